@@ -1,0 +1,141 @@
+"""The interface between the referee and whatever chooses a move."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+from ..games import Game, Position
+from ..native import rng
+from .options import Options
+
+Randomness = Literal["none", "seeded", "unknown"]
+FaultKind = Literal["illegal_move", "timeout", "crash"]
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class Decision(NamedTuple):
+    move: int  # an index into Game.moves
+    nodes: int = 0
+    depth: int = 0  # 0 when the agent does not search to a depth
+    budget_spent: bool = False  # a time or node budget ended the search
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    """An agent's view of a position, for the side to move. What it cannot tell is None."""
+
+    position: str
+    move: str | None = None
+    score: float | None = None
+    static: float | None = None
+    result: Literal["win", "draw", "loss"] | None = None
+    plies: int | None = None
+    depth: int | None = None
+    nodes: int | None = None
+    seconds: float | None = None
+    moves: dict[str, float | None] | None = None
+    ties: int | None = None
+    pv: list[str] | None = None
+    cutoffs: int | None = None
+    table_hits: int | None = None
+    table_collisions: int | None = None
+
+
+class Fault(Exception):
+    """An agent failed to move. It costs the agent this game or this move, and nothing else."""
+
+    def __init__(self, kind: FaultKind, detail: str) -> None:
+        super().__init__(kind, detail)
+        self.kind = kind
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return f"{self.kind.replace('_', ' ')}: {self.detail}"
+
+
+class Agent(ABC, Generic[OptionsT]):
+    """An agent type. The first line of a subclass's docstring describes it in `arena list`.
+
+    Building one must be cheap, since reading a config does it. To play, it is used like this:
+
+        prepare (start choose* finish)* close
+    """
+
+    options_model: ClassVar[type[Options]] = Options
+
+    version: ClassVar[int] = 1
+    """Raise it when the same options start to play differently: stored games are replayed."""
+
+    outside: ClassVar[bool] = False
+    """Runs users' code in a process of its own, and raises its own `timeout` faults."""
+
+    def __init__(self, game: Game, options: OptionsT) -> None:
+        self.game = game
+        self.options = options
+        self.memory_limit: int | None = None  # bytes; set before `prepare`
+        self._stream = 0
+
+    @property
+    def randomness(self) -> Randomness:
+        """Does it replay the same game under every seed? Statistics depend on the answer."""
+        return "unknown"
+
+    @property
+    def timed(self) -> bool:
+        """Does a clock affect its moves?"""
+        return self.outside
+
+    @property
+    def optional_budget(self) -> str | None:
+        """The budget options that a depth may always beat; the run warns when it did."""
+        return None
+
+    def identity(self) -> dict[str, Any]:
+        """The options that decide how it plays. Name no path here: `files` count by content."""
+        return self.options.model_dump(mode="json", exclude_defaults=True)
+
+    def files(self) -> list[Path]:
+        """The user's files that it depends on, as absolute paths in a repeatable order."""
+        return []
+
+    def warnings(self) -> list[str]:
+        """What the user should hear before a run. Asked after `prepare`."""
+        return []
+
+    def check_opening(self, plies: int) -> None:
+        """Raise `InputError` if it cannot play from an opening of this length."""
+
+    def prepare(self) -> None:
+        """Compile or load, before any clock runs. Raise `InputError` if the agent is broken."""
+
+    def start(self, seed: int, seat: int) -> None:
+        """Forget all about earlier games. `seat` is 1 or 2."""
+        self._stream = rng.stream(seed, seat)
+
+    def luck(self, position: Position) -> int:
+        """64 random bits for this move, from the seed, the seat and the move number alone."""
+        return rng.draw(self._stream, len(position.history))
+
+    @abstractmethod
+    def choose(self, position: Position, time_limit: float | None) -> Decision:
+        """Pick a move in an unfinished position. Return, or raise `Fault`, soon after the limit."""
+
+    def analyse(self, position: Position, all_moves: bool) -> Analysis:
+        """Choose a move and say why. The caller times it unless `seconds` is filled in."""
+        decision = self.choose(position, None)
+        return Analysis(
+            position=str(position),
+            move=self.game.move_texts[decision.move],
+            depth=decision.depth or None,
+            nodes=decision.nodes or None,
+        )
+
+    def interrupt(self) -> None:
+        """Called from another thread: make `choose` or `analyse` return at once."""
+
+    def finish(self, position: Position, winner: int | None) -> None:
+        """The game has ended here, by the rules or by a fault."""
+
+    def close(self) -> None:
+        """Release processes and files."""

@@ -1,0 +1,177 @@
+"""Declaring an agent type's options, once, for validation, `arena list` and the docs."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+)
+
+from ..games import Game
+from ..text import find, shorten, unknown
+
+_SECONDS_IN = {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 0.001, "min": 60.0}
+_LONGEST_SECONDS = 1e6
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What options are checked against. Validators find it in `info.context`."""
+
+    game: Game
+    folder: Path  # where relative paths start
+
+
+class Options(BaseModel):
+    """Subclass it with one described field an option. Choices may be spelled loosely."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def read(cls, values: dict[str, Any], setting: Setting) -> Self:
+        return cls.model_validate(values, context=setting)
+
+    def effective(self, game: Game) -> dict[str, Any]:
+        """Every option's value, with the defaults that depend on the game filled in."""
+        return self.model_dump(mode="json")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _spelled_loosely(cls, value: Any, info: ValidationInfo) -> Any:
+        annotation = cls.model_fields[str(info.field_name)].annotation
+        choices = list(_choices(annotation))
+        if get_origin(annotation) is Literal:
+            if (choice := find(value, choices)) is None:
+                raise ValueError(unknown("choice", value, choices))
+            return choice
+        return (find(value, choices) or value) if isinstance(value, str) else value
+
+
+def _choices(annotation: Any) -> Iterator[str]:
+    for argument in get_args(annotation):
+        if get_origin(annotation) is Literal:
+            yield argument
+        else:
+            yield from _choices(argument)
+
+
+def setting_of(info: ValidationInfo) -> Setting:
+    assert isinstance(info.context, Setting)
+    return info.context
+
+
+def number(value: Any) -> int | float:
+    """A finite number, also when quoted or grouped like 1,000. Whole ones become ints."""
+    if isinstance(value, str):
+        text = value.strip().replace("\u2212", "-")
+        if re.fullmatch(r"[-+]?[1-9]\d{0,2}([, ]\d{3})+", text):
+            text = re.sub("[, ]", "", text)
+        try:
+            value = int(text) if text.lstrip("+-").isdigit() else float(text)
+        except ValueError:
+            raise ValueError(f"must be a number, not {shorten(value)!r}") from None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise ValueError(f"must be a number, not {shorten(str(value).lower())}")
+    if isinstance(value, int):
+        if abs(value) > 10**300:
+            raise ValueError("is too large")
+        return value
+    if not math.isfinite(value):
+        raise ValueError(f"must be a finite number, not {value}")
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def whole_number(value: Any) -> int:
+    read = number(value)
+    if not isinstance(read, int):
+        raise ValueError(f"must be a whole number, not {read}")
+    return read
+
+
+def items(value: Any) -> list[Any]:
+    """A list, also when typed as `1/25/100` or `3, 2, 4`. One value is a list of one."""
+    if isinstance(value, str):
+        return [item for item in re.split(r"[\s,;/]+", value.strip("[]() ")) if item]
+    if isinstance(value, dict):
+        raise ValueError("must be a list, such as [1, 2, 3]")
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _seconds(value: Any) -> float:
+    if isinstance(value, str) and (found := re.fullmatch(r"(.*?[\d.])\s*([a-z]*)", value.lower())):
+        amount, unit = found.groups()
+        if unit in _SECONDS_IN:
+            return number(amount) * _SECONDS_IN[unit]
+    return number(value)
+
+
+def _game_move(value: Any, info: ValidationInfo) -> str:
+    game = setting_of(info).game
+    index = game.index_of(value)
+    if index is None:
+        raise ValueError(
+            f"{shorten(str(value))!r} is not a move; a move is {game.describe_moves()}"
+        )
+    return game.move_texts[index]
+
+
+def named_orders(game: Game) -> dict[str, tuple[str, ...]]:
+    centre_first = tuple(map(str, game.centre_first()))
+    return {"left_to_right": game.move_texts, "centre_first": centre_first}
+
+
+def order_indices(game: Game, order: str | tuple[str, ...]) -> list[int]:
+    """The move indices of a validated order."""
+    texts = named_orders(game)[order] if isinstance(order, str) else order
+    return [game.move_texts.index(text) for text in texts]
+
+
+def read_order(value: Any, game: Game, *others: str) -> str | tuple[str, ...]:
+    """An order of all the moves: by name if it has one, else as a list; or one of `others`."""
+    named = named_orders(game)
+    if isinstance(value, str):
+        if name := find(value, [*named, *others]):
+            return name
+        if not any(game.index_of(item) is not None or item.isdigit() for item in items(value)):
+            raise ValueError(unknown("order", value, [*named, *others]) + ", or a list of moves")
+    order = _permutation([str(item).casefold() for item in items(value)], game)
+    return next((name for name, moves in named.items() if moves == order), order)
+
+
+def _permutation(listed: list[str], game: Game) -> tuple[str, ...]:
+    moves = game.move_texts
+    short = [str(move) for move in game.short_moves]
+    names = short if short and set(listed) <= set(short) else [m.casefold() for m in moves]
+    faults = {
+        "not moves": [name for name in listed if name not in names],
+        "repeated": [name for name in dict.fromkeys(names) if listed.count(name) > 1],
+        "missing": [name for name in dict.fromkeys(names) if name not in listed],
+    }
+    if found := [f"{what}: {shorten(' '.join(which))}" for what, which in faults.items() if which]:
+        raise ValueError(f"must list every move once ({'; '.join(found)})")
+    return tuple(moves[i] for i in sorted(range(len(moves)), key=lambda i: listed.index(names[i])))
+
+
+def _existing_file(path: Path, info: ValidationInfo) -> Path:
+    file = (setting_of(info).folder / path.expanduser()).resolve()
+    if not file.is_file():
+        raise ValueError(f"there is no file {file}")
+    return file
+
+
+Number = Annotated[float, BeforeValidator(number)]
+Count = Annotated[int, BeforeValidator(whole_number), Field(ge=1, le=10**15)]
+Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0, le=_LONGEST_SECONDS)]
+GameMove = Annotated[str, BeforeValidator(_game_move)]
+Order = str | tuple[str, ...]
+ExistingFile = Annotated[Path, AfterValidator(_existing_file)]

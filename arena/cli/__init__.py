@@ -1,0 +1,1 @@
+"""Argument parsing over the Python API, and nothing else."""

@@ -1,0 +1,1 @@
+"""From YAML to a validated, immutable experiment: sweeps, openings and the schedule."""

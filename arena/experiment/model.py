@@ -1,0 +1,98 @@
+"""A resolved experiment. The store keeps it as JSON, so a report needs nothing else.
+
+Old run folders must keep opening: give every new field a default.
+"""
+
+import hashlib
+import itertools
+import json
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from ..agent import Agent, Randomness, Setting, agent_type
+from ..games import Game
+
+
+def digest(*parts: object) -> str:
+    text = json.dumps(parts, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class AgentSpec(_Frozen):
+    """One named agent, with every option decided."""
+
+    name: str
+    type: str
+    options: dict[str, Any]  # those not at their default
+    key: str  # equal for agents that play alike, whatever their names
+    randomness: Randomness
+    family: str  # the name before a sweep
+    swept: dict[str, Any] = {}  # this variant's value of each swept option
+    tune: dict[str, Any] = {}  # the config's `tune` key, as written
+    files: tuple[str, ...] = ()  # the user's files that count towards `key`
+    timed: bool = False
+    optional_budget: str | None = None
+    status: Literal["ok", "broken"] = "ok"
+    notes: tuple[str, ...] = ()  # its warnings, or why it is broken
+
+    def build(self, game: Game) -> Agent[Any]:
+        kind = agent_type(self.type)
+        return kind(game, kind.options_model.read(self.options, Setting(game, Path.cwd())))
+
+
+class Limits(_Frozen):
+    time_limit: float | None = None  # seconds a move
+    memory_limit: int | None = None  # bytes, for outside agents
+    on_fault: Literal["forfeit", "random_move"] = "forfeit"
+
+
+class Sprt(_Frozen):
+    elo0: float = 0
+    elo1: float = 20
+    alpha: float = 0.05
+    beta: float = 0.05
+
+
+class Pairing(NamedTuple):
+    agent: AgentSpec
+    opponent: AgentSpec
+
+
+class Experiment(_Frozen):
+    name: str
+    game: str
+    game_version: int
+    seeds: tuple[int, ...]  # ascending
+    openings: tuple[str, ...]  # one for each seed; "" is the start
+    agents: tuple[AgentSpec, ...]
+    opponents: tuple[AgentSpec, ...] = ()  # none means a round robin
+    limits: Limits = Limits()
+    sprt: Sprt | None = None
+    anchor: str | None = None
+    config: str = ""  # as YAML, with every --set applied
+    command: str = ""  # of the latest run
+    versions: dict[str, str] = {}  # of arena, Python and Numba in the latest run
+
+    @property
+    def entrants(self) -> tuple[AgentSpec, ...]:
+        """Agents, then opponents. Their names are unique."""
+        return self.agents + self.opponents
+
+    @property
+    def pairings(self) -> list[Pairing]:
+        if self.opponents:
+            pairs = list(itertools.product(self.agents, self.opponents))
+        else:
+            pairs = list(itertools.combinations(self.agents, 2))
+        return [Pairing(a, b) for a, b in pairs if a.status == b.status == "ok"]
+
+    @property
+    def conditions(self) -> str:
+        """What all the games share of their identity: the rules and the limits."""
+        return digest(self.game, self.game_version, self.limits.model_dump(exclude_defaults=True))

@@ -1,0 +1,44 @@
+"""64-bit words that behave alike in Python and compiled.
+
+A word is a signed 64-bit integer, so bit 63 is its sign. `&`, `|`, `^` and `~` are always safe.
+Whatever can reach bit 63 otherwise must use these functions; `jit` maps each to one instruction.
+"""
+
+_SIGN = 1 << 63
+_ALL = (1 << 64) - 1
+
+
+def word(value: int) -> int:
+    """The low 64 bits of a Python integer, for writing constants."""
+    return ((value + _SIGN) & _ALL) - _SIGN
+
+
+def add(a: int, b: int) -> int:
+    return ((a + b + _SIGN) & _ALL) - _SIGN
+
+
+def multiply(a: int, b: int) -> int:
+    return ((a * b + _SIGN) & _ALL) - _SIGN
+
+
+def shift_left(bits: int, places: int) -> int:
+    return (((bits << places) + _SIGN) & _ALL) - _SIGN
+
+
+def shift_right(bits: int, places: int) -> int:
+    """Shift zeros in, where `>>` would copy the sign."""
+    return (bits & _ALL) >> places if places else bits
+
+
+def popcount(bits: int) -> int:
+    return (bits & _ALL).bit_count()
+
+
+def lowest_bit(bits: int) -> int:
+    """The index of the lowest set bit. There must be one."""
+    return (bits & -bits).bit_length() - 1
+
+
+def highest_bit(bits: int) -> int:
+    """The index of the highest set bit. There must be one."""
+    return (bits & _ALL).bit_length() - 1

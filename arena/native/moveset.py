@@ -1,0 +1,57 @@
+"""Sets of moves, numbered 0 to 127, in two words:
+
+(low, high)    low: bit n is move n        high: bit n is move 64 + n
+"""
+
+from .bits import add, lowest_bit, popcount, shift_left
+from .portable import portable
+
+MAX_MOVES = 128
+NO_MOVE = -1
+WORD_BITS = 64
+
+MoveSet = tuple[int, int]
+
+
+@portable
+def is_empty(moves: MoveSet) -> bool:
+    return (moves[0] | moves[1]) == 0
+
+
+@portable
+def size(moves: MoveSet) -> int:
+    return popcount(moves[0]) + popcount(moves[1])
+
+
+@portable
+def contains(moves: MoveSet, move: int) -> bool:
+    half = moves[0] if move < WORD_BITS else moves[1]
+    return (half >> (move & (WORD_BITS - 1))) & 1 != 0
+
+
+@portable
+def first(moves: MoveSet) -> int:
+    if moves[0] != 0 or moves[1] == 0:
+        return lowest_bit(moves[0])
+    return WORD_BITS + lowest_bit(moves[1])
+
+
+@portable
+def rest(moves: MoveSet) -> MoveSet:
+    """All but the first."""
+    low, high = moves
+    return low & add(low, -1), (high if low != 0 else high & add(high, -1))
+
+
+@portable
+def without(moves: MoveSet, move: int) -> MoveSet:
+    low, high = moves
+    keep = ~shift_left(1, move & (WORD_BITS - 1))
+    return (low & keep, high) if move < WORD_BITS else (low, high & keep)
+
+
+@portable
+def nth(moves: MoveSet, index: int) -> int:
+    for _ in range(index):
+        moves = rest(moves)
+    return first(moves)

@@ -1,0 +1,36 @@
+"""Random numbers that are the same on every machine (SplitMix64).
+
+There is no hidden state: a stream is a key, and `draw(key, n)` is its nth number. Any number
+drawn can serve as the key of a further stream.
+"""
+
+from .bits import add, multiply, shift_right, word
+from .portable import portable
+
+_GOLDEN = word(0x9E3779B97F4A7C15)
+_FIRST_MULTIPLIER = word(0xBF58476D1CE4E5B9)
+_SECOND_MULTIPLIER = word(0x94D049BB133111EB)
+
+# Whose stream of a seed: 1 and 2 are the seats.
+REFEREE = 3
+OPENINGS = 4
+
+
+@portable
+def draw(key: int, index: int) -> int:
+    bits = add(key, multiply(index + 1, _GOLDEN))
+    bits = multiply(bits ^ shift_right(bits, 30), _FIRST_MULTIPLIER)
+    bits = multiply(bits ^ shift_right(bits, 27), _SECOND_MULTIPLIER)
+    return bits ^ shift_right(bits, 31)
+
+
+@portable
+def stream(seed: int, owner: int) -> int:
+    """The key of the stream that a seat, the referee or the openings have under `seed`."""
+    return draw(draw(seed, 0), owner)
+
+
+@portable
+def below(bits: int, bound: int) -> int:
+    """Turn a drawn number into one of 0 ... bound - 1, for a small bound."""
+    return (shift_right(bits, 32) * bound) >> 32

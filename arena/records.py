@@ -1,0 +1,45 @@
+"""What is kept of a game, and the table of games that statistics and reports start from."""
+
+from typing import Literal, NamedTuple
+
+Result = Literal["first", "second", "draw"]
+Ending = Literal["normal", "illegal_move", "timeout", "crash"]
+
+
+class Effort(NamedTuple):
+    """One seat's totals over a game."""
+
+    turns: int  # times that it was asked to move
+    nodes: int
+    seconds: float
+    faults: int
+    searches: int  # moves that reported a depth
+    depths: int  # the sum of those depths
+    budgets_spent: int  # searches ended by a time or node budget
+
+
+class GameRecord(NamedTuple):
+    seed: int
+    opening: str
+    moves: str  # from the start, the opening included
+    result: Result
+    ending: Ending
+    plies: int
+    first: Effort
+    second: Effort
+    fault_log: str  # "" or JSON: [{"seat": 1, "ply": 4, "kind": "crash", "detail": "..."}]
+
+
+SEATS = ("first", "second")
+
+GAMES_CSV_COLUMNS = (
+    *("id", "first", "second", "seed", "opening", "moves", "result", "ending", "plies"),
+    *(f"{seat}_{what}" for seat in SEATS for what in ("nodes", "seconds", "faults")),
+)
+
+# `Store.games` returns these too: `pairing` is an index into `Experiment.pairings`, and
+# `agent_first` says whether that pairing's agent has the first seat.
+INNER_COLUMNS = (
+    *("pairing", "agent_first", "fault_log"),
+    *(f"{s}_{what}" for s in SEATS for what in ("turns", "searches", "depths", "budgets_spent")),
+)

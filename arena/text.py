@@ -1,0 +1,85 @@
+"""Reading names and files the way people type and save them."""
+
+import codecs
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from .errors import InputError
+
+MAX_FILE_BYTES = 16 * 2**20
+_MOST_CHOICES_LISTED = 20
+
+
+def fold(name: object) -> str:
+    """What is left of a name without case, separators and American spelling."""
+    text = unicodedata.normalize("NFKC", str(name)).casefold()
+    return re.sub(r"[\s_\-\u2010-\u2015]+", "", text).replace("center", "centre")
+
+
+def find(name: object, choices: Iterable[str]) -> str | None:
+    """The choice that `name` spells, however loosely."""
+    choices = list(choices)
+    if name in choices:
+        return str(name)
+    return next((choice for choice in choices if fold(choice) == fold(name)), None)
+
+
+def unknown(what: str, name: object, choices: Iterable[str]) -> str:
+    """The message for a name that is none of `choices`, with the nearest one."""
+    folded = {fold(choice): choice for choice in choices}
+    message = f"unknown {what} {shorten(str(name))!r}"
+    if not folded:
+        return f"{message}: there are none"
+    nearest = difflib.get_close_matches(fold(name)[:100], folded, n=1)
+    message += f"; did you mean {folded[nearest[0]]!r}?" if nearest else "."
+    listed = list(folded.values())
+    more = ", ..." if len(listed) > _MOST_CHOICES_LISTED else ""
+    return f"{message} Choose from: {', '.join(listed[:_MOST_CHOICES_LISTED])}{more}"
+
+
+def pick(what: str, name: object, choices: Iterable[str]) -> str:
+    """Like `find`, but a name that matches nothing is an error."""
+    choices = list(choices)
+    found = find(name, choices)
+    if found is None:
+        raise InputError(unknown(what, name, choices))
+    return found
+
+
+def shorten(text: str, width: int = 60) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+    """A user's text file, with plain line ends, whichever editor saved it."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(data) > max_bytes:
+        raise InputError(f"{path}: larger than the limit of {max_bytes // 2**20} MB")
+    try:
+        text = data.decode(_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None
+    return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff"))
+
+
+def _encoding(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    # Without a byte-order mark, UTF-16 shows in the zero byte beside each ASCII character.
+    if b"\0" in data[:200]:
+        return "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
+    return "utf-8"

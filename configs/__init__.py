@@ -1,0 +1,1 @@
+"""Shipped experiments, and named agents in `agents/`. Installed as `arena.configs`."""
