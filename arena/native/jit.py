@@ -1,8 +1,5 @@
 """Compiling: the decorators for kernels, and teaching Numba what was marked portable."""
 
-import functools
-import hashlib
-import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -10,12 +7,12 @@ import numba
 from numba import types
 from numba.core import cgutils
 from numba.core.ccallback import CFunc
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
-from numba.extending import intrinsic, overload, overload_method, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 from . import bits
-from .cache import SourceKeyedCache, digest_of
+from .cache import SourceKeyedCache
 from .portable import hand_over
+from .states import register_state
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -58,36 +55,10 @@ def _cached(dispatcher: Any) -> Any:
 
 
 def _register(marked: Callable[..., Any]) -> None:
-    if not isinstance(marked, type):
+    if isinstance(marked, type):
+        register_state(marked, _register)
+    else:
         register_jitable(**_INLINED)(marked)
-        return
-    # Numba tells tuple classes apart by name alone, in memory and in the cache.
-    origin = f"{marked.__module__}.{marked.__qualname__} {digest_of(marked)}"
-    marked.__name__ = f"{marked.__qualname__}_{hashlib.sha256(origin.encode()).hexdigest()[:12]}"
-    for name, member in vars(marked).items():
-        if inspect.isfunction(member) and not name.startswith("_"):
-            _register_method(name)
-
-
-@functools.cache
-def _register_method(name: str) -> None:
-    """One overload a name serves every class: Numba would only ever ask the first of several."""
-
-    def method_of(self: Any, *arguments: Any) -> Any:
-        method = getattr(self.instance_class, name, None)
-        return method if inspect.isfunction(method) else None
-
-    overload_method(types.BaseNamedTuple, name, strict=False, jit_options=_INLINED)(method_of)
-
-
-@infer_getattr
-class _FieldsFirst(AttributeTemplate):  # type: ignore[misc]
-    """Keeps one game's method from hiding another game's field of the same name."""
-
-    key = types.NamedUniTuple
-
-    def generic_resolve(self, state: Any, name: str) -> Any:
-        return state.dtype if name in state.fields else None
 
 
 def _map_binary(function: Callable[[int, int], int], opcode: str) -> None:
