@@ -1,0 +1,67 @@
+"""The results of a run: its tables, verdicts and warnings, each worked out when first asked for."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from .experiment.model import Experiment
+from .records import GAMES_CSV_COLUMNS
+from .stats.findings import Findings
+from .store import open_store
+from .text import plural
+
+
+class Results:
+    """What a run found. Each DataFrame has the columns of the CSV file of its name."""
+
+    def __init__(self, folder: Path, experiment: Experiment, table: pd.DataFrame) -> None:
+        self.folder = folder
+        self.experiment = experiment
+        self._table = table
+
+    @cached_property
+    def findings(self) -> Findings:
+        """The statistics behind the public tables, for arena's own reports."""
+        return Findings(self.experiment, self._table)
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        return self.findings.table[list(GAMES_CSV_COLUMNS)]
+
+    @cached_property
+    def pairings(self) -> pd.DataFrame:
+        return self.findings.pairings.copy()
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        return self.findings.standings.copy()
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        return self.findings.comparison_table()
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        return self.findings.effect_table()
+
+    @cached_property
+    def verdicts(self) -> list[str]:
+        return []
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return []
+
+    def __repr__(self) -> str:
+        games = plural(len(self.games), "game")
+        return f"<Results of {self.experiment.name}: {games} in {self.folder}>"
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """Reopen a run folder."""
+    path = Path(folder).expanduser()
+    with open_store(path) as store:
+        experiment = store.experiment()
+        return Results(path, experiment, store.games(experiment))

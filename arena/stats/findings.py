@@ -1,0 +1,80 @@
+"""All the statistics of one run, each computed once and only when needed."""
+
+from functools import cached_property
+
+import pandas as pd
+
+from ..experiment.model import Experiment
+from .comparisons import Comparer, Comparisons, Sweep
+from .pairings import outcomes, pairing_table
+from .pairs import Indices, Pairs, stop_early
+from .ratings import Ratings, rate
+from .standings import effort_totals, fault_table, standings_table
+
+
+class Findings:
+    def __init__(self, experiment: Experiment, table: pd.DataFrame) -> None:
+        self.experiment = experiment
+        self.table, self.tests = stop_early(experiment, table)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return Pairs.of(self.experiment, self.table)
+
+    @cached_property
+    def outcomes(self) -> Indices:
+        return outcomes(self.experiment, self.table)
+
+    @cached_property
+    def pairings(self) -> pd.DataFrame:
+        return pairing_table(self.experiment, self.table, self.pairs, self.tests)
+
+    @cached_property
+    def effort(self) -> pd.DataFrame:
+        return effort_totals(self.experiment, self.table)
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        return rate(self.experiment, self.pairs)
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        return standings_table(self.experiment, self.pairings, self.effort, self.ratings)
+
+    @cached_property
+    def ranking(self) -> list[str]:
+        """Every entrant's name, the strongest first."""
+        return list(self.standings["agent"])
+
+    @cached_property
+    def faults(self) -> pd.DataFrame:
+        return fault_table(self.table)
+
+    @cached_property
+    def comparer(self) -> Comparer:
+        return Comparer(self.experiment, self.pairs, self.effort)
+
+    @cached_property
+    def comparisons(self) -> Comparisons:
+        return self.comparer.agents(self.ranking)
+
+    @cached_property
+    def effects(self) -> tuple[list[Sweep], Comparisons]:
+        return self.comparer.options(self.ranking)
+
+    def comparison_table(self) -> pd.DataFrame:
+        items = self.comparisons.items
+        return self.comparisons.table(
+            {"agent": [c.subject for c in items], "baseline": [c.baseline for c in items]}
+        )
+
+    def effect_table(self) -> pd.DataFrame:
+        sweeps, effects = self.effects
+        return effects.table(
+            {
+                "agent": [sweep.family for sweep in sweeps],
+                "option": [sweep.option for sweep in sweeps],
+                "value": [effect.subject for effect in effects.items],
+                "baseline": [effect.baseline for effect in effects.items],
+            }
+        )

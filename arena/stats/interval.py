@@ -1,0 +1,96 @@
+"""How sure a mean score is: intervals, p-values, and the seeds that a question needs."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+Floats = npt.NDArray[np.float64]
+
+ALPHA = 0.05
+Z = 1.959964
+_Z_POWER = 0.8416  # a planned run should settle its question four times in five
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Sample(NamedTuple):
+    """Independent scores from 0 to 1, summed up. Each field has one entry for each question."""
+
+    size: Floats
+    mean: Floats  # NaN where there is no score
+    variance: Floats
+
+    @property
+    def effective_size(self) -> Floats:
+        """How many coin tosses would be as informative. The ones keep it finite."""
+        size, mean, variance = self
+        return size * (size * mean * (1 - mean) + 1) / (size * variance + 1)
+
+    def interval(self) -> tuple[Floats, Floats]:
+        """Wilson's 95% interval with a continuity correction. It never has zero width."""
+        m = self.effective_size
+
+        def end(sign: int) -> Floats:
+            x = np.clip(self.mean + sign / (2 * m), 0, 1)
+            spread = Z * np.sqrt(x * (1 - x) / m + Z**2 / (4 * m**2))
+            wilson = (x + Z**2 / (2 * m) + sign * spread) / (1 + Z**2 / m)
+            return np.where(x == (sign > 0), x, wilson)
+
+        return end(-1), end(+1)
+
+    def p_value(self) -> Floats:
+        """Against a true mean of 1/2: below ALPHA exactly when the interval leaves 1/2 out."""
+        m = self.effective_size
+        z = np.maximum(np.abs(self.mean - 0.5) - 1 / (2 * m), 0) * 2 * np.sqrt(m)
+        return np.array([math.erfc(each) for each in z / math.sqrt(2)])
+
+
+def score_interval(scores: npt.ArrayLike) -> Estimate:
+    """The mean of independent scores from 0 to 1, such as one for each seed."""
+    values = np.asarray(scores, dtype=float)
+    if not values.size:
+        return Estimate(math.nan, 0.0, 1.0)
+    sample = Sample(*np.array([[values.size], [values.mean()], [values.var()]]))
+    low, high = sample.interval()
+    return Estimate(float(values.mean()), float(low[0]), float(high[0]))
+
+
+def paired_difference(scores: npt.ArrayLike, baseline: npt.ArrayLike) -> Estimate:
+    """How much higher `scores` are than `baseline`, both being by seed in the same order."""
+    differences = np.subtract(scores, baseline, dtype=float)
+    return Estimate(*(2 * end - 1 for end in score_interval((differences + 1) / 2)))
+
+
+def elo(score: npt.ArrayLike) -> Floats:
+    """The rating difference that a score stands for; NaN at 0 and 1, where none is finite."""
+    score = np.asarray(score, dtype=float)
+    inside = np.where((score > 0) & (score < 1), score, np.nan)
+    return np.asarray(400 * np.log10(inside / (1 - inside)))
+
+
+def holm(p_values: Floats, tests: int) -> Floats:
+    """P-values corrected for being among `tests`. Tests that are not listed count as failed."""
+    order = np.argsort(p_values)  # NaN goes last, and stays NaN
+    factors = np.maximum(tests - np.arange(len(order)), 1)
+    adjusted = np.empty_like(p_values)
+    adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * factors), 1)
+    return adjusted
+
+
+def pairs_needed(size: float, variance: float, gap: float, tests: int) -> int:
+    """About how many independent pairs would show a mean that is `gap` away from 1/2."""
+    z = NormalDist().inv_cdf(1 - ALPHA / (2 * max(tests, 1))) + _Z_POWER
+    variance = (size * variance + 1 / 4) / (size + 1)  # a few pairs understate it
+    sizes = size * 1.05 ** np.arange(8, 400)
+    m = Sample(sizes, np.full_like(sizes, 0.5), np.full_like(sizes, variance)).effective_size
+    enough = sizes[np.argmax(z / (2 * np.sqrt(m)) + 1 / (2 * m) <= gap)]
+    return math.ceil(float(f"{enough:.2g}"))

@@ -1,0 +1,142 @@
+"""One Bradley-Terry fit of all agents, with intervals from reweighting whole seeds at random."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..experiment.model import Experiment
+from .interval import ALPHA, Floats
+from .pairings import sides
+from .pairs import Flags, Indices, Pairs
+
+_ELO_PER_UNIT = 400 / math.log(10)
+_PRIOR_GAMES = 0.25  # won and lost by each agent, shared among its opponents
+_RIDGE = 1e-3  # pins down the level of the ratings, which games say nothing about
+_MOST_STEPS = 60
+_TOLERANCE = 2e-3
+_MOST_BLOCKS = 1000  # more seeds than this are resampled in blocks
+_FEWEST_RESAMPLES, _MOST_RESAMPLES = 200, 1000
+_CELLS_AT_ONCE = 500_000
+
+
+class Ratings(NamedTuple):
+    """Elo for each entrant; NaN for one that no chain of games links to the anchor."""
+
+    anchor: str | None
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
+    entrants = experiment.entrants
+    scores, counts = pairs.independent(pairs.score, pairs.repeated)
+    played = counts.any(axis=1)
+    if not played.any():
+        return Ratings(None, *np.full((3, len(entrants)), np.nan))
+    agents, opponents = (side[played] for side in sides(experiment))
+    field = _Field(len(entrants), agents, opponents, round_robin=not experiment.opponents)
+    wins, losses = (2 * _blocks(grid[played]) for grid in (scores, counts - scores))
+    anchor = _anchor(experiment, field.by_entrant(counts[played].sum(axis=1)))
+    met = field.by_entrant(np.ones(len(agents)))
+    prior = _PRIOR_GAMES * (1 / met[agents] + 1 / met[opponents])
+
+    fitted = field.fit(*(games.sum(axis=1)[None] + prior for games in (wins, losses)))
+    # A Bayesian bootstrap. The prior's games are reweighted too, so that all wins, or a single
+    # seed, still give an interval of honest width.
+    random = np.random.default_rng(0)
+    batch = min(max(_CELLS_AT_ONCE // field.cells, 1), _MOST_RESAMPLES)
+    refits = []
+    for _ in range(math.ceil(_FEWEST_RESAMPLES / batch)):
+        weights = random.exponential(size=(batch, wins.shape[1]))
+        games = (
+            weights @ g.T + random.gamma(prior, size=(batch, len(prior))) for g in (wins, losses)
+        )
+        refits.append(field.fit(*games, start=fitted))
+
+    fits = np.concatenate([fitted, *refits])
+    fits = (fits - fits[:, [anchor]]) * _ELO_PER_UNIT
+    low, high = np.quantile(fits[1:], [ALPHA / 2, 1 - ALPHA / 2], axis=0)
+    ends = (fits[0], np.minimum(low, fits[0]), np.maximum(high, fits[0]))
+    return Ratings(entrants[anchor].name, *np.where(field.linked_to(anchor), ends, np.nan))
+
+
+def _blocks(grid: Floats) -> Floats:
+    if grid.shape[1] <= _MOST_BLOCKS:
+        return grid
+    padded = np.pad(grid, ((0, 0), (0, -grid.shape[1] % _MOST_BLOCKS)))
+    return np.asarray(padded.reshape(len(grid), -1, _MOST_BLOCKS).sum(axis=1))
+
+
+def _anchor(experiment: Experiment, evidence: Floats) -> int:
+    """The config's anchor; otherwise the opponent with the most independent pairs."""
+    names = [entrant.name for entrant in experiment.entrants]
+    if experiment.anchor in names and evidence[names.index(experiment.anchor)]:
+        return names.index(experiment.anchor)
+    agents = len(experiment.agents)
+    candidates = range(agents, len(names)) or range(agents)[::-1]
+    return max(candidates, key=lambda place: evidence[place])
+
+
+class _Field:
+    """Who met whom, as a grid of agents by opponents.
+
+    In a round robin everyone is both a row and a column, and by symmetry gets the same rating as
+    either. So rows never meet rows, and a sweep of thousands needs no large system of equations.
+    """
+
+    def __init__(self, size: int, agents: Indices, opponents: Indices, round_robin: bool) -> None:
+        self._size, self._agents, self._opponents = size, agents, opponents
+        self._mirrored = round_robin
+        if round_robin:
+            agents, opponents = np.r_[agents, opponents], np.r_[opponents, agents]
+        self._rows, self._row = np.unique(agents, return_inverse=True)
+        self._columns, self._column = np.unique(opponents, return_inverse=True)
+        self.cells = len(self._rows) * len(self._columns)
+
+    def by_entrant(self, values: Floats) -> Floats:
+        both = np.r_[self._agents, self._opponents]
+        return np.bincount(both, np.r_[values, values], self._size).astype(float)
+
+    def linked_to(self, entrant: int) -> Flags:
+        linked = np.arange(self._size) == entrant
+        while (joining := linked[self._agents] != linked[self._opponents]).any():
+            linked[self._agents[joining]] = linked[self._opponents[joining]] = True
+        return np.asarray(linked)
+
+    def fit(self, wins: Floats, losses: Floats, start: Floats | None = None) -> Floats:
+        """Ratings in natural units, for each row of wins and losses by pairing."""
+        if self._mirrored:
+            wins, losses = np.c_[wins, losses], np.c_[losses, wins]
+        won, lost = np.zeros((2, len(wins), len(self._rows), len(self._columns)))
+        won[:, self._row, self._column], lost[:, self._row, self._column] = wins, losses
+        ratings = np.zeros((len(wins), self._size)) + (0 if start is None else start)
+        rows, columns = ratings[:, self._rows], ratings[:, self._columns]
+        if len(self._rows) >= len(self._columns):
+            _newton(won, lost, rows, columns)
+        else:
+            _newton(lost.mT, won.mT, columns, rows)
+        ratings[:, self._rows], ratings[:, self._columns] = rows, columns
+        return ratings
+
+
+def _newton(won: Floats, lost: Floats, rows: Floats, columns: Floats) -> None:
+    """Move `rows` and `columns` to the most likely ratings, solving for the columns alone."""
+    games, diagonal = won + lost, np.arange(columns.shape[1])
+    for _ in range(_MOST_STEPS):
+        expected = 1 / (1 + np.exp(columns[:, None, :] - rows[:, :, None]))
+        surplus, weight = won - games * expected, games * expected * (1 - expected)
+        row_weight = weight.sum(axis=2, keepdims=True) + _RIDGE
+        row_step = (surplus.sum(axis=2) - _RIDGE * rows)[..., None] / row_weight
+        system = -weight.mT @ (weight / row_weight)
+        system[:, diagonal, diagonal] += weight.sum(axis=1) + _RIDGE
+        pull = weight.mT @ row_step - (surplus.sum(axis=1) + _RIDGE * columns)[..., None]
+        column_step = np.linalg.solve(system, pull)
+        row_step += weight @ column_step / row_weight
+        longest = np.abs(np.concatenate([row_step, column_step], axis=1)).max(axis=1)
+        damping = 1 / np.maximum(longest, 1)  # a full step overshoots in lopsided pairings
+        rows += damping * row_step[..., 0]
+        columns += damping * column_step[..., 0]
+        if longest.max() < _TOLERANCE:
+            return

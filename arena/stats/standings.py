@@ -1,0 +1,86 @@
+"""One row for each agent: how strong it is, what a move costs it, and how often it failed."""
+
+import json
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from ..experiment.model import Experiment
+from ..records import SEATS, Effort
+from .pairings import sides
+from .pairs import ratio
+from .ratings import Ratings
+
+
+def option_text(value: object) -> str:
+    """A swept value as it could be written in a config."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def effort_totals(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
+    """Each entrant's `games` and the sums of `Effort` over them, indexed by name."""
+    names = [entrant.name for entrant in experiment.entrants]
+    agent, opponent = (side[table["pairing"].to_numpy()] for side in sides(experiment))
+    agent_first = table["agent_first"].to_numpy()
+    seated = (np.where(agent_first, agent, opponent), np.where(agent_first, opponent, agent))
+    totals = pd.DataFrame(0.0, index=names, columns=["games", *Effort._fields])
+    for seat, who in zip(SEATS, seated, strict=True):
+        totals["games"] += np.bincount(who, minlength=len(names))
+        for field in Effort._fields:
+            totals[field] += np.bincount(who, table[f"{seat}_{field}"].to_numpy(), len(names))
+    return totals
+
+
+def standings_table(
+    experiment: Experiment, pairings: pd.DataFrame, effort: pd.DataFrame, ratings: Ratings
+) -> pd.DataFrame:
+    """The strongest first; those without a rating last."""
+    entrants = experiment.entrants
+    scores = pd.Series(np.r_[pairings["score"], 1 - pairings["score"]])
+    overall = scores.groupby(np.concatenate(sides(experiment))).mean()
+    frame = pd.DataFrame(
+        {
+            "agent": [entrant.name for entrant in entrants],
+            "status": [entrant.status for entrant in entrants],
+            "games": effort["games"].to_numpy(int),
+            "score": overall.reindex(range(len(entrants))).to_numpy(),
+            "rating": ratings.value,
+            "rating_low": ratings.low,
+            "rating_high": ratings.high,
+            "nodes_per_move": ratio(effort["nodes"], effort["turns"]),
+            "seconds_per_move": ratio(effort["seconds"], effort["turns"]),
+            "mean_depth": ratio(effort["depths"], effort["searches"]),
+            "faults": effort["faults"].to_numpy(int),
+        }
+    )
+    for option in dict.fromkeys(option for entrant in entrants for option in entrant.swept):
+        cells = (_cell(e.swept[option]) if option in e.swept else None for e in entrants)
+        frame[f"option.{option}"] = pd.Series(list(cells), dtype=object)
+    frame["notes"] = [" ".join(entrant.notes) for entrant in entrants]
+    # Rounded, so that equal agents keep the config's order on every machine.
+    return frame.sort_values(
+        "rating", ascending=False, kind="stable", key=lambda r: r.round(3), ignore_index=True
+    )
+
+
+def _cell(value: object) -> object:
+    return value if type(value) in (int, float) else option_text(value)
+
+
+def fault_table(table: pd.DataFrame) -> pd.DataFrame:
+    """Faults by agent and cause, the commonest first, each with its first game as an example."""
+    faults: Counter[tuple[str, str]] = Counter()
+    forfeits: Counter[tuple[str, str]] = Counter()
+    examples: dict[tuple[str, str], tuple[str, int, str]] = {}
+    faulty = table.loc[table["fault_log"] != "", ["id", *SEATS, "ending", "fault_log"]]
+    for game, *names, ending, log in faulty.itertuples(index=False):
+        for fault in json.loads(log):
+            key = (names[fault["seat"] - 1], fault["kind"])
+            faults[key] += 1
+            forfeits[key] += ending == fault["kind"]
+            examples.setdefault(key, (game, fault["ply"], fault["detail"]))
+    rows = [(*key, count, forfeits[key], *examples[key]) for key, count in faults.most_common()]
+    return pd.DataFrame(
+        rows, columns=["agent", "cause", "faults", "forfeits", "game", "ply", "detail"]
+    )
