@@ -1,10 +1,11 @@
 """What an agent type is. The types themselves are plug-ins: ours are in `arena_agents`."""
 
-from .base import Agent, Analysis, Decision, Fault, Randomness
+from .base import WIN_SCORE, Agent, Analysis, Decision, Fault, Randomness
 from .options import Options, Setting
 from .registry import agent_type, agent_type_names
 
 __all__ = [
+    "WIN_SCORE",
     "Agent",
     "Analysis",
     "Decision",

@@ -13,6 +13,9 @@ Randomness = Literal["none", "seeded", "unknown"]
 FaultKind = Literal["illegal_move", "timeout", "crash"]
 OptionsT = TypeVar("OptionsT", bound=Options)
 
+WIN_SCORE = 10**15
+"""In an `Analysis`, a proven win in n plies scores WIN_SCORE - n, and a loss minus that."""
+
 
 class Decision(NamedTuple):
     move: int  # an index into Game.moves
@@ -100,11 +103,11 @@ class Agent(ABC, Generic[OptionsT]):
         return []
 
     def warnings(self) -> list[str]:
-        """What the user should hear before a run. Asked after `prepare`."""
+        """What the user should hear before a run. Asked after `prepare` and `check_opening`."""
         return []
 
-    def check_opening(self, plies: int) -> None:
-        """Raise `InputError` if it cannot play from an opening of this length."""
+    def check_opening(self, opening: Position) -> None:
+        """Raise `InputError` if it cannot play from here. Asked for each length of opening."""
 
     def prepare(self) -> None:
         """Compile or load, before any clock runs. Raise `InputError` if the agent is broken."""

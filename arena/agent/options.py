@@ -108,6 +108,8 @@ def items(value: Any) -> list[Any]:
 
 
 def _seconds(value: Any) -> float:
+    if isinstance(value, str) and "," in value:
+        raise ValueError(f"write seconds with a point and no comma, not {shorten(value)!r}")
     if isinstance(value, str) and (found := re.fullmatch(r"(.*?[\d.])\s*([a-z]*)", value.lower())):
         amount, unit = found.groups()
         if unit in _SECONDS_IN:

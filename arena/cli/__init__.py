@@ -1,1 +1,48 @@
-"""Argument parsing over the Python API, and nothing else."""
+"""Argument parsing over the Python API, and nothing else.
+
+Commands import what they need when they run, so that `arena --help` answers at once.
+"""
+
+import logging
+import os
+import sys
+
+from ..errors import ArenaError, InputError
+
+WRONG_INPUT, FAILED, INTERRUPTED = 2, 1, 130
+
+
+def main() -> None:
+    _set_up_streams()
+    try:
+        from .app import app
+
+        app(prog_name="arena")
+    except ArenaError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(WRONG_INPUT if isinstance(error, InputError) else FAILED)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except OSError as error:
+        print(f"error: {error}", file=sys.stderr)
+        # Stdout itself may be what failed; do not fail on it again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(FAILED)
+
+
+class _Prefixed(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        return prefix + record.getMessage()
+
+
+def _set_up_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A name in another script must not crash a console that cannot show it.
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Prefixed())
+    for package in ("arena", "arena_agents"):
+        logging.getLogger(package).addHandler(handler)
+        logging.getLogger(package).setLevel(logging.INFO)

@@ -27,7 +27,7 @@ LINE_DIGITS = DIGITS[:, [[SIDE * row + column for row, column in line] for line 
 """By code, line and place along it."""
 
 EMPTY_CELLS = ((DIGITS == 0) @ (1 << np.arange(CELLS))).astype(np.int16)
-HAS_LINE = np.any([(player == LINE_DIGITS).all(2).any(1) for player in (1, 2)], axis=0)
+HAS_LINE = np.any((LINE_DIGITS.min(2) == LINE_DIGITS.max(2)) & (LINE_DIGITS[:, :, 0] > 0), axis=1)
 
 
 @portable

@@ -73,7 +73,7 @@ class SourceKeyedCache:
         return compiler.CompileResult._rebuild(context, *payload)
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if result.library.has_dynamic_globals:
+        if result.library.has_dynamic_globals or _recursion_varies(result.library):
             return
         file = self._file(signature, result.target_context)
         draft = file.with_suffix(f".{uuid.uuid4().hex}")
@@ -95,6 +95,11 @@ class SourceKeyedCache:
         processor = context.codegen().magic_tuple()
         key = (function.__module__, digest_of(function), [str(a) for a in arguments], processor)
         return self.cache_path / f"{function.__name__}-{_hash(key)}"
+
+
+def _recursion_varies(library: Any) -> bool:
+    """Code that calls itself with other types would crash the next process (Numba issue 6061)."""
+    return any("numba.unresolved" in name.name for name in library._final_module.global_variables)
 
 
 def _hash(key: object) -> str:

@@ -26,7 +26,7 @@ def kernel(function: Function) -> Function:
     """Compile a module-level function, once for each game that it is called with.
 
     It releases the GIL and cannot allocate. When it calls itself, cast literal arguments
-    (`np.int64(0)`): otherwise the cached copy crashes the next process (Numba issue 6061).
+    (`np.int64(0)`): otherwise it cannot be cached.
     """
     return _cached(numba.njit(nogil=True, **_LEAN)(function))  # type: ignore[no-any-return]
 

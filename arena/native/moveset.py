@@ -55,3 +55,15 @@ def nth(moves: MoveSet, index: int) -> int:
     for _ in range(index):
         moves = rest(moves)
     return first(moves)
+
+
+@portable
+def only(move: int) -> MoveSet:
+    bit = shift_left(1, move & (WORD_BITS - 1))
+    return (bit, 0) if move < WORD_BITS else (0, bit)
+
+
+@portable
+def typed(moves: MoveSet) -> MoveSet:
+    """The same set without Numba's literal types, as a kernel must pass it to itself."""
+    return moves[0] | 0, moves[1] | 0

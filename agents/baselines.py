@@ -1,0 +1,62 @@
+"""The two simplest opponents. They are not compiled: the call would cost more than the choice."""
+
+from typing import Any
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from arena.agent import Agent, Decision, Options, Randomness
+from arena.agent.options import Order, order_indices, read_order, setting_of
+from arena.games import Game, Position
+from arena.native import rng
+
+
+def _usual_order(game: Game) -> Order:
+    return read_order(game.stupid_order or game.moves, game)
+
+
+class StupidOptions(Options):
+    order: Order | None = Field(
+        None,
+        description="left_to_right, centre_first or a list of all moves. "
+        "Default: 3, 2, 1, 5, 6, 0, 4 in Connect Four, left_to_right elsewhere",
+    )
+
+    @field_validator("order", mode="before")
+    @classmethod
+    def _read_order(cls, value: Any, info: ValidationInfo) -> Order | None:
+        game = setting_of(info).game
+        order = read_order(value, game)
+        return None if order == _usual_order(game) else order
+
+    def effective(self, game: Game) -> dict[str, Any]:
+        return {"order": self.order or _usual_order(game)}
+
+
+class Stupid(Agent[StupidOptions]):
+    """Plays the first legal move of a fixed order."""
+
+    options_model = StupidOptions
+
+    def __init__(self, game: Game, options: StupidOptions) -> None:
+        super().__init__(game, options)
+        order = order_indices(game, options.order or _usual_order(game))
+        self._rank = {move: rank for rank, move in enumerate(order)}
+
+    @property
+    def randomness(self) -> Randomness:
+        return "none"
+
+    def choose(self, position: Position, time_limit: float | None) -> Decision:
+        return Decision(min(position.legal, key=self._rank.__getitem__))
+
+
+class Random(Agent[Options]):
+    """Plays a uniformly random legal move."""
+
+    @property
+    def randomness(self) -> Randomness:
+        return "seeded"
+
+    def choose(self, position: Position, time_limit: float | None) -> Decision:
+        legal = position.legal
+        return Decision(legal[rng.below(self.luck(position), len(legal))])

@@ -1,0 +1,150 @@
+"""Connect Four heuristics, on the bitboards drawn in `arena.games.connect4`."""
+
+from collections import Counter
+
+from arena.games.connect4 import (
+    ACROSS,
+    BOARD,
+    BOTTOM_ROW,
+    CONNECT4,
+    FALLING,
+    RISING,
+    UP,
+    Connect4,
+    bit_at,
+    winning_cells,
+)
+from arena.native.bits import popcount
+from arena.native.portable import portable
+
+from .registry import Floats, heuristic
+
+Counts = tuple[int, int, int]  # of ones, twos and threes
+
+_LINES = [sorted(bit_at(*square) for square in line) for line in CONNECT4.lines]
+
+
+def _line_starts(step: int) -> int:
+    """The lowest cell of each winning line in a direction."""
+    return sum(line[0] for line in _LINES if line[1] == line[0] << step)
+
+
+def _covered(step: int) -> int:
+    """The cells on any winning line in a direction: the short diagonals are left out."""
+    starts = _line_starts(step)
+    return starts | starts << step | starts << 2 * step | starts << 3 * step
+
+
+_STEPS = (UP, ACROSS, RISING, FALLING)
+_STARTS = tuple(map(_line_starts, _STEPS))
+_COVERED = tuple(map(_covered, _STEPS))
+
+# Plane n holds the cells whose number of winning lines has bit n set.
+_LINES_THROUGH = Counter(cell for line in _LINES for cell in line)
+_PLANES = tuple(sum(c for c, lines in _LINES_THROUGH.items() if lines >> n & 1) for n in range(4))
+
+_ODD_ROWS = BOTTOM_ROW * 0b010101  # counted from 1 at the bottom
+_DECISIVE = 1e15  # above any weighted total, below a win that the search has seen
+
+
+@portable
+def _weighed(mover: Counts, waiter: Counts, table: Floats) -> float:
+    ours = mover[0] * table[0] + mover[1] * table[1] + mover[2] * table[2]
+    return float(ours - (waiter[0] * table[3] + waiter[1] * table[4] + waiter[2] * table[5]))
+
+
+@portable
+def _runs(discs: int) -> Counts:
+    singles = pairs = triples = 0
+    for direction in range(len(_STEPS)):
+        step, inside = _STEPS[direction], discs & _COVERED[direction]
+        paired = inside & (inside >> step)
+        singles += popcount(inside)
+        pairs += popcount(paired)
+        triples += popcount(paired & (paired >> step))
+    # So far longer runs were counted too: a run of three holds two pairs and three singles.
+    twos = pairs - 2 * triples
+    return singles - 2 * twos - 3 * triples, twos, triples
+
+
+@heuristic(CONNECT4, weights=(1, 25, 100), default=True)
+def consecutive(state: Connect4, table: Floats, last_move: int) -> float:
+    """Unbroken runs of one, two and three discs."""
+    return _weighed(_runs(state.mover), _runs(state.waiter), table)
+
+
+@portable
+def _open_lines(own: int, other: int) -> Counts:
+    ones = twos = threes = 0
+    for direction in range(len(_STEPS)):
+        step = _STEPS[direction]
+        spoiled = other | (other >> step)
+        still_open = _STARTS[direction] & ~(spoiled | (spoiled >> (2 * step)))
+        # Add up each line's four cells in binary, at the line's lowest cell.
+        odd_pair, full_pair = own ^ (own >> step), own & (own >> step)
+        odd_far = odd_pair >> (2 * step)
+        low = (odd_pair ^ odd_far) & still_open
+        high = (full_pair | (full_pair >> (2 * step)) | (odd_pair & odd_far)) & still_open
+        ones += popcount(low & ~high)
+        twos += popcount(high & ~low)
+        threes += popcount(low & high)
+    return ones, twos, threes
+
+
+@heuristic(CONNECT4, weights=(1, 1, 1))
+def open_lines(state: Connect4, table: Floats, last_move: int) -> float:
+    """Winning lines with one, two and three own discs and none of the opponent's."""
+    mover, waiter = state.mover, state.waiter
+    return _weighed(_open_lines(mover, waiter), _open_lines(waiter, mover), table)
+
+
+@portable
+def _lines_through(discs: int) -> int:
+    total = 0
+    for plane in range(len(_PLANES)):
+        total += popcount(discs & _PLANES[plane]) << plane
+    return total
+
+
+@heuristic(CONNECT4)
+def cells(state: Connect4, table: Floats, last_move: int) -> float:
+    """The number of winning lines through each disc."""
+    return _lines_through(state.mover) - _lines_through(state.waiter)
+
+
+@portable
+def _above(cells: int) -> int:
+    """Every cell over one of these, in its column."""
+    marked = cells | (BOTTOM_ROW + BOARD)  # the empty top row stops the borrow in each column
+    return ~(marked ^ (marked - BOTTOM_ROW)) & BOARD
+
+
+@portable
+def _prospects(discs: int, threats: int, opposed: int, good_rows: int) -> Counts:
+    timely = threats & good_rows & ~_above(opposed & ~good_rows)
+    return _lines_through(discs), popcount(threats), popcount(timely)
+
+
+@heuristic(CONNECT4, weights=(1, 6, 20))
+def threats(state: Connect4, table: Floats, last_move: int) -> float:
+    """Central discs; cells that would win; and those of them that the filling board will give.
+
+    As columns fill, the first player gets the odd rows and the second the even ones. A threat
+    on such a row tends to decide the game, unless the opponent has one of their own beneath it.
+    """
+    mover, waiter = state.mover, state.waiter
+    filled = mover | waiter
+    empty, playable = BOARD & ~filled, (filled + BOTTOM_ROW) & BOARD
+    ours, theirs = winning_cells(mover, empty), winning_cells(waiter, empty)
+    if ours & playable:
+        return _DECISIVE
+    forced = theirs & playable
+    options = forced if forced else playable
+    if popcount(forced) > 1 or options & ~(theirs >> UP) == 0:
+        return -_DECISIVE
+    our_rows = _ODD_ROWS if popcount(filled) % 2 == 0 else ~_ODD_ROWS
+    return _weighed(
+        _prospects(mover, ours & ~playable, theirs, our_rows),
+        _prospects(waiter, theirs & ~playable, ours, ~our_rows),
+        table,
+    )

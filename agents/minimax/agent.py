@@ -1,0 +1,221 @@
+"""The minimax agent: from its options and a position to a move, or to an analysis."""
+
+import contextlib
+import math
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
+from arena.agent.options import Order, number, order_indices
+from arena.errors import ArenaError
+from arena.games import Game, Position
+from arena.native import rng
+
+from ..heuristics.user import user_heuristic
+from ..userfiles import split_reference, with_siblings
+from . import endgame
+from .cost import HOPELESS_NODES, estimated_nodes
+from .options import MinimaxOptions
+from .root import Choice, Root
+from .scores import is_loss, is_win, plies_to_end
+from .searcher import OutOfBudget, Searcher
+
+_ENDGAME_NODES = 1_000_000  # for an agent without a budget of its own
+
+
+class Minimax(Agent[MinimaxOptions]):
+    """Searches ahead with minimax, and scores the horizon with a heuristic."""
+
+    options_model = MinimaxOptions
+
+    def __init__(self, game: Game, options: MinimaxOptions) -> None:
+        super().__init__(game, options)
+        self._own_heuristic = None if options.built_in(game) else str(options.heuristic)
+        self._warnings: list[str] = []
+        self._hopeless = False
+        self._orders = {
+            order: order_indices(game, order)
+            for order in (options.move_order, options.tie_break)
+            if order not in ("best_first", "first", "random")
+        }
+
+    @property
+    def randomness(self) -> Randomness:
+        if self.options.tie_break == "random":
+            return "seeded"
+        return "unknown" if self.timed or self._own_heuristic else "none"
+
+    @property
+    def timed(self) -> bool:
+        return self.options.time is not None
+
+    @property
+    def optional_budget(self) -> str | None:
+        budgets = [name for name in ("time", "nodes") if getattr(self.options, name)]
+        return " or ".join(budgets) if budgets and self.options.depth else None
+
+    def identity(self) -> dict[str, Any]:
+        identity = super().identity()
+        if self._own_heuristic:
+            identity["heuristic"] = {"function": split_reference(self._own_heuristic)[1]}
+        if self.options.table == "none":
+            identity.pop("table_mb", None)
+        return identity
+
+    def files(self) -> list[Path]:
+        if not self._own_heuristic:
+            return []
+        return with_siblings(Path(split_reference(self._own_heuristic)[0]))
+
+    def check_opening(self, opening: Position) -> None:
+        options = self.options
+        if not options.budgeted:
+            nodes = estimated_nodes(opening, options.plies, pruning=options.pruning)
+            self._hopeless |= nodes > HOPELESS_NODES
+
+    def warnings(self) -> list[str]:
+        endless = (
+            f"a search to depth {self.options.depth} is unlikely to finish in any reasonable time; "
+            "lower `depth`, or add a `time` or `nodes` budget"
+        )
+        return [*self._warnings, *([endless] if self._hopeless else [])]
+
+    def prepare(self) -> None:
+        own, other = self.options.all_weights(self.game)
+        if heuristic := self.options.built_in(self.game):
+            evaluator = heuristic.evaluator(self.game, own, other)
+        else:
+            self._users = user_heuristic(str(self._own_heuristic), self.game)
+            self._warnings = [self._users.notice] if self._users.notice else []
+            evaluator = self._users.evaluator(own)
+        self._scale = evaluator.scale
+        self._searcher = Searcher(self.game, self.options, evaluator, self._heuristic_failure)
+        self._searcher.compile(Position.parse(self.game))
+
+    def start(self, seed: int, seat: int) -> None:
+        super().start(seed, seat)
+        self._searcher.new_game()
+
+    def interrupt(self) -> None:
+        self._searcher.stop()
+
+    def choose(self, position: Position, time_limit: float | None) -> Decision:
+        choice, cut_short = self._think(position, time_limit)
+        return Decision(choice.move, int(self._searcher.work["nodes"]), choice.depth, cut_short)
+
+    def analyse(self, position: Position, all_moves: bool) -> Analysis:
+        searcher, texts, started = self._searcher, self.game.move_texts, perf_counter()
+        choice, _ = self._think(position, None, prove=True)
+        seconds = perf_counter() - started
+        counts = {name: int(searcher.work[name]) for name in ("nodes", "cutoffs")}
+        if self.options.table != "none":
+            counts |= {n: int(searcher.work[n]) for n in ("table_hits", "table_collisions")}
+        scores = self._every_score(position, choice, exact=all_moves)
+        score = choice.score
+        decided = score is not None and (is_win(score) or is_loss(score))
+        return Analysis(
+            position=str(position),
+            move=texts[choice.move],
+            score=self._shown(score),
+            static=self._shown(searcher.static(position)),
+            result=_result(choice),
+            plies=plies_to_end(score) if score and decided and choice.proven else None,
+            depth=choice.depth or None,
+            seconds=seconds,
+            moves={texts[m]: self._shown(s) for m, s in scores.items()} if all_moves else None,
+            ties=list(scores.values()).count(max(scores.values())) if scores else None,
+            pv=[texts[move] for move in choice.line or (choice.move,)],
+            nodes=counts["nodes"],
+            cutoffs=counts["cutoffs"],
+            table_hits=counts.get("table_hits"),
+            table_collisions=counts.get("table_collisions"),
+        )
+
+    def _think(
+        self, position: Position, time_limit: float | None, *, prove: bool = False
+    ) -> tuple[Choice, bool]:
+        """The choice, and whether a budget cut it short."""
+        options, searcher = self.options, self._searcher
+        searcher.new_move(position)
+        if options.first_move is not None and not position.history:
+            return Choice(position.index_of(options.first_move)), False
+        seconds = min(filter(None, (options.time, time_limit)), default=None)
+        if options.endgame and endgame.walled_apart(position.state):
+            with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
+                return self._longest_path(position, prove), searcher.exhausted
+        deepest = min(options.plies, self.game.max_plies - len(position.history))
+        # A table pays through the moves that shallower searches leave in it.
+        deepening = options.budgeted or options.table != "none"
+        with searcher.budget(options.nodes, seconds):
+            root = self._root(position)
+            choice = root.search(range(1 if deepening else deepest, deepest + 1))
+            if choice.proven and not options.budgeted:
+                choice = choice._replace(depth=deepest)
+            return self._when_lost(root, choice), root.cut_short
+
+    def _root(self, position: Position) -> Root:
+        order, ties = self._ordered(position, self.options.move_order), self.options.tie_break
+        if ties == "random":
+            luck = self.luck(position)
+            return Root(self._searcher, position, order, {m: rng.draw(luck, m) for m in order})
+        preferred = order if ties == "first" else self._ordered(position, ties)
+        return Root(self._searcher, position, order, {m: n for n, m in enumerate(preferred)})
+
+    def _ordered(self, position: Position, order: Order) -> list[int]:
+        if order == "best_first":
+            return self._searcher.best_first(position)
+        return sorted(position.legal, key=self._orders[order].index)
+
+    def _when_lost(self, root: Root, choice: Choice) -> Choice:
+        policy = self.options.when_lost
+        if policy == "delay" or choice.score is None or not is_loss(choice.score):
+            return choice
+        move = root.order[0] if policy == "give_up" else root.shallower(choice.score)
+        return choice if move == choice.move else choice._replace(move=move, line=())
+
+    def _longest_path(self, position: Position, prove: bool) -> Choice:
+        searcher = self._searcher
+        route = endgame.longest_route(position.state, searcher.work)
+        if not prove:
+            return Choice(route.move)
+        score = endgame.score_of(position.state, route.length, searcher.work)
+        return Choice(route.move) if searcher.exhausted else Choice(route.move, score, proven=True)
+
+    def _every_score(self, position: Position, choice: Choice, *, exact: bool) -> dict[int, float]:
+        """Each move's score at the depth reached; unless `exact`, only the best ones are true.
+
+        This is a search of its own, outside the budget and the counts.
+        """
+        searcher, scores = self._searcher, {}
+        with searcher.budget(), contextlib.suppress(OutOfBudget):
+            if choice.depth:
+                alpha = -math.inf
+                for move in dict.fromkeys((choice.move, *position.legal)):
+                    scores[move] = searcher.score(position, move, choice.depth, alpha)
+                    if not exact:
+                        alpha = math.nextafter(max(scores.values()), -math.inf)
+            elif choice.proven:
+                scores = endgame.every_score(position, searcher.work)
+            return dict(sorted(scores.items()))
+        return {}
+
+    def _shown(self, score: float | None) -> float | None:
+        if score is None:
+            return None
+        if is_win(score) or is_loss(score):
+            return int(math.copysign(WIN_SCORE - plies_to_end(score), score))
+        return number(score / self._scale)
+
+    def _heuristic_failure(self, position: Position, searcher: int) -> ArenaError:
+        return self._users.failure(position, searcher, self.options.weights or ())
+
+
+def _result(choice: Choice) -> Any:
+    if choice.score is None:
+        return None
+    if is_win(choice.score):
+        return "win"
+    if not choice.proven:
+        return None
+    return "loss" if is_loss(choice.score) else "draw"

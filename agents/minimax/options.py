@@ -1,0 +1,190 @@
+"""What a config may say about a minimax agent.
+
+Values equal to a default that depends on the game are read as None, so that writing a default
+out does not make another agent.
+"""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+
+from arena.agent.options import (
+    Count,
+    GameMove,
+    Number,
+    Options,
+    Order,
+    Seconds,
+    items,
+    number,
+    read_order,
+    setting_of,
+    whole_number,
+)
+from arena.games import Game, Position, all_games
+from arena.text import find, plural, unknown
+
+from ..heuristics import Heuristic, default_heuristic, heuristics_for
+from ..userfiles import split_reference
+from . import endgame
+from .scores import MAX_PLY
+
+DEFAULT_DEPTH = 4
+LARGEST_WEIGHT = 1e9
+
+
+def _depth(value: Any) -> int | str:
+    if value == "full":
+        return "full"
+    try:
+        depth = whole_number(value)
+    except ValueError:
+        depth = 0
+    if not 1 <= depth < MAX_PLY:
+        raise ValueError(f"must be a whole number from 1 to {MAX_PLY - 1}, or full, not {value}")
+    return depth
+
+
+def _weights(value: Any) -> tuple[float, ...]:
+    weights = tuple(number(item) for item in items(value))
+    if any(abs(weight) > LARGEST_WEIGHT for weight in weights):
+        raise ValueError(f"a weight may be at most {LARGEST_WEIGHT:,.0f} in size")
+    return weights
+
+
+Weights = Annotated[tuple[float, ...], BeforeValidator(_weights)]
+
+
+class MinimaxOptions(Options):
+    time: Seconds | None = Field(None, description="Seconds a move, deepening a ply at a time")
+    nodes: Count | None = Field(None, description="Nodes a move, likewise; repeats exactly")
+    depth: Annotated[int | Literal["full"], BeforeValidator(_depth)] | None = Field(
+        None, description=f"Plies to look ahead, or full. Default: {DEFAULT_DEPTH} without a budget"
+    )
+    pruning: bool = Field(True, description="Alpha-beta; false is plain minimax")
+    heuristic: str | None = Field(
+        None,
+        description="A name from `arena list`, or mine.py:score. Default: the game's usual one",
+    )
+    weights: Weights | None = Field(None, description="The heuristic's weights. Default: its own")
+    opponent_weights: Weights | None = Field(
+        None, description="The weights of the opponent's pieces. Default: the same"
+    )
+    move_order: Order = Field(
+        "left_to_right",
+        description="left_to_right, centre_first, best_first or a list of all moves",
+    )
+    tie_break: Order = Field(
+        "first", description="Among equal moves: first (in move_order), random, or another order"
+    )
+    table: Literal["none", "always", "deeper"] = Field(
+        "none", description="Transposition table: none, or its replacement rule, always or deeper"
+    )
+    table_mb: Annotated[Number, Field(gt=0, le=16384)] = Field(16, description="The table's size")
+    killers: bool = Field(False, description="Try first what caused cut-offs at the same ply")
+    history: bool = Field(False, description="Order moves by the cut-offs that they have caused")
+    when_lost: Literal["delay", "shallower", "give_up"] = Field(
+        "delay", description="When every move loses: delay, shallower or give_up"
+    )
+    first_move: GameMove | None = Field(None, description="A fixed move for the game's first ply")
+    endgame: bool = Field(False, description="Isolation: once walled apart, take the longest path")
+
+    @field_validator("depth")
+    @classmethod
+    def _read_depth(cls, depth: int | str | None, info: ValidationInfo) -> int | str | None:
+        budget = info.data.get("time") or info.data.get("nodes")
+        return None if depth == ("full" if budget else DEFAULT_DEPTH) else depth
+
+    @field_validator("heuristic")
+    @classmethod
+    def _read_heuristic(cls, written: str, info: ValidationInfo) -> str | None:
+        setting = setting_of(info)
+        path, function = split_reference(written)
+        if path.lower().endswith(".py"):
+            file = (setting.folder / Path(path).expanduser()).resolve()
+            if not file.is_file():
+                raise ValueError(f"there is no file {file}")
+            return f"{file}:{function or 'score'}"
+        game, known = setting.game, heuristics_for(setting.game)
+        if name := find(written, known):
+            return None if name == default_heuristic(game).name else name
+        if others := [g.name for g in all_games().values() if find(written, heuristics_for(g))]:
+            raise ValueError(
+                f"{written} is for {', '.join(others)}, not {game.name}. "
+                f"Choose from: {', '.join(known)}"
+            )
+        raise ValueError(unknown("heuristic", written, known) + ", or mine.py:score")
+
+    @field_validator("weights", "opponent_weights")
+    @classmethod
+    def _fit_heuristic(cls, weights: tuple[float, ...], info: ValidationInfo) -> Any:
+        if "heuristic" not in info.data:  # it was refused, which is reported already
+            return weights
+        heuristic = _built_in(info.data["heuristic"], setting_of(info).game)
+        own = info.field_name == "weights"
+        if heuristic is None:
+            if not own:
+                raise ValueError("your own heuristic is given `weights` alone; put them all there")
+            return weights or None
+        if len(weights) != len(usual := heuristic.weights):
+            wanted = f"{plural(len(usual), 'weight')}, such as {list(usual)}, not {len(weights)}"
+            none = "no weights; remove them, or set them to null"
+            raise ValueError(f"{heuristic.name} takes {wanted if usual else none}")
+        return None if weights == ((not own and info.data.get("weights")) or usual) else weights
+
+    @field_validator("move_order", "tie_break", mode="before")
+    @classmethod
+    def _read_order(cls, value: Any, info: ValidationInfo) -> Order:
+        game = setting_of(info).game
+        if info.field_name == "move_order":
+            return read_order(value, game, "best_first")
+        order = read_order(value, game, "first", "random", "best_first")
+        return "first" if order == info.data.get("move_order") else order
+
+    @field_validator("first_move")
+    @classmethod
+    def _legal_at_start(cls, move: str, info: ValidationInfo) -> str:
+        Position.parse(setting_of(info).game).index_of(move)
+        return move
+
+    @field_validator("endgame")
+    @classmethod
+    def _suits_game(cls, wanted: bool, info: ValidationInfo) -> bool:
+        if wanted and (game := setting_of(info).game) not in endgame.GAMES:
+            suited = ", ".join(game.name for game in endgame.GAMES)
+            raise ValueError(f"is for {suited}, not {game.name}; remove it")
+        return wanted
+
+    @property
+    def budgeted(self) -> bool:
+        return self.time is not None or self.nodes is not None
+
+    @property
+    def plies(self) -> int:
+        """The deepest that it may search."""
+        if self.depth is None and not self.budgeted:
+            return DEFAULT_DEPTH
+        return self.depth if isinstance(self.depth, int) else MAX_PLY - 1
+
+    def built_in(self, game: Game) -> Heuristic | None:
+        """The heuristic, unless it is the user's own."""
+        return _built_in(self.heuristic, game)
+
+    def all_weights(self, game: Game) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        heuristic = self.built_in(game)
+        own = self.weights or (heuristic.weights if heuristic else ())
+        return own, (self.opponent_weights or own) if heuristic else ()
+
+    def effective(self, game: Game) -> dict[str, Any]:
+        own, other = self.all_weights(game)
+        return super().effective(game) | {
+            "depth": self.depth or (None if self.budgeted else DEFAULT_DEPTH),
+            "heuristic": self.heuristic or default_heuristic(game).name,
+            "weights": [number(weight) for weight in own],
+            "opponent_weights": [number(weight) for weight in other],
+        }
+
+
+def _built_in(name: str | None, game: Game) -> Heuristic | None:
+    return default_heuristic(game) if name is None else heuristics_for(game).get(name)

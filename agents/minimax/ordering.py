@@ -1,0 +1,56 @@
+"""Which move to search next: the table's, then the killers, then by priority."""
+
+from arena.games import State
+from arena.native import moveset
+from arena.native.moveset import NO_MOVE, MoveSet
+from arena.native.portable import portable
+
+from .evaluation import glance
+from .workspace import KILLERS_KEPT, SIDES, Workspace
+
+
+@portable
+def priority_row(state: State, moves: MoveSet, work: Workspace, depth: int, ply: int) -> int:
+    """The row of `work.priority` that orders this node's moves, or -1 for natural order."""
+    # Just above the leaves, scoring every move to order them would be the whole search.
+    if not work.best_first or depth == 1:
+        return -1 if work.natural_order else ply & 1
+    while not moveset.is_empty(moves):
+        move = moveset.first(moves)
+        work.priority[SIDES + ply, move] = glance(state, work, ply, move)
+        moves = moveset.rest(moves)
+    return SIDES + ply
+
+
+@portable
+def next_move(moves: MoveSet, work: Workspace, ply: int, hint: int, row: int) -> int:
+    """Always one of `moves`, whatever the table or the killers say."""
+    if hint != NO_MOVE and moveset.contains(moves, hint):
+        return hint
+    if work.use_killers:
+        for slot in range(KILLERS_KEPT):
+            killer = int(work.killers[ply, slot])
+            if killer != NO_MOVE and moveset.contains(moves, killer):
+                return killer
+    best = moveset.first(moves)
+    if row < 0:
+        return best
+    highest = work.priority[row, best]
+    moves = moveset.rest(moves)
+    while not moveset.is_empty(moves):
+        move = moveset.first(moves)
+        priority = work.priority[row, move]
+        best = move if priority > highest else best
+        highest = priority if priority > highest else highest
+        moves = moveset.rest(moves)
+    return best
+
+
+@portable
+def note_cutoff(work: Workspace, depth: int, ply: int, move: int) -> None:
+    work.cutoffs += 1
+    if work.use_killers and work.killers[ply, 0] != move:
+        work.killers[ply, 1] = work.killers[ply, 0]
+        work.killers[ply, 0] = move
+    if work.use_history:
+        work.priority[ply & 1, move] += depth * depth

@@ -1,0 +1,110 @@
+"""The one search: negamax with optional alpha-beta, compiled once for each game."""
+
+import math
+
+import numpy as np
+
+from arena.games import State
+from arena.native import moveset
+from arena.native.jit import kernel
+from arena.native.moveset import NO_MOVE, MoveSet
+from arena.native.portable import portable
+
+from . import table
+from .evaluation import guess
+from .ordering import next_move, note_cutoff, priority_row
+from .scores import ABORTED, DRAW, sooner, win_at
+from .workspace import Workspace
+
+# Just above the leaves, a search is quicker than a look into a table that is seldom in cache.
+_SHALLOWEST_IN_TABLE = 2
+
+
+@kernel
+def score_move(
+    state: State, move: int, work: Workspace, depth: int, alpha: float, beta: float
+) -> float:
+    """The score of one move at the root, in the sense of `negamax`."""
+    return negamax(state, moveset.only(move), work, depth, np.int64(0), alpha, beta)  # type: ignore[arg-type]
+
+
+@kernel
+def negamax(
+    state: State, moves: MoveSet, work: Workspace, depth: int, ply: int, alpha: float, beta: float
+) -> float:
+    """The best score among `moves`, of which there is at least one, looking `depth` plies ahead.
+
+    Between alpha and beta the result is exact. At or below alpha, the truth is no higher; at or
+    above beta, no lower. The caller has counted this node.
+    """
+    # 1. Ask the table: for the score if it will do, or else for a move to try first.
+    tabled = work.table_entries > 0 and ply > 0 and depth >= _SHALLOWEST_IN_TABLE
+    key, hint, horizons_before = 0, NO_MOVE, work.horizons
+    work.lines[ply, 0] = NO_MOVE
+    if tabled:
+        key = table.key_of(state, ply)
+        entry = table.slot_of(work, key)
+        if entry.key == key and entry.depth > 0:
+            work.table_hits += 1
+            if table.settles(entry, depth, ply, alpha, beta):
+                work.horizons += not entry.proven
+                return table.stored_score(entry, ply)
+            hint = entry.move
+        elif entry.depth > 0:
+            work.table_collisions += 1
+
+    row = priority_row(state, moves, work, depth, ply)
+    best, best_move = -math.inf, NO_MOVE
+    while not moveset.is_empty(moves):
+        # 2. Visit the next child, if the budget allows.
+        if work.nodes >= work.node_limit:
+            return ABORTED
+        work.nodes += 1
+        move = next_move(moves, work, ply, hint, row)
+        moves = moveset.without(moves, move)
+        child = state.play(move)
+        replies = moveset.typed(child.legal())
+
+        # 3. Score it: by the rules, by the heuristic, or by searching on.
+        searched = False
+        if child.lost():
+            score = win_at(ply + 1)
+        elif moveset.is_empty(replies):
+            score = DRAW
+        elif depth == 1:
+            work.horizons += 1
+            score = -guess(child, work, ply + 1, move)
+        else:
+            searched = True
+            score = -negamax(child, replies, work, depth - 1, ply + 1, -beta, -max(alpha, best))
+        if score <= best:
+            continue
+
+        # 4. Keep the new best, and stop if the opponent would never allow it.
+        if work.pruning and score >= beta:
+            best, best_move = score, move
+            note_cutoff(work, depth, ply, move)
+            break
+        if not score <= alpha:
+            _keep_line(work, ply, move, searched)
+        if math.isnan(score):
+            return ABORTED
+        best, best_move = score, move
+
+    # 5. Tell the table. When no move reached alpha, none is known to be best.
+    if tabled:
+        bound = table.bound_of(best, alpha, beta)
+        move = hint if bound == table.AT_MOST else best_move
+        guessed = work.horizons != horizons_before
+        table.remember(work, key, depth, sooner(best, ply), bound, move, guessed)
+    return best
+
+
+@portable
+def _keep_line(work: Workspace, ply: int, move: int, searched: bool) -> None:
+    work.lines[ply, 0] = move
+    length = 1
+    while searched and work.lines[ply + 1, length - 1] != NO_MOVE:
+        work.lines[ply, length] = work.lines[ply + 1, length - 1]
+        length += 1
+    work.lines[ply, length] = NO_MOVE

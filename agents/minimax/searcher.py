@@ -1,0 +1,141 @@
+"""The Python side of the compiled search: its memory, its budget and its failures."""
+
+import contextlib
+import functools
+import math
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from arena.agent.options import order_indices
+from arena.games import Game, Position
+from arena.native.memory import address_of
+from arena.native.moveset import MAX_MOVES, NO_MOVE
+
+from ..heuristics import Evaluator
+from . import endgame
+from .evaluation import first_impression, static_score
+from .options import MinimaxOptions
+from .search import score_move
+from .table import new_table
+from .workspace import SIDES, UNLIMITED, WORKSPACE, Workspace
+
+_COUNTS = ("nodes", "horizons", "cutoffs", "table_hits", "table_collisions")
+
+
+class OutOfBudget(Exception):
+    """The time or the nodes ran out, or the search was interrupted."""
+
+
+class Searcher:
+    def __init__(
+        self,
+        game: Game,
+        options: MinimaxOptions,
+        evaluator: Evaluator,
+        failure: Callable[[Position, int], Exception],
+    ) -> None:
+        """`failure` explains a heuristic's NaN, given the position and the searching player."""
+        self._options, self._evaluator, self._failure = options, evaluator, failure
+        self._table: np.ndarray[Any, Any] | None = None
+        work: Workspace = np.zeros(1, WORKSPACE)[0]
+        self.work = work
+        work["heuristic"] = evaluator.address
+        work["heuristic_tables"] = [address_of(table) for table in evaluator.tables]
+        work["pruning"] = options.pruning
+        work["keep_deeper"] = options.table == "deeper"
+        work["best_first"] = best_first = options.move_order == "best_first"
+        work["use_killers"], work["use_history"] = options.killers, options.history
+        order = order_indices(game, "left_to_right" if best_first else options.move_order)
+        work["natural_order"] = order == sorted(order) and not options.history
+        # All below 1, so that a single cut-off in the history outweighs them.
+        self._usual_priority = np.zeros(MAX_MOVES)
+        self._usual_priority[order] = -np.arange(len(order)) / MAX_MOVES
+        work["priority"][:SIDES] = self._usual_priority
+
+    def compile(self, start: Position) -> None:
+        """Call every kernel that a move may need, so that none is compiled on the clock."""
+        move = start.legal[0]
+        score_move(start.state, move, self.work, 1, -math.inf, math.inf)
+        if "best_first" in (self._options.move_order, self._options.tie_break):
+            first_impression(start.state, self.work, move)
+        if self._options.endgame:
+            endgame.walled_apart(start.state)
+            endgame.longest_route(start.state, self.work)
+
+    def new_game(self) -> None:
+        if self._options.table != "none":
+            self._table = None  # free the old one first
+            self._table = new_table(self._options.table_mb)
+            self.work["table"], self.work["table_entries"] = (
+                address_of(self._table),
+                len(self._table),
+            )
+
+    def new_move(self, position: Position) -> None:
+        work = self.work
+        for count in _COUNTS:
+            work[count] = 0
+        work["generation"] = len(position.history)
+        if self._options.killers:
+            work["killers"] = NO_MOVE
+        if self._options.history:
+            work["priority"][:SIDES] = self._usual_priority
+
+    @contextlib.contextmanager
+    def budget(self, nodes: int | None = None, seconds: float | None = None) -> Iterator[None]:
+        self.work["node_limit"] = nodes or UNLIMITED
+        if seconds is None:
+            yield
+            return
+        # The search holds no GIL and polls its limit, so a timer can stop it within microseconds.
+        timer = threading.Timer(seconds, self.stop)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
+
+    def stop(self) -> None:
+        self.work["node_limit"] = 0
+
+    @property
+    def exhausted(self) -> bool:
+        return bool(self.work["nodes"] >= self.work["node_limit"])
+
+    def count_root(self) -> None:
+        if self.exhausted:
+            raise OutOfBudget
+        self.work["nodes"] += 1
+
+    def score(
+        self, position: Position, move: int, depth: int, alpha: float, beta: float = math.inf
+    ) -> float:
+        score = score_move(position.state, move, self.work, depth, alpha, beta)
+        if not math.isnan(score):
+            return score
+        # Only a failed heuristic leaves a line that runs all the way to the horizon.
+        if len(line := self.line()) < depth:
+            raise OutOfBudget
+        raise self._failure(functools.reduce(Position.after, line, position), position.to_move)
+
+    def line(self) -> list[int]:
+        """The best line of the move scored last, if that beat alpha."""
+        moves: list[int] = self.work["lines"][0].tolist()
+        return moves[: moves.index(NO_MOVE)]
+
+    def static(self, position: Position) -> float:
+        last_move = position.history[-1] if position.history else NO_MOVE
+        score = static_score(position.state, self.work, last_move)
+        if math.isnan(score):
+            raise self._failure(position, position.to_move)
+        return score
+
+    def best_first(self, position: Position) -> list[int]:
+        scores = {m: first_impression(position.state, self.work, m) for m in position.legal}
+        for move in (move for move, score in scores.items() if math.isnan(score)):
+            raise self._failure(position.after(move), position.to_move)
+        return sorted(scores, key=lambda move: -scores[move])

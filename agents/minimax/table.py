@@ -1,0 +1,83 @@
+"""The transposition table: one entry a slot, found by a 64-bit hash of the whole state."""
+
+from typing import Any
+
+import numpy as np
+
+from arena.games import State
+from arena.native import rng
+from arena.native.memory import record_reader
+from arena.native.portable import portable
+
+from .scores import is_loss, is_win, sooner
+from .workspace import Workspace
+
+# What an entry's score says of the true one.
+AT_LEAST, AT_MOST = 1, 2
+EXACT = AT_LEAST | AT_MOST
+
+Entry = Any
+ENTRY = np.dtype(
+    [
+        ("key", "i8"),
+        ("score", "f8"),  # wins and losses count their plies from this position
+        ("generation", "i2"),
+        ("depth", "u1"),  # 0 in an empty slot
+        ("bound", "u1"),
+        ("move", "i1"),
+        ("proven", "?"),  # no guess went into it, so a deeper search would find the same
+    ],
+    align=True,
+)
+_ENTRY_BYTES = ENTRY.itemsize
+_entry_at = record_reader(ENTRY)
+
+
+def new_table(megabytes: float) -> np.ndarray[Any, Any]:
+    return np.zeros(max(1, int(megabytes * 2**20) // _ENTRY_BYTES), ENTRY)
+
+
+@portable
+def key_of(state: State, ply: int) -> int:
+    key = ply % 2  # a heuristic may value the searcher's pieces and the opponent's differently
+    for field in state:
+        key = rng.draw(key ^ field, 0)
+    return key
+
+
+@portable
+def slot_of(work: Workspace, key: int) -> Entry:
+    return _entry_at(work.table + _ENTRY_BYTES * rng.below(key, work.table_entries))
+
+
+@portable
+def settles(entry: Entry, depth: int, ply: int, alpha: float, beta: float) -> bool:
+    """Can the entry stand in for a search? A deeper one cannot: it might change the result."""
+    if not (entry.depth == depth or (entry.proven and entry.depth < depth)):
+        return False
+    score = stored_score(entry, ply)
+    return bool(
+        entry.bound == EXACT or (score >= beta if entry.bound == AT_LEAST else score <= alpha)
+    )
+
+
+@portable
+def stored_score(entry: Entry, ply: int) -> float:
+    return sooner(entry.score, -ply)
+
+
+@portable
+def bound_of(score: float, alpha: float, beta: float) -> int:
+    return AT_MOST if score <= alpha else AT_LEAST if score >= beta else EXACT
+
+
+@portable
+def remember(
+    work: Workspace, key: int, depth: int, score: float, bound: int, move: int, guessed: bool
+) -> None:
+    entry = slot_of(work, key)
+    if work.keep_deeper and entry.generation == work.generation and entry.depth > depth:
+        return
+    decided = (is_win(score) and bound != AT_MOST) or (is_loss(score) and bound != AT_LEAST)
+    entry.key, entry.score, entry.generation = key, score, work.generation
+    entry.depth, entry.bound, entry.move, entry.proven = depth, bound, move, decided or not guessed

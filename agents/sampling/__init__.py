@@ -1,0 +1,1 @@
+"""Agents that judge moves by playing random games to the end."""

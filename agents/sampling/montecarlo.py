@@ -1,0 +1,75 @@
+"""Flat Monte Carlo: no tree, just a total for each first move."""
+
+
+import numpy as np
+import numpy.typing as npt
+from pydantic import Field
+
+from arena.agent import Analysis, Decision, Options
+from arena.agent.options import Count
+from arena.games import Position
+from arena.games.game import is_over
+from arena.native import rng
+from arena.native.jit import kernel
+
+from .playouts import MOST_FIELDS, in_lanes, one_by_one
+from .sampler import Sampler
+
+_PLAYOUTS_A_ROUND = 20_000
+_MOST_MOVES_IN_LANES = 16  # with more, too many of a lane's draws are illegal
+
+
+class MonteCarloOptions(Options):
+    playouts: Count = Field(1000, description="Random games a move, over all first moves")
+
+
+class MonteCarlo(Sampler[MonteCarloOptions]):
+    """Plays the move whose share of the random playouts scored the highest total."""
+
+    options_model = MonteCarloOptions
+
+    def prepare(self) -> None:
+        game = self.game
+        small = len(game.moves) <= _MOST_MOVES_IN_LANES and len(tuple(game.start)) <= MOST_FIELDS
+        self._play = in_lanes if game.branch_free and small else one_by_one
+        self._play(game.start, 0, 0, len(game.moves))
+        _share_out(0, 0, np.zeros(1, np.int64))
+
+    def choose(self, position: Position, time_limit: float | None) -> Decision:
+        totals, nodes = self._totals(position, time_limit)
+        return Decision(max(totals, key=totals.__getitem__), nodes)
+
+    def analyse(self, position: Position, all_moves: bool) -> Analysis:
+        totals, nodes = self._totals(position, None)
+        move, texts = max(totals, key=totals.__getitem__), self.game.move_texts
+        return Analysis(
+            position=str(position),
+            move=texts[move],
+            score=totals[move],
+            nodes=nodes,
+            moves={texts[m]: total for m, total in totals.items()} if all_moves else None,
+            ties=list(totals.values()).count(totals[move]),
+        )
+
+    def _totals(self, position: Position, time_limit: float | None) -> tuple[dict[int, int], int]:
+        totals, nodes, luck = dict.fromkeys(position.legal, 0), 1, self.luck(position)
+        for playouts in self.rounds(self.options.playouts, _PLAYOUTS_A_ROUND, time_limit):
+            shares = np.zeros(len(totals), np.int64)
+            _share_out(playouts, luck := rng.draw(luck, 0), shares)
+            for move, share in zip(totals, shares.tolist(), strict=True):
+                child = position.state.play(move)
+                if is_over(child):
+                    total, plies = -share * child.lost(), 0
+                else:
+                    key = rng.draw(luck, -2 - move)  # the other indices drew the first moves
+                    total, plies = self._play(child, share, key, len(self.game.moves))
+                totals[move] -= total
+                nodes += share + plies
+        return totals, nodes
+
+
+@kernel
+def _share_out(playouts: int, key: int, shares: npt.NDArray[np.int64]) -> None:
+    """Draw each playout's first move."""
+    for index in range(1, playouts + 1):
+        shares[rng.below(rng.draw(key, index), len(shares))] += 1

@@ -1,0 +1,47 @@
+"""The `arena` command: every module's commands under one name."""
+
+import importlib
+import importlib.util
+from typing import Annotated
+
+import typer
+
+from ..version import VERSION
+
+app = typer.Typer(
+    help="Find out which board-game agent is stronger, and how sure that is.",
+    epilog="Start with: arena run connect4-benchmark",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _name in (
+    "run",
+    "report",
+    "analyse",
+    "catalogue",
+    "play",
+    "tune",
+    "accuracy",
+    "connect",
+    "bench",
+):
+    if importlib.util.find_spec(f"{__package__}.{_name}"):
+        app.add_typer(importlib.import_module(f"{__package__}.{_name}").commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"arena {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

@@ -1,0 +1,24 @@
+"""Arguments and flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+AGENT_HELP = "A shipped name, a Python file, or YAML such as '{type: minimax, depth: 4}'."
+
+Game = Annotated[str, Argument(metavar="GAME", help="connect4, tictactoe, nineboard or isolation.")]
+Config = Annotated[str, Argument(metavar="CONFIG", help="A YAML file, or a shipped config's name.")]
+Out = Annotated[
+    Path | None, Option("--out", metavar="DIR", help="The run folder. Default: under results/.")
+]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", metavar="N", help="Worker processes. Default: one a core.")
+]
+Sets = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change the config: agents.OurAgent.depth=4."),
+]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+]

@@ -1,0 +1,114 @@
+"""`arena run` and `arena match`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from .common import AGENT_HELP, Config, Game, Jobs, Out, Scheduler, Sets
+
+if TYPE_CHECKING:
+    from ..experiment.model import Experiment
+    from ..running.run import How
+
+commands = typer.Typer()
+
+DryRun = Annotated[bool, Option("--dry-run", help="Show the agents and games; play nothing.")]
+Redo = Annotated[
+    list[str] | None, Option("--redo", metavar="AGENT", help="Play this agent's games again.")
+]
+RedoFaults = Annotated[bool, Option("--redo-faults", help="Play games that had a fault again.")]
+SkipBroken = Annotated[
+    bool, Option("--skip-broken", help="Play on without agents that fail to load.")
+]
+
+_SPRT_SEEDS = 10_000  # a cap that a sequential test seldom reaches
+
+
+@commands.command()
+def run(
+    config: Config,
+    out: Out = None,
+    jobs: Jobs = None,
+    sets: Sets = None,
+    dry_run: DryRun = False,
+    redo: Redo = None,
+    redo_faults: RedoFaults = False,
+    skip_broken: SkipBroken = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Play an experiment, and write its tables, plots and report.
+
+    Only the games that the run folder lacks are played, so the same command resumes a run.
+    """
+    from ..experiment.load import load_experiment
+
+    how = _how(jobs, scheduler, redo, redo_faults, skip_broken)
+    _carry_out(load_experiment(config, sets or ()), out, how, dry_run)
+
+
+@commands.command()
+def match(
+    game: Game,
+    agent: Annotated[str, Argument(metavar="AGENT", help=AGENT_HELP)],
+    opponent: Annotated[str, Argument(metavar="OPPONENT", help="Likewise.")],
+    seeds: Annotated[
+        str | None,
+        Option(metavar="N", help=f"Pairs of games. Default: 100, or {_SPRT_SEEDS} with --sprt."),
+    ] = None,
+    opening_plies: Annotated[int, Option(metavar="N", help="Start after N random moves.")] = 0,
+    time_limit: Annotated[str | None, Option(metavar="S", help="Seconds allowed a move.")] = None,
+    sprt: Annotated[
+        bool, Option("--sprt", help="Stop once it is clear whether AGENT gains 0 or 20 Elo.")
+    ] = False,
+    out: Out = None,
+    jobs: Jobs = None,
+    sets: Sets = None,
+    dry_run: DryRun = False,
+    redo: Redo = None,
+    redo_faults: RedoFaults = False,
+    skip_broken: SkipBroken = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Play two agents against each other, without a config."""
+    from ..api import match_experiment
+
+    settings: dict[str, Any] = {
+        "seeds": seeds or (_SPRT_SEEDS if sprt else None),
+        "openings": opening_plies and {"plies": opening_plies},
+        "time_limit": time_limit,
+        "sprt": sprt and {"elo0": 0, "elo1": 20},
+    }
+    given = {key: value for key, value in settings.items() if value}
+    how = _how(jobs, scheduler, redo, redo_faults, skip_broken)
+    _carry_out(match_experiment(game, (agent, opponent), given, sets or ()), out, how, dry_run)
+
+
+def _how(
+    jobs: int | None, scheduler: str | None, redo: list[str] | None, faults: bool, skip: bool
+) -> "How":
+    from ..running.run import How
+
+    return How(
+        jobs=jobs, scheduler=scheduler, redo=redo or (), redo_faults=faults, skip_broken=skip
+    )
+
+
+def _carry_out(experiment: "Experiment", out: Path | None, how: "How", dry_run: bool) -> None:
+    from ..api import run_experiment, run_folder
+    from ..running.preview import describe_run
+
+    folder = run_folder(experiment, out)
+    if dry_run:
+        print(describe_run(experiment, folder, how))
+        return
+    try:
+        results = run_experiment(experiment, folder, how)
+    except KeyboardInterrupt:
+        print(f"Interrupted. The same command goes on from the games in {folder}.", file=sys.stderr)
+        raise
+    from ..report import summary
+
+    print(summary(results))

@@ -1,0 +1,1 @@
+"""Playing: the referee of one game, and spreading an experiment's games over workers."""

@@ -1,0 +1,156 @@
+"""Worker processes on this machine.
+
+They are started as plain programs, not through `multiprocessing`: that needs no `fork`, no
+`__main__` guard in the user's script, and no helper process that could be left behind.
+"""
+
+import contextlib
+import json
+import logging
+import math
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, Protocol, Self, TypeVar
+
+from ..errors import ArenaError, InputError
+from .worker import receive, send
+
+log = logging.getLogger(__name__)
+Answer = TypeVar("Answer")
+
+MAX_JOBS = 1024
+_TRIES = 3
+_SECONDS_TO_EXIT = 3
+_START = (
+    "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
+    "from arena.running.worker import serve; serve()"
+)
+# Every core already has a worker; libraries that start threads of their own would fight for them.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Pool(Protocol):
+    """Somewhere to run module-level functions: this machine, or a cluster."""
+
+    @property
+    def workers(self) -> int: ...
+
+    def submit(self, function: Callable[..., Answer], *arguments: Any) -> Future[Answer]: ...
+
+
+def available_cores() -> int:
+    """The cores that this process may use, within its affinity and its container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with contextlib.suppress(OSError, ValueError):
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        return min(cores or 1, math.ceil(int(quota) / int(period)))
+    return cores or 1
+
+
+def worker_count(jobs: int | None) -> int:
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}")
+    return jobs or available_cores()
+
+
+class _Process:
+    def __init__(self) -> None:
+        self._popen = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, json.dumps([str(entry) for entry in sys.path])],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=_ONE_THREAD | dict(os.environ),
+            # Ctrl-C is for the parent alone, which then ends the workers.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+    def call(self, request: bytes) -> bytes:
+        assert self._popen.stdin and self._popen.stdout
+        send(self._popen.stdin, request)
+        return receive(self._popen.stdout)
+
+    def hang_up(self) -> None:
+        assert self._popen.stdin
+        with contextlib.suppress(OSError):
+            self._popen.stdin.close()
+
+    def end(self) -> int:
+        self.hang_up()
+        try:
+            self._popen.wait(_SECONDS_TO_EXIT)
+        except subprocess.TimeoutExpired:
+            self._popen.kill()
+        assert self._popen.stdout
+        self._popen.stdout.close()
+        return self._popen.wait()
+
+
+class LocalPool:
+    """Workers start with the first call, or with `start`. One that dies is replaced."""
+
+    def __init__(self, jobs: int | None = None) -> None:
+        self.workers = worker_count(jobs)
+        self._calls: queue.SimpleQueue[tuple[Future[Any], bytes] | None] = queue.SimpleQueue()
+        self._processes: list[_Process] = []
+        self._changing = threading.Lock()
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._changing:
+            self._closed = True
+        for process in self._processes:
+            self._calls.put(None)
+            process.hang_up()
+        for process in self._processes:
+            process.end()
+
+    def start(self) -> None:
+        for slot in range(len(self._processes), self.workers):
+            self._processes.append(_Process())
+            threading.Thread(target=self._feed, args=(slot,), daemon=True).start()
+
+    def submit(self, function: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
+        self.start()
+        future: Future[Answer] = Future()
+        self._calls.put((future, pickle.dumps((function, arguments))))
+        return future
+
+    def _feed(self, slot: int) -> None:
+        while (call := self._calls.get()) is not None:
+            future, request = call
+            if not future.set_running_or_notify_cancel():
+                continue
+            try:
+                answer, error = pickle.loads(self._call(slot, request))
+            except Exception as failure:
+                answer, error = None, failure
+            if error is None:
+                future.set_result(answer)
+            else:
+                future.set_exception(error)
+
+    def _call(self, slot: int, request: bytes) -> bytes:
+        for _ in range(_TRIES):
+            with contextlib.suppress(EOFError, OSError, ValueError):
+                return self._processes[slot].call(request)
+            with self._changing:
+                if self._closed:
+                    raise ArenaError("the workers were stopped")
+                status = self._processes[slot].end()
+                log.warning("a worker died (exit status %s); another takes over its work", status)
+                self._processes[slot] = _Process()
+        raise ArenaError(
+            f"workers died {_TRIES} times on the same work, perhaps for lack of memory. "
+            "What was finished is stored; try again with fewer --jobs"
+        )

@@ -1,0 +1,44 @@
+"""`--dry-run`: what a run would do, in words. Nothing is written."""
+
+import contextlib
+from pathlib import Path
+
+from ..experiment.entries import value_text
+from ..experiment.model import AgentSpec, Experiment
+from ..games import Game, find_game
+from ..store import FILE_NAME, NothingStored, open_store
+from ..text import plural, shorten
+from .run import How
+from .schedule import Schedule
+
+
+def describe_run(experiment: Experiment, folder: Path, how: How) -> str:
+    game, schedule = find_game(experiment.game), _schedule(experiment, folder, how)
+    lines = [f"{game.title}, {plural(len(experiment.seeds), 'seed')}, both seats", ""]
+    for title, roster in (("Agents", experiment.agents), ("Opponents", experiment.opponents)):
+        if roster:
+            lines += [f"{title} ({len(roster):,})", *(_line(spec, game) for spec in roster), ""]
+    at_most = "at most " if experiment.sprt else ""
+    return "\n".join(
+        [
+            *lines,
+            f"Pairings:       {len(experiment.pairings):,}",
+            f"Games:          {at_most}{schedule.stored + schedule.unfinished:,}",
+            f"Stored already: {schedule.stored:,} in {folder}",
+            f"To play:        {at_most}{schedule.unfinished:,}",
+        ]
+    )
+
+
+def _schedule(experiment: Experiment, folder: Path, how: How) -> Schedule:
+    redo = how.games_to_redo(experiment)
+    if (folder / FILE_NAME).is_file():
+        with contextlib.suppress(NothingStored), open_store(folder) as store:
+            return Schedule(experiment, store, redo)
+    return Schedule(experiment, None, redo)
+
+
+def _line(spec: AgentSpec, game: Game) -> str:
+    options = spec.build(game).options.effective(game)
+    shown = [f"{k}={shorten(value_text(v))}" for k, v in options.items() if v not in (None, [], {})]
+    return f"  {spec.name}: {' '.join([spec.type, *shown])}"

@@ -1,0 +1,102 @@
+"""One game: the clock, legality and the ending."""
+
+import json
+from collections.abc import Sequence
+from time import perf_counter
+from typing import Any
+
+from ..agent import Agent, Decision, Fault
+from ..experiment.model import Limits
+from ..games import Position
+from ..native import rng
+from ..records import Effort, Ending, GameRecord, Result
+
+_RESULTS: dict[int | None, Result] = {1: "first", 2: "second", None: "draw"}
+_FAULTS_LOGGED = 6  # a game under `random_move` can have a fault at every turn
+_DETAIL_KEPT = 4000  # characters, from the end: that is where a traceback names the cause
+
+
+class _Seat:
+    """An agent, and its running totals in this game."""
+
+    def __init__(self, agent: Agent[Any], time_limit: float | None) -> None:
+        self.agent, self.time_limit = agent, time_limit
+        self.turns = self.nodes = self.faults = self.searches = self.depths = self.budgets = 0
+        self.seconds = 0.0
+
+    def move(self, position: Position, legal: tuple[int, ...]) -> int:
+        """Ask for a move. Raises `Fault` unless a legal one comes in time."""
+        self.turns += 1
+        started = perf_counter()
+        try:
+            decision = self.agent.choose(position, self.time_limit)
+        finally:
+            seconds = perf_counter() - started
+            self.seconds += seconds
+        self._count(decision)
+        if self.time_limit is not None and seconds > self.time_limit and not self.agent.outside:
+            raise Fault("timeout", f"no move within the limit of {self.time_limit:g} s")
+        if decision.move not in legal:
+            raise Fault("illegal_move", f"move number {decision.move!r} is not legal here")
+        return decision.move
+
+    def _count(self, decision: Decision) -> None:
+        self.nodes += decision.nodes
+        self.budgets += decision.budget_spent
+        if decision.depth:
+            self.searches += 1
+            self.depths += decision.depth
+
+    def effort(self) -> Effort:
+        searching = (self.searches, self.depths, self.budgets)
+        return Effort(self.turns, self.nodes, self.seconds, self.faults, *searching)
+
+
+def play_game(
+    opening: Position, agents: Sequence[Agent[Any]], seed: int, limits: Limits
+) -> GameRecord:
+    """Play from `opening` to the end. `agents` are prepared, the first player's first."""
+    for number, agent in enumerate(agents, start=1):
+        agent.start(seed, number)
+    seats = [_Seat(agent, limits.time_limit) for agent in agents]
+    position = opening
+    ending: Ending = "normal"
+    faults = []
+    while legal := position.legal:
+        ply = len(position.history)
+        seat = seats[ply % 2]
+        try:
+            move = seat.move(position, legal)
+        except Fault as fault:
+            seat.faults += 1
+            faults.append(_logged(fault, position))
+            if limits.on_fault == "forfeit":
+                ending = fault.kind
+                break
+            move = legal[rng.below(rng.draw(rng.stream(seed, rng.REFEREE), ply), len(legal))]
+        position = position.after(move)
+    winner = position.winner if ending == "normal" else 3 - position.to_move
+    for agent in agents:
+        agent.finish(position, winner)
+    for late in faults[_FAULTS_LOGGED:]:
+        late["detail"] = ""
+    return GameRecord(
+        seed=seed,
+        opening=str(opening),
+        moves=str(position),
+        result=_RESULTS[winner],
+        ending=ending,
+        plies=len(position.history),
+        first=seats[0].effort(),
+        second=seats[1].effort(),
+        fault_log=json.dumps(faults) if faults else "",
+    )
+
+
+def _logged(fault: Fault, position: Position) -> dict[str, object]:
+    return {
+        "seat": position.to_move,
+        "ply": len(position.history) + 1,
+        "kind": fault.kind,
+        "detail": fault.detail[-_DETAIL_KEPT:],
+    }

@@ -1,0 +1,97 @@
+"""A whole run: from an experiment to its stored games."""
+
+import contextlib
+import logging
+import platform
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib import metadata
+from typing import Any
+
+from ..experiment.model import Experiment
+from ..store import Store
+from ..text import pick
+from ..version import VERSION
+from .dispatch import play_schedule
+from .pool import LocalPool, Pool, available_cores, worker_count
+from .schedule import Redo, Schedule
+from .vetting import vetted
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class How:
+    """How to run an experiment. None of this changes a game."""
+
+    jobs: int | None = None
+    scheduler: Any = None  # a Dask scheduler's address, or a client
+    redo: Sequence[str] = ()
+    redo_faults: bool = False
+    skip_broken: bool = False
+    progress: bool = True
+
+    def __post_init__(self) -> None:
+        worker_count(self.jobs)
+
+    def games_to_redo(self, experiment: Experiment) -> Redo:
+        keys: dict[str, set[str]] = {}
+        for spec in experiment.entrants:
+            for name in (spec.family, spec.name):
+                keys.setdefault(name, set()).add(spec.key)
+        chosen = [keys[pick("agent to redo", name, keys)] for name in self.redo]
+        return Redo(set().union(*chosen), self.redo_faults)
+
+
+def play_missing(experiment: Experiment, store: Store, how: How) -> Experiment:
+    """Play the games that the store lacks, and return the experiment as it was stored."""
+    redo = how.games_to_redo(experiment)
+    schedule = Schedule(experiment, store, redo)
+    with open_pool(experiment, how, schedule.unfinished) as pool:
+        # Local workers are starting meanwhile, and will find everything compiled.
+        checked = vetted(experiment, skip_broken=how.skip_broken)
+        if any(spec.status == "broken" for spec in checked.entrants):
+            schedule = Schedule(checked, store, redo)
+        checked = checked.model_copy(update=_provenance())
+        store.set_experiment(checked)
+        play_schedule(schedule, pool, store, progress=how.progress)
+    return checked
+
+
+@contextlib.contextmanager
+def open_pool(experiment: Experiment, how: How, games: int) -> Iterator[Pool]:
+    """Workers for about this many games of the experiment's agents."""
+    if how.scheduler is not None and games:
+        from .cluster import cluster_pool
+
+        with cluster_pool(how.scheduler, experiment) as cluster:
+            yield cluster
+        return
+    workers, cores = min(worker_count(how.jobs), max(games, 1)), available_cores()
+    timed = experiment.limits.time_limit or any(spec.timed for spec in experiment.entrants)
+    if timed and workers > cores:
+        log.warning(
+            "%d workers share %d cores, so agents that play against a clock get less done in "
+            "their time and may lose on it; leave --jobs out for a fair result",
+            workers,
+            cores,
+        )
+    with LocalPool(workers) as pool:
+        # Where some agents may prove broken, their games are no reason to start workers.
+        if games and not how.skip_broken:
+            pool.start()
+        yield pool
+
+
+def _provenance() -> dict[str, Any]:
+    from_cli = "arena.cli.app" in sys.modules
+    return {
+        "command": shlex.join(["arena", *sys.argv[1:]]) if from_cli else "arena.run(...) in Python",
+        "versions": {
+            "arena": VERSION,
+            "python": platform.python_version(),
+            "numba": metadata.version("numba"),
+        },
+    }

@@ -1,0 +1,53 @@
+"""Before any game: compile each agent once, and find those that cannot play."""
+
+import contextlib
+import logging
+
+from ..errors import InputError
+from ..experiment.model import AgentSpec, Experiment, Limits
+from ..games import Position, find_game
+
+log = logging.getLogger(__name__)
+
+
+def vetted(experiment: Experiment, *, skip_broken: bool = False) -> Experiment:
+    """The experiment with each agent's `status` and `notes` filled in."""
+    game = find_game(experiment.game)
+    by_length = {len(opening.split()): opening for opening in experiment.openings}
+    openings = [Position.parse(game, opening) for opening in by_length.values()]
+    distinct = {spec.key: spec for spec in experiment.entrants}
+    findings = {key: _vet(spec, openings, experiment.limits) for key, spec in distinct.items()}
+    agents, opponents = (
+        tuple(spec.model_copy(update=findings[spec.key]) for spec in roster)
+        for roster in (experiment.agents, experiment.opponents)
+    )
+    checked = experiment.model_copy(update={"agents": agents, "opponents": opponents})
+    _announce(checked, skip_broken)
+    return checked
+
+
+def _vet(spec: AgentSpec, openings: list[Position], limits: Limits) -> dict[str, object]:
+    with contextlib.closing(spec.build(openings[0].game)) as agent:
+        agent.memory_limit = limits.memory_limit
+        try:
+            for opening in openings:
+                agent.check_opening(opening)
+        except InputError as error:
+            raise InputError(f"{spec.name}: {error}") from None
+        try:
+            agent.prepare()
+        except InputError as error:
+            return {"status": "broken", "notes": (str(error),)}
+        return {"notes": tuple(agent.warnings())}
+
+
+def _announce(experiment: Experiment, skip_broken: bool) -> None:
+    # By family, so that a sweep says each thing once.
+    notes = dict.fromkeys((s.family, s.status, n) for s in experiment.entrants for n in s.notes)
+    broken = [f"{name} cannot be loaded: {note}" for name, status, note in notes if status != "ok"]
+    if broken and not experiment.pairings:
+        raise InputError("\n".join(broken))
+    if broken and not skip_broken:
+        raise InputError("\n".join([*broken, "--skip-broken plays on without such agents."]))
+    for name, status, note in notes:
+        log.warning("%s: %s" if status == "ok" else "%s is skipped: %s", name, note)

@@ -1,0 +1,90 @@
+"""A worker process: runs the calls that arrive on stdin, and dies when stdin closes.
+
+That is how it outlives no parent, even one killed with `kill -9`.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import threading
+import time
+import traceback
+from typing import IO, Any, NoReturn
+
+import psutil
+
+from ..errors import ArenaError
+from .batch import close_agents
+
+_SECONDS_TO_TIDY_UP = 1.0
+_LENGTH_BYTES = 8
+
+
+def send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(_LENGTH_BYTES) + message)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes:
+    length = int.from_bytes(pipe.read(_LENGTH_BYTES))
+    message = pipe.read(length)
+    if not length or len(message) < length:
+        raise EOFError
+    return message
+
+
+def serve() -> NoReturn:
+    requests, replies = _take_standard_streams()
+    inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+    busy = threading.Event()
+    threading.Thread(target=_listen, args=(requests, inbox, busy), daemon=True).start()
+    with contextlib.suppress(OSError):  # the parent is gone
+        while (request := inbox.get()) is not None:
+            busy.set()
+            reply = _answer(request)
+            busy.clear()
+            send(replies, reply)
+    close_agents()
+    _die()
+
+
+def _take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Keep the two pipes to ourselves, so that nothing that prints or reads can disturb them."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
+
+
+def _listen(
+    requests: IO[bytes], inbox: "queue.SimpleQueue[bytes | None]", busy: threading.Event
+) -> None:
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            inbox.put(receive(requests))
+    inbox.put(None)
+    if not busy.is_set():
+        time.sleep(_SECONDS_TO_TIDY_UP)
+    _die()
+
+
+def _answer(request: bytes) -> bytes:
+    reply: tuple[Any, BaseException | None]
+    try:
+        function, arguments = pickle.loads(request)
+        reply = (function(*arguments), None)
+    except ArenaError as error:
+        reply = (None, error)
+    except MemoryError:
+        reply = (None, ArenaError("a worker ran out of memory: use fewer --jobs or smaller tables"))
+    except Exception:
+        reply = (None, RuntimeError(f"in a worker:\n{traceback.format_exc()}"))
+    return pickle.dumps(reply)
+
+
+def _die() -> NoReturn:
+    for child in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            child.kill()
+    os._exit(0)
