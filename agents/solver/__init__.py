@@ -1,0 +1,1 @@
+"""Perfect play: an exact solver for Connect Four, and the generic search for every other game."""

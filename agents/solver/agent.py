@@ -1,0 +1,94 @@
+"""The `solver` agent type."""
+
+from collections.abc import Callable
+from typing import Any
+
+from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
+from arena.games import Game, Position
+from arena.games.connect4 import Connect4
+
+from .connect4.engine import Connect4Engine
+from .engine import Engine, Outcome, Proof
+from .generic import GenericEngine
+from .options import SolverOptions
+
+_SPECIAL_ENGINES: dict[type, Callable[[Game, SolverOptions], Engine]] = {Connect4: Connect4Engine}
+
+
+class Solver(Agent[SolverOptions]):
+    """Perfect play: exact in Connect Four, and as far as a node budget can prove elsewhere."""
+
+    options_model = SolverOptions
+
+    def __init__(self, game: Game, options: SolverOptions) -> None:
+        super().__init__(game, options)
+        self._engine = _SPECIAL_ENGINES.get(type(game.start), GenericEngine)(game, options)
+        self._interrupted = False
+
+    @property
+    def randomness(self) -> Randomness:
+        return "none"
+
+    def identity(self) -> dict[str, Any]:
+        return {name: value for name, value in super().identity().items() if name != "book"}
+
+    def warnings(self) -> list[str]:
+        return self._engine.warnings()
+
+    def prepare(self) -> None:
+        self._engine.prepare()
+
+    def start(self, seed: int, seat: int) -> None:
+        super().start(seed, seat)
+        self._engine.forget()
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+        self._engine.interrupt()
+
+    def choose(self, position: Position, time_limit: float | None) -> Decision:
+        return Decision(*self._engine.choose(position, time_limit))
+
+    def outcome(self, position: Position) -> Outcome | None:
+        """The result of an unfinished position for the side to move, or None if unproven.
+
+        `arena accuracy` asks only this, which is quicker than finding a move and a distance.
+        """
+        return self._engine.outcome(position)
+
+    def analyse(self, position: Position, all_moves: bool) -> Analysis:
+        self._interrupted = False
+        proof = self._engine.prove(position)
+        nodes, scores = proof.nodes, {}
+        for move in position.legal if all_moves else ():
+            scores[self.game.move_texts[move]], spent = self._score_move(position, move)
+            nodes += spent
+        return Analysis(
+            position=str(position),
+            move=self.game.move_texts[proof.move],
+            score=_score(proof),
+            result=proof.result,
+            plies=proof.plies,
+            nodes=nodes,
+            moves=scores if all_moves else None,
+        )
+
+    def _score_move(self, position: Position, move: int) -> tuple[float | None, int]:
+        """A move's score, and the nodes that it took."""
+        after = position.after(move)
+        if after.is_over:
+            return (WIN_SCORE - 1 if after.winner else 0), 0
+        if self._interrupted:
+            return None, 0
+        reply = self._engine.prove(after)
+        score = _score(reply, plies_before=1)
+        return (None if score is None else -score), reply.nodes
+
+
+def _score(proof: Proof, plies_before: int = 0) -> int | None:
+    if proof.result == "draw":
+        return 0
+    if proof.plies is None:
+        return None
+    size = WIN_SCORE - proof.plies - plies_before
+    return size if proof.result == "win" else -size

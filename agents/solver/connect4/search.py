@@ -1,0 +1,115 @@
+"""The compiled null-window search: is a position's margin at least some target?"""
+
+import numpy as np
+import numpy.typing as npt
+
+from arena.games.connect4 import BOARD, CONNECT4, FIRST_COLUMN, STRIDE, UP, winning_cells
+from arena.native.bits import highest_bit, popcount
+from arena.native.jit import kernel
+from arena.native.portable import portable
+
+from .book import EMPTY_IN_BOOK, NOT_LISTED, Book, book_margin
+from .table import Table, key_of, recall, remember
+from .threats import NO_CEILING, follow_up_ceiling, is_single, playable_cells, safe_cells
+
+# The nodes visited, and the count at which to give up. Another thread may lower that to 0.
+Meter = npt.NDArray[np.int64]
+VISITED, ALLOWED = 0, 1
+
+# The moves still to try are the bits of a word, the highest first:
+#
+#     bit = 8 * promise + rank        promise 0 to 6; rank 0 to 6, from the edge to the centre
+_RANK_BITS = 3
+_RANK_MASK = (1 << _RANK_BITS) - 1
+_MOST_PROMISE = 6
+_COLUMN_OF_RANK = np.array(
+    [FIRST_COLUMN << (STRIDE * int(column)) for column in reversed(CONNECT4.centre_first())]
+)
+_UNANSWERABLE = -1
+
+
+@portable
+def is_spent(meter: Meter) -> bool:
+    return bool(meter[VISITED] >= meter[ALLOWED])
+
+
+@portable
+def _queue(mover: int, empty: int, safe: int) -> int:
+    """Order the safe moves by the threats they leave; `_UNANSWERABLE` if one has no safe reply."""
+    # Playing just below a threat of one's own lets the opponent block it.
+    wasteful = winning_cells(mover, empty) >> UP
+    queue = 0
+    for rank in range(len(_COLUMN_OF_RANK)):
+        disc = safe & int(_COLUMN_OF_RANK[rank])
+        if disc:
+            threats = winning_cells(mover | disc, empty ^ disc)
+            if not safe_cells(empty ^ disc, threats):
+                return _UNANSWERABLE
+            promise = 0 if disc & wasteful else min(1 + popcount(threats), _MOST_PROMISE)
+            queue |= 1 << ((promise << _RANK_BITS) | rank)
+    return queue
+
+
+@kernel
+def probe(mover: int, waiter: int, target: int, table: Table, book: Book, meter: Meter) -> int:
+    """A bound on the margin: a lower one if it reaches `target`, otherwise an upper one.
+
+    The mover must have no win in one. Once the meter is spent, the answer means nothing.
+    """
+    meter[VISITED] += 1
+    empty = BOARD ^ (mover | waiter)
+    cells_left = popcount(empty)
+    danger = winning_cells(waiter, empty)
+    safe = safe_cells(empty, danger)
+
+    # 1. The end is in sight.
+    if not safe:
+        return -(cells_left // 2)
+    if cells_left <= 2:
+        return 0
+
+    # 2. Bounds that need no search: neither side wins with its next disc.
+    low, high = 1 - cells_left // 2, (cells_left - 1) // 2
+    if cells_left % 2 == 0 and target >= 0:
+        high = min(high, follow_up_ceiling(mover, waiter, empty, danger))
+    if not low < target <= high:
+        return low if target <= low else high
+    if cells_left == EMPTY_IN_BOOK:
+        listed = book_margin(book, mover, waiter)
+        if listed != NOT_LISTED:
+            return listed
+
+    # 3. A forced move is not worth a slot in the table.
+    if is_single(safe):
+        return -probe(waiter, mover | safe, 1 - target, table, book, meter)
+
+    # 4. Bounds from earlier searches, and from looking one move ahead.
+    key = key_of(mover, waiter)
+    low, high = recall(table, key, low, high)
+    if not low < target <= high:
+        return low if target <= low else high
+    queue = _queue(mover, empty, safe)
+    win_with_second_disc = (cells_left - 1) // 2
+    if queue == _UNANSWERABLE:
+        return win_with_second_disc
+    high = min(high, win_with_second_disc - 1)
+    if high < target:
+        return high
+
+    # 5. The safe moves, until one reaches the target.
+    best = -NO_CEILING
+    while queue and best < target:
+        place = highest_bit(queue)
+        queue ^= 1 << place
+        disc = safe & int(_COLUMN_OF_RANK[place & _RANK_MASK])
+        best = max(best, -probe(waiter, mover | disc, 1 - target, table, book, meter))
+        if is_spent(meter):
+            return 0
+    low, high = (best, high) if best >= target else (low, best)
+    remember(table, key, low, high)
+    return best
+
+
+def wins_in_one(mover: int, waiter: int) -> bool:
+    empty = BOARD ^ (mover | waiter)
+    return winning_cells(mover, empty) & playable_cells(empty) != 0
