@@ -1,0 +1,1 @@
+"""A person against an agent, and stored games watched again. No game is known here by name."""

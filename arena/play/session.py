@@ -1,0 +1,136 @@
+"""A game being played, whichever front end shows it."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from time import perf_counter
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from ..agent import Agent, Analysis, Decision, Fault
+from ..games import Position
+from ..running import thinking
+from . import wording
+from .lineup import Openings, Player, strongest
+
+Answer = TypeVar("Answer")
+
+
+class Question(NamedTuple, Generic[Answer]):
+    """Work for an agent. `ask` may run in any thread; interrupting the agent ends it early."""
+
+    agent: Agent[Any]
+    ask: Callable[[], Answer]
+
+
+class Reply(NamedTuple):
+    decision: Decision
+    seconds: float
+
+
+class Session(contextlib.ExitStack):
+    def __init__(self, players: Sequence[Player], openings: Openings, seed: int) -> None:
+        """`players[0]` makes the first move after the opening."""
+        super().__init__()
+        self._players, self._openings = list(players), openings
+        self._begin(seed)
+
+    def _begin(self, seed: int) -> None:
+        self.seed, self.opening = seed, self._openings.of(seed)
+        self.seats = self._players[:: 1 if self.opening.to_move == 1 else -1]
+        self._return_to(self.opening)
+
+    def _return_to(self, position: Position) -> None:
+        self.position = position
+        self.fault: Fault | None = None
+        self._started: list[Agent[Any]] = []
+
+    def new_game(self, *, swap: bool = False) -> None:
+        """Start over under the next seed or, with the sides swapped, under the same one."""
+        if swap:
+            self._players.reverse()
+        self._begin(self.seed + (not swap))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(player.name for player in self.seats)
+
+    @property
+    def mover(self) -> Player:
+        return self.seats[self.position.to_move - 1]
+
+    @property
+    def watched(self) -> bool:
+        """Are both sides agents?"""
+        return all(player.agent for player in self.seats)
+
+    @property
+    def is_over(self) -> bool:
+        return self.fault is not None or self.position.is_over
+
+    @property
+    def outcome(self) -> str:
+        ending = self.fault.kind if self.fault else "normal"
+        return wording.outcome(self.position, self.names, ending)
+
+    def play(self, move: int) -> None:
+        self.position = self.position.after(move)
+        if self.position.is_over:
+            self._finish(self.position.winner)
+
+    def forfeit(self, fault: Fault) -> None:
+        self.fault = fault
+        self._finish(3 - self.position.to_move)
+
+    def _finish(self, winner: int | None) -> None:
+        for agent in self._started:
+            agent.finish(self.position, winner)
+
+    @property
+    def plies_to_undo(self) -> int:
+        """How long ago a person last moved, or 0 if none has."""
+        now, start = len(self.position.history), len(self.opening.history)
+        by_people = [ply for ply in range(start, now) if self.seats[ply % 2].agent is None]
+        return now - by_people[-1] if by_people else 0
+
+    def undo(self) -> None:
+        self._return_to(self.position.rewound(self.plies_to_undo))
+
+    def next_move(self) -> Question[Reply | Fault]:
+        """For the agent whose turn it is."""
+        agent, position, seed = self.mover.agent, self.position, self.seed
+        assert agent is not None
+        if fresh := agent not in self._started:
+            self._started.append(agent)
+
+        def choose() -> Reply | Fault:
+            try:
+                if fresh:
+                    agent.start(seed, position.to_move)
+                started = perf_counter()
+                decision = agent.choose(position, None)
+            except Fault as fault:
+                return fault
+            if decision.move not in position.legal:
+                return Fault("illegal_move", f"move number {decision.move!r} is not legal here")
+            return Reply(decision, perf_counter() - started)
+
+        return Question(agent, lambda: thinking.interruptibly(agent, choose))
+
+    def every_score(self) -> Question[Analysis] | None:
+        """For the agent whose turn it is, if it scores moves and they are wanted."""
+        analyst = self.mover.analyst
+        return self._analysis(analyst, all_moves=True) if analyst else None
+
+    def hint(self) -> Question[Analysis]:
+        return self._analysis(self.adviser, all_moves=False)
+
+    @cached_property
+    def adviser(self) -> Agent[Any]:
+        """Hints come from the strongest agent, however weak the opponent is."""
+        return self.enter_context(thinking.ready_agent(strongest(self.opening.game), self.opening))
+
+    def _analysis(self, agent: Agent[Any], *, all_moves: bool) -> Question[Analysis]:
+        position, seed = self.position, self.seed
+        return Question(
+            agent, lambda: thinking.analyse(agent, position, all_moves=all_moves, seed=seed)
+        )
