@@ -8,7 +8,9 @@ import pandas as pd
 
 from .experiment.model import Experiment
 from .records import GAMES_CSV_COLUMNS
+from .stats.caveats import caveats
 from .stats.findings import Findings
+from .stats.verdicts import verdicts
 from .store import open_store
 from .text import plural
 
@@ -40,23 +42,29 @@ class Results:
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
-        return self.findings.comparison_table()
+        return self.findings.comparison_table.copy()
 
     @cached_property
     def effects(self) -> pd.DataFrame:
-        return self.findings.effect_table()
+        return self.findings.effect_table.copy()
 
     @cached_property
     def verdicts(self) -> list[str]:
-        return []
+        return verdicts(self.findings)
 
     @cached_property
     def warnings(self) -> list[str]:
-        return []
+        return caveats(self.findings)
 
     def __repr__(self) -> str:
         games = plural(len(self.games), "game")
-        return f"<Results of {self.experiment.name}: {games} in {self.folder}>"
+        lines = (f"- {verdict}" for verdict in self.verdicts)
+        return "\n".join([f"Results of {self.experiment.name}: {games} in {self.folder}", *lines])
+
+    def _repr_html_(self) -> str:
+        from .report.page import notebook_view  # the report builds on this module
+
+        return notebook_view(self)
 
 
 def load(folder: str | os.PathLike[str]) -> Results:

@@ -4,7 +4,12 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import pandas as pd
+
 from ..errors import ArenaError
+from .escape import for_spreadsheet
+
+_ROWS_AT_ONCE = 50_000
 
 
 @contextlib.contextmanager
@@ -26,5 +31,33 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, parts: Iterable[str]) -> None:
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    with (
+        replacing(path) as scratch,
+        scratch.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
         file.writelines(parts)
+
+
+def write_csv(path: Path, frame: pd.DataFrame, free_text: Iterable[str] | None = None) -> None:
+    """Write a table whose text stays text in a spreadsheet.
+
+    `free_text` names the columns that users' words can reach; by default, all of them.
+    """
+    columns = frame.select_dtypes(exclude=["number", "bool"]) if free_text is None else free_text
+    texts = {c: [t for t in frame[c].unique() if isinstance(t, str)] for c in map(str, columns)}
+    for column, values in texts.items():
+        if risky := {text: safe for text in values if (safe := for_spreadsheet(text)) != text}:
+            frame = frame.assign(**{column: frame[column].map(lambda t, r=risky: r.get(t, t))})
+    # Excel reads UTF-8 only after a byte-order mark, which other readers are better off without.
+    is_ascii = all(text.isascii() for values in (frame.columns, *texts.values()) for text in values)
+    header = [for_spreadsheet(column) for column in frame.columns]
+    with replacing(path) as scratch:
+        frame.to_csv(
+            scratch,
+            index=False,
+            header=header,
+            encoding="utf-8" if is_ascii else "utf-8-sig",
+            errors="replace",
+            lineterminator="\n",
+            chunksize=_ROWS_AT_ONCE,
+        )

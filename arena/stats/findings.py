@@ -5,11 +5,12 @@ from functools import cached_property
 import pandas as pd
 
 from ..experiment.model import Experiment
-from .comparisons import Comparer, Comparisons, Sweep
+from .comparisons import Comparer, Comparisons
 from .pairings import outcomes, pairing_table
 from .pairs import Indices, Pairs, stop_early
 from .ratings import Ratings, rate
 from .standings import effort_totals, fault_table, standings_table
+from .sweeps import Sweep, sweeps
 
 
 class Findings:
@@ -51,30 +52,34 @@ class Findings:
         return fault_table(self.table)
 
     @cached_property
+    def sweeps(self) -> list[Sweep]:
+        return sweeps(self.experiment)
+
+    @cached_property
     def comparer(self) -> Comparer:
-        return Comparer(self.experiment, self.pairs, self.effort)
+        return Comparer(self.experiment, self.pairs, self.effort, self.ratings.value)
 
     @cached_property
     def comparisons(self) -> Comparisons:
-        return self.comparer.agents(self.ranking)
+        return self.comparer.agents(self.experiment.agents)
 
     @cached_property
-    def effects(self) -> tuple[list[Sweep], Comparisons]:
-        return self.comparer.options(self.ranking)
+    def effects(self) -> Comparisons:
+        return self.comparer.options(self.sweeps)
 
+    @cached_property
     def comparison_table(self) -> pd.DataFrame:
         items = self.comparisons.items
         return self.comparisons.table(
-            {"agent": [c.subject for c in items], "baseline": [c.baseline for c in items]}
+            agent=[item.subject for item in items], baseline=[item.baseline for item in items]
         )
 
+    @cached_property
     def effect_table(self) -> pd.DataFrame:
-        sweeps, effects = self.effects
-        return effects.table(
-            {
-                "agent": [sweep.family for sweep in sweeps],
-                "option": [sweep.option for sweep in sweeps],
-                "value": [effect.subject for effect in effects.items],
-                "baseline": [effect.baseline for effect in effects.items],
-            }
+        items = self.effects.items
+        return self.effects.table(
+            agent=[item.sweep.family for item in items if item.sweep],
+            option=[item.sweep.option for item in items if item.sweep],
+            value=[item.subject for item in items],
+            baseline=[item.baseline for item in items],
         )

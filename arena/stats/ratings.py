@@ -38,22 +38,26 @@ def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
     agents, opponents = (side[played] for side in sides(experiment))
     field = _Field(len(entrants), agents, opponents, round_robin=not experiment.opponents)
     wins, losses = (2 * _blocks(grid[played]) for grid in (scores, counts - scores))
-    anchor = _anchor(experiment, field.by_entrant(counts[played].sum(axis=1)))
+    independent_pairs = counts[played].sum(axis=1)
+    anchor = _anchor(experiment, field.by_entrant(independent_pairs))
     met = field.by_entrant(np.ones(len(agents)))
     prior = _PRIOR_GAMES * (1 / met[agents] + 1 / met[opponents])
 
     fitted = field.fit(*(games.sum(axis=1)[None] + prior for games in (wins, losses)))
-    # A Bayesian bootstrap. The prior's games are reweighted too, so that all wins, or a single
-    # seed, still give an interval of honest width.
+    # A Bayesian bootstrap. Alone it would give no width to all wins, so the prior's games are
+    # reweighted too; and none to a single seed, so games get a noise that fades as seeds add up.
     random = np.random.default_rng(0)
+    steadiness = independent_pairs / 2
     batch = min(max(_CELLS_AT_ONCE // field.cells, 1), _MOST_RESAMPLES)
     refits = []
     for _ in range(math.ceil(_FEWEST_RESAMPLES / batch)):
         weights = random.exponential(size=(batch, wins.shape[1]))
-        games = (
-            weights @ g.T + random.gamma(prior, size=(batch, len(prior))) for g in (wins, losses)
+        won, lost = (
+            random.gamma(weights @ games.T * steadiness) / steadiness
+            + random.gamma(prior, size=(batch, len(prior)))
+            for games in (wins, losses)
         )
-        refits.append(field.fit(*games, start=fitted))
+        refits.append(field.fit(won, lost, start=fitted))
 
     fits = np.concatenate([fitted, *refits])
     fits = (fits - fits[:, [anchor]]) * _ELO_PER_UNIT

@@ -11,11 +11,7 @@ from ..records import SEATS, Effort
 from .pairings import sides
 from .pairs import ratio
 from .ratings import Ratings
-
-
-def option_text(value: object) -> str:
-    """A swept value as it could be written in a config."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+from .sweeps import option_text
 
 
 def effort_totals(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,182 @@
+"""report.html: one file with everything, which works offline."""
+
+import base64
+import dataclasses
+import math
+import struct
+from collections.abc import Mapping
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError
+from ...games import find_game
+from ...results import Results
+from ...stats.comparisons import OVERALL
+from ...stats.findings import Findings
+from ...stats.pooling import first_player_score
+from ...stats.wording import percent, span
+from ...text import plural, shorten
+from .. import tables
+from ..matrix import Matrix, matrix
+from ..table import Table
+from .accuracy import Accuracy, read_accuracy
+from .replays import board, choose_games, replays, tail
+
+# Together with the limits on replays, these keep the page under 10 MB.
+_MOST_STANDINGS = 1000
+_MOST_ROWS = 150
+_MOST_COLUMNS = 45
+_MOST_CELLS = 2025
+_PICTURE_BYTES = 3_000_000
+_LONGEST_CONFIG = 200_000
+
+_SORT_COLUMNS = (
+    *("rating", "rating_low", "score", "games"),
+    *("nodes_per_move", "seconds_per_move", "mean_depth", "faults"),
+)
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("arena.report.page", ""),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_TEMPLATES.filters.update(plural=plural, percent=percent, tail=tail, shorten=shorten)
+
+
+def page(results: Results, pictures: Mapping[str, bytes]) -> str:
+    findings, experiment = results.findings, results.experiment
+    columns = min(len(experiment.opponents or experiment.agents), _MOST_COLUMNS)
+    grid = matrix(findings, _MOST_CELLS // max(columns, 1), columns)
+    accuracy = read_accuracy(results.folder, findings.table)
+    try:
+        title, data, no_replays = (
+            find_game(experiment.game).title,
+            _data(findings, grid, accuracy),
+            "",
+        )
+    except InputError as error:  # a plug-in's game that is not installed here, or has changed
+        title, data, no_replays = experiment.game, None, str(error)
+    standings = findings.standings.head(_MOST_STANDINGS)
+    return _TEMPLATES.get_template("report.html").render(
+        results=results,
+        experiment=experiment,
+        game_title=title,
+        game_count=len(findings.table),
+        config=shorten(experiment.config, _LONGEST_CONFIG),
+        standings=_first_rows(tables.standings(findings), _MOST_STANDINGS, "standings.csv"),
+        sort_keys=[
+            [name, *("" if math.isnan(key) else key for key in keys)]
+            for name, *keys in standings[["agent", *_SORT_COLUMNS]].itertuples(index=False)
+        ],
+        noted=[agent for agent in experiment.entrants if agent.notes][:_MOST_ROWS],
+        matrix=grid,
+        cells=_cells(findings, grid),
+        comparisons=_differences(findings.comparison_table, "comparisons.csv"),
+        effects=_differences(findings.effect_table, "effects.csv"),
+        pictures=_embedded(pictures),
+        seats=_seats(findings),
+        faults=_first_rows(tables.faults(findings), _MOST_ROWS, "games.csv"),
+        fault_examples=list(tables.records(findings.faults.head(_MOST_ROWS))),
+        accuracy=accuracy,
+        accuracy_picture=_image(accuracy.picture) if accuracy and accuracy.picture else None,
+        data=data,
+        no_replays=no_replays,
+    )
+
+
+def notebook_view(results: Results) -> str:
+    table = _first_rows(tables.standings(results.findings), 20, "results.standings")
+    return _TEMPLATES.get_template("notebook.html").render(results=results, standings=table)
+
+
+def _first_rows(table: Table, most: int, rest_in: str, of: int = 0) -> Table:
+    total = max(of, len(table.rows))
+    if total <= min(most, len(table.rows)):
+        return table
+    rows = table.rows[:most]
+    caption = f"{table.caption} These are {len(rows):,} of {total:,} rows; see {rest_in}."
+    return dataclasses.replace(table, rows=rows, caption=caption)
+
+
+def _differences(frame: pd.DataFrame, file: str) -> Table:
+    """Of too many rows, the overall ones; of too many of those, the clearest."""
+    shown = frame
+    if len(shown) > _MOST_ROWS and (overall := frame["opponent"] == OVERALL).any():
+        shown = frame[overall]
+    if len(shown) > _MOST_ROWS:
+        shown = shown.nsmallest(_MOST_ROWS, "p_value")
+    return _first_rows(tables.differences(shown), _MOST_ROWS, file, of=len(frame))
+
+
+def _cells(findings: Findings, grid: Matrix) -> list[list[dict[str, Any] | None]]:
+    counts = findings.outcomes.sum(axis=1)
+
+    def cell(at: tuple[int, int]) -> dict[str, Any] | None:
+        pairing, score = int(grid.pairing[at]), float(grid.score[at])
+        if pairing < 0 or not counts[pairing].any():
+            return None
+        known, thin = not math.isnan(score), grid.pairs[at] <= 1
+        return {
+            "pairing": pairing,
+            "score": percent(score),
+            "interval": span(grid.low[at], grid.high[at]) if known else "",
+            "counts": "{}W {}D {}L".format(*counts[pairing][:: -1 if grid.mirrored[at] else 1]),
+            "thin": thin,
+            "side": "up" if score > 0.5 else "down",
+            "shade": 0 if thin else round(abs(score - 0.5), 2),
+        }
+
+    return [[cell((r, c)) for c in range(len(grid.columns))] for r in range(len(grid.rows))]
+
+
+def _seats(findings: Findings) -> dict[str, Any] | None:
+    """The first player's advantage, and how long games last."""
+    if not findings.pairings["independent_pairs"].any():
+        return None
+    table, first = findings.table, first_player_score(findings.pairs)
+    score = first.estimate()
+    counts = table["result"].value_counts()
+    return {
+        "score": score,
+        "interval": span(score.low, score.high),
+        "pairs": int(first.sample.size[-1]),
+        "leaves_out": bool((first.seeds.astype(bool) & ~first.pooled).any()),
+        "shares": {r: counts.get(r, 0) / len(table) for r in ("first", "draw", "second")},
+        "plies": [round(value) for value in np.quantile(table["plies"], [0, 0.5, 1])],
+    }
+
+
+def _image(png: bytes) -> dict[str, Any]:
+    width, height = struct.unpack(">II", png[16:24].ljust(8))  # where a PNG's header has them
+    return {"base64": base64.b64encode(png).decode(), "width": width, "height": height}
+
+
+def _embedded(pictures: Mapping[str, bytes]) -> dict[str, dict[str, Any] | None]:
+    """Each picture, or None for those that there is no room for."""
+    totals = np.cumsum([len(png) for png in pictures.values()])
+    return {
+        name: _image(png) if total <= _PICTURE_BYTES else None
+        for (name, png), total in zip(pictures.items(), totals, strict=True)
+    }
+
+
+def _data(findings: Findings, grid: Matrix, accuracy: Accuracy | None) -> dict[str, Any]:
+    """What the page's script needs to list and replay games."""
+    game, graded = find_game(findings.experiment.game), accuracy.games if accuracy else {}
+    preferred = {name for name, blunder in graded.items() if blunder} | set(findings.faults["game"])
+    games = choose_games(findings.table, game, grid.pairing.ravel(), preferred)
+    pairings = findings.pairings.iloc[games["pairing"].unique()]
+    return {
+        "board": board(game),
+        "pairings": {
+            row.Index: {"agent": row.agent, "opponent": row.opponent, "games": row.games}
+            for row in tables.records(pairings)
+        },
+        **replays(games, game, graded),
+    }

@@ -1,0 +1,59 @@
+"""The page's part of `arena accuracy`: what that command left in the run folder."""
+
+import json
+import logging
+import math
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ...stats.wording import percent
+from ..table import Table
+from ..tables import interval
+
+log = logging.getLogger(__name__)
+
+_BLUNDERS = ("win_to_draw", "win_to_loss", "draw_to_loss")
+
+
+class Accuracy(NamedTuple):
+    table: Table
+    games: dict[str, Any]  # by id, the move that threw the game away, or None
+    out_of_date: bool
+    picture: bytes | None
+
+
+def read_accuracy(folder: Path, games: pd.DataFrame) -> Accuracy | None:
+    """None when there are no grades, or they are all of other games."""
+    path, plot = folder / "accuracy.json", folder / "plots" / "accuracy_by_move.png"
+    if not path.is_file():
+        return None
+    try:
+        graded = json.loads(path.read_text(encoding="utf-8"))
+        if not games["id"].isin(list(graded["games"])).any():
+            return None
+        return Accuracy(
+            _table(graded),
+            dict(graded["games"]),
+            graded.get("game_count", len(games)) != len(games),
+            plot.read_bytes() if plot.is_file() else None,
+        )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        log.warning("%s is left out of the page (%r); `arena accuracy` rewrites it", path, error)
+        return None
+
+
+def _table(graded: dict[str, Any]) -> Table:
+    def row(agent: dict[str, Any]) -> list[str]:
+        shares = ("accuracy", "accuracy_low", "accuracy_high", "ungraded_share")
+        kept, low, high, ungraded = (math.nan if agent[s] is None else agent[s] for s in shares)
+        counts = (str(agent[count]) for count in ("decisions", *_BLUNDERS, "moves"))
+        return [agent["agent"], percent(kept), interval(low, high), *counts, percent(ungraded)]
+
+    header = (
+        *("Agent", "Accuracy", "95% interval", "Decisions"),
+        *(blunder.replace("_", " ").capitalize() for blunder in _BLUNDERS),
+        *("Moves", "Not graded"),
+    )
+    return Table(graded["method"], header, [row(agent) for agent in graded["agents"]], names=1)

@@ -1,0 +1,118 @@
+"""The games that a page carries, as changes to a drawn board. No game is known here by name."""
+
+import json
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...games import Game, Position
+from ...games.picture import landing, picture
+from ...stats.pairs import Indices
+from ...text import shorten
+from ..tables import records
+
+_CELLS_DRAWN = 600_000  # over all plies of all games: about half a second of work
+_MOST_GAMES = 4000
+_MOST_FAULTS = 3
+_LONGEST_DETAIL = 1500
+_DETAIL_BUDGET = 1_000_000
+
+
+def choose_games(
+    table: pd.DataFrame, game: Game, pairings: Indices, preferred: Collection[str]
+) -> pd.DataFrame:
+    """All games of these pairings if they are few; else the same number of seeds from each.
+
+    Seeds with a fault or a preferred game come first, then the lowest.
+    """
+    candidates = np.flatnonzero(np.isin(table["pairing"], pairings))
+    if not len(candidates):
+        return table.iloc[:0]
+    notable = (table["fault_log"] != "").to_numpy() | table["id"].isin(preferred).to_numpy()
+    pairing, seed = (table[column].to_numpy()[candidates] for column in ("pairing", "seed"))
+    starts = np.r_[True, (np.diff(pairing) != 0) | (np.diff(seed) != 0)]
+    pair = np.cumsum(starts) - 1
+    plain = pd.Series(np.bincount(pair, notable[candidates]) == 0)
+    rank = plain.groupby(pairing[starts]).rank(method="first").to_numpy(int)[pair]
+
+    cells_a_game = max(table["plies"].mean(), 1) * np.prod(game.shape)
+    room = min(_CELLS_DRAWN / cells_a_game, _MOST_GAMES)
+    seeds_each = max(int((np.cumsum(np.bincount(rank))[1:] <= room).sum()), 1)
+    return table.iloc[candidates[rank <= seeds_each]]
+
+
+def board(game: Game) -> dict[str, Any]:
+    """What is the same in every replay."""
+    start = picture(Position.parse(game))
+    return {
+        "rows": game.shape[0],
+        "columns": game.shape[1],
+        "pieces": start.pieces,
+        "block": start.block,
+        "rowLabels": start.row_labels,
+        "columnLabels": start.column_labels,
+        "moves": [cell.move for row in start.cells for cell in row],
+        "start": [cell.content for row in start.cells for cell in row],
+    }
+
+
+def replays(games: pd.DataFrame, game: Game, graded: Mapping[str, Any]) -> dict[str, Any]:
+    """The games, and the lines of play that they refer to. Repeated games share a line."""
+    lines: dict[str, int] = {}
+    entries = []
+    longest_detail = min(
+        _DETAIL_BUDGET // (_MOST_FAULTS * max(int((games["fault_log"] != "").sum()), 1)),
+        _LONGEST_DETAIL,
+    )
+    for row in records(games):
+        entry = {
+            "id": row.id,
+            "pairing": row.pairing,
+            "agentFirst": row.agent_first,
+            "seed": str(row.seed),  # JavaScript would round a large one
+            "opening": len(row.opening.split()),
+            "result": row.result,
+            "ending": row.ending,
+            "line": lines.setdefault(row.moves, len(lines)),
+        }
+        if row.fault_log:
+            faults = json.loads(row.fault_log)[:_MOST_FAULTS]
+            entry["faults"] = [f | {"detail": tail(f["detail"], longest_detail)} for f in faults]
+        if row.id in graded:
+            entry["blunder"] = graded[row.id] and _blunder(game, row.moves, graded[row.id])
+        entries.append(entry)
+    return {"games": entries, "lines": [_line(game, moves) for moves in lines]}
+
+
+def tail(text: str, longest: int = _LONGEST_DETAIL) -> str:
+    """A long fault's first words, and its end, where a traceback has its point."""
+    if len(text) <= longest:
+        return text
+    return f"{shorten(text, longest // 3)}\n{text[-2 * longest // 3 :]}"
+
+
+def _line(game: Game, moves: str) -> dict[str, Any]:
+    """Each ply is a flat list of cells and their new contents, the piece just played first."""
+    position = Position.parse(game)
+    before, plies = position.board.ravel(), []
+    for move in moves.split():
+        position = position.play(move)
+        after = position.board.ravel()
+        changed = np.flatnonzero(after != before).tolist()
+        changed.sort(key=lambda cell, was=before: bool(was[cell]))  # type: ignore[misc]
+        plies.append([number for cell in changed for number in (cell, int(after[cell]))])
+        before = after
+    cells = [cell for row in picture(position).cells for cell in row] if position.winner else []
+    winning = [index for index, cell in enumerate(cells) if cell.winning]
+    return {"moves": moves, "plies": plies, "winning": winning}
+
+
+def _blunder(game: Game, moves: str, grade: Mapping[str, Any]) -> dict[str, Any]:
+    before = Position.parse(game, " ".join(moves.split()[: grade["ply"] - 1]))
+    squares = (landing(before, before.index_of(move)) for move in grade["better"])
+    return {
+        **grade,
+        "cells": [row * game.shape[1] + column for row, column in filter(None, squares)],
+    }

@@ -1,0 +1,134 @@
+"""Plots of the whole field: its ratings, what they cost, and how long its games last."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from ...results import Results
+from ..style import COLOURS, MUTED, new_figure, styled
+from . import parts
+
+_MOST_NAMED = 12
+_SHORTEST_SECONDS = 1e-7  # a clock too coarse to see a move must not send it off the log scale
+
+
+def _rated(results: Results) -> pd.DataFrame:
+    return results.findings.standings.dropna(subset="rating")
+
+
+def _rating_label(results: Results) -> str:
+    anchor = results.findings.ratings.anchor
+    return f"Elo, with {parts.labels(results, [anchor])[0]} at 0" if anchor else "Elo"
+
+
+@styled
+def ratings(results: Results) -> Figure:
+    """Each agent's rating, with its 95% interval."""
+    rated = _rated(results)
+    shown = rated.head(parts.MOST_ROWS)
+    names = parts.labels(results, list(shown["agent"]))
+    figure = new_figure(parts.inches(names) + 5, parts.ROW_INCHES * len(names) + 1.5, "Ratings")
+    axes = figure.subplots()
+    ends = shown[["rating", "rating_low", "rating_high"]].to_numpy().T
+    rows = np.arange(len(names), dtype=float)
+    parts.intervals(axes, rows, ends, np.zeros(len(names), bool), COLOURS[0])
+    parts.shade_rows(axes, len(names))
+    parts.name_rows(axes, names)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+    some = f" These are the top {len(shown)} of {len(rated):,}." * (len(shown) < len(rated))
+    parts.footnote(figure, f"{_rating_label(results)}.", f"Lines are 95% intervals.{some}")
+    return figure
+
+
+@styled
+def strength_against_cost(results: Results) -> Figure:
+    """Ratings against the time that a move takes. Steps join those that nothing cheaper beats."""
+    rated = _rated(results).dropna(subset="seconds_per_move")
+    cost = np.maximum(rated["seconds_per_move"].to_numpy(), _SHORTEST_SECONDS) * 1000
+    rating = rated["rating"].to_numpy()
+    by_cost = np.argsort(cost, kind="stable")
+    best = by_cost[rating[by_cost] >= np.maximum.accumulate(rating[by_cost])]
+    named = np.arange(len(cost)) if len(cost) <= _MOST_NAMED else np.sort(best)[:_MOST_NAMED]
+    names = parts.labels(results, list(rated["agent"].iloc[named]))
+
+    figure = new_figure(5.2 + parts.inches(names), 3.9, "Strength against cost")
+    axes = figure.subplots()
+    crowded = len(named) < len(cost)
+    low, high = rated["rating_low"], rated["rating_high"]
+    axes.vlines(cost, low, high, color=COLOURS[0], linewidth=1.2, alpha=0.12 if crowded else 0.5)
+    axes.step(cost[best], rating[best], where="post", color=MUTED, linewidth=0.8, linestyle="--")
+    axes.scatter(cost, rating, s=14, color=COLOURS[0], alpha=0.5, linewidths=0)
+    axes.scatter(cost[named], rating[named], s=36, color=COLOURS[0], zorder=3)
+    axes.set_xscale("log")
+    if len(cost):
+        axes.set_xlim(cost.min() / 1.6, cost.max() * 1.6)
+        axes.xaxis.set_major_locator(
+            LogLocator(subs=(1,) if np.ptp(np.log10(cost)) > 2 else (1, 2, 5))
+        )
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set(xlabel="Milliseconds a move", ylabel="Rating (Elo)")
+    _name_points(axes, cost[named], rating[named], names)
+    parts.footnote(
+        figure,
+        "Bars are 95% intervals. The steps join the agents that no quicker one outrates"
+        + (";\nonly those are named." if crowded else "."),
+    )
+    return figure
+
+
+def _name_points(axes: Axes, xs: np.ndarray, ys: np.ndarray, names: list[str]) -> None:
+    """Names in a column at the right, where they cannot overlap, each with a line to its point."""
+    bottom, top = axes.get_ylim()
+    heights, gap = (ys - bottom) / (top - bottom), 1 / (_MOST_NAMED + 1)
+    ceiling = 1.0
+    for index, name in enumerate(names):  # from the top down, keeping room for those below
+        height = min(max(heights[index], gap * (len(names) - index - 0.5)), ceiling)
+        ceiling = height - gap
+        line = {"arrowstyle": "-", "color": "#c3cad3", "linewidth": 0.6, "relpos": (0, 0.5)}
+        axes.annotate(
+            name,
+            (xs[index], ys[index]),
+            (1.03, height),
+            textcoords="axes fraction",
+            va="center",
+            arrowprops=line | {"shrinkB": 4, "patchA": None},
+            zorder=1,
+        )
+
+
+@styled
+def game_lengths(results: Results) -> Figure:
+    """How many plies the games lasted, and which seat won them."""
+    table = results.findings.table
+    plies = table["plies"].to_numpy()
+    edges = np.arange(plies.min(initial=plies.max(initial=0)), plies.max(initial=0) + 2)
+    figure = new_figure(6.8, 3.2, "Game lengths")
+    axes = figure.subplots()
+    base = np.zeros(len(edges) - 1)
+    for result, label, colour in (
+        ("first", "First player won", COLOURS[0]),
+        ("second", "Second player won", COLOURS[4]),
+        ("draw", "Draw", "#8b95a1"),
+    ):
+        counts = np.histogram(plies[(table["result"] == result).to_numpy()], edges)[0]
+        axes.stairs(
+            base + counts,
+            edges - 0.5,
+            baseline=base,
+            fill=True,
+            color=colour,
+            label=label,
+            linewidth=0,
+        )
+        base = base + counts
+    axes.set(xlabel="Plies, the opening included", ylabel="Games")
+    axes.set_xlim(edges[0] - 1.5, edges[-1] + 0.5)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")
+    axes.legend(ncols=3, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.1)
+    return figure

@@ -1,0 +1,119 @@
+"""Pieces that several plots are made of."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from ...results import Results
+from ...stats.interval import Floats
+from ...stats.sweeps import short_names
+from ..escape import for_plot, width
+from ..style import INK, MUTED
+
+MOST_ROWS = 45  # of agents or values in one plot
+ROW_INCHES = 0.24
+_CHARACTER_INCHES = 0.078
+_MOST_CELLS_NUMBERED = 420
+
+
+def labels(results: Results, names: Sequence[str]) -> list[str]:
+    short = short_names(results.experiment)
+    return [for_plot(short[name]) for name in names]
+
+
+def inches(texts: Sequence[str]) -> float:
+    """About how much room the longest of some labels needs."""
+    return _CHARACTER_INCHES * max(map(width, texts), default=0)
+
+
+def footnote(figure: Figure, *sentences: str) -> None:
+    if text := "\n".join(filter(None, sentences)):
+        figure.supxlabel(text, x=0.1 / figure.get_figwidth(), ha="left", size=8.5, color=MUTED)
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    """One row for each name, the first on top."""
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+
+
+def shade_rows(axes: Axes, rows: int) -> None:
+    """Stripes that lead the eye from a name across several panels."""
+    for row in range(1, rows, 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="#f4f6f8", linewidth=0, zorder=0)
+
+
+def score_axis(axes: Axes) -> None:
+    axes.set_xlim(-0.04, 1.04)
+    axes.set_xticks([0, 0.5, 1], ["0", "50%", "100%"])
+    axes.vlines(
+        [0, 0.25, 0.75, 1],
+        0,
+        1,
+        transform=axes.get_xaxis_transform(),
+        color="#e3e7ec",
+        linewidth=0.8,
+        zorder=0.5,
+    )
+    axes.axvline(0.5, color=MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
+
+
+def intervals(
+    axes: Axes, rows: Floats, ends: Floats, thin: Any, colour: str, marker: str = "o"
+) -> None:
+    """Dots with their intervals. `ends` holds values, lows and highs; `thin` ones are hollow."""
+    value, low, high = ends
+    axes.hlines(rows, low, high, color=colour, linewidth=np.where(thin, 0.7, 2))
+    faces = np.where(thin, "white", colour).tolist()
+    axes.scatter(value, rows, s=34, marker=marker, facecolors=faces, edgecolors=colour, zorder=3)
+
+
+def heat_map(
+    axes: Axes,
+    scores: Floats,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    colours: Colormap,
+    limits: tuple[float, float],
+) -> None:
+    """Scores as colours, and as numbers too where there is room."""
+    mesh = axes.pcolormesh(
+        np.arange(len(columns) + 1) - 0.5,
+        np.arange(len(rows) + 1) - 0.5,
+        np.ma.masked_invalid(scores),
+        cmap=colours,
+        vmin=limits[0],
+        vmax=limits[1],
+        edgecolors="white",
+        linewidth=0.6,
+    )
+    name_rows(axes, rows)
+    axes.set_xticks(range(len(columns)), columns)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    bar = axes.figure.colorbar(mesh, ax=axes, format=PercentFormatter(1, 0), aspect=25, pad=0.02)
+    bar.outline.set_visible(False)  # type: ignore[operator]
+    if scores.size <= _MOST_CELLS_NUMBERED:
+        for row, column in np.argwhere(~np.isnan(scores)).tolist():
+            red, green, blue, _ = colours(mesh.norm(scores[row, column]))
+            ink = INK if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else "white"
+            text = f"{100 * scores[row, column]:.0f}"
+            axes.text(column, row, text, ha="center", va="center", color=ink, in_layout=False)
+
+
+def heat_map_size(rows: Sequence[str], columns: Sequence[str]) -> tuple[float, float, bool]:
+    """The figure's inches, and whether the columns' names must stand upright to fit."""
+    numbered = len(rows) * len(columns) <= _MOST_CELLS_NUMBERED
+    cell = max(0.36 if numbered else 0.2, min(4.5 / max(len(columns), 1), 2.2))
+    upright = inches(columns) + 0.1 > cell
+    if upright:
+        cell = min(cell, 0.7)
+    row = min(max(3 / max(len(rows), 1), 0.28 if numbered else 0.2), 0.6)
+    across = max(inches(rows) + cell * len(columns) + 1.4, 6)
+    return across, row * len(rows) + 1.4 + upright * inches(columns), upright

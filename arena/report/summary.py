@@ -1,0 +1,100 @@
+"""What a run prints when it ends."""
+
+import dataclasses
+import shutil
+import textwrap
+from collections.abc import Iterator
+
+from ..results import Results
+from ..stats.findings import Findings
+from ..text import plural, shorten
+from . import tables
+from .escape import one_line
+from .table import Table
+
+_MOST_PAIRINGS = 24
+_MOST_ROWS = 20
+_WIDEST_TEXT = 100
+
+
+def summary(results: Results) -> str:
+    """The win table, faults, verdicts and where the files are."""
+    findings = results.findings
+    experiment = results.experiment
+    blocks = [
+        f"{one_line(experiment.name)}: {plural(len(findings.table), 'game')} of {experiment.game}\n",
+        "".join(_win_table(findings)),
+        "".join(_standings(findings)),
+        "".join(_faults(findings)),
+        "".join(map(_bullet, results.verdicts)),
+        f"Tables and plots: {results.folder}\nFull report:      {results.folder / 'report.html'}",
+    ]
+    return "\n".join(filter(None, blocks))
+
+
+def _columns(table: Table, headings: dict[str, str]) -> Table:
+    """Some of a table's columns, under headings short enough for a terminal."""
+    kept = [table.header.index(heading) for heading in headings]
+    rows = [[row[column] for column in kept] for row in table.rows]
+    return Table(table.caption, list(headings.values()), rows, table.names)
+
+
+def _win_table(findings: Findings) -> Iterator[str]:
+    if not 0 < len(findings.pairings) <= _MOST_PAIRINGS:
+        return
+    headings = {name: name for name in ("Agent", "Opponent", "Wins", "Draws", "Losses", "Score")}
+    headings |= {"95% interval": "95% interval", "Pairs": "Pairs"}
+    headings |= {"Score as first": "As 1st", "Score as second": "As 2nd"}
+    table = _columns(tables.win_table(findings), headings)
+    # Each agent heads its own rows, which keeps long names from widening the table.
+    rows = [[f"  vs {row[1]}", *row[2:]] for row in table.rows]
+    header, *lines = Table("", ["", *table.header[2:]], rows, names=1).terminal()
+    yield header
+    agent = None
+    for row, line in zip(table.rows, lines, strict=True):
+        if row[0] != agent:
+            agent = row[0]
+            yield f"{one_line(agent)}\n"
+        yield line
+
+
+def _standings(findings: Findings) -> Iterator[str]:
+    experiment = findings.experiment
+    round_robin = not experiment.opponents and len(experiment.agents) > 2
+    broken = any(agent.status == "broken" for agent in experiment.entrants)
+    if round_robin or broken or len(findings.pairings) > _MOST_PAIRINGS:
+        headings = ("Agent", "Rating", "95% interval", "Score", "Games", "Time a move")
+        table = _columns(tables.standings(findings), {name: name for name in headings})
+        yield from _top(table, "standings.csv")
+
+
+def _faults(findings: Findings) -> Iterator[str]:
+    if findings.faults.empty:
+        return
+    yield from _top(tables.faults(findings), "report.html")
+    for row in tables.records(findings.faults.head(3)):
+        # A traceback ends in its point, and any other account starts with it.
+        lines = row.detail.strip().splitlines() or [""]
+        gist = lines[-1] if "Traceback" in row.detail else lines[0]
+        yield one_line(f"{row.agent}, in game {row.game}: {shorten(gist, 200)}") + "\n"
+
+
+def _top(table: Table, rest_in: str) -> Iterator[str]:
+    yield from dataclasses.replace(table, rows=table.rows[:_MOST_ROWS]).terminal()
+    if len(table.rows) > _MOST_ROWS:
+        yield f"... and {len(table.rows) - _MOST_ROWS:,} more in {rest_in}\n"
+
+
+def _bullet(verdict: str) -> str:
+    # Only a terminal needs wrapping; in a pipe or a log, a verdict is better found on one line.
+    columns = shutil.get_terminal_size(fallback=(0, 0)).columns
+    if not columns:
+        return f"- {one_line(verdict)}\n"
+    wrapper = textwrap.TextWrapper(
+        max(min(columns, _WIDEST_TEXT), 20),
+        "- ",
+        "  ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return wrapper.fill(one_line(verdict)) + "\n"

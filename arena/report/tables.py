@@ -1,0 +1,139 @@
+"""The run's statistics as tables for people to read."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from ..stats.findings import Findings
+from ..stats.wording import amount, duration, elo_text, ends, fixed, percent
+from .escape import for_markdown
+from .table import Table
+
+_SMALLEST_P = 0.001
+
+
+def records(frame: pd.DataFrame) -> Iterator[Any]:
+    """A frame's rows, with its columns as attributes."""
+    return iter(frame.itertuples())
+
+
+def interval(low: float, high: float, scale: int = 100, decimals: int = 1) -> str:
+    if math.isnan(low):
+        return ""
+    return "[{}, {}]".format(*ends(scale * low, scale * high, decimals))
+
+
+def win_table(findings: Findings) -> Table:
+    def by_seat(counts: list[int], score: float) -> tuple[str, str]:
+        return "{}W {}D {}L".format(*counts), percent(score)
+
+    rows = [
+        (
+            *(row.agent, row.opponent, str(row.wins), str(row.draws), str(row.losses)),
+            *(percent(row.score), interval(row.score_low, row.score_high)),
+            *(elo_text(row.elo, row.elo_low, row.elo_high), str(row.independent_pairs)),
+            *by_seat(first, row.score_as_first),
+            *by_seat(second, row.score_as_second),
+        )
+        for row, (first, second) in zip(
+            records(findings.pairings), findings.outcomes.tolist(), strict=True
+        )
+    ]
+    header = (
+        *("Agent", "Opponent", "Wins", "Draws", "Losses", "Score", "95% interval", "Elo", "Pairs"),
+        *("As first", "Score as first", "As second", "Score as second"),
+    )
+    caption = (
+        "From the agent's side; a draw scores half. Wins, draws and losses count every game. "
+        "Scores and intervals count independent pairs (one seed, both seats), so repeats count once."
+    )
+    return Table(caption, header, rows, names=2)
+
+
+def standings(findings: Findings) -> Table:
+    anchor = findings.ratings.anchor
+    rows = [
+        (
+            row.agent if row.status == "ok" else f"{row.agent} ({row.status})",
+            fixed(row.rating, 0),
+            "anchor" if row.agent == anchor else interval(row.rating_low, row.rating_high, 1, 0),
+            *(percent(row.score), str(row.games), amount(row.nodes_per_move or math.nan)),
+            *(duration(row.seconds_per_move), fixed(row.mean_depth), str(row.faults)),
+        )
+        for row in records(findings.standings)
+    ]
+    header = (
+        *("Agent", "Rating", "95% interval", "Score", "Games"),
+        *("Nodes a move", "Time a move", "Depth", "Faults"),
+    )
+    caption = "The score is the mean of the scores against each opponent."
+    if anchor:
+        caption = f"Ratings are in Elo, with {anchor} at 0. {caption}"
+    return Table(caption, header, rows, names=1)
+
+
+def differences(frame: pd.DataFrame) -> Table:
+    """The comparisons or the effects."""
+    labels = list(frame.columns[: list(frame.columns).index("opponent") + 1])
+    rows = [
+        (
+            *(getattr(row, label) for label in labels),
+            *(fixed(100 * row.difference), interval(row.difference_low, row.difference_high)),
+            str(row.independent_pairs),
+            f"<{_SMALLEST_P}" if row.p_adjusted < _SMALLEST_P else fixed(row.p_adjusted, 3),
+            *("yes" if row.significant else "no", fixed(row.nodes_ratio, 2)),
+        )
+        for row in records(frame)
+    ]
+    measures = ("Difference", "95% interval", "Pairs", "Adjusted p", "Clear", "Nodes ratio")
+    caption = (
+        "Points of score above the baseline, paired by seed. A difference is clear when it "
+        "survives Holm's correction for the number of comparisons. The overall rows pool only the "
+        "opponents that gave varied games."
+    )
+    return Table(caption, (*map(str.capitalize, labels), *measures), rows, names=len(labels))
+
+
+def faults(findings: Findings) -> Table:
+    rows = [
+        (row.agent, row.cause.replace("_", " "), str(row.faults), str(row.forfeits))
+        for row in records(findings.faults)
+    ]
+    header = ("Agent", "Cause", "Faults", "Games forfeited")
+    return Table("Faults by agent and cause.", header, rows, names=2)
+
+
+def seed_table(findings: Findings) -> Iterator[str]:
+    """Markdown, line by line, since it has a row for every pair: who won, by seed and seat."""
+    table, pairings = findings.table, findings.experiment.pairings
+    names = {agent.name: for_markdown(agent.name) for agent in findings.experiment.entrants}
+    with_openings = any(findings.experiment.openings)
+    columns = ("pairing", "seed", "opening", "agent_first", "first", "second", "result", "ending")
+
+    def pairs() -> Iterator[tuple[int, int, str, list[str]]]:
+        current = None
+        for index, seed, opening, agent_first, first, second, result, ending in zip(
+            *(table[column].to_numpy() for column in columns), strict=True
+        ):
+            if current is None or current[:2] != (index, seed):
+                if current:
+                    yield current
+                current = (index, seed, opening, ["", ""])
+            winner = "draw" if result == "draw" else names[first if result == "first" else second]
+            fault = "" if ending == "normal" else f" ({ending.replace('_', ' ')})"
+            current[3][not agent_first] = winner + fault
+        if current:
+            yield current
+
+    yield "# Who won each game\n"
+    heading = None
+    for index, seed, opening, (as_first, as_second) in pairs():
+        if index != heading:
+            heading = index
+            agent, opponent = (names[side.name] for side in pairings[index])
+            yield f"\n## {agent} against {opponent}\n\n"
+            yield f"| Seed |{' Opening |' * with_openings} {agent} first | {opponent} first |\n"
+            yield f"|--:|{':--|' * with_openings}:--|:--|\n"
+        yield f"| {seed} |{f' {opening} |' * with_openings} {as_first} | {as_second} |\n"
