@@ -1,0 +1,56 @@
+"""The function behind `arena.tune` and `arena tune`."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..api import Folder
+from ..errors import InputError, import_extra
+from ..experiment.load import Config
+from ..running.run import How
+from .outcome import Tuning
+from .plan import make_plan
+from .problem import load_problem
+
+log = logging.getLogger(__name__)
+
+_LARGEST_SEED = 2**32 - 1  # that Optuna's samplers take
+
+
+def tune(
+    config: Config,
+    out: Folder | None = None,
+    *,
+    games: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    set: Sequence[str] = (),
+    scheduler: Any = None,
+    progress: bool = True,
+) -> Tuning:
+    """Search the ranges under an agent's `tune:` key, and check the winner on fresh seeds.
+
+    `config` is a path, a shipped config's name or a dict. The other arguments are the flags of
+    `arena tune`; `scheduler` may also be a Dask client. The same call resumes an interrupted one.
+    """
+    how = How(jobs=jobs, scheduler=scheduler, progress=progress)
+    if not 0 <= seed <= _LARGEST_SEED:
+        raise InputError(f"--seed must be from 0 to {_LARGEST_SEED:,}, not {seed}")
+    for module in ("optuna", "cmaes"):
+        import_extra(module, extra="tune", package="optuna cmaes")
+    from .session import carry_out
+
+    problem = load_problem(config, [set] if isinstance(set, str) else set)
+    plan = make_plan(problem, games and int(games))
+    # Apart from the folder of `arena run`, whose tables a tuning must not overwrite.
+    name = problem.experiment.name + f"+seed={seed}" * (seed != 0)
+    folder = Path("results", "tuning", name) if out is None else Path(out).expanduser()
+    try:
+        tuning = carry_out(problem, plan, folder, how, seed)
+    except KeyboardInterrupt:
+        log.info("Interrupted. The same command goes on from the games in %s.", folder)
+        raise
+    for warning in tuning.results.warnings:
+        log.warning("%s", warning)
+    return tuning

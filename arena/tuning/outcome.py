@@ -1,0 +1,90 @@
+"""What a tuning found, as Python values and as text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..experiment.entries import value_text
+from ..report.escape import one_line
+from ..report.table import Table
+from ..results import Results
+from ..stats.interval import Estimate
+from ..stats.wording import percent
+from ..text import plural
+from .ready import inline
+
+if TYPE_CHECKING:  # it imports Optuna
+    from .search import Trial
+
+CONFIG_FILE = "tuned.yaml"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Tuning:
+    """What `arena.tune` returns. `difference` and `verdict` rest on the fresh seeds alone."""
+
+    options: dict[str, Any]  # the winner's value for each tuned key
+    agent: dict[str, Any]  # its whole definition, as a config takes it
+    difference: Estimate  # its score minus the starting agent's, from -1 to 1
+    verdict: str
+    importance: Mapping[str, float | None]
+    trials: pd.DataFrame
+    results: Results  # of the check
+
+    @property
+    def folder(self) -> Path:
+        return self.results.folder
+
+    def __repr__(self) -> str:
+        rows = [
+            [
+                key,
+                value_text(self.trials[f"option.{key}"].tolist()[0]),
+                value_text(value),
+                "" if (share := self.importance[key]) is None else f"{share:.0%}",
+            ]
+            for key, value in self.options.items()
+        ]
+        table = Table("", ["Option", "Start", "Tuned", "Importance"], rows, names=1)
+        winner = self.trials[self.trials["winner"]].iloc[0]
+        experiment = self.results.experiment
+        lines = [
+            f"{experiment.name}: {plural(len(self.trials), 'trial')} of {experiment.agents[0].name}"
+            f" in {experiment.game}",
+            "",
+            *(line.rstrip() for line in table.terminal()),
+            "",
+            f"In the search, where luck flatters it, the winner scored {percent(winner['score'])} "
+            f"and the start {percent(self.trials['score'].iloc[0])}.",
+            self.verdict,
+            "",
+            f"Tuned agent:   {inline(self.agent)}",
+            f"As a config:   {self.folder / CONFIG_FILE}",
+            f"Plots:         {self.folder / 'plots'}",
+            f"Check report:  {self.folder / 'report.html'}",
+        ]
+        return "\n".join(map(one_line, lines))
+
+
+def trial_table(trials: Sequence["Trial"], winner: "Trial") -> pd.DataFrame:
+    rows = [
+        {
+            "trial": number,
+            **{f"option.{key}": _cell(value) for key, value in trial.values.items()},
+            "score": trial.score,
+            "play_off_rounds": len(trial.tallies) - 1,
+            "total_games": trial.total.games,
+            "total_score": trial.total.score,
+            "faults": trial.total.faults,
+            "winner": trial is winner,
+        }
+        for number, trial in enumerate(trials)
+    ]
+    return pd.DataFrame(rows)
+
+
+def _cell(value: Any) -> Any:
+    return value if type(value) in (int, float) else value_text(value)

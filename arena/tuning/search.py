@@ -1,0 +1,99 @@
+"""Finding the winner: trials on common seeds, then a play-off of the best on further ones.
+
+Nothing is saved but the games. Given the same scores the sampler asks the same questions, so
+a search resumes by starting again and finding its first answers in the store.
+"""
+
+import logging
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import InputError
+from ..experiment.entries import variant_name
+from ..experiment.model import AgentSpec, Experiment
+from ..experiment.specs import BadOptions
+from ..text import plural
+from .court import Court, Tally
+from .plan import Plan
+from .problem import Problem
+from .sampling import source_of_points
+from .space import Point
+
+log = logging.getLogger(__name__)
+
+_MOST_IDLE_GENERATIONS = 10  # in a row without a new agent: the sampler has settled
+_REFUSED_SCORE = 0.0  # steers the sampler away
+
+
+@dataclass
+class Trial:
+    values: dict[str, Any]
+    point: Point | None  # None for a starting agent outside the ranges, which cannot win
+    spec: AgentSpec
+    tallies: list[Tally] = field(default_factory=list)  # on the common seeds, then by round
+
+    @property
+    def score(self) -> float:
+        return self.tallies[0].score
+
+    @property
+    def total(self) -> Tally:
+        return Tally(*map(sum, zip(*self.tallies, strict=True)))
+
+
+def search(problem: Problem, plan: Plan, court: Court, seed: int) -> list[Trial]:
+    """The trials in the order that they were played. The first is the starting agent."""
+    subject = problem.subject
+    values = {key: subject.starting_value(key) for key in problem.space}
+    start = Trial(values, problem.starting_point(), subject.start)
+    start.tallies = court.play(plan.search, [start.spec])
+    source = source_of_points(problem.space, plan.trials, seed)
+    if start.point is not None:
+        source.know(start.point, start.score)
+
+    trials = {start.spec.key: start}  # by identity, so that an agent met again costs nothing
+    refusals: dict[str, str] = {}
+    idle = 0
+    while len(trials) < plan.trials and idle < _MOST_IDLE_GENERATIONS and (points := source.ask()):
+        asked: list[Trial | None] = []
+        for point in points:
+            if len(trials) < plan.trials:
+                trial = _trial(problem, point, refusals)
+                asked.append(trial and trials.setdefault(trial.spec.key, trial))
+        new = [trial for trial in trials.values() if not trial.tallies]
+        _play(court, plan.search, new)
+        source.tell([trial.score if trial else _REFUSED_SCORE for trial in asked])
+        idle = 0 if new else idle + 1
+
+    if refusals:
+        example = ": ".join(next(iter(refusals.items())))
+        message = f"the agent refused {plural(len(refusals), 'combination')}, such as {example}"
+        if all(trial.point is None for trial in trials.values()):
+            raise InputError(f"nothing under `tune` could be tried: {message}")
+        log.warning("%s", message)
+    return list(trials.values())
+
+
+def play_off(trials: list[Trial], plan: Plan, court: Court) -> Trial:
+    """Halve the field round by round, going by all its games so far. Ties go to the earlier."""
+    finalists = [trial for trial in trials if trial.point is not None] or trials
+    for size, stage in plan.play_off:
+        finalists = sorted(finalists, key=lambda trial: -trial.total.score)[:size]
+        if len(finalists) > 1:
+            _play(court, stage, finalists)
+    return max(finalists, key=lambda trial: trial.total.score)
+
+
+def _trial(problem: Problem, point: Point, refusals: dict[str, str]) -> Trial | None:
+    """Values that are each fine alone may still not go together."""
+    values = problem.values(point)
+    try:
+        return Trial(values, point, problem.subject.variant(values))
+    except BadOptions as bad:
+        refusals[variant_name(problem.subject.name, values)] = bad.complaints[0][1]
+        return None
+
+
+def _play(court: Court, stage: Experiment, trials: list[Trial]) -> None:
+    for trial, tally in zip(trials, court.play(stage, [t.spec for t in trials]), strict=True):
+        trial.tallies.append(tally)

@@ -1,0 +1,86 @@
+"""A whole tuning in one folder: the search, the play-off, the check and their files."""
+
+from pathlib import Path
+
+from .. import report
+from ..errors import InputError
+from ..experiment.entries import unused_name
+from ..experiment.model import AgentSpec, Experiment
+from ..report.files import write_csv, write_text
+from ..report.style import save
+from ..results import Results
+from ..running.progress import Progress
+from ..running.run import How, open_pool, play_missing
+from ..running.vetting import vetted
+from ..store import locked, open_store
+from .court import Court
+from .importance import importances
+from .outcome import CONFIG_FILE, Tuning, trial_table
+from .plan import Plan
+from .plots import options_plot, search_plot
+from .problem import Problem
+from .ready import config_text, tuned_definition
+from .search import Trial, play_off, search
+from .verdict import gain, verdict, warn_of_repeats, warn_of_trials
+
+
+def carry_out(problem: Problem, plan: Plan, folder: Path, how: How, seed: int) -> Tuning:
+    everyone = plan.search.model_copy(update={"agents": (problem.subject.start, *problem.extremes)})
+    warn_of_repeats(plan)
+    with locked(folder):
+        with open_store(folder, create=True) as store:
+            with open_pool(everyone, how, plan.games) as pool:
+                _vet(everyone)
+                with Progress(plan.games, shown=how.progress) as bar:
+                    court = Court(pool, store, bar, plan.games)
+                    trials = search(problem, plan, court, seed)
+                    winner = play_off(trials, plan, court)
+                    check = _check(problem, plan, winner.spec)
+                    court.play(check, check.agents)
+                    court.finish()
+            # No game is missing by now; this makes the folder an ordinary run of the check.
+            check = play_missing(check, store, how)
+            results = Results(folder, check, store.games(check))
+        warn_of_trials(trials)
+        return _write(problem, plan, trials, winner, results)
+
+
+def _vet(experiment: Experiment) -> None:
+    try:
+        vetted(experiment)
+    except InputError as error:
+        # The advice to skip broken agents is for a run; here there is no such flag.
+        lines = (line for line in str(error).split("\n") if not line.startswith("--skip-broken"))
+        raise InputError("\n".join(lines)) from None
+
+
+def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
+    start = problem.subject.start
+    name = unused_name(f"{start.name}-tuned", [spec.name for spec in plan.check.entrants])
+    tuned = winner.model_copy(update={"name": name, "family": name})
+    check = plan.check.model_copy(update={"agents": (start, tuned)})
+    return check.model_copy(update={"config": config_text(problem, check)})
+
+
+def _write(
+    problem: Problem, plan: Plan, trials: list[Trial], winner: Trial, results: Results
+) -> Tuning:
+    inside = [(trial.point, trial.score) for trial in trials if trial.point is not None]
+    tuning = Tuning(
+        options=winner.values,
+        agent=tuned_definition(problem, winner.spec),
+        difference=gain(results),
+        verdict=verdict(results, plan),
+        importance=importances(problem.space, *zip(*inside, strict=True)),
+        trials=trial_table(trials, winner),
+        results=results,
+    )
+    folder, name = results.folder, problem.subject.name
+    write_text(folder / CONFIG_FILE, [results.experiment.config])
+    write_csv(folder / "trials.csv", tuning.trials)
+    write_text(folder / "tuning.txt", [f"{tuning}\n"])
+    save(search_plot(name, trials, winner, tuning.difference), folder / "plots" / "search.png")
+    figure = options_plot(problem.space, trials, winner, tuning.importance)
+    save(figure, folder / "plots" / "importance.png")
+    report.write(results)
+    return tuning

@@ -1,0 +1,90 @@
+"""What the check on fresh seeds shows, and when it is less fresh than it looks."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..experiment.model import Experiment
+from ..results import Results
+from ..stats.interval import Estimate
+from ..stats.repeats import repeat_threshold
+from ..stats.wording import listing
+from ..text import plural
+from .plan import Plan
+from .search import Trial
+
+log = logging.getLogger(__name__)
+
+
+def gain(results: Results) -> Estimate:
+    """The tuned agent's score minus the starting agent's, paired by seed."""
+    (comparison,) = results.findings.comparisons.items
+    return Estimate(*(2 * end - 1 for end in comparison.breakdown.estimate()))
+
+
+def verdict(results: Results, plan: Plan) -> str:
+    start, tuned = results.experiment.agents
+    if start.key == tuned.key:
+        return f"Tuning showed no gain: no trial did better than {start.name} as it is."
+    if replayed := _replayed_seeds(results, plan):
+        return (
+            f"This check cannot show a gain: {replayed:,} of its "
+            f"{plural(len(plan.check.seeds), 'seed')} replay games that the search had used to "
+            f"choose the winner, which flatters it. {_cure(plan.check)} As played: "
+            f"{results.verdicts[0]}"
+        )
+    if not results.findings.comparisons.significant(0)[-1]:
+        headline = "Tuning showed no clear gain"
+    else:
+        headline = "Tuning helped" if gain(results).value > 0 else "Tuning made it weaker"
+    return f"{headline} on {plural(len(plan.check.seeds), 'fresh seed')}. {results.verdicts[0]}"
+
+
+def warn_of_repeats(plan: Plan) -> None:
+    """Before the games, so that the user can stop and mend the config."""
+    pairings = plan.check.pairings
+    names = [pairing.opponent.name for pairing in pairings if repeat_threshold(pairing) == 0]
+    if names and not plan.seen_openings().isdisjoint(plan.check.openings):
+        log.warning(
+            "games against %s depend on the opening alone, and there are too few openings to keep "
+            "fresh ones for the check. %s",
+            listing(names),
+            _cure(plan.check),
+        )
+
+
+def warn_of_trials(trials: Sequence[Trial]) -> None:
+    if faulty := [number for number, trial in enumerate(trials) if trial.total.faults]:
+        log.warning(
+            "the agent crashed, timed out or moved illegally in %s of %s, first in trial %d: see "
+            "`faults` in trials.csv. `arena match` with those options shows the cause",
+            f"{len(faulty):,}",
+            plural(len(trials), "trial"),
+            faulty[0],
+        )
+    if len({trial.score for trial in trials}) == 1:
+        log.warning(
+            "every trial scored the same: either these options change nothing, or the opponents "
+            "are too weak or too strong to tell the trials apart"
+        )
+
+
+def _replayed_seeds(results: Results, plan: Plan) -> int:
+    """Seeds that count towards the gain, though their games follow from a known opening."""
+    experiment, findings = results.experiment, results.findings
+    (comparison,) = findings.comparisons.items
+    flags = zip(comparison.opponents, comparison.breakdown.pooled, strict=True)
+    pooled = {name for name, counts in flags if counts}
+    rows = [pairing.opponent.name in pooled for pairing in experiment.pairings]
+    # The starting agent's rows come first; only the winner was chosen by its games.
+    winners = np.array(rows) & (np.arange(len(rows)) >= len(experiment.opponents))
+    seen = plan.seen_openings()
+    known = np.array([opening in seen for opening in experiment.openings])
+    return int((findings.pairs.repeated[winners].any(axis=0) & known).sum())
+
+
+def _cure(experiment: Experiment) -> str:
+    if any(experiment.openings):
+        return "Give `openings` more plies or more positions."
+    return "Add `openings: {plies: 6}` to the config."
