@@ -1,5 +1,6 @@
 """Playing a few agents against the opponents, stage after stage, under one progress bar."""
 
+import json
 from collections.abc import Callable, Sequence
 from time import monotonic
 from typing import NamedTuple
@@ -44,6 +45,7 @@ class Court:
     def __init__(self, pool: Pool, store: Store, bar: Progress, planned: int) -> None:
         self._pool, self._store, self._bar, self._planned = pool, store, bar, planned
         self.games = 0  # that the stages so far asked for, whether played now or stored before
+        self.first_fault = ""  # of any agent that is no opponent
         self._played, self._started = 0, monotonic()
 
     def play(self, stage: Experiment, agents: Sequence[AgentSpec]) -> list[Tally]:
@@ -56,6 +58,11 @@ class Court:
         table = self._store.games(experiment)
         agent = table["pairing"].to_numpy() // len(experiment.opponents)
         own_faults = np.where(table["agent_first"], table["first_faults"], table["second_faults"])
+        if own_faults.any() and not self.first_fault:
+            game = table[own_faults > 0].iloc[0]
+            seat = 1 if game["agent_first"] else 2
+            faults = json.loads(game["fault_log"])
+            self.first_fault = next((f["detail"] for f in faults if f["seat"] == seat), "")
         points, faults = (np.bincount(agent, each) for each in (agent_points(table), own_faults))
         return [
             Tally(games_each(stage), float(won), int(failed))

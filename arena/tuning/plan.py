@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..experiment.load import MAX_GAMES
 from ..experiment.model import Experiment
+from ..stats.repeats import repeat_threshold
 from ..text import plural
 from .problem import Problem
 
@@ -20,6 +21,7 @@ _PLAY_OFF_PART = _CHECK_PART = 1 / 5
 _FINALISTS = (8, 4, 2)  # in each round of the play-off
 _MOST_TRIALS = 1000  # beyond this, the sampler costs more than most games do
 _MOST_SEEDS = 100_000  # of a round or of the check
+_FEWEST_FRESH_SEEDS = 20  # a smaller check would say too little
 
 
 class Round(NamedTuple):
@@ -82,6 +84,17 @@ def make_plan(problem: Problem, games: int | None) -> Plan:
     sizes = [size for size in _FINALISTS if size < 2 * combinations]
     play_off = [Round(size, stage(_PLAY_OFF_PART / len(sizes), size)) for size in sizes]
     later = Plan(0, problem.on_seeds(common), play_off, stage(_CHECK_PART, 2))
+    later = later._replace(check=_without_replays(problem, later))
     affordable = (games - later.games) // games_each(later.search)
     # The starting agent is a trial too, and may be none of the combinations.
     return later._replace(trials=int(min(affordable, combinations + 1, _MOST_TRIALS)))
+
+
+def _without_replays(problem: Problem, plan: Plan) -> Experiment:
+    """Between agents without luck, a new seed with an old opening is an old game."""
+    check, seen = plan.check, plan.seen_openings()
+    fresh = [
+        s for s, opening in zip(check.seeds, check.openings, strict=True) if opening not in seen
+    ]
+    may_repeat = any(repeat_threshold(pairing) < math.inf for pairing in check.pairings)
+    return problem.on_seeds(fresh) if may_repeat and len(fresh) >= _FEWEST_FRESH_SEEDS else check

@@ -25,7 +25,9 @@ _LONGEST_CHOICE = 24
 
 
 @styled
-def search_plot(name: str, trials: Sequence[Trial], winner: Trial, gain: Estimate) -> Figure:
+def search_plot(
+    name: str, trials: Sequence[Trial], winner: Trial, gain: Estimate, *, fair: bool
+) -> Figure:
     figure = new_figure(9, 4.6, f"Tuning {for_plot(name)}")
     course, check = figure.subplots(1, 2, width_ratios=(4, 1))
     _dots(course, range(len(trials)), trials, winner, trials[0])
@@ -44,7 +46,8 @@ def search_plot(name: str, trials: Sequence[Trial], winner: Trial, gain: Estimat
     check.scatter(0, value, color=_WINNER, s=40)
     check.set(xticks=[], title="The check", ylabel="Winner minus start, in points")
     check.set_xlabel(f"{value:+z.1f}\n95%: {span(gain.low, gain.high)}")
-    footnote(figure, "Luck flatters the best trials. The check, on other seeds, is the result.")
+    worth = "on fresh seeds, is the result" if fair else "which replays their games, shows nothing"
+    footnote(figure, f"Luck flatters the best trials. The check, {worth}.")
     return figure
 
 
@@ -75,7 +78,7 @@ def options_plot(
         figure,
         "There are too few trials to say how much each option explains."
         if None in importance.values()
-        else "Each share is of the spread in scores that this option alone accounts for.",
+        else "Each share is the part of the scores' variance that no other option accounts for.",
         f"{len(ranked) - len(keys)} lesser options are not shown." * (len(ranked) > len(keys)),
     )
     return figure
@@ -130,3 +133,4 @@ def _option_axis(axes: Axes, dimension: Dimension) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=dimension.whole))
     # The whole range, so that it shows when the best values lie at an end.
     axes.update_datalim([(dimension.low, 0), (dimension.high, 0)], updatey=False)
+    axes.autoscale_view()

@@ -59,6 +59,8 @@ def search(problem: Problem, plan: Plan, court: Court, seed: int) -> list[Trial]
         for point in points:
             if len(trials) < plan.trials:
                 trial = _trial(problem, point, refusals)
+                if trial and start.point is None and trial.spec.key == start.spec.key:
+                    start.point = point  # it plays as the start does, so the start may win
                 asked.append(trial and trials.setdefault(trial.spec.key, trial))
         new = [trial for trial in trials.values() if not trial.tallies]
         _play(court, plan.search, new)
@@ -76,7 +78,7 @@ def search(problem: Problem, plan: Plan, court: Court, seed: int) -> list[Trial]
 
 def play_off(trials: list[Trial], plan: Plan, court: Court) -> Trial:
     """Halve the field round by round, going by all its games so far. Ties go to the earlier."""
-    finalists = [trial for trial in trials if trial.point is not None] or trials
+    finalists = [trial for trial in trials if trial.point is not None]
     for size, stage in plan.play_off:
         finalists = sorted(finalists, key=lambda trial: -trial.total.score)[:size]
         if len(finalists) > 1:

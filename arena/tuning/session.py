@@ -21,7 +21,7 @@ from .plots import options_plot, search_plot
 from .problem import Problem
 from .ready import config_text, tuned_definition
 from .search import Trial, play_off, search
-from .verdict import gain, verdict, warn_of_repeats, warn_of_trials
+from .verdict import gain, replayed_seeds, verdict, warn_of_repeats, warn_of_trials
 
 
 def carry_out(problem: Problem, plan: Plan, folder: Path, how: How, seed: int) -> Tuning:
@@ -41,7 +41,7 @@ def carry_out(problem: Problem, plan: Plan, folder: Path, how: How, seed: int) -
             # No game is missing by now; this makes the folder an ordinary run of the check.
             check = play_missing(check, store, how)
             results = Results(folder, check, store.games(check))
-        warn_of_trials(trials)
+        warn_of_trials(trials, court.first_fault)
         return _write(problem, plan, trials, winner, results)
 
 
@@ -79,7 +79,9 @@ def _write(
     write_text(folder / CONFIG_FILE, [results.experiment.config])
     write_csv(folder / "trials.csv", tuning.trials)
     write_text(folder / "tuning.txt", [f"{tuning}\n"])
-    save(search_plot(name, trials, winner, tuning.difference), folder / "plots" / "search.png")
+    fair = not replayed_seeds(results, plan)
+    figure = search_plot(name, trials, winner, tuning.difference, fair=fair)
+    save(figure, folder / "plots" / "search.png")
     figure = options_plot(problem.space, trials, winner, tuning.importance)
     save(figure, folder / "plots" / "importance.png")
     report.write(results)

@@ -27,7 +27,7 @@ def verdict(results: Results, plan: Plan) -> str:
     start, tuned = results.experiment.agents
     if start.key == tuned.key:
         return f"Tuning showed no gain: no trial did better than {start.name} as it is."
-    if replayed := _replayed_seeds(results, plan):
+    if replayed := replayed_seeds(results, plan):
         return (
             f"This check cannot show a gain: {replayed:,} of its "
             f"{plural(len(plan.check.seeds), 'seed')} replay games that the search had used to "
@@ -54,14 +54,14 @@ def warn_of_repeats(plan: Plan) -> None:
         )
 
 
-def warn_of_trials(trials: Sequence[Trial]) -> None:
-    if faulty := [number for number, trial in enumerate(trials) if trial.total.faults]:
+def warn_of_trials(trials: Sequence[Trial], first_fault: str) -> None:
+    if faulty := sum(trial.total.faults > 0 for trial in trials):
         log.warning(
-            "the agent crashed, timed out or moved illegally in %s of %s, first in trial %d: see "
-            "`faults` in trials.csv. `arena match` with those options shows the cause",
-            f"{len(faulty):,}",
+            "the agent crashed, timed out or moved illegally in %s of %s (see `faults` in "
+            "trials.csv). The first time: %s",
+            f"{faulty:,}",
             plural(len(trials), "trial"),
-            faulty[0],
+            first_fault,
         )
     if len({trial.score for trial in trials}) == 1:
         log.warning(
@@ -70,7 +70,7 @@ def warn_of_trials(trials: Sequence[Trial]) -> None:
         )
 
 
-def _replayed_seeds(results: Results, plan: Plan) -> int:
+def replayed_seeds(results: Results, plan: Plan) -> int:
     """Seeds that count towards the gain, though their games follow from a known opening."""
     experiment, findings = results.experiment, results.findings
     (comparison,) = findings.comparisons.items
