@@ -30,7 +30,7 @@ class Engine(Protocol):
     def prove(self, position: Position) -> Proof: ...
 
     def outcome(self, position: Position) -> Outcome | None:
-        """The result alone, where that is quicker to find."""
+        """The result alone, quickly: its default budget may be smaller."""
 
     def interrupt(self) -> None: ...
 

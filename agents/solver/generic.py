@@ -8,42 +8,61 @@ from arena.games import Game, Position
 from ..minimax import endgame
 from ..minimax.agent import Minimax
 from ..minimax.options import MinimaxOptions
+from ..minimax.root import Choice
 from .engine import Outcome, Proof
 from .options import DEFAULT_NODES, SolverOptions
+
+# Grading asks thousands of times, and ten times the budget reaches back only a few plies more.
+_GRADING_NODES = 50_000
+
+
+class _Prover(Minimax):
+    def _every_score(self, position: Position, choice: Choice, *, exact: bool) -> dict[int, float]:
+        """Counting ties is a second search, outside the budget, that no proof needs."""
+        return {}
+
+
+def _minimax(game: Game, nodes: int) -> Minimax:
+    options = {
+        "depth": "full",
+        "nodes": nodes,
+        "heuristic": "none",
+        "table": "always",
+        "killers": True,
+        "history": True,
+        "endgame": game in endgame.GAMES,
+    }
+    return _Prover(game, MinimaxOptions.read(options, Setting(game, Path())))
 
 
 class GenericEngine:
     def __init__(self, game: Game, options: SolverOptions) -> None:
-        search = {
-            "depth": "full",
-            "nodes": options.nodes or DEFAULT_NODES,
-            "heuristic": "none",
-            "table": "always",
-            "killers": True,
-            "history": True,
-            "endgame": game in endgame.GAMES,
-        }
-        self._search = Minimax(game, MinimaxOptions.read(search, Setting(game, Path())))
+        self._thorough = _minimax(game, options.nodes or DEFAULT_NODES)
+        self._quick = _minimax(game, options.nodes or _GRADING_NODES)
+        self._searches = (self._thorough, self._quick)
 
     def prepare(self) -> None:
-        self._search.prepare()
+        for search in self._searches:
+            search.prepare()
 
     def forget(self) -> None:
-        self._search.start(seed=0, seat=1)
+        for search in self._searches:
+            search.start(seed=0, seat=1)
 
     def warnings(self) -> list[str]:
         return []
 
     def interrupt(self) -> None:
-        self._search.interrupt()
+        for search in self._searches:
+            search.interrupt()
 
     def choose(self, position: Position, time_limit: float | None) -> tuple[int, int]:
-        decision = self._search.choose(position, time_limit)
+        decision = self._thorough.choose(position, time_limit)
         return decision.move, decision.nodes
 
     def prove(self, position: Position) -> Proof:
-        found = self._search.analyse(position, all_moves=False)
+        found = self._thorough.analyse(position, all_moves=False)
         return Proof(position.index_of(found.move), found.result, found.plies, found.nodes or 0)
 
     def outcome(self, position: Position) -> Outcome | None:
-        return self.prove(position).result
+        return self._quick.analyse(position, all_moves=False).result

@@ -10,7 +10,7 @@ from arena.games import Game, Position
 from arena.games.connect4 import COLUMNS, ROWS, Connect4
 
 from ..engine import Outcome, Proof
-from ..options import DEFAULT_NODES, SolverOptions
+from ..options import SolverOptions
 from .book import BOOK_PLIES, NO_BOOK, installed_book
 from .search import ALLOWED, VISITED, is_spent, probe, wins_in_one
 
@@ -19,6 +19,9 @@ _UNLIMITED = np.iinfo(np.int64).max
 
 # A table that fits the processor's cache is the fastest, except in an opening without the book.
 _SMALL_TABLE, _LARGE_TABLE = 2**20, 2**24
+
+# Without the book. Grading asks thousands of times, and cannot wait minutes for each opening.
+_GRADING_NODES = 200_000
 
 
 class _Stopped(Exception):
@@ -65,8 +68,7 @@ class Connect4Engine:
         return self._prove(position)
 
     def outcome(self, position: Position) -> Outcome | None:
-        # Grading asks thousands of times, and cannot wait minutes for each opening.
-        self._begin(position, self._options.nodes or (None if len(self._book) else DEFAULT_NODES))
+        self._begin(position, self._options.nodes or (None if len(self._book) else _GRADING_NODES))
         state = Connect4(*position.state)
         try:
             if wins_in_one(*state) or self._probe(state, 1) >= 1:

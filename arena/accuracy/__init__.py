@@ -1,0 +1,5 @@
+"""Grading moves against perfect play. docs/accuracy.md has the method."""
+
+from .grading import grade
+
+__all__ = ["grade"]

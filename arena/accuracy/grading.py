@@ -1,0 +1,161 @@
+"""`arena accuracy`: from a run folder or a config to a table of accuracy, and its files."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from .. import report
+from ..errors import ArenaError, InputError
+from ..experiment.load import Config, load_experiment
+from ..experiment.model import Experiment
+from ..games import find_game
+from ..results import Results, load
+from ..running.pool import LocalPool
+from ..store import FILE_NAME, locked
+from ..text import plural
+from . import files, played, tally
+from .judge import Court, solver_of
+from .puzzles import find_puzzles
+from .quiz import able_agents, check_agents, quiz
+
+log = logging.getLogger(__name__)
+
+DEFAULT_GAMES = 100
+DEFAULT_POSITIONS = 400
+_RANGES = {"games": (1, 10**8), "positions": (1, 10**6), "nodes": (1, 10**15), "seed": (0, 10**9)}
+
+
+def grade(
+    source: Config | Results,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    games: int | None = None,
+    positions: int | None = None,
+    nodes: int | None = None,
+    seed: int = 0,
+    set: Sequence[str] = (),
+    jobs: int | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Grade agents against perfect play: a row an agent, with the columns of accuracy.csv.
+
+    `source` is a run (its folder or its `Results`), whose moves are graded, or a config, whose
+    agents are all asked about the same solved positions. The other arguments are the flags of
+    `arena accuracy`. The table's `attrs` hold the `method`, in words, and the `folder` written to.
+    """
+    _check_ranges(games=games, positions=positions, nodes=nodes, seed=seed)
+    with LocalPool(jobs) as pool:
+        if folder := _run_folder(source):
+            _refuse("a config", positions=positions, out=out, set=set)
+            table = _grade_run(folder, games or DEFAULT_GAMES, nodes, seed, pool, progress)
+        else:
+            assert not isinstance(source, Results)
+            _refuse("a run folder", games=games)
+            experiment = load_experiment(source, [set] if isinstance(set, str) else set)
+            folder = Path(out or f"results/{experiment.name}-accuracy").expanduser()
+            count = positions or DEFAULT_POSITIONS
+            table = _grade_config(experiment, folder, count, nodes, seed, pool, progress)
+    table.attrs["folder"] = folder
+    return table
+
+
+def _grade_run(
+    folder: Path, size: int, nodes: int | None, seed: int, pool: LocalPool, progress: bool
+) -> pd.DataFrame:
+    if not (folder / FILE_NAME).is_file():  # before the lock leaves a file there
+        raise InputError(f"{folder} is not a run folder: it has no {FILE_NAME}")
+    with locked(folder):
+        results = load(folder)
+        experiment, stored = results.experiment, results.findings.table
+        if stored.empty:
+            raise InputError(f"{folder} holds no game yet: finish the run first")
+        if find_game(experiment.game).version != experiment.game_version:
+            raise InputError(f"the rules have changed since {folder} was played: run it again")
+        distinct = played.without_repeats(experiment, stored)
+        chosen = played.sample(distinct, size, seed)
+        graded = played.grade_games(chosen, _court(experiment, nodes), pool, progress)
+        marks = tally.mark_table(mark for game in graded for mark in game.marks())
+        agents = [spec.name for spec in experiment.entrants if spec.status == "ok"]
+        table = tally.by_agent(marks, agents)
+        table.attrs["method"] = _describe_sample(len(chosen), len(distinct), len(stored))
+        files.write_table(folder, table, marks, experiment)
+        files.write_page_data(folder, table, len(stored), played.turning_points(graded, stored))
+        report.write(results)
+    return table
+
+
+def _describe_sample(graded: int, distinct: int, stored: int) -> str:
+    games = plural(distinct, "game")
+    if graded < distinct:
+        games = f"a random sample of {graded:,} of the run's {games}, from each pairing in turn"
+    else:
+        games = f"all {games} of the run"
+    repeats = f" (not counting {plural(stored - distinct, 'repeat')})" if stored > distinct else ""
+    return f"Graded against perfect play: {games}{repeats}."
+
+
+def _grade_config(
+    experiment: Experiment,
+    folder: Path,
+    count: int,
+    nodes: int | None,
+    seed: int,
+    pool: LocalPool,
+    progress: bool,
+) -> pd.DataFrame:
+    if (folder / FILE_NAME).exists():
+        raise InputError(f"{folder} holds a run, with accuracy files of its own: use another --out")
+    check_agents(experiment)
+    with locked(folder):
+        puzzles = find_puzzles(_court(experiment, nodes), count, seed, pool, progress)
+        if not puzzles:
+            raise ArenaError("no position that allows a mistake could be solved: raise --nodes")
+        if len(puzzles) < count:
+            log.warning("only %d of the %d positions could be found", len(puzzles), count)
+        agents = able_agents(experiment, puzzles)
+        names = [spec.name for spec in agents]
+        baseline = experiment.anchor if experiment.anchor in names else names[0]
+        marks = tally.mark_table(quiz(agents, puzzles, experiment.limits, pool, progress))
+        table = tally.by_agent(marks, names).join(tally.differences(marks, names, baseline))
+        table.attrs["method"] = (
+            f"Graded against perfect play: the same {plural(len(puzzles), 'solved position')} for "
+            f"every agent, from random games, after {marks['ply'].min() - 1} to "
+            f"{marks['ply'].max() - 1} plies. Differences are from {baseline}."
+        )
+        files.write_table(folder, table, marks, experiment)
+        files.write_positions(folder, puzzles, marks)
+    return table
+
+
+def _court(experiment: Experiment, nodes: int | None) -> Court:
+    """Compile the solver here, once, and not in every worker."""
+    for warning in solver_of(Court(experiment.game, None)).warnings():
+        log.warning("%s", warning)
+    return Court(experiment.game, nodes)
+
+
+def _run_folder(source: Config | Results) -> Path | None:
+    if isinstance(source, Results):
+        return source.folder
+    if isinstance(source, Mapping):
+        return None
+    path = Path(os.path.expanduser(source))  # noqa: PTH111
+    if path.name in (FILE_NAME, "report.html"):
+        return path.parent
+    return path if os.path.isdir(path) else None  # noqa: PTH112
+
+
+def _check_ranges(**given: int | None) -> None:
+    for name, value in given.items():
+        low, high = _RANGES[name]
+        if value is not None and not (isinstance(value, int) and low <= value <= high):
+            raise InputError(f"--{name} must be a whole number from {low} to {high:,}, not {value}")
+
+
+def _refuse(meant_for: str, **given: object) -> None:
+    for name, value in given.items():
+        if value:
+            raise InputError(f"--{name} is only for grading {meant_for}: leave it out")
