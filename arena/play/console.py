@@ -73,4 +73,5 @@ class Console:
             self.say(f"    {row.rstrip()}")
 
     def sign_off(self, position: Position) -> None:
-        self.say(f"Position: {position}")
+        if position.history:
+            self.say(f"Position: {position}")

@@ -37,7 +37,8 @@ class PlayControls(Controls):
     def __init__(self, session: Session, console: Console, delay: float) -> None:
         self._session, self._console, self._delay = session, console, delay
         self._background = Background()
-        self._paused = False
+        self._paused = self._hint_wanted = self._seeking_hint = False
+        self._hint: Analysis | None = None
         if not session.watched:
             session.adviser  # noqa: B018 - prepared now, since the first hint would freeze the window
         self._introduce()
@@ -53,7 +54,7 @@ class PlayControls(Controls):
 
     def scene(self) -> Scene:
         session = self._session
-        hint = self._hint and session.position.game.index_of(self._hint.move)
+        hint = session.position.game.index_of(self._hint.move) if self._hint else None
         return Scene(
             session.position,
             session.names,
@@ -143,7 +144,7 @@ class PlayControls(Controls):
 
     def _changed(self) -> None:
         self._changed_at = monotonic()
-        self._hint: Analysis | None = None
+        self._hint = None
         self._hint_wanted = self._seeking_hint = False
         if self._session.is_over:
             self._console.say(f"{self._session.outcome}.")

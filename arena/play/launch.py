@@ -58,10 +58,8 @@ def play(
         in_order = players[::-1] if starter else players
         session = stack.enter_context(Session(in_order, openings, seed))
         if gui:
-            controls = stack.enter_context(
-                contextlib.closing(PlayControls(session, console, pause))
-            )
-            window.Window(controls).run()
+            with contextlib.closing(PlayControls(session, console, pause)) as controls:
+                window.Window(controls).run()
         else:
             terminal.play(session, console, pause)
 

@@ -1,6 +1,8 @@
 """From the command line's words to who plays, who starts, and where."""
 
 import contextlib
+import logging
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,12 +20,15 @@ from ..running.thinking import ready_agent
 from ..text import find, fold, shorten
 from .wording import YOU
 
+log = logging.getLogger(__name__)
+
 Side = AgentSpec | None
 """None is a person."""
 
 _HUMAN = ("human", "h", "person", "me", "you")
 _COMPUTER = ("agent", "a", "computer", "c")
 _OPPONENT = ("opponent", "o")
+_PATIENCE_SECONDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +91,17 @@ class Openings:
         return Position.parse(game, random_openings(game, self.plies, [seed])[0])
 
 
+def enlist(spec: AgentSpec, opening: Position, stack: contextlib.ExitStack) -> Agent[Any]:
+    """A prepared agent, which `stack` closes. A long wait for the compiler is explained."""
+    message = "Preparing %s; the first time is the slowest"
+    notice = threading.Timer(_PATIENCE_SECONDS, log.info, (message, spec.name))
+    notice.start()
+    try:
+        return stack.enter_context(ready_agent(spec, opening))
+    finally:
+        notice.cancel()
+
+
 @contextlib.contextmanager
 def ready_players(
     sides: Sequence[Side], opening: Position, *, analysts: bool
@@ -96,7 +112,7 @@ def ready_players(
             if spec is None:
                 players.append(Player(YOU))
                 continue
-            agent, analyst = stack.enter_context(ready_agent(spec, opening)), None
+            agent, analyst = enlist(spec, opening, stack), None
             if analysts and not agent.outside and type(agent).analyse is not Agent.analyse:
                 analyst = prepared(spec, opening.game, Limits())
                 stack.callback(analyst.close)

@@ -9,7 +9,7 @@ from ..games.game import Square
 Point = tuple[float, float]
 
 # In points, which are pixels until the window is resized.
-_WIDTH, _MARGIN, _GAP = 560, 32, 8
+_WIDTH, _MARGIN, _GAP = 560, 32, 10
 _PLATE_TOP, _PLATE_HEIGHT, _STATUS_HEIGHT, _BUTTON_HEIGHT = 14, 38, 42, 36
 _BOARD_SIDE = _WIDTH - 2 * _MARGIN
 

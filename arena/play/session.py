@@ -10,7 +10,7 @@ from ..agent import Agent, Analysis, Decision, Fault
 from ..games import Position
 from ..running import thinking
 from . import wording
-from .lineup import Openings, Player, strongest
+from .lineup import Openings, Player, enlist, strongest
 
 Answer = TypeVar("Answer")
 
@@ -127,7 +127,7 @@ class Session(contextlib.ExitStack):
     @cached_property
     def adviser(self) -> Agent[Any]:
         """Hints come from the strongest agent, however weak the opponent is."""
-        return self.enter_context(thinking.ready_agent(strongest(self.opening.game), self.opening))
+        return enlist(strongest(self.opening.game), self.opening, self)
 
     def _analysis(self, agent: Agent[Any], *, all_moves: bool) -> Question[Analysis]:
         position, seed = self.position, self.seed

@@ -59,7 +59,7 @@ class _Board:
         )
 
     def lines(self) -> list[str]:
-        lines = []
+        lines: list[str] = []
         for rows in self._row_groups:
             lines.append(self._rule("├┼┤" if lines else "┌┬┐", above=rows[0]))
             lines += map(self._row, rows)
@@ -101,9 +101,7 @@ class _Board:
             return look.paint("▒" * width if look.unicode else "#".center(width), _FAINT)
         if cell.content == EMPTY:
             sign = self._empty_sign(cell).center(width)
-            return (
-                sign if cell.target and self._game.pieces != "discs" else look.paint(sign, _FAINT)
-            )
+            return look.paint(sign, _FAINT) if "·" in sign else sign
         left, right = "[]" if cell.last else "**" if cell.winning else "  "
         if cell.winning:
             reversed_colour = f"{_REVERSED};{_PLAYER_COLOURS[cell.content]}"

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -19,14 +20,17 @@ else:
 _FRAMES_A_SECOND = 60
 _SMALLEST_ZOOM = 0.4
 _SHARE_OF_SCREEN = 0.85
+_SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
 _INVISIBLE_DRIVERS = ("dummy", "offscreen")  # SDL falls back on these without complaint
 
 
 @contextlib.contextmanager
 def display() -> Iterator[None]:
     """Connect to the screen, or say that there is none."""
-    with contextlib.suppress(pygame.error):
-        pygame.display.init()
+    # Where no screen is named, SDL's search for one only prints errors of its own.
+    if sys.platform != "linux" or any(map(os.environ.get, _SCREEN_VARIABLES)):
+        with contextlib.suppress(pygame.error):
+            pygame.display.init()
     try:
         driver = pygame.display.get_driver() if pygame.display.get_init() else None
         asked_for = driver == os.environ.get("SDL_VIDEODRIVER")
