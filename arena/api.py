@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from .agent import Analysis
 from .experiment.document import from_python
-from .experiment.entries import read_entries
+from .experiment.entries import file_of, read_entries, source_of, split_file
 from .experiment.load import Config, load_experiment
 from .experiment.mistakes import Mistakes, Where
 from .experiment.model import Experiment
@@ -84,13 +84,14 @@ def run_experiment(experiment: Experiment, out: Folder | None, how: How) -> "Res
 def match_experiment(
     game: str, agents: Sequence[str], settings: dict[str, Any], sets: Sequence[str]
 ) -> Experiment:
-    """The experiment of `arena match`: the first AGENT against the second."""
+    """The experiment of `arena match`: the first AGENT against the second. Each may be a glob."""
     game = find_game(game).name
     first, second = (agent_argument(agent) for agent in agents)
     where, mistakes = Where("match"), Mistakes()
     entries = read_entries(from_python([first, second], where), where, "agents", mistakes)
     mistakes.raise_any()
     names = list(entries)
+    titles = [_title(name, entries[name]) for name in names]
     # More seeds extend the same folder; any other setting makes another match.
     variation = [f"{key}={_brief(value)}" for key, value in settings.items() if key != "seeds"]
     config = {
@@ -99,8 +100,19 @@ def match_experiment(
         "agents": {names[0]: entries[names[0]]},
         "opponents": {name: entries[name] for name in names[1:]},
     }
-    title = "+".join([f"{game}-{'-vs-'.join(names)}", *variation])
+    title = "+".join([f"{game}-{'-vs-'.join(titles)}", *variation])
     return load_experiment(config, sets, name=title)
+
+
+def _title(name: str, definition: Any) -> str:
+    """An agent in a run folder's name. Two students' players.py must not share a folder."""
+    options = name.split("[", 1)[1:]
+    if (file := file_of(definition)) is None:
+        command = source_of(definition)
+        return "_".join([command, *options]) if command else name
+    path, member = split_file(file)
+    steps = [*Path(path).parent.parts[-2:], Path(path).stem, member, *options]
+    return "_".join(filter(None, (step.strip("*./\\") for step in steps)))
 
 
 def _brief(value: Any) -> str:

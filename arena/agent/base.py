@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from ..games import Game, Position
 from ..native import rng
-from .options import Options
+from .options import Options, Setting
 
 Randomness = Literal["none", "seeded", "unknown"]
 FaultKind = Literal["illegal_move", "timeout", "crash"]
@@ -78,6 +78,15 @@ class Agent(ABC, Generic[OptionsT]):
         self.options = options
         self.memory_limit: int | None = None  # bytes; set before `prepare`
         self._stream = 0
+
+    @classmethod
+    def adopt(cls, source: object, setting: Setting) -> dict[str, Any] | None:
+        """The options with which this type plays an agent that was given without a type.
+
+        `source` is the text of its `file` key, or a function or class given to `arena.run`.
+        None leaves it to another type.
+        """
+        return None
 
     @property
     def randomness(self) -> Randomness:

@@ -1,6 +1,7 @@
 """From named definitions to agents: every combination of a sweep becomes one."""
 
 import itertools
+import logging
 import math
 import os
 from collections.abc import Iterator
@@ -10,13 +11,16 @@ from typing import Any
 from ..agent import Agent, Setting
 from ..errors import InputError
 from ..games import Game
-from ..text import find, fold
+from ..text import find, fold, shorten
 from . import dotted
 from .document import Map, from_python, parse, plain
-from .entries import read_entries, variant_name
+from .entries import file_of, read_entries, variant_name
+from .globs import expand
 from .mistakes import Mistakes, Where
 from .model import AgentSpec
 from .specs import HARNESS_KEYS, BadOptions, resolve
+
+log = logging.getLogger(__name__)
 
 MAX_AGENTS = 10_000
 MAX_NAME_LENGTH = 200
@@ -26,8 +30,9 @@ def read_roster(
     entries: Map, section: str, setting: Setting, mistakes: Mistakes
 ) -> list[AgentSpec]:
     specs: dict[str, AgentSpec] = {}
-    for name, written in entries.items():
-        path, where = f"{section}.{name}", entries.where(name)
+    detected: dict[str, dict[str, None]] = {}
+    for name, (written, where) in _expanded(entries, section, setting, mistakes).items():
+        path = f"{section}.{name}"
         if not (0 < len(name.strip()) <= MAX_NAME_LENGTH) or _has_control_character(name):
             message = f"{name[:40]!r}: a name is one line of 1 to {MAX_NAME_LENGTH} characters"
             mistakes.add(where, section, message)
@@ -39,7 +44,26 @@ def read_roster(
             if specs.setdefault(spec.name, spec) is not spec:
                 message = f"gives {spec.name} twice; remove the repeated value"
                 mistakes.add(definition.where("sweep"), path, message)
+            if file_of(definition) and not definition.get("type"):
+                detected.setdefault(spec.type, {})[name] = None
+    for kind, names in detected.items():
+        log.info("Detected type %s for %s", kind, shorten(", ".join(names), 200))
     return list(specs.values())
+
+
+def _expanded(
+    entries: Map, section: str, setting: Setting, mistakes: Mistakes
+) -> dict[str, tuple[Map, Where]]:
+    """The entries, with each glob replaced by its matches."""
+    expanded: dict[str, tuple[Map, Where]] = {}
+    for entry, written in entries.items():
+        path, where = f"{section}.{entry}", entries.where(entry)
+        for name, definition in expand(entry, written, setting.folder, path, mistakes):
+            if name in expanded:
+                cure = "a * in an entry's name stands for the match, as in '* minimax'"
+                mistakes.add(where, path, f"two agents are named {name}; {cure}")
+            expanded[name] = definition, where
+    return expanded
 
 
 def _has_control_character(name: str) -> bool:

@@ -1,5 +1,6 @@
 """From one agent's definition to its validated `AgentSpec`."""
 
+import contextlib
 import glob
 import hashlib
 from pathlib import Path
@@ -8,10 +9,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..agent import Agent, Options, Setting, agent_type, agent_type_names
-from ..errors import InputError
+from ..errors import ArenaError, InputError
 from ..text import find, fold, unknown
 from . import dotted
 from .document import Map, plain
+from .entries import is_python_object
 from .mistakes import Mistakes, explain
 from .model import AgentSpec, digest
 from .shipped import agents_by_game, shipped_agents
@@ -66,7 +68,13 @@ def resolve(name: str, definition: Map, setting: Setting) -> tuple[AgentSpec, Ag
 def _inherited(name: str, values: dict[str, Any], setting: Setting) -> dict[str, Any]:
     """The options laid over those of the shipped agent that `type` names, if it names one."""
     shipped, types = shipped_agents(setting.game.name), agent_type_names()
-    kind = values.pop("type", None) or find(name, shipped)
+    kind, file = values.pop("type", None), find("file", values)
+    if is_python_object(kind):
+        return values | _adopted(kind, "type", setting)
+    if not kind and file and isinstance(values[file], str):
+        source = values.pop(file)
+        return values | _adopted(source, file, setting)
+    kind = kind or find(name, shipped)
     if kind is None:
         raise BadOptions(("type", f"is required; choose from: {', '.join([*types, *shipped])}"))
     if type_name := find(kind, types):
@@ -78,6 +86,20 @@ def _inherited(name: str, values: dict[str, Any], setting: Setting) -> dict[str,
         message = f"{kind} plays {' and '.join(games)}, not {setting.game.name}"
         raise BadOptions(("type", f"{message}. Choose from: {', '.join([*shipped, *types])}"))
     raise BadOptions(("type", unknown("agent", kind, [*shipped, *types])))
+
+
+def _adopted(source: object, key: str, setting: Setting) -> dict[str, Any]:
+    """The type and options of a file or Python object, from the first type that takes it."""
+    for name in agent_type_names():
+        with contextlib.suppress(ArenaError):  # a broken plug-in must not stop the others
+            kind = agent_type(name)
+            try:
+                options = kind.adopt(source, setting)
+            except InputError as error:
+                raise BadOptions((key, str(error))) from None
+            if options is not None:
+                return options | {"type": name}
+    raise BadOptions((key, "no agent type takes this by itself; give a type"))
 
 
 def _read_options(model: type[Options], values: dict[str, Any], setting: Setting) -> Options:

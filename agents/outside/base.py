@@ -1,0 +1,188 @@
+"""What all outside agents share: a program that is restarted when it fails, and a clock."""
+
+import contextlib
+from abc import abstractmethod
+from time import perf_counter
+from typing import Any, ClassVar, NamedTuple, TypeVar
+
+from pydantic import Field
+
+from arena.agent import Agent, Decision, Fault, Options
+from arena.agent.options import Seconds
+from arena.errors import InputError
+from arena.games import Game, Position
+
+from .program import Interrupted, Program
+
+LATENCY_SECONDS = 0.02
+"""Allowed on top of a limit, so that an agent that stops on the dot is in time."""
+
+SECONDS_TO_EXIT = 0.2
+
+
+class OutsideOptions(Options):
+    startup_time: Seconds = Field(
+        60, description="Seconds allowed for starting and loading, apart from the time for moves"
+    )
+
+
+OptionsT = TypeVar("OptionsT", bound=OutsideOptions)
+
+
+class Clock(NamedTuple):
+    """The time that an agent has when the config sets no `time_limit`."""
+
+    per_move: float
+    bank: float = 0  # for the whole game; a move that takes longer draws on it
+    saves: bool = False  # is the unused time of a move added to the bank?
+
+
+class Outside(Agent[OptionsT]):
+    outside = True
+    clock: ClassVar[Clock] = Clock(10)
+    only_game: ClassVar[str | None] = None  # an interface made for one game knows no other
+
+    def __init__(self, game: Game, options: OptionsT) -> None:
+        super().__init__(game, options)
+        if self.only_game not in (None, game.name):
+            kind = type(self).__name__.lower()
+            raise InputError(f"a {kind} agent plays {self.only_game}, not {game.name}")
+        self._program: Program | None = None
+        self._seat = 1
+        self._bank = self.clock.bank
+        self._playing = False  # has the program been told of this game?
+        self._deferred: Fault | None = None
+
+    @abstractmethod
+    def _launch(self) -> None:
+        """Set `_program`, and wait until it is ready for a game."""
+
+    @abstractmethod
+    def _enter_game(self) -> None: ...
+
+    @abstractmethod
+    def _ask(self, position: Position, seconds: float) -> str:
+        """The move that it answers, legal or not."""
+
+    @abstractmethod
+    def _leave_game(self, position: Position | None, winner: int | None) -> None:
+        """Close unless the program can play again. No position means a game was abandoned."""
+
+    @property
+    def program(self) -> Program:
+        assert self._program
+        return self._program
+
+    @property
+    def seed(self) -> int:
+        """Of this game and seat. It has 31 bits, so that any language can take it."""
+        return self._stream % 2**31
+
+    def identity(self) -> dict[str, Any]:
+        return {key: value for key, value in super().identity().items() if key != "startup_time"}
+
+    def prepare(self) -> None:
+        try:
+            self._launch_anew()
+        except Fault as fault:
+            raise InputError(fault.detail) from None
+
+    def start(self, seed: int, seat: int) -> None:
+        self._leave(None, None)
+        super().start(seed, seat)
+        self._seat, self._bank, self._deferred = seat, self.clock.bank, None
+        try:
+            self._enter()
+        except Fault as fault:
+            self._deferred = fault
+        except Interrupted:
+            self.close()
+
+    def choose(self, position: Position, time_limit: float | None) -> Decision:
+        if fault := self._deferred:
+            self._deferred = None
+            raise fault
+        if position.to_move != self._seat:
+            self._leave(None, None)
+            self._seat = position.to_move
+        try:
+            if not self._playing:
+                self._enter()
+            answer = self._timed(position, time_limit)
+        except Interrupted:
+            self.close()
+            return Decision(position.legal[0])
+        except Fault:
+            if self._program and not self._program.running:
+                self.close()
+            raise
+        try:
+            return Decision(position.index_of(answer))
+        except InputError as error:
+            raise Fault("illegal_move", str(error)) from None
+
+    def interrupt(self) -> None:
+        if program := self._program:
+            program.interrupt()
+
+    def finish(self, position: Position, winner: int | None) -> None:
+        self._leave(position, winner)
+
+    def close(self) -> None:
+        program, self._program, self._playing = self._program, None, False
+        if program:
+            program.stop()
+
+    def _enter(self) -> None:
+        if self._program and self._program.running:
+            self._program.discard_replies()
+            self._program.discard_output()
+        else:
+            self._launch_anew()
+        self._enter_game()
+        self._playing = True
+
+    def _launch_anew(self) -> None:
+        self.close()
+        try:
+            self._launch()
+        except BaseException:
+            self.close()
+            raise
+
+    def _leave(self, position: Position | None, winner: int | None) -> None:
+        if not self._playing:
+            return
+        self._playing = False
+        with contextlib.suppress(Fault, Interrupted):
+            self.program.discard_replies()
+            self._leave_game(position, winner)
+            return
+        self.close()
+
+    def _timed(self, position: Position, time_limit: float | None) -> str:
+        self.program.discard_replies()
+        if time_limit is not None:
+            self._bank = 0
+            return self._ask(position, time_limit)
+        started = perf_counter()
+        try:
+            return self._ask(position, self.clock.per_move + self._bank)
+        finally:
+            unused = self.clock.per_move - (perf_counter() - started)
+            if unused < 0 or self.clock.saves:
+                self._bank = max(0, self._bank + unused)
+
+    def _await_start(self) -> bytes:
+        if (reply := self.program.receive(self.options.startup_time)) is None:
+            raise self._slow_start()
+        return reply
+
+    def _slow_start(self) -> Fault:
+        cause = f"it was not ready within {self.options.startup_time:g} s (its startup_time)"
+        return self.program.failure("timeout", cause)
+
+    def _await_move(self, seconds: float) -> bytes:
+        if (reply := self.program.receive(seconds + LATENCY_SECONDS)) is None:
+            raise self.program.failure("timeout", f"no move within the limit of {seconds:.4g} s")
+        return reply

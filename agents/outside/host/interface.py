@@ -1,0 +1,71 @@
+"""What the host needs from each kind of Python agent."""
+
+import json
+import os
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.games import Position
+from arena.text import unknown
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where an agent comes from: a file, a module or a pickle."""
+
+    file: str
+    name: str | None
+    module: str = ""
+    pickle: str = ""
+    imports: list[str] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return self.module or Path(self.file).name
+
+    def pick(self, namespace: dict[str, Any], agents: Collection[str], wanted: str) -> Any:
+        """The named agent, or the only one. `wanted` says what an agent looks like."""
+        if self.name in namespace:
+            return namespace[self.name]
+        if not agents:
+            raise Failure(f"{self.label} holds no agent: {wanted}")
+        if self.name:
+            raise Failure(f"{self.label}: {unknown('agent', self.name, agents)}")
+        *others, last = agents
+        if others:
+            choices = ", ".join(f"{self.label}:{name}" for name in agents)
+            raise Failure(f"{self.label} holds several agents; pick one of {choices}")
+        return namespace[last]
+
+
+class Turn(NamedTuple):
+    position: Position
+    seconds: float  # for this move
+    bank: float  # the part of them that later moves could use instead
+
+
+Player = Callable[[Turn], object]
+"""Answers with a move. It is made for one game."""
+
+
+class Failure(Exception):
+    """A fault that is explained in words, where a traceback would only show the host."""
+
+    def __init__(self, detail: str, kind: str = "crash") -> None:
+        super().__init__(detail)
+        self.kind = kind
+
+
+class Line:
+    """The pipes to arena, moved off stdin and stdout so that the agent cannot disturb them."""
+
+    def __init__(self) -> None:
+        self.requests, self._replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+
+    def reply(self, **fields: object) -> None:
+        os.write(self._replies, f"{json.dumps(fields)}\n".encode())

@@ -1,0 +1,76 @@
+"""Running a ConnectX submission as Kaggle's runner does."""
+
+import ast
+import functools
+import sys
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+from .compatibility import restore_numpy_aliases
+from .interface import Failure, Line, Player, Source, Turn
+
+SECONDS_PER_MOVE, OVERAGE_SECONDS = 2, 60
+
+_FOLDER_ON_KAGGLE = "/kaggle_simulations/agent"
+_CONFIGURATION = {
+    "rows": 6,
+    "columns": 7,
+    "inarow": 4,
+    "agentTimeout": 60,
+    "episodeSteps": 1000,
+    "runTimeout": 1200,
+}
+
+
+class Struct(dict[str, Any]):
+    """Readable by key or by attribute."""
+
+    def __init__(self, **entries: Any) -> None:
+        super().__init__(entries)
+        self.__dict__ = self
+
+
+class Loader:
+    def __init__(self, source: Source, line: Line) -> None:
+        self._source = source
+        self._code = _compiled(Path(source.file))
+        sys.path.append(str(Path(source.file).parent))
+        restore_numpy_aliases()
+
+    def player(self, seed: int, seat: int) -> Player:
+        namespace: dict[str, Any] = {}
+        exec(self._code, namespace)
+        callables = [name for name, value in namespace.items() if callable(value)]
+        candidates = callables if self._source.name else callables[-1:]
+        wanted = "its last function must be like agent(observation, configuration)"
+        return functools.partial(self._play, self._source.pick(namespace, candidates, wanted))
+
+    def _play(self, agent: Any, turn: Turn) -> int:
+        position, seconds = turn.position, round(turn.seconds - turn.bank, 6)
+        observation = Struct(
+            remainingOverageTime=turn.bank,
+            step=len(position.history),
+            board=position.board.ravel().tolist(),
+            mark=position.to_move,
+        )
+        # Agents take up to a second off `timeout`, and break if too little is left.
+        times = {"actTimeout": seconds, "timeout": max(seconds, SECONDS_PER_MOVE)}
+        configuration = Struct(**_CONFIGURATION, **times, __raw_path__=self._source.file)
+        count = agent.__code__.co_argcount if hasattr(agent, "__code__") else 2
+        column = agent(*(observation, configuration)[:count])
+        if column is None:
+            return 0
+        if type(column) is bool or not isinstance(column, int):
+            detail = f"it answered {column!r}, and Kaggle takes only a Python int: use int(...)"
+            raise Failure(detail, "illegal_move")
+        return int(column)
+
+
+def _compiled(file: Path) -> CodeType:
+    """The file's code, with paths into its folder on Kaggle leading to its folder here."""
+    tree = ast.parse(file.read_bytes(), file)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            node.value = node.value.replace(_FOLDER_ON_KAGGLE, file.parent.as_posix())
+    return compile(tree, file, "exec", dont_inherit=True)

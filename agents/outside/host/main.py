@@ -1,0 +1,108 @@
+"""The host's loop: one line of JSON in, naming a method of `_Host`, and one line out."""
+
+import faulthandler
+import gc
+import importlib
+import json
+import os
+import random
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from arena.games import Position, find_game
+
+from .interface import Failure, Line, Player, Source, Turn
+from .modules import UserModules
+
+_DETAIL_KEPT = 4000
+_LONGEST_ANSWER = 100
+_HERE = str(Path(__file__).parent)
+
+
+class _Host:
+    def __init__(self, line: Line) -> None:
+        self._line = line
+        self._player: Player | None = None
+
+    def load(self, kind: str, game: str, fields: dict[str, Any]) -> None:
+        source = Source(**fields)
+        self._game = find_game(game)
+        self._modules = UserModules({Path(place).stem for place in source.imports})
+        self._loader = importlib.import_module(f"{__package__}.{kind}").Loader(source, self._line)
+        self._surroundings = (list(sys.path), Path.cwd())
+        # A trial finds a broken agent. It also imports the libraries, which may draw random
+        # numbers and so would make the first game of a process unlike the others.
+        self.start(0, 1)
+
+    def start(self, seed: int, seat: int) -> None:
+        self._forget()
+        random.seed(seed)
+        np.random.seed(seed)
+        self._player = self._loader.player(seed, seat)
+
+    def choose(self, state: list[int], history: list[int], seconds: float, bank: float) -> str:
+        assert self._player
+        position = Position(self._game, type(self._game.start)(*state), tuple(history))
+        return str(self._player(Turn(position, seconds, bank)))[:_LONGEST_ANSWER]
+
+    def finish(self) -> bool:
+        """Is nothing of this game left running, so that the process can play another?"""
+        self._player = None
+        return threading.active_count() == 1 and not _has_children()
+
+    def _forget(self) -> None:
+        self._player = None
+        self._modules.forget()
+        sys.path[:], folder = self._surroundings
+        os.chdir(folder)
+        # Free the last game's tables now. What survives is libraries: never look at it again.
+        gc.collect()
+        gc.freeze()
+
+
+def serve() -> NoReturn:
+    line = Line()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(  # type: ignore[union-attr]
+            encoding="utf-8", errors="backslashreplace", line_buffering=True, write_through=False
+        )
+    faulthandler.enable()
+    np.random.default_rng(0)  # imports its parts before the user's files can shadow any
+    host = _Host(line)
+    for request in line.requests:
+        method, *arguments = json.loads(request)
+        try:
+            answer = getattr(host, method)(*arguments)
+        except Failure as failure:
+            line.reply(fault=failure.kind, detail=str(failure)[-_DETAIL_KEPT:])
+        except BaseException as error:  # sys.exit() in an agent is a crash like any other
+            line.reply(fault="crash", detail=_described(error)[-_DETAIL_KEPT:])
+        else:
+            line.reply(answer=answer)
+    os._exit(0)
+
+
+def _has_children() -> bool:
+    if sys.platform == "win32":
+        return False
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        return False
+    return True
+
+
+def _described(error: BaseException) -> str:
+    """The traceback, without the host's own frames."""
+    report = traceback.TracebackException.from_exception(error)
+    ours = (_HERE, "<frozen importlib", str(Path(importlib.__file__).parent))
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    text = "".join(report.format()).strip()
+    if isinstance(error, ModuleNotFoundError) and error.name == "kaggle_environments":
+        return f"{text}; install it beside arena with: pip install kaggle-environments"
+    return text

@@ -1,0 +1,80 @@
+"""Importing the user's modules so that they can be forgotten, and run afresh for the next game.
+
+Libraries stay imported: they are what takes the time.
+"""
+
+import contextlib
+import functools
+import importlib.util
+import sys
+import sysconfig
+from collections.abc import Collection, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import ClassVar
+
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+
+
+def is_users(module: str, place: str) -> bool:
+    """Is this the user's own code, rather than an installed library?"""
+    return not (
+        module.partition(".")[0] in ("arena", "arena_agents")
+        or Path(place).is_relative_to(_STANDARD_LIBRARY)
+        or {"site-packages", "dist-packages"}.intersection(Path(place).parts)
+    )
+
+
+@functools.cache
+def _compiled(file: str) -> CodeType:
+    return compile(Path(file).read_bytes(), file, "exec", dont_inherit=True)
+
+
+class _Loader(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        # Never from a .pyc, which is taken for current after an edit within the same second.
+        return _compiled(self.path)
+
+
+def run_file(file: str) -> ModuleType:
+    """Import a file under its own name, as its siblings would, unless a library has that name."""
+    name = Path(file).stem
+    if name in sys.modules or name in sys.stdlib_module_names or "." in name:
+        name = "arena_user_agent"
+    spec = importlib.util.spec_from_file_location(name, file, loader=_Loader(name, file))
+    assert spec and spec.loader
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    UserModules.imported.add(name)
+    spec.loader.exec_module(module)
+    return module
+
+
+class UserModules:
+    """An import finder that notes the user's modules. `packages` are theirs even if installed."""
+
+    imported: ClassVar[set[str]] = set()
+
+    def __init__(self, packages: Collection[str]) -> None:
+        self._packages = packages
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path, target)
+        if spec is None:
+            return None
+        place = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
+        if name.partition(".")[0] in self._packages or is_users(name, place):
+            if isinstance(spec.loader, SourceFileLoader):
+                spec.loader = _Loader(name, place)
+            elif spec.origin:
+                return spec  # compiled extensions cannot be loaded twice
+            self.imported.add(name)
+        return spec
+
+    def forget(self) -> None:
+        while self.imported:
+            with contextlib.suppress(KeyError):
+                del sys.modules[self.imported.pop()]

@@ -1,0 +1,106 @@
+"""Running a `choose(position, context)` function, or a class with that method."""
+
+import base64
+import copy
+import functools
+import importlib
+import inspect
+import pickle
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from .interface import Failure, Line, Player, Source, Turn
+from .modules import run_file
+
+_WANTED = "write a function choose(position, context), or a class with that method"
+
+
+class Context:
+    """The second argument of `choose`."""
+
+    def __init__(self, rng: np.random.Generator, seconds: float) -> None:
+        self.rng = rng
+        self._deadline = perf_counter() + seconds
+
+    @property
+    def time_left(self) -> float:
+        """Seconds until this move is due."""
+        return max(0.0, self._deadline - perf_counter())
+
+
+class Loader:
+    def __init__(self, source: Source, line: Line) -> None:
+        self._source = source
+        if source.pickle:
+            importlib.import_module("cloudpickle")  # before the user's files can shadow its parts
+        places = [source.file] if source.file else source.imports
+        sys.path[:0] = dict.fromkeys(str(Path(place).parent) for place in places)
+
+    def player(self, seed: int, seat: int) -> Player:
+        choose = _ready(self._agent(), copy.deepcopy(self._source.options))
+        rng = np.random.default_rng(seed)
+
+        def play(turn: Turn) -> object:
+            return choose(turn.position, Context(rng, turn.seconds))
+
+        return play
+
+    def _agent(self) -> Any:
+        source = self._source
+        if source.pickle:
+            return pickle.loads(base64.b64decode(source.pickle))
+        module = run_file(source.file) if source.file else importlib.import_module(source.module)
+        return source.pick(vars(module), _agents_in(module), _WANTED)
+
+
+def cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
+    """Unpickles a function that had `functools.cache`, with an empty cache."""
+    return functools.lru_cache(**parameters)(function)
+
+
+def _agents_in(module: ModuleType) -> list[str]:
+    """The names of what is plainly an agent, or else of what may be one."""
+    members = vars(module)
+    own = {n: v for n, v in members.items() if getattr(v, "__module__", "") == module.__name__}
+    plain = ["choose"] if callable(members.get("choose")) else []
+    plain += [name for name, value in own.items() if _is_agent_class(value)]
+    functions = {n: v.__code__ for n, v in own.items() if inspect.isfunction(v)}
+    return (
+        plain
+        or [n for n, code in functions.items() if code.co_varnames[1:2] in [("context",), ("ctx",)]]
+        or [name for name, value in members.items() if _is_agent_class(value)]
+    )
+
+
+def _is_agent_class(value: object) -> bool:
+    chooses = inspect.isclass(value) and inspect.isroutine(getattr(value, "choose", None))
+    return chooses and value is not np.ndarray and not inspect.isabstract(value)
+
+
+def _ready(agent: Any, options: dict[str, Any]) -> Callable[..., object]:
+    """What to call with a position and a context."""
+    name = getattr(agent, "__name__", type(agent).__name__)
+    if inspect.isclass(agent):
+        _check_call(agent, f"{name} cannot be built with these options", **options)
+        agent, options = agent(**options), {}
+    choose = getattr(agent, "choose", agent)
+    if not callable(choose):
+        raise Failure(f"{name} is no agent: {_WANTED}")
+    call = ", ".join(["position", "context", *(f"{key}=..." for key in options)])
+    _check_call(choose, f"{name} cannot be called as choose({call})", None, None, **options)
+    return functools.partial(choose, **options)
+
+
+def _check_call(function: Any, complaint: str, /, *arguments: object, **options: object) -> None:
+    try:
+        inspect.signature(function).bind(*arguments, **options)
+    except TypeError as error:
+        raise Failure(f"{complaint}: {error}") from None
+    except ValueError:
+        pass  # compiled code may have no signature to check

@@ -1,0 +1,141 @@
+"""Functions and classes that were given to `arena.run` directly, as text for an agent's options.
+
+A pickle differs each time that a notebook's cell is run, so it is no identity. The fingerprint
+beside it covers what the code does and the values that it uses, and not where it was written.
+"""
+
+import base64
+import dis
+import functools
+import hashlib
+import io
+import sys
+from collections.abc import Iterator
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+from arena.errors import InputError
+
+from .host.modules import is_users
+from .host.python import cached
+
+_PROTOCOL = 4
+_CACHED_FUNCTION = type(functools.cache(len))
+_PLAIN = (type(None), bool, int, float, complex, str, bytes)
+_CLASS_BOOKKEEPING = {"_abc_impl", "__dict__", "__doc__", "__firstlineno__", "__slotnames__"}
+_CLASS_BOOKKEEPING |= {"__weakref__", "__dataclass_fields__", "__dataclass_params__"}
+
+
+def pack(agent: object) -> tuple[str, list[str]]:
+    """The agent as text, and the places of the user's modules that it needs."""
+    try:
+        _Pickler(buffer := io.BytesIO()).dump(agent)
+        pickle = base64.b64encode(buffer.getvalue()).decode()
+        fingerprint = _Fingerprint()
+        return f"{fingerprint.of(agent)}:{pickle}", list(fingerprint.imports)
+    except Exception as error:  # pickling runs the user's code, which may raise anything
+        raise InputError(
+            f"it cannot be sent to another process: {error}. Create such things inside the "
+            "agent, or put the agent in a file"
+        ) from None
+
+
+def unpack(packed: str) -> tuple[str, str]:
+    """The fingerprint, and the pickle in base 64."""
+    fingerprint, _, pickle = packed.partition(":")
+    return fingerprint, pickle
+
+
+def places_of(spec: ModuleSpec | None) -> list[str]:
+    """The file of a top-level module, or the folders of a package."""
+    if spec is None:
+        return []
+    file = [str(spec.origin)] if spec.has_location else []
+    return [str(Path(place).absolute()) for place in spec.submodule_search_locations or file]
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        # cloudpickle sends a cached function by name, which a notebook's has nowhere else.
+        if isinstance(value, _CACHED_FUNCTION) and not _is_importable(value):
+            return cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+class _Fingerprint:
+    def __init__(self) -> None:
+        self.imports: dict[str, None] = {}
+        # By id. Holding each value keeps its id from being used again.
+        self._known: dict[int, tuple[object, str]] = {}
+
+    def of(self, value: object) -> str:
+        if type(value) in _PLAIN:
+            return repr(value)
+        if id(value) not in self._known:
+            self._known[id(value)] = value, f"cycle to {getattr(value, '__name__', '')}"
+            parts = [self.of(part) for part in self._parts(value)]
+            if isinstance(value, set | frozenset):
+                parts.sort()
+            text = repr((type(value).__name__, parts))
+            self._known[id(value)] = value, hashlib.sha256(text.encode()).hexdigest()[:32]
+        return self._known[id(value)][1]
+
+    def _parts(self, value: Any) -> list[Any]:
+        if type(value) in (list, tuple, set, frozenset):
+            return list(value)
+        if type(value) is dict:
+            return list(value.items())
+        if isinstance(value, ModuleType):
+            return [self._imported(value.__name__)]
+        if _is_importable(value):
+            return [self._imported(value.__module__), value.__qualname__]
+        if isinstance(value, CodeType):
+            names = (value.co_names, value.co_varnames, value.co_freevars, value.co_argcount)
+            return [value.co_code, value.co_consts, value.co_exceptiontable, *names]
+        if isinstance(value, FunctionType):
+            used = {name: value.__globals__.get(name) for name in _globals_used(value.__code__)}
+            defaults = (value.__defaults__, value.__kwdefaults__)
+            return [value.__code__, defaults, value.__closure__, vars(value), used]
+        if isinstance(value, CellType):
+            return [value.cell_contents] if value != CellType() else []
+        if isinstance(value, type):
+            own = {k: v for k, v in vars(value).items() if k not in _CLASS_BOOKKEEPING}
+            return [value.__bases__, own]
+        if hasattr(value, "__wrapped__"):  # a cache, a compiled function, a static method
+            return [value.__wrapped__]
+        if isinstance(value, property):
+            return [value.fget, value.fset]
+        try:
+            recipe = value.__reduce_ex__(_PROTOCOL)
+        except TypeError:
+            return [cloudpickle.dumps(value)]
+        return [list(part) if isinstance(part, Iterator) else part for part in recipe]
+
+    def _imported(self, module: str) -> str:
+        spec = getattr(sys.modules.get(module.partition(".")[0]), "__spec__", None)
+        self.imports |= {place: None for place in places_of(spec) if is_users(module, place)}
+        return module
+
+
+def _is_importable(value: Any) -> bool:
+    """Is it pickled by name? Then its file stands for it."""
+    module, name = getattr(value, "__module__", None), getattr(value, "__qualname__", None)
+    if not (isinstance(module, str) and isinstance(name, str)) or module == "__main__":
+        return False
+    found = sys.modules.get(module)
+    for step in name.split("."):
+        found = getattr(found, step, None)
+    return found is value or (module == "builtins" and isinstance(value, type))
+
+
+def _globals_used(code: CodeType) -> Iterator[str]:
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            yield instruction.argval
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _globals_used(constant)
