@@ -24,6 +24,7 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "µ": r"$\mu$",
         "`": r"\textasciigrave{}",
     }
 )

@@ -43,8 +43,11 @@ def write_csv(path: Path, frame: pd.DataFrame, free_text: Iterable[str] | None =
 
     `free_text` names the columns that users' words can reach; by default, all of them.
     """
-    columns = frame.select_dtypes(exclude=["number", "bool"]) if free_text is None else free_text
-    texts = {c: [t for t in frame[c].unique() if isinstance(t, str)] for c in map(str, columns)}
+    columns = frame.select_dtypes(exclude=["number", "bool"]).columns
+    texts = {
+        column: [text for text in frame[column].unique() if isinstance(text, str)]
+        for column in (list(columns) if free_text is None else free_text)
+    }
     for column, values in texts.items():
         if risky := {text: safe for text in values if (safe := for_spreadsheet(text)) != text}:
             frame = frame.assign(**{column: frame[column].map(lambda t, r=risky: r.get(t, t))})

@@ -29,13 +29,10 @@ def matrix(findings: Findings, most_rows: int, most_columns: int) -> Matrix:
     rows = [name for name in findings.ranking if name in agents][:most_rows]
     columns = [name for name in findings.ranking if name in opponents][:most_columns]
     place = {pair: i for i, pair in enumerate(zip(table["agent"], table["opponent"], strict=True))}
-    direct, reverse = (
-        np.array(
-            [[place.get((row, column)[::step], -1) for column in columns] for row in rows], int
-        ).reshape(len(rows), len(columns))
-        for step in (1, -1)
-    )
-    pairing, mirrored = np.maximum(direct, reverse), reverse >= 0
+    cells = [(row, column) for row in rows for column in columns]
+    places = np.array([(place.get((a, b), -1), place.get((b, a), -1)) for a, b in cells], np.intp)
+    places = places.reshape(len(rows), len(columns), 2)
+    pairing, mirrored = places.max(axis=2), places[..., 1] >= 0
     score, low, high, pairs = (
         np.append(table[column].to_numpy(float), np.nan)[pairing]
         for column in ("score", "score_low", "score_high", "independent_pairs")

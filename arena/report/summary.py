@@ -20,9 +20,9 @@ _WIDEST_TEXT = 100
 def summary(results: Results) -> str:
     """The win table, faults, verdicts and where the files are."""
     findings = results.findings
-    experiment = results.experiment
+    experiment, games = results.experiment, plural(len(findings.table), "game")
     blocks = [
-        f"{one_line(experiment.name)}: {plural(len(findings.table), 'game')} of {experiment.game}\n",
+        f"{one_line(experiment.name)}: {games} of {experiment.game}\n",
         "".join(_win_table(findings)),
         "".join(_standings(findings)),
         "".join(_faults(findings)),

@@ -47,7 +47,7 @@ def win_table(findings: Findings) -> Table:
     )
     caption = (
         "From the agent's side; a draw scores half. Wins, draws and losses count every game. "
-        "Scores and intervals count independent pairs (one seed, both seats), so repeats count once."
+        "Scores and intervals count independent pairs (one seed, both seats): repeats count once."
     )
     return Table(caption, header, rows, names=2)
 

@@ -49,7 +49,7 @@ def _repeats(findings: Findings) -> Iterator[str]:
     cure = (
         "Give `openings` more plies or more positions, or use fewer seeds."
         if any(findings.experiment.openings)
-        else "To vary them, add `openings: {plies: 4}` to the config, or --opening-plies 4 to "
+        else "To vary them, add `openings: {plies: 4}` to the config, or `--opening-plies 4` to "
         "`arena match`."
     )
     yield (

@@ -25,6 +25,7 @@ _ONE_PAIR = "the evidence is one independent pair of games, which cannot show wh
 def verdicts(findings: Findings) -> list[str]:
     if not findings.pairings["independent_pairs"].any():
         return ["No seed has been played in both seats, so there is nothing to judge."]
+    # Several comparisons may call for the same remark, which is made once.
     return list(dict.fromkeys([*_agents(findings), *_options(findings), *_pairings(findings)]))
 
 
@@ -44,12 +45,17 @@ def _options(findings: Findings) -> Iterator[str]:
         ranking = findings.comparer.ranked(sweep.groups)
         labels = {value: f"{sweep.option}={value}" for value in ranking}
         averaged = ", averaged over its other options" if len(variants) > len(ranking) else ""
-        for sentence in _field(findings.effects, sweep, ranking, labels):
-            yield f"{sweep.family}{averaged}: {sentence}"
+        yield from _field(
+            findings.effects, sweep, ranking, labels, f"For {sweep.family}{averaged}: "
+        )
 
 
 def _field(
-    comparisons: Comparisons, sweep: Sweep | None, ranking: Sequence[str], labels: Mapping[str, str]
+    comparisons: Comparisons,
+    sweep: Sweep | None,
+    ranking: Sequence[str],
+    labels: Mapping[str, str],
+    prefix: str = "",
 ) -> Iterator[str]:
     """The leader against each rival; when there are many, a count and the nearest."""
     couples = {
@@ -63,24 +69,27 @@ def _field(
     rivals = {n: couples[key] for n in ranking if (key := frozenset((leader, n))) in couples}
     shown = list(rivals)
     if len(rivals) > _MOST_RIVALS:
-        what = f"values of {sweep.option}" if sweep else "agents"
-        if all(comparisons.items[i].breakdown.sample.size[-1] == 1 for i in rivals.values()):
-            yield f"Between any two of the {len(ranking):,} {what}, {_ONE_PAIR}"
+        field = f"{len(rivals) + 1:,} {f'values of {sweep.option}' if sweep else 'agents'}"
+        pairs = max(int(comparisons.items[i].breakdown.sample.size[-1]) for i in rivals.values())
+        if pairs == 1:
+            yield f"{prefix}Between any two of the {field}, {_ONE_PAIR}"
             return
         beaten = [name for name, index in rivals.items() if _beats(comparisons, index, leader)]
-        unbeaten = [labels[name] for name in rivals if name not in set(beaten)]
-        yield (
-            f"{labels[leader]} has the highest rating of {len(rivals) + 1:,} {what}"
-            + (
-                f", and is clearly ahead of {len(beaten):,} of the others"
-                + (f", but not of {listing(unbeaten, 2)}." if unbeaten else ".")
-                if beaten
-                else ", but is not clearly ahead of any of the others."
+        unbeaten = [labels[name] for name in rivals if name not in beaten]
+        if beaten:
+            lead = f"and is clearly ahead of {len(beaten):,} of the others"
+            lead += f", but not of {listing(unbeaten, 2)}" if unbeaten else ""
+        else:
+            lead = (
+                f"but {pairs:,} independent seeds do not confirm its lead over any of the others, "
+                f"allowing for {comparisons.tests:,} comparisons"
             )
-        )
-        shown = list(dict.fromkeys([shown[0], *beaten[:1]]))
+        yield f"{prefix}{labels[leader]} has the highest rating of {field}, {lead}."
+        shown = [shown[0], *beaten[:1]]
     for name in shown:
-        yield _comparison(comparisons, rivals[name], labels)
+        yield prefix + _comparison(comparisons, rivals[name], labels)
+        if repeating := _opponents(comparisons.items[rivals[name]], pooled=False):
+            yield f"The games against {listing(repeating)} repeat, so overall gaps leave them out."
 
 
 def _beats(comparisons: Comparisons, index: int, name: str) -> bool:
@@ -101,11 +110,11 @@ def _comparison(comparisons: Comparisons, index: int, labels: Mapping[str, str])
 
     gap, low, high = _gap(item, -1, step)
     cost = _cost(item.sides[::step], item.costs[::step])
-    against, left_out = _opponents(item)
+    against = _against(item)
     if significant[-1]:
         sentences = [
             f"{ahead} scores {fixed(100 * gap)} points more than {behind} "
-            f"(95%: {span(low, high)}){against}{f', and {cost}' if cost else ''}."
+            f"(95%: {span(low, high)}){against}{f'; it {cost}' if cost else ''}."
         ]
     else:
         sentences = [
@@ -115,7 +124,7 @@ def _comparison(comparisons: Comparisons, index: int, labels: Mapping[str, str])
                 Sample(*np.array([size, mean, variance])),
                 item.breakdown.seeds[-1],
                 comparisons.tests,
-                2,
+                paired=True,
             ),
             f"{ahead} {cost}." if cost else "",
         ]
@@ -128,7 +137,7 @@ def _comparison(comparisons: Comparisons, index: int, labels: Mapping[str, str])
                 f"Against {item.opponents[entry]} alone, {better} scores "
                 f"{fixed(100 * abs(gap))} points more (95%: {span(*ends)})."
             )
-    sentences += [left_out, _notes([*item.sides[0], *item.sides[1]], cost)]
+    sentences.append(_notes([*item.sides[0], *item.sides[1]], cost))
     return " ".join(filter(None, sentences))
 
 
@@ -137,37 +146,37 @@ def _gap(item: Comparison, entry: int, sign: int) -> tuple[float, float, float]:
     return gap, min(ends), max(ends)
 
 
-def _opponents(item: Comparison) -> tuple[str, str]:
-    """Whom a pooled difference is against, and a sentence on who is left out."""
-    count = len(item.breakdown.opponents)
-    entries = list(
-        zip(item.opponents[:count], item.breakdown.pooled, item.breakdown.seeds, strict=False)
+def _opponents(item: Comparison, pooled: bool) -> list[str]:
+    """Of the opponents that were played, those that are pooled, or those that are not."""
+    found = item.breakdown
+    entries = np.flatnonzero((found.pooled == pooled) & (found.seeds > 0))
+    names = [item.opponents[entry] for entry in entries if entry < len(found.opponents)]
+    return ["each other" if name == EACH_OTHER else name for name in names]
+
+
+def _against(item: Comparison) -> str:
+    if EACH_OTHER in item.opponents and not _opponents(item, pooled=False):
+        return " in the round robin"
+    names = _opponents(item, pooled=True)
+    return (
+        f" against {listing(names) if len(names) <= _MOST_RIVALS else f'{len(names):,} opponents'}"
     )
-    pooled = [name.strip("()") if name == EACH_OTHER else name for name, used, _ in entries if used]
-    repeated = [
-        name.strip("()") if name == EACH_OTHER else name
-        for name, used, seeds in entries
-        if seeds and not used
-    ]
-    if EACH_OTHER in item.opponents and not repeated:
-        return " in the round robin", ""
-    left_out = f"Games against {listing(repeated)} are left out, since they repeat."
-    whom = listing(pooled) if len(pooled) <= _MOST_RIVALS else f"{len(pooled):,} opponents"
-    return f" against {whom}", left_out if repeated else ""
 
 
-def _doubt(sample: Sample, seeds: int, tests: int, scale: int) -> str:
-    """How an undecided verdict ends. `scale` turns a distance from 1/2 into the gap spoken of."""
+def _doubt(sample: Sample, seeds: int, tests: int, paired: bool) -> str:
+    """How an undecided verdict ends: about a paired difference, or a score's edge over 50%."""
     size, mean, variance = map(float, sample)
     low, high = (float(end) - 0.5 for end in sample.interval())
+    gap, scale = ("a gap", 2) if paired else ("an edge", 1)
     chance = f"could be chance among {tests:,} comparisons, and " if low * high > 0 else ""
     # No number of seeds settles a gap of nothing, so aim at no less than a third of the margin.
     target = max(abs(mean - 0.5), (high - low) / 6)
     unit = "seeds" if size == seeds else "different openings"
     return (
-        f", which {chance}rules out a gap of more than {_points(scale * max(-low, high))}. "
+        f", which {chance}rules out {gap} of more than {_points(scale * max(-low, high))}"
+        f"{'' if paired else ' over 50% for either'}. "
         f"About {pairs_needed(size, variance, target, tests):,} {unit} would settle "
-        f"a gap of {_points(scale * target)}."
+        f"{gap} of {_points(scale * target)}."
     )
 
 
@@ -246,7 +255,8 @@ def _pairing(findings: Findings, index: int, sample: Sample, clear: bool, tests:
         return f"{agent.name} against {opponent.name}: {_ONE_PAIR}"
 
     elo = elo_text(row["elo"], row["elo_low"], row["elo_high"])
-    scores = f"scores {percent(row['score'])} (95%: {span(row['score_low'], row['score_high'])}; Elo {elo})"
+    interval = span(row["score_low"], row["score_high"])
+    scores = f"scores {percent(row['score'])} (95%: {interval}; Elo {elo})"
     if experiment.sprt:
         sentence = _sequential(findings, experiment.sprt, index, scores)
     elif clear:
@@ -254,7 +264,7 @@ def _pairing(findings: Findings, index: int, sample: Sample, clear: bool, tests:
         sentence = f"{agent.name} is {stronger} than {opponent.name}: it {scores}."
     else:
         seeds = int((~np.isnan(findings.pairs.score[index])).sum())
-        doubt = _doubt(sample, seeds, tests, 1)
+        doubt = _doubt(sample, seeds, tests, paired=False)
         sentence = f"These games cannot tell {agent.name} from {opponent.name}: it {scores}{doubt}"
 
     cost = ""
@@ -272,11 +282,7 @@ def _pairing(findings: Findings, index: int, sample: Sample, clear: bool, tests:
 
 
 def _hypothesis(sprt: Sprt, name: str) -> str:
-    return (
-        f"H1 (Elo {sprt.elo1:+g} or more)"
-        if name == "H1"
-        else f"H0 (Elo {sprt.elo0:+g} or less)".replace("+0 ", "0 ")
-    )
+    return f"H1 ({sprt.elo1:g} Elo or more)" if name == "H1" else f"H0 ({sprt.elo0:g} Elo or less)"
 
 
 def _sequential(findings: Findings, sprt: Sprt, index: int, scores: str) -> str:

@@ -21,6 +21,11 @@ def percent(share: float) -> str:
     return f"{text}%"
 
 
+def whole_percent(share: float) -> str:
+    """For crowded grids. Like `percent`, it keeps 0 and 100 for the scores that are exactly so."""
+    return fixed(100 * (share if share in (0, 1) else min(max(share, 0.01), 0.99)), 0)
+
+
 def ends(low: float, high: float, decimals: int = 1) -> tuple[str, str]:
     """An interval's ends, with decimals enough to tell them apart."""
     while decimals < _MOST_DECIMALS and fixed(low, decimals) == fixed(high, decimals):
@@ -52,9 +57,10 @@ def amount(value: float) -> str:
 def duration(seconds: float) -> str:
     if math.isnan(seconds):
         return ""
-    if seconds >= 1:
-        return f"{amount(seconds)} s"
-    return f"{amount(seconds * 1e3)} ms" if seconds >= 1e-4 else f"{seconds * 1e3:.3f} ms"
+    for unit, size in (("s", 1), ("ms", 1e-3)):
+        if seconds >= size:
+            return f"{amount(seconds / size)} {unit}"
+    return f"{seconds * 1e6:.{0 if seconds >= 1e-5 else 1}f} µs"
 
 
 def listing(names: Sequence[str], most: int = 3) -> str:

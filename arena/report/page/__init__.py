@@ -3,6 +3,7 @@
 import base64
 import dataclasses
 import math
+import re
 import struct
 from collections.abc import Mapping
 from typing import Any
@@ -17,7 +18,7 @@ from ...results import Results
 from ...stats.comparisons import OVERALL
 from ...stats.findings import Findings
 from ...stats.pooling import first_player_score
-from ...stats.wording import percent, span
+from ...stats.wording import percent, span, whole_percent
 from ...text import plural, shorten
 from .. import tables
 from ..matrix import Matrix, matrix
@@ -46,7 +47,10 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-_TEMPLATES.filters.update(plural=plural, percent=percent, tail=tail, shorten=shorten)
+_TEMPLATES.filters.update(
+    {each.__name__: each for each in (percent, plural, shorten, tail, whole_percent)},
+    name_parts=re.compile(r"(?<=[=,])|(?=\[)").split,  # where a variant's name may wrap
+)
 
 
 def page(results: Results, pictures: Mapping[str, bytes]) -> str:
@@ -124,7 +128,7 @@ def _cells(findings: Findings, grid: Matrix) -> list[list[dict[str, Any] | None]
         known, thin = not math.isnan(score), grid.pairs[at] <= 1
         return {
             "pairing": pairing,
-            "score": percent(score),
+            "score": score,
             "interval": span(grid.low[at], grid.high[at]) if known else "",
             "counts": "{}W {}D {}L".format(*counts[pairing][:: -1 if grid.mirrored[at] else 1]),
             "thin": thin,
@@ -174,6 +178,7 @@ def _data(findings: Findings, grid: Matrix, accuracy: Accuracy | None) -> dict[s
     pairings = findings.pairings.iloc[games["pairing"].unique()]
     return {
         "board": board(game),
+        "opensWith": int(pairings["distinct_games"].gt(2).idxmax()) if len(games) else None,
         "pairings": {
             row.Index: {"agent": row.agent, "opponent": row.opponent, "games": row.games}
             for row in tables.records(pairings)

@@ -151,5 +151,5 @@ if (data?.games.length) {
   byId("to-end").onclick = () => showPly(moves.length);
   byId("ply").oninput = (event) => showPly(Number(event.target.value));
   document.addEventListener("keydown", onKey);
-  showPairing(data.games[0].pairing);
+  showPairing(data.opensWith);
 }

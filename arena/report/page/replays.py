@@ -40,7 +40,7 @@ def choose_games(
     cells_a_game = max(table["plies"].mean(), 1) * np.prod(game.shape)
     room = min(_CELLS_DRAWN / cells_a_game, _MOST_GAMES)
     seeds_each = max(int((np.cumsum(np.bincount(rank))[1:] <= room).sum()), 1)
-    return table.iloc[candidates[rank <= seeds_each]]
+    return table.take(candidates[rank <= seeds_each])
 
 
 def board(game: Game) -> dict[str, Any]:

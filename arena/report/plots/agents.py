@@ -29,7 +29,11 @@ def ratings(results: Results) -> Figure:
     rated = _rated(results)
     shown = rated.head(parts.MOST_ROWS)
     names = parts.labels(results, list(shown["agent"]))
-    figure = new_figure(parts.inches(names) + 5, parts.ROW_INCHES * len(names) + 1.5, "Ratings")
+    figure = new_figure(
+        parts.inches(names) + 5,
+        parts.ROW_INCHES * len(names) + 1.5,
+        parts.title(results, "Ratings"),
+    )
     axes = figure.subplots()
     ends = shown[["rating", "rating_low", "rating_high"]].to_numpy().T
     rows = np.arange(len(names), dtype=float)
@@ -51,10 +55,13 @@ def strength_against_cost(results: Results) -> Figure:
     rating = rated["rating"].to_numpy()
     by_cost = np.argsort(cost, kind="stable")
     best = by_cost[rating[by_cost] >= np.maximum.accumulate(rating[by_cost])]
-    named = np.arange(len(cost)) if len(cost) <= _MOST_NAMED else np.sort(best)[:_MOST_NAMED]
+    named = np.arange(len(cost)) if len(cost) <= _MOST_NAMED else np.sort(best)
+    named = named[parts.spread(len(named), _MOST_NAMED)]
     names = parts.labels(results, list(rated["agent"].iloc[named]))
 
-    figure = new_figure(5.2 + parts.inches(names), 3.9, "Strength against cost")
+    figure = new_figure(
+        5.2 + parts.inches(names), 3.9, parts.title(results, "Strength against cost")
+    )
     axes = figure.subplots()
     crowded = len(named) < len(cost)
     low, high = rated["rating_low"], rated["rating_high"]
@@ -75,7 +82,7 @@ def strength_against_cost(results: Results) -> Figure:
     parts.footnote(
         figure,
         "Bars are 95% intervals. The steps join the agents that no quicker one outrates"
-        + (";\nonly those are named." if crowded else "."),
+        + (";\nthe names are of agents on those steps." if crowded else "."),
     )
     return figure
 

@@ -73,7 +73,7 @@ def option_effect(results: Results, option: str, agent: str | None = None) -> Fi
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     keys = []
     for number, entry in enumerate(series):
-        rows = np.arange(len(values)) + 0.7 * ((number + 0.5) / len(series) - 0.5)
+        rows = np.arange(len(values), dtype=float) + 0.7 * ((number + 0.5) / len(series) - 0.5)
         ends = np.array([score.estimate(entry) for score in scores]).T
         thin = np.array([score.sample.size[entry] == 1 for score in scores])
         parts.intervals(left, rows, ends, thin, COLOURS[number], MARKERS[number])

@@ -12,7 +12,7 @@ from . import parts
 
 _MOST_PANELS = 5
 _LOSS_TO_WIN = LinearSegmentedColormap.from_list("score", ["#c85400", "#f4f4f2", "#0068a5"])
-_ONE_PAIR = "one independent pair, which shows nothing"
+_ONE_PAIR = "one independent pair, too little to judge by"
 
 
 @styled
@@ -28,7 +28,7 @@ def score_by_opponent(results: Results) -> Figure:
     if len(panels) > max(len(rows), _MOST_PANELS):
         rows, panels, cells, heading = panels, rows, cells.transpose(0, 2, 1), "{} against each"
     # With too many for a panel each, a spread from the strongest to the weakest stands for all.
-    shown = np.linspace(0, len(panels) - 1, min(len(panels), _MOST_PANELS)).round().astype(int)
+    shown = parts.spread(len(panels), _MOST_PANELS)
 
     names = parts.labels(results, rows)
     titles = [
@@ -40,7 +40,7 @@ def score_by_opponent(results: Results) -> Figure:
     figure = new_figure(
         max(parts.inches(names) + panel_width * len(shown) + 0.3, 6.4),
         parts.ROW_INCHES * max(len(rows), 2) + 1.5 + 0.17 * max(map(len, lines), default=0),
-        "Score by opponent",
+        parts.title(results, "Score by opponent"),
     )
     axes_row = figure.subplots(1, max(len(shown), 1), squeeze=False)[0]
     for axes, panel, title in zip(axes_row, shown, titles, strict=False):
@@ -74,7 +74,7 @@ def head_to_head(results: Results) -> Figure:
         columns = [str(number) for number in range(1, len(rows) + 1)]
         rows = [f"{name}  {number:>2}" for name, number in zip(rows, columns, strict=True)]
     width, height, upright = parts.heat_map_size(rows, columns)
-    figure = new_figure(width, height, "Head to head")
+    figure = new_figure(width, height, parts.title(results, "Head to head"))
     axes = figure.subplots()
     parts.heat_map(axes, grid.score, rows, columns, _LOSS_TO_WIN, (0, 1))
     axes.tick_params(axis="x", labelrotation=90 * upright)

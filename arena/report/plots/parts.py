@@ -11,9 +11,11 @@ from matplotlib.ticker import PercentFormatter
 
 from ...results import Results
 from ...stats.interval import Floats
+from ...stats.pairs import Indices
 from ...stats.sweeps import short_names
+from ...stats.wording import whole_percent
 from ..escape import for_plot, width
-from ..style import INK, MUTED
+from ..style import FAINT, INK, MUTED
 
 MOST_ROWS = 45  # of agents or values in one plot
 ROW_INCHES = 0.24
@@ -26,9 +28,21 @@ def labels(results: Results, names: Sequence[str]) -> list[str]:
     return [for_plot(short[name]) for name in names]
 
 
+def title(results: Results, text: str) -> str:
+    """A title that says whose variants they are, where `labels` leaves that out."""
+    short = short_names(results.experiment)
+    family = next((a.family for a in results.experiment.entrants if short[a.name] != a.name), None)
+    return f"{text}: variants of {for_plot(family, 28)}" if family else text
+
+
 def inches(texts: Sequence[str]) -> float:
     """About how much room the longest of some labels needs."""
     return _CHARACTER_INCHES * max(map(width, texts), default=0)
+
+
+def spread(count: int, most: int) -> Indices:
+    """At most this many of `count` places, evenly from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
 
 
 def footnote(figure: Figure, *sentences: str) -> None:
@@ -57,7 +71,7 @@ def score_axis(axes: Axes) -> None:
         0,
         1,
         transform=axes.get_xaxis_transform(),
-        color="#e3e7ec",
+        color=FAINT,
         linewidth=0.8,
         zorder=0.5,
     )
@@ -98,12 +112,12 @@ def heat_map(
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     bar = axes.figure.colorbar(mesh, ax=axes, format=PercentFormatter(1, 0), aspect=25, pad=0.02)
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     if scores.size <= _MOST_CELLS_NUMBERED:
         for row, column in np.argwhere(~np.isnan(scores)).tolist():
             red, green, blue, _ = colours(mesh.norm(scores[row, column]))
             ink = INK if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else "white"
-            text = f"{100 * scores[row, column]:.0f}"
+            text = whole_percent(scores[row, column])
             axes.text(column, row, text, ha="center", va="center", color=ink, in_layout=False)
 
 

@@ -1,0 +1,76 @@
+import functools
+import random
+
+import pytest
+
+from arena.experiment.model import AgentSpec, Experiment
+from arena.games import find_game
+from arena.records import Effort, GameRecord
+from arena.results import load
+from arena.store import Matchup, open_store
+
+
+@pytest.fixture(scope="session")
+def awkward_names():
+    return ["=1+1", "$x^{$ 50% a_b", "</script><img src=x onerror=alert(1)>", "深蓝|[a](b) *c*"]
+
+
+@pytest.fixture(scope="session")
+def stored_run(tmp_path_factory, random_game):
+    """The `Results` of random games, stored as if by these agents: names, or their fields."""
+
+    @functools.cache
+    def ending(game, number):
+        return random_game(find_game(game), number)[-1]
+
+    def spec(fields):
+        fields = {"name": fields} if isinstance(fields, str) else fields
+        usual = dict.fromkeys(("key", "family"), fields["name"])
+        return AgentSpec(type="random", options={}, randomness="seeded", **usual | fields)
+
+    def make(agents, opponents=(), *, seeds=4, game="connect4", edit=None, folder=None):
+        folder = folder or tmp_path_factory.mktemp("run")
+        experiment = Experiment(
+            name="trial <i>",
+            game=game,
+            game_version=1,
+            seeds=range(seeds),
+            openings=[""] * seeds,
+            agents=map(spec, agents),
+            opponents=map(spec, opponents),
+            config="game: <b>bold</b>",
+            command="arena run trial.yaml",
+        )
+        chance, effort, games = random.Random(0), Effort(5, 500, 0.01, 0, 5, 10, 0), []
+        for pairing in experiment.pairings:
+            for seats in (pairing, pairing[::-1]):
+                for seed in experiment.seeds:
+                    end = ending(game, chance.randrange(40))
+                    result = ("draw", "first", "second")[end.winner or 0]
+                    plies = len(end.moves)
+                    record = GameRecord(
+                        seed, "", str(end), result, "normal", plies, effort, effort, ""
+                    )
+                    games.append((Matchup.of(experiment, *seats), edit(record) if edit else record))
+        with open_store(folder, create=True) as store:
+            store.set_experiment(experiment)
+            store.add(game for game in games if game[1])
+        return load(folder)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def variants():
+    def make(family, depths, orders):
+        return [
+            {
+                "name": f"{family}[depth={d},order={o}]",
+                "family": family,
+                "swept": {"depth": d, "order": o},
+            }
+            for d in depths
+            for o in orders
+        ]
+
+    return make

@@ -1,0 +1,128 @@
+import json
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import arena
+from arena.report.page import page as page_text
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if path is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a run's page, which must neither fail, ask anything, nor fetch anything."""
+    tab, trouble = browser.new_page(), []
+    tab.on("pageerror", lambda error: trouble.append(error))
+    tab.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
+    tab.on("request", lambda request: request.is_navigation_request() or trouble.append(request))
+
+    def open_page(results):
+        path = results.folder / "report.html"
+        path.write_text(page_text(results, {}), encoding="utf-8")
+        tab.goto(path.as_uri())
+        return tab
+
+    yield open_page
+    tab.close()
+    assert not trouble
+
+
+def drawn(tab):
+    return tab.eval_on_selector_all("#board g", "cells => cells.map(c => +c.dataset.content)")
+
+
+def embedded(results):
+    text = page_text(results, {})
+    return text, json.loads(re.search(r'id="data">(.*?)</script>', text)[1])
+
+
+def grade(results, games, **more):
+    counts = ("moves", "decisions", "kept", "win_to_draw", "win_to_loss", "draw_to_loss")
+    shares = ("ungraded_share", "accuracy", "accuracy_low", "accuracy_high")
+    agents = [{"agent": "a", **dict.fromkeys(counts, 0), **dict.fromkeys(shares)}]
+    graded = {"method": "All.", "agents": agents, "games": games, "game_count": len(results.games)}
+    (results.folder / "accuracy.json").write_text(json.dumps(graded | more))
+
+
+def test_a_pairing_leads_to_its_games_and_they_replay(visit, stored_run, game):
+    results = stored_run(["a"], ["x", "y"], game=game.name, seeds=2)
+    tab = visit(results)
+    tab.click('[data-pairing="1"]')
+    tab.click("#game-list button:nth-child(4)")
+    moves = results.games["moves"].iloc[-1].split()
+
+    def board(plies):
+        return arena.position(game.name, moves[:plies]).board.ravel().tolist()
+
+    assert drawn(tab) == board(0)
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
+        tab.keyboard.press(key)
+    assert drawn(tab) == board(2)
+    tab.click("#to-end")
+    assert drawn(tab) == board(len(moves))
+    tab.click("#back")
+    assert drawn(tab) == board(len(moves) - 1)
+
+
+def test_names_stay_text_sort_and_fit_a_phone(visit, stored_run, awkward_names):
+    results = stored_run([*awkward_names, "long" * 30])
+    tab = visit(results)
+    assert tab.locator("img, i, pre b").count() == 0
+    assert tab.locator("section").first.get_attribute("id") == "verdicts"
+    scores = results.standings.set_index("agent")["score"]
+    for descending in (True, False):
+        tab.click("#standings th:has-text('Score')")
+        names = tab.locator("#standings td.name").all_text_contents()
+        assert scores[names].tolist() == sorted(scores, reverse=descending)
+    tab.set_viewport_size({"width": 360, "height": 700})
+    assert tab.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_replay_marks_the_move_that_threw_the_game_away(visit, stored_run):
+    results = stored_run(["a", "b"], game="tictactoe")
+    first = results.games.iloc[0]
+    played, better = first["moves"].split()[2:4]
+    blunder = {"ply": 3, "played": played, "better": [better], "before": "win", "after": "draw"}
+    grade(results, {first["id"]: blunder})
+    tab = visit(results)
+    tab.click("#remarks button")
+    assert f"a played {played}, turning a win into a draw" in tab.text_content("#status")
+    for move, mark in ((played, ".mistake"), (better, ".better")):
+        assert tab.locator("#board g").nth(int(move) - 1).locator(mark).count() == 1
+
+
+def test_a_large_run_embeds_a_stated_sample_that_prefers_graded_games(stored_run):
+    results = stored_run(["a", "b"], seeds=3000)
+    last = results.games.iloc[-1]
+    blunder = {"ply": 1, "played": "0", "better": ["3"], "before": "win", "after": "loss"}
+    grade(results, {last["id"]: blunder})
+    text, data = embedded(results)
+    assert f"a sample of {len(data['games']):,} of the 6,000 games" in text
+    assert data["games"][-1]["id"] == last["id"]
+    assert len(text) < 1_000_000
+
+
+def test_grades_of_other_games_are_ignored_or_called_out_of_date(stored_run, caplog):
+    results = stored_run(["a", "b"])
+    grade(results, {"gone": None})
+    assert 'id="accuracy"' not in embedded(results)[0]
+    for count, stale in ((8, False), (4, True)):
+        grade(results, {results.games["id"][0]: None}, game_count=count)
+        text, _ = embedded(results)
+        assert 'id="accuracy"' in text
+        assert ("out of date" in text) == stale
+    (results.folder / "accuracy.json").write_text("{")
+    assert 'id="accuracy"' not in embedded(results)[0]
+    assert "accuracy.json is left out" in caplog.text

@@ -1,0 +1,95 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from arena.stats import paired_difference
+from arena.stats.verdicts import verdicts
+
+
+@pytest.fixture
+def sweep(agent):
+    def make(randomness="none", **options):
+        grid = [dict(zip(options, v, strict=True)) for v in itertools.product(*options.values())]
+        names = [",".join(f"{key}={value}" for key, value in swept.items()) for swept in grid]
+        return [agent(f"A[{n}]", randomness, swept=s) for n, s in zip(names, grid, strict=True)]
+
+    return make
+
+
+def test_variants_are_paired_on_the_seeds_that_both_played(agent, findings, sweep):
+    points = np.random.default_rng(0).choice([0, 0.5, 1], (2, 30, 2))
+    points[0, 20:] = points[1, :5] = np.nan
+    row = findings(sweep(depth=[1, 2]), [agent("x")], points).comparison_table.iloc[0]
+    assert row[["agent", "baseline", "independent_pairs"]].tolist() == [
+        "A[depth=2]",
+        "A[depth=1]",
+        15,
+    ]
+    expected = paired_difference(points[1, 5:20].mean(1), points[0, 5:20].mean(1))
+    assert row[["difference", "difference_low", "difference_high"]].tolist() == pytest.approx(
+        expected
+    )
+
+
+def test_one_repeated_game_does_not_pass_for_certainty(agent, findings, sweep):
+    points = np.full((4, 200, 2), 0.5)
+    points[0], points[2] = 0, 1
+    found = findings(sweep(depth=[1, 2]), [agent("Fixed", "none"), agent("Varied")], points)
+    table = found.comparison_table.set_index("opponent")
+    assert table["difference"].to_dict() == {"Fixed": 1, "Varied": 0, "(overall)": 0}
+    assert table["independent_pairs"].tolist() == [1, 200, 200]
+    assert table["pooled"].tolist() == [False, True, True]
+    assert not table["significant"].any()
+    assert verdicts(found)[0].startswith(
+        "These games cannot tell depth=2 from depth=1 against Varied"
+    )
+    assert "against Fixed repeat" in verdicts(found)[1]
+
+
+def test_an_effect_is_averaged_over_the_other_options(agent, findings, sweep):
+    scores = [[0, 0], [0, 0.5], [0.5, 0.5], [1, 1]]  # 0, 1/4, 1/2 and 1
+    points = np.repeat(np.array(scores)[:, None], 50, axis=1)
+    effects = findings(sweep(depth=[1, 2], order=["l", "c"]), [agent("x")], points).effect_table
+    assert effects[["option", "value", "baseline", "difference"]].to_numpy().tolist() == [
+        ["depth", "2", "1", (0.5 + 0.75) / 2],
+        ["order", "c", "l", (0.25 + 0.5) / 2],
+    ]
+
+
+def test_in_a_round_robin_the_overall_difference_is_that_of_the_standings(agent, findings):
+    points = np.random.default_rng(1).choice([0, 0.5, 1], (6, 20, 2))
+    found = findings([agent(name) for name in "abcd"], [], points)
+    score = found.standings.set_index("agent")["score"]
+    overall = found.comparison_table.query("opponent == '(overall)'")
+    assert len(overall) == 6
+    for row in overall.itertuples():
+        assert row.difference == pytest.approx(score[row.agent] - score[row.baseline])
+
+
+@pytest.mark.parametrize(
+    ("options", "sweeps"), [({"a": [1, 2]}, 200), ({"a": [1, 2, 3], "b": [1, 2]}, 120)]
+)
+def test_equal_agents_are_rarely_called_different(agent, findings, sweep, options, sweeps):
+    random, agents, alarms, uncorrected = np.random.default_rng(2), sweep(**options), 0, 0
+    for _ in range(sweeps):
+        points = random.random((2 * len(agents), 150, 2)) < 0.4
+        found = findings(agents, [agent("x"), agent("y")], points)
+        tables = (found.comparison_table, found.effect_table)
+        alarms += any(table["significant"].any() for table in tables)
+        uncorrected += any((table["p_value"] < 0.05).any() for table in tables)
+    assert alarms / sweeps <= 0.06
+    assert uncorrected > 2 * alarms
+
+
+def test_a_large_sweep_compares_its_leader_but_corrects_for_every_couple(agent, findings, sweep):
+    points = np.random.default_rng(3).random((50, 100, 2)) < 0.3
+    points[17] = True
+    found = findings(sweep(weight=range(50)), [agent("x")], points)
+    assert found.comparison_table["agent"].tolist() == ["A[weight=17]"] * 49
+    assert found.comparisons.tests == 50 * 49 / 2
+    assert (
+        "weight=17 has the highest rating of 50 agents, and is clearly ahead of 49"
+        in verdicts(found)[0]
+    )
+    assert len(verdicts(found)) <= 4
