@@ -1,7 +1,7 @@
 """The function behind `arena.tune` and `arena tune`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from ..api import Folder
 from ..errors import InputError, import_extra
 from ..experiment.load import Config
 from ..running.run import How
-from .outcome import Tuning
+from .outcome import CONFIG_FILE, Tuning
 from .plan import make_plan
 from .problem import load_problem
 
@@ -46,6 +46,9 @@ def tune(
     # Apart from the folder of `arena run`, whose tables a tuning must not overwrite.
     name = problem.experiment.name + f"+seed={seed}" * (seed != 0)
     folder = Path("results", "tuning", name) if out is None else Path(out).expanduser()
+    written = (folder / CONFIG_FILE).resolve()
+    if not isinstance(config, Mapping) and Path(config).expanduser().resolve() == written:
+        raise InputError(f"the tuned agent would overwrite {config}; choose another --out")
     try:
         tuning = carry_out(problem, plan, folder, how, seed)
     except KeyboardInterrupt:

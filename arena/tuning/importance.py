@@ -8,6 +8,7 @@ from ..stats.interval import Floats
 from .space import Choices, Dimension, Point, Space
 
 _DEGREE = 3  # of the curve fitted to a range: enough for a peak that is off centre
+_FEWEST_SPARE_TRIALS = 5  # beyond those that the fit uses up, to tell an effect from noise
 
 
 def importances(
@@ -39,7 +40,7 @@ def _unexplained(columns: Sequence[Floats], target: Floats) -> float | None:
     """The variance left by a least-squares fit, as a share of the whole."""
     design = np.column_stack([np.ones(len(target)), *columns])
     weights, _, rank, _ = np.linalg.lstsq(design, target)
-    if len(target) <= rank:
+    if len(target) - rank < _FEWEST_SPARE_TRIALS:
         return None
     if not np.ptp(target):
         return 1.0

@@ -13,13 +13,14 @@ from ..report.table import Table
 from ..results import Results
 from ..stats.interval import Estimate
 from ..stats.wording import percent
-from ..text import plural
+from ..text import plural, shorten
 from .ready import inline
 
 if TYPE_CHECKING:  # it imports Optuna
     from .search import Trial
 
 CONFIG_FILE = "tuned.yaml"
+_LONGEST_AGENT = 500  # characters shown; the config has it in full
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,7 +62,7 @@ class Tuning:
             f"and the start {percent(self.trials['score'].iloc[0])}.",
             self.verdict,
             "",
-            f"Tuned agent:   {inline(self.agent)}",
+            f"Tuned agent:   {shorten(inline(self.agent), _LONGEST_AGENT)}",
             f"As a config:   {self.folder / CONFIG_FILE}",
             f"Plots:         {self.folder / 'plots'}",
             f"Check report:  {self.folder / 'report.html'}",

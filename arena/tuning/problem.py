@@ -120,6 +120,10 @@ def _tuned_name(experiment: Experiment, entries: Map) -> str:
             f"{entries.origin}: agents: none has a `tune` key, so there is nothing to search. "
             f"Give one the ranges to try, such as `{example}`"
         )
+    if not all(name in entries for name in names):
+        raise InputError(
+            f"{entries.origin}: agents: a pattern with * cannot have a `tune` key; name one file"
+        )
     if len(names) > 1:
         raise InputError(
             f"{entries.where(names[1])}: agents: {listing(names)} each have a `tune` key; "

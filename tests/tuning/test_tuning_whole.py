@@ -159,3 +159,9 @@ def test_a_missing_extra_says_how_to_add_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "cmaes", None)
     with pytest.raises(arena.ArenaError, match="needs the 'tune' extra"):
         tune(CONFIG, tmp_path)
+
+
+def test_the_config_is_never_overwritten(tmp_path):
+    (tmp_path / "tuned.yaml").write_text(inline(CONFIG))
+    with pytest.raises(arena.InputError, match="would overwrite"):
+        tune(tmp_path / "tuned.yaml", tmp_path)
