@@ -1,4 +1,4 @@
-"""A position as lines of text. Colour adds to the marks, and is never the only sign."""
+"""A position as lines of text. Without colour, letters and brackets still tell everything."""
 
 import os
 from dataclasses import dataclass
@@ -32,9 +32,12 @@ class Look:
     def paint(self, text: str, colour: str) -> str:
         return f"\x1b[{colour}m{text}\x1b[0m" if self.colour else text
 
-    def piece(self, game: Game, player: int) -> str:
+    def mark(self, game: Game, player: int) -> str:
         discs = game.pieces == "discs" and self.colour and self.unicode
-        return self.paint("●" if discs else "XO"[player - 1], _PLAYER_COLOURS[player])
+        return "●" if discs else "XO"[player - 1]
+
+    def piece(self, game: Game, player: int) -> str:
+        return self.paint(self.mark(game, player), _PLAYER_COLOURS[player])
 
 
 def text_board(position: Position, look: Look) -> str:
@@ -105,7 +108,7 @@ class _Board:
         left, right = "[]" if cell.last else "**" if cell.winning else "  "
         if cell.winning:
             reversed_colour = f"{_REVERSED};{_PLAYER_COLOURS[cell.content]}"
-            mark = "XO"[cell.content - 1]
+            mark = look.mark(self._game, cell.content)
             return look.paint(f"{left}{mark}{right}".center(width), reversed_colour)
         before, after = f"{left}?{right}".center(width).split("?")
         return before + look.piece(self._game, cell.content) + after

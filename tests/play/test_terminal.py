@@ -154,3 +154,14 @@ def test_ctrl_c_stops_a_search_and_prints_the_game(process):
     assert playing.wait(60) == 130
     rest = playing.stderr.read()
     assert "Position: 3\n" in rest and "Traceback" not in rest
+
+
+def test_an_outside_agent_plays_survives_undo_and_forfeits(command, tmp_path):
+    (file := tmp_path / "mine.py").write_text(
+        "def choose(position, context):\n"
+        "    print('chatter')\n"
+        "    return {5: 1, 9: 2}[position.moves[-1]]\n"
+    )
+    out, screen = command("play", "ttt", "--agent", file, "-v", typed="o\n5\nundo\n9\n3\n")
+    assert out == "1\n2\n" and "KeyError: 3" in screen
+    assert screen.endswith("You win: mine forfeits by a crash.\nPosition: 9 2 3\n")
