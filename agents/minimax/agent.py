@@ -22,6 +22,7 @@ from .scores import is_loss, is_win, plies_to_end
 from .searcher import OutOfBudget, Searcher
 
 _ENDGAME_NODES = 1_000_000  # for an agent without a budget of its own
+_NEAR_END_PLIES = 9
 
 
 class Minimax(Agent[MinimaxOptions]):
@@ -145,8 +146,10 @@ class Minimax(Agent[MinimaxOptions]):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
                 return self._longest_path(position, prove), searcher.exhausted
         deepest = min(options.plies, self.game.max_plies - len(position.history))
-        # A table pays through the moves that shallower searches leave in it.
-        deepening = options.budgeted or options.table != "none"
+        # A table pays through the moves that shallower searches leave in it. And a search to a
+        # distant end would wander through long games before it met a quick win.
+        distant = options.depth == "full" and deepest > _NEAR_END_PLIES
+        deepening = options.budgeted or options.table != "none" or distant
         with searcher.budget(options.nodes, seconds):
             root = self._root(position)
             choice = root.search(range(1 if deepening else deepest, deepest + 1))

@@ -156,6 +156,14 @@ class MinimaxOptions(Options):
             raise ValueError(f"is for {suited}, not {game.name}; remove it")
         return wanted
 
+    @classmethod
+    def heuristics(cls, game: Game) -> dict[str, str]:
+        def label(heuristic: Heuristic) -> str:
+            star = "*" if heuristic is default_heuristic(game) else ""
+            return f"{heuristic.name}{star} {'/'.join(map(str, heuristic.weights))}"
+
+        return {label(heuristic): heuristic.about for heuristic in heuristics_for(game).values()}
+
     @property
     def budgeted(self) -> bool:
         return self.time is not None or self.nodes is not None

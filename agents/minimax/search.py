@@ -1,6 +1,7 @@
 """The one search: negamax with optional alpha-beta, compiled once for each game."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from . import table
 from .evaluation import guess
 from .ordering import next_move, note_cutoff, priority_row
 from .scores import ABORTED, DRAW, sooner, win_at
-from .workspace import Workspace
+from .workspace import Workspace, workspace_at
 
 # Just above the leaves, a search is quicker than a look into a table that is seldom in cache.
 _SHALLOWEST_IN_TABLE = 2
@@ -22,10 +23,14 @@ _SHALLOWEST_IN_TABLE = 2
 
 @kernel
 def score_move(
-    state: State, move: int, work: Workspace, depth: int, alpha: float, beta: float
+    state: State, move: int, workspace: int, depth: int, alpha: float, beta: float
 ) -> float:
-    """The score of one move at the root, in the sense of `negamax`."""
-    return negamax(state, moveset.only(move), work, depth, np.int64(0), alpha, beta)  # type: ignore[arg-type]
+    """The score of one move at the root, in the sense of `negamax`.
+
+    The workspace comes by address: passing a record in from Python takes microseconds.
+    """
+    root: Any = np.int64(0)
+    return negamax(state, moveset.only(move), workspace_at(workspace), depth, root, alpha, beta)
 
 
 @kernel

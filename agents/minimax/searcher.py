@@ -11,6 +11,7 @@ import numpy as np
 
 from arena.agent.options import order_indices
 from arena.games import Game, Position
+from arena.native.jit import specialised
 from arena.native.memory import address_of
 from arena.native.moveset import MAX_MOVES, NO_MOVE
 
@@ -23,6 +24,7 @@ from .table import new_table
 from .workspace import SIDES, UNLIMITED, WORKSPACE, Workspace
 
 _COUNTS = ("nodes", "horizons", "cutoffs", "table_hits", "table_collisions")
+_END_OF_LINE = NO_MOVE.to_bytes(signed=True)
 
 
 class OutOfBudget(Exception):
@@ -40,8 +42,10 @@ class Searcher:
         """`failure` explains a heuristic's NaN, given the position and the searching player."""
         self._options, self._evaluator, self._failure = options, evaluator, failure
         self._table: np.ndarray[Any, Any] | None = None
-        work: Workspace = np.zeros(1, WORKSPACE)[0]
-        self.work = work
+        memory = np.zeros(1, WORKSPACE)
+        self._address = address_of(memory)
+        work: Workspace = memory[0]
+        self.work, self._root_line = work, work["lines"][0]
         work["heuristic"] = evaluator.address
         work["heuristic_tables"] = [address_of(table) for table in evaluator.tables]
         work["pruning"] = options.pruning
@@ -56,9 +60,9 @@ class Searcher:
         work["priority"][:SIDES] = self._usual_priority
 
     def compile(self, start: Position) -> None:
-        """Call every kernel that a move may need, so that none is compiled on the clock."""
+        """Compile every kernel that a move may need, before any clock runs."""
         move = start.legal[0]
-        score_move(start.state, move, self.work, 1, -math.inf, math.inf)
+        self._score_move = specialised(score_move, start.state, move, 0, 1, 0.0, 0.0)
         if "best_first" in (self._options.move_order, self._options.tie_break):
             first_impression(start.state, self.work, move)
         if self._options.endgame:
@@ -114,7 +118,7 @@ class Searcher:
     def score(
         self, position: Position, move: int, depth: int, alpha: float, beta: float = math.inf
     ) -> float:
-        score = score_move(position.state, move, self.work, depth, alpha, beta)
+        score = self._score_move(position.state, move, self._address, depth, alpha, beta)
         if not math.isnan(score):
             return score
         # Only a failed heuristic leaves a line that runs all the way to the horizon.
@@ -124,8 +128,7 @@ class Searcher:
 
     def line(self) -> list[int]:
         """The best line of the move scored last, if that beat alpha."""
-        moves: list[int] = self.work["lines"][0].tolist()
-        return moves[: moves.index(NO_MOVE)]
+        return list(self._root_line.tobytes().partition(_END_OF_LINE)[0])
 
     def static(self, position: Position) -> float:
         last_move = position.history[-1] if position.history else NO_MOVE

@@ -1,6 +1,5 @@
 """Flat Monte Carlo: no tree, just a total for each first move."""
 
-
 import numpy as np
 import numpy.typing as npt
 from pydantic import Field
@@ -8,9 +7,8 @@ from pydantic import Field
 from arena.agent import Analysis, Decision, Options
 from arena.agent.options import Count
 from arena.games import Position
-from arena.games.game import is_over
 from arena.native import rng
-from arena.native.jit import kernel
+from arena.native.jit import kernel, specialised
 
 from .playouts import MOST_FIELDS, in_lanes, one_by_one
 from .sampler import Sampler
@@ -31,9 +29,9 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
     def prepare(self) -> None:
         game = self.game
         small = len(game.moves) <= _MOST_MOVES_IN_LANES and len(tuple(game.start)) <= MOST_FIELDS
-        self._play = in_lanes if game.branch_free and small else one_by_one
-        self._play(game.start, 0, 0, len(game.moves))
-        _share_out(0, 0, np.zeros(1, np.int64))
+        play = in_lanes if game.branch_free and small else one_by_one
+        self._play = specialised(play, game.start, 0, 0, 0, 0)
+        self._share_out = specialised(_share_out, 0, 0, np.zeros(1, np.int64))
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         totals, nodes = self._totals(position, time_limit)
@@ -55,21 +53,18 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
         totals, nodes, luck = dict.fromkeys(position.legal, 0), 1, self.luck(position)
         for playouts in self.rounds(self.options.playouts, _PLAYOUTS_A_ROUND, time_limit):
             shares = np.zeros(len(totals), np.int64)
-            _share_out(playouts, luck := rng.draw(luck, 0), shares)
+            luck = self._share_out(playouts, luck, shares)
             for move, share in zip(totals, shares.tolist(), strict=True):
-                child = position.state.play(move)
-                if is_over(child):
-                    total, plies = -share * child.lost(), 0
-                else:
-                    key = rng.draw(luck, -2 - move)  # the other indices drew the first moves
-                    total, plies = self._play(child, share, key, len(self.game.moves))
-                totals[move] -= total
-                nodes += share + plies
+                total, plies = self._play(position.state, move, share, luck, len(self.game.moves))
+                totals[move] += total
+                nodes += plies
         return totals, nodes
 
 
 @kernel
-def _share_out(playouts: int, key: int, shares: npt.NDArray[np.int64]) -> None:
-    """Draw each playout's first move."""
-    for index in range(1, playouts + 1):
+def _share_out(playouts: int, luck: int, shares: npt.NDArray[np.int64]) -> int:
+    """Draw each playout's first move, and give fresh luck for playing them out."""
+    key = rng.draw(luck, -2)
+    for index in range(playouts):
         shares[rng.below(rng.draw(key, index), len(shares))] += 1
+    return rng.draw(luck, -3)

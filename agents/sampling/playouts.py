@@ -1,82 +1,118 @@
 """Uniformly random games to the end: one at a time, or many side by side in vector lanes."""
 
 from arena.games import State
+from arena.games.game import is_over
 from arena.native import moveset, rng
-from arena.native.bits import shift_left, shift_right
+from arena.native.bits import add, multiply, shift_right
 from arena.native.jit import kernel
-from arena.native.memory import load_state, stack_allocator, store_state
+from arena.native.memory import blend, load_state, stack_allocator, store_state
 from arena.native.portable import portable
 
 # A fixed number, whatever the processor's vector width, so that results are the same everywhere.
 LANES = 16
 MOST_FIELDS = 8
+_LOW_HALF = 0xFFFF_FFFF
+_MULTIPLIER = 4_294_883_355  # gives multiply-with-carry a period of about 2**63
 
 # The lanes' memory: rows of LANES words, then a row for each field of the state.
-_RANDOM, _GAMES_LEFT, _SIGN, _STATE = (row * LANES for row in range(4))
+_RANDOM, _GAMES_LEFT, _SIGN, _MOVES, _STATE = (row * LANES for row in range(5))
 _lane_memory = stack_allocator(_STATE + MOST_FIELDS * LANES)
 
 
 @portable
 def _next_random(bits: int) -> int:
-    """Xorshift: unlike `rng.draw` it needs no multiplication, which vector units do slowly."""
-    bits ^= shift_left(bits, 13)
-    bits ^= shift_right(bits, 7)
-    return bits ^ shift_left(bits, 17)
+    """Multiply-with-carry: three vector instructions, where `rng.draw` would take twenty."""
+    return add(multiply(bits & _LOW_HALF, _MULTIPLIER), shift_right(bits, 32))
+
+
+@portable
+def _random_start(key: int) -> int:
+    return shift_right(key, 1) | 1  # neither of the generator's two fixed points
+
+
+@portable
+def _below(bits: int, bound: int) -> int:
+    return shift_right(multiply(bits & _LOW_HALF, bound & _LOW_HALF), 32)
 
 
 @portable
 def playout(state: State, key: int) -> tuple[int, int]:
     """One game's result for the side to move, +1, 0 or -1, and its length."""
-    bits, plies = key | 1, 0
+    bits, plies = _random_start(key), 0
     while not state.lost():
         moves = state.legal()
         if moveset.is_empty(moves):
             return 0, plies
         bits = _next_random(bits)
-        state = state.play(moveset.nth(moves, rng.below(bits, moveset.size(moves))))
+        state = state.play(moveset.nth(moves, _below(bits, moveset.size(moves))))
         plies += 1
     return (1 if plies & 1 else -1), plies
 
 
 @kernel
-def one_by_one(state: State, count: int, key: int, move_count: int) -> tuple[int, int]:
-    """The total result of `count` games for the side to move, and their total length."""
-    total = plies = 0
+def one_by_one(state: State, move: int, count: int, key: int, move_count: int) -> tuple[int, int]:
+    """The total result, for the side that plays `move`, of `count` games; and their total plies."""
+    start, key = state.play(move), rng.draw(key, move)
+    total, plies = 0, count
     for index in range(count):
-        result, length = playout(state, rng.draw(key, index))
-        total += result
+        result, length = playout(start, rng.draw(key, index))
+        total -= result
         plies += length
     return total, plies
 
 
 @kernel
-def in_lanes(start: State, count: int, key: int, move_count: int) -> tuple[int, int]:
-    """Like `one_by_one`, for an unfinished state of a `branch_free` game.
+def in_lanes(state: State, move: int, count: int, key: int, move_count: int) -> tuple[int, int]:
+    """Like `one_by_one`, for a `branch_free` game."""
+    start = state.play(move)
+    if is_over(start):
+        return count * start.lost(), count
+    total, plies = _lanes(start, count, rng.draw(key, move), move_count)
+    return -total, count + plies
+
+
+@portable
+def _lanes(start: State, count: int, key: int, move_count: int) -> tuple[int, int]:
+    """The total result of `count` games for the side to move, and their total plies.
 
     Each lane plays its share of the games. The inner loop has no branch, so that the compiler
     can vectorise it: a lane draws any move of the game, and stays put if that one is illegal.
     """
-    lanes = _lane_memory()
+    lanes, start_moves = _lane_memory(), start.legal()[0]
     for lane in range(LANES):
-        lanes[_RANDOM + lane] = rng.draw(key, lane) | 1
+        lanes[_RANDOM + lane] = _random_start(rng.draw(key, lane))
         lanes[_GAMES_LEFT + lane] = (count + lane) // LANES
         lanes[_SIGN + lane] = 1  # +1 while the side that started is to move
+        lanes[_MOVES + lane] = start_moves
         store_state(start, lanes, _STATE + lane, LANES)
+    # All ones, but the compiler cannot tell. If it could, it would turn the masks below into
+    # masked stores, which are several times slower on AMD processors.
+    yes = ~(move_count >> 32)
     total = plies = finished = 0
     while finished < count:
         for lane in range(LANES):
             bits = lanes[_RANDOM + lane] = _next_random(lanes[_RANDOM + lane])
-            move, sign = rng.below(bits, move_count & 0x3F), lanes[_SIGN + lane]
+            move = _below(bits, move_count)
             state = load_state(start, lanes, _STATE + lane, LANES)
             played = state.play(move)
-            moved = (shift_right(state.legal()[0], move) & 1 != 0) & (lanes[_GAMES_LEFT + lane] > 0)
-            won = moved & played.lost()
-            over = won | (moved & (played.legal()[0] == 0))
-            state = played if moved else state
-            store_state(start if over else state, lanes, _STATE + lane, LANES)
-            lanes[_SIGN + lane] = 1 if over else -sign if moved else sign
-            lanes[_GAMES_LEFT + lane] -= over
-            total += sign if won else 0
-            plies += moved
-            finished += over
+            moves, replies = lanes[_MOVES + lane], played.legal()[0]
+            # Conditions are masks here: all ones for yes, and 0 for no.
+            moved = yes & -(shift_right(moves, move) & 1) & -(lanes[_GAMES_LEFT + lane] > 0)
+            won = moved & -played.lost()
+            over = won | (moved & -(replies == 0))
+            sign = lanes[_SIGN + lane]
+            store_state(
+                blend(over, start, blend(moved, played, state)), lanes, _STATE + lane, LANES
+            )
+            lanes[_MOVES + lane] = _either(over, start_moves, _either(moved, replies, moves))
+            lanes[_SIGN + lane] = _either(over, 1, _either(moved, -sign, sign))
+            lanes[_GAMES_LEFT + lane] += over
+            total += sign & won
+            plies -= moved
+            finished -= over
     return total, plies
+
+
+@portable
+def _either(mask: int, yes: int, no: int) -> int:
+    return no ^ ((yes ^ no) & mask)

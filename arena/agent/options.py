@@ -41,6 +41,11 @@ class Options(BaseModel):
     def read(cls, values: dict[str, Any], setting: Setting) -> Self:
         return cls.model_validate(values, context=setting)
 
+    @classmethod
+    def heuristics(cls, game: Game) -> dict[str, str]:
+        """The heuristics that these options offer in a game, each with a line for `arena list`."""
+        return {}
+
     def effective(self, game: Game) -> dict[str, Any]:
         """Every option's value, with the defaults that depend on the game filled in."""
         return self.model_dump(mode="json")

@@ -31,3 +31,8 @@ def agents_by_game() -> dict[str, Map]:
 
 def shipped_agents(game: str) -> dict[str, Map]:
     return {**agents_by_game()[EVERY_GAME], **agents_by_game().get(game, {})}
+
+
+def default_agent(game: str) -> str:
+    """Who plays when the user names nobody. A plug-in game has no Champion."""
+    return "Champion" if "Champion" in shipped_agents(game) else "mcts"

@@ -39,8 +39,8 @@ def bit_at(row: int, column: int) -> int:
 
 @portable
 def _fours(discs: int, step: int) -> int:
-    pairs = discs & (discs >> step)
-    return pairs & (pairs >> (2 * step))
+    pairs = discs & (discs << step)
+    return pairs & (pairs << (2 * step))
 
 
 @portable

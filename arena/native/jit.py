@@ -36,6 +36,15 @@ def allocating_kernel(function: Function) -> Function:
     return _cached(numba.njit(nogil=True)(function))  # type: ignore[no-any-return]
 
 
+def specialised(compiled: Function, *examples: Any) -> Function:
+    """Compile a kernel now, for arguments of exactly these types, which are then not checked.
+
+    Working the types out on each call takes longer than a small search does.
+    """
+    signature = tuple(numba.typeof(example) for example in examples)
+    return cast(Function, cast(Any, compiled).compile(signature))
+
+
 def callback(function: Callable[..., Any], signature: Any) -> Any:
     """Compile a function that kernels call by its `.address`. Keep the result alive."""
     compiled = CFunc(function, (signature.args, signature.return_type), {}, options=_LEAN)

@@ -87,6 +87,18 @@ def store_state(context: Any, state: Any, words: Any, start: Any, stride: Any) -
     return types.none(state, WORDS, types.int64, types.int64), emit
 
 
+@instruction
+def blend(context: Any, mask: Any, yes: Any, no: Any) -> Any:
+    """One state where the mask is all ones and the other where it is 0, without a branch."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(*(cgutils.unpack_tuple(builder, state) for state in values[1:]), strict=True)
+        fields = [builder.xor(b, builder.and_(builder.xor(a, b), values[0])) for a, b in pairs]
+        return context.make_tuple(builder, yes, fields)
+
+    return yes(types.int64, yes, no), emit
+
+
 def _places(builder: Any, count: int, words: Any, start: Any, stride: Any) -> list[Any]:
     offsets = (builder.add(start, builder.mul(stride, stride.type(n))) for n in range(count))
     return [builder.gep(words, [offset], inbounds=True) for offset in offsets]

@@ -52,6 +52,8 @@ def without(moves: MoveSet, move: int) -> MoveSet:
 
 @portable
 def nth(moves: MoveSet, index: int) -> int:
+    if moves[1] == 0 and moves[0] & add(moves[0], 1) == 0:  # moves 0, 1, 2 ... with no gap
+        return index
     for _ in range(index):
         moves = rest(moves)
     return first(moves)

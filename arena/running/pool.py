@@ -107,6 +107,9 @@ class LocalPool:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         with self._changing:
             self._closed = True
         for process in self._processes:

@@ -1,0 +1,78 @@
+"""The speed of the core on this machine, on fixed work."""
+
+import statistics
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ..experiment.openings import random_openings
+from ..games import Position, find_game
+from ..games.position import position
+from ..running.pool import available_cores
+from ..text import plural
+from .timing import Timed, games_per_second, middle_games, timed_moves
+
+EVERY_SPEED_UP = {"table": "always", "table_mb": 4, "killers": True, "history": True}
+_REPEATS = 5
+_NINEBOARD_GAMES = 6
+
+
+def measure_speed() -> Iterator[tuple[str, str]]:
+    """Each workload with its figure, as soon as it is known."""
+    yield from _connect4_search()
+    yield from _nineboard_search()
+    yield from _isolation_search()
+    yield from _whole_games()
+
+
+def _typical(measure: Callable[[], float]) -> float:
+    return statistics.median(measure() for _ in range(_REPEATS))
+
+
+def _node_rate(moves: list[Timed]) -> float:
+    return sum(move.nodes for move in moves) / sum(move.seconds for move in moves)
+
+
+def _connect4_search() -> Iterator[tuple[str, str]]:
+    start = position("connect4")
+    boards, minimax = [start, *middle_games(start.game)], {"type": "minimax", "depth": 10}
+    rate = _typical(lambda: _node_rate([timed_moves(minimax, board)[0] for board in boards]))
+    yield "Connect Four alpha-beta, consecutive, depth 10", f"{rate / 1e6:.1f} million nodes/s"
+    for kind, unit, count in (
+        ("montecarlo", "playouts", 1_000_000),
+        ("montecarlo", "playouts", 1000),
+        ("mcts", "simulations", 10_000),
+    ):
+        options = {"type": kind, unit: count}
+        seconds = statistics.median(timed_moves(options, start)[0].seconds for _ in range(_REPEATS))
+        yield (
+            f"Connect Four {kind}, {count:,} {unit}",
+            f"{count / seconds / 1e6:.2f} million {unit}/s",
+        )
+
+
+def _nineboard_search() -> Iterator[tuple[str, str]]:
+    game = find_game("nineboard")
+    starts = [Position.parse(game, o) for o in random_openings(game, 1, range(_NINEBOARD_GAMES))]
+
+    def per_move(options: dict[str, Any], plies: int) -> str:
+        moves = [move for start in starts for move in timed_moves(options, start, plies=plies)]
+        return f"{1000 * statistics.fmean(move.seconds for move in moves):.2f} ms a move"
+
+    yield "Nine-board depth 7, whole games", per_move({"type": "OpenLines"}, game.max_plies)
+    deep = {"type": "minimax", "depth": 12, **EVERY_SPEED_UP}
+    yield "Nine-board depth 12, all speed-ups, first ten moves", per_move(deep, 10)
+
+
+def _isolation_search() -> Iterator[tuple[str, str]]:
+    for depth in (9, 11):
+        options = {"type": "minimax", "depth": depth, **EVERY_SPEED_UP, "table_mb": 16}
+        (move,) = timed_moves(options, position("isolation"))
+        yield f"Isolation depth {depth}, all speed-ups, first move", f"{move.seconds:.2f} s"
+
+
+def _whole_games() -> Iterator[tuple[str, str]]:
+    for agents, seeds in ((["OurAgent", "MonteCarloAI"], 500), (["RandomAI", "RandomAI"], 20_000)):
+        for jobs in sorted({1, available_cores()}):
+            config = {"game": "connect4", "seeds": seeds * min(jobs, 16), "agents": agents}
+            label = f"Connect Four {' against '.join(agents)}, {plural(jobs, 'core')}"
+            yield label, f"{games_per_second(config, jobs):,.0f} stored games/s"

@@ -1,0 +1,48 @@
+"""`arena bench` and `arena bench search`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ..errors import InputError
+from .common import Out
+
+commands = typer.Typer()
+_bench = typer.Typer(invoke_without_command=True)
+commands.add_typer(_bench, name="bench")
+
+
+@_bench.callback()
+def bench(context: typer.Context) -> None:
+    """Measure this machine's speed, or what each search technique buys."""
+    if context.invoked_subcommand is None:
+        from ..bench.speed import measure_speed
+
+        for work, figure in measure_speed():
+            print(f"{work:<56}{figure}", flush=True)
+
+
+@_bench.command()
+def search(
+    game: Annotated[str, Argument(metavar="[GAME]")] = "connect4",
+    depth: Annotated[int, Option(min=1, metavar="N", help="The deepest search.")] = 12,
+    seconds: Annotated[
+        float, Option(min=0.01, max=1e6, metavar="S", help="Give up on a search after this long.")
+    ] = 1.0,
+    out: Out = None,
+) -> None:
+    """Tabulate and plot nodes and time by depth, adding one technique at a time."""
+    from ..bench import techniques
+    from ..games import find_game
+
+    rules = find_game(game)
+    folder = out or Path("results", f"bench-search-{rules.name}")
+    frame = techniques.measure(rules, depth, seconds)
+    if frame.empty:
+        raise InputError(f"no search finished within {seconds:g} s; raise --seconds")
+    techniques.write(frame, rules, folder)
+    for table in techniques.tables(frame):
+        print(table.caption, "".join(table.terminal()), sep="\n")
+    print(f"Table and plot: {folder}")

@@ -1,0 +1,94 @@
+"""A run's presence on a Dask worker: its files, and the same worker processes as a local run has.
+
+Playing in processes of our own keeps Dask's threads off each other's GIL, and lets a run take
+its agents and their children away when it leaves.
+"""
+
+import pickle
+import shutil
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+from ..agent import agent_type
+from ..errors import ArenaError
+from ..games import find_game
+from ..version import VERSION
+from . import luggage
+from .batch import Batch
+from .pool import LocalPool
+
+_IDLE_SECONDS = 30  # then the run is presumed dead; if it is not, its next call starts afresh
+
+_outposts: dict[str, "_Outpost"] = {}
+_changing = threading.Lock()
+
+
+def versions(game: str, types: list[str]) -> str:
+    """All that must be equal for two machines to play the same games."""
+    parts = [f"{game} {find_game(game).version}", *(f"{t} {agent_type(t).version}" for t in types)]
+    return f"arena {VERSION} ({', '.join(parts)})"
+
+
+def handle(action: str, worker: Any, *arguments: Any) -> tuple[str, Any]:
+    """Other versions of arena call this to be refused: keep its name and what it takes."""
+    if action == "leave":
+        _leave(arguments[0])
+        return "ok", None
+    run, needs, wanted, call = pickle.loads(arguments[0]) if worker else (None, *arguments, None)
+    try:
+        found = versions(*needs)
+    except ArenaError as error:
+        found = f"arena {VERSION} ({error})"
+    if found != wanted:
+        return "refused", (worker and worker.name, found)
+    if not worker:
+        return "ok", None
+    with _changing:
+        if run not in _outposts:
+            _outposts[run] = _Outpost(run, worker.state.nthreads, worker.local_directory)
+        outpost = _outposts[run]
+        outpost.enter(arguments[1:])
+    return "ok", outpost.call(*pickle.loads(call))
+
+
+class _Outpost:
+    def __init__(self, run: str, processes: int, scratch: str) -> None:
+        self._run, self._calls = run, 0
+        self._root = Path(tempfile.mkdtemp(prefix="arena-", dir=scratch))
+        self._pool = LocalPool(processes)
+        self._pool.start()
+        self._timer: threading.Timer | None = None
+
+    def enter(self, parcels: tuple[bytes, ...]) -> None:
+        self._calls += 1
+        if self._timer:
+            self._timer.cancel()
+        for parcel in parcels:
+            luggage.unpack(parcel, self._root)
+
+    def call(self, function: Any, arguments: tuple[Any, ...]) -> bytes:
+        moved = [luggage.relocated(a, self._root) if isinstance(a, Batch) else a for a in arguments]
+        try:
+            return pickle.dumps((self._pool.submit(function, *moved).result(), None))
+        except (ArenaError, RuntimeError) as error:
+            return pickle.dumps((None, error))
+        finally:
+            with _changing:
+                self._calls -= 1
+                if not self._calls:
+                    self._timer = threading.Timer(_IDLE_SECONDS, _leave, [self._run])
+                    self._timer.daemon = True
+                    self._timer.start()
+
+    def close(self) -> None:
+        self._pool.close()
+        shutil.rmtree(self._root, ignore_errors=True)
+
+
+def _leave(run: str) -> None:
+    with _changing:
+        outpost = _outposts.pop(run, None)
+    if outpost:
+        outpost.close()

@@ -1,0 +1,116 @@
+import functools
+import math
+
+import pytest
+
+import arena
+from arena.experiment.model import Limits
+from arena.games import find_game
+from arena.running.referee import play_game
+from arena_agents.sampling.playouts import in_lanes, one_by_one
+
+
+@functools.cache
+def expected_result(state, move_count):
+    """Of uniformly random play, exactly, for the side to move."""
+    if state.lost():
+        return -1
+    low, high = state.legal()
+    moves = [m for m in range(move_count) if (low if m < 64 else high) >> m % 64 & 1]
+    return -sum(expected_result(state.play(m), move_count) for m in moves) / max(1, len(moves))
+
+
+LATE_CONNECT4 = "3 0 0 6 3 3 3 3 2 0 1 4 5 2 5 2 4 6 5 5 2 4 3 1 1 5 4 1 6 6"
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "playouts"),
+    [
+        ("tictactoe", "", one_by_one),
+        ("connect4", LATE_CONNECT4, one_by_one),
+        ("connect4", LATE_CONNECT4, in_lanes),
+    ],
+)
+def test_playouts_average_to_the_exact_expectation(name, moves, playouts):
+    position, count = arena.position(name, moves), 200_003
+    size = len(position.game.moves)
+    for move in position.legal:
+        total, _ = playouts(position.state, move, count, 7, size)
+        exact = -expected_result(position.state.play(move), size)
+        assert total / count == pytest.approx(exact, abs=4 / math.sqrt(count))
+
+
+@pytest.mark.parametrize("count", [0, 1, 15, 16, 17, 1000])
+def test_lanes_play_exactly_as_many_games_as_asked(count):
+    # After 2 2 3 3 4, any reply leaves at least one more move before the game can end.
+    position = arena.position("connect4", "2 2 3 3 4")
+    total, plies = in_lanes(position.state, 0, count, 1, 7)
+    assert abs(total) <= count
+    assert 2 * count <= plies <= 37 * count
+    assert in_lanes(position.play(0).state, 5, count, 1, 7) == (count, count)
+
+
+@pytest.mark.parametrize("kind", ["stupid", "random", "montecarlo", "mcts", "minimax", "Champion"])
+def test_every_type_plays_every_game_and_repeats_it(game, kind, new_agent):
+    budget = {"nodes": 2000} if kind == "Champion" else {}
+    agents = [new_agent(game, type=kind, **budget), new_agent(game, type="random")]
+    records = [play_game(arena.position(game.name), agents, seed, Limits()) for seed in (1, 2, 1)]
+    assert all(arena.position(game.name, record.moves).is_over for record in records)
+    assert records[0].moves == records[2].moves != records[1].moves
+
+
+def scores(new_agent, agent, opponent, games):
+    """The agent's score moving first, and moving second."""
+    agents, start = (
+        [new_agent("connect4", type=t) for t in (agent, opponent)],
+        arena.position("connect4"),
+    )
+    for seating, own in ((agents, "first"), (agents[::-1], "second")):
+        results = [play_game(start, seating, seed, Limits()).result for seed in range(games)]
+        yield (results.count(own) + results.count("draw") / 2) / games
+
+
+def test_baselines_score_as_other_implementations_do(new_agent):
+    # The margins are three standard errors of these games and the reference's together.
+    first, second = scores(new_agent, "StupidAI", "RandomAI", 2000)
+    assert first == pytest.approx(1810 / 2000, abs=0.028)
+    assert second == pytest.approx(1705 / 2000, abs=0.034)
+    assert sum(scores(new_agent, "OurAgent", "RandomAI", 300)) / 2 == pytest.approx(0.99, abs=0.015)
+    assert sum(scores(new_agent, "OurAgent", "MonteCarloAI", 300)) / 2 == pytest.approx(
+        0.25, abs=0.06
+    )
+
+
+def test_stupid_follows_its_order(new_agent):
+    agent, position, played = new_agent("connect4", type="stupid"), arena.position("connect4"), []
+    for _ in range(18):
+        played.append(agent.choose(position, None).move)
+        position = position.after(played[-1])
+    assert played == [3] * 6 + [2] * 6 + [1] * 6
+
+
+def test_montecarlo_breaks_ties_in_natural_order_and_plays_every_playout(new_agent):
+    drawn = arena.position("tictactoe", "5 1 2 8 4 6 3")  # 7 wins for X, so O must take it
+    assert new_agent("tictactoe", type="montecarlo").analyse(drawn, False).move == "7"
+    either = arena.position("tictactoe", "1 2 3 5 8 7 4")  # both cells left lead to a draw
+    tied = new_agent("tictactoe", type="montecarlo").analyse(either, True)
+    assert (tied.move, tied.moves) == ("6", {"6": 0, "9": 0})
+    last = arena.position("tictactoe", "5 1 2 8 7 3 6 4")
+    analysis = new_agent("tictactoe", type="montecarlo", playouts=50_001).analyse(last, True)
+    assert (analysis.moves, analysis.nodes) == ({"9": 0}, 50_002)
+
+
+def test_mcts_finds_perfect_moves_in_tic_tac_toe(new_agent, random_game):
+    mcts, perfect = (
+        new_agent("tictactoe", type="mcts", simulations=20_000),
+        new_agent("tictactoe", depth="full"),
+    )
+    for seed in range(6):
+        for position in random_game(find_game("tictactoe"), seed)[:-1]:
+            signs = {m: (s > 0) - (s < 0) for m, s in perfect.analyse(position, True).moves.items()}
+            assert signs[mcts.analyse(position, False).move] == max(signs.values()), position
+
+
+def test_mcts_stops_on_the_clock(new_agent):
+    start = arena.position("isolation")
+    assert new_agent("isolation", type="mcts", time=0.01).choose(start, None).move in start.legal

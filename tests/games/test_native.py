@@ -1,0 +1,50 @@
+import numba
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+import arena.native.jit  # noqa: F401  (teaches Numba the portable functions)
+from arena.native import bits, moveset, rng
+
+words = st.integers(-(2**63), 2**63 - 1)
+
+
+def every_operation(a, b, places):
+    return (
+        bits.add(a, b),
+        bits.multiply(a, b),
+        bits.shift_left(a, places),
+        bits.shift_right(a, places),
+        bits.popcount(a),
+        bits.lowest_bit(a | 1 << 40),
+        bits.highest_bit(a | 1),
+        rng.draw(a, places),
+        rng.below(a, 81),
+    )
+
+
+compiled = numba.njit(every_operation)
+
+
+@given(words, words, st.integers(0, 63))
+@example(-(2**63), -1, 0)
+def test_words_behave_alike_in_python_and_compiled(a, b, places):
+    assert compiled(a, b, places) == every_operation(a, b, places)
+
+
+def test_the_generator_is_splitmix64():
+    # Its published first outputs for the seed 0.
+    expected = [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]
+    assert [rng.draw(0, index) % 2**64 for index in range(3)] == expected
+
+
+@given(st.sets(st.integers(0, 127), min_size=1))
+@example({0, 1, 2})
+@example(set(range(64)))
+def test_a_move_set_is_a_set(members):
+    whole = sum(1 << move for move in members)
+    moves = (bits.word(whole), bits.word(whole >> 64))
+    assert [moveset.nth(moves, index) for index in range(moveset.size(moves))] == sorted(members)
+    fewer = moveset.without(moves, max(members))
+    assert {move for move in range(128) if moveset.contains(fewer, move)} == members - {
+        max(members)
+    }
