@@ -10,15 +10,18 @@ if TYPE_CHECKING:
     from .api import analyse, run
     from .games.position import Position, position
     from .results import Results, load
+    from .tuning import Tuning, tune
 
 # Imported on first use, so that `arena --help` and workers do not wait for pandas or Numba.
 _HOMES = {
     "Position": "games.position",
     "Results": "results",
+    "Tuning": "tuning",
     "analyse": "api",
     "load": "results",
     "position": "games.position",
     "run": "api",
+    "tune": "tuning",
 }
 
 __all__ = [
@@ -26,11 +29,13 @@ __all__ = [
     "InputError",
     "Position",
     "Results",
+    "Tuning",
     "__version__",
     "analyse",
     "load",
     "position",
     "run",
+    "tune",
 ]
 
 

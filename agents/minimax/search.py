@@ -63,6 +63,7 @@ def negamax(
     while not moveset.is_empty(moves):
         # 2. Visit the next child, if the budget allows.
         if work.nodes >= work.node_limit:
+            work.lines[ply, 0] = NO_MOVE
             return ABORTED
         work.nodes += 1
         move = next_move(moves, work, ply, hint, row)

@@ -3,7 +3,7 @@
 import numpy as np
 import numpy.typing as npt
 
-from ..games.game import State, is_over
+from ..games.game import EMPTY, State, is_over
 from ..native import moveset, rng
 from ..native.jit import allocating_kernel
 from ..native.portable import portable
@@ -64,6 +64,7 @@ def _board_hash(state: State, shape: tuple[int, int]) -> int:
     hashed = 0
     for row in range(rows):
         for column in range(columns):
-            if content := state.cell(row, column):
+            content = state.cell(row, column)
+            if content != EMPTY:
                 hashed ^= rng.draw(content, row * columns + column)
     return hashed

@@ -1,6 +1,7 @@
 """YAML as plain values that remember where they were written."""
 
 import io
+import itertools
 import os
 import re
 from collections.abc import Mapping
@@ -66,7 +67,20 @@ def parse(text: str, source: str, mistakes: Mistakes, *, numbered: bool = True) 
         raise InputError(f"{source}: not valid YAML: {str(error).splitlines()[0]}") from None
     except RecursionError:
         raise InputError(f"{source}: nested more than {MAX_NESTING} deep") from None
+    if root is not None and _expanded_size(root, {}) > MAX_VALUES:
+        raise InputError(f"{source}: its aliases expand to over {MAX_VALUES:,} values")
     return None if root is None else _Reader(yaml, source, numbered, mistakes).value(root, 0)
+
+
+def _expanded_size(node: Node, known: dict[int, int]) -> int:
+    """Counted without expanding anything."""
+    if isinstance(node, ScalarNode):
+        return 1
+    if id(node) not in known:
+        known[id(node)] = 1  # for an alias inside itself, which the reader refuses
+        children = itertools.chain(*node.value) if isinstance(node, MappingNode) else node.value
+        known[id(node)] += sum([_expanded_size(child, known) for child in children])
+    return known[id(node)]
 
 
 def _syntax_message(error: MarkedYAMLError, text: str, source: str, numbered: bool) -> str:
@@ -86,14 +100,10 @@ def _syntax_message(error: MarkedYAMLError, text: str, source: str, numbered: bo
 class _Reader:
     def __init__(self, yaml: YAML, source: str, numbered: bool, mistakes: Mistakes) -> None:
         self._yaml, self._source, self._numbered, self._mistakes = yaml, source, numbered, mistakes
-        self._values = 0
         self._anchors = 0
 
     def value(self, node: Node, nesting: int) -> Any:
-        self._values += 1
         self._anchors += node.anchor is not None
-        if self._values > MAX_VALUES:
-            raise InputError(f"{self._source}: its aliases expand to over {MAX_VALUES:,} values")
         if nesting > MAX_NESTING:
             raise InputError(
                 f"{self._where(node)}: nested more than {MAX_NESTING} deep; "

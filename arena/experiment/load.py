@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -36,19 +36,38 @@ def load_experiment(
     config: Config, sets: Sequence[str] = (), *, name: str | None = None
 ) -> Experiment:
     """Read a path, a shipped config's name or a dict. Every mistake is in one `InputError`."""
+    return experiment_of(read_document(config, sets, name=name))
+
+
+class Document(NamedTuple):
+    """A config as written, with its `--set` changes, and the mistakes found so far."""
+
+    values: Map
+    folder: Path  # where its relative paths start
+    name: str
+    text: str
+    mistakes: Mistakes
+
+
+def read_document(config: Config, sets: Sequence[str] = (), *, name: str | None = None) -> Document:
     mistakes = Mistakes()
     if isinstance(config, Mapping):
-        document, text, folder = from_python(config, Where("config")), "", Path.cwd()
-        name = name or f"{plain(document).get('game')}-{digest(to_yaml(document))[:8]}"
+        values, text, folder = from_python(config, Where("config")), "", Path.cwd()
+        name = name or f"{values.get('game')}-{digest(to_yaml(values))[:8]}"
     else:
         file, folder = _locate(config)
         text, name = read_text(file, MAX_CONFIG_BYTES), name or file.stem
-        document = _as_config(parse(text, str(file), mistakes), file)
+        values = _as_config(parse(text, str(file), mistakes), file)
     for assignment in sets:
-        apply_set(document, assignment, mistakes)
-    fields = _read(_known_keys(document, mistakes), folder, mistakes)
-    shown = text if text and not sets else to_yaml(document)
-    return Experiment(name=folder_name(name, *sets), config=shown, **fields)
+        apply_set(values, assignment, mistakes)
+    shown = text if text and not sets else to_yaml(values)
+    return Document(values, folder, folder_name(name, *sets), shown, mistakes)
+
+
+def experiment_of(document: Document) -> Experiment:
+    config = _known_keys(document.values, document.mistakes)
+    fields = _read(config, document.folder, document.mistakes)
+    return Experiment(name=document.name, config=document.text, **fields)
 
 
 def folder_name(*parts: str) -> str:

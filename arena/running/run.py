@@ -10,14 +10,15 @@ from dataclasses import dataclass
 from importlib import metadata
 from typing import Any
 
+from ..errors import InputError
 from ..experiment.model import Experiment
 from ..store import Store
-from ..text import pick
+from ..text import pick, plural
 from ..version import VERSION
 from .dispatch import play_schedule
 from .pool import LocalPool, Pool, available_cores, worker_count
 from .schedule import Redo, Schedule
-from .vetting import vetted
+from .vetting import CouldBeSkipped, vetted
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,10 @@ def play_missing(experiment: Experiment, store: Store, how: How) -> Experiment:
     schedule = Schedule(experiment, store, redo)
     with open_pool(experiment, how, schedule.unfinished) as pool:
         # Local workers are starting meanwhile, and will find everything compiled.
-        checked = vetted(experiment, skip_broken=how.skip_broken)
+        try:
+            checked = vetted(experiment, skip_broken=how.skip_broken)
+        except CouldBeSkipped as error:
+            raise InputError(f"{error}\n--skip-broken plays on without such agents.") from None
         if any(spec.status == "broken" for spec in checked.entrants):
             schedule = Schedule(checked, store, redo)
         checked = checked.model_copy(update=_provenance())
@@ -73,10 +77,10 @@ def open_pool(experiment: Experiment, how: How, games: int) -> Iterator[Pool]:
     timed = experiment.limits.time_limit or any(spec.timed for spec in experiment.entrants)
     if timed and workers > cores:
         log.warning(
-            "%d workers share %d cores, so agents that play against a clock get less done in "
+            "%d workers share %s, so agents that play against a clock get less done in "
             "their time and may lose on it; leave --jobs out for a fair result",
             workers,
-            cores,
+            plural(cores, "core"),
         )
     with LocalPool(workers) as pool:
         # Where some agents may prove broken, their games are no reason to start workers.

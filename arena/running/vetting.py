@@ -10,6 +10,10 @@ from ..games import Position, find_game
 log = logging.getLogger(__name__)
 
 
+class CouldBeSkipped(InputError):
+    """Some agents cannot be loaded, though the others could play without them."""
+
+
 def vetted(experiment: Experiment, *, skip_broken: bool = False) -> Experiment:
     """The experiment with each agent's `status` and `notes` filled in."""
     game = find_game(experiment.game)
@@ -48,6 +52,6 @@ def _announce(experiment: Experiment, skip_broken: bool) -> None:
     if broken and not experiment.pairings:
         raise InputError("\n".join(broken))
     if broken and not skip_broken:
-        raise InputError("\n".join([*broken, "--skip-broken plays on without such agents."]))
+        raise CouldBeSkipped("\n".join(broken))
     for name, status, note in notes:
         log.warning("%s: %s" if status == "ok" else "%s is skipped: %s", name, note)

@@ -1,25 +1,23 @@
 """Reading a config into a tuning problem. Every mistake is found before any game."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ..agent import Setting
 from ..errors import InputError
-from ..experiment.document import Map, from_python, parse, plain
+from ..experiment.document import Map, plain
 from ..experiment.entries import read_entries
-from ..experiment.load import MAX_CONFIG_BYTES, Config, _locate, load_experiment
-from ..experiment.mistakes import Mistakes, Where
+from ..experiment.load import Config, experiment_of, read_document
+from ..experiment.mistakes import Mistakes
 from ..experiment.model import AgentSpec, Experiment
 from ..experiment.openings import book_openings, random_openings
-from ..experiment.overrides import apply_set
 from ..experiment.settings import OpeningsSection
 from ..experiment.specs import HARNESS_KEYS, BadOptions
 from ..games import Game, find_game
 from ..stats.wording import listing
-from ..text import find, fold, read_text
+from ..text import find, fold
 from .space import Choices, Dimension, Point, Range, Space, read_dimension
 from .subject import Subject
 
@@ -69,9 +67,9 @@ class Problem:
 
 
 def load_problem(config: Config, sets: Sequence[str]) -> Problem:
-    experiment, mistakes = load_experiment(config, sets), Mistakes()
-    document, folder = _document(config, sets)
-    setting = Setting(find_game(experiment.game), folder)
+    written = read_document(config, sets)
+    experiment, document, mistakes = experiment_of(written), written.values, Mistakes()
+    setting = Setting(find_game(experiment.game), written.folder)
     section = find("agents", document) or "agents"
     entries = read_entries(document[section], document.where(section), "agents", mistakes)
     name = _tuned_name(experiment, entries)
@@ -95,20 +93,6 @@ def load_problem(config: Config, sets: Sequence[str]) -> Problem:
         tuple(extremes),
         OpeningsSection.read(openings, setting),
     )
-
-
-def _document(config: Config, sets: Sequence[str]) -> tuple[Map, Path]:
-    """A valid config as it was written, with its lines, and where its relative paths start."""
-    if isinstance(config, Mapping):
-        document, folder = from_python(config, Where("config")), Path.cwd()
-    else:
-        file, folder = _locate(config)
-        document = parse(read_text(file, MAX_CONFIG_BYTES), str(file), Mistakes())
-    if not isinstance(document, Map):
-        raise InputError(f"{config}: cannot be read a second time; save the config as a file")
-    for assignment in sets:
-        apply_set(document, assignment, Mistakes())
-    return document, folder
 
 
 def _tuned_name(experiment: Experiment, entries: Map) -> str:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from .. import report
-from ..errors import InputError
 from ..experiment.entries import unused_name
 from ..experiment.model import AgentSpec, Experiment
 from ..report.files import write_csv, write_text
@@ -30,7 +29,7 @@ def carry_out(problem: Problem, plan: Plan, folder: Path, how: How, seed: int) -
     with locked(folder):
         with open_store(folder, create=True) as store:
             with open_pool(everyone, how, plan.games) as pool:
-                _vet(everyone)
+                vetted(everyone)
                 with Progress(plan.games, shown=how.progress) as bar:
                     court = Court(pool, store, bar, plan.games)
                     trials = search(problem, plan, court, seed)
@@ -43,15 +42,6 @@ def carry_out(problem: Problem, plan: Plan, folder: Path, how: How, seed: int) -
             results = Results(folder, check, store.games(check))
         warn_of_trials(trials, court.first_fault)
         return _write(problem, plan, trials, winner, results)
-
-
-def _vet(experiment: Experiment) -> None:
-    try:
-        vetted(experiment)
-    except InputError as error:
-        # The advice to skip broken agents is for a run; here there is no such flag.
-        lines = (line for line in str(error).split("\n") if not line.startswith("--skip-broken"))
-        raise InputError("\n".join(lines)) from None
 
 
 def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:

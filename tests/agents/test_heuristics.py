@@ -43,7 +43,9 @@ def cells(board, side, weights):
 
 def distances(board, side):
     frontier, found = [tuple(np.argwhere(board == side)[0])], {}
-    for distance in itertools.count(1):
+    distance = 0
+    while frontier:
+        distance += 1
         reached = set()
         for (row, column), (down, right) in itertools.product(frontier, np.ndindex(3, 3)):
             r, c = row + down - 1, column + right - 1
@@ -51,9 +53,8 @@ def distances(board, side):
                 reached.add((r, c))
                 r, c = r + down - 1, c + right - 1
         frontier = reached - set(found)
-        if not frontier:
-            return found
         found |= dict.fromkeys(frontier, distance)
+    return found
 
 
 def mobility(board, side, weights):

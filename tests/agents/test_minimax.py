@@ -154,6 +154,14 @@ def test_a_node_budget_is_kept_and_repeats(game, new_agent, random_game):
         assert (first.nodes, first.budget_spent) == (nodes, True)
 
 
+def test_a_budget_may_run_out_at_any_node(new_agent):
+    position = arena.position("connect4", "3 3 3 2 3")
+    for nodes in range(1, 400):
+        decision = new_agent("connect4", nodes=nodes).choose(position, None)
+        assert decision.nodes == nodes
+        assert decision.move == 3 or decision.depth < 2  # the only move that does not lose at once
+
+
 def test_a_budget_plays_like_the_depth_that_it_completed(new_agent, random_game):
     for position in random_game(find_game("connect4"), 3)[:8]:
         capped = new_agent("connect4", depth=5, nodes=10**9).analyse(position, False)

@@ -9,8 +9,8 @@ import numpy as np
 from helper import count
 
 def mine(board, weights, info):
-    rows = board.shape[0]
-    return weights[0] * count(board[: rows // 2], 1) - weights[1] * count(board[:, :2], 2) + info.to_move
+    top = board[: board.shape[0] // 2]
+    return weights[0] * count(top, 1) - weights[1] * count(board[:, :2], 2) + info.to_move
 
 def slow(board, weights, info):
     import json

@@ -1,0 +1,139 @@
+"""A real Dask scheduler and workers, on loopback."""
+
+import contextlib
+import socket
+import subprocess
+import sys
+
+import pandas as pd
+import psutil
+import pytest
+
+import arena
+from arena.running import dispatch
+
+distributed = pytest.importorskip("distributed")
+
+CONFIG = {"game": "connect4", "seeds": 3000, "agents": ["RandomAI", "StupidAI"]}
+OLDER_ARENA = "import arena.version; arena.version.VERSION = '0.0.1'"
+
+
+def free_address():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return f"tcp://127.0.0.1:{server.getsockname()[1]}"
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder, self.address, self.processes = folder, free_address(), []
+        self.scheduler = self._dask("scheduler", "--host", self.address)
+        self.client = distributed.Client(self.address, timeout=120, set_as_default=False)
+
+    def add_worker(self, name, *flags):
+        count = len(self.client.nthreads())
+        place = ["--host", "127.0.0.1", "--local-directory", str(self.folder)]
+        process = self._dask(
+            "worker", self.address, "--name", name, "--nthreads", "1", "--no-nanny", *place, *flags
+        )
+        self.client.wait_for_workers(count + 1, timeout=120)
+        return process
+
+    def _dask(self, *arguments):
+        line = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
+        self.processes.append(psutil.Popen(line, cwd=self.folder, stderr=subprocess.DEVNULL))
+        return self.processes[-1]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    (tmp_path / "remote").mkdir()
+    cluster = Cluster(tmp_path / "remote")
+    yield cluster
+    cluster.client.close(timeout=10)
+    for process in cluster.processes:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+@pytest.fixture
+def midway(monkeypatch):
+    """Do something once, when a run first has games to store."""
+
+    def arrange(action):
+        settle, actions = dispatch.Schedule.settle, [action]
+
+        def settle_and_act(*arguments):
+            while actions:
+                actions.pop()()
+            return settle(*arguments)
+
+        monkeypatch.setattr(dispatch.Schedule, "settle", settle_and_act)
+
+    return arrange
+
+
+def test_workers_die_and_join_and_the_games_are_the_local_ones(cluster, midway, play, tmp_path):
+    local = play(CONFIG, tmp_path / "local")
+    first = cluster.add_worker("first")
+    midway(lambda: (cluster.add_worker("second"), first.kill()))
+    pd.testing.assert_frame_equal(play(CONFIG, tmp_path / "far", scheduler=cluster.address), local)
+    assert not cluster.processes[-1].children(), "the run took its processes away"
+
+
+def test_users_files_travel(cluster, midway, play, tmp_path):
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / "helper.py").write_text("COLUMN = 2\n")
+    (home / "mine.py").write_text(
+        "from helper import COLUMN\n"
+        "def score(board, weights, info): return (board[:, COLUMN] == 1).sum()\n"
+        "def choose(position, context): return context.rng.choice(position.legal_moves[:COLUMN])\n"
+    )
+    agents = {
+        "H": {"type": "minimax", "depth": 2, "heuristic": f"{home}/mine.py:score"},
+        "P": {"type": "python", "file": str(home / "mine.py")},
+    }
+    config = {"game": "connect4", "seeds": 200, "agents": agents, "sprt": {"elo0": 0, "elo1": 100}}
+    local = arena.run(config, tmp_path / "local", progress=False).games
+    cluster.add_worker("only")
+    # From the first answer on, the originals are out of reach, as on another machine.
+    midway(lambda: home.rename(tmp_path / "gone"))
+    far = arena.run(config, tmp_path / "far", scheduler=cluster.client, progress=False).games
+    assert (list(far.moves), set(far.ending)) == (list(local.moves), {"normal"})
+    assert cluster.client.status == "running"
+
+
+@pytest.mark.parametrize("when", ["before", "during"])
+def test_a_worker_of_another_version_is_refused_by_name(when, cluster, midway, play, tmp_path):
+    if when == "before":
+        cluster.add_worker("old-laptop", "--preload", OLDER_ARENA)
+    else:
+        good = cluster.add_worker("good")
+        midway(lambda: (cluster.add_worker("old-laptop", "--preload", OLDER_ARENA), good.kill()))
+    with pytest.raises(arena.ArenaError, match=r"worker old-laptop has arena 0\.0\.1"):
+        play(CONFIG, tmp_path / "run", scheduler=cluster.address)
+
+
+def test_a_lost_scheduler_leaves_a_folder_that_resumes(cluster, midway, play, stored, tmp_path):
+    cluster.add_worker("only")
+    cluster.client.close()
+    midway(cluster.scheduler.kill)
+    with pytest.raises(arena.ArenaError, match="lost the Dask scheduler"):
+        play(CONFIG, tmp_path / "run", scheduler=cluster.address)
+    assert 0 < len(stored(tmp_path / "run")) < 6000
+    assert len(play(CONFIG, tmp_path / "run")) == 6000
+
+
+def test_an_unreachable_scheduler_is_one_line(command):
+    done = command("match", "connect4", "RandomAI", "StupidAI", "--scheduler", free_address())
+    assert done.returncode == 1
+    assert done.stderr.startswith("error: no Dask scheduler answers at tcp://127.0.0.1:")
+    assert done.stderr.count("\n") == 1

@@ -1,0 +1,131 @@
+"""However a run is broken off, the same command finishes it with the same games."""
+
+import contextlib
+import json
+import random
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import psutil
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
+
+GAMES = 24_000
+CONFIG = {"game": "connect4", "seeds": GAMES // 2, "agents": ["RandomAI", "StupidAI"]}
+
+
+@pytest.fixture(scope="module")
+def unbroken(play, tmp_path_factory):
+    return play(CONFIG, tmp_path_factory.mktemp("unbroken"))
+
+
+@pytest.fixture
+def start(tmp_path):
+    started = []
+
+    def launch(config=CONFIG, **keywords):
+        (tmp_path / "c.yaml").write_text(json.dumps(config))
+        line = [sys.executable, "-m", "arena", "run", "c.yaml", "--out", "run", "--jobs", "2"]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        started.append(psutil.Popen(line, cwd=tmp_path, **pipes, **keywords))
+        return started[-1]
+
+    yield launch
+    for process in started:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+def count(folder):
+    try:
+        with contextlib.closing(
+            sqlite3.connect(f"file:{folder}/run.sqlite?mode=rw", uri=True)
+        ) as db:
+            return db.execute("SELECT count(*) FROM games").fetchone()[0]
+    except sqlite3.OperationalError:
+        return 0
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def wait_until_gone(processes):
+    def gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    wait_until(lambda: all(map(gone, processes)))
+
+
+def test_killed_again_and_again(start, stored, unbroken, tmp_path):
+    chance, folder, partial = random.Random(8), tmp_path / "run", 0
+    for round_number in range(8):
+        before, run = count(folder), start()
+        wait_until(lambda run=run: run.poll() is not None or run.children())
+        if round_number % 2:  # during play; otherwise while the run is still starting
+            wait_until(
+                lambda run=run, before=before: run.poll() is not None or count(folder) > before
+            )
+        time.sleep(chance.uniform(0, 0.3))
+        if run.poll() is not None:
+            break
+        workers = run.children()
+        run.send_signal(
+            chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+        )
+        run.communicate()
+        wait_until_gone(workers)
+        assert count(folder) >= before
+        partial += 0 < count(folder) < GAMES
+    assert partial >= 1
+    assert start().wait() == 0
+    pd.testing.assert_frame_equal(stored(folder), unbroken)
+
+
+def test_a_dead_worker_is_replaced(start, stored, unbroken, tmp_path):
+    run = start()
+    wait_until(run.children)
+    run.children()[0].kill()
+    _, errors = run.communicate()
+    assert (run.returncode, "a worker died" in errors) == (0, True)
+    pd.testing.assert_frame_equal(stored(tmp_path / "run"), unbroken)
+
+
+@pytest.mark.parametrize("signal_name", ["SIGINT", "SIGKILL"])
+def test_an_endless_search_ends_with_the_run(signal_name, start, tmp_path):
+    agents = {"Endless": {"type": "minimax", "depth": "full"}, "RandomAI": None}
+    run = start({"game": "isolation", "agents": agents})
+    assert "unlikely to finish" in run.stderr.readline()
+    workers = run.children()
+    wait_until(lambda: sum(workers[0].cpu_times()[:2]) > 3)
+    run.send_signal(getattr(signal, signal_name))
+    _, errors = run.communicate(timeout=60)
+    wait_until_gone(workers)
+    assert "Traceback" not in errors
+    if signal_name == "SIGINT":
+        assert (run.returncode, "The same command" in errors) == (130, True)
+
+
+def test_a_full_disk_is_explained_and_damages_nothing(start, stored, unbroken, tmp_path):
+    import resource
+
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_500_000, 1_500_000))
+
+    run = start(preexec_fn=small_disk)
+    _, errors = run.communicate()
+    assert (run.returncode, "the disk is full" in errors, "Traceback" in errors) == (1, True, False)
+    assert 0 < count(tmp_path / "run") < GAMES
+    assert start().wait() == 0
+    pd.testing.assert_frame_equal(stored(tmp_path / "run"), unbroken)

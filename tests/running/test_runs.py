@@ -1,0 +1,127 @@
+"""Running into a folder plays only the games that it lacks."""
+
+import sqlite3
+
+import pandas as pd
+import pytest
+
+import arena
+from arena.experiment.load import load_experiment
+from arena.running import pool
+from arena.running.preview import describe_run
+from arena.running.run import How
+from arena.store import FORMAT_VERSION, locked
+
+CONFIG = {
+    "game": "connect4",
+    "seeds": 12,
+    "openings": {"plies": 2},
+    "agents": {"A": {"type": "minimax", "depth": 2, "tie_break": "random"}},
+    "opponents": {"R": "RandomAI", "M": {"type": "montecarlo", "playouts": 50}},
+}
+CHEAP = {"game": "connect4", "seeds": 10, "agents": ["RandomAI", "StupidAI"]}
+
+
+def to_play(config, folder, **how):
+    return int(
+        describe_run(load_experiment(config), folder, How(**how)).split()[-1].replace(",", "")
+    )
+
+
+def test_workers_names_and_other_agents_change_no_game(play, tmp_path):
+    alone = play(CONFIG, tmp_path / "one", jobs=1)
+    assert len(alone) == 48
+    pd.testing.assert_frame_equal(play(CONFIG, tmp_path / "three", jobs=3), alone)
+    renamed = CONFIG | {"agents": {"S": "StupidAI", "Z": CONFIG["agents"]["A"]}, "seeds": [11, 3]}
+    assert to_play(renamed, tmp_path / "one") == 8
+    games = play(renamed, tmp_path / "other", jobs=1)
+    ours = games[(games["first"] == "Z") | (games["second"] == "Z")]
+    assert list(ours.moves) == list(alone[alone.seed.isin([3, 11])].moves)
+
+
+def test_only_missing_games_are_played(play, tmp_path, monkeypatch):
+    assert to_play(CHEAP, tmp_path / "run") == 20
+    assert not (tmp_path / "run").exists()
+    first = play(CHEAP, tmp_path / "run")
+    assert to_play(CHEAP | {"seeds": 15}, tmp_path / "run") == 10
+    assert to_play(CHEAP | {"time_limit": 9}, tmp_path / "run") == 20
+    assert to_play(CHEAP | {"openings": {"plies": 1}}, tmp_path / "run") == 20
+    assert to_play(CHEAP, tmp_path / "run", redo=["stupidai"]) == 20
+    assert to_play(CHEAP, tmp_path / "run", redo_faults=True) == 0
+
+    monkeypatch.setattr(pool, "_Process", lambda: pytest.fail("a worker was started"))
+    assert len(play(CHEAP | {"seeds": 4}, tmp_path / "run")) == 8
+    pd.testing.assert_frame_equal(play(CHEAP, tmp_path / "run"), first)  # older games were kept
+
+
+def test_redo_replaces_stored_games(play, stored, tmp_path):
+    honest = play(CHEAP, tmp_path)
+    with sqlite3.connect(tmp_path / "run.sqlite") as db:
+        db.execute("UPDATE games SET ending = 'timeout', fault_log = '[{}]' WHERE seed = 3")
+    assert not stored(tmp_path).equals(honest)
+    assert to_play(CHEAP, tmp_path, redo_faults=True) == 2
+    pd.testing.assert_frame_equal(play(CHEAP, tmp_path, redo_faults=True), honest)
+
+
+def test_twins_share_their_games_and_score_exactly_half(tmp_path):
+    twins = CHEAP | {"agents": ["RandomAI", "RandomAI"]}
+    assert to_play(twins, tmp_path) == 10
+    results = arena.run(twins, out=tmp_path, progress=False)
+    assert (len(results.games), results.pairings.score[0]) == (20, 0.5)
+    assert results.games.id.is_unique
+
+
+def test_a_sequential_test_stops_at_the_same_pair_however_it_is_run(tmp_path):
+    config = CHEAP | {
+        "agents": ["StupidAI", "RandomAI"],
+        "seeds": 5000,
+        "sprt": {"elo0": 200, "elo1": 260},
+    }
+
+    def reported(folder, jobs, **changes):
+        return list(
+            arena.run(config | changes, tmp_path / folder, jobs=jobs, progress=False).games.id
+        )
+
+    unbroken = reported("one", 1)
+    assert 20 < len(unbroken) < 2000
+    assert reported("resumed", 2, seeds=10) == unbroken[:20]
+    assert reported("resumed", 3) == unbroken
+    assert to_play(config, tmp_path / "one") == 0
+
+
+def test_a_folder_in_use_is_refused(tmp_path):
+    with locked(tmp_path), pytest.raises(arena.ArenaError, match="another arena run is using"):
+        arena.run(CHEAP, out=tmp_path)
+    assert not (tmp_path / "run.sqlite").exists()
+
+
+@pytest.mark.parametrize(
+    ("statement", "complaint"),
+    [
+        (f"PRAGMA user_version = {FORMAT_VERSION + 1}", "written by a newer arena"),
+        ("CREATE TABLE theirs (x)", "another program's database"),
+        (None, "not an arena store"),
+    ],
+)
+def test_a_store_that_is_not_ours_is_refused_and_untouched(statement, complaint, tmp_path):
+    file = tmp_path / "run.sqlite"
+    if statement:
+        sqlite3.connect(file).executescript(statement).connection.close()
+    else:
+        file.write_text("someone's notes\n" * 50)
+    before = file.read_bytes()
+    for attempt in (lambda: arena.run(CHEAP, out=tmp_path), lambda: arena.load(tmp_path)):
+        with pytest.raises(arena.InputError, match=complaint):
+            attempt()
+    assert file.read_bytes() == before
+
+
+def test_more_workers_than_cores_is_warned_about_only_for_timed_games(
+    play, tmp_path, caplog, monkeypatch
+):
+    monkeypatch.setattr("arena.running.run.available_cores", lambda: 1)
+    play(CHEAP, tmp_path, jobs=2)
+    assert not caplog.messages
+    play(CHEAP | {"time_limit": 60}, tmp_path, jobs=2)
+    assert "2 workers share 1 core" in caplog.text
