@@ -33,9 +33,9 @@ class Comparison(NamedTuple):
 
 
 class Comparisons:
-    """Comparisons that are corrected together for their number."""
+    """Comparisons corrected together for their number, and for being one of several `tables`."""
 
-    def __init__(self, items: Sequence[Comparison], possible: int) -> None:
+    def __init__(self, items: Sequence[Comparison], possible: int, tables: int) -> None:
         self.items = items
         samples = [np.array(item.breakdown.sample) for item in items]
         self._sample = Sample(*np.concatenate([np.empty((3, 0)), *samples], axis=1))
@@ -43,7 +43,7 @@ class Comparisons:
         # A leader is picked by its results, so the comparisons left out count as well.
         self.tests = round((self._sample.size > 1).sum() * possible / max(len(items), 1))
         self._p_value = self._sample.p_value()
-        self._p_adjusted = holm(self._p_value, self.tests)
+        self._p_adjusted = np.minimum(tables * holm(self._p_value, self.tests), 1)
 
     def significant(self, index: int) -> Flags:
         """For one of `items`, against which opponents its difference is beyond chance."""
@@ -92,13 +92,13 @@ class Comparer:
         self._repeated = np.concatenate([pairs.repeated, pairs.repeated])[order]
         self._starts = np.searchsorted(own[order], np.arange(len(self._place) + 1))
 
-    def agents(self, agents: Iterable[AgentSpec]) -> Comparisons:
+    def agents(self, agents: Iterable[AgentSpec], tables: int) -> Comparisons:
         groups = {agent.name: {"": agent} for agent in agents if agent.status == "ok"}
-        return Comparisons(list(self._among(groups, None)), math.comb(len(groups), 2))
+        return Comparisons(list(self._among(groups, None)), math.comb(len(groups), 2), tables)
 
-    def options(self, sweeps: Sequence[Sweep]) -> Comparisons:
+    def options(self, sweeps: Sequence[Sweep], tables: int) -> Comparisons:
         items = [item for sweep in sweeps for item in self._among(sweep.groups, sweep)]
-        return Comparisons(items, sum(math.comb(len(sweep.groups), 2) for sweep in sweeps))
+        return Comparisons(items, sum(math.comb(len(sweep.groups), 2) for sweep in sweeps), tables)
 
     def ranked(self, groups: Mapping[str, Group]) -> list[str]:
         """The groups by their mean rating, the strongest first."""

@@ -56,16 +56,27 @@ class Findings:
         return sweeps(self.experiment)
 
     @cached_property
+    def separate_sweeps(self) -> list[Sweep]:
+        """Those whose values are not simply the agents, and so raise questions of their own."""
+        agents = list(self.experiment.agents)
+        return [s for s in self.sweeps if len(s.groups) < len(s.agents) or s.agents != agents]
+
+    @property
+    def _tables(self) -> int:
+        """Comparisons and effects share one allowance for false alarms, where they differ."""
+        return 2 if self.separate_sweeps else 1
+
+    @cached_property
     def comparer(self) -> Comparer:
         return Comparer(self.experiment, self.pairs, self.effort, self.ratings.value)
 
     @cached_property
     def comparisons(self) -> Comparisons:
-        return self.comparer.agents(self.experiment.agents)
+        return self.comparer.agents(self.experiment.agents, self._tables)
 
     @cached_property
     def effects(self) -> Comparisons:
-        return self.comparer.options(self.sweeps)
+        return self.comparer.options(self.sweeps, self._tables)
 
     @cached_property
     def comparison_table(self) -> pd.DataFrame:

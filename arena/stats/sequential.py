@@ -93,3 +93,4 @@ class SequentialTest:
         self.llr = log_likelihood_ratio(self._counts, self._sprt.elo0, self._sprt.elo1)
         if self._counts.total() > 1 and not self.lower < self.llr < self.upper:
             self.decision = "H1" if self.llr >= self.upper else "H0"
+            self._openings.clear()

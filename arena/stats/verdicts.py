@@ -38,13 +38,10 @@ def _agents(findings: Findings) -> Iterator[str]:
 
 
 def _options(findings: Findings) -> Iterator[str]:
-    for sweep in findings.sweeps:
-        variants = sweep.agents
-        if len(variants) == len(sweep.groups) and variants == list(findings.experiment.agents):
-            continue  # its values are the agents, which have been compared already
+    for sweep in findings.separate_sweeps:
         ranking = findings.comparer.ranked(sweep.groups)
         labels = {value: f"{sweep.option}={value}" for value in ranking}
-        averaged = ", averaged over its other options" if len(variants) > len(ranking) else ""
+        averaged = ", averaged over its other options" if len(sweep.agents) > len(ranking) else ""
         yield from _field(
             findings.effects, sweep, ranking, labels, f"For {sweep.family}{averaged}: "
         )
@@ -85,7 +82,9 @@ def _field(
                 f"allowing for {comparisons.tests:,} comparisons"
             )
         yield f"{prefix}{labels[leader]} has the highest rating of {field}, {lead}."
-        shown = [shown[0], *beaten[:1]]
+        # The runner-up, and the nearest clear gap. Failing one, the widest is the first to settle.
+        nearest = shown[:1] if beaten or not sweep else []
+        shown = nearest + (beaten[:1] or shown[-1:])
     for name in shown:
         yield prefix + _comparison(comparisons, rivals[name], labels)
         if repeating := _opponents(comparisons.items[rivals[name]], pooled=False):

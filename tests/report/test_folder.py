@@ -1,5 +1,6 @@
 import csv
 import errno
+import itertools
 import json
 import re
 from pathlib import Path
@@ -32,7 +33,7 @@ def without_plots(monkeypatch):
 def rendered_cells(path):
     """The cells of a Markdown file's tables, which must hold nothing but text."""
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(path.read_text("utf-8"))
-    cells = [t for before, t in zip(tokens, tokens[1:], strict=False) if before.type == "td_open"]
+    cells = [t for before, t in itertools.pairwise(tokens) if before.type == "td_open"]
     assert {child.type for cell in cells for child in cell.children} == {"text"}
     return ["".join(child.content for child in cell.children) for cell in cells]
 

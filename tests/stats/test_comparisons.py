@@ -70,7 +70,11 @@ def test_in_a_round_robin_the_overall_difference_is_that_of_the_standings(agent,
 @pytest.mark.parametrize(
     ("options", "sweeps"), [({"a": [1, 2]}, 200), ({"a": [1, 2, 3], "b": [1, 2]}, 120)]
 )
-def test_equal_agents_are_rarely_called_different(agent, findings, sweep, options, sweeps):
+def test_equal_agents_are_rarely_called_different(
+    agent, findings, sweep, monkeypatch, options, sweeps
+):
+    for limit in ("_FEWEST_RESAMPLES", "_MOST_RESAMPLES"):  # no rating interval is looked at
+        monkeypatch.setattr(f"arena.stats.ratings.{limit}", 1)
     random, agents, alarms, uncorrected = np.random.default_rng(2), sweep(**options), 0, 0
     for _ in range(sweeps):
         points = random.random((2 * len(agents), 150, 2)) < 0.4

@@ -27,7 +27,9 @@ def test_intervals_cover_the_truth(agent, findings, seeds):
         points = play(random, itertools.combinations(truth, 2), seeds)
         ratings = findings([agent(name) for name in "abcd"], [], points).ratings
         covered += list(((ratings.low <= truth) & (truth <= ratings.high))[:3])
-    assert 0.9 < np.mean(covered) < 0.995
+    assert np.mean(covered) > 0.9
+    if seeds > 2:  # with hardly any seeds, they are meant to err on the wide side
+        assert np.mean(covered) < 0.99
 
 
 def test_whole_seeds_are_resampled(agent, findings):

@@ -32,10 +32,11 @@ function showPairing(pairing) {
   byId("game-count").textContent = `${count} games, from the side of ${agent}`;
   const rows = games.map((each, index) => {
     const won = (each.result === "first") === each.agentFirst;
+    const outcome = each.result === "draw" ? "drew" : won ? "won" : "lost";
     const cells = [
       `Seed ${each.seed}`,
       each.agentFirst ? "first" : "second",
-      (each.result === "draw" ? "drew" : won ? "won" : "lost") + byFault(each) + (each.blunder ? " ??" : ""),
+      outcome + byFault(each) + (each.blunder ? `, decided at move ${each.blunder.ply}` : ""),
       `${data.lines[each.line].plies.length} plies`,
     ];
     const onclick = () => {
