@@ -103,7 +103,8 @@ class Minimax(Agent[MinimaxOptions]):
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         choice, cut_short = self._think(position, time_limit)
-        return Decision(choice.move, int(self._searcher.work["nodes"]), choice.depth, cut_short)
+        nodes = int(self._searcher.work["nodes"])
+        return Decision(choice.move, nodes, self._depth(position, choice), cut_short)
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
         searcher, texts, started = self._searcher, self.game.move_texts, perf_counter()
@@ -122,7 +123,7 @@ class Minimax(Agent[MinimaxOptions]):
             static=self._shown(searcher.static(position)),
             result=_result(choice),
             plies=plies_to_end(score) if score and decided and choice.proven else None,
-            depth=choice.depth or None,
+            depth=self._depth(position, choice) or None,
             seconds=seconds,
             moves={texts[m]: self._shown(s) for m, s in scores.items()} if all_moves else None,
             ties=list(scores.values()).count(max(scores.values())) if scores else None,
@@ -145,7 +146,7 @@ class Minimax(Agent[MinimaxOptions]):
         if options.endgame and endgame.walled_apart(position.state):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
                 return self._longest_path(position, prove), searcher.exhausted
-        deepest = min(options.plies, self.game.max_plies - len(position.history))
+        deepest = self._deepest(position)
         # A table pays through the moves that shallower searches leave in it. And a search to a
         # distant end would wander through long games before it met a quick win.
         distant = options.depth == "full" and deepest > _NEAR_END_PLIES
@@ -153,9 +154,15 @@ class Minimax(Agent[MinimaxOptions]):
         with searcher.budget(options.nodes, seconds):
             root = self._root(position)
             choice = root.search(range(1 if deepening else deepest, deepest + 1))
-            if choice.proven and not options.budgeted:
-                choice = choice._replace(depth=deepest)
             return self._when_lost(root, choice), root.cut_short
+
+    def _deepest(self, position: Position) -> int:
+        return min(self.options.plies, self.game.max_plies - len(position.history))
+
+    def _depth(self, position: Position, choice: Choice) -> int:
+        """The depth that a choice holds for: a fixed one, even if a proof came sooner."""
+        fixed = choice.depth and choice.proven and not self.options.budgeted
+        return self._deepest(position) if fixed else choice.depth
 
     def _root(self, position: Position) -> Root:
         order, ties = self._ordered(position, self.options.move_order), self.options.tie_break
@@ -186,21 +193,18 @@ class Minimax(Agent[MinimaxOptions]):
         return Choice(route.move) if searcher.exhausted else Choice(route.move, score, proven=True)
 
     def _every_score(self, position: Position, choice: Choice, *, exact: bool) -> dict[int, float]:
-        """Each move's score at the depth reached; unless `exact`, only the best ones are true.
+        """Each move's score; unless `exact`, only the best ones are true.
 
         This is a search of its own, outside the budget and the counts.
         """
-        searcher, scores = self._searcher, {}
-        with searcher.budget(), contextlib.suppress(OutOfBudget):
+        with self._searcher.budget(), contextlib.suppress(OutOfBudget):
+            if choice.depth and exact:
+                depths = range(choice.depth, self._depth(position, choice) + 1)
+                return self._root(position).exact_scores(depths)
             if choice.depth:
-                alpha = -math.inf
-                for move in dict.fromkeys((choice.move, *position.legal)):
-                    scores[move] = searcher.score(position, move, choice.depth, alpha)
-                    if not exact:
-                        alpha = math.nextafter(max(scores.values()), -math.inf)
-            elif choice.proven:
-                scores = endgame.every_score(position, searcher.work)
-            return dict(sorted(scores.items()))
+                return self._root(position).best_scores(choice)
+            if choice.proven:
+                return endgame.every_score(position, self._searcher.work)
         return {}
 
     def _shown(self, score: float | None) -> float | None:

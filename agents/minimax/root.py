@@ -66,6 +66,25 @@ class Root:
         self.finished[depth] = Choice(best_move, best, depth, bool(proven), tuple(line))
         return self.finished[depth]
 
+    def exact_scores(self, depths: range) -> dict[int, float]:
+        """Every move's score, each deepened until it is proven."""
+        scores = {}
+        for move in self._position.legal:
+            alone = Root(self._searcher, self._position, [move], self._rank)
+            score = alone.search(depths).score
+            if alone.cut_short or score is None:
+                raise OutOfBudget
+            scores[move] = score
+        return scores
+
+    def best_scores(self, choice: Choice) -> dict[int, float]:
+        """Scores that are exact for the best moves, and merely lower for the rest."""
+        scores: dict[int, float] = {}
+        for move in dict.fromkeys((choice.move, *self.order)):
+            alpha = math.nextafter(max(scores.values(), default=-math.inf), -math.inf)
+            scores[move] = self._searcher.score(self._position, move, choice.depth, alpha)
+        return scores
+
     def shallower(self, loss: float) -> int:
         """The move of the deepest search that does not see the loss; failing that, a block."""
         depth = plies_to_end(loss) - 1

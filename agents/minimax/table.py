@@ -30,6 +30,7 @@ ENTRY = np.dtype(
     align=True,
 )
 _ENTRY_BYTES = ENTRY.itemsize
+_OPPONENTS_TURN = rng.draw(0, 0)
 _entry_at = record_reader(ENTRY)
 
 
@@ -39,7 +40,8 @@ def new_table(megabytes: float) -> np.ndarray[Any, Any]:
 
 @portable
 def key_of(state: State, ply: int) -> int:
-    key = ply % 2  # a heuristic may value the searcher's pieces and the opponent's differently
+    # Whose turn it is counts, since a heuristic may value the two sides differently.
+    key = _OPPONENTS_TURN if ply & 1 else 0
     for field in state:
         key = rng.draw(key ^ field, 0)
     return key

@@ -8,7 +8,7 @@ import arena
 from arena.agent import WIN_SCORE
 from arena.games import find_game
 
-DEPTHS = {"connect4": 6, "tictactoe": 9, "nineboard": 5, "isolation": 4}
+DEPTHS = {"connect4": 5, "tictactoe": 9, "nineboard": 5, "isolation": 4}
 EVERYTHING = {"table": "deeper", "table_mb": 1, "killers": True, "history": True}
 SPEED_UPS = [
     {},

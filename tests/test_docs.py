@@ -1,0 +1,55 @@
+"""The manual's examples run as they are written, and its links lead somewhere."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from arena.agent import agent_type, agent_type_names
+from arena.experiment.load import KEYS
+from arena.experiment.shipped import agents_by_game
+from arena.games import all_games
+from arena_agents.heuristics import heuristics_for
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+
+
+RUNNABLE = [page for page in PAGES if {"bash", "python"} & {kind for kind, _ in blocks(page)}]
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for bash")
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path):
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for kind, code in blocks(page):
+        if named := re.match(r"(?:#|//|/\*) file: (\S+)", code):
+            (tmp_path / named[1]).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / named[1]).write_text(code, encoding="utf-8")
+        elif kind in ("bash", "python"):
+            line = ["bash", "-ec", code] if kind == "bash" else [sys.executable, "-c", code]
+            done = subprocess.run(line, cwd=tmp_path, env=env, capture_output=True, text=True)
+            assert done.returncode == 0, f"{code}\n{done.stderr}"
+            assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_name_that_a_config_can_use_is_documented():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    names = {*KEYS, *agent_type_names()}
+    names.update(*(agent_type(name).options_model.model_fields for name in agent_type_names()))
+    names.update(*map(heuristics_for, all_games().values()), *agents_by_game().values())
+    assert {name for name in names if not re.search(rf"`(type: )?{name}[`:]", manual)} == set()
