@@ -1,6 +1,7 @@
 """Writing a file whole or not at all."""
 
 import contextlib
+import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def write_csv(path: Path, frame: pd.DataFrame, free_text: Iterable[str] | None =
         if risky := {text: safe for text in values if (safe := for_spreadsheet(text)) != text}:
             frame = frame.assign(**{column: frame[column].map(lambda t, r=risky: r.get(t, t))})
     # Excel reads UTF-8 only after a byte-order mark, which other readers are better off without.
-    is_ascii = all(text.isascii() for values in (frame.columns, *texts.values()) for text in values)
+    is_ascii = all(map(str.isascii, itertools.chain(frame.columns, *texts.values())))
     header = [for_spreadsheet(column) for column in frame.columns]
     with replacing(path) as scratch:
         frame.to_csv(

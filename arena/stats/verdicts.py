@@ -17,7 +17,7 @@ _MOST_PAIRINGS = 5
 _MOST_RIVALS = 3
 _NOTABLE_NODES = 1.05
 _NOTABLE_TIME = 1.5
-_NOTABLE_SECONDS = 2e-4  # quicker moves are mostly the referee's overhead, and noise
+_NOTABLE_SECONDS = 1e-3  # among quicker moves, one hiccup of a busy machine makes the difference
 
 _ONE_PAIR = "the evidence is one independent pair of games, which cannot show which is stronger."
 
