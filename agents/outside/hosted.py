@@ -18,6 +18,7 @@ from .program import Program
 
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
+    "sys.dont_write_bytecode = False; "  # libraries need theirs; users' modules never use any
     "from arena_agents.outside.host.main import serve; serve()"
 )
 _SECONDS_TO_TIDY_UP = 2.0

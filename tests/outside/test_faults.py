@@ -13,11 +13,11 @@ import pytest
 import arena
 
 ACCIDENTS = {
-    "return 7": ("illegal_move", "'7' is not a move"),
-    "return None": ("illegal_move", "'None' is not a move"),
+    "moves[0] = 7": ("illegal_move", "'7' is not a move"),
+    "moves[0] = None": ("illegal_move", "'None' is not a move"),
     "raise KeyError('oops')": ("crash", "KeyError: 'oops'"),
     "sys.exit(4)": ("crash", "SystemExit: 4"),
-    "choose(position, context)": ("crash", "RecursionError"),
+    "(again := lambda f: f(f))(again)": ("crash", "RecursionError"),
     "print('last words'); os._exit(5)": ("crash", "last words\nits process exited with status 5"),
     "ctypes.string_at(0)": ("crash", "in choose"),
     "print('stuck'); sum(range(10**15))": ("timeout", "stuck\nno move within the limit of 1 s"),
@@ -28,21 +28,23 @@ def _sometimes(accident):
     return f"""
         import ctypes, os, sys, time
         def choose(position, context):
+            moves = position.legal_moves
             if position.moves == (6,):
                 {accident}
-            return position.legal_moves[0]
+            return moves[0]
         """
 
 
-@pytest.mark.parametrize("accident", ACCIDENTS)
-def test_an_accident_ends_only_its_game(accident, write, ready, play):
-    ours, theirs = ready(write("mine.py", _sometimes(accident))), ready("StupidAI")
-    record, (detail,) = play(theirs, ours, opening="6", time_limit=1)
-    ending, words = ACCIDENTS[accident]
-    assert (record.ending, record.result) == (ending, "first")
-    assert words in detail
-    assert not re.search(r"host.main\.py\", line \d+, in", detail)  # no frame of ours
-    assert play(theirs, ours)[0].ending == "normal"
+def test_an_accident_ends_only_its_game(write, ready, play):
+    write("mine.py", _sometimes("exec(open('accident').read())"))
+    ours, theirs = ready("mine.py"), ready("StupidAI")
+    for accident, (ending, words) in ACCIDENTS.items():
+        write("accident", accident)
+        record, (detail,) = play(theirs, ours, opening="6", time_limit=1)
+        assert (record.ending, record.result) == (ending, "first")
+        assert words in detail
+        assert not re.search(r"host.main\.py\", line \d+, in", detail)  # no frame of ours
+        assert play(theirs, ours)[0].ending == "normal"
 
 
 def test_with_random_move_a_dead_agent_plays_on(write, ready, play):
