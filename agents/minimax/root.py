@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arena.games import Position
 
-from .scores import is_loss, is_win, plies_to_end
+from .scores import is_loss, is_win, just_above, plies_to_end
 from .searcher import OutOfBudget, Searcher
 
 
@@ -52,7 +52,7 @@ class Root:
                 # never changes the choice, and a random rank is uniform over the equal moves.
                 wins_ties = self._rank[move] < self._rank[best_move]
                 alpha = math.nextafter(best, -math.inf) if wins_ties else best
-                if (score := searcher.score(self._position, move, depth, alpha)) > alpha:
+                if (score := self._score_above(move, depth, alpha)) > alpha:
                     best, best_move, line = score, move, searcher.line()
                 searched += 1
         except OutOfBudget:
@@ -65,6 +65,14 @@ class Root:
         proven = is_win(best) or is_loss(best) or searcher.work["horizons"] == horizons
         self.finished[depth] = Choice(best_move, best, depth, bool(proven), tuple(line))
         return self.finished[depth]
+
+    def _score_above(self, move: int, depth: int, alpha: float) -> float:
+        """The move's exact score if that is above alpha."""
+        if self._searcher.scouting and alpha > -math.inf:
+            score = self._searcher.score(self._position, move, depth, alpha, just_above(alpha))
+            if score <= alpha:
+                return score
+        return self._searcher.score(self._position, move, depth, alpha)
 
     def exact_scores(self, depths: range) -> dict[int, float]:
         """Every move's score, each deepened until it is proven."""

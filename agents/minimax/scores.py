@@ -40,5 +40,10 @@ def sooner(score: float, plies: int) -> float:
     return score - plies * ONE_PLY if is_loss(score) else score
 
 
+@portable
+def just_above(score: float) -> float:
+    return score + (abs(score) * 2.0**-50 + 1e-300)
+
+
 def plies_to_end(score: float) -> int:
     return 2 * MAX_PLY - round(abs(score) / ONE_PLY)

@@ -14,7 +14,7 @@ from arena.native.portable import portable
 from . import table
 from .evaluation import guess
 from .ordering import next_move, note_cutoff, priority_row
-from .scores import ABORTED, DRAW, sooner, win_at
+from .scores import ABORTED, DRAW, just_above, sooner, win_at
 from .workspace import Workspace, workspace_at
 
 # Just above the leaves, a search is quicker than a look into a table that is seldom in cache.
@@ -82,7 +82,15 @@ def negamax(
             score = -guess(child, work, ply + 1, move)
         else:
             searched = True
-            score = -negamax(child, replies, work, depth - 1, ply + 1, -beta, -max(alpha, best))
+            floor = max(alpha, best)
+            # After the first move, it is enough to show that a move is no better.
+            ceiling = (
+                min(beta, just_above(floor)) if work.scouting and best_move != NO_MOVE else beta
+            )
+            score = -negamax(child, replies, work, depth - 1, ply + 1, -ceiling, -floor)
+            if ceiling <= score < beta:
+                work.nodes += work.nodes < work.node_limit
+                score = -negamax(child, replies, work, depth - 1, ply + 1, -beta, -floor)
         if score <= best:
             continue
 

@@ -49,6 +49,8 @@ class Searcher:
         work["heuristic"] = evaluator.address
         work["heuristic_tables"] = [address_of(table) for table in evaluator.tables]
         work["pruning"] = options.pruning
+        # Null windows need the table's good first moves, and its memory when they search again.
+        self.scouting = work["scouting"] = options.pruning and options.table != "none"
         work["keep_deeper"] = options.table == "deeper"
         work["best_first"] = best_first = options.move_order == "best_first"
         work["use_killers"], work["use_history"] = options.killers, options.history

@@ -35,6 +35,7 @@ WORKSPACE = np.dtype(
         ("keep_deeper", "?"),
         # Techniques.
         ("pruning", "?"),
+        ("scouting", "?"),
         ("natural_order", "?"),
         ("best_first", "?"),
         ("use_killers", "?"),
