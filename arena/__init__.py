@@ -7,6 +7,7 @@ from .errors import ArenaError, InputError
 from .version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from .accuracy import grade
     from .api import analyse, run
     from .games.position import Position, position
     from .results import Results, load
@@ -18,6 +19,7 @@ _HOMES = {
     "Results": "results",
     "Tuning": "tuning",
     "analyse": "api",
+    "grade": "accuracy",
     "load": "results",
     "position": "games.position",
     "run": "api",
@@ -32,6 +34,7 @@ __all__ = [
     "Tuning",
     "__version__",
     "analyse",
+    "grade",
     "load",
     "position",
     "run",
@@ -40,6 +43,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("plots", "stats"):
+        return importlib.import_module(f".{name}", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module 'arena' has no attribute {name!r}")
     return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)

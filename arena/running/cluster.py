@@ -62,16 +62,16 @@ def _connected(address: str) -> Iterator[Any]:
 def _envoy() -> Callable[..., Any]:
     """What Dask runs. Being nested, it travels by value, so the scheduler needs no arena."""
 
-    def envoy(action: str, *arguments: Any) -> tuple[str, Any]:
+    def envoy(action: str, *arguments: Any, dask_worker: Any = None) -> tuple[str, Any]:
         import importlib
 
         import distributed
 
-        worker = distributed.get_worker() if action == "call" else None
+        worker = dask_worker or distributed.get_worker()
         try:
             outpost = importlib.import_module("arena.running.outpost")
         except ImportError as error:
-            return "refused", (worker and worker.name, f"no usable arena ({error})")
+            return "refused", (worker.name, f"no usable arena ({error})")
         return outpost.handle(action, worker, *arguments)  # type: ignore[no-any-return]
 
     return envoy
@@ -98,18 +98,16 @@ class ClusterPool:
 
     def check_workers(self) -> None:
         """Refuse at once the workers that are there already. Later ones check themselves."""
-        answers = self._everywhere("check", self._needs, self._versions)
-        for address, answer in answers.items():
-            if answer[0] == "refused":
-                known = self._ask(self._client.scheduler.identity, n_workers=-1)["workers"]
-                raise self._refusal(known.get(address, {}).get("name", address), answer[1][1])
+        for outcome, content in self._everywhere("check", self._request(None)).values():
+            if outcome == "refused":
+                raise self._refusal(*content)
 
     def submit(self, function: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
         batches = [argument for argument in arguments if isinstance(argument, Batch)]
         files = {file for batch in batches for spec in batch.agents for file in spec.files}
-        request = (self._run, self._needs, self._versions, pickle.dumps((function, arguments)))
+        request = self._request(pickle.dumps((function, arguments)))
         parcels = [self._parcel(file) for file in sorted(files)]
-        remote = self._submit(self._envoy, "call", pickle.dumps(request), *parcels)
+        remote = self._submit(self._envoy, "call", request, *parcels)
         local: Future[Answer] = Future()
         remote.add_done_callback(functools.partial(self._deliver, local))
         return local
@@ -117,6 +115,10 @@ class ClusterPool:
     def close(self) -> None:
         with contextlib.suppress(ArenaError):
             self._everywhere("leave", self._run)
+
+    def _request(self, call: bytes | None) -> bytes:
+        """Plain values around the call, so that a worker can refuse before it reads that."""
+        return pickle.dumps((self._run, self._needs, self._versions, call))
 
     def _parcel(self, file: str) -> Any:
         """A task that yields the file: unlike scattered data, it outlives any worker."""

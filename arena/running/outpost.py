@@ -36,14 +36,14 @@ def handle(action: str, worker: Any, *arguments: Any) -> tuple[str, Any]:
     if action == "leave":
         _leave(arguments[0])
         return "ok", None
-    run, needs, wanted, call = pickle.loads(arguments[0]) if worker else (None, *arguments, None)
+    run, needs, wanted, call = pickle.loads(arguments[0])
     try:
         found = versions(*needs)
     except ArenaError as error:
         found = f"arena {VERSION} ({error})"
     if found != wanted:
-        return "refused", (worker and worker.name, found)
-    if not worker:
+        return "refused", (worker.name, found)
+    if action == "check":
         return "ok", None
     with _changing:
         if run not in _outposts:

@@ -1,0 +1,158 @@
+"""The same Connect Four work here and in other programs, side by side on one core.
+
+    pip install open_spiel easyAI kaggle-environments bitbully
+    python benchmarks/peers.py [--solved POSITIONS.csv]
+
+Each ratio is the median over rounds that time both sides one after the other. Compilation and
+start-up are left out on both. `--solved` adds the race of benchmarks/solver.py.
+"""
+
+import argparse
+import logging
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import solver
+
+import arena
+from arena.bench.timing import games_per_second, timed_moves
+from arena.running.pool import available_cores
+
+ROUNDS = 5
+START = arena.position("connect4")
+
+
+class Race(NamedTuple):
+    work: str
+    peer: str
+    unit: str
+    ours: Callable[[], float]  # each gives units a second
+    theirs: Callable[[], float]
+
+
+def rate(units: int, work: Callable[[], object]) -> Callable[[], float]:
+    def measure() -> float:
+        started = time.perf_counter()
+        work()
+        return units / (time.perf_counter() - started)
+
+    return measure
+
+
+def our_rate(units: int, **options: Any) -> Callable[[], float]:
+    return lambda: units / timed_moves(options, START)[0].seconds
+
+
+def our_games(seeds: int, *agents: Any, jobs: int = 1) -> Callable[[], float]:
+    config = {"game": "connect4", "seeds": seeds, "agents": list(agents)}
+    return lambda: games_per_second(config, jobs)
+
+
+def blind_search(depth: int) -> tuple[int, Callable[[], float]]:
+    """Alpha-beta without a heuristic visits the same nodes in every program."""
+    options = {"type": "minimax", "depth": depth, "heuristic": "none"}
+    nodes = timed_moves(options, START)[0].nodes
+    return nodes, our_rate(nodes, **options)
+
+
+def open_spiel() -> Iterator[Race]:
+    import pyspiel
+    from open_spiel.python.algorithms.minimax import alpha_beta_search
+
+    game = pyspiel.load_game("connect_four")
+    start = game.new_initial_state()
+
+    def mcts(simulations: int, rollouts: int = 1) -> Any:
+        evaluator = pyspiel.RandomRolloutEvaluator(rollouts, 0)
+        return pyspiel.MCTSBot(game, evaluator, 2.0, simulations, 1000, False, 0, False)
+
+    def matches(count: int, *bots: Any) -> Callable[[], float]:
+        return rate(
+            count, lambda: [pyspiel.evaluate_bots(start.clone(), bots, n) for n in range(count)]
+        )
+
+    ours = our_rate(80_000, type="montecarlo", playouts=80_000)
+    theirs = rate(80_000, lambda: mcts(8, 10_000).step(start))
+    yield Race("80,000 random playouts", "OpenSpiel C++", "playouts", ours, theirs)
+
+    # Its constant of 2 is for results from -1 to 1; ours is for results from 0 to 1.
+    ours = our_rate(10_000, type="mcts", simulations=10_000, exploration=1)
+    theirs = rate(10_000, lambda: mcts(10_000).step(start))
+    yield Race("MCTS, 10,000 simulations", "OpenSpiel C++", "simulations", ours, theirs)
+
+    nodes, ours = blind_search(12)
+    theirs = rate(nodes, lambda: alpha_beta_search(game, start, lambda _: 0, 12))
+    yield Race("Alpha-beta, depth 12", "OpenSpiel Python", "nodes", ours, theirs)
+
+    first, second = (pyspiel.make_uniform_random_bot(seat, seat) for seat in (0, 1))
+    ours = our_games(200, {"type": "mcts", "exploration": 1}, "RandomAI")
+    yield Race(
+        "Matches, MCTS v random", "OpenSpiel C++", "games", ours, matches(20, mcts(1000), second)
+    )
+    ours = our_games(5000, "RandomAI", "RandomAI")
+    yield Race(
+        "Matches, random v random", "OpenSpiel C++", "games", ours, matches(5000, first, second)
+    )
+
+
+def easy_ai() -> Iterator[Race]:
+    from easyAI import AI_Player, Negamax
+    from easyAI.games.ConnectFour import ConnectFour
+
+    search = Negamax(7)
+    nodes, ours = blind_search(7)
+    theirs = rate(nodes, lambda: search(ConnectFour([AI_Player(search), AI_Player(search)])))
+    yield Race("Alpha-beta, depth 7", "easyAI", "nodes", ours, theirs)
+
+
+def kaggle() -> Iterator[Race]:
+    from kaggle_environments import make
+
+    environment = make("connectx")
+
+    def matches(count: int, *agents: str) -> Callable[[], float]:
+        return rate(count, lambda: [environment.run(list(agents)) for _ in range(count)])
+
+    peer = "kaggle-environments"
+    ours = our_games(5000, "RandomAI", "RandomAI")
+    yield Race("Matches, random v random", peer, "games", ours, matches(20, "random", "random"))
+    ours = our_games(500, {"type": "minimax", "depth": 4, "pruning": False}, "RandomAI")
+    yield Race("Matches, depth 4 v random", peer, "games", ours, matches(3, "negamax", "random"))
+
+
+def scaling() -> Iterator[Race]:
+    if available_cores() >= 2:
+        agents = ("OurAgent", "MonteCarloAI")
+        two, one = our_games(1000, *agents, jobs=2), our_games(500, *agents)
+        yield Race("Matches, OurAgent v MonteCarloAI, two cores", "one core", "games", two, one)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--solved", type=Path, metavar="POSITIONS.csv")
+    solved = parser.parse_args().solved
+    logging.disable(logging.INFO)  # kaggle-environments announces each game that it loads
+    print("| Work | Peer | Arena | Peer's | Ratio |\n|---|---|--:|--:|--:|")
+    for races in (open_spiel, easy_ai, kaggle, scaling):
+        try:
+            for race in races():
+                laps = [(race.ours(), race.theirs()) for _ in range(ROUNDS)]
+                ours, theirs = (statistics.median(side) for side in zip(*laps, strict=True))
+                ratio = statistics.median(a / b for a, b in laps)
+                figures = f"{ours:,.0f} {race.unit}/s | {theirs:,.0f} | {ratio:,.2f}"
+                print(f"| {race.work} | {race.peer} | {figures} |", flush=True)
+        except ImportError as error:
+            print(f"| skipped: {error} | | | | |")
+    if solved:
+        ours, peer, ratio = solver.side_by_side(solved)
+        figures = f"{ours.milliseconds:.2f} ms | {peer.milliseconds:.2f} ms | {ratio:.2f}"
+        print(f"| Solving {solver.RACED_SET}, no book | BitBully | {figures} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,8 @@
+# Is depth 2 really better than depths 3 and 5?
+game: connect4
+seeds: 1000
+agents:
+  OurAgent:
+    sweep:
+      depth: [2, 3, 4, 5]
+opponents: [MonteCarloAI]

@@ -1,0 +1,10 @@
+# What centre-first does to results. Only its choice among equal moves can change them.
+game: connect4
+seeds: 400
+agents:
+  OurAgent:
+    move_order: centre_first
+    sweep:
+      depth: [2, 3, 4, 5, 6, 7, 8]
+      tie_break: [left_to_right, centre_first]
+opponents: [MonteCarloAI]
