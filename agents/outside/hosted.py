@@ -14,6 +14,7 @@ from arena.games import Position
 from ..userfiles import split_reference, with_siblings
 from .base import Outside, OutsideOptions
 from .detection import kind_of
+from .host.interface import read_message
 from .program import Program
 
 _START = (
@@ -102,7 +103,7 @@ class Hosted(Outside[OptionsT]):
 
     @staticmethod
     def _read(line: bytes) -> dict[str, Any]:
-        reply: dict[str, Any] = json.loads(line)
+        reply: dict[str, Any] = read_message(line)
         if "fault" in reply:
             raise Fault(reply["fault"], reply["detail"])
         return reply

@@ -89,9 +89,11 @@ class Program:
     def send(self, lines: str) -> None:
         """Write to its stdin. If it is dead, `receive` will say so."""
         assert self._guard.stdin
-        with contextlib.suppress(OSError, ValueError):
+        try:
             self._guard.stdin.write(f"{lines}\n".encode())
             self._guard.stdin.flush()
+        except (OSError, ValueError):
+            return
 
     def receive(self, seconds: float) -> bytes | None:
         """The next reply, or None if none comes in time. Raises `Fault` if none ever will."""

@@ -23,7 +23,7 @@ def read_entries(value: Any, where: Where, section: str, mistakes: Mistakes) -> 
             namesakes = {source_of(other) for same, other, _, _ in listed if same == name}
             name = _made_up_name(definition, fuller=len(namesakes) > 1)
         if not isinstance(definition, Map):
-            wanted = "a shipped name, a Python file or a mapping of options"
+            wanted = "a shipped name or a mapping of options, or a Python file"
             message = f"must be {wanted}, not {shorten(str(definition))}"
             mistakes.add(place, f"{section}.{name}", message)
         elif name in entries and not numbered:

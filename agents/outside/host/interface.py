@@ -59,6 +59,14 @@ class Failure(Exception):
         self.kind = kind
 
 
+_decode = json.JSONDecoder().raw_decode
+
+
+def read_message(line: bytes) -> Any:
+    """One line of JSON. For lines this short, `json.loads` spends most of its time on checks."""
+    return _decode(line.decode())[0]
+
+
 class Line:
     """The pipes to arena, moved off stdin and stdout so that the agent cannot disturb them."""
 

@@ -3,7 +3,6 @@
 import faulthandler
 import gc
 import importlib
-import json
 import os
 import random
 import sys
@@ -16,7 +15,7 @@ import numpy as np
 
 from arena.games import Position, find_game
 
-from .interface import Failure, Line, Player, Source, Turn
+from .interface import Failure, Line, Player, Source, Turn, read_message
 from .modules import UserModules
 
 _DETAIL_KEPT = 4000
@@ -75,7 +74,7 @@ def serve() -> NoReturn:
     np.random.default_rng(0)  # imports its parts before the user's files can shadow any
     host = _Host(line)
     for request in line.requests:
-        method, *arguments = json.loads(request)
+        method, *arguments = read_message(request)
         try:
             answer = getattr(host, method)(*arguments)
         except Failure as failure:

@@ -61,7 +61,8 @@ class Loader:
 
 def cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
     """Unpickles a function that had `functools.cache`, with an empty cache."""
-    return functools.lru_cache(parameters["maxsize"], parameters["typed"])(function)
+    maxsize: int | None = parameters["maxsize"]
+    return functools.lru_cache(maxsize, bool(parameters["typed"]))(function)
 
 
 def _agents_in(module: ModuleType) -> list[str]:
