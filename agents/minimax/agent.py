@@ -1,6 +1,7 @@
 """The minimax agent: from its options and a position to a move, or to an analysis."""
 
 import contextlib
+import dataclasses
 import math
 from pathlib import Path
 from time import perf_counter
@@ -107,31 +108,37 @@ class Minimax(Agent[MinimaxOptions]):
         return Decision(choice.move, nodes, self._depth(position, choice), cut_short)
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
-        searcher, texts, started = self._searcher, self.game.move_texts, perf_counter()
+        choice, analysis = self.search(position)
+        # What follows searches again, outside the budget and the counts.
+        with self._searcher.budget(), contextlib.suppress(OutOfBudget):
+            if choice.depth and self._root(position).proven_draw(choice):
+                analysis = dataclasses.replace(analysis, result="draw")
+            if scores := self._every_score(position, choice, exact=all_moves):
+                shown = {self.game.move_texts[m]: self._shown(s) for m, s in scores.items()}
+                ties = list(scores.values()).count(max(scores.values()))
+                return dataclasses.replace(analysis, ties=ties, moves=shown if all_moves else None)
+        return analysis
+
+    def search(self, position: Position) -> tuple[Choice, Analysis]:
+        """The choice, and as much of an analysis as the budget pays for."""
+        work, texts, started = self._searcher.work, self.game.move_texts, perf_counter()
         choice, _ = self._think(position, None, prove=True)
         seconds = perf_counter() - started
-        counts = {name: int(searcher.work[name]) for name in ("nodes", "cutoffs")}
-        if self.options.table != "none":
-            counts |= {n: int(searcher.work[n]) for n in ("table_hits", "table_collisions")}
-        scores = self._every_score(position, choice, exact=all_moves)
-        score = choice.score
-        decided = score is not None and (is_win(score) or is_loss(score))
-        return Analysis(
+        result, tabled = _result(choice), self.options.table != "none"
+        return choice, Analysis(
             position=str(position),
             move=texts[choice.move],
-            score=self._shown(score),
-            static=self._shown(searcher.static(position)),
-            result=_result(choice),
-            plies=plies_to_end(score) if score and decided and choice.proven else None,
+            score=self._shown(choice.score),
+            static=self._shown(self._searcher.static(position)),
+            result=result,
+            plies=plies_to_end(choice.score) if choice.score and choice.proven else None,
             depth=self._depth(position, choice) or None,
+            nodes=int(work["nodes"]),
             seconds=seconds,
-            moves={texts[m]: self._shown(s) for m, s in scores.items()} if all_moves else None,
-            ties=list(scores.values()).count(max(scores.values())) if scores else None,
             pv=[texts[move] for move in choice.line or (choice.move,)],
-            nodes=counts["nodes"],
-            cutoffs=counts["cutoffs"],
-            table_hits=counts.get("table_hits"),
-            table_collisions=counts.get("table_collisions"),
+            cutoffs=int(work["cutoffs"]),
+            table_hits=int(work["table_hits"]) if tabled else None,
+            table_collisions=int(work["table_collisions"]) if tabled else None,
         )
 
     def _think(
@@ -149,15 +156,21 @@ class Minimax(Agent[MinimaxOptions]):
         deepest = self._deepest(position)
         # A table pays through the moves that shallower searches leave in it. And a search to a
         # distant end would wander through long games before it met a quick win.
-        distant = options.depth == "full" and deepest > _NEAR_END_PLIES
-        deepening = options.budgeted or options.table != "none" or distant
+        far_off = self._far_off(position)
+        deepening = options.budgeted or options.table != "none" or far_off
         with searcher.budget(options.nodes, seconds):
             root = self._root(position)
-            choice = root.search(range(1 if deepening else deepest, deepest + 1))
+            choice = root.search(
+                range(1 if deepening else deepest, deepest + 1), settle_draws=far_off
+            )
             return self._when_lost(root, choice), root.cut_short
 
     def _deepest(self, position: Position) -> int:
         return min(self.options.plies, self.game.max_plies - len(position.history))
+
+    def _far_off(self, position: Position) -> bool:
+        """Is it searching to the end of the game, and might that be a long way?"""
+        return not isinstance(self.options.depth, int) and self._deepest(position) > _NEAR_END_PLIES
 
     def _depth(self, position: Position, choice: Choice) -> int:
         """The depth that a choice holds for: a fixed one, even if a proof came sooner."""
@@ -193,19 +206,13 @@ class Minimax(Agent[MinimaxOptions]):
         return Choice(route.move) if searcher.exhausted else Choice(route.move, score, proven=True)
 
     def _every_score(self, position: Position, choice: Choice, *, exact: bool) -> dict[int, float]:
-        """Each move's score; unless `exact`, only the best ones are true.
-
-        This is a search of its own, outside the budget and the counts.
-        """
-        with self._searcher.budget(), contextlib.suppress(OutOfBudget):
-            if choice.depth and exact:
-                depths = range(choice.depth, self._depth(position, choice) + 1)
-                return self._root(position).exact_scores(depths)
-            if choice.depth:
-                return self._root(position).best_scores(choice)
-            if choice.proven:
-                return endgame.every_score(position, self._searcher.work)
-        return {}
+        """Each move's score; unless `exact`, only the best ones are true."""
+        if not choice.depth:
+            return endgame.every_score(position, self._searcher.work) if choice.proven else {}
+        if exact:
+            depths = range(choice.depth, self._depth(position, choice) + 1)
+            return self._root(position).exact_scores(depths, settle_draws=self._far_off(position))
+        return self._root(position).best_scores(choice)
 
     def _shown(self, score: float | None) -> float | None:
         if score is None:

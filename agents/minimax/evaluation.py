@@ -16,7 +16,7 @@ from .workspace import Workspace
 def guess(state: State, work: Workspace, ply: int, last_move: int) -> float:
     """The heuristic's score of an unfinished state, for the side to move."""
     if work.heuristic == 0:
-        return DRAW
+        return float(-work.outlook if ply & 1 else work.outlook)
     table = floats_at(work.heuristic_tables[ply & 1])
     return float(call_at(work.heuristic, (state, table, np.int64(last_move))))
 

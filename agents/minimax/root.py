@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arena.games import Position
 
-from .scores import is_loss, is_win, just_above, plies_to_end
+from .scores import DRAW, is_loss, is_win, just_above, plies_to_end
 from .searcher import OutOfBudget, Searcher
 
 
@@ -29,7 +29,7 @@ class Root:
         self.finished: dict[int, Choice] = {}  # by depth
         self.cut_short = False
 
-    def search(self, depths: range) -> Choice:
+    def search(self, depths: range, *, settle_draws: bool = False) -> Choice:
         """Search at each depth in turn, until the result is proven or the budget is spent."""
         choice = Choice(min(self.order, key=self._rank.__getitem__))
         for depth in depths:
@@ -37,6 +37,8 @@ class Root:
             if choice.score is not None:
                 order = [choice.move, *(move for move in order if move != choice.move)]
             choice = self._iteration(order, depth, choice)
+            if settle_draws and not self.cut_short:
+                choice = self.proven_draw(choice) or choice
             if choice.proven or self.cut_short:
                 break
         return choice
@@ -74,12 +76,26 @@ class Root:
                 return score
         return self._searcher.score(self._position, move, depth, alpha)
 
-    def exact_scores(self, depths: range) -> dict[int, float]:
+    def proven_draw(self, choice: Choice) -> Choice | None:
+        """A drawing move, if both sides can force a draw however the unfinished lines end."""
+        searcher, depths = self._searcher, range(choice.depth, choice.depth + 1)
+        if choice.proven or choice.score != DRAW or not searcher.work["draws"]:
+            return None
+        for horizon_score in (1, -1):
+            trial = Root(searcher, self._position, self.order, self._rank)
+            with searcher.outlook(horizon_score):
+                found = trial.search(depths)
+            self.cut_short |= trial.cut_short
+            if trial.cut_short or found.score != DRAW:
+                return None
+        return found._replace(proven=True)
+
+    def exact_scores(self, depths: range, *, settle_draws: bool) -> dict[int, float]:
         """Every move's score, each deepened until it is proven."""
         scores = {}
         for move in self._position.legal:
             alone = Root(self._searcher, self._position, [move], self._rank)
-            score = alone.search(depths).score
+            score = alone.search(depths, settle_draws=settle_draws).score
             if alone.cut_short or score is None:
                 raise OutOfBudget
             scores[move] = score

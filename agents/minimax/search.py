@@ -47,7 +47,7 @@ def negamax(
     key, hint, horizons_before = 0, NO_MOVE, work.horizons
     work.lines[ply, 0] = NO_MOVE
     if tabled:
-        key = table.key_of(state, ply)
+        key = table.key_of(state, work, ply)
         entry = table.slot_of(work, key)
         if entry.key == key and entry.depth > 0:
             work.table_hits += 1
@@ -76,6 +76,7 @@ def negamax(
         if child.lost():
             score = win_at(ply + 1)
         elif moveset.is_empty(replies):
+            work.draws += 1
             score = DRAW
         elif depth == 1:
             work.horizons += 1

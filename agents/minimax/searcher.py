@@ -23,7 +23,7 @@ from .search import score_move
 from .table import new_table
 from .workspace import SIDES, UNLIMITED, WORKSPACE, Workspace
 
-_COUNTS = ("nodes", "horizons", "cutoffs", "table_hits", "table_collisions")
+_COUNTS = ("nodes", "horizons", "draws", "cutoffs", "table_hits", "table_collisions")
 _END_OF_LINE = NO_MOVE.to_bytes(signed=True)
 
 
@@ -104,6 +104,15 @@ class Searcher:
         finally:
             timer.cancel()
             timer.join()
+
+    @contextlib.contextmanager
+    def outlook(self, horizon_score: int) -> Iterator[None]:
+        """Search as if every unfinished line were worth this to the searcher."""
+        self.work["heuristic"], self.work["outlook"] = 0, horizon_score
+        try:
+            yield
+        finally:
+            self.work["heuristic"], self.work["outlook"] = self._evaluator.address, 0
 
     def stop(self) -> None:
         self.work["node_limit"] = 0

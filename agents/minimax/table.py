@@ -6,6 +6,7 @@ import numpy as np
 
 from arena.games import State
 from arena.native import rng
+from arena.native.bits import multiply
 from arena.native.memory import record_reader
 from arena.native.portable import portable
 
@@ -30,7 +31,7 @@ ENTRY = np.dtype(
     align=True,
 )
 _ENTRY_BYTES = ENTRY.itemsize
-_OPPONENTS_TURN = rng.draw(0, 0)
+_SPREAD = rng.draw(0, 0)
 _entry_at = record_reader(ENTRY)
 
 
@@ -39,9 +40,9 @@ def new_table(megabytes: float) -> np.ndarray[Any, Any]:
 
 
 @portable
-def key_of(state: State, ply: int) -> int:
-    # Whose turn it is counts, since a heuristic may value the two sides differently.
-    key = _OPPONENTS_TURN if ply & 1 else 0
+def key_of(state: State, work: Workspace, ply: int) -> int:
+    # A score depends on the outlook, and on whose turn it is if the sides' weights differ.
+    key = multiply(2 * work.outlook + (ply & 1), _SPREAD)
     for field in state:
         key = rng.draw(key ^ field, 0)
     return key

@@ -22,12 +22,15 @@ WORKSPACE = np.dtype(
         ("node_limit", "i8"),
         # Counts. `horizons` is how often a guess stood in for a finished game.
         ("horizons", "i8"),
+        ("draws", "i8"),
         ("cutoffs", "i8"),
         ("table_hits", "i8"),
         ("table_collisions", "i8"),
         # The heuristic's address (0 for none), and its tables' for even and odd plies.
         ("heuristic", "i8"),
         ("heuristic_tables", "i8", (SIDES,)),
+        # Unless 0, what every horizon is worth to the searcher in place of the heuristic.
+        ("outlook", "i8"),
         # The transposition table.
         ("table", "i8"),
         ("table_entries", "i8"),

@@ -8,18 +8,11 @@ from arena.games import Game, Position
 from ..minimax import endgame
 from ..minimax.agent import Minimax
 from ..minimax.options import MinimaxOptions
-from ..minimax.root import Choice
 from .engine import Outcome, Proof
 from .options import DEFAULT_NODES, SolverOptions
 
 # Grading asks thousands of times, and ten times the budget reaches back only a few plies more.
 _GRADING_NODES = 50_000
-
-
-class _Prover(Minimax):
-    def _every_score(self, position: Position, choice: Choice, *, exact: bool) -> dict[int, float]:
-        """Counting ties is a second search, outside the budget, that no proof needs."""
-        return {}
 
 
 def _minimax(game: Game, nodes: int) -> Minimax:
@@ -32,7 +25,7 @@ def _minimax(game: Game, nodes: int) -> Minimax:
         "history": True,
         "endgame": game in endgame.GAMES,
     }
-    return _Prover(game, MinimaxOptions.read(options, Setting(game, Path())))
+    return Minimax(game, MinimaxOptions.read(options, Setting(game, Path())))
 
 
 class GenericEngine:
@@ -61,8 +54,8 @@ class GenericEngine:
         return decision.move, decision.nodes
 
     def prove(self, position: Position) -> Proof:
-        found = self._thorough.analyse(position, all_moves=False)
+        _, found = self._thorough.search(position)
         return Proof(position.index_of(found.move), found.result, found.plies, found.nodes or 0)
 
     def outcome(self, position: Position) -> Outcome | None:
-        return self._quick.analyse(position, all_moves=False).result
+        return self._quick.search(position)[1].result

@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..experiment.dealing import _wins_at_once
+from ..experiment.dealing import wins_at_once
 from ..games import Position, State, find_game
 from ..native import rng
 from ..native.jit import kernel
@@ -16,7 +16,7 @@ from .work import gather, in_order
 _GAMES_A_TASK = 10
 _PATIENCE = 1000  # games in a row that give nothing new, after which the supply counts as used up
 
-_can_win_at_once = kernel(_wins_at_once)
+_can_win_at_once = kernel(wins_at_once)
 
 
 class Puzzle(NamedTuple):

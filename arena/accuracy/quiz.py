@@ -12,7 +12,7 @@ from ..experiment.model import AgentSpec, Experiment, Limits
 from ..games import Position, find_game
 from ..running.batch import prepared
 from ..running.pool import Pool
-from ..running.referee import _Seat
+from ..running.referee import Seat
 from .judge import LOSS
 from .puzzles import Puzzle
 from .tally import Mark
@@ -94,7 +94,7 @@ def answer(spec: AgentSpec, limits: Limits, asked: Sequence[tuple[int, Position]
 def _ask(agent: Agent[Any], position: Position, seed: int, time_limit: float | None) -> Answer:
     agent.start(seed, position.to_move)
     try:
-        return _Seat(agent, time_limit).move(position, position.legal)
+        return Seat(agent, time_limit).move(position, position.legal)
     except Fault as fault:
         return str(fault)
     finally:

@@ -25,7 +25,7 @@ def deal(
         stream = rng.stream(first_seed + offset, rng.OPENINGS)
         for attempt in range(_PATIENCE + _PATIENCE_PER_BOARD * offset):
             state = _wander(start, rng.draw(stream, attempt), lines[offset])
-            if is_over(state) or _wins_at_once(state):
+            if is_over(state) or wins_at_once(state):
                 continue
             board = np.int64(_board_hash(state, shape))
             if board not in boards:
@@ -49,7 +49,7 @@ def _wander(state: State, key: int, line: npt.NDArray[np.int8]) -> State:
 
 
 @portable
-def _wins_at_once(state: State) -> bool:
+def wins_at_once(state: State) -> bool:
     moves = state.legal()
     while not moveset.is_empty(moves):
         if state.play(moveset.first(moves)).lost():

@@ -16,7 +16,7 @@ _FAULTS_LOGGED = 6  # a game under `random_move` can have a fault at every turn
 _DETAIL_KEPT = 4000  # characters, from the end: that is where a traceback names the cause
 
 
-class _Seat:
+class Seat:
     """An agent, and its running totals in this game."""
 
     def __init__(self, agent: Agent[Any], time_limit: float | None) -> None:
@@ -58,7 +58,7 @@ def play_game(
     """Play from `opening` to the end. `agents` are prepared, the first player's first."""
     for number, agent in enumerate(agents, start=1):
         agent.start(seed, number)
-    seats = [_Seat(agent, limits.time_limit) for agent in agents]
+    seats = [Seat(agent, limits.time_limit) for agent in agents]
     position = opening
     ending: Ending = "normal"
     faults = []
