@@ -14,7 +14,6 @@ import numpy.typing as npt
 from arena.games.nineboard import ANY_BOARD, NINEBOARD, NineBoard
 from arena.games.subboard import CELLS, CODES, LINE_DIGITS, empty_cells
 from arena.games.tictactoe import TICTACTOE, TicTacToe
-from arena.native.bits import popcount
 from arena.native.portable import portable
 
 from .registry import Floats, heuristic
@@ -41,7 +40,7 @@ def _lines_through(own: Marks, other: Marks) -> list[Any]:
 
 def _prospects(own: Marks, other: Marks) -> list[Any]:
     ones, twos = _open_lines(own, other)
-    return [ones * (twos == 0), twos > 0, twos > 1]
+    return [ones * (twos == 0), twos > 0]
 
 
 @functools.cache
@@ -87,19 +86,18 @@ for _name, _features, _weights, _about in (
         )(_score)
 
 
-# `tactics` appends two things to the usual table.
-_CAN_WIN = 2 * CODES  # by player and code: 1 where that player can complete a line
-_FREEDOM = 4 * CODES  # the weight of a safe move
+# After the usual table, by player and code: 1 where that player can complete a line.
+_CAN_WIN = 2 * CODES
 
 
 def _tactics_table(mover: Floats, waiter: Floats) -> Floats:
     can_win = [_counts(_prospects, player)[1] for player in (1, 2)]
-    return np.concatenate([_table(_prospects, mover[:-1], waiter[:-1]), *can_win, mover[-1:]])
+    return np.concatenate([_table(_prospects, mover, waiter), *can_win])
 
 
-@heuristic(NINEBOARD, weights=(2, 20, 4, 1), table=_tactics_table)
+@heuristic(NINEBOARD, weights=(1, 10), table=_tactics_table)
 def tactics(state: NineBoard, table: Floats, last_move: int) -> float:
-    """Open lines; boards that it could win at once; those with two ways to; and safe moves.
+    """Open lines with one mark, and boards that it could win at once.
 
     Being sent to a board that one can win wins, so each such board is a cell that the opponent
     may play nowhere. A side left with only such cells has lost.
@@ -112,7 +110,6 @@ def tactics(state: NineBoard, table: Floats, last_move: int) -> float:
     deadly = 0
     for board in range(CELLS):
         deadly |= int(table[_CAN_WIN + CODES * (1 - state.turn) + state.code(board)]) << board
-    safe = popcount(empty_cells(here) & ~deadly)
-    if safe == 0:
+    if empty_cells(here) & ~deadly == 0:
         return -_DECISIVE
-    return nine_boards(state, table, last_move) + float(safe * table[_FREEDOM])
+    return nine_boards(state, table, last_move)

@@ -51,7 +51,9 @@ def negamax(
         entry = table.slot_of(work, key)
         if entry.key == key and entry.depth > 0:
             work.table_hits += 1
-            if table.settles(entry, depth, ply, alpha, beta):
+            if not _on_best_line(work, alpha, beta) and table.settles(
+                entry, depth, ply, alpha, beta
+            ):
                 work.horizons += not entry.proven
                 return table.stored_score(entry, ply)
             hint = entry.move
@@ -89,7 +91,7 @@ def negamax(
                 min(beta, just_above(floor)) if work.scouting and best_move != NO_MOVE else beta
             )
             score = -negamax(child, replies, work, depth - 1, ply + 1, -ceiling, -floor)
-            if ceiling <= score < beta:
+            if ceiling < beta and floor < score < beta:
                 work.nodes += work.nodes < work.node_limit
                 score = -negamax(child, replies, work, depth - 1, ply + 1, -beta, -floor)
         if score <= best:
@@ -113,6 +115,12 @@ def negamax(
         guessed = work.horizons != horizons_before
         table.remember(work, key, depth, sooner(best, ply), bound, move, guessed)
     return best
+
+
+@portable
+def _on_best_line(work: Workspace, alpha: float, beta: float) -> bool:
+    """When scouting, only a few nodes have a wide window. Searching them keeps the line whole."""
+    return bool(work.scouting and beta > just_above(just_above(alpha)))
 
 
 @portable

@@ -15,7 +15,7 @@ from .tree import NODE, ROOT, Tree, simulate
 
 DEFAULT_SIMULATIONS = 1000
 _SIMULATIONS_A_ROUND = 500
-_MOST_NODES = 2**23  # 320 MB, touched only as needed; a full tree stops growing and plays on
+_MOST_NODES = 2**23  # 400 MB, touched only as needed; a full tree stops growing and plays on
 _ENDLESS = 2**62
 
 

@@ -17,6 +17,7 @@ ROOT = 0
 Tree = np.ndarray[Any, Any]
 NODE = np.dtype(
     [
+        ("move", "i8"),
         ("visits", "i8"),
         ("half_points", "i8"),  # won by the side that moved into this node
         ("mean", "f4"),  # from 0 to 1
@@ -25,7 +26,6 @@ NODE = np.dtype(
         ("first_child", "i4"),
         ("children", "i2"),
         ("tried", "i2"),  # the first so many children have been visited
-        ("move", "i2"),
     ],
     align=True,
 )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .. import report
 from ..errors import ArenaError, InputError
-from ..experiment.load import Config, load_experiment
+from ..experiment.load import Config, experiment_of, read_document
 from ..experiment.model import Experiment
 from ..games import find_game
 from ..results import Results, load
@@ -54,7 +54,9 @@ def grade(
         else:
             assert not isinstance(source, Results)
             _refuse("a run folder", games=games)
-            experiment = load_experiment(source, [set] if isinstance(set, str) else set)
+            experiment = experiment_of(
+                read_document(source, [set] if isinstance(set, str) else set), to_play=False
+            )
             folder = Path(out or f"results/{experiment.name}-accuracy").expanduser()
             count = positions or DEFAULT_POSITIONS
             table = _grade_config(experiment, folder, count, nodes, seed, pool, progress)

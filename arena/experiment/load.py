@@ -64,9 +64,10 @@ def read_document(config: Config, sets: Sequence[str] = (), *, name: str | None 
     return Document(values, folder, folder_name(name, *sets), shown, mistakes)
 
 
-def experiment_of(document: Document) -> Experiment:
+def experiment_of(document: Document, *, to_play: bool = True) -> Experiment:
+    """Unless it is `to_play`, the experiment may have a single agent and any number of games."""
     config = _known_keys(document.values, document.mistakes)
-    fields = _read(config, document.folder, document.mistakes)
+    fields = _read(config, document.folder, document.mistakes, to_play)
     return Experiment(name=document.name, config=document.text, **fields)
 
 
@@ -115,12 +116,12 @@ def _known_keys(document: Map, mistakes: Mistakes) -> Map:
     return config
 
 
-def _read(config: Map, folder: Path, mistakes: Mistakes) -> dict[str, Any]:
+def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[str, Any]:
     game = _read_game(config, mistakes)
     setting = Setting(game, folder)
     settings = _read_settings(config, setting, mistakes)
     agents, opponents = _read_rosters(config, setting, mistakes)
-    if not mistakes:
+    if to_play and not mistakes:
         _check_size(config, len(agents), len(opponents), len(settings.seeds), mistakes)
     anchor = settings.anchor and find(
         settings.anchor, names := [a.name for a in agents + opponents]

@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from ..agent import Agent
+from ..errors import InputError
 from ..experiment.model import AgentSpec, Limits
 from ..games import Game, Position, find_game
 from ..records import GameRecord
@@ -14,7 +15,7 @@ from .referee import play_game
 # A batch hands its games back after this long, even if some are left, so that a run that is
 # killed loses little.
 _LONGEST_SECONDS = 0.5
-_AGENTS_KEPT = 8
+_AGENTS_KEPT = 32
 
 
 class Batch(NamedTuple):
@@ -52,15 +53,18 @@ def play_batch(batch: Batch) -> Played:
     return Played(records, perf_counter() - started)
 
 
-def prepared(spec: AgentSpec, game: Game, limits: Limits) -> Agent[Any]:
+def prepared(spec: AgentSpec, game: Game, limits: Limits, *, vetted: bool = False) -> Agent[Any]:
     """A new agent, ready to play. The caller closes it."""
     agent = spec.build(game)
     agent.memory_limit = limits.memory_limit
     try:
         agent.prepare()
-    except BaseException:
-        agent.close()
-        raise
+    except BaseException as error:
+        # An outside agent that was vetted and now fails to load tries again in each game, where
+        # a failure costs that game alone.
+        if not (vetted and agent.outside and isinstance(error, InputError)):
+            agent.close()
+            raise
     return agent
 
 
@@ -69,7 +73,7 @@ def _ready(spec: AgentSpec, game: Game, limits: Limits, copy: int) -> Agent[Any]
     if key not in kept:
         if len(kept) == _AGENTS_KEPT:
             kept.popitem(last=False)[1].close()
-        kept[key] = prepared(spec, game, limits)
+        kept[key] = prepared(spec, game, limits, vetted=True)
     kept.move_to_end(key)
     return kept[key]
 

@@ -54,4 +54,5 @@ def _announce(experiment: Experiment, skip_broken: bool) -> None:
     if broken and not skip_broken:
         raise CouldBeSkipped("\n".join(broken))
     for name, status, note in notes:
-        log.warning("%s: %s" if status == "ok" else "%s is skipped: %s", name, note)
+        if status == "ok":  # the results tell of the broken ones
+            log.warning("%s: %s", name, note)

@@ -15,5 +15,10 @@ WinLoss:
 Champion:
   about: The strongest search here at about 50 ms a move, valuing odd and even threats
   type: minimax
-  nodes: 100000
+  nodes: 600000
+  heuristic: threats
   move_order: centre_first
+  table: deeper
+  table_mb: 8
+  killers: true
+  history: true

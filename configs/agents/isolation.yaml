@@ -5,6 +5,13 @@ Mobility:
   heuristic: mobility
 
 Champion:
-  about: The strongest search here at about 50 ms a move, with an exact endgame
+  about: The strongest search here at about 50 ms a move, valuing territory, with an exact endgame
   type: minimax
-  nodes: 100000
+  nodes: 400000
+  heuristic: territory
+  endgame: true
+  move_order: centre_first
+  table: deeper
+  table_mb: 8
+  killers: true
+  history: true

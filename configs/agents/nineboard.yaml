@@ -15,6 +15,12 @@ Blocker:
   opponent_weights: [10, 90]
 
 Champion:
-  about: The strongest search here at about 50 ms a move, valuing boards that the opponent cannot send it to
+  about: The strongest search here at about 50 ms a move, valuing boards that the opponent dare not send it to
   type: minimax
-  nodes: 100000
+  nodes: 550000
+  heuristic: tactics
+  move_order: centre_first
+  table: deeper
+  table_mb: 8
+  killers: true
+  history: true
