@@ -8,6 +8,9 @@ from arena.agent import Agent, Decision, Options, Randomness
 from arena.agent.options import Order, order_indices, read_order, setting_of
 from arena.games import Game, Position
 from arena.native import rng
+from arena.native.moveset import MAX_MOVES
+
+_DECISIONS = [Decision(move) for move in range(MAX_MOVES)]
 
 
 def _usual_order(game: Game) -> Order:
@@ -47,7 +50,7 @@ class Stupid(Agent[StupidOptions]):
         return "none"
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
-        return Decision(min(position.legal, key=self._rank.__getitem__))
+        return _DECISIONS[min(position.legal, key=self._rank.__getitem__)]
 
 
 class Random(Agent[Options]):
@@ -59,4 +62,4 @@ class Random(Agent[Options]):
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         legal = position.legal
-        return Decision(legal[rng.below(self.luck(position), len(legal))])
+        return _DECISIONS[legal[rng.below(self.luck(position), len(legal))]]

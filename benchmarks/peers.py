@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import solver
 
 import arena
-from arena.bench.timing import games_per_second, timed_moves
+from arena.bench.timing import games_per_second, timed_move
 from arena.running.pool import available_cores
 
 ROUNDS = 5
@@ -43,7 +43,7 @@ def rate(units: int, work: Callable[[], object]) -> Callable[[], float]:
 
 
 def our_rate(units: int, **options: Any) -> Callable[[], float]:
-    return lambda: units / timed_moves(options, START)[0].seconds
+    return lambda: units / timed_move(options, START, tries=5).seconds
 
 
 def our_games(seeds: int, *agents: Any, jobs: int = 1) -> Callable[[], float]:
@@ -54,7 +54,7 @@ def our_games(seeds: int, *agents: Any, jobs: int = 1) -> Callable[[], float]:
 def blind_search(depth: int) -> tuple[int, Callable[[], float]]:
     """Alpha-beta without a heuristic visits the same nodes in every program."""
     options = {"type": "minimax", "depth": depth, "heuristic": "none"}
-    nodes = timed_moves(options, START)[0].nodes
+    nodes = timed_move(options, START).decision.nodes
     return nodes, our_rate(nodes, **options)
 
 

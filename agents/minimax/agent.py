@@ -153,17 +153,19 @@ class Minimax(Agent[MinimaxOptions]):
         if options.endgame and endgame.walled_apart(position.state):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
                 return self._longest_path(position, prove), searcher.exhausted
-        deepest = self._deepest(position)
-        # A table pays through the moves that shallower searches leave in it. And a search to a
-        # distant end would wander through long games before it met a quick win.
-        far_off = self._far_off(position)
-        deepening = options.budgeted or options.table != "none" or far_off
         with searcher.budget(options.nodes, seconds):
             root = self._root(position)
-            choice = root.search(
-                range(1 if deepening else deepest, deepest + 1), settle_draws=far_off
-            )
+            choice = root.search(self._depths(position), settle_draws=self._far_off(position))
             return self._when_lost(root, choice), root.cut_short
+
+    def _depths(self, position: Position) -> range:
+        deepest = self._deepest(position)
+        # Going straight to a far-off end would wander through long games before a quick win.
+        if self.options.budgeted or self._far_off(position):
+            return range(1, deepest + 1)
+        # A table pays through the moves that shallower searches leave in it; best of all, searches
+        # that end on the same side's move.
+        return range(deepest if self.options.table == "none" else 2 - deepest % 2, deepest + 1, 2)
 
     def _deepest(self, position: Position) -> int:
         return min(self.options.plies, self.game.max_plies - len(position.history))

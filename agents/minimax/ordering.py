@@ -10,11 +10,16 @@ from .workspace import KILLERS_KEPT, SIDES, Workspace
 
 
 @portable
-def priority_row(state: State, moves: MoveSet, work: Workspace, depth: int, ply: int) -> int:
-    """The row of `work.priority` that orders this node's moves, or -1 for natural order."""
-    # Just above the leaves, scoring every move to order them would be the whole search.
-    if not work.best_first or depth == 1:
-        return -1 if work.natural_order else ply & 1
+def usual_row(work: Workspace, ply: int) -> int:
+    """The row of `work.priority` with the move order and history, or -1 for natural order."""
+    return -1 if work.natural_order else ply & 1
+
+
+@portable
+def priority_row(state: State, moves: MoveSet, work: Workspace, ply: int) -> int:
+    """The row that orders this node's moves. Under `best_first`, it is filled in here."""
+    if not work.best_first:
+        return usual_row(work, ply)
     while not moveset.is_empty(moves):
         move = moveset.first(moves)
         work.priority[SIDES + ply, move] = glance(state, work, ply, move)

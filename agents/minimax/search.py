@@ -13,12 +13,9 @@ from arena.native.portable import portable
 
 from . import table
 from .evaluation import guess
-from .ordering import next_move, note_cutoff, priority_row
+from .ordering import next_move, note_cutoff, priority_row, usual_row
 from .scores import ABORTED, DRAW, just_above, sooner, win_at
 from .workspace import Workspace, workspace_at
-
-# Just above the leaves, a search is quicker than a look into a table that is seldom in cache.
-_SHALLOWEST_IN_TABLE = 2
 
 
 @kernel
@@ -29,21 +26,24 @@ def score_move(
 
     The workspace comes by address: passing a record in from Python takes microseconds.
     """
+    work, moves = workspace_at(workspace), moveset.only(move)
     root: Any = np.int64(0)
-    return negamax(state, moveset.only(move), workspace_at(workspace), depth, root, alpha, beta)
+    if depth == 1:
+        return last_ply(state, moves, work, root, beta)
+    return negamax(state, moves, work, depth, root, alpha, beta)
 
 
 @kernel
 def negamax(
     state: State, moves: MoveSet, work: Workspace, depth: int, ply: int, alpha: float, beta: float
 ) -> float:
-    """The best score among `moves`, of which there is at least one, looking `depth` plies ahead.
+    """The best score among `moves`, of which there is at least one, two or more plies deep.
 
     Between alpha and beta the result is exact. At or below alpha, the truth is no higher; at or
     above beta, no lower. The caller has counted this node.
     """
     # 1. Ask the table: for the score if it will do, or else for a move to try first.
-    tabled = work.table_entries > 0 and ply > 0 and depth >= _SHALLOWEST_IN_TABLE
+    tabled = work.table_entries > 0 and ply > 0
     key, hint, horizons_before = 0, NO_MOVE, work.horizons
     work.lines[ply, 0] = NO_MOVE
     if tabled:
@@ -51,45 +51,35 @@ def negamax(
         entry = table.slot_of(work, key)
         if entry.key == key and entry.depth > 0:
             work.table_hits += 1
-            if not _on_best_line(work, alpha, beta) and table.settles(
-                entry, depth, ply, alpha, beta
-            ):
+            if table.settles(entry, depth, ply, alpha, beta) and not _on_pv(work, alpha, beta):
                 work.horizons += not entry.proven
                 return table.stored_score(entry, ply)
             hint = entry.move
         elif entry.depth > 0:
             work.table_collisions += 1
 
-    row = priority_row(state, moves, work, depth, ply)
+    row = priority_row(state, moves, work, ply)
     best, best_move = -math.inf, NO_MOVE
     while not moveset.is_empty(moves):
         # 2. Visit the next child, if the budget allows.
-        if work.nodes >= work.node_limit:
-            work.lines[ply, 0] = NO_MOVE
+        if not _visit(work, ply):
             return ABORTED
-        work.nodes += 1
         move = next_move(moves, work, ply, hint, row)
         moves = moveset.without(moves, move)
         child = state.play(move)
         replies = moveset.typed(child.legal())
 
-        # 3. Score it: by the rules, by the heuristic, or by searching on.
-        searched = False
-        if child.lost():
-            score = win_at(ply + 1)
-        elif moveset.is_empty(replies):
-            work.draws += 1
-            score = DRAW
-        elif depth == 1:
-            work.horizons += 1
-            score = -guess(child, work, ply + 1, move)
+        # 3. Score it: by the rules, or by searching on.
+        floor, searched = max(alpha, best), not (child.lost() or moveset.is_empty(replies))
+        if not searched:
+            score = _by_the_rules(child, work, ply)
+        elif depth == 2:
+            score = -last_ply(child, replies, work, ply + 1, -floor)
         else:
-            searched = True
-            floor = max(alpha, best)
-            # After the first move, it is enough to show that a move is no better.
-            ceiling = (
-                min(beta, just_above(floor)) if work.scouting and best_move != NO_MOVE else beta
-            )
+            # A scout only asks whether a move beats the best so far, which it seldom does.
+            ceiling = beta
+            if work.scouting and best_move != NO_MOVE:
+                ceiling = min(beta, just_above(floor))
             score = -negamax(child, replies, work, depth - 1, ply + 1, -ceiling, -floor)
             if ceiling < beta and floor < score < beta:
                 work.nodes += work.nodes < work.node_limit
@@ -98,15 +88,14 @@ def negamax(
             continue
 
         # 4. Keep the new best, and stop if the opponent would never allow it.
+        best, best_move = score, move
         if work.pruning and score >= beta:
-            best, best_move = score, move
             note_cutoff(work, depth, ply, move)
             break
         if not score <= alpha:
             _keep_line(work, ply, move, searched)
         if math.isnan(score):
             return ABORTED
-        best, best_move = score, move
 
     # 5. Tell the table. When no move reached alpha, none is known to be best.
     if tabled:
@@ -117,10 +106,53 @@ def negamax(
     return best
 
 
+@kernel
+def last_ply(state: State, moves: MoveSet, work: Workspace, ply: int, beta: float) -> float:
+    """`negamax` at depth 1. Most of the time is spent here, where a table would not pay."""
+    row, best, best_move = usual_row(work, ply), -math.inf, NO_MOVE
+    while not moveset.is_empty(moves):
+        if not _visit(work, ply):
+            return ABORTED
+        move = next_move(moves, work, ply, NO_MOVE, row)
+        moves = moveset.without(moves, move)
+        child = state.play(move)
+        if child.lost() or moveset.is_empty(child.legal()):
+            score = _by_the_rules(child, work, ply)
+        else:
+            work.horizons += 1
+            score = -guess(child, work, ply + 1, move)
+        if not score < beta and (work.pruning or math.isnan(score)):
+            note_cutoff(work, 1, ply, move)
+            best, best_move = score, move
+            break
+        best_move = move if score > best else best_move
+        best = score if score > best else best
+    _keep_line(work, ply, best_move, False)
+    return best
+
+
 @portable
-def _on_best_line(work: Workspace, alpha: float, beta: float) -> bool:
+def _visit(work: Workspace, ply: int) -> bool:
+    if work.nodes >= work.node_limit:
+        work.lines[ply, 0] = NO_MOVE
+        return False
+    work.nodes += 1
+    return True
+
+
+@portable
+def _by_the_rules(finished: State, work: Workspace, ply: int) -> float:
+    """The score of the move at `ply` that ended the game."""
+    if finished.lost():
+        return win_at(ply + 1)
+    work.draws += 1
+    return DRAW
+
+
+@portable
+def _on_pv(work: Workspace, alpha: float, beta: float) -> bool:
     """When scouting, only a few nodes have a wide window. Searching them keeps the line whole."""
-    return bool(work.scouting and beta > just_above(just_above(alpha)))
+    return bool(work.scouting and not beta <= just_above(just_above(alpha)))
 
 
 @portable

@@ -1,7 +1,7 @@
 """The speed of the core on this machine, on fixed work."""
 
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from ..experiment.openings import random_openings
@@ -9,10 +9,10 @@ from ..games import Position, find_game
 from ..games.position import position
 from ..running.pool import available_cores
 from ..text import plural
-from .timing import Timed, games_per_second, middle_games, timed_moves
+from .timing import games_per_second, middle_games, timed_game, timed_move
 
-EVERY_SPEED_UP = {"table": "always", "table_mb": 4, "killers": True, "history": True}
-_REPEATS = 5
+EVERY_SPEED_UP = {"move_order": "centre_first", "table": "deeper", "killers": True, "history": True}
+_TRIES = 9
 _NINEBOARD_GAMES = 6
 
 
@@ -24,18 +24,11 @@ def measure_speed() -> Iterator[tuple[str, str]]:
     yield from _whole_games()
 
 
-def _typical(measure: Callable[[], float]) -> float:
-    return statistics.median(measure() for _ in range(_REPEATS))
-
-
-def _node_rate(moves: list[Timed]) -> float:
-    return sum(move.nodes for move in moves) / sum(move.seconds for move in moves)
-
-
 def _connect4_search() -> Iterator[tuple[str, str]]:
     start = position("connect4")
     boards, minimax = [start, *middle_games(start.game)], {"type": "minimax", "depth": 10}
-    rate = _typical(lambda: _node_rate([timed_moves(minimax, board)[0] for board in boards]))
+    moves = [timed_move(minimax, board, tries=_TRIES) for board in boards]
+    rate = sum(move.decision.nodes for move in moves) / sum(move.seconds for move in moves)
     yield "Connect Four alpha-beta, consecutive, depth 10", f"{rate / 1e6:.1f} million nodes/s"
     for kind, unit, count in (
         ("montecarlo", "playouts", 1_000_000),
@@ -43,7 +36,7 @@ def _connect4_search() -> Iterator[tuple[str, str]]:
         ("mcts", "simulations", 10_000),
     ):
         options = {"type": kind, unit: count}
-        seconds = statistics.median(timed_moves(options, start)[0].seconds for _ in range(_REPEATS))
+        seconds = timed_move(options, start, tries=_TRIES).seconds
         yield (
             f"Connect Four {kind}, {count:,} {unit}",
             f"{count / seconds / 1e6:.2f} million {unit}/s",
@@ -55,7 +48,7 @@ def _nineboard_search() -> Iterator[tuple[str, str]]:
     starts = [Position.parse(game, o) for o in random_openings(game, 1, range(_NINEBOARD_GAMES))]
 
     def per_move(options: dict[str, Any], plies: int) -> str:
-        moves = [move for start in starts for move in timed_moves(options, start, plies=plies)]
+        moves = [move for start in starts for move in timed_game(options, start, plies)]
         return f"{1000 * statistics.fmean(move.seconds for move in moves):.2f} ms a move"
 
     yield "Nine-board depth 7, whole games", per_move({"type": "OpenLines"}, game.max_plies)
@@ -65,8 +58,8 @@ def _nineboard_search() -> Iterator[tuple[str, str]]:
 
 def _isolation_search() -> Iterator[tuple[str, str]]:
     for depth in (9, 11):
-        options = {"type": "minimax", "depth": depth, **EVERY_SPEED_UP, "table_mb": 16}
-        (move,) = timed_moves(options, position("isolation"))
+        options = {"type": "minimax", "depth": depth, **EVERY_SPEED_UP}
+        move = timed_move(options, position("isolation"))
         yield f"Isolation depth {depth}, all speed-ups, first move", f"{move.seconds:.2f} s"
 
 

@@ -14,7 +14,7 @@ from ..report.files import write_csv, write_text
 from ..report.style import COLOURS, MARKERS, new_figure, save, styled
 from ..report.table import Table
 from ..running.progress import Progress
-from .timing import middle_games, timed_moves
+from .timing import middle_games, timed_move
 
 STEPS: dict[str, dict[str, Any]] = {
     "plain minimax": {"type": "minimax", "pruning": False},
@@ -24,6 +24,7 @@ STEPS: dict[str, dict[str, Any]] = {
     "+ killers": {"killers": True},
     "+ history": {"history": True},
 }
+_TRIES, _QUICK_SECONDS = 3, 0.002
 _COLUMNS = ("positions", "technique", "depth", "nodes", "seconds")
 
 
@@ -43,14 +44,22 @@ def measure(game: Game, deepest: int, seconds: float) -> pd.DataFrame:
 def _by_depth(
     options: dict[str, Any], positions: list[Position], deepest: int, seconds: float
 ) -> Iterator[tuple[int, float, float]]:
+    quick = True  # then one try would mostly time a cold start
     for depth in range(1, deepest + 1):
         moves = []
         for position in positions:
-            moves += timed_moves(options | {"depth": depth}, position, limit=seconds)
-            if moves[-1].cut_short:
+            tries = _TRIES if quick else 1
+            moves.append(
+                timed_move(options | {"depth": depth}, position, tries=tries, limit=seconds)
+            )
+            if moves[-1].decision.budget_spent:
                 return
-        count = len(moves)
-        yield depth, sum(m.nodes for m in moves) / count, sum(m.seconds for m in moves) / count
+        count, quick = len(moves), max(move.seconds for move in moves) < _QUICK_SECONDS
+        yield (
+            depth,
+            sum(m.decision.nodes for m in moves) / count,
+            sum(m.seconds for m in moves) / count,
+        )
 
 
 def tables(frame: pd.DataFrame) -> Iterator[Table]:

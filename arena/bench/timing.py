@@ -7,6 +7,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from ..agent import Agent, Decision
 from ..experiment.load import load_experiment
 from ..experiment.model import Limits
 from ..experiment.openings import random_openings
@@ -24,10 +25,8 @@ _MIDDLE_GAMES = 4
 
 
 class Timed(NamedTuple):
-    nodes: int
+    decision: Decision
     seconds: float
-    depth: int
-    cut_short: bool
 
 
 def middle_games(game: Game) -> list[Position]:
@@ -36,35 +35,42 @@ def middle_games(game: Game) -> list[Position]:
     return [Position.parse(game, opening) for opening in dict.fromkeys(openings)]
 
 
-def timed_moves(
-    options: dict[str, Any], position: Position, *, plies: int = 1, limit: float | None = None
-) -> list[Timed]:
-    """Time a fresh agent's move; with more `plies`, two copies of it play on."""
-    spec = one_agent(options, position.game)
-    with contextlib.ExitStack() as stack:
-        agents = [prepared(spec, position.game, Limits()) for _ in range(min(plies, 2))]
-        for seat, agent in enumerate(agents, start=1):
-            stack.callback(agent.close)
-            agent.start(0, seat)
-        return list(_play(agents, position, plies, limit))
+@contextlib.contextmanager
+def _agent(options: dict[str, Any], game: Game) -> Iterator[Agent[Any]]:
+    with contextlib.closing(prepared(one_agent(options, game), game, Limits())) as agent:
+        yield agent
 
 
-def _play(
-    agents: list[Any], position: Position, plies: int, limit: float | None
-) -> Iterator[Timed]:
-    def move() -> tuple[int, Timed]:
-        started = perf_counter()
-        decision = agent.choose(position, limit)
-        seconds = perf_counter() - started
-        return decision.move, Timed(decision.nodes, seconds, decision.depth, decision.budget_spent)
+def _timed(agent: Agent[Any], position: Position, limit: float | None) -> Timed:
+    started = perf_counter()
+    decision = agent.choose(position, limit)
+    return Timed(decision, perf_counter() - started)
 
-    for ply in range(plies):
-        if position.is_over:
-            return
-        agent = agents[ply % 2]
-        chosen, timed = interruptibly(agent, move)
-        yield timed
-        position = position.after(chosen)
+
+def timed_move(
+    options: dict[str, Any], position: Position, *, tries: int = 1, limit: float | None = None
+) -> Timed:
+    """An agent's move at the start of a game: the median of some tries."""
+
+    def attempt() -> Timed:
+        agent.start(0, position.to_move)
+        return _timed(agent, position, limit)
+
+    with _agent(options, position.game) as agent:
+        moves = interruptibly(agent, lambda: [attempt() for _ in range(tries)])
+    return sorted(moves, key=lambda move: move.seconds)[tries // 2]
+
+
+def timed_game(options: dict[str, Any], position: Position, plies: int) -> list[Timed]:
+    """The next moves of a game between two copies of an agent that moves quickly."""
+    moves: list[Timed] = []
+    with _agent(options, position.game) as first, _agent(options, position.game) as second:
+        first.start(0, 1)
+        second.start(0, 2)
+        while len(moves) < plies and not position.is_over:
+            moves.append(_timed(first if position.to_move == 1 else second, position, None))
+            position = position.after(moves[-1].decision.move)
+    return moves
 
 
 def games_per_second(config: dict[str, Any], jobs: int) -> float:

@@ -38,15 +38,14 @@ def bit_at(row: int, column: int) -> int:
 
 
 @portable
-def _fours(discs: int, step: int) -> int:
-    pairs = discs & (discs << step)
-    return pairs & (pairs << (2 * step))
-
-
-@portable
 def has_four(discs: int) -> bool:
-    straight = _fours(discs, UP) | _fours(discs, ACROSS)
-    return (straight | _fours(discs, RISING) | _fours(discs, FALLING)) != 0
+    # The pairs in each direction; then two pairs in a row.
+    up, across = discs & (discs << UP), discs & (discs << ACROSS)
+    rising, falling = discs & (discs << RISING), discs & (discs << FALLING)
+    straight = (up & (up << 2 * UP)) | (across & (across << 2 * ACROSS))
+    return (
+        straight | (rising & (rising << 2 * RISING)) | (falling & (falling << 2 * FALLING))
+    ) != 0
 
 
 @portable

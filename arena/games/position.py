@@ -25,12 +25,13 @@ class Position:
     for agent types; the rest speaks in moves as users write them.
     """
 
-    __slots__ = ("_game", "_history", "_state")
+    __slots__ = ("_game", "_history", "_legal", "_state")
 
     def __init__(self, game: Game, state: State, history: tuple[int, ...]) -> None:
         self._game = game
         self._state = state
         self._history = history
+        self._legal: tuple[int, ...] | None = None
 
     @classmethod
     def parse(cls, game: Game, text: str = "") -> "Position":
@@ -57,8 +58,9 @@ class Position:
 
     @property
     def legal(self) -> tuple[int, ...]:
-        state = self._state
-        return () if state.lost() else _members(state.legal())
+        if self._legal is None:
+            self._legal = () if self._state.lost() else _members(self._state.legal())
+        return self._legal
 
     def after(self, index: int) -> "Position":
         return Position(self._game, self._state.play(index), (*self._history, index))

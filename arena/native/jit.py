@@ -7,11 +7,11 @@ import numba
 from numba import types
 from numba.core import cgutils
 from numba.core.ccallback import CFunc
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import intrinsic, overload
 
 from . import bits
 from .cache import SourceKeyedCache
-from .portable import hand_over
+from .portable import hand_over, portable
 from .states import register_state
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -47,7 +47,9 @@ def specialised(compiled: Function, *examples: Any) -> Function:
 
 def callback(function: Callable[..., Any], signature: Any) -> Any:
     """Compile a function that kernels call by its `.address`. Keep the result alive."""
-    compiled = CFunc(function, (signature.args, signature.return_type), {}, options=_LEAN)
+    compiled = CFunc(
+        function, (signature.args, signature.return_type), {}, options=_LEAN | _INLINED
+    )
     compiled._cache = SourceKeyedCache(function)
     compiled.compile()
     return compiled
@@ -63,11 +65,11 @@ def _cached(dispatcher: Any) -> Any:
     return dispatcher
 
 
-def _register(marked: Callable[..., Any]) -> None:
+def _register(marked: Callable[..., Any], source: Callable[..., Any]) -> None:
     if isinstance(marked, type):
-        register_state(marked, _register)
+        register_state(marked, portable)
     else:
-        register_jitable(**_INLINED)(marked)
+        overload(marked, strict=False, jit_options=_INLINED)(lambda *arguments: source)
 
 
 def _map_binary(function: Callable[[int, int], int], opcode: str) -> None:

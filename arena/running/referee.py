@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
 
-from ..agent import Agent, Decision, Fault
+from ..agent import Agent, Fault
 from ..experiment.model import Limits
 from ..games import Position
 from ..native import rng
@@ -33,19 +33,17 @@ class Seat:
         finally:
             seconds = perf_counter() - started
             self.seconds += seconds
-        self._count(decision)
+        move, nodes, depth, budget_spent = decision
+        self.nodes += nodes
+        self.budgets += budget_spent
+        if depth:
+            self.searches += 1
+            self.depths += depth
         if self.time_limit is not None and seconds > self.time_limit and not self.agent.outside:
             raise Fault("timeout", f"no move within the limit of {self.time_limit:g} s")
-        if decision.move not in legal:
-            raise Fault("illegal_move", f"move number {decision.move!r} is not legal here")
-        return decision.move
-
-    def _count(self, decision: Decision) -> None:
-        self.nodes += decision.nodes
-        self.budgets += decision.budget_spent
-        if decision.depth:
-            self.searches += 1
-            self.depths += decision.depth
+        if move not in legal:
+            raise Fault("illegal_move", f"move number {move!r} is not legal here")
+        return move
 
     def effort(self) -> Effort:
         searching = (self.searches, self.depths, self.budgets)
