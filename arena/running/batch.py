@@ -1,5 +1,6 @@
 """What a worker does: play a few games of one pairing, with agents that it keeps ready."""
 
+import functools
 import threading
 from collections import OrderedDict
 from time import perf_counter
@@ -38,6 +39,7 @@ class _Bench(threading.local):
 
 
 _bench = _Bench()
+_opening = functools.lru_cache(maxsize=1)(Position.parse)  # a seed's two games share one
 
 
 def play_batch(batch: Batch) -> Played:
@@ -47,7 +49,7 @@ def play_batch(batch: Batch) -> Played:
     records, started = [], perf_counter()
     for seed, opening, swapped in batch.games:
         seated = agents[::-1] if swapped else agents
-        records.append(play_game(Position.parse(game, opening), seated, seed, batch.limits))
+        records.append(play_game(_opening(game, opening), seated, seed, batch.limits))
         if perf_counter() - started > _LONGEST_SECONDS:
             break
     return Played(records, perf_counter() - started)

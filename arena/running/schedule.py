@@ -11,7 +11,7 @@ from ..stats.sequential import SequentialTest
 from ..store import Matchup, Store
 from .batch import Batch, Played
 
-_BATCH_SECONDS = 0.2  # long enough to drown the overhead, short enough to lose in a crash
+_BATCH_SECONDS = 0.25  # long enough to drown the overhead, short enough to lose in a crash
 _LARGEST_BATCH = 4000
 _FIRST_SCORES = {"first": 1.0, "draw": 0.5, "second": 0.0}
 

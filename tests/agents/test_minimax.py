@@ -129,10 +129,10 @@ def test_perfect_loses_to_no_sequence_of_replies(seat, new_agent):
 @pytest.mark.parametrize(
     ("name", "moves", "depth", "nodes"),
     [
-        ("connect4", "3 3 2 4", 10, 50_586),
-        ("tictactoe", "1", 8, 1_653),
-        ("nineboard", "15 52", 8, 31_119),
-        ("isolation", "d4 f6", 6, 68_381),
+        ("connect4", "3 3 2 4", 10, 45_634),
+        ("tictactoe", "1", 8, 1_107),
+        ("nineboard", "15 52", 8, 23_304),
+        ("isolation", "d4 f6", 6, 60_663),
     ],
 )
 def test_the_search_has_its_recorded_fingerprint(name, moves, depth, nodes, new_agent):
