@@ -75,7 +75,7 @@ class UserHeuristic:
         self._moves = (*game.moves, "" if isinstance(game.moves[0], str) else -1)
         self.notice: str | None = None
         try:
-            self._scorer = self._compiled(module)
+            self._scorer = self._compiled()
             self._address: int = self._scorer.address
         except Exception as error:  # Numba fails in many ways, and none is the user's fault
             reason = _why_not_compiled(error)
@@ -108,7 +108,7 @@ class UserHeuristic:
             what = f"raised {_described(error, self._function.__code__.co_filename)}"
         return InputError(f"the heuristic {self._label} {what} in the position {str(position)!r}")
 
-    def _compiled(self, module: ModuleType) -> Any:
+    def _compiled(self) -> Any:
         for helper in _helpers(self._function):
             register_jitable(boundscheck=True)(helper)
         function, moves = numba.njit(boundscheck=True)(self._function), self._moves
@@ -198,7 +198,8 @@ def _function_in(module: ModuleType, name: str, file: Path) -> UserScore:
 def _helpers(function: Callable[..., Any]) -> set[Callable[..., Any]]:
     """The user's other plain functions that this one can reach: they must be compiled too."""
     folder = Path(function.__code__.co_filename).parent
-    found, waiting = set(), [function]
+    found: set[Callable[..., Any]] = set()
+    waiting = [function]
     while waiting:
         values = list(waiting.pop().__globals__.values())
         values += [v for m in values if inspect.ismodule(m) for v in vars(m).values()]

@@ -1,6 +1,7 @@
 """What each search technique buys: nodes and time by depth, adding one technique at a time."""
 
 import itertools
+import operator
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ _COLUMNS = ("positions", "technique", "depth", "nodes", "seconds")
 def measure(game: Game, deepest: int, seconds: float) -> pd.DataFrame:
     """Means over the positions. A technique stops before a depth where one takes over `seconds`."""
     sets = {"start": [Position.parse(game)], "middle game": middle_games(game)}
-    stacked = dict(zip(STEPS, itertools.accumulate(STEPS.values(), dict.__or__), strict=True))
+    stacked = dict(zip(STEPS, itertools.accumulate(STEPS.values(), operator.or_), strict=True))
     series, rows = list(itertools.product(sets, STEPS)), []
     with Progress(len(series), shown=True, unit="series") as bar:
         for done, (name, technique) in enumerate(series, start=1):

@@ -20,6 +20,7 @@ from typing import Any
 import numba
 import platformdirs
 from numba.core import compiler, serialize, sigutils
+from numba.core.runtime import rtsys
 
 from ..version import VERSION
 
@@ -65,11 +66,13 @@ class SourceKeyedCache:
         return cache_folder() / _hash(build)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         try:
             payload = pickle.loads(self._file(signature, context).read_bytes())
         except Exception:  # absent, cut short, or unreadable
             return None
+        # All that loading needs. Numba's own cache also imports its whole compiler here, which
+        # costs every worker a second.
+        rtsys.initialize(context)
         return compiler.CompileResult._rebuild(context, *payload)
 
     def save_overload(self, signature: Any, result: Any) -> None:

@@ -18,7 +18,7 @@ from .cache import digest_of
 _calls: dict[tuple[type, str], type] = {}
 
 
-def register_state(state: type, make_callable: Callable[[Callable[..., Any]], None]) -> None:
+def register_state(state: type, make_callable: Callable[[Callable[..., Any]], object]) -> None:
     # Numba tells tuple classes apart by name alone, in memory and in the cache.
     origin = f"{state.__module__}.{state.__qualname__} {digest_of(state)}"
     state.__name__ = f"{state.__qualname__}_{hashlib.sha256(origin.encode()).hexdigest()[:12]}"
