@@ -5,6 +5,7 @@ from typing import TextIO
 
 from ..agent import Analysis, Fault
 from ..games import Position
+from ..running.explaining import score_in_words
 from . import wording
 from .session import Reply, Session
 from .text_board import Look, text_board
@@ -64,7 +65,7 @@ class Console:
         if not scores:
             return
         ranked = sorted(scores, key=lambda move: (scores[move] is None, -(scores[move] or 0)))
-        entries = [f"{move}: {wording.score(scores[move])}" for move in ranked]
+        entries = [f"{move}: {score_in_words(scores[move])}" for move in ranked]
         width = max(map(len, entries)) + 3
         across = max(1, (shutil.get_terminal_size().columns - 4) // width)
         self.say(f"  scores at depth {analysis.depth}:" if analysis.depth else "  scores:")

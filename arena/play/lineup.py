@@ -13,7 +13,7 @@ from ..experiment.entries import unused_name
 from ..experiment.model import AgentSpec, Limits
 from ..experiment.openings import random_openings
 from ..experiment.roster import one_agent
-from ..experiment.shipped import shipped_agents
+from ..experiment.shipped import default_agent
 from ..games import Game, Position
 from ..running.batch import prepared
 from ..running.thinking import ready_agent
@@ -40,7 +40,7 @@ class Player:
 
 
 def strongest(game: Game) -> AgentSpec:
-    return one_agent(find("Champion", shipped_agents(game.name)) or "mcts", game)
+    return one_agent(default_agent(game.name), game)
 
 
 def read_sides(game: Game, agent: str | None, opponent: str | None) -> tuple[Side, Side]:

@@ -1,14 +1,14 @@
-"""Results, faults and scores in words."""
+"""Results, faults and hints in words."""
 
 from collections.abc import Sequence
 
-from ..agent import WIN_SCORE, Analysis, Decision
+from ..agent import Analysis, Decision
 from ..games import Position
+from ..running.explaining import score_in_words
 from ..text import plural
 
 YOU = "You"
 
-_LONGEST_GAME = 10_000  # plies: a score this near WIN_SCORE is a proof
 _FAULTS = {"illegal_move": "an illegal move", "timeout": "a timeout", "crash": "a crash"}
 
 
@@ -33,15 +33,6 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
-def score(value: float | None) -> str:
-    if value is None:
-        return "unknown"
-    plies = round(WIN_SCORE - abs(value))
-    if 0 <= plies <= _LONGEST_GAME:
-        return f"{'win' if value > 0 else 'loss'} in {plies} {'ply' if plies == 1 else 'plies'}"
-    return f"{value:+.6g}" if value else "0"
-
-
 def effort(decision: Decision, seconds: float) -> str:
     depth = [f"depth {decision.depth}"] if decision.depth else []
     nodes = [plural(decision.nodes, "node")] if decision.nodes else []
@@ -53,5 +44,5 @@ def hint(analysis: Analysis) -> str:
     if analysis.result == "draw":
         proof = " (a draw with best play)"
     elif analysis.result and analysis.score is not None:
-        proof = f" (a {score(analysis.score)} with best play)"
+        proof = f" (a {score_in_words(analysis.score)} with best play)"
     return f"Hint: {analysis.move}{proof}"

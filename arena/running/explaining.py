@@ -4,7 +4,7 @@ from ..agent import WIN_SCORE, Analysis
 from ..games import Position
 from ..text import plural
 
-_LONGEST_GAME = 1000
+_LONGEST_GAME = 1000  # plies: a score this near WIN_SCORE is a proof
 
 
 def score_in_words(score: float | None) -> str:
@@ -12,7 +12,8 @@ def score_in_words(score: float | None) -> str:
         return "unknown"
     plies = WIN_SCORE - abs(score)
     if not 0 <= plies < _LONGEST_GAME:
-        return f"{score:+,.10g}" if score else "0"
+        digits = 6 if abs(score) < 1000 else 10  # short fractions, and large scores in full
+        return f"{score:+,.{digits}g}" if score else "0"
     return f"{'win' if score > 0 else 'loss'} in {plies:.0f} {'ply' if plies == 1 else 'plies'}"
 
 

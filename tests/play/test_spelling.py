@@ -2,8 +2,8 @@ import pytest
 
 import arena
 from arena.agent import WIN_SCORE
-from arena.play import wording
 from arena.play.spelling import read_move
+from arena.running.explaining import score_in_words
 
 
 @pytest.mark.parametrize(
@@ -42,6 +42,6 @@ def test_a_wrong_move_gets_its_reason(game, moves, typed, reason):
 
 
 def test_proven_scores_are_words():
-    scores = (WIN_SCORE - 1, 4 - WIN_SCORE, 25, -0.5, 0, None)
-    words = ["win in 1 ply", "loss in 4 plies", "+25", "-0.5", "0", "unknown"]
-    assert [wording.score(score) for score in scores] == words
+    scores = (WIN_SCORE - 1, 4 - WIN_SCORE, 25, -1 / 3, 1234567, 0, None)
+    words = ["win in 1 ply", "loss in 4 plies", "+25", "-0.333333", "+1,234,567", "0", "unknown"]
+    assert [score_in_words(score) for score in scores] == words
