@@ -50,6 +50,10 @@ def test_links_lead_somewhere(page):
 def test_every_name_that_a_config_can_use_is_documented():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     names = {*KEYS, *agent_type_names()}
-    names.update(*(agent_type(name).options_model.model_fields for name in agent_type_names()))
+    for kind in map(agent_type, agent_type_names()):
+        fields = kind.options_model.model_fields.items()
+        names.update(name for name, field in fields if "Set by arena" not in field.description)
     names.update(*map(heuristics_for, all_games().values()), *agents_by_game().values())
-    assert {name for name in names if not re.search(rf"`(type: )?{name}[`:]", manual)} == set()
+    assert {
+        name for name in names if not re.search(rf"`(type: )?{name}[`:]| {name}: ", manual)
+    } == set()
