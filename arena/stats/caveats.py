@@ -8,7 +8,7 @@ from ..text import plural, shorten
 from .findings import Findings
 from .wording import listing
 
-_LONGEST_REASON = 300
+_REASON_START, _REASON_END = 100, 200  # characters kept of a long one
 _MOST_BROKEN_EXPLAINED = 10
 
 
@@ -33,7 +33,9 @@ def _broken(findings: Findings) -> Iterator[str]:
     broken = [agent for agent in findings.experiment.entrants if agent.status == "broken"]
     for agent in broken[:_MOST_BROKEN_EXPLAINED]:
         reason = " ".join(" ".join(agent.notes).split())
-        yield f"{agent.name} is broken and played no games: {shorten(reason, _LONGEST_REASON)}"
+        if len(reason) > _REASON_START + _REASON_END:  # a traceback ends in its point
+            reason = f"{shorten(reason, _REASON_START)} {reason[-_REASON_END:]}"
+        yield f"{agent.name} is broken and played no games: {reason}"
     if rest := broken[_MOST_BROKEN_EXPLAINED:]:
         yield f"Also broken: {listing([agent.name for agent in rest])}. standings.csv says why."
 

@@ -34,7 +34,9 @@ def _agents(findings: Findings) -> Iterator[str]:
     if len(experiment.pairings) > 1:  # a lone pairing speaks for itself
         names = {agent.name for agent in experiment.agents}
         ranking = [name for name in findings.ranking if name in names]
-        yield from _field(findings.comparisons, None, ranking, short_names(experiment))
+        ratings = findings.standings.set_index("agent")["rating"].round(3)
+        tied = bool(ratings[ranking[:2]].duplicated().any())
+        yield from _field(findings.comparisons, None, ranking, short_names(experiment), tied=tied)
 
 
 def _options(findings: Findings) -> Iterator[str]:
@@ -53,6 +55,7 @@ def _field(
     ranking: Sequence[str],
     labels: Mapping[str, str],
     prefix: str = "",
+    tied: bool = False,
 ) -> Iterator[str]:
     """The leader against each rival; when there are many, a count and the nearest."""
     couples = {
@@ -81,14 +84,20 @@ def _field(
                 f"but {pairs:,} independent seeds do not confirm its lead over any of the others, "
                 f"allowing for {comparisons.tests:,} comparisons"
             )
-        yield f"{prefix}{labels[leader]} has the highest rating of {field}, {lead}."
+        has = "shares" if tied else "has"
+        yield f"{prefix}{labels[leader]} {has} the highest rating of {field}, {lead}."
         # The runner-up, and the nearest clear gap. Failing one, the widest is the first to settle.
         nearest = shown[:1] if beaten or not sweep else []
         shown = nearest + (beaten[:1] or shown[-1:])
     for name in shown:
         yield prefix + _comparison(comparisons, rivals[name], labels)
-        if repeating := _opponents(comparisons.items[rivals[name]], pooled=False):
+        item = comparisons.items[rivals[name]]
+        if not _twins(item) and (repeating := _opponents(item, pooled=False)):
             yield f"The games against {listing(repeating)} repeat, so overall gaps leave them out."
+
+
+def _twins(item: Comparison) -> bool:
+    return all(ours.key == theirs.key for ours, theirs in zip(*item.sides, strict=True))
 
 
 def _beats(comparisons: Comparisons, index: int, name: str) -> bool:
@@ -102,8 +111,8 @@ def _comparison(comparisons: Comparisons, index: int, labels: Mapping[str, str])
     size, mean, variance = (float(field[-1]) for field in item.breakdown.sample)
     step = 1 if mean >= 0.5 else -1  # puts the side that is ahead first
     ahead, behind = (labels[name] for name in (item.subject, item.baseline)[::step])
-    if all(ours.key == theirs.key for ours, theirs in zip(*item.sides, strict=True)):
-        return f"{ahead} and {behind} have equal options, so they share the same games."
+    if _twins(item):
+        return f"{ahead} and {behind} have the same code and options, so they share their games."
     if size == 1:
         return f"{ahead} and {behind}: {_ONE_PAIR}"
 
@@ -167,14 +176,16 @@ def _doubt(sample: Sample, seeds: int, tests: int, paired: bool) -> str:
     size, mean, variance = map(float, sample)
     low, high = (float(end) - 0.5 for end in sample.interval())
     gap, scale = ("a gap", 2) if paired else ("an edge", 1)
-    chance = f"could be chance among {tests:,} comparisons, and " if low * high > 0 else ""
+    clauses = [f"could be chance among {tests:,} comparisons"] if low * high > 0 else []
+    if (widest := max(-low, high)) < 0.5:  # an interval that reaches the end rules nothing out
+        whose = "" if paired else " over 50% for either"
+        clauses.append(f"rules out {gap} of more than {_points(scale * widest)}{whose}")
+    which = f", which {', and '.join(clauses)}" if clauses else ""
     # No number of seeds settles a gap of nothing, so aim at no less than a third of the margin.
     target = max(abs(mean - 0.5), (high - low) / 6)
     unit = "seeds" if size == seeds else "different openings"
     return (
-        f", which {chance}rules out {gap} of more than {_points(scale * max(-low, high))}"
-        f"{'' if paired else ' over 50% for either'}. "
-        f"About {pairs_needed(size, variance, target, tests):,} {unit} would settle "
+        f"{which}. About {pairs_needed(size, variance, target, tests):,} {unit} would settle "
         f"{gap} of {_points(scale * target)}."
     )
 
@@ -249,7 +260,8 @@ def _pairing(findings: Findings, index: int, sample: Sample, clear: bool, tests:
     experiment, row = findings.experiment, findings.pairings.iloc[index]
     agent, opponent = pairing = experiment.pairings[index]
     if agent.key == opponent.key:
-        return f"{agent.name} and {opponent.name} have equal options, so each scores exactly 50%."
+        both = f"{agent.name} and {opponent.name}"
+        return f"{both} have the same code and options, so each scores exactly 50%."
     if sample.size == 1:
         return f"{agent.name} against {opponent.name}: {_ONE_PAIR}"
 

@@ -71,3 +71,24 @@ def test_warnings(agent, findings):
     assert warned(fields={"optional_budget": "time"}, columns={"first_budgets_spent": 1}) == ""
     broken = agent("c", status="broken", notes=("SyntaxError",))
     assert warned(others=[broken]) == "c is broken and played no games: SyntaxError"
+
+
+def test_an_interval_that_reaches_the_end_rules_nothing_out(agent, findings):
+    (verdict,) = verdicts(findings([agent("a"), agent("b")], [], np.ones((1, 3, 2))))
+    assert "rules out" not in verdict
+    assert "seeds would settle" in verdict
+
+
+@pytest.mark.parametrize(("second", "verb"), [(1, "shares"), (0.5, "has")])
+def test_a_tie_for_first_place_is_not_given_to_one_agent(agent, findings, second, verb):
+    points = np.array([1, second, 0, 0, 0])[:, None, None] * np.ones((5, 9, 2))
+    found = findings([agent(name) for name in "abcde"], [agent("x")], points)
+    assert verdicts(found)[0].startswith(f"a {verb} the highest rating of 5 agents")
+
+
+def test_a_long_traceback_keeps_its_last_line(agent, findings):
+    traceback = "Traceback\n" + "  File players.py, line 1\n" * 30 + "ImportError: no torch"
+    field = [agent("a"), agent("b"), agent("c", status="broken", notes=(traceback,))]
+    (warning,) = caveats(findings(field, [], np.ones((1, 2, 2))))
+    assert warning.endswith("ImportError: no torch")
+    assert len(warning) < 400
