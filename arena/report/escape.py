@@ -6,7 +6,8 @@ import unicodedata
 # Control characters, line breaks, lone surrogates, and marks that reverse the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
-_NUMBER = re.compile(r"-\d+(\.\d+)?")
+_NUMBER = re.compile(r"[+-]\d+(\.\d+)?")
+_MINUS = re.compile(r"(?:^|(?<=[\[ ]))-(?=\d)")
 _MARKDOWN = re.compile(
     r"[\\`*|~$#@{}]"
     r"|(?<![^\W_])_|_(?![^\W_])"  # between letters, an underscore is plain already
@@ -46,9 +47,8 @@ def for_markdown(text: str) -> str:
 
 
 def for_latex(text: str) -> str:
-    if _NUMBER.fullmatch(text):
-        return f"$-${text[1:]}"
-    return re.sub("-(?=-)", "-{}", one_line(text).translate(_LATEX))
+    parts = (part.translate(_LATEX) for part in _MINUS.split(one_line(text)))
+    return "$-$".join(re.sub("-(?=-)", "-{}", part) for part in parts)
 
 
 def for_plot(text: str, longest: int = 60) -> str:

@@ -73,9 +73,7 @@ def _faults(findings: Findings) -> Iterator[str]:
         return
     yield from _top(tables.faults(findings), "report.html")
     for row in tables.records(findings.faults.head(3)):
-        # A traceback ends in its point, and any other account starts with it.
-        lines = row.detail.strip().splitlines() or [""]
-        gist = lines[-1] if "Traceback" in row.detail else lines[0]
+        gist = row.detail.strip().rpartition("\n")[2]  # the cause follows any traceback or output
         yield one_line(f"{row.agent}, in game {row.game}: {shorten(gist, 200)}") + "\n"
 
 

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from arena.cli.report import report
 from arena.errors import ArenaError, InputError
 from arena.report import summary, write
-from arena.report.escape import for_file_name, for_latex, width
+from arena.report.escape import for_file_name, for_latex, for_spreadsheet, width
 from arena.store import locked
 
 NOT_A_NUMBER = re.compile(r"\b(nan|inf|None)\b", re.IGNORECASE)
@@ -81,6 +81,12 @@ def test_latex(awkward):
     assert for_latex(r"\input{a} & [b]") == r"\textbackslash{}input\{a\} \& {[}b{]}"
 
 
+def test_signed_numbers_stay_numbers():
+    assert [for_spreadsheet(text) for text in ("+34", "-0.5", "+3+4")] == ["+34", "-0.5", "'+3+4"]
+    assert for_latex("[-3.0, -1.5]") == "{[}$-$3.0, $-$1.5{]}"
+    assert for_latex("-7 bot-2 a--1") == "$-$7 bot-2 a-{}-1"
+
+
 def test_file_names_stay_in_their_folder():
     assert for_file_name("../weights.2: <a>\\b") == "weights_2_a_b"
 
@@ -119,7 +125,9 @@ def test_thin_runs_give_a_sensible_report(stored_run, variants, seeds, edit):
 def test_equal_agents_score_exactly_half(stored_run):
     results = stored_run(["a", {"name": "b", "key": "a"}], seeds=9)
     assert results.pairings["score"].tolist() == [0.5]
-    assert results.verdicts == ["a and b have equal options, so each scores exactly 50%."]
+    assert results.verdicts == [
+        "a and b have the same code and options, so each scores exactly 50%."
+    ]
 
 
 def test_faults_and_broken_agents_are_reported(stored_run, without_plots):
@@ -134,6 +142,13 @@ def test_faults_and_broken_agents_are_reported(stored_run, without_plots):
     page = (results.folder / "report.html").read_text("utf-8")
     assert "KeyError: &lt;7&gt;" in page
     assert "SyntaxError in c.py" in page
+
+
+def test_the_summary_gives_a_faults_cause_and_not_its_output(stored_run):
+    detail = "its last output was:\nthinking\nno move within the limit of 1 s"
+    log = json.dumps([{"seat": 1, "ply": 1, "kind": "timeout", "detail": detail}])
+    results = stored_run(["a", "b"], edit=lambda game: game._replace(fault_log=log))
+    assert ": no move within the limit of 1 s\n" in summary(results)
 
 
 def test_a_class_of_broken_agents_still_gets_its_standings(stored_run):

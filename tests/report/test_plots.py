@@ -47,3 +47,8 @@ def test_formats_and_characters_that_no_font_has(recwarn):
     starts = {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF"}
     assert all(render(figure, kind).startswith(start) for kind, start in starts.items())
     assert not recwarn.list
+
+
+def test_a_name_is_escaped_once_in_a_panels_title(stored_run):
+    axes = plots.score_by_opponent(stored_run(["a"], ["$x"])).axes[0]
+    assert axes.get_title() == "against\n\\$x"

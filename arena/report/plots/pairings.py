@@ -5,7 +5,6 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from ...results import Results
-from ..escape import for_plot
 from ..matrix import matrix
 from ..style import COLOURS, new_figure, styled
 from . import parts
@@ -32,8 +31,8 @@ def score_by_opponent(results: Results) -> Figure:
 
     names = parts.labels(results, rows)
     titles = [
-        heading.replace(" ", "\n", 1).format(for_plot(name, 44).replace(",", ",\n", len(name) > 22))
-        for name in parts.labels(results, [panels[panel] for panel in shown])
+        heading.replace(" ", "\n", 1).format(name.replace(",", ",\n", len(name) > 22))
+        for name in parts.labels(results, [panels[panel] for panel in shown], 44)
     ]
     lines = [title.split("\n") for title in titles]
     panel_width = max(parts.inches([line for title in lines for line in title]) + 0.2, 1.6)

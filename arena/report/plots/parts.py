@@ -23,9 +23,9 @@ _CHARACTER_INCHES = 0.078
 _MOST_CELLS_NUMBERED = 420
 
 
-def labels(results: Results, names: Sequence[str]) -> list[str]:
+def labels(results: Results, names: Sequence[str], longest: int = 60) -> list[str]:
     short = short_names(results.experiment)
-    return [for_plot(short[name]) for name in names]
+    return [for_plot(short[name], longest) for name in names]
 
 
 def title(results: Results, text: str) -> str:
