@@ -1,6 +1,7 @@
 """Any program that speaks arena's line protocol, which docs/protocols.md describes."""
 
 import re
+from collections.abc import Callable
 
 from arena.games import Position
 
@@ -8,7 +9,22 @@ from .base import SECONDS_TO_EXIT
 from .commandline import Executable
 from .program import Program
 
-_REPLY = re.compile(rb"\s*(ready(\s+reusable)?|move\s+\S+)\s*")
+_READY = re.compile(rb"\s*ready(\s+reusable)?\s*")
+_MOVE = re.compile(rb"\s*move\s+\S+\s*")
+
+
+def _reply_filter() -> Callable[[bytes], bool]:
+    """Tells one process's replies from its chatter. Only its first `ready` is a reply."""
+    greeted = False
+
+    def is_reply(line: bytes) -> bool:
+        nonlocal greeted
+        if not greeted and _READY.fullmatch(line):
+            greeted = True
+            return True
+        return bool(_MOVE.fullmatch(line))
+
+    return is_reply
 
 
 class Command(Executable):
@@ -18,7 +34,7 @@ class Command(Executable):
 
     def _launch(self) -> None:
         command = self._runnable(list(self.options.command))
-        self._program = Program(command, self.folder, self.memory_limit, _REPLY.fullmatch)
+        self._program = Program(command, self.folder, self.memory_limit, _reply_filter())
         self.program.send(f"game {self.game.name}")
         words = self._await_start().split()
         if words[0] != b"ready":

@@ -23,7 +23,7 @@ def kind_of(file: Path, name: str | None) -> str:
     functions = [node for node in definitions.values() if isinstance(node, ast.FunctionDef)]
     if _COURSE_WORDS.search(text) and not (name and (functions or any(map(_chooses, classes)))):
         return "course"
-    if functions and functions[-1].name != "choose" and _takes(functions[-1], "obs"):
+    if functions and functions[-1].name != "choose" and _takes(functions[-1], "obs(erv|[^a-z]|$)"):
         return "kaggle"
     if "choose" in definitions or any(map(_chooses, classes)):
         return "python"
@@ -47,8 +47,8 @@ def _chooses(node: ast.ClassDef) -> bool:
     return any(isinstance(item, ast.FunctionDef) and item.name == "choose" for item in node.body)
 
 
-def _takes(function: ast.FunctionDef, prefix: str) -> bool:
-    return any(first.arg.lstrip("_").startswith(prefix) for first in function.args.args[:1])
+def _takes(function: ast.FunctionDef, pattern: str) -> bool:
+    return any(re.match(pattern, first.arg.lstrip("_")) for first in function.args.args[:1])
 
 
 def _required(function: ast.FunctionDef) -> int:

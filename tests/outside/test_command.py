@@ -2,8 +2,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 import arena
+from arena.agent import Fault
 
 RECORDER = """
     import sys
@@ -62,3 +65,38 @@ def test_a_program_that_cannot_run_is_broken(write, ready):
         ready({"type": "command", "command": "./absent"})
     with pytest.raises(arena.InputError, match="put its interpreter first"):
         ready({"type": "command", "command": write("bot.py", RECORDER)})
+
+
+PARROT = """
+    import sys
+    print("ready reusable")
+    for line in sys.stdin:
+        if line.startswith("go"):
+            sys.stdout.buffer.write(open("lines", "rb").read())
+        if line.startswith("start"):
+            print("ready")
+    """
+
+
+def test_any_output_is_ignored_or_a_move_or_a_clear_fault(write, ready, ask):
+    agent = ready(_python(write("bot.py", PARROT)))
+    words = st.binary(min_size=1, max_size=9) | st.text(min_size=1, max_size=3).map(str.encode)
+
+    @settings(max_examples=60, deadline=None)
+    @given(st.binary(max_size=30).filter(lambda text: b"move" not in text), words)
+    @example(b"ready", b"3")
+    @example(b"", b"9" * 5000)
+    @example(b"", "\N{SUPERSCRIPT TWO}".encode())
+    def check(chatter, word):
+        word = b"".join(word.split()) or b"?"
+        Path("lines").write_bytes(chatter + b"\nmove " + word + b"\n")
+        try:
+            answer = ask(agent)
+        except Fault as fault:
+            answer = (fault.kind, fault.detail.rpartition("; ")[2])
+        if word in (b"0", b"1", b"2", b"3", b"4", b"5", b"6"):
+            assert answer == int(word)
+        else:  # other spellings of a column will do
+            assert answer in (*range(7), ("illegal_move", "a move is a column from 0 to 6"))
+
+    check()

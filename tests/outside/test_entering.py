@@ -42,6 +42,7 @@ def _agents(agents):
         (CHOOSE, "python"),
         ("class Mine:\n def choose(self, p, c): pass", "python"),
         ("def best(position, context): pass", "python"),
+        (CHOOSE + "\ndef count(obstacles): pass", "python"),
         ("from elsewhere import choose", "python"),
         ("def score(board, weights, info): pass", "python"),
         ("def agent(obs, config): pass", "kaggle"),
