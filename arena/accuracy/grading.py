@@ -125,8 +125,8 @@ def _grade_config(
         table.attrs["method"] = (
             f"Graded against perfect play: the same {plural(len(puzzles), 'solved position')} for "
             f"every agent, from random games, after {marks['ply'].min() - 1} to "
-            f"{marks['ply'].max() - 1} plies. Differences are from {baseline}."
-        )
+            f"{marks['ply'].max() - 1} plies."
+        ) + f" Differences are from {baseline}." * (len(names) > 1)
         files.write_table(folder, table, marks, experiment)
         files.write_positions(folder, puzzles, marks)
     return table

@@ -22,13 +22,14 @@ _KEY = (
 
 def summary(table: pd.DataFrame) -> str:
     folder: Path = table.attrs["folder"]
-    compared = "difference" in table
+    of_run = "difference" not in table
+    compared = not of_run and len(table) > 1
     header = ["Agent", "Accuracy", "95% interval", "Decisions", "W>D", "W>L", "D>L"]
     header += ["Difference", "95% interval"] if compared else ["Not graded"]
     ranked = table.sort_values("accuracy", ascending=False, kind="stable")
     rows = [_cells(row, compared) for row in records(ranked)]
     where = f"Table and plot: {folder}"
-    if not compared:
+    if of_run:
         where += f"\nFull report:    {folder / 'report.html'}"
     method = textwrap.fill(one_line(table.attrs["method"]), _WIDEST_TEXT)
     return f"{method}\n\n{''.join(Table('', header, rows, names=1).terminal())}\n{_KEY}\n\n{where}"

@@ -4,6 +4,7 @@ from typer.testing import CliRunner
 
 import arena
 from arena.accuracy import grade
+from arena.accuracy.summary import summary
 from arena.cli.app import app
 
 CONFIG = {
@@ -62,3 +63,11 @@ def test_a_runs_own_files_are_not_overwritten(tmp_path):
     (tmp_path / "run.sqlite").touch()
     with pytest.raises(arena.InputError, match="holds a run"):
         grade(CONFIG, tmp_path)
+
+
+def test_a_lone_agent_is_compared_with_nobody(tmp_path):
+    alone = {"game": "tictactoe", "agents": {"Stupid": {"type": "stupid"}}}
+    printed = summary(grade(alone, tmp_path, positions=5, jobs=1, progress=False))
+    assert "Stupid" in printed
+    assert "Difference" not in printed
+    assert "report.html" not in printed
