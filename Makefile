@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP_FLAGS := --quiet --disable-pip-version-check --no-compile
+PIP_FLAGS := --quiet --disable-pip-version-check
+
+# The tests start many processes, and each would otherwise compile our sources again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint results
 

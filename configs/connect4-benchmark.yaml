@@ -5,8 +5,7 @@ agents:
   OurAgent:
     type: minimax
     depth: 2
-    heuristic: consecutive
-    weights: [1, 25, 100]
+    heuristic: consecutive    # with its default weights, 1/25/100
     sweep:
       move_order: [left_to_right, centre_first]
 opponents: [StupidAI, RandomAI, MonteCarloAI]

@@ -17,7 +17,7 @@ from arena.games.connect4 import (
 from arena.native.bits import popcount
 from arena.native.portable import portable
 
-from .registry import Floats, heuristic
+from .registry import DECISIVE, Floats, heuristic
 
 Counts = tuple[int, int, int]  # of ones, twos and threes
 
@@ -44,7 +44,6 @@ _LINES_THROUGH = Counter(cell for line in _LINES for cell in line)
 _PLANES = tuple(sum(c for c, lines in _LINES_THROUGH.items() if lines >> n & 1) for n in range(4))
 
 _ODD_ROWS = BOTTOM_ROW * 0b010101  # counted from 1 at the bottom
-_DECISIVE = 1e15  # above any weighted total, below a win that the search has seen
 
 
 @portable
@@ -137,11 +136,11 @@ def threats(state: Connect4, table: Floats, last_move: int) -> float:
     empty, playable = BOARD & ~filled, (filled + BOTTOM_ROW) & BOARD
     ours, theirs = winning_cells(mover, empty), winning_cells(waiter, empty)
     if ours & playable:
-        return _DECISIVE
+        return DECISIVE
     forced = theirs & playable
     options = forced if forced else playable
     if popcount(forced) > 1 or options & ~(theirs >> UP) == 0:
-        return -_DECISIVE
+        return -DECISIVE
     our_rows = _ODD_ROWS if popcount(filled) % 2 == 0 else ~_ODD_ROWS
     return _weighed(
         _prospects(mover, ours & ~playable, theirs, our_rows),

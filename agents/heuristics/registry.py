@@ -20,7 +20,10 @@ Score = Callable[[Any, Floats, int], float]
 """(state, table, last move) to the score of an unfinished state, for the side to move."""
 
 # Whole weights up to this size keep every total exact in a float.
-_EXACT_WEIGHT = 10**13
+_EXACT_WEIGHT = 10**11
+
+DECISIVE = 1e14
+"""For a result that a heuristic is sure of: above any total, below a win that the search has seen."""
 
 
 class Evaluator(NamedTuple):

@@ -16,12 +16,10 @@ from arena.games.subboard import CELLS, CODES, LINE_DIGITS, empty_cells
 from arena.games.tictactoe import TICTACTOE, TicTacToe
 from arena.native.portable import portable
 
-from .registry import Floats, heuristic
+from .registry import DECISIVE, Floats, heuristic
 
 Marks = npt.NDArray[np.bool_]  # by code, line and place along it
 Features = Callable[[Marks, Marks], list[Any]]  # (own, other) to counts by code, one a weight
-
-_DECISIVE = 1e15  # above any weighted total, below a win that the search has seen
 
 
 def _runs(own: Marks, other: Marks) -> list[Any]:
@@ -106,10 +104,10 @@ def tactics(state: NineBoard, table: Floats, last_move: int) -> float:
         return 0.0
     here = state.code(state.forced)
     if table[_CAN_WIN + CODES * state.turn + here]:
-        return _DECISIVE
+        return DECISIVE
     deadly = 0
     for board in range(CELLS):
         deadly |= int(table[_CAN_WIN + CODES * (1 - state.turn) + state.code(board)]) << board
     if empty_cells(here) & ~deadly == 0:
-        return -_DECISIVE
+        return -DECISIVE
     return nine_boards(state, table, last_move)

@@ -135,7 +135,8 @@ class UserHeuristic:
         board, weights = words[_BOARD:end].reshape(self._game.shape), words[end:].view(np.float64)
         try:
             info = Info(header[_TO_MOVE], self._moves[last_move])
-            return _as_score(self._function(board, weights, info))
+            with np.errstate(divide="raise", invalid="raise"):  # as when compiled
+                return _as_score(self._function(board, weights, info))
         except BaseException:  # ctypes would turn it into a silent zero
             return math.nan
 

@@ -57,6 +57,10 @@ class Minimax(Agent[MinimaxOptions]):
         budgets = [name for name in ("time", "nodes") if getattr(self.options, name)]
         return " or ".join(budgets) if budgets and self.options.depth else None
 
+    @property
+    def thinking_time(self) -> float | None:
+        return None if self.options.depth or self.options.nodes else self.options.time
+
     def identity(self) -> dict[str, Any]:
         identity = super().identity()
         if self._own_heuristic:

@@ -47,6 +47,10 @@ class Mcts(Sampler[MctsOptions]):
     def timed(self) -> bool:
         return self.options.time is not None
 
+    @property
+    def thinking_time(self) -> float | None:
+        return None if self.options.simulations else self.options.time
+
     def prepare(self) -> None:
         self._simulations = self.options.effective(self.game)["simulations"] or _ENDLESS
         size = min(_MOST_NODES, (self._simulations + 1) * len(self.game.moves) + 2 * MAX_MOVES)

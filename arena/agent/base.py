@@ -103,6 +103,11 @@ class Agent(ABC, Generic[OptionsT]):
         """The budget options that a depth may always beat; the run warns when it did."""
         return None
 
+    @property
+    def thinking_time(self) -> float | None:
+        """The seconds that it means to spend on a move, if it has such a budget."""
+        return None
+
     def identity(self) -> dict[str, Any]:
         """The options that decide how it plays. Name no path here: `files` count by content."""
         return self.options.model_dump(mode="json", exclude_defaults=True)
@@ -112,7 +117,7 @@ class Agent(ABC, Generic[OptionsT]):
         return []
 
     def warnings(self) -> list[str]:
-        """What the user should hear before a run. Asked after `prepare` and `check_opening`."""
+        """What the user should hear before a run. Asked after `check_opening`, prepared or not."""
         return []
 
     def check_opening(self, opening: Position) -> None:

@@ -56,7 +56,8 @@ class Options(BaseModel):
         annotation = cls.model_fields[str(info.field_name)].annotation
         choices = list(_choices(annotation))
         if get_origin(annotation) is Literal:
-            if (choice := find(value, choices)) is None:
+            off = str(value).lower() in ("false", "off", "no")
+            if (choice := find("none" if off and "none" in choices else value, choices)) is None:
                 raise ValueError(unknown("choice", value, choices))
             return choice
         return (find(value, choices) or value) if isinstance(value, str) else value

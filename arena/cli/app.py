@@ -1,12 +1,11 @@
 """The `arena` command: every module's commands under one name."""
 
-import importlib
-import importlib.util
 from typing import Annotated
 
 import typer
 
 from ..version import VERSION
+from . import accuracy, analyse, bench, catalogue, connect, play, report, run, tune
 
 app = typer.Typer(
     help="Find out which board-game agent is stronger, and how sure that is.",
@@ -17,19 +16,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _name in (
-    "run",
-    "report",
-    "analyse",
-    "catalogue",
-    "play",
-    "tune",
-    "accuracy",
-    "connect",
-    "bench",
-):
-    if importlib.util.find_spec(f"{__package__}.{_name}"):
-        app.add_typer(importlib.import_module(f"{__package__}.{_name}").commands)
+for _module in (run, report, analyse, catalogue, play, tune, accuracy, connect, bench):
+    app.add_typer(_module.commands)
 
 
 def _print_version(wanted: bool) -> None:

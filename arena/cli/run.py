@@ -73,7 +73,7 @@ def match(
     scheduler: Scheduler = None,
 ) -> None:
     """Play two agents against each other, without a config."""
-    from ..api import match_experiment
+    from ..experiment.match import match_experiment
 
     settings: dict[str, Any] = {
         "seeds": seeds or (_SPRT_SEEDS if sprt else None),
@@ -107,7 +107,9 @@ def _carry_out(experiment: "Experiment", out: Path | None, how: "How", dry_run: 
     try:
         results = run_experiment(experiment, folder, how)
     except KeyboardInterrupt:
-        print(f"Interrupted. The same command goes on from the games in {folder}.", file=sys.stderr)
+        again = ", but starts its --redo afresh" if how.redo else ""
+        message = f"Interrupted. The same command goes on from the games in {folder}{again}."
+        print(message, file=sys.stderr)
         raise
     from ..report import summary
 

@@ -32,11 +32,9 @@ KEYS = ("game", "agents", "opponents", *Settings.model_fields)
 _LONGEST_FOLDER_NAME = 100  # in bytes
 
 
-def load_experiment(
-    config: Config, sets: Sequence[str] = (), *, name: str | None = None
-) -> Experiment:
+def load_experiment(config: Config, sets: Sequence[str] = ()) -> Experiment:
     """Read a path, a shipped config's name or a dict. Every mistake is in one `InputError`."""
-    return experiment_of(read_document(config, sets, name=name))
+    return experiment_of(read_document(config, sets))
 
 
 class Document(NamedTuple):
@@ -49,17 +47,19 @@ class Document(NamedTuple):
     mistakes: Mistakes
 
 
-def read_document(config: Config, sets: Sequence[str] = (), *, name: str | None = None) -> Document:
+def read_document(
+    config: Config, sets: Sequence[str] = (), *, name: str | None = None, source: str = "config"
+) -> Document:
     mistakes = Mistakes()
     if isinstance(config, Mapping):
-        values, text, folder = from_python(config, Where("config")), "", Path.cwd()
+        values, text, folder = from_python(config, Where(source)), "", Path.cwd()
         name = name or f"{values.get('game')}-{digest(to_yaml(values))[:8]}"
     else:
         file, folder = _locate(config)
         text, name = read_text(file, MAX_CONFIG_BYTES), name or file.stem
         values = _as_config(parse(text, str(file), mistakes), file)
     for assignment in sets:
-        apply_set(values, assignment, mistakes)
+        apply_set(values, assignment, KEYS, mistakes)
     shown = text if text and not sets else to_yaml(values)
     return Document(values, folder, folder_name(name, *sets), shown, mistakes)
 
@@ -85,6 +85,8 @@ def _locate(config: str | os.PathLike[str]) -> tuple[Path, Path]:
     for candidate in (given, f"{given}.yaml", f"{given}.yml"):
         if os.path.exists(candidate) and not os.path.isdir(candidate):  # noqa: PTH110, PTH112
             return Path(candidate), Path(candidate).absolute().parent
+    if os.path.isdir(given) and not find(given, shipped):  # noqa: PTH112
+        raise InputError(f"{given} is a folder; name a config file")
     if name := find(re.sub(r"^configs[/\\]|\.ya?ml$", "", given), shipped):
         return shipped[name], Path.cwd()
     raise InputError(

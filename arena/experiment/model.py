@@ -20,6 +20,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
+def file_digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
 class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -36,6 +41,7 @@ class AgentSpec(_Frozen):
     swept: dict[str, Any] = {}  # this variant's value of each swept option
     tune: dict[str, Any] = {}  # the config's `tune` key, as written
     files: tuple[str, ...] = ()  # the user's files that count towards `key`
+    file_digests: tuple[str, ...] = ()  # of their contents then
     timed: bool = False
     optional_budget: str | None = None
     status: Literal["ok", "broken"] = "ok"

@@ -1,5 +1,6 @@
 """`--set KEY=VALUE`: changing a config without editing it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..errors import InputError
@@ -12,7 +13,7 @@ from .mistakes import Mistakes, Where
 ROSTERS = ("agents", "opponents")
 
 
-def apply_set(config: Map, assignment: str, mistakes: Mistakes) -> None:
+def apply_set(config: Map, assignment: str, keys: Sequence[str], mistakes: Mistakes) -> None:
     where = Where(f"--set {assignment}")
     path, equals, text = assignment.partition("=")
     if not equals or not path.strip():
@@ -21,6 +22,8 @@ def apply_set(config: Map, assignment: str, mistakes: Mistakes) -> None:
     head, _, rest = path.strip().partition(".")
     key = find(head, config) or head
     try:
+        if not find(key, keys) and key not in config:
+            raise ValueError(f"{unknown('key', key, keys)}. An option is set as agents.NAME.OPTION")
         if not rest:
             config.put(key, value, where)
         elif fold(key) in ROSTERS:
@@ -40,13 +43,13 @@ def _set_in_roster(entries: Map, path: str, value: Any, where: Where) -> None:
         if name := find(".".join(steps[:length]), entries):
             break
     else:
-        if len(steps) > 1:
+        if len(steps) > 1 or value is None:
             raise ValueError(unknown("agent", steps[0], entries))
         name, length = path, 1
     if steps[length:]:
         _set_option(entries[name], steps[length:], value, where)
     elif value is None:
-        entries.pop(name, None)
+        del entries[name]
     else:
         entries.put(name, value, where)
 

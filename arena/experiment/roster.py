@@ -132,6 +132,8 @@ def agent_argument(text: str) -> Any:
     inline = text if text.lstrip().startswith("{") else f"{{{text}}}"
     value = parse(inline, "agent", mistakes, numbered=False)
     mistakes.raise_any()
+    if isinstance(value, Map) and any(":" in key and value[key] is None for key in value):
+        raise InputError(f"{text}: put a space after each colon, as in {{type: minimax, depth: 4}}")
     return value
 
 

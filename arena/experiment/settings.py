@@ -102,9 +102,15 @@ def _switch(value: Any) -> Any:
     return ({} if value else None) if isinstance(value, bool) else value
 
 
+def _plies_or_file(value: Any) -> Any:
+    if isinstance(value, int | str):
+        return {"plies" if str(value).lstrip("-").isdigit() else "file": value}
+    return value
+
+
 class Settings(Options):
     seeds: Annotated[tuple[int, ...], BeforeValidator(_seeds)] = tuple(range(DEFAULT_SEEDS))
-    openings: OpeningsSection = OpeningsSection()
+    openings: Annotated[OpeningsSection, BeforeValidator(_plies_or_file)] = OpeningsSection()
     time_limit: Seconds | None = None
     memory_limit: Annotated[int, BeforeValidator(_bytes)] | None = None
     on_fault: Literal["forfeit", "random_move"] = "forfeit"

@@ -2,7 +2,6 @@
 
 import contextlib
 import glob
-import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from . import dotted
 from .document import Map, plain
 from .entries import is_python_object
 from .mistakes import Mistakes, explain
-from .model import AgentSpec, digest
+from .model import AgentSpec, digest, file_digest
 from .shipped import agents_by_game, shipped_agents
 
 HARNESS_KEYS = ("type", "sweep", "tune", "depends", "about")
@@ -47,7 +46,7 @@ def resolve(name: str, definition: Map, setting: Setting) -> tuple[AgentSpec, Ag
     try:
         agent = kind(setting.game, options)
         files = list(dict.fromkeys([*agent.files(), *_dependencies(depends, setting.folder)]))
-        contents = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
+        contents = [file_digest(file) for file in files]
     except (InputError, OSError) as error:
         raise BadOptions(("", str(error))) from None
     spec = AgentSpec(
@@ -59,6 +58,7 @@ def resolve(name: str, definition: Map, setting: Setting) -> tuple[AgentSpec, Ag
         randomness=agent.randomness,
         tune=tune or {},
         files=tuple(map(str, files)),
+        file_digests=tuple(contents),
         timed=agent.timed,
         optional_budget=agent.optional_budget,
     )

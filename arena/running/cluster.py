@@ -27,6 +27,7 @@ _SECONDS_BETWEEN_COUNTS = 1
 @contextlib.contextmanager
 def cluster_pool(scheduler: Any, experiment: Experiment) -> Iterator["ClusterPool"]:
     """`scheduler` is an address, or a client that stays open afterwards."""
+    scheduler = getattr(scheduler, "scheduler_address", scheduler)  # a cluster object
     with contextlib.ExitStack() as stack:
         client = (
             stack.enter_context(_connected(scheduler)) if isinstance(scheduler, str) else scheduler

@@ -3,9 +3,11 @@
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from time import monotonic
 
+from ..errors import ArenaError
 from ..records import GameRecord
 from ..store import Matchup, Store
 from .batch import Played, play_batch
+from .edits import EditWatch
 from .pool import Pool
 from .progress import Progress
 from .schedule import Lane, Schedule
@@ -21,6 +23,13 @@ def play_schedule(schedule: Schedule, pool: Pool, store: Store, *, progress: boo
     out: dict[Future[Played], tuple[Lane, list[int]]] = {}
     unsaved: list[tuple[Matchup, GameRecord]] = []
     done, committed = 0, monotonic()
+
+    watch = EditWatch(agent for lane in schedule.lanes if lane.unfinished for agent in lane.pairing)
+
+    def commit() -> None:
+        watch.look()
+        store.add(game for game in unsaved if watch.edited.keys().isdisjoint(game[0]))
+        unsaved.clear()
 
     def seconds_left() -> float | None:
         work = schedule.seconds_of_work()
@@ -41,10 +50,14 @@ def play_schedule(schedule: Schedule, pool: Pool, store: Store, *, progress: boo
                     unsaved += schedule.settle(*out.pop(future), played)
                     done += len(played.records)
                 if unsaved and monotonic() - committed >= _SECONDS_BETWEEN_COMMITS:
-                    store.add(unsaved)
-                    unsaved, committed = [], monotonic()
+                    commit()
+                    committed = monotonic()
+                    if watch.edited:
+                        break
                 bar.update(done, done + schedule.unfinished, seconds_left)
     finally:
         for future in out:
             future.cancel()
-        store.add(unsaved)
+        commit()
+    for file in watch.edited.values():
+        raise ArenaError(f"{file} changed during the run; the same command plays its new version")

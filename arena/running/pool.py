@@ -55,9 +55,9 @@ def available_cores() -> int:
 
 
 def worker_count(jobs: int | None) -> int:
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}")
-    return jobs or available_cores()
+    if jobs is not None and jobs not in range(1, MAX_JOBS + 1):
+        raise InputError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs!r}")
+    return int(jobs or available_cores())
 
 
 class _Process:

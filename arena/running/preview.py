@@ -10,9 +10,11 @@ from ..store import FILE_NAME, NothingStored, open_store
 from ..text import plural, shorten
 from .run import How
 from .schedule import Schedule
+from .vetting import vetted
 
 
 def describe_run(experiment: Experiment, folder: Path, how: How) -> str:
+    vetted(experiment, load=False)
     game, schedule = find_game(experiment.game), _schedule(experiment, folder, how)
     lines = [f"{game.title}, {plural(len(experiment.seeds), 'seed')}, both seats", ""]
     for title, roster in (("Agents", experiment.agents), ("Opponents", experiment.opponents)):

@@ -14,13 +14,18 @@ class CouldBeSkipped(InputError):
     """Some agents cannot be loaded, though the others could play without them."""
 
 
-def vetted(experiment: Experiment, *, skip_broken: bool = False) -> Experiment:
-    """The experiment with each agent's `status` and `notes` filled in."""
+def vetted(experiment: Experiment, *, skip_broken: bool = False, load: bool = True) -> Experiment:
+    """The experiment with each agent's `status` and `notes` filled in.
+
+    Without `load` nothing is compiled or run, and so less is found.
+    """
     game = find_game(experiment.game)
     by_length = {len(opening.split()): opening for opening in experiment.openings}
     openings = [Position.parse(game, opening) for opening in by_length.values()]
     distinct = {spec.key: spec for spec in experiment.entrants}
-    findings = {key: _vet(spec, openings, experiment.limits) for key, spec in distinct.items()}
+    findings = {
+        key: _vet(spec, openings, experiment.limits, load) for key, spec in distinct.items()
+    }
     agents, opponents = (
         tuple(spec.model_copy(update=findings[spec.key]) for spec in roster)
         for roster in (experiment.agents, experiment.opponents)
@@ -30,7 +35,9 @@ def vetted(experiment: Experiment, *, skip_broken: bool = False) -> Experiment:
     return checked
 
 
-def _vet(spec: AgentSpec, openings: list[Position], limits: Limits) -> dict[str, object]:
+def _vet(
+    spec: AgentSpec, openings: list[Position], limits: Limits, load: bool
+) -> dict[str, object]:
     with contextlib.closing(spec.build(openings[0].game)) as agent:
         agent.memory_limit = limits.memory_limit
         try:
@@ -39,10 +46,20 @@ def _vet(spec: AgentSpec, openings: list[Position], limits: Limits) -> dict[str,
         except InputError as error:
             raise InputError(f"{spec.name}: {error}") from None
         try:
-            agent.prepare()
+            if load:
+                agent.prepare()
         except InputError as error:
             return {"status": "broken", "notes": (str(error),)}
-        return {"notes": tuple(agent.warnings())}
+        return {"notes": (*agent.warnings(), *_too_slow(agent.thinking_time, limits.time_limit))}
+
+
+def _too_slow(seconds: float | None, limit: float | None) -> list[str]:
+    if seconds is None or limit is None or seconds < limit:
+        return []
+    return [
+        f"thinks for {seconds:g} s, so it will lose on the time_limit of {limit:g} s; "
+        "set its `time` a little below that"
+    ]
 
 
 def _announce(experiment: Experiment, skip_broken: bool) -> None:

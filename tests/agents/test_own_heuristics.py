@@ -41,6 +41,10 @@ def raises(board, weights, info):
     import json
     return json.loads("{" if board[5, 4] == 1 and board[5, 2] == 2 else "0")
 
+def divides(board, weights, info):
+    import json
+    return 1 / (board == 3).sum()
+
 def forgetful(board, weights, info):
     pass
 
@@ -101,6 +105,7 @@ def test_even_infinity_ranks_below_a_win(file, new_agent):
         ("nan", "returned NaN in the position '4 2'"),
         ("outside", r"raised IndexError: .*\(line \d+\) in the position '4 2'"),
         ("raises", "raised JSONDecodeError.* in the position '4 2'"),
+        ("divides", "raised FloatingPointError.* in the position '0 0'"),
         ("forgetful", "returned None, which is no score, in the position '0 0'"),
         ("short", r"must take \(board, weights, info\)"),
         ("mien", "unknown function 'mien'; did you mean 'mine'"),

@@ -60,6 +60,8 @@ def test_version_list_and_perft(cli):
         (["match", "chess", "RandomAI", "RandomAI"], "unknown game 'chess'"),
         (["match", "connect4", "RandomAI", "{type: minimax"], "not valid YAML"),
         (["match", "connect4", "RandomAI", "StupidAI", "--seeds", "0"], "1 to 1,000,000 seeds"),
+        (["match", "connect4", "OurAgent,WinLoss", "RandomAI"], "one AGENT a side"),
+        (["match", "connect4", "{type:minimax}", "RandomAI"], "a space after each colon"),
         (["analyse", "connect4", "3 9"], "move 2 of '3 9'"),
         (["analyse", "connect4", "--positions", "none.txt"], "cannot be read"),
         (["perft", "connect4", "-1"], "0 or more"),

@@ -57,7 +57,7 @@ HEAD = "game: connect4\nopponents: [RandomAI]\nagents:\n  A:\n    type: minimax\
         ("seeds: 1e12", "seeds: there must be 1 to 1,000,000 seeds"),
         ("seeds: [1, 1]", "seeds: seed 1 is listed 2 times"),
         ("seeds: [-1]", "seeds: a seed is a whole number from 0"),
-        ("openings: 4", "openings: must be a mapping with the keys plies, file"),
+        ("openings: [4]", "openings: must be a mapping with the keys plies, file"),
         ("openings: {plys: 4}", "openings: .*did you mean 'plies'"),
         ("openings: {plies: 42}", "openings: Connect Four lasts at most 42 plies"),
         ("openings: {file: book.txt}", "openings: there is no file"),
@@ -123,6 +123,8 @@ def test_runaway_sizes_are_refused(load):
         ("seeds", "write KEY=VALUE"),
         ("agents.B.depth=2", "unknown agent 'B'"),
         ("agents.A.dept=2", "agents.A.dept: unknown option"),
+        ("opponents.RandmAI=null", "unknown agent 'RandmAI'; did you mean"),
+        ("depth=4", "unknown key .*agents.NAME.OPTION"),
         ("game.x=2", "connect4 has no part 'x'"),
     ],
 )

@@ -9,8 +9,8 @@ import arena
 from arena.experiment.load import load_experiment
 from arena.running import pool
 from arena.running.preview import describe_run
-from arena.running.run import How
-from arena.store import FORMAT_VERSION, locked
+from arena.running.run import How, play_missing
+from arena.store import FORMAT_VERSION, locked, open_store
 
 CONFIG = {
     "game": "connect4",
@@ -125,3 +125,20 @@ def test_more_workers_than_cores_is_warned_about_only_for_timed_games(
     assert not caplog.messages
     play(CHEAP | {"time_limit": 60}, tmp_path, jobs=2)
     assert "2 workers share 1 core" in caplog.text
+
+
+def test_games_of_a_file_that_is_edited_mid_run_are_not_stored(stored, tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text("def choose(position, context): return position.legal_moves[0]")
+    experiment = load_experiment(CHEAP | {"agents": [str(file), "RandomAI"]})
+    file.write_text("def choose(position, context): return position.legal_moves[-1]")
+    with open_store(tmp_path, create=True) as store:
+        with pytest.raises(arena.ArenaError, match=r"mine\.py changed during the run"):
+            play_missing(experiment, store, How(jobs=1, progress=False))
+    assert stored(tmp_path).empty
+
+
+def test_thinking_past_the_time_limit_is_warned_about(tmp_path, caplog):
+    config = {"game": "isolation", "agents": ["Mobility", "RandomAI"], "time_limit": 1}
+    describe_run(load_experiment(config), tmp_path, How())
+    assert "Mobility: thinks for 20 s, so it will lose on the time_limit of 1 s" in caplog.text
