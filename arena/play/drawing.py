@@ -32,6 +32,8 @@ class _Drawing:
         rows = picture(scene.position).cells
         self._cells = {(row, column): rows[row][column] for row, column in self._game.squares()}
         self._mover_colour = PLAYER_COLOURS[scene.position.to_move]
+        legal = scene.position.legal if scene.choosing else ()
+        self._choices = {self._game.move_texts[move] for move in legal}
 
     def everything(self, move: int | None, button: int | None) -> Image.Image:
         canvas, layout, scene = self._canvas, self._layout, self._scene
@@ -93,6 +95,8 @@ class _Drawing:
         elif cell.content == EMPTY and not (self._game.row_labels or self._game.column_labels):
             colour = self._mover_colour if offered else _FAINT
             canvas.text(box, cell.move or "", 7 + size / 10, colour, bold=offered)
+        elif cell.content == BLOCKED and cell.move in self._choices:  # a move that takes away
+            canvas.text(box, cell.move, 7 + size / 5, _PAPER, bold=True)
         elif offered:
             canvas.disc(centre, size * 0.09, blend(self._mover_colour, _PAPER, 0.6))
 
