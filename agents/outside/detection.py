@@ -7,6 +7,7 @@ from pathlib import Path
 
 _COURSE_WORDS = re.compile(r"\bconnect4Player\b|def play\(\s*self,\s*env\b")
 _PYTHON_WORDS = re.compile(r"\b(choose|legal_moves)\b|\bimport arena\b|\bfrom arena\b")
+_OBSERVATION = "obs(erv|[^a-z]|$)"  # how a Kaggle agent names its first argument
 _KAGGLE_WORDS = re.compile(r"kaggle|\b(obs|observation|inarow)\b")
 
 
@@ -23,12 +24,14 @@ def kind_of(file: Path, name: str | None) -> str:
     functions = [node for node in definitions.values() if isinstance(node, ast.FunctionDef)]
     if _COURSE_WORDS.search(text) and not (name and (functions or any(map(_chooses, classes)))):
         return "course"
-    if functions and functions[-1].name != "choose" and _takes(functions[-1], "obs(erv|[^a-z]|$)"):
+    if functions and functions[-1].name != "choose" and _takes(functions[-1], _OBSERVATION):
         return "kaggle"
     if "choose" in definitions or any(map(_chooses, classes)):
         return "python"
-    if functions and (_takes(functions[-1], "pos") or _required(functions[-1]) > 2):
+    if functions and _takes(functions[-1], "pos"):
         return "python"
+    if functions and _required(functions[-1]) > 2:
+        return "kaggle" if any(_takes(each, _OBSERVATION) for each in functions) else "python"
     if _KAGGLE_WORDS.search(text):
         return "kaggle"
     return "kaggle" if functions and not _PYTHON_WORDS.search(text) else "python"

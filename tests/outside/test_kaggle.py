@@ -102,3 +102,15 @@ def test_a_missing_kaggle_package_is_named(write, ready):
 def test_it_plays_only_connect_four(write, ready):
     with pytest.raises(arena.InputError, match="plays connect4, not isolation"):
         ready(write("main.py", "def agent(obs, config): return 0"), "isolation")
+
+
+@pytest.mark.parametrize(
+    ("source", "error"),
+    [
+        ("def act(obs): return 3\ndef drop(grid, column, mark): pass", "move the agent to the end"),
+        ("%%writefile main.py\ndef act(obs): return 3", r'^File "[^"]*main\.py", line 1'),
+    ],
+)
+def test_a_submission_that_could_never_play_says_why(source, error, write, ready):
+    with pytest.raises(arena.InputError, match=error):
+        ready(write("main.py", source))

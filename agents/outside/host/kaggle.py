@@ -2,10 +2,11 @@
 
 import ast
 import functools
+import inspect
 import sys
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import Any, cast
 
 from .compatibility import restore_numpy_aliases
 from .interface import Failure, Line, Player, Source, Turn
@@ -44,7 +45,17 @@ class Loader:
         callables = [name for name, value in namespace.items() if callable(value)]
         candidates = callables if self._source.name else callables[-1:]
         wanted = "its last function must be like agent(observation, configuration)"
-        return functools.partial(self._play, self._source.pick(namespace, candidates, wanted))
+        agent = self._source.pick(namespace, candidates, wanted)
+        if (
+            inspect.isfunction(agent)
+            and agent.__code__.co_argcount - len(agent.__defaults__ or ()) > 2
+        ):
+            label = self._source.label
+            raise Failure(
+                f"{agent.__name__} needs more than (observation, configuration). Kaggle plays a "
+                f"file's last function: move the agent to the end, or name it as {label}:NAME"
+            )
+        return functools.partial(self._play, agent)
 
     def _play(self, agent: Any, turn: Turn) -> int:
         position, seconds = turn.position, round(turn.seconds - turn.bank, 6)
@@ -69,7 +80,8 @@ class Loader:
 
 def _compiled(file: Path) -> CodeType:
     """The file's code, with paths into its folder on Kaggle leading to its folder here."""
-    tree = ast.parse(file.read_bytes(), file)
+    # Unlike `ast.parse`, this adds no frame of its own to the user's syntax error.
+    tree = cast(ast.Module, compile(file.read_bytes(), file, "exec", ast.PyCF_ONLY_AST))
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             node.value = node.value.replace(_FOLDER_ON_KAGGLE, file.parent.as_posix())
