@@ -23,7 +23,7 @@ Score = Callable[[Any, Floats, int], float]
 _EXACT_WEIGHT = 10**11
 
 DECISIVE = 1e14
-"""For a result that a heuristic is sure of: above any total, below a win that the search has seen."""
+"""For a result that a heuristic is sure of: above any total, below a win seen by the search."""
 
 
 class Evaluator(NamedTuple):

@@ -132,9 +132,9 @@ def test_games_of_a_file_that_is_edited_mid_run_are_not_stored(stored, tmp_path)
     file.write_text("def choose(position, context): return position.legal_moves[0]")
     experiment = load_experiment(CHEAP | {"agents": [str(file), "RandomAI"]})
     file.write_text("def choose(position, context): return position.legal_moves[-1]")
-    with open_store(tmp_path, create=True) as store:
-        with pytest.raises(arena.ArenaError, match=r"mine\.py changed during the run"):
-            play_missing(experiment, store, How(jobs=1, progress=False))
+    refused = pytest.raises(arena.ArenaError, match=r"mine\.py changed during the run")
+    with open_store(tmp_path, create=True) as store, refused:
+        play_missing(experiment, store, How(jobs=1, progress=False))
     assert stored(tmp_path).empty
 
 
