@@ -1,15 +1,9 @@
-"""Users' Python files: how a config names them, and which other files they pull in."""
+"""Which other files a user's Python file pulls in."""
 
 import ast
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-
-
-def split_reference(reference: str) -> tuple[str, str | None]:
-    """`mine.py:score` as its path and its name. A Windows drive letter is no name."""
-    path, colon, name = reference.strip().rpartition(":")
-    return (path, name) if colon and name.isidentifier() else (reference.strip(), None)
 
 
 def with_siblings(file: Path) -> list[Path]:

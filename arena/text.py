@@ -49,6 +49,12 @@ def pick(what: str, name: object, choices: Iterable[str]) -> str:
     return found
 
 
+def split_reference(reference: str) -> tuple[str, str | None]:
+    """`mine.py:score` as its path and the name in it. A Windows drive letter is no name."""
+    path, _, name = reference.strip().rpartition(":")
+    return (path, name) if path and name.isidentifier() else (reference.strip(), None)
+
+
 def shorten(text: str, width: int = 60) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
 

@@ -51,11 +51,9 @@ def our_games(seeds: int, *agents: Any, jobs: int = 1) -> Callable[[], float]:
     return lambda: games_per_second(config, jobs)
 
 
-def blind_search(depth: int) -> tuple[int, Callable[[], float]]:
-    """Alpha-beta without a heuristic visits the same nodes in every program."""
-    options = {"type": "minimax", "depth": depth, "heuristic": "none"}
-    nodes = timed_move(options, START).decision.nodes
-    return nodes, our_rate(nodes, **options)
+def blind_search(depth: int) -> Callable[[], float]:
+    """Alpha-beta from the start, left to right and without a heuristic, as the peers are set up."""
+    return our_rate(1, type="minimax", depth=depth, heuristic="none")
 
 
 def open_spiel() -> Iterator[Race]:
@@ -83,9 +81,9 @@ def open_spiel() -> Iterator[Race]:
     theirs = rate(10_000, lambda: mcts(10_000).step(start))
     yield Race("MCTS, 10,000 simulations", "OpenSpiel C++", "simulations", ours, theirs)
 
-    nodes, ours = blind_search(12)
-    theirs = rate(nodes, lambda: alpha_beta_search(game, start, lambda _: 0, 12))
-    yield Race("Alpha-beta, depth 12", "OpenSpiel Python", "nodes", ours, theirs)
+    ours = blind_search(12)
+    theirs = rate(1, lambda: alpha_beta_search(game, start, lambda _: 0, 12))
+    yield Race("Alpha-beta, depth 12", "OpenSpiel Python", "searches", ours, theirs)
 
     first, second = (pyspiel.make_uniform_random_bot(seat, seat) for seat in (0, 1))
     ours = our_games(200, {"type": "mcts", "exploration": 1}, "RandomAI")
@@ -103,9 +101,9 @@ def easy_ai() -> Iterator[Race]:
     from easyAI.games.ConnectFour import ConnectFour
 
     search = Negamax(7)
-    nodes, ours = blind_search(7)
-    theirs = rate(nodes, lambda: search(ConnectFour([AI_Player(search), AI_Player(search)])))
-    yield Race("Alpha-beta, depth 7", "easyAI", "nodes", ours, theirs)
+    ours = blind_search(7)
+    theirs = rate(1, lambda: search(ConnectFour([AI_Player(search), AI_Player(search)])))
+    yield Race("Alpha-beta, depth 7", "easyAI", "searches", ours, theirs)
 
 
 def kaggle() -> Iterator[Race]:
@@ -130,6 +128,11 @@ def scaling() -> Iterator[Race]:
         yield Race("Matches, OurAgent v MonteCarloAI, two cores", "one core", "games", two, one)
 
 
+def figure(value: float) -> str:
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:g}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -144,7 +147,7 @@ def main() -> None:
                 laps = [(race.ours(), race.theirs()) for _ in range(ROUNDS)]
                 ours, theirs = (statistics.median(side) for side in zip(*laps, strict=True))
                 ratio = statistics.median(a / b for a, b in laps)
-                figures = f"{ours:,.0f} {race.unit}/s | {theirs:,.0f} | {ratio:,.2f}"
+                figures = f"{figure(ours)} {race.unit}/s | {figure(theirs)} | {figure(ratio)}"
                 print(f"| {race.work} | {race.peer} | {figures} |", flush=True)
         except ImportError as error:
             print(f"| skipped: {error} | | | | |")

@@ -30,9 +30,9 @@ from numba.extending import register_jitable
 from arena.errors import InputError
 from arena.games import MOVER, WAITER, Game, Position, State
 from arena.native.memory import call_at, floats_at, pointer_address, words_at
-from arena.text import shorten, unknown
+from arena.text import shorten, split_reference, unknown
 
-from ..userfiles import split_reference, with_siblings
+from ..userfiles import with_siblings
 from .registry import Evaluator, Floats, compiled
 
 _SCORER, _TO_MOVE, _ROWS, _COLUMNS, _WEIGHT_COUNT, _BOARD = range(6)

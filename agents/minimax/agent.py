@@ -12,9 +12,10 @@ from arena.agent.options import Order, number, order_indices
 from arena.errors import ArenaError
 from arena.games import Game, Position
 from arena.native import rng
+from arena.text import split_reference
 
 from ..heuristics.user import user_heuristic
-from ..userfiles import split_reference, with_siblings
+from ..userfiles import with_siblings
 from . import endgame
 from .cost import HOPELESS_NODES, estimated_nodes
 from .options import MinimaxOptions
@@ -67,6 +68,8 @@ class Minimax(Agent[MinimaxOptions]):
             identity["heuristic"] = {"function": split_reference(self._own_heuristic)[1]}
         if self.options.table == "none":
             identity.pop("table_mb", None)
+        if self.options.tie_break == self.options.move_order:
+            del identity["tie_break"]
         return identity
 
     def files(self) -> list[Path]:

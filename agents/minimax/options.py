@@ -23,10 +23,9 @@ from arena.agent.options import (
     whole_number,
 )
 from arena.games import Game, Position, all_games
-from arena.text import find, plural, unknown
+from arena.text import find, plural, split_reference, unknown
 
 from ..heuristics import Heuristic, default_heuristic, heuristics_for
-from ..userfiles import split_reference
 from . import endgame
 from .scores import MAX_PLY
 
@@ -139,8 +138,7 @@ class MinimaxOptions(Options):
         game = setting_of(info).game
         if info.field_name == "move_order":
             return read_order(value, game, "best_first")
-        order = read_order(value, game, "first", "random", "best_first")
-        return "first" if order == info.data.get("move_order") else order
+        return read_order(value, game, "first", "random", "best_first")
 
     @field_validator("first_move")
     @classmethod

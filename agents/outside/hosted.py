@@ -10,8 +10,9 @@ from pydantic import AfterValidator, ValidationInfo
 from arena.agent import Fault, Setting
 from arena.agent.options import setting_of
 from arena.games import Position
+from arena.text import split_reference
 
-from ..userfiles import split_reference, with_siblings
+from ..userfiles import with_siblings
 from .base import Outside, OutsideOptions
 from .detection import kind_of
 from .host.interface import read_message

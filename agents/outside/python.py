@@ -9,8 +9,9 @@ from pydantic import Field, JsonValue, ValidationInfo, model_validator
 
 from arena.agent import Setting
 from arena.agent.options import setting_of
+from arena.text import split_reference
 
-from ..userfiles import split_reference, with_siblings
+from ..userfiles import with_siblings
 from . import objects
 from .hosted import Hosted, HostedOptions, Reference
 

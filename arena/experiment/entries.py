@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..text import find, fold, shorten
+from ..text import find, fold, shorten, split_reference
 from .document import Map, Seq
 from .mistakes import Mistakes, Where
 from .shipped import agents_by_game
@@ -50,12 +50,6 @@ def source_of(definition: Any) -> str | None:
     command = definition.get("command") if isinstance(definition, Map) else None
     words = " ".join(map(str, command)) if isinstance(command, list) else command
     return file_of(definition) or (words if isinstance(words, str) else None)
-
-
-def split_file(file: str) -> tuple[str, str]:
-    """`mine.py:MyAgent` as the path and the name in it, if any."""
-    path, _, member = file.strip().rpartition(":")
-    return (path, member) if path and member.isidentifier() else (file.strip(), "")
 
 
 def _entries(value: Any, where: Where) -> Iterator[tuple[str, Any, Where, bool]]:
@@ -121,9 +115,9 @@ def _made_up_name(definition: Any, *, fuller: bool = False) -> str:
 
 def _file_name(file: str, fuller: bool) -> str:
     """After the class or the file. A `fuller` name tells it from another of the same name."""
-    text, member = split_file(file)
+    text, member = split_reference(file)
     path = Path(text)
-    name = member if member not in ("", "choose") else path.stem
+    name = member if member and member != "choose" else path.stem
     if "*" in text:
         return f"*/{name.replace('*', '')}".rstrip("/") if fuller else "*"
     owner = path.parent.name or (path.stem if name != path.stem else "")

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..text import find
+from ..text import find, split_reference
 from .document import Map, from_python
-from .entries import split_file
 from .mistakes import Mistakes
 
 log = logging.getLogger(__name__)
@@ -28,7 +27,7 @@ def expand(
         yield name, definition
         return
     key, where = keys[0], definition.where(keys[0])
-    pattern, member = split_file(definition[key])
+    pattern, member = split_reference(definition[key])
     pattern = Path(os.path.expanduser(pattern)).as_posix()  # noqa: PTH111
     wanted = Path.is_dir if find(key, _PATH_KEYS) == "folder" else Path.is_file
     matches = {match: parts for match, parts in _matches(pattern, folder) if wanted(folder / match)}

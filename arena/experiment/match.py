@@ -6,8 +6,9 @@ from typing import Any
 
 from ..errors import InputError
 from ..games import find_game
+from ..text import split_reference
 from .document import from_python
-from .entries import file_of, read_entries, source_of, split_file
+from .entries import file_of, read_entries, source_of
 from .load import experiment_of, read_document
 from .mistakes import Mistakes, Where
 from .model import Experiment
@@ -44,8 +45,8 @@ def _title(name: str, definition: Any) -> str:
     if (file := file_of(definition)) is None:
         command = source_of(definition)
         return "_".join([command, *options]) if command else name
-    path, member = split_file(file)
-    steps = [*Path(path).parent.parts[-2:], Path(path).stem, member, *options]
+    path, member = split_reference(file)
+    steps = [*Path(path).parent.parts[-2:], Path(path).stem, member or "", *options]
     return "_".join(filter(None, (step.strip("*./\\") for step in steps)))
 
 

@@ -121,7 +121,7 @@ def _as_understood(key: str, value: Any, agent: Agent[Any]) -> tuple[str, Any]:
     if isinstance(understood, float) and understood.is_integer():
         understood = int(understood)
     is_path = isinstance(understood, str) and os.path.isabs(understood)  # noqa: PTH117
-    return ".".join([field, *path]), value if is_path else understood
+    return ".".join([field, *path]), value if is_path or understood is None else understood
 
 
 def agent_argument(text: str) -> Any:

@@ -11,6 +11,7 @@ import hashlib
 import logging
 import os
 import pickle
+import re
 import sys
 import uuid
 from collections.abc import Callable
@@ -47,7 +48,9 @@ def sources_digest(package: str) -> str:
 
 
 def _is_compiled(file: Path) -> bool:
-    return file.parent.name in ("native", "games") or b"native." in file.read_bytes()
+    return file.parent.name in ("native", "games") or bool(
+        re.search(rb"from \S*native", file.read_bytes())
+    )
 
 
 def digest_of(code: Callable[..., Any]) -> str:

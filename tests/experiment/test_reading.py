@@ -105,6 +105,15 @@ def test_a_sweep_makes_every_combination(load):
     assert len(experiment.pairings) == 4
 
 
+def test_a_swept_value_keeps_its_name_where_it_changes_nothing(load):
+    orders = "[left_to_right, centre_first]"
+    sweep = f"sweep: {{move_order: {orders}, tie_break: {orders}, depth: [full]}}\n    nodes: 9"
+    agents = load(PLAIN.replace("depth: 3", sweep)).agents
+    assert [a.swept["tie_break"] for a in agents] == ["left_to_right", "centre_first"] * 2
+    assert agents[0].swept["depth"] == "full"
+    assert agents[3].key == load(PLAIN.replace("depth: 3", "nodes: 9")).agents[0].key
+
+
 def test_a_dotted_path_reaches_into_a_default():
     dotted, whole = keys(
         {"type": "minimax", "weights.2": 5}, {"type": "minimax", "weights": [1, 5, 100]}

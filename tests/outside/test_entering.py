@@ -10,7 +10,6 @@ import pytest
 import arena
 from arena.experiment.load import load_experiment
 from arena.experiment.match import match_experiment
-from arena.experiment.match import match_experiment
 from arena.experiment.roster import one_agent
 from arena.games import find_game
 from arena.results import Results

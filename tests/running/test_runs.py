@@ -1,6 +1,8 @@
 """Running into a folder plays only the games that it lacks."""
 
+import shutil
 import sqlite3
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -142,3 +144,13 @@ def test_thinking_past_the_time_limit_is_warned_about(tmp_path, caplog):
     config = {"game": "isolation", "agents": ["Mobility", "RandomAI"], "time_limit": 1}
     describe_run(load_experiment(config), tmp_path, How())
     assert "Mobility: thinks for 20 s, so it will lose on the time_limit of 1 s" in caplog.text
+
+
+def test_a_folder_of_format_1_opens_whole(tmp_path):
+    """Both files were written by release 0.1.0. Never write them again."""
+    data = Path(__file__).parents[1] / "data"
+    shutil.copy(data / "format-1.sqlite", tmp_path / "run.sqlite")
+    results, then = arena.load(tmp_path), pd.read_csv(data / "format-1-games.csv")
+    for column in ("id", "first", "second", "seed", "moves", "result", "ending", "first_nodes"):
+        assert list(results.games[column]) == list(then[column])
+    assert set(results.standings["option.depth"].dropna().astype(int)) == {1, 9}

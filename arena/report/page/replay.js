@@ -78,7 +78,7 @@ function showGame(chosen) {
 function blunderText() {
   const { ply: at, played, better, before, after } = game.blunder;
   const who = players(game)[(at - 1) % 2];
-  return `${who} played ${played}, turning a ${before} into a ${after}. Better: ${better.join(" or ")}.`;
+  return `${who} played ${played}, turning a ${before} into a ${after}. Better: ${better.join(", ")}.`;
 }
 
 function* remarks() {

@@ -1,0 +1,58 @@
+"""Whole commands, timed from outside: start-up, the demo, and runs of up to a million games.
+
+    python benchmarks/scale.py [MOST_GAMES]
+
+Memory is the peak sum over the command and its workers. Run it twice if nothing is compiled yet.
+"""
+
+import contextlib
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+import arena
+from arena.bench.timing import timed_game
+
+BUDGET_SECONDS = 0.02
+
+
+def measure(label: str, *arguments: str) -> None:
+    started, peak = time.perf_counter(), 0
+    line = [sys.executable, "-m", "arena", *arguments]
+    process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while True:
+        with contextlib.suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
+            status = process.wait(0.1)
+            break
+        with contextlib.suppress(psutil.Error):
+            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
+    if status:
+        sys.exit(f"{label} failed")
+    print(f"{label:<44}{time.perf_counter() - started:8.2f} s {peak / 2**20:6.0f} MB", flush=True)
+
+
+def overrun(kind: str) -> None:
+    options = {"type": kind, "time": BUDGET_SECONDS}
+    moves = timed_game(options, arena.position("isolation"), plies=30)
+    worst = max(move.seconds for move in moves) - BUDGET_SECONDS
+    print(f"{f'{kind}: worst overrun of `time`, {len(moves)} moves':<44}{1000 * worst:8.2f} ms")
+
+
+def main() -> None:
+    most = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
+    overrun("minimax")
+    overrun("mcts")
+    with tempfile.TemporaryDirectory() as folder:
+        measure("arena --help", "--help")
+        measure("The demo", "run", "connect4-benchmark", "--out", str(Path(folder, "demo")))
+        for games in (most // 10, most):
+            match = ["match", "connect4", "RandomAI", "StupidAI", "--seeds", str(games // 2)]
+            measure(f"{games:,} games and their report", *match, "--out", f"{folder}/{games}")
+
+
+if __name__ == "__main__":
+    main()
