@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_FLAGS := --quiet --disable-pip-version-check
 
-# The tests start many processes, and each would otherwise compile our sources again.
+# The tests start many processes. The first to import a module compiles it for the rest.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint results
@@ -30,5 +30,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install $(PIP_FLAGS) --editable '.[dev]'
+	$(BIN)/python -m pip install $(PIP_FLAGS) --no-compile --editable '.[dev]'
 	@touch $@ .venv/installed

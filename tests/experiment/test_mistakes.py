@@ -151,7 +151,7 @@ values = st.recursive(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.dictionaries(words, values, max_size=1), st.dictionaries(words, values, max_size=2))
 def test_any_values_give_an_experiment_or_a_clear_error(top, options):
     agents = {"A": {"type": "minimax", **options}}

@@ -51,7 +51,7 @@ def test_the_hint_is_sound_however_weak_the_opponent(command):
 
 
 def test_a_game_without_a_champion_gets_tree_search(monkeypatch):
-    monkeypatch.setattr(lineup, "shipped_agents", lambda game: {})
+    monkeypatch.setattr("arena.experiment.shipped.shipped_agents", lambda game: {})
     assert lineup.strongest(find_game("tictactoe")).type == "mcts"
 
 
