@@ -25,7 +25,7 @@ STEPS: dict[str, dict[str, Any]] = {
     "+ killers": {"killers": True},
     "+ history": {"history": True},
 }
-_TRIES, _QUICK_SECONDS = 3, 0.002
+_TRIES, _QUICK_SECONDS = 5, 0.005
 _COLUMNS = ("positions", "technique", "depth", "nodes", "seconds")
 
 
@@ -45,14 +45,13 @@ def measure(game: Game, deepest: int, seconds: float) -> pd.DataFrame:
 def _by_depth(
     options: dict[str, Any], positions: list[Position], deepest: int, seconds: float
 ) -> Iterator[tuple[int, float, float]]:
-    quick = True  # then one try would mostly time a cold start
+    # One try of a quick search would mostly time a cold start, or the setting of its alarm.
+    quick = True
     for depth in range(1, deepest + 1):
         moves = []
         for position in positions:
-            tries = _TRIES if quick else 1
-            moves.append(
-                timed_move(options | {"depth": depth}, position, tries=tries, limit=seconds)
-            )
+            tries, limit = (_TRIES, None) if quick else (1, seconds)
+            moves.append(timed_move(options | {"depth": depth}, position, tries=tries, limit=limit))
             if moves[-1].decision.budget_spent:
                 return
         count, quick = len(moves), max(move.seconds for move in moves) < _QUICK_SECONDS
