@@ -44,7 +44,7 @@ def break_down(pairs: Pairs, rows: Rows, among: Indices | None = None) -> Breakd
     variety = np.where(sample.size > 1, sample.size / np.maximum(seeds, 1), 0)
     wanted = variety >= variety.max() / 2 if among is None else np.isin(opponents, among)
     pooled = wanted & (seeds > 0)
-    kept = Rows(*(part[pooled[group]] for part in rows))
+    kept = Rows._make(part[pooled[group]] for part in rows)
     values, repeated = _average(kept, np.zeros_like(kept.opponent), 1)
     return Breakdown(
         opponents,

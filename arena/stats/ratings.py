@@ -39,7 +39,7 @@ def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
     field = _Field(len(entrants), agents, opponents, round_robin=not experiment.opponents)
     wins, losses = (2 * _blocks(grid[played]) for grid in (scores, counts - scores))
     independent_pairs = counts[played].sum(axis=1)
-    anchor = _anchor(experiment, field.by_entrant(independent_pairs))
+    anchor = _anchor(experiment, field.by_entrant(independent_pairs.astype(float)))
     met = field.by_entrant(np.ones(len(agents)))
     prior = _PRIOR_GAMES * (1 / met[agents] + 1 / met[opponents])
 
