@@ -72,7 +72,7 @@ def run_experiment(experiment: Experiment, out: Folder | None, how: How) -> "Res
         with open_store(folder, create=True) as store:
             experiment = play_missing(experiment, store, how)
             table = store.games(experiment)
-        from . import report  # pandas and Matplotlib can wait until the games are safe
+        from . import report  # Matplotlib can wait until the games are safe
         from .results import Results
 
         results = Results(folder, experiment, table)

@@ -8,11 +8,13 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ..agent.options import ExistingFile, Number, Options, Seconds, items, number, whole_number
 from ..text import find, shorten, unknown
+from .model import Sprt
 
 DEFAULT_SEEDS = 100
 MAX_SEEDS = 1_000_000
 LARGEST_SEED = 2**53  # exact in a spreadsheet and in JavaScript
 
+_USUAL_SPRT = Sprt()
 _BYTES_IN = {"k": 2**10, "": 2**20, "m": 2**20, "g": 2**30, "t": 2**40}
 
 
@@ -86,10 +88,10 @@ class OpeningsSection(_Section):
 
 
 class SprtSection(_Section):
-    elo0: Annotated[Number, Field(ge=-1000, le=1000)] = 0
-    elo1: Annotated[Number, Field(ge=-1000, le=1000)] = 20
-    alpha: Annotated[Number, Field(gt=0, lt=0.5)] = 0.05
-    beta: Annotated[Number, Field(gt=0, lt=0.5)] = 0.05
+    elo0: Annotated[Number, Field(ge=-1000, le=1000)] = _USUAL_SPRT.elo0
+    elo1: Annotated[Number, Field(ge=-1000, le=1000)] = _USUAL_SPRT.elo1
+    alpha: Annotated[Number, Field(gt=0, lt=0.5)] = _USUAL_SPRT.alpha
+    beta: Annotated[Number, Field(gt=0, lt=0.5)] = _USUAL_SPRT.beta
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:

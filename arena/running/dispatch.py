@@ -59,5 +59,6 @@ def play_schedule(schedule: Schedule, pool: Pool, store: Store, *, progress: boo
         for future in out:
             future.cancel()
         commit()
-    for file in watch.edited.values():
+    if watch.edited:
+        file = next(iter(watch.edited.values()))
         raise ArenaError(f"{file} changed during the run; the same command plays its new version")
