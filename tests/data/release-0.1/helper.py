@@ -1,0 +1,2 @@
+def nth(moves, number):
+    return moves[number % len(moves)]

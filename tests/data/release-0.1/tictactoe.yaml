@@ -1,0 +1,16 @@
+game: tictactoe
+seeds: 3
+memory_limit: 1 GB
+time_limit: 60
+on_fault: random_move
+agents:
+  Stupid: {type: stupid}
+  MonteCarlo: {type: montecarlo, playouts: 200}
+  Mcts: {type: mcts, simulations: 200}
+  Minimax: {type: minimax, sweep: {depth: [2, 3]}, tie_break: random}
+  Budgeted:
+    {type: minimax, nodes: 3000, table: deeper, killers: true, history: true, move_order: best_first}
+  Python: {file: chancy.py, options: {shift: 1}}
+  Command: {type: command, command: python3 bot.py}
+  Solver: {type: solver}
+opponents: [RandomAI]
