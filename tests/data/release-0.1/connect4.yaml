@@ -10,7 +10,6 @@ agents:
     {type: minimax, nodes: 3000, table: deeper, killers: true, history: true, move_order: best_first}
   Python: {file: chancy.py, options: {shift: 1}}
   Command: {type: command, command: python3 bot.py}
-  Solver: {type: solver, nodes: 3000, book: false}
   Scoring: {type: minimax, depth: 2, heuristic: scoring.py:score, weights: [3]}
   Kaggle: {file: submission.py}
   Course: {file: players.py:randomAI}
