@@ -15,7 +15,7 @@ from .experiment.roster import one_agent
 from .games import Position
 from .running import thinking
 from .running.run import How, play_missing
-from .store import locked, open_store
+from .store import open_store
 
 if TYPE_CHECKING:
     from .results import Results
@@ -66,15 +66,15 @@ def run_folder(experiment: Experiment, out: Folder | None) -> Path:
 
 
 def run_experiment(experiment: Experiment, out: Folder | None, how: How) -> "Results":
+    from . import report  # with pandas, which `analyse` does without
+    from .results import Results
+
     folder = run_folder(experiment, out)
     how.games_to_redo(experiment)  # refuses a wrong name before a folder is made
-    with locked(folder):
+    with report.writing_in(folder, report.run_files(experiment)) as own:
         with open_store(folder, create=True) as store:
-            experiment = play_missing(experiment, store, how)
+            experiment = play_missing(experiment, store, how, lambda: report.mark_out_of_date(own))
             table = store.games(experiment)
-        from . import report  # Matplotlib can wait until the games are safe
-        from .results import Results
-
         results = Results(folder, experiment, table)
         report.write(results)
     for warning in results.warnings:

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import filelock
 import numpy as np
+from pydantic import ValidationError
 
 from .errors import ArenaError, InputError
 from .experiment.model import AgentSpec, Experiment
@@ -71,9 +72,12 @@ class Matchup(NamedTuple):
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Be the only one to write in a run folder. The system frees the lock however we die."""
+    file = folder / ".lock"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(folder / ".lock").acquire(timeout=0)
+        if file.is_file() and file.stat().st_size:  # locking would empty it
+            raise InputError(f"{file} is not arena's: move it, or use another folder")
+        lock = filelock.FileLock(file).acquire(timeout=0)
     except filelock.Timeout:
         raise ArenaError(
             f"another arena run is using {folder}: wait for it, or choose another --out"
@@ -94,6 +98,8 @@ def open_store(folder: Path, *, create: bool = False) -> Iterator["Store"]:
         raise InputError(f"{folder} is not a run folder: it has no {FILE_NAME}")
     try:
         with contextlib.closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as connection:
+            # On macOS a plain fsync stops short of the disk. Other systems ignore this.
+            connection.execute("PRAGMA fullfsync = ON")
             _check_format(connection, path, create)
             yield Store(connection, path)
     except sqlite3.Error as error:
@@ -106,19 +112,19 @@ def _check_format(connection: sqlite3.Connection, path: Path, create: bool) -> N
     if version > FORMAT_VERSION:
         raise InputError(
             f"{path} was written by a newer arena (format {version}; this one reads up to "
-            f"{FORMAT_VERSION}): upgrade arena, or choose another folder"
+            f"{FORMAT_VERSION}): use the arena that wrote it, or choose another folder"
         )
     if application == _APPLICATION_ID:
         return
     if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise InputError(f"{path} is another program's database: choose another folder")
     if not create:
-        raise NothingStored(f"{path} holds no run yet")
+        raise NoExperiment(f"{path} holds no run yet")
     connection.executescript(_SCHEMA)
 
 
-class NothingStored(InputError):
-    """The store is empty: its run died before it had written anything."""
+class NoExperiment(InputError):
+    """The store does not say what run it holds: that died at once, or the record is damaged."""
 
 
 def _explained(error: sqlite3.Error, path: Path) -> ArenaError:
@@ -141,8 +147,14 @@ class Store:
     def experiment(self) -> Experiment:
         row = self._db.execute("SELECT json FROM experiment").fetchone()
         if row is None:
-            raise NothingStored(f"{self._path} holds no run yet")
-        return Experiment.model_validate_json(row[0])
+            raise NoExperiment(f"{self._path} holds no run yet")
+        try:
+            return Experiment.model_validate_json(row[0])
+        except ValidationError:
+            raise NoExperiment(
+                f"the description of the run in {self._path} is damaged. Its games are "
+                "untouched: run its config again with this folder as --out, which mends it"
+            ) from None
 
     def set_experiment(self, experiment: Experiment) -> None:
         with self._db:

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ..experiment.model import Experiment
+from ..report import names
 from ..report.files import write_csv, write_text
+from ..report.ownership import OwnFiles
+from ..report.page.accuracy import games_digest
 from ..report.style import save
 from ..stats.sweeps import short_names
 from .judge import RESULT_NAMES, best_moves
@@ -17,27 +19,28 @@ from .puzzles import Puzzle
 
 
 def write_table(
-    folder: Path, table: pd.DataFrame, marks: pd.DataFrame, experiment: Experiment
+    own: OwnFiles, table: pd.DataFrame, marks: pd.DataFrame, experiment: Experiment
 ) -> None:
-    write_csv(folder / "accuracy.csv", table)
-    plot = accuracy_by_move(marks, short_names(experiment))
-    save(plot, folder / "plots" / "accuracy_by_move.png")
+    table_file, plot_file = names.ACCURACY
+    write_csv(own.claim(table_file), table)
+    save(accuracy_by_move(marks, short_names(experiment)), own.claim(plot_file))
 
 
 def write_page_data(
-    folder: Path, table: pd.DataFrame, game_count: int, turning_points: dict[str, Any]
+    own: OwnFiles, table: pd.DataFrame, games: pd.DataFrame, turning_points: dict[str, Any]
 ) -> None:
     """What `report.page.accuracy` reads."""
     data = {
         "method": table.attrs["method"],
-        "game_count": game_count,
+        "game_count": len(games),
+        "digest": games_digest(games),
         "agents": table.astype(object).where(table.notna(), None).to_dict("records"),
         "games": turning_points,
     }
-    write_text(folder / "accuracy.json", [json.dumps(data, allow_nan=False)])
+    write_text(own.claim(names.GRADED_GAMES), [json.dumps(data, allow_nan=False)])
 
 
-def write_positions(folder: Path, puzzles: Sequence[Puzzle], marks: pd.DataFrame) -> None:
+def write_positions(own: OwnFiles, puzzles: Sequence[Puzzle], marks: pd.DataFrame) -> None:
     missed = marks[~marks["kept"]].groupby("group")["agent"].agg("; ".join)
     rows = [
         {
@@ -48,4 +51,4 @@ def write_positions(folder: Path, puzzles: Sequence[Puzzle], marks: pd.DataFrame
         }
         for number, (position, results) in enumerate(puzzles)
     ]
-    write_csv(folder / "positions.csv", pd.DataFrame(rows))
+    write_csv(own.claim(names.GRADED_POSITIONS), pd.DataFrame(rows))

@@ -12,9 +12,11 @@ from ..errors import ArenaError, InputError
 from ..experiment.load import Config, experiment_of, read_document
 from ..experiment.model import Experiment
 from ..games import find_game
+from ..report.names import ACCURACY, GRADED_GAMES, GRADED_POSITIONS
+from ..report.ownership import writing_in
 from ..results import Results, load
 from ..running.pool import LocalPool
-from ..store import FILE_NAME, locked
+from ..store import FILE_NAME
 from ..text import plural
 from . import files, played, tally
 from .judge import Court, solver_of
@@ -69,7 +71,7 @@ def _grade_run(
 ) -> pd.DataFrame:
     if not (folder / FILE_NAME).is_file():  # before the lock leaves a file there
         raise InputError(f"{folder} is not a run folder: it has no {FILE_NAME}")
-    with locked(folder):
+    with writing_in(folder, [*ACCURACY, GRADED_GAMES]) as own:
         results = load(folder)
         experiment, stored = results.experiment, results.findings.table
         if stored.empty:
@@ -83,8 +85,8 @@ def _grade_run(
         agents = [spec.name for spec in experiment.entrants if spec.status == "ok"]
         table = tally.by_agent(marks, agents)
         table.attrs["method"] = _describe_sample(len(chosen), len(distinct), len(stored))
-        files.write_table(folder, table, marks, experiment)
-        files.write_page_data(folder, table, len(stored), played.turning_points(graded, stored))
+        files.write_table(own, table, marks, experiment)
+        files.write_page_data(own, table, stored, played.turning_points(graded, stored))
         report.write(results)
     return table
 
@@ -111,7 +113,7 @@ def _grade_config(
     if (folder / FILE_NAME).exists():
         raise InputError(f"{folder} holds a run, with accuracy files of its own: use another --out")
     check_agents(experiment)
-    with locked(folder):
+    with writing_in(folder, [*ACCURACY, GRADED_POSITIONS]) as own:
         puzzles = find_puzzles(_court(experiment, nodes), count, seed, pool, progress)
         if not puzzles:
             raise ArenaError("no position that allows a mistake could be solved: raise --nodes")
@@ -127,8 +129,8 @@ def _grade_config(
             f"every agent, from random games, after {marks['ply'].min() - 1} to "
             f"{marks['ply'].max() - 1} plies."
         ) + f" Differences are from {baseline}." * (len(names) > 1)
-        files.write_table(folder, table, marks, experiment)
-        files.write_positions(folder, puzzles, marks)
+        files.write_table(own, table, marks, experiment)
+        files.write_positions(own, puzzles, marks)
     return table
 
 

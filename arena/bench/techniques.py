@@ -12,6 +12,8 @@ from matplotlib.ticker import MaxNLocator
 
 from ..games import Game, Position
 from ..report.files import write_csv, write_text
+from ..report.names import BENCH
+from ..report.ownership import writing_in
 from ..report.style import COLOURS, MARKERS, new_figure, save, styled
 from ..report.table import Table
 from ..running.progress import Progress
@@ -98,8 +100,10 @@ def plot(frame: pd.DataFrame, game: Game) -> Figure:
 
 
 def write(frame: pd.DataFrame, game: Game, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     # A leading + would make a spreadsheet read the name as a formula.
-    write_csv(folder / "search.csv", frame.assign(technique=frame["technique"].str.lstrip("+ ")))
-    write_text(folder / "search.md", ["\n".join("".join(t.markdown()) for t in tables(frame))])
-    save(plot(frame, game), folder / "search.png")
+    plain = frame.assign(technique=frame["technique"].str.lstrip("+ "))
+    markdown = "\n".join("".join(table.markdown()) for table in tables(frame))
+    with writing_in(folder, BENCH) as own:
+        write_csv(own.claim("search.csv"), plain)
+        write_text(own.claim("search.md"), [markdown])
+        save(plot(frame, game), own.claim("search.png"))

@@ -36,9 +36,12 @@ def search(
     """Tabulate and plot nodes and time by depth, adding one technique at a time."""
     from ..bench import techniques
     from ..games import find_game
+    from ..report.names import BENCH
+    from ..report.ownership import OwnFiles
 
     rules = find_game(game)
     folder = out or Path("results", f"bench-search-{rules.name}")
+    OwnFiles(folder).refuse_clashes(BENCH)  # before the wait
     frame = techniques.measure(rules, depth, seconds)
     if frame.empty:
         raise InputError(f"no search finished within {seconds:g} s; raise --seconds")

@@ -7,9 +7,9 @@ import hashlib
 import itertools
 import json
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from ..agent import Agent, Randomness, Setting, agent_type
 from ..games import Game
@@ -84,6 +84,12 @@ class Experiment(_Frozen):
     config: str = ""  # as YAML, with every --set applied
     command: str = ""  # of the latest run
     versions: dict[str, str] = {}  # of arena, Python and Numba in the latest run
+
+    @model_validator(mode="after")
+    def _one_opening_a_seed(self) -> Self:
+        if len(self.seeds) != len(self.openings):
+            raise ValueError("each seed must have one opening")
+        return self
 
     @property
     def entrants(self) -> tuple[AgentSpec, ...]:

@@ -1,9 +1,8 @@
 """Writing a run folder: everything in it but the store."""
 
-import contextlib
+import logging
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 import pandas as pd
 
@@ -11,14 +10,20 @@ from ..records import SEATS
 from ..results import Results
 from ..stats.findings import Findings
 from ..text import pick
+from . import names
 from . import tables as readable
 from .escape import for_markdown
 from .files import replacing, write_csv, write_text
+from .ownership import OwnFiles
 from .table import Table
 
-_TABLE_FORMATS = {"markdown": "md", "md": "md", "csv": "csv", "latex": "tex", "tex": "tex"}
-_PLOT_FORMATS = {"png": "png", "svg": "svg", "pdf": "pdf"}
-_OWN_TABLE = re.compile("win_table|standings|comparisons|effects|faults")
+log = logging.getLogger(__name__)
+
+_NOTICE = "OUT_OF_DATE.txt"
+_NOTICE_TEXT = (
+    "The tables, plots and page here are from before the latest run, which has not finished.\n"
+    "Finish that run, or rebuild them from its games with: arena report THIS_FOLDER\n"
+)
 
 
 def write(
@@ -29,49 +34,57 @@ def write(
     `tables` adds tables for papers as "markdown", "csv" or "latex", and `plots` adds "svg" or
     "pdf". A format that the folder already has is kept up to date without being asked for.
     """
-    table_suffixes = _suffixes("table format", tables, _TABLE_FORMATS)
-    plot_suffixes = _suffixes("plot format", plots, _PLOT_FORMATS)
-    folder, findings = results.folder, results.findings
+    own, experiment, findings = OwnFiles(results.folder), results.experiment, results.findings
+    old_tables = own.names.intersection(names.table_files(names.TABLE_FORMATS.values()))
+    old_plots = set(filter(names.is_run_plot, own.names))
+    table_suffixes = _suffixes("table format", tables, names.TABLE_FORMATS, old_tables)
+    plot_suffixes = _suffixes("plot format", plots, names.PLOT_FORMATS, old_plots) | {"png"}
+    paper_tables = _paper_tables(findings, table_suffixes)
+    plot_files = names.plot_files(names.plot_names(experiment), plot_suffixes)
+    own.refuse_clashes([*names.RUN, *paper_tables, *plot_files])
 
     seconds = {f"{seat}_seconds": 7 for seat in SEATS}
-    write_csv(folder / "games.csv", results.games.round(seconds), free_text=SEATS)
-    write_csv(folder / "pairings.csv", findings.pairings)
-    write_csv(folder / "standings.csv", findings.standings)
-    write_csv(folder / "comparisons.csv", findings.comparison_table)
-    write_csv(folder / "effects.csv", findings.effect_table)
-    title = f"# {for_markdown(results.experiment.name)}\n\n"
-    write_text(folder / "win_table.md", [title, *readable.win_table(findings).markdown()])
-    write_text(folder / "seed_table.md", readable.seed_table(findings))
-    _write_tables(folder / "tables", findings, table_suffixes)
+    write_csv(own.claim("games.csv"), results.games.round(seconds), free_text=SEATS)
+    write_csv(own.claim("pairings.csv"), findings.pairings)
+    write_csv(own.claim("standings.csv"), findings.standings)
+    write_csv(own.claim("comparisons.csv"), findings.comparison_table)
+    write_csv(own.claim("effects.csv"), findings.effect_table)
+    title = f"# {for_markdown(experiment.name)}\n\n"
+    write_text(own.claim("win_table.md"), [title, *readable.win_table(findings).markdown()])
+    write_text(own.claim("seed_table.md"), readable.seed_table(findings))
+    _write_tables(own, paper_tables)
+    own.remove(old_tables.difference(paper_tables))
 
     from .page import page  # with the plots, it takes a second to import
 
-    pictures = _write_plots(folder / "plots", results, plot_suffixes)
-    write_text(folder / "report.html", [page(results, pictures)])
+    pictures = _write_plots(own, results, plot_suffixes)
+    own.remove(old_plots.difference(names.plot_files(pictures, plot_suffixes)))
+    _remove_stale_grades(own, findings)
+    write_text(own.claim("report.html"), [page(results, pictures)])
+    own.remove([_NOTICE])
 
 
-def _suffixes(what: str, asked: str | Iterable[str], formats: Mapping[str, str]) -> set[str]:
-    names = re.findall(r"[^\s,.]+", asked if isinstance(asked, str) else " ".join(asked))
-    return {formats[pick(what, name, formats)] for name in names}
+def mark_out_of_date(own: OwnFiles) -> None:
+    """A run is about to change the store. Until `write`, no file here describes it."""
+    if own.remove(names.TUNING):
+        log.info("Removed the tuning's tables and plots: its `arena tune` would write them again.")
+    if "report.html" in own.names:
+        write_text(own.claim(_NOTICE), [_NOTICE_TEXT])
 
 
-def _own_files(folder: Path, name: re.Pattern[str], formats: Mapping[str, str]) -> list[Path]:
-    files = (path for suffix in set(formats.values()) for path in folder.glob(f"*.{suffix}"))
-    return [path for path in files if name.fullmatch(path.stem)]
+def _suffixes(
+    what: str, asked: str | Iterable[str], formats: Mapping[str, str], files: Iterable[str]
+) -> set[str]:
+    """Those asked for, and those of the files that are there."""
+    words = re.findall(r"[^\s,.]+", asked if isinstance(asked, str) else " ".join(asked))
+    present = {file.rpartition(".")[2] for file in files}.intersection(formats.values())
+    return {formats[pick(what, word, formats)] for word in words} | present
 
 
-def _remove_stale(files: Iterable[Path], current: Iterable[str]) -> None:
-    for path in files:
-        if path.stem not in current:
-            with contextlib.suppress(OSError):
-                path.unlink()
-
-
-def _write_tables(folder: Path, findings: Findings, suffixes: set[str]) -> None:
-    earlier = _own_files(folder, _OWN_TABLE, _TABLE_FORMATS)
-    suffixes = suffixes | {path.suffix[1:] for path in earlier}
+def _paper_tables(findings: Findings, suffixes: set[str]) -> dict[str, Table]:
+    """By the name of each file."""
     if not suffixes:
-        return
+        return {}
     every: dict[str, Table] = {
         "win_table": readable.win_table(findings),
         "standings": readable.standings(findings),
@@ -79,30 +92,43 @@ def _write_tables(folder: Path, findings: Findings, suffixes: set[str]) -> None:
         "effects": readable.differences(findings.effect_table),
         "faults": readable.faults(findings),
     }
-    tables = {name: table for name, table in every.items() if table.rows}
+    filled = [name for name in names.TABLES if every[name].rows]
+    return {f"tables/{name}.{suffix}": every[name] for suffix in suffixes for name in filled}
+
+
+def _write_tables(own: OwnFiles, tables: dict[str, Table]) -> None:
     for name, table in tables.items():
-        if "csv" in suffixes:
-            write_csv(folder / f"{name}.csv", pd.DataFrame(table.rows, columns=list(table.header)))
-        if "md" in suffixes:
-            write_text(folder / f"{name}.md", table.markdown())
-        if "tex" in suffixes:
-            write_text(folder / f"{name}.tex", table.latex())
-    _remove_stale(earlier, tables)
+        path = own.claim(name)
+        if path.suffix == ".csv":
+            write_csv(path, pd.DataFrame(table.rows, columns=list(table.header)))
+        else:
+            write_text(path, table.markdown() if path.suffix == ".md" else table.latex())
 
 
-def _write_plots(folder: Path, results: Results, suffixes: set[str]) -> dict[str, bytes]:
+def _write_plots(own: OwnFiles, results: Results, suffixes: set[str]) -> dict[str, bytes]:
     """Returns each plot as PNG, by name."""
-    from .plots import OWN_NAME, all_plots
+    from .plots import all_plots
     from .style import render, save
 
-    earlier = _own_files(folder, OWN_NAME, _PLOT_FORMATS)
-    suffixes = suffixes | {path.suffix[1:] for path in earlier}
     pictures = {}
     for name, figure in all_plots(results):
         pictures[name] = render(figure, "png")
-        with replacing(folder / f"{name}.png") as scratch:
+        with replacing(own.claim(f"plots/{name}.png")) as scratch:
             scratch.write_bytes(pictures[name])
         for suffix in suffixes - {"png"}:
-            save(figure, folder / f"{name}.{suffix}")
-    _remove_stale(earlier, pictures)
+            save(figure, own.claim(f"plots/{name}.{suffix}"))
     return pictures
+
+
+def _remove_stale_grades(own: OwnFiles, findings: Findings) -> None:
+    """The page can call grades out of date. A table or a plot cannot."""
+    from .page.accuracy import read_accuracy
+
+    accuracy = read_accuracy(own.folder, findings.table)
+    stale = [names.GRADED_POSITIONS]
+    if accuracy is None or accuracy.out_of_date:
+        stale += names.ACCURACY
+    if accuracy is None:
+        stale.append(names.GRADED_GAMES)
+    if removed := own.remove(stale):
+        log.info("Removed %s: run `arena accuracy` to grade these games.", ", ".join(removed))

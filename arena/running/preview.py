@@ -6,7 +6,7 @@ from pathlib import Path
 from ..experiment.entries import value_text
 from ..experiment.model import AgentSpec, Experiment
 from ..games import Game, find_game
-from ..store import FILE_NAME, NothingStored, open_store
+from ..store import FILE_NAME, NoExperiment, open_store
 from ..text import plural, shorten
 from .run import How
 from .schedule import Schedule
@@ -35,7 +35,7 @@ def describe_run(experiment: Experiment, folder: Path, how: How) -> str:
 def _schedule(experiment: Experiment, folder: Path, how: How) -> Schedule:
     redo = how.games_to_redo(experiment)
     if (folder / FILE_NAME).is_file():
-        with contextlib.suppress(NothingStored), open_store(folder) as store:
+        with contextlib.suppress(NoExperiment), open_store(folder) as store:
             return Schedule(experiment, store, redo)
     return Schedule(experiment, None, redo)
 

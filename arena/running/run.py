@@ -5,7 +5,7 @@ import logging
 import platform
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from typing import Any
@@ -46,7 +46,9 @@ class How:
         return Redo(set().union(*chosen), self.redo_faults)
 
 
-def play_missing(experiment: Experiment, store: Store, how: How) -> Experiment:
+def play_missing(
+    experiment: Experiment, store: Store, how: How, before_storing: Callable[[], None] | None = None
+) -> Experiment:
     """Play the games that the store lacks, and return the experiment as it was stored."""
     redo = how.games_to_redo(experiment)
     schedule = Schedule(experiment, store, redo)
@@ -59,6 +61,8 @@ def play_missing(experiment: Experiment, store: Store, how: How) -> Experiment:
         if any(spec.status == "broken" for spec in checked.entrants):
             schedule = Schedule(checked, store, redo)
         checked = checked.model_copy(update=_provenance())
+        if before_storing:
+            before_storing()
         store.set_experiment(checked)
         play_schedule(schedule, pool, store, progress=how.progress)
     return checked

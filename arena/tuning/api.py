@@ -8,8 +8,9 @@ from typing import Any
 from ..api import Folder
 from ..errors import InputError, import_extra
 from ..experiment.load import Config
+from ..report.names import TUNED_CONFIG
 from ..running.run import How
-from .outcome import CONFIG_FILE, Tuning
+from .outcome import Tuning
 from .plan import make_plan
 from .problem import load_problem
 
@@ -46,7 +47,7 @@ def tune(
     # Apart from the folder of `arena run`, whose tables a tuning must not overwrite.
     name = problem.experiment.name + f"+seed={seed}" * (seed != 0)
     folder = Path("results", "tuning", name) if out is None else Path(out).expanduser()
-    written = (folder / CONFIG_FILE).resolve()
+    written = (folder / TUNED_CONFIG).resolve()
     if not isinstance(config, Mapping) and Path(config).expanduser().resolve() == written:
         raise InputError(f"the tuned agent would overwrite {config}; choose another --out")
     try:

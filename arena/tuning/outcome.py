@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..experiment.entries import value_text
 from ..report.escape import one_line
+from ..report.names import TUNED_CONFIG
 from ..report.table import Table
 from ..results import Results
 from ..stats.interval import Estimate
@@ -19,7 +20,6 @@ from .ready import inline
 if TYPE_CHECKING:  # it imports Optuna
     from .search import Trial
 
-CONFIG_FILE = "tuned.yaml"
 _LONGEST_AGENT = 500  # characters shown; the config has it in full
 
 
@@ -63,7 +63,7 @@ class Tuning:
             self.verdict,
             "",
             f"Tuned agent:   {shorten(inline(self.agent), _LONGEST_AGENT)}",
-            f"As a config:   {self.folder / CONFIG_FILE}",
+            f"As a config:   {self.folder / TUNED_CONFIG}",
             f"Plots:         {self.folder / 'plots'}",
             f"Check report:  {self.folder / 'report.html'}",
         ]

@@ -5,16 +5,18 @@ from pathlib import Path
 from .. import report
 from ..experiment.entries import unused_name
 from ..experiment.model import AgentSpec, Experiment
+from ..report import names
 from ..report.files import write_csv, write_text
+from ..report.ownership import OwnFiles, writing_in
 from ..report.style import save
 from ..results import Results
 from ..running.progress import Progress
 from ..running.run import How, open_pool, play_missing
 from ..running.vetting import vetted
-from ..store import locked, open_store
+from ..store import open_store
 from .court import Court
 from .importance import importances
-from .outcome import CONFIG_FILE, Tuning, trial_table
+from .outcome import Tuning, trial_table
 from .plan import Plan
 from .plots import options_plot, search_plot
 from .problem import Problem
@@ -26,7 +28,8 @@ from .verdict import gain, replayed_seeds, verdict, warn_of_repeats, warn_of_tri
 def carry_out(problem: Problem, plan: Plan, folder: Path, how: How, seed: int) -> Tuning:
     everyone = plan.search.model_copy(update={"agents": (problem.subject.start, *problem.extremes)})
     warn_of_repeats(plan)
-    with locked(folder):
+    wanted = [*names.run_files(plan.check), *names.TUNING, names.TUNED_CONFIG]
+    with writing_in(folder, wanted):
         with open_store(folder, create=True) as store:
             with open_pool(everyone, how, plan.games) as pool:
                 vetted(everyone)
@@ -65,14 +68,14 @@ def _write(
         trials=trial_table(trials, winner),
         results=results,
     )
-    folder, name = results.folder, problem.subject.name
-    write_text(folder / CONFIG_FILE, [results.experiment.config])
-    write_csv(folder / "trials.csv", tuning.trials)
-    write_text(folder / "tuning.txt", [f"{tuning}\n"])
+    own, name = OwnFiles(results.folder), problem.subject.name
+    write_text(own.claim(names.TUNED_CONFIG), [results.experiment.config])
+    write_csv(own.claim("trials.csv"), tuning.trials)
+    write_text(own.claim("tuning.txt"), [f"{tuning}\n"])
     fair = not replayed_seeds(results, plan)
     figure = search_plot(name, trials, winner, tuning.difference, fair=fair)
-    save(figure, folder / "plots" / "search.png")
+    save(figure, own.claim("plots/search.png"))
     figure = options_plot(problem.space, trials, winner, tuning.importance)
-    save(figure, folder / "plots" / "importance.png")
+    save(figure, own.claim("plots/importance.png"))
     report.write(results)
     return tuning

@@ -157,21 +157,6 @@ def test_a_class_of_broken_agents_still_gets_its_standings(stored_run):
     assert "b (broken)" in summary(results)
 
 
-def test_stale_plots_go_and_other_files_stay(stored_run):
-    results = stored_run(["a", "b"])
-    plots = results.folder / "plots"
-    plots.mkdir()
-    for name in ("sweep_1_depth.png", "head_to_head.svg", "accuracy_by_move.png", "sweep_mine.png"):
-        (plots / name).write_text("old")
-    write(results)
-    assert {p.name for p in plots.iterdir() if p.read_bytes() == b"old"} == {
-        "accuracy_by_move.png",
-        "sweep_mine.png",
-    }
-    assert not (plots / "sweep_1_depth.png").exists()
-    assert "<svg" in (plots / "head_to_head.svg").read_text("utf-8")
-
-
 def test_a_full_disk_damages_nothing(awkward, monkeypatch):
     def fill_up(frame, path, **options):
         Path(path).write_text("half a fi")

@@ -1,5 +1,6 @@
 """The page's part of `arena accuracy`: what that command left in the run folder."""
 
+import hashlib
 import json
 import logging
 import math
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ...stats.wording import percent
+from ..names import GRADED_GAMES
 from ..table import Table
 from ..tables import interval
 
@@ -24,19 +26,32 @@ class Accuracy(NamedTuple):
     picture: bytes | None
 
 
+def games_digest(games: pd.DataFrame) -> str:
+    """Changes when a game is added, dropped, or played again with other moves."""
+    hashed = hashlib.sha256()
+    for name, moves in zip(games["id"], games["moves"], strict=True):
+        hashed.update(f"{name} {moves}\n".encode())
+    return hashed.hexdigest()
+
+
 def read_accuracy(folder: Path, games: pd.DataFrame) -> Accuracy | None:
     """None when there are no grades, or they are all of other games."""
-    path, plot = folder / "accuracy.json", folder / "plots" / "accuracy_by_move.png"
+    path, plot = folder / GRADED_GAMES, folder / "plots" / "accuracy_by_move.png"
     if not path.is_file():
         return None
     try:
         graded = json.loads(path.read_text(encoding="utf-8"))
-        if not games["id"].isin(list(graded["games"])).any():
+        if not (still_here := games["id"].isin(list(graded["games"])).sum()):
             return None
+        if "digest" in graded:
+            current = graded["digest"] == games_digest(games)
+        else:  # as release 0.1 wrote it
+            counts = (graded.get("game_count", len(games)), len(graded["games"]))
+            current = counts == (len(games), still_here)
         return Accuracy(
             _table(graded),
-            dict(graded["games"]),
-            graded.get("game_count", len(games)) != len(games),
+            dict(graded["games"]) if current else {},
+            not current,
             plot.read_bytes() if plot.is_file() else None,
         )
     except (OSError, ValueError, KeyError, TypeError) as error:

@@ -1,0 +1,63 @@
+"""The names of the files that each command writes, from the top of its folder."""
+
+import itertools
+from collections.abc import Collection, Iterable
+
+from ..experiment.model import Experiment
+from ..stats.sweeps import Sweep, sweeps
+from .escape import for_file_name
+
+TABLE_FORMATS = {"markdown": "md", "md": "md", "csv": "csv", "latex": "tex", "tex": "tex"}
+PLOT_FORMATS = {"png": "png", "svg": "svg", "pdf": "pdf"}
+
+RUN = (
+    *("games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv"),
+    *("win_table.md", "seed_table.md", "report.html"),
+)
+TABLES = ("win_table", "standings", "comparisons", "effects", "faults")
+PLOTS = ("score_by_opponent", "head_to_head", "ratings", "strength_against_cost", "game_lengths")
+
+ACCURACY = ("accuracy.csv", "plots/accuracy_by_move.png")
+GRADED_GAMES = "accuracy.json"
+GRADED_POSITIONS = "positions.csv"
+TUNED_CONFIG = "tuned.yaml"
+TUNING = ("trials.csv", "tuning.txt", "plots/search.png", "plots/importance.png")
+BENCH = ("search.csv", "search.md", "search.png")
+
+_MOST_SWEEPS = 24
+_MOST_GRIDS = 6
+
+
+def run_files(experiment: Experiment) -> list[str]:
+    """What every run writes."""
+    return [*RUN, *plot_files(plot_names(experiment), ["png"])]
+
+
+def table_files(suffixes: Iterable[str]) -> list[str]:
+    return [f"tables/{name}.{suffix}" for suffix in suffixes for name in TABLES]
+
+
+def plot_files(plots: Collection[str], suffixes: Iterable[str]) -> list[str]:
+    return [f"plots/{name}.{suffix}" for suffix in suffixes for name in plots]
+
+
+def plot_names(experiment: Experiment) -> list[str]:
+    return [*PLOTS, *sweep_plots(experiment), *grid_plots(experiment)]
+
+
+def is_run_plot(file: str) -> bool:
+    """Might this be a plot of some run, whatever its sweeps?"""
+    stem = file.removeprefix("plots/").partition(".")[0]
+    return file.startswith("plots/") and (stem in PLOTS or stem.startswith(("sweep_", "grid_")))
+
+
+def sweep_plots(experiment: Experiment) -> dict[str, Sweep]:
+    # Numbers keep the names apart where the options' own would come out alike.
+    numbered = enumerate(sweeps(experiment)[:_MOST_SWEEPS], start=1)
+    return {f"sweep_{n}_{for_file_name(sweep.option)}": sweep for n, sweep in numbered}
+
+
+def grid_plots(experiment: Experiment) -> dict[str, tuple[Sweep, Sweep]]:
+    pairs = itertools.combinations(sweeps(experiment), 2)
+    numbered = enumerate([(a, b) for a, b in pairs if a.family == b.family][:_MOST_GRIDS], start=1)
+    return {f"grid_{n}_{for_file_name(f'{a.option} {b.option}')}": (a, b) for n, (a, b) in numbered}

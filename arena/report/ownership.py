@@ -1,0 +1,111 @@
+"""Which files of a folder arena wrote. It replaces and removes no others."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ..errors import InputError
+from ..store import FILE_NAME, NoExperiment, locked, open_store
+from . import names
+from .files import write_text
+
+LIST = ".arena-files"  # one name a line
+
+
+class OwnFiles:
+    """Only the holder of the folder's lock may claim or remove files."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        if (folder / LIST).is_file():
+            listed = (folder / LIST).read_text("utf-8", errors="replace").splitlines()
+        else:
+            listed = list(_written_without_a_list(folder))
+        self.names = {name for name in listed if ".." not in name and self._exists(name)}
+
+    def refuse_clashes(self, wanted: Iterable[str]) -> None:
+        """Raise `InputError` if a file of the user's has one of these names."""
+        wanted = list(wanted)
+        clashes = [name for name in wanted if name not in self.names and self._exists(name)]
+        folders = dict.fromkeys(name.rpartition("/")[0] for name in wanted if "/" in name)
+        clashes += [f for f in folders if self._exists(f) and not (self.folder / f).is_dir()]
+        if clashes:
+            raise InputError(
+                f"{self.folder} has files that arena did not write, under names that it needs: "
+                f"{', '.join(clashes)}. They are untouched: move them, or use another folder"
+            )
+
+    def claim(self, name: str) -> Path:
+        """Where to write a file. It is listed first, so that no crash leaves it unlisted."""
+        if name not in self.names:
+            self.refuse_clashes([name])
+            self.names.add(name)
+        self.save()
+        return self.folder / name
+
+    def remove(self, unwanted: Iterable[str]) -> list[str]:
+        """Remove those of these files that are arena's, and name them."""
+        removed = []
+        for name in sorted(self.names.intersection(unwanted)):
+            with contextlib.suppress(OSError):  # then it stays listed, for another try
+                (self.folder / name).unlink(missing_ok=True)
+                self.names.remove(name)
+                removed.append(name)
+        self.save()
+        return removed
+
+    def save(self) -> None:
+        write_text(self.folder / LIST, (f"{name}\n" for name in sorted(self.names)))
+
+    def _exists(self, name: str) -> bool:
+        return os.path.lexists(self.folder / name)
+
+
+@contextlib.contextmanager
+def writing_in(folder: Path, wanted: Iterable[str]) -> Iterator[OwnFiles]:
+    """Lock a folder in which to write these files. A refusal leaves nothing in it."""
+    OwnFiles(folder).refuse_clashes(wanted)
+    with locked(folder):
+        own = OwnFiles(folder)
+        own.save()  # before a store is made: one without a list is taken for release 0.1's
+        yield own
+
+
+def _written_without_a_list(folder: Path) -> Iterator[str]:
+    """What release 0.1 wrote here. One file tells of those that were written along with it."""
+
+    def starts(name: str, header: str) -> bool:
+        with contextlib.suppress(OSError), (folder / name).open("rb") as file:
+            return header.encode() in file.readline(len(header) + len("\ufeff".encode()))
+        return False
+
+    if starts("search.csv", "positions,technique,depth,nodes,seconds"):
+        yield from names.BENCH
+    if starts("accuracy.csv", "agent,moves,ungraded_share,"):
+        yield from names.ACCURACY
+    if starts(names.GRADED_POSITIONS, "position,result,best_moves,missed_by"):
+        yield names.GRADED_POSITIONS
+    if not (folder / FILE_NAME).is_file():
+        return
+    if starts(names.GRADED_GAMES, '{"method": '):
+        yield names.GRADED_GAMES
+    if starts("trials.csv", "trial,option."):
+        yield from (*names.TUNING, names.TUNED_CONFIG)
+    has_games = starts("games.csv", "id,first,second,seed,")
+    if not has_games and (folder / "games.csv").exists():
+        return  # a run that died before its report, among the user's files
+    try:
+        with open_store(folder) as store:
+            plots = names.plot_names(store.experiment())
+    except NoExperiment:
+        if not has_games:
+            return
+        plots = [p.stem for p in folder.glob("plots/*") if names.is_run_plot(f"plots/{p.name}")]
+    yield from names.RUN
+    for suffix in set(names.TABLE_FORMATS.values()):
+        if (folder / f"tables/win_table.{suffix}").exists():
+            yield from names.table_files([suffix])
+    for suffix in names.PLOT_FORMATS.values():
+        if suffix == "png" or (folder / f"plots/head_to_head.{suffix}").exists():
+            yield from names.plot_files(plots, [suffix])
