@@ -179,6 +179,14 @@ class Store:
             matchup,
         )
 
+    def has_games(self, key: str) -> bool:
+        """Has an agent with this key played here, in any experiment?"""
+        query = "SELECT 1 FROM matchups WHERE ? IN (first, second)"
+        return self._db.execute(query, [key]).fetchone() is not None
+
+    def modified(self) -> float:
+        return self._path.stat().st_mtime
+
     def games(self, experiment: Experiment) -> "pd.DataFrame":
         """The experiment's stored games, by pairing, seed and seat. See `records` for columns."""
         import pandas as pd  # slow, and workers never need it

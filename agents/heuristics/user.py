@@ -27,11 +27,13 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
+from arena.agent.base import Observed
 from arena.errors import InputError
 from arena.games import MOVER, WAITER, Game, Position, State
 from arena.native.memory import call_at, floats_at, pointer_address, words_at
 from arena.text import shorten, split_reference, unknown
 
+from ..datafiles import FileWatch
 from ..userfiles import with_siblings
 from .registry import Evaluator, Floats, compiled
 
@@ -67,9 +69,11 @@ def _bridge(state: State, table: Floats, last_move: int) -> float:
 class UserHeuristic:
     def __init__(self, reference: str, game: Game) -> None:
         path, name = split_reference(reference)
-        self._label = f"{Path(path).name}:{name}"
+        self.label = f"{Path(path).name}:{name}"
         self._game = game
-        module = _load(Path(path))
+        self.observed = Observed()
+        with FileWatch(Path(path).parent, (), self._note_file).auditing():
+            module = _load(Path(path))
         self._function = _function_in(module, str(name), Path(path))
         # Index -1 is the start of the game, where no move has been played.
         self._moves = (*game.moves, "" if isinstance(game.moves[0], str) else -1)
@@ -79,7 +83,7 @@ class UserHeuristic:
             self._address: int = self._scorer.address
         except Exception as error:  # Numba fails in many ways, and none is the user's fault
             reason = _why_not_compiled(error)
-            self.notice = f"{self._label} runs interpreted, and much slower, because {reason}"
+            self.notice = f"{self.label} runs interpreted, and much slower, because {reason}"
             self._scorer = _SCORER_TYPE(self._interpreted)
             self._address = ctypes.cast(self._scorer, ctypes.c_void_p).value or 0
 
@@ -106,7 +110,10 @@ class UserHeuristic:
                 what = "returned NaN" if math.isnan(_as_score(value)) else "failed"
         except (Exception, SystemExit) as error:
             what = f"raised {_described(error, self._function.__code__.co_filename)}"
-        return InputError(f"the heuristic {self._label} {what} in the position {str(position)!r}")
+        return InputError(f"the heuristic {self.label} {what} in the position {str(position)!r}")
+
+    def _note_file(self, how: str, name: str) -> None:
+        self.observed = self.observed.plus(Observed(**{how: frozenset([name])}))
 
     def _compiled(self) -> Any:
         for helper in _helpers(self._function):

@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Any
 
 from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
+from arena.agent.base import Observed
 from arena.agent.options import Order, number, order_indices
 from arena.errors import ArenaError
 from arena.games import Game, Position
@@ -36,6 +37,7 @@ class Minimax(Agent[MinimaxOptions]):
         super().__init__(game, options)
         self._own_heuristic = None if options.built_in(game) else str(options.heuristic)
         self._warnings: list[str] = []
+        self._observed = Observed()
         self._hopeless = False
         self._orders = {
             order: order_indices(game, order)
@@ -61,6 +63,13 @@ class Minimax(Agent[MinimaxOptions]):
     @property
     def thinking_time(self) -> float | None:
         return None if self.options.depth or self.options.nodes else self.options.time
+
+    @property
+    def home(self) -> Path | None:
+        return self.files()[0].parent if self._own_heuristic else None
+
+    def observed(self) -> Observed:
+        return self._observed
 
     def identity(self) -> dict[str, Any]:
         identity = super().identity()
@@ -97,6 +106,7 @@ class Minimax(Agent[MinimaxOptions]):
         else:
             self._users = user_heuristic(str(self._own_heuristic), self.game)
             self._warnings = [self._users.notice] if self._users.notice else []
+            self._observed = self._users.observed
             evaluator = self._users.evaluator(own)
         self._scale = evaluator.scale
         self._searcher = Searcher(self.game, self.options, evaluator, self._heuristic_failure)
@@ -105,6 +115,16 @@ class Minimax(Agent[MinimaxOptions]):
     def start(self, seed: int, seat: int) -> None:
         super().start(seed, seat)
         self._searcher.new_game()
+
+    def rest(self) -> None:
+        self._searcher.free_table()
+
+    @property
+    def users_code(self) -> str | None:
+        return self._own_heuristic and f"the heuristic {self._users.label}"
+
+    def progress(self) -> int:
+        return int(self._searcher.work["nodes"])
 
     def interrupt(self) -> None:
         self._searcher.stop()

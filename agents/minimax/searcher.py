@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import math
-import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,6 +14,7 @@ from arena.native.jit import specialised
 from arena.native.memory import address_of
 from arena.native.moveset import MAX_MOVES, NO_MOVE
 
+from ..alarm import Alarm
 from ..heuristics import Evaluator
 from . import endgame
 from .evaluation import first_impression, static_score
@@ -73,12 +73,17 @@ class Searcher:
 
     def new_game(self) -> None:
         if self._options.table != "none":
-            self._table = None  # free the old one first
+            self.free_table()
             self._table = new_table(self._options.table_mb)
             self.work["table"], self.work["table_entries"] = (
                 address_of(self._table),
                 len(self._table),
             )
+
+    def free_table(self) -> None:
+        """Until the next game, any search goes without."""
+        self.work["table"] = self.work["table_entries"] = 0
+        self._table = None
 
     def new_move(self, position: Position) -> None:
         work = self.work
@@ -93,17 +98,9 @@ class Searcher:
     @contextlib.contextmanager
     def budget(self, nodes: int | None = None, seconds: float | None = None) -> Iterator[None]:
         self.work["node_limit"] = nodes or UNLIMITED
-        if seconds is None:
+        # The search holds no GIL and polls its limit, so an alarm can stop it within microseconds.
+        with Alarm(seconds, self.stop):
             yield
-            return
-        # The search holds no GIL and polls its limit, so a timer can stop it within microseconds.
-        timer = threading.Timer(seconds, self.stop)
-        timer.start()
-        try:
-            yield
-        finally:
-            timer.cancel()
-            timer.join()
 
     @contextlib.contextmanager
     def outlook(self, horizon_score: int) -> Iterator[None]:

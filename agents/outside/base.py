@@ -119,7 +119,9 @@ class Outside(Agent[OptionsT]):
         try:
             return Decision(position.index_of(answer))
         except InputError as error:
-            raise Fault("illegal_move", str(error)) from None
+            taken = self.game.index_of(answer) is not None
+            cure = ". With `on_fault: random_move`, a random move is played instead" * taken
+            raise Fault("illegal_move", f"{error}{cure}") from None
 
     def interrupt(self) -> None:
         if program := self._program:
@@ -128,6 +130,10 @@ class Outside(Agent[OptionsT]):
     def finish(self, position: Position, winner: int | None) -> None:
         self._leave(position, winner)
 
+    def rest(self) -> None:
+        if self._program:
+            self._program.rest()
+
     def close(self) -> None:
         program, self._program, self._playing = self._program, None, False
         if program:
@@ -135,6 +141,7 @@ class Outside(Agent[OptionsT]):
 
     def _enter(self) -> None:
         if self._program and self._program.running:
+            self._program.wake()
             self._program.discard_replies()
             self._program.discard_output()
         else:

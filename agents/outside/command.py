@@ -1,30 +1,43 @@
 """Any program that speaks arena's line protocol, which docs/protocols.md describes."""
 
+import codecs
+import contextlib
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 
-from arena.games import Position
+from arena.agent import Fault
+from arena.games import Game, Position
+from arena.text import shorten
 
-from .base import SECONDS_TO_EXIT
+from .base import LATENCY_SECONDS, SECONDS_TO_EXIT
 from .commandline import Executable
 from .program import Program
 
-_READY = re.compile(rb"\s*ready(\s+reusable)?\s*")
-_MOVE = re.compile(rb"\s*move\s+\S+\s*")
+_READY = re.compile(rb"ready(\s+reusable)?")
+_MOVE = re.compile(rb"move\s+(\S+)(\s.*)?")
+_LIKE_A_REPLY = re.compile(rb"move|ready", re.IGNORECASE)
+_SECONDS_TO_READ = 2.0
 
 
-def _reply_filter() -> Callable[[bytes], bool]:
+class _Replies:
     """Tells one process's replies from its chatter. Only its first `ready` is a reply."""
-    greeted = False
 
-    def is_reply(line: bytes) -> bool:
-        nonlocal greeted
-        if not greeted and _READY.fullmatch(line):
-            greeted = True
-            return True
-        return bool(_MOVE.fullmatch(line))
+    def __init__(self, game: Game) -> None:
+        self._game, self._greeted = game, False
+        self.near_miss: bytes | None = None  # the last line that may have been meant as one
 
-    return is_reply
+    def __call__(self, line: bytes) -> bytes | None:
+        line = line.removeprefix(codecs.BOM_UTF8).strip()
+        if not self._greeted and _READY.fullmatch(line):
+            self._greeted = True
+            return line
+        # With more words, it could be a remark such as "move ordering: on".
+        move = _MOVE.fullmatch(line)
+        if move and not (move[2] and self._game.index_of(move[1].decode("latin-1")) is None):
+            return b"move " + move[1]
+        if _LIKE_A_REPLY.search(line) or len(line.split()) == 1:
+            self.near_miss = line
+        return None
 
 
 class Command(Executable):
@@ -34,15 +47,17 @@ class Command(Executable):
 
     def _launch(self) -> None:
         command = self._runnable(list(self.options.command))
-        self._program = Program(command, self.folder, self.memory_limit, _reply_filter())
-        self.program.send(f"game {self.game.name}")
-        words = self._await_start().split()
+        self._replies = _Replies(self.game)
+        self._program = Program(command, self.folder, self.memory_limit, self._replies)
+        self.program.send(f"game {self.game.name}", self.options.startup_time)
+        with self._explaining("ready"):
+            words = self._await_start().split()
         if words[0] != b"ready":
             raise self.program.failure("crash", "it must answer `game` with the line `ready`")
         self._reusable = b"reusable" in words
 
     def _enter_game(self) -> None:
-        self.program.send(f"start {self._seat} {self.seed}")
+        self.program.send(f"start {self._seat} {self.seed}", _SECONDS_TO_READ)
 
     def _ask(self, position: Position, seconds: float) -> str:
         lines = (
@@ -51,12 +66,30 @@ class Command(Executable):
             ("legal", *position.legal_moves),
             ("go", max(1, round(1000 * seconds))),
         )
-        self.program.send("\n".join(" ".join(map(str, words)) for words in lines))
-        return self._await_move(seconds).split()[-1].decode(errors="replace")
+        request = "\n".join(" ".join(map(str, words)) for words in lines)
+        self.program.send(request, seconds + LATENCY_SECONDS)
+        with self._explaining("move MOVE"):
+            return self._await_move(seconds).split()[-1].decode(errors="replace")
 
     def _leave_game(self, position: Position | None, winner: int | None) -> None:
         if position is not None:
             result = "draw" if winner is None else "win" if winner == self._seat else "loss"
-            self.program.send(f"end {result}")
+            self.program.send(f"end {result}", _SECONDS_TO_READ)
         if not self._reusable:
             self.program.stop(SECONDS_TO_EXIT)
+
+    @contextlib.contextmanager
+    def _explaining(self, wanted: str) -> Iterator[None]:
+        """A timeout may be an answer in the wrong form."""
+        try:
+            yield
+        except Fault as fault:
+            if fault.kind != "timeout" or not self._replies.near_miss:
+                raise
+            line = shorten(self._replies.near_miss.decode(errors="replace"))
+            cure = f"print `{wanted}` on a line of its own"
+            raise Fault(
+                "timeout", f"{fault.detail}; the line {line!r} was ignored: {cure}"
+            ) from None
+        finally:
+            self._replies.near_miss = None

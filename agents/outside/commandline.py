@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +72,12 @@ class Executable(Outside[CommandOptions]):
     def _runnable(self, words: list[str]) -> list[str]:
         """The command with its program found, in the folder or on the PATH."""
         beside = self.folder / words[0]
+        if not os.path.isfile(beside) and os.path.isfile(f"{beside}.exe"):  # noqa: PTH113
+            beside = Path(f"{beside}.exe")
         on_path = None if os.path.dirname(words[0]) else shutil.which(words[0])  # noqa: PTH120
+        # Windows has no python3, or one that only opens its app store; others have no python.
+        if words[0] in ("python", "python3") and (not on_path or "WindowsApps" in on_path):
+            on_path = sys.executable
         if program := shutil.which(beside) or on_path:
             return [program, *words[1:]]
         if os.path.isfile(beside):  # noqa: PTH113

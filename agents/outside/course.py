@@ -1,7 +1,5 @@
 """Players of the UC Davis ECS 170 framework. `host/course.py` stands in for the framework."""
 
-from time import perf_counter
-
 from pydantic import Field
 
 from arena.games import Position
@@ -22,19 +20,23 @@ class Course(Hosted[CourseOptions]):
     options_model = CourseOptions
     kind = "course"
     only_game = "connect4"
-    clock = Clock(1)  # the course's own limit: many of these players think until they are stopped
+    clock = Clock(1)  # short, since many of these players think until they are stopped
 
-    def _ask(self, position: Position, seconds: float) -> str:
-        deadline = perf_counter() + seconds + _SECONDS_TO_STOP
+    _published: str | None = None
+
+    def _hear(self, topic: str, text: str) -> None:
+        if topic == "published":
+            self._published = text
+        else:
+            super()._hear(topic, text)
+
+    def _answer(self, position: Position, seconds: float) -> str:
+        self._published = None
         self._request_move(position, seconds)
-        published = None
-        while line := self.program.receive(deadline - perf_counter()):
-            reply = self._read(line)
-            if "answer" in reply:
-                return str(reply["answer"])
-            published = str(reply["published"])
-        if published is None:
+        if line := self.program.receive(seconds + _SECONDS_TO_STOP):
+            return str(self._read(line))
+        if self._published is None:
             cause = f"no move was published within the limit of {seconds:g} s"
             raise self.program.failure("timeout", cause)
         self.close()
-        return published
+        return self._published

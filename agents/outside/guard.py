@@ -1,4 +1,4 @@
-"""The parent of an outside program: caps its memory, and lets nothing that it starts live on.
+"""The parent of an outside program: says how it ended, and lets nothing that it starts live on.
 
 A program stuck in C code cannot notice that arena has died, so this separate process does. It is
 run as a script, without site-packages, to start quickly.
@@ -11,14 +11,11 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 
 LAST_WORDS = "\0arena: "
 """Put before the guard's one line on stderr, which says how the program ended."""
 
-_POLL_SECONDS = 0.1
-_MEMORY_POLL_SECONDS = 0.02
-_CENSUS_SECONDS = 0.5  # listing descendants is dear, so it is done less often than weighing them
+_POLL_SECONDS = 0.25
 _SWEEPS = 50
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
@@ -44,7 +41,15 @@ def kill_family(guard: int) -> None:
             os.killpg(guard, signal.SIGKILL)
 
 
-def _guard(owner: int, memory_limit: int, command: list[str]) -> str:
+def pause_family(guard: int, paused: bool) -> None:
+    """Stop or continue the guard's program. The guard itself must go on watching."""
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(guard, signal.SIGSTOP if paused else signal.SIGCONT)
+            os.kill(guard, signal.SIGCONT)
+
+
+def _guard(owner: int, command: list[str]) -> str:
     """Run the program until it, or its owner, ends. Returns what became of it."""
     tie_to_guard = None
     if sys.platform == "linux":
@@ -60,31 +65,22 @@ def _guard(owner: int, memory_limit: int, command: list[str]) -> str:
         return f"{command[0]} cannot be started: {error.strerror}"
     waiter = threading.Thread(target=program.wait, daemon=True)
     waiter.start()
-    if not memory_limit:
-        waiter.join(_POLL_SECONDS)  # a short game is over before psutil is needed
-    return _watch(waiter, owner, memory_limit) or _ending(program.wait())
+    while waiter.is_alive():
+        if _has_ended(owner):
+            return "arena has ended"
+        waiter.join(_POLL_SECONDS)
+    return _ending(program.wait())
 
 
-def _watch(waiter: threading.Thread, owner: int, memory_limit: int) -> str | None:
-    """Wait for the program's end, or for a reason to end it."""
+def _has_ended(owner: int) -> bool:
+    if sys.platform != "win32" and os.getppid() == owner:
+        return False
     import psutil
 
-    family, counted = [], 0.0
-    with contextlib.suppress(psutil.NoSuchProcess):
-        parent = psutil.Process(owner)
-        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            if not waiter.is_alive():
-                return None
-            if memory_limit and time.monotonic() - counted > _CENSUS_SECONDS:
-                family, counted = psutil.Process().children(recursive=True), time.monotonic()
-            used = 0
-            for process in family:
-                with contextlib.suppress(psutil.Error):
-                    used += process.memory_info().rss
-            if used > memory_limit:
-                return f"it used more memory than the limit of {memory_limit / 2**20:,.0f} MB"
-            waiter.join(_MEMORY_POLL_SECONDS if memory_limit else _POLL_SECONDS)
-    return "arena has ended"
+    try:
+        return psutil.Process(owner).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def _ending(status: int) -> str:
@@ -94,10 +90,10 @@ def _ending(status: int) -> str:
 
 
 if __name__ == "__main__":
-    _psutil_folder, _owner, _memory_limit, *_command = sys.argv[1:]
+    _psutil_folder, _owner, *_command = sys.argv[1:]
     sys.path.append(_psutil_folder)
     try:
-        _verdict = _guard(int(_owner), int(_memory_limit), _command)
+        _verdict = _guard(int(_owner), _command)
         os.write(2, f"{LAST_WORDS}{_verdict}\n".encode(errors="replace"))
     finally:
         kill_family(os.getpid())

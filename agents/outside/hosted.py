@@ -1,29 +1,39 @@
 """Agents written in Python, which run inside a `host` process. This is arena's side of it."""
 
+import contextlib
 import json
 import sys
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import AfterValidator, ValidationInfo
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from arena.agent import Fault, Setting
+from arena.agent.base import Observed
 from arena.agent.options import setting_of
-from arena.games import Position
+from arena.games import Game, Position
 from arena.text import split_reference
 
+from ..datafiles import name_of
 from ..userfiles import with_siblings
 from .base import Outside, OutsideOptions
 from .detection import kind_of
 from .host.interface import read_message
-from .program import Program
+from .program import Interrupted, Program
 
 _START = (
     "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
     "sys.dont_write_bytecode = False; "  # libraries need theirs; users' modules never use any
+    "from arena_agents.outside.host import files; files.wrap_file_functions(); "
     "from arena_agents.outside.host.main import serve; serve()"
 )
 _SECONDS_TO_TIDY_UP = 2.0
+_WARM_UP_SECONDS = 1.0  # what the agent is told that it has
+_ARCHIVES = (".tar.gz", ".tgz", ".tar", ".zip")
+_IF_IT_LOADS = (
+    ". This was its first move: if it loads a model then, give the agent `load_once: true`, "
+    "which does that before any clock runs"
+)
 
 
 def _located(reference: str, folder: Path) -> tuple[Path, str | None]:
@@ -35,6 +45,11 @@ def _existing(reference: str, info: ValidationInfo) -> str:
     file, name = _located(reference, setting_of(info).folder)
     if not file.is_file():
         raise ValueError(f"there is no file {file}")
+    if file.name.lower().endswith(_ARCHIVES):
+        raise ValueError(
+            f"{file.name} is an archive: unpack it into a folder of its own (tar -xf does), "
+            "and give the main.py in it"
+        )
     return f"{file}:{name}" if name else str(file)
 
 
@@ -44,6 +59,18 @@ Reference = Annotated[str, AfterValidator(_existing)]
 
 class HostedOptions(OutsideOptions):
     file: Reference | None = None
+    load_once: bool = Field(
+        False, description="Run its file once a process, not once a game: its globals carry over"
+    )
+    writes: tuple[str, ...] = Field(
+        (),
+        description="Files that it reads, and that compiled code or a program rewrites for it",
+    )
+
+    @field_validator("writes", mode="before")
+    @classmethod
+    def _one_or_more(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
 
 
 OptionsT = TypeVar("OptionsT", bound=HostedOptions)
@@ -52,59 +79,128 @@ OptionsT = TypeVar("OptionsT", bound=HostedOptions)
 class Hosted(Outside[OptionsT]):
     kind: ClassVar[str]  # the module of `host` that loads it
 
+    def __init__(self, game: Game, options: OptionsT) -> None:
+        super().__init__(game, options)
+        self._heard: dict[str, set[str]] = {topic: set() for topic in Observed._fields}
+        self._has_moved = False  # in this game
+
     @classmethod
     def adopt(cls, source: object, setting: Setting) -> dict[str, Any] | None:
-        if isinstance(source, str) and kind_of(*_located(source, setting.folder)) == cls.kind:
-            return {"file": source}
-        return None
+        if not isinstance(source, str):
+            return None
+        kind = kind_of(*_located(source, setting.folder), setting.game)
+        return {"file": source} if kind == cls.kind else None
+
+    @property
+    def home(self) -> Path:
+        return self._folder
 
     def identity(self) -> dict[str, Any]:
-        return super().identity() | {"file": split_reference(self.options.file or "")[1]}
+        identity = super().identity() | {"file": split_reference(self.options.file or "")[1]}
+        identity.pop("writes", None)
+        return identity
 
     def files(self) -> list[Path]:
         file = self.options.file
         return with_siblings(Path(split_reference(file)[0])) if file else []
 
+    def observed(self) -> Observed:
+        declared = frozenset(name_of(self._folder / f, self.home) for f in self.options.writes)
+        heard = Observed(**{topic: frozenset(names) for topic, names in self._heard.items()})
+        return heard.plus(Observed(written=declared))
+
+    def rest(self) -> None:
+        if self._program and self._program.running:
+            with contextlib.suppress(Fault, Interrupted):
+                self._tidy_up("forget")
+        super().rest()
+
+    @property
+    def _folder(self) -> Path:
+        """Where it runs."""
+        file = self.options.file
+        return Path(split_reference(file)[0]).parent if file else Path.cwd()
+
     def _source(self) -> dict[str, Any]:
         """The fields of the host's `Source`."""
         file, name = split_reference(self.options.file or "")
-        return {"file": file, "name": name}
+        return {"file": file, "name": name, "load_once": self.options.load_once}
 
     def _launch(self) -> None:
-        source = self._source()
         search_path = [str(Path(entry).absolute()) for entry in sys.path]
-        self._program = Program(
-            [sys.executable, "-P", "-c", _START, *search_path],
-            Path(source["file"]).parent if source["file"] else None,
-            self.memory_limit,
-            is_reply=lambda line: line.startswith(b"{"),
+        command = [sys.executable, "-P", "-c", _START, *search_path]
+        self._program = Program(command, self._folder, self.memory_limit, self._reply_in)
+        request: tuple[object, ...] = (
+            "load",
+            self.kind,
+            self.game.name,
+            str(self.home),
+            self._source(),
         )
-        self._send("load", self.kind, self.game.name, source)
-        self._read(self._await_start())
+        while self._set_up(*request):
+            request = ("trial",)
+        if self.options.load_once:
+            self._warm_up()
+
+    def _warm_up(self) -> None:
+        """An untimed move, for what it loads when first asked. A fault will recur in a game."""
+        self._request_move(Position.parse(self.game), _WARM_UP_SECONDS)
+        self._await_start()
 
     def _enter_game(self) -> None:
-        self._send("start", self.seed, self._seat)
-        self._read(self._await_start())
+        self._has_moved = False
+        self._set_up("start", self.seed, self._seat)
 
     def _ask(self, position: Position, seconds: float) -> str:
+        first, self._has_moved = not self._has_moved, True
+        try:
+            return self._answer(position, seconds)
+        except Fault as fault:
+            overran = fault.kind == "timeout" and not self.program.running
+            if overran and first and not self.options.load_once:
+                raise Fault("timeout", fault.detail + _IF_IT_LOADS) from None
+            raise
+
+    def _answer(self, position: Position, seconds: float) -> str:
         self._request_move(position, seconds)
-        return str(self._read(self._await_move(seconds))["answer"])
+        return str(self._read(self._await_move(seconds)))
 
     def _leave_game(self, position: Position | None, winner: int | None) -> None:
-        self._send("finish")
+        self._tidy_up("finish")
+
+    def _tidy_up(self, request: str) -> None:
+        """Close unless the host answers that it is fit for another game."""
+        self._send(request)
         reply = self.program.receive(_SECONDS_TO_TIDY_UP)
-        if reply is None or not self._read(reply)["answer"]:
+        if reply is None or self._read(reply) is False:
             self.close()
+
+    def _set_up(self, *request: object) -> Any:
+        self._send(*request)
+        return self._read(self._await_start())
 
     def _request_move(self, position: Position, seconds: float) -> None:
         self._send("choose", tuple(position.state), position.history, seconds, self._bank)
 
     def _send(self, *request: object) -> None:
-        self.program.send(json.dumps(request))
+        self.program.send(json.dumps(request), self.options.startup_time)
 
-    @staticmethod
-    def _read(line: bytes) -> dict[str, Any]:
-        reply: dict[str, Any] = read_message(line)
+    def _reply_in(self, line: bytes) -> bytes | None:
+        """A reply is a JSON object, and a notice is a list."""
+        if line.startswith(b"["):
+            with contextlib.suppress(ValueError, TypeError, KeyError):
+                self._hear(*read_message(line))
+                return b""
+        return line if line.startswith((b'{"answer"', b'{"fault"')) else None
+
+    def _hear(self, topic: str, text: str) -> None:
+        self._heard[topic].add(text)
+
+    def _read(self, line: bytes) -> Any:
+        try:
+            reply = read_message(line)
+        except ValueError:
+            raise self.program.failure("crash", "it wrote into arena's own pipe") from None
         if "fault" in reply:
             raise Fault(reply["fault"], reply["detail"])
-        return reply
+        return reply["answer"]

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from .base import Clock
-from .host.kaggle import OVERAGE_SECONDS, SECONDS_PER_MOVE
+from .host.kaggle import GAME, OVERAGE_SECONDS, SECONDS_PER_MOVE
 from .hosted import Hosted, HostedOptions, Reference
 
 
@@ -18,5 +18,5 @@ class Kaggle(Hosted[KaggleOptions]):
 
     options_model = KaggleOptions
     kind = "kaggle"
-    only_game = "connect4"
+    only_game = GAME
     clock = Clock(SECONDS_PER_MOVE, bank=OVERAGE_SECONDS)

@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import functools
 import os
 import queue
 import subprocess
@@ -17,19 +18,27 @@ import psutil
 from arena.agent import Fault
 from arena.agent.base import FaultKind
 
+from ..alarm import Alarm
 from . import guard
+from .memory import MemoryWatch
 
 _OUTPUT_KEPT = 2000  # bytes
 _LONGEST_LINE = 2**16
 _MOST_REPLIES_WAITING = 1000
 _SECONDS_TO_DRAIN = 1.0
+_SECONDS_TO_SETTLE = 1.0  # for what a program does after its game, before it is paused
 _ENVIRONMENT = {
     # Every core has a worker already.
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    "PYTHONHASHSEED": "0",  # the order of a set of strings must not differ between runs
     "PYTHONUNBUFFERED": "1",
     "PYTHONDONTWRITEBYTECODE": "1",  # an edit within the same second would go unnoticed
 }
+
+# Over any other value, such as Dask's: a set of strings must have one order everywhere.
+_HASH_ORDER = {"PYTHONHASHSEED": "0"}
+
+Reader = Callable[[bytes], bytes | None]
+"""Gives the reply in a line of stdout, None for mere output, or b"" for a line that it has used."""
 
 
 class Interrupted(Exception):
@@ -44,8 +53,7 @@ class _Event(enum.Enum):
 class Program:
     """Threads read all that it writes, so printing never blocks it.
 
-    `is_reply` tells which lines of its stdout are meant for us; the others are just output.
-    It is None for a program that replies elsewhere.
+    `reader` is None for a program that replies elsewhere than on stdout.
     """
 
     def __init__(
@@ -53,18 +61,18 @@ class Program:
         command: Sequence[str],
         folder: Path | None,
         memory_limit: int | None,
-        is_reply: Callable[[bytes], object] | None,
+        reader: Reader | None,
     ) -> None:
         psutil_folder = Path(psutil.__file__).parents[1]
-        settings = map(str, (psutil_folder, os.getpid(), memory_limit or 0))
+        settings = map(str, (psutil_folder, os.getpid()))
         try:
             self._guard = subprocess.Popen(
                 [sys.executable, "-I", "-S", guard.__file__, *settings, *command],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE if is_reply else subprocess.STDOUT,
+                stderr=subprocess.PIPE if reader else subprocess.STDOUT,
                 cwd=folder,
-                env=_ENVIRONMENT | dict(os.environ),
+                env=_ENVIRONMENT | dict(os.environ) | _HASH_ORDER,
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
@@ -73,30 +81,50 @@ class Program:
         self._inbox: queue.SimpleQueue[bytes | _Event] = queue.SimpleQueue()
         self._errors = self._chatter = b""
         self._stopped = self._hung_up = False
+        self._killed_for: Fault | None = None
+        self._pause: Alarm | None = None
+        self._memory_limit = memory_limit or 0
+        self._memory = memory_limit and MemoryWatch(self._guard.pid, memory_limit, self._too_large)
         self._readers: list[threading.Thread] = []
         self._in_background(self._read_errors)
-        if is_reply and self._guard.stdout:
-            self.listen(self._guard.stdout, is_reply)
+        if reader and self._guard.stdout:
+            self.listen(self._guard.stdout, reader)
 
     @property
     def running(self) -> bool:
-        return not self._stopped and self._readers[0].is_alive()
+        return not (self._stopped or self._killed_for) and self._readers[0].is_alive()
 
-    def listen(self, stream: IO[bytes], is_reply: Callable[[bytes], object]) -> None:
+    def listen(self, stream: IO[bytes], reader: Reader) -> None:
         """Take replies from this stream, and close it at its end."""
-        self._in_background(lambda: self._read_replies(stream, is_reply))
+        self._in_background(lambda: self._read_replies(stream, reader))
 
-    def send(self, lines: str) -> None:
-        """Write to its stdin. If it is dead, `receive` will say so."""
+    def send(self, lines: str, seconds: float) -> None:
+        """Write to its stdin. If it is dead, or does not read in time, `receive` will say so."""
         assert self._guard.stdin
-        try:
+        with Alarm(seconds, self._not_reading), contextlib.suppress(OSError, ValueError):
             self._guard.stdin.write(f"{lines}\n".encode())
             self._guard.stdin.flush()
-        except (OSError, ValueError):
-            return
+
+    def rest(self) -> None:
+        """Until `wake`, it is not watched, and soon it gets no processor time."""
+        if self._memory:
+            self._memory.active.clear()
+        if not self._pause:
+            pause = functools.partial(guard.pause_family, self._guard.pid, True)
+            self._pause = Alarm(_SECONDS_TO_SETTLE, pause)
+
+    def wake(self) -> None:
+        if self._memory:
+            self._memory.active.set()
+        if self._pause:
+            self._pause.cancel()
+            self._pause = None
+            guard.pause_family(self._guard.pid, False)
 
     def receive(self, seconds: float) -> bytes | None:
         """The next reply, or None if none comes in time. Raises `Fault` if none ever will."""
+        if self._killed_for:
+            raise self.failure("crash", "it was killed")
         try:
             reply = self._inbox.get(timeout=0 if self._hung_up else max(0.0, seconds))
         except queue.Empty:
@@ -127,7 +155,9 @@ class Program:
         self.stop()
         errors, _, ending = self._errors.decode(errors="replace").partition(guard.LAST_WORDS)
         output = f"{self._chatter.decode(errors='replace')}{errors}".strip()
-        if ending and kind == "crash":
+        if self._killed_for:
+            kind, cause = self._killed_for.kind, self._killed_for.detail
+        elif ending and kind == "crash":
             cause = ending.splitlines()[0]
         return Fault(kind, f"its last output was:\n{output}\n{cause}" if output else cause)
 
@@ -136,6 +166,9 @@ class Program:
         if self._stopped:
             return
         self._stopped = True
+        self.wake()
+        if self._memory:
+            self._memory.end()
         assert self._guard.stdin
         if patience:
             with contextlib.suppress(OSError):
@@ -148,6 +181,18 @@ class Program:
         for reader in self._readers:
             reader.join(_SECONDS_TO_DRAIN)
 
+    def _too_large(self) -> None:
+        limit = f"{self._memory_limit / 2**20:,.0f} MB"
+        self._kill_for(Fault("crash", f"it used more memory than the limit of {limit}"))
+
+    def _not_reading(self) -> None:
+        self._kill_for(Fault("timeout", "it has stopped reading its input: read every line"))
+
+    def _kill_for(self, fault: Fault) -> None:
+        """From another thread. Whoever waits for the program finds it gone, and is told why."""
+        self._killed_for = fault
+        guard.kill_family(self._guard.pid)
+
     def _in_background(self, read: Callable[[], None]) -> None:
         self._readers.append(threading.Thread(target=read, daemon=True))
         self._readers[-1].start()
@@ -159,13 +204,13 @@ class Program:
             while chunk := os.read(stream.fileno(), _LONGEST_LINE):
                 self._errors = (self._errors + chunk)[-_OUTPUT_KEPT:]
 
-    def _read_replies(self, stream: IO[bytes], is_reply: Callable[[bytes], object]) -> None:
+    def _read_replies(self, stream: IO[bytes], reader: Reader) -> None:
         with stream, contextlib.suppress(OSError):
             while line := stream.readline(_LONGEST_LINE):
-                if not is_reply(line):
+                if (reply := reader(line)) is None:
                     self._chatter = (self._chatter + line)[-_OUTPUT_KEPT:]
-                    continue
-                self._inbox.put(line)
+                elif reply:
+                    self._inbox.put(reply)
                 while self._inbox.qsize() > _MOST_REPLIES_WAITING and not self._stopped:
                     time.sleep(0.001)
         self._hung_up = True

@@ -8,9 +8,11 @@ from typing import Any, Self
 from pydantic import Field, JsonValue, ValidationInfo, model_validator
 
 from arena.agent import Setting
+from arena.agent.base import Observed
 from arena.agent.options import setting_of
 from arena.text import split_reference
 
+from ..datafiles import name_of, named_in
 from ..userfiles import with_siblings
 from . import objects
 from .hosted import Hosted, HostedOptions, Reference
@@ -65,6 +67,15 @@ class Python(Hosted[PythonOptions]):
             return super().adopt(source, setting)
         pickled, imports = objects.pack(source)
         return {"pickled": pickled, "imports": imports}
+
+    @property
+    def home(self) -> Path:
+        return Path(self.options.imports[0]).parent if self.options.module else super().home
+
+    def observed(self) -> Observed:
+        # Compiled libraries open their models unseen.
+        named = filter(Path.is_file, named_in(self.options.options, self._folder))
+        return super().observed().plus(Observed(frozenset(name_of(f, self.home) for f in named)))
 
     def identity(self) -> dict[str, Any]:
         fingerprint, _ = objects.unpack(self.options.pickled or "")

@@ -53,7 +53,7 @@ class Unsw(Executable):
             self._program = Program(command, self.folder, self.memory_limit, None)
             self._connection = self._accept(server)
         self._connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.program.listen(self._connection.makefile("rb"), is_reply=bytes.strip)
+        self.program.listen(self._connection.makefile("rb"), bytes.strip)
         self._tell(unsw.Message("init"))
 
     def _with_port(self, port: str) -> list[str]:

@@ -57,6 +57,9 @@ class Mcts(Sampler[MctsOptions]):
         self._tree = np.empty(size, NODE)
         simulate(self.game.start, self._tree, 0, 0, 0, 0.0)
 
+    def rest(self) -> None:
+        self._tree = np.empty_like(self._tree)  # which takes no memory until it is written to
+
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         nodes = self._grow(position, time_limit)
         return Decision(int(self._favourite(self._tree[ROOT])["move"]), nodes)

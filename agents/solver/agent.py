@@ -42,6 +42,9 @@ class Solver(Agent[SolverOptions]):
         super().start(seed, seat)
         self._engine.forget()
 
+    def rest(self) -> None:
+        self._engine.rest()
+
     def interrupt(self) -> None:
         self._interrupted = True
         self._engine.interrupt()

@@ -24,6 +24,9 @@ class Engine(Protocol):
     def forget(self) -> None:
         """Drop what earlier searches found."""
 
+    def rest(self) -> None:
+        """Free its tables until `forget`."""
+
     def choose(self, position: Position, time_limit: float | None) -> tuple[int, int]:
         """The move to play, and the nodes that it took."""
 

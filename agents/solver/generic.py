@@ -42,6 +42,10 @@ class GenericEngine:
         for search in self._searches:
             search.start(seed=0, seat=1)
 
+    def rest(self) -> None:
+        for search in self._searches:
+            search.rest()
+
     def warnings(self) -> list[str]:
         return []
 

@@ -3,7 +3,6 @@
 import collections
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from time import monotonic
 from typing import Any, TypeVar
 
 from ..running.pool import Pool
@@ -34,15 +33,10 @@ def in_order(
 
 
 def gather(items: Iterable[Item], most: int, *, unit: str, progress: bool) -> list[Item]:
-    """The first `most` items, showing progress."""
+    """The first `most` items, showing progress. Their costs differ too much for a time left."""
     gathered: list[Item] = []
-    started = monotonic()
-
-    def seconds_left() -> float:
-        return (monotonic() - started) * (most / len(gathered) - 1)
-
     with Progress(most, shown=progress, unit=unit) as shown:
         for item in itertools.islice(items, most):
             gathered.append(item)
-            shown.update(len(gathered), most, seconds_left)
+            shown.update(len(gathered), most)
     return gathered

@@ -45,6 +45,17 @@ class Analysis:
     table_collisions: int | None = None
 
 
+class Observed(NamedTuple):
+    """What an agent was seen to do that decides its play, though its options do not say so."""
+
+    read: frozenset[str] = frozenset()  # files, by their paths from its `home`
+    written: frozenset[str] = frozenset()
+    seeded: frozenset[str] = frozenset()  # generators that are seeded again once it has loaded
+
+    def plus(self, other: "Observed") -> "Observed":
+        return Observed(*map(frozenset.union, self, other))
+
+
 class Fault(Exception):
     """An agent failed to move. It costs the agent this game or this move, and nothing else."""
 
@@ -62,7 +73,7 @@ class Agent(ABC, Generic[OptionsT]):
 
     Building one must be cheap, since reading a config does it. To play, it is used like this:
 
-        prepare (start choose* finish)* close
+        prepare (start choose* finish rest?)* close
     """
 
     options_model: ClassVar[type[Options]] = Options
@@ -108,6 +119,11 @@ class Agent(ABC, Generic[OptionsT]):
         """The seconds that it means to spend on a move, if it has such a budget."""
         return None
 
+    @property
+    def home(self) -> Path | None:
+        """The folder from which `observed` names files, or None if it cannot be observed."""
+        return None
+
     def identity(self) -> dict[str, Any]:
         """The options that decide how it plays. Name no path here: `files` count by content."""
         return self.options.model_dump(mode="json", exclude_defaults=True)
@@ -115,6 +131,10 @@ class Agent(ABC, Generic[OptionsT]):
     def files(self) -> list[Path]:
         """The user's files that it depends on, as absolute paths in a repeatable order."""
         return []
+
+    def observed(self) -> Observed:
+        """All that was seen since it was built."""
+        return Observed()
 
     def warnings(self) -> list[str]:
         """What the user should hear before a run. Asked after `check_opening`, prepared or not."""
@@ -148,11 +168,23 @@ class Agent(ABC, Generic[OptionsT]):
             nodes=decision.nodes or None,
         )
 
+    @property
+    def users_code(self) -> str | None:
+        """What to call the user's function that `choose` runs in this process, if there is one."""
+        return None
+
+    def progress(self) -> int:
+        """Called from another thread: a count that changes each time `users_code` returns."""
+        return 0
+
     def interrupt(self) -> None:
         """Called from another thread: make `choose` or `analyse` return at once."""
 
     def finish(self, position: Position, winner: int | None) -> None:
         """The game has ended here, by the rules or by a fault."""
+
+    def rest(self) -> None:
+        """No game follows for a while: free what `start` takes anew."""
 
     def close(self) -> None:
         """Release processes and files."""

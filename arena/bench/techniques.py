@@ -40,7 +40,7 @@ def measure(game: Game, deepest: int, seconds: float) -> pd.DataFrame:
         for done, (name, technique) in enumerate(series, start=1):
             found = _by_depth(stacked[technique], sets[name], min(deepest, game.max_plies), seconds)
             rows += [(name, technique, *row) for row in found]
-            bar.update(done, len(series), lambda: None)
+            bar.update(done, len(series))
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 

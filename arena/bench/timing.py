@@ -15,6 +15,7 @@ from ..experiment.roster import one_agent
 from ..games import Game, Position
 from ..running.batch import Batch, play_batch, prepared
 from ..running.dispatch import play_schedule
+from ..running.identity import Identities
 from ..running.pool import LocalPool
 from ..running.schedule import Redo, Schedule
 from ..running.thinking import interruptibly
@@ -89,5 +90,5 @@ def games_per_second(config: dict[str, Any], jobs: int) -> float:
         started = perf_counter()
         schedule = Schedule(experiment, None, Redo())
         games = schedule.unfinished
-        play_schedule(schedule, pool, store)
+        play_schedule(schedule, pool, store, Identities())
         return games / (perf_counter() - started)

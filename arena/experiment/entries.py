@@ -11,7 +11,7 @@ from .document import Map, Seq
 from .mistakes import Mistakes, Where
 from .shipped import agents_by_game
 
-_PYTHON_FILE = re.compile(r".+\.py(:\w+)?", re.IGNORECASE)
+_PYTHON_FILE = re.compile(r".+\.(py|tar\.gz|tgz|tar|zip)(:\w+)?", re.IGNORECASE)
 _NOT_IN_NAMES = ("type", "file", "command", "sweep", "tune", "depends")
 
 

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from ..agent import Agent, Randomness, Setting, agent_type
+from ..agent.base import Observed
 from ..games import Game
 
 
@@ -42,10 +43,26 @@ class AgentSpec(_Frozen):
     tune: dict[str, Any] = {}  # the config's `tune` key, as written
     files: tuple[str, ...] = ()  # the user's files that count towards `key`
     file_digests: tuple[str, ...] = ()  # of their contents then
+    base_key: str = ""  # the key for code and options alone; running/identity.py adds the rest
+    home: str | None = None  # where the paths in `observed` start; None if nothing is observed
+    observed: Observed = Observed()
+    data: dict[str, str | None] = {}  # the digest of each file that it reads; None if it writes it
+    outside: bool = False
     timed: bool = False
     optional_budget: str | None = None
     status: Literal["ok", "broken"] = "ok"
     notes: tuple[str, ...] = ()  # its warnings, or why it is broken
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """The digest of every file that counts towards `key`."""
+        counted = {file: content for file, content in self.data.items() if content}
+        return dict(zip(self.files, self.file_digests, strict=True)) | counted
+
+    @property
+    def may_read_unseen(self) -> bool:
+        """Could it depend on files that only `depends` would tell of?"""
+        return not self.home and (self.outside or bool(self.files))
 
     def build(self, game: Game) -> Agent[Any]:
         kind = agent_type(self.type)

@@ -49,16 +49,21 @@ def resolve(name: str, definition: Map, setting: Setting) -> tuple[AgentSpec, Ag
         contents = [file_digest(file) for file in files]
     except (InputError, OSError) as error:
         raise BadOptions(("", str(error))) from None
+    key = digest(type_name, kind.version, _normalised(agent.identity()), contents)
     spec = AgentSpec(
         name=name,
         family=name,
         type=type_name,
         options=options.model_dump(mode="json", exclude_defaults=True),
-        key=digest(type_name, kind.version, _normalised(agent.identity()), contents),
+        key=key,
         randomness=agent.randomness,
         tune=tune or {},
         files=tuple(map(str, files)),
         file_digests=tuple(contents),
+        base_key=key,
+        home=str(agent.home) if agent.home else None,
+        observed=agent.observed(),
+        outside=agent.outside,
         timed=agent.timed,
         optional_budget=agent.optional_budget,
     )

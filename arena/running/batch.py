@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from ..agent import Agent
+from ..agent.base import Observed
 from ..errors import InputError
 from ..experiment.model import AgentSpec, Limits
 from ..games import Game, Position, find_game
@@ -16,7 +17,7 @@ from .referee import play_game
 # A batch hands its games back after this long, even if some are left, so that a run that is
 # killed loses little.
 _LONGEST_SECONDS = 0.5
-_AGENTS_KEPT = 32
+AGENTS_KEPT = 32
 
 
 class Batch(NamedTuple):
@@ -29,6 +30,7 @@ class Batch(NamedTuple):
 class Played(NamedTuple):
     records: list[GameRecord]  # of the batch's first games, at least one
     seconds: float
+    observed: tuple[Observed, ...] = (Observed(), Observed())  # of the batch's two agents
 
 
 class _Bench(threading.local):
@@ -36,6 +38,7 @@ class _Bench(threading.local):
 
     def __init__(self) -> None:
         self.agents: OrderedDict[object, Agent[Any]] = OrderedDict()
+        self.awake: list[object] = []  # the keys of those that played the last batch
 
 
 _bench = _Bench()
@@ -45,14 +48,22 @@ _opening = functools.lru_cache(maxsize=1)(Position.parse)  # a seed's two games 
 def play_batch(batch: Batch) -> Played:
     game = find_game(batch.game)
     twins = batch.agents[0].key == batch.agents[1].key
-    agents = [_ready(spec, game, batch.limits, twins * n) for n, spec in enumerate(batch.agents)]
+    keys: list[object] = [
+        (game.name, spec.key, batch.limits.memory_limit, twins * n)
+        for n, spec in enumerate(batch.agents)
+    ]
+    for key in _bench.awake:
+        if key not in keys and key in _bench.agents:
+            _bench.agents[key].rest()
+    _bench.awake = keys
+    agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
     records, started = [], perf_counter()
     for seed, opening, swapped in batch.games:
         seated = agents[::-1] if swapped else agents
         records.append(play_game(_opening(game, opening), seated, seed, batch.limits))
         if perf_counter() - started > _LONGEST_SECONDS:
             break
-    return Played(records, perf_counter() - started)
+    return Played(records, perf_counter() - started, tuple(agent.observed() for agent in agents))
 
 
 def prepared(spec: AgentSpec, game: Game, limits: Limits, *, vetted: bool = False) -> Agent[Any]:
@@ -70,10 +81,10 @@ def prepared(spec: AgentSpec, game: Game, limits: Limits, *, vetted: bool = Fals
     return agent
 
 
-def _ready(spec: AgentSpec, game: Game, limits: Limits, copy: int) -> Agent[Any]:
-    kept, key = _bench.agents, (game.name, spec.key, limits.memory_limit, copy)
+def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[Any]:
+    kept = _bench.agents
     if key not in kept:
-        if len(kept) == _AGENTS_KEPT:
+        if len(kept) == AGENTS_KEPT:
             kept.popitem(last=False)[1].close()
         kept[key] = prepared(spec, game, limits, vetted=True)
     kept.move_to_end(key)

@@ -105,7 +105,9 @@ class ClusterPool:
 
     def submit(self, function: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
         batches = [argument for argument in arguments if isinstance(argument, Batch)]
-        files = {file for batch in batches for spec in batch.agents for file in spec.files}
+        files = {
+            file for batch in batches for spec in batch.agents for file in luggage.files_of(spec)
+        }
         request = self._request(pickle.dumps((function, arguments)))
         parcels = [self._parcel(file) for file in sorted(files)]
         remote = self._submit(self._envoy, "call", request, *parcels)

@@ -5,14 +5,22 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ..errors import ArenaError
 from ..experiment.model import AgentSpec
 from .batch import Batch
 
 _SEPARATORS = r"[\\/]"
 
 
+def files_of(spec: AgentSpec) -> list[str]:
+    return [*spec.files, *spec.data]
+
+
 def pack(file: str) -> bytes:
-    return pickle.dumps((file, Path(file).stat().st_mode, Path(file).read_bytes()))
+    try:
+        return pickle.dumps((file, Path(file).stat().st_mode, Path(file).read_bytes()))
+    except OSError as error:
+        raise ArenaError(f"cannot send {file} to the cluster: {error.strerror}") from None
 
 
 def unpack(parcel: bytes, root: Path) -> None:
@@ -36,7 +44,7 @@ def _relocated_spec(spec: AgentSpec, root: Path) -> AgentSpec:
             return {key: moved(item) for key, item in value.items()}
         if isinstance(value, list):
             return [moved(item) for item in value]
-        for file in spec.files if isinstance(value, str) and len(value) > 1 else ():
+        for file in files_of(spec) if isinstance(value, str) and len(value) > 1 else ():
             if value == file or value.startswith(f"{file}:"):  # as in mine.py:score
                 return f"{_under(root, file)}{value.removeprefix(file)}"
             if re.match(re.escape(value) + _SEPARATORS, file):  # a folder that holds it

@@ -34,6 +34,8 @@ _START = (
 )
 # Every core already has a worker; libraries that start threads of their own would fight for them.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# A heuristic that walks a set of strings must meet them in one order on every worker.
+_HASH_ORDER = {"PYTHONHASHSEED": "0"}
 
 
 class Pool(Protocol):
@@ -66,7 +68,7 @@ class _Process:
             [sys.executable, "-P", "-c", _START, json.dumps([str(entry) for entry in sys.path])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=_ONE_THREAD | dict(os.environ),
+            env=_ONE_THREAD | dict(os.environ) | _HASH_ORDER,
             # Ctrl-C is for the parent alone, which then ends the workers.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

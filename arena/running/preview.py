@@ -8,6 +8,7 @@ from ..experiment.model import AgentSpec, Experiment
 from ..games import Game, find_game
 from ..store import FILE_NAME, NoExperiment, open_store
 from ..text import plural, shorten
+from .identity import Identities
 from .run import How
 from .schedule import Schedule
 from .vetting import vetted
@@ -33,11 +34,12 @@ def describe_run(experiment: Experiment, folder: Path, how: How) -> str:
 
 
 def _schedule(experiment: Experiment, folder: Path, how: How) -> Schedule:
-    redo = how.games_to_redo(experiment)
     if (folder / FILE_NAME).is_file():
         with contextlib.suppress(NoExperiment), open_store(folder) as store:
-            return Schedule(experiment, store, redo)
-    return Schedule(experiment, None, redo)
+            known = Identities(store).applied(experiment)
+            return Schedule(known, store, how.games_to_redo(known))
+    known = Identities().applied(experiment)
+    return Schedule(known, None, how.games_to_redo(known))
 
 
 def _line(spec: AgentSpec, game: Game) -> str:

@@ -7,6 +7,8 @@ from typing import Self
 
 from tqdm import tqdm
 
+from .schedule import Schedule
+
 _SECONDS_BETWEEN_LINES = 10
 _SECONDS_BETWEEN_REDRAWS = 0.2
 _BAR = "{percentage:3.0f}%|{bar}| {n:,}/{total:,} {unit} [{elapsed}{postfix}]"
@@ -29,7 +31,9 @@ class Progress:
         self._report(None)
         self._bar.close()
 
-    def update(self, done: int, total: int, seconds_left: Callable[[], float | None]) -> None:
+    def update(
+        self, done: int, total: int, seconds_left: Callable[[], float | None] = lambda: None
+    ) -> None:
         self._done, self._total = done, total
         pause = _SECONDS_BETWEEN_REDRAWS if self._live else _SECONDS_BETWEEN_LINES
         if self._shown and monotonic() - self._reported >= pause:
@@ -47,3 +51,17 @@ class Progress:
             elapsed = tqdm.format_interval(self._reported - self._started)
             line = f"{self._done:,} of {self._total:,} {self._unit} in {elapsed}"
             print(f"{line}, {left}" if left else line, file=sys.stderr, flush=True)
+
+
+class GameProgress(Progress):
+    """One count of games, though a run may go on under a new schedule."""
+
+    def __init__(self, schedule: Schedule, *, shown: bool) -> None:
+        super().__init__(schedule.unfinished, shown=shown)
+        self._schedule, self._earlier = schedule, 0
+
+    def show(self, schedule: Schedule) -> None:
+        if schedule is not self._schedule:
+            self._schedule, self._earlier = schedule, self._done
+        done = self._earlier + schedule.pace.games
+        self.update(done, done + schedule.unfinished, schedule.seconds_left)

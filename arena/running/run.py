@@ -11,12 +11,15 @@ from importlib import metadata
 from typing import Any
 
 from ..errors import InputError
-from ..experiment.model import Experiment
+from ..experiment.model import AgentSpec, Experiment
+from ..stats.wording import depends_hint
 from ..store import Store
 from ..text import pick, plural
 from ..version import VERSION
 from .dispatch import play_schedule
+from .identity import Identities
 from .pool import LocalPool, Pool, available_cores, worker_count
+from .progress import GameProgress
 from .schedule import Redo, Schedule
 from .vetting import CouldBeSkipped, vetted
 
@@ -50,22 +53,47 @@ def play_missing(
     experiment: Experiment, store: Store, how: How, before_storing: Callable[[], None] | None = None
 ) -> Experiment:
     """Play the games that the store lacks, and return the experiment as it was stored."""
-    redo = how.games_to_redo(experiment)
-    schedule = Schedule(experiment, store, redo)
+    identities = Identities(store)
+    experiment = identities.applied(experiment)
+    schedule = Schedule(experiment, store, how.games_to_redo(experiment))
     with open_pool(experiment, how, schedule.unfinished) as pool:
         # Local workers are starting meanwhile, and will find everything compiled.
-        try:
-            checked = vetted(experiment, skip_broken=how.skip_broken)
-        except CouldBeSkipped as error:
-            raise InputError(f"{error}\n--skip-broken plays on without such agents.") from None
-        if any(spec.status == "broken" for spec in checked.entrants):
-            schedule = Schedule(checked, store, redo)
-        checked = checked.model_copy(update=_provenance())
+        checked = _checked(experiment, identities, how).model_copy(update=_provenance())
         if before_storing:
             before_storing()
-        store.set_experiment(checked)
-        play_schedule(schedule, pool, store, progress=how.progress)
+        if _standing(checked) != _standing(experiment):
+            schedule = Schedule(checked, store, how.games_to_redo(checked))
+        if how.progress and not schedule.unfinished:
+            hint = depends_hint(checked.entrants)
+            print(f"Nothing to play: every game is stored.{hint}", file=sys.stderr)
+        with GameProgress(schedule, shown=how.progress and schedule.unfinished > 0) as bar:
+            while True:
+                identities.explain_replays(checked)
+                store.set_experiment(checked)
+                finished = play_schedule(schedule, pool, store, identities, bar.show)
+                checked = identities.applied(checked)
+                if finished:
+                    break
+                schedule = Schedule(checked, store, how.games_to_redo(checked))
+    store.set_experiment(checked)
     return checked
+
+
+def _checked(experiment: Experiment, identities: Identities, how: How) -> Experiment:
+    """The experiment with its agents vetted, and keyed by what that has shown of them."""
+
+    def tried(spec: AgentSpec) -> bool:
+        # On a cluster, an agent finds only the files that were sent with it.
+        return how.scheduler is not None or identities.in_doubt(spec, experiment.entrants)
+
+    try:
+        return identities.applied(vetted(experiment, skip_broken=how.skip_broken, tried=tried))
+    except CouldBeSkipped as error:
+        raise InputError(f"{error}\n--skip-broken plays on without such agents.") from None
+
+
+def _standing(experiment: Experiment) -> list[object]:
+    return [(spec.key, spec.status, spec.data) for spec in experiment.entrants]
 
 
 @contextlib.contextmanager

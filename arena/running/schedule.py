@@ -9,11 +9,17 @@ from ..experiment.model import Experiment, Pairing
 from ..records import GameRecord
 from ..stats.sequential import SequentialTest
 from ..store import Matchup, Store
-from .batch import Batch, Played
+from .batch import AGENTS_KEPT, Batch, Played
+from .pace import Pace, Work
 
 _BATCH_SECONDS = 0.25  # long enough to drown the overhead, short enough to lose in a crash
 _LARGEST_BATCH = 4000
 _FIRST_SCORES = {"first": 1.0, "draw": 0.5, "second": 0.0}
+
+# With more agents than a worker keeps, the table of pairings is played tile by tile. A tile's rows
+# stay loaded while two tiles' columns come and go.
+_TILE_COLUMNS = 4
+_TILE_ROWS = AGENTS_KEPT - 2 * _TILE_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -24,13 +30,36 @@ class Redo:
     faults: bool = False  # every game with a fault
 
 
+class Waiting:
+    """The games that are not handed out yet, at a byte each."""
+
+    def __init__(self, missing: bytearray) -> None:
+        self._missing, self._count, self._next = missing, missing.count(1), 0
+
+    def __len__(self) -> int:
+        return self._count
+
+    def take(self) -> int:
+        """The first of them."""
+        self._next = self._missing.index(1, self._next)
+        self._missing[self._next] = 0
+        self._count -= 1
+        return self._next
+
+    def put_back(self, game: int) -> None:
+        self._missing[game] = 1
+        self._count += 1
+        self._next = min(self._next, game)
+
+
 @dataclass(eq=False)
 class Lane:
     """One pairing's games. A game is `2 * index of its seed + (1 if the seats are swapped)`."""
 
     pairing: Pairing
     matchups: tuple[Matchup, ...]  # by seating; twins have one, as their two games are the same
-    waiting: list[int] = field(default_factory=list)  # not handed out yet; the next is last
+    tile: tuple[int, int]
+    waiting: Waiting = field(default_factory=lambda: Waiting(bytearray()))
     unfinished: int = 0  # waiting, or with a worker
     started: bool = False
     played: int = 0
@@ -44,23 +73,26 @@ class Lane:
         return self.seconds / self.played if self.played else math.inf
 
     @property
-    def urgency(self) -> tuple[bool, float]:
-        """Sample every pairing first, for a true time left; then dear games before cheap ones."""
-        return self.started, -self.seconds_per_game
+    def urgency(self) -> tuple[tuple[int, int], bool, float]:
+        """In a tile, sample every pairing first, for the time left; then dear before cheap."""
+        return self.tile, self.started, -self.seconds_per_game
 
 
 class Schedule:
     def __init__(self, experiment: Experiment, store: Store | None, redo: Redo) -> None:
-        self._experiment = experiment
+        self.experiment = experiment
         self._seed_index = {seed: index for index, seed in enumerate(experiment.seeds)}
-        self.stored = 0
+        self._places = _places(experiment)
+        self.stored, self.pace = 0, Pace()
         self.lanes = [self._lane(pairing, store, redo) for pairing in _distinct(experiment)]
         self.unfinished = sum(lane.unfinished for lane in self.lanes)
         self._queue = [(lane.urgency, n, lane) for n, lane in enumerate(self.lanes) if lane.waiting]
         self._arrivals = len(self.lanes)
+        heapq.heapify(self._queue)
 
     def take(self, workers: int) -> tuple[Lane, list[int], Batch] | None:
         """The next games to hand out, or None if no game is waiting."""
+        self.pace.start()
         while self._queue:
             urgency, order, lane = heapq.heappop(self._queue)
             games = self._take_from(lane, workers) if urgency == lane.urgency else []
@@ -78,6 +110,7 @@ class Schedule:
         finished = list(zip(games[:count], played.records, strict=True))
         lane.played += count
         lane.seconds += played.seconds
+        self.pace.add(count, played.seconds)
         if lane.unfinished:
             lane.unfinished -= count
             self._hand_back(lane, games[count:])
@@ -87,21 +120,24 @@ class Schedule:
         self.unfinished -= before - lane.unfinished
         return [(lane.matchups[game % 2], record) for game, record in finished]
 
-    def seconds_of_work(self) -> float | None:
-        """The playing time left, on one worker; None until some game has been timed."""
-        timed = [lane.seconds_per_game for lane in self.lanes if lane.played]
-        if not timed:
-            return None
-        typical = sum(timed) / len(timed)
-        return sum(
-            lane.unfinished * (lane.seconds_per_game if lane.played else typical)
+    def seconds_left(self) -> float | None:
+        if self.experiment.sprt:
+            return None  # nobody knows when a test will stop
+        return self.pace.seconds_left(
+            Work(
+                (lane.pairing.agent.key, lane.pairing.opponent.key),
+                lane.unfinished,
+                lane.seconds_per_game if lane.played else None,
+            )
             for lane in self.lanes
         )
 
     def _lane(self, pairing: Pairing, store: Store | None, redo: Redo) -> Lane:
-        experiment = self._experiment
+        experiment = self.experiment
         seatings = (pairing, pairing[::-1])
-        lane = Lane(pairing, tuple(dict.fromkeys(Matchup.of(experiment, *s) for s in seatings)))
+        matchups = tuple(dict.fromkeys(Matchup.of(experiment, *s) for s in seatings))
+        row, column = (self._places.get(spec.key, 0) for spec in pairing)
+        lane = Lane(pairing, matchups, (row // _TILE_ROWS, column // _TILE_COLUMNS))
         if experiment.sprt:
             lane.test = SequentialTest(experiment.sprt, pairing)
         missing = bytearray([1, len(lane.matchups) - 1]) * len(experiment.seeds)
@@ -117,7 +153,7 @@ class Schedule:
                         self.stored += 1
                         if lane.test:
                             lane.outcomes[2 * index + swapped] = (moves, result)
-        lane.waiting = [game for game in reversed(range(len(missing))) if missing[game]]
+        lane.waiting = Waiting(missing)
         lane.unfinished = len(lane.waiting)
         self._advance_test(lane)
         return lane
@@ -131,12 +167,12 @@ class Schedule:
                 return
             (moves, result), (other_moves, other) = lane.outcomes[straight], lane.outcomes[swapped]
             score = (_FIRST_SCORES[result] + 1 - _FIRST_SCORES[other]) / 2
-            lane.test.add(self._experiment.openings[lane.pairs_tested], (moves, other_moves), score)
+            lane.test.add(self.experiment.openings[lane.pairs_tested], (moves, other_moves), score)
             lane.outcomes.pop(straight)
             lane.outcomes.pop(swapped, None)
             lane.pairs_tested += 1
         if lane.test:
-            lane.waiting, lane.unfinished, lane.outcomes = [], 0, {}
+            lane.waiting, lane.unfinished, lane.outcomes = Waiting(bytearray()), 0, {}
 
     def _take_from(self, lane: Lane, workers: int) -> list[int]:
         # Grow no faster than the estimate of the cost is worth, and shrink towards the end of
@@ -145,19 +181,28 @@ class Schedule:
         by_evidence = lane.played // 4 if lane.test else 4 * lane.played
         size = min(by_cost, by_evidence, self.unfinished / (4 * workers), _LARGEST_BATCH)
         lane.started = True
-        return [lane.waiting.pop() for _ in range(min(max(1, int(size)), len(lane.waiting)))]
+        return [lane.waiting.take() for _ in range(min(max(1, int(size)), len(lane.waiting)))]
 
     def _hand_back(self, lane: Lane, games: list[int]) -> None:
         if games and not lane.waiting:
             self._arrivals += 1
             heapq.heappush(self._queue, (lane.urgency, self._arrivals, lane))
-        lane.waiting += reversed(games)
+        for game in games:
+            lane.waiting.put_back(game)
 
     def _batch(self, lane: Lane, games: list[int]) -> Batch:
-        experiment = self._experiment
+        experiment = self.experiment
         seeds, openings = experiment.seeds, experiment.openings
         listed = [(seeds[game // 2], openings[game // 2], game % 2 == 1) for game in games]
         return Batch(experiment.game, lane.pairing, experiment.limits, listed)
+
+
+def _places(experiment: Experiment) -> dict[str, int]:
+    """Each agent's place in the table of pairings, or nothing if that can be a single tile."""
+    keys = list(dict.fromkeys(spec.key for spec in experiment.entrants))
+    if len(keys) <= AGENTS_KEPT or not any(spec.outside for spec in experiment.entrants):
+        return {}
+    return {key: place for place, key in enumerate(keys)}
 
 
 def _distinct(experiment: Experiment) -> list[Pairing]:

@@ -2,7 +2,10 @@
 
 import contextlib
 import logging
+from collections.abc import Callable
+from typing import Any
 
+from ..agent import Agent, Fault
 from ..errors import InputError
 from ..experiment.model import AgentSpec, Experiment, Limits
 from ..games import Position, find_game
@@ -14,20 +17,28 @@ class CouldBeSkipped(InputError):
     """Some agents cannot be loaded, though the others could play without them."""
 
 
-def vetted(experiment: Experiment, *, skip_broken: bool = False, load: bool = True) -> Experiment:
-    """The experiment with each agent's `status` and `notes` filled in.
+def vetted(
+    experiment: Experiment,
+    *,
+    skip_broken: bool = False,
+    load: bool = True,
+    tried: Callable[[AgentSpec], bool] = lambda spec: False,
+) -> Experiment:
+    """The experiment with each agent's `status`, `notes` and `observed` filled in.
 
-    Without `load` nothing is compiled or run, and so less is found.
+    Without `load` nothing is compiled or run, and so less is found. Outside agents that are to be
+    `tried` also make a move, for the files that they read only then.
     """
     game = find_game(experiment.game)
     by_length = {len(opening.split()): opening for opening in experiment.openings}
     openings = [Position.parse(game, opening) for opening in by_length.values()]
-    distinct = {spec.key: spec for spec in experiment.entrants}
+    distinct = {(spec.key, spec.home): spec for spec in experiment.entrants}
     findings = {
-        key: _vet(spec, openings, experiment.limits, load) for key, spec in distinct.items()
+        place: _vet(spec, openings, experiment.limits, load, tried)
+        for place, spec in distinct.items()
     }
     agents, opponents = (
-        tuple(spec.model_copy(update=findings[spec.key]) for spec in roster)
+        tuple(spec.model_copy(update=findings[spec.key, spec.home]) for spec in roster)
         for roster in (experiment.agents, experiment.opponents)
     )
     checked = experiment.model_copy(update={"agents": agents, "opponents": opponents})
@@ -36,7 +47,11 @@ def vetted(experiment: Experiment, *, skip_broken: bool = False, load: bool = Tr
 
 
 def _vet(
-    spec: AgentSpec, openings: list[Position], limits: Limits, load: bool
+    spec: AgentSpec,
+    openings: list[Position],
+    limits: Limits,
+    load: bool,
+    tried: Callable[[AgentSpec], bool],
 ) -> dict[str, object]:
     with contextlib.closing(spec.build(openings[0].game)) as agent:
         agent.memory_limit = limits.memory_limit
@@ -49,8 +64,17 @@ def _vet(
             if load:
                 agent.prepare()
         except InputError as error:
-            return {"status": "broken", "notes": (str(error),)}
-        return {"notes": (*agent.warnings(), *_too_slow(agent.thinking_time, limits.time_limit))}
+            return {"status": "broken", "notes": (str(error),), "observed": agent.observed()}
+        if load and spec.outside and spec.home and tried(spec):
+            _make_a_move(agent, openings[0], limits)
+        notes = (*agent.warnings(), *_too_slow(agent.thinking_time, limits.time_limit))
+        return {"notes": notes, "observed": agent.observed()}
+
+
+def _make_a_move(agent: Agent[Any], position: Position, limits: Limits) -> None:
+    with contextlib.suppress(Fault):  # it will recur in a game, and count there
+        agent.start(0, position.to_move)
+        agent.choose(position, limits.time_limit)
 
 
 def _too_slow(seconds: float | None, limit: float | None) -> list[str]:

@@ -11,13 +11,19 @@ from .comparisons import EACH_OTHER, Comparison, Comparisons
 from .findings import Findings
 from .interval import ALPHA, Floats, Sample, holm, pairs_needed
 from .sweeps import Sweep, short_names
-from .wording import elo_text, fixed, listing, percent, span
+from .wording import depends_hint, elo_text, fixed, listing, percent, span
 
 _MOST_PAIRINGS = 5
 _MOST_RIVALS = 3
 _NOTABLE_NODES = 1.05
 _NOTABLE_TIME = 1.5
 _NOTABLE_SECONDS = 1e-3  # among quicker moves, one hiccup of a busy machine makes the difference
+_NOTABLE_FORFEITS = 0.01  # of an agent's games
+_WAYS_TO_FORFEIT = {
+    "crash": "crashing",
+    "timeout": "running out of time",
+    "illegal_move": "making illegal moves",
+}
 
 _ONE_PAIR = "the evidence is one independent pair of games, which cannot show which is stronger."
 
@@ -26,7 +32,25 @@ def verdicts(findings: Findings) -> list[str]:
     if not findings.pairings["independent_pairs"].any():
         return ["No seed has been played in both seats, so there is nothing to judge."]
     # Several comparisons may call for the same remark, which is made once.
-    return list(dict.fromkeys([*_agents(findings), *_options(findings), *_pairings(findings)]))
+    parts = (_agents, _options, _pairings, _forfeits)
+    return list(dict.fromkeys(verdict for part in parts for verdict in part(findings)))
+
+
+def _forfeits(findings: Findings) -> Iterator[str]:
+    """A score that faults have lowered says little about how well an agent plays."""
+    faults = findings.faults[findings.faults["forfeits"] > 0]
+    totals = faults.groupby("agent", sort=False)["forfeits"].sum()
+    shares = totals / findings.effort["games"].reindex(totals.index)
+    names = list(shares[shares >= _NOTABLE_FORFEITS].sort_values(ascending=False).index)
+    for name in names[:_MOST_RIVALS]:
+        own = faults[faults["agent"] == name]
+        ways = listing([_WAYS_TO_FORFEIT[cause] for cause in own["cause"]])
+        yield (
+            f"{name} lost {totals[name]:,} of its {findings.effort['games'][name]:,.0f} games "
+            f"by {ways}, so its score does not show how well it plays without such faults."
+        )
+    if rest := names[_MOST_RIVALS:]:
+        yield f"Faults also cost {listing(rest)} games."
 
 
 def _agents(findings: Findings) -> Iterator[str]:
@@ -112,7 +136,8 @@ def _comparison(comparisons: Comparisons, index: int, labels: Mapping[str, str])
     step = 1 if mean >= 0.5 else -1  # puts the side that is ahead first
     ahead, behind = (labels[name] for name in (item.subject, item.baseline)[::step])
     if _twins(item):
-        return f"{ahead} and {behind} have the same code and options, so they share their games."
+        same = f"{ahead} and {behind} have the same code and options, so they share their games."
+        return same + depends_hint([*item.sides[0], *item.sides[1]])
     if size == 1:
         return f"{ahead} and {behind}: {_ONE_PAIR}"
 
@@ -260,8 +285,8 @@ def _pairing(findings: Findings, index: int, sample: Sample, clear: bool, tests:
     experiment, row = findings.experiment, findings.pairings.iloc[index]
     agent, opponent = pairing = experiment.pairings[index]
     if agent.key == opponent.key:
-        both = f"{agent.name} and {opponent.name}"
-        return f"{both} have the same code and options, so each scores exactly 50%."
+        same = f"{agent.name} and {opponent.name} have the same code and options"
+        return f"{same}, so each scores exactly 50%.{depends_hint(pairing)}"
     if sample.size == 1:
         return f"{agent.name} against {opponent.name}: {_ONE_PAIR}"
 

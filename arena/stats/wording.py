@@ -1,7 +1,9 @@
 """Numbers and lists as sentences and tables show them. What is unknown is left blank."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+from ..experiment.model import AgentSpec
 
 _MOST_DECIMALS = 4
 
@@ -61,6 +63,14 @@ def duration(seconds: float) -> str:
         if seconds >= size:
             return f"{amount(seconds / size)} {unit}"
     return f"{seconds * 1e6:.{0 if seconds >= 1e-5 else 1}f} µs"
+
+
+def depends_hint(agents: Iterable[AgentSpec]) -> str:
+    """To follow a claim that rests on the agents' keys; empty if those leave nothing out."""
+    names = list(dict.fromkeys(agent.family for agent in agents if agent.may_read_unseen))
+    if not names:
+        return ""
+    return f" Data files of {listing(names)} count only if they are listed under `depends`."
 
 
 def listing(names: Sequence[str], most: int = 3) -> str:

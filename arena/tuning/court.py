@@ -1,21 +1,19 @@
 """Playing a few agents against the opponents, stage after stage, under one progress bar."""
 
 import json
-from collections.abc import Callable, Sequence
-from time import monotonic
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..experiment.model import AgentSpec, Experiment
-from ..records import GameRecord
-from ..running.batch import Played
 from ..running.dispatch import play_schedule
+from ..running.identity import Identities
 from ..running.pool import Pool
 from ..running.progress import Progress
-from ..running.schedule import Lane, Redo, Schedule
+from ..running.schedule import Redo, Schedule
 from ..stats.pairs import agent_points
-from ..store import Matchup, Store
+from ..store import Store
 from .plan import games_each
 
 
@@ -29,31 +27,30 @@ class Tally(NamedTuple):
         return self.points / self.games
 
 
-class _WatchedSchedule(Schedule):
-    def __init__(self, experiment: Experiment, store: Store, watch: Callable[[int], None]) -> None:
-        super().__init__(experiment, store, Redo())
-        self._watch = watch
-
-    def settle(
-        self, lane: Lane, games: list[int], played: Played
-    ) -> list[tuple[Matchup, GameRecord]]:
-        self._watch(len(played.records))
-        return super().settle(lane, games, played)
-
-
 class Court:
-    def __init__(self, pool: Pool, store: Store, bar: Progress, planned: int) -> None:
-        self._pool, self._store, self._bar, self._planned = pool, store, bar, planned
+    def __init__(
+        self, pool: Pool, store: Store, identities: Identities, bar: Progress, planned: int
+    ) -> None:
+        self._pool, self._store, self._identities = pool, store, identities
+        self._bar, self._planned = bar, planned
         self.games = 0  # that the stages so far asked for, whether played now or stored before
         self.first_fault = ""  # of any agent that is no opponent
-        self._played, self._started = 0, monotonic()
+        self._first: AgentSpec | None = None
 
     def play(self, stage: Experiment, agents: Sequence[AgentSpec]) -> list[Tally]:
         """Play what the store lacks, and give each agent's totals over all the opponents."""
-        experiment = stage.model_copy(update={"agents": tuple(agents)})
-        schedule = _WatchedSchedule(experiment, self._store, self._advance)
-        self.games += len(agents) * games_each(stage) - schedule.unfinished
-        play_schedule(schedule, self._pool, self._store)
+        for spec in agents:
+            # A variant is likely to read what the first agent read, so it need not find that out.
+            self._first = self._first or spec
+            self._identities.learn(spec, self._identities.of(self._first).observed)
+        self.games += len(agents) * games_each(stage)
+        experiment, finished = stage.model_copy(update={"agents": tuple(agents)}), False
+        while not finished:
+            experiment = self._identities.applied(experiment)
+            schedule = Schedule(experiment, self._store, Redo())
+            finished = play_schedule(
+                schedule, self._pool, self._store, self._identities, self._show
+            )
 
         table = self._store.games(experiment)
         agent = table["pairing"].to_numpy() // len(experiment.opponents)
@@ -71,10 +68,8 @@ class Court:
 
     def finish(self) -> None:
         """A small space of options leaves some of the plan unplayed."""
-        self._bar.update(self.games, self.games, lambda: None)
+        self._bar.update(self.games, self.games)
 
-    def _advance(self, games: int) -> None:
-        self.games += games
-        self._played += games
-        pace = (monotonic() - self._started) / self._played
-        self._bar.update(self.games, self._planned, lambda: pace * (self._planned - self.games))
+    def _show(self, schedule: Schedule) -> None:
+        # No time left: what the agents still to be tried will cost is not known.
+        self._bar.update(self.games - schedule.unfinished, self._planned)

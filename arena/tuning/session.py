@@ -1,5 +1,6 @@
 """A whole tuning in one folder: the search, the play-off, the check and their files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from .. import report
@@ -10,6 +11,7 @@ from ..report.files import write_csv, write_text
 from ..report.ownership import OwnFiles, writing_in
 from ..report.style import save
 from ..results import Results
+from ..running.identity import Identities
 from ..running.progress import Progress
 from ..running.run import How, open_pool, play_missing
 from ..running.vetting import vetted
@@ -31,17 +33,19 @@ def carry_out(problem: Problem, plan: Plan, folder: Path, how: How, seed: int) -
     wanted = [*names.run_files(plan.check), *names.TUNING, names.TUNED_CONFIG]
     with writing_in(folder, wanted):
         with open_store(folder, create=True) as store:
+            identities = Identities(store)
             with open_pool(everyone, how, plan.games) as pool:
-                vetted(everyone)
+                everyone = identities.applied(vetted(everyone, tried=lambda spec: True))
+                identities.explain_replays(everyone)
                 with Progress(plan.games, shown=how.progress) as bar:
-                    court = Court(pool, store, bar, plan.games)
+                    court = Court(pool, store, identities, bar, plan.games)
                     trials = search(problem, plan, court, seed)
                     winner = play_off(trials, plan, court)
                     check = _check(problem, plan, winner.spec)
                     court.play(check, check.agents)
                     court.finish()
             # No game is missing by now; this makes the folder an ordinary run of the check.
-            check = play_missing(check, store, how)
+            check = play_missing(identities.applied(check), store, replace(how, progress=False))
             results = Results(folder, check, store.games(check))
         warn_of_trials(trials, court.first_fault)
         return _write(problem, plan, trials, winner, results)

@@ -1,8 +1,45 @@
 """What agents written years ago expect of their libraries."""
 
+import math
+
 import numpy as np
 
+_REMOVED_FROM_NUMPY = {
+    "int": int,
+    "float": float,
+    "complex": complex,
+    "object": object,
+    "str": str,
+    "unicode": str,
+    "float_": np.float64,
+    "complex_": np.complex128,
+    "bool8": np.bool_,
+    "int0": np.intp,
+    "uint0": np.uintp,
+    "string_": np.bytes_,
+    "unicode_": np.str_,
+    **dict.fromkeys(("Inf", "Infinity", "infty", "PINF"), math.inf),
+    "NINF": -math.inf,
+    "NaN": math.nan,
+    "NAN": math.nan,
+    "PZERO": 0.0,
+    "NZERO": -0.0,
+    "product": np.prod,
+    "cumproduct": np.cumprod,
+    "alltrue": np.all,
+    "sometrue": np.any,
+    "round_": np.round,
+    "row_stack": np.vstack,
+    "trapz": np.trapezoid,
+    "mat": np.asmatrix,
+    "math": math,
+    "in1d": lambda *arguments, **keywords: np.isin(*arguments, **keywords).ravel(),
+    "asscalar": lambda array: array.item(),
+    "asfarray": lambda values, dtype=np.float64: np.asarray(values, dtype),
+}
 
-def restore_numpy_aliases() -> None:
-    """NumPy 1.24 removed these names for the built-in types."""
-    vars(np).update(int=int, float=float)
+
+def restore_numpy_names() -> None:
+    """Those that NumPy has removed since 1.20. `from numpy import *` gives none of them."""
+    for name, value in _REMOVED_FROM_NUMPY.items():
+        vars(np).setdefault(name, value)

@@ -14,9 +14,8 @@ from typing import Any, cast
 
 from arena.games.connect4 import COLUMNS
 
-from .compatibility import restore_numpy_aliases
 from .framework import Env, connect4Player, stand_in_for_framework
-from .interface import Failure, Line, Player, Source, Turn
+from .interface import Failure, Line, Player, Source, Turn, loaded_once
 from .modules import run_file
 
 _WANTED = "write a subclass of connect4Player with a method play(self, env, move)"
@@ -28,10 +27,10 @@ class Loader:
         self._source, self._line = source, line
         sys.path.insert(0, str(Path(source.file).parent))
         stand_in_for_framework()
-        restore_numpy_aliases()
+        self._module = loaded_once(source, functools.partial(run_file, source.file))
 
     def player(self, seed: int, seat: int) -> Player:
-        module = run_file(self._source.file)
+        module = self._module()
         kind = self._source.pick(vars(module), _players_in(module), _WANTED)
         if not (inspect.isclass(kind) and hasattr(kind, "play")):
             raise Failure(f"{self._source.name} is no player: {_WANTED}")
@@ -59,7 +58,8 @@ class Loader:
         thread = threading.Thread(target=think, daemon=True)
         thread.start()
         thread.join(turn.seconds)
-        returned = not thread.is_alive()
+        returned = not thread.is_alive() and perf_counter() < deadline
+        move.close()
         _stop(thread)
         if errors:
             raise errors[0]
@@ -68,7 +68,10 @@ class Loader:
         if returned:
             cure = "set move[:] = [column] or move['move'] = column; a return value is ignored"
             raise Failure(f"play() ended without publishing a move: {cure}", "timeout")
-        raise Failure(f"no move was published within the limit of {turn.seconds:g} s", "timeout")
+        cause = f"no move was published within the limit of {turn.seconds:g} s"
+        if move.late_by is not None:
+            cause += f": the first came {move.late_by:.2g} s too late"
+        raise Failure(cause, "timeout")
 
 
 class _Container(list[Any]):
@@ -77,6 +80,7 @@ class _Container(list[Any]):
     def __init__(self, column: int, deadline: float, line: Line) -> None:
         super().__init__([column])
         self.published: str | None = None
+        self.late_by: float | None = None  # the seconds, for its first move after the deadline
         self._deadline, self._line = deadline, line
         self._notes: dict[str, Any] = {}
 
@@ -90,14 +94,18 @@ class _Container(list[Any]):
             self._notes[key] = value
             return
         super().__setitem__(0 if key == "move" else key, value)
-        if (
-            self
-            and (text := _column(self[0])) != self.published
-            and perf_counter() < self._deadline
-        ):
+        if not self or (text := _column(self[0])) == self.published:
+            return
+        if (late_by := perf_counter() - self._deadline) >= 0:
+            self.late_by = self.late_by or late_by
+        elif not self._line.forked:
             self.published = text
-            # Sent at once, since the player may next get stuck where only a kill can stop it.
-            self._line.reply(published=text)
+            # The player may next get stuck where only a kill can stop it.
+            self._line.notice("published", text)
+
+    def close(self) -> None:
+        """The turn is over, though a thread that the player started may go on publishing."""
+        self._deadline = min(self._deadline, perf_counter())
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
         """A copy, such as one made along with a player that keeps it, publishes nothing."""

@@ -1,14 +1,17 @@
 """What the host needs from each kind of Python agent."""
 
+import functools
 import json
 import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from arena.games import Position
 from arena.text import unknown
+
+Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Source:
     pickle: str = ""
     imports: list[str] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
+    load_once: bool = False
 
     @property
     def label(self) -> str:
@@ -59,6 +63,10 @@ class Failure(Exception):
         self.kind = kind
 
 
+def loaded_once(source: Source, load: Callable[[], Loaded]) -> Callable[[], Loaded]:
+    return functools.cache(load) if source.load_once else load
+
+
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -74,6 +82,22 @@ class Line:
         self.requests, self._replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
+        self._process = os.getpid()
+
+    @property
+    def forked(self) -> bool:
+        """Is this a copy of the host that the agent has made?"""
+        return os.getpid() != self._process
 
     def reply(self, **fields: object) -> None:
-        os.write(self._replies, f"{json.dumps(fields)}\n".encode())
+        """Answer the last request."""
+        if self.forked:
+            os._exit(0)  # it came back from the agent's code, and would answer a second time
+        self._write(fields)
+
+    def notice(self, topic: str, text: str) -> None:
+        """Say something unasked. It is sent at once, so that it outlives a crash or a timeout."""
+        self._write([topic, text])
+
+    def _write(self, message: object) -> None:
+        os.write(self._replies, f"{json.dumps(message)}\n".encode())

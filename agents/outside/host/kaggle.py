@@ -8,9 +8,9 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, cast
 
-from .compatibility import restore_numpy_aliases
-from .interface import Failure, Line, Player, Source, Turn
+from .interface import Failure, Line, Player, Source, Turn, loaded_once
 
+GAME = "connect4"
 SECONDS_PER_MOVE, OVERAGE_SECONDS = 2, 60
 
 _FOLDER_ON_KAGGLE = "/kaggle_simulations/agent"
@@ -31,15 +31,22 @@ class Struct(dict[str, Any]):
         super().__init__(entries)
         self.__dict__ = self
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy must be built by `__init__` too, or it would have keys and no attributes."""
+        return type(self), (), None, None, iter(dict.items(self))
+
 
 class Loader:
     def __init__(self, source: Source, line: Line) -> None:
         self._source = source
         self._code = _compiled(Path(source.file))
         sys.path.append(str(Path(source.file).parent))
-        restore_numpy_aliases()
+        self._agent = loaded_once(source, self._load)
 
     def player(self, seed: int, seat: int) -> Player:
+        return functools.partial(self._play, self._agent())
+
+    def _load(self) -> Any:
         namespace: dict[str, Any] = {}
         exec(self._code, namespace)
         callables = [name for name, value in namespace.items() if callable(value)]
@@ -55,7 +62,7 @@ class Loader:
                 f"{agent.__name__} needs more than (observation, configuration). Kaggle plays a "
                 f"file's last function: move the agent to the end, or name it as {label}:NAME"
             )
-        return functools.partial(self._play, agent)
+        return agent
 
     def _play(self, agent: Any, turn: Turn) -> int:
         position, seconds = turn.position, round(turn.seconds - turn.bank, 6)

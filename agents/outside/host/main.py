@@ -1,10 +1,10 @@
 """The host's loop: one line of JSON in, naming a method of `_Host`, and one line out."""
 
 import faulthandler
+import functools
 import gc
 import importlib
 import os
-import random
 import sys
 import threading
 import traceback
@@ -15,7 +15,11 @@ import numpy as np
 
 from arena.games import Position, find_game
 
+from ...datafiles import FileWatch, named_in
+from .compatibility import restore_numpy_names
+from .files import note_use, watches
 from .interface import Failure, Line, Player, Source, Turn, read_message
+from .luck import Luck
 from .modules import UserModules
 
 _DETAIL_KEPT = 4000
@@ -28,21 +32,31 @@ class _Host:
         self._line = line
         self._player: Player | None = None
 
-    def load(self, kind: str, game: str, fields: dict[str, Any]) -> None:
-        source = Source(**fields)
+    def load(self, kind: str, game: str, home: str, fields: dict[str, Any]) -> bool:
+        """Set up, and make the first trial."""
+        self._source = source = Source(**fields)
         self._game = find_game(game)
-        self._modules = UserModules({Path(place).stem for place in source.imports})
+        self._luck = Luck(functools.partial(self._line.notice, "seeded"))
+        self._modules = UserModules({Path(place).stem for place in source.imports}, note_use)
+        places = [*map(Path, source.imports), *named_in(source.options, Path.cwd())]
+        watches.append(FileWatch(Path(home), places, self._line.notice))
         self._loader = importlib.import_module(f"{__package__}.{kind}").Loader(source, self._line)
         self._surroundings = (list(sys.path), Path.cwd())
-        # A trial finds a broken agent. It also imports the libraries, which may draw random
-        # numbers and so would make the first game of a process unlike the others.
-        self.start(0, 1)
+        return self.trial()
+
+    def trial(self) -> bool:
+        """Load the agent for no game. True asks for another trial.
+
+        This finds a broken agent. It also imports the libraries, which may draw random numbers
+        and so would make the first game of a process unlike the others.
+        """
+        return self._luck.trial(functools.partial(self.start, seat=1))
 
     def start(self, seed: int, seat: int) -> None:
-        self._forget()
-        random.seed(seed)
-        np.random.seed(seed)
+        self.forget()
+        self._luck.before_loading(seed)
         self._player = self._loader.player(seed, seat)
+        self._luck.after_loading()
 
     def choose(self, state: list[int], history: list[int], seconds: float, bank: float) -> str:
         assert self._player
@@ -54,11 +68,12 @@ class _Host:
         self._player = None
         return threading.active_count() == 1 and not _has_children()
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
         self._player = None
-        self._modules.forget()
-        sys.path[:], folder = self._surroundings
-        os.chdir(folder)
+        if not self._source.load_once:
+            self._modules.forget()
+            sys.path[:], folder = self._surroundings
+            os.chdir(folder)
         # Free the last game's tables now. What survives is libraries: never look at it again.
         gc.collect()
         gc.freeze()
@@ -72,6 +87,7 @@ def serve() -> NoReturn:
         )
     faulthandler.enable()
     np.random.default_rng(0)  # imports its parts before the user's files can shadow any
+    restore_numpy_names()
     host = _Host(line)
     for request in line.requests:
         method, *arguments = read_message(request)

@@ -7,23 +7,18 @@ import contextlib
 import functools
 import importlib.util
 import sys
-import sysconfig
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import ClassVar
 
-_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+from ...datafiles import is_library
 
 
 def is_users(module: str, place: str) -> bool:
     """Is this the user's own code, rather than an installed library?"""
-    return not (
-        module.partition(".")[0] in ("arena", "arena_agents")
-        or Path(place).is_relative_to(_STANDARD_LIBRARY)
-        or {"site-packages", "dist-packages"}.intersection(Path(place).parts)
-    )
+    return module.partition(".")[0] not in ("arena", "arena_agents") and not is_library(Path(place))
 
 
 @functools.cache
@@ -55,8 +50,8 @@ class UserModules:
 
     imported: ClassVar[set[str]] = set()
 
-    def __init__(self, packages: Collection[str]) -> None:
-        self._packages = packages
+    def __init__(self, packages: Collection[str], note_extension: Callable[[str], None]) -> None:
+        self._packages, self._note_extension = packages, note_extension
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
 
     def find_spec(
@@ -70,6 +65,7 @@ class UserModules:
             if isinstance(spec.loader, SourceFileLoader):
                 spec.loader = _Loader(name, place)
             elif spec.origin:
+                self._note_extension(spec.origin)
                 return spec  # compiled extensions cannot be loaded twice
             self.imported.add(name)
         return spec

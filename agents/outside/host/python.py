@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from .interface import Failure, Line, Player, Source, Turn
+from .interface import Failure, Line, Player, Source, Turn, loaded_once
 from .modules import run_file
 
 _WANTED = "write a function choose(position, context), or a class with that method"
@@ -37,6 +37,7 @@ class Context:
 class Loader:
     def __init__(self, source: Source, line: Line) -> None:
         self._source = source
+        self._agent = loaded_once(source, self._load)
         if source.pickle:
             importlib.import_module("cloudpickle")  # before the user's files can shadow its parts
         places = [source.file] if source.file else source.imports
@@ -51,7 +52,7 @@ class Loader:
 
         return play
 
-    def _agent(self) -> Any:
+    def _load(self) -> Any:
         source = self._source
         if source.pickle:
             return pickle.loads(base64.b64decode(source.pickle))

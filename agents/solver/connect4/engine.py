@@ -1,14 +1,11 @@
 """From null-window probes to exact margins and best moves."""
 
-import contextlib
-import threading
-from collections.abc import Callable, Iterator
-
 import numpy as np
 
 from arena.games import Game, Position
 from arena.games.connect4 import COLUMNS, ROWS, Connect4
 
+from ...alarm import Alarm
 from ..engine import Outcome, Proof
 from ..options import SolverOptions
 from .book import BOOK_PLIES, NO_BOOK, installed_book
@@ -42,6 +39,9 @@ class Connect4Engine:
     def forget(self) -> None:
         self._table = np.zeros(_SMALL_TABLE, np.int64)
 
+    def rest(self) -> None:
+        self.forget()  # a new table takes no memory until it is written to
+
     def warnings(self) -> list[str]:
         notes = []
         if self._options.book and not len(self._book):
@@ -59,7 +59,7 @@ class Connect4Engine:
     def choose(self, position: Position, time_limit: float | None) -> tuple[int, int]:
         # No node budget: with one, the move would depend on whether the book is installed.
         self._begin(position, None)
-        with _alarm(time_limit, self.interrupt):
+        with Alarm(time_limit, self.interrupt):
             proof = self._prove(position)
         return proof.move, proof.nodes
 
@@ -142,17 +142,3 @@ def _plies(margin: int, cells_left: int) -> int | None:
     if margin > 0:
         return 2 * (_fastest_win(cells_left) - margin) + 1
     return 2 * (_fastest_win(cells_left - 1) + margin) + 2 if margin else None
-
-
-@contextlib.contextmanager
-def _alarm(seconds: float | None, ring: Callable[[], None]) -> Iterator[None]:
-    if seconds is None:
-        yield
-        return
-    timer = threading.Timer(seconds, ring)
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-        timer.join()  # so that it cannot ring in the next search

@@ -1,0 +1,124 @@
+"""Which of the files that users' code opens are the user's own, and so part of an agent."""
+
+import contextlib
+import contextvars
+import functools
+import os
+import sys
+import sysconfig
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+import arena
+
+WRITING = os.O_WRONLY | os.O_RDWR
+
+_MOST_WRITES_REPORTED = 100  # of files that it has not read: some agents keep a log for each game
+_LONGEST_PATH = 4096
+_SYSTEM_FOLDERS = {"__pycache__", "AppData", "Library"}
+_NEAR_DEPTH = 3  # the parts of /home/name: a folder this deep is no longer the whole system's
+_INSTALLED = {"site-packages", "dist-packages"}
+# Also behind links: Homebrew's Python names its library by one, and imports from its target.
+_LIBRARIES = {
+    place
+    for folder in (sysconfig.get_path("stdlib"), *arena.__path__, str(Path(__file__).parent))
+    for place in (Path(folder), Path(folder).resolve())
+}
+
+
+def is_library(file: Path) -> bool:
+    return not _INSTALLED.isdisjoint(file.parts) or any(
+        place.is_relative_to(library) for place in (file, file.resolve()) for library in _LIBRARIES
+    )
+
+
+def named_in(options: Any, folder: Path) -> Iterator[Path]:
+    """The files and folders that an agent's options name, if it runs in `folder`."""
+    if isinstance(options, dict | list):
+        for item in options.values() if isinstance(options, dict) else options:
+            yield from named_in(item, folder)
+    elif isinstance(options, str) and options.strip("./\\") and len(options) < _LONGEST_PATH:
+        path = os.path.normpath(folder / os.path.expanduser(options))  # noqa: PTH111
+        if os.path.exists(path):  # noqa: PTH110 - unlike Path's, it never raises
+            yield Path(path)
+
+
+def name_of(file: Path, home: Path) -> str:
+    """From the agent's home, so that it holds in a copy of that folder too."""
+    try:
+        return Path(os.path.relpath(file, home)).as_posix()
+    except ValueError:  # on another drive
+        return file.as_posix()
+
+
+class FileWatch:
+    """Reports each file once as "read" or "written", even one that is not there to be read.
+
+    `places` are the user's wherever they are: its packages, and what its options name.
+    """
+
+    def __init__(
+        self, home: Path, places: Collection[Path], report: Callable[[str, str], None]
+    ) -> None:
+        self._home, self._places, self._report = home, places, report
+        self._read, self._written = set(places), set[Path]()
+        self._reported: set[tuple[str, Path]] = set()
+
+    def opened(self, file: Any, writing: bool = False) -> None:
+        # A descriptor or a bad name is for the function that was given it to deal with.
+        with contextlib.suppress(TypeError, ValueError, OSError):
+            self._note(os.fsdecode(file), writing)
+
+    @contextlib.contextmanager
+    def auditing(self) -> Iterator[None]:
+        """Hear meanwhile of every file that this thread opens."""
+        _install_audit_hook()
+        token = _audited.set(self)
+        try:
+            yield
+        finally:
+            _audited.reset(token)
+
+    def _note(self, given: str, writing: bool) -> None:
+        file = Path(os.path.abspath(given))  # noqa: PTH100 - `resolve` would lose a link's name
+        if not self._is_users(file, by_relative_path=not Path(given).is_absolute()):
+            return
+        (self._written if writing else self._read).add(file)
+        how = "written" if file in self._written else "read"
+        matters = file in self._read or len(self._written) <= _MOST_WRITES_REPORTED
+        if matters and (how, file) not in self._reported:
+            self._reported.add((how, file))
+            self._report(how, name_of(file, self._home))
+
+    def _is_users(self, file: Path, *, by_relative_path: bool) -> bool:
+        if "__pycache__" in file.parts:
+            return False
+        if any(map(file.is_relative_to, self._places)):
+            return True
+        if is_library(file):
+            return False
+        shared = sum(map(file.is_relative_to, (self._home, *self._home.parents)))
+        inside = file.parent == self._home or shared == len(self._home.parts) > 1
+        hidden = file.name.startswith(".") and not inside
+        if hidden or any(map(_is_systems, file.parts[shared:-1])):
+            return False
+        return inside or by_relative_path or shared >= _NEAR_DEPTH
+
+
+def _is_systems(folder: str) -> bool:
+    is_metadata = folder.endswith((".egg-info", ".dist-info"))
+    return is_metadata or folder.startswith(".") or folder in _SYSTEM_FOLDERS
+
+
+_audited = contextvars.ContextVar[FileWatch | None]("audited", default=None)
+
+
+@functools.cache
+def _install_audit_hook() -> None:
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and (watch := _audited.get()):
+            file, _, flags = arguments
+            watch.opened(file, writing=bool(flags & WRITING))
+
+    sys.addaudithook(hook)
