@@ -69,7 +69,7 @@ def _bridge(state: State, table: Floats, last_move: int) -> float:
 class UserHeuristic:
     def __init__(self, reference: str, game: Game) -> None:
         path, name = split_reference(reference)
-        self.label = f"{Path(path).name}:{name}"
+        self._label = f"{Path(path).name}:{name}"
         self._game = game
         self.observed = Observed()
         with FileWatch(Path(path).parent, (), self._note_file).auditing():
@@ -83,7 +83,7 @@ class UserHeuristic:
             self._address: int = self._scorer.address
         except Exception as error:  # Numba fails in many ways, and none is the user's fault
             reason = _why_not_compiled(error)
-            self.notice = f"{self.label} runs interpreted, and much slower, because {reason}"
+            self.notice = f"{self._label} runs interpreted, and much slower, because {reason}"
             self._scorer = _SCORER_TYPE(self._interpreted)
             self._address = ctypes.cast(self._scorer, ctypes.c_void_p).value or 0
 
@@ -110,7 +110,7 @@ class UserHeuristic:
                 what = "returned NaN" if math.isnan(_as_score(value)) else "failed"
         except (Exception, SystemExit) as error:
             what = f"raised {_described(error, self._function.__code__.co_filename)}"
-        return InputError(f"the heuristic {self.label} {what} in the position {str(position)!r}")
+        return InputError(f"the heuristic {self._label} {what} in the position {str(position)!r}")
 
     def _note_file(self, how: str, name: str) -> None:
         self.observed = self.observed.plus(Observed(**{how: frozenset([name])}))

@@ -121,7 +121,7 @@ class Minimax(Agent[MinimaxOptions]):
 
     @property
     def users_code(self) -> str | None:
-        return self._own_heuristic and f"the heuristic {self._users.label}"
+        return self._own_heuristic and f"the heuristic {Path(self._own_heuristic).name}"
 
     def progress(self) -> int:
         return int(self._searcher.work["nodes"])
@@ -195,7 +195,7 @@ class Minimax(Agent[MinimaxOptions]):
         return range(deepest if self.options.table == "none" else 2 - deepest % 2, deepest + 1, 2)
 
     def _deepest(self, position: Position) -> int:
-        return min(self.options.plies, self.game.max_plies - len(position.history))
+        return min(self.options.plies, position.plies_left)
 
     def _far_off(self, position: Position) -> bool:
         """Is it searching to the end of the game, and might that be a long way?"""

@@ -66,7 +66,7 @@ class Searcher:
         move = start.legal[0]
         self._score_move = specialised(score_move, start.state, move, 0, 1, 0.0, 0.0)
         if "best_first" in (self._options.move_order, self._options.tie_break):
-            first_impression(start.state, self.work, move)
+            specialised(first_impression, start.state, self.work, move)
         if self._options.endgame:
             endgame.walled_apart(start.state)
             endgame.longest_route(start.state, self.work)

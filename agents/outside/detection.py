@@ -13,7 +13,9 @@ _COURSE_WORDS = re.compile(r"\bconnect4Player\b|def play\(\s*self,\s*env\b")
 _PYTHON_WORDS = re.compile(r"\b(choose|legal_moves)\b|\bimport arena\b|\bfrom arena\b")
 _OBSERVATION = "obs(erv|[^a-z]|$)"  # how a Kaggle agent names its first argument
 _KAGGLE_WORDS = re.compile(r"kaggle|\b(obs|observation|inarow)\b")
-_FIELDS = re.compile(r"""[.'"](board|mark|step|remainingOverageTime)\b""")  # of an observation
+_OBSERVATION_WORDS = re.compile(
+    r"""\b(obs|observation)\b|[.'"](board|mark|step|remainingOverageTime)\b"""
+)
 
 
 def kind_of(file: Path, name: str | None, game: Game) -> str:
@@ -37,12 +39,12 @@ def kind_of(file: Path, name: str | None, game: Game) -> str:
         return "python"
     if functions and _required(functions[-1]) > 2:
         return "kaggle" if any(_takes(each, _OBSERVATION) for each in functions) else "python"
+    if functions and not _OBSERVATION_WORDS.search(text) and _indexes(functions[-1], 0, everything):
+        return "python"  # it takes a board
     if _KAGGLE_WORDS.search(text):
         return "kaggle"
-    if game.name != KAGGLE_GAME or not functions or _PYTHON_WORDS.search(text):
-        return "python"
-    takes_a_board = not _FIELDS.search(text) and _indexes(functions[-1], 0, everything)
-    return "python" if takes_a_board else "kaggle"
+    may_be_one = game.name == KAGGLE_GAME and functions and not _PYTHON_WORDS.search(text)
+    return "kaggle" if may_be_one else "python"
 
 
 def _definitions(text: str) -> dict[str | None, ast.stmt]:

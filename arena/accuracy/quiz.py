@@ -13,6 +13,7 @@ from ..games import Position, find_game
 from ..running.batch import prepared
 from ..running.pool import Pool
 from ..running.referee import Seat
+from ..running.watchdog import watching
 from .judge import LOSS
 from .puzzles import Puzzle
 from .tally import Mark
@@ -87,14 +88,16 @@ def _warn_of_faults(spec: AgentSpec, answers: Sequence[Answer]) -> None:
 
 
 def answer(spec: AgentSpec, limits: Limits, asked: Sequence[tuple[int, Position]]) -> list[Answer]:
-    with contextlib.closing(prepared(spec, asked[0][1].game, limits)) as agent:
+    agent = prepared(spec, asked[0][1].game, limits)
+    with contextlib.closing(agent), watching([agent], limits.time_limit):
         return [_ask(agent, position, seed, limits.time_limit) for seed, position in asked]
 
 
 def _ask(agent: Agent[Any], position: Position, seed: int, time_limit: float | None) -> Answer:
-    agent.start(seed, position.to_move)
+    seat = Seat(agent, time_limit)
+    seat.start(seed, position.to_move)
     try:
-        return Seat(agent, time_limit).move(position, position.legal)
+        return seat.move(position, position.legal)
     except Fault as fault:
         return str(fault)
     finally:

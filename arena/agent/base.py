@@ -164,17 +164,21 @@ class Agent(ABC, Generic[OptionsT]):
         return Analysis(
             position=str(position),
             move=self.game.move_texts[decision.move],
-            depth=decision.depth or None,
-            nodes=decision.nodes or None,
+            depth=int(decision.depth) or None,
+            nodes=int(decision.nodes) or None,
         )
 
     @property
+    def is_plug_in(self) -> bool:
+        return not type(self).__module__.startswith("arena_agents.")
+
+    @property
     def users_code(self) -> str | None:
-        """What to call the user's function that `choose` runs in this process, if there is one."""
-        return None
+        """What to call the user's code that `choose` runs in this process, if there is any."""
+        return f"the agent type {type(self).__name__}" if self.is_plug_in else None
 
     def progress(self) -> int:
-        """Called from another thread: a count that changes each time `users_code` returns."""
+        """Called from another thread: a count that grows within a move as `users_code` returns."""
         return 0
 
     def interrupt(self) -> None:

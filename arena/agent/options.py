@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
@@ -54,16 +55,17 @@ class Options(BaseModel):
     @classmethod
     def _spelled_loosely(cls, value: Any, info: ValidationInfo) -> Any:
         annotation = cls.model_fields[str(info.field_name)].annotation
-        choices = list(_choices(annotation))
+        choices = {str(choice): choice for choice in _choices(annotation)}
         if get_origin(annotation) is Literal:
             off = str(value).lower() in ("false", "off", "no")
-            if (choice := find("none" if off and "none" in choices else value, choices)) is None:
+            if (choice := find("none" if off and "none" in choices else str(value), choices)) is None:
                 raise ValueError(unknown("choice", value, choices))
-            return choice
-        return (find(value, choices) or value) if isinstance(value, str) else value
+            return choices[choice]
+        choice = find(value, choices) if isinstance(value, str) else None
+        return value if choice is None else choices[choice]
 
 
-def _choices(annotation: Any) -> Iterator[str]:
+def _choices(annotation: Any) -> Iterator[Any]:
     for argument in get_args(annotation):
         if get_origin(annotation) is Literal:
             yield argument
@@ -99,9 +101,9 @@ def number(value: Any) -> int | float:
 
 def whole_number(value: Any) -> int:
     read = number(value)
-    if not isinstance(read, int):
+    if read != int(read):
         raise ValueError(f"must be a whole number, not {read}")
-    return read
+    return int(Decimal(str(read)))  # 1e23 as it was written, not as a float holds it
 
 
 def items(value: Any) -> list[Any]:
@@ -178,7 +180,7 @@ def _existing_file(path: Path, info: ValidationInfo) -> Path:
 
 
 Number = Annotated[float, BeforeValidator(number)]
-Count = Annotated[int, BeforeValidator(whole_number), Field(ge=1, le=10**15)]
+Count = Annotated[int, BeforeValidator(whole_number), Field(ge=1, le=10**18)]
 Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0, le=_LONGEST_SECONDS)]
 GameMove = Annotated[str, BeforeValidator(_game_move)]
 Order = str | tuple[str, ...]

@@ -14,7 +14,9 @@ def perft(position: Position, depth: int) -> int:
     """The number of move sequences of exactly `depth` plies. A finished game has no moves."""
     if depth < 0:
         raise InputError(f"the depth must be 0 or more, not {depth}")
-    if depth > position.game.max_plies - len(position.history):
+    if depth > position.plies_left:
+        while position.plies_left and position.legal:  # a wrong max_plies would make 0 a lie
+            position = position.after(position.legal[0])
         return 0
     if depth > _PLIES_IN_ONE_CALL:
         return sum(perft(position.after(move), depth - 1) for move in position.legal)

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,7 @@ class Position:
     def parse(cls, game: Game, text: str = "") -> "Position":
         """The position after moves separated by spaces or commas."""
         position = cls(game, game.start, ())
-        for number, move in enumerate(re.findall(r"[^\s,;]+", text), start=1):
+        for number, move in enumerate(_moves_in(text, game), start=1):
             try:
                 position = position.play(move)
             except InputError as error:
@@ -86,6 +86,14 @@ class Position:
     @property
     def is_over(self) -> bool:
         return not self.legal
+
+    @property
+    def plies_left(self) -> int:
+        """The most that the game can still last."""
+        left = self._game.max_plies - len(self._history)
+        if left <= 0 and self.legal:
+            raise too_long(self._game)
+        return left
 
     @property
     def winner(self) -> int | None:
@@ -139,6 +147,20 @@ def position(game: str, moves: str | Iterable[Move] = "") -> Position:
     """The position of `game` after `moves`, such as `position("connect4", "3 3 2")`."""
     text = moves if isinstance(moves, str) else " ".join(map(str, moves))
     return Position.parse(find_game(game), text)
+
+
+def too_long(game: Game) -> InputError:
+    return InputError(
+        f"a game of {game.title} goes on past its max_plies, which is {game.max_plies:,}: "
+        "in its plug-in, make that the length of the longest game"
+    )
+
+
+def _moves_in(text: str, game: Game) -> Iterator[str]:
+    """A comma separates moves, except where a game writes its moves with one, as in `0,2`."""
+    for word in text.split():
+        whole = [form for form in (word, word.strip(",;")) if game.index_of(form) is not None]
+        yield from whole[:1] or re.findall(r"[^,;]+", word)
 
 
 @functools.lru_cache(maxsize=8192)

@@ -19,13 +19,17 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import compiler, serialize, sigutils
 from numba.core.runtime import rtsys
 
 from ..version import VERSION
+from .fingerprint import fingerprint
 
 log = logging.getLogger(__name__)
+
+_CHECKSUM_BYTES = 32
 
 
 def cache_folder() -> Path:
@@ -54,7 +58,7 @@ def _is_compiled(file: Path) -> bool:
 
 
 def digest_of(code: Callable[..., Any]) -> str:
-    return sources_digest(code.__module__.partition(".")[0])
+    return f"{sources_digest(code.__module__.partition('.')[0])} {fingerprint(code)}"
 
 
 class SourceKeyedCache:
@@ -65,13 +69,16 @@ class SourceKeyedCache:
 
     @property
     def cache_path(self) -> Path:
-        build = (VERSION, sys.version, numba.__version__, sources_digest("arena"))
+        build = (VERSION, sys.version, numba.__version__, np.__version__, sources_digest("arena"))
         return cache_folder() / _hash(build)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            payload = pickle.loads(self._file(signature, context).read_bytes())
-        except Exception:  # absent, cut short, or unreadable
+            entry = self._file(signature, context).read_bytes()
+            if entry[:_CHECKSUM_BYTES] != _checksum(entry[_CHECKSUM_BYTES:]):
+                return None  # damaged machine code would load, and then crash or misjudge
+            payload = pickle.loads(entry[_CHECKSUM_BYTES:])
+        except Exception:  # absent or unreadable
             return None
         # All that loading needs. Numba's own cache also imports its whole compiler here, which
         # costs every worker a second.
@@ -85,7 +92,8 @@ class SourceKeyedCache:
         draft = file.with_suffix(f".{uuid.uuid4().hex}")
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(serialize.dumps(result._reduce()))
+            payload = serialize.dumps(result._reduce())
+            draft.write_bytes(_checksum(payload) + payload)
             draft.replace(file)
         except OSError as error:
             with contextlib.suppress(OSError):
@@ -106,6 +114,10 @@ class SourceKeyedCache:
 def _recursion_varies(library: Any) -> bool:
     """Code that calls itself with other types would crash the next process (Numba issue 6061)."""
     return any("numba.unresolved" in name.name for name in library._final_module.global_variables)
+
+
+def _checksum(payload: bytes) -> bytes:
+    return hashlib.sha256(payload).digest()
 
 
 def _hash(key: object) -> str:

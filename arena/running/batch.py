@@ -13,6 +13,7 @@ from ..experiment.model import AgentSpec, Limits
 from ..games import Game, Position, find_game
 from ..records import GameRecord
 from .referee import play_game
+from .watchdog import watching
 
 # A batch hands its games back after this long, even if some are left, so that a run that is
 # killed loses little.
@@ -58,11 +59,12 @@ def play_batch(batch: Batch) -> Played:
     _bench.awake = keys
     agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
     records, started = [], perf_counter()
-    for seed, opening, swapped in batch.games:
-        seated = agents[::-1] if swapped else agents
-        records.append(play_game(_opening(game, opening), seated, seed, batch.limits))
-        if perf_counter() - started > _LONGEST_SECONDS:
-            break
+    with watching(agents, batch.limits.time_limit):
+        for seed, opening, swapped in batch.games:
+            seated = agents[::-1] if swapped else agents
+            records.append(play_game(_opening(game, opening), seated, seed, batch.limits))
+            if perf_counter() - started > _LONGEST_SECONDS:
+                break
     return Played(records, perf_counter() - started, tuple(agent.observed() for agent in agents))
 
 

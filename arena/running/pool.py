@@ -17,6 +17,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
+from time import monotonic
 from typing import Any, Protocol, Self, TypeVar
 
 from ..errors import ArenaError, InputError
@@ -28,6 +29,7 @@ Answer = TypeVar("Answer")
 MAX_JOBS = 1024
 _TRIES = 3
 _SECONDS_TO_EXIT = 3
+_KILLED = -9  # the exit status of a process that the system ends for its memory
 _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from arena.running.worker import serve; serve()"
@@ -84,10 +86,10 @@ class _Process:
         with contextlib.suppress(OSError):
             self._popen.stdin.close()
 
-    def end(self) -> int:
+    def end(self, deadline: float) -> int:
         self.hang_up()
         try:
-            self._popen.wait(_SECONDS_TO_EXIT)
+            self._popen.wait(max(0, deadline - monotonic()))
         except subprocess.TimeoutExpired:
             self._popen.kill()
         assert self._popen.stdout
@@ -117,8 +119,9 @@ class LocalPool:
         for process in self._processes:
             self._calls.put(None)
             process.hang_up()
+        deadline = monotonic() + _SECONDS_TO_EXIT
         for process in self._processes:
-            process.end()
+            process.end(deadline)
 
     def start(self) -> None:
         for slot in range(len(self._processes), self.workers):
@@ -147,15 +150,28 @@ class LocalPool:
 
     def _call(self, slot: int, request: bytes) -> bytes:
         for _ in range(_TRIES):
-            with contextlib.suppress(EOFError, OSError, ValueError):
+            try:
                 return self._processes[slot].call(request)
-            with self._changing:
-                if self._closed:
-                    raise ArenaError("the workers were stopped")
-                status = self._processes[slot].end()
+            except ArenaError:  # it was stuck, and has ended itself
+                self._replace(slot)
+                raise
+            except (EOFError, OSError, ValueError):
+                status = self._replace(slot)
                 log.warning("a worker died (exit status %s); another takes over its work", status)
-                self._processes[slot] = _Process()
-        raise ArenaError(
-            f"workers died {_TRIES} times on the same work, perhaps for lack of memory. "
-            "What was finished is stored; try again with fewer --jobs"
+        cause = (
+            "perhaps for lack of memory: try again with fewer --jobs"
+            if status == _KILLED
+            else "perhaps because a heuristic or a plug-in crashes or exits"
         )
+        raise ArenaError(
+            f"workers died {_TRIES} times on the same work, {cause}. What was finished is stored"
+        )
+
+    def _replace(self, slot: int) -> int:
+        """Returns the exit status of the old one."""
+        with self._changing:
+            if self._closed:
+                raise ArenaError("the workers were stopped")
+            status = self._processes[slot].end(monotonic() + _SECONDS_TO_EXIT)
+            self._processes[slot] = _Process()
+        return status

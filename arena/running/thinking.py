@@ -3,8 +3,10 @@
 import contextlib
 import dataclasses
 import logging
+import math
+import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -18,6 +20,7 @@ log = logging.getLogger(__name__)
 Answer = TypeVar("Answer")
 
 _POLL_SECONDS = 0.05
+_SECONDS_TO_STOP = 2.0
 
 
 @contextlib.contextmanager
@@ -32,16 +35,25 @@ def ready_agent(spec: AgentSpec, opening: Position) -> Iterator[Agent[Any]]:
 
 def interruptibly(agent: Agent[Any], call: Callable[[], Answer]) -> Answer:
     """Run an agent's call so that Ctrl-C stops it: Python hears no signal inside compiled code."""
-    with ThreadPoolExecutor(1) as thread:
-        future = thread.submit(call)
+    future: Future[Answer] = Future()
+
+    def answer() -> None:
         try:
-            while wait([future], _POLL_SECONDS).not_done:
-                pass
-        finally:
-            while not future.done():
-                agent.interrupt()
-                wait([future], _POLL_SECONDS)
-        return future.result()
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+
+    # A daemon, so that a heuristic that never returns cannot keep the process from ending.
+    threading.Thread(target=answer, daemon=True).start()
+    try:
+        while wait([future], _POLL_SECONDS).not_done:
+            pass
+    finally:
+        patience = perf_counter() + (_SECONDS_TO_STOP if agent.users_code else math.inf)
+        while not future.done() and perf_counter() < patience:
+            agent.interrupt()
+            wait([future], _POLL_SECONDS)
+    return future.result()
 
 
 def analyse(agent: Agent[Any], position: Position, *, all_moves: bool, seed: int) -> Analysis:

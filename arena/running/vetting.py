@@ -2,13 +2,17 @@
 
 import contextlib
 import logging
+import traceback
 from collections.abc import Callable
 from typing import Any
 
 from ..agent import Agent, Fault
 from ..errors import InputError
 from ..experiment.model import AgentSpec, Experiment, Limits
-from ..games import Position, find_game
+from ..games import Game, Position, find_game
+from ..games.position import too_long
+from ..native import rng
+from .referee import ENDLESS_PLIES
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +34,7 @@ def vetted(
     `tried` also make a move, for the files that they read only then.
     """
     game = find_game(experiment.game)
+    _check_that_it_ends(game)
     by_length = {len(opening.split()): opening for opening in experiment.openings}
     openings = [Position.parse(game, opening) for opening in by_length.values()]
     distinct = {(spec.key, spec.home): spec for spec in experiment.entrants}
@@ -44,6 +49,16 @@ def vetted(
     checked = experiment.model_copy(update={"agents": agents, "opponents": opponents})
     _announce(checked, skip_broken)
     return checked
+
+
+def _check_that_it_ends(game: Game) -> None:
+    """Compiled random play would never come back from a game that does not."""
+    position = Position.parse(game)
+    for ply in range(game.max_plies + ENDLESS_PLIES):
+        if not (legal := position.legal):
+            return
+        position = position.after(legal[rng.below(rng.draw(0, ply), len(legal))])
+    raise too_long(game)
 
 
 def _vet(
@@ -63,8 +78,11 @@ def _vet(
         try:
             if load:
                 agent.prepare()
-        except InputError as error:
-            return {"status": "broken", "notes": (str(error),), "observed": agent.observed()}
+        except (Exception, SystemExit) as error:
+            if not (isinstance(error, InputError) or agent.is_plug_in):
+                raise
+            reason = str(error) if isinstance(error, InputError) else traceback.format_exc().strip()
+            return {"status": "broken", "notes": (reason,), "observed": agent.observed()}
         if load and spec.outside and spec.home and tried(spec):
             _make_a_move(agent, openings[0], limits)
         notes = (*agent.warnings(), *_too_slow(agent.thinking_time, limits.time_limit))

@@ -15,6 +15,7 @@ from typing import IO, Any, NoReturn
 import psutil
 
 from ..errors import ArenaError
+from . import watchdog
 from .batch import close_agents
 
 _SECONDS_TO_TIDY_UP = 1.0
@@ -27,7 +28,9 @@ def send(pipe: IO[bytes], message: bytes) -> None:
 
 
 def receive(pipe: IO[bytes]) -> bytes:
-    length = int.from_bytes(pipe.read(_LENGTH_BYTES))
+    if (header := pipe.read(_LENGTH_BYTES)) == watchdog.REPORT_START:
+        raise watchdog.stuck_error(pipe.read().decode(errors="replace"))
+    length = int.from_bytes(header)
     message = pipe.read(length)
     if not length or len(message) < length:
         raise EOFError
@@ -36,6 +39,7 @@ def receive(pipe: IO[bytes]) -> bytes:
 
 def serve() -> NoReturn:
     requests, replies = _take_standard_streams()
+    watchdog.reply_pipe = replies.fileno()
     inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
     busy = threading.Event()
     threading.Thread(target=_listen, args=(requests, inbox, busy), daemon=True).start()
