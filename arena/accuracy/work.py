@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
+from ..progress import Progress
 from ..running.pool import Pool
-from ..running.progress import Progress
 
 Item = TypeVar("Item")
 

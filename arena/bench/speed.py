@@ -7,7 +7,7 @@ from typing import Any
 from ..experiment.openings import random_openings
 from ..games import Position, find_game
 from ..games.position import position
-from ..running.pool import available_cores
+from ..running.cores import available_cores
 from ..text import plural
 from .timing import games_per_second, middle_games, timed_game, timed_move
 

@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..games import Game, Position
+from ..progress import Progress
 from ..report.files import write_csv, write_text
 from ..report.names import BENCH
 from ..report.ownership import writing_in
 from ..report.style import COLOURS, MARKERS, new_figure, save, styled
 from ..report.table import Table
-from ..running.progress import Progress
 from .timing import middle_games, timed_move
 
 STEPS: dict[str, dict[str, Any]] = {

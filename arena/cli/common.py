@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-AGENT_HELP = "A shipped name, a Python file, or YAML such as '{type: minimax, depth: 4}'."
+AGENT_HELP = "A shipped name, a Python file, or a type with options: minimax,depth=4."
 
 Game = Annotated[str, Argument(metavar="GAME", help="connect4, tictactoe, nineboard or isolation.")]
 Config = Annotated[str, Argument(metavar="CONFIG", help="A YAML file, or a shipped config's name.")]

@@ -1,39 +1,90 @@
-"""The compiled loop that deals each seed a random opening with a board not seen before."""
+"""Dealing each seed a random opening with a board not seen before."""
+
+import contextlib
+import logging
+from time import monotonic
 
 import numpy as np
 import numpy.typing as npt
 
-from ..games.game import EMPTY, State, is_over
+from ..games.game import EMPTY, Game, State, is_over
 from ..native import moveset, rng
-from ..native.jit import allocating_kernel
+from ..native.jit import kernel
 from ..native.portable import portable
+from ..progress import Progress
+
+log = logging.getLogger(__name__)
 
 # The supply counts as used up after this many failures in a row. The last boards of a large
 # supply are hard to hit, so patience grows with it.
 _PATIENCE = 200_000
 _PATIENCE_PER_BOARD = 100
+_ATTEMPTS_IN_ONE_CALL = 50_000  # Ctrl-C is heard between calls
+_SILENT_SECONDS = 1.0
+_FREE = 0  # a slot in the table of boards' hashes
+
+Lines = npt.NDArray[np.int8]
 
 
-@allocating_kernel
-def deal(
-    start: State, shape: tuple[int, int], plies: int, first_seed: int, count: int
-) -> npt.NDArray[np.int8]:
+def deal(game: Game, plies: int, first_seed: int, count: int) -> Lines:
     """A row of moves for each seed from `first_seed` on; fewer rows if the supply runs out."""
-    lines = np.zeros((count, plies), np.int8)
-    boards = set()
-    for offset in range(count):
-        stream = rng.stream(first_seed + offset, rng.OPENINGS)
-        for attempt in range(_PATIENCE + _PATIENCE_PER_BOARD * offset):
-            state = _wander(start, rng.draw(stream, attempt), lines[offset])
-            if is_over(state) or wins_at_once(state):
-                continue
-            board = np.int64(_board_hash(state, shape))
-            if board not in boards:
-                boards.add(board)
-                break
+    lines, boards = np.zeros((count, plies), np.int8), np.zeros(2 * count, np.int64)
+    dealt = attempt = 0
+    bar, started = None, None
+    with contextlib.ExitStack() as stack:
+        while dealt < count and attempt < _patience(dealt):
+            dealt, attempt = _deal_on(
+                game.start, game.shape, first_seed, lines, boards, dealt, attempt
+            )
+            started = started or monotonic()  # after compiling
+            if not bar and monotonic() - started > _SILENT_SECONDS:
+                log.info("Dealing openings, up to that of seed %d", first_seed + count - 1)
+                shown = log.isEnabledFor(logging.INFO)
+                bar = stack.enter_context(Progress(count, shown=shown, unit="openings"))
+            if bar:
+                bar.update(dealt, count)
+    return lines[:dealt]
+
+
+@portable
+def _patience(dealt: int) -> int:
+    return _PATIENCE + _PATIENCE_PER_BOARD * dealt
+
+
+@kernel
+def _deal_on(
+    start: State,
+    shape: tuple[int, int],
+    first_seed: int,
+    lines: Lines,
+    boards: npt.NDArray[np.int64],
+    dealt: int,
+    attempt: int,
+) -> tuple[int, int]:
+    """Go on for a while. Gives the rows now dealt, and the failed attempts at the next."""
+    for _ in range(_ATTEMPTS_IN_ONE_CALL):
+        if dealt == len(lines) or attempt == _patience(dealt):
+            break
+        stream = rng.stream(first_seed + dealt, rng.OPENINGS)
+        state = _wander(start, rng.draw(stream, attempt), lines[dealt])
+        if is_over(state) or wins_at_once(state) or not _add(boards, _board_hash(state, shape)):
+            attempt += 1
         else:
-            return lines[:offset]
-    return lines
+            dealt, attempt = dealt + 1, 0
+    return dealt, attempt
+
+
+@portable
+def _add(boards: npt.NDArray[np.int64], board: int) -> bool:
+    """Put a hash in the first free slot from its own on. False if it was there already."""
+    board = board or 1
+    slot = board % len(boards)
+    while boards[slot] != _FREE:
+        if boards[slot] == board:
+            return False
+        slot = (slot + 1) % len(boards)
+    boards[slot] = board
+    return True
 
 
 @portable

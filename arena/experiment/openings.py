@@ -54,7 +54,7 @@ def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
     for block, group in itertools.groupby(seeds, lambda seed: seed // SEEDS_IN_BLOCK):
         offsets = [seed % SEEDS_IN_BLOCK for seed in group]
         first_seed, count = block * SEEDS_IN_BLOCK, offsets[-1] + 1
-        dealt = deal(game.start, game.shape, plies, first_seed, count)
+        dealt = deal(game, plies, first_seed, count)
         if not len(dealt):
             raise InputError(
                 f"random play finds no position of {game.title} that is still open after "

@@ -4,6 +4,7 @@ import itertools
 import logging
 import math
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from ..agent import Agent, Setting
 from ..errors import InputError
 from ..games import Game
-from ..text import find, fold, shorten
+from ..text import find, fold, shorten, split_reference
 from . import dotted
 from .document import Map, from_python, parse, plain
 from .entries import file_of, read_entries, variant_name
@@ -126,9 +127,15 @@ def _as_understood(key: str, value: Any, agent: Agent[Any]) -> tuple[str, Any]:
 
 def agent_argument(text: str) -> Any:
     """An AGENT of the command line, as it would stand in a config's list of agents."""
-    if not text.lstrip().startswith("{") and ": " not in text:
-        return text.strip()
     mistakes = Mistakes()
+    if not text.lstrip().startswith("{") and ": " not in text:
+        # minimax,depth=4 needs no quotes, which differ from shell to shell.
+        kind, *options = re.split(r",\s*([\w.-]+)=", text.strip())
+        if not options or os.path.isfile(split_reference(text)[0]):  # noqa: PTH113
+            return text.strip()
+        values = [parse(value, "agent", mistakes, numbered=False) for value in options[1::2]]
+        mistakes.raise_any()
+        return {"type": kind} | dict(zip(options[::2], map(plain, values), strict=True))
     inline = text if text.lstrip().startswith("{") else f"{{{text}}}"
     value = parse(inline, "agent", mistakes, numbered=False)
     mistakes.raise_any()

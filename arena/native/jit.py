@@ -1,4 +1,4 @@
-"""Compiling: the decorators for kernels, and teaching Numba what was marked portable."""
+"""Compiling: the decorator for kernels, and teaching Numba what was marked portable."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -29,11 +29,6 @@ def kernel(function: Function) -> Function:
     (`np.int64(0)`): otherwise it cannot be cached.
     """
     return _cached(numba.njit(nogil=True, **_LEAN)(function))  # type: ignore[no-any-return]
-
-
-def allocating_kernel(function: Function) -> Function:
-    """A kernel that may create arrays, lists and sets."""
-    return _cached(numba.njit(nogil=True)(function))  # type: ignore[no-any-return]
 
 
 def specialised(compiled: Function, *examples: Any) -> Function:

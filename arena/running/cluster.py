@@ -156,8 +156,15 @@ class ClusterPool:
         return answer
 
     def _everywhere(self, action: str, *arguments: Any) -> dict[str, Any]:
-        answers = self._ask(self._client.run, self._envoy, action, *arguments, on_error="ignore")
-        return dict(answers)
+        """The workers' answers, or none if one of them is too busy to give its own."""
+        try:
+            return dict(
+                self._ask(self._client.run, self._envoy, action, *arguments, on_error="ignore")
+            )
+        except ArenaError:
+            self._ask(self._client.nthreads)  # which asks the scheduler alone
+            log.warning("a worker at %s is slow to answer; going on without waiting", self._address)
+            return {}
 
     def _ask(self, question: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
         client = self._client
@@ -175,7 +182,7 @@ class ClusterPool:
     def _refusal(self, worker: object, has: str) -> ArenaError:
         return ArenaError(
             f"the cluster's worker {worker} has {has}, but this run needs {self._versions}: "
-            "install the same arena there, or stop that worker"
+            "install arena there from a copy of the same source folder, or stop that worker"
         )
 
     def _lost(self) -> ArenaError:

@@ -4,10 +4,13 @@ Playing in processes of our own keeps Dask's threads off each other's GIL, and l
 its agents and their children away when it leaves.
 """
 
+import functools
 import pickle
 import shutil
 import tempfile
 import threading
+from collections.abc import Callable
+from concurrent.futures import wait
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +23,7 @@ from .batch import Batch
 from .pool import LocalPool
 
 _IDLE_SECONDS = 30  # then the run is presumed dead; if it is not, its next call starts afresh
+_POLL_SECONDS = 0.5
 
 _outposts: dict[str, "_Outpost"] = {}
 _changing = threading.Lock()
@@ -50,7 +54,14 @@ def handle(action: str, worker: Any, *arguments: Any) -> tuple[str, Any]:
             _outposts[run] = _Outpost(run, worker.state.nthreads, worker.local_directory)
         outpost = _outposts[run]
         outpost.enter(arguments[1:])
-    return "ok", outpost.call(*pickle.loads(call))
+    function, arguments = pickle.loads(call)
+    return "ok", outpost.call(function, arguments, functools.partial(_is_wanted, worker))
+
+
+def _is_wanted(worker: Any) -> bool:
+    """Dask cancels the tasks of a client that has gone, but cannot stop those under way."""
+    task = worker.state.tasks.get(worker.get_current_task())
+    return task is not None and task.state != "cancelled"
 
 
 class _Outpost:
@@ -68,17 +79,25 @@ class _Outpost:
         for parcel in parcels:
             luggage.unpack(parcel, self._root)
 
-    def call(self, function: Any, arguments: tuple[Any, ...]) -> bytes:
+    def call(
+        self, function: Any, arguments: tuple[Any, ...], is_wanted: Callable[[], bool]
+    ) -> bytes:
         moved = [luggage.relocated(a, self._root) if isinstance(a, Batch) else a for a in arguments]
+        patience = _IDLE_SECONDS
         try:
-            return pickle.dumps((self._pool.submit(function, *moved).result(), None))
+            future = self._pool.submit(function, *moved)
+            while wait([future], _POLL_SECONDS).not_done:
+                if not is_wanted():
+                    patience = 0
+                    raise ArenaError("the cluster cancelled some games")
+            return pickle.dumps((future.result(), None))
         except (ArenaError, RuntimeError) as error:
             return pickle.dumps((None, error))
         finally:
             with _changing:
                 self._calls -= 1
                 if not self._calls:
-                    self._timer = threading.Timer(_IDLE_SECONDS, _leave, [self._run])
+                    self._timer = threading.Timer(patience, _leave, [self._run])
                     self._timer.daemon = True
                     self._timer.start()
 

@@ -7,7 +7,6 @@ They are started as plain programs, not through `multiprocessing`: that needs no
 import contextlib
 import json
 import logging
-import math
 import os
 import pickle
 import queue
@@ -16,11 +15,11 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from pathlib import Path
 from time import monotonic
 from typing import Any, Protocol, Self, TypeVar
 
 from ..errors import ArenaError, InputError
+from .cores import available_cores
 from .worker import receive, send
 
 log = logging.getLogger(__name__)
@@ -47,15 +46,6 @@ class Pool(Protocol):
     def workers(self) -> int: ...
 
     def submit(self, function: Callable[..., Answer], *arguments: Any) -> Future[Answer]: ...
-
-
-def available_cores() -> int:
-    """The cores that this process may use, within its affinity and its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with contextlib.suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        return min(cores or 1, math.ceil(int(quota) / int(period)))
-    return cores or 1
 
 
 def worker_count(jobs: int | None) -> int:

@@ -1,56 +1,7 @@
-"""Progress on stderr: a bar in a terminal or notebook, plain lines anywhere else."""
+"""The progress of a run's games."""
 
-import sys
-from collections.abc import Callable
-from time import monotonic
-from typing import Self
-
-from tqdm import tqdm
-
+from ..progress import Progress
 from .schedule import Schedule
-
-_SECONDS_BETWEEN_LINES = 10
-_SECONDS_BETWEEN_REDRAWS = 0.2
-_BAR = "{percentage:3.0f}%|{bar}| {n:,}/{total:,} {unit} [{elapsed}{postfix}]"
-
-
-class Progress:
-    """The time left comes from the caller, who knows that games differ in cost."""
-
-    def __init__(self, total: int, *, shown: bool, unit: str = "games") -> None:
-        live = sys.stderr.isatty() or "ipykernel" in sys.modules
-        self._bar = tqdm(total=total, unit=unit, bar_format=_BAR, disable=not (shown and live))
-        self._shown, self._live, self._unit = shown, live, unit
-        self._done, self._total = 0, total
-        self._started = self._reported = monotonic()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._report(None)
-        self._bar.close()
-
-    def update(
-        self, done: int, total: int, seconds_left: Callable[[], float | None] = lambda: None
-    ) -> None:
-        self._done, self._total = done, total
-        pause = _SECONDS_BETWEEN_REDRAWS if self._live else _SECONDS_BETWEEN_LINES
-        if self._shown and monotonic() - self._reported >= pause:
-            self._report(seconds_left())
-
-    def _report(self, seconds_left: float | None) -> None:
-        if not self._shown:
-            return
-        self._reported = monotonic()
-        left = "" if seconds_left is None else f"{tqdm.format_interval(seconds_left + 0.5)} left"
-        if self._live:
-            self._bar.n, self._bar.total = self._done, self._total
-            self._bar.set_postfix_str(left)
-        else:
-            elapsed = tqdm.format_interval(self._reported - self._started)
-            line = f"{self._done:,} of {self._total:,} {self._unit} in {elapsed}"
-            print(f"{line}, {left}" if left else line, file=sys.stderr, flush=True)
 
 
 class GameProgress(Progress):

@@ -16,9 +16,10 @@ from ..stats.wording import depends_hint
 from ..store import Store
 from ..text import pick, plural
 from ..version import VERSION
+from .cores import available_cores
 from .dispatch import play_schedule
 from .identity import Identities
-from .pool import LocalPool, Pool, available_cores, worker_count
+from .pool import LocalPool, Pool, worker_count
 from .progress import GameProgress
 from .schedule import Redo, Schedule
 from .vetting import CouldBeSkipped, vetted

@@ -74,7 +74,7 @@ def elo(score: npt.ArrayLike) -> Floats:
     """The rating difference that a score stands for; NaN at 0 and 1, where none is finite."""
     score = np.asarray(score, dtype=float)
     inside = np.where((score > 0) & (score < 1), score, np.nan)
-    return np.asarray(400 * np.log10(inside / (1 - inside)))
+    return np.asarray(400 * np.log10(inside / (1 - inside)))[()]  # a float for a single score
 
 
 def holm(p_values: Floats, tests: int) -> Floats:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..experiment.model import AgentSpec, Experiment
+from ..progress import Progress
 from ..running.dispatch import play_schedule
 from ..running.identity import Identities
 from ..running.pool import Pool
-from ..running.progress import Progress
 from ..running.schedule import Redo, Schedule
 from ..stats.pairs import agent_points
 from ..store import Store

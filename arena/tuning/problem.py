@@ -13,7 +13,7 @@ from ..experiment.load import Config, experiment_of, read_document
 from ..experiment.mistakes import Mistakes
 from ..experiment.model import AgentSpec, Experiment
 from ..experiment.openings import book_openings, random_openings
-from ..experiment.settings import OpeningsSection
+from ..experiment.settings import OpeningsSection, Settings
 from ..experiment.specs import HARNESS_KEYS, BadOptions
 from ..games import Game, find_game
 from ..stats.wording import listing
@@ -85,13 +85,13 @@ def load_problem(config: Config, sets: Sequence[str]) -> Problem:
     if others and experiment.opponents:
         log.warning("left out, having no `tune`: %s", listing([agent.name for agent in others]))
     rosters = {"agents": (subject.start,), "opponents": experiment.opponents or others}
-    openings = plain(document.get(find("openings", document) or "")) or {}
+    openings = plain(document.get(find("openings", document) or ""))
     return Problem(
         experiment.model_copy(update=rosters | {"sprt": None, "anchor": None}),
         subject,
         space,
         tuple(extremes),
-        OpeningsSection.read(openings, setting),
+        Settings.read({} if openings is None else {"openings": openings}, setting).openings,
     )
 
 

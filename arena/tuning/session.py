@@ -6,13 +6,13 @@ from pathlib import Path
 from .. import report
 from ..experiment.entries import unused_name
 from ..experiment.model import AgentSpec, Experiment
+from ..progress import Progress
 from ..report import names
 from ..report.files import write_csv, write_text
 from ..report.ownership import OwnFiles, writing_in
 from ..report.style import save
 from ..results import Results
 from ..running.identity import Identities
-from ..running.progress import Progress
 from ..running.run import How, open_pool, play_missing
 from ..running.vetting import vetted
 from ..store import open_store

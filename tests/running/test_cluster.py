@@ -88,14 +88,22 @@ def test_workers_die_and_join_and_the_games_are_the_local_ones(cluster, midway, 
     assert not cluster.processes[-1].children(), "the run took its processes away"
 
 
-def test_users_files_travel(cluster, midway, play, tmp_path):
+def test_users_files_travel(cluster, tmp_path):
     home = tmp_path / "home"
     home.mkdir()
     (home / "helper.py").write_text("COLUMN = 2\n")
+    (home / "data.txt").write_text("1")
+    (home / "late.txt").write_text("-3")
     (home / "mine.py").write_text(
+        "import os, pathlib\n"
         "from helper import COLUMN\n"
-        "def score(board, weights, info): return (board[:, COLUMN] == 1).sum()\n"
-        "def choose(position, context): return context.rng.choice(position.legal_moves[:COLUMN])\n"
+        "DATA = pathlib.Path(__file__).with_name('data.txt')\n"
+        "assert 'ON_CLUSTER' not in os.environ or 'remote' in DATA.parts, 'the original is in use'\n"
+        "PIECE = int(DATA.read_text())\n"
+        "def score(board, weights, info): return (board[:, COLUMN] == PIECE).sum()\n"
+        "def choose(position, context):\n"
+        "    first = int(DATA.with_name('late.txt').read_text()) if len(position.moves) > 5 else 0\n"
+        "    return context.rng.choice(position.legal_moves[first:][:COLUMN])\n"
     )
     agents = {
         "H": {"type": "minimax", "depth": 2, "heuristic": f"{home}/mine.py:score"},
@@ -103,9 +111,7 @@ def test_users_files_travel(cluster, midway, play, tmp_path):
     }
     config = {"game": "connect4", "seeds": 200, "agents": agents, "sprt": {"elo0": 0, "elo1": 100}}
     local = arena.run(config, tmp_path / "local", progress=False).games
-    cluster.add_worker("only")
-    # From the first answer on, the originals are out of reach, as on another machine.
-    midway(lambda: home.rename(tmp_path / "gone"))
+    cluster.add_worker("only", "--preload", "import os; os.environ['ON_CLUSTER'] = '1'")
     far = arena.run(config, tmp_path / "far", scheduler=cluster.client, progress=False).games
     assert (list(far.moves), set(far.ending)) == (list(local.moves), {"normal"})
     assert cluster.client.status == "running"
