@@ -29,6 +29,7 @@ class Identities:
     def __init__(self, store: Store | None = None) -> None:
         self._store = store
         self._observed: dict[str, Observed] = collections.defaultdict(Observed)  # by base key
+        self._written: set[str] = set()  # by any agent
         self._digests: dict[str, str] = {}
         for spec in self._stored_agents():
             self.learn(spec, spec.observed)
@@ -38,20 +39,23 @@ class Identities:
         """It holds for the same code in any other folder too."""
         if spec.home:
             self._observed[spec.base_key] = self._observed[spec.base_key].plus(observed)
+            self._written.update(_path(spec.home, name) for name in observed.written)
 
     def of(self, spec: AgentSpec) -> AgentSpec:
         if not spec.home:
             return spec
         read, written, seeded = self._observed[spec.base_key].plus(spec.observed)
-        names = read | _of_the_same_kinds(read, spec.home)
-        data: dict[str, str | None] = {}
-        for name in sorted(names):
-            file = os.path.normpath(Path(spec.home, name))
-            if file not in spec.files and (content := self._digest(file)):
-                data[file] = None if name in written else content
+        files = {n: _path(spec.home, n) for n in sorted(read | _of_the_same_kinds(read, spec.home))}
+        # The variants of a sweep share their files, and one of them is the first to write.
+        written = frozenset(n for n, file in files.items() if n in written or file in self._written)
+        data = {
+            file: None if name in written else self._digests[file]
+            for name, file in files.items()
+            if file not in spec.files and self._digest(file)
+        }
         counted = [(Path(file).name, content) for file, content in data.items() if content]
         key = digest(spec.base_key, counted, sorted(seeded)) if counted or seeded else spec.base_key
-        observed = Observed(read, written & names, seeded)
+        observed = Observed(read, written, seeded)
         return spec.model_copy(update={"key": key, "data": data, "observed": observed})
 
     def applied(self, experiment: Experiment) -> Experiment:
@@ -104,6 +108,10 @@ class Identities:
             if file not in self._digests and Path(file).is_file():
                 self._digests[file] = file_digest(Path(file))
         return self._digests.get(file)
+
+
+def _path(home: str, name: str) -> str:
+    return os.path.normpath(Path(home, name))
 
 
 def _of_the_same_kinds(names: Collection[str], home: str) -> set[str]:

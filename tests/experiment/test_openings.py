@@ -1,3 +1,7 @@
+import signal
+import subprocess
+import sys
+
 import pytest
 
 import arena
@@ -43,3 +47,13 @@ def test_a_bad_book_names_the_line(text, complaint, tmp_path):
     (tmp_path / "book.txt").write_text(text)
     with pytest.raises(arena.InputError, match=complaint):
         book_openings(find_game("connect4"), tmp_path / "book.txt", [0])
+
+
+def test_a_long_deal_shows_progress_and_stops_when_asked(tmp_path):
+    match = "match connect4 RandomAI StupidAI --opening-plies 8 --set seeds=[123456789] --dry-run"
+    line = [sys.executable, "-m", "arena", *match.split()]
+    with subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
+        assert "Dealing openings" in run.stderr.readline()
+        run.send_signal(signal.SIGINT)
+        assert "of 773,398 openings" in run.stderr.read()
+    assert run.returncode == 130

@@ -222,3 +222,8 @@ def test_everything_shipped_loads(load):
     for game in all_games():
         names = [*agents_by_game()[game], "RandomAI"]
         assert len(load_experiment({"game": game, "agents": names}).agents) == len(names)
+
+
+def test_a_large_whole_number_may_have_an_exponent(load):
+    experiment = load("game: c4\nagents: [{type: minimax, nodes: 1e18}, RandomAI]")
+    assert experiment.agents[0].options["nodes"] == 10**18

@@ -48,3 +48,14 @@ def test_a_move_set_is_a_set(members):
     assert {move for move in range(128) if moveset.contains(fewer, move)} == members - {
         max(members)
     }
+
+
+def test_a_damaged_cache_entry_is_compiled_again(command, tmp_path):
+    env = {"ARENA_CACHE_DIR": str(tmp_path / "cache")}
+    assert command("perft", "tictactoe", 3, env=env).stdout == "504\n"
+    (entry,) = tmp_path.glob("cache/*/*")
+    whole = entry.read_bytes()
+    code = whole.index(b"\x7fELF") + 64 if b"\x7fELF" in whole else len(whole) // 4
+    entry.write_bytes(damaged := whole[:code] + bytes(200) + whole[code + 200 :])
+    assert command("perft", "tictactoe", 3, env=env).stdout == "504\n"
+    assert entry.read_bytes() != damaged

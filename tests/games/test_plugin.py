@@ -2,9 +2,15 @@
 
 import re
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import pandas as pd
 import pytest
+
+import arena
+from arena.agent import Options
+from arena.games import Game, Position
+from arena.games.perft import perft
 
 GUIDE = Path(__file__).parents[2] / "docs" / "extending.md"
 
@@ -55,3 +61,60 @@ def test_edited_rules_are_compiled_again(site, command):
     rules = site / "takeaway.py"
     rules.write_text(rules.read_text().replace("MOST = 3", "MOST = 2"))
     assert count() == 4
+
+
+def test_rules_follow_a_helper_in_another_module(site, command):
+    rules = site / "takeaway.py"
+    source = rules.read_text().replace("min(self.left, MOST)", "helper.most(self.left)")
+    rules.write_text(source.replace("STONES = 10", "import helper\nSTONES = 10"))
+    counts = []
+    for most in (3, 2):
+        helper = f"from arena.games import portable\nmost = portable(lambda n: min(n, {most}))"
+        (site / "helper.py").write_text(helper)
+        env = {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
+        counts.append(int(command("perft", "takeaway", 2, env=env).stdout))
+    assert counts == [9, 4]
+
+
+def take_away(most, **fields):
+    class Row(NamedTuple):
+        left: int
+
+        def legal(self):
+            return (1 << min(self.left, most)) - 1, 0
+
+        def play(self, move):
+            return Row(self.left - move - 1)
+
+        def lost(self):
+            return self.left == 0
+
+        def cell(self, row, column):
+            return 0
+
+    usual = {"moves": tuple(range(most)), "max_plies": 10, "move_at": lambda row, column: None}
+    return Game(name="t", title="Take", start=Row(10), shape=(1, 1), **usual | fields)
+
+
+def test_games_from_one_factory_keep_their_own_rules():
+    assert [perft(Position.parse(take_away(most)), 2) for most in (2, 3)] == [4, 9]
+
+
+def test_a_move_may_have_a_comma():
+    game = take_away(2, moves=("0,0", "0,1"))
+    assert Position.parse(game, "0,1 0,0, 0,1").history == (1, 0, 1)
+
+
+def test_a_wrong_max_plies_is_named(new_agent):
+    game = take_away(2, max_plies=3)
+    with pytest.raises(arena.InputError, match="goes on past its max_plies, which is 3"):
+        perft(Position.parse(game), 6)
+    with pytest.raises(arena.InputError, match="max_plies"):
+        new_agent(game).choose(Position.parse(game, "0 0 0"), None)
+
+
+def test_choices_may_be_numbers():
+    class Levels(Options):
+        level: Literal[-1, 1, 2] = 1
+
+    assert [Levels(level=given).level for given in (2, "2", -1, 1)] == [2, 2, -1, 1]

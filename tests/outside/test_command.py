@@ -51,6 +51,7 @@ def test_the_conversation_is_as_documented(write, ready, play):
         ("print('move nine')", "illegal_move", "'nine' is not a move"),
         ("sys.exit('bad luck')", "crash", "bad luck\nits process exited with status 1"),
         ("print(3)", "timeout", "3\nno move within"),
+        ("print('thinking...move 3')", "timeout", "the line 'thinking...move 3' was ignored"),
     ],
 )
 def test_faults(answer, ending, words, write, ready, play):
@@ -100,3 +101,28 @@ def test_any_output_is_ignored_or_a_move_or_a_clear_fault(write, ready, ask):
             assert answer in (*range(7), ("illegal_move", "a move is a column from 0 to 6"))
 
     check()
+
+
+def test_a_byte_order_mark_and_words_after_the_move_do_no_harm(write, ready, ask):
+    bot = r"""
+        import os
+        os.write(1, b"\xef\xbb\xbfready\n")
+        for line in open(0):
+            if line.startswith("go"): print("move ordering on\nmove 4 score 12")
+    """
+    assert ask(ready(_python(write("bot.py", bot)))) == 4
+
+
+def test_a_program_that_never_reads_faults_when_its_input_is_full(write, ready, ask):
+    bot = "import time\nprint('ready reusable')\nwhile True: print('move 3'); time.sleep(0.0005)"
+    agent = ready(_python(write("bot.py", bot)))
+    with pytest.raises(Fault, match="stopped reading its input"):
+        for _ in range(10_000):
+            ask(agent, "0 0 0 0 0 0 1 1 1 1 1 1 2 2 2 2 2 2", time_limit=2)
+
+
+def test_windows_names_are_found(write, ready, ask, monkeypatch):
+    Path(write("bot.exe", f"#!{sys.executable}", RECORDER)).chmod(0o755)
+    monkeypatch.setenv("PATH", "")
+    assert ask(ready({"type": "command", "command": "./bot"})) == 3
+    assert ask(ready({"type": "command", "command": "python3 bot.exe"})) == 3

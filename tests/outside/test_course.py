@@ -159,3 +159,36 @@ def test_neither_players_nor_pygame_is_needed(write, ready, ask, monkeypatch):
     imports = "from players import connect4Player\nimport pygame.font\npygame.font.init()"
     body = "move[0] = self.position + hasattr(pygame, '__file__')"
     assert ask(ready(write("montecarlo.py", imports, _player(body))), "3") == 2
+
+
+def test_a_thread_that_publishes_after_the_turn_changes_nothing(write, ready, play):
+    source = """
+        import itertools, threading
+        class Mine(connect4Player):
+            def play(self, env, move):
+                move["move"] = int(env.topPosition.argmax())
+                def go_on():
+                    threading.Event().wait(0.2)
+                    for column in itertools.islice(itertools.cycle(range(7)), 10**5):
+                        move["move"] = column
+                threading.Thread(target=go_on, daemon=True).start()
+                threading.Event().wait(0.03)
+    """
+    write("players.py", "class connect4Player:\n def __init__(self, *_): pass", source)
+    ours, theirs = ready("players.py"), ready("StupidAI")
+    assert [play(ours, theirs, time_limit=20)[1] for _ in range(2)] == [[], []]
+
+
+def test_a_late_move_is_not_called_a_missing_one(write, ready, play):
+    source = """
+        import sys, time
+        class Late:
+            def __init__(self, position, seed=0): pass
+            def play(self, env, move):
+                sys.setswitchinterval(5)  # so that nothing stops it in time
+                until = time.perf_counter() + 0.25
+                while time.perf_counter() < until: pass
+                move[:] = [3]
+    """
+    _, (detail,) = play(ready(write("late.py", source)), ready("StupidAI"), time_limit=0.2)
+    assert "no move was published within the limit of 0.2 s" in detail

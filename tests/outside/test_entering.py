@@ -45,6 +45,9 @@ def _agents(agents):
         (CHOOSE + "\ndef count(obstacles): pass", "python"),
         ("from elsewhere import choose", "python"),
         ("def score(board, weights, info): pass", "python"),
+        ("# Not for kaggle\ndef best(board): return board[0][0]", "python"),
+        ("def cell(b): return b[0]\ndef best(board, player): return cell(board)", "python"),
+        ("def agent(o, c): return o['board'].index(0) % 7", "kaggle"),
         ("def agent(obs, config): pass", "kaggle"),
         ("def choose(legal_moves): pass\ndef act(observation): pass", "kaggle"),
         ("def whatever(): return 3", "kaggle"),
@@ -178,3 +181,21 @@ def test_what_cannot_be_pickled_is_refused():
     lock = threading.Lock()
     with pytest.raises(arena.InputError, match="cannot be sent to another process"):
         _spec(lambda position, context: lock)
+
+
+def test_an_archive_is_told_what_to_do(write):
+    with pytest.raises(arena.InputError, match=r"submission\.tar\.gz is an archive: unpack it"):
+        _spec(write("submission.tar.gz", ""))
+
+
+def test_options_follow_commas_and_need_no_quotes(write):
+    write("mine.py", CHOOSE)
+    for short, long in {
+        "minimax,depth=4,weights=1/2/4": "{type: minimax, depth: 4, weights: [1, 2, 4]}",
+        "OurAgent,weights=1,2,4,depth=3": "{type: OurAgent, weights: [1, 2, 4], depth: 3}",
+        "mine.py,options.column=3": "{file: mine.py, options: {column: 3}}",
+        "command,command=./bot -d 4": "{type: command, command: ./bot -d 4}",
+    }.items():
+        assert _spec(short).key == _spec(long).key
+    assert _spec("minimax,name=Mine").name == "Mine"
+    assert _spec(write("mine,depth=4.py", CHOOSE)).type == "python"

@@ -135,3 +135,42 @@ def test_nothing_outlives_a_killed_run(victims, write):
         finally:
             run.kill()
     assert _eventually(lambda: not _living([*pids, worker.pid]))
+
+
+def test_a_full_column_names_on_fault(write, ready, play):
+    ours = ready(write("mine.py", "def choose(position, context): return 0"))
+    _, (detail,) = play(ours, ready("StupidAI"), opening="0 0 0 0 0 0")
+    assert "`on_fault: random_move`" in detail
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no fork")
+def test_a_fork_that_comes_back_does_not_answer(write, ready, play):
+    source = "import os\ndef choose(p, context): return p.legal_moves[0 if os.fork() else -1]"
+    record, details = play(ready(write("mine.py", source)), ready("StupidAI"))
+    assert (details, record.moves.split()[::2]) == ([], ["0"] * 4)
+
+
+def test_a_slow_first_move_names_load_once_which_cures_it(write, ready, play):
+    source = """
+        import functools, time
+        model = functools.cache(lambda: time.sleep(1.5))
+        def choose(position, context): return model() or position.legal_moves[0]
+    """
+    _, (detail,) = play(ready(write("mine.py", source)), ready("StupidAI"), time_limit=1)
+    assert "`load_once: true`" in detail
+    ours = ready("mine.py,load_once=true")
+    assert [play(ours, ready("StupidAI"), time_limit=1)[1] for _ in range(2)] == [[], []]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="cannot pause a process")
+def test_a_resting_agent_is_paused_and_plays_again(write, ready, ask):
+    source = (
+        "import os\ndef choose(p, context): print(os.getpid(), file=open('pids', 'w')); return 3"
+    )
+    agent = ready(write("mine.py", source), memory_limit=2**30)
+    ask(agent)
+    agent.finish(arena.position("connect4"), None)
+    agent.rest()
+    (pid,) = _noted()
+    assert _eventually(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
+    assert (ask(agent), _noted()) == (3, [pid])

@@ -114,3 +114,14 @@ def test_it_plays_only_connect_four(write, ready):
 def test_a_submission_that_could_never_play_says_why(source, error, write, ready):
     with pytest.raises(arena.InputError, match=error):
         ready(write("main.py", source))
+
+
+def test_the_observation_copies_and_pickles(write, ready, ask):
+    source = """
+        import copy, pickle
+        def agent(obs, config):
+            copies = [copy.copy(obs), copy.deepcopy(obs), pickle.loads(pickle.dumps(obs))]
+            copies[1].board[0] = 9
+            return sum(c.mark + c["step"] for c in copies) + obs.board[0]
+    """
+    assert ask(ready(write("main.py", source))) == 3

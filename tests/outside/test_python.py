@@ -163,3 +163,10 @@ def test_an_interrupted_agent_returns_and_can_go_on(write, ready, ask):
     agent.choose(arena.position("connect4"), 600)
     agent.interrupt()  # with nothing to interrupt, it is forgotten
     assert ask(agent, "3") == 2
+
+
+def test_old_numpy_names_work(write, ready, ask):
+    source = (
+        "import numpy as np\ndef choose(p, c): return np.int(np.product([2, 2])) + (np.Inf > 9)"
+    )
+    assert ask(ready(write("mine.py", source))) == 5

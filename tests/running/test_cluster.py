@@ -4,6 +4,7 @@ import contextlib
 import socket
 import subprocess
 import sys
+import time
 
 import pandas as pd
 import psutil
@@ -98,11 +99,11 @@ def test_users_files_travel(cluster, tmp_path):
         "import os, pathlib\n"
         "from helper import COLUMN\n"
         "DATA = pathlib.Path(__file__).with_name('data.txt')\n"
-        "assert 'ON_CLUSTER' not in os.environ or 'remote' in DATA.parts, 'the original is in use'\n"
+        "assert 'ON_CLUSTER' not in os.environ or 'remote' in DATA.parts, 'not a copy'\n"
         "PIECE = int(DATA.read_text())\n"
         "def score(board, weights, info): return (board[:, COLUMN] == PIECE).sum()\n"
         "def choose(position, context):\n"
-        "    first = int(DATA.with_name('late.txt').read_text()) if len(position.moves) > 5 else 0\n"
+        "    first = int(DATA.with_name('late.txt').read_text()) if position.moves[5:] else 0\n"
         "    return context.rng.choice(position.legal_moves[first:][:COLUMN])\n"
     )
     agents = {
@@ -143,3 +144,26 @@ def test_an_unreachable_scheduler_is_one_line(command):
     assert done.returncode == 1
     assert done.stderr.startswith("error: no Dask scheduler answers at tcp://127.0.0.1:")
     assert done.stderr.count("\n") == 1
+
+
+def test_a_killed_run_leaves_no_game_computing(cluster, tmp_path):
+    worker = cluster.add_worker("only")
+    match = ["match", "isolation", "minimax,depth=full", "RandomAI", "--scheduler", cluster.address]
+    run = subprocess.Popen([sys.executable, "-m", "arena", *match], cwd=tmp_path)
+    try:
+        while not any(sum(child.cpu_times()[:2]) > 3 for child in worker.children()):
+            assert run.poll() is None
+            time.sleep(0.1)
+    finally:
+        run.kill()
+        run.wait()
+    assert psutil.wait_procs(worker.children(), timeout=20)[1] == []
+
+
+def test_a_slow_worker_is_no_lost_scheduler(cluster, play, tmp_path, monkeypatch, caplog):
+    slow = "import time, arena.running.outpost as o; v = o.versions; naps = [4]; "
+    slow += "o.versions = lambda *needs: naps and time.sleep(naps.pop()) or v(*needs)"
+    cluster.add_worker("slow", "--preload", slow)
+    monkeypatch.setattr("arena.running.cluster._SECONDS_TO_ANSWER", 3)
+    assert len(play(CONFIG | {"seeds": 5}, tmp_path / "run", scheduler=cluster.client)) == 10
+    assert "slow to answer" in caplog.text

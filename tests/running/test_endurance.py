@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import os
 import random
+import re
 import signal
 import sqlite3
 import subprocess
@@ -129,3 +131,41 @@ def test_a_full_disk_is_explained_and_damages_nothing(start, stored, unbroken, t
     assert 0 < count(tmp_path / "run") < GAMES
     assert start().wait() == 0
     pd.testing.assert_frame_equal(stored(tmp_path / "run"), unbroken)
+
+
+NEVER_RETURNS = {
+    "compiled": "def score(board, weights, info):\n    while board[0, 0] < 9: pass\n    return 0",
+    "holding the GIL": "import itertools\ndef score(board, weights, info):\n"
+    "    open(__file__ + '.called', 'w').close()\n    return sum(itertools.repeat(1))",
+}
+
+
+def _with_heuristic(source, folder):
+    (folder / "mine.py").write_text(source)
+    agent = {"type": "minimax", "heuristic": "mine.py:score", "move_order": "best_first"}
+    return {"game": "connect4", "seeds": 1, "agents": {"Mine": agent, "RandomAI": None}}
+
+
+@pytest.mark.parametrize("how", NEVER_RETURNS)
+def test_a_heuristic_that_never_returns_is_named(how, start, tmp_path):
+    impatient = "import arena.running.watchdog as w; w.SECONDS_FOR_A_CALL = 1"
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "sitecustomize.py").write_text(impatient)
+    config = _with_heuristic(NEVER_RETURNS[how], tmp_path) | {"time_limit": 0.2}
+    run = start(config, env=os.environ | {"PYTHONPATH": str(tmp_path / "site")})
+    wait_until(run.children)
+    workers = run.children()
+    _, errors = run.communicate(timeout=120)
+    assert run.returncode == 1
+    assert re.search(r"error: .*mine\.py:score.* does not return", errors)
+    wait_until_gone(workers)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, it lasts out its minute")
+def test_a_stuck_worker_dies_with_its_run(start, tmp_path):
+    run = start(_with_heuristic(NEVER_RETURNS["holding the GIL"], tmp_path))
+    wait_until((tmp_path / "mine.py.called").exists)
+    workers = run.children()
+    run.kill()
+    run.communicate(timeout=30)  # the workers hold its stderr open
+    wait_until_gone(workers)

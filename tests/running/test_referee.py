@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 import arena
@@ -17,8 +18,10 @@ class Scripted(Agent):
 
     def choose(self, position, time_limit):
         answer = next(self.answers)
-        if isinstance(answer, Fault):
+        if isinstance(answer, BaseException):
             raise answer
+        if isinstance(answer, Decision):
+            return answer
         return Decision(answer, nodes=10, depth=2)
 
 
@@ -29,7 +32,15 @@ def test_a_game_is_recorded_with_its_opening_and_each_seats_effort():
 
 
 @pytest.mark.parametrize(
-    ("answer", "ending"), [(9, "illegal_move"), (Fault("crash", "boom"), "crash")]
+    ("answer", "ending"),
+    [
+        (9, "illegal_move"),
+        (np.array([3, 4]), "illegal_move"),
+        (Fault("crash", "boom"), "crash"),
+        (KeyError("boom"), "crash"),
+        (SystemExit(), "crash"),
+        (Decision(3, nodes=None), "crash"),
+    ],
 )
 def test_a_fault_forfeits(answer, ending):
     record = play_game(START, [Scripted(3, answer), Scripted(3)], 0, Limits())
@@ -58,3 +69,15 @@ def test_the_time_limit_stops_a_built_in_agent(endless, new_agent):
         START, [new_agent("connect4", **endless), Scripted()], 0, Limits(time_limit=0.02)
     )
     assert (record.result, record.ending) == ("second", "timeout")
+
+
+def test_numpy_integers_in_a_decision_are_recorded_as_pythons():
+    decision = Decision(np.int8(0), np.int64(5), np.int32(2), np.True_)
+    record = play_game(START, [Scripted(*[decision] * 4), Scripted(1, 1, 1)], 0, Limits())
+    counts = record.first._replace(seconds=0)
+    assert (counts, set(map(type, counts))) == ((4, 20, 0, 0, 4, 8, 4), {int})
+
+
+def test_a_late_move_is_called_late():
+    record = play_game(START, [Scripted(3), Scripted()], 0, Limits(time_limit=1e-12))
+    assert "its move came after" in json.loads(record.fault_log)[0]["detail"]

@@ -69,3 +69,9 @@ def test_rounding_never_claims_certainty():
     assert [percent(s) for s in (1, 0.9999, 0.0001, math.nan)] == ["100.0%", "99.99%", "0.01%", ""]
     assert span(0.50001, 0.50021) == "50.00 to 50.02"
     assert elo_text(math.nan, 120.2, math.nan) == "above +120"
+
+
+def test_single_figures_are_floats():
+    figures = [*score_interval([1, 0.5, 0]), *paired_difference([1, 1], [0, 1]), elo(0.75)]
+    assert all(isinstance(figure, float) for figure in figures)
+    assert figures[-1] == pytest.approx(190.85, abs=0.01)

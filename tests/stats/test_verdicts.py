@@ -92,3 +92,14 @@ def test_a_long_traceback_keeps_its_last_line(agent, findings):
     (warning,) = caveats(findings(field, [], np.ones((1, 2, 2))))
     assert warning.endswith("ImportError: no torch")
     assert len(warning) < 400
+
+
+def test_a_round_robin_says_who_lost_by_crashing(agent, findings):
+    points = np.zeros((3, 10, 2))  # a loses to b and c, always by a crash; b loses to c
+    crash = '[{{"seat": {}, "ply": 1, "kind": "crash", "detail": ""}}]'
+    columns = {
+        "fault_log": [crash.format(1), crash.format(2)] * 20 + [""] * 20,
+        "ending": ["crash"] * 40 + ["normal"] * 20,
+    }
+    *_, verdict = verdicts(findings(list(map(agent, "abc")), [], points, columns=columns))
+    assert verdict.startswith("a lost 40 of its 40 games by crashing")

@@ -48,3 +48,9 @@ def test_the_shipped_example_checks_on_new_openings():
     plan = make_plan(load_problem("connect4-tune", ()), None)
     assert plan.trials == 60
     assert plan.seen_openings().isdisjoint(plan.check.openings)
+
+
+@pytest.mark.parametrize("openings", ["4", "{plies: 4}"])
+def test_openings_are_written_as_for_a_run(problem, openings):
+    plan = make_plan(problem(RANGE, sets=[f"openings={openings}"]), 100)
+    assert {len(opening.split()) for opening in plan.check.openings} == {4}
