@@ -4,6 +4,7 @@ import contextlib
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import pandas as pd
@@ -161,9 +162,9 @@ def test_a_killed_run_leaves_no_game_computing(cluster, tmp_path):
 
 
 def test_a_slow_worker_is_no_lost_scheduler(cluster, play, tmp_path, monkeypatch, caplog):
-    slow = "import time, arena.running.outpost as o; v = o.versions; naps = [4]; "
-    slow += "o.versions = lambda *needs: naps and time.sleep(naps.pop()) or v(*needs)"
-    cluster.add_worker("slow", "--preload", slow)
-    monkeypatch.setattr("arena.running.cluster._SECONDS_TO_ANSWER", 3)
+    worker = cluster.add_worker("slow")
+    worker.suspend()
+    threading.Timer(5, worker.resume).start()
+    monkeypatch.setattr("arena.running.cluster._SECONDS_TO_ANSWER", 2)
     assert len(play(CONFIG | {"seeds": 5}, tmp_path / "run", scheduler=cluster.client)) == 10
     assert "slow to answer" in caplog.text
