@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -54,6 +55,7 @@ def test_a_long_deal_shows_progress_and_stops_when_asked(tmp_path):
     line = [sys.executable, "-m", "arena", *match.split()]
     with subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as run:
         assert "Dealing openings" in run.stderr.readline()
+        time.sleep(0.5)  # for the bar to follow that line
         run.send_signal(signal.SIGINT)
         assert "of 773,398 openings" in run.stderr.read()
     assert run.returncode == 130
