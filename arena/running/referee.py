@@ -1,27 +1,22 @@
 """One game: the clock, legality and the ending."""
 
 import json
-import traceback
 from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
 
-import numpy as np
-
-from ..agent import Agent, Decision, Fault
+from ..agent import Agent, Fault
 from ..experiment.model import Limits
 from ..games import Position
 from ..games.position import too_long
 from ..native import rng
 from ..records import Effort, Ending, GameRecord, Result
-from ..text import shorten
 from . import watchdog
+from .plugin import PlugIn
 
 _RESULTS: dict[int | None, Result] = {1: "first", 2: "second", None: "draw"}
 _FAULTS_LOGGED = 6  # a game under `random_move` can have a fault at every turn
 _DETAIL_KEPT = 4000  # characters, from the end: that is where a traceback names the cause
-_NUMBERS = (int, float, np.number)
-_MOST_NODES, _MOST_DEPTHS = 2**63 - 1, 2**31 - 1  # that the table of games holds
 ENDLESS_PLIES = 10_000  # this far past its max_plies, a game is taken never to end
 
 
@@ -32,62 +27,38 @@ class Seat:
         self.agent, self.time_limit = agent, time_limit
         self.turns = self.nodes = self.faults = self.searches = self.depths = self.budgets = 0
         self.seconds = 0.0
-        self._deferred: Fault | None = None
+        self._player = PlugIn(agent) if agent.is_plug_in else agent
 
     def start(self, seed: int, seat: int) -> None:
-        """A failure here is a fault at its first turn."""
-        try:
-            self.agent.start(seed, seat)
-        except (Exception, SystemExit) as error:
-            self._deferred = self._as_fault(error)
+        watchdog.asked = self
+        self._player.start(seed, seat)
 
     def move(self, position: Position, legal: tuple[int, ...]) -> int:
         """Ask for a move. Raises `Fault` unless a legal one comes in time."""
         self.turns += 1
-        if self._deferred:
-            raise self._deferred
+        watchdog.asked = self
         started = perf_counter()
-        watchdog.turn = (self.agent, started)
         try:
-            move = self._count(self.agent.choose(position, self.time_limit))
-        except (Exception, SystemExit) as error:
-            raise self._as_fault(error) from None
+            decision = self._player.choose(position, self.time_limit)
         finally:
-            watchdog.turn = None
             seconds = perf_counter() - started
             self.seconds += seconds
+        move, nodes, depth, budget_spent = decision
+        self.nodes += nodes
+        self.budgets += budget_spent
+        if depth:
+            self.searches += 1
+            self.depths += depth
         if self.time_limit is not None and seconds > self.time_limit and not self.agent.outside:
             late = f"its move came after {seconds:.3g} s, and the limit is {self.time_limit:g} s"
             raise Fault("timeout", late)
-        if not isinstance(move, _NUMBERS) or move not in legal:
+        if move not in legal:
             raise Fault("illegal_move", f"move number {move!r} is not legal here")
-        return int(move)
-
-    def _count(self, decision: Decision) -> Any:
-        """Add up what it reports, in Python's own integers: SQLite misreads NumPy's."""
-        if not isinstance(decision, tuple):
-            raise Fault("crash", f"choose must return a Decision, not {shorten(repr(decision))}")
-        move, nodes, depth, budget_spent = decision
-        self.nodes += int(nodes)
-        self.budgets += bool(budget_spent)
-        if depth:
-            self.searches += 1
-            self.depths += int(depth)
         return move
 
-    def _as_fault(self, error: BaseException) -> Fault:
-        """A plug-in's exception costs it the game. Any other is arena's own, and is raised."""
-        if isinstance(error, Fault):
-            return error
-        if isinstance(error, MemoryError) or not self.agent.is_plug_in:
-            raise error
-        return Fault("crash", "".join(traceback.format_exception(error)).strip())
-
     def effort(self) -> Effort:
-        searching = (self.searches, min(self.depths, _MOST_DEPTHS), self.budgets)
-        return Effort(
-            self.turns, min(self.nodes, _MOST_NODES), self.seconds, self.faults, *searching
-        )
+        searching = (self.searches, self.depths, self.budgets)
+        return Effort(self.turns, self.nodes, self.seconds, self.faults, *searching)
 
 
 def play_game(

@@ -16,10 +16,13 @@ import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..agent import Agent
 from ..errors import ArenaError
+
+if TYPE_CHECKING:
+    from .referee import Seat
 
 REPORT_START = b"Timeout "  # as `faulthandler` begins its own
 
@@ -28,7 +31,7 @@ _SECONDS_FOR_ANYTHING = 60.0  # for that without a limit, and for a plug-in's mo
 _TICK_SECONDS = 0.25
 _PR_SET_PDEATHSIG = 1
 
-turn: tuple[Agent[Any], float] | None = None  # set by the referee: who is to move, and since when
+asked: "Seat | None" = None  # set by the referee: the last that it has called
 reply_pipe: int | None = None  # set by a worker
 
 
@@ -70,9 +73,9 @@ def _watch(patience: dict[Agent[Any], float], pipe: int, done: threading.Event) 
     since = monotonic()
     while not done.wait(_TICK_SECONDS):
         _put_off_timer(patience, pipe)
-        if (now := turn) is None or (agent := now[0]) not in patience:
+        if (seat := asked) is None or (agent := seat.agent) not in patience:
             continue
-        if (progress := (now, agent.progress())) != seen:
+        if (progress := (seat, seat.turns, agent.progress())) != seen:
             seen, since = progress, monotonic()
         elif monotonic() - since > patience[agent]:
             os.write(pipe, REPORT_START + str(agent.users_code).encode(errors="replace"))
