@@ -45,14 +45,12 @@ class Identities:
         if not spec.home:
             return spec
         read, written, seeded = self._observed[spec.base_key].plus(spec.observed)
-        files = {n: _path(spec.home, n) for n in sorted(read | _of_the_same_kinds(read, spec.home))}
+        files = self._data_files(spec, read)
+        files |= self._data_files(spec, _of_the_same_kinds(files, spec.home))
         # The variants of a sweep share their files, and one of them is the first to write.
-        written = frozenset(n for n, file in files.items() if n in written or file in self._written)
-        data = {
-            file: None if name in written else self._digests[file]
-            for name, file in files.items()
-            if file not in spec.files and self._digest(file)
-        }
+        written &= read.union(files)
+        written |= {name for name, file in files.items() if file in self._written}
+        data = {files[n]: None if n in written else self._digests[files[n]] for n in sorted(files)}
         counted = [(Path(file).name, content) for file, content in data.items() if content]
         key = digest(spec.base_key, counted, sorted(seeded)) if counted or seeded else spec.base_key
         observed = Observed(read, written, seeded)
@@ -102,6 +100,13 @@ class Identities:
         with contextlib.suppress(NoExperiment):
             return self._store.experiment().entrants if self._store else ()
         return ()
+
+    def _data_files(self, spec: AgentSpec, names: Iterable[str]) -> dict[str, str]:
+        """The path for each name that is a file, and no part of the agent's base key."""
+        paths = {name: _path(str(spec.home), name) for name in names}
+        return {
+            n: file for n, file in paths.items() if file not in spec.files and self._digest(file)
+        }
 
     def _digest(self, file: str) -> str | None:
         with contextlib.suppress(OSError, ValueError):

@@ -76,6 +76,17 @@ def test_a_file_named_in_the_options_counts_though_nobody_sees_it_opened(write, 
     assert len(keys) == 2
 
 
+def test_many_files_of_a_kind_stand_for_all_of_it_but_modules_are_no_data(write, run):
+    for n in range(12):
+        write(f"part{n}.py", "")
+        write(f"book/{n}.txt", "")
+    write("unrelated.py", "")
+    write("plain.py", *(f"import part{n}" for n in range(11)), PLAYS.format(3))
+    write("book.py", "[open(f'book/{n}.txt') for n in range(9)]", PLAYS.format(3))
+    plain, book = run(config_of("plain.py", "book.py", seeds=1))[0].agents
+    assert (plain.key, len(book.data)) == (plain.base_key, 12)
+
+
 def test_a_heuristics_data_counts(write, run):
     write(
         "mine.py",
