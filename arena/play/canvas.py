@@ -19,7 +19,7 @@ def blend(colour: str, background: str, strength: float) -> str:
 @functools.lru_cache(maxsize=32)
 def _font(pixels: int, bold: bool) -> ImageFont.FreeTypeFont:
     name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
-    return ImageFont.truetype(Path(mpl.get_data_path(), "fonts", "ttf", name), pixels)
+    return ImageFont.truetype(str(Path(mpl.get_data_path(), "fonts", "ttf", name)), pixels)
 
 
 class Canvas:

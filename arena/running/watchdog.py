@@ -30,6 +30,7 @@ SECONDS_FOR_A_CALL = 15.0  # of a heuristic, beyond the time limit
 _SECONDS_FOR_ANYTHING = 60.0  # for that without a limit, and for a plug-in's move beyond one
 _TICK_SECONDS = 0.25
 _PR_SET_PDEATHSIG = 1
+_PARENT = os.getppid()
 
 asked: "Seat | None" = None  # set by the referee: the last that it has called
 reply_pipe: int | None = None  # set by a worker
@@ -41,9 +42,8 @@ def watching(agents: Sequence[Agent[Any]], time_limit: float | None) -> Iterator
     if reply_pipe is None or not patience:
         yield
         return
-    if sys.platform == "linux" and not all(agent.is_plug_in for agent in patience):
-        # Die with the parent at once. A plug-in may have children to end first.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+    if not all(agent.is_plug_in for agent in patience):  # a plug-in may have children to end first
+        _die_with_parent()
     done = threading.Event()
     watcher = threading.Thread(target=_watch, args=(patience, reply_pipe, done), daemon=True)
     _put_off_timer(patience, reply_pipe)
@@ -54,6 +54,13 @@ def watching(agents: Sequence[Agent[Any]], time_limit: float | None) -> Iterator
         done.set()
         watcher.join()
         faulthandler.cancel_dump_traceback_later()
+
+
+def _die_with_parent() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if os.getppid() != _PARENT:  # it has died already
+            os._exit(1)
 
 
 def _patience(agent: Agent[Any], time_limit: float | None) -> float | None:
