@@ -16,8 +16,18 @@ WRITING = os.O_WRONLY | os.O_RDWR
 
 _MOST_WRITES_REPORTED = 100  # of files that it has not read: some agents keep a log for each game
 _LONGEST_PATH = 4096
-_SYSTEM_FOLDERS = {"__pycache__", "AppData", "Library"}
-_NEAR_DEPTH = 3  # the parts of /home/name: a folder this deep is no longer the whole system's
+# What libraries read for themselves. An agent that lives in one of these keeps its own part of it.
+_SYSTEM_FOLDERS = [
+    Path(folder)
+    for folder in (
+        *("/usr", "/etc", "/proc", "/sys", "/dev", "/var", "/run", "/lib", "/lib64", "/bin"),
+        *("/snap", "/nix", "/System", "/Library", "/private", "/opt/homebrew"),
+        *map(os.path.expanduser, ("~/Library", "~/AppData")),
+        *map(os.environ.get, ("SYSTEMROOT", "PROGRAMFILES", "PROGRAMDATA", "TMPDIR")),
+        *("/tmp", sys.prefix, sys.base_prefix),
+    )
+    if folder
+]
 _INSTALLED = {"site-packages", "dist-packages"}
 # Also behind links: Homebrew's Python names its library by one, and imports from its target.
 _LIBRARIES = {
@@ -100,15 +110,14 @@ class FileWatch:
             return False
         shared = sum(map(file.is_relative_to, (self._home, *self._home.parents)))
         inside = file.parent == self._home or shared == len(self._home.parts) > 1
-        hidden = file.name.startswith(".") and not inside
-        if hidden or any(map(_is_systems, file.parts[shared:-1])):
+        if any(map(_is_hidden, file.parts[shared : -1 if inside else None])):
             return False
-        return inside or by_relative_path or shared >= _NEAR_DEPTH
+        systems = (folder for folder in _SYSTEM_FOLDERS if file.is_relative_to(folder))
+        return inside or by_relative_path or all(shared > len(folder.parts) for folder in systems)
 
 
-def _is_systems(folder: str) -> bool:
-    is_metadata = folder.endswith((".egg-info", ".dist-info"))
-    return is_metadata or folder.startswith(".") or folder in _SYSTEM_FOLDERS
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.endswith((".egg-info", ".dist-info"))
 
 
 _audited = contextvars.ContextVar[FileWatch | None]("audited", default=None)

@@ -13,6 +13,7 @@ import functools
 import hashlib
 import importlib.util
 import inspect
+import logging
 import math
 import re
 import sys
@@ -33,10 +34,15 @@ from arena.games import MOVER, WAITER, Game, Position, State
 from arena.native.memory import call_at, floats_at, pointer_address, words_at
 from arena.text import shorten, split_reference, unknown
 
+from ..alarm import Alarm
 from ..datafiles import FileWatch
 from ..userfiles import with_siblings
 from .registry import Evaluator, Floats, compiled
 
+log = logging.getLogger(__name__)
+
+_SECONDS_TO_LOAD = 15  # then the user hears why nothing happens
+_STILL_LOADING = "%s is still being imported: does code outside its functions loop, or wait?"
 _SCORER, _TO_MOVE, _ROWS, _COLUMNS, _WEIGHT_COUNT, _BOARD = range(6)
 _WORD_BYTES = 8
 _LARGEST = 1e300  # even an infinite score stays below a win
@@ -72,7 +78,9 @@ class UserHeuristic:
         self._label = f"{Path(path).name}:{name}"
         self._game = game
         self.observed = Observed()
-        with FileWatch(Path(path).parent, (), self._note_file).auditing():
+        slow = functools.partial(log.warning, _STILL_LOADING, Path(path).name)
+        watch = FileWatch(Path(path).parent, (), self._note_file)
+        with Alarm(_SECONDS_TO_LOAD, slow), watch.auditing():
             module = _load(Path(path))
         self._function = _function_in(module, str(name), Path(path))
         # Index -1 is the start of the game, where no move has been played.

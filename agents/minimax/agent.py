@@ -66,7 +66,7 @@ class Minimax(Agent[MinimaxOptions]):
 
     @property
     def home(self) -> Path | None:
-        return self.files()[0].parent if self._own_heuristic else None
+        return Path(split_reference(self._own_heuristic)[0]).parent if self._own_heuristic else None
 
     def observed(self) -> Observed:
         return self._observed

@@ -20,34 +20,44 @@ _SECONDS_TO_READ = 2.0
 
 
 class _Replies:
-    """Tells one process's replies from its chatter. Only its first `ready` is a reply."""
+    """Tells one process's replies from its chatter. Only its first `ready` is a reply.
 
-    def __init__(self, game: Game) -> None:
+    `move 3 score 12` may be an answer, or a remark before `move 4`. It is held back, unless the
+    program is known to answer `with_more_words`.
+    """
+
+    def __init__(self, game: Game, with_more_words: bool) -> None:
         self._game, self._greeted = game, False
-        self.near_miss: bytes | None = None  # the last line that may have been meant as one
+        self.with_more_words = with_more_words
+        self.held_back: bytes | None = None
+        self.near_miss: bytes | None = None  # the last line that may have been meant as a reply
 
     def __call__(self, line: bytes) -> bytes | None:
         line = line.removeprefix(codecs.BOM_UTF8).strip()
         if not self._greeted and _READY.fullmatch(line):
             self._greeted = True
             return line
-        # With more words, it could be a remark such as "move ordering: on".
-        move = _MOVE.fullmatch(line)
-        if move and not (move[2] and self._game.index_of(move[1].decode("latin-1")) is None):
-            return b"move " + move[1]
-        if _LIKE_A_REPLY.search(line) or len(line.split()) == 1:
+        if (move := _MOVE.fullmatch(line)) and (not move[2] or self._is_move(move[1])):
+            if not move[2] or self.with_more_words:
+                return b"move " + move[1]
+            self.held_back = b"move " + move[1]
+        if _LIKE_A_REPLY.search(line) or self._is_move(line):
             self.near_miss = line
         return None
+
+    def _is_move(self, word: bytes) -> bool:
+        return self._game.index_of(word.decode(errors="replace")) is not None
 
 
 class Command(Executable):
     """A program in any language, over a small line protocol on stdin and stdout."""
 
     _reusable = False
+    _with_more_words: bool | None = None  # how it answers; its first move shows
 
     def _launch(self) -> None:
         command = self._runnable(list(self.options.command))
-        self._replies = _Replies(self.game)
+        self._replies = _Replies(self.game, bool(self._with_more_words))
         self._program = Program(command, self.folder, self.memory_limit, self._replies)
         self.program.send(f"game {self.game.name}", self.options.startup_time)
         with self._explaining("ready"):
@@ -67,9 +77,19 @@ class Command(Executable):
             ("go", max(1, round(1000 * seconds))),
         )
         request = "\n".join(" ".join(map(str, words)) for words in lines)
+        self._replies.held_back = None
         self.program.send(request, seconds + LATENCY_SECONDS)
         with self._explaining("move MOVE"):
             return self._await_move(seconds).split()[-1].decode(errors="replace")
+
+    def _await_move(self, seconds: float) -> bytes:
+        if self._with_more_words is not None:
+            return super()._await_move(seconds)
+        plain = self.program.receive(seconds + LATENCY_SECONDS)
+        if not (reply := plain or self._replies.held_back):
+            raise self._no_move(seconds)
+        self._with_more_words = self._replies.with_more_words = not plain
+        return reply
 
     def _leave_game(self, position: Position | None, winner: int | None) -> None:
         if position is not None:

@@ -46,7 +46,8 @@ class AgentSpec(_Frozen):
     base_key: str = ""  # the key for code and options alone; running/identity.py adds the rest
     home: str | None = None  # where the paths in `observed` start; None if nothing is observed
     observed: Observed = Observed()
-    data: dict[str, str | None] = {}  # the digest of each file that it reads; None if it writes it
+    data: dict[str, str] = {}  # the digest of each file that it reads; they count towards `key`
+    own_data: dict[str, str] = {}  # likewise for those that it writes too, which do not
     outside: bool = False
     timed: bool = False
     optional_budget: str | None = None
@@ -56,13 +57,7 @@ class AgentSpec(_Frozen):
     @property
     def versions(self) -> dict[str, str]:
         """The digest of every file that counts towards `key`."""
-        counted = {file: content for file, content in self.data.items() if content}
-        return dict(zip(self.files, self.file_digests, strict=True)) | counted
-
-    @property
-    def may_read_unseen(self) -> bool:
-        """Could it depend on files that only `depends` would tell of?"""
-        return not self.home and (self.outside or bool(self.files))
+        return dict(zip(self.files, self.file_digests, strict=True)) | self.data
 
     def build(self, game: Game) -> Agent[Any]:
         kind = agent_type(self.type)

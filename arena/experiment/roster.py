@@ -133,9 +133,12 @@ def agent_argument(text: str) -> Any:
         kind, *options = re.split(r",\s*([\w.-]+)=", text.strip())
         if not options or os.path.isfile(split_reference(text)[0]):  # noqa: PTH113
             return text.strip()
-        values = [parse(value, "agent", mistakes, numbered=False) for value in options[1::2]]
+        values = {
+            key: value if key == "name" else plain(parse(value, "agent", mistakes, numbered=False))
+            for key, value in zip(options[::2], options[1::2], strict=True)
+        }
         mistakes.raise_any()
-        return {"type": kind} | dict(zip(options[::2], map(plain, values), strict=True))
+        return {"type": kind} | values
     inline = text if text.lstrip().startswith("{") else f"{{{text}}}"
     value = parse(inline, "agent", mistakes, numbered=False)
     mistakes.raise_any()

@@ -19,7 +19,6 @@ from .table import Table
 
 log = logging.getLogger(__name__)
 
-_NOTICE = "OUT_OF_DATE.txt"
 _NOTICE_TEXT = (
     "The tables, plots and page here are from before the latest run, which has not finished.\n"
     "Finish that run, or rebuild them from its games with: arena report THIS_FOLDER\n"
@@ -61,7 +60,7 @@ def write(
     own.remove(old_plots.difference(names.plot_files(pictures, plot_suffixes)))
     _remove_stale_grades(own, findings)
     write_text(own.claim("report.html"), [page(results, pictures)])
-    own.remove([_NOTICE])
+    own.remove([names.NOTICE])
 
 
 def mark_out_of_date(own: OwnFiles) -> None:
@@ -69,7 +68,7 @@ def mark_out_of_date(own: OwnFiles) -> None:
     if own.remove(names.TUNING):
         log.info("Removed the tuning's tables and plots: its `arena tune` would write them again.")
     if "report.html" in own.names:
-        write_text(own.claim(_NOTICE), [_NOTICE_TEXT])
+        write_text(own.claim(names.NOTICE), [_NOTICE_TEXT])
 
 
 def _suffixes(

@@ -14,6 +14,7 @@ RUN = (
     *("games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv"),
     *("win_table.md", "seed_table.md", "report.html"),
 )
+NOTICE = "OUT_OF_DATE.txt"
 TABLES = ("win_table", "standings", "comparisons", "effects", "faults")
 PLOTS = ("score_by_opponent", "head_to_head", "ratings", "strength_against_cost", "game_lengths")
 
@@ -30,11 +31,11 @@ _MOST_GRIDS = 6
 
 def run_files(experiment: Experiment) -> list[str]:
     """What every run writes."""
-    return [*RUN, *plot_files(plot_names(experiment), ["png"])]
+    return [*RUN, NOTICE, *plot_files(plot_names(experiment), ["png"])]
 
 
-def table_files(suffixes: Iterable[str]) -> list[str]:
-    return [f"tables/{name}.{suffix}" for suffix in suffixes for name in TABLES]
+def table_files(suffixes: Iterable[str], tables: Collection[str] = TABLES) -> list[str]:
+    return [f"tables/{name}.{suffix}" for suffix in suffixes for name in tables]
 
 
 def plot_files(plots: Collection[str], suffixes: Iterable[str]) -> list[str]:
@@ -42,7 +43,8 @@ def plot_files(plots: Collection[str], suffixes: Iterable[str]) -> list[str]:
 
 
 def plot_names(experiment: Experiment) -> list[str]:
-    return [*PLOTS, *sweep_plots(experiment), *grid_plots(experiment)]
+    usual = [name for name in PLOTS if name != "ratings" or len(experiment.pairings) > 1]
+    return [*usual, *sweep_plots(experiment), *grid_plots(experiment)]
 
 
 def is_run_plot(file: str) -> bool:

@@ -80,6 +80,11 @@ def _written_without_a_list(folder: Path) -> Iterator[str]:
             return header.encode() in file.readline(len(header) + len("\ufeff".encode()))
         return False
 
+    def has_rows(name: str) -> bool:
+        with contextlib.suppress(OSError), (folder / name).open("rb") as file:
+            return bool(file.readline() and file.readline())
+        return False
+
     if starts("search.csv", "positions,technique,depth,nodes,seconds"):
         yield from names.BENCH
     if starts("accuracy.csv", "agent,moves,ungraded_share,"):
@@ -95,9 +100,12 @@ def _written_without_a_list(folder: Path) -> Iterator[str]:
     has_games = starts("games.csv", "id,first,second,seed,")
     if not has_games and (folder / "games.csv").exists():
         return  # a run that died before its report, among the user's files
+    tables = ["win_table", "standings"]  # and those of the others that had rows
+    tables += [name for name in ("comparisons", "effects") if has_rows(f"{name}.csv")]
     try:
         with open_store(folder) as store:
-            plots = names.plot_names(store.experiment())
+            plots = names.plot_names(experiment := store.experiment())
+            tables += ["faults"] * bool((store.games(experiment)["fault_log"] != "").any())
     except NoExperiment:
         if not has_games:
             return
@@ -105,7 +113,7 @@ def _written_without_a_list(folder: Path) -> Iterator[str]:
     yield from names.RUN
     for suffix in set(names.TABLE_FORMATS.values()):
         if (folder / f"tables/win_table.{suffix}").exists():
-            yield from names.table_files([suffix])
+            yield from names.table_files([suffix], tables)
     for suffix in names.PLOT_FORMATS.values():
         if suffix == "png" or (folder / f"plots/head_to_head.{suffix}").exists():
             yield from names.plot_files(plots, [suffix])

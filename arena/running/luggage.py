@@ -13,7 +13,7 @@ _SEPARATORS = r"[\\/]"
 
 
 def files_of(spec: AgentSpec) -> list[str]:
-    return [*spec.files, *spec.data]
+    return [*spec.files, *spec.data, *spec.own_data]
 
 
 def pack(file: str) -> bytes:

@@ -1,6 +1,7 @@
 """Asking a plug-in for its move, so that no mistake of its own costs more than a game."""
 
 import contextlib
+import os
 import traceback
 from collections.abc import Iterator
 from typing import Any
@@ -37,17 +38,25 @@ class PlugIn:
             if not isinstance(answer, tuple):
                 raise Fault("crash", f"choose must return a Decision, not {shorten(repr(answer))}")
             move, nodes, depth, spent = answer
-            if not (isinstance(move, int | float | np.number) and move in position.legal):
+            if np.ndim(move) or move not in position.legal:
                 raise Fault("illegal_move", f"move number {shorten(repr(move))} is not legal here")
-            counts = min(int(nodes), _MOST_NODES), min(int(depth or 0), _DEEPEST)
+            counts = _within(nodes, _MOST_NODES), _within(depth or 0, _DEEPEST)
             return Decision(int(move), *counts, bool(spent))
+
+
+def _within(count: Any, most: int) -> int:
+    return max(-most, min(int(count), most))
 
 
 @contextlib.contextmanager
 def _as_crash() -> Iterator[None]:
+    process = os.getpid()
     try:
         yield
-    except (Fault, MemoryError):
+    except Fault:
         raise
     except (Exception, SystemExit):
         raise Fault("crash", traceback.format_exc().strip()) from None
+    finally:
+        if os.getpid() != process:
+            os._exit(0)  # a fork has come back from its code, and would play the game too

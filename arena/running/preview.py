@@ -9,6 +9,7 @@ from ..games import Game, find_game
 from ..store import FILE_NAME, NoExperiment, open_store
 from ..text import plural, shorten
 from .identity import Identities
+from .replays import stored_agents
 from .run import How
 from .schedule import Schedule
 from .vetting import vetted
@@ -36,7 +37,7 @@ def describe_run(experiment: Experiment, folder: Path, how: How) -> str:
 def _schedule(experiment: Experiment, folder: Path, how: How) -> Schedule:
     if (folder / FILE_NAME).is_file():
         with contextlib.suppress(NoExperiment), open_store(folder) as store:
-            known = Identities(store).applied(experiment)
+            known = Identities(stored_agents(store)).applied(experiment)
             return Schedule(known, store, how.games_to_redo(known))
     known = Identities().applied(experiment)
     return Schedule(known, None, how.games_to_redo(known))

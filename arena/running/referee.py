@@ -7,7 +7,7 @@ from typing import Any
 
 from ..agent import Agent, Fault
 from ..experiment.model import Limits
-from ..games import Position
+from ..games import Game, Position
 from ..games.position import too_long
 from ..native import rng
 from ..records import Effort, Ending, GameRecord, Result
@@ -17,7 +17,7 @@ from .plugin import PlugIn
 _RESULTS: dict[int | None, Result] = {1: "first", 2: "second", None: "draw"}
 _FAULTS_LOGGED = 6  # a game under `random_move` can have a fault at every turn
 _DETAIL_KEPT = 4000  # characters, from the end: that is where a traceback names the cause
-ENDLESS_PLIES = 10_000  # this far past its max_plies, a game is taken never to end
+_ENDLESS_PLIES = 10_000  # this far past its max_plies, a game is taken never to end
 
 
 class Seat:
@@ -68,7 +68,7 @@ def play_game(
     seats = [Seat(agent, limits.time_limit) for agent in agents]
     for number, seat in enumerate(seats, start=1):
         seat.start(seed, number)
-    position, longest = opening, opening.game.max_plies + ENDLESS_PLIES
+    position, longest = opening, opening.game.max_plies + _ENDLESS_PLIES
     ending: Ending = "normal"
     faults = []
     while legal := position.legal:
@@ -84,7 +84,7 @@ def play_game(
             if limits.on_fault == "forfeit":
                 ending = fault.kind
                 break
-            move = legal[rng.below(rng.draw(rng.stream(seed, rng.REFEREE), ply), len(legal))]
+            move = random_move(position, seed)
         position = position.after(move)
     winner = position.winner if ending == "normal" else 3 - position.to_move
     for agent in agents:
@@ -102,6 +102,20 @@ def play_game(
         second=seats[1].effort(),
         fault_log=json.dumps(faults) if faults else "",
     )
+
+
+def random_move(position: Position, seed: int) -> int:
+    luck = rng.draw(rng.stream(seed, rng.REFEREE), len(position.history))
+    return position.legal[rng.below(luck, len(position.legal))]
+
+
+def check_that_it_ends(game: Game) -> None:
+    """Compiled random play would never come back from a game that does not."""
+    position = Position.parse(game)
+    while position.legal:
+        if len(position.history) > game.max_plies + _ENDLESS_PLIES:
+            raise too_long(game)
+        position = position.after(random_move(position, 0))
 
 
 def _logged(fault: Fault, position: Position) -> dict[str, object]:

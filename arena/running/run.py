@@ -11,7 +11,7 @@ from importlib import metadata
 from typing import Any
 
 from ..errors import InputError
-from ..experiment.model import AgentSpec, Experiment
+from ..experiment.model import Experiment
 from ..stats.wording import depends_hint
 from ..store import Store
 from ..text import pick, plural
@@ -21,6 +21,7 @@ from .dispatch import play_schedule
 from .identity import Identities
 from .pool import LocalPool, Pool, worker_count
 from .progress import GameProgress
+from .replays import explain_ignored_edits, explain_replays, in_doubt, stored_agents
 from .schedule import Redo, Schedule
 from .vetting import CouldBeSkipped, vetted
 
@@ -54,12 +55,13 @@ def play_missing(
     experiment: Experiment, store: Store, how: How, before_storing: Callable[[], None] | None = None
 ) -> Experiment:
     """Play the games that the store lacks, and return the experiment as it was stored."""
-    identities = Identities(store)
+    identities = Identities(stored_agents(store))
     experiment = identities.applied(experiment)
     schedule = Schedule(experiment, store, how.games_to_redo(experiment))
     with open_pool(experiment, how, schedule.unfinished) as pool:
         # Local workers are starting meanwhile, and will find everything compiled.
-        checked = _checked(experiment, identities, how).model_copy(update=_provenance())
+        checked = identities.applied(_vetted(experiment, store, how))
+        checked = checked.model_copy(update=_provenance())
         if before_storing:
             before_storing()
         if _standing(checked) != _standing(experiment):
@@ -69,7 +71,7 @@ def play_missing(
             print(f"Nothing to play: every game is stored.{hint}", file=sys.stderr)
         with GameProgress(schedule, shown=how.progress and schedule.unfinished > 0) as bar:
             while True:
-                identities.explain_replays(checked)
+                explain_replays(checked, store)
                 store.set_experiment(checked)
                 finished = play_schedule(schedule, pool, store, identities, bar.show)
                 checked = identities.applied(checked)
@@ -77,18 +79,16 @@ def play_missing(
                     break
                 schedule = Schedule(checked, store, how.games_to_redo(checked))
     store.set_experiment(checked)
+    explain_ignored_edits(checked, identities.edited)
     return checked
 
 
-def _checked(experiment: Experiment, identities: Identities, how: How) -> Experiment:
-    """The experiment with its agents vetted, and keyed by what that has shown of them."""
-
-    def tried(spec: AgentSpec) -> bool:
-        # On a cluster, an agent finds only the files that were sent with it.
-        return how.scheduler is not None or identities.in_doubt(spec, experiment.entrants)
-
+def _vetted(experiment: Experiment, store: Store, how: How) -> Experiment:
+    # On a cluster, an agent finds only the files that were sent with it.
+    everyone = {spec.base_key for spec in experiment.entrants}
+    tried = in_doubt(experiment.entrants, store) if how.scheduler is None else everyone
     try:
-        return identities.applied(vetted(experiment, skip_broken=how.skip_broken, tried=tried))
+        return vetted(experiment, skip_broken=how.skip_broken, tried=tried)
     except CouldBeSkipped as error:
         raise InputError(f"{error}\n--skip-broken plays on without such agents.") from None
 

@@ -3,18 +3,19 @@
 import contextlib
 import logging
 import traceback
-from collections.abc import Callable
+from collections.abc import Container
+from time import monotonic
 from typing import Any
 
 from ..agent import Agent, Fault
 from ..errors import InputError
 from ..experiment.model import AgentSpec, Experiment, Limits
-from ..games import Game, Position, find_game
-from ..games.position import too_long
-from ..native import rng
-from .referee import ENDLESS_PLIES
+from ..games import Position, find_game
+from .referee import check_that_it_ends, random_move
 
 log = logging.getLogger(__name__)
+
+_TRIAL_SECONDS = 1.0
 
 
 class CouldBeSkipped(InputError):
@@ -26,20 +27,20 @@ def vetted(
     *,
     skip_broken: bool = False,
     load: bool = True,
-    tried: Callable[[AgentSpec], bool] = lambda spec: False,
+    tried: Container[str] = (),
 ) -> Experiment:
     """The experiment with each agent's `status`, `notes` and `observed` filled in.
 
-    Without `load` nothing is compiled or run, and so less is found. Outside agents that are to be
-    `tried` also make a move, for the files that they read only then.
+    Without `load` nothing is compiled or run, and so less is found. Outside agents whose base keys
+    are to be `tried` also play a little, for the files that they read only then.
     """
     game = find_game(experiment.game)
-    _check_that_it_ends(game)
+    check_that_it_ends(game)
     by_length = {len(opening.split()): opening for opening in experiment.openings}
     openings = [Position.parse(game, opening) for opening in by_length.values()]
     distinct = {(spec.key, spec.home): spec for spec in experiment.entrants}
     findings = {
-        place: _vet(spec, openings, experiment.limits, load, tried)
+        place: _vet(spec, openings, experiment.limits, load, spec.base_key in tried)
         for place, spec in distinct.items()
     }
     agents, opponents = (
@@ -51,48 +52,40 @@ def vetted(
     return checked
 
 
-def _check_that_it_ends(game: Game) -> None:
-    """Compiled random play would never come back from a game that does not."""
-    position = Position.parse(game)
-    for ply in range(game.max_plies + ENDLESS_PLIES):
-        if not (legal := position.legal):
-            return
-        position = position.after(legal[rng.below(rng.draw(0, ply), len(legal))])
-    raise too_long(game)
-
-
 def _vet(
-    spec: AgentSpec,
-    openings: list[Position],
-    limits: Limits,
-    load: bool,
-    tried: Callable[[AgentSpec], bool],
+    spec: AgentSpec, openings: list[Position], limits: Limits, load: bool, tried: bool
 ) -> dict[str, object]:
-    with contextlib.closing(spec.build(openings[0].game)) as agent:
-        agent.memory_limit = limits.memory_limit
-        try:
-            for opening in openings:
-                agent.check_opening(opening)
-        except InputError as error:
-            raise InputError(f"{spec.name}: {error}") from None
-        try:
+    agent = spec.build(openings[0].game)
+    agent.memory_limit = limits.memory_limit
+    try:
+        for opening in openings:
+            agent.check_opening(opening)
+    except InputError as error:
+        raise InputError(f"{spec.name}: {error}") from None
+    try:
+        with contextlib.closing(agent):
             if load:
                 agent.prepare()
-        except (Exception, SystemExit) as error:
-            if not (isinstance(error, InputError) or agent.is_plug_in):
-                raise
-            reason = str(error) if isinstance(error, InputError) else traceback.format_exc().strip()
-            return {"status": "broken", "notes": (reason,), "observed": agent.observed()}
-        if load and spec.outside and spec.home and tried(spec):
-            _make_a_move(agent, openings[0], limits)
-        notes = (*agent.warnings(), *_too_slow(agent.thinking_time, limits.time_limit))
-        return {"notes": notes, "observed": agent.observed()}
+            if tried and spec.outside and spec.home:
+                _play_a_little(agent, openings[0], limits)
+            notes = (*agent.warnings(), *_too_slow(agent.thinking_time, limits.time_limit))
+    except (Exception, SystemExit) as error:
+        if not (isinstance(error, InputError) or agent.is_plug_in):
+            raise
+        reason = str(error) if isinstance(error, InputError) else traceback.format_exc().strip()
+        return {"status": "broken", "notes": (reason,), "observed": agent.observed()}
+    return {"notes": notes, "observed": agent.observed()}
 
 
-def _make_a_move(agent: Agent[Any], position: Position, limits: Limits) -> None:
+def _play_a_little(agent: Agent[Any], position: Position, limits: Limits) -> None:
+    """Ask it for a move at each of its turns in a random game: once, or until time is up."""
+    agent.start(0, seat := position.to_move)
+    deadline = monotonic() + _TRIAL_SECONDS
     with contextlib.suppress(Fault):  # it will recur in a game, and count there
-        agent.start(0, position.to_move)
-        agent.choose(position, limits.time_limit)
+        while position.legal and monotonic() < deadline:
+            if position.to_move == seat:
+                agent.choose(position, limits.time_limit)
+            position = position.after(random_move(position, 0))
 
 
 def _too_slow(seconds: float | None, limit: float | None) -> list[str]:

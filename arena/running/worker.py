@@ -19,7 +19,7 @@ from . import watchdog
 from .batch import close_agents
 
 _SECONDS_TO_TIDY_UP = 1.0
-_LENGTH_BYTES = 8
+_LENGTH_BYTES = len(watchdog.REPORT_START)  # eight: as a length, that would be impossibly large
 
 
 def send(pipe: IO[bytes], message: bytes) -> None:
@@ -41,13 +41,15 @@ def serve() -> NoReturn:
     requests, replies = _take_standard_streams()
     watchdog.reply_pipe = replies.fileno()
     inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-    busy = threading.Event()
+    busy, process = threading.Event(), os.getpid()
     threading.Thread(target=_listen, args=(requests, inbox, busy), daemon=True).start()
     with contextlib.suppress(OSError):  # the parent is gone
         while (request := inbox.get()) is not None:
             busy.set()
             reply = _answer(request)
             busy.clear()
+            if os.getpid() != process:
+                os._exit(0)  # a fork made by a user's code must not answer too
             send(replies, reply)
     close_agents()
     _die()

@@ -66,11 +66,11 @@ def duration(seconds: float) -> str:
 
 
 def depends_hint(agents: Iterable[AgentSpec]) -> str:
-    """To follow a claim that rests on the agents' keys; empty if those leave nothing out."""
-    names = list(dict.fromkeys(agent.family for agent in agents if agent.may_read_unseen))
-    if not names:
-        return ""
-    return f" Data files of {listing(names)} count only if they are listed under `depends`."
+    """To follow a claim that rests on the agents' keys; empty if no user's code is in them."""
+    theirs = [agent for agent in agents if agent.outside or agent.files]
+    if programs := list(dict.fromkeys(agent.family for agent in theirs if not agent.home)):
+        return f" Data files of {listing(programs)} count only if they are listed under `depends`."
+    return " A data file that Python code does not open itself needs `depends`." * bool(theirs)
 
 
 def listing(names: Sequence[str], most: int = 3) -> str:

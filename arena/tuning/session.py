@@ -13,6 +13,7 @@ from ..report.ownership import OwnFiles, writing_in
 from ..report.style import save
 from ..results import Results
 from ..running.identity import Identities
+from ..running.replays import explain_replays, stored_agents
 from ..running.run import How, open_pool, play_missing
 from ..running.vetting import vetted
 from ..store import open_store
@@ -29,14 +30,15 @@ from .verdict import gain, replayed_seeds, verdict, warn_of_repeats, warn_of_tri
 
 def carry_out(problem: Problem, plan: Plan, folder: Path, how: How, seed: int) -> Tuning:
     everyone = plan.search.model_copy(update={"agents": (problem.subject.start, *problem.extremes)})
+    tried = {spec.base_key for spec in (problem.subject.start, *everyone.opponents)}
     warn_of_repeats(plan)
     wanted = [*names.run_files(plan.check), *names.TUNING, names.TUNED_CONFIG]
     with writing_in(folder, wanted):
         with open_store(folder, create=True) as store:
-            identities = Identities(store)
+            identities = Identities(stored_agents(store))
             with open_pool(everyone, how, plan.games) as pool:
-                everyone = identities.applied(vetted(everyone, tried=lambda spec: True))
-                identities.explain_replays(everyone)
+                everyone = identities.applied(vetted(everyone, tried=tried))
+                explain_replays(everyone, store)
                 with Progress(plan.games, shown=how.progress) as bar:
                     court = Court(pool, store, identities, bar, plan.games)
                     trials = search(problem, plan, court, seed)

@@ -1,6 +1,7 @@
 """A fifth game and a new agent type, installed the way docs/extending.md says."""
 
 import re
+import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -118,3 +119,14 @@ def test_choices_may_be_numbers():
         level: Literal[-1, 1, 2] = 1
 
     assert [Levels(level=given).level for given in (2, "2", -1, 1)] == [2, 2, -1, 1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no fork")
+def test_a_plug_in_that_forks_plays_each_game_once(site, command, tmp_path):
+    rules = site / "takeaway.py"
+    forking = "return Decision(position.legal[-1 if __import__('os').fork() else 0])  #"
+    rules.write_text(rules.read_text().replace("return Decision(", forking))
+    match = ["match", "takeaway", "greedy", "StupidAI", "--seeds", 3, "--out", "run", "--jobs", 1]
+    assert command(*match, env={"PYTHONPATH": str(site)}).returncode == 0
+    games = pd.read_csv(tmp_path / "run/games.csv")
+    assert list(games.moves) == 3 * ["3 1 3 1 2", "1 3 1 3 1 1"]

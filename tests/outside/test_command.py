@@ -110,7 +110,20 @@ def test_a_byte_order_mark_and_words_after_the_move_do_no_harm(write, ready, ask
         for line in open(0):
             if line.startswith("go"): print("move ordering on\nmove 4 score 12")
     """
-    assert ask(ready(_python(write("bot.py", bot)))) == 4
+    agent = ready(_python(write("bot.py", bot)))
+    assert (ask(agent, time_limit=1), ask(agent, time_limit=10**5)) == (4, 4)  # it waits only once
+
+
+def test_a_remark_before_the_move_is_not_the_move(write, ready, ask):
+    answer = 'print("move 0 scores -5"); __import__("time").sleep(0.1); print("move 6")'
+    agent = ready(_python(write("bot.py", RECORDER.replace('print("move 3")', answer))))
+    assert (ask(agent), ask(agent)) == (6, 6)
+
+
+def test_a_late_move_is_not_blamed_on_a_remark(write, ready, play):
+    write("bot.py", RECORDER.replace('print("move 3")', 'print("thinking")'))
+    _, (detail,) = play(ready(_python("bot.py")), ready("StupidAI"), time_limit=0.3)
+    assert detail.endswith("no move within the limit of 0.3 s")
 
 
 def test_a_program_that_never_reads_faults_when_its_input_is_full(write, ready, ask):

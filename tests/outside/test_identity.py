@@ -13,6 +13,7 @@ from arena.running.dispatch import Schedule
 from arena.running.preview import describe_run
 from arena.running.run import How, play_missing
 from arena.store import open_store
+from arena_agents.datafiles import FileWatch
 
 COLUMN = "int(open('column.txt').read())"
 PLAYS = """
@@ -123,6 +124,52 @@ def test_what_an_agent_writes_itself_does_not_count(write, run):
     ]
     assert (len(games), set(games.ending)) == (8, {"normal"})
     assert run(config)[1].equals(games)  # with their seconds, so nothing was played again
+
+
+def test_a_file_that_it_made_once_counts_when_the_user_replaces_it(write, run, caplog):
+    make = "if not os.path.exists('column.txt'): print(5, file=open('column.txt', 'w'))"
+    write("mine.py", "import os", make, PLAYS.format(COLUMN))
+    assert fifth_moves(run(config_of("mine.py"))[1], "mine") == {"5"}
+    write("column.txt", "6")
+    assert fifth_moves(run(config_of("mine.py"))[1], "mine") == {"6"}
+    assert "mine plays its games again: column.txt changed" in caplog.text
+
+
+def test_an_edit_to_a_file_that_it_always_opens_for_writing_is_pointed_out(write, run, caplog):
+    write("mine.py", PLAYS.format("int(open('column.txt', 'r+').read())"))
+    for column in "556":
+        assert "--redo" not in caplog.text
+        write("column.txt", column)
+        run(config_of("mine.py", seeds=1))
+    assert "mine opens column.txt for writing" in caplog.text
+
+
+def test_a_later_checkpoint_is_noticed(write, run):
+    latest = "int(open(max(glob.glob('saved/*'))).read()) if position.moves[3:] else 3"
+    write("mine.py", "import glob", PLAYS.format(latest))
+    for column in "56":
+        write(f"saved/{column}.txt", column)
+        assert fifth_moves(run(config_of("mine.py"))[1], "mine") == {column}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="these are POSIX paths")
+@pytest.mark.parametrize(
+    ("home", "file", "counts"),
+    [
+        ("/home/u/bot", "/data/models/w.npy", True),
+        ("/home/u/bot", "/home/u/bot/Library/w.npy", True),
+        ("/app/agents", "/app/models/w.npy", True),
+        ("/usr/src/app/agents", "/usr/src/app/w.npy", True),
+        ("/usr/src/app/agents", "/usr/share/zoneinfo/UTC", False),
+        ("/home/u/bot", "/proc/cpuinfo", False),
+        ("/home/u/bot", "/home/u/.cache/torch/w.pt", False),
+        ("/home/u/bot", "/home/u/bot/venv/lib/site-packages/a/b.dat", False),
+    ],
+)
+def test_whose_file_it_is(home, file, counts):
+    heard = []
+    FileWatch(Path(home), (), lambda *notice: heard.append(notice)).opened(file)
+    assert bool(heard) == counts
 
 
 def test_a_file_that_something_else_rewrites_stops_the_run_unless_it_is_declared(write, run):

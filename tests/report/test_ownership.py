@@ -107,6 +107,16 @@ def test_a_folder_of_the_release_is_arenas_but_for_what_was_added(tmp_path):
     assert not [name for name in files(tmp_path) - added if "sweep" in name or "accuracy" in name]
 
 
+def test_what_the_release_had_no_cause_to_write_is_the_users(tmp_path):
+    arena.run(MATCH, tmp_path, **QUICK)
+    report(tmp_path, tables="md")
+    (tmp_path / ".arena-files").unlink()
+    added = {"plots/ratings.png", "tables/faults.md", "tables/effects.md"}
+    put(tmp_path, *added)
+    arena.run(MATCH, tmp_path, **QUICK)
+    assert mine(tmp_path) == added
+
+
 def test_grades_follow_their_games(tmp_path):
     def grades():
         return {name for name in files(tmp_path) if "accuracy" in name}

@@ -39,6 +39,7 @@ def test_a_game_is_recorded_with_its_opening_and_each_seats_effort():
         (Fault("crash", "boom"), "crash"),
         (KeyError("boom"), "crash"),
         (SystemExit(), "crash"),
+        (MemoryError(), "crash"),
         (Decision(3, nodes=None), "crash"),
     ],
 )
@@ -72,7 +73,7 @@ def test_the_time_limit_stops_a_built_in_agent(endless, new_agent):
 
 
 def test_numpy_integers_in_a_decision_are_recorded_as_pythons():
-    decision = Decision(np.int8(0), np.int64(5), np.int32(2), np.True_)
+    decision = Decision(np.array(0), np.int64(5), np.int32(2), np.True_)
     record = play_game(START, [Scripted(*[decision] * 4), Scripted(1, 1, 1)], 0, Limits())
     counts = record.first._replace(seconds=0)
     assert (counts, set(map(type, counts))) == ((4, 20, 0, 0, 4, 8, 4), {int})
