@@ -12,8 +12,6 @@ from typing import Any
 
 import arena
 
-WRITING = os.O_WRONLY | os.O_RDWR
-
 _MOST_WRITES_REPORTED = 100  # of files that it has not read: some agents keep a log for each game
 _LONGEST_PATH = 4096
 # What libraries read for themselves. An agent that lives in one of these keeps its own part of it.
@@ -63,7 +61,7 @@ def name_of(file: Path, home: Path) -> str:
 
 
 class FileWatch:
-    """Reports each file once as "read" or "written", even one that is not there to be read.
+    """Reports each new file as "read" or "written", even one that is not there to be read.
 
     `places` are the user's wherever they are: its packages, and what its options name.
     """
@@ -72,13 +70,19 @@ class FileWatch:
         self, home: Path, places: Collection[Path], report: Callable[[str, str], None]
     ) -> None:
         self._home, self._places, self._report = home, places, report
-        self._read, self._written = set(places), set[Path]()
-        self._reported: set[tuple[str, Path]] = set()
+        self._seen: dict[str, set[Path]] = {"read": set(), "written": set()}
 
-    def opened(self, file: Any, writing: bool = False) -> None:
+    def opened(self, file: Any, flags: int = os.O_RDONLY) -> None:
+        """`flags` are those of `os.open`."""
         # A descriptor or a bad name is for the function that was given it to deal with.
         with contextlib.suppress(TypeError, ValueError, OSError):
-            self._note(os.fsdecode(file), writing)
+            given = os.fsdecode(file)
+            path = Path(os.path.abspath(given))  # noqa: PTH100 - `resolve` would lose a link's name
+            if self._is_users(path, by_relative_path=not Path(given).is_absolute()):
+                if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+                    self._note("read", path)
+                if flags & (os.O_WRONLY | os.O_RDWR):
+                    self._note("written", path)
 
     @contextlib.contextmanager
     def auditing(self) -> Iterator[None]:
@@ -90,16 +94,16 @@ class FileWatch:
         finally:
             _audited.reset(token)
 
-    def _note(self, given: str, writing: bool) -> None:
-        file = Path(os.path.abspath(given))  # noqa: PTH100 - `resolve` would lose a link's name
-        if not self._is_users(file, by_relative_path=not Path(given).is_absolute()):
+    def _note(self, how: str, file: Path) -> None:
+        if file in self._seen[how]:
             return
-        (self._written if writing else self._read).add(file)
-        how = "written" if file in self._written else "read"
-        matters = file in self._read or len(self._written) <= _MOST_WRITES_REPORTED
-        if matters and (how, file) not in self._reported:
-            self._reported.add((how, file))
+        self._seen[how].add(file)
+        read, written = self._seen.values()
+        if how == "read":
             self._report(how, name_of(file, self._home))
+        matters = file in read or file in self._places or len(written) <= _MOST_WRITES_REPORTED
+        if file in written and matters:
+            self._report("written", name_of(file, self._home))
 
     def _is_users(self, file: Path, *, by_relative_path: bool) -> bool:
         if "__pycache__" in file.parts:
@@ -128,6 +132,6 @@ def _install_audit_hook() -> None:
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and (watch := _audited.get()):
             file, _, flags = arguments
-            watch.opened(file, writing=bool(flags & WRITING))
+            watch.opened(file, flags)
 
     sys.addaudithook(hook)

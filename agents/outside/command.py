@@ -15,7 +15,7 @@ from .program import Program
 
 _READY = re.compile(rb"ready(\s+reusable)?")
 _MOVE = re.compile(rb"move\s+(\S+)(\s.*)?")
-_LIKE_A_REPLY = re.compile(rb"move|ready", re.IGNORECASE)
+_AFTER_MOVE = re.compile(rb"move\W*(\w+)", re.IGNORECASE)
 _SECONDS_TO_READ = 2.0
 
 
@@ -41,7 +41,8 @@ class _Replies:
             if not move[2] or self.with_more_words:
                 return b"move " + move[1]
             self.held_back = b"move " + move[1]
-        if _LIKE_A_REPLY.search(line) or self._is_move(line):
+        like_ready = not self._greeted and b"ready" in line.lower()
+        if like_ready or any(map(self._is_move, [line, *_AFTER_MOVE.findall(line)])):
             self.near_miss = line
         return None
 

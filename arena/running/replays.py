@@ -21,7 +21,7 @@ def stored_agents(store: Store) -> tuple[AgentSpec, ...]:
 
 def in_doubt(agents: Iterable[AgentSpec], store: Store) -> set[str]:
     """The base keys of those that could be given games that are not theirs, and so never play."""
-    remembered = {spec.base_key for spec in stored_agents(store)}
+    remembered = {spec.base_key for spec in stored_agents(store) if spec.home}
     homes: dict[str, str] = {}
     doubtful = set()
     for spec in agents:

@@ -46,7 +46,7 @@ def bench(folder):
 @pytest.mark.parametrize(
     ("clashes", "work"),
     [
-        ({"report.html", "games.csv", "plots/ratings.png"}, lambda f: arena.run(MATCH, f)),
+        ({"report.html", "games.csv", "plots/game_lengths.png"}, lambda f: arena.run(MATCH, f)),
         ({"plots"}, lambda f: arena.run(MATCH, f)),
         ({".lock"}, lambda f: arena.run(MATCH, f)),
         ({"tuned.yaml", "trials.csv", "standings.csv"}, lambda f: arena.tune(TUNING, f)),
@@ -63,13 +63,18 @@ def test_clashes_are_refused_by_name_and_nothing_is_left(tmp_path, clashes, work
 
 
 def test_files_that_only_look_like_arenas_stay(tmp_path):
-    alike = {"plots/sweep_2_rate.png", "plots/ratings.svg", "tables/effects.tex", "accuracy.csv"}
+    alike = {
+        "plots/sweep_2_rate.png",
+        "plots/game_lengths.svg",
+        "tables/effects.tex",
+        "accuracy.csv",
+    }
     put(tmp_path, *alike)
     for _ in range(2):
         arena.run(MATCH, tmp_path, **QUICK)
     assert mine(tmp_path) == alike
     assert not (tmp_path / "tables" / "win_table.tex").exists()
-    with pytest.raises(arena.InputError, match=r"plots/ratings\.svg"):
+    with pytest.raises(arena.InputError, match=r"plots/game_lengths\.svg"):
         report(tmp_path, plots=["svg"])
     with pytest.raises(arena.InputError, match=r"accuracy\.csv"):
         arena.grade(tmp_path)
@@ -90,7 +95,7 @@ def test_a_folder_of_the_release_is_arenas_but_for_what_was_added(tmp_path):
     released = set(recorded["files"]["tictactoe"]) - {".lock"}
     put(tmp_path, *released, text="old")
     for name, header in recorded["headers"]["run"].items():
-        (tmp_path / name).write_text(header, "utf-8")
+        (tmp_path / name).write_text(f"{header}\na row\n", "utf-8")
     shutil.copy(RELEASE / "tictactoe.sqlite", tmp_path / "run.sqlite")
     shutil.copy(RELEASE / "accuracy.json", tmp_path)
     added = {"plots/sweep_2_rate.png", "tables/effects.tex"}

@@ -16,14 +16,14 @@ from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from typing import Any
 
-from ...datafiles import WRITING, FileWatch
+from ...datafiles import FileWatch
 
 watches: list[FileWatch] = []
 
 
-def note_use(file: Any, writing: bool = False) -> None:
+def note_use(file: Any, flags: int = os.O_RDONLY) -> None:
     for watch in watches:
-        watch.opened(file, writing)
+        watch.opened(file, flags)
 
 
 class _Noting:
@@ -43,16 +43,19 @@ class _Noting:
 
 
 def _opening(file: Any, mode: str = "r", *_: Any, **__: Any) -> None:
-    note_use(file, writing=not set("wax+").isdisjoint(mode))
+    access = (
+        os.O_RDWR if "+" in mode else os.O_RDONLY if set("wax").isdisjoint(mode) else os.O_WRONLY
+    )
+    note_use(file, access | os.O_TRUNC * ("w" in mode))
 
 
 def _opening_descriptor(path: Any, flags: int, *_: Any, **__: Any) -> None:
-    note_use(path, writing=bool(flags & WRITING))
+    note_use(path, flags)
 
 
 def _renaming(src: Any, dst: Any, **_: Any) -> None:
     for file in (src, dst):
-        note_use(file, writing=True)
+        note_use(file, os.O_WRONLY)
 
 
 def _noting_method(method: Callable[..., Any], file_of: Callable[..., Any]) -> Any:

@@ -55,7 +55,7 @@ def read_accuracy(folder: Path, games: pd.DataFrame) -> Accuracy | None:
             plot.read_bytes() if plot.is_file() else None,
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
-        log.warning("%s cannot be read as grades, so the page has none (%r)", path, error)
+        log.warning("%s is left out of the page: it holds no grades (%r)", path, error)
         return None
 
 
