@@ -58,7 +58,9 @@ def play_missing(
     identities = Identities(stored_agents(store))
     experiment = identities.applied(experiment)
     schedule = Schedule(experiment, store, how.games_to_redo(experiment))
-    with open_pool(experiment, how, schedule.unfinished) as pool:
+    expected = schedule.unfinished
+    with contextlib.ExitStack() as pools:
+        pool = pools.enter_context(open_pool(experiment, how, expected))
         # Local workers are starting meanwhile, and will find everything compiled.
         checked = identities.applied(_vetted(experiment, store, how))
         checked = checked.model_copy(update=_provenance())
@@ -71,6 +73,10 @@ def play_missing(
             print(f"Nothing to play: every game is stored.{hint}", file=sys.stderr)
         with GameProgress(schedule, shown=how.progress and schedule.unfinished > 0) as bar:
             while True:
+                if expected < min(schedule.unfinished, worker_count(how.jobs)):
+                    pools.close()  # it was opened for fewer games than a new key calls for
+                    expected = schedule.unfinished
+                    pool = pools.enter_context(open_pool(checked, how, expected))
                 explain_replays(checked, store)
                 store.set_experiment(checked)
                 finished = play_schedule(schedule, pool, store, identities, bar.show)
@@ -94,7 +100,7 @@ def _vetted(experiment: Experiment, store: Store, how: How) -> Experiment:
 
 
 def _standing(experiment: Experiment) -> list[object]:
-    return [(spec.key, spec.status, spec.data) for spec in experiment.entrants]
+    return [(spec.key, spec.status, spec.data, list(spec.own_data)) for spec in experiment.entrants]
 
 
 @contextlib.contextmanager

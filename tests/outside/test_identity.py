@@ -10,6 +10,7 @@ import pytest
 import arena
 from arena.experiment.load import load_experiment
 from arena.running.dispatch import Schedule
+from arena.running.pool import LocalPool
 from arena.running.preview import describe_run
 from arena.running.run import How, play_missing
 from arena.store import open_store
@@ -192,7 +193,10 @@ def test_games_stored_without_their_data_are_replayed(write, run, caplog, monkey
         release.setattr("arena_agents.outside.hosted.Hosted.prepare", lambda self: None)
         old, _ = run(config_of("mine.py"))
     write("column.txt", "6")
-    new, games = run(config_of("mine.py"))
+    sizes, start = set(), LocalPool.start
+    monkeypatch.setattr(LocalPool, "start", lambda pool: sizes.add(pool.workers) or start(pool))
+    new, games = run(config_of("mine.py"), jobs=2)
+    assert sizes == {2}, "though at first there seemed to be nothing to play"
     assert (old.agents[0].key, fifth_moves(games, "mine")) == (new.agents[0].base_key, {"6"})
     assert "mine plays its games again: it reads column.txt" in caplog.text
 
