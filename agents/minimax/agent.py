@@ -65,10 +65,10 @@ class Minimax(Agent[MinimaxOptions]):
         return None if self.options.depth or self.options.nodes else self.options.time
 
     @property
-    def home(self) -> Path | None:
+    def observed_home(self) -> Path | None:
         return Path(split_reference(self._own_heuristic)[0]).parent if self._own_heuristic else None
 
-    def observed(self) -> Observed:
+    def observed_so_far(self) -> Observed:
         return self._observed
 
     def identity(self) -> dict[str, Any]:
@@ -116,14 +116,14 @@ class Minimax(Agent[MinimaxOptions]):
         super().start(seed, seat)
         self._searcher.new_game()
 
-    def rest(self) -> None:
+    def rest_between_games(self) -> None:
         self._searcher.free_table()
 
     @property
     def users_code(self) -> str | None:
         return self._own_heuristic and f"the heuristic {Path(self._own_heuristic).name}"
 
-    def progress(self) -> int:
+    def users_code_progress(self) -> int:
         return int(self._searcher.work["nodes"])
 
     def interrupt(self) -> None:

@@ -130,7 +130,7 @@ class Outside(Agent[OptionsT]):
     def finish(self, position: Position, winner: int | None) -> None:
         self._leave(position, winner)
 
-    def rest(self) -> None:
+    def rest_between_games(self) -> None:
         if self._program:
             self._program.rest()
 

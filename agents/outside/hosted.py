@@ -92,7 +92,7 @@ class Hosted(Outside[OptionsT]):
         return {"file": source} if kind == cls.kind else None
 
     @property
-    def home(self) -> Path:
+    def observed_home(self) -> Path:
         return self._folder
 
     def identity(self) -> dict[str, Any]:
@@ -104,16 +104,18 @@ class Hosted(Outside[OptionsT]):
         file = self.options.file
         return with_siblings(Path(split_reference(file)[0])) if file else []
 
-    def observed(self) -> Observed:
-        declared = frozenset(name_of(self._folder / f, self.home) for f in self.options.writes)
+    def observed_so_far(self) -> Observed:
+        declared = frozenset(
+            name_of(self._folder / f, self.observed_home) for f in self.options.writes
+        )
         heard = Observed(**{topic: frozenset(names) for topic, names in self._heard.items()})
         return heard.plus(Observed(written=declared))
 
-    def rest(self) -> None:
+    def rest_between_games(self) -> None:
         if self._program and self._program.running:
             with contextlib.suppress(Fault, Interrupted):
                 self._tidy_up("forget")
-        super().rest()
+        super().rest_between_games()
 
     @property
     def _folder(self) -> Path:
@@ -134,7 +136,7 @@ class Hosted(Outside[OptionsT]):
             "load",
             self.kind,
             self.game.name,
-            str(self.home),
+            str(self.observed_home),
             self._source(),
         )
         while self._set_up(*request):

@@ -69,13 +69,19 @@ class Python(Hosted[PythonOptions]):
         return {"pickled": pickled, "imports": imports}
 
     @property
-    def home(self) -> Path:
-        return Path(self.options.imports[0]).parent if self.options.module else super().home
+    def observed_home(self) -> Path:
+        return (
+            Path(self.options.imports[0]).parent if self.options.module else super().observed_home
+        )
 
-    def observed(self) -> Observed:
+    def observed_so_far(self) -> Observed:
         # Compiled libraries open their models unseen.
         named = filter(Path.is_file, named_in(self.options.options, self._folder))
-        return super().observed().plus(Observed(frozenset(name_of(f, self.home) for f in named)))
+        return (
+            super()
+            .observed_so_far()
+            .plus(Observed(frozenset(name_of(f, self.observed_home) for f in named)))
+        )
 
     def identity(self) -> dict[str, Any]:
         fingerprint, _ = objects.unpack(self.options.pickled or "")

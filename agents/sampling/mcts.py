@@ -57,7 +57,7 @@ class Mcts(Sampler[MctsOptions]):
         self._tree = np.empty(size, NODE)
         simulate(self.game.start, self._tree, 0, 0, 0, 0.0)
 
-    def rest(self) -> None:
+    def rest_between_games(self) -> None:
         self._tree = np.empty_like(self._tree)  # which takes no memory until it is written to
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:

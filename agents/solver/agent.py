@@ -42,7 +42,7 @@ class Solver(Agent[SolverOptions]):
         super().start(seed, seat)
         self._engine.forget()
 
-    def rest(self) -> None:
+    def rest_between_games(self) -> None:
         self._engine.rest()
 
     def interrupt(self) -> None:

@@ -48,7 +48,7 @@ class Analysis:
 class Observed(NamedTuple):
     """What an agent was seen to do that decides its play, though its options do not say so."""
 
-    read: frozenset[str] = frozenset()  # files, by their paths from its `home`
+    read: frozenset[str] = frozenset()  # files, by their paths from its `observed_home`
     written: frozenset[str] = frozenset()
     seeded: frozenset[str] = frozenset()  # generators that are seeded again once it has loaded
 
@@ -73,7 +73,9 @@ class Agent(ABC, Generic[OptionsT]):
 
     Building one must be cheap, since reading a config does it. To play, it is used like this:
 
-        prepare (start choose* finish rest?)* close
+        prepare (start choose* finish rest_between_games?)* close
+
+    Plug-ins keep their own attributes on it, so a new member needs a name that none would use.
     """
 
     options_model: ClassVar[type[Options]] = Options
@@ -120,8 +122,8 @@ class Agent(ABC, Generic[OptionsT]):
         return None
 
     @property
-    def home(self) -> Path | None:
-        """The folder from which `observed` names files, or None if it cannot be observed."""
+    def observed_home(self) -> Path | None:
+        """The folder from which `observed_so_far` names files; None if it cannot be observed."""
         return None
 
     def identity(self) -> dict[str, Any]:
@@ -132,7 +134,7 @@ class Agent(ABC, Generic[OptionsT]):
         """The user's files that it depends on, as absolute paths in a repeatable order."""
         return []
 
-    def observed(self) -> Observed:
+    def observed_so_far(self) -> Observed:
         """All that was seen since it was built."""
         return Observed()
 
@@ -177,7 +179,7 @@ class Agent(ABC, Generic[OptionsT]):
         """What to call the user's code that `choose` runs in this process, if there is any."""
         return f"the agent type {type(self).__name__}" if self.is_plug_in else None
 
-    def progress(self) -> int:
+    def users_code_progress(self) -> int:
         """Called from another thread: a count that grows within a move as `users_code` returns."""
         return 0
 
@@ -187,7 +189,7 @@ class Agent(ABC, Generic[OptionsT]):
     def finish(self, position: Position, winner: int | None) -> None:
         """The game has ended here, by the rules or by a fault."""
 
-    def rest(self) -> None:
+    def rest_between_games(self) -> None:
         """No game follows for a while: free what `start` takes anew."""
 
     def close(self) -> None:

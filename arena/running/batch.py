@@ -55,7 +55,7 @@ def play_batch(batch: Batch) -> Played:
     ]
     for key in _bench.awake:
         if key not in keys and key in _bench.agents:
-            _bench.agents[key].rest()
+            _bench.agents[key].rest_between_games()
     _bench.awake = keys
     agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
     records, started = [], perf_counter()
@@ -65,7 +65,9 @@ def play_batch(batch: Batch) -> Played:
             records.append(play_game(_opening(game, opening), seated, seed, batch.limits))
             if perf_counter() - started > _LONGEST_SECONDS:
                 break
-    return Played(records, perf_counter() - started, tuple(agent.observed() for agent in agents))
+    return Played(
+        records, perf_counter() - started, tuple(agent.observed_so_far() for agent in agents)
+    )
 
 
 def prepared(spec: AgentSpec, game: Game, limits: Limits, *, vetted: bool = False) -> Agent[Any]:

@@ -73,8 +73,8 @@ def _vet(
         if not (isinstance(error, InputError) or agent.is_plug_in):
             raise
         reason = str(error) if isinstance(error, InputError) else traceback.format_exc().strip()
-        return {"status": "broken", "notes": (reason,), "observed": agent.observed()}
-    return {"notes": notes, "observed": agent.observed()}
+        return {"status": "broken", "notes": (reason,), "observed": agent.observed_so_far()}
+    return {"notes": notes, "observed": agent.observed_so_far()}
 
 
 def _play_a_little(agent: Agent[Any], position: Position, limits: Limits) -> None:

@@ -82,7 +82,7 @@ def _watch(patience: dict[Agent[Any], float], pipe: int, done: threading.Event) 
         _put_off_timer(patience, pipe)
         if (seat := asked) is None or (agent := seat.agent) not in patience:
             continue
-        if (progress := (seat, seat.turns, agent.progress())) != seen:
+        if (progress := (seat, seat.turns, agent.users_code_progress())) != seen:
             seen, since = progress, monotonic()
         elif monotonic() - since > patience[agent]:
             os.write(pipe, REPORT_START + str(agent.users_code).encode(errors="replace"))

@@ -189,7 +189,7 @@ def test_games_stored_without_their_data_are_replayed(write, run, caplog, monkey
     write("mine.py", PLAYS.format(COLUMN))
     write("column.txt", "5")
     with monkeypatch.context() as release:
-        release.setattr("arena_agents.outside.hosted.Hosted.home", None)
+        release.setattr("arena_agents.outside.hosted.Hosted.observed_home", None)
         release.setattr("arena_agents.outside.hosted.Hosted.prepare", lambda self: None)
         old, _ = run(config_of("mine.py"))
     write("column.txt", "6")
@@ -255,7 +255,7 @@ def test_torch_is_seeded_for_each_game_even_if_it_is_imported_late(write, ready,
     agent = ready("mine.py")
     for seed in random.Random(1).sample(range(1000), 5):
         assert ask(agent, seed=seed) == agent.seed % 7
-    assert agent.observed().seeded == {"torch"}
+    assert agent.observed_so_far().seeded == {"torch"}
 
 
 def test_sets_have_one_order_whatever_the_environment_says(write, ready, ask, monkeypatch):
