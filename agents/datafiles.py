@@ -71,6 +71,7 @@ class FileWatch:
     ) -> None:
         self._home, self._places, self._report = home, places, report
         self._seen: dict[str, set[Path]] = {"read": set(), "written": set()}
+        self._is_users = functools.cache(self._judge)  # an agent may open its log at every move
 
     def opened(self, file: Any, flags: int = os.O_RDONLY) -> None:
         """`flags` are those of `os.open`."""
@@ -105,7 +106,7 @@ class FileWatch:
         if file in written and matters:
             self._report("written", name_of(file, self._home))
 
-    def _is_users(self, file: Path, *, by_relative_path: bool) -> bool:
+    def _judge(self, file: Path, *, by_relative_path: bool) -> bool:
         if "__pycache__" in file.parts:
             return False
         if any(map(file.is_relative_to, self._places)):

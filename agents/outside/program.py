@@ -17,6 +17,7 @@ import psutil
 
 from arena.agent import Fault
 from arena.agent.base import FaultKind
+from arena.environment import playing_environment
 
 from ..alarm import Alarm
 from . import guard
@@ -28,14 +29,9 @@ _MOST_REPLIES_WAITING = 1000
 _SECONDS_TO_DRAIN = 1.0
 _SECONDS_TO_SETTLE = 1.0  # for what a program does after its game, before it is paused
 _ENVIRONMENT = {
-    # Every core has a worker already.
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     "PYTHONUNBUFFERED": "1",
     "PYTHONDONTWRITEBYTECODE": "1",  # an edit within the same second would go unnoticed
 }
-
-# Over any other value, such as Dask's: a set of strings must have one order everywhere.
-_HASH_ORDER = {"PYTHONHASHSEED": "0"}
 
 Reader = Callable[[bytes], bytes | None]
 """Gives the reply in a line of stdout, None for mere output, or b"" for a line that it has used."""
@@ -72,7 +68,7 @@ class Program:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if reader else subprocess.STDOUT,
                 cwd=folder,
-                env=_ENVIRONMENT | dict(os.environ) | _HASH_ORDER,
+                env=_ENVIRONMENT | playing_environment(),
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )

@@ -58,9 +58,8 @@ class Options(BaseModel):
         choices = {str(choice): choice for choice in _choices(annotation)}
         if get_origin(annotation) is Literal:
             off = str(value).lower() in ("false", "off", "no")
-            if (
-                choice := find("none" if off and "none" in choices else str(value), choices)
-            ) is None:
+            meant = "none" if off and "none" in choices else str(value)
+            if (choice := find(meant, choices)) is None:
                 raise ValueError(unknown("choice", value, choices))
             return choices[choice]
         choice = find(value, choices) if isinstance(value, str) else None

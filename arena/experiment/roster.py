@@ -127,24 +127,29 @@ def _as_understood(key: str, value: Any, agent: Agent[Any]) -> tuple[str, Any]:
 
 def agent_argument(text: str) -> Any:
     """An AGENT of the command line, as it would stand in a config's list of agents."""
-    mistakes = Mistakes()
     if not text.lstrip().startswith("{") and ": " not in text:
-        # minimax,depth=4 needs no quotes, which differ from shell to shell.
-        kind, *options = re.split(r",\s*([\w.-]+)=", text.strip())
-        if not options or os.path.isfile(split_reference(text)[0]):  # noqa: PTH113
-            return text.strip()
-        values = {
-            key: value if key == "name" else plain(parse(value, "agent", mistakes, numbered=False))
-            for key, value in zip(options[::2], options[1::2], strict=True)
-        }
-        mistakes.raise_any()
-        return {"type": kind} | values
+        return _with_options_after_commas(text.strip())
+    mistakes = Mistakes()
     inline = text if text.lstrip().startswith("{") else f"{{{text}}}"
     value = parse(inline, "agent", mistakes, numbered=False)
     mistakes.raise_any()
     if isinstance(value, Map) and any(":" in key and value[key] is None for key in value):
         raise InputError(f"{text}: put a space after each colon, as in {{type: minimax, depth: 4}}")
     return value
+
+
+def _with_options_after_commas(text: str) -> Any:
+    """`minimax,depth=4` needs no quotes, which differ from shell to shell."""
+    kind, *options = re.split(r",\s*([\w.-]+)=", text)
+    if not options or os.path.isfile(split_reference(text)[0]):  # noqa: PTH113
+        return text
+    mistakes = Mistakes()
+    values = {
+        key: value if key == "name" else plain(parse(value, "agent", mistakes, numbered=False))
+        for key, value in zip(options[::2], options[1::2], strict=True)
+    }
+    mistakes.raise_any()
+    return {"type": kind} | values
 
 
 def one_agent(agent: Any, game: Game) -> AgentSpec:

@@ -159,8 +159,12 @@ def too_long(game: Game) -> InputError:
 def _moves_in(text: str, game: Game) -> Iterator[str]:
     """A comma separates moves, except where a game writes its moves with one, as in `0,2`."""
     for word in text.split():
-        whole = [form for form in (word, word.strip(",;")) if game.index_of(form) is not None]
-        yield from whole[:1] or re.findall(r"[^,;]+", word)
+        if game.index_of(word) is not None:
+            yield word
+        elif game.index_of(bare := word.strip(",;")) is not None:
+            yield bare
+        else:
+            yield from re.findall(r"[^,;]+", word)
 
 
 @functools.lru_cache(maxsize=8192)

@@ -18,8 +18,9 @@ class OwnFiles:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._saved: list[str] | None = None
         if (folder / LIST).is_file():
-            listed = (folder / LIST).read_text("utf-8", errors="replace").splitlines()
+            listed = self._saved = (folder / LIST).read_text("utf-8", errors="replace").splitlines()
         else:
             listed = list(_written_without_a_list(folder))
         self.names = {name for name in listed if ".." not in name and self._exists(name)}
@@ -56,7 +57,9 @@ class OwnFiles:
         return removed
 
     def save(self) -> None:
-        write_text(self.folder / LIST, (f"{name}\n" for name in sorted(self.names)))
+        if (listed := sorted(self.names)) != self._saved:
+            write_text(self.folder / LIST, (f"{name}\n" for name in listed))
+            self._saved = listed
 
     def _exists(self, name: str) -> bool:
         return os.path.lexists(self.folder / name)

@@ -6,8 +6,9 @@ covers all that was seen in it; if not, the agent gets a new key and plays again
 
 import collections
 import contextlib
+import functools
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path, PurePosixPath
 
 from ..agent.base import Observed
@@ -57,8 +58,9 @@ class Identities:
     def applied(self, experiment: Experiment) -> Experiment:
         for spec in experiment.entrants:
             self.learn(spec, spec.observed)
+        current = functools.cache(_digest)  # a sweep's variants share their files
         agents, opponents = (
-            tuple(_with_own_data(self.of(spec)) for spec in roster)
+            tuple(_with_own_data(self.of(spec), current) for spec in roster)
             for roster in (experiment.agents, experiment.opponents)
         )
         return experiment.model_copy(update={"agents": agents, "opponents": opponents})
@@ -76,9 +78,9 @@ class Identities:
         return {name: file for name, file in paths.items() if file in self._digests}
 
 
-def _with_own_data(spec: AgentSpec) -> AgentSpec:
+def _with_own_data(spec: AgentSpec, digest_of: Callable[[str], str | None]) -> AgentSpec:
     files = sorted(_path(spec, name) for name in spec.observed.written)
-    own = {file: content for file in files if (content := _digest(file))}
+    own = {file: content for file in files if (content := digest_of(file))}
     return spec.model_copy(update={"own_data": own})
 
 

@@ -45,14 +45,16 @@ def _seconds_of(pairings: list[Work]) -> float | None:
     """A pairing not yet timed is judged by its agents' other games. With none, nobody knows."""
     timings = collections.defaultdict(list)
     for agents, _, seconds in pairings:
-        for agent in agents if seconds is not None else ():
-            timings[agent].append(seconds or 0.0)
+        if seconds is not None:
+            for agent in agents:
+                timings[agent].append(seconds)
     typical = {agent: fmean(seconds) for agent, seconds in timings.items()}
     total = 0.0
     for agents, games, seconds in pairings:
-        if games and seconds is None:
-            if not typical.keys() >= set(agents):
-                return None
-            seconds = max(typical[agent] for agent in agents)
-        total += games * (seconds or 0.0)
+        if seconds is not None:
+            total += games * seconds
+        elif typical.keys() >= set(agents):
+            total += games * max(typical[agent] for agent in agents)
+        elif games:
+            return None
     return total

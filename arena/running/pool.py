@@ -7,7 +7,6 @@ They are started as plain programs, not through `multiprocessing`: that needs no
 import contextlib
 import json
 import logging
-import os
 import pickle
 import queue
 import subprocess
@@ -18,6 +17,7 @@ from concurrent.futures import Future
 from time import monotonic
 from typing import Any, Protocol, Self, TypeVar
 
+from ..environment import playing_environment
 from ..errors import ArenaError, InputError
 from .cores import available_cores
 from .worker import receive, send
@@ -33,10 +33,6 @@ _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from arena.running.worker import serve; serve()"
 )
-# Every core already has a worker; libraries that start threads of their own would fight for them.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# A heuristic that walks a set of strings must meet them in one order on every worker.
-_HASH_ORDER = {"PYTHONHASHSEED": "0"}
 
 
 class Pool(Protocol):
@@ -60,7 +56,7 @@ class _Process:
             [sys.executable, "-P", "-c", _START, json.dumps([str(entry) for entry in sys.path])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=_ONE_THREAD | dict(os.environ) | _HASH_ORDER,
+            env=playing_environment(),
             # Ctrl-C is for the parent alone, which then ends the workers.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

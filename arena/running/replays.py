@@ -19,9 +19,9 @@ def stored_agents(store: Store) -> tuple[AgentSpec, ...]:
     return ()
 
 
-def in_doubt(agents: Iterable[AgentSpec], store: Store) -> set[str]:
+def in_doubt(agents: Iterable[AgentSpec], earlier: Iterable[AgentSpec], store: Store) -> set[str]:
     """The base keys of those that could be given games that are not theirs, and so never play."""
-    remembered = {spec.base_key for spec in stored_agents(store) if spec.home}
+    remembered = {spec.base_key for spec in earlier if spec.home}
     homes: dict[str, str] = {}
     doubtful = set()
     for spec in agents:
@@ -40,9 +40,9 @@ def _has_new_files(spec: AgentSpec, since: float) -> bool:
     return any(folder.is_dir() and folder.stat().st_mtime > since for folder in folders)
 
 
-def explain_replays(experiment: Experiment, store: Store) -> None:
+def explain_replays(experiment: Experiment, earlier: Iterable[AgentSpec], store: Store) -> None:
     """Say why stored games no longer count, where an agent's code and options are the same."""
-    stored = {(spec.name, spec.base_key): spec for spec in stored_agents(store)}
+    stored = {(spec.name, spec.base_key): spec for spec in earlier}
     lines: dict[str, None] = {}  # by family, so that a sweep says it once
     for spec in experiment.entrants:
         if not spec.home or store.has_games(spec.key):

@@ -11,7 +11,7 @@ from importlib import metadata
 from typing import Any
 
 from ..errors import InputError
-from ..experiment.model import Experiment
+from ..experiment.model import AgentSpec, Experiment
 from ..stats.wording import depends_hint
 from ..store import Store
 from ..text import pick, plural
@@ -55,14 +55,15 @@ def play_missing(
     experiment: Experiment, store: Store, how: How, before_storing: Callable[[], None] | None = None
 ) -> Experiment:
     """Play the games that the store lacks, and return the experiment as it was stored."""
-    identities = Identities(stored_agents(store))
+    earlier = stored_agents(store)
+    identities = Identities(earlier)
     experiment = identities.applied(experiment)
     schedule = Schedule(experiment, store, how.games_to_redo(experiment))
     expected = schedule.unfinished
     with contextlib.ExitStack() as pools:
         pool = pools.enter_context(open_pool(experiment, how, expected))
         # Local workers are starting meanwhile, and will find everything compiled.
-        checked = identities.applied(_vetted(experiment, store, how))
+        checked = identities.applied(_vetted(experiment, earlier, store, how))
         checked = checked.model_copy(update=_provenance())
         if before_storing:
             before_storing()
@@ -77,10 +78,10 @@ def play_missing(
                     pools.close()  # it was opened for fewer games than a new key calls for
                     expected = schedule.unfinished
                     pool = pools.enter_context(open_pool(checked, how, expected))
-                explain_replays(checked, store)
+                explain_replays(checked, earlier, store)
                 store.set_experiment(checked)
                 finished = play_schedule(schedule, pool, store, identities, bar.show)
-                checked = identities.applied(checked)
+                earlier, checked = checked.entrants, identities.applied(checked)
                 if finished:
                     break
                 schedule = Schedule(checked, store, how.games_to_redo(checked))
@@ -89,10 +90,12 @@ def play_missing(
     return checked
 
 
-def _vetted(experiment: Experiment, store: Store, how: How) -> Experiment:
+def _vetted(
+    experiment: Experiment, earlier: Sequence[AgentSpec], store: Store, how: How
+) -> Experiment:
     # On a cluster, an agent finds only the files that were sent with it.
     everyone = {spec.base_key for spec in experiment.entrants}
-    tried = in_doubt(experiment.entrants, store) if how.scheduler is None else everyone
+    tried = in_doubt(experiment.entrants, earlier, store) if how.scheduler is None else everyone
     try:
         return vetted(experiment, skip_broken=how.skip_broken, tried=tried)
     except CouldBeSkipped as error:

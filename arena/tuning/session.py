@@ -35,10 +35,11 @@ def carry_out(problem: Problem, plan: Plan, folder: Path, how: How, seed: int) -
     wanted = [*names.run_files(plan.check), *names.TUNING, names.TUNED_CONFIG]
     with writing_in(folder, wanted):
         with open_store(folder, create=True) as store:
-            identities = Identities(stored_agents(store))
+            earlier = stored_agents(store)
+            identities = Identities(earlier)
             with open_pool(everyone, how, plan.games) as pool:
                 everyone = identities.applied(vetted(everyone, tried=tried))
-                explain_replays(everyone, store)
+                explain_replays(everyone, earlier, store)
                 with Progress(plan.games, shown=how.progress) as bar:
                     court = Court(pool, store, identities, bar, plan.games)
                     trials = search(problem, plan, court, seed)
