@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field, ValidationInfo, field_validator
 
 from arena.agent import Agent, Decision, Options, Randomness
-from arena.agent.options import Order, order_indices, read_order, setting_of
+from arena.agent.options import Order, context_of, order_indices, read_order
 from arena.games import Game, Position
 from arena.native import rng
 from arena.native.moveset import MAX_MOVES
@@ -27,7 +27,7 @@ class StupidOptions(Options):
     @field_validator("order", mode="before")
     @classmethod
     def _read_order(cls, value: Any, info: ValidationInfo) -> Order | None:
-        game = setting_of(info).game
+        game = context_of(info).game
         order = read_order(value, game)
         return None if order == _usual_order(game) else order
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .agent import Analysis
+from .analysis import analyse_position, ready_agent
+from .config.load import Config, load_experiment
+from .config.roster import one_agent
 from .errors import InputError
-from .experiment.load import Config, load_experiment
-from .experiment.model import Experiment
-from .experiment.roster import one_agent
+from .experiment import Experiment
 from .games import Position
-from .running import thinking
-from .running.run import How, play_missing
+from .running.run import RunOptions, play_missing
 from .store import open_store
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def run(
     `config` is a path, a shipped config's name or a dict. The other arguments are the flags of
     `arena run`; `scheduler` may also be a Dask client.
     """
-    how = How(
+    options = RunOptions(
         jobs=jobs,
         scheduler=scheduler,
         redo=_listed(redo),
@@ -50,30 +50,32 @@ def run(
         skip_broken=skip_broken,
         progress=progress,
     )
-    return run_experiment(load_experiment(config, _listed(set)), out, how)
+    return run_experiment(load_experiment(config, _listed(set)), out, options)
 
 
 def analyse(position: Position, agent: Any, *, all_moves: bool = False, seed: int = 0) -> Analysis:
     """What an agent makes of a position. `agent` is a shipped name, a file or a dict of options."""
     if not isinstance(position, Position):
         raise InputError('give a position, such as arena.position("connect4", "3 3")')
-    with thinking.ready_agent(one_agent(agent, position.game), position) as ready:
-        return thinking.analyse(ready, position, all_moves=all_moves, seed=seed)
+    with ready_agent(one_agent(agent, position.game), position) as ready:
+        return analyse_position(ready, position, all_moves=all_moves, seed=seed)
 
 
 def run_folder(experiment: Experiment, out: Folder | None) -> Path:
     return Path("results", experiment.name) if out is None else Path(out).expanduser()
 
 
-def run_experiment(experiment: Experiment, out: Folder | None, how: How) -> "Results":
+def run_experiment(experiment: Experiment, out: Folder | None, options: RunOptions) -> "Results":
     from . import report  # with pandas, which `analyse` does without
     from .results import Results
 
     folder = run_folder(experiment, out)
-    how.games_to_redo(experiment)  # refuses a wrong name before a folder is made
+    options.games_to_redo(experiment)  # refuses a wrong name before a folder is made
     with report.writing_in(folder, report.run_files(experiment)) as own:
         with open_store(folder, create=True) as store:
-            experiment = play_missing(experiment, store, how, lambda: report.mark_out_of_date(own))
+            experiment = play_missing(
+                experiment, store, options, lambda: report.mark_out_of_date(own)
+            )
             table = store.games(experiment)
         results = Results(folder, experiment, table)
         report.write(results)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from inspect import getdoc
 
 from .agent import agent_type, agent_type_names
+from .config.entries import value_text
+from .config.shipped import EVERY_GAME, agents_by_game, shipped_configs
 from .errors import ArenaError
-from .experiment.entries import value_text
-from .experiment.shipped import EVERY_GAME, agents_by_game, shipped_configs
 from .games import all_games
 from .text import pick
 

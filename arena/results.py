@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from .experiment.model import Experiment
+from .experiment import Experiment
 from .records import GAMES_CSV_COLUMNS
-from .stats.caveats import caveats
 from .stats.findings import Findings
-from .stats.verdicts import verdicts
 from .store import open_store
 from .text import plural
+from .verdicts import verdicts
+from .verdicts.caveats import caveats
 
 
 class Results:

@@ -20,7 +20,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from .errors import ArenaError, InputError
-from .experiment.model import AgentSpec, Experiment
+from .experiment import AgentSpec, Experiment
 from .records import GAMES_CSV_COLUMNS, INNER_COLUMNS, SEATS, Effort, GameRecord
 
 if TYPE_CHECKING:

@@ -4,11 +4,12 @@ import codecs
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from .errors import InputError
 
+ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar", ".zip")  # in which submissions arrive
 MAX_FILE_BYTES = 16 * 2**20
 _MOST_CHOICES_LISTED = 20
 
@@ -89,3 +90,10 @@ def _encoding(data: bytes) -> str:
     if b"\0" in data[:200]:
         return "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
     return "utf-8"
+
+
+def listing(names: Sequence[str], most: int = 3) -> str:
+    """Such as "a, b and c", or "a, b, c and 4 more"."""
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -13,10 +13,10 @@ from pathlib import Path
 import psutil
 
 import arena
-from arena.experiment.model import Limits
-from arena.experiment.roster import one_agent
+from arena.config.roster import one_agent
+from arena.experiment import Limits
 from arena.games import find_game
-from arena.running.batch import prepared
+from arena.workers.batch import prepared
 
 MOVES = 5000
 STARTS = 200

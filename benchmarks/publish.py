@@ -16,10 +16,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import arena
-from arena.experiment.shipped import shipped_configs
+from arena.analysis import analyse_position, ready_agent
+from arena.config.shipped import shipped_configs
 from arena.report.files import write_csv, write_text
 from arena.report.style import COLOURS, INK, new_figure, save, styled
-from arena.running import thinking
 from arena.stats import score_interval
 
 RESULTS = Path(__file__).parents[1] / "results"
@@ -83,8 +83,8 @@ def nineboard(name: str) -> None:
         positions.append(arena.position("nineboard", played[: chance.integers(4, len(played))]))
     rows = []
     for spec in results.experiment.agents:
-        with thinking.ready_agent(spec, positions[0]) as agent:
-            views = [thinking.analyse(agent, p, all_moves=False, seed=0) for p in positions]
+        with ready_agent(spec, positions[0]) as agent:
+            views = [analyse_position(agent, p, all_moves=False, seed=0) for p in positions]
         ties = np.array([view.ties for view in views if view.result is None])
         rows.append((spec.name, len(ties), *score_interval(ties > 1), ties.mean()))
     columns = ["agent", "undecided_positions", "tied", "tied_low", "tied_high", "mean_best_moves"]

@@ -22,7 +22,7 @@ import arena
 from arena.agent import Analysis
 from arena.games import find_game
 from arena_agents.solver.agent import Solver
-from arena_agents.solver.options import SolverOptions
+from arena_agents.solver.engine import SolverOptions
 
 Rows = list[tuple[str, int]]
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import settings
 
 import arena
-from arena.experiment.model import Limits
-from arena.experiment.roster import one_agent
+from arena.config.roster import one_agent
+from arena.experiment import Limits
 from arena.games import all_games, find_game
-from arena.running.batch import prepared
+from arena.workers.batch import prepared
 
 settings.register_profile("arena", derandomize=True, deadline=None, database=None)
 settings.load_profile("arena")

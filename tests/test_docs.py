@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from arena.agent import agent_type, agent_type_names
-from arena.experiment.load import KEYS
-from arena.experiment.shipped import agents_by_game
+from arena.config.load import KEYS
+from arena.config.shipped import agents_by_game
 from arena.games import all_games
 from arena_agents.heuristics import heuristics_for
 

@@ -9,12 +9,12 @@ import pytest
 
 import arena
 from arena.bench import techniques
-from arena.cli.report import report
-from arena.experiment.load import load_experiment
-from arena.experiment.openings import random_openings
-from arena.experiment.roster import one_agent
+from arena.cli.run import report
+from arena.config.load import load_experiment
+from arena.config.roster import one_agent
 from arena.games import find_game
-from arena.running.run import How, play_missing
+from arena.openings import random_openings
+from arena.running.run import RunOptions, play_missing
 from arena.store import open_store
 
 RELEASE = Path(__file__).parent / "data" / "release-0.1"
@@ -36,7 +36,7 @@ def released_folder(config):
 def played(config, folder):
     folder.mkdir(exist_ok=True)
     with open_store(folder, create=True) as store:
-        how = How(jobs=1, progress=False)
+        how = RunOptions(jobs=1, progress=False)
         return store.games(play_missing(load_experiment(f"{config}.yaml"), store, how))
 
 

@@ -35,8 +35,7 @@ from arena.native.memory import call_at, floats_at, pointer_address, words_at
 from arena.text import shorten, split_reference, unknown
 
 from ..alarm import Alarm
-from ..datafiles import FileWatch
-from ..userfiles import with_siblings
+from ..userfiles import FileWatch, with_siblings
 from .registry import Evaluator, Floats, compiled
 
 log = logging.getLogger(__name__)

@@ -17,8 +17,8 @@ from arena.text import split_reference
 
 from ..heuristics.user import user_heuristic
 from ..userfiles import with_siblings
-from . import endgame
 from .cost import HOPELESS_NODES, estimated_nodes
+from .endgame import ENDGAMES
 from .options import MinimaxOptions
 from .root import Choice, Root
 from .scores import is_loss, is_win, plies_to_end
@@ -177,9 +177,9 @@ class Minimax(Agent[MinimaxOptions]):
         if options.first_move is not None and not position.history:
             return Choice(position.index_of(options.first_move)), False
         seconds = min(filter(None, (options.time, time_limit)), default=None)
-        if options.endgame and endgame.walled_apart(position.state):
+        if options.endgame and ENDGAMES[self.game].has_begun(position):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
-                return self._longest_path(position, prove), searcher.exhausted
+                return self._solve_endgame(position, prove), searcher.exhausted
         with searcher.budget(options.nodes, seconds):
             root = self._root(position)
             choice = root.search(self._depths(position), settle_draws=self._far_off(position))
@@ -190,9 +190,11 @@ class Minimax(Agent[MinimaxOptions]):
         # Going straight to a far-off end would wander through long games before a quick win.
         if self.options.budgeted or self._far_off(position):
             return range(1, deepest + 1)
+        if self.options.table == "none":
+            return range(deepest, deepest + 1)
         # A table pays through the moves that shallower searches leave in it; best of all, searches
         # that end on the same side's move.
-        return range(deepest if self.options.table == "none" else 2 - deepest % 2, deepest + 1, 2)
+        return range(1 if deepest % 2 else 2, deepest + 1, 2)
 
     def _deepest(self, position: Position) -> int:
         return min(self.options.plies, position.plies_left)
@@ -226,18 +228,17 @@ class Minimax(Agent[MinimaxOptions]):
         move = root.order[0] if policy == "give_up" else root.shallower(choice.score)
         return choice if move == choice.move else choice._replace(move=move, line=())
 
-    def _longest_path(self, position: Position, prove: bool) -> Choice:
-        searcher = self._searcher
-        route = endgame.longest_route(position.state, searcher.work)
-        if not prove:
-            return Choice(route.move)
-        score = endgame.score_of(position.state, route.length, searcher.work)
-        return Choice(route.move) if searcher.exhausted else Choice(route.move, score, proven=True)
+    def _solve_endgame(self, position: Position, prove: bool) -> Choice:
+        move, score = ENDGAMES[self.game].solve(position, self._searcher.work, prove)
+        if score is None or self._searcher.exhausted:
+            return Choice(move)
+        return Choice(move, score, proven=True)
 
     def _every_score(self, position: Position, choice: Choice, *, exact: bool) -> dict[int, float]:
         """Each move's score; unless `exact`, only the best ones are true."""
-        if not choice.depth:
-            return endgame.every_score(position, self._searcher.work) if choice.proven else {}
+        if not choice.depth:  # no search chose it, so only an endgame can have proven it
+            work = self._searcher.work
+            return ENDGAMES[self.game].every_score(position, work) if choice.proven else {}
         if exact:
             depths = range(choice.depth, self._depth(position, choice) + 1)
             return self._root(position).exact_scores(depths, settle_draws=self._far_off(position))

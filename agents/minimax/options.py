@@ -16,17 +16,17 @@ from arena.agent.options import (
     Options,
     Order,
     Seconds,
+    context_of,
     items,
     number,
     read_order,
-    setting_of,
     whole_number,
 )
 from arena.games import Game, Position, all_games
 from arena.text import find, plural, split_reference, unknown
 
 from ..heuristics import Heuristic, default_heuristic, heuristics_for
-from . import endgame
+from .endgame import ENDGAMES
 from .scores import MAX_PLY
 
 DEFAULT_DEPTH = 4
@@ -98,14 +98,14 @@ class MinimaxOptions(Options):
     @field_validator("heuristic")
     @classmethod
     def _read_heuristic(cls, written: str, info: ValidationInfo) -> str | None:
-        setting = setting_of(info)
+        context = context_of(info)
         path, function = split_reference(written)
         if path.lower().endswith(".py"):
-            file = (setting.folder / Path(path).expanduser()).resolve()
+            file = (context.folder / Path(path).expanduser()).resolve()
             if not file.is_file():
                 raise ValueError(f"there is no file {file}")
             return f"{file}:{function or 'score'}"
-        game, known = setting.game, heuristics_for(setting.game)
+        game, known = context.game, heuristics_for(context.game)
         if name := find(written, known):
             return None if name == default_heuristic(game).name else name
         if others := [g.name for g in all_games().values() if find(written, heuristics_for(g))]:
@@ -120,7 +120,7 @@ class MinimaxOptions(Options):
     def _fit_heuristic(cls, weights: tuple[float, ...], info: ValidationInfo) -> Any:
         if "heuristic" not in info.data:  # it was refused, which is reported already
             return weights
-        heuristic = _built_in(info.data["heuristic"], setting_of(info).game)
+        heuristic = _built_in(info.data["heuristic"], context_of(info).game)
         own = info.field_name == "weights"
         if heuristic is None:
             if not own:
@@ -130,12 +130,15 @@ class MinimaxOptions(Options):
             wanted = f"{plural(len(usual), 'weight')}, such as {list(usual)}, not {len(weights)}"
             none = "no weights; remove them, or set them to null"
             raise ValueError(f"{heuristic.name} takes {wanted if usual else none}")
-        return None if weights == ((not own and info.data.get("weights")) or usual) else weights
+        default = usual
+        if not own and info.data.get("weights"):  # the opponent's follow the agent's own
+            default = info.data["weights"]
+        return None if weights == default else weights
 
     @field_validator("move_order", "tie_break", mode="before")
     @classmethod
     def _read_order(cls, value: Any, info: ValidationInfo) -> Order:
-        game = setting_of(info).game
+        game = context_of(info).game
         if info.field_name == "move_order":
             return read_order(value, game, "best_first")
         return read_order(value, game, "first", "random", "best_first")
@@ -143,14 +146,14 @@ class MinimaxOptions(Options):
     @field_validator("first_move")
     @classmethod
     def _legal_at_start(cls, move: str, info: ValidationInfo) -> str:
-        Position.parse(setting_of(info).game).index_of(move)
+        Position.parse(context_of(info).game).index_of(move)
         return move
 
     @field_validator("endgame")
     @classmethod
     def _suits_game(cls, wanted: bool, info: ValidationInfo) -> bool:
-        if wanted and (game := setting_of(info).game) not in endgame.GAMES:
-            suited = ", ".join(game.name for game in endgame.GAMES)
+        if wanted and (game := context_of(info).game) not in ENDGAMES:
+            suited = ", ".join(game.name for game in ENDGAMES)
             raise ValueError(f"is for {suited}, not {game.name}; remove it")
         return wanted
 
@@ -180,7 +183,9 @@ class MinimaxOptions(Options):
     def all_weights(self, game: Game) -> tuple[tuple[float, ...], tuple[float, ...]]:
         heuristic = self.built_in(game)
         own = self.weights or (heuristic.weights if heuristic else ())
-        return own, (self.opponent_weights or own) if heuristic else ()
+        if heuristic is None:  # the user's own function gets a single list
+            return own, ()
+        return own, self.opponent_weights or own
 
     def effective(self, game: Game) -> dict[str, Any]:
         own, other = self.all_weights(game)

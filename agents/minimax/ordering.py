@@ -5,7 +5,7 @@ from arena.native import moveset
 from arena.native.moveset import NO_MOVE, MoveSet
 from arena.native.portable import portable
 
-from .evaluation import glance
+from .evaluation import evaluate_move
 from .workspace import KILLERS_KEPT, SIDES, Workspace
 
 
@@ -22,7 +22,7 @@ def priority_row(state: State, moves: MoveSet, work: Workspace, ply: int) -> int
         return usual_row(work, ply)
     while not moveset.is_empty(moves):
         move = moveset.first(moves)
-        work.priority[SIDES + ply, move] = glance(state, work, ply, move)
+        work.priority[SIDES + ply, move] = evaluate_move(state, work, ply, move)
         moves = moveset.rest(moves)
     return SIDES + ply
 

@@ -83,7 +83,7 @@ class Root:
             return None
         for horizon_score in (1, -1):
             trial = Root(searcher, self._position, self.order, self._rank)
-            with searcher.outlook(horizon_score):
+            with searcher.fixed_horizon(horizon_score):
                 found = trial.search(depths)
             self.cut_short |= trial.cut_short
             if trial.cut_short or found.score != DRAW:

@@ -12,7 +12,7 @@ from arena.native.moveset import NO_MOVE, MoveSet
 from arena.native.portable import portable
 
 from . import table
-from .evaluation import guess
+from .evaluation import evaluate
 from .ordering import next_move, note_cutoff, priority_row, usual_row
 from .scores import ABORTED, DRAW, just_above, sooner, win_at
 from .workspace import Workspace, workspace_at
@@ -120,7 +120,7 @@ def last_ply(state: State, moves: MoveSet, work: Workspace, ply: int, beta: floa
             score = _by_the_rules(child, work, ply)
         else:
             work.horizons += 1
-            score = -guess(child, work, ply + 1, move)
+            score = -evaluate(child, work, ply + 1, move)
         if not score < beta and (work.pruning or math.isnan(score)):
             note_cutoff(work, 1, ply, move)
             best, best_move = score, move

@@ -16,8 +16,8 @@ from arena.native.moveset import MAX_MOVES, NO_MOVE
 
 from ..alarm import Alarm
 from ..heuristics import Evaluator
-from . import endgame
-from .evaluation import first_impression, static_score
+from .endgame import ENDGAMES
+from .evaluation import static_move_score, static_score
 from .options import MinimaxOptions
 from .search import score_move
 from .table import new_table
@@ -66,10 +66,9 @@ class Searcher:
         move = start.legal[0]
         self._score_move = specialised(score_move, start.state, move, 0, 1, 0.0, 0.0)
         if "best_first" in (self._options.move_order, self._options.tie_break):
-            specialised(first_impression, start.state, self.work, move)
+            specialised(static_move_score, start.state, self.work, move)
         if self._options.endgame:
-            endgame.walled_apart(start.state)
-            endgame.longest_route(start.state, self.work)
+            ENDGAMES[start.game].compile(start, self.work)
 
     def new_game(self) -> None:
         if self._options.table != "none":
@@ -103,13 +102,13 @@ class Searcher:
             yield
 
     @contextlib.contextmanager
-    def outlook(self, horizon_score: int) -> Iterator[None]:
+    def fixed_horizon(self, horizon_score: int) -> Iterator[None]:
         """Search as if every unfinished line were worth this to the searcher."""
-        self.work["heuristic"], self.work["outlook"] = 0, horizon_score
+        self.work["heuristic"], self.work["horizon_score"] = 0, horizon_score
         try:
             yield
         finally:
-            self.work["heuristic"], self.work["outlook"] = self._evaluator.address, 0
+            self.work["heuristic"], self.work["horizon_score"] = self._evaluator.address, 0
 
     def stop(self) -> None:
         self.work["node_limit"] = 0
@@ -146,7 +145,7 @@ class Searcher:
         return score
 
     def best_first(self, position: Position) -> list[int]:
-        scores = {m: first_impression(position.state, self.work, m) for m in position.legal}
+        scores = {m: static_move_score(position.state, self.work, m) for m in position.legal}
         for move in (move for move, score in scores.items() if math.isnan(score)):
             raise self._failure(position.after(move), position.to_move)
         return sorted(scores, key=lambda move: -scores[move])

@@ -41,8 +41,8 @@ def new_table(megabytes: float) -> np.ndarray[Any, Any]:
 
 @portable
 def key_of(state: State, work: Workspace, ply: int) -> int:
-    # A score depends on the outlook, and on whose turn it is if the sides' weights differ.
-    key = multiply(2 * work.outlook + (ply & 1), _SPREAD)
+    # A score depends on the horizon's score, and on whose turn it is if the sides' weights differ.
+    key = multiply(2 * work.horizon_score + (ply & 1), _SPREAD)
     for index, field in enumerate(state):
         key ^= rng.draw(field, index)
     return key

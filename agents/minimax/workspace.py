@@ -30,7 +30,7 @@ WORKSPACE = np.dtype(
         ("heuristic", "i8"),
         ("heuristic_tables", "i8", (SIDES,)),
         # Unless 0, what every horizon is worth to the searcher in place of the heuristic.
-        ("outlook", "i8"),
+        ("horizon_score", "i8"),
         # The transposition table.
         ("table", "i8"),
         ("table_entries", "i8"),

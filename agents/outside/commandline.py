@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import Field, ValidationInfo, field_validator
 
 from arena.agent import Fault
-from arena.agent.options import setting_of
+from arena.agent.options import context_of
 
 from ..userfiles import with_siblings
 from .base import Outside, OutsideOptions
@@ -37,7 +37,7 @@ class CommandOptions(OutsideOptions):
     @field_validator("folder")
     @classmethod
     def _existing(cls, value: str, info: ValidationInfo) -> str:
-        folder = (setting_of(info).folder / Path(value).expanduser()).resolve()
+        folder = (context_of(info).folder / Path(value).expanduser()).resolve()
         if not folder.is_dir():
             raise ValueError(f"there is no folder {folder}")
         return str(folder)

@@ -5,10 +5,6 @@ import re
 import warnings
 from pathlib import Path
 
-from arena.games import Game
-
-from .host.kaggle import GAME as KAGGLE_GAME
-
 _COURSE_WORDS = re.compile(r"\bconnect4Player\b|def play\(\s*self,\s*env\b")
 _PYTHON_WORDS = re.compile(r"\b(choose|legal_moves)\b|\bimport arena\b|\bfrom arena\b")
 _OBSERVATION = "obs(erv|[^a-z]|$)"  # how a Kaggle agent names its first argument
@@ -18,33 +14,48 @@ _OBSERVATION_WORDS = re.compile(
 )
 
 
-def kind_of(file: Path, name: str | None, game: Game) -> str:
-    """`python`, `kaggle` or `course`. In doubt the first, whose errors say what an agent is."""
+def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> str:
+    """`python`, `kaggle` or `course`. In doubt the first, whose errors say what an agent is.
+
+    The evidence goes from the surest to the weakest, and the first that fits decides.
+    """
     try:
         text = file.read_bytes().decode(errors="replace").lstrip("\ufeff")
     except OSError:
         return "python"
-    definitions = everything = _definitions(text)
-    if name in definitions:
-        definitions = {name: definitions[name]}
-    classes = [node for node in definitions.values() if isinstance(node, ast.ClassDef)]
-    functions = [node for node in definitions.values() if isinstance(node, ast.FunctionDef)]
-    if _COURSE_WORDS.search(text) and not (name and (functions or any(map(_chooses, classes)))):
+    everything = _definitions(text)
+    candidates = {name: everything[name]} if name in everything else everything
+    functions = [node for node in candidates.values() if isinstance(node, ast.FunctionDef)]
+    has_our_class = any(map(_chooses, candidates.values()))
+    last = functions[-1] if functions else None  # the one that Kaggle would play
+
+    # 1. The course's base class or method, unless the user named something else in that file.
+    names_another_kind = name and (functions or has_our_class)
+    if _COURSE_WORDS.search(text) and not names_another_kind:
         return "course"
-    if functions and functions[-1].name != "choose" and _takes(functions[-1], _OBSERVATION):
+
+    # 2. A last function that takes an observation. It may well have a helper called `choose`.
+    if last and last.name != "choose" and _takes(last, _OBSERVATION):
         return "kaggle"
-    if "choose" in definitions or any(map(_chooses, classes)):
+
+    # 3. Our own names: `choose`, or a function that takes a position.
+    if "choose" in candidates or has_our_class or (last and _takes(last, "pos")):
         return "python"
-    if functions and _takes(functions[-1], "pos"):
-        return "python"
-    if functions and _required(functions[-1]) > 2:
+
+    # 4. Too many arguments for any agent: a helper. A submission has its agent further up.
+    if last and _required(last) > 2:
         return "kaggle" if any(_takes(each, _OBSERVATION) for each in functions) else "python"
-    if functions and not _OBSERVATION_WORDS.search(text) and _indexes(functions[-1], 0, everything):
-        return "python"  # it takes a board
+
+    # 5. A function that indexes a board, in a file that knows of no observation.
+    if last and not _OBSERVATION_WORDS.search(text) and _indexes(last, 0, everything):
+        return "python"
+
+    # 6. Kaggle's words anywhere; or, in its game, a function with none of ours around it.
     if _KAGGLE_WORDS.search(text):
         return "kaggle"
-    may_be_one = game.name == KAGGLE_GAME and functions and not _PYTHON_WORDS.search(text)
-    return "kaggle" if may_be_one else "python"
+    if kaggle_plays_this_game and last and not _PYTHON_WORDS.search(text):
+        return "kaggle"
+    return "python"
 
 
 def _definitions(text: str) -> dict[str | None, ast.stmt]:
@@ -56,8 +67,10 @@ def _definitions(text: str) -> dict[str | None, ast.stmt]:
     return {node.name: node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
 
 
-def _chooses(node: ast.ClassDef) -> bool:
-    return any(isinstance(item, ast.FunctionDef) and item.name == "choose" for item in node.body)
+def _chooses(node: ast.stmt) -> bool:
+    """Is it a class with a `choose` method?"""
+    members = node.body if isinstance(node, ast.ClassDef) else []
+    return any(isinstance(item, ast.FunctionDef) and item.name == "choose" for item in members)
 
 
 def _takes(function: ast.FunctionDef, pattern: str) -> bool:

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 
-LAST_WORDS = "\0arena: "
+EXIT_REPORT = "\0arena: "
 """Put before the guard's one line on stderr, which says how the program ended."""
 
 _POLL_SECONDS = 0.25
@@ -20,7 +20,7 @@ _SWEEPS = 50
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
 
 
-def kill_family(guard: int) -> None:
+def kill_process_tree(guard: int) -> None:
     """Kill every descendant of a guard, and then the guard."""
     import psutil
 
@@ -41,7 +41,7 @@ def kill_family(guard: int) -> None:
             os.killpg(guard, signal.SIGKILL)
 
 
-def pause_family(guard: int, paused: bool) -> None:
+def pause_process_tree(guard: int, paused: bool) -> None:
     """Stop or continue the guard's program. The guard itself must go on watching."""
     if sys.platform != "win32":
         with contextlib.suppress(OSError):
@@ -93,7 +93,7 @@ if __name__ == "__main__":
     _psutil_folder, _owner, *_command = sys.argv[1:]
     sys.path.append(_psutil_folder)
     try:
-        _verdict = _guard(int(_owner), _command)
-        os.write(2, f"{LAST_WORDS}{_verdict}\n".encode(errors="replace"))
+        _report = _guard(int(_owner), _command)
+        os.write(2, f"{EXIT_REPORT}{_report}\n".encode(errors="replace"))
     finally:
-        kill_family(os.getpid())
+        kill_process_tree(os.getpid())

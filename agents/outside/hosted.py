@@ -8,16 +8,16 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
-from arena.agent import Fault, Setting
+from arena.agent import Fault, OptionContext
 from arena.agent.base import Observed
-from arena.agent.options import setting_of
+from arena.agent.options import context_of
 from arena.games import Game, Position
-from arena.text import split_reference
+from arena.text import ARCHIVE_SUFFIXES, split_reference
 
-from ..datafiles import name_of
-from ..userfiles import with_siblings
+from ..userfiles import name_of, with_siblings
 from .base import Outside, OutsideOptions
 from .detection import kind_of
+from .host import kaggle
 from .host.interface import read_message
 from .program import Interrupted, Program
 
@@ -29,7 +29,6 @@ _START = (
 )
 _SECONDS_TO_TIDY_UP = 2.0
 _WARM_UP_SECONDS = 1.0  # what the agent is told that it has
-_ARCHIVES = (".tar.gz", ".tgz", ".tar", ".zip")
 _IF_IT_LOADS = (
     ". This was its first move: if it loads a model then, give the agent `load_once: true`, "
     "which does that before any clock runs"
@@ -42,10 +41,10 @@ def _located(reference: str, folder: Path) -> tuple[Path, str | None]:
 
 
 def _existing(reference: str, info: ValidationInfo) -> str:
-    file, name = _located(reference, setting_of(info).folder)
+    file, name = _located(reference, context_of(info).folder)
     if not file.is_file():
         raise ValueError(f"there is no file {file}")
-    if file.name.lower().endswith(_ARCHIVES):
+    if file.name.lower().endswith(ARCHIVE_SUFFIXES):
         raise ValueError(
             f"{file.name} is an archive: unpack it into a folder of its own (tar -xf does), "
             "and give the main.py in it"
@@ -85,10 +84,11 @@ class Hosted(Outside[OptionsT]):
         self._has_moved = False  # in this game
 
     @classmethod
-    def adopt(cls, source: object, setting: Setting) -> dict[str, Any] | None:
+    def adopt(cls, source: object, context: OptionContext) -> dict[str, Any] | None:
         if not isinstance(source, str):
             return None
-        kind = kind_of(*_located(source, setting.folder), setting.game)
+        file, name = _located(source, context.folder)
+        kind = kind_of(file, name, kaggle_plays_this_game=context.game.name == kaggle.GAME)
         return {"file": source} if kind == cls.kind else None
 
     @property

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import psutil
 
 _POLL_SECONDS = 0.02
-_CENSUS_SECONDS = 0.5  # listing descendants is dear, so it is done less often than weighing them
+_LISTING_SECONDS = 0.5  # listing descendants is dear, so it is done less often than measuring them
 
 
 class MemoryWatch:
@@ -26,14 +26,14 @@ class MemoryWatch:
         self.active.set()
 
     def _watch(self) -> None:
-        family: list[psutil.Process] = []
+        descendants: list[psutil.Process] = []
         counted = 0.0
         with contextlib.suppress(psutil.NoSuchProcess):
             root = psutil.Process(self._root)
             while self.active.wait() and not self._ended:
-                if not family or time.monotonic() - counted > _CENSUS_SECONDS:
-                    family, counted = root.children(recursive=True), time.monotonic()
-                if sum(map(_resident_bytes, family)) > self._limit:
+                if not descendants or time.monotonic() - counted > _LISTING_SECONDS:
+                    descendants, counted = root.children(recursive=True), time.monotonic()
+                if sum(map(_resident_bytes, descendants)) > self._limit:
                     self._exceeded()
                     return
                 time.sleep(_POLL_SECONDS)

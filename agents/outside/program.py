@@ -106,7 +106,7 @@ class Program:
         if self._memory:
             self._memory.active.clear()
         if not self._pause:
-            pause = functools.partial(guard.pause_family, self._guard.pid, True)
+            pause = functools.partial(guard.pause_process_tree, self._guard.pid, True)
             self._pause = Alarm(_SECONDS_TO_SETTLE, pause)
 
     def wake(self) -> None:
@@ -115,7 +115,7 @@ class Program:
         if self._pause:
             self._pause.cancel()
             self._pause = None
-            guard.pause_family(self._guard.pid, False)
+            guard.pause_process_tree(self._guard.pid, False)
 
     def receive(self, seconds: float) -> bytes | None:
         """The next reply, or None if none comes in time. Raises `Fault` if none ever will."""
@@ -149,7 +149,7 @@ class Program:
         """Stop it, and describe the fault: its last output, and then the cause."""
         self._readers[0].join(patience)
         self.stop()
-        errors, _, ending = self._errors.decode(errors="replace").partition(guard.LAST_WORDS)
+        errors, _, ending = self._errors.decode(errors="replace").partition(guard.EXIT_REPORT)
         output = f"{self._chatter.decode(errors='replace')}{errors}".strip()
         if self._killed_for:
             kind, cause = self._killed_for.kind, self._killed_for.detail
@@ -170,7 +170,7 @@ class Program:
             with contextlib.suppress(OSError):
                 self._guard.stdin.close()
             self._readers[0].join(patience)
-        guard.kill_family(self._guard.pid)
+        guard.kill_process_tree(self._guard.pid)
         self._guard.wait()
         with contextlib.suppress(OSError):
             self._guard.stdin.close()
@@ -187,7 +187,7 @@ class Program:
     def _kill_for(self, fault: Fault) -> None:
         """From another thread. Whoever waits for the program finds it gone, and is told why."""
         self._killed_for = fault
-        guard.kill_family(self._guard.pid)
+        guard.kill_process_tree(self._guard.pid)
 
     def _in_background(self, read: Callable[[], None]) -> None:
         self._readers.append(threading.Thread(target=read, daemon=True))

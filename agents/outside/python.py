@@ -7,13 +7,12 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, ValidationInfo, model_validator
 
-from arena.agent import Setting
+from arena.agent import OptionContext
 from arena.agent.base import Observed
-from arena.agent.options import setting_of
+from arena.agent.options import context_of
 from arena.text import split_reference
 
-from ..datafiles import name_of, named_in
-from ..userfiles import with_siblings
+from ..userfiles import name_of, named_in, with_siblings
 from . import objects
 from .hosted import Hosted, HostedOptions, Reference
 
@@ -41,7 +40,7 @@ class PythonOptions(HostedOptions):
         if not isinstance(module := values.get("module"), str) or "imports" in values:
             return values
         top = split_reference(module)[0].partition(".")[0]
-        spec = importlib.machinery.PathFinder.find_spec(top, [str(setting_of(info).folder)])
+        spec = importlib.machinery.PathFinder.find_spec(top, [str(context_of(info).folder)])
         if spec is None or spec.origin is None:
             spec = (top.isidentifier() and importlib.util.find_spec(top)) or spec
         if not (places := objects.places_of(spec)):
@@ -62,9 +61,9 @@ class Python(Hosted[PythonOptions]):
     kind = "python"
 
     @classmethod
-    def adopt(cls, source: object, setting: Setting) -> dict[str, Any] | None:
+    def adopt(cls, source: object, context: OptionContext) -> dict[str, Any] | None:
         if isinstance(source, str):
-            return super().adopt(source, setting)
+            return super().adopt(source, context)
         pickled, imports = objects.pack(source)
         return {"pickled": pickled, "imports": imports}
 

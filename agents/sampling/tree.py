@@ -21,7 +21,7 @@ NODE = np.dtype(
         ("visits", "i8"),
         ("half_points", "i8"),  # won by the side that moved into this node
         ("mean", "f4"),  # from 0 to 1
-        ("doubt", "f4"),  # 1 / sqrt(visits)
+        ("uncertainty", "f4"),  # 1 / sqrt(visits)
         ("parent", "i4"),
         ("first_child", "i4"),
         ("children", "i2"),
@@ -91,7 +91,7 @@ def _select(tree: Tree, index: int, exploration: float, luck: int) -> int:
     reach = np.float32(exploration * math.sqrt(math.log(node.visits)))
     best, highest = first, np.float32(-1)
     for child in range(first, first + node.children):
-        bound = tree[child].mean + reach * tree[child].doubt
+        bound = tree[child].mean + reach * tree[child].uncertainty
         best = child if bound > highest else best
         highest = bound if bound > highest else highest
     return best
@@ -105,7 +105,7 @@ def _back_up(tree: Tree, index: int, half_points: int) -> None:
         node.half_points += half_points
         share = np.float32(1) / np.float32(node.visits)
         node.mean = np.float32(node.half_points) * np.float32(0.5) * share
-        node.doubt = np.sqrt(share)
+        node.uncertainty = np.sqrt(share)
         if index == ROOT:
             return
         index, half_points = node.parent, 2 - half_points

@@ -1,18 +1,13 @@
 """The `solver` agent type."""
 
-from collections.abc import Callable
 from typing import Any
 
 from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
+from arena.agent.base import Outcome
 from arena.games import Game, Position
-from arena.games.connect4 import Connect4
 
-from .connect4.engine import Connect4Engine
-from .engine import Engine, Outcome, Proof
+from .engine import Proof, SolverOptions, exact_engine
 from .generic import GenericEngine
-from .options import SolverOptions
-
-_SPECIAL_ENGINES: dict[type, Callable[[Game, SolverOptions], Engine]] = {Connect4: Connect4Engine}
 
 
 class Solver(Agent[SolverOptions]):
@@ -22,7 +17,7 @@ class Solver(Agent[SolverOptions]):
 
     def __init__(self, game: Game, options: SolverOptions) -> None:
         super().__init__(game, options)
-        self._engine = _SPECIAL_ENGINES.get(type(game.start), GenericEngine)(game, options)
+        self._engine = (exact_engine(game) or GenericEngine)(game, options)
         self._interrupted = False
 
     @property
@@ -52,11 +47,8 @@ class Solver(Agent[SolverOptions]):
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         return Decision(*self._engine.choose(position, time_limit))
 
-    def outcome(self, position: Position) -> Outcome | None:
-        """The result of an unfinished position for the side to move, or None if unproven.
-
-        `arena accuracy` asks only this, which is quicker than finding a move and a distance.
-        """
+    def proven_outcome(self, position: Position) -> Outcome | None:
+        """Quicker than an analysis, which also finds a move and a distance."""
         return self._engine.outcome(position)
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:

@@ -1,10 +1,27 @@
-"""What the solver agent asks of whatever does the proving."""
+"""The solver's options, what it asks of whatever does the proving, and which that is."""
 
-from typing import Literal, NamedTuple, Protocol
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
-from arena.games import Position
+from pydantic import Field
 
-Outcome = Literal["win", "draw", "loss"]
+from arena.agent import Options
+from arena.agent.base import Outcome
+from arena.agent.options import Count
+from arena.games import Game, Position
+
+DEFAULT_NODES = 1_000_000
+
+
+class SolverOptions(Options):
+    nodes: Count | None = Field(
+        None,
+        description="Positions to search before calling a result unknown. Default: no limit in "
+        f"Connect Four, {DEFAULT_NODES:,} in other games",
+    )
+    book: bool = Field(
+        True, description="Use the Connect Four opening book, if installed. It changes only speed"
+    )
 
 
 class Proof(NamedTuple):
@@ -38,3 +55,16 @@ class Engine(Protocol):
     def interrupt(self) -> None: ...
 
     def warnings(self) -> list[str]: ...
+
+
+EngineType = Callable[[Game, SolverOptions], Engine]
+_exact_engines: dict[type, EngineType] = {}
+
+
+def register_engine(state: type, engine: EngineType) -> None:
+    """Make this the engine of every game whose states are of this class."""
+    _exact_engines[state] = engine
+
+
+def exact_engine(game: Game) -> EngineType | None:
+    return _exact_engines.get(type(game.start))

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from arena.agent import Setting
+from arena.agent import OptionContext
+from arena.agent.base import Outcome
 from arena.games import Game, Position
 
-from ..minimax import endgame
 from ..minimax.agent import Minimax
+from ..minimax.endgame import ENDGAMES
 from ..minimax.options import MinimaxOptions
-from .engine import Outcome, Proof
-from .options import DEFAULT_NODES, SolverOptions
+from .engine import DEFAULT_NODES, Proof, SolverOptions
 
 # Grading asks thousands of times, and ten times the budget reaches back only a few plies more.
 _GRADING_NODES = 50_000
@@ -23,9 +23,9 @@ def _minimax(game: Game, nodes: int) -> Minimax:
         "table": "always",
         "killers": True,
         "history": True,
-        "endgame": game in endgame.GAMES,
+        "endgame": game in ENDGAMES,
     }
-    return Minimax(game, MinimaxOptions.read(options, Setting(game, Path())))
+    return Minimax(game, MinimaxOptions.read(options, OptionContext(game, Path())))
 
 
 class GenericEngine:

@@ -8,20 +8,22 @@ from pathlib import Path
 import pandas as pd
 
 from .. import report
+from ..config.load import Config, experiment_of, read_document
 from ..errors import ArenaError, InputError
-from ..experiment.load import Config, experiment_of, read_document
-from ..experiment.model import Experiment
+from ..experiment import Experiment
 from ..games import find_game
 from ..report.names import ACCURACY, GRADED_GAMES, GRADED_POSITIONS
 from ..report.ownership import writing_in
 from ..results import Results, load
-from ..running.pool import LocalPool
+from ..stats.accuracy import by_agent, differences, move_table
 from ..store import FILE_NAME
 from ..text import plural
-from . import files, played, tally
-from .judge import Court, solver_of
-from .puzzles import find_puzzles
-from .quiz import able_agents, check_agents, quiz
+from ..workers.pool import LocalPool
+from .answers import able_agents, check_agents, grade_answers
+from .games import grade_games, sample, turning_points, without_repeats
+from .judge import JudgeOptions, solver_of
+from .output import write_page_data, write_positions, write_table
+from .positions import find_positions
 
 log = logging.getLogger(__name__)
 
@@ -78,15 +80,15 @@ def _grade_run(
             raise InputError(f"{folder} holds no game yet: finish the run first")
         if find_game(experiment.game).version != experiment.game_version:
             raise InputError(f"the rules have changed since {folder} was played: run it again")
-        distinct = played.without_repeats(experiment, stored)
-        chosen = played.sample(distinct, size, seed)
-        graded = played.grade_games(chosen, _court(experiment, nodes), pool, progress)
-        marks = tally.mark_table(mark for game in graded for mark in game.marks())
+        distinct = without_repeats(experiment, stored)
+        chosen = sample(distinct, size, seed)
+        graded = grade_games(chosen, _judge_options(experiment, nodes), pool, progress)
+        grades = move_table(move for game in graded for move in game.moves())
         agents = [spec.name for spec in experiment.entrants if spec.status == "ok"]
-        table = tally.by_agent(marks, agents)
+        table = by_agent(grades, agents)
         table.attrs["method"] = _describe_sample(len(chosen), len(distinct), len(stored))
-        files.write_table(own, table, marks, experiment)
-        files.write_page_data(own, table, stored, played.turning_points(graded, stored))
+        write_table(own, table, grades, experiment)
+        write_page_data(own, table, stored, turning_points(graded, stored))
         report.write(results)
     return table
 
@@ -114,31 +116,31 @@ def _grade_config(
         raise InputError(f"{folder} holds a run, with accuracy files of its own: use another --out")
     check_agents(experiment)
     with writing_in(folder, [*ACCURACY, GRADED_POSITIONS]) as own:
-        puzzles = find_puzzles(_court(experiment, nodes), count, seed, pool, progress)
-        if not puzzles:
+        solved = find_positions(_judge_options(experiment, nodes), count, seed, pool, progress)
+        if not solved:
             raise ArenaError("no position that allows a mistake could be solved: raise --nodes")
-        if len(puzzles) < count:
-            log.warning("only %d of the %d positions could be found", len(puzzles), count)
-        agents = able_agents(experiment, puzzles)
+        if len(solved) < count:
+            log.warning("only %d of the %d positions could be found", len(solved), count)
+        agents = able_agents(experiment, solved)
         names = [spec.name for spec in agents]
         baseline = experiment.anchor if experiment.anchor in names else names[0]
-        marks = tally.mark_table(quiz(agents, puzzles, experiment.limits, pool, progress))
-        table = tally.by_agent(marks, names).join(tally.differences(marks, names, baseline))
+        grades = move_table(grade_answers(agents, solved, experiment.limits, pool, progress))
+        table = by_agent(grades, names).join(differences(grades, names, baseline))
         table.attrs["method"] = (
-            f"Graded against perfect play: the same {plural(len(puzzles), 'solved position')} for "
-            f"every agent, from random games, after {marks['ply'].min() - 1} to "
-            f"{marks['ply'].max() - 1} plies."
+            f"Graded against perfect play: the same {plural(len(solved), 'solved position')} for "
+            f"every agent, from random games, after {grades['ply'].min() - 1} to "
+            f"{grades['ply'].max() - 1} plies."
         ) + f" Differences are from {baseline}." * (len(names) > 1)
-        files.write_table(own, table, marks, experiment)
-        files.write_positions(own, puzzles, marks)
+        write_table(own, table, grades, experiment)
+        write_positions(own, solved, grades)
     return table
 
 
-def _court(experiment: Experiment, nodes: int | None) -> Court:
+def _judge_options(experiment: Experiment, nodes: int | None) -> JudgeOptions:
     """Compile the solver here, once, and not in every worker."""
-    for warning in solver_of(Court(experiment.game, None)).warnings():
+    for warning in solver_of(JudgeOptions(experiment.game, None)).warnings():
         log.warning("%s", warning)
-    return Court(experiment.game, nodes)
+    return JudgeOptions(experiment.game, nodes)
 
 
 def _run_folder(source: Config | Results) -> Path | None:

@@ -1,26 +1,17 @@
 """The result of every move in a position, proven by the `solver` agent type."""
 
 import functools
-from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple
 
-from ..agent import Agent, Setting, agent_type
+from ..agent import Agent
+from ..config.roster import one_agent
 from ..games import Position, State, find_game
+from ..stats.accuracy import DRAW, LOSS, WIN, MoveResults
 
-# Results for the side that moves, in order of merit.
-LOSS, DRAW, WIN = -1, 0, 1
-RESULT_NAMES = {WIN: "win", DRAW: "draw", LOSS: "loss"}
 _AFTER_THE_OPPONENTS = {"win": LOSS, "draw": DRAW, "loss": WIN}
 
-MoveResults = dict[int, int]
-"""The result that each legal move keeps under perfect play."""
 
-
-class _Prover(Protocol):
-    def outcome(self, position: Position) -> Literal["win", "draw", "loss"] | None: ...
-
-
-class Court(NamedTuple):
+class JudgeOptions(NamedTuple):
     """All that a worker needs to set up a judge."""
 
     game: str
@@ -28,9 +19,9 @@ class Court(NamedTuple):
 
 
 @functools.lru_cache(maxsize=1)
-def solver_of(court: Court) -> Agent[Any]:
-    game, kind = find_game(court.game), agent_type("solver")
-    solver = kind(game, kind.options_model.read({"nodes": court.nodes}, Setting(game, Path())))
+def solver_of(options: JudgeOptions) -> Agent[Any]:
+    game = find_game(options.game)
+    solver = one_agent({"type": "solver", "nodes": options.nodes}, game).build(game)
     solver.prepare()
     return solver
 
@@ -38,10 +29,9 @@ def solver_of(court: Court) -> Agent[Any]:
 class Judge:
     """A new judge remembers nothing, so what it can prove does not depend on the worker."""
 
-    def __init__(self, court: Court) -> None:
-        solver = solver_of(court)
-        solver.start(seed=0, seat=1)
-        self._prover = cast(_Prover, solver)
+    def __init__(self, options: JudgeOptions) -> None:
+        self._solver = solver_of(options)
+        self._solver.start(seed=0, seat=1)
         self._known: dict[State, int | None] = {}
 
     def results(self, position: Position) -> MoveResults | None:
@@ -62,15 +52,6 @@ class Judge:
         if position.is_over:
             return WIN if position.winner else DRAW
         if position.state not in self._known:
-            outcome = self._prover.outcome(position)
+            outcome = self._solver.proven_outcome(position)
             self._known[position.state] = _AFTER_THE_OPPONENTS[outcome] if outcome else None
         return self._known[position.state]
-
-
-def best_moves(results: MoveResults) -> list[int]:
-    best = max(results.values())
-    return [move for move, result in results.items() if result == best]
-
-
-def allows_mistake(results: MoveResults) -> bool:
-    return len(set(results.values())) > 1

@@ -11,26 +11,28 @@ from matplotlib.ticker import PercentFormatter
 from ..report.escape import for_plot
 from ..report.plots.parts import footnote, inches
 from ..report.style import COLOURS, MARKERS, MUTED, new_figure, styled
-from .tally import accuracy
+from ..stats.accuracy import accuracy
 
 _MOST_STAGES = 9
 _SPREAD = 0.07  # between agents' dots at one stage, so that their intervals do not overlap
 
 
 @styled
-def accuracy_by_move(marks: pd.DataFrame, labels: Mapping[str, str]) -> Figure:
+def accuracy_by_move(grades: pd.DataFrame, labels: Mapping[str, str]) -> Figure:
     """Each agent's accuracy in each stage of the game, and what share of the stage was graded."""
-    plies = np.arange(marks["ply"].min(), marks["ply"].max() + 1) if len(marks) else np.ones(1, int)
+    plies = (
+        np.arange(grades["ply"].min(), grades["ply"].max() + 1) if len(grades) else np.ones(1, int)
+    )
     # A stage of an even length holds both seats' moves.
     length = 2 * math.ceil(len(plies) / (2 * _MOST_STAGES))
-    marks = marks.assign(stage=(marks["ply"] - plies[0]) // length)
-    decisions = marks[marks["decision"]]
+    grades = grades.assign(stage=(grades["ply"] - plies[0]) // length)
+    decisions = grades[grades["decision"]]
     counts = decisions["agent"].value_counts()
     agents = [agent for agent in labels if agent in counts]
     busiest = sorted(agents, key=lambda agent: -counts[agent])[: len(COLOURS)]
     shown = [agent for agent in agents if agent in busiest]
     names = [for_plot(labels[agent]) for agent in shown]
-    graded = marks["before"].notna().groupby(marks["stage"]).mean()
+    graded = grades["before"].notna().groupby(grades["stage"]).mean()
     has_gaps = bool((graded < 1).any())
 
     figure = new_figure(7 + inches(names), 3.9 + has_gaps, "Accuracy by move")

@@ -1,8 +1,10 @@
 """What an agent type is. The types themselves are plug-ins: ours are in `arena_agents`."""
 
 from .base import WIN_SCORE, Agent, Analysis, Decision, Fault, Randomness
-from .options import Options, Setting
+from .options import OptionContext, Options
 from .registry import agent_type, agent_type_names
+
+Setting = OptionContext  # its name in release 0.1, for plug-ins that import it
 
 __all__ = [
     "WIN_SCORE",
@@ -10,6 +12,7 @@ __all__ = [
     "Analysis",
     "Decision",
     "Fault",
+    "OptionContext",
     "Options",
     "Randomness",
     "Setting",

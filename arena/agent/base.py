@@ -7,9 +7,10 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from ..games import Game, Position
 from ..native import rng
-from .options import Options, Setting
+from .options import OptionContext, Options
 
 Randomness = Literal["none", "seeded", "unknown"]
+Outcome = Literal["win", "draw", "loss"]
 FaultKind = Literal["illegal_move", "timeout", "crash"]
 OptionsT = TypeVar("OptionsT", bound=Options)
 
@@ -32,7 +33,7 @@ class Analysis:
     move: str | None = None
     score: float | None = None
     static: float | None = None
-    result: Literal["win", "draw", "loss"] | None = None
+    result: Outcome | None = None
     plies: int | None = None
     depth: int | None = None
     nodes: int | None = None
@@ -93,7 +94,7 @@ class Agent(ABC, Generic[OptionsT]):
         self._stream = 0
 
     @classmethod
-    def adopt(cls, source: object, setting: Setting) -> dict[str, Any] | None:
+    def adopt(cls, source: object, context: OptionContext) -> dict[str, Any] | None:
         """The options with which this type plays an agent that was given without a type.
 
         `source` is the text of its `file` key, or a function or class given to `arena.run`.
@@ -169,6 +170,10 @@ class Agent(ABC, Generic[OptionsT]):
             depth=int(decision.depth) or None,
             nodes=int(decision.nodes) or None,
         )
+
+    def proven_outcome(self, position: Position) -> Outcome | None:
+        """The result of an unfinished position for the side to move, if it can prove it."""
+        return self.analyse(position, False).result
 
     @property
     def is_plug_in(self) -> bool:

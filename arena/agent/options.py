@@ -26,7 +26,7 @@ _LONGEST_SECONDS = 1e6
 
 
 @dataclass(frozen=True)
-class Setting:
+class OptionContext:
     """What options are checked against. Validators find it in `info.context`."""
 
     game: Game
@@ -39,8 +39,8 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @classmethod
-    def read(cls, values: dict[str, Any], setting: Setting) -> Self:
-        return cls.model_validate(values, context=setting)
+    def read(cls, values: dict[str, Any], context: OptionContext) -> Self:
+        return cls.model_validate(values, context=context)
 
     @classmethod
     def heuristics(cls, game: Game) -> dict[str, str]:
@@ -74,8 +74,8 @@ def _choices(annotation: Any) -> Iterator[Any]:
             yield from _choices(argument)
 
 
-def setting_of(info: ValidationInfo) -> Setting:
-    assert isinstance(info.context, Setting)
+def context_of(info: ValidationInfo) -> OptionContext:
+    assert isinstance(info.context, OptionContext)
     return info.context
 
 
@@ -127,7 +127,7 @@ def _seconds(value: Any) -> float:
 
 
 def _game_move(value: Any, info: ValidationInfo) -> str:
-    game = setting_of(info).game
+    game = context_of(info).game
     index = game.index_of(value)
     if index is None:
         raise ValueError(
@@ -174,7 +174,7 @@ def _permutation(listed: list[str], game: Game) -> tuple[str, ...]:
 
 
 def _existing_file(path: Path, info: ValidationInfo) -> Path:
-    file = (setting_of(info).folder / path.expanduser()).resolve()
+    file = (context_of(info).folder / path.expanduser()).resolve()
     if not file.is_file():
         raise ValueError(f"there is no file {file}")
     return file

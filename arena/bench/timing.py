@@ -8,19 +8,20 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from ..agent import Agent, Decision
-from ..experiment.load import load_experiment
-from ..experiment.model import Limits
-from ..experiment.openings import random_openings
-from ..experiment.roster import one_agent
+from ..analysis import interruptibly
+from ..config.load import load_experiment
+from ..config.roster import one_agent
+from ..experiment import Limits
 from ..games import Game, Position
-from ..running.batch import Batch, play_batch, prepared
+from ..openings import random_openings
+from ..running.agent_checks import check_agents
 from ..running.dispatch import play_schedule
 from ..running.identity import Identities
-from ..running.pool import LocalPool
-from ..running.schedule import Redo, Schedule
-from ..running.thinking import interruptibly
-from ..running.vetting import vetted
+from ..running.pairing_queue import Redo
+from ..running.schedule import Schedule
 from ..store import open_store
+from ..workers.batch import Batch, play_batch, prepared
+from ..workers.pool import LocalPool
 
 _MIDDLE_GAMES = 4
 
@@ -81,7 +82,7 @@ def games_per_second(config: dict[str, Any], jobs: int) -> float:
         open_store(Path(folder), create=True) as store,
         LocalPool(jobs) as pool,
     ):
-        experiment = vetted(load_experiment(config))
+        experiment = check_agents(load_experiment(config))
         pairing = experiment.pairings[0]
         warm_up = Batch(experiment.game, pairing, experiment.limits, [(0, "", False)])
         # Each idle worker takes one of these, and is busy starting until all are taken.

@@ -39,7 +39,7 @@ def accuracy(
     config, ask all of its agents about the same solved positions, without any opponent.
     """
     from ..accuracy import grade
-    from ..accuracy.summary import summary
+    from ..accuracy.output import summary
 
     table = grade(
         source,

@@ -39,12 +39,11 @@ def analyse(
     seed: Annotated[int, Option(min=0, max=2**53, metavar="N", help="For random agents.")] = 0,
 ) -> None:
     """Show what an agent makes of a position."""
-    from ..experiment.openings import read_positions
-    from ..experiment.roster import one_agent
-    from ..experiment.shipped import default_agent
+    from ..analysis import analyse_position, explained, ready_agent
+    from ..config.roster import one_agent
+    from ..config.shipped import default_agent
     from ..games import Position, find_game
-    from ..running import thinking
-    from ..running.explaining import explained
+    from ..openings import read_positions
 
     rules = find_game(game)
     if moves and positions:
@@ -54,9 +53,9 @@ def analyse(
     else:
         asked = [Position.parse(rules, " ".join(moves or ()))]
     spec = one_agent(agent or default_agent(rules.name), rules)
-    with thinking.ready_agent(spec, min(asked, key=lambda p: len(p.history))) as ready:
+    with ready_agent(spec, min(asked, key=lambda p: len(p.history))) as ready:
         for number, position in enumerate(asked):
-            analysis = thinking.analyse(ready, position, all_moves=all_moves, seed=seed)
+            analysis = analyse_position(ready, position, all_moves=all_moves, seed=seed)
             if as_json:
                 print(json.dumps(dataclasses.asdict(analysis)), flush=True)
             else:

@@ -28,7 +28,7 @@ def list_(
 @commands.command()
 def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("experiment.yaml")) -> None:
     """Write a commented config to start from."""
-    from ..experiment.shipped import starter_config
+    from ..config.shipped import starter_config
 
     if file.is_dir():
         file /= "experiment.yaml"

@@ -1,4 +1,4 @@
-"""`arena play` and `arena replay`."""
+"""`arena play`, `arena replay` and `arena connect`: single games, outside any run."""
 
 from pathlib import Path
 from typing import Annotated
@@ -51,7 +51,7 @@ def play(
     """
     from ..games import Position, find_game
     from ..play import launch
-    from ..play.lineup import Openings, read_sides
+    from ..play.players import Openings, read_sides
 
     rules = find_game(game)
     openings = Openings(Position.parse(rules, " ".join(position or ())), opening_plies)
@@ -88,9 +88,25 @@ def replay(
     For a game that OurAgent lost: arena replay DIR --agent OurAgent --result loss
     """
     from ..play import launch
-    from ..play.picking import Wanted
+    from ..play.selection import Wanted
 
     wanted = Wanted(
         agent=agent, opponent=opponent, seed=seed, result=result, ending=ending, id=game_id
     )
     launch.replay(folder, wanted, number=number, listed=listed, gui=gui, gif=gif, delay=delay)
+
+
+@commands.command()
+def connect(
+    agent: Annotated[str, Option("--agent", metavar="AGENT", help=AGENT_HELP)],
+    port: Annotated[
+        int, Option("--port", "-p", metavar="PORT", min=1, max=65535, help="The server's port.")
+    ] = 31415,
+    host: Annotated[str, Option("--host", metavar="HOST", help="Its machine.")] = "127.0.0.1",
+    seed: Annotated[int, Option(metavar="N", min=0, max=2**53, help="The first game's seed.")] = 0,
+) -> None:
+    """Play an agent as a client of a UNSW nine-board server."""
+    from ..protocols.unsw_client import connect
+
+    for result in connect(agent, host, port, seed):
+        print(result, flush=True)

@@ -1,5 +1,6 @@
-"""`arena run` and `arena match`."""
+"""`arena run`, `arena match` and `arena report`."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,8 +11,8 @@ from typer import Argument, Option
 from .common import AGENT_HELP, Config, Game, Jobs, Out, Scheduler, Sets
 
 if TYPE_CHECKING:
-    from ..experiment.model import Experiment
-    from ..running.run import How
+    from ..experiment import Experiment
+    from ..running.run import RunOptions
 
 commands = typer.Typer()
 
@@ -43,10 +44,10 @@ def run(
 
     Only the games that the run folder lacks are played, so the same command resumes a run.
     """
-    from ..experiment.load import load_experiment
+    from ..config.load import load_experiment
 
-    how = _how(jobs, scheduler, redo, redo_faults, skip_broken)
-    _carry_out(load_experiment(config, sets or ()), out, how, dry_run)
+    options = _how(jobs, scheduler, redo, redo_faults, skip_broken)
+    _carry_out(load_experiment(config, sets or ()), out, options, dry_run)
 
 
 @commands.command()
@@ -73,7 +74,7 @@ def match(
     scheduler: Scheduler = None,
 ) -> None:
     """Play two agents against each other, without a config."""
-    from ..experiment.match import match_experiment
+    from ..config.match import match_experiment
 
     settings: dict[str, Any] = {
         "seeds": seeds or (_SPRT_SEEDS if sprt else None),
@@ -82,35 +83,64 @@ def match(
         "sprt": sprt and {"elo0": 0, "elo1": 20},
     }
     given = {key: value for key, value in settings.items() if value}
-    how = _how(jobs, scheduler, redo, redo_faults, skip_broken)
-    _carry_out(match_experiment(game, (agent, opponent), given, sets or ()), out, how, dry_run)
+    options = _how(jobs, scheduler, redo, redo_faults, skip_broken)
+    _carry_out(match_experiment(game, (agent, opponent), given, sets or ()), out, options, dry_run)
 
 
 def _how(
     jobs: int | None, scheduler: str | None, redo: list[str] | None, faults: bool, skip: bool
-) -> "How":
-    from ..running.run import How
+) -> "RunOptions":
+    from ..running.run import RunOptions
 
-    return How(
+    return RunOptions(
         jobs=jobs, scheduler=scheduler, redo=redo or (), redo_faults=faults, skip_broken=skip
     )
 
 
-def _carry_out(experiment: "Experiment", out: Path | None, how: "How", dry_run: bool) -> None:
+def _carry_out(
+    experiment: "Experiment", out: Path | None, options: "RunOptions", dry_run: bool
+) -> None:
     from ..api import run_experiment, run_folder
-    from ..running.preview import describe_run
+    from ..running.dry_run import describe_run
 
     folder = run_folder(experiment, out)
     if dry_run:
-        print(describe_run(experiment, folder, how))
+        print(describe_run(experiment, folder, options))
         return
     try:
-        results = run_experiment(experiment, folder, how)
+        results = run_experiment(experiment, folder, options)
     except KeyboardInterrupt:
-        again = ", but starts its --redo afresh" if how.redo else ""
+        again = ", but starts its --redo afresh" if options.redo else ""
         message = f"Interrupted. The same command goes on from the games in {folder}{again}."
         print(message, file=sys.stderr)
         raise
     from ..report import summary
 
+    print(summary(results))
+
+
+@commands.command()
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
+    tables: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FORMAT", help="Also write tables/ as markdown, csv or latex."),
+    ] = None,
+    plots: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FORMAT", help="Write the plots as png (always), svg or pdf."),
+    ] = None,
+) -> None:
+    """Rebuild a run folder's tables, plots and page from its stored games."""
+    from ..report import summary, write
+    from ..results import load
+    from ..store import locked, open_store
+
+    with open_store(folder):  # before locking, which would create a mistyped folder
+        pass
+    with locked(folder):
+        results = load(folder)
+        write(results, tables or (), plots or ())
+    for warning in results.warnings:
+        logging.getLogger(__name__).warning(warning)
     print(summary(results))

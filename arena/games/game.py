@@ -68,6 +68,8 @@ class Game:
     block: int = 0
     row_labels: tuple[str, ...] = ()
     column_labels: tuple[str, ...] = ()
+    how_lost: str = ""
+    why_illegal: str = "is not legal here"
 
     def __post_init__(self) -> None:
         if not 0 < len(self.moves) <= MAX_MOVES:

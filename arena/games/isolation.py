@@ -87,4 +87,6 @@ ISOLATION = Game(
     pieces="tokens",
     row_labels=tuple(str(rank) for rank in range(SIDE, 0, -1)),
     column_labels=tuple(FILES),
+    how_lost="cannot move",
+    why_illegal="is out of reach",
 )

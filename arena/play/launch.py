@@ -9,19 +9,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from ..config.settings import LARGEST_SEED
 from ..errors import InputError
-from ..experiment.settings import LARGEST_SEED
 from ..games import find_game
 from ..text import plural
-from . import terminal
-from .console import Console
-from .controls import PlayControls, ReplayControls
-from .lineup import Openings, Side, read_starter, ready_players
+from .gui.controls import PlayControls, ReplayControls
+from .players import Openings, Side, read_starter, ready_players
 from .replay import Replay
 from .session import Session
+from .terminal import loop
+from .terminal.console import Console
 
 if TYPE_CHECKING:
-    from .picking import Wanted
+    from .selection import Wanted
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def play(
     starter = None if first is None else read_starter(first, sides)
     with contextlib.ExitStack() as stack:
         if gui:
-            from . import window
+            from .gui import window
 
             stack.enter_context(window.display())  # before the wait for the agents
         players = stack.enter_context(ready_players(sides, opening, analysts=verbose))
@@ -61,13 +61,13 @@ def play(
             with contextlib.closing(PlayControls(session, console, pause)) as controls:
                 window.Window(controls).run()
         else:
-            terminal.play(session, console, pause)
+            loop.play(session, console, pause)
 
 
 def _unnamed_starter(sides: Sequence[Side], console: Console, gui: bool) -> int | None:
     if sides.count(None) != 1:
         return 0
-    return sides.index(None) if gui else terminal.ask_starter(console, sides)
+    return sides.index(None) if gui else loop.ask_starter(console, sides)
 
 
 def replay(
@@ -81,7 +81,7 @@ def replay(
     delay: float | None,
 ) -> None:
     from ..results import load  # pandas is slow, and `play` does without it
-    from .picking import listing, matching
+    from .selection import listing, matching
 
     if listed + gui + (gif is not None) > 1:
         raise InputError("choose one of --list, --gui and --gif")
@@ -102,19 +102,19 @@ def replay(
 
 def _show(game: Replay, gui: bool, gif: Path | None, pause: float) -> None:
     if gif:
-        from .gif import save_gif
+        from .gui.gif import save_gif
 
         save_gif(game, gif.expanduser(), pause)
         print(f"Wrote {gif}")
     elif gui:
-        from . import window
+        from .gui import window
 
         with window.display():
             window.Window(ReplayControls(game, pause)).run()
     else:
         typed = _typed()
         stepping = typed.isatty() and sys.stdout.isatty()
-        terminal.replay(game, Console(typed, sys.stdout, sys.stdout), stepping=stepping)
+        loop.replay(game, Console(typed, sys.stdout, sys.stdout), stepping=stepping)
 
 
 def _pause(delay: float | None, *, seen: bool) -> float:

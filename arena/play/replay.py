@@ -6,7 +6,6 @@ from typing import Any
 
 from ..games import Game, Position
 from . import wording
-from .scene import Scene
 
 
 class Replay:
@@ -30,11 +29,6 @@ class Replay:
         if any(fault["ply"] == ply for fault in self._faults):
             return f"{count}: {move}, at random after a fault"
         return f"{count}: {self.names[(ply - 1) % 2]} plays {move}"
-
-    def scene(self, ply: int) -> Scene:
-        over = ply == self.end
-        status = self.outcome if over else self.caption(ply)
-        return Scene(self.positions[ply], self.names, status, over)
 
     def faults_at(self, ply: int) -> list[str]:
         """What went wrong when an agent was asked to move in this position."""

@@ -3,14 +3,14 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from time import perf_counter
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ..agent import Agent, Analysis, Decision, Fault
+from ..analysis import analyse_position, interruptibly
 from ..games import Position
-from ..running import thinking
+from ..referee import Seat
 from . import wording
-from .lineup import Openings, Player, enlist, strongest
+from .players import Openings, Player, prepare_agent, strongest
 
 Answer = TypeVar("Answer")
 
@@ -42,7 +42,7 @@ class Session(contextlib.ExitStack):
     def _return_to(self, position: Position) -> None:
         self.position = position
         self.fault: Fault | None = None
-        self._started: list[Agent[Any]] = []
+        self._started: dict[Agent[Any], Seat] = {}
 
     def new_game(self, *, swap: bool = False) -> None:
         """Start over under the next seed or, with the sides swapped, under the same one."""
@@ -99,22 +99,19 @@ class Session(contextlib.ExitStack):
         """For the agent whose turn it is."""
         agent, position, seed = self.mover.agent, self.position, self.seed
         assert agent is not None
-        if fresh := agent not in self._started:
-            self._started.append(agent)
+        is_new = agent not in self._started
+        seat = self._started.setdefault(agent, Seat(agent, None))
 
         def choose() -> Reply | Fault:
+            before = seat.seconds
             try:
-                if fresh:
-                    agent.start(seed, position.to_move)
-                started = perf_counter()
-                decision = agent.choose(position, None)
+                if is_new:
+                    seat.start(seed, position.to_move)
+                return Reply(seat.choose(position), seat.seconds - before)
             except Fault as fault:
                 return fault
-            if decision.move not in position.legal:
-                return Fault("illegal_move", f"move number {decision.move!r} is not legal here")
-            return Reply(decision, perf_counter() - started)
 
-        return Question(agent, lambda: thinking.interruptibly(agent, choose))
+        return Question(agent, lambda: interruptibly(agent, choose))
 
     def every_score(self) -> Question[Analysis] | None:
         """For the agent whose turn it is, if it scores moves and they are wanted."""
@@ -127,10 +124,10 @@ class Session(contextlib.ExitStack):
     @cached_property
     def adviser(self) -> Agent[Any]:
         """Hints come from the strongest agent, however weak the opponent is."""
-        return enlist(strongest(self.opening.game), self.opening, self)
+        return prepare_agent(strongest(self.opening.game), self.opening, self)
 
     def _analysis(self, agent: Agent[Any], *, all_moves: bool) -> Question[Analysis]:
         position, seed = self.position, self.seed
         return Question(
-            agent, lambda: thinking.analyse(agent, position, all_moves=all_moves, seed=seed)
+            agent, lambda: analyse_position(agent, position, all_moves=all_moves, seed=seed)
         )

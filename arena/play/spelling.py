@@ -58,4 +58,4 @@ def _why_not(position: Position, move: int) -> str:
     contents = [board[square] for square in game.squares() if game.move_at(*square) == move]
     if contents and all(contents):
         return "is taken" if len(contents) == 1 else "is full"
-    return "is out of reach" if game.pieces == "tokens" else "is not legal here"
+    return game.why_illegal

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ..agent import Analysis, Decision
+from ..analysis import score_in_words
 from ..games import Position
-from ..running.explaining import score_in_words
 from ..text import plural
 
 YOU = "You"
@@ -23,8 +23,8 @@ def outcome(position: Position, names: Sequence[str], ending: str = "normal") ->
         return f"{does(waiter, 'win')}: {does(mover, 'forfeit')} by {_FAULTS[ending]}"
     if position.winner is None:
         return "Draw"
-    if position.game.pieces == "tokens":
-        return f"{does(waiter, 'win')}: {'you' if mover == YOU else mover} cannot move"
+    if how_lost := position.game.how_lost:
+        return f"{does(waiter, 'win')}: {'you' if mover == YOU else mover} {how_lost}"
     return does(waiter, "win")
 
 

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ..agent import Agent, Fault
+from ..analysis import interruptibly, ready_agent
+from ..config.roster import one_agent
 from ..errors import ArenaError, InputError
-from ..experiment.roster import one_agent
 from ..games import Position, find_game
 from ..native import rng
-from ..running.thinking import interruptibly, ready_agent
+from ..referee import Seat
 from . import unsw
 
 log = logging.getLogger(__name__)
@@ -51,7 +52,8 @@ def play(
             return
         if message.name == "start":
             position, seat = Position.parse(agent.game), 1 + unsw.SIDES.index(message.arguments[0])
-            agent.start(seed + games, seat)
+            player = Seat(agent, None)
+            player.start(seed + games, seat)
             games += 1
         elif message.name == "init":
             continue
@@ -65,7 +67,7 @@ def play(
         else:
             position = _after(position, message, seat)
             if message.name != "last_move":
-                position = position.after(_move(agent, position))
+                position = position.after(_move(player, position))
                 send(f"{str(position.moves[-1])[1]}\n".encode())
     if position is not None:
         raise ArenaError("the server hung up in the middle of a game")
@@ -91,9 +93,9 @@ def _after(position: Position, message: unsw.Message, seat: int) -> Position:
     return position
 
 
-def _move(agent: Agent[Any], position: Position) -> int:
+def _move(player: Seat, position: Position) -> int:
     try:
-        return interruptibly(agent, lambda: agent.choose(position, None)).move
+        return interruptibly(player.agent, lambda: player.choose(position)).move
     except Fault as fault:
         log.warning("playing a random move after the agent's %s", fault)
-        return position.legal[rng.below(agent.luck(position), len(position.legal))]
+        return position.legal[rng.below(player.agent.luck(position), len(position.legal))]

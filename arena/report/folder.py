@@ -121,7 +121,7 @@ def _write_plots(own: OwnFiles, results: Results, suffixes: set[str]) -> dict[st
 
 def _remove_stale_grades(own: OwnFiles, findings: Findings) -> None:
     """The page can call grades out of date. A table or a plot cannot."""
-    from .page.accuracy import read_accuracy
+    from .grades import read_accuracy
 
     accuracy = read_accuracy(own.folder, findings.table)
     stale = [names.GRADED_POSITIONS]

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Collection, Iterable
 
-from ..experiment.model import Experiment
+from ..experiment import Experiment
 from ..stats.sweeps import Sweep, sweeps
 from .escape import for_file_name
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..stats.findings import Findings
-from ..stats.wording import amount, duration, elo_text, ends, fixed, percent
+from ..verdicts.wording import amount, duration, elo_text, ends, fixed, percent
 from .escape import for_markdown
 from .table import Table
 

@@ -1,1 +1,1 @@
-"""Playing: the referee of one game, and spreading an experiment's games over workers."""
+"""A run: checking its agents, scheduling the games that it lacks, and storing them."""

@@ -11,25 +11,25 @@ from importlib import metadata
 from typing import Any
 
 from ..errors import InputError
-from ..experiment.model import AgentSpec, Experiment
-from ..stats.wording import depends_hint
+from ..experiment import AgentSpec, Experiment, depends_hint
+from ..progress import Progress
 from ..store import Store
 from ..text import pick, plural
 from ..version import VERSION
-from .cores import available_cores
+from ..workers.cores import available_cores
+from ..workers.pool import LocalPool, Pool, worker_count
+from .agent_checks import CouldBeSkipped, check_agents
 from .dispatch import play_schedule
+from .earlier_run import explain_ignored_edits, explain_replays, in_doubt, stored_agents
 from .identity import Identities
-from .pool import LocalPool, Pool, worker_count
-from .progress import GameProgress
-from .replays import explain_ignored_edits, explain_replays, in_doubt, stored_agents
-from .schedule import Redo, Schedule
-from .vetting import CouldBeSkipped, vetted
+from .pairing_queue import Redo
+from .schedule import Schedule
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
-class How:
+class RunOptions:
     """How to run an experiment. None of this changes a game."""
 
     jobs: int | None = None
@@ -52,52 +52,55 @@ class How:
 
 
 def play_missing(
-    experiment: Experiment, store: Store, how: How, before_storing: Callable[[], None] | None = None
+    experiment: Experiment,
+    store: Store,
+    options: RunOptions,
+    before_storing: Callable[[], None] | None = None,
 ) -> Experiment:
     """Play the games that the store lacks, and return the experiment as it was stored."""
     earlier = stored_agents(store)
     identities = Identities(earlier)
     experiment = identities.applied(experiment)
-    schedule = Schedule(experiment, store, how.games_to_redo(experiment))
+    schedule = Schedule(experiment, store, options.games_to_redo(experiment))
     expected = schedule.unfinished
     with contextlib.ExitStack() as pools:
-        pool = pools.enter_context(open_pool(experiment, how, expected))
+        pool = pools.enter_context(open_pool(experiment, options, expected))
         # Local workers are starting meanwhile, and will find everything compiled.
-        checked = identities.applied(_vetted(experiment, earlier, store, how))
+        checked = identities.applied(_vetted(experiment, earlier, store, options))
         checked = checked.model_copy(update=_provenance())
         if before_storing:
             before_storing()
         if _standing(checked) != _standing(experiment):
-            schedule = Schedule(checked, store, how.games_to_redo(checked))
-        if how.progress and not schedule.unfinished:
+            schedule = Schedule(checked, store, options.games_to_redo(checked))
+        if options.progress and not schedule.unfinished:
             hint = depends_hint(checked.entrants)
             print(f"Nothing to play: every game is stored.{hint}", file=sys.stderr)
-        with GameProgress(schedule, shown=how.progress and schedule.unfinished > 0) as bar:
+        with GameProgress(schedule, shown=options.progress and schedule.unfinished > 0) as bar:
             while True:
-                if expected < min(schedule.unfinished, worker_count(how.jobs)):
+                if expected < min(schedule.unfinished, worker_count(options.jobs)):
                     pools.close()  # it was opened for fewer games than a new key calls for
                     expected = schedule.unfinished
-                    pool = pools.enter_context(open_pool(checked, how, expected))
+                    pool = pools.enter_context(open_pool(checked, options, expected))
                 explain_replays(checked, earlier, store)
                 store.set_experiment(checked)
                 finished = play_schedule(schedule, pool, store, identities, bar.show)
                 earlier, checked = checked.entrants, identities.applied(checked)
                 if finished:
                     break
-                schedule = Schedule(checked, store, how.games_to_redo(checked))
+                schedule = Schedule(checked, store, options.games_to_redo(checked))
     store.set_experiment(checked)
     explain_ignored_edits(checked, identities.edited)
     return checked
 
 
 def _vetted(
-    experiment: Experiment, earlier: Sequence[AgentSpec], store: Store, how: How
+    experiment: Experiment, earlier: Sequence[AgentSpec], store: Store, options: RunOptions
 ) -> Experiment:
     # On a cluster, an agent finds only the files that were sent with it.
     everyone = {spec.base_key for spec in experiment.entrants}
-    tried = in_doubt(experiment.entrants, earlier, store) if how.scheduler is None else everyone
+    tried = in_doubt(experiment.entrants, earlier, store) if options.scheduler is None else everyone
     try:
-        return vetted(experiment, skip_broken=how.skip_broken, tried=tried)
+        return check_agents(experiment, skip_broken=options.skip_broken, tried=tried)
     except CouldBeSkipped as error:
         raise InputError(f"{error}\n--skip-broken plays on without such agents.") from None
 
@@ -107,15 +110,15 @@ def _standing(experiment: Experiment) -> list[object]:
 
 
 @contextlib.contextmanager
-def open_pool(experiment: Experiment, how: How, games: int) -> Iterator[Pool]:
+def open_pool(experiment: Experiment, options: RunOptions, games: int) -> Iterator[Pool]:
     """Workers for about this many games of the experiment's agents."""
-    if how.scheduler is not None and games:
-        from .cluster import cluster_pool
+    if options.scheduler is not None and games:
+        from ..cluster.client import cluster_pool
 
-        with cluster_pool(how.scheduler, experiment) as cluster:
+        with cluster_pool(options.scheduler, experiment) as cluster:
             yield cluster
         return
-    workers, cores = min(worker_count(how.jobs), max(games, 1)), available_cores()
+    workers, cores = min(worker_count(options.jobs), max(games, 1)), available_cores()
     timed = experiment.limits.time_limit or any(spec.timed for spec in experiment.entrants)
     if timed and workers > cores:
         log.warning(
@@ -126,7 +129,7 @@ def open_pool(experiment: Experiment, how: How, games: int) -> Iterator[Pool]:
         )
     with LocalPool(workers) as pool:
         # Where some agents may prove broken, their games are no reason to start workers.
-        if games and not how.skip_broken:
+        if games and not options.skip_broken:
             pool.start()
         yield pool
 
@@ -141,3 +144,17 @@ def _provenance() -> dict[str, Any]:
             "numba": metadata.version("numba"),
         },
     }
+
+
+class GameProgress(Progress):
+    """One count of games, though a run may go on under a new schedule."""
+
+    def __init__(self, schedule: Schedule, *, shown: bool) -> None:
+        super().__init__(schedule.unfinished, shown=shown)
+        self._schedule, self._earlier = schedule, 0
+
+    def show(self, schedule: Schedule) -> None:
+        if schedule is not self._schedule:
+            self._schedule, self._earlier = schedule, self._done
+        done = self._earlier + schedule.pace.games
+        self.update(done, done + schedule.unfinished, schedule.seconds_left)

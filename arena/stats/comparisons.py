@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..experiment.model import AgentSpec, Experiment
+from ..experiment import AgentSpec, Experiment
 from .interval import ALPHA, Floats, Sample, holm
 from .pairings import sides
 from .pairs import Flags, Indices, Pairs, ratio

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from ..experiment.model import Experiment
+from ..experiment import Experiment
 from .comparisons import Comparer, Comparisons
 from .pairings import outcomes, pairing_table
 from .pairs import Indices, Pairs, stop_early

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..experiment.model import Experiment
+from ..experiment import Experiment
 from .interval import elo
 from .pairs import Indices, Pairs, agent_points
 from .sequential import SequentialTest

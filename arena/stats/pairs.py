@@ -6,9 +6,8 @@ import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-from ..experiment.model import Experiment
+from ..experiment import Experiment
 from .interval import Floats, Sample
-from .repeats import repeat_threshold
 from .sequential import SequentialTest
 
 Flags = npt.NDArray[np.bool_]
@@ -43,7 +42,7 @@ class Pairs:
 
     @classmethod
     def of(cls, experiment: Experiment, table: pd.DataFrame) -> "Pairs":
-        thresholds = np.array([repeat_threshold(pairing) for pairing in experiment.pairings])
+        thresholds = np.array([pairing.repeat_threshold for pairing in experiment.pairings])
         starts, points = pair_starts(table), agent_points(table)
         row = table["pairing"].to_numpy()[starts]
         seeds = table["seed"].to_numpy()[starts]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..experiment.model import Experiment
+from ..experiment import Experiment
 from .interval import ALPHA, Floats
 from .pairings import sides
 from .pairs import Flags, Indices, Pairs

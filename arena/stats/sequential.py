@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..experiment.model import Pairing, Sprt
-from .repeats import repeat_threshold
+from ..experiment import Pairing, Sprt
 
 Decision = Literal["H0", "H1"]
 
@@ -74,7 +73,7 @@ class SequentialTest:
         self.pairs = 0
         self.decision: Decision | None = None
         self._sprt = sprt
-        self._threshold = repeat_threshold(pairing)
+        self._threshold = pairing.repeat_threshold
         self._openings: dict[str, _Opening] = {}
         self._counts: Counter[float] = Counter()
 

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from ..experiment.model import Experiment
+from ..experiment import Experiment
 from ..records import SEATS, Effort
 from .pairings import sides
 from .pairs import ratio

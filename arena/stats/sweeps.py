@@ -1,10 +1,9 @@
-"""The swept options of an experiment, and short names for its variants."""
+"""The swept options of an experiment."""
 
 import json
-from collections import Counter
 from typing import NamedTuple
 
-from ..experiment.model import AgentSpec, Experiment
+from ..experiment import AgentSpec, Experiment
 
 Group = dict[str, AgentSpec]
 """Agents that share a value of one option, each under the text of its other options."""
@@ -34,15 +33,3 @@ def sweeps(experiment: Experiment) -> list[Sweep]:
             others = option_text({k: v for k, v in agent.swept.items() if k != option})
             sweep.groups.setdefault(option_text(value), {})[others] = agent
     return [sweep for sweep in found.values() if len(sweep.groups) > 1]
-
-
-def short_names(experiment: Experiment) -> dict[str, str]:
-    """Each entrant's name; when only one agent is swept, its variants go by their options."""
-    names = {entrant.name: entrant.name for entrant in experiment.entrants}
-    variants = [entrant for entrant in experiment.entrants if entrant.swept]
-    if len({variant.family for variant in variants}) != 1:
-        return names
-    short = names | {
-        v.name: v.name.removeprefix(f"{v.family}[").removesuffix("]") for v in variants
-    }
-    return short if max(Counter(short.values()).values()) == 1 else names

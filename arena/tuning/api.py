@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ..api import Folder
+from ..config.load import Config
 from ..errors import InputError, import_extra
-from ..experiment.load import Config
 from ..report.names import TUNED_CONFIG
-from ..running.run import How
+from ..running.run import RunOptions
 from .outcome import Tuning
 from .plan import make_plan
 from .problem import load_problem
@@ -35,12 +35,12 @@ def tune(
     `config` is a path, a shipped config's name or a dict. The other arguments are the flags of
     `arena tune`; `scheduler` may also be a Dask client. The same call resumes an interrupted one.
     """
-    how = How(jobs=jobs, scheduler=scheduler, progress=progress)
+    options = RunOptions(jobs=jobs, scheduler=scheduler, progress=progress)
     if not 0 <= seed <= _LARGEST_SEED:
         raise InputError(f"--seed must be from 0 to {_LARGEST_SEED:,}, not {seed}")
     for module in ("optuna", "cmaes"):
         import_extra(module, extra="tune", package="optuna cmaes")
-    from .session import carry_out
+    from .run import run_tuning
 
     problem = load_problem(config, [set] if isinstance(set, str) else set)
     plan = make_plan(problem, games and int(games))
@@ -51,7 +51,7 @@ def tune(
     if not isinstance(config, Mapping) and Path(config).expanduser().resolve() == written:
         raise InputError(f"the tuned agent would overwrite {config}; choose another --out")
     try:
-        tuning = carry_out(problem, plan, folder, how, seed)
+        tuning = run_tuning(problem, plan, folder, options, seed)
     except KeyboardInterrupt:
         log.info("Interrupted. The same command goes on from the games in %s.", folder)
         raise

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ..experiment.entries import value_text
+from ..config.entries import value_text
 from ..report.escape import one_line
 from ..report.names import TUNED_CONFIG
 from ..report.table import Table
 from ..results import Results
 from ..stats.interval import Estimate
-from ..stats.wording import percent
 from ..text import plural, shorten
-from .ready import inline
+from ..verdicts.wording import percent
+from .export import inline
 
 if TYPE_CHECKING:  # it imports Optuna
     from .search import Trial
@@ -76,7 +76,7 @@ def trial_table(trials: Sequence["Trial"], winner: "Trial") -> pd.DataFrame:
             "trial": number,
             **{f"option.{key}": _cell(value) for key, value in trial.values.items()},
             "score": trial.score,
-            "play_off_rounds": len(trial.tallies) - 1,
+            "play_off_rounds": len(trial.totals) - 1,
             "total_games": trial.total.games,
             "total_score": trial.total.score,
             "faults": trial.total.faults,

@@ -5,10 +5,9 @@ import logging
 import math
 from typing import NamedTuple
 
+from ..config.load import MAX_GAMES
 from ..errors import InputError
-from ..experiment.load import MAX_GAMES
-from ..experiment.model import Experiment
-from ..stats.repeats import repeat_threshold
+from ..experiment import Experiment
 from ..text import plural
 from .problem import Problem
 
@@ -96,5 +95,5 @@ def _without_replays(problem: Problem, plan: Plan) -> Experiment:
     fresh = [
         s for s, opening in zip(check.seeds, check.openings, strict=True) if opening not in seen
     ]
-    may_repeat = any(repeat_threshold(pairing) < math.inf for pairing in check.pairings)
+    may_repeat = any(pairing.repeat_threshold < math.inf for pairing in check.pairings)
     return problem.on_seeds(fresh) if may_repeat and len(fresh) >= _FEWEST_FRESH_SEEDS else check

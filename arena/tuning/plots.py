@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
-from ..experiment.entries import value_text
+from ..config.entries import value_text
 from ..report.escape import for_plot
 from ..report.plots.parts import footnote, inches
 from ..report.style import COLOURS, new_figure, styled
 from ..stats.interval import Estimate
-from ..stats.wording import span
+from ..verdicts.wording import span
 from .sampling import GENERATION
 from .search import Trial
 from .space import Choices, Dimension, Space
@@ -88,7 +88,7 @@ def _dots(
     axes: Axes, places: Sequence[float], trials: Sequence[Trial], winner: Trial, start: Trial
 ) -> None:
     x, y = np.array(places), np.array([trial.score for trial in trials])
-    finalist = np.array([len(trial.tallies) > 1 for trial in trials])
+    finalist = np.array([len(trial.totals) > 1 for trial in trials])
     kinds = (
         ("trial", ~finalist, "o", 20, "white", _TRIAL),
         ("finalist", finalist, "o", 24, _TRIAL, _TRIAL),

@@ -1,33 +1,66 @@
 """Reading a config into a tuning problem. Every mistake is found before any game."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..agent import Setting
+from ..agent import OptionContext
+from ..config import dotted
+from ..config.document import Map, plain
+from ..config.entries import read_entries
+from ..config.load import Config, experiment_of, read_document
+from ..config.settings import OpeningsSection, Settings
+from ..config.specs import HARNESS_KEYS, BadOptions, resolve
 from ..errors import InputError
-from ..experiment.document import Map, plain
-from ..experiment.entries import read_entries
-from ..experiment.load import Config, experiment_of, read_document
-from ..experiment.mistakes import Mistakes
-from ..experiment.model import AgentSpec, Experiment
-from ..experiment.openings import book_openings, random_openings
-from ..experiment.settings import OpeningsSection, Settings
-from ..experiment.specs import HARNESS_KEYS, BadOptions
+from ..experiment import AgentSpec, Experiment
 from ..games import Game, find_game
-from ..stats.wording import listing
-from ..text import find, fold
+from ..mistakes import Mistakes
+from ..openings import book_openings, random_openings
+from ..text import find, fold, listing
 from .space import Choices, Dimension, Point, Range, Space, read_dimension
-from .subject import Subject
 
 log = logging.getLogger(__name__)
+
+
+class TunedAgent:
+    """The agent being tuned, and the variants that can be made of it."""
+
+    def __init__(self, name: str, written: Map, context: OptionContext) -> None:
+        self.name, self._context = name, context
+        self.definition = Map(written.origin)
+        for key, value in written.items():
+            self.definition.put(find(key, HARNESS_KEYS) or key, value, written.where(key))
+        self.ranges: Map = self.definition.pop("tune")
+        self.start, agent = resolve(name, self.definition, context)
+        self._options = agent.options.effective(context.game)
+
+    def variant(self, values: Mapping[str, Any]) -> AgentSpec:
+        """The agent with some options changed. Raises `BadOptions`."""
+        definition = self.definition.merged()
+        for key in values:
+            for written in [k for k in definition if f"{self.spelled(k)}.".startswith(f"{key}.")]:
+                del definition[written]
+        definition.update(values)
+        return resolve(self.name, definition, self._context)[0]
+
+    def spelled(self, key: str) -> str:
+        """A dotted key, with its option in the proper spelling."""
+        head, *path = key.split(".")
+        return ".".join([find(head, self._options) or head, *path])
+
+    def starting_value(self, key: str) -> Any:
+        """None where the option is unset, or the path leads nowhere."""
+        try:
+            return dotted.get(self._options, key.split("."))
+        except ValueError:
+            return None
 
 
 @dataclass(frozen=True)
 class Problem:
     experiment: Experiment  # the starting agent against the opponents
-    subject: Subject
+    agent: TunedAgent
     space: Space
     extremes: tuple[AgentSpec, ...]  # the agent at each end of a range, and with each choice
     openings: OpeningsSection
@@ -43,13 +76,13 @@ class Problem:
         """Where the starting agent lies in the space, if it does."""
         point = {}
         for key, dimension in self.space.items():
-            value = self.subject.starting_value(key)
+            value = self.agent.starting_value(key)
             if isinstance(dimension, Range):
                 fitting = [value] if dimension.holds(value) else []
             else:
                 # By identity, since a choice can be spelled in many ways.
-                keys = [self.subject.variant({key: choice}).key for choice in dimension.values]
-                fitting = [n for n, found in enumerate(keys) if found == self.subject.start.key]
+                keys = [self.agent.variant({key: choice}).key for choice in dimension.values]
+                fitting = [n for n, found in enumerate(keys) if found == self.agent.start.key]
                 fitting.sort(key=lambda n: dimension.values[n] != value)
             if not fitting:
                 return None
@@ -69,14 +102,14 @@ class Problem:
 def load_problem(config: Config, sets: Sequence[str]) -> Problem:
     written = read_document(config, sets)
     experiment, document, mistakes = experiment_of(written), written.values, Mistakes()
-    setting = Setting(find_game(experiment.game), written.folder)
+    context = OptionContext(find_game(experiment.game), written.folder)
     section = find("agents", document) or "agents"
     entries = read_entries(document[section], document.where(section), "agents", mistakes)
     name = _tuned_name(experiment, entries)
-    subject = Subject(name, entries[name], setting)
-    space = _read_space(subject, mistakes)
+    agent = TunedAgent(name, entries[name], context)
+    space = _read_space(agent, mistakes)
     extremes = [
-        subject.variant({key: value})
+        agent.variant({key: value})
         for key, dimension in space.items()
         for value in _ends(dimension)
     ]
@@ -84,14 +117,14 @@ def load_problem(config: Config, sets: Sequence[str]) -> Problem:
     others = tuple(agent for agent in experiment.agents if agent.name != name)
     if others and experiment.opponents:
         log.warning("left out, having no `tune`: %s", listing([agent.name for agent in others]))
-    rosters = {"agents": (subject.start,), "opponents": experiment.opponents or others}
+    rosters = {"agents": (agent.start,), "opponents": experiment.opponents or others}
     openings = plain(document.get(find("openings", document) or ""))
     return Problem(
         experiment.model_copy(update=rosters | {"sprt": None, "anchor": None}),
-        subject,
+        agent,
         space,
         tuple(extremes),
-        Settings.read({} if openings is None else {"openings": openings}, setting).openings,
+        Settings.read({} if openings is None else {"openings": openings}, context).openings,
     )
 
 
@@ -122,25 +155,25 @@ def _tuned_name(experiment: Experiment, entries: Map) -> str:
     return names[0]
 
 
-def _read_space(subject: Subject, mistakes: Mistakes) -> Space:
+def _read_space(agent: TunedAgent, mistakes: Mistakes) -> Space:
     space: Space = {}
-    for written, value in subject.ranges.items():
+    for written, value in agent.ranges.items():
         try:
-            for key, dimension in _dimensions(subject, subject.spelled(written), plain(value)):
+            for key, dimension in _dimensions(agent, agent.spelled(written), plain(value)):
                 if clash := next((other for other in space if _overlap(key, other)), None):
                     raise ValueError(f"overlaps with {clash}, which is tuned already; keep one")
-                space[key] = _fitted(subject, key, dimension)
+                space[key] = _fitted(agent, key, dimension)
         except ValueError as error:
-            path = f"agents.{subject.name}.tune.{written}"
-            mistakes.add(subject.ranges.where(written), path, error)
+            path = f"agents.{agent.name}.tune.{written}"
+            mistakes.add(agent.ranges.where(written), path, error)
     mistakes.raise_any()
     return space
 
 
-def _dimensions(subject: Subject, key: str, written: Any) -> Iterator[tuple[str, Dimension]]:
+def _dimensions(agent: TunedAgent, key: str, written: Any) -> Iterator[tuple[str, Dimension]]:
     if fold(key.partition(".")[0]) in HARNESS_KEYS:
         raise ValueError("cannot be tuned")
-    dimension, current = read_dimension(written), subject.starting_value(key)
+    dimension, current = read_dimension(written), agent.starting_value(key)
     if isinstance(dimension, Range) and isinstance(current, list):
         if not current:
             raise ValueError(f"has no items to tune; give the agent `{key}` to start from")
@@ -153,14 +186,14 @@ def _overlap(key: str, other: str) -> bool:
     return f"{key}.".startswith(f"{other}.") or f"{other}.".startswith(f"{key}.")
 
 
-def _fitted(subject: Subject, key: str, dimension: Dimension) -> Dimension:
+def _fitted(agent: TunedAgent, key: str, dimension: Dimension) -> Dimension:
     """The dimension, once the agent is known to accept it. Raises ValueError."""
     ends = _ends(dimension)
     for value in ends:
-        if refusal := _refusal(subject, key, value):
+        if refusal := _refusal(agent, key, value):
             raise ValueError(refusal)
     if isinstance(dimension, Range):
-        if dimension.has_whole_ends and _refusal(subject, key, dimension.low + 0.5):
+        if dimension.has_whole_ends and _refusal(agent, key, dimension.low + 0.5):
             return dimension.model_copy(update={"whole": True})
     elif len(ends) == 2 and all(type(end) in (int, float) for end in ends):
         low, high = ends
@@ -174,9 +207,9 @@ def _ends(dimension: Dimension) -> tuple[Any, ...]:
     return dimension.values if isinstance(dimension, Choices) else (dimension.low, dimension.high)
 
 
-def _refusal(subject: Subject, key: str, value: Any) -> str:
+def _refusal(agent: TunedAgent, key: str, value: Any) -> str:
     try:
-        subject.variant({key: value})
+        agent.variant({key: value})
     except BadOptions as bad:
         own = (key, key.partition(".")[0], "")
         return "; ".join(text if at in own else f"{at}: {text}" for at, text in bad.complaints)

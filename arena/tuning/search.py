@@ -8,16 +8,16 @@ import logging
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..config.entries import variant_name
+from ..config.specs import BadOptions
 from ..errors import InputError
-from ..experiment.entries import variant_name
-from ..experiment.model import AgentSpec, Experiment
-from ..experiment.specs import BadOptions
+from ..experiment import AgentSpec, Experiment
 from ..text import plural
-from .court import Court, Tally
 from .plan import Plan
 from .problem import Problem
 from .sampling import source_of_points
 from .space import Point
+from .stages import StageRunner, Totals
 
 log = logging.getLogger(__name__)
 
@@ -30,23 +30,23 @@ class Trial:
     values: dict[str, Any]
     point: Point | None  # None for a starting agent outside the ranges, which cannot win
     spec: AgentSpec
-    tallies: list[Tally] = field(default_factory=list)  # on the common seeds, then by round
+    totals: list[Totals] = field(default_factory=list)  # on the common seeds, then by round
 
     @property
     def score(self) -> float:
-        return self.tallies[0].score
+        return self.totals[0].score
 
     @property
-    def total(self) -> Tally:
-        return Tally(*map(sum, zip(*self.tallies, strict=True)))
+    def total(self) -> Totals:
+        return Totals(*map(sum, zip(*self.totals, strict=True)))
 
 
-def search(problem: Problem, plan: Plan, court: Court, seed: int) -> list[Trial]:
+def search(problem: Problem, plan: Plan, runner: StageRunner, seed: int) -> list[Trial]:
     """The trials in the order that they were played. The first is the starting agent."""
-    subject = problem.subject
-    values = {key: subject.starting_value(key) for key in problem.space}
-    start = Trial(values, problem.starting_point(), subject.start)
-    start.tallies = court.play(plan.search, [start.spec])
+    agent = problem.agent
+    values = {key: agent.starting_value(key) for key in problem.space}
+    start = Trial(values, problem.starting_point(), agent.start)
+    start.totals = runner.play(plan.search, [start.spec])
     source = source_of_points(problem.space, plan.trials, seed)
     if start.point is not None:
         source.know(start.point, start.score)
@@ -62,8 +62,8 @@ def search(problem: Problem, plan: Plan, court: Court, seed: int) -> list[Trial]
                 if trial and start.point is None and trial.spec.key == start.spec.key:
                     start.point = point  # it plays as the start does, so the start may win
                 asked.append(trial and trials.setdefault(trial.spec.key, trial))
-        new = [trial for trial in trials.values() if not trial.tallies]
-        _play(court, plan.search, new)
+        new = [trial for trial in trials.values() if not trial.totals]
+        _play(runner, plan.search, new)
         source.tell([trial.score if trial else _REFUSED_SCORE for trial in asked])
         idle = 0 if new else idle + 1
 
@@ -76,13 +76,13 @@ def search(problem: Problem, plan: Plan, court: Court, seed: int) -> list[Trial]
     return list(trials.values())
 
 
-def play_off(trials: list[Trial], plan: Plan, court: Court) -> Trial:
+def play_off(trials: list[Trial], plan: Plan, runner: StageRunner) -> Trial:
     """Halve the field round by round, going by all its games so far. Ties go to the earlier."""
     finalists = [trial for trial in trials if trial.point is not None]
     for size, stage in plan.play_off:
         finalists = sorted(finalists, key=lambda trial: -trial.total.score)[:size]
         if len(finalists) > 1:
-            _play(court, stage, finalists)
+            _play(runner, stage, finalists)
     return max(finalists, key=lambda trial: trial.total.score)
 
 
@@ -90,12 +90,12 @@ def _trial(problem: Problem, point: Point, refusals: dict[str, str]) -> Trial | 
     """Values that are each fine alone may still not go together."""
     values = problem.values(point)
     try:
-        return Trial(values, point, problem.subject.variant(values))
+        return Trial(values, point, problem.agent.variant(values))
     except BadOptions as bad:
-        refusals[variant_name(problem.subject.name, values)] = bad.complaints[0][1]
+        refusals[variant_name(problem.agent.name, values)] = bad.complaints[0][1]
         return None
 
 
-def _play(court: Court, stage: Experiment, trials: list[Trial]) -> None:
-    for trial, tally in zip(trials, court.play(stage, [t.spec for t in trials]), strict=True):
-        trial.tallies.append(tally)
+def _play(runner: StageRunner, stage: Experiment, trials: list[Trial]) -> None:
+    for trial, totals in zip(trials, runner.play(stage, [t.spec for t in trials]), strict=True):
+        trial.totals.append(totals)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from ..agent.options import number
-from ..experiment.mistakes import explain
+from ..mistakes import explain
 from ..text import find, fold, shorten, unknown
 
 _STEPS = 1000  # finer values would only make the tuned YAML harder to read

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..experiment.model import Experiment
+from ..experiment import Experiment
 from ..results import Results
 from ..stats.interval import Estimate
-from ..stats.repeats import repeat_threshold
-from ..stats.wording import listing
-from ..text import plural
+from ..text import listing, plural
 from .plan import Plan
 from .search import Trial
 
@@ -44,7 +42,7 @@ def verdict(results: Results, plan: Plan) -> str:
 def warn_of_repeats(plan: Plan) -> None:
     """Before the games, so that the user can stop and mend the config."""
     pairings = plan.check.pairings
-    names = [pairing.opponent.name for pairing in pairings if repeat_threshold(pairing) == 0]
+    names = [pairing.opponent.name for pairing in pairings if pairing.repeat_threshold == 0]
     if names and not plan.seen_openings().isdisjoint(plan.check.openings):
         log.warning(
             "games against %s depend on the opening alone, and there are too few openings to keep "

@@ -1,10 +1,10 @@
 import arena
-from arena.accuracy.judge import Court, Judge
+from arena.accuracy.judge import Judge, JudgeOptions
 
 
 def test_one_judge_is_right_about_every_move_of_tictactoe(perfect):
     """The solver's table is kept from one position to the next, and must never mislead it."""
-    judge, seen = Judge(Court("tictactoe", None)), set()
+    judge, seen = Judge(JudgeOptions("tictactoe", None)), set()
     waiting = [arena.position("tictactoe")]
     while waiting:
         position = waiting.pop()

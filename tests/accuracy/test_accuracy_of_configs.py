@@ -4,7 +4,7 @@ from typer.testing import CliRunner
 
 import arena
 from arena.accuracy import grade
-from arena.accuracy.summary import summary
+from arena.accuracy.output import summary
 from arena.cli.app import app
 
 CONFIG = {
@@ -42,7 +42,7 @@ def test_the_command_counts_faults_as_losses_and_says_when_positions_run_out(
     tmp_path, monkeypatch, caplog
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("arena.accuracy.puzzles._PATIENCE", 5)
+    monkeypatch.setattr("arena.accuracy.positions._PATIENCE", 5)
     (tmp_path / "broken.py").write_text("def choose(position, context):\n    return 99\n")
     (tmp_path / "try.yaml").write_text(
         "game: tictactoe\nagents: {Broken: {type: python, file: broken.py}, B: {type: stupid}}\n"

@@ -4,9 +4,9 @@ import math
 import pytest
 
 import arena
-from arena.experiment.model import Limits
+from arena.experiment import Limits
 from arena.games import find_game
-from arena.running.referee import play_game
+from arena.referee import play_game
 from arena_agents.sampling.playouts import in_lanes, one_by_one
 
 

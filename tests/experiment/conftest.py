@@ -1,6 +1,6 @@
 import pytest
 
-from arena.experiment.load import load_experiment
+from arena.config.load import load_experiment
 
 
 @pytest.fixture

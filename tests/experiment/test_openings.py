@@ -6,8 +6,8 @@ import time
 import pytest
 
 import arena
-from arena.experiment.openings import book_openings, random_openings
 from arena.games import find_game
+from arena.openings import book_openings, random_openings
 
 
 def test_openings_are_open_distinct_and_depend_on_the_seed_alone(game):

@@ -5,8 +5,8 @@ import codecs
 import numpy as np
 import pytest
 
-from arena.experiment.load import folder_name, load_experiment
-from arena.experiment.shipped import agents_by_game, shipped_configs, starter_config
+from arena.config.load import folder_name, load_experiment
+from arena.config.shipped import agents_by_game, shipped_configs, starter_config
 from arena.games import all_games
 
 PLAIN = """\

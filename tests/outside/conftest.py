@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.experiment.model import Limits
-from arena.experiment.roster import one_agent
+from arena.config.roster import one_agent
+from arena.experiment import Limits
 from arena.games import find_game
-from arena.running.batch import prepared
-from arena.running.referee import play_game
+from arena.referee import play_game
+from arena.workers.batch import prepared
 
 
 @pytest.fixture(scope="session")

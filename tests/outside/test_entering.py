@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.experiment.load import load_experiment
-from arena.experiment.match import match_experiment
-from arena.experiment.roster import one_agent
+from arena.config.load import load_experiment
+from arena.config.match import match_experiment
+from arena.config.roster import one_agent
 from arena.games import find_game
 from arena.results import Results
-from arena.running.run import How, play_missing
+from arena.running.run import RunOptions, play_missing
 from arena.store import open_store
 
 CHOOSE = "def choose(position, context): return position.legal_moves[0]"
@@ -28,7 +28,7 @@ def _run(config, **how):
     """`arena.run` without its plots, which take longer than the games."""
     Path("out").mkdir(exist_ok=True)
     with open_store(Path("out"), create=True) as store:
-        experiment = play_missing(load_experiment(config), store, How(jobs=1, **how))
+        experiment = play_missing(load_experiment(config), store, RunOptions(jobs=1, **how))
         return Results(Path("out"), experiment, store.games(experiment))
 
 

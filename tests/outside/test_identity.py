@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.experiment.load import load_experiment
+from arena.config.load import load_experiment
 from arena.running.dispatch import Schedule
-from arena.running.pool import LocalPool
-from arena.running.preview import describe_run
-from arena.running.run import How, play_missing
+from arena.running.dry_run import describe_run
+from arena.running.run import RunOptions, play_missing
 from arena.store import open_store
-from arena_agents.datafiles import FileWatch
+from arena.workers.pool import LocalPool
+from arena_agents.userfiles import FileWatch
 
 COLUMN = "int(open('column.txt').read())"
 PLAYS = """
@@ -39,7 +39,7 @@ def run(tmp_path):
     def run(config, **how):
         (tmp_path / "run").mkdir(exist_ok=True)
         with open_store(tmp_path / "run", create=True) as store:
-            how = How(**{"jobs": 1, "progress": False, **how})
+            how = RunOptions(**{"jobs": 1, "progress": False, **how})
             experiment = play_missing(load_experiment(config), store, how)
             return experiment, store.games(experiment)
 
@@ -59,10 +59,14 @@ def test_equal_code_with_other_data_is_another_agent(when, write, run, caplog, t
     config = config_of("new/agent.py", "old/agent.py")
     before, games = run(config)
     assert (fifth_moves(games, "new/agent"), fifth_moves(games, "old/agent")) == ({"5"}, {"6"})
-    assert "To play:        0" in describe_run(load_experiment(config), tmp_path / "run", How())
+    assert "To play:        0" in describe_run(
+        load_experiment(config), tmp_path / "run", RunOptions()
+    )
 
     write("new/column.txt", "1")
-    assert "To play:        4" in describe_run(load_experiment(config), tmp_path / "run", How())
+    assert "To play:        4" in describe_run(
+        load_experiment(config), tmp_path / "run", RunOptions()
+    )
     after, games = run(config)
     assert (fifth_moves(games, "new/agent"), len(games)) == ({"1"}, 8)
     assert after.agents[1].key == before.agents[1].key

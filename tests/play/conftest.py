@@ -6,9 +6,9 @@ import sys
 import pytest
 
 import arena
-from arena.play.console import Console
-from arena.play.lineup import Openings, read_sides, ready_players
+from arena.play.players import Openings, read_sides, ready_players
 from arena.play.session import Session
+from arena.play.terminal.console import Console
 
 
 class Terminal(io.StringIO):

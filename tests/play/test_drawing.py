@@ -1,8 +1,8 @@
 from typing import NamedTuple
 
 from arena.games import BLOCKED, Game, Position
-from arena.play.drawing import draw
-from arena.play.scene import Layout, Scene
+from arena.play.gui.drawing import draw
+from arena.play.gui.scene import Layout, Scene
 
 
 class Wall(NamedTuple):

@@ -10,10 +10,11 @@ from PIL import Image, ImageChops, ImageSequence
 
 import arena
 from arena.games import find_game
-from arena.play import terminal
-from arena.play.console import Console
-from arena.play.drawing import draw
+from arena.play.gui.drawing import draw
+from arena.play.gui.scene import replay_scene
 from arena.play.replay import Replay
+from arena.play.terminal import loop
+from arena.play.terminal.console import Console
 
 PLAIN = "Ours[order=left_to_right]"
 
@@ -79,7 +80,7 @@ def test_stepping_through_a_forfeited_game():
     row = SimpleNamespace(first="A", second="B", seed=0, opening="5", moves="5 1 9", ending="crash")
     row.fault_log, screen = json.dumps([fault]), io.StringIO()
     console = Console(io.StringIO("\nb\nwhat\n3\n2\nq\n"), screen, screen)
-    terminal.replay(Replay(find_game("ttt"), row), console, stepping=True)
+    loop.replay(Replay(find_game("ttt"), row), console, stepping=True)
     shown = screen.getvalue()
     assert re.findall(r"Move (\d) of 3", shown) == list("12132")
     assert "B gave no move. crash: KeyError" in shown and "\x1b" not in shown
@@ -96,4 +97,7 @@ def test_a_gif_has_a_frame_a_position_and_needs_no_pygame(
     assert [duration for _, duration in frames] == [200] * 7 + [3000]
     game = Replay(find_game("ttt"), next(arena.load(run_folder).findings.table.itertuples()))
     for ply, (frame, _) in enumerate(frames):
-        assert ImageChops.difference(frame, draw(game.scene(ply))).convert("L").getextrema()[1] < 60
+        assert (
+            ImageChops.difference(frame, draw(replay_scene(game, ply))).convert("L").getextrema()[1]
+            < 60
+        )

@@ -2,8 +2,8 @@ import pytest
 
 import arena
 from arena.agent import WIN_SCORE
+from arena.analysis import score_in_words
 from arena.play.spelling import read_move
-from arena.running.explaining import score_in_words
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ import pytest
 import arena
 from arena.agent import Decision, Fault
 from arena.games import find_game
-from arena.play import lineup, terminal
+from arena.play import players
+from arena.play.terminal import loop
 
 STUPID = ("--agent", "StupidAI")
 
@@ -51,8 +52,8 @@ def test_the_hint_is_sound_however_weak_the_opponent(command):
 
 
 def test_a_game_without_a_champion_gets_tree_search(monkeypatch):
-    monkeypatch.setattr("arena.experiment.shipped.shipped_agents", lambda game: {})
-    assert lineup.strongest(find_game("tictactoe")).type == "mcts"
+    monkeypatch.setattr("arena.config.shipped.shipped_agents", lambda game: {})
+    assert players.strongest(find_game("tictactoe")).type == "mcts"
 
 
 def test_two_people_and_a_lone_opponent(command):
@@ -107,7 +108,7 @@ def test_a_fault_ends_the_game(session, console, monkeypatch, answer, outcome):
 
     game = session("ttt", "StupidAI", "human")
     monkeypatch.setattr(game.mover.agent, "choose", choose)
-    terminal.play(game, console, 0)
+    loop.play(game, console, 0)
     assert game.outcome == f"You win: StupidAI forfeits by {outcome}"
 
 

@@ -3,7 +3,7 @@ import io
 import pytest
 
 import arena
-from arena.play.text_board import Look, text_board
+from arena.play.terminal.board import Look, text_board
 
 
 def plain(game, moves):

@@ -9,15 +9,15 @@ import pytest
 
 import arena
 from arena.games.picture import landing
-from arena.play.console import Console
-from arena.play.controls import PlayControls, ReplayControls
-from arena.play.drawing import PLAYER_COLOURS, WINNING
+from arena.play.gui.controls import PlayControls, ReplayControls
+from arena.play.gui.drawing import PLAYER_COLOURS, WINNING
 from arena.play.replay import Replay
+from arena.play.terminal.console import Console
 
 os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
 pygame = pytest.importorskip("pygame")
 
-from arena.play.window import Window, display  # noqa: E402
+from arena.play.gui.window import Window, display  # noqa: E402
 
 ENDLESS = "{type: mcts, time: 3600}"
 WHITE = pygame.Color("white")

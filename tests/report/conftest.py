@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from arena.experiment.model import AgentSpec, Experiment
+from arena.experiment import AgentSpec, Experiment
 from arena.games import find_game
 from arena.records import Effort, GameRecord
 from arena.results import load

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from arena.cli.report import report
+from arena.cli.run import report
 from arena.errors import ArenaError, InputError
 from arena.report import summary, write
 from arena.report.escape import for_file_name, for_latex, for_spreadsheet, width

@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.bench import techniques
-from arena.cli.report import report
+from arena.cli.run import report
 from arena.games import find_game
 from arena.report import write
 from arena.store import open_store

@@ -1,7 +1,7 @@
 import pytest
 
-from arena.experiment.load import load_experiment
-from arena.running.run import How, play_missing
+from arena.config.load import load_experiment
+from arena.running.run import RunOptions, play_missing
 from arena.store import open_store
 
 SAME_EVERYWHERE = [
@@ -35,7 +35,7 @@ def play(stored):
     def run(config, folder, **how):
         folder.mkdir(exist_ok=True)
         with open_store(folder, create=True) as store:
-            play_missing(load_experiment(config), store, How(progress=False, **how))
+            play_missing(load_experiment(config), store, RunOptions(progress=False, **how))
         return stored(folder)
 
     return run

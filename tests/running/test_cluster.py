@@ -165,6 +165,6 @@ def test_a_slow_worker_is_no_lost_scheduler(cluster, play, tmp_path, monkeypatch
     worker = cluster.add_worker("slow")
     worker.suspend()
     threading.Timer(5, worker.resume).start()
-    monkeypatch.setattr("arena.running.cluster._SECONDS_TO_ANSWER", 2)
+    monkeypatch.setattr("arena.cluster.client._SECONDS_TO_ANSWER", 2)
     assert len(play(CONFIG | {"seeds": 5}, tmp_path / "run", scheduler=cluster.client)) == 10
     assert "slow to answer" in caplog.text

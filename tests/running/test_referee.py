@@ -5,8 +5,8 @@ import pytest
 
 import arena
 from arena.agent import Agent, Decision, Fault, Options
-from arena.experiment.model import Limits
-from arena.running.referee import play_game
+from arena.experiment import Limits
+from arena.referee import play_game
 
 START = arena.position("connect4")
 

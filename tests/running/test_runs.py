@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.experiment.load import load_experiment
-from arena.running import pool
-from arena.running.preview import describe_run
-from arena.running.run import How, play_missing
+from arena.config.load import load_experiment
+from arena.running.dry_run import describe_run
+from arena.running.run import RunOptions, play_missing
 from arena.store import FORMAT_VERSION, locked, open_store
+from arena.workers import pool
 
 CONFIG = {
     "game": "connect4",
@@ -26,7 +26,9 @@ CHEAP = {"game": "connect4", "seeds": 10, "agents": ["RandomAI", "StupidAI"]}
 
 def to_play(config, folder, **how):
     return int(
-        describe_run(load_experiment(config), folder, How(**how)).split()[-1].replace(",", "")
+        describe_run(load_experiment(config), folder, RunOptions(**how))
+        .split()[-1]
+        .replace(",", "")
     )
 
 
@@ -136,13 +138,13 @@ def test_games_of_a_file_that_is_edited_mid_run_are_not_stored(stored, tmp_path)
     file.write_text("def choose(position, context): return position.legal_moves[-1]")
     refused = pytest.raises(arena.ArenaError, match=r"mine\.py changed during the run")
     with open_store(tmp_path, create=True) as store, refused:
-        play_missing(experiment, store, How(jobs=1, progress=False))
+        play_missing(experiment, store, RunOptions(jobs=1, progress=False))
     assert stored(tmp_path).empty
 
 
 def test_thinking_past_the_time_limit_is_warned_about(tmp_path, caplog):
     config = {"game": "isolation", "agents": ["Mobility", "RandomAI"], "time_limit": 1}
-    describe_run(load_experiment(config), tmp_path, How())
+    describe_run(load_experiment(config), tmp_path, RunOptions())
     assert "Mobility: thinks for 20 s, so it will lose on the time_limit of 1 s" in caplog.text
 
 

@@ -6,12 +6,14 @@ import tracemalloc
 
 import pytest
 
-from arena.experiment.load import load_experiment
+from arena.config.load import load_experiment
 from arena.records import Effort, GameRecord
-from arena.running import batch, pace
-from arena.running.batch import Batch, Played, play_batch
-from arena.running.cores import available_cores
-from arena.running.schedule import Redo, Schedule
+from arena.running import pace
+from arena.running.pairing_queue import Redo
+from arena.running.schedule import Schedule
+from arena.workers import batch
+from arena.workers.batch import Batch, Played, play_batch
+from arena.workers.cores import available_cores
 
 EFFORT = Effort(0, 0, 0.0, 0, 0, 0, 0)
 RECORD = GameRecord(0, "", "", "draw", "normal", 0, EFFORT, EFFORT, "")
@@ -32,12 +34,12 @@ def test_a_class_of_100_needs_few_starts(workers):
     while schedule.unfinished:
         while len(out) < 2 * workers and (taken := schedule.take(workers)):
             out.append(taken)
-        lane, listed, _ = out.pop(chance.randrange(min(workers, len(out))))
+        queue, listed, _ = out.pop(chance.randrange(min(workers, len(out))))
         worker = chance.randrange(workers)
-        for spec in lane.pairing:  # as a worker keeps them: the 32 that it used last
+        for spec in queue.pairing:  # as a worker keeps them: the 32 that it used last
             starts[worker] += not kept[worker].pop(spec.key, False)
             kept[worker] = dict(list(kept[worker].items())[-31:]) | {spec.key: True}
-        schedule.settle(lane, listed, Played([RECORD] * len(listed), chance.random() / 10))
+        schedule.settle(queue, listed, Played([RECORD] * len(listed), chance.random() / 10))
         games += len(listed)
     assert games == 100 * 99 * 2
     assert max(starts.values()) <= 600
@@ -60,7 +62,7 @@ def test_only_the_agents_that_play_hold_a_table():
     try:
         for pairing in 2 * experiment.pairings:
             play_batch(Batch("connect4", pairing, experiment.limits, [(0, "", False)]))
-            searchers = [getattr(a, "_searcher", None) for a in batch._bench.agents.values()]
+            searchers = [getattr(a, "_searcher", None) for a in batch._cache.agents.values()]
             assert sum(s._table is not None for s in searchers if s) == 1
     finally:
         batch.close_agents()

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.agent import Setting, agent_type
+from arena.agent import OptionContext, agent_type
 from arena.games import find_game
 
 
@@ -11,7 +11,7 @@ from arena.games import find_game
 def solver():
     def build(game, **options):
         kind, rules = agent_type("solver"), find_game(game)
-        agent = kind(rules, kind.options_model.read(options, Setting(rules, Path())))
+        agent = kind(rules, kind.options_model.read(options, OptionContext(rules, Path())))
         agent.prepare()
         agent.start(0, 1)
         return agent

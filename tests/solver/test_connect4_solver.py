@@ -26,7 +26,7 @@ def test_solved_positions_get_their_score_and_every_best_move(solver, reference)
         position, score = arena.position("connect4", row["position"]), int(row["score"])
         found = agent.analyse(position, True)
         result = "win" if score > 0 else "loss" if score < 0 else "draw"
-        assert found.result == agent.outcome(position) == result, row
+        assert found.result == agent.proven_outcome(position) == result, row
         if score:
             assert (len(position.moves) + found.plies + 1) // 2 == 22 - abs(score), row
             assert found.score == (WIN_SCORE - found.plies) * (1 if score > 0 else -1), row
@@ -90,7 +90,7 @@ def test_a_spent_budget_is_unknown_and_spoils_no_later_answer(solver, reference)
     row = next(r for r in reference("connect4_solved.csv") if r["position"] == "1 2 1 0 3")
     position, agent = arena.position("connect4", row["position"]), solver("connect4", nodes=50)
     found = agent.analyse(position, True)
-    assert (found.result, found.score, found.plies, agent.outcome(position)) == (None,) * 4
+    assert (found.result, found.score, found.plies, agent.proven_outcome(position)) == (None,) * 4
     assert None in found.moves.values()
     assert str(agent.choose(position, None).move) == row["best_moves"]
     assert "limits only analysis" in agent.warnings()[0]
@@ -115,5 +115,5 @@ def test_an_interrupt_stops_every_move_of_an_analysis(solver):
 def test_a_missing_book_is_mentioned(solver, no_book_extra):
     agent = solver("connect4")
     assert "pip install bitbully-databases" in agent.warnings()[0]
-    assert agent.outcome(START) is None
+    assert agent.proven_outcome(START) is None
     assert solver("connect4", book=False).warnings() == []

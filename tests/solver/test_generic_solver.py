@@ -38,6 +38,6 @@ def test_no_line_of_tictactoe_beats_it(solver, seat):
 def test_what_is_unproven_is_unknown_and_not_a_draw(solver):
     agent, start = solver("isolation", nodes=2000), arena.position("isolation")
     found = agent.analyse(start, True)
-    assert (found.result, found.score, found.plies, agent.outcome(start)) == (None,) * 4
+    assert (found.result, found.score, found.plies, agent.proven_outcome(start)) == (None,) * 4
     assert found.moves == dict.fromkeys(start.legal_moves)
     assert agent.choose(start, None).move in start.legal

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from arena.experiment.model import AgentSpec, Experiment
+from arena.experiment import AgentSpec, Experiment
 from arena.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
 from arena.stats.findings import Findings
 

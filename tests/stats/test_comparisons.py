@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.stats import paired_difference
-from arena.stats.verdicts import verdicts
+from arena.verdicts import verdicts
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from arena.stats import elo, paired_difference, score_interval
 from arena.stats.interval import Sample, holm, pairs_needed
-from arena.stats.wording import elo_text, percent, span
+from arena.verdicts.wording import elo_text, percent, span
 
 PAIR_SCORES = np.array([0, 0.25, 0.5, 0.75, 1])
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from arena.experiment.model import Pairing, Sprt
+from arena.experiment import Pairing, Sprt
 from arena.stats.sequential import SequentialTest, log_likelihood_ratio
-from arena.stats.verdicts import verdicts
+from arena.verdicts import verdicts
 
 
 def test_reference_figures(reference):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from arena.experiment.model import Limits
-from arena.stats.caveats import caveats
-from arena.stats.verdicts import verdicts
+from arena.experiment import Limits
+from arena.verdicts import verdicts
+from arena.verdicts.caveats import caveats
 
 
 @pytest.mark.parametrize(("randomness", "seeds"), [("seeded", 1), ("none", 200)])

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from arena import InputError
-from arena.tuning.court import Tally
 from arena.tuning.importance import importances
 from arena.tuning.plan import make_plan
 from arena.tuning.search import play_off, search
 from arena.tuning.space import Choices, Range
+from arena.tuning.stages import Totals
 
 WEIGHTS = ("weights.2: {low: 0, high: 100}", "weights.3: {low: 0, high: 100}")
 
@@ -19,7 +19,7 @@ class Formula:
 
     def play(self, stage, agents):
         games = 2 * len(stage.seeds)
-        return [Tally(games, games * self._score(a.options, stage.seeds), 0) for a in agents]
+        return [Totals(games, games * self._score(a.options, stage.seeds), 0) for a in agents]
 
 
 def peak(options, _):
@@ -28,9 +28,9 @@ def peak(options, _):
 
 
 def run(found, score, seed=0):
-    plan, court = make_plan(found, None), Formula(score)
-    trials = search(found, plan, court, seed)
-    return trials, play_off(trials, plan, court)
+    plan, runner = make_plan(found, None), Formula(score)
+    trials = search(found, plan, runner, seed)
+    return trials, play_off(trials, plan, runner)
 
 
 @pytest.mark.parametrize("more", [(), ("killers: [false, true]",)], ids=["cma-es", "tpe"])

@@ -8,11 +8,11 @@ from typer.testing import CliRunner
 
 import arena
 from arena.cli.app import app
-from arena.experiment.load import load_experiment
-from arena.experiment.roster import one_agent
+from arena.config.load import load_experiment
+from arena.config.roster import one_agent
 from arena.store import Store
 from arena.tuning import tune
-from arena.tuning.ready import inline
+from arena.tuning.export import inline
 
 # A negative weight makes the start avoid lines, so there is much to gain.
 CONFIG = {
@@ -51,7 +51,7 @@ def stored(folder):
 def no_pictures(monkeypatch):
     """They take most of a small tuning's time."""
     monkeypatch.setattr("arena.report.write", lambda results: None)
-    monkeypatch.setattr("arena.tuning.session.save", lambda figure, path: None)
+    monkeypatch.setattr("arena.tuning.run.save", lambda figure, path: None)
 
 
 @pytest.fixture(scope="module")

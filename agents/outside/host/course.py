@@ -15,7 +15,7 @@ from typing import Any, cast
 from arena.games.connect4 import COLUMNS
 
 from .framework import Env, connect4Player, stand_in_for_framework
-from .interface import Failure, Line, Player, Source, Turn, loaded_once
+from .interface import Failure, Pipes, Player, Source, Turn, loaded_once
 from .modules import run_file
 
 _WANTED = "write a subclass of connect4Player with a method play(self, env, move)"
@@ -23,8 +23,8 @@ _SECONDS_BETWEEN_STOPS = 0.005
 
 
 class Loader:
-    def __init__(self, source: Source, line: Line) -> None:
-        self._source, self._line = source, line
+    def __init__(self, source: Source, pipes: Pipes) -> None:
+        self._source, self._pipes = source, pipes
         sys.path.insert(0, str(Path(source.file).parent))
         stand_in_for_framework()
         self._module = loaded_once(source, functools.partial(run_file, source.file))
@@ -45,7 +45,7 @@ class Loader:
     def _play(self, player: Any, luck: random.Random, turn: Turn) -> str:
         env = Env.at(turn.position, player, turn.seconds)
         deadline = perf_counter() + turn.seconds
-        move = _Container(luck.choice(turn.position.legal), deadline, self._line)
+        move = _Container(luck.choice(turn.position.legal), deadline, self._pipes)
         errors: list[BaseException] = []
 
         def think() -> None:
@@ -77,11 +77,11 @@ class Loader:
 class _Container(list[Any]):
     """Where a player publishes: both the older frameworks' one-item list and the newer's dict."""
 
-    def __init__(self, column: int, deadline: float, line: Line) -> None:
+    def __init__(self, column: int, deadline: float, pipes: Pipes) -> None:
         super().__init__([column])
         self.published: str | None = None
         self.late_by: float | None = None  # the seconds, for its first move after the deadline
-        self._deadline, self._line = deadline, line
+        self._deadline, self._pipes = deadline, pipes
         self._notes: dict[str, Any] = {}
 
     def __getitem__(self, key: Any) -> Any:
@@ -98,10 +98,10 @@ class _Container(list[Any]):
             return
         if (late_by := perf_counter() - self._deadline) >= 0:
             self.late_by = self.late_by or late_by
-        elif not self._line.forked:
+        elif not self._pipes.forked:
             self.published = text
             # The player may next get stuck where only a kill can stop it.
-            self._line.notice("published", text)
+            self._pipes.notice("published", text)
 
     def close(self) -> None:
         """The turn is over, though a thread that the player started may go on publishing."""

@@ -75,7 +75,7 @@ def read_message(line: bytes) -> Any:
     return _decode(line.decode())[0]
 
 
-class Line:
+class Pipes:
     """The pipes to arena, moved off stdin and stdout so that the agent cannot disturb them."""
 
     def __init__(self) -> None:

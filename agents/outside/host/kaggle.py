@@ -8,7 +8,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, cast
 
-from .interface import Failure, Line, Player, Source, Turn, loaded_once
+from .interface import Failure, Pipes, Player, Source, Turn, loaded_once
 
 GAME = "connect4"
 SECONDS_PER_MOVE, OVERAGE_SECONDS = 2, 60
@@ -37,7 +37,7 @@ class Struct(dict[str, Any]):
 
 
 class Loader:
-    def __init__(self, source: Source, line: Line) -> None:
+    def __init__(self, source: Source, pipes: Pipes) -> None:
         self._source = source
         self._code = _compiled(Path(source.file))
         sys.path.append(str(Path(source.file).parent))

@@ -15,10 +15,10 @@ import numpy as np
 
 from arena.games import Position, find_game
 
-from ...datafiles import FileWatch, named_in
+from ...userfiles import FileWatch, named_in
 from .compatibility import restore_numpy_names
 from .files import note_use, watches
-from .interface import Failure, Line, Player, Source, Turn, read_message
+from .interface import Failure, Pipes, Player, Source, Turn, read_message
 from .luck import Luck
 from .modules import UserModules
 
@@ -28,19 +28,19 @@ _HERE = str(Path(__file__).parent)
 
 
 class _Host:
-    def __init__(self, line: Line) -> None:
-        self._line = line
+    def __init__(self, pipes: Pipes) -> None:
+        self._pipes = pipes
         self._player: Player | None = None
 
     def load(self, kind: str, game: str, home: str, fields: dict[str, Any]) -> bool:
         """Set up, and make the first trial."""
         self._source = source = Source(**fields)
         self._game = find_game(game)
-        self._luck = Luck(functools.partial(self._line.notice, "seeded"))
+        self._luck = Luck(functools.partial(self._pipes.notice, "seeded"))
         self._modules = UserModules({Path(place).stem for place in source.imports}, note_use)
         places = [*map(Path, source.imports), *named_in(source.options, Path.cwd())]
-        watches.append(FileWatch(Path(home), places, self._line.notice))
-        self._loader = importlib.import_module(f"{__package__}.{kind}").Loader(source, self._line)
+        watches.append(FileWatch(Path(home), places, self._pipes.notice))
+        self._loader = importlib.import_module(f"{__package__}.{kind}").Loader(source, self._pipes)
         self._surroundings = (list(sys.path), Path.cwd())
         return self.trial()
 
@@ -80,7 +80,7 @@ class _Host:
 
 
 def serve() -> NoReturn:
-    line = Line()
+    pipes = Pipes()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(  # type: ignore[union-attr]
             encoding="utf-8", errors="backslashreplace", line_buffering=True, write_through=False
@@ -88,17 +88,17 @@ def serve() -> NoReturn:
     faulthandler.enable()
     np.random.default_rng(0)  # imports its parts before the user's files can shadow any
     restore_numpy_names()
-    host = _Host(line)
-    for request in line.requests:
+    host = _Host(pipes)
+    for request in pipes.requests:
         method, *arguments = read_message(request)
         try:
             answer = getattr(host, method)(*arguments)
         except Failure as failure:
-            line.reply(fault=failure.kind, detail=str(failure)[-_DETAIL_KEPT:])
+            pipes.reply(fault=failure.kind, detail=str(failure)[-_DETAIL_KEPT:])
         except BaseException as error:  # sys.exit() in an agent is a crash like any other
-            line.reply(fault="crash", detail=_described(error)[-_DETAIL_KEPT:])
+            pipes.reply(fault="crash", detail=_described(error)[-_DETAIL_KEPT:])
         else:
-            line.reply(answer=answer)
+            pipes.reply(answer=answer)
     os._exit(0)
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from .interface import Failure, Line, Player, Source, Turn, loaded_once
+from .interface import Failure, Pipes, Player, Source, Turn, loaded_once
 from .modules import run_file
 
 _WANTED = "write a function choose(position, context), or a class with that method"
@@ -35,7 +35,7 @@ class Context:
 
 
 class Loader:
-    def __init__(self, source: Source, line: Line) -> None:
+    def __init__(self, source: Source, pipes: Pipes) -> None:
         self._source = source
         self._agent = loaded_once(source, self._load)
         if source.pickle:

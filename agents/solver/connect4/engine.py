@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from arena.agent.base import Outcome
 from arena.games import Game, Position
 from arena.games.connect4 import COLUMNS, ROWS, Connect4
 
 from ...alarm import Alarm
-from ..engine import Outcome, Proof
-from ..options import SolverOptions
+from ..engine import Proof, SolverOptions, register_engine
 from .book import BOOK_PLIES, NO_BOOK, installed_book
 from .search import ALLOWED, VISITED, is_spent, probe, wins_in_one
 
@@ -30,11 +30,11 @@ class Connect4Engine:
         self._options = options
         self._order = [game.moves.index(move) for move in game.centre_first()]
         self._book = installed_book() if options.book else NO_BOOK
-        self._meter = np.zeros(2, np.int64)
+        self._counter = np.zeros(2, np.int64)
         self.forget()
 
     def prepare(self) -> None:
-        probe(0, 0, _CELLS, self._table, self._book, self._meter)
+        probe(0, 0, _CELLS, self._table, self._book, self._counter)
 
     def forget(self) -> None:
         self._table = np.zeros(_SMALL_TABLE, np.int64)
@@ -54,7 +54,7 @@ class Connect4Engine:
         return notes
 
     def interrupt(self) -> None:
-        self._meter[ALLOWED] = 0
+        self._counter[ALLOWED] = 0
 
     def choose(self, position: Position, time_limit: float | None) -> tuple[int, int]:
         # No node budget: with one, the move would depend on whether the book is installed.
@@ -78,7 +78,7 @@ class Connect4Engine:
             return None
 
     def _begin(self, position: Position, nodes: int | None) -> None:
-        self._meter[VISITED], self._meter[ALLOWED] = 1, nodes or _UNLIMITED  # 1 for the root
+        self._counter[VISITED], self._counter[ALLOWED] = 1, nodes or _UNLIMITED  # 1 for the root
         is_long = len(position.history) < BOOK_PLIES and not len(self._book) and not nodes
         if is_long and len(self._table) < _LARGE_TABLE:
             self._table = np.zeros(_LARGE_TABLE, np.int64)
@@ -92,9 +92,9 @@ class Connect4Engine:
             best = next((m for m in moves[:-1] if self._keeps(state.play(m), margin)), moves[-1])
         except _Stopped:
             guess = next((m for m in moves if not wins_in_one(*state.play(m))), moves[0])
-            return Proof(guess, None, None, int(self._meter[VISITED]))
+            return Proof(guess, None, None, int(self._counter[VISITED]))
         result: Outcome = "win" if margin > 0 else "loss" if margin < 0 else "draw"
-        return Proof(best, result, _plies(margin, _cells_left(state)), int(self._meter[VISITED]))
+        return Proof(best, result, _plies(margin, _cells_left(state)), int(self._counter[VISITED]))
 
     def _keeps(self, child: Connect4, margin: int) -> bool:
         """Does the move that led to `child` get the best margin that there was?"""
@@ -116,8 +116,8 @@ class Connect4Engine:
         return low
 
     def _probe(self, state: Connect4, target: int) -> int:
-        bound = probe(state.mover, state.waiter, target, self._table, self._book, self._meter)
-        if is_spent(self._meter):
+        bound = probe(state.mover, state.waiter, target, self._table, self._book, self._counter)
+        if is_spent(self._counter):
             raise _Stopped
         return bound
 
@@ -142,3 +142,6 @@ def _plies(margin: int, cells_left: int) -> int | None:
     if margin > 0:
         return 2 * (_fastest_win(cells_left) - margin) + 1
     return 2 * (_fastest_win(cells_left - 1) + margin) + 2 if margin else None
+
+
+register_engine(Connect4, Connect4Engine)

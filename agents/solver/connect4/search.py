@@ -13,7 +13,7 @@ from .table import Table, key_of, recall, remember
 from .threats import NO_CEILING, follow_up_ceiling, is_single, playable_cells, safe_cells
 
 # The nodes visited, and the count at which to give up. Another thread may lower that to 0.
-Meter = npt.NDArray[np.int64]
+NodeCounter = npt.NDArray[np.int64]
 VISITED, ALLOWED = 0, 1
 
 # The moves still to try are the bits of a word, the highest first:
@@ -29,8 +29,8 @@ _UNANSWERABLE = -1
 
 
 @portable
-def is_spent(meter: Meter) -> bool:
-    return bool(meter[VISITED] >= meter[ALLOWED])
+def is_spent(counter: NodeCounter) -> bool:
+    return bool(counter[VISITED] >= counter[ALLOWED])
 
 
 @portable
@@ -51,12 +51,14 @@ def _queue(mover: int, empty: int, safe: int) -> int:
 
 
 @kernel
-def probe(mover: int, waiter: int, target: int, table: Table, book: Book, meter: Meter) -> int:
+def probe(
+    mover: int, waiter: int, target: int, table: Table, book: Book, counter: NodeCounter
+) -> int:
     """A bound on the margin: a lower one if it reaches `target`, otherwise an upper one.
 
-    The mover must have no win in one. Once the meter is spent, the answer means nothing.
+    The mover must have no win in one. Once the counter is spent, the answer means nothing.
     """
-    meter[VISITED] += 1
+    counter[VISITED] += 1
     empty = BOARD ^ (mover | waiter)
     cells_left = popcount(empty)
     danger = winning_cells(waiter, empty)
@@ -81,7 +83,7 @@ def probe(mover: int, waiter: int, target: int, table: Table, book: Book, meter:
 
     # 3. A forced move is not worth a slot in the table.
     if is_single(safe):
-        return -probe(waiter, mover | safe, 1 - target, table, book, meter)
+        return -probe(waiter, mover | safe, 1 - target, table, book, counter)
 
     # 4. Bounds from earlier searches, and from looking one move ahead.
     key = key_of(mover, waiter)
@@ -102,8 +104,8 @@ def probe(mover: int, waiter: int, target: int, table: Table, book: Book, meter:
         place = highest_bit(queue)
         queue ^= 1 << place
         disc = safe & int(_COLUMN_OF_RANK[place & _RANK_MASK])
-        best = max(best, -probe(waiter, mover | disc, 1 - target, table, book, meter))
-        if is_spent(meter):
+        best = max(best, -probe(waiter, mover | disc, 1 - target, table, book, counter))
+        if is_spent(counter):
             return 0
     low, high = (best, high) if best >= target else (low, best)
     remember(table, key, low, high)

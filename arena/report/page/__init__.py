@@ -18,12 +18,12 @@ from ...results import Results
 from ...stats.comparisons import OVERALL
 from ...stats.findings import Findings
 from ...stats.pooling import first_player_score
-from ...stats.wording import percent, span, whole_percent
 from ...text import plural, shorten
+from ...verdicts.wording import percent, span, whole_percent
 from .. import tables
+from ..grades import Accuracy, read_accuracy
 from ..matrix import Matrix, matrix
 from ..table import Table
-from .accuracy import Accuracy, read_accuracy
 from .replays import board, choose_games, replays, tail
 
 # Together with the limits on replays, these keep the page under 10 MB.

@@ -10,8 +10,8 @@ from ...errors import InputError
 from ...results import Results
 from ...stats.pairs import Indices
 from ...stats.sweeps import Sweep
-from ...stats.wording import amount, duration, listing
-from ...text import pick
+from ...text import listing, pick
+from ...verdicts.wording import amount, duration
 from ..escape import for_plot
 from ..style import COLOURS, MARKERS, new_figure, styled
 from . import parts

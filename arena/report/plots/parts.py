@@ -12,8 +12,7 @@ from matplotlib.ticker import PercentFormatter
 from ...results import Results
 from ...stats.interval import Floats
 from ...stats.pairs import Indices
-from ...stats.sweeps import short_names
-from ...stats.wording import whole_percent
+from ...verdicts.wording import short_names, whole_percent
 from ..escape import for_plot, width
 from ..style import FAINT, INK, MUTED
 

@@ -1,0 +1,107 @@
+"""Asking every agent of a config for its move in the same solved positions."""
+
+import collections
+import contextlib
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from ..agent import Agent, Fault
+from ..errors import InputError
+from ..experiment import AgentSpec, Experiment, Limits
+from ..games import Position, find_game
+from ..referee import Seat
+from ..stats.accuracy import LOSS, GradedMove
+from ..workers.batch import prepared
+from ..workers.pool import Pool
+from ..workers.watchdog import watching
+from .positions import SolvedPosition
+from .tasks import chunks, gather, in_order
+
+log = logging.getLogger(__name__)
+
+_POSITIONS_A_TASK = 50
+
+Answer = int | str
+"""A move, or what went wrong."""
+
+
+def check_agents(experiment: Experiment) -> None:
+    """Compile each agent once, here, and refuse those that cannot be loaded."""
+    game = find_game(experiment.game)
+    notes: dict[str, None] = {}  # by family, so that a sweep says each thing once
+    for spec in experiment.entrants:
+        try:
+            with contextlib.closing(prepared(spec, game, experiment.limits)) as agent:
+                notes |= dict.fromkeys(f"{spec.family}: {note}" for note in agent.warnings())
+        except InputError as error:
+            raise InputError(f"{spec.name} cannot be loaded: {error}") from None
+    for note in notes:
+        log.warning("%s", note)
+
+
+def able_agents(experiment: Experiment, solved: Sequence[SolvedPosition]) -> list[AgentSpec]:
+    """The agents that can start from these positions. The user hears of the others."""
+    by_length = {len(each.position.history): each.position for each in solved}
+    able = []
+    for spec in experiment.entrants:
+        try:
+            with contextlib.closing(spec.build(solved[0].position.game)) as agent:
+                for position in by_length.values():
+                    agent.check_opening(position)
+            able.append(spec)
+        except InputError as error:
+            log.warning("%s is left out, as it cannot start in mid-game: %s", spec.name, error)
+    if not able:
+        raise InputError("none of these agents can start in mid-game: grade a run of them instead")
+    return able
+
+
+def grade_answers(
+    agents: Sequence[AgentSpec],
+    solved: Sequence[SolvedPosition],
+    limits: Limits,
+    pool: Pool,
+    progress: bool,
+) -> list[GradedMove]:
+    numbered = list(enumerate(each.position for each in solved))
+    tasks = (
+        (spec, limits, part) for spec in agents for part in chunks(numbered, _POSITIONS_A_TASK)
+    )
+    total = len(agents) * len(solved)
+    answers = gather(in_order(pool, answer, tasks), total, unit="moves graded", progress=progress)
+    grades = []
+    for spec, own in zip(agents, chunks(answers, len(solved)), strict=True):
+        _warn_of_faults(spec, own)
+        for number, ((position, results), move) in enumerate(zip(solved, own, strict=True)):
+            ungraded = GradedMove(spec.name, number, len(position.history) + 1)
+            grades.append(
+                ungraded.graded(results, LOSS if isinstance(move, str) else results[move])
+            )
+    return grades
+
+
+def _warn_of_faults(spec: AgentSpec, answers: Sequence[Answer]) -> None:
+    faults = collections.Counter(given for given in answers if isinstance(given, str))
+    if faults:
+        log.warning(
+            "%s gave no move in %d of %d positions, which count as lost; most often: %s",
+            *(spec.name, faults.total(), len(answers), faults.most_common(1)[0][0]),
+        )
+
+
+def answer(spec: AgentSpec, limits: Limits, asked: Sequence[tuple[int, Position]]) -> list[Answer]:
+    agent = prepared(spec, asked[0][1].game, limits)
+    with contextlib.closing(agent), watching([agent], limits.time_limit):
+        return [_ask(agent, position, seed, limits.time_limit) for seed, position in asked]
+
+
+def _ask(agent: Agent[Any], position: Position, seed: int, time_limit: float | None) -> Answer:
+    seat = Seat(agent, time_limit)
+    seat.start(seed, position.to_move)
+    try:
+        return seat.choose(position).move
+    except Fault as fault:
+        return str(fault)
+    finally:
+        agent.finish(position, None)

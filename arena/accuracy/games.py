@@ -1,0 +1,114 @@
+"""Grading the moves that were played in a run."""
+
+import itertools
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..experiment import Experiment
+from ..games import Position, find_game
+from ..stats.accuracy import DRAW, LOSS, RESULT_NAMES, WIN, GradedMove, MoveResults, best_moves
+from ..workers.pool import Pool
+from .judge import Judge, JudgeOptions
+from .tasks import chunks, gather, in_order
+
+# Earlier positions are harder still, and each failure costs a whole budget.
+_FAILURES_TO_STOP = 3
+_GAMES_A_TASK = 5
+
+
+class GradedGame(NamedTuple):
+    row: Any  # of `Store.games`
+    position: Position  # the last
+    proven: dict[int, MoveResults]  # by the number of moves played before
+
+    def moves(self) -> Iterator[GradedMove]:
+        names = (self.row.first, self.row.second)
+        for index in self._own_moves():
+            move = GradedMove(names[index % 2], self.row.seed, index + 1)
+            if results := self.proven.get(index):
+                move = move.graded(results, results[self.position.history[index]])
+            yield move
+
+    def turning_point(self) -> dict[str, Any] | None:
+        """The move that threw the game away: the last blunder, if the game ended as it left it."""
+        blunders = [move for move in self.moves() if move.after < move.before]
+        if not blunders or blunders[-1].after != self._ending_for(blunders[-1].ply):
+            return None
+        last, texts = blunders[-1], self.position.game.move_texts
+        return {
+            "ply": last.ply,
+            "played": texts[self.position.history[last.ply - 1]],
+            "better": [texts[move] for move in best_moves(self.proven[last.ply - 1])],
+            "before": RESULT_NAMES[int(last.before)],
+            "after": RESULT_NAMES[int(last.after)],
+        }
+
+    def _own_moves(self) -> list[int]:
+        """Neither the opening's nor those that the referee made after a fault."""
+        faults = {fault["ply"] - 1 for fault in json.loads(self.row.fault_log or "[]")}
+        played = range(len(self.row.opening.split()), len(self.position.history))
+        return [index for index in played if index not in faults]
+
+    def _ending_for(self, ply: int) -> int | None:
+        """How the rules ended the game for whoever made this move; None after a forfeit."""
+        if not self.position.is_over:
+            return None
+        if self.position.winner is None:
+            return DRAW
+        return WIN if self.position.winner % 2 == ply % 2 else LOSS
+
+
+def without_repeats(experiment: Experiment, games: pd.DataFrame) -> pd.DataFrame:
+    """A game that its agents could only repeat is one piece of evidence. Chance repeats count."""
+    by_chance = [any(agent.randomness == "seeded" for agent in p) for p in experiment.pairings]
+    repeated = games.duplicated(["pairing", "agent_first", "opening", "moves"])
+    return games[~repeated | games["pairing"].isin(np.flatnonzero(by_chance))]
+
+
+def sample(games: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
+    """Random pairs of games, from each pairing in turn."""
+    pairs = games[["pairing", "seed"]].drop_duplicates().sample(frac=1, random_state=seed)
+    pairs["turn"] = pairs.groupby("pairing").cumcount()
+    ordered = pairs.sort_values("turn", kind="stable").head(size)
+    return ordered.merge(games, on=["pairing", "seed"]).head(size)
+
+
+def grade_games(
+    games: pd.DataFrame, options: JudgeOptions, pool: Pool, progress: bool
+) -> list[GradedGame]:
+    # Sorted, games with the same first moves share a task, and so the costliest proofs.
+    rows: list[Any] = list(games.sort_values("moves", kind="stable").itertuples())
+    game = find_game(options.game)
+    ends = [Position.parse(game, row.moves) for row in rows]
+    spans = [(len(row.opening.split()), end) for row, end in zip(rows, ends, strict=True)]
+    answers = in_order(pool, prove_games, [(options, c) for c in chunks(spans, _GAMES_A_TASK)])
+    proven = gather(answers, len(rows), unit="games graded", progress=progress)
+    return list(itertools.starmap(GradedGame, zip(rows, ends, proven, strict=True)))
+
+
+def prove_games(
+    options: JudgeOptions, games: Sequence[tuple[int, Position]]
+) -> list[dict[int, MoveResults]]:
+    judge = Judge(options)
+    return [_prove_backwards(judge, end, opening_plies) for opening_plies, end in games]
+
+
+def _prove_backwards(judge: Judge, end: Position, opening_plies: int) -> dict[int, MoveResults]:
+    proven, failures, position = {}, 0, end
+    while len(position.history) > opening_plies and failures < _FAILURES_TO_STOP:
+        position = position.rewound(1)
+        if results := judge.results(position):
+            proven[len(position.history)] = results
+        failures = 0 if results else failures + 1
+    return proven
+
+
+def turning_points(graded: Sequence[GradedGame], stored: pd.DataFrame) -> dict[str, Any]:
+    """By game id, for the graded games and for every stored game that is the same as one."""
+    found = {(g.row.opening, g.row.moves, g.row.fault_log): g.turning_point() for g in graded}
+    alike = zip(stored["opening"], stored["moves"], stored["fault_log"], strict=True)
+    return {name: found[key] for name, key in zip(stored["id"], alike, strict=True) if key in found}

@@ -1,0 +1,91 @@
+"""What grading gives the user: the files in its folder, and the table that it prints."""
+
+import json
+import math
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..experiment import Experiment
+from ..report import names
+from ..report.escape import one_line
+from ..report.files import write_csv, write_text
+from ..report.grades import games_digest
+from ..report.ownership import OwnFiles
+from ..report.style import save
+from ..report.table import Table
+from ..report.tables import interval, records
+from ..stats.accuracy import BLUNDERS, RESULT_NAMES, best_moves
+from ..verdicts.wording import percent, short_names
+from .plot import accuracy_by_move
+from .positions import SolvedPosition
+
+
+def write_table(
+    own: OwnFiles, table: pd.DataFrame, grades: pd.DataFrame, experiment: Experiment
+) -> None:
+    table_file, plot_file = names.ACCURACY
+    write_csv(own.claim(table_file), table)
+    save(accuracy_by_move(grades, short_names(experiment)), own.claim(plot_file))
+
+
+def write_page_data(
+    own: OwnFiles, table: pd.DataFrame, games: pd.DataFrame, turning_points: dict[str, Any]
+) -> None:
+    """What `report.page.accuracy` reads."""
+    data = {
+        "method": table.attrs["method"],
+        "game_count": len(games),
+        "digest": games_digest(games),
+        "agents": table.astype(object).where(table.notna(), None).to_dict("records"),
+        "games": turning_points,
+    }
+    write_text(own.claim(names.GRADED_GAMES), [json.dumps(data, allow_nan=False)])
+
+
+def write_positions(own: OwnFiles, solved: Sequence[SolvedPosition], grades: pd.DataFrame) -> None:
+    missed = grades[~grades["kept"]].groupby("group")["agent"].agg("; ".join)
+    rows = [
+        {
+            "position": str(position),
+            "result": RESULT_NAMES[max(results.values())],
+            "best_moves": " ".join(position.game.move_texts[move] for move in best_moves(results)),
+            "missed_by": missed.get(number, ""),
+        }
+        for number, (position, results) in enumerate(solved)
+    ]
+    write_csv(own.claim(names.GRADED_POSITIONS), pd.DataFrame(rows))
+
+
+_WIDEST_TEXT = 100
+_KEY = (
+    "Accuracy is the share of decisions, where a mistake was possible, that kept the best result.\n"
+    "Blunders: W>D turned a win into a draw, W>L a win into a loss, D>L a draw into a loss."
+)
+
+
+def summary(table: pd.DataFrame) -> str:
+    folder: Path = table.attrs["folder"]
+    of_run = "difference" not in table
+    compared = not of_run and len(table) > 1
+    header = ["Agent", "Accuracy", "95% interval", "Decisions", "W>D", "W>L", "D>L"]
+    header += ["Difference", "95% interval"] if compared else ["Not graded"]
+    ranked = table.sort_values("accuracy", ascending=False, kind="stable")
+    rows = [_cells(row, compared) for row in records(ranked)]
+    where = f"Table and plot: {folder}"
+    if of_run:
+        where += f"\nFull report:    {folder / 'report.html'}"
+    method = textwrap.fill(one_line(table.attrs["method"]), _WIDEST_TEXT)
+    return f"{method}\n\n{''.join(Table('', header, rows, names=1).terminal())}\n{_KEY}\n\n{where}"
+
+
+def _cells(row: Any, compared: bool) -> list[str]:
+    cells = [row.agent, percent(row.accuracy), interval(row.accuracy_low, row.accuracy_high)]
+    cells += [f"{getattr(row, count):,}" for count in ("decisions", *BLUNDERS)]
+    if not compared:
+        return [*cells, percent(row.ungraded_share)]
+    difference = "" if math.isnan(row.difference) else f"{100 * row.difference:+z.1f}"
+    return [*cells, difference, interval(row.difference_low, row.difference_high)]

@@ -1,0 +1,217 @@
+"""Reading a whole config into an `Experiment`."""
+
+import difflib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from ..agent import OptionContext
+from ..errors import InputError
+from ..experiment import AgentSpec, Experiment, Limits, Sprt, digest
+from ..games import Game, all_games, find_game
+from ..mistakes import Mistakes, Where, explain
+from ..openings import book_openings, random_openings
+from ..text import find, fold, read_text, unknown
+from .document import Map, from_python, parse, plain, to_yaml
+from .entries import read_entries, unused_name
+from .overrides import apply_set
+from .roster import read_roster
+from .settings import Settings
+from .shipped import shipped_configs
+
+Config = str | os.PathLike[str] | Mapping[str, Any]
+
+MAX_CONFIG_BYTES = 2**20
+MAX_GAMES = 100_000_000
+MAX_PAIRINGS = 500_000
+KEYS = ("game", "agents", "opponents", *Settings.model_fields)
+_LONGEST_FOLDER_NAME = 100  # in bytes
+
+
+def load_experiment(config: Config, sets: Sequence[str] = ()) -> Experiment:
+    """Read a path, a shipped config's name or a dict. Every mistake is in one `InputError`."""
+    return experiment_of(read_document(config, sets))
+
+
+class Document(NamedTuple):
+    """A config as written, with its `--set` changes, and the mistakes found so far."""
+
+    values: Map
+    folder: Path  # where its relative paths start
+    name: str
+    text: str
+    mistakes: Mistakes
+
+
+def read_document(
+    config: Config, sets: Sequence[str] = (), *, name: str | None = None, source: str = "config"
+) -> Document:
+    mistakes = Mistakes()
+    if isinstance(config, Mapping):
+        values, text, folder = from_python(config, Where(source)), "", Path.cwd()
+        name = name or f"{values.get('game')}-{digest(to_yaml(values))[:8]}"
+    else:
+        file, folder = _locate(config)
+        text, name = read_text(file, MAX_CONFIG_BYTES), name or file.stem
+        values = _as_config(parse(text, str(file), mistakes), file)
+    for assignment in sets:
+        apply_set(values, assignment, KEYS, mistakes)
+    shown = text if text and not sets else to_yaml(values)
+    return Document(values, folder, folder_name(name, *sets), shown, mistakes)
+
+
+def experiment_of(document: Document, *, to_play: bool = True) -> Experiment:
+    """Unless it is `to_play`, the experiment may have a single agent and any number of games."""
+    config = _known_keys(document.values, document.mistakes)
+    fields = _read(config, document.folder, document.mistakes, to_play)
+    return Experiment(name=document.name, config=document.text, **fields)
+
+
+def folder_name(*parts: str) -> str:
+    """One safe file name for these parts, which no other parts share."""
+    exact = "+".join(parts)
+    safe = re.sub(r"[^\w.=+-]+", "_", exact).strip("._-")
+    safe = safe.encode(errors="ignore")[:_LONGEST_FOLDER_NAME].decode(errors="ignore")
+    return safe if safe == exact and safe else f"{safe}-{digest(parts)[:8]}".lstrip("-")
+
+
+def _locate(config: str | os.PathLike[str]) -> tuple[Path, Path]:
+    """The file, and the folder where its relative paths start."""
+    given, shipped = os.path.expanduser(config), shipped_configs()  # noqa: PTH111
+    for candidate in (given, f"{given}.yaml", f"{given}.yml"):
+        if os.path.exists(candidate) and not os.path.isdir(candidate):  # noqa: PTH110, PTH112
+            return Path(candidate), Path(candidate).absolute().parent
+    if os.path.isdir(given) and not find(given, shipped):  # noqa: PTH112
+        raise InputError(f"{given} is a folder; name a config file")
+    if name := find(re.sub(r"^configs[/\\]|\.ya?ml$", "", given), shipped):
+        return shipped[name], Path.cwd()
+    raise InputError(
+        f"there is no file {given}, and it is an {unknown('shipped config', given, shipped)}"
+    )
+
+
+def _as_config(document: Any, file: Path) -> Map:
+    if isinstance(document, Map):
+        return document
+    problem = "the file is empty" if document is None else "this is not a mapping of keys to values"
+    raise InputError(
+        f"{file}:1: {problem}; a config needs at least `game:` and `agents:` "
+        "(`arena init` writes one to start from)"
+    )
+
+
+def _known_keys(document: Map, mistakes: Mistakes) -> Map:
+    config = Map(document.origin)
+    for written, value in document.items():
+        key, where = find(written, KEYS), document.where(written)
+        if key and key in config:
+            mistakes.add(where, written, f"given twice (first at {config.where(key)}); keep one")
+        elif key:
+            config.put(key, value, where)
+        elif written not in document.anchors or difflib.get_close_matches(fold(written), KEYS):
+            # Any other key may hold anchors, unless it looks like a slip.
+            mistakes.add(where, written, unknown("key", written, KEYS))
+    return config
+
+
+def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[str, Any]:
+    game = _read_game(config, mistakes)
+    context = OptionContext(game, folder)
+    settings = _read_settings(config, context, mistakes)
+    agents, opponents = _read_rosters(config, context, mistakes)
+    if to_play and not mistakes:
+        _check_size(config, len(agents), len(opponents), len(settings.seeds), mistakes)
+    anchor = settings.anchor and find(
+        settings.anchor, names := [a.name for a in agents + opponents]
+    )
+    if settings.anchor and not anchor and not mistakes:
+        mistakes.add(config.where("anchor"), "anchor", unknown("agent", settings.anchor, names))
+    openings = _read_openings(config, game, settings, mistakes)
+    mistakes.raise_any()
+    return {
+        "game": game.name,
+        "game_version": game.version,
+        "seeds": settings.seeds,
+        "openings": openings,
+        "agents": agents,
+        "opponents": opponents,
+        "limits": Limits(**settings.model_dump(include=set(Limits.model_fields))),
+        "sprt": settings.sprt and Sprt(**settings.sprt.model_dump()),
+        "anchor": anchor,
+    }
+
+
+def _read_game(config: Map, mistakes: Mistakes) -> Game:
+    try:
+        if config.get("game") is None:
+            raise InputError(f"is required; choose from: {', '.join(all_games())}")
+        return find_game(str(config["game"]))
+    except InputError as error:
+        mistakes.add(config.where("game"), "game", error)
+        mistakes.raise_any()  # nothing else can be checked without it
+        raise
+
+
+def _read_settings(config: Map, context: OptionContext, mistakes: Mistakes) -> Settings:
+    given = {k: plain(v) for k, v in config.items() if k in Settings.model_fields and v is not None}
+    try:
+        return Settings.read(given, context)
+    except ValidationError as error:
+        for key, message in explain(error, KEYS):
+            mistakes.add(config.where(key), key, message)
+            given.pop(key, None)
+        return Settings.read(given, context)
+
+
+def _read_rosters(
+    config: Map, context: OptionContext, mistakes: Mistakes
+) -> tuple[list[AgentSpec], list[AgentSpec]]:
+    ours, theirs = (
+        read_entries(config.get(key), config.where(key), key, mistakes)
+        for key in ("agents", "opponents")
+    )
+    if not ours:
+        message = "is required: list at least one agent, such as [RandomAI, MonteCarloAI]"
+        mistakes.add(config.where("agents"), "agents", message)
+    agents = read_roster(ours, "agents", context, mistakes)
+    taken, opponents = {agent.name: agent for agent in agents}, []
+    for opponent in read_roster(theirs, "opponents", context, mistakes):
+        if opponent.name in taken and taken[opponent.name].key != opponent.key:
+            message = "an agent has this name and other options; rename one"
+            mistakes.add(theirs.where(opponent.family), f"opponents.{opponent.name}", message)
+        name = unused_name(opponent.name, taken)
+        if name != opponent.name:
+            opponent = opponent.model_copy(
+                update={"name": name, "family": f"{opponent.family} (2)"}
+            )
+        taken[name] = opponent
+        opponents.append(opponent)
+    return agents, opponents
+
+
+def _check_size(config: Map, agents: int, opponents: int, seeds: int, mistakes: Mistakes) -> None:
+    pairings = agents * opponents if opponents else agents * (agents - 1) // 2
+    if pairings == 0:
+        message = "one agent has nobody to play: add another, a sweep, or `opponents`"
+        mistakes.add(config.where("agents"), "agents", message)
+    elif pairings > MAX_PAIRINGS:
+        message = f"these make {pairings:,} pairings; the limit is {MAX_PAIRINGS:,}"
+        mistakes.add(config.where("agents"), "agents", message)
+    elif (games := 2 * pairings * seeds) > MAX_GAMES:
+        message = f"these make {games:,} games; the limit is {MAX_GAMES:,} a run"
+        mistakes.add(config.where("seeds"), "seeds", message)
+
+
+def _read_openings(config: Map, game: Game, settings: Settings, mistakes: Mistakes) -> list[str]:
+    try:
+        if settings.openings.file:
+            return book_openings(game, settings.openings.file, settings.seeds)
+        if not mistakes:
+            return random_openings(game, settings.openings.plies or 0, settings.seeds)
+    except InputError as error:
+        mistakes.add(config.where("openings"), "openings", error)
+    return []

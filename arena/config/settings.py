@@ -1,0 +1,120 @@
+"""The keys of a config other than its game and agents."""
+
+import re
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ..agent.options import ExistingFile, Number, Options, Seconds, items, number, whole_number
+from ..experiment import Sprt
+from ..text import find, shorten, unknown
+
+DEFAULT_SEEDS = 100
+MAX_SEEDS = 1_000_000
+LARGEST_SEED = 2**53  # exact in a spreadsheet and in JavaScript
+
+_USUAL_SPRT = Sprt()
+_BYTES_IN = {"k": 2**10, "": 2**20, "m": 2**20, "g": 2**30, "t": 2**40}
+
+
+def _seeds(value: Any) -> tuple[int, ...]:
+    if isinstance(value, str) and (
+        span := re.fullmatch(r"\s*(\d+)\s*(?:-|\.\.)\s*(\d+)\s*", value)
+    ):
+        first, count = int(span[1]), int(span[2]) - int(span[1]) + 1
+        return _listed_seeds(range(first, first + _how_many(count)))
+    if isinstance(value, list):
+        _how_many(len(value))
+        return _listed_seeds([whole_number(seed) for seed in items(value)])
+    try:
+        count = whole_number(value)
+    except ValueError as error:
+        raise ValueError(
+            f"{error}: give a count such as 200, or a list such as [1, 2, 3]"
+        ) from None
+    return tuple(range(_how_many(count)))
+
+
+def _how_many(count: int) -> int:
+    if not 1 <= count <= MAX_SEEDS:
+        raise ValueError(f"there must be 1 to {MAX_SEEDS:,} seeds, not {count:,}")
+    return count
+
+
+def _listed_seeds(seeds: list[int] | range) -> tuple[int, ...]:
+    if min(seeds) < 0 or max(seeds) > LARGEST_SEED:
+        raise ValueError(f"a seed is a whole number from 0 to {LARGEST_SEED:,}")
+    commonest, times = Counter(seeds).most_common(1)[0]
+    if times > 1:
+        raise ValueError(f"seed {commonest} is listed {times} times; list it once")
+    return tuple(sorted(seeds))
+
+
+def _bytes(value: Any) -> int:
+    found = re.fullmatch(r"([\d.]+)\s*(?:([kmgt])(?:i?b)?)?", str(value).strip().lower())
+    if not found:
+        raise ValueError(f"must be a size such as 512 MB or 2 GB, not {shorten(str(value))!r}")
+    size = int(number(found[1]) * _BYTES_IN[found[2] or ""])
+    if not 2**20 <= size <= 2**44:
+        raise ValueError(f"must be from 1 MB to 16 TB (a bare number is in MB), not {value}")
+    return size
+
+
+class _Section(Options):
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            raise ValueError(f"must be a mapping with the keys {', '.join(cls.model_fields)}")
+        read = {}
+        for key, item in value.items():
+            if (field := find(key, cls.model_fields)) is None:
+                raise ValueError(unknown("key", key, cls.model_fields))
+            if item is not None:
+                read[field] = item
+        return read
+
+
+class OpeningsSection(_Section):
+    plies: Annotated[int, BeforeValidator(whole_number), Field(ge=0)] | None = None
+    file: ExistingFile | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.plies is not None and self.file is not None:
+            raise ValueError("give plies or file, not both")
+        return self
+
+
+class SprtSection(_Section):
+    elo0: Annotated[Number, Field(ge=-1000, le=1000)] = _USUAL_SPRT.elo0
+    elo1: Annotated[Number, Field(ge=-1000, le=1000)] = _USUAL_SPRT.elo1
+    alpha: Annotated[Number, Field(gt=0, lt=0.5)] = _USUAL_SPRT.alpha
+    beta: Annotated[Number, Field(gt=0, lt=0.5)] = _USUAL_SPRT.beta
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.elo0 >= self.elo1:
+            raise ValueError(f"elo1 ({self.elo1:g}) must be above elo0 ({self.elo0:g})")
+        return self
+
+
+def _switch(value: Any) -> Any:
+    return ({} if value else None) if isinstance(value, bool) else value
+
+
+def _plies_or_file(value: Any) -> Any:
+    if isinstance(value, int | str):
+        return {"plies" if str(value).lstrip("-").isdigit() else "file": value}
+    return value
+
+
+class Settings(Options):
+    seeds: Annotated[tuple[int, ...], BeforeValidator(_seeds)] = tuple(range(DEFAULT_SEEDS))
+    openings: Annotated[OpeningsSection, BeforeValidator(_plies_or_file)] = OpeningsSection()
+    time_limit: Seconds | None = None
+    memory_limit: Annotated[int, BeforeValidator(_bytes)] | None = None
+    on_fault: Literal["forfeit", "random_move"] = "forfeit"
+    sprt: Annotated[SprtSection | None, BeforeValidator(_switch)] = None
+    anchor: Annotated[str, BeforeValidator(str)] | None = None

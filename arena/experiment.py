@@ -1,0 +1,144 @@
+"""A resolved experiment. The store keeps it as JSON, so a report needs nothing else.
+
+Old run folders must keep opening: give every new field a default.
+"""
+
+import hashlib
+import itertools
+import json
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from .agent import Agent, OptionContext, Randomness, agent_type
+from .agent.base import Observed
+from .games import Game
+from .text import listing
+
+_MOSTLY_IDENTICAL = 0.9
+
+
+def digest(*parts: object) -> str:
+    text = json.dumps(parts, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def file_digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class AgentSpec(_Frozen):
+    """One named agent, with every option decided."""
+
+    name: str
+    type: str
+    options: dict[str, Any]  # those not at their default
+    key: str  # equal for agents that play alike, whatever their names
+    randomness: Randomness
+    family: str  # the name before a sweep
+    swept: dict[str, Any] = {}  # this variant's value of each swept option
+    tune: dict[str, Any] = {}  # the config's `tune` key, as written
+    files: tuple[str, ...] = ()  # the user's files that count towards `key`
+    file_digests: tuple[str, ...] = ()  # of their contents then
+    base_key: str = ""  # the key for code and options alone; running/identity.py adds the rest
+    home: str | None = None  # where the paths in `observed` start; None if nothing is observed
+    observed: Observed = Observed()
+    data: dict[str, str] = {}  # the digest of each file that it reads; they count towards `key`
+    own_data: dict[str, str] = {}  # likewise for those that it writes too, which do not
+    outside: bool = False
+    timed: bool = False
+    optional_budget: str | None = None
+    status: Literal["ok", "broken"] = "ok"
+    notes: tuple[str, ...] = ()  # its warnings, or why it is broken
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """The digest of every file that counts towards `key`."""
+        return dict(zip(self.files, self.file_digests, strict=True)) | self.data
+
+    def build(self, game: Game) -> Agent[Any]:
+        kind = agent_type(self.type)
+        return kind(game, kind.options_model.read(self.options, OptionContext(game, Path.cwd())))
+
+
+class Limits(_Frozen):
+    time_limit: float | None = None  # seconds a move
+    memory_limit: int | None = None  # bytes, for outside agents
+    on_fault: Literal["forfeit", "random_move"] = "forfeit"
+
+
+class Sprt(_Frozen):
+    elo0: float = 0
+    elo1: float = 20
+    alpha: float = 0.05
+    beta: float = 0.05
+
+
+class Pairing(NamedTuple):
+    agent: AgentSpec
+    opponent: AgentSpec
+
+    @property
+    def repeat_threshold(self) -> float:
+        """An opening's pairs are one piece of evidence when at least this share are identical."""
+        if any(agent.randomness == "seeded" for agent in self):
+            return math.inf
+        if any(agent.randomness == "unknown" or agent.timed for agent in self):
+            return _MOSTLY_IDENTICAL
+        return 0.0
+
+
+class Experiment(_Frozen):
+    name: str
+    game: str
+    game_version: int
+    seeds: tuple[int, ...]  # ascending
+    openings: tuple[str, ...]  # one for each seed; "" is the start
+    agents: tuple[AgentSpec, ...]
+    opponents: tuple[AgentSpec, ...] = ()  # none means a round robin
+    limits: Limits = Limits()
+    sprt: Sprt | None = None
+    anchor: str | None = None
+    config: str = ""  # as YAML, with every --set applied
+    command: str = ""  # of the latest run
+    versions: dict[str, str] = {}  # of arena, Python and Numba in the latest run
+
+    @model_validator(mode="after")
+    def _one_opening_a_seed(self) -> Self:
+        if len(self.seeds) != len(self.openings):
+            raise ValueError("each seed must have one opening")
+        return self
+
+    @property
+    def entrants(self) -> tuple[AgentSpec, ...]:
+        """Agents, then opponents. Their names are unique."""
+        return self.agents + self.opponents
+
+    @property
+    def pairings(self) -> list[Pairing]:
+        if self.opponents:
+            pairs = list(itertools.product(self.agents, self.opponents))
+        else:
+            pairs = list(itertools.combinations(self.agents, 2))
+        return [Pairing(a, b) for a, b in pairs if a.status == b.status == "ok"]
+
+    @property
+    def conditions(self) -> str:
+        """What all the games share of their identity: the rules and the limits."""
+        return digest(self.game, self.game_version, self.limits.model_dump(exclude_defaults=True))
+
+
+def depends_hint(agents: Iterable[AgentSpec]) -> str:
+    """To follow a claim that rests on the agents' keys; empty if no user's code is in them."""
+    theirs = [agent for agent in agents if agent.outside or agent.files]
+    if programs := list(dict.fromkeys(agent.family for agent in theirs if not agent.home)):
+        return f" Data files of {listing(programs)} count only if they are listed under `depends`."
+    return " A data file that Python code does not open itself needs `depends`." * bool(theirs)

@@ -1,1 +1,0 @@
-"""From YAML to a validated, immutable experiment: sweeps, openings and the schedule."""

@@ -1,0 +1,1 @@
+"""Playing and watching in a window, and GIFs from the same drawing."""

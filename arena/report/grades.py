@@ -1,0 +1,73 @@
+"""What `arena accuracy` left in a run folder, read back for the report."""
+
+import hashlib
+import json
+import logging
+import math
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ..stats.accuracy import BLUNDERS
+from ..verdicts.wording import percent
+from .names import GRADED_GAMES
+from .table import Table
+from .tables import interval
+
+log = logging.getLogger(__name__)
+
+
+class Accuracy(NamedTuple):
+    table: Table
+    games: dict[str, Any]  # by id, the move that threw the game away, or None
+    out_of_date: bool
+    picture: bytes | None
+
+
+def games_digest(games: pd.DataFrame) -> str:
+    """Changes when a game is added, dropped, or played again with other moves."""
+    hashed = hashlib.sha256()
+    for name, moves in zip(games["id"], games["moves"], strict=True):
+        hashed.update(f"{name} {moves}\n".encode())
+    return hashed.hexdigest()
+
+
+def read_accuracy(folder: Path, games: pd.DataFrame) -> Accuracy | None:
+    """None when there are no grades, or they are all of other games."""
+    path, plot = folder / GRADED_GAMES, folder / "plots" / "accuracy_by_move.png"
+    if not path.is_file():
+        return None
+    try:
+        graded = json.loads(path.read_text(encoding="utf-8"))
+        if not (still_here := games["id"].isin(list(graded["games"])).sum()):
+            return None
+        if "digest" in graded:
+            current = graded["digest"] == games_digest(games)
+        else:  # as release 0.1 wrote it
+            counts = (graded.get("game_count", len(games)), len(graded["games"]))
+            current = counts == (len(games), still_here)
+        return Accuracy(
+            _table(graded),
+            dict(graded["games"]) if current else {},
+            not current,
+            plot.read_bytes() if plot.is_file() else None,
+        )
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        log.warning("%s is left out of the page: it holds no grades (%r)", path, error)
+        return None
+
+
+def _table(graded: dict[str, Any]) -> Table:
+    def row(agent: dict[str, Any]) -> list[str]:
+        shares = ("accuracy", "accuracy_low", "accuracy_high", "ungraded_share")
+        kept, low, high, ungraded = (math.nan if agent[s] is None else agent[s] for s in shares)
+        counts = (str(agent[count]) for count in ("decisions", *BLUNDERS, "moves"))
+        return [agent["agent"], percent(kept), interval(low, high), *counts, percent(ungraded)]
+
+    header = (
+        *("Agent", "Accuracy", "95% interval", "Decisions"),
+        *(blunder.replace("_", " ").capitalize() for blunder in BLUNDERS),
+        *("Moves", "Not graded"),
+    )
+    return Table(graded["method"], header, [row(agent) for agent in graded["agents"]], names=1)

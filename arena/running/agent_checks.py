@@ -1,0 +1,110 @@
+"""Before any game: compile each agent once, and find those that cannot play."""
+
+import contextlib
+import logging
+import traceback
+from collections.abc import Container
+from time import monotonic
+from typing import Any
+
+from ..agent import Agent, Fault
+from ..errors import InputError
+from ..experiment import AgentSpec, Experiment, Limits
+from ..games import Position, find_game
+from ..referee import check_that_it_ends, random_move
+
+log = logging.getLogger(__name__)
+
+_TRIAL_SECONDS = 1.0
+
+
+class CouldBeSkipped(InputError):
+    """Some agents cannot be loaded, though the others could play without them."""
+
+
+def check_agents(
+    experiment: Experiment,
+    *,
+    skip_broken: bool = False,
+    load: bool = True,
+    tried: Container[str] = (),
+) -> Experiment:
+    """The experiment with each agent's `status`, `notes` and `observed` filled in.
+
+    Without `load` nothing is compiled or run, and so less is found. Outside agents whose base keys
+    are to be `tried` also play a little, for the files that they read only then.
+    """
+    game = find_game(experiment.game)
+    check_that_it_ends(game)
+    by_length = {len(opening.split()): opening for opening in experiment.openings}
+    openings = [Position.parse(game, opening) for opening in by_length.values()]
+    distinct = {(spec.key, spec.home): spec for spec in experiment.entrants}
+    findings = {
+        place: _vet(spec, openings, experiment.limits, load, spec.base_key in tried)
+        for place, spec in distinct.items()
+    }
+    agents, opponents = (
+        tuple(spec.model_copy(update=findings[spec.key, spec.home]) for spec in roster)
+        for roster in (experiment.agents, experiment.opponents)
+    )
+    checked = experiment.model_copy(update={"agents": agents, "opponents": opponents})
+    _announce(checked, skip_broken)
+    return checked
+
+
+def _vet(
+    spec: AgentSpec, openings: list[Position], limits: Limits, load: bool, tried: bool
+) -> dict[str, object]:
+    agent = spec.build(openings[0].game)
+    agent.memory_limit = limits.memory_limit
+    try:
+        for opening in openings:
+            agent.check_opening(opening)
+    except InputError as error:
+        raise InputError(f"{spec.name}: {error}") from None
+    try:
+        with contextlib.closing(agent):
+            if load:
+                agent.prepare()
+            if tried and spec.outside and spec.home:
+                _play_a_little(agent, openings[0], limits)
+            notes = (*agent.warnings(), *_too_slow(agent.thinking_time, limits.time_limit))
+    except (Exception, SystemExit) as error:
+        if not (isinstance(error, InputError) or agent.is_plug_in):
+            raise
+        reason = str(error) if isinstance(error, InputError) else traceback.format_exc().strip()
+        return {"status": "broken", "notes": (reason,), "observed": agent.observed_so_far()}
+    return {"notes": notes, "observed": agent.observed_so_far()}
+
+
+def _play_a_little(agent: Agent[Any], position: Position, limits: Limits) -> None:
+    """Ask it for a move at each of its turns in a random game: once, or until time is up."""
+    agent.start(0, seat := position.to_move)
+    deadline = monotonic() + _TRIAL_SECONDS
+    with contextlib.suppress(Fault):  # it will recur in a game, and count there
+        while position.legal and monotonic() < deadline:
+            if position.to_move == seat:
+                agent.choose(position, limits.time_limit)
+            position = position.after(random_move(position, 0))
+
+
+def _too_slow(seconds: float | None, limit: float | None) -> list[str]:
+    if seconds is None or limit is None or seconds < limit:
+        return []
+    return [
+        f"thinks for {seconds:g} s, so it will lose on the time_limit of {limit:g} s; "
+        "set its `time` a little below that"
+    ]
+
+
+def _announce(experiment: Experiment, skip_broken: bool) -> None:
+    # By family, so that a sweep says each thing once.
+    notes = dict.fromkeys((s.family, s.status, n) for s in experiment.entrants for n in s.notes)
+    broken = [f"{name} cannot be loaded: {note}" for name, status, note in notes if status != "ok"]
+    if broken and not experiment.pairings:
+        raise InputError("\n".join(broken))
+    if broken and not skip_broken:
+        raise CouldBeSkipped("\n".join(broken))
+    for name, status, note in notes:
+        if status == "ok":  # the results tell of the broken ones
+            log.warning("%s: %s", name, note)

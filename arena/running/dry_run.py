@@ -1,0 +1,49 @@
+"""`--dry-run`: what a run would do, in words. Nothing is written."""
+
+import contextlib
+from pathlib import Path
+
+from ..config.entries import value_text
+from ..experiment import AgentSpec, Experiment
+from ..games import Game, find_game
+from ..store import FILE_NAME, NoExperiment, open_store
+from ..text import plural, shorten
+from .agent_checks import check_agents
+from .earlier_run import stored_agents
+from .identity import Identities
+from .run import RunOptions
+from .schedule import Schedule
+
+
+def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> str:
+    check_agents(experiment, load=False)
+    game, schedule = find_game(experiment.game), _schedule(experiment, folder, options)
+    lines = [f"{game.title}, {plural(len(experiment.seeds), 'seed')}, both seats", ""]
+    for title, roster in (("Agents", experiment.agents), ("Opponents", experiment.opponents)):
+        if roster:
+            lines += [f"{title} ({len(roster):,})", *(_line(spec, game) for spec in roster), ""]
+    at_most = "at most " if experiment.sprt else ""
+    return "\n".join(
+        [
+            *lines,
+            f"Pairings:       {len(experiment.pairings):,}",
+            f"Games:          {at_most}{schedule.stored + schedule.unfinished:,}",
+            f"Stored already: {schedule.stored:,} in {folder}",
+            f"To play:        {at_most}{schedule.unfinished:,}",
+        ]
+    )
+
+
+def _schedule(experiment: Experiment, folder: Path, options: RunOptions) -> Schedule:
+    if (folder / FILE_NAME).is_file():
+        with contextlib.suppress(NoExperiment), open_store(folder) as store:
+            known = Identities(stored_agents(store)).applied(experiment)
+            return Schedule(known, store, options.games_to_redo(known))
+    known = Identities().applied(experiment)
+    return Schedule(known, None, options.games_to_redo(known))
+
+
+def _line(spec: AgentSpec, game: Game) -> str:
+    options = spec.build(game).options.effective(game)
+    shown = [f"{k}={shorten(value_text(v))}" for k, v in options.items() if v not in (None, [], {})]
+    return f"  {spec.name}: {' '.join([spec.type, *shown])}"

@@ -1,0 +1,133 @@
+"""The games of one pairing that are still to play."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..experiment import Experiment, Pairing
+from ..records import GameRecord
+from ..stats.sequential import SequentialTest
+from ..store import Matchup, Store
+
+_FIRST_SCORES = {"first": 1.0, "draw": 0.5, "second": 0.0}
+
+
+@dataclass(frozen=True)
+class Redo:
+    """Stored games to play again."""
+
+    keys: Collection[str] = ()  # every game of these agents
+    faults: bool = False  # every game with a fault
+
+
+class GameSlot(NamedTuple):
+    """One game of a pairing."""
+
+    seed_index: int  # in `Experiment.seeds`
+    seating: int  # 0 when the pairing's agent moves first, and 1 when its opponent does
+
+
+class _Waiting:
+    """The games that are not handed out yet, in order, at a byte each."""
+
+    def __init__(self, seeds: int, seatings: int) -> None:
+        self._seatings, self._count = seatings, seeds * seatings
+        self._flags = bytearray([True]) * self._count
+        self._searched = 0  # no game before this one is waiting
+
+    def __len__(self) -> int:
+        return self._count
+
+    def take_first(self) -> GameSlot:
+        self._searched = self._flags.index(True, self._searched)
+        game = GameSlot(*divmod(self._searched, self._seatings))
+        self.remove(game)
+        return game
+
+    def remove(self, game: GameSlot) -> None:
+        self._flags[self._place(game)] = False
+        self._count -= 1
+
+    def put_back(self, game: GameSlot) -> None:
+        self._flags[self._place(game)] = True
+        self._count += 1
+        self._searched = min(self._searched, self._place(game))
+
+    def _place(self, game: GameSlot) -> int:
+        return game.seed_index * self._seatings + game.seating
+
+
+class PairingQueue:
+    def __init__(self, experiment: Experiment, pairing: Pairing, tile: tuple[int, int]) -> None:
+        self.pairing, self._experiment, self._tile = pairing, experiment, tile
+        agent, opponent = pairing
+        self.matchups = [Matchup.of(experiment, agent, opponent)]  # by seating
+        if agent.key != opponent.key:  # equal agents would play the same game from either seat
+            self.matchups.append(Matchup.of(experiment, opponent, agent))
+        self.waiting = _Waiting(len(experiment.seeds), len(self.matchups))
+        self.unfinished = len(self.waiting)  # waiting, or with a worker
+        self.stored = self.played = 0
+        self.test = SequentialTest(experiment.sprt, pairing) if experiment.sprt else None
+        self._untested: dict[GameSlot, tuple[str, str]] = {}  # moves and result
+        self._started, self._seconds = False, 0.0
+
+    @property
+    def seconds_per_game(self) -> float:
+        return self._seconds / self.played if self.played else math.inf
+
+    @property
+    def urgency(self) -> tuple[tuple[int, int], bool, float]:
+        """In a tile, sample every pairing first, for the time left; then dear before cheap."""
+        return self._tile, self._started, -self.seconds_per_game
+
+    def leave_out_stored(self, store: Store, redo: Redo, seed_indices: dict[int, int]) -> None:
+        if any(spec.key in redo.keys for spec in self.pairing):
+            return
+        for seating, matchup in enumerate(self.matchups):
+            rows = store.select(matchup, "seed", "opening", "fault_log", "moves", "result")
+            for seed, opening, faults, moves, result in rows:
+                index = seed_indices.get(seed)
+                if index is None or self._experiment.openings[index] != opening:
+                    continue  # a game of another experiment
+                if not (redo.faults and faults):
+                    game = GameSlot(index, seating)
+                    self.waiting.remove(game)
+                    self.stored += 1
+                    if self.test:
+                        self._untested[game] = moves, result
+        self.unfinished = len(self.waiting)
+        self._advance_test()
+
+    def take(self, most: int) -> list[GameSlot]:
+        self._started = True
+        return [self.waiting.take_first() for _ in range(min(most, len(self.waiting)))]
+
+    def settle(self, games: list[GameSlot], records: list[GameRecord], seconds: float) -> None:
+        """Account for a batch. The games that it had no time for wait again."""
+        self.played += len(records)
+        self._seconds += seconds
+        if not self.unfinished:  # the test was decided meanwhile
+            return
+        self.unfinished -= len(records)
+        for game in games[len(records) :]:
+            self.waiting.put_back(game)
+        if self.test:
+            for game, record in zip(games, records, strict=False):
+                self._untested[game] = record.moves, record.result
+            self._advance_test()
+
+    def _advance_test(self) -> None:
+        """Feed the sequential test in seed order, whatever order the games finish in."""
+        if not (test := self.test):
+            return
+        while test.decision is None:
+            pair = [GameSlot(test.pairs, seating) for seating in range(len(self.matchups))]
+            if not all(game in self._untested for game in pair):
+                return
+            outcomes = [self._untested.pop(game) for game in pair]
+            # Between equal agents, the one game stands for both.
+            (moves, result), (swapped_moves, swapped_result) = outcomes[0], outcomes[-1]
+            score = (_FIRST_SCORES[result] + 1 - _FIRST_SCORES[swapped_result]) / 2
+            test.add(self._experiment.openings[test.pairs], (moves, swapped_moves), score)
+        self.waiting, self.unfinished, self._untested = _Waiting(0, 1), 0, {}

@@ -1,0 +1,90 @@
+"""A whole tuning in one folder: the search, the play-off, the check and their files."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from .. import report
+from ..config.entries import unused_name
+from ..experiment import AgentSpec, Experiment
+from ..progress import Progress
+from ..report import names
+from ..report.files import write_csv, write_text
+from ..report.ownership import OwnFiles, writing_in
+from ..report.style import save
+from ..results import Results
+from ..running.agent_checks import check_agents
+from ..running.earlier_run import explain_replays, stored_agents
+from ..running.identity import Identities
+from ..running.run import RunOptions, open_pool, play_missing
+from ..store import open_store
+from .export import config_text, tuned_definition
+from .importance import importances
+from .outcome import Tuning, trial_table
+from .plan import Plan
+from .plots import options_plot, search_plot
+from .problem import Problem
+from .search import Trial, play_off, search
+from .stages import StageRunner
+from .verdict import gain, replayed_seeds, verdict, warn_of_repeats, warn_of_trials
+
+
+def run_tuning(
+    problem: Problem, plan: Plan, folder: Path, options: RunOptions, seed: int
+) -> Tuning:
+    everyone = plan.search.model_copy(update={"agents": (problem.agent.start, *problem.extremes)})
+    tried = {spec.base_key for spec in (problem.agent.start, *everyone.opponents)}
+    warn_of_repeats(plan)
+    wanted = [*names.run_files(plan.check), *names.TUNING, names.TUNED_CONFIG]
+    with writing_in(folder, wanted):
+        with open_store(folder, create=True) as store:
+            earlier = stored_agents(store)
+            identities = Identities(earlier)
+            with open_pool(everyone, options, plan.games) as pool:
+                everyone = identities.applied(check_agents(everyone, tried=tried))
+                explain_replays(everyone, earlier, store)
+                with Progress(plan.games, shown=options.progress) as bar:
+                    runner = StageRunner(pool, store, identities, bar, plan.games)
+                    trials = search(problem, plan, runner, seed)
+                    winner = play_off(trials, plan, runner)
+                    check = _check(problem, plan, winner.spec)
+                    runner.play(check, check.agents)
+                    runner.finish()
+            # No game is missing by now; this makes the folder an ordinary run of the check.
+            check = play_missing(identities.applied(check), store, replace(options, progress=False))
+            results = Results(folder, check, store.games(check))
+        warn_of_trials(trials, runner.first_fault)
+        return _write(problem, plan, trials, winner, results)
+
+
+def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
+    start = problem.agent.start
+    name = unused_name(f"{start.name}-tuned", [spec.name for spec in plan.check.entrants])
+    tuned = winner.model_copy(update={"name": name, "family": name})
+    check = plan.check.model_copy(update={"agents": (start, tuned)})
+    return check.model_copy(update={"config": config_text(problem, check)})
+
+
+def _write(
+    problem: Problem, plan: Plan, trials: list[Trial], winner: Trial, results: Results
+) -> Tuning:
+    inside = [(trial.point, trial.score) for trial in trials if trial.point is not None]
+    tuning = Tuning(
+        options=winner.values,
+        agent=tuned_definition(problem, winner.spec),
+        difference=gain(results),
+        verdict=verdict(results, plan),
+        importance=importances(problem.space, *zip(*inside, strict=True)),
+        trials=trial_table(trials, winner),
+        results=results,
+    )
+    own, name = OwnFiles(results.folder), problem.agent.name
+    write_text(own.claim(names.TUNED_CONFIG), [results.experiment.config])
+    write_csv(own.claim("trials.csv"), tuning.trials)
+    write_text(own.claim("tuning.txt"), [f"{tuning}\n"])
+    fair = not replayed_seeds(results, plan)
+    figure = search_plot(name, trials, winner, tuning.difference, fair=fair)
+    save(figure, own.claim("plots/search.png"))
+    figure = options_plot(problem.space, trials, winner, tuning.importance)
+    save(figure, own.claim("plots/importance.png"))
+    report.write(results)
+    return tuning

@@ -1,0 +1,77 @@
+"""Numbers and names as sentences and tables show them. What is unknown is left blank."""
+
+import math
+from collections import Counter
+
+from ..experiment import Experiment
+
+_MOST_DECIMALS = 4
+
+
+def fixed(value: float, decimals: int = 1) -> str:
+    return f"{value:z.{decimals}f}" if math.isfinite(value) else ""
+
+
+def percent(share: float) -> str:
+    """Only a perfect score reads 100%, and only a blank one 0%."""
+    if math.isnan(share):
+        return ""
+    for decimals in range(1, _MOST_DECIMALS + 1):
+        text = fixed(100 * share, decimals)
+        if share in (0, 1) or float(text) not in (0, 100):
+            break
+    return f"{text}%"
+
+
+def whole_percent(share: float) -> str:
+    """For crowded grids. Like `percent`, it keeps 0 and 100 for the scores that are exactly so."""
+    return fixed(100 * (share if share in (0, 1) else min(max(share, 0.01), 0.99)), 0)
+
+
+def ends(low: float, high: float, decimals: int = 1) -> tuple[str, str]:
+    """An interval's ends, with decimals enough to tell them apart."""
+    while decimals < _MOST_DECIMALS and fixed(low, decimals) == fixed(high, decimals):
+        decimals += 1
+    return fixed(low, decimals), fixed(high, decimals)
+
+
+def span(low: float, high: float) -> str:
+    """An interval of shares, in percentage points."""
+    return " to ".join(ends(100 * low, 100 * high))
+
+
+def elo_text(elo: float, low: float, high: float) -> str:
+    """A perfect or a blank score has no Elo, only a bound on one side."""
+    if not math.isnan(elo):
+        return f"{elo:+z.0f}"
+    if not math.isnan(low):
+        return f"above {low:+z.0f}"
+    return "" if math.isnan(high) else f"below {high:+z.0f}"
+
+
+def amount(value: float) -> str:
+    """Three significant digits, or the whole number when it is larger."""
+    if math.isnan(value):
+        return ""
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def duration(seconds: float) -> str:
+    if math.isnan(seconds):
+        return ""
+    for unit, size in (("s", 1), ("ms", 1e-3)):
+        if seconds >= size:
+            return f"{amount(seconds / size)} {unit}"
+    return f"{seconds * 1e6:.{0 if seconds >= 1e-5 else 1}f} µs"
+
+
+def short_names(experiment: Experiment) -> dict[str, str]:
+    """Each entrant's name; when only one agent is swept, its variants go by their options."""
+    names = {entrant.name: entrant.name for entrant in experiment.entrants}
+    variants = [entrant for entrant in experiment.entrants if entrant.swept]
+    if len({variant.family for variant in variants}) != 1:
+        return names
+    short = names | {
+        v.name: v.name.removeprefix(f"{v.family}[").removesuffix("]") for v in variants
+    }
+    return short if max(Counter(short.values()).values()) == 1 else names

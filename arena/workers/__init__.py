@@ -1,0 +1,1 @@
+"""Worker processes on this machine, and the batches of games that they play."""

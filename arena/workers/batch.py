@@ -1,0 +1,100 @@
+"""What a worker does: play a few games of one pairing, with agents that it keeps ready."""
+
+import functools
+import threading
+from collections import OrderedDict
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from ..agent import Agent
+from ..agent.base import Observed
+from ..errors import InputError
+from ..experiment import AgentSpec, Limits
+from ..games import Game, Position, find_game
+from ..records import GameRecord
+from ..referee import play_game
+from .watchdog import watching
+
+# A batch hands its games back after this long, even if some are left, so that a run that is
+# killed loses little.
+_LONGEST_SECONDS = 0.5
+AGENTS_KEPT = 32
+
+
+class Batch(NamedTuple):
+    game: str
+    agents: tuple[AgentSpec, AgentSpec]
+    limits: Limits
+    games: list[tuple[int, str, bool]]  # seed, opening, and whether the seats are swapped
+
+
+class Played(NamedTuple):
+    records: list[GameRecord]  # of the batch's first games, at least one
+    seconds: float
+    observed: tuple[Observed, ...] = (Observed(), Observed())  # of the batch's two agents
+
+
+class _AgentCache(threading.local):
+    """The agents that this thread has prepared, the latest last."""
+
+    def __init__(self) -> None:
+        self.agents: OrderedDict[object, Agent[Any]] = OrderedDict()
+        self.awake: list[object] = []  # the keys of those that played the last batch
+
+
+_cache = _AgentCache()
+_opening = functools.lru_cache(maxsize=1)(Position.parse)  # a seed's two games share one
+
+
+def play_batch(batch: Batch) -> Played:
+    game = find_game(batch.game)
+    twins = batch.agents[0].key == batch.agents[1].key
+    keys: list[object] = [
+        (game.name, spec.key, batch.limits.memory_limit, twins * n)
+        for n, spec in enumerate(batch.agents)
+    ]
+    for key in _cache.awake:
+        if key not in keys and key in _cache.agents:
+            _cache.agents[key].rest_between_games()
+    _cache.awake = keys
+    agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
+    records, started = [], perf_counter()
+    with watching(agents, batch.limits.time_limit):
+        for seed, opening, swapped in batch.games:
+            seated = agents[::-1] if swapped else agents
+            records.append(play_game(_opening(game, opening), seated, seed, batch.limits))
+            if perf_counter() - started > _LONGEST_SECONDS:
+                break
+    return Played(
+        records, perf_counter() - started, tuple(agent.observed_so_far() for agent in agents)
+    )
+
+
+def prepared(spec: AgentSpec, game: Game, limits: Limits, *, vetted: bool = False) -> Agent[Any]:
+    """A new agent, ready to play. The caller closes it."""
+    agent = spec.build(game)
+    agent.memory_limit = limits.memory_limit
+    try:
+        agent.prepare()
+    except BaseException as error:
+        # An outside agent that was vetted and now fails to load tries again in each game, where
+        # a failure costs that game alone.
+        if not (vetted and agent.outside and isinstance(error, InputError)):
+            agent.close()
+            raise
+    return agent
+
+
+def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[Any]:
+    kept = _cache.agents
+    if key not in kept:
+        if len(kept) == AGENTS_KEPT:
+            kept.popitem(last=False)[1].close()
+        kept[key] = prepared(spec, game, limits, vetted=True)
+    kept.move_to_end(key)
+    return kept[key]
+
+
+def close_agents() -> None:
+    while _cache.agents:
+        _cache.agents.popitem()[1].close()

@@ -1,0 +1,112 @@
+"""Ending a worker in which a heuristic or a plug-in never returns, with an error that names it.
+
+Nothing can interrupt such code, and it may even keep every other thread from running. So a thread
+watches the mover's progress, and while it can run it keeps putting off `faulthandler`'s timer,
+which needs no Python to end the process. Either one writes a last report in place of a reply.
+"""
+
+import contextlib
+import ctypes
+import faulthandler
+import os
+import re
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from .. import referee
+from ..agent import Agent
+from ..errors import ArenaError
+
+REPORT_START = b"Timeout "  # as `faulthandler` begins its own
+
+SECONDS_FOR_A_CALL = 15.0  # of a heuristic, beyond the time limit
+_SECONDS_FOR_ANYTHING = 60.0  # for that without a limit, and for a plug-in's move beyond one
+_TICK_SECONDS = 0.25
+_PR_SET_PDEATHSIG = 1
+_PARENT = os.getppid()
+
+reply_pipe: int | None = None  # set by a worker
+
+
+@contextlib.contextmanager
+def watching(agents: Sequence[Agent[Any]], time_limit: float | None) -> Iterator[None]:
+    patience = {agent: seconds for agent in agents if (seconds := _patience(agent, time_limit))}
+    if reply_pipe is None or not patience:
+        yield
+        return
+    if not all(agent.is_plug_in for agent in patience):  # a plug-in may have children to end first
+        _die_with_parent()
+    done = threading.Event()
+    watcher = threading.Thread(target=_watch, args=(patience, reply_pipe, done), daemon=True)
+    _put_off_timer(patience, reply_pipe)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _die_with_parent() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if os.getppid() != _PARENT:  # it has died already
+            os._exit(1)
+
+
+def _patience(agent: Agent[Any], time_limit: float | None) -> float | None:
+    if not agent.users_code:
+        return None
+    if agent.is_plug_in:  # without a limit, it may be thinking
+        return time_limit and time_limit + _SECONDS_FOR_ANYTHING
+    return time_limit + SECONDS_FOR_A_CALL if time_limit else _SECONDS_FOR_ANYTHING
+
+
+def _put_off_timer(patience: dict[Agent[Any], float], pipe: int) -> None:
+    faulthandler.dump_traceback_later(max(patience.values()), exit=True, file=pipe)
+
+
+def _watch(patience: dict[Agent[Any], float], pipe: int, done: threading.Event) -> None:
+    seen: object = None
+    since = monotonic()
+    while not done.wait(_TICK_SECONDS):
+        _put_off_timer(patience, pipe)
+        if (seat := referee.last_asked) is None or (agent := seat.agent) not in patience:
+            continue
+        if (progress := (seat, seat.turns, agent.users_code_progress())) != seen:
+            seen, since = progress, monotonic()
+        elif monotonic() - since > patience[agent]:
+            os.write(pipe, REPORT_START + str(agent.users_code).encode(errors="replace"))
+            os._exit(1)
+
+
+def stuck_error(report: str) -> ArenaError:
+    """From what a worker wrote after REPORT_START."""
+    culprit = _culprit_in(report) if report.startswith("(") else report
+    return ArenaError(
+        f"{culprit} does not return, so the run was stopped; the finished games are stored. "
+        "Look for an endless loop, and load anything slow at the top of its file"
+    )
+
+
+def _culprit_in(tracebacks: str) -> str:
+    """The function that arena's own code called last, in the thread that plays."""
+    ours = tuple(
+        str(Path(str(package.__file__)).parent).encode("ascii", "backslashreplace").decode()
+        + os.sep
+        for name in ("arena", "arena_agents")
+        if (package := sys.modules.get(name))
+    )
+    culprit = "a heuristic or a plug-in"
+    main_thread = tracebacks.rpartition("Thread ")[2]
+    for file, line, function in re.findall(r'File "(.*)", line (\d+) in (\S+)', main_thread):
+        if file.startswith(ours):
+            break
+        culprit = f"{Path(file).name}:{function} (line {line})"
+    return culprit
