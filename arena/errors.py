@@ -1,6 +1,8 @@
 """Failures that are explained to the user in words, without a traceback."""
 
+import functools
 import importlib
+import logging
 from types import ModuleType
 
 
@@ -20,3 +22,9 @@ def import_extra(module: str, *, extra: str, package: str) -> ModuleType:
         raise ArenaError(
             f"this needs the '{extra}' extra; add it with: pip install {package}"
         ) from error
+
+
+@functools.cache
+def warn_once(message: str) -> None:
+    """Once in this process, however many of its workers say the same."""
+    logging.getLogger("arena").warning("%s", message)

@@ -15,8 +15,7 @@ from .games import Game, Position
 from .games.game import EMPTY, State, is_over
 from .mistakes import Mistakes, Where
 from .native import moveset, rng
-from .native.jit import kernel
-from .native.portable import portable
+from .native.jit import kernel, portable
 from .progress import Progress
 from .text import read_text
 

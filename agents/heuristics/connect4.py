@@ -15,7 +15,7 @@ from arena.games.connect4 import (
     winning_cells,
 )
 from arena.native.bits import popcount
-from arena.native.portable import portable
+from arena.native.jit import portable
 
 from .registry import DECISIVE, Floats, heuristic
 

@@ -2,7 +2,7 @@
 
 from arena.games.isolation import ISOLATION, SIDE, Isolation, queen_moves
 from arena.native.bits import popcount, shift_left, shift_right, word
-from arena.native.portable import portable
+from arena.native.jit import portable
 
 from .registry import Floats, heuristic
 

@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 import numpy.typing as npt
 
 from arena.games import Game
 from arena.native.jit import callback
-from arena.native.memory import FLOATS
 
 Floats = npt.NDArray[np.float64]
 Score = Callable[[Any, Floats, int], float]
@@ -92,7 +90,7 @@ def default_heuristic(game: Game) -> Heuristic:
 
 @functools.cache
 def compiled(score: Score, game: Game) -> Any:
-    return callback(score, numba.float64(numba.typeof(game.start), FLOATS, numba.int64))
+    return callback(score, game.start, np.zeros(0), 0)
 
 
 def _made_whole(weights: list[float]) -> tuple[int, Floats]:

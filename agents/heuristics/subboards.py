@@ -14,7 +14,7 @@ import numpy.typing as npt
 from arena.games.nineboard import ANY_BOARD, NINEBOARD, NineBoard
 from arena.games.subboard import CELLS, CODES, LINE_DIGITS, empty_cells
 from arena.games.tictactoe import TICTACTOE, TicTacToe
-from arena.native.portable import portable
+from arena.native.jit import portable
 
 from .registry import DECISIVE, Floats, heuristic
 

@@ -24,13 +24,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-from numba.extending import register_jitable
 
 from arena.agent.base import Observed
 from arena.errors import InputError
 from arena.games import MOVER, WAITER, Game, Position, State
+from arena.native.jit import share_with_numba
 from arena.native.memory import call_at, floats_at, pointer_address, words_at
 from arena.text import shorten, split_reference, unknown
 
@@ -123,8 +122,11 @@ class UserHeuristic:
         self.observed = self.observed.plus(Observed(**{how: frozenset([name])}))
 
     def _compiled(self) -> Any:
+        import numba.extending  # only now: reading a config does without it
+
+        share_with_numba()
         for helper in _helpers(self._function):
-            register_jitable(boundscheck=True)(helper)
+            numba.extending.register_jitable(boundscheck=True)(helper)
         function, moves = numba.njit(boundscheck=True)(self._function), self._moves
         shape, cells = self._game.shape, math.prod(self._game.shape)
 

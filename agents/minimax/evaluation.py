@@ -4,9 +4,8 @@ import numpy as np
 
 from arena.games import State
 from arena.native import moveset
-from arena.native.jit import kernel
+from arena.native.jit import kernel, portable
 from arena.native.memory import call_at, floats_at
-from arena.native.portable import portable
 
 from .scores import DRAW, win_at
 from .workspace import Workspace

@@ -5,8 +5,7 @@ from typing import Any
 from arena.games import Position
 from arena.games.isolation import ISOLATION, SIDE, SQUARES, queen_moves
 from arena.native.bits import add, lowest_bit, popcount, shift_left, shift_right
-from arena.native.jit import kernel
-from arena.native.portable import portable
+from arena.native.jit import kernel, portable
 
 from ..heuristics.isolation import NOT_FILE_A, NOT_FILE_H
 from .endgame import ENDGAMES

@@ -2,8 +2,8 @@
 
 from arena.games import State
 from arena.native import moveset
+from arena.native.jit import portable
 from arena.native.moveset import NO_MOVE, MoveSet
-from arena.native.portable import portable
 
 from .evaluation import evaluate_move
 from .workspace import KILLERS_KEPT, SIDES, Workspace

@@ -7,7 +7,7 @@ A win or loss is a whole multiple of a huge power of two, so its distance stays 
 
 import math
 
-from arena.native.portable import portable
+from arena.native.jit import portable
 
 MAX_PLY = 250
 ONE_PLY = 2.0**1000

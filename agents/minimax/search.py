@@ -7,15 +7,15 @@ import numpy as np
 
 from arena.games import State
 from arena.native import moveset
-from arena.native.jit import kernel
+from arena.native.jit import kernel, portable
+from arena.native.memory import record_at
 from arena.native.moveset import NO_MOVE, MoveSet
-from arena.native.portable import portable
 
 from . import table
 from .evaluation import evaluate
 from .ordering import next_move, note_cutoff, priority_row, usual_row
 from .scores import ABORTED, DRAW, just_above, sooner, win_at
-from .workspace import Workspace, workspace_at
+from .workspace import WORKSPACE, Workspace
 
 
 @kernel
@@ -26,7 +26,7 @@ def score_move(
 
     The workspace comes by address: passing a record in from Python takes microseconds.
     """
-    work, moves = workspace_at(workspace), moveset.only(move)
+    work, moves = record_at(workspace, WORKSPACE), moveset.only(move)
     root: Any = np.int64(0)
     if depth == 1:
         return last_ply(state, moves, work, root, beta)

@@ -7,8 +7,8 @@ import numpy as np
 from arena.games import State
 from arena.native import rng
 from arena.native.bits import multiply
-from arena.native.memory import record_reader
-from arena.native.portable import portable
+from arena.native.jit import portable
+from arena.native.memory import record_at
 
 from .scores import is_loss, is_win, sooner
 from .workspace import Workspace
@@ -32,7 +32,6 @@ ENTRY = np.dtype(
 )
 _ENTRY_BYTES = ENTRY.itemsize
 _SPREAD = rng.draw(0, 0)
-_entry_at = record_reader(ENTRY)
 
 
 def new_table(megabytes: float) -> np.ndarray[Any, Any]:
@@ -50,7 +49,7 @@ def key_of(state: State, work: Workspace, ply: int) -> int:
 
 @portable
 def slot_of(work: Workspace, key: int) -> Entry:
-    return _entry_at(work.table + _ENTRY_BYTES * rng.below(key, work.table_entries))
+    return record_at(work.table + _ENTRY_BYTES * rng.below(key, work.table_entries), ENTRY)
 
 
 @portable

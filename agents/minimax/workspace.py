@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from arena.native.memory import record_reader
 from arena.native.moveset import MAX_MOVES
 
 from .scores import MAX_PLY
@@ -51,4 +50,3 @@ WORKSPACE = np.dtype(
     ],
     align=True,
 )
-workspace_at = record_reader(WORKSPACE)

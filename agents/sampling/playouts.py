@@ -4,9 +4,8 @@ from arena.games import State
 from arena.games.game import is_over
 from arena.native import moveset, rng
 from arena.native.bits import add, multiply, shift_right
-from arena.native.jit import kernel
-from arena.native.memory import blend, load_state, stack_allocator, store_state
-from arena.native.portable import portable
+from arena.native.jit import kernel, portable
+from arena.native.memory import blend, load_state, stack_words, store_state
 
 # A fixed number, whatever the processor's vector width, so that results are the same everywhere.
 LANES = 16
@@ -16,7 +15,7 @@ _MULTIPLIER = 4_294_883_355  # gives multiply-with-carry a period of about 2**63
 
 # The lanes' memory: rows of LANES words, then a row for each field of the state.
 _RANDOM, _GAMES_LEFT, _SIGN, _MOVES, _STATE = (row * LANES for row in range(5))
-_lane_memory = stack_allocator(_STATE + MOST_FIELDS * LANES)
+_LANE_WORDS = _STATE + MOST_FIELDS * LANES
 
 
 @portable
@@ -78,7 +77,7 @@ def _lanes(start: State, count: int, key: int, move_count: int) -> tuple[int, in
     Each lane plays its share of the games. The inner loop has no branch, so that the compiler
     can vectorise it: a lane draws any move of the game, and stays put if that one is illegal.
     """
-    lanes, start_moves = _lane_memory(), start.legal()[0]
+    lanes, start_moves = stack_words(_LANE_WORDS), start.legal()[0]
     for lane in range(LANES):
         lanes[_RANDOM + lane] = _random_start(rng.draw(key, lane))
         lanes[_GAMES_LEFT + lane] = (count + lane) // LANES

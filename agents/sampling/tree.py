@@ -8,8 +8,7 @@ import numpy as np
 from arena.games import State
 from arena.games.game import is_over
 from arena.native import moveset, rng
-from arena.native.jit import kernel
-from arena.native.portable import portable
+from arena.native.jit import kernel, portable
 
 from .playouts import playout
 

@@ -5,6 +5,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 from ..errors import ArenaError
+from ..native.jit import share_with_numba
 from ..text import pick
 from .base import Agent
 
@@ -29,4 +30,5 @@ def agent_type(name: str) -> type[Agent[Any]]:
         ) from error
     if not (isinstance(loaded, type) and issubclass(loaded, Agent)):
         raise ArenaError(f"agent type {name!r} ({entry.value}) is not an arena.agent.Agent")
+    share_with_numba()
     return loaded

@@ -12,8 +12,8 @@
 
 from typing import NamedTuple
 
+from ..native.jit import portable
 from ..native.moveset import MoveSet
-from ..native.portable import portable
 from .game import MOVER, WAITER, Game, straight_lines
 
 ROWS, COLUMNS = 6, 7

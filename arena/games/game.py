@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Protocol, Self
 
+from ..native.jit import portable
 from ..native.moveset import MAX_MOVES, MoveSet, is_empty
-from ..native.portable import portable
 
 # What a cell holds, seen from the side to move.
 EMPTY, MOVER, WAITER, BLOCKED = 0, 1, 2, 3

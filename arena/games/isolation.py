@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.bits import add, highest_bit, shift_left, word
+from ..native.jit import portable
 from ..native.moveset import MoveSet
-from ..native.portable import portable
 from .game import BLOCKED, EMPTY, MOVER, WAITER, Game
 
 SIDE = 8

@@ -9,7 +9,7 @@ The number has a base-3 digit for each cell: 0 empty, 1 the first player, 2 the 
 
 import numpy as np
 
-from ..native.portable import portable
+from ..native.jit import portable
 from .game import EMPTY, MOVER, WAITER, straight_lines
 
 SIDE = 3

@@ -1,5 +1,12 @@
 """Support for code that is compiled with Numba.
 
-Rules are *portable*: the same source runs as plain Python and inside compiled kernels. Only
-`jit`, `states`, `cache` and `memory` import Numba, so positions can be used without paying for it.
+Rules are *portable*: the same source runs as plain Python and inside compiled kernels.
+
+    jit                           marks code as portable or as a kernel
+    bits, moveset, rng, memory    what such code is written with
+    compiler, instructions        hand it all to Numba, once a kernel is first called
+    cache, fingerprint            keep the compiled code on disk
+    internals                     all that rests on Numba's private interface
+
+Importing the first two rows does not import Numba, which takes longer than a small run.
 """

@@ -1,7 +1,7 @@
 """64-bit words that behave alike in Python and compiled.
 
 A word is a signed 64-bit integer, so bit 63 is its sign. `&`, `|`, `^` and `~` are always safe.
-Whatever can reach bit 63 otherwise must use these functions; `jit` maps each to one instruction.
+Whatever can reach bit 63 otherwise must use these functions; compiled, each is one instruction.
 """
 
 _SIGN = 1 << 63

@@ -8,9 +8,7 @@ compiled signature is one file, named by a hash of all that went into it.
 import contextlib
 import functools
 import hashlib
-import logging
 import os
-import pickle
 import re
 import sys
 import uuid
@@ -21,13 +19,10 @@ from typing import Any
 import numba
 import numpy as np
 import platformdirs
-from numba.core import compiler, serialize, sigutils
-from numba.core.runtime import rtsys
 
+from ..errors import warn_once
 from ..version import VERSION
 from .fingerprint import fingerprint
-
-log = logging.getLogger(__name__)
 
 _CHECKSUM_BYTES = 32
 
@@ -61,59 +56,37 @@ def digest_of(code: Callable[..., Any]) -> str:
     return f"{sources_digest(code.__module__.partition('.')[0])} {fingerprint(code)}"
 
 
-class SourceKeyedCache:
-    """What a Numba dispatcher asks of its cache. Any failure here only costs a compilation."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-
-    @property
-    def cache_path(self) -> Path:
-        build = (VERSION, sys.version, numba.__version__, np.__version__, sources_digest("arena"))
-        return cache_folder() / _hash(build)
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            entry = self._file(signature, context).read_bytes()
-            if entry[:_CHECKSUM_BYTES] != _checksum(entry[_CHECKSUM_BYTES:]):
-                return None  # damaged machine code would load, and then crash or misjudge
-            payload = pickle.loads(entry[_CHECKSUM_BYTES:])
-        except Exception:  # absent or unreadable
-            return None
-        # All that loading needs. Numba's own cache also imports its whole compiler here, which
-        # costs every worker a second.
-        rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *payload)
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        if result.library.has_dynamic_globals or _recursion_varies(result.library):
-            return
-        file = self._file(signature, result.target_context)
-        draft = file.with_suffix(f".{uuid.uuid4().hex}")
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            payload = serialize.dumps(result._reduce())
-            draft.write_bytes(_checksum(payload) + payload)
-            draft.replace(file)
-        except OSError as error:
-            with contextlib.suppress(OSError):
-                draft.unlink()
-            _warn_once(error.strerror)
-
-    def flush(self) -> None:
-        """Nothing goes stale: changed sources have other keys."""
-
-    def _file(self, signature: Any, context: Any) -> Path:
-        function = self._function
-        arguments, _ = sigutils.normalize_signature(signature)
-        processor = context.codegen().magic_tuple()
-        key = (function.__module__, digest_of(function), [str(a) for a in arguments], processor)
-        return self.cache_path / f"{function.__name__}-{_hash(key)}"
+def read(function: Callable[..., Any], key: object) -> bytes | None:
+    """What `write` was given for this function and key, unless that is gone or damaged."""
+    try:
+        entry = _file(function, key).read_bytes()
+    except OSError:
+        return None
+    checksum, payload = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
+    # Damaged machine code would load, and then crash or misjudge.
+    return payload if checksum == _checksum(payload) else None
 
 
-def _recursion_varies(library: Any) -> bool:
-    """Code that calls itself with other types would crash the next process (Numba issue 6061)."""
-    return any("numba.unresolved" in name.name for name in library._final_module.global_variables)
+def write(function: Callable[..., Any], key: object, payload: bytes) -> None:
+    file = _file(function, key)
+    draft = file.with_suffix(f".{uuid.uuid4().hex}")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(_checksum(payload) + payload)
+        draft.replace(file)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+        warn_once(
+            f"compiled code cannot be kept in {cache_folder()} ({error.strerror}), so every start "
+            "is slow; set ARENA_CACHE_DIR to a folder that can be written"
+        )
+
+
+def _file(function: Callable[..., Any], key: object) -> Path:
+    build = (VERSION, sys.version, numba.__version__, np.__version__, sources_digest("arena"))
+    name = _hash((function.__module__, digest_of(function), key))
+    return cache_folder() / _hash(build) / f"{function.__name__}-{name}"
 
 
 def _checksum(payload: bytes) -> bytes:
@@ -122,13 +95,3 @@ def _checksum(payload: bytes) -> bytes:
 
 def _hash(key: object) -> str:
     return hashlib.sha256(repr(key).encode()).hexdigest()[:20]
-
-
-@functools.cache
-def _warn_once(reason: str) -> None:
-    log.warning(
-        "compiled code cannot be kept in %s (%s), so every start is slow; "
-        "set ARENA_CACHE_DIR to a folder that can be written",
-        cache_folder(),
-        reason,
-    )

@@ -1,25 +1,47 @@
-"""Compiling: the decorator for kernels, and teaching Numba what was marked portable."""
+"""Marking code to be compiled. Numba is imported only when some of it is first needed."""
 
+import functools
+import importlib
+import sys
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
-import numba
-from numba import types
-from numba.core import cgutils
-from numba.core.ccallback import CFunc
-from numba.extending import intrinsic, overload
-
-from . import bits
-from .cache import SourceKeyedCache
-from .portable import hand_over, portable
-from .states import register_state
-
 Function = TypeVar("Function", bound=Callable[..., Any])
+Register = Callable[[Callable[..., Any], Callable[..., Any]], None]
 
-# Without Numba's runtime nothing is reference-counted, which makes a search several times
-# faster. The price is that a kernel cannot allocate: its caller hands it memory.
-_LEAN = {"_nrt": False, "error_model": "numpy"}
-_INLINED = {"forceinline": True, "error_model": "numpy"}
+_waiting: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
+_register: Register | None = None
+
+
+def portable(function_or_state: Function) -> Function:
+    """Let compiled code call a function, or the methods of a `NamedTuple` class."""
+    return compiled_as(function_or_state)(function_or_state)
+
+
+def compiled_as(source: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Let compiled code call a function, running `source` in its place."""
+
+    def mark(function: Function) -> Function:
+        if _register:
+            _register(function, source)
+        else:
+            _waiting.append((function, source))
+        return function
+
+    return mark
+
+
+class Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.py_func = function  # under Numba's name for it
+
+    @functools.cached_property
+    def dispatcher(self) -> Any:
+        return _compiler().dispatcher(self.py_func)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.dispatcher(*arguments)
 
 
 def kernel(function: Function) -> Function:
@@ -28,7 +50,7 @@ def kernel(function: Function) -> Function:
     It releases the GIL and cannot allocate. When it calls itself, cast literal arguments
     (`np.int64(0)`): otherwise it cannot be cached.
     """
-    return _cached(numba.njit(nogil=True, **_LEAN)(function))  # type: ignore[no-any-return]
+    return cast(Function, Kernel(function))
 
 
 def specialised(compiled: Function, *examples: Any) -> Function:
@@ -36,72 +58,30 @@ def specialised(compiled: Function, *examples: Any) -> Function:
 
     Working the types out on each call takes longer than a small search does.
     """
-    signature = tuple(numba.typeof(example) for example in examples)
-    return cast(Function, cast(Any, compiled).compile(signature))
+    return cast(Function, _compiler().specialised(cast(Kernel, compiled).dispatcher, examples))
 
 
-def callback(function: Callable[..., Any], signature: Any) -> Any:
-    """Compile a function that kernels call by its `.address`. Keep the result alive."""
-    compiled = CFunc(
-        function, (signature.args, signature.return_type), {}, options=_LEAN | _INLINED
-    )
-    compiled._cache = SourceKeyedCache(function)
-    compiled.compile()
-    return compiled
+def callback(function: Callable[..., float], *examples: Any) -> Any:
+    """Compile a function for `memory.call_at` to call by its `.address`. Keep the result alive.
+
+    An array among the examples of its arguments stands for a pointer to the first item.
+    """
+    return _compiler().callback(function, examples)
 
 
-def instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
-    """Define an operation by the LLVM code that it stands for."""
-    return cast(Callable[..., Any], intrinsic(definition))
+def share_with_numba() -> None:
+    """Let others' code call what is portable, if it has imported Numba to compile for itself."""
+    if "numba" in sys.modules:
+        _compiler()
 
 
-def _cached(dispatcher: Any) -> Any:
-    dispatcher._cache = SourceKeyedCache(dispatcher.py_func)
-    return dispatcher
+def hand_over(register: Register) -> None:
+    """Give the compiler all that is marked, now and from now on."""
+    global _register
+    _register = register
+    while _waiting:
+        register(*_waiting.pop())
 
 
-def _register(marked: Callable[..., Any], source: Callable[..., Any]) -> None:
-    if isinstance(marked, type):
-        register_state(marked, portable)
-    else:
-        overload(marked, strict=False, jit_options=_INLINED)(lambda *arguments: source)
-
-
-def _map_binary(function: Callable[[int, int], int], opcode: str) -> None:
-    @instruction
-    def operation(context: Any, a: Any, b: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return getattr(builder, opcode)(*values)
-
-        return types.int64(types.int64, types.int64), emit
-
-    def compiled(a: Any, b: Any) -> Any:
-        return operation(a, b)
-
-    # Cached code from different processes is linked by name, so no two may share one.
-    compiled.__qualname__ = function.__name__
-    overload(function, strict=False, jit_options=_INLINED)(lambda a, b: compiled)
-
-
-def _map_unary(function: Callable[[int], int], build: Callable[[Any, Any], Any]) -> None:
-    @instruction
-    def operation(context: Any, a: Any) -> Any:
-        return types.int64(types.int64), lambda _, builder, __, values: build(builder, values[0])
-
-    def compiled(a: Any) -> Any:
-        return operation(a)
-
-    compiled.__qualname__ = function.__name__
-    overload(function, strict=False, jit_options=_INLINED)(lambda a: compiled)
-
-
-_map_binary(bits.add, "add")
-_map_binary(bits.multiply, "mul")
-_map_binary(bits.shift_left, "shl")
-_map_binary(bits.shift_right, "lshr")
-_map_unary(bits.popcount, lambda build, x: build.ctpop(x))
-_map_unary(bits.lowest_bit, lambda build, x: build.cttz(x, cgutils.false_bit))
-_map_unary(
-    bits.highest_bit, lambda build, x: build.xor(build.ctlz(x, cgutils.false_bit), x.type(63))
-)
-hand_over(_register)
+def _compiler() -> ModuleType:
+    return importlib.import_module(".compiler", __package__)

@@ -4,7 +4,7 @@
 """
 
 from .bits import add, lowest_bit, popcount, shift_left
-from .portable import portable
+from .jit import portable
 
 MAX_MOVES = 128
 NO_MOVE = -1

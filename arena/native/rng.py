@@ -5,7 +5,7 @@ drawn can serve as the key of a further stream.
 """
 
 from .bits import add, multiply, shift_right, word
-from .portable import compiled_as, portable
+from .jit import compiled_as, portable
 
 _GOLDEN = word(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = word(0xBF58476D1CE4E5B9)

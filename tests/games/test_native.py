@@ -2,7 +2,7 @@ import numba
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-import arena.native.jit  # noqa: F401  (teaches Numba the portable functions)
+import arena.native.compiler  # noqa: F401  (teaches Numba the portable functions)
 from arena.native import bits, moveset, rng
 
 words = st.integers(-(2**63), 2**63 - 1)

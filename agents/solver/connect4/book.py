@@ -15,7 +15,7 @@ import numpy as np
 import numpy.typing as npt
 
 from arena.games.connect4 import COLUMNS, ROWS, STRIDE
-from arena.native.portable import portable
+from arena.native.jit import portable
 
 Book = npt.NDArray[np.int8]
 

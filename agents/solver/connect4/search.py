@@ -5,8 +5,7 @@ import numpy.typing as npt
 
 from arena.games.connect4 import BOARD, CONNECT4, FIRST_COLUMN, STRIDE, UP, winning_cells
 from arena.native.bits import highest_bit, popcount
-from arena.native.jit import kernel
-from arena.native.portable import portable
+from arena.native.jit import kernel, portable
 
 from .book import EMPTY_IN_BOOK, NOT_LISTED, Book, book_margin
 from .table import Table, key_of, recall, remember

@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from arena.games.connect4 import BOTTOM_ROW
 from arena.native.bits import multiply, shift_right, word
-from arena.native.portable import portable
+from arena.native.jit import portable
 
 Table = npt.NDArray[np.int64]  # its length is a power of two
 

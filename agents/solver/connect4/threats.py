@@ -1,7 +1,7 @@
 """What the threats on a board prove without a search. `arena.games.connect4` draws the bits."""
 
 from arena.games.connect4 import BOARD, BOTTOM_ROW, ROWS, UP, has_four
-from arena.native.portable import portable
+from arena.native.jit import portable
 
 _UPPER_OF_EACH_PAIR = BOTTOM_ROW * 0b101010  # the second, fourth and sixth rows
 _ABOVE_THE_BOARD = BOTTOM_ROW << ROWS
