@@ -12,10 +12,9 @@ from typing import Any, TypeVar
 
 from .agent import WIN_SCORE, Agent, Analysis, Fault
 from .errors import ArenaError
-from .experiment import AgentSpec, Limits
+from .experiment import AgentSpec
 from .games import Position
 from .text import plural
-from .workers.batch import prepared
 
 log = logging.getLogger(__name__)
 Answer = TypeVar("Answer")
@@ -27,7 +26,7 @@ _SECONDS_TO_STOP = 2.0
 @contextlib.contextmanager
 def ready_agent(spec: AgentSpec, opening: Position) -> Iterator[Agent[Any]]:
     """An agent prepared to play from `opening` on, whose warnings the user has heard."""
-    with contextlib.closing(prepared(spec, opening.game, Limits())) as agent:
+    with contextlib.closing(spec.prepared(opening.game)) as agent:
         agent.check_opening(opening)
         for warning in agent.warnings():
             log.warning("%s: %s", spec.name, warning)

@@ -3,7 +3,8 @@
 import json
 import logging
 import os
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,10 @@ from .config.roster import one_agent
 from .errors import InputError
 from .experiment import Experiment
 from .games import Position
-from .running.run import RunOptions, play_missing
+from .report.names import run_files
+from .report.ownership import writing_in
+from .running.options import RunOptions
+from .running.run import Run
 from .store import open_store
 
 if TYPE_CHECKING:
@@ -23,6 +27,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 Folder = str | os.PathLike[str]
+
+_MANY_GAMES = 100_000  # whose statistics take seconds
 
 
 def run(
@@ -36,11 +42,12 @@ def run(
     skip_broken: bool = False,
     scheduler: Any = None,
     progress: bool = True,
+    report: bool = True,
 ) -> "Results":
     """Play the games of a config that the run folder lacks, and write its tables and plots.
 
     `config` is a path, a shipped config's name or a dict. The other arguments are the flags of
-    `arena run`; `scheduler` may also be a Dask client.
+    `arena run`; `scheduler` may also be a Dask client, and `report=False` is `--no-report`.
     """
     options = RunOptions(
         jobs=jobs,
@@ -50,7 +57,7 @@ def run(
         skip_broken=skip_broken,
         progress=progress,
     )
-    return run_experiment(load_experiment(config, _listed(set)), out, options)
+    return run_experiment(load_experiment(config, _listed(set)), out, options, report=report)
 
 
 def analyse(position: Position, agent: Any, *, all_moves: bool = False, seed: int = 0) -> Analysis:
@@ -65,23 +72,56 @@ def run_folder(experiment: Experiment, out: Folder | None) -> Path:
     return Path("results", experiment.name) if out is None else Path(out).expanduser()
 
 
-def run_experiment(experiment: Experiment, out: Folder | None, options: RunOptions) -> "Results":
-    from . import report  # with pandas, which `analyse` does without
-    from .results import Results
-
+def run_experiment(
+    experiment: Experiment,
+    out: Folder | None,
+    options: RunOptions,
+    *,
+    report: bool = True,
+    show: Callable[["Results"], None] = lambda results: None,
+) -> "Results":
+    """`show` gets the results as soon as they are known, before any file is written."""
     folder = run_folder(experiment, out)
     options.games_to_redo(experiment)  # refuses a wrong name before a folder is made
-    with report.writing_in(folder, report.run_files(experiment)) as own:
-        with open_store(folder, create=True) as store:
-            experiment = play_missing(
-                experiment, store, options, lambda: report.mark_out_of_date(own)
-            )
-            table = store.games(experiment)
-        results = Results(folder, experiment, table)
-        report.write(results)
+    with writing_in(folder, run_files(experiment, report=report)) as own:
+        with open_store(folder, create=True) as store, Run(experiment, store, options) as run:
+            run.start()
+            # These take as long to import as the workers do to start, and no clock runs yet.
+            from .report.folder import import_drawing, mark_out_of_date
+            from .results import Results
+
+            if report and run.games_to_play:
+                import_drawing()
+            mark_out_of_date(own)
+            experiment = run.play()
+            if options.progress and run.games_in_all >= _MANY_GAMES:
+                print("Working out the results...", file=sys.stderr)
+            results = Results(folder, experiment, store.games(experiment))
+        _show_and_write(results, show, report=report, progress=options.progress)
+    return results
+
+
+def _show_and_write(
+    results: "Results", show: Callable[["Results"], None], *, report: bool, progress: bool
+) -> None:
+    from .report.folder import Report
+
     for warning in results.warnings:
         log.warning("%s", warning)
-    return results
+    failure = None
+    try:
+        show(results)
+    except OSError as error:  # such as a pipe into `head`, which must not cost the files
+        failure = error
+    files = Report(results)
+    if not report:
+        files.write_csv_only()
+    else:
+        if progress and not files.is_current:
+            print("Writing the report...", file=sys.stderr)
+        files.write()
+    if failure:
+        raise failure
 
 
 def _listed(values: Sequence[str] | Mapping[str, Any]) -> Sequence[str]:

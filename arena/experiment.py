@@ -7,7 +7,7 @@ import hashlib
 import itertools
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
@@ -35,6 +35,15 @@ class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class Limits(_Frozen):
+    time_limit: float | None = None  # seconds a move
+    memory_limit: int | None = None  # bytes, for outside agents
+    on_fault: Literal["forfeit", "random_move"] = "forfeit"
+
+
+NO_LIMITS = Limits()
+
+
 class AgentSpec(_Frozen):
     """One named agent, with every option decided."""
 
@@ -50,6 +59,7 @@ class AgentSpec(_Frozen):
     file_digests: tuple[str, ...] = ()  # of their contents then
     base_key: str = ""  # the key for code and options alone; running/identity.py adds the rest
     home: str | None = None  # where the paths in `observed` start; None if nothing is observed
+    home_listing: str = ""  # a digest of the names of the files there, when it was checked
     observed: Observed = Observed()
     data: dict[str, str] = {}  # the digest of each file that it reads; they count towards `key`
     own_data: dict[str, str] = {}  # likewise for those that it writes too, which do not
@@ -64,15 +74,21 @@ class AgentSpec(_Frozen):
         """The digest of every file that counts towards `key`."""
         return dict(zip(self.files, self.file_digests, strict=True)) | self.data
 
-    def build(self, game: Game) -> Agent[Any]:
+    def build(self, game: Game, limits: Limits = NO_LIMITS) -> Agent[Any]:
         kind = agent_type(self.type)
-        return kind(game, kind.options_model.read(self.options, OptionContext(game, Path.cwd())))
+        agent = kind(game, kind.options_model.read(self.options, OptionContext(game, Path.cwd())))
+        agent.memory_limit = limits.memory_limit
+        return agent
 
-
-class Limits(_Frozen):
-    time_limit: float | None = None  # seconds a move
-    memory_limit: int | None = None  # bytes, for outside agents
-    on_fault: Literal["forfeit", "random_move"] = "forfeit"
+    def prepared(self, game: Game, limits: Limits = NO_LIMITS) -> Agent[Any]:
+        """A new agent, ready to play. The caller closes it."""
+        agent = self.build(game, limits)
+        try:
+            agent.prepare()
+        except BaseException:
+            agent.close()
+            raise
+        return agent
 
 
 class Sprt(_Frozen):
@@ -121,6 +137,11 @@ class Experiment(_Frozen):
     def entrants(self) -> tuple[AgentSpec, ...]:
         """Agents, then opponents. Their names are unique."""
         return self.agents + self.opponents
+
+    def with_entrants(self, change: Callable[[AgentSpec], AgentSpec]) -> Self:
+        """A copy with every agent and opponent changed."""
+        agents, opponents = tuple(map(change, self.agents)), tuple(map(change, self.opponents))
+        return self.model_copy(update={"agents": agents, "opponents": opponents})
 
     @property
     def pairings(self) -> list[Pairing]:

@@ -1,5 +1,6 @@
 """The results of a run: its tables, verdicts and warnings, each worked out when first asked for."""
 
+import html
 import os
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +11,12 @@ from .experiment import Experiment
 from .records import GAMES_CSV_COLUMNS
 from .stats.findings import Findings
 from .store import open_store
+from .tables import of_run
 from .text import plural
 from .verdicts import verdicts
 from .verdicts.caveats import caveats
+
+_ROWS_SHOWN = 20
 
 
 class Results:
@@ -62,9 +66,19 @@ class Results:
         return "\n".join([f"Results of {self.experiment.name}: {games} in {self.folder}", *lines])
 
     def _repr_html_(self) -> str:
-        from .report.page import notebook_view  # the report builds on this module
-
-        return notebook_view(self)
+        name, folder = html.escape(self.experiment.name), html.escape(str(self.folder))
+        games = plural(len(self.games), "game")
+        standings = of_run.standings(self.findings).first_rows(_ROWS_SHOWN, "results.standings")
+        return "".join(
+            [
+                '<div class="tex2jax_ignore mathjax_ignore">\n',  # a $ in a name starts no formula
+                f"<p><strong>{name}</strong>: {games} in <code>{folder}</code></p>\n<ul>\n",
+                *(f"<li>{html.escape(verdict)}</li>\n" for verdict in self.verdicts),
+                "</ul>\n",
+                *standings.html(),
+                "</div>",
+            ]
+        )
 
 
 def load(folder: str | os.PathLike[str]) -> Results:

@@ -14,9 +14,7 @@ import psutil
 
 import arena
 from arena.config.roster import one_agent
-from arena.experiment import Limits
 from arena.games import find_game
-from arena.workers.batch import prepared
 
 MOVES = 5000
 STARTS = 200
@@ -51,7 +49,7 @@ def timed(call, times: int) -> str:
 
 def overheads(file: Path) -> None:
     game, position = find_game("connect4"), arena.position("connect4", "3 3 2 4 4 2 5 1 0 6")
-    with contextlib.closing(prepared(one_agent(str(file), game), game, Limits())) as agent:
+    with contextlib.closing(one_agent(str(file), game).prepared(game)) as agent:
         print(f"{file.stem}: a new game {timed(lambda: agent.start(0, 1), STARTS)}")
         print(f"{file.stem}: a move     {timed(lambda: agent.choose(position, None), MOVES)}")
 

@@ -10,9 +10,7 @@ from hypothesis import settings
 
 import arena
 from arena.config.roster import one_agent
-from arena.experiment import Limits
 from arena.games import all_games, find_game
-from arena.workers.batch import prepared
 
 settings.register_profile("arena", derandomize=True, deadline=None, database=None)
 settings.load_profile("arena")
@@ -37,7 +35,7 @@ def reference_rows():
 def new_agent():
     def make(game, seed=0, **options):
         game = find_game(game) if isinstance(game, str) else game
-        agent = prepared(one_agent({"type": "minimax", **options}, game), game, Limits())
+        agent = one_agent({"type": "minimax", **options}, game).prepared(game)
         agent.start(seed, 1)
         return agent
 

@@ -14,7 +14,8 @@ from arena.config.load import load_experiment
 from arena.config.roster import one_agent
 from arena.games import find_game
 from arena.openings import random_openings
-from arena.running.run import RunOptions, play_missing
+from arena.running.options import RunOptions
+from arena.running.run import play_missing
 from arena.store import open_store
 
 RELEASE = Path(__file__).parent / "data" / "release-0.1"

@@ -9,10 +9,9 @@ from typing import Any
 from ..agent import Agent, Fault
 from ..errors import InputError
 from ..experiment import AgentSpec, Experiment, Limits
-from ..games import Position, find_game
+from ..games import Position
 from ..referee import Seat
 from ..stats.accuracy import LOSS, GradedMove
-from ..workers.batch import prepared
 from ..workers.pool import Pool
 from ..workers.watchdog import watching
 from .positions import SolvedPosition
@@ -24,20 +23,6 @@ _POSITIONS_A_TASK = 50
 
 Answer = int | str
 """A move, or what went wrong."""
-
-
-def check_agents(experiment: Experiment) -> None:
-    """Compile each agent once, here, and refuse those that cannot be loaded."""
-    game = find_game(experiment.game)
-    notes: dict[str, None] = {}  # by family, so that a sweep says each thing once
-    for spec in experiment.entrants:
-        try:
-            with contextlib.closing(prepared(spec, game, experiment.limits)) as agent:
-                notes |= dict.fromkeys(f"{spec.family}: {note}" for note in agent.warnings())
-        except InputError as error:
-            raise InputError(f"{spec.name} cannot be loaded: {error}") from None
-    for note in notes:
-        log.warning("%s", note)
 
 
 def able_agents(experiment: Experiment, solved: Sequence[SolvedPosition]) -> list[AgentSpec]:
@@ -91,7 +76,7 @@ def _warn_of_faults(spec: AgentSpec, answers: Sequence[Answer]) -> None:
 
 
 def answer(spec: AgentSpec, limits: Limits, asked: Sequence[tuple[int, Position]]) -> list[Answer]:
-    agent = prepared(spec, asked[0][1].game, limits)
+    agent = spec.prepared(asked[0][1].game, limits)
     with contextlib.closing(agent), watching([agent], limits.time_limit):
         return [_ask(agent, position, seed, limits.time_limit) for seed, position in asked]
 

@@ -7,19 +7,21 @@ from pathlib import Path
 
 import pandas as pd
 
-from .. import report
 from ..config.load import Config, experiment_of, read_document
 from ..errors import ArenaError, InputError
 from ..experiment import Experiment
 from ..games import find_game
+from ..report.folder import Report
 from ..report.names import ACCURACY, GRADED_GAMES, GRADED_POSITIONS
 from ..report.ownership import writing_in
 from ..results import Results, load
+from ..running.agent_checks import check_agents
 from ..stats.accuracy import by_agent, differences, move_table
 from ..store import FILE_NAME
 from ..text import plural
 from ..workers.pool import LocalPool
-from .answers import able_agents, check_agents, grade_answers
+from ..workers.warm_up import WarmUp
+from .answers import able_agents, grade_answers
 from .games import grade_games, sample, turning_points, without_repeats
 from .judge import JudgeOptions, solver_of
 from .output import write_page_data, write_positions, write_table
@@ -89,7 +91,7 @@ def _grade_run(
         table.attrs["method"] = _describe_sample(len(chosen), len(distinct), len(stored))
         write_table(own, table, grades, experiment)
         write_page_data(own, table, stored, turning_points(graded, stored))
-        report.write(results)
+        Report(results).write()
     return table
 
 
@@ -114,7 +116,8 @@ def _grade_config(
 ) -> pd.DataFrame:
     if (folder / FILE_NAME).exists():
         raise InputError(f"{folder} holds a run, with accuracy files of its own: use another --out")
-    check_agents(experiment)
+    check_agents(experiment.model_copy(update={"openings": ()}))  # it is given other positions
+    WarmUp(pool, experiment, experiment.entrants).wait()
     with writing_in(folder, [*ACCURACY, GRADED_POSITIONS]) as own:
         solved = find_positions(_judge_options(experiment, nodes), count, seed, pool, progress)
         if not solved:

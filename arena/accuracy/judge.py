@@ -21,9 +21,7 @@ class JudgeOptions(NamedTuple):
 @functools.lru_cache(maxsize=1)
 def solver_of(options: JudgeOptions) -> Agent[Any]:
     game = find_game(options.game)
-    solver = one_agent({"type": "solver", "nodes": options.nodes}, game).build(game)
-    solver.prepare()
-    return solver
+    return one_agent({"type": "solver", "nodes": options.nodes}, game).prepared(game)
 
 
 class Judge:

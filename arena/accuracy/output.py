@@ -11,14 +11,14 @@ import pandas as pd
 
 from ..experiment import Experiment
 from ..report import names
-from ..report.escape import one_line
 from ..report.files import write_csv, write_text
 from ..report.grades import games_digest
 from ..report.ownership import OwnFiles
 from ..report.style import save
-from ..report.table import Table
-from ..report.tables import interval, records
 from ..stats.accuracy import BLUNDERS, RESULT_NAMES, best_moves
+from ..tables.escape import one_line
+from ..tables.of_run import interval, records
+from ..tables.table import Table
 from ..verdicts.wording import percent, short_names
 from .plot import accuracy_by_move
 from .positions import SolvedPosition

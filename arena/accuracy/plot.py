@@ -8,10 +8,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ..report.escape import for_plot
 from ..report.plots.parts import footnote, inches
 from ..report.style import COLOURS, MARKERS, MUTED, new_figure, styled
 from ..stats.accuracy import accuracy
+from ..tables.escape import for_plot
 
 _MOST_STAGES = 9
 _SPREAD = 0.07  # between agents' dots at one stage, so that their intervals do not overlap

@@ -180,6 +180,11 @@ class Agent(ABC, Generic[OptionsT]):
         return not type(self).__module__.startswith("arena_agents.")
 
     @property
+    def is_all_built_in(self) -> bool:
+        """Then it can only need compiling, and cannot fail to load."""
+        return not (self.outside or self.users_code)
+
+    @property
     def users_code(self) -> str | None:
         """What to call the user's code that `choose` runs in this process, if there is any."""
         return f"the agent type {type(self).__name__}" if self.is_plug_in else None

@@ -16,7 +16,7 @@ from ..report.files import write_csv, write_text
 from ..report.names import BENCH
 from ..report.ownership import writing_in
 from ..report.style import COLOURS, MARKERS, new_figure, save, styled
-from ..report.table import Table
+from ..tables.table import Table
 from .timing import middle_games, timed_move
 
 STEPS: dict[str, dict[str, Any]] = {

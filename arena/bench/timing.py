@@ -11,7 +11,6 @@ from ..agent import Agent, Decision
 from ..analysis import interruptibly
 from ..config.load import load_experiment
 from ..config.roster import one_agent
-from ..experiment import Limits
 from ..games import Game, Position
 from ..openings import random_openings
 from ..running.agent_checks import check_agents
@@ -20,7 +19,7 @@ from ..running.identity import Identities
 from ..running.pairing_queue import Redo
 from ..running.schedule import Schedule
 from ..store import open_store
-from ..workers.batch import Batch, play_batch, prepared
+from ..workers.batch import Batch, play_batch
 from ..workers.pool import LocalPool
 
 _MIDDLE_GAMES = 4
@@ -39,7 +38,7 @@ def middle_games(game: Game) -> list[Position]:
 
 @contextlib.contextmanager
 def _agent(options: dict[str, Any], game: Game) -> Iterator[Agent[Any]]:
-    with contextlib.closing(prepared(one_agent(options, game), game, Limits())) as agent:
+    with contextlib.closing(one_agent(options, game).prepared(game)) as agent:
         yield agent
 
 

@@ -7,13 +7,14 @@ import logging
 import os
 import sys
 
+from ..environment import collect_less_often
 from ..errors import ArenaError, InputError
 
 WRONG_INPUT, FAILED, INTERRUPTED = 2, 1, 130
 
 
 def main() -> None:
-    _set_up_streams()
+    _set_up_process()
     try:
         from .app import app
 
@@ -36,7 +37,8 @@ class _Prefixed(logging.Formatter):
         return prefix + record.getMessage()
 
 
-def _set_up_streams() -> None:
+def _set_up_process() -> None:
+    collect_less_often()
     for stream in (sys.stdout, sys.stderr):
         # A name in another script must not crash a console that cannot show it.
         if hasattr(stream, "reconfigure"):

@@ -1,5 +1,7 @@
 """Arguments and flags that several commands share."""
 
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -22,3 +24,7 @@ Sets = Annotated[
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 ]
+
+
+def command_line() -> str:
+    return shlex.join(["arena", *sys.argv[1:]])

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from .common import AGENT_HELP, Config, Game, Jobs, Out, Scheduler, Sets
+from .common import AGENT_HELP, Config, Game, Jobs, Out, Scheduler, Sets, command_line
 
 if TYPE_CHECKING:
     from ..experiment import Experiment
-    from ..running.run import RunOptions
+    from ..results import Results
+    from ..running.options import RunOptions
 
 commands = typer.Typer()
 
@@ -23,6 +24,9 @@ Redo = Annotated[
 RedoFaults = Annotated[bool, Option("--redo-faults", help="Play games that had a fault again.")]
 SkipBroken = Annotated[
     bool, Option("--skip-broken", help="Play on without agents that fail to load.")
+]
+NoReport = Annotated[
+    bool, Option("--no-report", help="Write only the CSV files: no plots and no page.")
 ]
 
 _SPRT_SEEDS = 10_000  # a cap that a sequential test seldom reaches
@@ -39,6 +43,7 @@ def run(
     redo_faults: RedoFaults = False,
     skip_broken: SkipBroken = False,
     scheduler: Scheduler = None,
+    no_report: NoReport = False,
 ) -> None:
     """Play an experiment, and write its tables, plots and report.
 
@@ -46,8 +51,8 @@ def run(
     """
     from ..config.load import load_experiment
 
-    options = _how(jobs, scheduler, redo, redo_faults, skip_broken)
-    _carry_out(load_experiment(config, sets or ()), out, options, dry_run)
+    options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
+    _run(load_experiment(config, sets or ()), out, options, dry_run, report=not no_report)
 
 
 @commands.command()
@@ -72,33 +77,51 @@ def match(
     redo_faults: RedoFaults = False,
     skip_broken: SkipBroken = False,
     scheduler: Scheduler = None,
+    no_report: NoReport = False,
 ) -> None:
     """Play two agents against each other, without a config."""
     from ..config.match import match_experiment
+    from ..experiment import Sprt
 
     settings: dict[str, Any] = {
         "seeds": seeds or (_SPRT_SEEDS if sprt else None),
         "openings": opening_plies and {"plies": opening_plies},
         "time_limit": time_limit,
-        "sprt": sprt and {"elo0": 0, "elo1": 20},
+        "sprt": sprt and Sprt().model_dump(include={"elo0", "elo1"}),
     }
     given = {key: value for key, value in settings.items() if value}
-    options = _how(jobs, scheduler, redo, redo_faults, skip_broken)
-    _carry_out(match_experiment(game, (agent, opponent), given, sets or ()), out, options, dry_run)
-
-
-def _how(
-    jobs: int | None, scheduler: str | None, redo: list[str] | None, faults: bool, skip: bool
-) -> "RunOptions":
-    from ..running.run import RunOptions
-
-    return RunOptions(
-        jobs=jobs, scheduler=scheduler, redo=redo or (), redo_faults=faults, skip_broken=skip
+    options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
+    _run(
+        match_experiment(game, (agent, opponent), given, sets or ()),
+        out,
+        options,
+        dry_run,
+        report=not no_report,
     )
 
 
-def _carry_out(
-    experiment: "Experiment", out: Path | None, options: "RunOptions", dry_run: bool
+def _options(
+    jobs: int | None, scheduler: str | None, redo: list[str] | None, faults: bool, skip: bool
+) -> "RunOptions":
+    from ..running.options import RunOptions
+
+    return RunOptions(
+        jobs=jobs,
+        scheduler=scheduler,
+        redo=redo or (),
+        redo_faults=faults,
+        skip_broken=skip,
+        command=command_line(),
+    )
+
+
+def _run(
+    experiment: "Experiment",
+    out: Path | None,
+    options: "RunOptions",
+    dry_run: bool,
+    *,
+    report: bool,
 ) -> None:
     from ..api import run_experiment, run_folder
     from ..running.dry_run import describe_run
@@ -108,15 +131,21 @@ def _carry_out(
         print(describe_run(experiment, folder, options))
         return
     try:
-        results = run_experiment(experiment, folder, options)
+        run_experiment(experiment, folder, options, report=report, show=_print_summary)
     except KeyboardInterrupt:
         again = ", but starts its --redo afresh" if options.redo else ""
         message = f"Interrupted. The same command goes on from the games in {folder}{again}."
         print(message, file=sys.stderr)
         raise
-    from ..report import summary
+    from ..report.summary import locations
 
-    print(summary(results))
+    print(locations(folder, report=report))
+
+
+def _print_summary(results: "Results") -> None:
+    from ..report.summary import summary
+
+    print(summary(results), flush=True)
 
 
 @commands.command()
@@ -132,7 +161,8 @@ def report(
     ] = None,
 ) -> None:
     """Rebuild a run folder's tables, plots and page from its stored games."""
-    from ..report import summary, write
+    from ..report.folder import Report
+    from ..report.summary import locations, summary
     from ..results import load
     from ..store import locked, open_store
 
@@ -140,7 +170,7 @@ def report(
         pass
     with locked(folder):
         results = load(folder)
-        write(results, tables or (), plots or ())
+        Report(results).write(tables or (), plots or (), everything=True)
     for warning in results.warnings:
         logging.getLogger(__name__).warning(warning)
-    print(summary(results))
+    print(summary(results), locations(results.folder), sep="\n")

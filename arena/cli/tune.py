@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from .common import Config, Jobs, Out, Scheduler, Sets
+from .common import Config, Jobs, Out, Scheduler, Sets, command_line
 
 commands = typer.Typer()
 
@@ -28,10 +28,8 @@ def tune(
 
     The agent's `tune:` key gives the ranges. The same command resumes an interrupted search.
     """
-    from .. import tuning
+    from ..running.options import RunOptions
+    from ..tuning.api import tune_config
 
-    print(
-        tuning.tune(
-            config, out, games=games, seed=seed, jobs=jobs, set=sets or (), scheduler=scheduler
-        )
-    )
+    options = RunOptions(jobs=jobs, scheduler=scheduler, command=command_line())
+    print(tune_config(config, out, options, games, seed, sets or ()))

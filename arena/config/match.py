@@ -10,7 +10,7 @@ from ..games import find_game
 from ..mistakes import Mistakes, Where
 from ..text import split_reference
 from .document import from_python
-from .entries import file_of, read_entries, source_of
+from .entries import file_of, read_entries, source_of, value_text
 from .load import experiment_of, read_document
 from .roster import agent_argument
 
@@ -51,4 +51,4 @@ def _title(name: str, definition: Any) -> str:
 
 
 def _brief(value: Any) -> str:
-    return "_".join(map(str, value.values())) if isinstance(value, dict) else str(value)
+    return "_".join(map(value_text, value.values())) if isinstance(value, dict) else str(value)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .game import Square
+from .game import WAITER, Square
 from .position import Position
 
 
@@ -28,12 +28,7 @@ def picture(position: Position) -> Picture:
     game, board = position.game, position.board
     targets = {landing(position, move) for move in position.legal}
     last = landing(position.rewound(1), position.history[-1]) if position.history else None
-    winning = {
-        square
-        for line in (game.lines if position.winner else ())
-        if all(board[square] == position.winner for square in line)
-        for square in line
-    }
+    winning = winning_squares(position)
 
     def cell(square: Square) -> Cell:
         move = game.move_at(*square)
@@ -54,3 +49,12 @@ def landing(position: Position, move: int) -> Square | None:
         ):
             return square
     return None
+
+
+def winning_squares(position: Position) -> set[Square]:
+    """Those of every line that the winner has completed."""
+    if not position.winner:
+        return set()
+    game, state = position.game, position.state
+    winners = {square for square in game.squares() if state.cell(*square) == WAITER}
+    return {square for line in game.lines if winners.issuperset(line) for square in line}

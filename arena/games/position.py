@@ -103,10 +103,13 @@ class Position:
     @property
     def board(self) -> npt.NDArray[np.int64]:
         """A fresh array, as drawn: 0 empty, 1 and 2 the players, 3 blocked."""
+        return np.array(self.cells(), dtype=np.int64).reshape(self._game.shape)
+
+    def cells(self) -> list[int]:
+        """The board, row after row."""
         drawn, cell = _AS_DRAWN[self.to_move], self._state.cell
         rows, columns = self._game.shape
-        cells = [drawn[cell(row, column)] for row in range(rows) for column in range(columns)]
-        return np.array(cells, dtype=np.int64).reshape(rows, columns)
+        return [drawn[cell(row, column)] for row in range(rows) for column in range(columns)]
 
     def index_of(self, move: object) -> int:
         """The index of a legal move; anything else is an error that says why."""

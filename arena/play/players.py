@@ -13,11 +13,10 @@ from ..config.entries import unused_name
 from ..config.roster import one_agent
 from ..config.shipped import default_agent
 from ..errors import InputError
-from ..experiment import AgentSpec, Limits
+from ..experiment import AgentSpec
 from ..games import Game, Position
 from ..openings import random_openings
 from ..text import find, fold, shorten
-from ..workers.batch import prepared
 from .wording import YOU
 
 log = logging.getLogger(__name__)
@@ -114,7 +113,7 @@ def ready_players(
                 continue
             agent, analyst = prepare_agent(spec, opening, stack), None
             if analysts and not agent.outside and type(agent).analyse is not Agent.analyse:
-                analyst = prepared(spec, opening.game, Limits())
+                analyst = spec.prepared(opening.game)
                 stack.callback(analyst.close)
             name = unused_name(spec.name, [YOU, *(player.name for player in players)])
             players.append(Player(name, agent, analyst))

@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import InputError
 from ..experiment import Experiment
 from ..records import SEATS, Ending
-from ..report.escape import width
+from ..tables.escape import width
 from ..text import find, pick, plural
 
 _RESULTS = ("win", "loss", "draw", *SEATS)

@@ -4,11 +4,13 @@ import contextlib
 import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from ..errors import ArenaError
-from .escape import for_spreadsheet
+from ..tables.escape import for_spreadsheet
+
+if TYPE_CHECKING:  # a folder is claimed before pandas is needed
+    import pandas as pd
 
 _ROWS_AT_ONCE = 50_000
 
@@ -39,7 +41,7 @@ def write_text(path: Path, parts: Iterable[str]) -> None:
         file.writelines(parts)
 
 
-def write_csv(path: Path, frame: pd.DataFrame, free_text: Iterable[str] | None = None) -> None:
+def write_csv(path: Path, frame: "pd.DataFrame", free_text: Iterable[str] | None = None) -> None:
     """Write a table whose text stays text in a spreadsheet.
 
     `free_text` names the columns that users' words can reach; by default, all of them.

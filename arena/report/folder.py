@@ -1,78 +1,163 @@
 """Writing a run folder: everything in it but the store."""
 
+import hashlib
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 
+from ..experiment import digest, file_digest
+from ..games import all_games
 from ..records import SEATS
 from ..results import Results
 from ..stats.findings import Findings
+from ..tables import of_run
+from ..tables.escape import for_markdown
+from ..tables.table import Table
 from ..text import pick
 from . import names
-from . import tables as readable
-from .escape import for_markdown
-from .files import replacing, write_csv, write_text
+from .files import write_csv, write_text
+from .grades import read_accuracy
 from .ownership import OwnFiles
-from .table import Table
 
 log = logging.getLogger(__name__)
 
-_NOTICE_TEXT = (
+Formats = str | Iterable[str]
+Content = TypeVar("Content")
+
+_ON_THE_PAGE_ALONE = {"config", "command", "versions"}  # of an experiment's fields
+_SOURCE_SUFFIXES = (".py", ".html", ".css", ".js")
+_SECONDS_DECIMALS = 7
+_UNFINISHED = (
     "The tables, plots and page here are from before the latest run, which has not finished.\n"
     "Finish that run, or rebuild them from its games with: arena report THIS_FOLDER\n"
 )
+_NO_REPORT = (
+    "The Markdown tables, plots and page here are from before the latest run, which wrote only\n"
+    "its CSV files. Rebuild them from its games with: arena report THIS_FOLDER\n"
+)
 
 
-def write(
-    results: Results, tables: str | Iterable[str] = (), plots: str | Iterable[str] = ()
-) -> None:
-    """Write the CSV files, the Markdown tables, the plots as PNG and the page.
-
-    `tables` adds tables for papers as "markdown", "csv" or "latex", and `plots` adds "svg" or
-    "pdf". A format that the folder already has is kept up to date without being asked for.
-    """
-    own, experiment, findings = OwnFiles(results.folder), results.experiment, results.findings
-    old_tables = own.names.intersection(names.table_files(names.TABLE_FORMATS.values()))
-    old_plots = set(filter(names.is_run_plot, own.names))
-    table_suffixes = _suffixes("table format", tables, names.TABLE_FORMATS, old_tables)
-    plot_suffixes = _suffixes("plot format", plots, names.PLOT_FORMATS, old_plots) | {"png"}
-    paper_tables = _paper_tables(findings, table_suffixes)
-    plot_files = names.plot_files(names.plot_names(experiment), plot_suffixes)
-    own.refuse_clashes([*names.RUN, *paper_tables, *plot_files])
-
-    seconds = {f"{seat}_seconds": 7 for seat in SEATS}
-    write_csv(own.claim("games.csv"), results.games.round(seconds), free_text=SEATS)
-    write_csv(own.claim("pairings.csv"), findings.pairings)
-    write_csv(own.claim("standings.csv"), findings.standings)
-    write_csv(own.claim("comparisons.csv"), findings.comparison_table)
-    write_csv(own.claim("effects.csv"), findings.effect_table)
-    title = f"# {for_markdown(experiment.name)}\n\n"
-    write_text(own.claim("win_table.md"), [title, *readable.win_table(findings).markdown()])
-    write_text(own.claim("seed_table.md"), readable.seed_table(findings))
-    _write_tables(own, paper_tables)
-    own.remove(old_tables.difference(paper_tables))
-
-    from .page import page  # with the plots, it takes a second to import
-
-    pictures = _write_plots(own, results, plot_suffixes)
-    own.remove(old_plots.difference(names.plot_files(pictures, plot_suffixes)))
-    _remove_stale_grades(own, findings)
-    write_text(own.claim("report.html"), [page(results, pictures)])
-    own.remove([names.NOTICE])
+def import_drawing() -> None:
+    """Import now, while there is time to spare, what only a report with new games needs."""
+    from . import page, plots  # noqa: F401
 
 
 def mark_out_of_date(own: OwnFiles) -> None:
-    """A run is about to change the store. Until `write`, no file here describes it."""
+    """A run is about to change the store. Until it is reported, no file here describes it."""
     if own.remove(names.TUNING):
         log.info("Removed the tuning's tables and plots: its `arena tune` would write them again.")
-    if "report.html" in own.names:
-        write_text(own.claim(names.NOTICE), [_NOTICE_TEXT])
+    if not own.names.isdisjoint(names.RUN):
+        write_text(own.claim(names.NOTICE), [_UNFINISHED])
+
+
+class Report:
+    """The files of a run. One that would come out the same is left as it is."""
+
+    def __init__(self, results: Results) -> None:
+        self._results, self._findings = results, results.findings
+        self._own, self._source = OwnFiles(results.folder), _source_of(results)
+
+    @property
+    def is_current(self) -> bool:
+        """Was it written to the end for these games? The win table is its last file."""
+        return self._own.is_current("win_table.md", self._source)
+
+    def write_csv_only(self) -> None:
+        self._write_csv_files()
+        if self.is_current or self._own.names.isdisjoint({*names.RUN} - {*names.CSV}):
+            self._own.remove([names.NOTICE])
+        else:
+            write_text(self._own.claim(names.NOTICE), [_NO_REPORT])
+
+    def write(self, tables: Formats = (), plots: Formats = (), *, everything: bool = False) -> None:
+        """Write the CSV files, the Markdown tables, the plots as PNG and the page.
+
+        `tables` adds tables for papers as "markdown", "csv" or "latex", and `plots` adds "svg" or
+        "pdf". A format that the folder already has is kept up to date without being asked for.
+        """
+        own, findings = self._own, self._findings
+        old_tables = own.names.intersection(names.table_files(names.TABLE_FORMATS.values()))
+        old_plots = set(filter(names.is_run_plot, own.names))
+        table_suffixes = _suffixes("table format", tables, names.TABLE_FORMATS, old_tables)
+        plot_suffixes = _suffixes("plot format", plots, names.PLOT_FORMATS, old_plots) | {"png"}
+        paper_tables = _paper_tables(findings, table_suffixes)
+        has_pairs = findings.pairings["independent_pairs"].any()
+        plot_names = names.plot_names(findings.experiment) if has_pairs else []
+        plot_files = names.plot_files(plot_names, plot_suffixes)
+        own.refuse_clashes([*names.RUN, *paper_tables, *plot_files])
+        if everything:
+            own.forget_stamps()
+
+        self._write_csv_files()
+        for name, table in paper_tables.items():
+            self._update(name, _write_table, table)
+        for name in plot_names:
+            self._draw(name, plot_suffixes)
+        own.remove(old_tables.difference(paper_tables) | old_plots.difference(plot_files))
+        _remove_stale_grades(own, findings)
+        self._write_page(plot_names)
+        self._update("seed_table.md", write_text, of_run.seed_table(findings))
+        self._update("win_table.md", write_text, _win_table(findings))
+        own.remove([names.NOTICE])
+
+    def _update(self, name: str, write: Callable[[Path, Content], None], content: Content) -> None:
+        if not self._own.is_current(name, self._source):
+            write(self._own.claim(name), content)
+            self._own.stamp(name, self._source)
+
+    def _write_csv_files(self) -> None:
+        findings = self._findings
+        self._update("games.csv", _write_games, self._results)
+        self._update("pairings.csv", write_csv, findings.pairings)
+        self._update("standings.csv", write_csv, findings.standings)
+        self._update("comparisons.csv", write_csv, findings.comparison_table)
+        self._update("effects.csv", write_csv, findings.effect_table)
+
+    def _draw(self, name: str, suffixes: set[str]) -> None:
+        files = names.plot_files([name], sorted(suffixes, key=lambda suffix: suffix != "png"))
+        if all(self._own.is_current(file, self._source) for file in files):
+            return
+        from .plots import draw  # with Matplotlib
+        from .style import save
+
+        figure = draw(self._results, name)
+        for file in files:
+            self._update(file, lambda path, figure: save(figure, path), figure)
+
+    def _write_page(self, plot_names: list[str]) -> None:
+        own, experiment = self._own, self._results.experiment
+        grades = sorted(own.names.intersection([names.GRADED_GAMES, *names.ACCURACY]))
+        source = digest(
+            self._source,
+            experiment.model_dump(include=_ON_THE_PAGE_ALONE),
+            [file_digest(own.folder / name) for name in grades],
+            experiment.game in all_games(),  # without its plug-in, there are no replays
+        )
+        if own.is_current("report.html", source):
+            return
+        from .page import page
+
+        pictures = {name: (own.folder / f"plots/{name}.png").read_bytes() for name in plot_names}
+        write_text(own.claim("report.html"), [page(self._results, pictures)])
+        own.stamp("report.html", source)
+
+
+def _source_of(results: Results) -> str:
+    """A digest of all that the files are made from: the games, the experiment and arena."""
+    hashed = hashlib.sha256(pd.util.hash_pandas_object(results.findings.table).to_numpy().data)
+    hashed.update(results.experiment.model_dump_json(exclude=_ON_THE_PAGE_ALONE).encode())
+    for file in sorted(Path(__file__).parents[1].rglob("*")):
+        if file.suffix in _SOURCE_SUFFIXES:
+            hashed.update(file.read_bytes())
+    return hashed.hexdigest()
 
 
 def _suffixes(
-    what: str, asked: str | Iterable[str], formats: Mapping[str, str], files: Iterable[str]
+    what: str, asked: Formats, formats: Mapping[str, str], files: Iterable[str]
 ) -> set[str]:
     """Those asked for, and those of the files that are there."""
     words = re.findall(r"[^\s,.]+", asked if isinstance(asked, str) else " ".join(asked))
@@ -85,44 +170,35 @@ def _paper_tables(findings: Findings, suffixes: set[str]) -> dict[str, Table]:
     if not suffixes:
         return {}
     every: dict[str, Table] = {
-        "win_table": readable.win_table(findings),
-        "standings": readable.standings(findings),
-        "comparisons": readable.differences(findings.comparison_table),
-        "effects": readable.differences(findings.effect_table),
-        "faults": readable.faults(findings),
+        "win_table": of_run.win_table(findings),
+        "standings": of_run.standings(findings),
+        "comparisons": of_run.differences(findings.comparison_table),
+        "effects": of_run.differences(findings.effect_table),
+        "faults": of_run.faults(findings),
     }
     filled = [name for name in names.TABLES if every[name].rows]
     return {f"tables/{name}.{suffix}": every[name] for suffix in suffixes for name in filled}
 
 
-def _write_tables(own: OwnFiles, tables: dict[str, Table]) -> None:
-    for name, table in tables.items():
-        path = own.claim(name)
-        if path.suffix == ".csv":
-            write_csv(path, pd.DataFrame(table.rows, columns=list(table.header)))
-        else:
-            write_text(path, table.markdown() if path.suffix == ".md" else table.latex())
+def _write_games(path: Path, results: Results) -> None:
+    decimals = {f"{seat}_seconds": _SECONDS_DECIMALS for seat in SEATS}
+    write_csv(path, results.games.round(decimals), free_text=SEATS)
 
 
-def _write_plots(own: OwnFiles, results: Results, suffixes: set[str]) -> dict[str, bytes]:
-    """Returns each plot as PNG, by name."""
-    from .plots import all_plots
-    from .style import render, save
+def _win_table(findings: Findings) -> Iterator[str]:
+    yield f"# {for_markdown(findings.experiment.name)}\n\n"
+    yield from of_run.win_table(findings).markdown()
 
-    pictures = {}
-    for name, figure in all_plots(results):
-        pictures[name] = render(figure, "png")
-        with replacing(own.claim(f"plots/{name}.png")) as scratch:
-            scratch.write_bytes(pictures[name])
-        for suffix in suffixes - {"png"}:
-            save(figure, own.claim(f"plots/{name}.{suffix}"))
-    return pictures
+
+def _write_table(path: Path, table: Table) -> None:
+    if path.suffix == ".csv":
+        write_csv(path, pd.DataFrame(table.rows, columns=list(table.header)))
+    else:
+        write_text(path, table.markdown() if path.suffix == ".md" else table.latex())
 
 
 def _remove_stale_grades(own: OwnFiles, findings: Findings) -> None:
     """The page can call grades out of date. A table or a plot cannot."""
-    from .grades import read_accuracy
-
     accuracy = read_accuracy(own.folder, findings.table)
     stale = [names.GRADED_POSITIONS]
     if accuracy is None or accuracy.out_of_date:

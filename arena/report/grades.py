@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..stats.accuracy import BLUNDERS
+from ..tables.of_run import interval
+from ..tables.table import Table
 from ..verdicts.wording import percent
 from .names import GRADED_GAMES
-from .table import Table
-from .tables import interval
 
 log = logging.getLogger(__name__)
 

@@ -5,15 +5,13 @@ from collections.abc import Collection, Iterable
 
 from ..experiment import Experiment
 from ..stats.sweeps import Sweep, sweeps
-from .escape import for_file_name
+from ..tables.escape import for_file_name
 
 TABLE_FORMATS = {"markdown": "md", "md": "md", "csv": "csv", "latex": "tex", "tex": "tex"}
 PLOT_FORMATS = {"png": "png", "svg": "svg", "pdf": "pdf"}
 
-RUN = (
-    *("games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv"),
-    *("win_table.md", "seed_table.md", "report.html"),
-)
+CSV = ("games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv")
+RUN = (*CSV, "win_table.md", "seed_table.md", "report.html")
 NOTICE = "OUT_OF_DATE.txt"
 TABLES = ("win_table", "standings", "comparisons", "effects", "faults")
 PLOTS = ("score_by_opponent", "head_to_head", "ratings", "strength_against_cost", "game_lengths")
@@ -29,8 +27,10 @@ _MOST_SWEEPS = 24
 _MOST_GRIDS = 6
 
 
-def run_files(experiment: Experiment) -> list[str]:
-    """What every run writes."""
+def run_files(experiment: Experiment, *, report: bool = True) -> list[str]:
+    """What a run writes."""
+    if not report:
+        return [*CSV, NOTICE]
     return [*RUN, NOTICE, *plot_files(plot_names(experiment), ["png"])]
 
 

@@ -1,4 +1,4 @@
-"""Which files of a folder arena wrote. It replaces and removes no others."""
+"""Which files of a folder arena wrote, and from what. It replaces and removes no others."""
 
 import contextlib
 import os
@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..errors import InputError
+from ..experiment import digest
 from ..store import FILE_NAME, NoExperiment, locked, open_store
 from . import names
 from .files import write_text
 
-LIST = ".arena-files"  # one name a line
+LIST = ".arena-files"  # a line for each: its name, and perhaps a tab and its stamp
 
 
 class OwnFiles:
@@ -20,10 +21,11 @@ class OwnFiles:
         self.folder = folder
         self._saved: list[str] | None = None
         if (folder / LIST).is_file():
-            listed = self._saved = (folder / LIST).read_text("utf-8", errors="replace").splitlines()
+            lines = self._saved = (folder / LIST).read_text("utf-8", errors="replace").splitlines()
         else:
-            listed = list(_written_without_a_list(folder))
-        self.names = {name for name in listed if ".." not in name and self._exists(name)}
+            lines = list(_written_without_a_list(folder))
+        self._stamps = {name: stamp for name, _, stamp in (line.partition("\t") for line in lines)}
+        self.names = {name for name in self._stamps if ".." not in name and self._exists(name)}
 
     def refuse_clashes(self, wanted: Iterable[str]) -> None:
         """Raise `InputError` if a file of the user's has one of these names."""
@@ -56,10 +58,26 @@ class OwnFiles:
         self.save()
         return removed
 
+    def is_current(self, name: str, source: str) -> bool:
+        """Is the file as it was when `stamp` was told that it came from this source?"""
+        return name in self.names and self._stamps.get(name) == self._stamp_now(name, source)
+
+    def stamp(self, name: str, source: str) -> None:
+        self._stamps[name] = self._stamp_now(name, source)
+        self.save()
+
+    def forget_stamps(self) -> None:
+        self._stamps.clear()
+
     def save(self) -> None:
-        if (listed := sorted(self.names)) != self._saved:
-            write_text(self.folder / LIST, (f"{name}\n" for name in listed))
-            self._saved = listed
+        lines = [f"{name}\t{self._stamps.get(name, '')}".rstrip() for name in sorted(self.names)]
+        if lines != self._saved:
+            write_text(self.folder / LIST, (f"{line}\n" for line in lines))
+            self._saved = lines
+
+    def _stamp_now(self, name: str, source: str) -> str:
+        status = (self.folder / name).lstat()
+        return digest(source, status.st_size, status.st_mtime_ns)
 
     def _exists(self, name: str) -> bool:
         return os.path.lexists(self.folder / name)

@@ -10,6 +10,7 @@ from typing import Any, ParamSpec
 
 import matplotlib as mpl
 from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -89,8 +90,22 @@ def render(figure: Figure, kind: str) -> bytes:
     """The figure as "png", "svg" or "pdf"."""
     buffer = io.BytesIO()
     with _style():
-        figure.savefig(buffer, format=kind, dpi=_DPI, metadata=_NO_DATE.get(kind))
+        if kind == "png":
+            _print_png(figure, buffer)
+        else:
+            figure.savefig(buffer, format=kind, dpi=_DPI, metadata=_NO_DATE.get(kind))
     return buffer.getvalue()
+
+
+def _print_png(figure: Figure, buffer: io.BytesIO) -> None:
+    """The same picture as `savefig` gives, which draws it twice."""
+    canvas, dpi = figure.canvas, figure.dpi
+    try:
+        figure.set_dpi(_DPI)
+        FigureCanvasAgg(figure).print_png(buffer)  # type: ignore[no-untyped-call]
+    finally:
+        figure.set_dpi(dpi)
+        figure.set_canvas(canvas)
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -1,16 +1,18 @@
 """What a run prints when it ends."""
 
 import dataclasses
+import shlex
 import shutil
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 
 from ..results import Results
 from ..stats.findings import Findings
+from ..tables import of_run
+from ..tables.escape import one_line
+from ..tables.table import Table
 from ..text import plural, shorten
-from . import tables
-from .escape import one_line
-from .table import Table
 
 _MOST_PAIRINGS = 24
 _MOST_ROWS = 20
@@ -18,7 +20,7 @@ _WIDEST_TEXT = 100
 
 
 def summary(results: Results) -> str:
-    """The win table, faults, verdicts and where the files are."""
+    """The win table, faults and verdicts."""
     findings = results.findings
     experiment, games = results.experiment, plural(len(findings.table), "game")
     blocks = [
@@ -27,9 +29,15 @@ def summary(results: Results) -> str:
         "".join(_standings(findings)),
         "".join(_faults(findings)),
         "".join(map(_bullet, results.verdicts)),
-        f"Tables and plots: {results.folder}\nFull report:      {results.folder / 'report.html'}",
     ]
     return "\n".join(filter(None, blocks))
+
+
+def locations(folder: Path, *, report: bool = True) -> str:
+    """Where the files are."""
+    if report:
+        return f"Tables and plots: {folder}\nFull report:      {folder / 'report.html'}"
+    return f"CSV files:      {folder}\nFor the report: arena report {shlex.quote(str(folder))}"
 
 
 def _columns(table: Table, headings: dict[str, str]) -> Table:
@@ -45,7 +53,7 @@ def _win_table(findings: Findings) -> Iterator[str]:
     headings = {name: name for name in ("Agent", "Opponent", "Wins", "Draws", "Losses", "Score")}
     headings |= {"95% interval": "95% interval", "Pairs": "Pairs"}
     headings |= {"Score as first": "As 1st", "Score as second": "As 2nd"}
-    table = _columns(tables.win_table(findings), headings)
+    table = _columns(of_run.win_table(findings), headings)
     # Each agent heads its own rows, which keeps long names from widening the table.
     rows = [[f"  vs {row[1]}", *row[2:]] for row in table.rows]
     header, *lines = Table("", ["", *table.header[2:]], rows, names=1).terminal()
@@ -64,15 +72,15 @@ def _standings(findings: Findings) -> Iterator[str]:
     broken = any(agent.status == "broken" for agent in experiment.entrants)
     if round_robin or broken or len(findings.pairings) > _MOST_PAIRINGS:
         headings = ("Agent", "Rating", "95% interval", "Score", "Games", "Time a move")
-        table = _columns(tables.standings(findings), {name: name for name in headings})
+        table = _columns(of_run.standings(findings), {name: name for name in headings})
         yield from _top(table, "standings.csv")
 
 
 def _faults(findings: Findings) -> Iterator[str]:
     if findings.faults.empty:
         return
-    yield from _top(tables.faults(findings), "report.html")
-    for row in tables.records(findings.faults.head(3)):
+    yield from _top(of_run.faults(findings), "report.html")
+    for row in of_run.records(findings.faults.head(3)):
         gist = row.detail.strip().rpartition("\n")[2]  # the cause follows any traceback or output
         yield one_line(f"{row.agent}, in game {row.game}: {shorten(gist, 200)}") + "\n"
 

@@ -1,9 +1,9 @@
-"""Before any game: compile each agent once, and find those that cannot play."""
+"""The checks before a run: which agents cannot play, and what the user should hear of them."""
 
 import contextlib
 import logging
 import traceback
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from time import monotonic
 from typing import Any
 
@@ -28,46 +28,54 @@ def check_agents(
     skip_broken: bool = False,
     load: bool = True,
     tried: Container[str] = (),
+    unchanged: Iterable[AgentSpec] = (),
 ) -> Experiment:
     """The experiment with each agent's `status`, `notes` and `observed` filled in.
 
-    Without `load` nothing is compiled or run, and so less is found. Outside agents whose base keys
-    are to be `tried` also play a little, for the files that they read only then.
+    Users' code is run only to `load` it, and not for those `unchanged` since an earlier check.
+    Outside agents whose base keys are to be `tried` also play a little, for the files that they
+    read only then.
     """
-    game = find_game(experiment.game)
+    game, limits = find_game(experiment.game), experiment.limits
     check_that_it_ends(game)
     by_length = {len(opening.split()): opening for opening in experiment.openings}
     openings = [Position.parse(game, opening) for opening in by_length.values()]
-    distinct = {(spec.key, spec.home): spec for spec in experiment.entrants}
-    findings = {
-        place: _vet(spec, openings, experiment.limits, load, spec.base_key in tried)
-        for place, spec in distinct.items()
-    }
-    agents, opponents = (
-        tuple(spec.model_copy(update=findings[spec.key, spec.home]) for spec in roster)
-        for roster in (experiment.agents, experiment.opponents)
-    )
-    checked = experiment.model_copy(update={"agents": agents, "opponents": opponents})
-    _announce(checked, skip_broken)
-    return checked
+    earlier_notes = {(spec.key, spec.home): spec.notes for spec in unchanged}
+    findings: dict[tuple[str, str | None], dict[str, object]] = {}
+
+    def checked(spec: AgentSpec) -> AgentSpec:
+        if (place := (spec.key, spec.home)) not in findings:
+            agent = spec.build(game, limits)
+            _check_openings(agent, spec.name, openings)
+            if place in earlier_notes and spec.base_key not in tried:
+                findings[place] = {"notes": earlier_notes[place]}
+            else:
+                is_tried = spec.base_key in tried and spec.outside and spec.home
+                findings[place] = _check(agent, limits, load, openings[0] if is_tried else None)
+        return spec.model_copy(update=findings[place])
+
+    experiment = experiment.with_entrants(checked)
+    _announce(experiment, skip_broken)
+    return experiment
 
 
-def _vet(
-    spec: AgentSpec, openings: list[Position], limits: Limits, load: bool, tried: bool
-) -> dict[str, object]:
-    agent = spec.build(openings[0].game)
-    agent.memory_limit = limits.memory_limit
+def _check_openings(agent: Agent[Any], name: str, openings: list[Position]) -> None:
     try:
         for opening in openings:
             agent.check_opening(opening)
     except InputError as error:
-        raise InputError(f"{spec.name}: {error}") from None
+        raise InputError(f"{name}: {error}") from None
+
+
+def _check(
+    agent: Agent[Any], limits: Limits, load: bool, trial_opening: Position | None
+) -> dict[str, object]:
     try:
         with contextlib.closing(agent):
-            if load:
+            if load and not agent.is_all_built_in:
                 agent.prepare()
-            if tried and spec.outside and spec.home:
-                _play_a_little(agent, openings[0], limits)
+            if trial_opening:
+                _play_a_little(agent, trial_opening, limits)
             notes = (*agent.warnings(), *_too_slow(agent.thinking_time, limits.time_limit))
     except (Exception, SystemExit) as error:
         if not (isinstance(error, InputError) or agent.is_plug_in):

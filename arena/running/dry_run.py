@@ -9,9 +9,9 @@ from ..games import Game, find_game
 from ..store import FILE_NAME, NoExperiment, open_store
 from ..text import plural, shorten
 from .agent_checks import check_agents
-from .earlier_run import stored_agents
+from .earlier_run import EarlierRun
 from .identity import Identities
-from .run import RunOptions
+from .options import RunOptions
 from .schedule import Schedule
 
 
@@ -37,7 +37,7 @@ def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> s
 def _schedule(experiment: Experiment, folder: Path, options: RunOptions) -> Schedule:
     if (folder / FILE_NAME).is_file():
         with contextlib.suppress(NoExperiment), open_store(folder) as store:
-            known = Identities(stored_agents(store)).applied(experiment)
+            known = Identities(EarlierRun(store).agents).applied(experiment)
             return Schedule(known, store, options.games_to_redo(known))
     known = Identities().applied(experiment)
     return Schedule(known, None, options.games_to_redo(known))

@@ -1,59 +1,111 @@
 """What a folder's earlier run means for an agent whose data files or seeding may differ now."""
 
 import contextlib
+import functools
 import logging
-from collections.abc import Iterable
+import os
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from ..agent.base import Observed
-from ..experiment import AgentSpec, Experiment
-from ..store import NoExperiment, Store
+from ..experiment import AgentSpec, Experiment, digest
+from ..store import FILE_NAME, NoExperiment, Store
 from ..text import listing
 
 log = logging.getLogger(__name__)
 
-
-def stored_agents(store: Store) -> tuple[AgentSpec, ...]:
-    with contextlib.suppress(NoExperiment):
-        return store.experiment().entrants
-    return ()
+_MOST_FILES_LISTED = 2000
 
 
-def in_doubt(agents: Iterable[AgentSpec], earlier: Iterable[AgentSpec], store: Store) -> set[str]:
-    """The base keys of those that could be given games that are not theirs, and so never play."""
-    remembered = {spec.base_key for spec in earlier if spec.home}
-    homes: dict[str, str] = {}
-    doubtful = set()
-    for spec in agents:
-        if not spec.home:
+class EarlierRun:
+    """The experiment that a store holds, if any."""
+
+    def __init__(self, store: Store, experiment: Experiment | None = None) -> None:
+        with contextlib.suppress(NoExperiment):
+            experiment = experiment or store.experiment()
+        self._store = store
+        self._conditions = experiment.conditions if experiment else None
+        self.agents = experiment.entrants if experiment else ()
+
+    def unchanged(self, experiment: Experiment, playing: Container[str]) -> list[AgentSpec]:
+        """Agents as they were checked then, where loading them again could show nothing new.
+
+        That leaves out the keys that are `playing`, and all that might now open another file.
+        """
+        if experiment.conditions != self._conditions:
+            return []
+        checked = {(old.key, old.home): old for old in self.agents if old.status == "ok"}
+        return [
+            old
+            for spec in experiment.entrants
+            if (old := checked.get((spec.key, spec.home)))
+            and (spec.outside or spec.files)
+            and spec.key not in playing
+            and not (spec.home and _may_open_others(spec, old))
+        ]
+
+    def in_doubt(self, agents: Iterable[AgentSpec]) -> set[str]:
+        """Base keys of those that could be given games that are not theirs, and so never play."""
+        remembered = {spec.base_key for spec in self.agents if spec.home}
+        since = self._store.modified()
+        homes: dict[str, str] = {}
+        doubtful = set()
+        for spec in agents:
+            if not spec.home:
+                continue
+            has_twin = homes.setdefault(spec.base_key, spec.home) != spec.home
+            is_known = spec.base_key in remembered and not _has_new_files(spec, since)
+            if has_twin or (not is_known and self._store.has_games(spec.key)):
+                doubtful.add(spec.base_key)
+        return doubtful
+
+    def explain_replays(self, experiment: Experiment) -> None:
+        """Say why stored games no longer count, where an agent's code and options are the same."""
+        stored = {(spec.name, spec.base_key): spec for spec in self.agents}
+        lines: dict[str, None] = {}  # by family, so that a sweep says it once
+        for spec in experiment.entrants:
+            if not spec.home or self._store.has_games(spec.key):
+                continue
+            unobserved = {"key": spec.base_key, "data": {}, "observed": Observed()}
+            for old in (stored.get((spec.name, spec.base_key)), spec.model_copy(update=unobserved)):
+                if old and self._store.has_games(old.key):
+                    lines[f"{spec.family} plays its games again: {_difference(old, spec)}"] = None
+                    break
+        for line in lines:
+            log.warning("%s", line)
+
+
+def with_home_listings(experiment: Experiment) -> Experiment:
+    listed = functools.cache(_listing_of)  # a sweep's variants share their home
+    return experiment.with_entrants(
+        lambda s: s.model_copy(update={"home_listing": listed(s.home)}) if s.home else s
+    )
+
+
+def _listing_of(home: str) -> str:
+    """A digest of the paths in a folder, but for hidden ones and runs; "" if they are too many."""
+    paths: list[str] = []
+    for folder, folders, files in os.walk(home, followlinks=True):
+        if FILE_NAME in files and folder != home:
+            folders.clear()
             continue
-        has_twin = homes.setdefault(spec.base_key, spec.home) != spec.home
-        is_known = spec.base_key in remembered and not _has_new_files(spec, store.modified())
-        if has_twin or (not is_known and store.has_games(spec.key)):
-            doubtful.add(spec.base_key)
-    return doubtful
+        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
+        paths += (f"{folder}/{name}" for name in (".", *files))
+        if len(paths) > _MOST_FILES_LISTED:
+            return ""
+    return digest(sorted(paths))
+
+
+def _may_open_others(spec: AgentSpec, old: AgentSpec) -> bool:
+    """One that has data may pick it anywhere. One that has none may have looked for some."""
+    has_data = spec.data or spec.own_data
+    return bool(has_data or not spec.home_listing or spec.home_listing != old.home_listing)
 
 
 def _has_new_files(spec: AgentSpec, since: float) -> bool:
     """Such as a later checkpoint, which it might read in place of the one that it did."""
     folders = {Path(str(spec.home)), *(Path(file).parent for file in spec.data)}
     return any(folder.is_dir() and folder.stat().st_mtime > since for folder in folders)
-
-
-def explain_replays(experiment: Experiment, earlier: Iterable[AgentSpec], store: Store) -> None:
-    """Say why stored games no longer count, where an agent's code and options are the same."""
-    stored = {(spec.name, spec.base_key): spec for spec in earlier}
-    lines: dict[str, None] = {}  # by family, so that a sweep says it once
-    for spec in experiment.entrants:
-        if not spec.home or store.has_games(spec.key):
-            continue
-        bare = spec.model_copy(update={"key": spec.base_key, "data": {}, "observed": Observed()})
-        for old in (stored.get((spec.name, spec.base_key)), bare):
-            if old and store.has_games(old.key):
-                lines[f"{spec.family} plays its games again: {_difference(old, spec)}"] = None
-                break
-    for line in lines:
-        log.warning("%s", line)
 
 
 def explain_ignored_edits(experiment: Experiment, edited: set[str]) -> None:

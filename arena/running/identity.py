@@ -59,11 +59,7 @@ class Identities:
         for spec in experiment.entrants:
             self.learn(spec, spec.observed)
         current = functools.cache(_digest)  # a sweep's variants share their files
-        agents, opponents = (
-            tuple(_with_own_data(self.of(spec), current) for spec in roster)
-            for roster in (experiment.agents, experiment.opponents)
-        )
-        return experiment.model_copy(update={"agents": agents, "opponents": opponents})
+        return experiment.with_entrants(lambda spec: _with_own_data(self.of(spec), current))
 
     def outdated(self, agents: Iterable[AgentSpec]) -> set[str]:
         """The keys that no longer cover what their agents read or seed."""

@@ -1,152 +1,135 @@
 """A whole run: from an experiment to its stored games."""
 
 import contextlib
-import logging
 import platform
-import shlex
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from importlib import metadata
 from typing import Any
 
 from ..errors import InputError
-from ..experiment import AgentSpec, Experiment, depends_hint
+from ..experiment import Experiment, depends_hint
 from ..progress import Progress
 from ..store import Store
-from ..text import pick, plural
 from ..version import VERSION
-from ..workers.cores import available_cores
-from ..workers.pool import LocalPool, Pool, worker_count
+from ..workers.pool import Pool, worker_count
+from ..workers.warm_up import WarmUp
 from .agent_checks import CouldBeSkipped, check_agents
 from .dispatch import play_schedule
-from .earlier_run import explain_ignored_edits, explain_replays, in_doubt, stored_agents
+from .earlier_run import EarlierRun, explain_ignored_edits, with_home_listings
 from .identity import Identities
-from .pairing_queue import Redo
+from .options import RunOptions, open_pool
 from .schedule import Schedule
 
-log = logging.getLogger(__name__)
 
+class Run(contextlib.ExitStack):
+    """Playing the games that a store lacks: `start`, then `play`, inside a `with`.
 
-@dataclass(frozen=True, kw_only=True)
-class RunOptions:
-    """How to run an experiment. None of this changes a game."""
+    Between the two, workers are getting ready and the store is as it was.
+    """
 
-    jobs: int | None = None
-    scheduler: Any = None  # a Dask scheduler's address, or a client
-    redo: Sequence[str] = ()
-    redo_faults: bool = False
-    skip_broken: bool = False
-    progress: bool = True
+    _experiment: Experiment
+    _schedule: Schedule
+    _pool: Pool
 
-    def __post_init__(self) -> None:
-        worker_count(self.jobs)
+    def __init__(self, experiment: Experiment, store: Store, options: RunOptions) -> None:
+        super().__init__()
+        self._store, self._options = store, options
+        self._earlier = EarlierRun(store)
+        self._identities = Identities(self._earlier.agents)
+        self._warm_up: WarmUp | None = None
+        self._reschedule(self._identities.applied(with_home_listings(experiment)))
 
-    def games_to_redo(self, experiment: Experiment) -> Redo:
-        keys: dict[str, set[str]] = {}
-        for spec in experiment.entrants:
-            for name in (spec.family, spec.name):
-                keys.setdefault(name, set()).add(spec.key)
-        chosen = [keys[pick("agent to redo", name, keys)] for name in self.redo]
-        return Redo(set().union(*chosen), self.redo_faults)
+    @property
+    def games_to_play(self) -> int:
+        return self._schedule.unfinished
 
+    @property
+    def games_in_all(self) -> int:
+        return self._schedule.stored + self._schedule.pace.games + self.games_to_play
 
-def play_missing(
-    experiment: Experiment,
-    store: Store,
-    options: RunOptions,
-    before_storing: Callable[[], None] | None = None,
-) -> Experiment:
-    """Play the games that the store lacks, and return the experiment as it was stored."""
-    earlier = stored_agents(store)
-    identities = Identities(earlier)
-    experiment = identities.applied(experiment)
-    schedule = Schedule(experiment, store, options.games_to_redo(experiment))
-    expected = schedule.unfinished
-    with contextlib.ExitStack() as pools:
-        pool = pools.enter_context(open_pool(experiment, options, expected))
-        # Local workers are starting meanwhile, and will find everything compiled.
-        checked = identities.applied(_vetted(experiment, earlier, store, options))
-        checked = checked.model_copy(update=_provenance())
-        if before_storing:
-            before_storing()
-        if _standing(checked) != _standing(experiment):
-            schedule = Schedule(checked, store, options.games_to_redo(checked))
-        if options.progress and not schedule.unfinished:
-            hint = depends_hint(checked.entrants)
+    def start(self) -> None:
+        """Start the workers, and check the agents meanwhile."""
+        self._open_pool()
+        checked = self._identities.applied(self._checked()).model_copy(update=self._provenance())
+        if _scheduling_facts(checked) != _scheduling_facts(self._experiment):
+            self._reschedule(checked)
+        self._experiment = checked
+        if self._options.scheduler is None:
+            self._warm_up = WarmUp(self._pool, checked, self._schedule.agents_with_games)
+
+    def play(self) -> Experiment:
+        """Returns the experiment as it was stored."""
+        if self._warm_up:
+            self._warm_up.wait()
+        if self._options.progress and not self.games_to_play:
+            hint = depends_hint(self._experiment.entrants)
             print(f"Nothing to play: every game is stored.{hint}", file=sys.stderr)
-        with GameProgress(schedule, shown=options.progress and schedule.unfinished > 0) as bar:
-            while True:
-                if expected < min(schedule.unfinished, worker_count(options.jobs)):
-                    pools.close()  # it was opened for fewer games than a new key calls for
-                    expected = schedule.unfinished
-                    pool = pools.enter_context(open_pool(checked, options, expected))
-                explain_replays(checked, earlier, store)
-                store.set_experiment(checked)
-                finished = play_schedule(schedule, pool, store, identities, bar.show)
-                earlier, checked = checked.entrants, identities.applied(checked)
-                if finished:
-                    break
-                schedule = Schedule(checked, store, options.games_to_redo(checked))
-    store.set_experiment(checked)
-    explain_ignored_edits(checked, identities.edited)
-    return checked
+        shown = self._options.progress and self.games_to_play > 0
+        with _GameProgress(self._schedule, shown=shown) as bar:
+            while not self._play_schedule(bar):
+                self._reschedule(self._experiment)
+        self.close()  # the workers' memory is needed for the results
+        self._store.set_experiment(self._experiment)
+        explain_ignored_edits(self._experiment, self._identities.edited)
+        return self._experiment
 
-
-def _vetted(
-    experiment: Experiment, earlier: Sequence[AgentSpec], store: Store, options: RunOptions
-) -> Experiment:
-    # On a cluster, an agent finds only the files that were sent with it.
-    everyone = {spec.base_key for spec in experiment.entrants}
-    tried = in_doubt(experiment.entrants, earlier, store) if options.scheduler is None else everyone
-    try:
-        return check_agents(experiment, skip_broken=options.skip_broken, tried=tried)
-    except CouldBeSkipped as error:
-        raise InputError(f"{error}\n--skip-broken plays on without such agents.") from None
-
-
-def _standing(experiment: Experiment) -> list[object]:
-    return [(spec.key, spec.status, spec.data, list(spec.own_data)) for spec in experiment.entrants]
-
-
-@contextlib.contextmanager
-def open_pool(experiment: Experiment, options: RunOptions, games: int) -> Iterator[Pool]:
-    """Workers for about this many games of the experiment's agents."""
-    if options.scheduler is not None and games:
-        from ..cluster.client import cluster_pool
-
-        with cluster_pool(options.scheduler, experiment) as cluster:
-            yield cluster
-        return
-    workers, cores = min(worker_count(options.jobs), max(games, 1)), available_cores()
-    timed = experiment.limits.time_limit or any(spec.timed for spec in experiment.entrants)
-    if timed and workers > cores:
-        log.warning(
-            "%d workers share %s, so agents that play against a clock get less done in "
-            "their time and may lose on it; leave --jobs out for a fair result",
-            workers,
-            plural(cores, "core"),
+    def _play_schedule(self, bar: "_GameProgress") -> bool:
+        """False if an agent has turned out to need another key."""
+        if self._pool_games < min(self.games_to_play, worker_count(self._options.jobs)):
+            self.close()  # it was opened for fewer games than a new key calls for
+            self._open_pool()
+        self._earlier.explain_replays(self._experiment)
+        self._store.set_experiment(self._experiment)
+        self._earlier = EarlierRun(self._store, self._experiment)
+        finished = play_schedule(
+            self._schedule, self._pool, self._store, self._identities, bar.show
         )
-    with LocalPool(workers) as pool:
-        # Where some agents may prove broken, their games are no reason to start workers.
-        if games and not options.skip_broken:
-            pool.start()
-        yield pool
+        self._experiment = self._identities.applied(self._experiment)
+        return finished
 
+    def _reschedule(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        self._schedule = Schedule(experiment, self._store, self._options.games_to_redo(experiment))
 
-def _provenance() -> dict[str, Any]:
-    from_cli = "arena.cli.app" in sys.modules
-    return {
-        "command": shlex.join(["arena", *sys.argv[1:]]) if from_cli else "arena.run(...) in Python",
-        "versions": {
+    def _open_pool(self) -> None:
+        self._pool_games = self.games_to_play
+        pool = open_pool(self._experiment, self._options, self._pool_games)
+        self._pool = self.enter_context(pool)
+
+    def _checked(self) -> Experiment:
+        experiment, playing = self._experiment, self._schedule.agents_with_games
+        tried = self._earlier.in_doubt(experiment.entrants)
+        unchanged = self._earlier.unchanged(experiment, {spec.key for spec in playing})
+        if self._options.scheduler is not None:  # there, an agent finds only the files sent along
+            tried = {spec.base_key for spec in experiment.entrants}
+        try:
+            return check_agents(
+                experiment, skip_broken=self._options.skip_broken, tried=tried, unchanged=unchanged
+            )
+        except CouldBeSkipped as error:
+            raise InputError(f"{error}\n--skip-broken plays on without such agents.") from None
+
+    def _provenance(self) -> dict[str, Any]:
+        versions = {
             "arena": VERSION,
             "python": platform.python_version(),
             "numba": metadata.version("numba"),
-        },
-    }
+        }
+        return {"command": self._options.command, "versions": versions}
 
 
-class GameProgress(Progress):
+def play_missing(experiment: Experiment, store: Store, options: RunOptions) -> Experiment:
+    """A `Run`, with nothing to do between its steps."""
+    with Run(experiment, store, options) as run:
+        run.start()
+        return run.play()
+
+
+def _scheduling_facts(experiment: Experiment) -> list[object]:
+    return [(spec.key, spec.status, spec.data, list(spec.own_data)) for spec in experiment.entrants]
+
+
+class _GameProgress(Progress):
     """One count of games, though a run may go on under a new schedule."""
 
     def __init__(self, schedule: Schedule, *, shown: bool) -> None:

@@ -9,7 +9,7 @@ from ..api import Folder
 from ..config.load import Config
 from ..errors import InputError, import_extra
 from ..report.names import TUNED_CONFIG
-from ..running.run import RunOptions
+from ..running.options import RunOptions
 from .outcome import Tuning
 from .plan import make_plan
 from .problem import load_problem
@@ -36,13 +36,24 @@ def tune(
     `arena tune`; `scheduler` may also be a Dask client. The same call resumes an interrupted one.
     """
     options = RunOptions(jobs=jobs, scheduler=scheduler, progress=progress)
+    return tune_config(config, out, options, games, seed, [set] if isinstance(set, str) else set)
+
+
+def tune_config(
+    config: Config,
+    out: Folder | None,
+    options: RunOptions,
+    games: int | None,
+    seed: int,
+    sets: Sequence[str],
+) -> Tuning:
     if not 0 <= seed <= _LARGEST_SEED:
         raise InputError(f"--seed must be from 0 to {_LARGEST_SEED:,}, not {seed}")
     for module in ("optuna", "cmaes"):
         import_extra(module, extra="tune", package="optuna cmaes")
     from .run import run_tuning
 
-    problem = load_problem(config, [set] if isinstance(set, str) else set)
+    problem = load_problem(config, sets)
     plan = make_plan(problem, games and int(games))
     # Apart from the folder of `arena run`, whose tables a tuning must not overwrite.
     name = problem.experiment.name + f"+seed={seed}" * (seed != 0)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..config.entries import value_text
-from ..report.escape import one_line
 from ..report.names import TUNED_CONFIG
-from ..report.table import Table
 from ..results import Results
 from ..stats.interval import Estimate
+from ..tables.escape import one_line
+from ..tables.table import Table
 from ..text import plural, shorten
 from ..verdicts.wording import percent
 from .export import inline

@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
 from ..config.entries import value_text
-from ..report.escape import for_plot
 from ..report.plots.parts import footnote, inches
 from ..report.style import COLOURS, new_figure, styled
 from ..stats.interval import Estimate
+from ..tables.escape import for_plot
 from ..verdicts.wording import span
 from .sampling import GENERATION
 from .search import Trial

@@ -3,20 +3,22 @@
 from dataclasses import replace
 from pathlib import Path
 
-from .. import report
 from ..config.entries import unused_name
 from ..experiment import AgentSpec, Experiment
 from ..progress import Progress
 from ..report import names
 from ..report.files import write_csv, write_text
+from ..report.folder import Report
 from ..report.ownership import OwnFiles, writing_in
 from ..report.style import save
 from ..results import Results
 from ..running.agent_checks import check_agents
-from ..running.earlier_run import explain_replays, stored_agents
+from ..running.earlier_run import EarlierRun
 from ..running.identity import Identities
-from ..running.run import RunOptions, open_pool, play_missing
+from ..running.options import RunOptions, open_pool
+from ..running.run import play_missing
 from ..store import open_store
+from ..workers.warm_up import WarmUp
 from .export import config_text, tuned_definition
 from .importance import importances
 from .outcome import Tuning, trial_table
@@ -37,11 +39,13 @@ def run_tuning(
     wanted = [*names.run_files(plan.check), *names.TUNING, names.TUNED_CONFIG]
     with writing_in(folder, wanted):
         with open_store(folder, create=True) as store:
-            earlier = stored_agents(store)
-            identities = Identities(earlier)
+            earlier = EarlierRun(store)
+            identities = Identities(earlier.agents)
             with open_pool(everyone, options, plan.games) as pool:
                 everyone = identities.applied(check_agents(everyone, tried=tried))
-                explain_replays(everyone, earlier, store)
+                earlier.explain_replays(everyone)
+                if options.scheduler is None:
+                    WarmUp(pool, everyone, everyone.entrants).wait()
                 with Progress(plan.games, shown=options.progress) as bar:
                     runner = StageRunner(pool, store, identities, bar, plan.games)
                     trials = search(problem, plan, runner, seed)
@@ -86,5 +90,5 @@ def _write(
     save(figure, own.claim("plots/search.png"))
     figure = options_plot(problem.space, trials, winner, tuning.importance)
     save(figure, own.claim("plots/importance.png"))
-    report.write(results)
+    Report(results).write()
     return tuning

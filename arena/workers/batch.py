@@ -70,27 +70,18 @@ def play_batch(batch: Batch) -> Played:
     )
 
 
-def prepared(spec: AgentSpec, game: Game, limits: Limits, *, vetted: bool = False) -> Agent[Any]:
-    """A new agent, ready to play. The caller closes it."""
-    agent = spec.build(game)
-    agent.memory_limit = limits.memory_limit
-    try:
-        agent.prepare()
-    except BaseException as error:
-        # An outside agent that was vetted and now fails to load tries again in each game, where
-        # a failure costs that game alone.
-        if not (vetted and agent.outside and isinstance(error, InputError)):
-            agent.close()
-            raise
-    return agent
-
-
 def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[Any]:
     kept = _cache.agents
     if key not in kept:
         if len(kept) == AGENTS_KEPT:
             kept.popitem(last=False)[1].close()
-        kept[key] = prepared(spec, game, limits, vetted=True)
+        try:
+            kept[key] = spec.prepared(game, limits)
+        except InputError:
+            if not spec.outside:
+                raise
+            # It loaded before the run. It tries again in each game, and a failure costs only that.
+            kept[key] = spec.build(game, limits)
     kept.move_to_end(key)
     return kept[key]
 

@@ -18,7 +18,7 @@ from time import monotonic
 from typing import Any, Protocol, Self, TypeVar
 
 from ..environment import playing_environment
-from ..errors import ArenaError, InputError
+from ..errors import ArenaError, InputError, warn_once
 from .cores import available_cores
 from .process import receive, send
 
@@ -31,6 +31,7 @@ _SECONDS_TO_EXIT = 3
 _KILLED = -9  # the exit status of a process that the system ends for its memory
 _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
+    "from arena.environment import collect_less_often; collect_less_often(); "
     "from arena.workers.process import serve; serve()"
 )
 
@@ -126,9 +127,11 @@ class LocalPool:
             if not future.set_running_or_notify_cancel():
                 continue
             try:
-                answer, error = pickle.loads(self._call(slot, request))
+                answer, error, warnings = pickle.loads(self._call(slot, request))
             except Exception as failure:
-                answer, error = None, failure
+                answer, error, warnings = None, failure, []
+            for warning in warnings:
+                warn_once(warning)
             if error is None:
                 future.set_result(answer)
             else:

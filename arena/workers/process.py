@@ -4,6 +4,7 @@ That is how it outlives no parent, even one killed with `kill -9`.
 """
 
 import contextlib
+import logging
 import os
 import pickle
 import queue
@@ -40,13 +41,14 @@ def receive(pipe: IO[bytes]) -> bytes:
 def serve() -> NoReturn:
     requests, replies = _take_standard_streams()
     watchdog.reply_pipe = replies.fileno()
+    warnings = _Warnings()
     inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
     busy, process = threading.Event(), os.getpid()
     threading.Thread(target=_listen, args=(requests, inbox, busy), daemon=True).start()
     with contextlib.suppress(OSError):  # the parent is gone
         while (request := inbox.get()) is not None:
             busy.set()
-            reply = _answer(request)
+            reply = pickle.dumps((*_answer(request), warnings.take()))
             busy.clear()
             if os.getpid() != process:
                 os._exit(0)  # a fork made by a user's code must not answer too
@@ -75,18 +77,34 @@ def _listen(
     _die()
 
 
-def _answer(request: bytes) -> bytes:
-    reply: tuple[Any, BaseException | None]
+class _Warnings(logging.Handler):
+    """Keeps arena's warnings for the parent, which says each one once for all of its workers."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._messages: list[str] = []
+        logging.getLogger("arena").addHandler(self)
+        logging.getLogger("arena").propagate = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            self._messages.append(record.getMessage())
+
+    def take(self) -> list[str]:
+        messages, self._messages = self._messages, []
+        return messages
+
+
+def _answer(request: bytes) -> tuple[Any, BaseException | None]:
     try:
         function, arguments = pickle.loads(request)
-        reply = (function(*arguments), None)
+        return function(*arguments), None
     except ArenaError as error:
-        reply = (None, error)
+        return None, error
     except MemoryError:
-        reply = (None, ArenaError("a worker ran out of memory: use fewer --jobs or smaller tables"))
+        return None, ArenaError("a worker ran out of memory: use fewer --jobs or smaller tables")
     except Exception:
-        reply = (None, RuntimeError(f"in a worker:\n{traceback.format_exc()}"))
-    return pickle.dumps(reply)
+        return None, RuntimeError(f"in a worker:\n{traceback.format_exc()}")
 
 
 def _die() -> NoReturn:

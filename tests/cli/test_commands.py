@@ -16,7 +16,7 @@ from arena.cli import main
 def cli(monkeypatch, capsys, tmp_path):
     """Run a command in this process: its exit status, stdout and stderr."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("arena.cli._set_up_streams", lambda: None)
+    monkeypatch.setattr("arena.cli._set_up_process", lambda: None)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["arena", *map(str, arguments)])

@@ -11,7 +11,6 @@ from arena.config.roster import one_agent
 from arena.experiment import Limits
 from arena.games import find_game
 from arena.referee import play_game
-from arena.workers.batch import prepared
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +48,7 @@ def ready():
 
     def ready(agent, game="connect4", **limits):
         game = find_game(game)
-        agents.append(prepared(one_agent(agent, game), game, Limits(**limits)))
+        agents.append(one_agent(agent, game).prepared(game, Limits(**limits)))
         return agents[-1]
 
     yield ready

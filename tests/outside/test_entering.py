@@ -13,7 +13,8 @@ from arena.config.match import match_experiment
 from arena.config.roster import one_agent
 from arena.games import find_game
 from arena.results import Results
-from arena.running.run import RunOptions, play_missing
+from arena.running.options import RunOptions
+from arena.running.run import play_missing
 from arena.store import open_store
 
 CHOOSE = "def choose(position, context): return position.legal_moves[0]"

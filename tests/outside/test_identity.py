@@ -11,7 +11,8 @@ import arena
 from arena.config.load import load_experiment
 from arena.running.dispatch import Schedule
 from arena.running.dry_run import describe_run
-from arena.running.run import RunOptions, play_missing
+from arena.running.options import RunOptions
+from arena.running.run import play_missing
 from arena.store import open_store
 from arena.workers.pool import LocalPool
 from arena_agents.userfiles import FileWatch

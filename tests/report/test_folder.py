@@ -12,8 +12,8 @@ from markdown_it import MarkdownIt
 from arena.cli.run import report
 from arena.errors import ArenaError, InputError
 from arena.report import summary, write
-from arena.report.escape import for_file_name, for_latex, for_spreadsheet, width
 from arena.store import locked
+from arena.tables.escape import for_file_name, for_latex, for_spreadsheet, width
 
 NOT_A_NUMBER = re.compile(r"\b(nan|inf|None)\b", re.IGNORECASE)
 

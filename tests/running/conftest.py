@@ -1,7 +1,8 @@
 import pytest
 
 from arena.config.load import load_experiment
-from arena.running.run import RunOptions, play_missing
+from arena.running.options import RunOptions
+from arena.running.run import play_missing
 from arena.store import open_store
 
 SAME_EVERYWHERE = [

@@ -10,7 +10,8 @@ import pytest
 import arena
 from arena.config.load import load_experiment
 from arena.running.dry_run import describe_run
-from arena.running.run import RunOptions, play_missing
+from arena.running.options import RunOptions
+from arena.running.run import play_missing
 from arena.store import FORMAT_VERSION, locked, open_store
 from arena.workers import pool
 

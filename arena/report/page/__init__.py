@@ -1,7 +1,6 @@
 """report.html: one file with everything, which works offline."""
 
 import base64
-import dataclasses
 import math
 import re
 import struct
@@ -18,12 +17,12 @@ from ...results import Results
 from ...stats.comparisons import OVERALL
 from ...stats.findings import Findings
 from ...stats.pooling import first_player_score
+from ...tables import of_run
+from ...tables.table import Table
 from ...text import plural, shorten
 from ...verdicts.wording import percent, span, whole_percent
-from .. import tables
 from ..grades import Accuracy, read_accuracy
 from ..matrix import Matrix, matrix
-from ..table import Table
 from .replays import board, choose_games, replays, tail
 
 # Together with the limits on replays, these keep the page under 10 MB.
@@ -73,7 +72,7 @@ def page(results: Results, pictures: Mapping[str, bytes]) -> str:
         game_title=title,
         game_count=len(findings.table),
         config=shorten(experiment.config, _LONGEST_CONFIG),
-        standings=_first_rows(tables.standings(findings), _MOST_STANDINGS, "standings.csv"),
+        standings=of_run.standings(findings).first_rows(_MOST_STANDINGS, "standings.csv"),
         sort_keys=[
             [name, *("" if math.isnan(key) else key for key in keys)]
             for name, *keys in standings[["agent", *_SORT_COLUMNS]].itertuples(index=False)
@@ -85,27 +84,13 @@ def page(results: Results, pictures: Mapping[str, bytes]) -> str:
         effects=_differences(findings.effect_table, "effects.csv"),
         pictures=_embedded(pictures),
         seats=_seats(findings),
-        faults=_first_rows(tables.faults(findings), _MOST_ROWS, "games.csv"),
-        fault_examples=list(tables.records(findings.faults.head(_MOST_ROWS))),
+        faults=of_run.faults(findings).first_rows(_MOST_ROWS, "games.csv"),
+        fault_examples=list(of_run.records(findings.faults.head(_MOST_ROWS))),
         accuracy=accuracy,
         accuracy_picture=_image(accuracy.picture) if accuracy and accuracy.picture else None,
         data=data,
         no_replays=no_replays,
     )
-
-
-def notebook_view(results: Results) -> str:
-    table = _first_rows(tables.standings(results.findings), 20, "results.standings")
-    return _TEMPLATES.get_template("notebook.html").render(results=results, standings=table)
-
-
-def _first_rows(table: Table, most: int, rest_in: str, of: int = 0) -> Table:
-    total = max(of, len(table.rows))
-    if total <= min(most, len(table.rows)):
-        return table
-    rows = table.rows[:most]
-    caption = f"{table.caption} These are {len(rows):,} of {total:,} rows; see {rest_in}."
-    return dataclasses.replace(table, rows=rows, caption=caption)
 
 
 def _differences(frame: pd.DataFrame, file: str) -> Table:
@@ -115,7 +100,7 @@ def _differences(frame: pd.DataFrame, file: str) -> Table:
         shown = frame[overall]
     if len(shown) > _MOST_ROWS:
         shown = shown.nsmallest(_MOST_ROWS, "p_value")
-    return _first_rows(tables.differences(shown), _MOST_ROWS, file, of=len(frame))
+    return of_run.differences(shown).first_rows(_MOST_ROWS, file, of=len(frame))
 
 
 def _cells(findings: Findings, grid: Matrix) -> list[list[dict[str, Any] | None]]:
@@ -181,7 +166,7 @@ def _data(findings: Findings, grid: Matrix, accuracy: Accuracy | None) -> dict[s
         "opensWith": int(pairings["distinct_games"].gt(2).idxmax()) if len(games) else None,
         "pairings": {
             row.Index: {"agent": row.agent, "opponent": row.opponent, "games": row.games}
-            for row in tables.records(pairings)
+            for row in of_run.records(pairings)
         },
         **replays(games, game, graded),
     }

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...games import Game, Position
-from ...games.picture import landing, picture
+from ...games import EMPTY, Game, Position
+from ...games.picture import landing, picture, winning_squares
 from ...stats.pairs import Indices
+from ...tables.of_run import records
 from ...text import shorten
-from ..tables import records
 
 _CELLS_DRAWN = 600_000  # over all plies of all games: about half a second of work
 _MOST_GAMES = 4000
@@ -96,16 +96,16 @@ def tail(text: str, longest: int = _LONGEST_DETAIL) -> str:
 def _line(game: Game, moves: str) -> dict[str, Any]:
     """Each ply is a flat list of cells and their new contents, the piece just played first."""
     position = Position.parse(game)
-    before, plies = position.board.ravel(), []
+    before, plies = position.cells(), []
     for move in moves.split():
         position = position.play(move)
-        after = position.board.ravel()
-        changed = np.flatnonzero(after != before).tolist()
-        changed.sort(key=lambda cell, was=before: bool(was[cell]))  # type: ignore[misc]
-        plies.append([number for cell in changed for number in (cell, int(after[cell]))])
+        after = position.cells()
+        changed = [cell for cell, was in enumerate(before) if after[cell] != was]
+        filled = [cell for cell in changed if before[cell] == EMPTY]
+        others = [cell for cell in changed if before[cell] != EMPTY]
+        plies.append([number for cell in filled + others for number in (cell, after[cell])])
         before = after
-    cells = [cell for row in picture(position).cells for cell in row] if position.winner else []
-    winning = [index for index, cell in enumerate(cells) if cell.winning]
+    winning = sorted(row * game.shape[1] + column for row, column in winning_squares(position))
     return {"moves": moves, "plies": plies, "winning": winning}
 
 

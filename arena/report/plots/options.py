@@ -10,9 +10,9 @@ from ...errors import InputError
 from ...results import Results
 from ...stats.pairs import Indices
 from ...stats.sweeps import Sweep
+from ...tables.escape import for_plot
 from ...text import listing, pick
 from ...verdicts.wording import amount, duration
-from ..escape import for_plot
 from ..style import COLOURS, MARKERS, new_figure, styled
 from . import parts
 

@@ -12,8 +12,8 @@ from matplotlib.ticker import PercentFormatter
 from ...results import Results
 from ...stats.interval import Floats
 from ...stats.pairs import Indices
+from ...tables.escape import for_plot, width
 from ...verdicts.wording import short_names, whole_percent
-from ..escape import for_plot, width
 from ..style import FAINT, INK, MUTED
 
 MOST_ROWS = 45  # of agents or values in one plot

@@ -1,7 +1,8 @@
-"""A table of finished text, and its forms: a terminal's, Markdown and LaTeX."""
+"""A table of finished text, and its forms: a terminal's, Markdown, LaTeX and HTML."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from html import escape as for_html
 
 from .escape import for_latex, for_markdown, one_line, width
 
@@ -12,6 +13,14 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     names: int  # this many leading columns hold words; the rest hold numbers, aligned right
+
+    def first_rows(self, most: int, rest_in: str, of: int = 0) -> "Table":
+        """With a caption that says where the rest are. `of` counts rows left out before."""
+        rows, total = self.rows[:most], max(of, len(self.rows))
+        if len(rows) == total:
+            return self
+        caption = f"{self.caption} These are {len(rows):,} of {total:,} rows; see {rest_in}."
+        return replace(self, rows=rows, caption=caption)
 
     def terminal(self) -> Iterator[str]:
         for cells in self._aligned(one_line):
@@ -34,6 +43,15 @@ class Table:
         for number, cells in enumerate(self._aligned(for_latex)):
             yield " & ".join(cells) + " \\\\\n" + "\\midrule\n" * (number == 0)
         yield "\\bottomrule\n\\end{tabular}\n"
+
+    def html(self) -> Iterator[str]:
+        """Without any style, for a notebook to add its own."""
+        yield "<table>\n"
+        for tag, rows in (("th", [self.header]), ("td", self.rows)):
+            for row in rows:
+                cells = "".join(f"<{tag}>{for_html(cell)}</{tag}>" for cell in row)
+                yield f"<tr>{cells}</tr>\n"
+        yield f"</table>\n<p>{for_html(self.caption)}</p>\n"
 
     def _aligned(self, escape: Callable[[str], str]) -> Iterator[list[str]]:
         rows = [[escape(cell) for cell in row] for row in (self.header, *self.rows)]

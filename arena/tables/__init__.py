@@ -1,0 +1,1 @@
+"""Tables for people to read, in which users' text stays text wherever they are written."""

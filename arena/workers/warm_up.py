@@ -1,0 +1,51 @@
+"""Getting the workers' compiled code ready before any game, so that each part is compiled once."""
+
+import itertools
+import logging
+from collections.abc import Iterable
+from concurrent.futures import wait
+from typing import Any
+
+from ..agent import Agent
+from ..experiment import AgentSpec, Experiment
+from ..games import find_game
+from .pool import Pool
+
+log = logging.getLogger(__name__)
+
+_SILENT_SECONDS = 1.5  # loading takes less, and compiling more
+_POLL_SECONDS = 0.25  # on Windows, Ctrl-C is not heard during a wait
+
+
+class WarmUp:
+    """Workers prepare one built-in agent of each type, side by side. The caller goes on meanwhile.
+
+    Users' code needs none of this: checking it has compiled it.
+    """
+
+    def __init__(self, pool: Pool, experiment: Experiment, agents: Iterable[AgentSpec]) -> None:
+        game = find_game(experiment.game)
+        by_type: dict[str, AgentSpec] = {}
+        for spec in agents:
+            if spec.type not in by_type and _compiles(spec.build(game)):
+                by_type[spec.type] = spec
+        # Workers that are left over prepare one too, which loads the compiler.
+        count = max(len(by_type), pool.workers)
+        specs = itertools.islice(itertools.cycle(by_type.values()), count)
+        self._tasks = [pool.submit(_prepare, spec, game.name) for spec in specs]
+
+    def wait(self) -> None:
+        if wait(self._tasks, _SILENT_SECONDS).not_done:
+            log.info("Compiling the agents, which only the first run has to do")
+        while wait(self._tasks, _POLL_SECONDS).not_done:
+            pass
+        for task in self._tasks:
+            task.result()
+
+
+def _compiles(agent: Agent[Any]) -> bool:
+    return agent.is_all_built_in and type(agent).prepare is not Agent.prepare
+
+
+def _prepare(spec: AgentSpec, game: str) -> None:
+    spec.prepared(find_game(game)).close()
