@@ -14,6 +14,7 @@ from typing import Self
 # Windows ends a wait for a lock only on a tick of 16 ms. `sleep` is exact, but deaf to new alarms.
 _TICK_SECONDS = 0.02 if sys.platform == "win32" else 0.0
 _NAP_SECONDS = 0.0005
+_IDLE_SECONDS = 0.25  # without an alarm; then the thread ends, so that the process may fork
 
 
 class Alarm:
@@ -64,8 +65,13 @@ class _Clock:
         while True:
             with self._changed:
                 left = self._ring_those_due()
+                if left == math.inf:
+                    if not self._changed.wait(_IDLE_SECONDS) and not self._alarms:
+                        self._thread = None
+                        return
+                    continue
                 if left > _TICK_SECONDS:
-                    self._changed.wait(None if left == math.inf else left - _TICK_SECONDS)
+                    self._changed.wait(min(left, _IDLE_SECONDS) - _TICK_SECONDS)
                     continue
             time.sleep(min(left, _NAP_SECONDS))
 

@@ -12,12 +12,16 @@ _SECONDS_BETWEEN_REDRAWS = 0.2
 _BAR = "{percentage:3.0f}%|{bar}| {n:,}/{total:,} {unit} [{elapsed}{postfix}]"
 
 
+class _Bar(tqdm):  # type: ignore[type-arg]
+    monitor_interval = 0  # it is redrawn by `update`, and needs no thread
+
+
 class Progress:
     """The time left comes from the caller, who knows that games differ in cost."""
 
     def __init__(self, total: int, *, shown: bool, unit: str = "games") -> None:
         live = sys.stderr.isatty() or "ipykernel" in sys.modules
-        self._bar = tqdm(total=total, unit=unit, bar_format=_BAR, disable=not (shown and live))
+        self._bar = _Bar(total=total, unit=unit, bar_format=_BAR, disable=not (shown and live))
         self._shown, self._live, self._unit = shown, live, unit
         self._done, self._total = 0, total
         self._started = self._reported = monotonic()

@@ -39,6 +39,8 @@ class _Prefixed(logging.Formatter):
 
 def _set_up_process() -> None:
     collect_less_often()
+    # Or NumPy's idle threads spin for a tenth of a second, on cores that the workers need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     for stream in (sys.stdout, sys.stderr):
         # A name in another script must not crash a console that cannot show it.
         if hasattr(stream, "reconfigure"):

@@ -1,9 +1,10 @@
 """`arena run`, `arena match` and `arena report`."""
 
+import contextlib
 import logging
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -49,10 +50,11 @@ def run(
 
     Only the games that the run folder lacks are played, so the same command resumes a run.
     """
-    from ..config.load import load_experiment
+    with _head_start(local=not (dry_run or scheduler)):
+        from ..config.load import load_experiment
 
-    options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
-    _run(load_experiment(config, sets or ()), out, options, dry_run, report=not no_report)
+        options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
+        _run(load_experiment(config, sets or ()), out, options, dry_run, report=not no_report)
 
 
 @commands.command()
@@ -80,24 +82,26 @@ def match(
     no_report: NoReport = False,
 ) -> None:
     """Play two agents against each other, without a config."""
-    from ..config.match import match_experiment
-    from ..experiment import Sprt
-
-    settings: dict[str, Any] = {
+    settings = {
         "seeds": seeds or (_SPRT_SEEDS if sprt else None),
         "openings": opening_plies and {"plies": opening_plies},
         "time_limit": time_limit,
-        "sprt": sprt and Sprt().model_dump(include={"elo0", "elo1"}),
+        "sprt": sprt,
     }
     given = {key: value for key, value in settings.items() if value}
-    options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
-    _run(
-        match_experiment(game, (agent, opponent), given, sets or ()),
-        out,
-        options,
-        dry_run,
-        report=not no_report,
-    )
+    with _head_start(local=not (dry_run or scheduler)):
+        from ..config.match import match_experiment
+
+        options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
+        experiment = match_experiment(game, (agent, opponent), given, sets or ())
+        _run(experiment, out, options, dry_run, report=not no_report)
+
+
+def _head_start(*, local: bool) -> contextlib.AbstractContextManager[None]:
+    """A worker takes as long to start as this command takes to read its config."""
+    from ..workers.pool import spare_worker
+
+    return spare_worker() if local else contextlib.nullcontext()
 
 
 def _options(

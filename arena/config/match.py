@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..experiment import Experiment
+from ..experiment import Experiment, Sprt
 from ..games import find_game
 from ..mistakes import Mistakes, Where
 from ..text import split_reference
@@ -27,6 +27,8 @@ def match_experiment(
     if len(names := list(entries)) != len(agents):
         raise InputError("a match takes one AGENT a side; for more, write a config (`arena init`)")
     titles = [_title(name, entries[name]) for name in names]
+    if settings.get("sprt") is True:  # spelled out, for the folder's name and the stored config
+        settings = settings | {"sprt": Sprt().model_dump(include={"elo0", "elo1"})}
     # More seeds extend the same folder; any other setting makes another match.
     variation = [f"{key}={_brief(value)}" for key, value in settings.items() if key != "seeds"]
     config = {

@@ -18,10 +18,11 @@ from .jit import Kernel, hand_over, portable
 # faster. The price is that a kernel cannot allocate: its caller hands it memory.
 _LEAN = {"error_model": "numpy", **internals.without_runtime()}
 _INLINED = {"error_model": "numpy", "forceinline": True}
+_NOT_BY_ADDRESS = {"no_cfunc_wrapper": True}  # which saves a tenth of the time to compile
 
 
 def dispatcher(function: Callable[..., Any]) -> Any:
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_LEAN)(function)
+    compiled = numba.njit(nogil=True, **_LEAN, **_NOT_BY_ADDRESS)(function)
     internals.add_cache(compiled, function)
     return compiled
 
@@ -44,7 +45,9 @@ def _register(marked: Callable[..., Any], source: Callable[..., Any]) -> None:
     if isinstance(marked, type):
         _register_state(marked)
     else:
-        overload(marked, strict=False, jit_options=_INLINED)(lambda *arguments: source)
+        overload(marked, strict=False, jit_options=_INLINED | _NOT_BY_ADDRESS)(
+            lambda *arguments: source
+        )
 
 
 def _register_state(state: type) -> None:

@@ -20,6 +20,7 @@ from ..tables.table import Table
 from ..text import pick
 from . import names
 from .files import write_csv, write_text
+from .forks import in_forks
 from .grades import read_accuracy
 from .ownership import OwnFiles
 
@@ -95,11 +96,9 @@ class Report:
         self._write_csv_files()
         for name, table in paper_tables.items():
             self._update(name, _write_table, table)
-        for name in plot_names:
-            self._draw(name, plot_suffixes)
         own.remove(old_tables.difference(paper_tables) | old_plots.difference(plot_files))
         _remove_stale_grades(own, findings)
-        self._write_page(plot_names)
+        self._write_plots_and_page(plot_names, plot_suffixes)
         self._update("seed_table.md", write_text, of_run.seed_table(findings))
         self._update("win_table.md", write_text, _win_table(findings))
         own.remove([names.NOTICE])
@@ -117,33 +116,47 @@ class Report:
         self._update("comparisons.csv", write_csv, findings.comparison_table)
         self._update("effects.csv", write_csv, findings.effect_table)
 
-    def _draw(self, name: str, suffixes: set[str]) -> None:
-        files = names.plot_files([name], sorted(suffixes, key=lambda suffix: suffix != "png"))
-        if all(self._own.is_current(file, self._source) for file in files):
+    def _write_plots_and_page(self, plot_names: list[str], suffixes: set[str]) -> None:
+        own, results, page_source = self._own, self._results, self._page_source()
+        stale = {
+            name: [own.claim(file) for file in files]
+            for name in plot_names
+            if not self._are_current(files := names.plot_files([name], sorted(suffixes)))
+        }
+        if not stale and own.is_current("report.html", page_source):
             return
-        from .plots import draw  # with Matplotlib
-        from .style import save
+        if stale:
+            import_drawing()
+        from .page import Page
 
-        figure = draw(self._results, name)
-        for file in files:
-            self._update(file, lambda path, figure: save(figure, path), figure)
+        def draw(name: str) -> None:
+            from .plots import save_plot
 
-    def _write_page(self, plot_names: list[str]) -> None:
+            save_plot(results, name, stale[name])
+
+        with in_forks(draw, list(stale)) as drawn:
+            page = Page(results)
+        for name in stale:
+            if name not in drawn:
+                draw(name)
+            for file in names.plot_files([name], suffixes):
+                own.stamp(file, self._source)
+        pictures = {name: (own.folder / f"plots/{name}.png").read_bytes() for name in plot_names}
+        write_text(own.claim("report.html"), [page.html(pictures)])
+        own.stamp("report.html", page_source)
+
+    def _are_current(self, files: Iterable[str]) -> bool:
+        return all(self._own.is_current(file, self._source) for file in files)
+
+    def _page_source(self) -> str:
         own, experiment = self._own, self._results.experiment
         grades = sorted(own.names.intersection([names.GRADED_GAMES, *names.ACCURACY]))
-        source = digest(
+        return digest(
             self._source,
             experiment.model_dump(include=_ON_THE_PAGE_ALONE),
             [file_digest(own.folder / name) for name in grades],
             experiment.game in all_games(),  # without its plug-in, there are no replays
         )
-        if own.is_current("report.html", source):
-            return
-        from .page import page
-
-        pictures = {name: (own.folder / f"plots/{name}.png").read_bytes() for name in plot_names}
-        write_text(own.claim("report.html"), [page(self._results, pictures)])
-        own.stamp("report.html", source)
 
 
 def _source_of(results: Results) -> str:

@@ -12,7 +12,7 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from time import monotonic
 from typing import Any, Protocol, Self, TypeVar
@@ -20,7 +20,7 @@ from typing import Any, Protocol, Self, TypeVar
 from ..environment import playing_environment
 from ..errors import ArenaError, InputError, warn_once
 from .cores import available_cores
-from .process import receive, send
+from .messages import receive, send
 
 log = logging.getLogger(__name__)
 Answer = TypeVar("Answer")
@@ -84,6 +84,21 @@ class _Process:
         return self._popen.wait()
 
 
+_spare: list[_Process] = []
+
+
+@contextlib.contextmanager
+def spare_worker() -> Iterator[None]:
+    """Start a worker on an idle core now, for a pool that may be opened meanwhile to take over."""
+    if available_cores() > 1:
+        _spare.append(_Process())
+    try:
+        yield
+    finally:
+        while _spare:
+            _spare.pop().end(deadline=0)
+
+
 class LocalPool:
     """Workers start with the first call, or with `start`. One that dies is replaced."""
 
@@ -112,7 +127,7 @@ class LocalPool:
 
     def start(self) -> None:
         for slot in range(len(self._processes), self.workers):
-            self._processes.append(_Process())
+            self._processes.append(_spare.pop() if _spare else _Process())
             threading.Thread(target=self._feed, args=(slot,), daemon=True).start()
 
     def submit(self, function: Callable[..., Answer], *arguments: Any) -> Future[Answer]:

@@ -18,24 +18,9 @@ import psutil
 from ..errors import ArenaError
 from . import watchdog
 from .batch import close_agents
+from .messages import receive, send
 
 _SECONDS_TO_TIDY_UP = 1.0
-_LENGTH_BYTES = len(watchdog.REPORT_START)  # eight: as a length, that would be impossibly large
-
-
-def send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(_LENGTH_BYTES) + message)
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> bytes:
-    if (header := pipe.read(_LENGTH_BYTES)) == watchdog.REPORT_START:
-        raise watchdog.stuck_error(pipe.read().decode(errors="replace"))
-    length = int.from_bytes(header)
-    message = pipe.read(length)
-    if not length or len(message) < length:
-        raise EOFError
-    return message
 
 
 def serve() -> NoReturn:

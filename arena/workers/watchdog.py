@@ -9,20 +9,16 @@ import contextlib
 import ctypes
 import faulthandler
 import os
-import re
 import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from time import monotonic
 from typing import Any
 
 from .. import referee
 from ..agent import Agent
-from ..errors import ArenaError
-
-REPORT_START = b"Timeout "  # as `faulthandler` begins its own
+from .messages import REPORT_START
 
 SECONDS_FOR_A_CALL = 15.0  # of a heuristic, beyond the time limit
 _SECONDS_FOR_ANYTHING = 60.0  # for that without a limit, and for a plug-in's move beyond one
@@ -84,29 +80,3 @@ def _watch(patience: dict[Agent[Any], float], pipe: int, done: threading.Event) 
         elif monotonic() - since > patience[agent]:
             os.write(pipe, REPORT_START + str(agent.users_code).encode(errors="replace"))
             os._exit(1)
-
-
-def stuck_error(report: str) -> ArenaError:
-    """From what a worker wrote after REPORT_START."""
-    culprit = _culprit_in(report) if report.startswith("(") else report
-    return ArenaError(
-        f"{culprit} does not return, so the run was stopped; the finished games are stored. "
-        "Look for an endless loop, and load anything slow at the top of its file"
-    )
-
-
-def _culprit_in(tracebacks: str) -> str:
-    """The function that arena's own code called last, in the thread that plays."""
-    ours = tuple(
-        str(Path(str(package.__file__)).parent).encode("ascii", "backslashreplace").decode()
-        + os.sep
-        for name in ("arena", "arena_agents")
-        if (package := sys.modules.get(name))
-    )
-    culprit = "a heuristic or a plug-in"
-    main_thread = tracebacks.rpartition("Thread ")[2]
-    for file, line, function in re.findall(r'File "(.*)", line (\d+) in (\S+)', main_thread):
-        if file.startswith(ours):
-            break
-        culprit = f"{Path(file).name}:{function} (line {line})"
-    return culprit

@@ -52,45 +52,53 @@ _TEMPLATES.filters.update(
 )
 
 
-def page(results: Results, pictures: Mapping[str, bytes]) -> str:
+class Page:
+    """All but its pictures, which may be drawn meanwhile."""
+
+    def __init__(self, results: Results) -> None:
+        self._fields = _fields(results)
+        self._template = _TEMPLATES.get_template("report.html")
+
+    def html(self, pictures: Mapping[str, bytes]) -> str:
+        return self._template.render(self._fields, pictures=_embedded(pictures))
+
+
+def _fields(results: Results) -> dict[str, Any]:
     findings, experiment = results.findings, results.experiment
     columns = min(len(experiment.opponents or experiment.agents), _MOST_COLUMNS)
     grid = matrix(findings, _MOST_CELLS // max(columns, 1), columns)
     accuracy = read_accuracy(results.folder, findings.table)
+    title, data, no_replays = experiment.game, None, ""
     try:
-        title, data, no_replays = (
-            find_game(experiment.game).title,
-            _data(findings, grid, accuracy),
-            "",
-        )
+        data = _data(findings, grid, accuracy)
+        title = find_game(experiment.game).title
     except InputError as error:  # a plug-in's game that is not installed here, or has changed
-        title, data, no_replays = experiment.game, None, str(error)
+        no_replays = str(error)
     standings = findings.standings.head(_MOST_STANDINGS)
-    return _TEMPLATES.get_template("report.html").render(
-        results=results,
-        experiment=experiment,
-        game_title=title,
-        game_count=len(findings.table),
-        config=shorten(experiment.config, _LONGEST_CONFIG),
-        standings=of_run.standings(findings).first_rows(_MOST_STANDINGS, "standings.csv"),
-        sort_keys=[
+    return {
+        "results": results,
+        "experiment": experiment,
+        "game_title": title,
+        "game_count": len(findings.table),
+        "config": shorten(experiment.config, _LONGEST_CONFIG),
+        "standings": of_run.standings(findings).first_rows(_MOST_STANDINGS, "standings.csv"),
+        "sort_keys": [
             [name, *("" if math.isnan(key) else key for key in keys)]
             for name, *keys in standings[["agent", *_SORT_COLUMNS]].itertuples(index=False)
         ],
-        noted=[agent for agent in experiment.entrants if agent.notes][:_MOST_ROWS],
-        matrix=grid,
-        cells=_cells(findings, grid),
-        comparisons=_differences(findings.comparison_table, "comparisons.csv"),
-        effects=_differences(findings.effect_table, "effects.csv"),
-        pictures=_embedded(pictures),
-        seats=_seats(findings),
-        faults=of_run.faults(findings).first_rows(_MOST_ROWS, "games.csv"),
-        fault_examples=list(of_run.records(findings.faults.head(_MOST_ROWS))),
-        accuracy=accuracy,
-        accuracy_picture=_image(accuracy.picture) if accuracy and accuracy.picture else None,
-        data=data,
-        no_replays=no_replays,
-    )
+        "noted": [agent for agent in experiment.entrants if agent.notes][:_MOST_ROWS],
+        "matrix": grid,
+        "cells": _cells(findings, grid),
+        "comparisons": _differences(findings.comparison_table, "comparisons.csv"),
+        "effects": _differences(findings.effect_table, "effects.csv"),
+        "seats": _seats(findings),
+        "faults": of_run.faults(findings).first_rows(_MOST_ROWS, "games.csv"),
+        "fault_examples": list(of_run.records(findings.faults.head(_MOST_ROWS))),
+        "accuracy": accuracy,
+        "accuracy_picture": _image(accuracy.picture) if accuracy and accuracy.picture else None,
+        "data": data,
+        "no_replays": no_replays,
+    }
 
 
 def _differences(frame: pd.DataFrame, file: str) -> Table:

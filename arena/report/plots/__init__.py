@@ -1,9 +1,13 @@
 """The plots of a run."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 from matplotlib.figure import Figure
 
 from ...results import Results
 from ..names import grid_plots, sweep_plots
+from ..style import save
 from .agents import game_lengths, ratings, strength_against_cost
 from .options import option_effect, option_grid
 from .pairings import head_to_head, score_by_opponent
@@ -11,8 +15,14 @@ from .pairings import head_to_head, score_by_opponent
 _OF_EVERY_RUN = (score_by_opponent, head_to_head, ratings, strength_against_cost, game_lengths)
 
 
-def draw(results: Results, name: str) -> Figure:
-    """The plot under one of `names.plot_names`."""
+def save_plot(results: Results, name: str, files: Iterable[Path]) -> None:
+    """Draw the plot under one of `names.plot_names`, and save it in each file's format."""
+    figure = _draw(results, name)
+    for file in sorted(files, key=lambda file: file.suffix != ".png"):  # saving moves it a little
+        save(figure, file)
+
+
+def _draw(results: Results, name: str) -> Figure:
     if sweep := sweep_plots(results.experiment).get(name):
         return option_effect(results, sweep.option, sweep.family)
     if grid := grid_plots(results.experiment).get(name):

@@ -1,0 +1,58 @@
+"""Doing independent jobs on other cores, in copies of this process, where copying it is safe.
+
+A copy has Matplotlib and the results already; a new process would take longer to load them than
+to draw. Elsewhere nothing is done here, and the caller does every job itself.
+"""
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import NoReturn, TypeVar
+
+from ..workers.cores import available_cores
+
+Job = TypeVar("Job")
+
+_MOST_FORKS = 8
+
+
+@contextlib.contextmanager
+def in_forks(work: Callable[[Job], None], jobs: Sequence[Job]) -> Iterator[list[Job]]:
+    """Work on the jobs during the `with`. After it, the list holds those that were done."""
+    count = min(available_cores(), len(jobs), _MOST_FORKS)
+    shares: dict[int, Sequence[Job]] = {}  # by process
+    done: list[Job] = []
+    try:
+        for number in range(count if count > 1 and _can_fork() else 0):
+            share = jobs[number::count]
+            with contextlib.suppress(OSError):  # no room for another process
+                shares[os.fork() or _work_and_exit(work, share)] = share
+        yield done
+        for process in list(shares):
+            _, status = os.waitpid(process, 0)
+            share = shares.pop(process)
+            done += share if status == 0 else []
+    finally:
+        for process in shares:
+            with contextlib.suppress(OSError):
+                os.kill(process, signal.SIGKILL)
+                os.waitpid(process, 0)
+
+
+def _can_fork() -> bool:
+    """A copy would wait for ever for a lock that another thread holds; on macOS, libraries' do."""
+    hears_of_children = sys.platform == "linux" and not signal.getsignal(signal.SIGCHLD)
+    return hears_of_children and threading.active_count() == 1
+
+
+def _work_and_exit(work: Callable[[Job], None], jobs: Sequence[Job]) -> NoReturn:
+    """A failure is silent: it recurs, and is explained, when the caller does the job."""
+    try:
+        for job in jobs:
+            work(job)
+        os._exit(0)
+    finally:
+        os._exit(1)
