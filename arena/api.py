@@ -1,10 +1,12 @@
 """The functions behind `arena.run`, `arena.analyse` and the commands that play games."""
 
+import contextlib
 import json
 import logging
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -83,45 +85,48 @@ def run_experiment(
     """`show` gets the results as soon as they are known, before any file is written."""
     folder = run_folder(experiment, out)
     options.games_to_redo(experiment)  # refuses a wrong name before a folder is made
-    with writing_in(folder, run_files(experiment, report=report)) as own:
+    with (
+        writing_in(folder, run_files(experiment, report=report)) as own,
+        ThreadPoolExecutor(1) as background,
+    ):
         with open_store(folder, create=True) as store, Run(experiment, store, options) as run:
             run.start()
-            # These take as long to import as the workers do to start, and no clock runs yet.
-            from .report.folder import import_drawing, mark_out_of_date
+            # With pandas, these take as long to import as the workers do to start.
+            from .report.folder import Report, import_drawing, mark_out_of_date
             from .results import Results
 
             if report and run.games_to_play:
-                import_drawing()
+                importing = background.submit(import_drawing)
+                if experiment.is_timed:  # it must not take a core from an agent on the clock
+                    importing.result()
             mark_out_of_date(own)
             experiment = run.play()
             if options.progress and run.games_in_all >= _MANY_GAMES:
                 print("Working out the results...", file=sys.stderr)
             results = Results(folder, experiment, store.games(experiment))
-        _show_and_write(results, show, report=report, progress=options.progress)
+        with _shown_first(results, show):
+            files = Report(results)
+            if report and options.progress and not files.is_current:
+                print("Writing the report...", file=sys.stderr)
+            background.shutdown()
+            if report:
+                files.write()
+            else:
+                files.write_csv_only()
     return results
 
 
-def _show_and_write(
-    results: "Results", show: Callable[["Results"], None], *, report: bool, progress: bool
-) -> None:
-    from .report.folder import Report
-
+@contextlib.contextmanager
+def _shown_first(results: "Results", show: Callable[["Results"], None]) -> Iterator[None]:
+    """Failing to print, as into a pipe to `head`, must not cost the files."""
     for warning in results.warnings:
         log.warning("%s", warning)
-    failure = None
     try:
         show(results)
-    except OSError as error:  # such as a pipe into `head`, which must not cost the files
-        failure = error
-    files = Report(results)
-    if not report:
-        files.write_csv_only()
-    else:
-        if progress and not files.is_current:
-            print("Writing the report...", file=sys.stderr)
-        files.write()
-    if failure:
-        raise failure
+    except OSError:
+        yield
+        raise
+    yield
 
 
 def _listed(values: Sequence[str] | Mapping[str, Any]) -> Sequence[str]:

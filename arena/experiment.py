@@ -152,6 +152,11 @@ class Experiment(_Frozen):
         return [Pairing(a, b) for a, b in pairs if a.status == b.status == "ok"]
 
     @property
+    def is_timed(self) -> bool:
+        """Could a busy machine change a game?"""
+        return bool(self.limits.time_limit) or any(spec.timed for spec in self.entrants)
+
+    @property
     def conditions(self) -> str:
         """What all the games share of their identity: the rules and the limits."""
         return digest(self.game, self.game_version, self.limits.model_dump(exclude_defaults=True))

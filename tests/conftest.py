@@ -5,15 +5,65 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked_workers
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
 
 import arena
+from arena.cli import main
+from arena.config.load import load_experiment
 from arena.config.roster import one_agent
+from arena.environment import collect_less_often
+from arena.experiment import AgentSpec, Experiment
 from arena.games import all_games, find_game
+from arena.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
+from arena.report.files import write_text
+from arena.running.options import RunOptions
+from arena.running.run import play_missing
+from arena.stats.findings import Findings
+from arena.store import open_store
 
 settings.register_profile("arena", derandomize=True, deadline=None, database=None)
 settings.load_profile("arena")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_workers():
+    collect_less_often()
+    with pytest.MonkeyPatch.context() as patch:
+        if forked_workers.AVAILABLE:
+            forked_workers.start_server()
+            patch.setattr("arena.workers.pool._Process", forked_workers.ForkedProcess)
+        yield
+
+
+@pytest.fixture
+def blank_plots(monkeypatch):
+    """For tests that look at no plot: drawing is most of a small run."""
+
+    def save_blank(results, name, files):
+        for file in files:
+            write_text(file, ["a plot"])
+
+    monkeypatch.setattr("arena.report.plots.save_plot", save_blank)
+    monkeypatch.setattr("arena.report.style.render", lambda figure, kind: b"a plot")
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Run a command in this process: its exit status, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("arena.cli._set_up_process", lambda: None)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["arena", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture(params=list(all_games()))
@@ -70,3 +120,82 @@ def command(tmp_path):
         )
 
     return run
+
+
+SAME_EVERYWHERE = [
+    "id",
+    "first",
+    "second",
+    "seed",
+    "opening",
+    "moves",
+    "result",
+    "ending",
+    "first_nodes",
+]
+
+
+@pytest.fixture(scope="session")
+def stored():
+    """A run folder's games, without the columns that a clock fills."""
+
+    def read(folder):
+        with open_store(folder) as store:
+            return store.games(store.experiment())[SAME_EVERYWHERE]
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def play(stored):
+    """A run without its report."""
+
+    def run(config, folder, **how):
+        folder.mkdir(exist_ok=True)
+        with open_store(folder, create=True) as store:
+            play_missing(load_experiment(config), store, RunOptions(progress=False, **how))
+        return stored(folder)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def agent():
+    def make(name, randomness="seeded", **fields):
+        usual = {"type": "minimax", "options": {}, "key": name, "family": name.split("[")[0]}
+        return AgentSpec(name=name, randomness=randomness, **usual | fields)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def findings():
+    def make(agents, opponents, points, *, moves=None, columns=None, **fields):
+        """`points` are the agent's by pairing, seed and seat; NaN is a game not played."""
+        points = np.array(points, dtype=float)
+        seeds = points.shape[1]
+        usual = {"seeds": range(seeds), "openings": [""] * seeds, "name": "test"}
+        experiment = Experiment(
+            game="connect4", game_version=1, agents=agents, opponents=opponents, **usual | fields
+        )
+        played = ~np.isnan(points)
+        pairing, seed, seat = np.nonzero(played)
+        names = np.array([[side.name for side in sides] for sides in experiment.pairings])
+        first_points = np.where(seat == 0, points[played], 1 - points[played])
+        table = dict.fromkeys((*GAMES_CSV_COLUMNS, *INNER_COLUMNS), 0) | {
+            "pairing": pairing,
+            "seed": seed,
+            "agent_first": seat == 0,
+            "first": names[pairing, seat],
+            "second": names[pairing, 1 - seat],
+            "opening": np.array(experiment.openings)[seed],
+            "moves": np.arange(len(seed)) if moves is None else np.array(moves)[played],
+            "result": np.array(["second", "draw", "first"])[(2 * first_points).astype(int)],
+            "ending": "normal",
+            "fault_log": "",
+            "first_turns": 1,
+            "second_turns": 1,
+        }
+        return Findings(experiment, pd.DataFrame(table | (columns or {})))
+
+    return make

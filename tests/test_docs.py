@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -28,17 +29,27 @@ RUNNABLE = [page for page in PAGES if {"bash", "python"} & {kind for kind, _ in 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for bash")
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path):
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+def test_the_examples_run(page, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     for kind, code in blocks(page):
         if named := re.match(r"(?:#|//|/\*) file: (\S+)", code):
             (tmp_path / named[1]).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / named[1]).write_text(code, encoding="utf-8")
-        elif kind in ("bash", "python"):
-            line = ["bash", "-ec", code] if kind == "bash" else [sys.executable, "-c", code]
-            done = subprocess.run(line, cwd=tmp_path, env=env, capture_output=True, text=True)
-            assert done.returncode == 0, f"{code}\n{done.stderr}"
-            assert "Traceback" not in done.stderr
+        elif kind == "python":
+            exec(code, {"__name__": "__main__"})
+        elif kind == "bash":
+            for line in re.split(r"\n| && ", code.strip()):
+                status, _, errors = run_line(line, cli)
+                assert (status, "Traceback" in errors) == (0, False), f"{line}\n{errors}"
+
+
+def run_line(line, cli):
+    """In this process, where bash would do no more than split it into words."""
+    unquoted = re.sub(r'"[^"$`]*"|#.*', "", line)
+    if re.fullmatch(r"arena [\w\s.,:=/-]*", unquoted):
+        return cli(*shlex.split(line, comments=True)[1:])
+    done = subprocess.run(["bash", "-ec", line], capture_output=True, text=True)
+    return done.returncode, done.stdout, done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

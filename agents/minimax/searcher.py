@@ -94,12 +94,11 @@ class Searcher:
         if self._options.history:
             work["priority"][:SIDES] = self._usual_priority
 
-    @contextlib.contextmanager
-    def budget(self, nodes: int | None = None, seconds: float | None = None) -> Iterator[None]:
+    def budget(self, nodes: int | None = None, seconds: float | None = None) -> Alarm:
+        """For a `with`."""
         self.work["node_limit"] = nodes or UNLIMITED
         # The search holds no GIL and polls its limit, so an alarm can stop it within microseconds.
-        with Alarm(seconds, self.stop):
-            yield
+        return Alarm(seconds, self.stop)
 
     @contextlib.contextmanager
     def fixed_horizon(self, horizon_score: int) -> Iterator[None]:

@@ -43,7 +43,7 @@ _NO_REPORT = (
 
 
 def import_drawing() -> None:
-    """Import now, while there is time to spare, what only a report with new games needs."""
+    """Matplotlib and Jinja take half a second, which a run spends while workers play."""
     from . import page, plots  # noqa: F401
 
 

@@ -47,8 +47,7 @@ def open_pool(experiment: Experiment, options: RunOptions, games: int) -> Iterat
             yield cluster
         return
     workers, cores = min(worker_count(options.jobs), max(games, 1)), available_cores()
-    timed = experiment.limits.time_limit or any(spec.timed for spec in experiment.entrants)
-    if timed and workers > cores:
+    if experiment.is_timed and workers > cores:
         log.warning(
             "%d workers share %s, so agents that play against a clock get less done in "
             "their time and may lose on it; leave --jobs out for a fair result",

@@ -9,22 +9,6 @@ import psutil
 import pytest
 
 import arena
-from arena.cli import main
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys, tmp_path):
-    """Run a command in this process: its exit status, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("arena.cli._set_up_process", lambda: None)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["arena", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_help_imports_nothing_heavy(command):

@@ -16,6 +16,9 @@ from arena.play.replay import Replay
 from arena.play.terminal import loop
 from arena.play.terminal.console import Console
 
+pytestmark = pytest.mark.usefixtures("blank_plots")
+
+
 PLAIN = "Ours[order=left_to_right]"
 
 

@@ -11,7 +11,8 @@ from markdown_it import MarkdownIt
 
 from arena.cli.run import report
 from arena.errors import ArenaError, InputError
-from arena.report import summary, write
+from arena.report.folder import Report
+from arena.report.summary import summary
 from arena.store import locked
 from arena.tables.escape import for_file_name, for_latex, for_spreadsheet, width
 
@@ -21,13 +22,13 @@ NOT_A_NUMBER = re.compile(r"\b(nan|inf|None)\b", re.IGNORECASE)
 @pytest.fixture(scope="module")
 def awkward(stored_run, awkward_names):
     results = stored_run(awkward_names)
-    write(results, tables=["LaTeX", "md, csv"])
+    Report(results).write(tables=["LaTeX", "md, csv"])
     return results
 
 
 @pytest.fixture
 def without_plots(monkeypatch):
-    monkeypatch.setattr("arena.report.plots.all_plots", lambda results: [])
+    monkeypatch.setattr("arena.report.names.plot_names", lambda experiment: [])
 
 
 def rendered_cells(path):
@@ -109,7 +110,7 @@ def test_the_terminal_table_lines_up_in_any_script(stored_run):
 )
 def test_thin_runs_give_a_sensible_report(stored_run, variants, seeds, edit):
     results = stored_run(variants("A", [1, 2], ["l"]), ["x", "y"], seeds=seeds, edit=edit)
-    write(results, tables="markdown")
+    Report(results).write(tables="markdown")
     page = (results.folder / "report.html").read_text("utf-8")
     texts = [summary(results), re.sub(r'(?s)<script.*|<style.*</style>|base64,[^"]*', "", page)]
     texts += [
@@ -135,7 +136,7 @@ def test_faults_and_broken_agents_are_reported(stored_run, without_plots):
     crashed = {"moves": "", "plies": 0, "result": "second", "ending": "crash", "fault_log": log}
     broken = {"name": "c", "status": "broken", "notes": ["SyntaxError in c.py"]}
     results = stored_run(["a", "b", broken], edit=lambda game: game._replace(**crashed))
-    write(results)
+    Report(results).write()
     assert re.search(r"a +crash +4 +4\n", summary(results))
     assert "KeyError: <7>" in summary(results)
     assert results.standings.iloc[-1][["agent", "status", "games"]].tolist() == ["c", "broken", 0]
@@ -153,7 +154,7 @@ def test_the_summary_gives_a_faults_cause_and_not_its_output(stored_run):
 
 def test_a_class_of_broken_agents_still_gets_its_standings(stored_run):
     results = stored_run(["a", {"name": "b", "status": "broken"}])
-    write(results)
+    Report(results).write()
     assert "b (broken)" in summary(results)
 
 
@@ -163,12 +164,13 @@ def test_a_full_disk_damages_nothing(awkward, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     def contents():
-        return {path: path.read_bytes() for path in awkward.folder.rglob("*") if path.is_file()}
+        files = set(awkward.folder.rglob("*.*")) - {awkward.folder / ".arena-files"}
+        return {path: path.read_bytes() for path in files}
 
     before = contents()
     monkeypatch.setattr(pd.DataFrame, "to_csv", fill_up)
     with pytest.raises(ArenaError, match=r"games\.csv: No space left"):
-        write(awkward)
+        Report(awkward).write(everything=True)
     assert contents() == before
 
 

@@ -9,19 +9,17 @@ import arena
 from arena.bench import techniques
 from arena.cli.run import report
 from arena.games import find_game
-from arena.report import write
+from arena.report.folder import Report
 from arena.store import open_store
+
+pytestmark = pytest.mark.usefixtures("blank_plots")
+
 
 RELEASE = Path(__file__).parents[1] / "data" / "release-0.1"
 QUICK = {"jobs": 1, "progress": False}
 MATCH = {"game": "tictactoe", "seeds": 3, "agents": ["StupidAI", "RandomAI"]}
 TUNED = {"type": "montecarlo", "playouts": 5, "tune": {"playouts": {"low": 1, "high": 3}}}
 TUNING = {"game": "tictactoe", "seeds": 2, "agents": {"A": TUNED}, "opponents": ["RandomAI"]}
-
-
-@pytest.fixture(autouse=True)
-def blank_plots(monkeypatch):
-    monkeypatch.setattr("arena.report.style.render", lambda figure, kind: b"a plot")
 
 
 def put(folder, *names, text="MINE"):
@@ -83,9 +81,9 @@ def test_files_that_only_look_like_arenas_stay(tmp_path):
 
 def test_another_config_leaves_none_of_the_first_ones_plots(stored_run, variants):
     results = stored_run(variants("m", [1, 2], ["x"]), ["a"])
-    write(results, plots="svg")
+    Report(results).write(plots="svg")
     assert "plots/sweep_1_depth.svg" in files(results.folder)
-    write(stored_run(["a", "b"], folder=results.folder))
+    Report(stored_run(["a", "b"], folder=results.folder)).write()
     assert not [name for name in files(results.folder) if "sweep" in name or "ratings" in name]
     assert "plots/head_to_head.svg" in files(results.folder)
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import arena
-from arena.report.page import page as page_text
+from arena.report.page import Page
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def visit(browser):
 
     def open_page(results):
         path = results.folder / "report.html"
-        path.write_text(page_text(results, {}), encoding="utf-8")
+        path.write_text(Page(results).html({}), encoding="utf-8")
         tab.goto(path.as_uri())
         return tab
 
@@ -44,7 +44,7 @@ def drawn(tab):
 
 
 def embedded(results):
-    text = page_text(results, {})
+    text = Page(results).html({})
     return text, json.loads(re.search(r'id="data">(.*?)</script>', text)[1])
 
 

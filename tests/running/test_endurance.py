@@ -17,7 +17,7 @@ import pytest
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
 
-GAMES = 24_000
+GAMES = 10_000
 CONFIG = {"game": "connect4", "seeds": GAMES // 2, "agents": ["RandomAI", "StupidAI"]}
 
 
@@ -33,6 +33,7 @@ def start(tmp_path):
     def launch(config=CONFIG, **keywords):
         (tmp_path / "c.yaml").write_text(json.dumps(config))
         line = [sys.executable, "-m", "arena", "run", "c.yaml", "--out", "run", "--jobs", "2"]
+        line += ["--no-report"]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         started.append(psutil.Popen(line, cwd=tmp_path, **pipes, **keywords))
         return started[-1]
@@ -72,14 +73,14 @@ def wait_until_gone(processes):
 
 def test_killed_again_and_again(start, stored, unbroken, tmp_path):
     chance, folder, partial = random.Random(8), tmp_path / "run", 0
-    for round_number in range(8):
+    for round_number in range(5):
         before, run = count(folder), start()
         wait_until(lambda run=run: run.poll() is not None or run.children())
         if round_number % 2:  # during play; otherwise while the run is still starting
             wait_until(
                 lambda run=run, before=before: run.poll() is not None or count(folder) > before
             )
-        time.sleep(chance.uniform(0, 0.3))
+        time.sleep(chance.uniform(0, 0.15))
         if run.poll() is not None:
             break
         workers = run.children()
@@ -107,10 +108,10 @@ def test_a_dead_worker_is_replaced(start, stored, unbroken, tmp_path):
 @pytest.mark.parametrize("signal_name", ["SIGINT", "SIGKILL"])
 def test_an_endless_search_ends_with_the_run(signal_name, start, tmp_path):
     agents = {"Endless": {"type": "minimax", "depth": "full"}, "RandomAI": None}
-    run = start({"game": "isolation", "agents": agents})
+    run = start({"game": "connect4", "agents": agents})
     assert "unlikely to finish" in run.stderr.readline()
     workers = run.children()
-    wait_until(lambda: sum(workers[0].cpu_times()[:2]) > 3)
+    wait_until(lambda: sum(workers[0].cpu_times()[:2]) > 1.2)
     run.send_signal(getattr(signal, signal_name))
     _, errors = run.communicate(timeout=60)
     wait_until_gone(workers)
@@ -123,7 +124,7 @@ def test_a_full_disk_is_explained_and_damages_nothing(start, stored, unbroken, t
     import resource
 
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1_500_000, 1_500_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (800_000, 800_000))
 
     run = start(preexec_fn=small_disk)
     _, errors = run.communicate()

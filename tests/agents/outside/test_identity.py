@@ -17,6 +17,9 @@ from arena.store import open_store
 from arena.workers.pool import LocalPool
 from arena_agents.userfiles import FileWatch
 
+pytestmark = pytest.mark.usefixtures("blank_plots")
+
+
 COLUMN = "int(open('column.txt').read())"
 PLAYS = """
     def choose(position, context):

@@ -20,9 +20,9 @@ def no_book_extra(monkeypatch):
     installed_book.cache_clear()
 
 
-def test_solved_positions_get_their_score_and_every_best_move(solver, reference):
+def test_solved_positions_get_their_score_and_every_best_move(solver, reference_rows):
     agent = solver("connect4")
-    for row in reference("connect4_solved.csv"):
+    for row in reference_rows("connect4_solved.csv"):
         position, score = arena.position("connect4", row["position"]), int(row["score"])
         found = agent.analyse(position, True)
         result = "win" if score > 0 else "loss" if score < 0 else "draw"
@@ -42,10 +42,10 @@ def test_only_the_centre_wins_from_the_start(solver):
     assert list(found.moves.values()) == [*outer, WIN_SCORE - 41, *reversed(outer)]
 
 
-def test_the_book_changes_no_move(solver, reference):
+def test_the_book_changes_no_move(solver, reference_rows):
     with_book, without = solver("connect4"), solver("connect4", book=False)
     positions = [
-        arena.position("connect4", r["position"]) for r in reference("connect4_solved.csv")
+        arena.position("connect4", r["position"]) for r in reference_rows("connect4_solved.csv")
     ]
     early = [position for position in positions if 10 <= len(position.moves) <= 12]
     ours, theirs = ([agent.choose(p, None) for p in early] for agent in (with_book, without))
@@ -86,8 +86,8 @@ def test_a_new_game_repeats_the_same_search(solver):
     assert agent.choose(position, None) == first
 
 
-def test_a_spent_budget_is_unknown_and_spoils_no_later_answer(solver, reference):
-    row = next(r for r in reference("connect4_solved.csv") if r["position"] == "1 2 1 0 3")
+def test_a_spent_budget_is_unknown_and_spoils_no_later_answer(solver, reference_rows):
+    row = next(r for r in reference_rows("connect4_solved.csv") if r["position"] == "1 2 1 0 3")
     position, agent = arena.position("connect4", row["position"]), solver("connect4", nodes=50)
     found = agent.analyse(position, True)
     assert (found.result, found.score, found.plies, agent.proven_outcome(position)) == (None,) * 4

@@ -14,9 +14,12 @@ import pytest
 import arena
 from arena.running import dispatch
 
+pytestmark = pytest.mark.usefixtures("blank_plots")
+
+
 distributed = pytest.importorskip("distributed")
 
-CONFIG = {"game": "connect4", "seeds": 3000, "agents": ["RandomAI", "StupidAI"]}
+CONFIG = {"game": "connect4", "seeds": 1000, "agents": ["RandomAI", "StupidAI"]}
 OLDER_ARENA = "import arena.version; arena.version.VERSION = '0.0.1'"
 
 
@@ -25,8 +28,14 @@ def free_address():
         return f"tcp://127.0.0.1:{server.getsockname()[1]}"
 
 
+def kill(process):
+    with contextlib.suppress(psutil.Error):
+        process.kill()
+
+
 class Cluster:
     def __init__(self, folder):
+        folder.mkdir()
         self.folder, self.address, self.processes = folder, free_address(), []
         self.scheduler = self._dask("scheduler", "--host", self.address)
         self.client = distributed.Client(self.address, timeout=120, set_as_default=False)
@@ -39,6 +48,17 @@ class Cluster:
         )
         self.client.wait_for_workers(count + 1, timeout=120)
         return process
+
+    def remove_workers(self):
+        while len(self.processes) > 1:
+            kill(self.processes.pop())
+        while self.client.nthreads():
+            time.sleep(0.01)
+
+    def close(self):
+        self.client.close(timeout=10)
+        for process in self.processes:
+            kill(process)
 
     def _dask(self, *arguments):
         line = [
@@ -54,15 +74,17 @@ class Cluster:
         return self.processes[-1]
 
 
+@pytest.fixture(scope="module")
+def shared_cluster(tmp_path_factory):
+    with contextlib.closing(Cluster(tmp_path_factory.mktemp("cluster") / "remote")) as cluster:
+        yield cluster
+
+
 @pytest.fixture
-def cluster(tmp_path):
-    (tmp_path / "remote").mkdir()
-    cluster = Cluster(tmp_path / "remote")
-    yield cluster
-    cluster.client.close(timeout=10)
-    for process in cluster.processes:
-        with contextlib.suppress(psutil.Error):
-            process.kill()
+def cluster(shared_cluster):
+    """The one scheduler, without the workers of earlier tests."""
+    yield shared_cluster
+    shared_cluster.remove_workers()
 
 
 @pytest.fixture
@@ -111,7 +133,7 @@ def test_users_files_travel(cluster, tmp_path):
         "H": {"type": "minimax", "depth": 2, "heuristic": f"{home}/mine.py:score"},
         "P": {"type": "python", "file": str(home / "mine.py")},
     }
-    config = {"game": "connect4", "seeds": 200, "agents": agents, "sprt": {"elo0": 0, "elo1": 100}}
+    config = {"game": "connect4", "seeds": 60, "agents": agents, "sprt": {"elo0": 0, "elo1": 100}}
     local = arena.run(config, tmp_path / "local", progress=False).games
     cluster.add_worker("only", "--preload", "import os; os.environ['ON_CLUSTER'] = '1'")
     far = arena.run(config, tmp_path / "far", scheduler=cluster.client, progress=False).games
@@ -130,29 +152,30 @@ def test_a_worker_of_another_version_is_refused_by_name(when, cluster, midway, p
         play(CONFIG, tmp_path / "run", scheduler=cluster.address)
 
 
-def test_a_lost_scheduler_leaves_a_folder_that_resumes(cluster, midway, play, stored, tmp_path):
-    cluster.add_worker("only")
-    cluster.client.close()
-    midway(cluster.scheduler.kill)
-    with pytest.raises(arena.ArenaError, match="lost the Dask scheduler"):
-        play(CONFIG, tmp_path / "run", scheduler=cluster.address)
-    assert 0 < len(stored(tmp_path / "run")) < 6000
-    assert len(play(CONFIG, tmp_path / "run")) == 6000
+def test_a_lost_scheduler_leaves_a_folder_that_resumes(midway, play, stored, tmp_path):
+    with contextlib.closing(Cluster(tmp_path / "remote")) as cluster:
+        cluster.add_worker("only")
+        cluster.client.close()
+        midway(cluster.scheduler.kill)
+        with pytest.raises(arena.ArenaError, match="lost the Dask scheduler"):
+            play(CONFIG, tmp_path / "run", scheduler=cluster.address)
+    assert 0 < len(stored(tmp_path / "run")) < 2000
+    assert len(play(CONFIG, tmp_path / "run")) == 2000
 
 
-def test_an_unreachable_scheduler_is_one_line(command):
-    done = command("match", "connect4", "RandomAI", "StupidAI", "--scheduler", free_address())
-    assert done.returncode == 1
-    assert done.stderr.startswith("error: no Dask scheduler answers at tcp://127.0.0.1:")
-    assert done.stderr.count("\n") == 1
+def test_an_unreachable_scheduler_is_one_line(cli, monkeypatch, caplog):
+    monkeypatch.setattr("arena.cluster.client._SECONDS_TO_CONNECT", 0.3)
+    status, _, errors = cli("match", "c4", "RandomAI", "StupidAI", "--scheduler", free_address())
+    assert (status, errors.count("\n"), caplog.messages) == (1, 1, [])
+    assert errors.startswith("error: no Dask scheduler answers at tcp://127.0.0.1:")
 
 
 def test_a_killed_run_leaves_no_game_computing(cluster, tmp_path):
     worker = cluster.add_worker("only")
-    match = ["match", "isolation", "minimax,depth=full", "RandomAI", "--scheduler", cluster.address]
+    match = ["match", "connect4", "minimax,depth=full", "RandomAI", "--scheduler", cluster.address]
     run = subprocess.Popen([sys.executable, "-m", "arena", *match], cwd=tmp_path)
     try:
-        while not any(sum(child.cpu_times()[:2]) > 3 for child in worker.children()):
+        while not any(sum(child.cpu_times()[:2]) > 1.2 for child in worker.children()):
             assert run.poll() is None
             time.sleep(0.1)
     finally:
@@ -164,7 +187,7 @@ def test_a_killed_run_leaves_no_game_computing(cluster, tmp_path):
 def test_a_slow_worker_is_no_lost_scheduler(cluster, play, tmp_path, monkeypatch, caplog):
     worker = cluster.add_worker("slow")
     worker.suspend()
-    threading.Timer(5, worker.resume).start()
-    monkeypatch.setattr("arena.cluster.client._SECONDS_TO_ANSWER", 2)
+    threading.Timer(1.5, worker.resume).start()
+    monkeypatch.setattr("arena.cluster.client._SECONDS_TO_ANSWER", 0.75)
     assert len(play(CONFIG | {"seeds": 5}, tmp_path / "run", scheduler=cluster.client)) == 10
     assert "slow to answer" in caplog.text

@@ -15,7 +15,7 @@ from arena.referee import play_game
 
 @pytest.fixture(scope="session")
 def examples():
-    return Path(__file__).parents[2] / "examples"
+    return Path(__file__).parents[3] / "examples"
 
 
 @pytest.fixture(scope="session")

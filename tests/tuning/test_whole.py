@@ -50,7 +50,7 @@ def stored(folder):
 @pytest.fixture
 def no_pictures(monkeypatch):
     """They take most of a small tuning's time."""
-    monkeypatch.setattr("arena.report.write", lambda results: None)
+    monkeypatch.setattr("arena.report.folder.Report.write", lambda report: None)
     monkeypatch.setattr("arena.tuning.run.save", lambda figure, path: None)
 
 

@@ -17,6 +17,9 @@ from arena.running.options import RunOptions
 from arena.running.run import play_missing
 from arena.store import open_store
 
+pytestmark = pytest.mark.usefixtures("blank_plots")
+
+
 CHOOSE = "def choose(position, context): return position.legal_moves[0]"
 PLAYER = "class {}(connect4Player):\n def play(self, env, move): move[0] = env.randMove()[0]"
 

@@ -13,7 +13,7 @@ from arena.agent import Options
 from arena.games import Game, Position
 from arena.games.perft import perft
 
-GUIDE = Path(__file__).parents[2] / "docs" / "extending.md"
+GUIDE = Path(__file__).parents[1] / "docs" / "extending.md"
 
 CONFIG = """
 game: Take Away

@@ -5,9 +5,9 @@ from arena.agent import WIN_SCORE
 
 
 @pytest.mark.parametrize("game", ["nineboard", "isolation"])
-def test_endgames_get_their_result_and_length(solver, reference, game):
+def test_endgames_get_their_result_and_length(solver, reference_rows, game):
     agent = solver(game, nodes=20_000_000)
-    rows = [row for row in reference("endgames.csv") if row["game"] == game]
+    rows = [row for row in reference_rows("endgames.csv") if row["game"] == game]
     assert rows
     for row in rows:
         found = agent.analyse(arena.position(game, row["position"]), False)
