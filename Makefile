@@ -1,21 +1,39 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP_FLAGS := --quiet --disable-pip-version-check
+PYTEST_FLAGS := --numprocesses auto --dist worksteal
 
 # The tests start many processes. The first to import a module compiles it for the rest.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint results
+.PHONY: demo test test-numba lint results
 
 demo: .venv/installed
 	$(BIN)/arena run configs/connect4-benchmark.yaml
 
+# Every core has a test to run, so NumPy's own threads would only be in the way.
+test test-numba: export OPENBLAS_NUM_THREADS = 1
+
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	$(BIN)/pytest $(PYTEST_FLAGS)
+
+# The compiled core and the pinned games, under the oldest Numba that we support and the newest.
+CORE_TESTS := tests/native tests/games tests/test_plugins.py tests/test_openings.py \
+	tests/agents/minimax tests/agents/heuristics tests/agents/sampling tests/agents/solver \
+	tests/test_release.py
+
+test-numba:
+	for numba in numba==0.61.0 numba; do \
+		$(PYTHON) -m venv --clear .venv/numba && \
+		.venv/numba/bin/pip install $(PIP_FLAGS) $$numba --editable '.[book,tune]' hypothesis pytest-xdist && \
+		.venv/numba/bin/python -c 'import numba; print("Numba", numba.__version__)' && \
+		.venv/numba/bin/pytest $(PYTEST_FLAGS) $(CORE_TESTS) || exit 1; \
+	done
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
 
 results: .venv/installed-dev

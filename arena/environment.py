@@ -1,8 +1,12 @@
-"""Settings for the processes that arena starts: workers, outside agents and its own command."""
+"""The processes that arena runs in: their cores, their variables and their garbage collector."""
 
 import atexit
+import contextlib
 import gc
+import math
 import os
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 
 # Every core already has a worker; libraries that start threads of their own would fight for them.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -19,3 +23,32 @@ def collect_less_often() -> None:
     """Searching libraries for garbage takes a quarter of the time to import them, and to exit."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+
+
+def available_cores(root: Path = Path("/")) -> int:
+    """Within its affinity, and the CPU quota of every Linux control group that it is in."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *filter(None, map(_quota, _groups(root)))])
+
+
+def _groups(root: Path) -> Iterator[Path]:
+    """Its groups, and all above them. A container may see its own group as the top one."""
+    try:
+        memberships = (root / "proc/self/cgroup").read_text().splitlines()
+    except (OSError, ValueError):
+        return
+    for line in memberships:
+        _, controllers, group = line.split(":", 2)  # version 2 names no controllers
+        if not controllers or "cpu" in controllers.split(","):
+            path = PurePosixPath(group.lstrip("/"))
+            for mount in {controllers, controllers and "cpu"}:
+                yield from (root / "sys/fs/cgroup" / mount / p for p in (path, *path.parents))
+
+
+def _quota(group: Path) -> int | None:
+    for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
+        with contextlib.suppress(OSError, ValueError):  # no quota is "max" or -1
+            quota, period = map(int, " ".join((group / f).read_text() for f in files).split())
+            if quota > 0:
+                return math.ceil(quota / period)
+    return None

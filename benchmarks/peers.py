@@ -19,7 +19,7 @@ import solver
 
 import arena
 from arena.bench.timing import games_per_second, timed_move
-from arena.workers.cores import available_cores
+from arena.environment import available_cores
 
 ROUNDS = 5
 START = arena.position("connect4")

@@ -5,13 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-import forked_workers
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import settings
 
 import arena
+import forked_workers
 from arena.cli import main
 from arena.config.load import load_experiment
 from arena.config.roster import one_agent

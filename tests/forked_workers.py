@@ -7,8 +7,11 @@ that start as a user's do.
 import multiprocessing
 import os
 from multiprocessing import forkserver, reduction
+from pathlib import Path
 from time import monotonic
 from unittest import mock
+
+import numba
 
 from arena.environment import collect_less_often, playing_environment
 from arena.workers import process, watchdog
@@ -16,15 +19,19 @@ from arena.workers.messages import receive, send
 
 AVAILABLE = "forkserver" in multiprocessing.get_all_start_methods()
 PRELOADED = [
-    *(__name__, "pytest", "numpy.ma", "numba.core.runtime.nrtdynmod", "arena.native.compiler"),
+    *(__name__, "pytest", "numpy.ma", "arena.native.compiler"),
     *("arena.accuracy.positions", "arena_agents.solver.agent", "arena_agents.outside.python"),
 ]
 
 
+if os.environ.get("ARENA_TEST_SERVER"):
+    numba.njit(lambda: 0)()  # the first compilation loads the rest of Numba, which takes a second
+
+
 def start_server():
     forkserver.set_forkserver_preload(PRELOADED)
-    environment = playing_environment() | {"PYTHONPATH": os.path.dirname(__file__)}  # noqa: PTH120
-    with mock.patch.dict(os.environ, environment):
+    ours = {"PYTHONPATH": str(Path(__file__).parent), "ARENA_TEST_SERVER": "1"}
+    with mock.patch.dict(os.environ, playing_environment() | ours):
         forkserver.ensure_running()
 
 

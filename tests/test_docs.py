@@ -29,7 +29,9 @@ RUNNABLE = [page for page in PAGES if {"bash", "python"} & {kind for kind, _ in 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for bash")
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
-def test_the_examples_run(page, cli, tmp_path, monkeypatch):
+def test_the_examples_run(page, cli, tmp_path, monkeypatch, request):
+    if page.name not in ("README.md", "results.md"):  # the others would draw the same kinds
+        request.getfixturevalue("blank_plots")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     for kind, code in blocks(page):
         if named := re.match(r"(?:#|//|/\*) file: (\S+)", code):

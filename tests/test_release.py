@@ -77,6 +77,7 @@ def test_a_released_folder_resumes_with_nothing_to_play(config):
     assert played(config, folder)[before.columns].equals(before)
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_the_files_of_a_run_keep_their_columns():
     folder = released_folder("tictactoe")
     report(folder, tables=["csv"])
@@ -84,6 +85,7 @@ def test_the_files_of_a_run_keep_their_columns():
     assert_headers_kept(folder, "run")
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_the_files_of_other_commands_keep_their_columns():
     config = {"game": "tictactoe", "agents": ["RandomAI", "StupidAI"]}
     arena.grade(config, "quiz", positions=10, jobs=1, progress=False)

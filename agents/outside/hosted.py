@@ -22,7 +22,7 @@ from .host.interface import read_message
 from .program import Interrupted, Program
 
 _START = (
-    "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
+    "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
     "sys.dont_write_bytecode = False; "  # libraries need theirs; users' modules never use any
     "from arena_agents.outside.host import files; files.wrap_file_functions(); "
     "from arena_agents.outside.host.main import serve; serve()"

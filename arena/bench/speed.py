@@ -4,11 +4,11 @@ import statistics
 from collections.abc import Iterator
 from typing import Any
 
+from ..environment import available_cores
 from ..games import Position, find_game
 from ..games.position import position
 from ..openings import random_openings
 from ..text import plural
-from ..workers.cores import available_cores
 from .timing import games_per_second, middle_games, timed_game, timed_move
 
 EVERY_SPEED_UP = {"move_order": "centre_first", "table": "deeper", "killers": True, "history": True}

@@ -2,7 +2,6 @@
 
 import functools
 import logging
-from importlib.metadata import entry_points
 
 from ..errors import InputError
 from ..text import find, unknown
@@ -19,6 +18,8 @@ _SHIPPED = {game.name: game for game in (CONNECT4, TICTACTOE, NINEBOARD, ISOLATI
 
 @functools.cache
 def all_games() -> dict[str, Game]:
+    from importlib.metadata import entry_points  # a tenth of the time that an agent takes to start
+
     games = dict(_SHIPPED)
     for entry in entry_points(group="arena.games"):
         try:

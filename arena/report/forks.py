@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import NoReturn, TypeVar
 
-from ..workers.cores import available_cores
+from ..environment import available_cores
 
 Job = TypeVar("Job")
 

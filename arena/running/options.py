@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..environment import available_cores
 from ..experiment import Experiment
 from ..text import pick, plural
-from ..workers.cores import available_cores
 from ..workers.pool import LocalPool, Pool, worker_count
 from .pairing_queue import Redo
 

@@ -17,9 +17,8 @@ from concurrent.futures import Future
 from time import monotonic
 from typing import Any, Protocol, Self, TypeVar
 
-from ..environment import playing_environment
+from ..environment import available_cores, playing_environment
 from ..errors import ArenaError, InputError, warn_once
-from .cores import available_cores
 from .messages import receive, send
 
 log = logging.getLogger(__name__)

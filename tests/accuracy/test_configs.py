@@ -38,6 +38,7 @@ def test_agents_are_compared_on_the_same_solved_positions(tmp_path, perfect):
     pd.testing.assert_frame_equal(table, again)
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_the_command_counts_faults_as_losses_and_says_when_positions_run_out(
     tmp_path, monkeypatch, caplog
 ):
@@ -65,6 +66,7 @@ def test_a_runs_own_files_are_not_overwritten(tmp_path):
         grade(CONFIG, tmp_path)
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_a_lone_agent_is_compared_with_nobody(tmp_path):
     alone = {"game": "tictactoe", "agents": {"Stupid": {"type": "stupid"}}}
     printed = summary(grade(alone, tmp_path, positions=5, jobs=1, progress=False))

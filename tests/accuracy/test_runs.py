@@ -44,6 +44,7 @@ def test_every_count_agrees_with_exhaustive_search(tmp_path, perfect):
     assert "all 24 games of the run" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_a_repeated_game_counts_once_and_its_last_blunder_is_marked(tmp_path):
     agents = {"A": {"type": "stupid"}, "B": {"type": "stupid"}}
     results = arena.run({"game": "tictactoe", "seeds": 5, "agents": agents}, tmp_path, **QUIET)
@@ -57,6 +58,7 @@ def test_a_repeated_game_counts_once_and_its_last_blunder_is_marked(tmp_path):
     assert (table["accuracy_high"] - table["accuracy_low"]).min() > 0.8
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_perfect_connect_four_throws_nothing_away(tmp_path):
     agents = {"Perfect": {"type": "solver"}}
     config = {"game": "connect4", "seeds": 6, "openings": {"plies": 4}, "agents": agents}
@@ -73,6 +75,7 @@ def test_perfect_connect_four_throws_nothing_away(tmp_path):
     assert (short["ungraded_share"] > 0.5).all()
 
 
+@pytest.mark.usefixtures("blank_plots")
 def test_the_referees_moves_are_not_the_agents(tmp_path):
     (tmp_path / "broken.py").write_text("def choose(position, context):\n    return 99\n")
     agents = {"Broken": {"type": "python", "file": str(tmp_path / "broken.py")}}

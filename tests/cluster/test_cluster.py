@@ -38,6 +38,9 @@ class Cluster:
         folder.mkdir()
         self.folder, self.address, self.processes = folder, free_address(), []
         self.scheduler = self._dask("scheduler", "--host", self.address)
+        self.connect()
+
+    def connect(self):
         self.client = distributed.Client(self.address, timeout=120, set_as_default=False)
 
     def add_worker(self, name, *flags):
@@ -49,7 +52,9 @@ class Cluster:
         self.client.wait_for_workers(count + 1, timeout=120)
         return process
 
-    def remove_workers(self):
+    def reset(self):
+        self.client.close()  # which drops the tasks that it has left
+        self.connect()
         while len(self.processes) > 1:
             kill(self.processes.pop())
         while self.client.nthreads():
@@ -82,9 +87,9 @@ def shared_cluster(tmp_path_factory):
 
 @pytest.fixture
 def cluster(shared_cluster):
-    """The one scheduler, without the workers of earlier tests."""
+    """The one scheduler, without the workers and tasks of earlier tests."""
     yield shared_cluster
-    shared_cluster.remove_workers()
+    shared_cluster.reset()
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Every mistake is told as file, line, key and what would be right."""
 
-import contextlib
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -88,7 +88,7 @@ def test_a_mistake_is_placed_and_explained(line_6, complaint, load):
         ('game: connect4\nagents: {"a\\nb": RandomAI}', ":2: agents: .*a name is one line"),
         ("game: connect4\n# caf\xe9".encode("latin-1"), ":2: not UTF-8"),
         ("#" * (2**20 + 1), ": larger than the limit of 1 MB"),
-        ("a: " + "[" * 5000, ": nested more than"),
+        ("a: " + "[" * 700, ": nested more than"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -165,12 +165,28 @@ def test_any_values_give_an_experiment_or_a_clear_error(top, options):
         assert type(experiment).model_validate_json(experiment.model_dump_json()) == experiment
 
 
+SET_IN = {"game": "connect4", "agents": {"A": {"type": "minimax"}}, "opponents": "RandomAI"}
+
+
 @given(st.lists(words | st.sampled_from(["A", "1", "0"]), min_size=1, max_size=4), values)
-def test_any_set_is_applied_or_refused(path, value):
-    config = {"game": "connect4", "agents": {"A": {"type": "minimax"}}, "opponents": "RandomAI"}
+def test_any_set_is_applied_or_blamed(path, value):
     for prefix in ("", "agents.", "agents.A."):
-        with contextlib.suppress(InputError):
-            assert load_experiment(config, [f"{prefix}{'.'.join(path)}={value}"]).pairings
+        try:
+            assert load_experiment(SET_IN, [f"{prefix}{'.'.join(path)}={value}"]).pairings
+        except InputError as error:
+            assert re.search(r"^(--set |config: )", str(error), re.MULTILINE)
+
+
+@given(st.integers(-3, 260), st.integers(-1, 5), st.integers(-9, 9))
+def test_a_set_is_applied_exactly_when_its_value_is_allowed(depth, item, weight):
+    sets = [f"agents.A.depth={depth}", f"agents.A.weights.{item}={weight}"]
+    if not (1 <= depth <= 249 and 1 <= item <= 3):
+        with pytest.raises(InputError, match=r"--set agents\.A\."):
+            load_experiment(SET_IN, sets)
+        return
+    weights = [weight if n == item else usual for n, usual in enumerate([1, 25, 100], start=1)]
+    options = load_experiment(SET_IN, sets).agents[0].options
+    assert (options.get("depth", 4), options.get("weights", [1, 25, 100])) == (depth, weights)
 
 
 @settings(max_examples=300)

@@ -1,9 +1,15 @@
+import inspect
+
 import numba
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from numba.core.ccallback import CFunc  # noqa: TID251
 
 import arena.native.compiler  # noqa: F401  (teaches Numba the portable functions)
-from arena.native import bits, moveset, rng
+from arena.errors import warn_once
+from arena.native import bits, jit, moveset, rng
+from arena.workers.pool import LocalPool
 
 words = st.integers(-(2**63), 2**63 - 1)
 
@@ -59,3 +65,44 @@ def test_a_damaged_cache_entry_is_compiled_again(command, tmp_path):
     entry.write_bytes(damaged := whole[:code] + bytes(200) + whole[code + 200 :])
     assert command("perft", "tictactoe", 3, env=env).stdout == "504\n"
     assert entry.read_bytes() != damaged
+
+
+def double(number):
+    return 2.0 * number
+
+
+def saves_otherwise(cache, *arguments):
+    pass
+
+
+saves_otherwise.__signature__ = inspect.signature(lambda cache, signature, result, extra: None)
+
+
+class TakesKeywords(CFunc):
+    def __init__(self, function, signature, **keywords):
+        super().__init__(function, signature, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("part", "changed"),
+    [
+        ("caching.NullCache.save_overload", saves_otherwise),
+        ("compiler.CompileResult._reduce", None),
+        ("ccallback.CFunc", TakesKeywords),
+    ],
+)
+def test_a_changed_numba_costs_only_the_cache(part, changed, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("ARENA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(f"numba.core.{part}", changed)
+    warn_once.cache_clear()
+    assert (jit.kernel(double)(4), jit.callback(double, 0.0).ctypes(5)) == (8, 10)
+    assert len(caplog.messages) == 1
+    assert caplog.messages[0].startswith("arena cannot keep compiled code with Numba")
+
+
+def test_what_every_worker_warns_of_is_said_once(caplog):
+    warn_once.cache_clear()
+    with LocalPool(2) as pool:
+        for task in [pool.submit(warn_once, f"slow {n // 4}") for n in range(8)]:
+            task.result()
+    assert sorted(caplog.messages) == ["slow 0", "slow 1"]

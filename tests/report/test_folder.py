@@ -39,6 +39,50 @@ def rendered_cells(path):
     return ["".join(child.content for child in cell.children) for cell in cells]
 
 
+def test_the_csv_files_hold_what_was_counted_here(stored_run, without_plots):
+    # By seed, as first and then as second: a scores 1 1, 1 0, 1 1/2; and b 0 0, 1 0, 1/2 1/2.
+    winners = iter(
+        [
+            "first",
+            "first",
+            "first",
+            "second",
+            "first",
+            "draw",
+            "second",
+            "first",
+            "draw",
+            "first",
+            "first",
+            "draw",
+        ]
+    )
+    results = stored_run(
+        ["a", "b"], ["x"], seeds=3, edit=lambda game: game._replace(result=next(winners))
+    )
+    Report(results).write()
+
+    def table(name, *columns):
+        with (results.folder / f"{name}.csv").open(newline="") as file:
+            rows = [[row[column] for column in columns] for row in csv.DictReader(file)]
+        return [[c if c.isalpha() else pytest.approx(float(c)) for c in row] for row in rows]
+
+    assert table("games", "first", "seed", "result", "first_nodes", "second_seconds")[2:4] == [
+        ["a", 1, "first", 500, 0.01],
+        ["x", 1, "first", 500, 0.01],
+    ]
+    assert table("pairings", "agent", "wins", "draws", "losses", "score", "score_as_first") == [
+        ["a", 4, 1, 1, 4.5 / 6, 1],
+        ["b", 1, 2, 3, 2 / 6, 1.5 / 3],
+    ]
+    assert table("standings", "agent", "games", "score", "nodes_per_move", "mean_depth") == [
+        ["a", 6, 4.5 / 6, 100, 2],
+        ["x", 12, 5.5 / 12, 100, 2],
+        ["b", 6, 2 / 6, 100, 2],
+    ]
+    assert table("comparisons", "agent", "baseline", "difference") == [["b", "a", -2.5 / 6]]
+
+
 def test_each_csv_is_its_dataframe(awkward):
     for name in ("games", "pairings", "standings", "comparisons", "effects"):
         frame, stored = getattr(awkward, name), pd.read_csv(awkward.folder / f"{name}.csv")

@@ -1,3 +1,4 @@
+import io
 import itertools
 
 import pytest
@@ -52,3 +53,11 @@ def test_formats_and_characters_that_no_font_has(recwarn):
 def test_a_name_is_escaped_once_in_a_panels_title(stored_run):
     axes = plots.score_by_opponent(stored_run(["a"], ["$x"])).axes[0]
     assert axes.get_title() == "against\n\\$x"
+
+
+def test_a_png_is_the_picture_that_savefig_gives(stored_run):
+    results, saved = stored_run(["a", "b", "c"]), io.BytesIO()
+    plots.head_to_head(results).savefig(saved, dpi=130)
+    figure = plots.head_to_head(results)
+    assert render(figure, "png") == saved.getvalue()
+    assert figure.dpi == 100

@@ -7,13 +7,13 @@ import tracemalloc
 import pytest
 
 from arena.config.load import load_experiment
+from arena.environment import available_cores
 from arena.records import Effort, GameRecord
 from arena.running import pace
 from arena.running.pairing_queue import Redo
 from arena.running.schedule import Schedule
 from arena.workers import batch
 from arena.workers.batch import Batch, Played, play_batch
-from arena.workers.cores import available_cores
 
 EFFORT = Effort(0, 0, 0.0, 0, 0, 0, 0)
 RECORD = GameRecord(0, "", "", "draw", "normal", 0, EFFORT, EFFORT, "")

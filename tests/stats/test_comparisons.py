@@ -3,7 +3,6 @@ import itertools
 import numpy as np
 import pytest
 
-from arena.stats import paired_difference
 from arena.verdicts import verdicts
 
 
@@ -17,19 +16,18 @@ def sweep(agent):
     return make
 
 
-def test_variants_are_paired_on_the_seeds_that_both_played(agent, findings, sweep):
-    points = np.random.default_rng(0).choice([0, 0.5, 1], (2, 30, 2))
-    points[0, 20:] = points[1, :5] = np.nan
+def test_variants_are_paired_on_the_seeds_that_both_played(agent, findings, sweep, reference):
+    """Differences of -1 to 1 have the reference's interval for scores of 0 to 1, stretched."""
+    baseline = np.repeat([1, 0.75, 0.5, 0.25, 0], reference["counts"])
+    subject = np.repeat([0, 0.25, 0.5, 0.75, 1], reference["counts"])
+    scores = np.array([[1, *baseline, np.nan], [np.nan, *subject, 1]])
+    points = np.stack([np.ceil(2 * scores) / 2, np.floor(2 * scores) / 2], axis=-1)
     row = findings(sweep(depth=[1, 2]), [agent("x")], points).comparison_table.iloc[0]
-    assert row[["agent", "baseline", "independent_pairs"]].tolist() == [
-        "A[depth=2]",
-        "A[depth=1]",
-        15,
-    ]
-    expected = paired_difference(points[1, 5:20].mean(1), points[0, 5:20].mean(1))
-    assert row[["difference", "difference_low", "difference_high"]].tolist() == pytest.approx(
-        expected
-    )
+    assert (row["agent"], row["baseline"]) == ("A[depth=2]", "A[depth=1]")
+    assert row["independent_pairs"] == sum(reference["counts"])
+    expected = [2 * reference[end] - 1 for end in ("score", "score_low", "score_high")]
+    found = row[["difference", "difference_low", "difference_high"]].tolist()
+    assert found == pytest.approx(expected, abs=1e-5)
 
 
 def test_one_repeated_game_does_not_pass_for_certainty(agent, findings, sweep):

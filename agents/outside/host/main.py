@@ -88,6 +88,8 @@ def serve() -> NoReturn:
     faulthandler.enable()
     np.random.default_rng(0)  # imports its parts before the user's files can shadow any
     restore_numpy_names()
+    gc.freeze()  # it was disabled for the imports, which leave no garbage
+    gc.enable()
     host = _Host(pipes)
     for request in pipes.requests:
         method, *arguments = read_message(request)

@@ -28,6 +28,9 @@ def vandal(board, weights, info):
     weights[0] = 0
     return score
 
+def product(board, weights, info):
+    return weights @ (board[5] == 1).astype(np.float64)
+
 def huge(board, weights, info):
     return math.inf if board[5, 0] == 1 else 0.0
 
@@ -91,6 +94,12 @@ def test_changing_its_arguments_harms_nothing(file, new_agent):
     assert agent.analyse(arena.position("connect4"), True).moves == {
         str(m): 7 * (m == 3) for m in range(7)
     }
+
+
+def test_a_matrix_product_compiles(file, new_agent):
+    """Numba needs SciPy for it, which is why arena requires that."""
+    agent = new_agent("connect4", depth=1, heuristic=f"{file}:product", weights=list(range(7)))
+    assert (agent.warnings(), agent.analyse(arena.position("connect4"), False).score) == ([], 6)
 
 
 def test_even_infinity_ranks_below_a_win(file, new_agent):

@@ -1,3 +1,4 @@
+import functools
 import itertools
 import random
 from collections import Counter
@@ -87,6 +88,7 @@ def test_endgames_agree_with_exhaustive_search(options, new_agent, reference_row
 
 
 def test_the_endgame_takes_a_longest_path(new_agent, random_game):
+    @functools.cache
     def longest(state, walker):
         """With the players walled apart, the other one may as well stand still."""
         best = 0

@@ -15,6 +15,7 @@ from arena.running.options import RunOptions
 from arena.running.run import play_missing
 from arena.store import open_store
 from arena.workers.pool import LocalPool
+from arena_agents.outside.hosted import Hosted
 from arena_agents.userfiles import FileWatch
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
@@ -288,3 +289,17 @@ def test_tuning_follows_its_agents_data(write):
         games = arena.tune(config, "out", games=200, jobs=1).results.games
         start = games[games["first"] == games["first"].iloc[0]]
         assert {moves.split()[2] for moves in start.moves} == {column}
+
+
+def test_an_agent_with_nothing_to_play_is_loaded_only_if_it_might_open_another_file(
+    write, run, monkeypatch
+):
+    first = "int(open(saved[0]).read()) if (saved := glob.glob('saved/*/*')) else 6"
+    write("bot/mine.py", "import glob", f"COLUMN = {first}", PLAYS.format("COLUMN"))
+    Path("bot/saved/one").mkdir(parents=True)
+    config, loads, prepare = config_of("bot/mine.py", seeds=1), [], Hosted.prepare
+    monkeypatch.setattr(Hosted, "prepare", lambda agent: loads.append(agent) or prepare(agent))
+    assert (fifth_moves(run(config)[1], "mine"), len(loads)) == ({"6"}, 1)
+    assert (fifth_moves(run(config)[1], "mine"), len(loads)) == ({"6"}, 1)
+    write("bot/saved/one/column.txt", "5")
+    assert (fifth_moves(run(config)[1], "mine"), len(loads)) == ({"5"}, 2)

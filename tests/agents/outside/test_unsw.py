@@ -111,7 +111,29 @@ _MESSAGES = st.builds(
     st.sampled_from([[], [b"start(x)."], [b"start(o).", b"second_move(1,2)."]]),
     st.lists(_MESSAGES | st.binary(max_size=20), max_size=6),
 )
-def test_a_confused_server_gives_only_clear_errors(new_agent, beginning, lines):
+def test_a_confused_server_gives_only_cells_and_clear_errors(new_agent, beginning, lines):
     agent, sent = new_agent("nineboard", type="stupid"), []
-    with pytest.raises(arena.ArenaError, match="the server"):
-        list(unsw_client.play(agent, [*beginning, *lines, b"?"], sent.append, 0))
+    try:
+        list(unsw_client.play(agent, [*beginning, *lines], sent.append, 0))
+    except arena.ArenaError as error:
+        assert str(error).startswith("the server")
+    assert set(sent) <= {b"%d\n" % cell for cell in range(1, 10)}
+    assert b"second_move(1,2)." not in beginning or sent[0] == b"1\n"
+
+
+@pytest.mark.parametrize(
+    ("slip", "complaint"),
+    [
+        ([b"next_move(2)."], r"next_move\(2\). does not fit the game: 12 is not legal"),
+        ([b"second_move(5,5)."], r"second_move\(5,5\). does not fit the game: it is out of order"),
+        ([b"next_move(0)."], r"sent 'next_move\(0\).', which is not in the protocol"),
+        ([b"draw(full_board).", b"next_move(3)."], "sent next_move outside a game"),
+        ([], "hung up in the middle of a game"),
+    ],
+)
+def test_the_client_answers_until_the_servers_first_slip_and_names_it(slip, complaint, new_agent):
+    # 12 21 13 31: each reply is the first cell of the board that it was sent to.
+    lines, sent = [b"start(o).", b"second_move(1,2).", b"next_move(3).", *slip], []
+    with pytest.raises(arena.ArenaError, match=complaint):
+        list(unsw_client.play(new_agent("nineboard", type="stupid"), lines, sent.append, 0))
+    assert sent == [b"1\n", b"1\n"]

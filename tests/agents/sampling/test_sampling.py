@@ -1,4 +1,5 @@
 import functools
+import itertools
 import math
 
 import pytest
@@ -111,6 +112,12 @@ def test_mcts_finds_perfect_moves_in_tic_tac_toe(new_agent, random_game):
             assert signs[mcts.analyse(position, False).move] == max(signs.values()), position
 
 
-def test_mcts_stops_on_the_clock(new_agent):
+@pytest.mark.parametrize(("time", "limit", "rounds"), [(2.5, None, 3), (6.5, None, 7), (9, 1.5, 2)])
+def test_mcts_stops_after_the_round_in_which_time_runs_out(
+    time, limit, rounds, new_agent, monkeypatch
+):
     start = arena.position("isolation")
-    assert new_agent("isolation", type="mcts", time=0.01).choose(start, None).move in start.legal
+    counted = new_agent("isolation", type="mcts", simulations=500 * rounds).choose(start, None)
+    # A clock on which each round of 500 simulations takes a second.
+    monkeypatch.setattr("arena_agents.sampling.sampler.perf_counter", itertools.count().__next__)
+    assert new_agent("isolation", type="mcts", time=time).choose(start, limit) == counted

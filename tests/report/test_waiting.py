@@ -1,0 +1,111 @@
+"""A run answers before it draws, and writes only what has changed."""
+
+import errno
+import os
+import sys
+
+import pytest
+
+import arena
+from arena.report import forks
+
+MATCH = ("match", "tictactoe", "StupidAI", "RandomAI", "--out", "run", "--jobs", 1, "--seeds")
+CSV = {"games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv"}
+
+pytestmark = pytest.mark.usefixtures("blank_plots")
+
+
+@pytest.fixture
+def written(cli, tmp_path):
+    """Run a command, and name the files that it wrote."""
+
+    def versions():
+        files = (file for file in tmp_path.glob("run/**/[!.]*.*") if file.suffix != ".sqlite")
+        return {(file.name, file.stat().st_mtime_ns) for file in files}
+
+    def run(*arguments):
+        before = versions()
+        assert cli(*arguments)[0] == 0
+        return {name for name, _ in versions() - before}
+
+    return run
+
+
+def test_only_what_would_differ_is_written_again(written, tmp_path):
+    everything = written(*MATCH, 2)
+    assert everything > {*CSV, "report.html", "head_to_head.png"}
+    assert written(*MATCH, 2) == set()
+    assert written(*MATCH, "0-1") == {"report.html"}  # which names the command
+    (tmp_path / "run/pairings.csv").write_text("edited")
+    (tmp_path / "run/plots/head_to_head.png").unlink()
+    assert written(*MATCH, "0-1") == {"pairings.csv", "head_to_head.png", "report.html"}
+    assert written(*MATCH, 2, "--redo", "RandomAI") == everything  # the seconds differ
+    assert written(*MATCH, 3) == everything
+    assert written("report", "run") == everything
+
+
+def test_no_report_stops_after_the_csv_files_and_marks_an_older_report(written, cli, tmp_path):
+    notice = tmp_path / "run/OUT_OF_DATE.txt"
+    assert written(*MATCH, 2, "--no-report") == CSV
+    assert cli(*MATCH, 2, "--no-report")[1].endswith("For the report: arena report run\n")
+    assert written(*MATCH, 2).isdisjoint(CSV)
+    assert written(*MATCH, 2, "--no-report") == set()
+    assert written(*MATCH, 3, "--no-report") == {*CSV, notice.name}
+    assert "only\nits CSV files" in notice.read_text()
+    assert "report.html" in written(*MATCH, 3)
+    assert not notice.exists()
+
+
+def test_report_false_does_the_same(tmp_path):
+    config = {"game": "tictactoe", "seeds": 2, "agents": ["StupidAI", "RandomAI"]}
+    assert len(arena.run(config, tmp_path, jobs=1, report=False).games) == 4
+    assert {file.name for file in tmp_path.glob("[!.]*")} == {*CSV, "run.sqlite"}
+
+
+def test_the_verdict_comes_before_the_plots(cli, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("arena.report.plots.save_plot", interrupt)
+    status, out, errors = cli(*MATCH, 2)
+    assert (status, "cannot tell" in out, "report.html" in out) == (130, True, False)
+    assert "Writing the report" in errors
+
+
+def test_a_closed_pipe_costs_no_file(cli, monkeypatch, tmp_path):
+    def closed(results):
+        raise OSError(errno.EPIPE, "Broken pipe")
+
+    monkeypatch.setattr("arena.cli.run._print_summary", closed)
+    cli(*MATCH, 2)
+    assert (tmp_path / "run/report.html").exists()
+
+
+def test_numba_and_matplotlib_are_imported_only_where_they_work(command):
+    def imports(*flags):
+        line = ["match", "connect4", "OurAgent", "RandomAI", "--seeds", 1, "--jobs", 1, *flags]
+        done = command(*line, env={"PYTHONPROFILEIMPORTTIME": "1"})
+        modules = [line.split("|")[-1].strip() for line in done.stderr.splitlines()]
+        return modules.count("numba"), modules.count("matplotlib")
+
+    assert imports() == (1, 1)  # the worker the one, and the command the other
+    assert imports() == (0, 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, nothing forks")
+def test_forks_tell_which_jobs_they_did(tmp_path, monkeypatch):
+    def work(job):
+        assert job
+        (tmp_path / str(job)).write_text(str(os.getpid()))
+
+    monkeypatch.setattr(forks, "available_cores", lambda: 2)
+    monkeypatch.setattr(forks.threading, "active_count", lambda: 1)
+    with forks.in_forks(work, [1, 0, 3, 4]) as done:
+        pass
+    assert done == [1, 3]  # the other fork failed at 0
+    assert (tmp_path / "3").read_text() != str(os.getpid())
+
+    monkeypatch.setattr(forks.threading, "active_count", lambda: 2)
+    with forks.in_forks(work, [5, 6]) as done:
+        pass
+    assert (done, (tmp_path / "5").exists()) == ([], False)
