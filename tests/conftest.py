@@ -33,6 +33,7 @@ settings.load_profile("arena")
 def quick_workers():
     collect_less_often()
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("arena.report.forks.available_cores", lambda: 1)  # the others are testing
         if forked_workers.AVAILABLE:
             forked_workers.start_server()
             patch.setattr("arena.workers.pool._Process", forked_workers.ForkedProcess)

@@ -1,5 +1,6 @@
 """A fifth game and a new agent type, installed the way docs/extending.md says."""
 
+import dataclasses
 import re
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 import arena
 from arena.agent import Options
-from arena.games import Game, Position
+from arena.games import Game, Position, find_game
 from arena.games.perft import perft
 
 GUIDE = Path(__file__).parents[1] / "docs" / "extending.md"
@@ -107,11 +108,11 @@ def test_a_move_may_have_a_comma():
 
 
 def test_a_wrong_max_plies_is_named(new_agent):
-    game = take_away(2, max_plies=3)
+    game = dataclasses.replace(find_game("tictactoe"), max_plies=3)
     with pytest.raises(arena.InputError, match="goes on past its max_plies, which is 3"):
         perft(Position.parse(game), 6)
     with pytest.raises(arena.InputError, match="max_plies"):
-        new_agent(game).choose(Position.parse(game, "0 0 0"), None)
+        new_agent(game).choose(Position.parse(game, "1 2 3"), None)
 
 
 def test_choices_may_be_numbers():

@@ -108,7 +108,7 @@ def _recursion_varies(library: Any) -> bool:
 def _do_without_cache() -> None:
     warn_once(
         f"arena cannot keep compiled code with Numba {numba.__version__}, so every start is slow; "
-        "the games are the same. Update arena, or install the Numba that its README names"
+        "the games are the same. Update arena, or install an older Numba"
     )
 
 

@@ -68,6 +68,8 @@ class _Dispatch:
             played = future.result()
             for spec, observed in zip(queue.pairing, played.observed, strict=True):
                 self._identities.learn(spec, observed)
+            # At once, while a file that was just read is still as it was.
+            self.outdated |= self._identities.outdated(queue.pairing)
             self._unsaved += self._schedule.settle(queue, games, played)
         if self._unsaved and monotonic() - self._committed >= _SECONDS_BETWEEN_COMMITS:
             self._commit()

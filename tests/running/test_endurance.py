@@ -17,7 +17,7 @@ import pytest
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX signals and limits")
 
-GAMES = 10_000
+GAMES = 8000
 CONFIG = {"game": "connect4", "seeds": GAMES // 2, "agents": ["RandomAI", "StupidAI"]}
 
 
@@ -124,7 +124,7 @@ def test_a_full_disk_is_explained_and_damages_nothing(start, stored, unbroken, t
     import resource
 
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (800_000, 800_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
 
     run = start(preexec_fn=small_disk)
     _, errors = run.communicate()

@@ -100,7 +100,7 @@ def test_the_endgame_takes_a_longest_path(new_agent, random_game):
     agent, lengths = new_agent("isolation", depth=1, endgame=True), []
     for seed in range(60):
         for position in random_game(find_game("isolation"), seed)[-9:-1]:
-            analysis = agent.analyse(position, False)
+            _, analysis = agent.search(position)
             if analysis.depth is None and analysis.plies and analysis.result == "loss":
                 state = position.state
                 if analysis.plies <= 12:
