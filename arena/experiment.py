@@ -167,4 +167,4 @@ def depends_hint(agents: Iterable[AgentSpec]) -> str:
     theirs = [agent for agent in agents if agent.outside or agent.files]
     if programs := list(dict.fromkeys(agent.family for agent in theirs if not agent.home)):
         return f" Data files of {listing(programs)} count only if they are listed under `depends`."
-    return " A data file that Python code does not open itself needs `depends`." * bool(theirs)
+    return " A data file that Python code does not open itself needs `depends`." if theirs else ""

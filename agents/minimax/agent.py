@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import math
+import statistics
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -17,13 +18,15 @@ from arena.text import split_reference
 
 from ..heuristics.user import user_heuristic
 from ..userfiles import with_siblings
-from .cost import HOPELESS_NODES, estimated_nodes
 from .endgame import ENDGAMES
 from .options import MinimaxOptions
 from .root import Choice, Root
 from .scores import is_loss, is_win, plies_to_end
 from .searcher import OutOfBudget, Searcher
 
+_HOPELESS_NODES = 1e11  # about an hour a move
+_PROBES = 16
+_PRUNED_POWER = 0.65  # perfect ordering would leave the square root of the tree
 _ENDGAME_NODES = 1_000_000  # for an agent without a budget of its own
 _NEAR_END_PLIES = 9
 
@@ -89,8 +92,8 @@ class Minimax(Agent[MinimaxOptions]):
     def check_opening(self, opening: Position) -> None:
         options = self.options
         if not options.budgeted:
-            nodes = estimated_nodes(opening, options.plies, pruning=options.pruning)
-            self._hopeless |= nodes > HOPELESS_NODES
+            nodes = _estimated_nodes(opening, options.plies, pruning=options.pruning)
+            self._hopeless |= nodes > _HOPELESS_NODES
 
     def warnings(self) -> list[str]:
         endless = (
@@ -263,3 +266,19 @@ def _result(choice: Choice) -> Any:
     if not choice.proven:
         return None
     return "loss" if is_loss(choice.score) else "draw"
+
+
+def _estimated_nodes(position: Position, depth: int, *, pruning: bool) -> float:
+    """Knuth's estimate: the product of the branching along a random line, averaged."""
+    leaves = statistics.fmean(_probe(position, depth, key) for key in range(_PROBES))
+    return leaves**_PRUNED_POWER if pruning else leaves
+
+
+def _probe(position: Position, depth: int, key: int) -> float:
+    leaves = 1.0
+    for ply in range(depth):
+        if not (legal := position.legal):
+            break
+        leaves = min(leaves * len(legal), 1e300)
+        position = position.after(legal[rng.below(rng.draw(key, ply), len(legal))])
+    return leaves

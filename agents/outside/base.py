@@ -119,9 +119,10 @@ class Outside(Agent[OptionsT]):
         try:
             return Decision(position.index_of(answer))
         except InputError as error:
-            taken = self.game.index_of(answer) is not None
-            cure = ". With `on_fault: random_move`, a random move is played instead" * taken
-            raise Fault("illegal_move", f"{error}{cure}") from None
+            detail = str(error)
+            if self.game.index_of(answer) is not None:  # a move, but not one that is free here
+                detail += ". With `on_fault: random_move`, a random move is played instead"
+            raise Fault("illegal_move", detail) from None
 
     def interrupt(self) -> None:
         if program := self._program:

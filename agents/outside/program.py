@@ -21,13 +21,14 @@ from arena.environment import playing_environment
 
 from ..alarm import Alarm
 from . import guard
-from .memory import MemoryWatch
 
 _OUTPUT_KEPT = 2000  # bytes
 _LONGEST_LINE = 2**16
 _MOST_REPLIES_WAITING = 1000
 _SECONDS_TO_DRAIN = 1.0
 _SECONDS_TO_SETTLE = 1.0  # for what a program does after its game, before it is paused
+_MEMORY_POLL_SECONDS = 0.02
+_LISTING_SECONDS = 0.5  # listing descendants is dear, so it is done less often than measuring them
 _ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     "PYTHONDONTWRITEBYTECODE": "1",  # an edit within the same second would go unnoticed
@@ -80,7 +81,7 @@ class Program:
         self._killed_for: Fault | None = None
         self._pause: Alarm | None = None
         self._memory_limit = memory_limit or 0
-        self._memory = memory_limit and MemoryWatch(self._guard.pid, memory_limit, self._too_large)
+        self._memory = memory_limit and _MemoryWatch(self._guard.pid, memory_limit, self._too_large)
         self._readers: list[threading.Thread] = []
         self._in_background(self._read_errors)
         if reader and self._guard.stdout:
@@ -211,3 +212,38 @@ class Program:
                     time.sleep(0.001)
         self._hung_up = True
         self._inbox.put(_Event.HUNG_UP)
+
+
+class _MemoryWatch:
+    """Calls `exceeded`, once, if the descendants of process `root` hold more than `limit` bytes."""
+
+    def __init__(self, root: int, limit: int, exceeded: Callable[[], None]) -> None:
+        self._root, self._limit, self._exceeded = root, limit, exceeded
+        self._ended = False
+        self.active = threading.Event()
+        self.active.set()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def end(self) -> None:
+        self._ended = True
+        self.active.set()
+
+    def _watch(self) -> None:
+        descendants: list[psutil.Process] = []
+        counted = 0.0
+        with contextlib.suppress(psutil.NoSuchProcess):
+            root = psutil.Process(self._root)
+            while self.active.wait() and not self._ended:
+                if not descendants or time.monotonic() - counted > _LISTING_SECONDS:
+                    descendants, counted = root.children(recursive=True), time.monotonic()
+                if sum(map(_resident_bytes, descendants)) > self._limit:
+                    self._exceeded()
+                    return
+                time.sleep(_MEMORY_POLL_SECONDS)
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.Error:
+        return 0

@@ -133,7 +133,9 @@ def _grade_config(
             f"Graded against perfect play: the same {plural(len(solved), 'solved position')} for "
             f"every agent, from random games, after {grades['ply'].min() - 1} to "
             f"{grades['ply'].max() - 1} plies."
-        ) + f" Differences are from {baseline}." * (len(names) > 1)
+        )
+        if len(names) > 1:
+            table.attrs["method"] += f" Differences are from {baseline}."
         write_table(own, table, grades, experiment)
         write_positions(own, solved, grades)
     return table

@@ -58,6 +58,6 @@ def accuracy_by_move(grades: pd.DataFrame, labels: Mapping[str, str]) -> Figure:
     starts = plies[::length]
     bottom.set_xticks(range(len(starts)), [f"{ply}-{ply + length - 1}" for ply in starts])
     bottom.set_xlabel("Move number (plies, the opening included)")
-    some = f"These are {len(shown)} of {len(agents):,} agents." * (len(shown) < len(agents))
+    some = f"These are {len(shown)} of {len(agents):,} agents." if len(shown) < len(agents) else ""
     footnote(figure, "Only moves where a mistake was possible count. Bars are 95% intervals.", some)
     return figure

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..version import VERSION
-from . import accuracy, analyse, bench, catalogue, play, run, tune
+from . import analyse, bench, catalogue, play, run
 
 app = typer.Typer(
     help="Find out which board-game agent is stronger, and how sure that is.",
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _module in (run, analyse, catalogue, play, tune, accuracy, bench):
+for _module in (run, analyse, catalogue, play, bench):
     app.add_typer(_module.commands)
 
 

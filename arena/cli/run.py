@@ -1,4 +1,4 @@
-"""`arena run`, `arena match` and `arena report`."""
+"""`arena run`, `match`, `report` and `tune`: the commands that fill a run folder."""
 
 import contextlib
 import logging
@@ -30,6 +30,7 @@ NoReport = Annotated[
     bool, Option("--no-report", help="Write only the CSV files: no plots and no page.")
 ]
 
+_GAMES_HELP = "The most games to play, the check included. Default: what 100 trials would cost."
 _SPRT_SEEDS = 10_000  # a cap that a sequential test seldom reaches
 
 
@@ -178,3 +179,26 @@ def report(
     for warning in results.warnings:
         logging.getLogger(__name__).warning(warning)
     print(summary(results), locations(results.folder), sep="\n")
+
+
+@commands.command()
+def tune(
+    config: Config,
+    games: Annotated[
+        int | None, Option("--games", "--budget", metavar="N", help=_GAMES_HELP)
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Another seed gives another search.")] = 0,
+    out: Out = None,
+    jobs: Jobs = None,
+    sets: Sets = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Search an agent's options for its best score, and check the winner on fresh seeds.
+
+    The agent's `tune:` key gives the ranges. The same command resumes an interrupted search.
+    """
+    from ..running.options import RunOptions
+    from ..tuning.api import tune_config
+
+    options = RunOptions(jobs=jobs, scheduler=scheduler, command=command_line())
+    print(tune_config(config, out, options, games, seed, sets or ()))

@@ -102,7 +102,7 @@ def replay(
 
 def _show(game: Replay, gui: bool, gif: Path | None, pause: float) -> None:
     if gif:
-        from .gui.gif import save_gif
+        from .gui.drawing import save_gif
 
         save_gif(game, gif.expanduser(), pause)
         print(f"Wrote {gif}")

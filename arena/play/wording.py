@@ -1,14 +1,18 @@
-"""Results, faults and hints in words."""
+"""A game in words: results, faults and hints, and moves as people type them."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 from ..agent import Analysis, Decision
 from ..analysis import score_in_words
-from ..games import Position
-from ..text import plural
+from ..errors import InputError
+from ..games import Game, Position
+from ..text import plural, shorten
 
 YOU = "You"
 
+_SEPARATORS = re.compile(r"[\s,;:.()\[\]]+")
 _FAULTS = {"illegal_move": "an illegal move", "timeout": "a timeout", "crash": "a crash"}
 
 
@@ -46,3 +50,54 @@ def hint(analysis: Analysis) -> str:
     elif analysis.result and analysis.score is not None:
         proof = f" (a {score_in_words(analysis.score)} with best play)"
     return f"Hint: {analysis.move}{proof}"
+
+
+def short_text(game: Game, move: int) -> str:
+    """A move without the part that the position usually implies."""
+    return str((game.short_moves or game.moves)[move])
+
+
+def block_name(game: Game, move: int) -> str:
+    """The part of a move that its short spelling leaves out, or ""."""
+    text, short = game.move_texts[move], short_text(game, move)
+    return text.removesuffix(short) if text.endswith(short) else ""
+
+
+def block_in_play(position: Position) -> str:
+    """The name of the block that holds every legal move, or ""."""
+    names = {block_name(position.game, move) for move in position.legal}
+    return names.pop() if len(names) == 1 else ""
+
+
+def read_move(position: Position, typed: str) -> int:
+    """The legal move that was meant. Anything else is an `InputError` with the reason."""
+    game, legal = position.game, position.legal
+    text = _SEPARATORS.sub("", unicodedata.normalize("NFKC", typed)).casefold()
+    spelt = [move for move in (game.index_of(typed), game.index_of(text)) if move is not None]
+    meant = spelt[:1] or _by_short_spelling(position, text)
+    if len(meant) != 1:
+        problem = "is not enough here" if meant else "is not a move"
+        raise InputError(f"{shorten(typed, 30)!r} {problem}; a move is {game.describe_moves()}")
+    if meant[0] in legal:
+        return meant[0]
+    choices = " ".join(game.move_texts[move] for move in legal)
+    raise InputError(
+        f"{game.move_texts[meant[0]]} {_why_not(position, meant[0])}; the legal moves are {choices}"
+    )
+
+
+def _by_short_spelling(position: Position, text: str) -> list[int]:
+    game, in_play = position.game, block_in_play(position)
+    moves = [m for m in range(len(game.moves)) if short_text(game, m).casefold() == text]
+    legal = [move for move in moves if move in position.legal]
+    return legal or [move for move in moves if not in_play or block_name(game, move) == in_play]
+
+
+def _why_not(position: Position, move: int) -> str:
+    game, board, in_play = position.game, position.board, block_in_play(position)
+    if in_play and block_name(game, move) != in_play:
+        return f"is not on board {in_play}, the one in play"
+    contents = [board[square] for square in game.squares() if game.move_at(*square) == move]
+    if contents and all(contents):
+        return "is taken" if len(contents) == 1 else "is full"
+    return game.why_illegal

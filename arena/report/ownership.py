@@ -126,7 +126,8 @@ def _written_without_a_list(folder: Path) -> Iterator[str]:
     try:
         with open_store(folder) as store:
             plots = names.plot_names(experiment := store.experiment())
-            tables += ["faults"] * bool((store.games(experiment)["fault_log"] != "").any())
+            if (store.games(experiment)["fault_log"] != "").any():
+                tables.append("faults")
     except NoExperiment:
         if not has_games:
             return

@@ -1,12 +1,17 @@
 """The run's statistics as tables for people to read."""
 
+import itertools
 import math
+import operator
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ..stats.findings import Findings
+from ..stats.interval import Floats
+from ..stats.pairs import Flags, Indices
 from ..verdicts.wording import amount, duration, elo_text, ends, fixed, percent
 from .escape import for_markdown
 from .table import Table
@@ -107,33 +112,76 @@ def faults(findings: Findings) -> Table:
 
 def seed_table(findings: Findings) -> Iterator[str]:
     """Markdown, line by line, since it has a row for every pair: who won, by seed and seat."""
-    table, pairings = findings.table, findings.experiment.pairings
+    pairings = findings.experiment.pairings
     names = {agent.name: for_markdown(agent.name) for agent in findings.experiment.entrants}
     with_openings = any(findings.experiment.openings)
-    columns = ("pairing", "seed", "opening", "agent_first", "first", "second", "result", "ending")
 
-    def pairs() -> Iterator[tuple[int, int, str, list[str]]]:
-        current = None
-        for index, seed, opening, agent_first, first, second, result, ending in zip(
-            *(table[column].to_numpy() for column in columns), strict=True
-        ):
-            if current is None or current[:2] != (index, seed):
-                if current:
-                    yield current
-                current = (index, seed, opening, ["", ""])
-            winner = "draw" if result == "draw" else names[first if result == "first" else second]
-            fault = "" if ending == "normal" else f" ({ending.replace('_', ' ')})"
-            current[3][not agent_first] = winner + fault
-        if current:
-            yield current
+    def line(seed: object, opening: str, as_first: str, as_second: str) -> str:
+        if with_openings:
+            return f"| {seed} | {opening} | {as_first} | {as_second} |\n"
+        return f"| {seed} | {as_first} | {as_second} |\n"
 
     yield "# Who won each game\n"
-    heading = None
-    for index, seed, opening, (as_first, as_second) in pairs():
-        if index != heading:
-            heading = index
-            agent, opponent = (names[side.name] for side in pairings[index])
-            yield f"\n## {agent} against {opponent}\n\n"
-            yield f"| Seed |{' Opening |' * with_openings} {agent} first | {opponent} first |\n"
-            yield f"|--:|{':--|' * with_openings}:--|:--|\n"
-        yield f"| {seed} |{f' {opening} |' * with_openings} {as_first} | {as_second} |\n"
+    games = _winners(findings.table, names)
+    for pairing, own in itertools.groupby(games, operator.attrgetter("pairing")):
+        agent, opponent = (names[side.name] for side in pairings[pairing])
+        yield f"\n## {agent} against {opponent}\n\n"
+        yield line("Seed", "Opening", f"{agent} first", f"{opponent} first")
+        yield "|--:|:--|:--|:--|\n" if with_openings else "|--:|:--|:--|\n"
+        for (seed, opening), pair in itertools.groupby(own, operator.attrgetter("seed", "opening")):
+            winners = {game.agent_first: game.winner for game in pair}
+            yield line(seed, opening, winners.get(True, ""), winners.get(False, ""))
+
+
+class _Won(NamedTuple):
+    pairing: int
+    seed: int
+    opening: str
+    agent_first: bool
+    winner: str
+
+
+def _winners(table: pd.DataFrame, names: dict[str, str]) -> Iterator[_Won]:
+    columns = ("pairing", "seed", "opening", "agent_first", "first", "second", "result", "ending")
+    for pairing, seed, opening, agent_first, first, second, result, ending in zip(
+        *(table[column].to_numpy() for column in columns), strict=True
+    ):
+        winner = "draw" if result == "draw" else names[first if result == "first" else second]
+        if ending != "normal":
+            winner += f" ({ending.replace('_', ' ')})"
+        yield _Won(pairing, seed, opening, agent_first, winner)
+
+
+class Matrix(NamedTuple):
+    """Pairings laid out as agents by opponents, the strongest first."""
+
+    rows: list[str]
+    columns: list[str]
+    pairing: Indices  # -1 where the two did not meet
+    mirrored: Flags  # the row is the pairing's opponent
+    score: Floats  # the row's; like the next three, NaN where there is none
+    low: Floats
+    high: Floats
+    pairs: Floats
+    complete: bool  # no agent was left out for want of room
+
+
+def matrix(findings: Findings, most_rows: int, most_columns: int) -> Matrix:
+    experiment, table = findings.experiment, findings.pairings
+    agents, opponents = set(table["agent"]), set(table["opponent"])
+    if not experiment.opponents:
+        agents = opponents = agents | opponents
+    rows = [name for name in findings.ranking if name in agents][:most_rows]
+    columns = [name for name in findings.ranking if name in opponents][:most_columns]
+    place = {pair: i for i, pair in enumerate(zip(table["agent"], table["opponent"], strict=True))}
+    cells = [(row, column) for row in rows for column in columns]
+    places = np.array([(place.get((a, b), -1), place.get((b, a), -1)) for a, b in cells], np.intp)
+    places = places.reshape(len(rows), len(columns), 2)
+    pairing, mirrored = places.max(axis=2), places[..., 1] >= 0
+    score, low, high, pairs = (
+        np.append(table[column].to_numpy(float), np.nan)[pairing]
+        for column in ("score", "score_low", "score_high", "independent_pairs")
+    )
+    score, low, high = np.where(mirrored, 1 - np.array([score, high, low]), [score, low, high])
+    complete = (len(rows), len(columns)) == (len(agents), len(opponents))
+    return Matrix(rows, columns, pairing, mirrored, score, low, high, pairs, complete)

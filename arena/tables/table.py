@@ -41,7 +41,9 @@ class Table:
         yield f"% {one_line(self.caption)}\n% Needs \\usepackage{{booktabs}}.\n"
         yield f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n"
         for number, cells in enumerate(self._aligned(for_latex)):
-            yield " & ".join(cells) + " \\\\\n" + "\\midrule\n" * (number == 0)
+            yield " & ".join(cells) + " \\\\\n"
+            if number == 0:
+                yield "\\midrule\n"
         yield "\\bottomrule\n\\end{tabular}\n"
 
     def html(self) -> Iterator[str]:

@@ -56,7 +56,7 @@ def tune_config(
     problem = load_problem(config, sets)
     plan = make_plan(problem, games and int(games))
     # Apart from the folder of `arena run`, whose tables a tuning must not overwrite.
-    name = problem.experiment.name + f"+seed={seed}" * (seed != 0)
+    name = f"{problem.experiment.name}+seed={seed}" if seed else problem.experiment.name
     folder = Path("results", "tuning", name) if out is None else Path(out).expanduser()
     written = (folder / TUNED_CONFIG).resolve()
     if not isinstance(config, Mapping) and Path(config).expanduser().resolve() == written:

@@ -57,6 +57,7 @@ def options_plot(
 ) -> Figure:
     ranked = sorted(space, key=lambda key: -(importance[key] or 0))
     keys = ranked[:_MOST_PANELS]
+    hidden = len(ranked) - len(keys)
     across = min(len(keys), _PANELS_ACROSS)
     down = math.ceil(len(keys) / across)
     figure = new_figure(max(3.3 * across, 7), 2.7 * down + 1.3, "Which options mattered")
@@ -79,7 +80,7 @@ def options_plot(
         "There are too few trials to say how much each option explains."
         if None in importance.values()
         else "Each share is the part of the scores' variance that no other option accounts for.",
-        f"{len(ranked) - len(keys)} lesser options are not shown." * (len(ranked) > len(keys)),
+        f"{hidden} lesser options are not shown." if hidden else "",
     )
     return figure
 

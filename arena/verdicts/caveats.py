@@ -22,8 +22,9 @@ def _unfinished(findings: Findings) -> Iterator[str]:
     if findings.tests:
         planned = np.where([bool(test.decision) for test in findings.tests], games, planned)
     if games.sum() < planned.sum():
+        up_to = "up to " if findings.tests else ""
         yield (
-            f"This run is unfinished: it has {games.sum():,} of {'up to ' * bool(findings.tests)}"
+            f"This run is unfinished: it has {games.sum():,} of {up_to}"
             f"{planned.sum():,} games. Run the same command again to play the rest."
         )
 
@@ -47,6 +48,7 @@ def _repeats(findings: Findings) -> Iterator[str]:
         return
     rows = table[repeating]
     names = [f"{a} against {b}" for a, b in zip(rows["agent"], rows["opponent"], strict=True)]
+    verb = "replays" if len(names) == 1 else "replay"
     cure = (
         "Give `openings` more plies or more positions, or use fewer seeds."
         if any(findings.experiment.openings)
@@ -54,7 +56,7 @@ def _repeats(findings: Findings) -> Iterator[str]:
         "`arena match`."
     )
     yield (
-        f"Repeated games: {listing(names, 1)} replay{'s' * (len(names) == 1)} the same moves under "
+        f"Repeated games: {listing(names, 1)} {verb} the same moves under "
         f"different seeds, so {rows['games'].sum():,} games count as only "
         f"{plural(int(rows['independent_pairs'].sum()), 'independent pair')}. {cure}"
     )

@@ -39,7 +39,7 @@ class _AgentCache(threading.local):
 
     def __init__(self) -> None:
         self.agents: OrderedDict[object, Agent[Any]] = OrderedDict()
-        self.awake: list[object] = []  # the keys of those that played the last batch
+        self.last_played: list[object] = []  # the keys of those that played the last batch
 
 
 _cache = _AgentCache()
@@ -48,15 +48,13 @@ _opening = functools.lru_cache(maxsize=1)(Position.parse)  # a seed's two games 
 
 def play_batch(batch: Batch) -> Played:
     game = find_game(batch.game)
-    twins = batch.agents[0].key == batch.agents[1].key
-    keys: list[object] = [
-        (game.name, spec.key, batch.limits.memory_limit, twins * n)
-        for n, spec in enumerate(batch.agents)
-    ]
-    for key in _cache.awake:
+    first, second = ((game.name, spec.key, batch.limits.memory_limit) for spec in batch.agents)
+    # An agent that meets itself needs a second copy.
+    keys: list[object] = [first, (*second, "copy") if second == first else second]
+    for key in _cache.last_played:
         if key not in keys and key in _cache.agents:
             _cache.agents[key].rest_between_games()
-    _cache.awake = keys
+    _cache.last_played = keys
     agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
     records, started = [], perf_counter()
     with watching(agents, batch.limits.time_limit):

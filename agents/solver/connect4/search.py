@@ -1,15 +1,27 @@
-"""The compiled null-window search: is a position's margin at least some target?"""
+"""The compiled null-window search: is a position's margin at least some target?
+
+`arena.games.connect4` draws the bits.
+"""
 
 import numpy as np
 import numpy.typing as npt
 
-from arena.games.connect4 import BOARD, CONNECT4, FIRST_COLUMN, STRIDE, UP, winning_cells
+from arena.games.connect4 import (
+    BOARD,
+    BOTTOM_ROW,
+    CONNECT4,
+    FIRST_COLUMN,
+    ROWS,
+    STRIDE,
+    UP,
+    has_four,
+    winning_cells,
+)
 from arena.native.bits import highest_bit, popcount
 from arena.native.jit import kernel, portable
 
 from .book import EMPTY_IN_BOOK, NOT_LISTED, Book, book_margin
 from .table import Table, key_of, recall, remember
-from .threats import NO_CEILING, follow_up_ceiling, is_single, playable_cells, safe_cells
 
 # The nodes visited, and the count at which to give up. Another thread may lower that to 0.
 NodeCounter = npt.NDArray[np.int64]
@@ -25,6 +37,48 @@ _COLUMN_OF_RANK = np.array(
     [FIRST_COLUMN << (STRIDE * int(column)) for column in reversed(CONNECT4.centre_first())]
 )
 _UNANSWERABLE = -1
+
+_UPPER_OF_EACH_PAIR = BOTTOM_ROW * 0b101010  # the second, fourth and sixth rows
+_ABOVE_THE_BOARD = BOTTOM_ROW << ROWS
+
+_NO_CEILING = 21  # no margin is larger
+
+
+@portable
+def _playable_cells(empty: int) -> int:
+    return ((BOARD ^ empty) + BOTTOM_ROW) & BOARD
+
+
+@portable
+def _is_single(cells: int) -> bool:
+    """At most one cell?"""
+    return cells & (cells - 1) == 0
+
+
+@portable
+def _safe_cells(empty: int, danger: int) -> int:
+    """Where to play so as not to lose at once, when the opponent would win on `danger`."""
+    playable = _playable_cells(empty)
+    to_block = playable & danger
+    if not _is_single(to_block):
+        return 0
+    return (to_block if to_block else playable) & ~(danger >> UP)
+
+
+@portable
+def _follow_up_ceiling(mover: int, waiter: int, empty: int, danger: int) -> int:
+    """The most that the first player, to move, can get if the second merely follows up.
+
+    Answering each disc with one on top of it gives the second player the upper cell of every
+    empty pair. The cells left over, in columns of odd height, are even in number and answer each
+    other. The first player is granted all of those, but no cell above one that ends the game.
+    """
+    claimed = empty & _UPPER_OF_EACH_PAIR & ~_playable_cells(empty)
+    ends = (claimed & danger) | _ABOVE_THE_BOARD
+    below_the_ends = (ends - BOTTOM_ROW) & ~ends
+    if has_four(mover | (empty & ~claimed & below_the_ends)):
+        return _NO_CEILING
+    return -1 if has_four(waiter | claimed) else 0
 
 
 @portable
@@ -42,7 +96,7 @@ def _queue(mover: int, empty: int, safe: int) -> int:
         disc = safe & int(_COLUMN_OF_RANK[rank])
         if disc:
             threats = winning_cells(mover | disc, empty ^ disc)
-            if not safe_cells(empty ^ disc, threats):
+            if not _safe_cells(empty ^ disc, threats):
                 return _UNANSWERABLE
             promise = 0 if disc & wasteful else min(1 + popcount(threats), _MOST_PROMISE)
             queue |= 1 << ((promise << _RANK_BITS) | rank)
@@ -61,7 +115,7 @@ def probe(
     empty = BOARD ^ (mover | waiter)
     cells_left = popcount(empty)
     danger = winning_cells(waiter, empty)
-    safe = safe_cells(empty, danger)
+    safe = _safe_cells(empty, danger)
 
     # 1. The end is in sight.
     if not safe:
@@ -72,7 +126,7 @@ def probe(
     # 2. Bounds that need no search: neither side wins with its next disc.
     low, high = 1 - cells_left // 2, (cells_left - 1) // 2
     if cells_left % 2 == 0 and target >= 0:
-        high = min(high, follow_up_ceiling(mover, waiter, empty, danger))
+        high = min(high, _follow_up_ceiling(mover, waiter, empty, danger))
     if not low < target <= high:
         return low if target <= low else high
     if cells_left == EMPTY_IN_BOOK:
@@ -81,7 +135,7 @@ def probe(
             return listed
 
     # 3. A forced move is not worth a slot in the table.
-    if is_single(safe):
+    if _is_single(safe):
         return -probe(waiter, mover | safe, 1 - target, table, book, counter)
 
     # 4. Bounds from earlier searches, and from looking one move ahead.
@@ -98,7 +152,7 @@ def probe(
         return high
 
     # 5. The safe moves, until one reaches the target.
-    best = -NO_CEILING
+    best = -_NO_CEILING
     while queue and best < target:
         place = highest_bit(queue)
         queue ^= 1 << place
@@ -113,4 +167,4 @@ def probe(
 
 def wins_in_one(mover: int, waiter: int) -> bool:
     empty = BOARD ^ (mover | waiter)
-    return winning_cells(mover, empty) & playable_cells(empty) != 0
+    return winning_cells(mover, empty) & _playable_cells(empty) != 0

@@ -11,8 +11,8 @@ from ...agent import Analysis, Fault
 from .. import wording
 from ..replay import Replay
 from ..session import Answer, Question, Reply, Session
-from ..spelling import block_in_play
 from ..terminal.console import Console
+from ..wording import block_in_play
 from .scene import Button, Scene, replay_scene
 
 _POLL_SECONDS = 0.02

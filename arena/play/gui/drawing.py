@@ -1,18 +1,24 @@
-"""A scene as an image: the one drawing behind the window and the GIF."""
+"""A scene as an image: the one drawing behind the window, and a stored game as a GIF."""
+
+from pathlib import Path
 
 from PIL import Image
 
 from ...games import BLOCKED, EMPTY
 from ...games.game import Square
 from ...games.picture import Cell, landing, picture
-from ..spelling import block_in_play, block_name
+from ...report.files import replacing
+from ..replay import Replay
+from ..wording import block_in_play, block_name
 from .canvas import Canvas, blend
-from .scene import Box, Layout, Point, Scene
+from .scene import Box, Layout, Point, Scene, replay_scene
 
 BACKGROUND = "#f4f6f8"
 # Okabe and Ito's blue and orange, which colour-blind players can tell apart.
 PLAYER_COLOURS = {1: "#0072b2", 2: "#e69f00"}
 WINNING = "#fdf3b0"
+_RESULT_MILLISECONDS = 3000
+_SHORTEST_MILLISECONDS = 20  # browsers slow down anything quicker
 _PAPER, _FRAME, _STONE = "#ffffff", "#cfd7e1", "#7d8896"
 _INK, _MUTED, _FAINT = "#1c2430", "#566171", "#9aa4b0"
 
@@ -144,3 +150,23 @@ class _Drawing:
             fill = _FRAME if lit else _PAPER if button.enabled else BACKGROUND
             self._canvas.rectangle(box, fill, 8, _FAINT if button.enabled else _FRAME)
             self._canvas.text(box, button.label, 14, _INK if button.enabled else _FAINT)
+
+
+def save_gif(game: Replay, path: Path, delay: float) -> None:
+    """One frame for the opening and one for each move; the last is held."""
+    frames = [draw(replay_scene(game, ply)) for ply in range(game.start, game.end + 1)]
+    # With one palette for all, a frame stores only what has changed.
+    palette = _palette([*frames[:2], frames[-1]])
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    step = max(round(1000 * delay), _SHORTEST_MILLISECONDS)
+    durations = [*[step] * len(rest), max(step, _RESULT_MILLISECONDS)]
+    with replacing(path) as scratch:
+        first.save(scratch, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+
+
+def _palette(frames: list[Image.Image]) -> Image.Image:
+    width, height = frames[0].size
+    sheet = Image.new("RGB", (width, height * len(frames)))
+    for number, frame in enumerate(frames):
+        sheet.paste(frame, (0, height * number))
+    return sheet.quantize(255)

@@ -6,7 +6,7 @@ from typing import TextIO
 
 from ...games import BLOCKED, EMPTY, Game, Position
 from ...games.picture import Cell, picture
-from ..spelling import block_in_play, block_name, short_text
+from ..wording import block_in_play, block_name, short_text
 
 _PLAYER_COLOURS = {1: "1;38;5;33", 2: "1;38;5;214"}  # blue and orange suit colour-blind eyes
 _BOLD, _FAINT, _REVERSED = "1", "38;5;244", "7"

@@ -10,7 +10,7 @@ from .. import wording
 from ..players import Side, read_starter
 from ..replay import Replay
 from ..session import Session
-from ..spelling import block_in_play, read_move
+from ..wording import block_in_play, read_move
 from .console import Console
 
 _QUIT = ("quit", "q", "exit")

@@ -18,11 +18,11 @@ from ...stats.comparisons import OVERALL
 from ...stats.findings import Findings
 from ...stats.pooling import first_player_score
 from ...tables import of_run
+from ...tables.of_run import Matrix, matrix
 from ...tables.table import Table
 from ...text import plural, shorten
 from ...verdicts.wording import percent, span, whole_percent
 from ..grades import Accuracy, read_accuracy
-from ..matrix import Matrix, matrix
 from .replays import board, choose_games, replays, tail
 
 # Together with the limits on replays, these keep the page under 10 MB.

@@ -42,7 +42,7 @@ def ratings(results: Results) -> Figure:
     parts.name_rows(axes, names)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
-    some = f" These are the top {len(shown)} of {len(rated):,}." * (len(shown) < len(rated))
+    some = f" These are the top {len(shown)} of {len(rated):,}." if len(shown) < len(rated) else ""
     parts.footnote(figure, f"{_rating_label(results)}.", f"Lines are 95% intervals.{some}")
     return figure
 

@@ -5,7 +5,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from ...results import Results
-from ..matrix import matrix
+from ...tables.of_run import matrix
 from ..style import COLOURS, new_figure, styled
 from . import parts
 
@@ -54,9 +54,10 @@ def score_by_opponent(results: Results) -> Figure:
             axes.set_yticks([])
         axes.spines["left"].set_visible(False)
         axes.set_title(title)
+    hollow = f" A hollow dot is {_ONE_PAIR}." if (cells[3] == 1).any() else ""
     parts.footnote(
         figure,
-        "Lines are 95% intervals." + f" A hollow dot is {_ONE_PAIR}." * bool((cells[3] == 1).any()),
+        f"Lines are 95% intervals.{hollow}",
         ""
         if grid.complete and len(shown) == len(panels)
         else "This is a selection; pairings.csv has every pairing.",

@@ -3,7 +3,7 @@ import pytest
 import arena
 from arena.agent import WIN_SCORE
 from arena.analysis import score_in_words
-from arena.play.spelling import read_move
+from arena.play.wording import read_move
 
 
 @pytest.mark.parametrize(
