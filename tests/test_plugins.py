@@ -167,3 +167,12 @@ def test_a_plug_in_keeps_the_attribute_names_that_release_0_1_left_free(site, co
     done = command(*match, env={"PYTHONPATH": str(site)})
     assert done.returncode == 0, done.stderr
     assert "crash" not in done.stdout
+
+
+def test_a_plug_in_may_compile_the_rules_for_itself(site, command):
+    rules = site / "takeaway.py"
+    source = rules.read_text().replace("STONES = 10", "import numba\nSTONES = 10")
+    compiled = "return Decision(numba.njit(lambda row: row.play(2).left - 6)(position.state))  #"
+    rules.write_text(source.replace("return Decision(", compiled))
+    done = command("analyse", "takeaway", "--agent", "greedy", env={"PYTHONPATH": str(site)})
+    assert "move      2" in done.stdout, done.stderr

@@ -35,7 +35,7 @@ def write_table(
 def write_page_data(
     own: OwnFiles, table: pd.DataFrame, games: pd.DataFrame, turning_points: dict[str, Any]
 ) -> None:
-    """What `report.page.accuracy` reads."""
+    """What `report.grades` reads."""
     data = {
         "method": table.attrs["method"],
         "game_count": len(games),

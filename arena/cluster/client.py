@@ -70,10 +70,10 @@ def _remote_call() -> Callable[..., Any]:
 
         worker = dask_worker or distributed.get_worker()
         try:
-            arena = importlib.import_module("arena.running.outpost")
+            theirs = importlib.import_module("arena.running.outpost")
         except ImportError as error:
             return "refused", (worker.name, f"no usable arena ({error})")
-        return arena.handle(action, worker, *arguments)  # type: ignore[no-any-return]
+        return theirs.handle(action, worker, *arguments)  # type: ignore[no-any-return]
 
     return remote_call
 

@@ -36,7 +36,7 @@ def versions(game: str, types: list[str]) -> str:
 
 
 def handle(action: str, worker: Any, *arguments: Any) -> tuple[str, Any]:
-    """Other versions of arena call this to be refused: keep its name and what it takes."""
+    """Other versions call this, at `running.outpost`, to be refused: keep what it takes."""
     if action == "leave":
         _leave(arguments[0])
         return "ok", None

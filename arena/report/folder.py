@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -30,6 +30,7 @@ Formats = str | Iterable[str]
 Content = TypeVar("Content")
 
 _ON_THE_PAGE_ALONE = {"config", "command", "versions"}  # of an experiment's fields
+_NEVER_SHOWN = {"observed", "own_data", "home_listing"}  # of an agent's
 _SOURCE_SUFFIXES = (".py", ".html", ".css", ".js")
 _SECONDS_DECIMALS = 7
 _UNFINISHED = (
@@ -69,6 +70,7 @@ class Report:
 
     def write_csv_only(self) -> None:
         self._write_csv_files()
+        _remove_stale_grades(self._own, self._findings)
         if self.is_current or self._own.names.isdisjoint({*names.RUN} - {*names.CSV}):
             self._own.remove([names.NOTICE])
         else:
@@ -79,6 +81,7 @@ class Report:
 
         `tables` adds tables for papers as "markdown", "csv" or "latex", and `plots` adds "svg" or
         "pdf". A format that the folder already has is kept up to date without being asked for.
+        `everything` writes even the files that are current.
         """
         own, findings = self._own, self._findings
         old_tables = own.names.intersection(names.table_files(names.TABLE_FORMATS.values()))
@@ -162,7 +165,9 @@ class Report:
 def _source_of(results: Results) -> str:
     """A digest of all that the files are made from: the games, the experiment and arena."""
     hashed = hashlib.sha256(pd.util.hash_pandas_object(results.findings.table).to_numpy().data)
-    hashed.update(results.experiment.model_dump_json(exclude=_ON_THE_PAGE_ALONE).encode())
+    unshown: dict[str, Any] = dict.fromkeys(_ON_THE_PAGE_ALONE, True)
+    unshown["agents"] = unshown["opponents"] = {"__all__": _NEVER_SHOWN}
+    hashed.update(results.experiment.model_dump_json(exclude=unshown).encode())
     for file in sorted(Path(__file__).parents[1].rglob("*")):
         if file.suffix in _SOURCE_SUFFIXES:
             hashed.update(file.read_bytes())

@@ -36,7 +36,7 @@ class WarmUp:
 
     def wait(self) -> None:
         if wait(self._tasks, _SILENT_SECONDS).not_done:
-            log.info("Compiling the agents, which only the first run has to do")
+            log.info("Preparing the agents; the first time is the slowest")
         while wait(self._tasks, _POLL_SECONDS).not_done:
             pass
         for task in self._tasks:
