@@ -110,7 +110,7 @@ def _choice(a: Analysis) -> dict[str, str | None]:
     tied = f" ({a.ties} moves tie for best)" if a.ties and a.ties > 1 else ""
     score = "a proven draw" if a.result == "draw" else score_in_words(a.score)
     return {
-        "move": f"{a.move}{tied}",
+        "move": None if a.move is None else f"{a.move}{tied}",
         "score": None if a.score is None else score,
         "static": None if a.static is None else score_in_words(a.static),
         "line": " ".join(a.pv or ()),

@@ -1,12 +1,10 @@
 """The functions behind `arena.run`, `arena.analyse` and the commands that play games."""
 
-import contextlib
 import json
 import logging
 import os
-import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,10 +16,11 @@ from .errors import InputError
 from .experiment import Experiment
 from .games import Position
 from .report.names import run_files
-from .report.ownership import writing_in
+from .report.ownership import OwnFiles, writing_in
 from .running.options import RunOptions
 from .running.run import Run
 from .store import open_store
+from .text import say
 
 if TYPE_CHECKING:
     from .results import Results
@@ -85,48 +84,40 @@ def run_experiment(
     """`show` gets the results as soon as they are known, before any file is written."""
     folder = run_folder(experiment, out)
     options.games_to_redo(experiment)  # refuses a wrong name before a folder is made
-    with (
-        writing_in(folder, run_files(experiment, report=report)) as own,
-        ThreadPoolExecutor(1) as background,
-    ):
-        with open_store(folder, create=True) as store, Run(experiment, store, options) as run:
-            run.start()
-            # With pandas, these take as long to import as the workers do to start.
-            from .report.folder import Report, import_drawing, mark_out_of_date
-            from .results import Results
+    with writing_in(folder, run_files(experiment, report=report)) as own:
+        with ThreadPoolExecutor(1) as background:  # gone before drawing, which may fork
+            results = _play(experiment, own, options, background if report else None)
+            for warning in results.warnings:
+                log.warning("%s", warning)
+            show(results)
+        from .report.folder import Report
 
-            if report and run.games_to_play:
-                importing = background.submit(import_drawing)
-                if experiment.is_timed:  # it must not take a core from an agent on the clock
-                    importing.result()
-            mark_out_of_date(own)
-            experiment = run.play()
-            if options.progress and run.games_in_all >= _MANY_GAMES:
-                print("Working out the results...", file=sys.stderr)
-            results = Results(folder, experiment, store.games(experiment))
-        with _shown_first(results, show):
-            files = Report(results)
-            if report and options.progress and not files.is_current:
-                print("Writing the report...", file=sys.stderr)
-            background.shutdown()
-            if report:
-                files.write()
-            else:
-                files.write_csv_only()
+        if report:
+            Report(results, own).write(announce=options.progress)
+        else:
+            Report(results, own).write_csv_only()
     return results
 
 
-@contextlib.contextmanager
-def _shown_first(results: "Results", show: Callable[["Results"], None]) -> Iterator[None]:
-    """Failing to print, as into a pipe to `head`, must not cost the files."""
-    for warning in results.warnings:
-        log.warning("%s", warning)
-    try:
-        show(results)
-    except OSError:
-        yield
-        raise
-    yield
+def _play(
+    experiment: Experiment, own: OwnFiles, options: RunOptions, background: Executor | None
+) -> "Results":
+    """Meanwhile, what the plots need is imported in the `background`."""
+    with open_store(own.folder, create=True) as store, Run(experiment, store, options) as run:
+        run.start()
+        # With pandas, these take as long to import as the workers do to start.
+        from .report.folder import import_drawing, mark_out_of_date
+        from .results import Results
+
+        if background and run.games_to_play:
+            importing = background.submit(import_drawing)
+            if experiment.is_timed:  # it must not take a core from an agent on the clock
+                importing.result()
+        mark_out_of_date(own)
+        experiment = run.play()
+        if options.progress and run.games_in_all >= _MANY_GAMES:
+            say("Working out the results...")
+        return Results(own.folder, experiment, store.games(experiment))
 
 
 def _listed(values: Sequence[str] | Mapping[str, Any]) -> Sequence[str]:

@@ -1,10 +1,13 @@
-"""The processes that arena runs in: their cores, their variables and their garbage collector."""
+"""The processes that arena runs in: their cores, variables, garbage collection and end."""
 
 import atexit
 import contextlib
+import ctypes
 import gc
 import math
 import os
+import signal
+import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
@@ -12,6 +15,7 @@ from pathlib import Path, PurePosixPath
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Over any other value, such as Dask's: a set of strings must have one order everywhere.
 _HASH_ORDER = {"PYTHONHASHSEED": "0"}
+_PR_SET_PDEATHSIG = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
@@ -52,3 +56,11 @@ def _quota(group: Path) -> int | None:
             if quota > 0:
                 return math.ceil(quota / period)
     return None
+
+
+def die_with_parent(parent: int) -> None:
+    """On Linux, however the parent ends and whatever this process is doing."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if os.getppid() != parent:  # it has died already
+            os._exit(1)

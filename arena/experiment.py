@@ -59,7 +59,6 @@ class AgentSpec(_Frozen):
     file_digests: tuple[str, ...] = ()  # of their contents then
     base_key: str = ""  # the key for code and options alone; running/identity.py adds the rest
     home: str | None = None  # where the paths in `observed` start; None if nothing is observed
-    home_listing: str = ""  # a digest of the names of the files there, when it was checked
     observed: Observed = Observed()
     data: dict[str, str] = {}  # the digest of each file that it reads; they count towards `key`
     own_data: dict[str, str] = {}  # likewise for those that it writes too, which do not

@@ -7,6 +7,8 @@ from typing import Self
 
 from tqdm import tqdm
 
+from .text import say
+
 _SECONDS_BETWEEN_LINES = 10
 _SECONDS_BETWEEN_REDRAWS = 0.2
 _BAR = "{percentage:3.0f}%|{bar}| {n:,}/{total:,} {unit} [{elapsed}{postfix}]"
@@ -52,4 +54,4 @@ class Progress:
         else:
             elapsed = tqdm.format_interval(self._reported - self._started)
             line = f"{self._done:,} of {self._total:,} {self._unit} in {elapsed}"
-            print(f"{line}, {left}" if left else line, file=sys.stderr, flush=True)
+            say(f"{line}, {left}" if left else line)

@@ -1,11 +1,14 @@
-"""Reading names and files the way people type and save them."""
+"""Text from and for people: names as they type them, files as they save them, and messages."""
 
 import codecs
 import difflib
+import os
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TextIO
 
 from .errors import InputError
 
@@ -97,3 +100,12 @@ def listing(names: Sequence[str], most: int = 3) -> str:
     if len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    """Print at once, by default to stderr. A reader that has left, as `head` does, is no error."""
+    stream = stream or sys.stderr
+    try:
+        print(text, file=stream, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

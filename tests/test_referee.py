@@ -52,6 +52,11 @@ def test_a_fault_forfeits(answer, ending):
     ]
 
 
+def test_a_fault_of_no_known_kind_is_refused():
+    with pytest.raises(ValueError, match="did you mean 'illegal_move'"):
+        Fault("illegal", "it cheated")
+
+
 def test_random_move_plays_on_and_repeats():
     def game(seed):
         return play_game(

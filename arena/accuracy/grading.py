@@ -91,7 +91,7 @@ def _grade_run(
         table.attrs["method"] = _describe_sample(len(chosen), len(distinct), len(stored))
         write_table(own, table, grades, experiment)
         write_page_data(own, table, stored, turning_points(graded, stored))
-        Report(results).write()
+        Report(results, own).write()
     return table
 
 

@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, get_args
 
 from ..games import Game, Position
 from ..native import rng
+from ..text import unknown
 from .options import OptionContext, Options
 
 Randomness = Literal["none", "seeded", "unknown"]
@@ -61,9 +62,11 @@ class Fault(Exception):
     """An agent failed to move. It costs the agent this game or this move, and nothing else."""
 
     def __init__(self, kind: FaultKind, detail: str) -> None:
+        if kind not in get_args(FaultKind):
+            raise ValueError(unknown("kind of fault", kind, get_args(FaultKind)))
         super().__init__(kind, detail)
         self.kind = kind
-        self.detail = detail
+        self.detail = str(detail)
 
     def __str__(self) -> str:
         return f"{self.kind.replace('_', ' ')}: {self.detail}"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from ..text import say
 from .common import AGENT_HELP, Config, Game, Jobs, Out, Scheduler, Sets, command_line
 
 if TYPE_CHECKING:
@@ -144,13 +145,14 @@ def _run(
         raise
     from ..report.summary import locations
 
-    print(locations(folder, report=report))
+    say(locations(folder, report=report), sys.stdout)
 
 
 def _print_summary(results: "Results") -> None:
     from ..report.summary import summary
 
-    print(summary(results), flush=True)
+    with contextlib.suppress(OSError):  # the files come first; the last line will fail too
+        say(summary(results), sys.stdout)
 
 
 @commands.command()
@@ -167,15 +169,17 @@ def report(
 ) -> None:
     """Rebuild a run folder's tables, plots and page from its stored games."""
     from ..report.folder import Report
+    from ..report.ownership import writing_in
     from ..report.summary import locations, summary
     from ..results import load
-    from ..store import locked, open_store
+    from ..store import open_store
 
     with open_store(folder):  # before locking, which would create a mistyped folder
         pass
-    with locked(folder):
+    with writing_in(folder, ()) as own:
         results = load(folder)
-        Report(results).write(tables or (), plots or (), everything=True)
+        own.forget_stamps(own.names)  # so that every file is written again
+        Report(results, own).write(tables or (), plots or ())
     for warning in results.warnings:
         logging.getLogger(__name__).warning(warning)
     print(summary(results), locations(results.folder), sep="\n")

@@ -1,7 +1,7 @@
 """All that arena does with Numba's private interface, which any release may change.
 
 Where the parts behind the cache are not as expected, arena says so and compiles at every start.
-`make test-numba` tries the oldest and the newest release.
+The methods of states have no such way out, so `make test-numba` tries the newest release too.
 """
 
 import inspect

@@ -1,1 +1,1 @@
-"""A run folder's files, plots and page, and what a run prints: formatting only."""
+"""A run folder's files, plots and page, and what a run prints."""

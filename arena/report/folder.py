@@ -17,7 +17,7 @@ from ..stats.findings import Findings
 from ..tables import of_run
 from ..tables.escape import for_markdown
 from ..tables.table import Table
-from ..text import pick
+from ..text import pick, say
 from . import names
 from .files import write_csv, write_text
 from .forks import in_forks
@@ -30,7 +30,7 @@ Formats = str | Iterable[str]
 Content = TypeVar("Content")
 
 _ON_THE_PAGE_ALONE = {"config", "command", "versions"}  # of an experiment's fields
-_NEVER_SHOWN = {"observed", "own_data", "home_listing"}  # of an agent's
+_NEVER_SHOWN = {"observed", "own_data"}  # of an agent's
 _SOURCE_SUFFIXES = (".py", ".html", ".css", ".js")
 _SECONDS_DECIMALS = 7
 _UNFINISHED = (
@@ -59,29 +59,28 @@ def mark_out_of_date(own: OwnFiles) -> None:
 class Report:
     """The files of a run. One that would come out the same is left as it is."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, own: OwnFiles) -> None:
         self._results, self._findings = results, results.findings
-        self._own, self._source = OwnFiles(results.folder), _source_of(results)
+        self._own, self._source = own, _source_of(results)
 
     @property
-    def is_current(self) -> bool:
+    def _is_finished(self) -> bool:
         """Was it written to the end for these games? The win table is its last file."""
         return self._own.is_current("win_table.md", self._source)
 
     def write_csv_only(self) -> None:
         self._write_csv_files()
         _remove_stale_grades(self._own, self._findings)
-        if self.is_current or self._own.names.isdisjoint({*names.RUN} - {*names.CSV}):
+        if self._is_finished or self._own.names.isdisjoint({*names.RUN} - {*names.CSV}):
             self._own.remove([names.NOTICE])
         else:
             write_text(self._own.claim(names.NOTICE), [_NO_REPORT])
 
-    def write(self, tables: Formats = (), plots: Formats = (), *, everything: bool = False) -> None:
+    def write(self, tables: Formats = (), plots: Formats = (), *, announce: bool = False) -> None:
         """Write the CSV files, the Markdown tables, the plots as PNG and the page.
 
         `tables` adds tables for papers as "markdown", "csv" or "latex", and `plots` adds "svg" or
         "pdf". A format that the folder already has is kept up to date without being asked for.
-        `everything` writes even the files that are current.
         """
         own, findings = self._own, self._findings
         old_tables = own.names.intersection(names.table_files(names.TABLE_FORMATS.values()))
@@ -93,8 +92,10 @@ class Report:
         plot_names = names.plot_names(findings.experiment) if has_pairs else []
         plot_files = names.plot_files(plot_names, plot_suffixes)
         own.refuse_clashes([*names.RUN, *paper_tables, *plot_files])
-        if everything:
-            own.forget_stamps()
+        if not self._is_finished:
+            own.forget_stamps(["win_table.md"])  # nor will the earlier report be, from here on
+            if announce:
+                say("Writing the report...")
 
         self._write_csv_files()
         for name, table in paper_tables.items():

@@ -10,9 +10,9 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
-from ..environment import available_cores
+from ..environment import available_cores, die_with_parent
 
 Job = TypeVar("Job")
 
@@ -29,7 +29,7 @@ def in_forks(work: Callable[[Job], None], jobs: Sequence[Job]) -> Iterator[list[
         for number in range(count if count > 1 and _can_fork() else 0):
             share = jobs[number::count]
             with contextlib.suppress(OSError):  # no room for another process
-                shares[os.fork() or _work_and_exit(work, share)] = share
+                shares[_fork(work, share)] = share
         yield done
         for process in list(shares):
             _, status = os.waitpid(process, 0)
@@ -43,14 +43,18 @@ def in_forks(work: Callable[[Job], None], jobs: Sequence[Job]) -> Iterator[list[
 
 
 def _can_fork() -> bool:
-    """A copy would wait for ever for a lock that another thread holds; on macOS, libraries' do."""
+    """A copy would wait for ever for a lock that another thread held, as may any on macOS."""
     hears_of_children = sys.platform == "linux" and not signal.getsignal(signal.SIGCHLD)
     return hears_of_children and threading.active_count() == 1
 
 
-def _work_and_exit(work: Callable[[Job], None], jobs: Sequence[Job]) -> NoReturn:
+def _fork(work: Callable[[Job], None], jobs: Sequence[Job]) -> int:
     """A failure is silent: it recurs, and is explained, when the caller does the job."""
+    parent = os.getpid()
+    if child := os.fork():
+        return child
     try:
+        die_with_parent(parent)  # whose lock on the folder ends with it
         for job in jobs:
             work(job)
         os._exit(0)

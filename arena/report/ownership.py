@@ -66,8 +66,8 @@ class OwnFiles:
         self._stamps[name] = self._stamp_now(name, source)
         self.save()
 
-    def forget_stamps(self) -> None:
-        self._stamps.clear()
+    def forget_stamps(self, names: Iterable[str]) -> None:
+        self._stamps |= dict.fromkeys(names, "")
 
     def save(self) -> None:
         lines = [f"{name}\t{self._stamps.get(name, '')}".rstrip() for name in sorted(self.names)]

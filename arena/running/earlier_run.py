@@ -1,20 +1,19 @@
 """What a folder's earlier run means for an agent whose data files or seeding may differ now."""
 
 import contextlib
-import functools
 import logging
-import os
+import re
 from collections.abc import Container, Iterable
 from pathlib import Path
 
 from ..agent.base import Observed
-from ..experiment import AgentSpec, Experiment, digest
-from ..store import FILE_NAME, NoExperiment, Store
+from ..experiment import AgentSpec, Experiment
+from ..store import NoExperiment, Store
 from ..text import listing
 
 log = logging.getLogger(__name__)
 
-_MOST_FILES_LISTED = 2000
+_LOOKS_FOR_FILES = re.compile(rb"\b(os|pathlib|Path|glob|shutil|subprocess|importlib)\b")
 
 
 class EarlierRun:
@@ -41,7 +40,7 @@ class EarlierRun:
             if (old := checked.get((spec.key, spec.home)))
             and (spec.outside or spec.files)
             and spec.key not in playing
-            and not (spec.home and _may_open_others(spec, old))
+            and not (spec.home and _may_open_others(spec))
         ]
 
     def in_doubt(self, agents: Iterable[AgentSpec]) -> set[str]:
@@ -75,31 +74,15 @@ class EarlierRun:
             log.warning("%s", line)
 
 
-def with_home_listings(experiment: Experiment) -> Experiment:
-    listed = functools.cache(_listing_of)  # a sweep's variants share their home
-    return experiment.with_entrants(
-        lambda s: s.model_copy(update={"home_listing": listed(s.home)}) if s.home else s
-    )
-
-
-def _listing_of(home: str) -> str:
-    """A digest of the paths in a folder, but for hidden ones and runs; "" if they are too many."""
-    paths: list[str] = []
-    for folder, folders, files in os.walk(home, followlinks=True):
-        if FILE_NAME in files and folder != home:
-            folders.clear()
-            continue
-        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
-        paths += (f"{folder}/{name}" for name in (".", *files))
-        if len(paths) > _MOST_FILES_LISTED:
-            return ""
-    return digest(sorted(paths))
-
-
-def _may_open_others(spec: AgentSpec, old: AgentSpec) -> bool:
-    """One that has data may pick it anywhere. One that has none may have looked for some."""
-    has_data = spec.data or spec.own_data
-    return bool(has_data or not spec.home_listing or spec.home_listing != old.home_listing)
+def _may_open_others(spec: AgentSpec) -> bool:
+    """Has it data, or the means to look for some, such as a first checkpoint?"""
+    if spec.data or spec.own_data or "pickled" in spec.options:
+        return True
+    sources = (Path(file) for file in spec.files if file.lower().endswith(".py"))
+    try:
+        return any(_LOOKS_FOR_FILES.search(source.read_bytes()) for source in sources)
+    except OSError:
+        return True
 
 
 def _has_new_files(spec: AgentSpec, since: float) -> bool:

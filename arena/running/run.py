@@ -1,27 +1,32 @@
 """A whole run: from an experiment to its stored games."""
 
 import contextlib
+import logging
 import platform
-import sys
+from collections.abc import Iterator
 from importlib import metadata
-from typing import Any
+from typing import Any, Self
 
+from ..environment import available_cores
 from ..errors import InputError
 from ..experiment import Experiment, depends_hint
 from ..progress import Progress
 from ..store import Store
+from ..text import plural, say
 from ..version import VERSION
-from ..workers.pool import Pool, worker_count
+from ..workers.pool import LocalPool, Pool, worker_count
 from ..workers.warm_up import WarmUp
 from .agent_checks import CouldBeSkipped, check_agents
 from .dispatch import play_schedule
-from .earlier_run import EarlierRun, explain_ignored_edits, with_home_listings
+from .earlier_run import EarlierRun, explain_ignored_edits
 from .identity import Identities
-from .options import RunOptions, open_pool
+from .options import RunOptions
 from .schedule import Schedule
 
+log = logging.getLogger(__name__)
 
-class Run(contextlib.ExitStack):
+
+class Run:
     """Playing the games that a store lacks: `start`, then `play`, inside a `with`.
 
     Between the two, workers are getting ready and the store is as it was.
@@ -32,12 +37,18 @@ class Run(contextlib.ExitStack):
     _pool: Pool
 
     def __init__(self, experiment: Experiment, store: Store, options: RunOptions) -> None:
-        super().__init__()
         self._store, self._options = store, options
         self._earlier = EarlierRun(store)
         self._identities = Identities(self._earlier.agents)
+        self._open_pools = contextlib.ExitStack()
         self._warm_up: WarmUp | None = None
-        self._reschedule(self._identities.applied(with_home_listings(experiment)))
+        self._reschedule(self._identities.applied(experiment))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open_pools.close()
 
     @property
     def games_to_play(self) -> int:
@@ -63,12 +74,12 @@ class Run(contextlib.ExitStack):
             self._warm_up.wait()
         if self._options.progress and not self.games_to_play:
             hint = depends_hint(self._experiment.entrants)
-            print(f"Nothing to play: every game is stored.{hint}", file=sys.stderr)
+            say(f"Nothing to play: every game is stored.{hint}")
         shown = self._options.progress and self.games_to_play > 0
         with _GameProgress(self._schedule, shown=shown) as bar:
             while not self._play_schedule(bar):
                 self._reschedule(self._experiment)
-        self.close()  # the workers' memory is needed for the results
+        self._open_pools.close()  # the workers' memory is needed for the results
         self._store.set_experiment(self._experiment)
         explain_ignored_edits(self._experiment, self._identities.edited)
         return self._experiment
@@ -76,11 +87,11 @@ class Run(contextlib.ExitStack):
     def _play_schedule(self, bar: "_GameProgress") -> bool:
         """False if an agent has turned out to need another key."""
         if self._pool_games < min(self.games_to_play, worker_count(self._options.jobs)):
-            self.close()  # it was opened for fewer games than a new key calls for
+            self._open_pools.close()  # it was opened for fewer games than a new key calls for
             self._open_pool()
         self._earlier.explain_replays(self._experiment)
         self._store.set_experiment(self._experiment)
-        self._earlier = EarlierRun(self._store, self._experiment)
+        self._earlier = EarlierRun(self._store, self._experiment)  # to any next schedule
         finished = play_schedule(
             self._schedule, self._pool, self._store, self._identities, bar.show
         )
@@ -94,7 +105,7 @@ class Run(contextlib.ExitStack):
     def _open_pool(self) -> None:
         self._pool_games = self.games_to_play
         pool = open_pool(self._experiment, self._options, self._pool_games)
-        self._pool = self.enter_context(pool)
+        self._pool = self._open_pools.enter_context(pool)
 
     def _checked(self) -> Experiment:
         experiment, playing = self._experiment, self._schedule.agents_with_games
@@ -125,6 +136,30 @@ def play_missing(experiment: Experiment, store: Store, options: RunOptions) -> E
         return run.play()
 
 
+@contextlib.contextmanager
+def open_pool(experiment: Experiment, options: RunOptions, games: int) -> Iterator[Pool]:
+    """Workers for about this many games of the experiment's agents."""
+    if options.scheduler is not None and games:
+        from ..cluster.client import cluster_pool
+
+        with cluster_pool(options.scheduler, experiment) as cluster:
+            yield cluster
+        return
+    workers, cores = min(worker_count(options.jobs), max(games, 1)), available_cores()
+    if experiment.is_timed and workers > cores:
+        log.warning(
+            "%d workers share %s, so agents that play against a clock get less done in "
+            "their time and may lose on it; leave --jobs out for a fair result",
+            workers,
+            plural(cores, "core"),
+        )
+    with LocalPool(workers) as pool:
+        # Where some agents may prove broken, their games are no reason to start workers.
+        if games and not options.skip_broken:
+            pool.start()
+        yield pool
+
+
 def _scheduling_facts(experiment: Experiment) -> list[object]:
     return [(spec.key, spec.status, spec.data, list(spec.own_data)) for spec in experiment.entrants]
 
@@ -134,10 +169,10 @@ class _GameProgress(Progress):
 
     def __init__(self, schedule: Schedule, *, shown: bool) -> None:
         super().__init__(schedule.unfinished, shown=shown)
-        self._schedule, self._earlier = schedule, 0
+        self._schedule, self._done_before = schedule, 0
 
     def show(self, schedule: Schedule) -> None:
         if schedule is not self._schedule:
-            self._schedule, self._earlier = schedule, self._done
-        done = self._earlier + schedule.pace.games
+            self._schedule, self._done_before = schedule, self._done
+        done = self._done_before + schedule.pace.games
         self.update(done, done + schedule.unfinished, schedule.seconds_left)

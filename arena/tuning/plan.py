@@ -82,11 +82,11 @@ def make_plan(problem: Problem, games: int | None) -> Plan:
     combinations = math.prod(dimension.size for dimension in problem.space.values())
     sizes = [size for size in _FINALISTS if size < 2 * combinations]
     play_off = [Round(size, stage(_PLAY_OFF_PART / len(sizes), size)) for size in sizes]
-    later = Plan(0, problem.on_seeds(common), play_off, stage(_CHECK_PART, 2))
-    later = later._replace(check=_without_replays(problem, later))
-    affordable = (games - later.games) // games_each(later.search)
+    plan = Plan(0, problem.on_seeds(common), play_off, stage(_CHECK_PART, 2))
+    plan = plan._replace(check=_without_replays(problem, plan))
+    affordable = (games - plan.games) // games_each(plan.search)
     # The starting agent is a trial too, and may be none of the combinations.
-    return later._replace(trials=int(min(affordable, combinations + 1, _MOST_TRIALS)))
+    return plan._replace(trials=int(min(affordable, combinations + 1, _MOST_TRIALS)))
 
 
 def _without_replays(problem: Problem, plan: Plan) -> Experiment:

@@ -15,8 +15,8 @@ from ..results import Results
 from ..running.agent_checks import check_agents
 from ..running.earlier_run import EarlierRun
 from ..running.identity import Identities
-from ..running.options import RunOptions, open_pool
-from ..running.run import play_missing
+from ..running.options import RunOptions
+from ..running.run import open_pool, play_missing
 from ..store import open_store
 from ..workers.warm_up import WarmUp
 from .export import config_text, tuned_definition
@@ -37,7 +37,7 @@ def run_tuning(
     tried = {spec.base_key for spec in (problem.agent.start, *everyone.opponents)}
     warn_of_repeats(plan)
     wanted = [*names.run_files(plan.check), *names.TUNING, names.TUNED_CONFIG]
-    with writing_in(folder, wanted):
+    with writing_in(folder, wanted) as own:
         with open_store(folder, create=True) as store:
             earlier = EarlierRun(store)
             identities = Identities(earlier.agents)
@@ -57,7 +57,7 @@ def run_tuning(
             check = play_missing(identities.applied(check), store, replace(options, progress=False))
             results = Results(folder, check, store.games(check))
         warn_of_trials(trials, runner.first_fault)
-        return _write(problem, plan, trials, winner, results)
+        return _write(problem, plan, trials, winner, results, own)
 
 
 def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
@@ -69,7 +69,12 @@ def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
 
 
 def _write(
-    problem: Problem, plan: Plan, trials: list[Trial], winner: Trial, results: Results
+    problem: Problem,
+    plan: Plan,
+    trials: list[Trial],
+    winner: Trial,
+    results: Results,
+    own: OwnFiles,
 ) -> Tuning:
     inside = [(trial.point, trial.score) for trial in trials if trial.point is not None]
     tuning = Tuning(
@@ -81,14 +86,15 @@ def _write(
         trials=trial_table(trials, winner),
         results=results,
     )
-    own, name = OwnFiles(results.folder), problem.agent.name
+    name = problem.agent.name
+    trials_file, text_file, search_picture, importance_picture = names.TUNING
     write_text(own.claim(names.TUNED_CONFIG), [results.experiment.config])
-    write_csv(own.claim("trials.csv"), tuning.trials)
-    write_text(own.claim("tuning.txt"), [f"{tuning}\n"])
+    write_csv(own.claim(trials_file), tuning.trials)
+    write_text(own.claim(text_file), [f"{tuning}\n"])
     fair = not replayed_seeds(results, plan)
     figure = search_plot(name, trials, winner, tuning.difference, fair=fair)
-    save(figure, own.claim("plots/search.png"))
+    save(figure, own.claim(search_picture))
     figure = options_plot(problem.space, trials, winner, tuning.importance)
-    save(figure, own.claim("plots/importance.png"))
-    Report(results).write()
+    save(figure, own.claim(importance_picture))
+    Report(results, own).write()
     return tuning

@@ -21,7 +21,9 @@ def on_agents(findings: Findings) -> Iterator[str]:
         ranking = [name for name in findings.ranking if name in names]
         ratings = findings.standings.set_index("agent")["rating"].round(3)
         tied = bool(ratings[ranking[:2]].duplicated().any())
-        yield from _field(findings.comparisons, None, ranking, short_names(experiment), tied=tied)
+        yield from _leader_and_rivals(
+            findings.comparisons, None, ranking, short_names(experiment), tied=tied
+        )
 
 
 def on_options(findings: Findings) -> Iterator[str]:
@@ -29,12 +31,12 @@ def on_options(findings: Findings) -> Iterator[str]:
         ranking = findings.comparer.ranked(sweep.groups)
         labels = {value: f"{sweep.option}={value}" for value in ranking}
         averaged = ", averaged over its other options" if len(sweep.agents) > len(ranking) else ""
-        yield from _field(
+        yield from _leader_and_rivals(
             findings.effects, sweep, ranking, labels, f"For {sweep.family}{averaged}: "
         )
 
 
-def _field(
+def _leader_and_rivals(
     comparisons: Comparisons,
     sweep: Sweep | None,
     ranking: Sequence[str],

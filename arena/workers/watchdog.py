@@ -6,11 +6,8 @@ which needs no Python to end the process. Either one writes a last report in pla
 """
 
 import contextlib
-import ctypes
 import faulthandler
 import os
-import signal
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 from time import monotonic
@@ -18,12 +15,12 @@ from typing import Any
 
 from .. import referee
 from ..agent import Agent
+from ..environment import die_with_parent
 from .messages import REPORT_START
 
 SECONDS_FOR_A_CALL = 15.0  # of a heuristic, beyond the time limit
 _SECONDS_FOR_ANYTHING = 60.0  # for that without a limit, and for a plug-in's move beyond one
 _TICK_SECONDS = 0.25
-_PR_SET_PDEATHSIG = 1
 _PARENT = os.getppid()
 
 reply_pipe: int | None = None  # set by a worker
@@ -36,7 +33,7 @@ def watching(agents: Sequence[Agent[Any]], time_limit: float | None) -> Iterator
         yield
         return
     if not all(agent.is_plug_in for agent in patience):  # a plug-in may have children to end first
-        _die_with_parent()
+        die_with_parent(_PARENT)
     done = threading.Event()
     watcher = threading.Thread(target=_watch, args=(patience, reply_pipe, done), daemon=True)
     _put_off_timer(patience, reply_pipe)
@@ -47,13 +44,6 @@ def watching(agents: Sequence[Agent[Any]], time_limit: float | None) -> Iterator
         done.set()
         watcher.join()
         faulthandler.cancel_dump_traceback_later()
-
-
-def _die_with_parent() -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-        if os.getppid() != _PARENT:  # it has died already
-            os._exit(1)
 
 
 def _patience(agent: Agent[Any], time_limit: float | None) -> float | None:

@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from arena.cli.run import report
 from arena.errors import ArenaError, InputError
 from arena.report.folder import Report
+from arena.report.ownership import OwnFiles
 from arena.report.summary import summary
 from arena.store import locked
 from arena.tables.escape import for_file_name, for_latex, for_spreadsheet, width
@@ -19,10 +20,14 @@ from arena.tables.escape import for_file_name, for_latex, for_spreadsheet, width
 NOT_A_NUMBER = re.compile(r"\b(nan|inf|None)\b", re.IGNORECASE)
 
 
+def write(results, **formats):
+    Report(results, OwnFiles(results.folder)).write(**formats)
+
+
 @pytest.fixture(scope="module")
 def awkward(stored_run, awkward_names):
     results = stored_run(awkward_names)
-    Report(results).write(tables=["LaTeX", "md, csv"])
+    write(results, tables=["LaTeX", "md, csv"])
     return results
 
 
@@ -60,7 +65,7 @@ def test_the_csv_files_hold_what_was_counted_here(stored_run, without_plots):
     results = stored_run(
         ["a", "b"], ["x"], seeds=3, edit=lambda game: game._replace(result=next(winners))
     )
-    Report(results).write()
+    write(results)
 
     def table(name, *columns):
         with (results.folder / f"{name}.csv").open(newline="") as file:
@@ -154,7 +159,7 @@ def test_the_terminal_table_lines_up_in_any_script(stored_run):
 )
 def test_thin_runs_give_a_sensible_report(stored_run, variants, seeds, edit):
     results = stored_run(variants("A", [1, 2], ["l"]), ["x", "y"], seeds=seeds, edit=edit)
-    Report(results).write(tables="markdown")
+    write(results, tables="markdown")
     page = (results.folder / "report.html").read_text("utf-8")
     texts = [summary(results), re.sub(r'(?s)<script.*|<style.*</style>|base64,[^"]*', "", page)]
     texts += [
@@ -180,7 +185,7 @@ def test_faults_and_broken_agents_are_reported(stored_run, without_plots):
     crashed = {"moves": "", "plies": 0, "result": "second", "ending": "crash", "fault_log": log}
     broken = {"name": "c", "status": "broken", "notes": ["SyntaxError in c.py"]}
     results = stored_run(["a", "b", broken], edit=lambda game: game._replace(**crashed))
-    Report(results).write()
+    write(results)
     assert re.search(r"a +crash +4 +4\n", summary(results))
     assert "KeyError: <7>" in summary(results)
     assert results.standings.iloc[-1][["agent", "status", "games"]].tolist() == ["c", "broken", 0]
@@ -198,7 +203,7 @@ def test_the_summary_gives_a_faults_cause_and_not_its_output(stored_run):
 
 def test_a_class_of_broken_agents_still_gets_its_standings(stored_run):
     results = stored_run(["a", {"name": "b", "status": "broken"}])
-    Report(results).write()
+    write(results)
     assert "b (broken)" in summary(results)
 
 
@@ -208,13 +213,15 @@ def test_a_full_disk_damages_nothing(awkward, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     def contents():
-        files = set(awkward.folder.rglob("*.*")) - {awkward.folder / ".arena-files"}
+        files = set(awkward.folder.rglob("*.*")) - {
+            awkward.folder / n for n in (".arena-files", ".lock")
+        }
         return {path: path.read_bytes() for path in files}
 
     before = contents()
     monkeypatch.setattr(pd.DataFrame, "to_csv", fill_up)
     with pytest.raises(ArenaError, match=r"games\.csv: No space left"):
-        Report(awkward).write(everything=True)
+        report(awkward.folder)
     assert contents() == before
 
 

@@ -1,7 +1,7 @@
 """A run answers before it draws, and writes only what has changed."""
 
-import errno
 import os
+import subprocess
 import sys
 
 import pytest
@@ -13,6 +13,10 @@ MATCH = ("match", "tictactoe", "StupidAI", "RandomAI", "--out", "run", "--jobs",
 CSV = {"games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv"}
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
+
+
+def interrupt(*arguments):
+    raise KeyboardInterrupt
 
 
 @pytest.fixture
@@ -63,22 +67,27 @@ def test_report_false_does_the_same(tmp_path):
 
 
 def test_the_verdict_comes_before_the_plots(cli, monkeypatch):
-    def interrupt(*arguments):
-        raise KeyboardInterrupt
-
     monkeypatch.setattr("arena.report.plots.save_plot", interrupt)
     status, out, errors = cli(*MATCH, 2)
     assert (status, "cannot tell" in out, "report.html" in out) == (130, True, False)
     assert "Writing the report" in errors
 
 
-def test_a_closed_pipe_costs_no_file(cli, monkeypatch, tmp_path):
-    def closed(results):
-        raise OSError(errno.EPIPE, "Broken pipe")
-
-    monkeypatch.setattr("arena.cli.run._print_summary", closed)
+def test_a_report_that_another_run_began_to_replace_stays_marked(cli, monkeypatch, tmp_path):
     cli(*MATCH, 2)
-    assert (tmp_path / "run/report.html").exists()
+    with monkeypatch.context() as patch:
+        patch.setattr("arena.report.page.Page.html", interrupt)
+        cli(*MATCH, 3)
+    cli(*MATCH, 2, "--no-report")
+    assert (tmp_path / "run/OUT_OF_DATE.txt").exists()
+
+
+def test_a_closed_pipe_costs_no_file(tmp_path):
+    line = [sys.executable, "-m", "arena", *map(str, MATCH), "1"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(line, cwd=tmp_path, **pipes) as run:
+        run.stdout.close()
+    assert (run.returncode, (tmp_path / "run/report.html").exists()) == (0, True)
 
 
 def test_numba_and_matplotlib_are_imported_only_where_they_work(command):
@@ -109,3 +118,17 @@ def test_forks_tell_which_jobs_they_did(tmp_path, monkeypatch):
     with forks.in_forks(work, [5, 6]) as done:
         pass
     assert (done, (tmp_path / "5").exists()) == ([], False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, nothing forks")
+def test_forks_end_with_a_killed_run():
+    script = """if True:
+        import time
+        from arena.report import forks
+        forks.available_cores = lambda: 2
+        with forks.in_forks(lambda job: (print(flush=True), time.sleep(job)), [100, 100]): pass
+    """
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as run:
+        assert run.stdout.read(2) == b"\n\n"
+        run.kill()
+        run.communicate(timeout=30)  # the forks hold its stdout open

@@ -294,12 +294,11 @@ def test_tuning_follows_its_agents_data(write):
 def test_an_agent_with_nothing_to_play_is_loaded_only_if_it_might_open_another_file(
     write, run, monkeypatch
 ):
-    first = "int(open(saved[0]).read()) if (saved := glob.glob('saved/*/*')) else 6"
-    write("bot/mine.py", "import glob", f"COLUMN = {first}", PLAYS.format("COLUMN"))
-    Path("bot/saved/one").mkdir(parents=True)
-    config, loads, prepare = config_of("bot/mine.py", seeds=1), [], Hosted.prepare
-    monkeypatch.setattr(Hosted, "prepare", lambda agent: loads.append(agent) or prepare(agent))
-    assert (fifth_moves(run(config)[1], "mine"), len(loads)) == ({"6"}, 1)
-    assert (fifth_moves(run(config)[1], "mine"), len(loads)) == ({"6"}, 1)
-    write("bot/saved/one/column.txt", "5")
-    assert (fifth_moves(run(config)[1], "mine"), len(loads)) == ({"5"}, 2)
+    first = "int(open(saved[0]).read()) if (saved := glob.glob('../models/*')) else 6"
+    write("bots/learner.py", "import glob", f"COLUMN = {first}", PLAYS.format("COLUMN"))
+    write("bots/plain.py", PLAYS.format(3))
+    config, loaded, prepare = config_of("bots/*.py", seeds=1), [], Hosted.prepare
+    monkeypatch.setattr(Hosted, "prepare", lambda a: loaded.append(a.files()[0].stem) or prepare(a))
+    assert (fifth_moves(run(config)[1], "learner"), loaded) == ({"6"}, ["learner", "plain"])
+    write("models/column.txt", "5")
+    assert (fifth_moves(run(config)[1], "learner"), loaded[2:]) == ({"5"}, ["learner"])
