@@ -88,7 +88,8 @@ def _may_open_others(spec: AgentSpec) -> bool:
 def _has_new_files(spec: AgentSpec, since: float) -> bool:
     """Such as a later checkpoint, which it might read in place of the one that it did."""
     folders = {Path(str(spec.home)), *(Path(file).parent for file in spec.data)}
-    return any(folder.is_dir() and folder.stat().st_mtime > since for folder in folders)
+    # File times are coarse, so an equal one may be later.
+    return any(folder.is_dir() and folder.stat().st_mtime >= since for folder in folders)
 
 
 def explain_ignored_edits(experiment: Experiment, edited: set[str]) -> None:
