@@ -1,4 +1,4 @@
-"""Whole commands, timed from outside: start-up, the demo, and runs of up to a million games.
+"""Runs of up to a million games, timed from outside.
 
     python benchmarks/scale.py [MOST_GAMES]
 
@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import psutil
 
@@ -20,16 +19,22 @@ from arena.bench.timing import timed_game
 BUDGET_SECONDS = 0.02
 
 
+def memory_of(process: psutil.Process) -> int:
+    """Where the system can tell, pages that processes share are divided among them."""
+    memory = process.memory_full_info()
+    return getattr(memory, "pss", memory.rss)
+
+
 def measure(label: str, *arguments: str) -> None:
     started, peak = time.perf_counter(), 0
     line = [sys.executable, "-m", "arena", *arguments]
     process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while True:
         with contextlib.suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
-            status = process.wait(0.1)
+            status = process.wait(0.25)
             break
         with contextlib.suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
+            peak = max(peak, sum(map(memory_of, [process, *process.children()])))
     if status:
         sys.exit(f"{label} failed")
     print(f"{label:<44}{time.perf_counter() - started:8.2f} s {peak / 2**20:6.0f} MB", flush=True)
@@ -47,8 +52,6 @@ def main() -> None:
     overrun("minimax")
     overrun("mcts")
     with tempfile.TemporaryDirectory() as folder:
-        measure("arena --help", "--help")
-        measure("The demo", "run", "connect4-benchmark", "--out", str(Path(folder, "demo")))
         for games in (most // 10, most):
             match = ["match", "connect4", "RandomAI", "StupidAI", "--seeds", str(games // 2)]
             measure(f"{games:,} games and their report", *match, "--out", f"{folder}/{games}")

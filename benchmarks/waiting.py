@@ -30,6 +30,7 @@ class Case(NamedTuple):
 
 
 CASES = [
+    Case("arena --help", "--help"),
     Case("Two games of OurAgent", "match connect4 OurAgent MonteCarloAI --seeds 1"),
     Case("  with --no-report", "match connect4 OurAgent MonteCarloAI --seeds 1", "--no-report"),
     Case("Two games of RandomAI", "match connect4 RandomAI StupidAI --seeds 1"),
