@@ -67,9 +67,9 @@ class _Dispatch:
             queue, games = self._out.pop(future)
             played = future.result()
             for spec, observed in zip(queue.pairing, played.observed, strict=True):
-                self._identities.learn(spec, observed)
-            # At once, while a file that was just read is still as it was.
-            self.outdated |= self._identities.outdated(queue.pairing)
+                if self._identities.learn(spec, observed):
+                    # At once, while a file that was just read is still as it was.
+                    self.outdated |= self._identities.outdated([spec])
             self._unsaved += self._schedule.settle(queue, games, played)
         if self._unsaved and monotonic() - self._committed >= _SECONDS_BETWEEN_COMMITS:
             self._commit()

@@ -34,11 +34,14 @@ class Identities:
             written = (n for n in spec.observed.written if _path(spec, n) not in self.edited)
             self.learn(spec, spec.observed._replace(written=frozenset(written)))
 
-    def learn(self, spec: AgentSpec, observed: Observed) -> None:
-        """It holds for the same code in any other folder too."""
-        if spec.home:
-            self._observed[spec.base_key] = self._observed[spec.base_key].plus(observed)
-            self._written[spec.files].update(_path(spec, name) for name in observed.written)
+    def learn(self, spec: AgentSpec, observed: Observed) -> bool:
+        """It holds for the same code in any other folder too. True if any of it is new."""
+        if not spec.home:
+            return False
+        known = self._observed[spec.base_key]
+        self._observed[spec.base_key] = known.plus(observed)
+        self._written[spec.files].update(_path(spec, name) for name in observed.written)
+        return self._observed[spec.base_key] != known
 
     def of(self, spec: AgentSpec) -> AgentSpec:
         """With its key and data as they are now known, but for `own_data`."""
