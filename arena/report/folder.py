@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from ..errors import InputError
 from ..experiment import digest, file_digest
-from ..games import all_games
+from ..games import find_game
 from ..records import SEATS
 from ..results import Results
 from ..stats.findings import Findings
@@ -159,7 +160,7 @@ class Report:
             self._source,
             experiment.model_dump(include=_ON_THE_PAGE_ALONE),
             [file_digest(own.folder / name) for name in grades],
-            experiment.game in all_games(),  # without its plug-in, there are no replays
+            _is_installed(experiment.game),  # without its plug-in, there are no replays
         )
 
 
@@ -173,6 +174,14 @@ def _source_of(results: Results) -> str:
         if file.suffix in _SOURCE_SUFFIXES:
             hashed.update(file.read_bytes())
     return hashed.hexdigest()
+
+
+def _is_installed(game: str) -> bool:
+    try:
+        find_game(game)  # which loads no plug-in for a shipped game
+    except InputError:
+        return False
+    return True
 
 
 def _suffixes(
