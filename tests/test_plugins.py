@@ -16,6 +16,7 @@ from arena.games.perft import perft
 
 GUIDE = Path(__file__).parents[1] / "docs" / "extending.md"
 
+MATCH = ("match", "takeaway", "greedy", "StupidAI", "--no-report")
 CONFIG = """
 game: Take Away
 seeds: 10
@@ -127,19 +128,7 @@ def test_a_plug_in_that_forks_plays_each_game_once(site, command, tmp_path):
     rules = site / "takeaway.py"
     forking = "return Decision(position.legal[-1 if __import__('os').fork() else 0])  #"
     rules.write_text(rules.read_text().replace("return Decision(", forking))
-    match = [
-        "match",
-        "takeaway",
-        "greedy",
-        "StupidAI",
-        "--seeds",
-        3,
-        "--out",
-        "run",
-        "--jobs",
-        1,
-        "--no-report",
-    ]
+    match = [*MATCH, "--seeds", 3, "--out", "run", "--jobs", 1]
     assert command(*match, env={"PYTHONPATH": str(site)}).returncode == 0
     games = pd.read_csv(tmp_path / "run/games.csv")
     assert list(games.moves) == 3 * ["3 1 3 1 2", "1 3 1 3 1 1"]
@@ -153,17 +142,7 @@ def test_a_plug_in_keeps_the_attribute_names_that_release_0_1_left_free(site, co
         self.home = self.observed = self.rest = self.progress = 3
     """
     rules.write_text(rules.read_text() + own)
-    match = [
-        "match",
-        "takeaway",
-        "greedy",
-        "StupidAI",
-        "--seeds",
-        1,
-        "--time-limit",
-        60,
-        "--no-report",
-    ]
+    match = [*MATCH, "--seeds", 1, "--time-limit", 60]
     done = command(*match, env={"PYTHONPATH": str(site)})
     assert done.returncode == 0, done.stderr
     assert "crash" not in done.stdout

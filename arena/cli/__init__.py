@@ -9,6 +9,7 @@ import sys
 
 from ..environment import collect_less_often
 from ..errors import ArenaError, InputError
+from ..text import discard_output
 
 WRONG_INPUT, FAILED, INTERRUPTED = 2, 1, 130
 
@@ -26,8 +27,7 @@ def main() -> None:
         sys.exit(INTERRUPTED)
     except OSError as error:
         print(f"error: {error}", file=sys.stderr)
-        # Stdout itself may be what failed; do not fail on it again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output(sys.stdout)  # which may itself be what failed
         sys.exit(FAILED)
 
 

@@ -6,6 +6,8 @@ import pytest
 from arena.experiment import AgentSpec, Experiment
 from arena.games import find_game
 from arena.records import Effort, GameRecord
+from arena.report.folder import Report
+from arena.report.ownership import OwnFiles
 from arena.results import load
 from arena.store import Matchup, open_store
 
@@ -74,3 +76,8 @@ def variants():
         ]
 
     return make
+
+
+@pytest.fixture(scope="session")
+def write():
+    return lambda results, **formats: Report(results, OwnFiles(results.folder)).write(**formats)

@@ -11,8 +11,6 @@ from markdown_it import MarkdownIt
 
 from arena.cli.run import report
 from arena.errors import ArenaError, InputError
-from arena.report.folder import Report
-from arena.report.ownership import OwnFiles
 from arena.report.summary import summary
 from arena.store import locked
 from arena.tables.escape import for_file_name, for_latex, for_spreadsheet, width
@@ -20,12 +18,8 @@ from arena.tables.escape import for_file_name, for_latex, for_spreadsheet, width
 NOT_A_NUMBER = re.compile(r"\b(nan|inf|None)\b", re.IGNORECASE)
 
 
-def write(results, **formats):
-    Report(results, OwnFiles(results.folder)).write(**formats)
-
-
 @pytest.fixture(scope="module")
-def awkward(stored_run, awkward_names):
+def awkward(write, stored_run, awkward_names):
     results = stored_run(awkward_names)
     write(results, tables=["LaTeX", "md, csv"])
     return results
@@ -44,7 +38,7 @@ def rendered_cells(path):
     return ["".join(child.content for child in cell.children) for cell in cells]
 
 
-def test_the_csv_files_hold_what_was_counted_here(stored_run, without_plots):
+def test_the_csv_files_hold_what_was_counted_here(write, stored_run, without_plots):
     # By seed, as first and then as second: a scores 1 1, 1 0, 1 1/2; and b 0 0, 1 0, 1/2 1/2.
     winners = iter(
         [
@@ -157,7 +151,7 @@ def test_the_terminal_table_lines_up_in_any_script(stored_run):
         pytest.param(3, lambda game: None, id="no games"),
     ],
 )
-def test_thin_runs_give_a_sensible_report(stored_run, variants, seeds, edit):
+def test_thin_runs_give_a_sensible_report(write, stored_run, variants, seeds, edit):
     results = stored_run(variants("A", [1, 2], ["l"]), ["x", "y"], seeds=seeds, edit=edit)
     write(results, tables="markdown")
     page = (results.folder / "report.html").read_text("utf-8")
@@ -180,7 +174,7 @@ def test_equal_agents_score_exactly_half(stored_run):
     ]
 
 
-def test_faults_and_broken_agents_are_reported(stored_run, without_plots):
+def test_faults_and_broken_agents_are_reported(write, stored_run, without_plots):
     log = json.dumps([{"seat": 1, "ply": 1, "kind": "crash", "detail": "Traceback\nKeyError: <7>"}])
     crashed = {"moves": "", "plies": 0, "result": "second", "ending": "crash", "fault_log": log}
     broken = {"name": "c", "status": "broken", "notes": ["SyntaxError in c.py"]}
@@ -201,7 +195,7 @@ def test_the_summary_gives_a_faults_cause_and_not_its_output(stored_run):
     assert ": no move within the limit of 1 s\n" in summary(results)
 
 
-def test_a_class_of_broken_agents_still_gets_its_standings(stored_run):
+def test_a_class_of_broken_agents_still_gets_its_standings(write, stored_run):
     results = stored_run(["a", {"name": "b", "status": "broken"}])
     write(results)
     assert "b (broken)" in summary(results)

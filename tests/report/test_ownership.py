@@ -9,8 +9,6 @@ import arena
 from arena.bench import techniques
 from arena.cli.run import report
 from arena.games import find_game
-from arena.report.folder import Report
-from arena.report.ownership import OwnFiles
 from arena.store import open_store
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
@@ -21,10 +19,6 @@ QUICK = {"jobs": 1, "progress": False}
 MATCH = {"game": "tictactoe", "seeds": 3, "agents": ["StupidAI", "RandomAI"]}
 TUNED = {"type": "montecarlo", "playouts": 5, "tune": {"playouts": {"low": 1, "high": 3}}}
 TUNING = {"game": "tictactoe", "seeds": 2, "agents": {"A": TUNED}, "opponents": ["RandomAI"]}
-
-
-def write(results, **formats):
-    Report(results, OwnFiles(results.folder)).write(**formats)
 
 
 def put(folder, *names, text="MINE"):
@@ -84,7 +78,7 @@ def test_files_that_only_look_like_arenas_stay(tmp_path):
     assert mine(tmp_path) == alike
 
 
-def test_another_config_leaves_none_of_the_first_ones_plots(stored_run, variants):
+def test_another_config_leaves_none_of_the_first_ones_plots(write, stored_run, variants):
     results = stored_run(variants("m", [1, 2], ["x"]), ["a"])
     write(results, plots="svg")
     assert "plots/sweep_1_depth.svg" in files(results.folder)
