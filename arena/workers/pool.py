@@ -105,7 +105,7 @@ class LocalPool:
         self.workers = worker_count(jobs)
         self._calls: queue.SimpleQueue[tuple[Future[Any], bytes] | None] = queue.SimpleQueue()
         self._processes: list[_Process] = []
-        self._changing = threading.Lock()
+        self._changing, self._warning = threading.Lock(), threading.Lock()
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -145,7 +145,8 @@ class LocalPool:
             except Exception as failure:
                 answer, error, warnings = None, failure, []
             for warning in warnings:
-                warn_once(warning)
+                with self._warning:  # or two threads could both find it unsaid
+                    warn_once(warning)
             if error is None:
                 future.set_result(answer)
             else:
