@@ -4,6 +4,7 @@ import contextlib
 import functools
 import logging
 import pickle
+import threading
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError
@@ -112,7 +113,7 @@ class ClusterPool:
         packed_files = [self._packed(file) for file in sorted(needed)]
         remote = self._submit(self._remote_call, "call", request, *packed_files)
         local: Future[Answer] = Future()
-        remote.add_done_callback(functools.partial(self._deliver, local))
+        remote.add_done_callback(functools.partial(self._start_delivery, local))
         return local
 
     def close(self) -> None:
@@ -133,6 +134,11 @@ class ClusterPool:
         if self._client.status != "running":
             raise self._lost()
         return self._client.submit(*call, pure=False)
+
+    def _start_delivery(self, local: Future[Any], remote: Any) -> None:
+        # Dask has one thread for all of a process's callbacks. Fetching a result from a client
+        # that is closing may never return, and must not hold up the runs that follow.
+        threading.Thread(target=self._deliver, args=(local, remote), daemon=True).start()
 
     def _deliver(self, local: Future[Any], remote: Any) -> None:
         with contextlib.suppress(InvalidStateError):  # cancelled meanwhile
