@@ -86,7 +86,7 @@ def run_experiment(
     options.games_to_redo(experiment)  # refuses a wrong name before a folder is made
     with writing_in(folder, run_files(experiment, report=report)) as own:
         with ThreadPoolExecutor(1) as background:  # gone before drawing, which may fork
-            results = _play(experiment, own, options, background if report else None)
+            results, interrupt = _play(experiment, own, options, background if report else None)
             for warning in results.warnings:
                 log.warning("%s", warning)
             show(results)
@@ -96,13 +96,18 @@ def run_experiment(
             Report(results, own).write(announce=options.progress)
         else:
             Report(results, own).write_csv_only()
+    if interrupt:
+        raise interrupt
     return results
 
 
 def _play(
     experiment: Experiment, own: OwnFiles, options: RunOptions, background: Executor | None
-) -> "Results":
-    """Meanwhile, what the plots need is imported in the `background`."""
+) -> tuple["Results", KeyboardInterrupt | None]:
+    """Meanwhile, what the plots need is imported in the `background`.
+
+    With `until`, Ctrl-C is a fair way to stop, so it still gives results.
+    """
     with open_store(own.folder, create=True) as store, Run(experiment, store, options) as run:
         run.start()
         # With pandas, these take as long to import as the workers do to start.
@@ -114,10 +119,17 @@ def _play(
             if experiment.is_timed:  # it must not take a core from an agent on the clock
                 importing.result()
         mark_out_of_date(own)
-        experiment = run.play()
+        interrupt = None
+        try:
+            experiment = run.play()
+        except KeyboardInterrupt as error:
+            if not (experiment.until and run.has_begun):
+                raise
+            run.close()
+            experiment, interrupt = store.experiment(), error
         if options.progress and run.games_in_all >= _MANY_GAMES:
             say("Working out the results...")
-        return Results(own.folder, experiment, store.games(experiment))
+        return Results(own.folder, experiment, store.games(experiment)), interrupt
 
 
 def _listed(values: Sequence[str] | Mapping[str, Any]) -> Sequence[str]:

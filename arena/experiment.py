@@ -3,6 +3,7 @@
 Old run folders must keep opening: give every new field a default.
 """
 
+import contextlib
 import hashlib
 import itertools
 import json
@@ -15,9 +16,11 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from .agent import Agent, OptionContext, Randomness, agent_type
 from .agent.base import Observed
-from .games import Game
+from .errors import InputError
+from .games import Game, Position, find_game
 from .text import listing
 
+DEFAULT_WITHIN = 3.0
 _MOSTLY_IDENTICAL = 0.9
 
 
@@ -97,6 +100,23 @@ class Sprt(_Frozen):
     beta: float = 0.05
 
 
+class OpeningSource(_Frozen):
+    """Where an experiment's openings came from."""
+
+    book: str = ""  # the file's name; none for random openings
+    size: int = 0  # of the book
+    shuffled: bool = False
+    chosen: bool = False  # by arena, since the config names none
+    transpositions: dict[str, str] = {}
+
+
+def transpositions(positions: Iterable[Position]) -> dict[str, str]:
+    """For each position whose board an earlier one has too, that earlier one."""
+    first: dict[object, Position] = {}
+    pairs = ((p, first.setdefault((p.state, p.to_move), p)) for p in positions)
+    return {str(later): str(earlier) for later, earlier in pairs if later != earlier}
+
+
 class Pairing(NamedTuple):
     agent: AgentSpec
     opponent: AgentSpec
@@ -121,7 +141,10 @@ class Experiment(_Frozen):
     opponents: tuple[AgentSpec, ...] = ()  # none means a round robin
     limits: Limits = Limits()
     sprt: Sprt | None = None
+    until: Literal["clear", "best"] | None = None  # with it, `seeds` is the cap
+    within: float = DEFAULT_WITHIN  # a smaller gap than this, in points, does not matter
     anchor: str | None = None
+    source: OpeningSource | None = None  # release 0.1 did not keep it
     config: str = ""  # as YAML, with every --set applied
     command: str = ""  # of the latest run
     versions: dict[str, str] = {}  # of arena, Python and Numba in the latest run
@@ -149,6 +172,23 @@ class Experiment(_Frozen):
         else:
             pairs = list(itertools.combinations(self.agents, 2))
         return [Pairing(a, b) for a, b in pairs if a.status == b.status == "ok"]
+
+    def transpositions(self) -> dict[str, str]:
+        if self.source:
+            return self.source.transpositions
+        with contextlib.suppress(InputError):  # its game may no longer be installed
+            game, openings = find_game(self.game), dict.fromkeys(self.openings)
+            return transpositions(Position.parse(game, opening) for opening in openings)
+        return {}
+
+    def boards(self) -> list[str]:
+        """For each seed, the first opening that leads to the same board as its own."""
+        same = self.transpositions()
+        return [same.get(opening, opening) for opening in self.openings]
+
+    @property
+    def stops_early(self) -> bool:
+        return bool(self.sprt or self.until)
 
     @property
     def is_timed(self) -> bool:

@@ -1,4 +1,4 @@
-"""The results of a run: its tables, verdicts and warnings, each worked out when first asked for."""
+"""The results of a run: its answer, tables and warnings, each worked out when first asked for."""
 
 import html
 import os
@@ -13,7 +13,7 @@ from .stats.findings import Findings
 from .store import open_store
 from .tables import of_run
 from .text import plural
-from .verdicts import verdicts
+from .verdicts import Verdict, verdict
 from .verdicts.caveats import caveats
 
 _ROWS_SHOWN = 20
@@ -53,8 +53,18 @@ class Results:
         return self.findings.effect_table.copy()
 
     @cached_property
+    def verdict(self) -> Verdict:
+        """Behind the public sentences, for arena's own reports."""
+        return verdict(self.findings)
+
+    @property
+    def answer(self) -> str:
+        return self.verdict.answer
+
+    @cached_property
     def verdicts(self) -> list[str]:
-        return verdicts(self.findings)
+        """The answer, and then the findings."""
+        return [self.answer, *self.verdict.findings]
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -62,8 +72,8 @@ class Results:
 
     def __repr__(self) -> str:
         games = plural(len(self.games), "game")
-        lines = (f"- {verdict}" for verdict in self.verdicts)
-        return "\n".join([f"Results of {self.experiment.name}: {games} in {self.folder}", *lines])
+        title = f"Results of {self.experiment.name}: {games} in {self.folder}"
+        return "\n".join([title, self.answer, *(f"- {line}" for line in self.verdict.findings)])
 
     def _repr_html_(self) -> str:
         name, folder = html.escape(self.experiment.name), html.escape(str(self.folder))
@@ -72,8 +82,9 @@ class Results:
         return "".join(
             [
                 '<div class="tex2jax_ignore mathjax_ignore">\n',  # a $ in a name starts no formula
-                f"<p><strong>{name}</strong>: {games} in <code>{folder}</code></p>\n<ul>\n",
-                *(f"<li>{html.escape(verdict)}</li>\n" for verdict in self.verdicts),
+                f"<p><strong>{name}</strong>: {games} in <code>{folder}</code></p>\n",
+                f"<p><strong>{html.escape(self.answer)}</strong></p>\n<ul>\n",
+                *(f"<li>{html.escape(line)}</li>\n" for line in self.verdict.findings),
                 "</ul>\n",
                 *standings.html(),
                 "</div>",

@@ -95,11 +95,11 @@ def _encoding(data: bytes) -> str:
     return "utf-8"
 
 
-def listing(names: Sequence[str], most: int = 3) -> str:
+def listing(names: Sequence[str], most: int = 3, conjunction: str = "and") -> str:
     """Such as "a, b and c", or "a, b, c and 4 more"."""
     if len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def say(text: str, stream: TextIO | None = None) -> None:

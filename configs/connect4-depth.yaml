@@ -1,4 +1,4 @@
-# Is depth 2 really better than depths 3 and 5?
+# Is depth 2 really better than depths 3 and 5? From the start position alone.
 game: connect4
 seeds: 1000
 agents:

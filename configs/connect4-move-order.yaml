@@ -1,4 +1,5 @@
-# What centre-first does to nodes. Ties are broken alike, so both orders play the same games.
+# What centre-first does to nodes, from the start position alone.
+# Ties are broken alike, so both orders play the same games.
 game: connect4
 seeds: 50
 agents:

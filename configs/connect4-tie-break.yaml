@@ -1,4 +1,5 @@
-# What centre-first does to results. Only its choice among equal moves can change them.
+# What centre-first does to results, from the start position alone.
+# Only its choice among equal moves can change them.
 game: connect4
 seeds: 400
 agents:

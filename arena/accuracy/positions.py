@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..games import Position, State, find_game
 from ..native import rng
 from ..native.jit import kernel
-from ..openings import wins_at_once
+from ..openings.dealing import wins_at_once
 from ..stats.accuracy import MoveResults, allows_mistake
 from ..workers.pool import Pool
 from .judge import Judge, JudgeOptions

@@ -32,6 +32,9 @@ def analyse(
     positions: Annotated[
         Path | None, Option(metavar="FILE", help="Analyse these instead, one a line.")
     ] = None,
+    first_column: Annotated[
+        int | None, Option(min=0, max=1, metavar="0|1", help="What that file calls column 0.")
+    ] = None,
     all_moves: Annotated[
         bool, Option("--all-moves", help="Give every move's exact score.")
     ] = False,
@@ -43,13 +46,15 @@ def analyse(
     from ..config.roster import one_agent
     from ..config.shipped import default_agent
     from ..games import Position, find_game
-    from ..openings import read_positions
+    from ..openings.reading import read_positions
 
     rules = find_game(game)
     if moves and positions:
         raise InputError("give a POSITION or --positions, not both")
     if positions:
-        asked = [position for _, position in read_positions(rules, positions)]
+        asked = list(read_positions(rules, positions, first_column, "--first-column {}").values())
+    elif first_column is not None:
+        raise InputError("--first-column is for a file of --positions")
     else:
         asked = [Position.parse(rules, " ".join(moves or ()))]
     spec = one_agent(agent or default_agent(rules.name), rules)

@@ -32,7 +32,6 @@ NoReport = Annotated[
 ]
 
 _GAMES_HELP = "The most games to play, the check included. Default: what 100 trials would cost."
-_SPRT_SEEDS = 10_000  # a cap that a sequential test seldom reaches
 
 
 @commands.command()
@@ -66,9 +65,18 @@ def match(
     opponent: Annotated[str, Argument(metavar="OPPONENT", help="Likewise.")],
     seeds: Annotated[
         str | None,
-        Option(metavar="N", help=f"Pairs of games. Default: 100, or {_SPRT_SEEDS} with --sprt."),
+        Option(metavar="N", help="Pairs of games: 100, or with --until or --sprt at most 10000."),
     ] = None,
-    opening_plies: Annotated[int, Option(metavar="N", help="Start after N random moves.")] = 0,
+    opening_plies: Annotated[
+        int | None, Option(metavar="N", help="Start after N random moves.")
+    ] = None,
+    until: Annotated[
+        str | None,
+        Option(metavar="RULE", help="Play as long as needed: clear (who is stronger?) or best."),
+    ] = None,
+    within: Annotated[
+        str | None, Option(metavar="POINTS", help="A gap too small to matter. Default: 3.")
+    ] = None,
     time_limit: Annotated[str | None, Option(metavar="S", help="Seconds allowed a move.")] = None,
     sprt: Annotated[
         bool, Option("--sprt", help="Stop once it is clear whether AGENT gains 0 or 20 Elo.")
@@ -84,9 +92,12 @@ def match(
     no_report: NoReport = False,
 ) -> None:
     """Play two agents against each other, without a config."""
+    has_openings = opening_plies is not None if until else opening_plies
     settings = {
-        "seeds": seeds or (_SPRT_SEEDS if sprt else None),
-        "openings": opening_plies and {"plies": opening_plies},
+        "seeds": seeds,
+        "openings": has_openings and {"plies": opening_plies},
+        "until": until,
+        "within": within,
         "time_limit": time_limit,
         "sprt": sprt,
     }

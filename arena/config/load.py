@@ -11,16 +11,16 @@ from pydantic import ValidationError
 
 from ..agent import OptionContext
 from ..errors import InputError
-from ..experiment import AgentSpec, Experiment, Limits, Sprt, digest
+from ..experiment import AgentSpec, Experiment, Limits, OpeningSource, Sprt, digest
 from ..games import Game, all_games, find_game
 from ..mistakes import Mistakes, Where, explain
-from ..openings import book_openings, random_openings
+from ..openings import Openings, enough_for
 from ..text import find, fold, read_text, unknown
 from .document import Map, from_python, parse, plain, to_yaml
 from .entries import read_entries, unused_name
 from .overrides import apply_set
 from .roster import read_roster
-from .settings import Settings
+from .settings import DEFAULT_CAP, Settings
 from .shipped import shipped_configs
 
 Config = str | os.PathLike[str] | Mapping[str, Any]
@@ -125,6 +125,12 @@ def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[
     agents, opponents = _read_rosters(config, context, mistakes)
     if to_play and not mistakes:
         _check_size(config, len(agents), len(opponents), len(settings.seeds), mistakes)
+    if settings.until and settings.sprt:
+        message = "`until` and `sprt` each decide when to stop; keep one"
+        mistakes.add(config.where("until"), "until", message)
+    if settings.until == "best" and len(agents) == 1 and len(opponents) > 1 and not mistakes:
+        message = "`best` races several agents, and there is one; use `clear` for its pairings"
+        mistakes.add(config.where("until"), "until", message)
     anchor = settings.anchor and find(
         settings.anchor, names := [a.name for a in agents + opponents]
     )
@@ -136,11 +142,13 @@ def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[
         "game": game.name,
         "game_version": game.version,
         "seeds": settings.seeds,
-        "openings": openings,
+        **openings._asdict(),
         "agents": agents,
         "opponents": opponents,
         "limits": Limits(**settings.model_dump(include=set(Limits.model_fields))),
         "sprt": settings.sprt and Sprt(**settings.sprt.model_dump()),
+        "until": settings.until,
+        "within": settings.within,
         "anchor": anchor,
     }
 
@@ -159,12 +167,15 @@ def _read_game(config: Map, mistakes: Mistakes) -> Game:
 def _read_settings(config: Map, context: OptionContext, mistakes: Mistakes) -> Settings:
     given = {k: plain(v) for k, v in config.items() if k in Settings.model_fields and v is not None}
     try:
-        return Settings.read(given, context)
+        settings = Settings.read(given, context)
     except ValidationError as error:
         for key, message in explain(error, KEYS):
             mistakes.add(config.where(key), key, message)
             given.pop(key, None)
-        return Settings.read(given, context)
+        settings = Settings.read(given, context)
+    if settings.until and "seeds" not in given:
+        return settings.model_copy(update={"seeds": tuple(range(DEFAULT_CAP))})
+    return settings
 
 
 def _read_rosters(
@@ -206,12 +217,14 @@ def _check_size(config: Map, agents: int, opponents: int, seeds: int, mistakes: 
         mistakes.add(config.where("seeds"), "seeds", message)
 
 
-def _read_openings(config: Map, game: Game, settings: Settings, mistakes: Mistakes) -> list[str]:
+def _read_openings(config: Map, game: Game, settings: Settings, mistakes: Mistakes) -> Openings:
+    section = settings.openings
     try:
-        if settings.openings.file:
-            return book_openings(game, settings.openings.file, settings.seeds)
-        if not mistakes:
-            return random_openings(game, settings.openings.plies or 0, settings.seeds)
+        if section.file or not mistakes:  # a book may have mistakes of its own to tell
+            if settings.until and section.file is None and section.plies is None:
+                # Whatever the cap is now, so that raising it keeps the games played so far.
+                return enough_for(game, DEFAULT_CAP, settings.seeds)
+            return section.for_seeds(game, settings.seeds)
     except InputError as error:
         mistakes.add(config.where("openings"), "openings", error)
-    return []
+    return Openings((), OpeningSource())

@@ -13,6 +13,7 @@ from .document import from_python
 from .entries import file_of, read_entries, source_of, value_text
 from .load import experiment_of, read_document
 from .roster import agent_argument
+from .settings import DEFAULT_CAP
 
 
 def match_experiment(
@@ -28,9 +29,13 @@ def match_experiment(
         raise InputError("a match takes one AGENT a side; for more, write a config (`arena init`)")
     titles = [_title(name, entries[name]) for name in names]
     if settings.get("sprt") is True:  # spelled out, for the folder's name and the stored config
-        settings = settings | {"sprt": Sprt().model_dump(include={"elo0", "elo1"})}
-    # More seeds extend the same folder; any other setting makes another match.
-    variation = [f"{key}={_brief(value)}" for key, value in settings.items() if key != "seeds"]
+        settings = (
+            {"seeds": DEFAULT_CAP}
+            | settings
+            | {"sprt": Sprt().model_dump(include={"elo0", "elo1"})}
+        )
+    # More seeds, or a smaller `within`, extend the same folder; all else makes another match.
+    variation = [f"{k}={_brief(v)}" for k, v in settings.items() if k not in ("seeds", "within")]
     config = {
         "game": game,
         **settings,

@@ -2,18 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from ..agent.options import ExistingFile, Number, Options, Seconds, items, number, whole_number
-from ..experiment import Sprt
+from ..experiment import DEFAULT_WITHIN, Sprt
+from ..games import Game
+from ..openings import Openings, at_random, from_book
 from ..text import find, shorten, unknown
 
 DEFAULT_SEEDS = 100
+DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
 MAX_SEEDS = 1_000_000
 LARGEST_SEED = 2**53  # exact in a spreadsheet and in JavaScript
 
+_LEAST_WITHIN, _MOST_WITHIN = 0.1, 50
 _USUAL_SPRT = Sprt()
 _BYTES_IN = {"k": 2**10, "": 2**20, "m": 2**20, "g": 2**30, "t": 2**40}
 
@@ -79,12 +84,21 @@ class _Section(Options):
 class OpeningsSection(_Section):
     plies: Annotated[int, BeforeValidator(whole_number), Field(ge=0)] | None = None
     file: ExistingFile | None = None
+    shuffle: bool = False
+    first_column: Annotated[int, BeforeValidator(whole_number), Field(ge=0, le=1)] | None = None
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if self.plies is not None and self.file is not None:
             raise ValueError("give plies or file, not both")
+        if self.file is None and (self.shuffle or self.first_column is not None):
+            raise ValueError("shuffle and first_column are for a book; name its `file`")
         return self
+
+    def for_seeds(self, game: Game, seeds: Sequence[int]) -> Openings:
+        if self.file:
+            return from_book(game, self.file, seeds, self.first_column, shuffle=self.shuffle)
+        return at_random(game, self.plies or 0, seeds)
 
 
 class SprtSection(_Section):
@@ -110,6 +124,24 @@ def _plies_or_file(value: Any) -> Any:
     return value
 
 
+def _until(value: Any) -> str | None:
+    if value is False or find(value, ["none", "off", "no"]):
+        return None
+    if choice := find(value, ["clear", "best"]):
+        return choice
+    raise ValueError(unknown("choice", value, ["clear", "best"]))
+
+
+def _points(value: Any) -> float:
+    points = number(re.sub(r"\s*(%|points?)\s*$", "", value) if isinstance(value, str) else value)
+    if not _LEAST_WITHIN <= points < _MOST_WITHIN:
+        raise ValueError(
+            f"is in points of score, so 3 means 50% against 53%. It must be at least "
+            f"{_LEAST_WITHIN} and under {_MOST_WITHIN}, not {points:g}"
+        )
+    return points
+
+
 class Settings(Options):
     seeds: Annotated[tuple[int, ...], BeforeValidator(_seeds)] = tuple(range(DEFAULT_SEEDS))
     openings: Annotated[OpeningsSection, BeforeValidator(_plies_or_file)] = OpeningsSection()
@@ -117,4 +149,6 @@ class Settings(Options):
     memory_limit: Annotated[int, BeforeValidator(_bytes)] | None = None
     on_fault: Literal["forfeit", "random_move"] = "forfeit"
     sprt: Annotated[SprtSection | None, BeforeValidator(_switch)] = None
+    until: Annotated[Literal["clear", "best"] | None, BeforeValidator(_until)] = None
+    within: Annotated[float, BeforeValidator(_points)] = DEFAULT_WITHIN
     anchor: Annotated[str, BeforeValidator(str)] | None = None

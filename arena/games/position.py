@@ -37,7 +37,7 @@ class Position:
     def parse(cls, game: Game, text: str = "") -> "Position":
         """The position after moves separated by spaces or commas."""
         position = cls(game, game.start, ())
-        for number, move in enumerate(_moves_in(text, game), start=1):
+        for number, move in enumerate(moves_in(text, game), start=1):
             try:
                 position = position.play(move)
             except InputError as error:
@@ -159,7 +159,7 @@ def too_long(game: Game) -> InputError:
     )
 
 
-def _moves_in(text: str, game: Game) -> Iterator[str]:
+def moves_in(text: str, game: Game) -> Iterator[str]:
     """A comma separates moves, except where a game writes its moves with one, as in `0,2`."""
     for word in text.split():
         if game.index_of(word) is not None:

@@ -20,7 +20,7 @@ _WIDEST_TEXT = 100
 
 
 def summary(results: Results) -> str:
-    """The win table, faults and verdicts."""
+    """The tables, and last, where a terminal leaves them in view, the answer and findings."""
     findings = results.findings
     experiment, games = results.experiment, plural(len(findings.table), "game")
     blocks = [
@@ -28,7 +28,8 @@ def summary(results: Results) -> str:
         "".join(_win_table(findings)),
         "".join(_standings(findings)),
         "".join(_faults(findings)),
-        "".join(map(_bullet, results.verdicts)),
+        f"Answer\n{_wrapped(results.answer, '  ')}",
+        "".join(_wrapped(finding, "- ") for finding in results.verdict.findings),
     ]
     return "\n".join(filter(None, blocks))
 
@@ -71,7 +72,15 @@ def _standings(findings: Findings) -> Iterator[str]:
     round_robin = not experiment.opponents and len(experiment.agents) > 2
     broken = any(agent.status == "broken" for agent in experiment.entrants)
     if round_robin or broken or len(findings.pairings) > _MOST_PAIRINGS:
-        headings = ("Agent", "Rating", "95% interval", "Score", "Games", "Time a move")
+        headings = (
+            "Agent",
+            "Rating",
+            "95% interval",
+            "Score",
+            "Games",
+            "Time a move",
+            "Could be best",
+        )
         table = _columns(of_run.standings(findings), {name: name for name in headings})
         yield from _top(table, "standings.csv")
 
@@ -91,14 +100,14 @@ def _top(table: Table, rest_in: str) -> Iterator[str]:
         yield f"... and {len(table.rows) - _MOST_ROWS:,} more in {rest_in}\n"
 
 
-def _bullet(verdict: str) -> str:
+def _wrapped(verdict: str, indent: str) -> str:
     # Only a terminal needs wrapping; in a pipe or a log, a verdict is better found on one line.
     columns = shutil.get_terminal_size(fallback=(0, 0)).columns
     if not columns:
-        return f"- {one_line(verdict)}\n"
+        return f"{indent}{one_line(verdict)}\n"
     wrapper = textwrap.TextWrapper(
         max(min(columns, _WIDEST_TEXT), 20),
-        "- ",
+        indent,
         "  ",
         break_long_words=False,
         break_on_hyphens=False,

@@ -18,18 +18,18 @@ from .schedule import Schedule
 def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> str:
     check_agents(experiment, load=False)
     game, schedule = find_game(experiment.game), _schedule(experiment, folder, options)
-    lines = [f"{game.title}, {plural(len(experiment.seeds), 'seed')}, both seats", ""]
+    at_most = "at most " if experiment.stops_early else ""
+    lines = [f"{game.title}, {at_most}{plural(len(experiment.seeds), 'seed')}, both seats", ""]
     for title, roster in (("Agents", experiment.agents), ("Opponents", experiment.opponents)):
         if roster:
             lines += [f"{title} ({len(roster):,})", *(_line(spec, game) for spec in roster), ""]
-    at_most = "at most " if experiment.sprt else ""
     return "\n".join(
         [
             *lines,
             f"Pairings:       {len(experiment.pairings):,}",
-            f"Games:          {at_most}{schedule.stored + schedule.unfinished:,}",
+            f"Games:          {at_most}{schedule.stored + schedule.most_left:,}",
             f"Stored already: {schedule.stored:,} in {folder}",
-            f"To play:        {at_most}{schedule.unfinished:,}",
+            f"To play:        {at_most}{schedule.most_left:,}",
         ]
     )
 

@@ -1,7 +1,7 @@
 """The games of one pairing that are still to play."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,13 +28,35 @@ class GameSlot(NamedTuple):
     seating: int  # 0 when the pairing's agent moves first, and 1 when its opponent does
 
 
+class Pair(NamedTuple):
+    """One seed's two games, as a stopping rule needs them: with the agent first, and second."""
+
+    points: tuple[float, float]
+    moves: tuple[str, str]  # as if every board had been reached by the same opening
+
+    def mirrored(self) -> "Pair":
+        """From the opponent's side."""
+        return Pair((1 - self.points[1], 1 - self.points[0]), (self.moves[1], self.moves[0]))
+
+
 class _Waiting:
     """The games that are not handed out yet, in order, at a byte each."""
 
     def __init__(self, seeds: int, seatings: int) -> None:
-        self._seatings, self._count = seatings, seeds * seatings
-        self._flags = bytearray([True]) * self._count
+        self._seatings = seatings
+        self._flags = bytearray([True]) * (seeds * seatings)
         self._searched = 0  # no game before this one is waiting
+        self._due = self._count = 0  # games past the first `_due` do not count yet
+
+    @property
+    def ever(self) -> int:
+        """How many there are, due or not."""
+        return self._count + self._flags.count(True, self._due)
+
+    def make_due(self, seeds: int) -> None:
+        due = max(seeds * self._seatings, self._due)
+        self._count += self._flags.count(True, self._due, due)
+        self._due = due
 
     def __len__(self) -> int:
         return self._count
@@ -47,7 +69,7 @@ class _Waiting:
 
     def remove(self, game: GameSlot) -> None:
         self._flags[self._place(game)] = False
-        self._count -= 1
+        self._count -= self._place(game) < self._due
 
     def put_back(self, game: GameSlot) -> None:
         self._flags[self._place(game)] = True
@@ -59,17 +81,21 @@ class _Waiting:
 
 
 class PairingQueue:
-    def __init__(self, experiment: Experiment, pairing: Pairing, tile: tuple[int, int]) -> None:
-        self.pairing, self._experiment, self._tile = pairing, experiment, tile
+    """It starts with no game due: `play_up_to` asks for some."""
+
+    def __init__(
+        self, experiment: Experiment, boards: Sequence[str], pairing: Pairing, tile: tuple[int, int]
+    ) -> None:
+        self.pairing, self._experiment, self._boards, self._tile = pairing, experiment, boards, tile
         agent, opponent = pairing
         self.matchups = [Matchup.of(experiment, agent, opponent)]  # by seating
         if agent.key != opponent.key:  # equal agents would play the same game from either seat
             self.matchups.append(Matchup.of(experiment, opponent, agent))
         self.waiting = _Waiting(len(experiment.seeds), len(self.matchups))
-        self.unfinished = len(self.waiting)  # waiting, or with a worker
+        self.unfinished = 0  # due, and waiting or with a worker
         self.stored = self.played = 0
         self.test = SequentialTest(experiment.sprt, pairing) if experiment.sprt else None
-        self._untested: dict[GameSlot, tuple[str, str]] = {}  # moves and result
+        self._outcomes: dict[GameSlot, tuple[str, str]] = {}  # moves and result
         self._started, self._seconds = False, 0.0
 
     @property
@@ -94,8 +120,12 @@ class PairingQueue:
                     game = GameSlot(index, seating)
                     self.waiting.remove(game)
                     self.stored += 1
-                    if self.test:
-                        self._untested[game] = moves, result
+                    if self._experiment.stops_early:
+                        self._outcomes[game] = moves, result
+
+    def play_up_to(self, seeds: int) -> None:
+        """Call it only while no game is with a worker."""
+        self.waiting.make_due(seeds)
         self.unfinished = len(self.waiting)
         self._advance_test()
 
@@ -112,22 +142,30 @@ class PairingQueue:
         self.unfinished -= len(records)
         for game in games[len(records) :]:
             self.waiting.put_back(game)
-        if self.test:
+        if self._experiment.stops_early:
             for game, record in zip(games, records, strict=False):
-                self._untested[game] = record.moves, record.result
+                self._outcomes[game] = record.moves, record.result
             self._advance_test()
+
+    def pair(self, seed_index: int) -> Pair | None:
+        """None until both of its games are there."""
+        # Between equal agents, the one game stands for both.
+        games = [self._outcomes.get(GameSlot(seed_index, s)) for s in (0, len(self.matchups) - 1)]
+        if not (games[0] and games[1]):
+            return None
+        (moves, result), (swapped_moves, swapped_result) = games[0], games[1]
+        board, opening = self._boards[seed_index], len(self._experiment.openings[seed_index])
+        return Pair(
+            (_FIRST_SCORES[result], 1 - _FIRST_SCORES[swapped_result]),
+            (board + moves[opening:], board + swapped_moves[opening:]),
+        )
 
     def _advance_test(self) -> None:
         """Feed the sequential test in seed order, whatever order the games finish in."""
         if not (test := self.test):
             return
         while test.decision is None:
-            pair = [GameSlot(test.pairs, seating) for seating in range(len(self.matchups))]
-            if not all(game in self._untested for game in pair):
+            if not (pair := self.pair(test.pairs)):
                 return
-            outcomes = [self._untested.pop(game) for game in pair]
-            # Between equal agents, the one game stands for both.
-            (moves, result), (swapped_moves, swapped_result) = outcomes[0], outcomes[-1]
-            score = (_FIRST_SCORES[result] + 1 - _FIRST_SCORES[swapped_result]) / 2
-            test.add(self._experiment.openings[test.pairs], (moves, swapped_moves), score)
-        self.waiting, self.unfinished, self._untested = _Waiting(0, 1), 0, {}
+            test.add(self._boards[test.pairs], pair.moves, sum(pair.points) / 2)
+        self.waiting, self.unfinished, self._outcomes = _Waiting(0, 1), 0, {}

@@ -42,17 +42,22 @@ class Run:
         self._identities = Identities(self._earlier.agents)
         self._open_pools = contextlib.ExitStack()
         self._warm_up: WarmUp | None = None
+        self.has_begun = False  # the store describes this run
         self._reschedule(self._identities.applied(experiment))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._open_pools.close()
 
     @property
     def games_to_play(self) -> int:
-        return self._schedule.unfinished
+        """At most."""
+        return self._schedule.most_left
 
     @property
     def games_in_all(self) -> int:
@@ -91,6 +96,7 @@ class Run:
             self._open_pool()
         self._earlier.explain_replays(self._experiment)
         self._store.set_experiment(self._experiment)
+        self.has_begun = True
         self._earlier = EarlierRun(self._store, self._experiment)  # to any next schedule
         finished = play_schedule(
             self._schedule, self._pool, self._store, self._identities, bar.show
@@ -168,11 +174,11 @@ class _GameProgress(Progress):
     """One count of games, though a run may go on under a new schedule."""
 
     def __init__(self, schedule: Schedule, *, shown: bool) -> None:
-        super().__init__(schedule.unfinished, shown=shown)
+        super().__init__(schedule.most_left, shown=shown)
         self._schedule, self._done_before = schedule, 0
 
     def show(self, schedule: Schedule) -> None:
         if schedule is not self._schedule:
             self._schedule, self._done_before = schedule, self._done
         done = self._done_before + schedule.pace.games
-        self.update(done, done + schedule.unfinished, schedule.seconds_left)
+        self.update(done, done + schedule.most_left, schedule.seconds_left)

@@ -9,6 +9,7 @@ from ..store import Matchup, Store
 from ..workers.batch import AGENTS_KEPT, Batch, Played
 from .pace import Pace, Work
 from .pairing_queue import GameSlot, PairingQueue, Redo
+from .rounds import Rounds
 
 _BATCH_SECONDS = 0.25  # long enough to drown the overhead, short enough to lose in a crash
 _LARGEST_BATCH = 4000
@@ -22,9 +23,9 @@ _TILE_ROWS = AGENTS_KEPT - 2 * _TILE_COLUMNS
 class Schedule:
     def __init__(self, experiment: Experiment, store: Store | None, redo: Redo) -> None:
         self.experiment, self.pace = experiment, Pace()
-        places = _places(experiment)
+        places, boards = _places(experiment), experiment.boards() if experiment.stops_early else ()
         self.queues = [
-            PairingQueue(experiment, pairing, _tile(pairing, places))
+            PairingQueue(experiment, boards, pairing, _tile(pairing, places))
             for pairing in _distinct(experiment)
         ]
         if store:
@@ -32,16 +33,33 @@ class Schedule:
             for queue in self.queues:
                 queue.leave_out_stored(store, redo, seed_indices)
         self.stored = sum(queue.stored for queue in self.queues)
+        self._rounds = Rounds(experiment, self.queues) if experiment.until else None
+        self._next_round()
+
+    def _next_round(self) -> None:
+        """Without `until`, the first round is the whole run."""
+        if self._rounds:
+            self._rounds.start_next()
+        else:
+            for queue in self.queues:
+                queue.play_up_to(len(self.experiment.seeds))
         self.unfinished = sum(queue.unfinished for queue in self.queues)
+        self._later = sum(q.waiting.ever - q.unfinished for q in self.queues if q.unfinished)
         # A heap of the queues that have games waiting. Among equals, the earlier goes first.
         self._by_urgency = [(q.urgency, n, q) for n, q in enumerate(self.queues) if q.waiting]
         heapq.heapify(self._by_urgency)
         self._arrivals = itertools.count(len(self.queues))
 
     @property
+    def most_left(self) -> int:
+        """The games still to play, if the pairings of this round all go on to the cap."""
+        return self.unfinished + self._later
+
+    @property
     def agents_with_games(self) -> list[AgentSpec]:
-        """Those that have games still to play."""
-        keys = {spec.key for queue in self.queues if queue.unfinished for spec in queue.pairing}
+        """Those that may have games still to play."""
+        later = self._rounds and self.unfinished  # a later round may call on any pairing
+        keys = {spec.key for q in self.queues if q.unfinished or later for spec in q.pairing}
         return [spec for spec in self.experiment.entrants if spec.key in keys]
 
     def take(self, workers: int) -> tuple[PairingQueue, list[GameSlot], Batch] | None:
@@ -66,13 +84,15 @@ class Schedule:
         if queue.waiting and not was_waiting:
             heapq.heappush(self._by_urgency, (queue.urgency, next(self._arrivals), queue))
         self.unfinished -= unfinished - queue.unfinished
+        if self._rounds and not self.unfinished:
+            self._next_round()
         self.pace.add(len(played.records), played.seconds)
         finished = zip(games, played.records, strict=False)
         return [(queue.matchups[game.seating], record) for game, record in finished]
 
     def seconds_left(self) -> float | None:
-        if self.experiment.sprt:
-            return None  # nobody knows when a test will stop
+        if self.experiment.stops_early:
+            return None  # nobody knows when it will stop
         return self.pace.seconds_left(
             Work(
                 (queue.pairing.agent.key, queue.pairing.opponent.key),

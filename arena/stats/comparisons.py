@@ -2,22 +2,21 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..experiment import AgentSpec, Experiment
-from .interval import ALPHA, Floats, Sample, holm
-from .pairings import sides
-from .pairs import Flags, Indices, Pairs, ratio
+from ..experiment import AgentSpec
+from .contest import MOST_COMPARED_IN_FULL, Field
+from .interval import ALPHA, Floats, holm
+from .pairs import Flags, Indices, ratio
 from .pooling import Breakdown, Rows, break_down
-from .sweeps import Group, Sweep
+from .scores import Scores, Side
+from .sweeps import Sweep, matching
 
 OVERALL = "(overall)"
-EACH_OTHER = "(each other)"
-MOST_COMPARED_IN_FULL = 40  # beyond this, only the leader is compared with the rest
 
 
 class Comparison(NamedTuple):
@@ -26,24 +25,35 @@ class Comparison(NamedTuple):
     subject: str
     baseline: str
     sweep: Sweep | None
-    sides: tuple[Sequence[AgentSpec], Sequence[AgentSpec]]  # matched one to one
+    sides: tuple[Side, Side]
     opponents: list[str]  # a name for each entry of `breakdown`
     breakdown: Breakdown  # of (difference + 1) / 2
     costs: Floats  # by side: nodes and seconds a move
 
 
-class Comparisons:
-    """Comparisons corrected together for their number, and for being one of several `tables`."""
+class Correction(NamedTuple):
+    """What else a table's p-values must allow for, besides its own rows."""
 
-    def __init__(self, items: Sequence[Comparison], possible: int, tables: int) -> None:
+    tables: int  # that share one allowance for false alarms
+    questions: int = 0  # that `until: clear` asks in all, if they include this table's overall rows
+
+
+class Comparisons:
+    """Comparisons that are corrected together for their number."""
+
+    def __init__(self, items: Sequence[Comparison], possible: int, correction: Correction) -> None:
         self.items = items
-        samples = [np.array(item.breakdown.sample) for item in items]
-        self._sample = Sample(*np.concatenate([np.empty((3, 0)), *samples], axis=1))
-        self._ends = np.cumsum([0, *(sample.shape[1] for sample in samples)])
+        self._samples = [item.breakdown.sample for item in items]
+        self._ends = np.cumsum([0, *(len(sample.size) for sample in self._samples)])
+        self._size = _joined(sample.size for sample in self._samples)
         # A leader is picked by its results, so the comparisons left out count as well.
-        self.tests = round((self._sample.size > 1).sum() * possible / max(len(items), 1))
-        self._p_value = self._sample.p_value()
-        self._p_adjusted = np.minimum(tables * holm(self._p_value, self.tests), 1)
+        self.tests = round((self._size > 1).sum() * possible / max(len(items), 1))
+        self._p_value = _joined(sample.p_value() for sample in self._samples)
+        self._p_adjusted = np.minimum(correction.tables * holm(self._p_value, self.tests), 1)
+        if correction.questions:
+            last = self._ends[1:] - 1
+            as_asked = correction.questions * self._p_value[last]
+            self._p_adjusted[last] = np.minimum(self._p_adjusted[last], as_asked)
 
     def significant(self, index: int) -> Flags:
         """For one of `items`, against which opponents its difference is beyond chance."""
@@ -53,15 +63,16 @@ class Comparisons:
         """A row for each comparison and opponent, after columns that label each comparison."""
         item = np.repeat(np.arange(len(self.items)), np.diff(self._ends))
         costs = np.array([each.costs for each in self.items]).reshape(-1, 2, 2)[item]
-        low, high = self._sample.interval()
+        intervals = [sample.interval() for sample in self._samples]
+        low, high = (_joined(ends[end] for ends in intervals) for end in (0, 1))
         return pd.DataFrame(
             {
                 **{name: np.array(texts, dtype=object)[item] for name, texts in labels.items()},
                 "opponent": [name for each in self.items for name in each.opponents],
-                "difference": 2 * self._sample.mean - 1,
+                "difference": 2 * _joined(sample.mean for sample in self._samples) - 1,
                 "difference_low": 2 * low - 1,
                 "difference_high": 2 * high - 1,
-                "independent_pairs": self._sample.size.astype(int),
+                "independent_pairs": self._size.astype(int),
                 "pooled": [bool(flag) for each in self.items for flag in each.breakdown.pooled],
                 "p_value": self._p_value,
                 "p_adjusted": self._p_adjusted,
@@ -72,84 +83,54 @@ class Comparisons:
         )
 
 
-class Comparer:
-    """Looks at the pairs from any agent's side."""
+def _joined(parts: Iterable[Floats]) -> Floats:
+    return np.concatenate([np.empty(0), *parts])
 
-    def __init__(
-        self, experiment: Experiment, pairs: Pairs, effort: pd.DataFrame, ratings: Floats
-    ) -> None:
-        self._pairs = pairs
-        self._place = {entrant.name: place for place, entrant in enumerate(experiment.entrants)}
-        self._names = [*self._place, EACH_OTHER]
+
+class Comparer:
+    """Makes the tables of comparisons, and the figures that plots need."""
+
+    def __init__(self, scores: Scores, effort: pd.DataFrame, ratings: Floats) -> None:
+        self._scores = scores
         self._effort = effort[["nodes", "seconds", "turns"]].to_numpy()
         self._ratings = np.nan_to_num(ratings.round(3), nan=-np.inf)
-        # Each pairing from both sides, sorted by whose side it is.
-        agents, opponents = sides(experiment)
-        own = np.r_[agents, opponents]
-        order = np.argsort(own, kind="stable")
-        self._met = np.r_[opponents, agents][order]
-        self._score = np.concatenate([pairs.score, 1 - pairs.score])[order]
-        self._repeated = np.concatenate([pairs.repeated, pairs.repeated])[order]
-        self._starts = np.searchsorted(own[order], np.arange(len(self._place) + 1))
 
-    def agents(self, agents: Iterable[AgentSpec], tables: int) -> Comparisons:
-        groups = {agent.name: {"": agent} for agent in agents if agent.status == "ok"}
-        return Comparisons(list(self._among(groups, None)), math.comb(len(groups), 2), tables)
+    def agents(self, field: Field, correction: Correction) -> Comparisons:
+        return Comparisons(list(self._among(field, None)), math.comb(len(field), 2), correction)
 
-    def options(self, sweeps: Sequence[Sweep], tables: int) -> Comparisons:
+    def options(self, sweeps: Sequence[Sweep], correction: Correction) -> Comparisons:
         items = [item for sweep in sweeps for item in self._among(sweep.groups, sweep)]
-        return Comparisons(items, sum(math.comb(len(sweep.groups), 2) for sweep in sweeps), tables)
+        possible = sum(math.comb(len(sweep.groups), 2) for sweep in sweeps)
+        return Comparisons(items, possible, correction)
 
-    def ranked(self, groups: Mapping[str, Group]) -> list[str]:
-        """The groups by their mean rating, the strongest first."""
-        return sorted(groups, key=lambda g: -self._ratings[self._places(groups[g].values())].mean())
+    def ranked(self, field: Field) -> list[str]:
+        """By mean rating, the strongest first."""
+        places = self._scores.places
+        return sorted(field, key=lambda name: -self._ratings[places(field[name].values())].mean())
 
     def scores(self, agents: Iterable[AgentSpec], among: Indices | None = None) -> Breakdown:
         """The mean score of some agents, seed by seed."""
-        return break_down(self._pairs, Rows.join([self._rows(agent) for agent in agents]), among)
+        return break_down(self._scores.pairs, Rows.join(list(map(self._scores.of, agents))), among)
 
     def cost(self, agents: Iterable[AgentSpec]) -> Floats:
         """Nodes and seconds a move."""
-        totals = self._effort[self._places(agents)].sum(axis=0)
+        totals = self._effort[self._scores.places(agents)].sum(axis=0)
         return ratio(totals[:2], totals[2])
 
     def opponents(self, breakdown: Breakdown) -> list[str]:
         """A name for each entry."""
-        names = [self._names[place] for place in breakdown.opponents.tolist()]
+        names = self._scores.names(breakdown.opponents)
         return [*names, OVERALL] if len(names) > 1 else names
 
-    def _places(self, agents: Iterable[AgentSpec]) -> list[int]:
-        return [self._place[agent.name] for agent in agents]
-
-    def _among(self, groups: Mapping[str, Group], sweep: Sweep | None) -> Iterator[Comparison]:
-        couples: Iterable[tuple[str, str]] = itertools.combinations(groups, 2)
-        if len(groups) > MOST_COMPARED_IN_FULL:
-            leader, *others = self.ranked(groups)
+    def _among(self, field: Field, sweep: Sweep | None) -> Iterator[Comparison]:
+        couples: Iterable[tuple[str, str]] = itertools.combinations(field, 2)
+        if len(field) > MOST_COMPARED_IN_FULL:
+            leader, *others = self.ranked(field)
             couples = [(other, leader) for other in others]
         for baseline, subject in couples:
-            shared = [rest for rest in groups[subject] if rest in groups[baseline]]
-            ours, theirs = ([groups[side][rest] for rest in shared] for side in (subject, baseline))
-            parts = list(map(self._difference, ours, theirs))
-            if parts and len(parts[0].opponent):
-                found = break_down(self._pairs, Rows.join(parts))
-                costs = np.array([self.cost(ours), self.cost(theirs)])
+            sides = matching(field[subject], field[baseline])
+            if sides[0] and len((rows := self._scores.matched(*sides).difference).opponent):
+                found = break_down(self._scores.pairs, rows)
+                costs = np.array([self.cost(side) for side in sides])
                 names = self.opponents(found)
-                yield Comparison(subject, baseline, sweep, (ours, theirs), names, found, costs)
-
-    def _rows(self, agent: AgentSpec) -> Rows:
-        place = self._place[agent.name]
-        own = slice(self._starts[place], self._starts[place + 1])
-        return Rows(self._met[own], self._score[own], self._repeated[own])
-
-    def _difference(self, agent: AgentSpec, baseline: AgentSpec) -> Rows:
-        ours, theirs = self._rows(agent), self._rows(baseline)
-        # In a round robin they also meet each other, which stands in for one common opponent.
-        each_other = len(self._names) - 1
-        met, a, b = np.intersect1d(
-            np.where(ours.opponent == self._place[baseline.name], each_other, ours.opponent),
-            np.where(theirs.opponent == self._place[agent.name], each_other, theirs.opponent),
-            assume_unique=True,
-            return_indices=True,
-        )
-        values = (ours.values[a] - theirs.values[b] + 1) / 2
-        return Rows(met, values, ours.repeated[a] & theirs.repeated[b])
+                yield Comparison(subject, baseline, sweep, sides, names, found, costs)

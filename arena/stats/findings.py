@@ -2,33 +2,75 @@
 
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from ..experiment import Experiment
-from .comparisons import Comparer, Comparisons
-from .pairings import outcomes, pairing_table
-from .pairs import Indices, Pairs, stop_early
+from .comparisons import Comparer, Comparisons, Correction
+from .contest import Contest, Field, best_set_alpha
+from .gaps import Gap, Standard, pairing_gap
+from .interval import ALPHA, holm
+from .pairings import by_board, outcomes, pairing_table
+from .pairs import AnySample, Flags, Indices, Pairs
 from .ratings import Ratings, rate
+from .scores import Scores
+from .sequential import SequentialTest, replay_tests
 from .standings import effort_totals, fault_table, standings_table
-from .sweeps import Sweep, sweeps
+from .sweeps import Sweep, separate_sweeps, sweeps
+from .until import Questions, Until
 
 
 class Findings:
     def __init__(self, experiment: Experiment, table: pd.DataFrame) -> None:
+        """Games past the point where the run's rule stops are left out."""
         self.experiment = experiment
-        self.table, self.tests = stop_early(experiment, table)
+        self.tests: list[SequentialTest] = []
+        self.until: Until | None = None
+        self.seeds = np.full(len(experiment.pairings), len(experiment.seeds))  # that count
+        if experiment.sprt:
+            self.tests = replay_tests(experiment, experiment.sprt, by_board(experiment, table))
+            self.seeds[:] = [t.pairs if t.decision else len(experiment.seeds) for t in self.tests]
+        elif experiment.until and experiment.pairings:
+            self.until = Until.replay(experiment, Pairs.of(experiment, by_board(experiment, table)))
+            self.seeds = self.until.seeds
+        last_seed = np.array(experiment.seeds)[self.seeds - 1]
+        kept = table["seed"].to_numpy() <= last_seed[table["pairing"].to_numpy()]
+        self.table = table if kept.all() else table[kept].reset_index(drop=True)
+
+    @cached_property
+    def _by_board(self) -> pd.DataFrame:
+        return by_board(self.experiment, self.table)
 
     @cached_property
     def pairs(self) -> Pairs:
-        return Pairs.of(self.experiment, self.table)
+        return Pairs.of(self.experiment, self._by_board)
+
+    @cached_property
+    def is_finished(self) -> bool:
+        return bool((self.pairs.played == self.seeds).all())
 
     @cached_property
     def outcomes(self) -> Indices:
         return outcomes(self.experiment, self.table)
 
     @cached_property
+    def sample(self) -> AnySample:
+        """Of each pairing's score."""
+        return self.pairs.sample(self.pairs.score, self.pairs.repeated)
+
+    @cached_property
     def pairings(self) -> pd.DataFrame:
-        return pairing_table(self.experiment, self.table, self.pairs, self.tests)
+        return pairing_table(self.experiment, self._by_board, self.pairs, self.sample, self.tests)
+
+    @cached_property
+    def clear_pairings(self) -> Flags:
+        """Those whose score is not 50%, allowing for their number."""
+        return holm(self.sample.p_value(), int((self.sample.size > 1).sum())) < ALPHA
+
+    def pairing_gap(self, index: int) -> Gap:
+        pairings = self.experiment.pairings
+        standard = Standard(ALPHA / len(pairings), self.experiment.within / 100)
+        return pairing_gap(self.pairs, index, pairings[index], standard)
 
     @cached_property
     def effort(self) -> pd.DataFrame:
@@ -40,7 +82,9 @@ class Findings:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        return standings_table(self.experiment, self.pairings, self.effort, self.ratings)
+        return standings_table(
+            self.experiment, self.pairings, self.effort, self.ratings, self.could_be_best
+        )
 
     @cached_property
     def ranking(self) -> list[str]:
@@ -57,26 +101,55 @@ class Findings:
 
     @cached_property
     def separate_sweeps(self) -> list[Sweep]:
-        """Those whose values are not simply the agents, and so raise questions of their own."""
-        agents = list(self.experiment.agents)
-        return [s for s in self.sweeps if len(s.groups) < len(s.agents) or s.agents != agents]
+        return separate_sweeps(self.experiment)
 
-    @property
-    def _tables(self) -> int:
-        """Comparisons and effects share one allowance for false alarms, where they differ."""
-        return 2 if self.separate_sweeps else 1
+    @cached_property
+    def scores(self) -> Scores:
+        return Scores(self.experiment, self.pairs)
+
+    @cached_property
+    def questions(self) -> Questions:
+        return Questions(self.experiment)
+
+    @cached_property
+    def contest(self) -> Contest:
+        """Among the agents."""
+        field, dropped = self.questions.agents, self.until.dropped if self.until else ()
+        return Contest(self.scores, field, self._standard(field, 1), dropped)
+
+    def option_contest(self, sweep: Sweep) -> Contest:
+        among = max(len(self.separate_sweeps), 1)
+        return Contest(self.scores, sweep.groups, self._standard(sweep.groups, among))
+
+    def _standard(self, field: Field, contests: int) -> Standard:
+        is_asked = self.experiment.until == "clear" and field in self.questions.fields
+        alpha = ALPHA / self.questions.count if is_asked else best_set_alpha(field) / contests
+        return Standard(alpha, self.experiment.within / 100)
+
+    @cached_property
+    def could_be_best(self) -> set[str]:
+        if len(self.questions.agents) < 2 or not self.pairs.played.any():
+            return set(self.questions.agents)
+        return {self.contest.leader, *self.contest.rivals}
 
     @cached_property
     def comparer(self) -> Comparer:
-        return Comparer(self.experiment, self.pairs, self.effort, self.ratings.value)
+        return Comparer(self.scores, self.effort, self.ratings.value)
+
+    def _correction(self, is_asked: bool) -> Correction:
+        """Comparisons and effects share one allowance for false alarms, where they differ."""
+        questions = self.questions.count if is_asked and self.experiment.until == "clear" else 0
+        return Correction(2 if self.separate_sweeps else 1, questions)
 
     @cached_property
     def comparisons(self) -> Comparisons:
-        return self.comparer.agents(self.experiment.agents, self._tables)
+        questions = self.questions
+        return self.comparer.agents(questions.agents, self._correction(questions.of_agents))
 
     @cached_property
     def effects(self) -> Comparisons:
-        return self.comparer.options(self.sweeps, self._tables)
+        is_asked = all(sweep.agents[0].name in self.questions.agents for sweep in self.sweeps)
+        return self.comparer.options(self.sweeps, self._correction(is_asked))
 
     @cached_property
     def comparison_table(self) -> pd.DataFrame:

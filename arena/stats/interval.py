@@ -1,7 +1,6 @@
-"""How sure a mean score is: intervals, p-values, and the seeds that a question needs."""
+"""How sure a mean score is: intervals and p-values for a number of seeds fixed beforehand."""
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ Floats = npt.NDArray[np.float64]
 
 ALPHA = 0.05
 Z = 1.959964
-_Z_POWER = 0.8416  # a planned run should settle its question four times in five
+_FEWEST_TO_TRUST = 10  # with fewer scores than this, their variance says too little
 
 
 class Estimate(NamedTuple):
@@ -28,12 +27,14 @@ class Sample(NamedTuple):
     size: Floats
     mean: Floats  # NaN where there is no score
     variance: Floats
+    averaged: Floats | float = 1.0  # how many different pairs each score is the mean of
 
     @property
     def effective_size(self) -> Floats:
-        """How many coin tosses would be as informative. The ones keep it finite."""
-        size, mean, variance = self
-        return size * (size * mean * (1 - mean) + 1) / (size * variance + 1)
+        """How many coin tosses would be as informative. An imaginary score keeps it finite."""
+        size, mean, variance, averaged = self
+        imaginary = np.where(size < _FEWEST_TO_TRUST, 1, 1 / np.maximum(averaged, 1))
+        return size * (size * mean * (1 - mean) + imaginary) / (size * variance + imaginary)
 
     def interval(self) -> tuple[Floats, Floats]:
         """Wilson's 95% interval with a continuity correction. It never has zero width."""
@@ -47,10 +48,10 @@ class Sample(NamedTuple):
 
         return end(-1), end(+1)
 
-    def p_value(self) -> Floats:
-        """Against a true mean of 1/2: below ALPHA exactly when the interval leaves 1/2 out."""
+    def p_value(self, mean: Floats | float = 0.5) -> Floats:
+        """Against this true mean: below ALPHA exactly when the interval leaves it out."""
         m = self.effective_size
-        z = np.maximum(np.abs(self.mean - 0.5) - 1 / (2 * m), 0) * 2 * np.sqrt(m)
+        z = np.maximum(np.abs(self.mean - mean) - 1 / (2 * m), 0) * np.sqrt(m / (mean * (1 - mean)))
         return np.array([math.erfc(each) for each in z / math.sqrt(2)])
 
 
@@ -84,13 +85,3 @@ def holm(p_values: Floats, tests: int) -> Floats:
     adjusted = np.empty_like(p_values)
     adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * factors), 1)
     return adjusted
-
-
-def pairs_needed(size: float, variance: float, gap: float, tests: int) -> int:
-    """About how many independent pairs would show a mean that is `gap` away from 1/2."""
-    z = NormalDist().inv_cdf(1 - ALPHA / (2 * max(tests, 1))) + _Z_POWER
-    variance = (size * variance + 1 / 4) / (size + 1)  # a few pairs understate it
-    sizes = size * 1.05 ** np.arange(8, 400)
-    m = Sample(sizes, np.full_like(sizes, 0.5), np.full_like(sizes, variance)).effective_size
-    enough = sizes[np.argmax(z / (2 * np.sqrt(m)) + 1 / (2 * m) <= gap)]
-    return math.ceil(float(f"{enough:.2g}"))

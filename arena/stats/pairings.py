@@ -7,8 +7,18 @@ import pandas as pd
 
 from ..experiment import Experiment
 from .interval import elo
-from .pairs import Indices, Pairs, agent_points
+from .pairs import AnySample, Indices, Pairs, agent_points
 from .sequential import SequentialTest
+
+
+def by_board(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
+    """The games as if every board had been reached by the same opening."""
+    if not (same := experiment.transpositions()):
+        return table
+    boards = [same.get(opening, opening) for opening in table["opening"]]
+    games = zip(boards, table["opening"], table["moves"], strict=True)
+    moves = [board + moves.removeprefix(opening) for board, opening, moves in games]
+    return table.assign(opening=boards, moves=moves)
 
 
 def outcomes(experiment: Experiment, table: pd.DataFrame) -> Indices:
@@ -21,11 +31,14 @@ def outcomes(experiment: Experiment, table: pd.DataFrame) -> Indices:
 
 
 def pairing_table(
-    experiment: Experiment, table: pd.DataFrame, pairs: Pairs, tests: Sequence[SequentialTest]
+    experiment: Experiment,
+    table: pd.DataFrame,
+    pairs: Pairs,
+    sample: AnySample,
+    tests: Sequence[SequentialTest],
 ) -> pd.DataFrame:
     pairings = experiment.pairings
     wins, draws, losses = outcomes(experiment, table).sum(axis=1).T
-    sample = pairs.sample(pairs.score, pairs.repeated)
     low, high = sample.interval()
     distinct = table.groupby("pairing")["moves"].nunique()
     frame = pd.DataFrame(
@@ -41,8 +54,8 @@ def pairing_table(
             "score_high": high,
             "independent_pairs": sample.size.astype(int),
             "distinct_games": distinct.reindex(range(len(pairings)), fill_value=0).to_numpy(),
-            "score_as_first": pairs.sample(pairs.as_first, pairs.repeated).mean,
-            "score_as_second": pairs.sample(2 * pairs.score - pairs.as_first, pairs.repeated).mean,
+            "score_as_first": pairs.mean(pairs.as_first, pairs.repeated),
+            "score_as_second": pairs.mean(2 * pairs.score - pairs.as_first, pairs.repeated),
             "elo": elo(sample.mean),
             "elo_low": elo(low),
             "elo_high": elo(high),
@@ -52,11 +65,3 @@ def pairing_table(
         frame["sprt"] = [test.decision or "undecided" for test in tests]
         frame["llr"] = [test.llr for test in tests]
     return frame
-
-
-def sides(experiment: Experiment) -> tuple[Indices, Indices]:
-    """For each pairing, the places of its agent and its opponent in `experiment.entrants`."""
-    place = {entrant.name: index for index, entrant in enumerate(experiment.entrants)}
-    places = [(place[agent.name], place[opponent.name]) for agent, opponent in experiment.pairings]
-    agents, opponents = np.array(places, dtype=np.intp).reshape(-1, 2).T
-    return agents, opponents

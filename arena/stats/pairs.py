@@ -1,29 +1,43 @@
 """From a table of games to the sample that all statistics use: the pair, one seed in both seats."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import numpy.typing as npt
-import pandas as pd
 
 from ..experiment import Experiment
+from .anytime import AnytimeSample
 from .interval import Floats, Sample
-from .sequential import SequentialTest
+
+if TYPE_CHECKING:  # the scheduler needs pairs before pandas is loaded
+    import pandas as pd
 
 Flags = npt.NDArray[np.bool_]
 Indices = npt.NDArray[np.intp]
+AnySample = Sample | AnytimeSample
 
 
-def agent_points(table: pd.DataFrame) -> Floats:
+def agent_points(table: "pd.DataFrame") -> Floats:
     """For each game, what its pairing's agent got: 1, 1/2 or 0."""
     first_won, drawn = ((table["result"] == result).to_numpy() for result in ("first", "draw"))
     return np.where(drawn, 0.5, first_won == table["agent_first"].to_numpy())
 
 
-def pair_starts(table: pd.DataFrame) -> Indices:
+def pair_starts(table: "pd.DataFrame") -> Indices:
     """The rows whose seed was played in both seats. The other game is on the next row."""
     pairing, seed = table["pairing"].to_numpy(), table["seed"].to_numpy()
     return np.flatnonzero((pairing[:-1] == pairing[1:]) & (seed[:-1] == seed[1:]))
+
+
+def sides(experiment: Experiment) -> tuple[Indices, Indices]:
+    """For each pairing, the places of its agent and its opponent in `experiment.entrants`."""
+    place = {entrant.name: index for index, entrant in enumerate(experiment.entrants)}
+    places = [(place[agent.name], place[opponent.name]) for agent, opponent in experiment.pairings]
+    agents, opponents = np.array(places, dtype=np.intp).reshape(-1, 2).T
+    return agents, opponents
 
 
 def ratio(top: npt.ArrayLike, bottom: npt.ArrayLike) -> Floats:
@@ -37,66 +51,98 @@ class Pairs:
 
     score: Floats  # the agent's
     as_first: Floats
-    repeated: Flags  # together with the others of its opening, this pair counts as one
-    opening: Indices  # for each column, the first column that has the same opening
+    moves: npt.NDArray[np.int64]  # a hash of both games' moves
+    board: Indices  # for each seed, the first column that starts from the same board
+    repeat_threshold: Floats  # of each pairing
+    anytime: bool  # the games decided how many there are, and the intervals must allow for it
 
     @classmethod
-    def of(cls, experiment: Experiment, table: pd.DataFrame) -> "Pairs":
+    def blank(cls, experiment: Experiment, columns: int) -> "Pairs":
         thresholds = np.array([pairing.repeat_threshold for pairing in experiment.pairings])
+        first: dict[str, int] = {}
+        board = np.array([first.setdefault(b, n) for n, b in enumerate(experiment.boards())])
+        score, as_first = np.full((2, len(thresholds), columns), np.nan)
+        moves = np.zeros(score.shape, dtype=np.int64)
+        return cls(score, as_first, moves, board, thresholds, bool(experiment.until))
+
+    @classmethod
+    def of(cls, experiment: Experiment, table: "pd.DataFrame") -> "Pairs":
         starts, points = pair_starts(table), agent_points(table)
-        row = table["pairing"].to_numpy()[starts]
-        seeds = table["seed"].to_numpy()[starts]
-        _, example, column = np.unique(seeds, return_index=True, return_inverse=True)
-        codes = table["opening"].iloc[starts[example]].factorize()[0]
-        opening = np.unique(codes, return_index=True)[1][codes]
+        row, seed, moves = (table[column].to_numpy() for column in ("pairing", "seed", "moves"))
+        column = np.searchsorted(experiment.seeds, seed[starts])
+        pairs = cls.blank(experiment, int(column.max(initial=-1)) + 1)
+        both = list(zip(moves[starts], moves[starts + 1], strict=True))
+        pairs.fill((row[starts], column), points[starts], points[starts + 1], both)
+        return pairs
 
-        moves = table["moves"].factorize()[0]
-        group = row.astype(np.int64) * len(opening) + opening[column]
-        lines = pd.DataFrame({"group": group, "first": moves[starts], "second": moves[starts + 1]})
-        alike = lines.groupby(list(lines))["group"].transform("size").groupby(group)
-        identical_share = (alike.transform("max") / alike.transform("size")).to_numpy()
+    def fill(
+        self, cells: Any, as_first: Floats, as_second: Floats, moves: Sequence[tuple[str, str]]
+    ) -> None:
+        """Enter pairs, before anything is worked out from them."""
+        self.score[cells], self.as_first[cells] = (as_first + as_second) / 2, as_first
+        self.moves[cells] = list(map(hash, moves))
 
-        shape = (len(thresholds), len(opening))
-        score, as_first = np.full(shape, np.nan), np.full(shape, np.nan)
-        repeated = np.zeros(shape, dtype=bool)
-        score[row, column] = (points[starts] + points[starts + 1]) / 2
-        as_first[row, column] = points[starts]
-        repeated[row, column] = identical_share >= thresholds[row]
-        return cls(score, as_first, repeated, opening)
+    def up_to(self, seeds: Indices) -> "Pairs":
+        """A copy with room for just so many seeds in each pairing."""
+        columns = int(seeds.max())
+        shared = min(columns, self.score.shape[1])
+        kept = np.arange(shared) < seeds[:, None]
+
+        def copy(grid: npt.NDArray[Any], blank: float) -> npt.NDArray[Any]:
+            new = np.full((len(grid), columns), blank, dtype=grid.dtype)
+            np.copyto(new[:, :shared], grid[:, :shared], where=kept)
+            return new
+
+        score, as_first = copy(self.score, np.nan), copy(self.as_first, np.nan)
+        return replace(self, score=score, as_first=as_first, moves=copy(self.moves, 0))
+
+    @cached_property
+    def played(self) -> Indices:
+        """How many pairs each pairing has."""
+        return np.asarray((~np.isnan(self.score)).sum(axis=1))
+
+    @cached_property
+    def games(self) -> npt.NDArray[np.int64]:
+        """For each pairing, a hash that is equal for pairings with the same games."""
+        return np.array([hash(row.tobytes()) for row in self.moves], dtype=np.int64)
+
+    @cached_property
+    def repeated(self) -> Flags:
+        """The pairs that count as one together with the others from their board."""
+        threshold, played = self.repeat_threshold[:, None], ~np.isnan(self.score)
+        repeated = played & (threshold == 0)
+        rows, columns = np.nonzero(played & (threshold > 0) & (threshold <= 1))
+        group = np.unique(rows * len(self.board) + self.board[columns], return_inverse=True)[1]
+        line = np.unique(self.moves[rows, columns], return_inverse=True)[1]
+        kinds, alike = np.unique(group * len(line) + line, return_counts=True)
+        commonest = np.zeros(len(group), dtype=np.intp)
+        np.maximum.at(commonest, kinds // max(len(line), 1), alike)
+        share = commonest[group] / np.bincount(group)[group]
+        repeated[rows, columns] = share >= self.repeat_threshold[rows]
+        return np.asarray(repeated)
 
     def independent(self, values: Floats, repeated: Flags) -> tuple[Floats, Flags]:
-        """Move the mean of each opening's repeats to its first column. Returns what counts, too."""
+        """Move the mean of each board's repeats to its first column. Returns what counts, too."""
         played = ~np.isnan(values)
+        if not repeated.any():
+            return np.where(played, values, 0), played
         rows, columns = np.nonzero(played)
-        home = np.where(repeated[played], self.opening[columns], columns) + rows * values.shape[1]
+        home = np.where(repeated[played], self.board[columns], columns) + rows * values.shape[1]
         counts = np.bincount(home, minlength=values.size).reshape(values.shape)
         totals = np.bincount(home, values[played], values.size).reshape(values.shape)
         return totals / np.maximum(counts, 1), counts > 0
 
-    def sample(self, values: Floats, repeated: Flags) -> Sample:
-        """Sum up each row of a grid of scores, counting an opening's repeats once."""
+    def mean(self, values: Floats, repeated: Flags) -> Floats:
+        """The mean of each row of a grid of scores, counting a board's repeats once."""
         scores, counts = self.independent(values, repeated)
+        return ratio(scores.sum(axis=1), counts.sum(axis=1))
+
+    def sample(self, values: Floats, repeated: Flags, averaged: Floats | float = 1.0) -> AnySample:
+        """Like `mean`, with all that is needed to say how sure it is."""
+        scores, counts = self.independent(values, repeated)
+        if self.anytime:
+            return AnytimeSample.of(scores, counts)
         size = counts.sum(axis=1).astype(float)
         mean = ratio(scores.sum(axis=1), size)
-        return Sample(size, mean, ratio((counts * (scores - mean[:, None]) ** 2).sum(axis=1), size))
-
-
-def stop_early(
-    experiment: Experiment, table: pd.DataFrame
-) -> tuple[pd.DataFrame, list[SequentialTest]]:
-    """Each pairing's sequential test, if any, and the games up to the pair that decided it."""
-    if experiment.sprt is None:
-        return table, []
-    tests = [SequentialTest(experiment.sprt, pairing) for pairing in experiment.pairings]
-    pairing, seed, opening, moves = (
-        table[column].to_numpy() for column in ("pairing", "seed", "opening", "moves")
-    )
-    points = agent_points(table)
-    for row in pair_starts(table).tolist():
-        test = tests[pairing[row]]
-        if seed[row] == experiment.seeds[test.pairs]:  # the test waits at a missing seed
-            score = float(points[row] + points[row + 1]) / 2
-            test.add(opening[row], (moves[row], moves[row + 1]), score)
-    last_seed = np.array([experiment.seeds[t.pairs - 1 if t.decision else -1] for t in tests])
-    kept = seed <= last_seed[pairing]
-    return (table if kept.all() else table[kept].reset_index(drop=True)), tests
+        variance = ratio((counts * (scores - mean[:, None]) ** 2).sum(axis=1), size)
+        return Sample(size, mean, variance, averaged)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
-from .interval import Estimate, Floats, Sample
-from .pairs import Flags, Indices, Pairs, ratio
+from .interval import Estimate, Floats
+from .pairs import AnySample, Flags, Indices, Pairs, ratio
 
 
 class Rows(NamedTuple):
@@ -15,17 +16,57 @@ class Rows(NamedTuple):
     opponent: Indices
     values: Floats
     repeated: Flags
+    games: npt.NDArray[np.int64]  # equal for rows that come from the same games
 
     @classmethod
     def join(cls, parts: Sequence["Rows"]) -> "Rows":
         return cls(*(np.concatenate(part) for part in zip(*parts, strict=True)))
+
+    def against(self, opponents: Indices) -> "Rows":
+        kept = np.isin(self.opponent, opponents)
+        return Rows._make(part[kept] for part in self)
+
+    def by_opponent(self) -> "Means":
+        opponents, group = np.unique(self.opponent, return_inverse=True)
+        return self._means(group, len(opponents))
+
+    def pooled(self) -> "Means":
+        return self._means(np.zeros_like(self.opponent), 1)
+
+    def _means(self, group: Indices, groups: int) -> "Means":
+        """The mean of each group's rows, on the seeds that they share. Unplayed rows are ignored.
+
+        A mean that holds a repeated game counts as repeated, or that game would pass for many.
+        """
+        played = np.flatnonzero(~np.isnan(self.values).all(axis=1))
+        totals = np.zeros((groups, self.values.shape[1]))
+        repeated = np.zeros(totals.shape, dtype=bool)
+        different: list[set[int]] = [set() for _ in range(groups)]
+        for row, own in zip(played.tolist(), group[played].tolist(), strict=True):
+            totals[own] += self.values[row]
+            repeated[own] |= self.repeated[row]
+            different[own].add(self.games[row])
+        means = ratio(totals, np.bincount(group[played], minlength=groups)[:, None])
+        return Means(means, repeated, np.array([len(games) for games in different], dtype=float))
+
+
+class Means(NamedTuple):
+    """Means of rows, seed by seed: the arguments of `Pairs.sample`."""
+
+    values: Floats
+    repeated: Flags
+    averaged: Floats
+
+    @property
+    def seeds(self) -> Indices:
+        return np.asarray((~np.isnan(self.values)).sum(axis=1))
 
 
 class Breakdown(NamedTuple):
     """An entry for each opponent and, when there are several, a last one that pools them."""
 
     opponents: Indices
-    sample: Sample
+    sample: AnySample
     seeds: Indices
     pooled: Flags  # what the last entry rests on
 
@@ -33,42 +74,26 @@ class Breakdown(NamedTuple):
         return Estimate(*(float(end[entry]) for end in (self.sample.mean, *self.sample.interval())))
 
 
+def varied(pairs: Pairs, each: Means) -> Flags:
+    """The opponents to pool. One that mostly repeats itself would drag down the others' seeds."""
+    size = pairs.independent(each.values, each.repeated)[1].sum(axis=1)
+    variety = np.where(size > 1, size / np.maximum(each.seeds, 1), 0)
+    return np.asarray((variety >= variety.max(initial=0) / 2) & (size > 0))
+
+
 def break_down(pairs: Pairs, rows: Rows, among: Indices | None = None) -> Breakdown:
     """Pool the opponents `among`; by default, those that gave varied games."""
-    opponents, group = np.unique(rows.opponent, return_inverse=True)
-    values, repeated = _average(rows, group, len(opponents))
-    sample, seeds = pairs.sample(values, repeated), (~np.isnan(values)).sum(axis=1)
+    opponents, each = np.unique(rows.opponent), rows.by_opponent()
     if len(opponents) <= 1:
-        return Breakdown(opponents, sample, seeds, seeds > 0)
-    # An opponent that mostly repeats itself would drag the others down to its few openings.
-    variety = np.where(sample.size > 1, sample.size / np.maximum(seeds, 1), 0)
-    wanted = variety >= variety.max() / 2 if among is None else np.isin(opponents, among)
-    pooled = wanted & (seeds > 0)
-    kept = Rows._make(part[pooled[group]] for part in rows)
-    values, repeated = _average(kept, np.zeros_like(kept.opponent), 1)
-    return Breakdown(
-        opponents,
-        Sample(*np.concatenate([sample, pairs.sample(values, repeated)], axis=1)),
-        np.append(seeds, (~np.isnan(values)).sum()),
-        np.append(pooled, True),
-    )
-
-
-def _average(rows: Rows, group: Indices, groups: int) -> tuple[Floats, Flags]:
-    """The mean of each group's rows, on the seeds that they share. Unplayed rows are ignored.
-
-    A mean that holds a repeated game counts as repeated, or that game would pass for many.
-    """
-    played = ~np.isnan(rows.values).all(axis=1)
-    totals = np.zeros((groups, rows.values.shape[1]))
-    repeated = np.zeros(totals.shape, dtype=bool)
-    np.add.at(totals, group[played], rows.values[played])
-    np.logical_or.at(repeated, group[played], rows.repeated[played])
-    return ratio(totals, np.bincount(group[played], minlength=groups)[:, None]), repeated
+        return Breakdown(opponents, pairs.sample(*each), each.seeds, each.seeds > 0)
+    pooled = varied(pairs, each) if among is None else np.isin(opponents, among) & (each.seeds > 0)
+    overall = rows.against(opponents[pooled]).pooled()
+    entries = Means._make(map(np.concatenate, zip(each, overall, strict=True)))
+    return Breakdown(opponents, pairs.sample(*entries), entries.seeds, np.append(pooled, True))
 
 
 def first_player_score(pairs: Pairs) -> Breakdown:
     """What the first seat scores, by pairing and pooled. Strength cancels out within a pair."""
     as_second = 2 * pairs.score - pairs.as_first
     values = (pairs.as_first + 1 - as_second) / 2
-    return break_down(pairs, Rows(np.arange(len(values)), values, pairs.repeated))
+    return break_down(pairs, Rows(np.arange(len(values)), values, pairs.repeated, pairs.games))

@@ -7,8 +7,7 @@ import numpy as np
 
 from ..experiment import Experiment
 from .interval import ALPHA, Floats
-from .pairings import sides
-from .pairs import Flags, Indices, Pairs
+from .pairs import Flags, Indices, Pairs, sides
 
 _ELO_PER_UNIT = 400 / math.log(10)
 _PRIOR_GAMES = 0.25  # won and lost by each agent, shared among its opponents
@@ -27,6 +26,7 @@ class Ratings(NamedTuple):
     value: Floats
     low: Floats
     high: Floats
+    bound: list[str]  # "lower" or "upper" where the games limit a rating on that side alone
 
 
 def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
@@ -34,7 +34,8 @@ def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
     scores, counts = pairs.independent(pairs.score, pairs.repeated)
     played = counts.any(axis=1)
     if not played.any():
-        return Ratings(None, *np.full((3, len(entrants)), np.nan))
+        unknown = np.full(len(entrants), np.nan)
+        return Ratings(None, unknown, unknown, unknown, [""] * len(entrants))
     agents, opponents = (side[played] for side in sides(experiment))
     field = _Field(len(entrants), agents, opponents, round_robin=not experiment.opponents)
     wins, losses = (2 * _blocks(grid[played]) for grid in (scores, counts - scores))
@@ -63,7 +64,19 @@ def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
     fits = (fits - fits[:, [anchor]]) * _ELO_PER_UNIT
     low, high = np.quantile(fits[1:], [ALPHA / 2, 1 - ALPHA / 2], axis=0)
     ends = (fits[0], np.minimum(low, fits[0]), np.maximum(high, fits[0]))
-    return Ratings(entrants[anchor].name, *np.where(field.linked_to(anchor), ends, np.nan))
+    value, low, high = np.where(field.chained_to(anchor, True, True), ends, np.nan)
+
+    # A rating has a floor if the agent took points from the anchor, or from one that did.
+    took, gave = (games.sum(axis=1) > 0 for games in (wins, losses))
+    floor, ceiling = field.chained_to(anchor, took, gave), field.chained_to(anchor, gave, took)
+    bound = np.select([floor & ~ceiling, ceiling & ~floor], ["lower", "upper"], "")
+    return Ratings(entrants[anchor].name, value, low, high, bound.tolist())
+
+
+def expected_scores(experiment: Experiment, ratings: Ratings) -> Floats:
+    """What the ratings predict for each pairing."""
+    agents, opponents = (ratings.value[side] for side in sides(experiment))
+    return np.asarray(1 / (1 + np.exp((opponents - agents) / _ELO_PER_UNIT)))
 
 
 def _blocks(grid: Floats) -> Floats:
@@ -103,11 +116,19 @@ class _Field:
         both = np.r_[self._agents, self._opponents]
         return np.bincount(both, np.r_[values, values], self._size).astype(float)
 
-    def linked_to(self, entrant: int) -> Flags:
+    def chained_to(
+        self, entrant: int, agent_joins: Flags | bool, opponent_joins: Flags | bool
+    ) -> Flags:
+        """Who is linked to an entrant, if each pairing lets in only the sides given."""
         linked = np.arange(self._size) == entrant
-        while (joining := linked[self._agents] != linked[self._opponents]).any():
-            linked[self._agents[joining]] = linked[self._opponents[joining]] = True
-        return np.asarray(linked)
+        while True:
+            joining = np.r_[
+                self._agents[agent_joins & linked[self._opponents]],
+                self._opponents[opponent_joins & linked[self._agents]],
+            ]
+            if linked[joining].all():
+                return np.asarray(linked)
+            linked[joining] = True
 
     def fit(self, wins: Floats, losses: Floats, start: Floats | None = None) -> Floats:
         """Ratings in natural units, for each row of wins and losses by pairing."""

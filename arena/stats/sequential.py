@@ -4,9 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from ..experiment import Pairing, Sprt
+from ..experiment import Experiment, Pairing, Sprt
+from .pairs import agent_points, pair_starts
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Decision = Literal["H0", "H1"]
 
@@ -93,3 +97,18 @@ class SequentialTest:
         if self._counts.total() > 1 and not self.lower < self.llr < self.upper:
             self.decision = "H1" if self.llr >= self.upper else "H0"
             self._openings.clear()
+
+
+def replay_tests(experiment: Experiment, sprt: Sprt, table: "pd.DataFrame") -> list[SequentialTest]:
+    """Each pairing's test, fed with its games."""
+    tests = [SequentialTest(sprt, pairing) for pairing in experiment.pairings]
+    pairing, seed, opening, moves = (
+        table[column].to_numpy() for column in ("pairing", "seed", "opening", "moves")
+    )
+    points = agent_points(table)
+    for row in pair_starts(table).tolist():
+        test = tests[pairing[row]]
+        if seed[row] == experiment.seeds[test.pairs]:  # the test waits at a missing seed
+            score = float(points[row] + points[row + 1]) / 2
+            test.add(opening[row], (moves[row], moves[row + 1]), score)
+    return tests

@@ -2,14 +2,14 @@
 
 import json
 from collections import Counter
+from collections.abc import Container
 
 import numpy as np
 import pandas as pd
 
 from ..experiment import Experiment
 from ..records import SEATS, Effort
-from .pairings import sides
-from .pairs import ratio
+from .pairs import ratio, sides
 from .ratings import Ratings
 from .sweeps import option_text
 
@@ -29,7 +29,11 @@ def effort_totals(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def standings_table(
-    experiment: Experiment, pairings: pd.DataFrame, effort: pd.DataFrame, ratings: Ratings
+    experiment: Experiment,
+    pairings: pd.DataFrame,
+    effort: pd.DataFrame,
+    ratings: Ratings,
+    could_be_best: Container[str],
 ) -> pd.DataFrame:
     """The strongest first; those without a rating last."""
     entrants = experiment.entrants
@@ -54,6 +58,9 @@ def standings_table(
         cells = (_cell(e.swept[option]) if option in e.swept else None for e in entrants)
         frame[f"option.{option}"] = pd.Series(list(cells), dtype=object)
     frame["notes"] = [" ".join(entrant.notes) for entrant in entrants]
+    of_agents = [agent.name in could_be_best for agent in experiment.agents]
+    frame["could_be_best"] = pd.Series(of_agents + [None] * len(experiment.opponents), dtype=object)
+    frame["rating_bound"] = ratings.bound
     # Rounded, so that equal agents keep the config's order on every machine.
     return frame.sort_values(
         "rating", ascending=False, kind="stable", key=lambda r: r.round(3), ignore_index=True

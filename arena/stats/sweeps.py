@@ -33,3 +33,15 @@ def sweeps(experiment: Experiment) -> list[Sweep]:
             others = option_text({k: v for k, v in agent.swept.items() if k != option})
             sweep.groups.setdefault(option_text(value), {})[others] = agent
     return [sweep for sweep in found.values() if len(sweep.groups) > 1]
+
+
+def separate_sweeps(experiment: Experiment) -> list[Sweep]:
+    """Those whose values are not simply the agents, and so raise questions of their own."""
+    agents = [agent for agent in experiment.agents if agent.status == "ok"]
+    return [s for s in sweeps(experiment) if len(s.groups) < len(s.agents) or s.agents != agents]
+
+
+def matching(ours: Group, theirs: Group) -> tuple[list[AgentSpec], list[AgentSpec]]:
+    """The agents of two groups that are alike in all their other options, one to one."""
+    shared = [rest for rest in ours if rest in theirs]
+    return [ours[rest] for rest in shared], [theirs[rest] for rest in shared]

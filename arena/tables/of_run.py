@@ -63,20 +63,39 @@ def standings(findings: Findings) -> Table:
         (
             row.agent if row.status == "ok" else f"{row.agent} ({row.status})",
             fixed(row.rating, 0),
-            "anchor" if row.agent == anchor else interval(row.rating_low, row.rating_high, 1, 0),
-            *(percent(row.score), str(row.games), amount(row.nodes_per_move or math.nan)),
+            "anchor" if row.agent == anchor else _rating_interval(row),
+            *(percent(score), str(row.games), amount(row.nodes_per_move or math.nan)),
             *(duration(row.seconds_per_move), fixed(row.mean_depth), str(row.faults)),
+            {True: "yes", False: "no", None: "opponent"}[row.could_be_best],
         )
-        for row in records(findings.standings)
+        for row, score in zip(records(findings.standings), comparable_scores(findings), strict=True)
     ]
     header = (
         *("Agent", "Rating", "95% interval", "Score", "Games"),
-        *("Nodes a move", "Time a move", "Depth", "Faults"),
+        *("Nodes a move", "Time a move", "Depth", "Faults", "Could be best"),
     )
-    caption = "The score is the mean of the scores against each opponent."
+    caption = "The score is the mean over the opponents, and is shown for those that met them all."
     if anchor:
         caption = f"Ratings are in Elo, with {anchor} at 0. {caption}"
+    if findings.experiment.stops_early:
+        caption += " The ratings' intervals do not allow for stopping early."
     return Table(caption, header, rows, names=1)
+
+
+def comparable_scores(findings: Findings) -> "pd.Series[float]":
+    """The standings' scores, without those that were made against other opponents than the rest."""
+    table, standings = findings.pairings, findings.standings
+    unplayed = table.loc[table["score"].isna(), ["agent", "opponent"]].to_numpy().ravel()
+    hidden = standings["could_be_best"].isna() | standings["agent"].isin(unplayed)
+    return standings["score"].mask(hidden)
+
+
+def _rating_interval(row: Any) -> str:
+    if row.rating_bound == "lower":
+        return f"above {fixed(row.rating_low, 0)}"
+    if row.rating_bound == "upper":
+        return f"below {fixed(row.rating_high, 0)}"
+    return interval(row.rating_low, row.rating_high, 1, 0)
 
 
 def differences(frame: pd.DataFrame) -> Table:

@@ -40,7 +40,7 @@ def config_text(problem: Problem, check: Experiment) -> str:
     """The check on fresh seeds: running this text plays the same games."""
     seeds = check.seeds
     unbroken = seeds[-1] - seeds[0] + 1 == len(seeds)
-    openings = problem.openings.model_dump(mode="json", exclude_none=True)
+    openings = problem.openings.model_dump(mode="json", exclude_defaults=True)
     limits = check.limits.model_dump(exclude_defaults=True)
     if check.limits.memory_limit:
         limits["memory_limit"] = f"{check.limits.memory_limit / 2**20} MB"

@@ -16,7 +16,6 @@ from ..errors import InputError
 from ..experiment import AgentSpec, Experiment
 from ..games import Game, find_game
 from ..mistakes import Mistakes
-from ..openings import book_openings, random_openings
 from ..text import find, fold, listing
 from .space import Choices, Dimension, Point, Range, Space, read_dimension
 
@@ -91,16 +90,13 @@ class Problem:
 
     def on_seeds(self, seeds: Sequence[int]) -> Experiment:
         """The experiment with other seeds, and their openings."""
-        if self.openings.file:
-            openings = book_openings(self.game, self.openings.file, seeds)
-        else:
-            openings = random_openings(self.game, self.openings.plies or 0, seeds)
-        update = {"seeds": tuple(seeds), "openings": tuple(openings)}
-        return self.experiment.model_copy(update=update)
+        openings = self.openings.for_seeds(self.game, seeds)
+        return self.experiment.model_copy(update={"seeds": tuple(seeds), **openings._asdict()})
 
 
 def load_problem(config: Config, sets: Sequence[str]) -> Problem:
     written = read_document(config, sets)
+    written.values.pop(find("until", written.values) or "", None)  # a tuning has its own budget
     experiment, document, mistakes = experiment_of(written), written.values, Mistakes()
     context = OptionContext(find_game(experiment.game), written.folder)
     section = find("agents", document) or "agents"

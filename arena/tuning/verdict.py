@@ -9,6 +9,7 @@ from ..experiment import Experiment
 from ..results import Results
 from ..stats.interval import Estimate
 from ..text import listing, plural
+from ..verdicts.wording import points, span
 from .plan import Plan
 from .search import Trial
 
@@ -30,13 +31,21 @@ def verdict(results: Results, plan: Plan) -> str:
             f"This check cannot show a gain: {replayed:,} of its "
             f"{plural(len(plan.check.seeds), 'seed')} replay games that the search had used to "
             f"choose the winner, which flatters it. {_cure(plan.check)} As played: "
-            f"{results.verdicts[0]}"
+            f"{_difference(results)}"
         )
     if not results.findings.comparisons.significant(0)[-1]:
         headline = "Tuning showed no clear gain"
     else:
         headline = "Tuning helped" if gain(results).value > 0 else "Tuning made it weaker"
-    return f"{headline} on {plural(len(plan.check.seeds), 'fresh seed')}. {results.verdicts[0]}"
+    return f"{headline} on {plural(len(plan.check.seeds), 'fresh seed')}. {_difference(results)}"
+
+
+def _difference(results: Results) -> str:
+    start, tuned = results.experiment.agents
+    value, low, high = gain(results)
+    more = "more" if value >= 0 else "less"
+    interval = span(low, high) if value >= 0 else span(-high, -low)
+    return f"{tuned.name} scores {points(abs(value))} {more} than {start.name} (95%: {interval})."
 
 
 def warn_of_repeats(plan: Plan) -> None:

@@ -1,14 +1,47 @@
-"""The statistics in plain sentences: what is true, how sure that is, and what it costs."""
+"""The statistics in plain sentences: one answer, and the findings that go with it."""
+
+from typing import NamedTuple
 
 from ..stats.findings import Findings
-from .comparisons import on_agents, on_options
-from .pairings import on_pairings
-from .remarks import on_forfeits
+from . import doubts, pairings
+from .advice import advice
+from .agents import answer_on_agents
+from .conditions import conditions
+from .options import on_options
+from .phrases import Answer, Phrases
+
+_LONGEST_ANSWER = 499  # characters
+_NAME_LENGTHS = (70, 48, 32, 20, 12)  # names are cut until the answer fits
+_MOST_FINDINGS = 5
+_FEWEST_OPTION_LINES = 2  # doubts may crowd out the rest
 
 
-def verdicts(findings: Findings) -> list[str]:
-    if not findings.pairings["independent_pairs"].any():
-        return ["No seed has been played in both seats, so there is nothing to judge."]
-    # Several comparisons may call for the same remark, which is made once.
-    parts = (on_agents, on_options, on_pairings, on_forfeits)
-    return list(dict.fromkeys(verdict for part in parts for verdict in part(findings)))
+class Verdict(NamedTuple):
+    answer: str
+    findings: list[str]
+    further: list[str]  # for the page alone
+
+
+def verdict(findings: Findings) -> Verdict:
+    if not findings.pairs.played.any():
+        return Verdict(
+            "No seed has been played in both seats, so there is nothing to judge.", [], []
+        )
+    for length in _NAME_LENGTHS:
+        say = Phrases(findings, length)
+        answer = _answer(say)
+        if len(text := " ".join(answer.sentences)) <= _LONGEST_ANSWER:
+            break
+
+    options = list(on_options(say))
+    grave = [*doubts.grave(say, answer), *advice(say, answer)]
+    lesser = [*doubts.lesser(say), *pairings.remarks(say)]
+    room = max(_MOST_FINDINGS - len(grave), _FEWEST_OPTION_LINES)
+    ordered = [*options[:room], *grave, *options[room:], *lesser]
+    return Verdict(text, ordered[:_MOST_FINDINGS], ordered[_MOST_FINDINGS:])
+
+
+def _answer(say: Phrases) -> Answer:
+    of_pairings = say.findings.questions.of_pairings
+    answer = pairings.answer(say) if of_pairings else answer_on_agents(say)
+    return answer._replace(sentences=[*answer.sentences, conditions(say, answer)])

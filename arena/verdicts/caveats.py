@@ -2,31 +2,24 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ..stats.findings import Findings
 from ..text import listing, plural, shorten
+from .conditions import book_places_used
 
 _REASON_START, _REASON_END = 100, 200  # characters kept of a long one
 _MOST_BROKEN_EXPLAINED = 10
 
 
 def caveats(findings: Findings) -> list[str]:
-    checks = (_unfinished, _broken, _repeats, _idle_budgets, _unrepeatable)
+    checks = (_unfinished, _broken, _repeats, _top_of_book, _idle_budgets, _unrepeatable)
     return [caveat for check in checks for caveat in check(findings)]
 
 
 def _unfinished(findings: Findings) -> Iterator[str]:
-    games = findings.pairings["games"].to_numpy()
-    planned = np.full(len(games), 2 * len(findings.experiment.seeds))
-    if findings.tests:
-        planned = np.where([bool(test.decision) for test in findings.tests], games, planned)
-    if games.sum() < planned.sum():
-        up_to = "up to " if findings.tests else ""
-        yield (
-            f"This run is unfinished: it has {games.sum():,} of {up_to}"
-            f"{planned.sum():,} games. Run the same command again to play the rest."
-        )
+    if not findings.is_finished:
+        planned = f" of {'up to ' * bool(findings.tests)}{2 * findings.seeds.sum():,}"
+        games = f"{len(findings.table):,}{'' if findings.until else planned} games"
+        yield f"This run is unfinished: it has {games}. The same command plays the rest."
 
 
 def _broken(findings: Findings) -> Iterator[str]:
@@ -42,8 +35,7 @@ def _broken(findings: Findings) -> Iterator[str]:
 
 def _repeats(findings: Findings) -> Iterator[str]:
     table = findings.pairings
-    played = (~np.isnan(findings.pairs.score)).sum(axis=1)
-    repeating = table["independent_pairs"].to_numpy() < played
+    repeating = table["independent_pairs"].to_numpy() < findings.pairs.played
     if not repeating.any():
         return
     rows = table[repeating]
@@ -55,11 +47,24 @@ def _repeats(findings: Findings) -> Iterator[str]:
         else "To vary them, add `openings: {plies: 4}` to the config, or `--opening-plies 4` to "
         "`arena match`."
     )
+    if findings.experiment.transpositions():
+        cure = f"Openings that lead to the same board count as one. {cure}"
     yield (
         f"Repeated games: {listing(names, 1)} {verb} the same moves under "
         f"different seeds, so {rows['games'].sum():,} games count as only "
         f"{plural(int(rows['independent_pairs'].sum()), 'independent pair')}. {cure}"
     )
+
+
+def _top_of_book(findings: Findings) -> Iterator[str]:
+    source, used = findings.experiment.source, book_places_used(findings)
+    if source and not source.shuffled and 0 < len(used) < source.size and findings.is_finished:
+        which = "the first " if max(used) + 1 == len(used) else ""
+        yield (
+            f"This run uses only {which}{len(used):,} of the {source.size:,} positions of "
+            f"{source.book}, and a book's neighbours are often alike. `shuffle: true` under "
+            "`openings` spreads the seeds over all of it."
+        )
 
 
 def _idle_budgets(findings: Findings) -> Iterator[str]:

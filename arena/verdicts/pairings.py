@@ -1,4 +1,4 @@
-"""Sentences on how an agent did against one opponent."""
+"""How one agent did against its opponents. With a single agent, that is the answer."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,108 +6,129 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..experiment import Sprt, depends_hint
+from ..stats.anytime import AnytimeSample
 from ..stats.findings import Findings
-from ..stats.interval import ALPHA, Sample, holm
-from ..text import plural
-from .remarks import MOST_NAMED, ONE_PAIR, cost_clause, doubt_clause, notes_on
-from .wording import elo_text, percent, span
+from ..stats.interval import ALPHA
+from ..text import listing, plural
+from .phrases import Answer, Phrases
+from .wording import count, elo_text, percent
 
-_MOST_PAIRINGS = 5
+_STRONGER, _WEAKER, _LEVEL, _SAME = "stronger than", "weaker than", "as strong as", "the same as"
+_UNKNOWN = ""
 
 
-def on_pairings(findings: Findings) -> Iterator[str]:
-    """Every pairing of a small run; in a larger gauntlet, those of the leader."""
-    experiment, pairs, table = findings.experiment, findings.pairs, findings.pairings
-    sample = pairs.sample(pairs.score, pairs.repeated)
-    tests = int((sample.size > 1).sum())
-    clear = holm(sample.p_value(), tests) < ALPHA
-    rows = table[sample.size > 0]
-    if experiment.sprt and len(rows) > _MOST_PAIRINGS:
-        counts = Counter(table["sprt"])
-        yield (
-            f"The sequential tests accepted {_hypothesis(experiment.sprt, 'H1')} in "
-            f"{plural(counts['H1'], 'pairing')} and {_hypothesis(experiment.sprt, 'H0')} in "
-            f"{counts['H0']:,}, and left {counts['undecided']:,} undecided."
+def answer(say: Phrases) -> Answer:
+    findings = say.findings
+    if len(say.experiment.pairings) == 1:
+        return _one_pairing(say)
+    indices = list(range(len(say.experiment.pairings)))
+    sentences = [_against_each(say, indices)]
+    if len(known := np.flatnonzero(findings.sample.size > 1)):
+        closest = int(known[np.argmin(np.abs(findings.sample.mean[known] - 0.5))])
+        opponent = say.name(say.experiment.pairings[closest].opponent.name)
+        sentences.append(f"Against {opponent}, the closest, it {_scores(findings, closest)}.")
+    is_open = any(_relation(findings, index) == _UNKNOWN for index in indices)
+    return Answer(sentences, is_open, has_interval=len(known) > 0)
+
+
+def remarks(say: Phrases) -> Iterator[str]:
+    findings, pairings = say.findings, say.experiment.pairings
+    if len(pairings) == 1:
+        row = findings.pairings.iloc[0]
+        if row["independent_pairs"] > 1 and _relation(findings, 0) in (_STRONGER, _WEAKER):
+            agent, opponent = (say.name(side.name) for side in pairings[0])
+            elo = elo_text(row["elo"], row["elo_low"], row["elo_high"])
+            yield f"That makes {agent}'s Elo {elo}, with {opponent} at 0."
+    elif say.experiment.opponents and not findings.questions.of_pairings:
+        leader = findings.contest.leader
+        own = [n for n, pairing in enumerate(pairings) if pairing.agent.name == leader]
+        if any(_relation(findings, index) for index in own):
+            yield _against_each(say, own)
+
+
+def on_sequential_tests(findings: Findings, sprt: Sprt) -> str:
+    hypotheses = {"H1": f"H1 ({sprt.elo1:g} Elo or more)", "H0": f"H0 ({sprt.elo0:g} Elo or less)"}
+    warning = "Stopping early tends to exaggerate scores."
+    if len(findings.tests) == 1:
+        test = findings.tests[0]
+        if not test.decision:
+            return f"The sequential test is undecided after {plural(test.pairs, 'pair')}."
+        accepted = f"accepted {hypotheses[test.decision]} after {plural(test.pairs, 'pair')}"
+        return f"The sequential test {accepted}. {warning}"
+    counts = Counter(findings.pairings["sprt"])
+    verbs = {"H1": "accepted H1 in", "H0": "accepted H0 in", "undecided": "left open"}
+    parts = [f"{verb} {count(counts[key])}" for key, verb in verbs.items() if counts[key]]
+    return f"Of {len(findings.tests):,} pairings, the sequential test {listing(parts)}. {warning}"
+
+
+def _one_pairing(say: Phrases) -> Answer:
+    findings, pairing = say.findings, say.experiment.pairings[0]
+    agent, opponent = (say.name(side.name) for side in pairing)
+    gap, relation = findings.pairing_gap(0), _relation(findings, 0)
+    if relation == _SAME:
+        claim = f"{agent} and {opponent} have the same code and options"
+        return Answer(
+            [f"{claim}, so each scores exactly 50%.{depends_hint(pairing)}"], False, False
         )
-    if len(rows) > (_MOST_PAIRINGS if experiment.sprt else MOST_NAMED):
-        if not experiment.opponents:
-            return
-        contenders = set(rows["agent"])
-        rows = rows[rows["agent"] == next(n for n in findings.ranking if n in contenders)]
-    if len(rows) > _MOST_PAIRINGS:
-        won, lost = (
-            int((clear[rows.index] & side).sum())
-            for side in (rows["score"] > 0.5, rows["score"] < 0.5)
-        )
-        yield (
-            f"Of its {len(rows):,} opponents, {rows['agent'].iloc[0]} is stronger than {won:,} and "
-            f"weaker than {lost:,}; these games cannot tell it from {len(rows) - won - lost:,}."
-        )
-        return
-    for index in rows.index:
-        yield _pairing(findings, index, Sample(*np.array(sample)[:, index]), clear[index], tests)
+    if gap.overall.pairs == 1:
+        claim = f"These games cannot show whether {agent} or {opponent} is stronger"
+        return Answer([f"{claim}: they amount to one independent pair."], True, False)
 
-
-def _pairing(findings: Findings, index: int, sample: Sample, clear: bool, tests: int) -> str:
-    experiment, row = findings.experiment, findings.pairings.iloc[index]
-    agent, opponent = pairing = experiment.pairings[index]
-    if agent.key == opponent.key:
-        same = f"{agent.name} and {opponent.name} have the same code and options"
-        return f"{same}, so each scores exactly 50%.{depends_hint(pairing)}"
-    if sample.size == 1:
-        return f"{agent.name} against {opponent.name}: {ONE_PAIR}"
-
-    elo = elo_text(row["elo"], row["elo_low"], row["elo_high"])
-    interval = span(row["score_low"], row["score_high"])
-    scores = f"scores {percent(row['score'])} (95%: {interval}; Elo {elo})"
-    if experiment.sprt:
-        sentence = _sequential(findings, experiment.sprt, index, scores)
-    elif clear:
-        stronger = "stronger" if row["score"] > 0.5 else "weaker"
-        sentence = f"{agent.name} is {stronger} than {opponent.name}: it {scores}."
+    ending = say.excuse(gap) or say.saving(gap, agent, opponent)
+    is_open = False
+    if relation == _LEVEL:
+        claim = f"{agent} and {opponent} are equally strong to within {say.within}{ending}"
+    elif relation in (_STRONGER, _WEAKER) and not say.excuse(gap):
+        claim = f"{agent} is {relation} {opponent}{say.price(gap, is_better=relation == _STRONGER)}"
+        agent = "It"
+    elif relation:
+        claim = f"{agent} is {relation} {opponent}{ending}"
+    elif say.experiment.until == "best" and gap.leader_will_do:
+        ahead, behind = (agent, opponent) if gap.overall.value >= 0 else (opponent, agent)
+        claim = f"{ahead} is stronger than {behind} or within {say.within} of it{ending}"
     else:
-        seeds = int((~np.isnan(findings.pairs.score[index])).sum())
-        doubt = doubt_clause(sample, seeds, tests, paired=False)
-        sentence = f"These games cannot tell {agent.name} from {opponent.name}: it {scores}{doubt}"
-
-    cost = ""
-    if len(experiment.pairings) == 1:
-        sides = [[agent], [opponent]]
-        cost = cost_clause(sides, np.array([findings.comparer.cost(side) for side in sides]))
-    endings = findings.table.loc[findings.table["pairing"] == index, "ending"]
-    forfeits = int((endings != "normal").sum())
-    extras = (
-        f"{forfeits:,} of these {len(endings):,} games ended in a fault." if forfeits else "",
-        f"{agent.name} {cost}." if cost else "",
-        notes_on(pairing, cost),
-    )
-    return " ".join(filter(None, [sentence, *extras]))
+        claim, is_open = f"These games cannot tell {agent} from {opponent}{ending}", True
+    return Answer([f"{claim}.", f"{agent} {_scores(findings, 0)}."], is_open)
 
 
-def _hypothesis(sprt: Sprt, name: str) -> str:
-    return f"H1 ({sprt.elo1:g} Elo or more)" if name == "H1" else f"H0 ({sprt.elo0:g} Elo or less)"
+def _against_each(say: Phrases, indices: list[int]) -> str:
+    opponents: dict[str, list[str]] = {}
+    for index in indices:
+        name = say.experiment.pairings[index].opponent.name
+        opponents.setdefault(_relation(say.findings, index), []).append(name)
+    agent = say.name(say.experiment.pairings[indices[0]].agent.name)
+    unknown = opponents.pop(_UNKNOWN, [])
+    if not opponents:
+        return f"These games cannot tell {agent} from {say.names(unknown, 'or')}."
+    known = [
+        f"{relation} {say.names(names)}{f' to within {say.within}' * (relation == _LEVEL)}"
+        for relation, names in opponents.items()
+    ]
+    rest = f"; these games cannot tell it from {say.names(unknown, 'or')}" if unknown else ""
+    return f"{agent} is {', and '.join(known)}{rest}."
 
 
-def _sequential(findings: Findings, sprt: Sprt, index: int, scores: str) -> str:
-    test = findings.tests[index]
-    agent, opponent = (side.name for side in findings.experiment.pairings[index])
-    progress = (
-        f"after {plural(test.pairs, 'pair')} "
-        f"(LLR {test.llr:z.2f}, bounds {test.lower:.2f} and {test.upper:.2f})"
-    )
-    if test.decision is None:
-        repeats = findings.pairings["independent_pairs"].iloc[index] < test.pairs
-        return (
-            f"{agent} against {opponent}: the sequential test is undecided {progress}, and needs "
-            f"more {'openings' if repeats else 'seeds'}. So far it {scores}."
-        )
-    # Accepting one hypothesis only rules the other out, so that is what the claim says.
-    if test.decision == "H0":
-        claim = f"is not {sprt.elo1:g} Elo stronger than" if sprt.elo1 > 0 else "is weaker than"
-    else:
-        claim = "is stronger than" if sprt.elo0 >= 0 else f"is not {-sprt.elo0:g} Elo weaker than"
-    return (
-        f"{agent} {claim} {opponent}: the sequential test accepted "
-        f"{_hypothesis(sprt, test.decision)} {progress}. It {scores}; "
-        "stopping early tends to exaggerate such figures."
-    )
+def _scores(findings: Findings, index: int) -> str:
+    score, low, high = findings.pairings.iloc[index][["score", "score_low", "score_high"]]
+    return f"scores {percent(score)}, and its true score is {percent(low)} to {percent(high)}"
+
+
+def _relation(findings: Findings, index: int) -> str:
+    """What the games show a pairing's agent to be, beside its opponent."""
+    gap = findings.pairing_gap(index)
+    if gap.twins:
+        return _SAME
+    direction = _STRONGER if gap.overall.value > 0 else _WEAKER
+    if not (sprt := findings.experiment.sprt):
+        return direction if findings.clear_pairings[index] else _LEVEL if gap.is_small else _UNKNOWN
+
+    # Accepting one hypothesis only rules the other out, but the games may show more than that.
+    pairs, decision = findings.pairs, findings.tests[index].decision
+    sample = AnytimeSample.of(*pairs.independent(pairs.score[[index]], pairs.repeated[[index]]))
+    if sample.p_value()[0] < ALPHA / len(findings.tests):
+        return direction
+    if decision == "H0":
+        return f"not {sprt.elo1:g} Elo {_STRONGER}" if sprt.elo1 > 0 else _WEAKER
+    if decision == "H1":
+        return f"not {-sprt.elo0:g} Elo {_WEAKER}" if sprt.elo0 < 0 else _STRONGER
+    return _UNKNOWN

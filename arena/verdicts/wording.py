@@ -6,10 +6,20 @@ from collections import Counter
 from ..experiment import Experiment
 
 _MOST_DECIMALS = 4
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def fixed(value: float, decimals: int = 1) -> str:
     return f"{value:z.{decimals}f}" if math.isfinite(value) else ""
+
+
+def count(number: int) -> str:
+    """A small number as a word, so that a sentence's figures stand out."""
+    return _NUMBERS[number] if number < len(_NUMBERS) else f"{number:,}"
+
+
+def points(share: float) -> str:
+    return f"{fixed(100 * share)} points"
 
 
 def percent(share: float) -> str:

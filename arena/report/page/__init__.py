@@ -35,7 +35,7 @@ _LONGEST_CONFIG = 200_000
 
 _SORT_COLUMNS = (
     *("rating", "rating_low", "score", "games"),
-    *("nodes_per_move", "seconds_per_move", "mean_depth", "faults"),
+    *("nodes_per_move", "seconds_per_move", "mean_depth", "faults", "could_be_best"),
 )
 
 _TEMPLATES = jinja2.Environment(
@@ -74,7 +74,10 @@ def _fields(results: Results) -> dict[str, Any]:
         title = find_game(experiment.game).title
     except InputError as error:  # a plug-in's game that is not installed here, or has changed
         no_replays = str(error)
-    standings = findings.standings.head(_MOST_STANDINGS)
+    standings = findings.standings.assign(
+        score=of_run.comparable_scores(findings),
+        could_be_best=findings.standings["could_be_best"].astype(float),
+    ).head(_MOST_STANDINGS)
     return {
         "results": results,
         "experiment": experiment,

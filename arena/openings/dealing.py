@@ -1,55 +1,26 @@
-"""Where games start: a book of positions, or random ones that depend on the seed alone."""
+"""Random openings, which depend on the seed alone."""
 
 import contextlib
 import itertools
 import logging
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from time import monotonic
 
 import numpy as np
 import numpy.typing as npt
 
-from .errors import InputError
-from .games import Game, Position
-from .games.game import EMPTY, State, is_over
-from .mistakes import Mistakes, Where
-from .native import moveset, rng
-from .native.jit import kernel, portable
-from .progress import Progress
-from .text import read_text
+from ..errors import InputError
+from ..games import Game
+from ..games.game import EMPTY, State, is_over
+from ..native import moveset, rng
+from ..native.jit import kernel, portable
+from ..progress import Progress
+
+log = logging.getLogger(__name__)
 
 # Seeds are dealt openings in blocks, so that a huge seed does not have to wait for every smaller
 # one. No board repeats within a block, and a count of seeds never leaves the first.
 SEEDS_IN_BLOCK = 2**20
-
-
-def read_positions(game: Game, file: Path) -> Iterator[tuple[Where, Position]]:
-    """One position a line. Blank lines are skipped, and `#` starts a comment."""
-    mistakes, found = Mistakes(), False
-    for number, line in enumerate(read_text(file).split("\n"), start=1):
-        # A spreadsheet may have added quotes, and separators for empty cells.
-        text = line.replace('"', " ").partition("#")[0]
-        if not text.strip(" \t,;\u00a0"):
-            continue
-        where, found = Where(str(file), number), True
-        try:
-            yield where, Position.parse(game, text)
-        except InputError as error:
-            mistakes.add(where, "", error)
-    mistakes.raise_any()
-    if not found:
-        raise InputError(f"{file}: holds no position; write one a line, as moves from the start")
-
-
-def book_openings(game: Game, file: Path, seeds: Sequence[int]) -> list[str]:
-    """Seed n gets position n of the book, which starts over when it runs out."""
-    book = []
-    for where, position in read_positions(game, file):
-        if position.is_over:
-            raise InputError(f"{where}: the game is already over here, so this is no opening")
-        book.append(str(position))
-    return [book[seed % len(book)] for seed in seeds]
 
 
 def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
@@ -74,7 +45,16 @@ def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
     return openings
 
 
-log = logging.getLogger(__name__)
+def plies_for(game: Game, openings: int) -> int:
+    """The fewest plies that give this many openings; in a small game, those that give the most."""
+    best = most = 0
+    for plies in range(1, game.max_plies // 2 + 1):
+        if (supply := len(deal(game, plies, 0, openings))) == openings:
+            return plies
+        if supply > most:
+            best, most = plies, supply
+    return best
+
 
 # The supply counts as used up after this many failures in a row. The last boards of a large
 # supply are hard to hit, so patience grows with it.

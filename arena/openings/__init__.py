@@ -1,0 +1,57 @@
+"""Where games start: a book of positions, or random ones that depend on the seed alone."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..experiment import OpeningSource, digest, transpositions
+from ..games import Game
+from .dealing import plies_for, random_openings
+from .reading import read_positions
+
+__all__ = ["Openings", "at_random", "enough_for", "from_book", "random_openings"]
+
+log = logging.getLogger(__name__)
+
+
+class Openings(NamedTuple):
+    """These two fields of an `Experiment`."""
+
+    openings: tuple[str, ...]
+    source: OpeningSource
+
+
+def at_random(game: Game, plies: int, seeds: Sequence[int]) -> Openings:
+    return Openings(tuple(random_openings(game, plies, seeds)), OpeningSource())
+
+
+def enough_for(game: Game, count: int, seeds: Sequence[int]) -> Openings:
+    """Random openings, just long enough for `count` seeds to have one each."""
+    plies = plies_for(game, count)
+    log.info("Starting from random openings, as with `openings: {plies: %d}`", plies)
+    return Openings(tuple(random_openings(game, plies, seeds)), OpeningSource(chosen=True))
+
+
+def from_book(
+    game: Game,
+    file: Path,
+    seeds: Sequence[int],
+    first_column: int | None = None,
+    *,
+    shuffle: bool = False,
+) -> Openings:
+    """Seed n gets position n of the book, which starts over when it runs out."""
+    positions = read_positions(game, file, first_column, "openings: {{..., first_column: {}}}")
+    for where, position in positions.items():
+        if position.is_over:
+            raise InputError(f"{where}: the game is already over here, so this is no opening")
+    book = list(positions.values())
+    if shuffle:  # by a hash, so that the order is the same everywhere and for any seeds
+        book = [book[place] for place in sorted(range(len(book)), key=digest)]
+    dealt = [book[seed % len(book)] for seed in seeds]
+    source = OpeningSource(
+        book=file.name, size=len(book), shuffled=shuffle, transpositions=transpositions(dealt)
+    )
+    return Openings(tuple(map(str, dealt)), source)

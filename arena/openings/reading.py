@@ -1,0 +1,244 @@
+"""A file of positions as people have them: a line of moves each, alone or in a table.
+
+The layout is decided once for the whole file, so that a slip in one line is an error there and
+cannot change how the others are read. What fits two layouts is refused, with the cure.
+"""
+
+import csv
+import logging
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from ..errors import InputError
+from ..games import Game, Position
+from ..games.position import moves_in
+from ..mistakes import Mistakes, Where
+from ..text import fold, read_text, shorten
+
+log = logging.getLogger(__name__)
+
+Rows = dict[Where, list[str]]
+
+_HEADING = re.compile(r"(opening|book)?(moves?|positions?|pos|openings?|lines?|sequences?)")
+_HEADING_OF_ONE_MOVE = re.compile(r"(move|ply|m)\d+")
+_RESULT = re.compile(r"[+-]\d+|[+-]?\d*\.\d+|1-0|0-1|1/2-1/2|win|won|loss|lost|draw", re.IGNORECASE)
+_NAME_THE_COLUMN = "add a header row in which only the column of moves is called `moves`"
+
+
+def read_positions(
+    game: Game, file: Path, first_column: int | None, setting: str
+) -> dict[Where, Position]:
+    """`setting` shows how the user would state the `first_column`, with {} for the number."""
+    notation, lines = _Notation(game), _lines(file)
+    if lines and all(map(notation.is_board, lines.values())):
+        raise InputError(
+            f"{file}: these are boards, cell by cell. Arena needs the moves that lead to each, "
+            f"such as {' '.join(game.move_texts[:2])}"
+        )
+    cells = _cells_with_moves(lines, notation)
+    if not cells:
+        raise InputError(f"{file}: holds no position; write one a line, as moves from the start")
+    if first_column is None:
+        first_column = _first_column(cells, notation, setting)
+    elif not notation.counts_from_0:
+        raise InputError(f"{file}: the moves of {game.title} are no columns; drop first_column")
+
+    mistakes, positions = Mistakes(), {}
+    for where, cell in cells.items():
+        try:
+            positions[where] = _position(game, notation.moves(cell), first_column)
+        except InputError as error:
+            mistakes.add(where, "", error)
+    mistakes.raise_any()
+    where, first = next(iter(positions.items()))
+    if notation.words(lines[where].casefold()) != str(first).casefold().split():
+        counted = ", its columns being counted from 1" if first_column else ""
+        log.info("%s is read as the moves %s%s", where, shorten(str(first)), counted)
+    return positions
+
+
+class _Notation:
+    """What looks like a game's moves, whether columns count from 0 or from 1."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.counts_from_0 = game.moves == tuple(range(len(game.moves)))
+        self.last_from_1 = str(len(game.moves))
+        self._names = {text.casefold() for text in game.move_texts}
+        if self.counts_from_0:
+            self._names.add(self.last_from_1)
+        widths = set(map(len, self._names))
+        self._width = widths.pop() if len(widths) == 1 else 0
+
+    def words(self, cell: str) -> list[str]:
+        words = moves_in(cell.replace('"', " "), self.game)
+        stripped = (word if self._is_move(word) else word.strip("[]()'") for word in words)
+        return list(filter(None, stripped))
+
+    def moves(self, cell: str) -> list[str]:
+        """Like `words`, but one word such as 4453 is several moves."""
+        words, width = self.words(cell), self._width
+        if width and len(words) == 1:
+            pieces = [words[0][start : start + width] for start in range(0, len(words[0]), width)]
+            return pieces if all(map(self._is_move, pieces)) else words
+        return words
+
+    def are_moves(self, cell: str) -> bool:
+        moves = self.moves(cell)
+        return bool(moves) and all(map(self._is_move, moves))
+
+    def is_spaced(self, cell: str) -> bool:
+        return len(self.words(cell)) > 1 and self.are_moves(cell)
+
+    def is_unspaced(self, cell: str) -> bool:
+        return len(self.words(cell)) == 1 < len(self.moves(cell))
+
+    def is_board(self, line: str) -> bool:
+        """No game has as many moves as cells, of only three kinds."""
+        size, words = len(self.game.squares()), self.words(line)
+        cells = words if len(words) >= size else list("".join(words[:1]))
+        return len(self.game.moves) > 3 and len(cells) >= size and len(set(cells[:size])) <= 3
+
+    def _is_move(self, word: str) -> bool:
+        return word.casefold() in self._names
+
+
+def _lines(file: Path) -> dict[Where, str]:
+    """Without comments and blank lines. A spreadsheet may have filled those with separators."""
+    lines = (line.partition("#")[0].strip(" \u00a0") for line in read_text(file).split("\n"))
+    return {
+        Where(str(file), number): line
+        for number, line in enumerate(lines, start=1)
+        if line.strip(' \t,;"\u00a0') and not line.lower().startswith("sep=")
+    }
+
+
+def _cells_with_moves(lines: dict[Where, str], notation: _Notation) -> dict[Where, str]:
+    header, rows = _under_header(_rows(lines, notation), notation)
+    columns = _named_columns(header, rows, notation) or _likely_column(rows, notation)
+    if columns:
+        return {where: " ".join(_pick(row, columns)).strip() for where, row in rows.items()}
+    # Every word is a move, but for a last one that shows itself to be a result in some line.
+    words = {where: notation.words(lines[where]) for where in rows}
+    has_result = all(len(line) > 1 for line in words.values()) and any(
+        _RESULT.fullmatch(line[-1]) for line in words.values()
+    )
+    return {where: " ".join(line[:-1] if has_result else line) for where, line in words.items()}
+
+
+def _rows(lines: dict[Where, str], notation: _Notation) -> Rows:
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines.values()]
+    in_moves = "".join(notation.game.move_texts)
+    uses = {s: sum(s in line for line in unquoted) for s in "\t;," if s not in in_moves}
+    separator = max(uses, key=uses.__getitem__)
+    if not uses[separator]:  # spaces part a score from moves that have none between them
+        unspaced = sum(notation.is_unspaced(line.split()[0]) for line in lines.values())
+        spaces_part_cells = 2 * unspaced >= len(lines)
+        return {w: line.split() if spaces_part_cells else [line] for w, line in lines.items()}
+    return {
+        where: next(csv.reader([line.rstrip(separator)], delimiter=separator))
+        for where, line in lines.items()
+    }
+
+
+def _under_header(rows: Rows, notation: _Notation) -> tuple[list[str], Rows]:
+    """The header, if a row before all moves is one. Rows above it are a title."""
+    header: list[str] = []
+    start = 0
+    for number, row in enumerate(rows.values(), start=1):
+        if any(map(notation.are_moves, row)):
+            break
+        names = [fold(cell.strip('"')) for cell in row]
+        is_words = len(row) > 1 and all(not name or name[0].isalpha() for name in names)
+        if any(map(_HEADING.fullmatch, names)) or (is_words and not header):
+            header, start = names, number
+    return header, dict(list(rows.items())[start:])
+
+
+def _named_columns(header: list[str], rows: Rows, notation: _Notation) -> list[int]:
+    if len(header) < 2:
+        return []
+    for where, row in rows.items():
+        if len(row) > len(header):
+            raise InputError(f"{where}: more cells than the header has; put the moves in quotes")
+    named = [n for n, name in enumerate(header) if _HEADING.fullmatch(name)]
+    if one_each := [n for n, name in enumerate(header) if _HEADING_OF_ONE_MOVE.fullmatch(name)]:
+        return one_each
+    # Several may be named alike: `opening` may be a name, and `position` a number.
+    columns = _likely_column(rows, notation, named) if len(named) != 1 else named
+    if rows and not columns:
+        raise _ambiguous(rows)
+    return columns
+
+
+def _likely_column(rows: Rows, notation: _Notation, among: Sequence[int] = ()) -> list[int]:
+    """The one column that holds several moves a cell. None if the rows are no table."""
+    wide = [row for row in rows.values() if len(row) > 1]
+    if not wide or _are_turns(wide, notation):
+        return []
+    columns = dict(enumerate(zip_longest(*wide, fillvalue="")))
+    with_moves = {
+        number: cells
+        for number, cells in columns.items()
+        if (number in among or not among) and 2 * sum(map(notation.are_moves, cells)) >= len(cells)
+    }
+    # Two digits, such as 11, may be two moves, but beside anything longer they are a score.
+    for holds_moves in (
+        notation.is_spaced,
+        lambda cell: notation.is_unspaced(cell) and len(cell.strip()) > 2,
+        notation.is_unspaced,
+    ):
+        found = [number for number, cells in with_moves.items() if any(map(holds_moves, cells))]
+        if len(found) > 1:
+            raise _ambiguous(rows)
+        if found:
+            return found
+    return []
+
+
+def _are_turns(rows: list[list[str]], notation: _Notation) -> bool:
+    """As in `3 3, 2 4, 1`, where a comma follows each move of the second player."""
+    in_twos = all(
+        all(map(notation.are_moves, row))
+        and {len(notation.words(cell)) for cell in row[:-1]} == {2}
+        and len(notation.words(row[-1])) <= 2
+        for row in rows
+    )
+    return in_twos and any(" " in row[1] for row in rows)
+
+
+def _pick(row: list[str], columns: list[int]) -> list[str]:
+    return [row[column] for column in columns if column < len(row)]
+
+
+def _ambiguous(rows: Rows) -> InputError:
+    return InputError(f"{next(iter(rows))}: cannot tell which cells are moves; {_NAME_THE_COLUMN}")
+
+
+def _first_column(cells: dict[Where, str], notation: _Notation, setting: str) -> int:
+    """Spaced moves are arena's own notation unless they show otherwise. Unspaced ones vary."""
+    used = {move for cell in cells.values() for move in notation.moves(cell)}
+    if not notation.counts_from_0 or "0" in used:
+        return 0
+    if notation.last_from_1 in used:
+        return 1
+    for where, cell in cells.items():
+        if notation.is_unspaced(cell):
+            raise InputError(
+                f"{where}: {shorten(cell)} may count columns from 0 or from 1, and no line shows "
+                f"which. State it with `{setting.format(0)}` or `{setting.format(1)}`"
+            )
+    return 0
+
+
+def _position(game: Game, moves: list[str], first_column: int) -> Position:
+    if not moves:
+        raise InputError("has no moves")
+    if first_column:
+        from_1 = {str(index + 1): text for index, text in enumerate(game.move_texts)}
+        if stray := next((move for move in moves if move not in from_1), None):
+            raise InputError(f"{shorten(stray)!r} is not a column from 1 to {len(from_1)}")
+        moves = [from_1[move] for move in moves]
+    return Position.parse(game, " ".join(moves))

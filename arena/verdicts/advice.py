@@ -1,0 +1,38 @@
+"""What to do next. Never "add seeds": looking again and again finds gaps that are not there."""
+
+from collections.abc import Iterator
+
+from .phrases import Answer, Phrases
+
+_MANY_AGENTS = 16  # from which a race saves about half the games
+_ENOUGH_OPENINGS = 10_000
+
+
+def advice(say: Phrases, answer: Answer) -> Iterator[str]:
+    findings, experiment = say.findings, say.experiment
+    is_match = experiment.command.startswith("arena match")
+    seeds, openings = ("`--seeds`", "`--opening-plies`") if is_match else ("`seeds`", "`openings`")
+    source, ended = experiment.source, findings.until.ended if findings.until else None
+    may_repeat = findings.pairs.repeated.any()
+    repeats = (findings.sample.size < findings.pairs.played).any()
+
+    if not findings.is_finished or not (answer.is_open or ended in ("cap", "openings")):
+        return
+    if ended == "openings" and source and source.chosen:
+        yield (
+            "No more openings are left. For more evidence, give the agents some randomness, such "
+            "as `tie_break: random`."
+        )
+    elif ended == "openings":
+        yield f"To go on, leave out {openings}: arena then chooses enough of them."
+    elif experiment.sprt and repeats:
+        yield f"To go on, give {openings} more moves or positions: the games repeat."
+    elif experiment.stops_early:
+        yield f"To go on, raise {seeds}. The games so far are kept, and the answer allows for it."
+    else:
+        rule = "best" if len(experiment.agents) >= _MANY_AGENTS else "clear"
+        until = f"`--until {rule}`" if is_match else f"`until: {rule}`"
+        has_large_book = source and source.size >= _ENOUGH_OPENINGS
+        may_run_out = may_repeat and any(experiment.openings) and not has_large_book
+        replaced = f"{seeds} and {openings}" if may_run_out else seeds
+        yield f"To settle it, use {until} in place of {replaced}: arena then decides when to stop."

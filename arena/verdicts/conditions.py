@@ -1,0 +1,62 @@
+"""The last sentence of an answer: how sure it is, where the games began, and why they ended."""
+
+import numpy as np
+
+from ..stats.findings import Findings
+from .phrases import Answer, Phrases, cut
+from .wording import count
+
+_WHY_IT_ENDED = {
+    "cap": "the run stopped at its cap of seeds",
+    "openings": "the run stopped once the agents, which use no randomness, had used every opening",
+}
+
+
+def conditions(say: Phrases, answer: Answer) -> str:
+    findings = say.findings
+    if not answer.has_interval:
+        lead = "The games start from"
+    elif findings.tests:
+        lead = "That comes from a sequential test, in games from"
+    else:
+        lead = "That is with 95% confidence, in games from"
+    sentence = f"{lead} {_openings(say)}"
+    if not findings.is_finished:
+        return f"{sentence}; the run is unfinished."
+    if findings.until and (why := _WHY_IT_ENDED.get(findings.until.ended or "")):
+        return f"{sentence}; {why}."
+    if answer.has_interval and len(_boards(findings)) == 1:
+        return f"{sentence}, and other openings may give another answer."
+    return f"{sentence}."
+
+
+def book_places_used(findings: Findings) -> set[int]:
+    source = findings.experiment.source
+    if not (source and source.book):
+        return set()
+    return {findings.experiment.seeds[column] % source.size for column in _columns(findings)}
+
+
+def _openings(say: Phrases) -> str:
+    experiment, boards = say.experiment, _boards(say.findings)
+    source, lengths = experiment.source, {len(experiment.openings[n].split()) for n in boards}
+    if lengths == {0}:
+        return "the start position alone"
+    if len(boards) == 1:
+        return "a single opening position"
+    if source and source.book:
+        book, used = cut(source.book, say.longest_name), book_places_used(say.findings)
+        if len(used) == source.size:
+            return f"the {len(boards):,} different openings of {book}"
+        is_top = not source.shuffled and max(used) + 1 == len(used)
+        return f"{'the first ' * is_top}{len(used):,} of the {source.size:,} openings of {book}"
+    moves = f" of {count(min(lengths))} move{'s' * (lengths != {1})}" if len(lengths) == 1 else ""
+    return f"{len(boards):,} {'random' if source else 'different'} openings{moves}"
+
+
+def _columns(findings: Findings) -> list[int]:
+    return list(np.flatnonzero(~np.isnan(findings.pairs.score).all(axis=0)))
+
+
+def _boards(findings: Findings) -> set[int]:
+    return set(findings.pairs.board[_columns(findings)].tolist())

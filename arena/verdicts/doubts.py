@@ -1,0 +1,181 @@
+"""Whatever qualifies an answer, so that it claims no more than the games show."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..stats.gaps import LOPSIDED
+from ..stats.interval import ALPHA, holm
+from ..stats.meetings import opponents_that_differ, victories
+from ..stats.ratings import expected_scores
+from ..text import shorten
+from .pairings import on_sequential_tests
+from .phrases import Answer, Phrases
+from .wording import count, points, whole_percent
+
+_FEW_DISTINCT = 0.25  # of a pairing's games
+_FEWEST_GAMES = 20  # among which to expect variety
+_MISFIT = 0.1  # between a score and what the ratings predict
+_MISFIT_OF_REPEATS = 0.25  # for a pairing whose few different games are all that it has
+_MANY_AGENTS = 10
+_LONGEST_NOTE = 200
+
+
+def grave(say: Phrases, answer: Answer) -> Iterator[str]:
+    """Those that could change what a reader concludes."""
+    yield from _forfeits(say)
+    if not say.findings.questions.of_pairings:
+        yield from _head_to_head(say, answer)
+        yield from _single_opponents(say)
+        yield from _lopsided(say)
+    yield from _misfit(say)
+    yield from _few_distinct(say)
+    if sprt := say.experiment.sprt:
+        yield on_sequential_tests(say.findings, sprt)
+    if not say.findings.questions.of_pairings:
+        yield from _flattered(say)
+
+
+def lesser(say: Phrases) -> Iterator[str]:
+    if not say.findings.questions.of_pairings:
+        yield from _opponents_left_out(say)
+    yield from _bounds(say)
+    yield from _notes(say)
+
+
+def _forfeits(say: Phrases) -> Iterator[str]:
+    if not say.forfeits:
+        return
+    worst, *rest = say.forfeits
+    lost, ways = say.forfeits[worst]
+    yield (
+        f"{say.name(worst)} lost {lost:,} of its {say.findings.effort['games'][worst]:,.0f} games "
+        f"by {ways}, so its score does not show how well it plays without such faults."
+    ) + (f" Faults also cost {say.names(rest)} games." if rest else "")
+
+
+def _head_to_head(say: Phrases, answer: Answer) -> Iterator[str]:
+    """A clear result that the overall order opposes, or leaves open."""
+    findings = say.findings
+    score = findings.standings.set_index("agent")["score"]
+    for win in victories(findings):
+        opposes = bool(score[win.winner] < score[win.loser])
+        is_left_open = {win.winner, win.loser} <= findings.could_be_best
+        if win.pairing not in answer.told and (opposes or is_left_open):
+            yield (
+                f"{say.name(win.winner)} beats {say.name(win.loser)} head to head, by {win.wins:,} "
+                f"games to {win.losses:,}{', though it scores less overall' * opposes}."
+            )
+            return
+
+
+def _single_opponents(say: Phrases) -> Iterator[str]:
+    """A clear gap against one opponent that the overall gap opposes, or hides."""
+    contest = say.findings.contest
+    for rival in contest.rivals or [contest.runner_up]:
+        leads = opponents_that_differ(say.findings, contest.leader, rival)
+        news = sorted((lead, name) for name, lead in leads.items() if lead < 0 or contest.rivals)
+        sentences = []
+        for lead, opponent in dict.fromkeys(news[:1] + news[-1:]):
+            ahead, behind = (contest.leader, rival) if lead > 0 else (rival, contest.leader)
+            sentences.append(
+                f"Against {say.name(opponent)} alone, {say.name(ahead)} scores "
+                f"{points(abs(lead))} more than {say.name(behind)}."
+            )
+        if sentences:
+            yield " ".join(sentences)
+            return
+
+
+def _lopsided(say: Phrases) -> Iterator[str]:
+    contest = say.findings.contest
+    gap = contest.gaps[contest.runner_up]
+    if gap.is_lopsided and gap.overall.pairs > 1:
+        wins = gap.close.scores[0] > 0.5
+        yield (
+            f"The best agents {'win' if wins else 'lose'} nearly every game, so their ratings are "
+            f"little more than {'lower' if wins else 'upper'} bounds. Add a "
+            f"{'stronger' if wins else 'weaker'} opponent: more seeds will not help."
+        )
+
+
+def _misfit(say: Phrases) -> Iterator[str]:
+    findings, sample = say.findings, say.findings.sample
+    expected = np.clip(expected_scores(say.experiment, findings.ratings), 1e-9, 1 - 1e-9)
+    error = np.nan_to_num(np.abs(sample.mean - expected))
+    beyond_chance = holm(sample.p_value(expected), len(error)) < ALPHA
+    is_exact = 2 * sample.size <= findings.pairs.played
+    bad = (beyond_chance & (error >= _MISFIT)) | (is_exact & (error >= _MISFIT_OF_REPEATS))
+    if bad.any() and not findings.questions.of_pairings and len(say.experiment.opponents) != 1:
+        worst = int(np.argmax(error * bad))
+        agent, opponent = (say.name(side.name) for side in say.experiment.pairings[worst])
+        yield (
+            f"The ratings fit these games badly, so go by the pairings. They predict "
+            f"{whole_percent(expected[worst])}% for {agent} against {opponent}, and it scored "
+            f"{whole_percent(sample.mean[worst])}%."
+        )
+
+
+def _few_distinct(say: Phrases) -> Iterator[str]:
+    """Random agents' games count in full, however alike they are. Other repeats get a warning."""
+    table = say.findings.pairings
+    rows = table[
+        (table["distinct_games"] <= _FEW_DISTINCT * table["games"])
+        & (2 * table["independent_pairs"] > _FEW_DISTINCT * table["games"])
+        & (table["games"] >= _FEWEST_GAMES)
+    ]
+    if len(rows):
+        row = rows.iloc[int(np.argmin(rows["distinct_games"] / rows["games"]))]
+        more = f" Likewise in {count(len(rows) - 1)} more of the pairings." * (len(rows) > 1)
+        yield (
+            f"Few games are distinct: the {row['games']:,} of {say.name(row['agent'])} against "
+            f"{say.name(row['opponent'])} are only {row['distinct_games']:,} different ones.{more}"
+        )
+
+
+def _flattered(say: Phrases) -> Iterator[str]:
+    contest = say.findings.contest
+    rivals = [name for name in contest.rivals if contest.gaps[name].overall.pairs > 1]
+    if len(rivals) > 1 or (len(contest.field) >= _MANY_AGENTS and rivals == contest.rivals):
+        yield (
+            f"Luck flatters the leader of {count(len(contest.field))}, so expect its score to be "
+            "somewhat lower on new seeds."
+        )
+
+
+def _opponents_left_out(say: Phrases) -> Iterator[str]:
+    findings, contest = say.findings, say.findings.contest
+    gap, table = contest.gaps[contest.runner_up], findings.pairings
+    if gap.mutual or gap.is_lopsided or gap.overall.pairs <= 1:
+        return
+    if gap.repeating:
+        yield f"The games against {say.names(gap.repeating)} repeat, so the gaps leave them out."
+    rows = table[table["agent"].isin([contest.leader, contest.runner_up])]
+    lowest = rows.groupby("opponent", sort=False)["score"].min()
+    unused = np.setdiff1d(gap.overall.places, gap.shown.places)
+    if weak := [name for name in findings.scores.names(unused) if lowest[name] >= LOPSIDED]:
+        yield (
+            f"{say.names(weak)} {'is' if len(weak) == 1 else 'are'} too weak to tell the best "
+            f"agents apart, so the lead is measured {say.against(gap)}."
+        )
+
+
+def _bounds(say: Phrases) -> Iterator[str]:
+    findings = say.findings
+    ratings, agents = findings.ratings, say.experiment.agents
+    names = [a.name for a, bound in zip(agents, ratings.bound, strict=False) if bound == "lower"]
+    if not (names and ratings.anchor) or len(say.experiment.pairings) == 1:
+        return
+    if findings.questions.of_pairings or not any(_lopsided(say)):
+        yield (
+            f"{say.name(ratings.anchor)} took no point from {say.names(names, 'or')}, so a rating "
+            "measured from it is only a lower bound. A stronger opponent as `anchor` would fix it."
+        )
+
+
+def _notes(say: Phrases) -> Iterator[str]:
+    """What skews a clock, such as a heuristic that runs interpreted."""
+    agents = [agent for agent in say.experiment.entrants if agent.status == "ok"]
+    notes = {note: agent.name for agent in reversed(agents) for note in agent.notes}
+    for note, name in list(notes.items())[-2:]:
+        yield f"Note on {say.name(name)}: {shorten(note, _LONGEST_NOTE).rstrip('.')}."

@@ -1,0 +1,9 @@
+# Is depth 2 really better than depths 3 and 5? From random openings.
+game: connect4
+seeds: 1000
+openings: {plies: 4}
+agents:
+  OurAgent:
+    sweep:
+      depth: [2, 3, 4, 5]
+opponents: [MonteCarloAI]

@@ -1,0 +1,12 @@
+# What centre-first does to results, from random openings.
+# Only its choice among equal moves can change them.
+game: connect4
+seeds: 1000
+openings: {plies: 4}
+agents:
+  OurAgent:
+    move_order: centre_first
+    sweep:
+      depth: [2, 3, 4, 5, 6, 7, 8]
+      tie_break: [left_to_right, centre_first]
+opponents: [MonteCarloAI]
