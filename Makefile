@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test test-numba lint results
 
 demo: .venv/installed
-	$(BIN)/arena run configs/connect4-benchmark.yaml
+	$(BIN)/arena run configs/connect4-heuristics.yaml
 
 # Every core has a test to run, so NumPy's own threads would only be in the way.
 test test-numba: export OPENBLAS_NUM_THREADS = 1
@@ -18,7 +18,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest $(PYTEST_FLAGS)
 
 # The compiled core and the pinned games, under the oldest Numba that we support and the newest.
-CORE_TESTS := tests/native tests/games tests/test_plugins.py tests/test_openings.py \
+CORE_TESTS := tests/native tests/games tests/test_plugins.py tests/openings \
 	tests/agents/minimax tests/agents/heuristics tests/agents/sampling tests/agents/solver \
 	tests/test_release.py
 

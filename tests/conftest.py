@@ -1,4 +1,5 @@
 import csv
+import itertools
 import os
 import random
 import subprocess
@@ -16,7 +17,7 @@ from arena.cli import main
 from arena.config.load import load_experiment
 from arena.config.roster import one_agent
 from arena.environment import collect_less_often
-from arena.experiment import AgentSpec, Experiment
+from arena.experiment import AgentSpec, Experiment, OpeningSource
 from arena.games import all_games, find_game
 from arena.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
 from arena.report.files import write_text
@@ -170,12 +171,23 @@ def agent():
 
 
 @pytest.fixture(scope="session")
+def sweep(agent):
+    def make(randomness="none", **options):
+        grid = [dict(zip(options, v, strict=True)) for v in itertools.product(*options.values())]
+        names = [",".join(f"{key}={value}" for key, value in swept.items()) for swept in grid]
+        return [agent(f"A[{n}]", randomness, swept=s) for n, s in zip(names, grid, strict=True)]
+
+    return make
+
+
+@pytest.fixture(scope="session")
 def findings():
     def make(agents, opponents, points, *, moves=None, columns=None, **fields):
         """`points` are the agent's by pairing, seed and seat; NaN is a game not played."""
         points = np.array(points, dtype=float)
         seeds = points.shape[1]
         usual = {"seeds": range(seeds), "openings": [""] * seeds, "name": "test"}
+        usual["source"] = OpeningSource()
         experiment = Experiment(
             game="connect4", game_version=1, agents=agents, opponents=opponents, **usual | fields
         )
@@ -190,7 +202,7 @@ def findings():
             "first": names[pairing, seat],
             "second": names[pairing, 1 - seat],
             "opening": np.array(experiment.openings)[seed],
-            "moves": np.arange(len(seed)) if moves is None else np.array(moves)[played],
+            "moves": np.arange(len(seed)).astype(str) if moves is None else np.array(moves)[played],
             "result": np.array(["second", "draw", "first"])[(2 * first_points).astype(int)],
             "ending": "normal",
             "fault_log": "",

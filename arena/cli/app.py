@@ -9,7 +9,7 @@ from . import analyse, bench, catalogue, play, run
 
 app = typer.Typer(
     help="Find out which board-game agent is stronger, and how sure that is.",
-    epilog="Start with: arena run connect4-benchmark",
+    epilog="Start with: arena run connect4-heuristics",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

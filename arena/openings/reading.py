@@ -184,15 +184,18 @@ def _likely_column(rows: Rows, notation: _Notation, among: Sequence[int] = ()) -
         for number, cells in columns.items()
         if (number in among or not among) and 2 * sum(map(notation.are_moves, cells)) >= len(cells)
     }
-    # Two digits, such as 11, may be two moves, but beside anything longer they are a score.
+    # 0,5 and 11 may each be two moves, but beside anything plainer they are a score.
     for holds_moves in (
-        notation.is_spaced,
+        lambda cell: notation.is_spaced(cell) and " " in cell.strip(),
         lambda cell: notation.is_unspaced(cell) and len(cell.strip()) > 2,
+        notation.is_spaced,
         notation.is_unspaced,
     ):
         found = [number for number, cells in with_moves.items() if any(map(holds_moves, cells))]
         if len(found) > 1:
-            raise _ambiguous(rows)
+            found = [number for number in found if all(map(notation.are_moves, columns[number]))]
+            if len(found) != 1:
+                raise _ambiguous(rows)
         if found:
             return found
     return []

@@ -31,7 +31,7 @@ class Interaction(NamedTuple):
 def interaction(
     scores: Scores, sweep: Sweep, contest: Contest, sweeps: Sequence[Sweep]
 ) -> Interaction | None:
-    """The widest that is beyond chance, and large enough to matter."""
+    """The widest beyond chance that matters: it is against the runner-up, or turns the lead."""
     others = [other for other in sweeps if other.family == sweep.family and other is not sweep]
     tests = sum(math.comb(len(other.groups), 2) for other in others)
     tests *= math.comb(len(sweep.groups), 2) * len(sweeps)
@@ -41,6 +41,7 @@ def interaction(
         for other in others
         for candidate, p_value in _widest(scores, contest, rival, other.option)
         if p_value * tests < ALPHA and candidate.spread >= contest.standard.within
+        if rival == contest.runner_up or candidate.least[1] < 0
     )
     return max(found, key=lambda candidate: candidate.spread, default=None)
 

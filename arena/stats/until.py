@@ -20,6 +20,7 @@ from .sweeps import Sweep, separate_sweeps
 
 _FIRST_LOOK = 16  # seeds
 _GROWTH = 1.25
+_NEARLY_LEVEL = 2  # times `within`
 
 Ending = Literal["settled", "cap", "openings"]
 
@@ -100,9 +101,15 @@ class Until:
         racing = {name: group for name, group in everyone.items() if name not in self.dropped}
         gaps = Contest(scores, racing, Standard(best_set_alpha(everyone), within)).gaps
         self.dropped.update(name for name, gap in gaps.items() if gap.is_ahead)
-        survivors = [gap for name, gap in gaps.items() if name not in self.dropped]
+        survivors = [gap for gap in gaps.values() if not gap.is_ahead]
         if not all(gap.leader_will_do for gap in survivors):
-            yield np.concatenate([gap.pairings for gap in survivors])
+            # One that is nearly level would take long to drop, so it rests once the leader will do.
+            resting = _NEARLY_LEVEL * within
+            yield from (
+                gap.pairings
+                for gap in survivors
+                if not (gap.leader_will_do and gap.close.value < resting)
+            )
 
     def _useful_seeds(self, pairings: Indices, pairs: Pairs | None = None) -> int:
         """The cap, or fewer where further seeds would only repeat games."""

@@ -3,8 +3,7 @@
 from ..experiment import depends_hint
 from ..stats.gaps import Gap
 from ..stats.meetings import beaten_by, opponents_that_differ, victories
-from ..text import listing
-from .options import best_values
+from .options import settled_options
 from .phrases import Answer, Phrases, cut
 from .wording import count, whole_percent
 
@@ -120,9 +119,9 @@ def _undecided(say: Phrases, gap: Gap, rivals: list[Gap]) -> tuple[str, bool]:
     if all(rival.leader_will_do for rival in rivals):
         claim = f"Of {_field(say)}, {leader} is the best or within {say.within} of it"
         return f"{claim}, though {others} could be the best too{ending}.", False
-    if findings.until and findings.until.ended == "settled" and (values := best_values(say)):
-        claim = f"On average it is best to choose {listing(values, 2)}"
-        return f"{claim}, and the best variant is {say.names(everyone, 'or')}.", False
+    if findings.until and findings.until.ended == "settled" and findings.questions.options:
+        variant = f"the best variant is {say.names(everyone, 'or')}"
+        return f"On average {settled_options(say)}; {variant}{ending}.", False
     if len(contest.field) == 2:
         return f"These games cannot tell {leader} from {others}{ending}.", True
     if len(everyone) == len(contest.field):

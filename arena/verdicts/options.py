@@ -22,10 +22,18 @@ def on_options(say: Phrases) -> Iterator[str]:
             yield whose + line
 
 
-def best_values(say: Phrases) -> list[str]:
-    """For each option that the run asks about and that has a clear best value, that value."""
-    contests = ((s, say.findings.option_contest(s)) for s in say.findings.questions.options)
-    return [_setting(say, s, contest.leader) for s, contest in contests if not contest.rivals]
+def settled_options(say: Phrases) -> str:
+    """A clause on all the options that a run has asked about."""
+    contests = [(s, say.findings.option_contest(s)) for s in say.findings.questions.options]
+    best = [
+        _setting(say, sweep, contest.leader) for sweep, contest in contests if not contest.rivals
+    ]
+    level = [sweep.option for sweep, contest in contests if contest.rivals]
+    clauses = [
+        f"{listing(best, 2)} {'is' if len(best) == 1 else 'are'} best" * bool(best),
+        f"the best values of {listing(level, 2)} are within {say.within}" * bool(level),
+    ]
+    return ", and ".join(filter(None, clauses))
 
 
 def _on_option(say: Phrases, sweep: Sweep) -> str:
@@ -40,7 +48,7 @@ def _on_option(say: Phrases, sweep: Sweep) -> str:
     second = _value(say, sweep, contest.runner_up)
     on_average = " on average" if len(gap.sides[0]) > 1 else ""
     if not contest.rivals:
-        lead = f"{points(gap.shown.value)} ahead of {second}{on_average}"
+        lead = f"{points(gap.shown.value)} ahead of {second}{on_average}{say.where(gap)}"
         return f"{best} is the best value, {lead}{say.price(gap)}."
     rivals = [contest.gaps[rival] for rival in contest.rivals]
     saving = say.saving(gap, _value(say, sweep, contest.leader), second) * (len(rivals) == 1)
@@ -73,12 +81,12 @@ def _on_interaction(say: Phrases, sweep: Sweep, contest: Contest, found: Interac
         claim = f"The lead of {best} over {rival} depends on {other.option}."
     else:
         claim = f"{best} is the best value, but its lead over {rival} depends on {other.option}."
-    cases = (
+    most, least = (
         f"With {_setting(say, other, value)} it is {points(abs(lead))} "
-        f"{'ahead' if lead >= 0 else 'behind'}."
+        f"{'ahead' if lead >= 0 else 'behind'}"
         for value, lead in (found.most, found.least)
     )
-    return " ".join([claim, *cases])
+    return f"{claim} {most}{say.where(contest.gaps[found.rival])}. {least}."
 
 
 def _after_a_race(say: Phrases, sweep: Sweep) -> str:

@@ -64,6 +64,11 @@ class Phrases:
         which = "the" if len(opponents) == len(self.experiment.opponents) else "the closest"
         return f"against {which} {count(len(opponents))} opponents"
 
+    def where(self, gap: Gap) -> str:
+        """Likewise, to end a clause, and only if that is not against everyone."""
+        is_everyone = len(gap.shown.places) >= len(self.experiment.opponents)
+        return "" if gap.mutual or is_everyone else f" {self.against(gap)}"
+
     def scores(self, gap: Gap, ours: str, theirs: str) -> str:
         """A sentence with both sides' scores, and the interval of the gap."""
         margin = gap.shown
@@ -169,7 +174,7 @@ def _label(agent: AgentSpec, with_family: bool) -> str:
         text = value_label(value)
         speaks_for_itself = option in ("heuristic", "move_order") and re.match(r"(?!none$)\D", text)
         parts.append(text if speaks_for_itself else f"{option}={text}")
-    return " with ".join(filter(None, [parts[0], listing(parts[1:], len(parts))]))
+    return (" with " if len(parts) == 2 else " + ").join(parts)
 
 
 def _factor(ratio: float) -> float:

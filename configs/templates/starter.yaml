@@ -1,8 +1,10 @@
 # An experiment for `arena run`. Check it with --dry-run; `arena list` shows every choice.
 
 game: connect4          # or tictactoe, nineboard, isolation
-seeds: 100              # each seed is two games a pairing, with the seats swapped
-openings: {plies: 4}    # start after four random moves; without this, games may just repeat
+openings: {plies: 6}    # start after six random moves, so that no answer rests on one position
+until: clear            # play until each question is settled; `best` only looks for the best agent
+within: 5               # a gap under five points of score does not matter
+# seeds: 500            # at most so many (10000); a seed is two games, with the seats swapped
 
 agents:
   MyAgent:
@@ -20,4 +22,3 @@ agents:
 opponents: [RandomAI, MonteCarloAI]
 
 # time_limit: 1               # seconds a move
-# sprt: {elo0: 0, elo1: 20}   # stop each pairing as soon as it is decided

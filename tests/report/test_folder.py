@@ -169,9 +169,7 @@ def test_thin_runs_give_a_sensible_report(write, stored_run, variants, seeds, ed
 def test_equal_agents_score_exactly_half(stored_run):
     results = stored_run(["a", {"name": "b", "key": "a"}], seeds=9)
     assert results.pairings["score"].tolist() == [0.5]
-    assert results.verdicts == [
-        "a and b have the same code and options, so each scores exactly 50%."
-    ]
+    assert results.answer.startswith("a and b have the same code and options, so each scores")
 
 
 def test_faults_and_broken_agents_are_reported(write, stored_run, without_plots):

@@ -1,19 +1,7 @@
-import itertools
-
 import numpy as np
 import pytest
 
-from arena.verdicts import verdicts
-
-
-@pytest.fixture
-def sweep(agent):
-    def make(randomness="none", **options):
-        grid = [dict(zip(options, v, strict=True)) for v in itertools.product(*options.values())]
-        names = [",".join(f"{key}={value}" for key, value in swept.items()) for swept in grid]
-        return [agent(f"A[{n}]", randomness, swept=s) for n, s in zip(names, grid, strict=True)]
-
-    return make
+from arena.verdicts import verdict
 
 
 def test_variants_are_paired_on_the_seeds_that_both_played(agent, findings, sweep, reference):
@@ -39,10 +27,8 @@ def test_one_repeated_game_does_not_pass_for_certainty(agent, findings, sweep):
     assert table["independent_pairs"].tolist() == [1, 200, 200]
     assert table["pooled"].tolist() == [False, True, True]
     assert not table["significant"].any()
-    assert verdicts(found)[0].startswith(
-        "These games cannot tell depth=2 from depth=1 against Varied"
-    )
-    assert "against Fixed repeat" in verdicts(found)[1]
+    assert "50.0% against Varied and the second 50.0%" in verdict(found).answer
+    assert any("against Fixed repeat" in finding for finding in verdict(found).findings)
 
 
 def test_an_effect_is_averaged_over_the_other_options(agent, findings, sweep):
@@ -90,8 +76,18 @@ def test_a_large_sweep_compares_its_leader_but_corrects_for_every_couple(agent, 
     found = findings(sweep(weight=range(50)), [agent("x")], points)
     assert found.comparison_table["agent"].tolist() == ["A[weight=17]"] * 49
     assert found.comparisons.tests == 50 * 49 / 2
-    assert (
-        "weight=17 has the highest rating of 50 agents, and is clearly ahead of 49"
-        in verdicts(found)[0]
-    )
-    assert len(verdicts(found)) <= 4
+    assert verdict(found).answer.startswith("Of the 50 variants of A, weight=17 is the best")
+    assert found.could_be_best == {"A[weight=17]"}
+
+
+def test_variants_that_play_the_same_games_do_not_narrow_an_effect(agent, findings, sweep):
+    points = np.random.default_rng(4).random((2, 20, 2)) < 0.5
+    moves = np.arange(80).reshape(2, 20, 2).astype(str)
+
+    def width(copies, moves):
+        agents = sweep(depth=[1, 2], table=range(copies))
+        found = findings(agents, [agent("x")], np.repeat(points, copies, 0), moves=moves)
+        return found.effect_table.eval("difference_high - difference_low")[0]
+
+    assert width(6, np.repeat(moves, 6, 0)) == pytest.approx(width(1, moves))
+    assert width(6, None) < 0.95 * width(1, moves)

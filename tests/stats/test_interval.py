@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.stats import elo, paired_difference, score_interval
-from arena.stats.interval import Sample, holm, pairs_needed
+from arena.stats.interval import Sample, holm
 from arena.verdicts.wording import elo_text, percent, span
 
 PAIR_SCORES = np.array([0, 0.25, 0.5, 0.75, 1])
@@ -59,10 +59,17 @@ def test_holm():
     assert holm(np.array([0.001]), 100) == pytest.approx([0.1])
 
 
-def test_the_seeds_advised_settle_the_question_about_four_times_in_five():
-    advised = pairs_needed(size=50, variance=0.55 * 0.45 / 2, gap=0.05, tests=1)
-    games = np.random.default_rng(3).random((1000, advised, 2)) < 0.55
-    assert 0.72 < (samples(games.mean(axis=2)).p_value() < 0.05).mean() < 0.9
+@pytest.mark.parametrize("pairs", [3, 10, 100])
+@pytest.mark.parametrize("shared", [0.1, 0.9])
+def test_an_average_of_many_pairs_has_a_narrower_interval_that_still_covers(pairs, shared):
+    random, shape = np.random.default_rng(pairs), (2000, pairs, 6)
+    own, common = (random.binomial(4, 0.5, size) / 4 for size in (shape, (*shape[:2], 1)))
+    scores = np.where(random.random(shape) < shared, common, own).mean(axis=2)
+    low, high = samples(scores)._replace(averaged=6).interval()
+    assert ((low <= 0.5) & (high >= 0.5)).mean() >= 0.936
+    if pairs == 100:
+        textbook = 2 * 1.984 * scores.std(axis=1, ddof=1) / 10  # Student's
+        assert (high - low).mean() < 1.3 * textbook.mean()
 
 
 def test_rounding_never_claims_certainty():

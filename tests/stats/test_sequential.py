@@ -3,7 +3,7 @@ import pytest
 
 from arena.experiment import Pairing, Sprt
 from arena.stats.sequential import SequentialTest, log_likelihood_ratio
-from arena.verdicts import verdicts
+from arena.verdicts import verdict
 
 
 def test_reference_figures(reference):
@@ -48,7 +48,8 @@ def test_pairs_past_the_deciding_one_are_not_reported(agent, findings):
     points[0, 60:] = 0
     found = findings([agent("a")], [agent("b")], points, sprt=Sprt())
     assert found.pairings.loc[0, ["games", "losses", "sprt"]].tolist() == [106, 0, "H1"]
-    assert "a is stronger than b: the sequential test accepted H1" in verdicts(found)[0]
+    assert verdict(found).answer.startswith("a is stronger than b.")
+    assert "accepted H1 (20 Elo or more) after 53 pairs" in verdict(found).findings[0]
 
 
 def test_the_test_waits_at_a_missing_seed(agent, findings):
@@ -56,4 +57,14 @@ def test_the_test_waits_at_a_missing_seed(agent, findings):
     points[0, 10, 1] = np.nan
     found = findings([agent("a")], [agent("b")], points, sprt=Sprt())
     assert found.pairings.loc[0, ["games", "sprt"]].tolist() == [199, "undecided"]
-    assert "undecided after 10 pairs" in verdicts(found)[0]
+    assert "undecided after 10 pairs" in verdict(found).findings[0]
+
+
+@pytest.mark.parametrize(
+    ("score", "claim"), [(0.066, "a is weaker than b"), (0.5, "a is not 20 Elo stronger than b")]
+)
+def test_a_rejected_gain_is_called_a_loss_only_when_it_is_one(agent, findings, score, claim):
+    points = np.random.default_rng(1).random((1, 3000, 2)) < score  # 6.6% is 460 Elo
+    found = findings([agent("a")], [agent("b")], points, sprt=Sprt())
+    assert found.pairings.loc[0, "sprt"] == "H0"
+    assert verdict(found).answer.startswith(claim)

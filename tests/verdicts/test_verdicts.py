@@ -1,105 +1,211 @@
+import re
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from arena.experiment import Limits
-from arena.verdicts import verdicts
-from arena.verdicts.caveats import caveats
+from arena.experiment import Sprt
+from arena.verdicts import verdict
+
+
+def exactly(*scores, seeds=200):
+    """Points with just these scores, by pairing, and no link between the pairings' luck."""
+    random = np.random.default_rng(0)
+    games = [random.permutation(2 * seeds) < round(2 * seeds * score) for score in scores]
+    return np.reshape(games, (len(scores), seeds, 2))
+
+
+def text(found):
+    answer, findings, further = verdict(found)
+    return " ".join([answer, *findings, *further])
 
 
 @pytest.mark.parametrize(("randomness", "seeds"), [("seeded", 1), ("none", 200)])
-def test_one_independent_pair_claims_nothing(agent, findings, randomness, seeds):
-    field = [agent("a", randomness), agent("b", randomness)]
-    (verdict,) = verdicts(findings(field, [], np.ones((1, seeds, 2))))
-    assert "one independent pair" in verdict
-    assert not any(character.isdigit() for character in verdict)
+@pytest.mark.parametrize("names", ["ab", "abc"])
+def test_one_independent_pair_claims_nothing(agent, findings, randomness, seeds, names):
+    field = [agent(name, randomness) for name in names]
+    answer = verdict(findings(field, [], np.ones((2 * len(names) - 3, seeds, 2)))).answer
+    assert "one independent pair" in answer
+    assert not any(character.isdigit() for character in answer)
 
 
 @pytest.mark.parametrize(
-    ("points", "expected"),
+    ("points", "claim", "elo"),
     [
-        (1, "a is stronger than b: it scores 100.0% (95%: 95.4 to 100.0; Elo above +526)."),
-        (0, "a is weaker than b: it scores 0.0% (95%: 0.0 to 4.6; Elo below -526)."),
+        (1, "a is stronger than b. It scores 100.0%, and its true score is 95.4% to", "above +526"),
+        (0, "a is weaker than b. It scores 0.0%, and its true score is 0.0% to 4.6%", "below -526"),
     ],
 )
-def test_a_clean_sweep_has_a_one_sided_bound(agent, findings, points, expected):
-    found = findings([agent("a"), agent("b")], [], np.full((1, 100, 2), points))
-    assert verdicts(found) == [expected]
-
-
-def test_all_draws_say_what_is_ruled_out_and_what_would_settle_it(agent, findings):
-    (verdict,) = verdicts(findings([agent("a"), agent("b")], [], np.full((1, 50, 2), 0.5)))
-    assert verdict.startswith(
-        "These games cannot tell a from b: it scores 50.0% (95%: 46.2 to 53.8"
+def test_a_clean_sweep_has_a_one_sided_bound(agent, findings, points, claim, elo):
+    found = verdict(findings([agent("a"), agent("b")], [], np.full((1, 100, 2), points)))
+    assert found.answer.startswith(claim)
+    assert found.answer.endswith(
+        "start position alone, and other openings may give another answer."
     )
-    assert "rules out an edge of more than 3.8 points" in verdict
-    assert "seeds would settle" in verdict
+    assert elo in found.findings[0]
 
 
-def test_the_stronger_variant_is_named_with_its_cost_and_notes(agent, findings):
-    points = np.zeros((2, 100, 2))
-    points[0, :40] = 1
-    slow = agent("slow", notes=("its heuristic runs interpreted",))
-    work = np.repeat([100, 170], 200)
-    columns = {f"{seat}_nodes": work for seat in ("first", "second")}
-    columns |= {f"{seat}_seconds": work**2 / 1e6 for seat in ("first", "second")}
-    verdict = verdicts(findings([agent("quick"), slow], [agent("x")], points, columns=columns))[0]
-    assert verdict.startswith("quick scores 40.0 points more than slow (95%: ")
-    assert "searches 1.7x fewer nodes and takes 2.9x less time a move" in verdict
-    assert verdict.endswith("Note on slow: its heuristic runs interpreted.")
+@pytest.mark.parametrize(
+    ("seeds", "claim"),
+    [(50, "These games cannot tell a from b"), (80, "a and b are equally strong to within 3")],
+)
+def test_equal_strength_is_claimed_only_inside_the_tolerance(agent, findings, seeds, claim):
+    found = findings([agent("a"), agent("b")], [], np.full((1, seeds, 2), 0.5))
+    assert (found.pairings.loc[0, "score_high"] < 0.53) == (seeds == 80)
+    assert verdict(found).answer.startswith(claim)
+
+
+@pytest.mark.parametrize(
+    ("randomness", "replaced"), [("seeded", "`seeds`:"), ("none", "`seeds` and `openings`:")]
+)
+def test_advice_can_be_followed_and_is_never_to_add_seeds(agent, findings, randomness, replaced):
+    field, openings = [agent("a", randomness), agent("b", "none")], list(map(str, range(100)))
+    (advice,) = verdict(findings(field, [], exactly(0.52, seeds=100), openings=openings)).findings
+    assert advice.startswith(f"To settle it, use `until: clear` in place of {replaced}")
+
+
+@pytest.mark.parametrize(
+    ("nodes", "seconds", "cost"),
+    [
+        (200, 1, ", and it searches half as many nodes."),
+        (25, 1, ", but it searches 4 times as many nodes."),
+        (101, 1, ", at about the same cost."),
+        (100, 10, ", and it takes 90% less time a move."),
+    ],
+)
+def test_the_stronger_agent_is_named_with_its_cost(agent, findings, nodes, seconds, cost):
+    columns = {f"{seat}_nodes": np.repeat([100, nodes], 400) for seat in ("first", "second")}
+    columns |= {f"{seat}_seconds": np.repeat([1, seconds], 400) for seat in ("first", "second")}
+    field = [agent("a"), agent("b", notes=("its heuristic runs interpreted",))]
+    found = verdict(findings(field, [agent("x")], exactly(0.6, 0.3), columns=columns))
+    assert f"a is stronger than b{cost} It scores 60% against x and the other 30%" in found.answer
+    assert "Note on b: its heuristic runs interpreted." in found.findings
+
+
+def test_weak_opponents_do_not_shrink_the_lead(agent, findings):
+    points = exactly(0.99, 0.99, 0.54, 0.99, 0.99, 0.63, seeds=600)
+    found = findings([agent("a"), agent("b")], list(map(agent, "xyz")), points)
+    assert "It scores 63% against z and the other 54%" in verdict(found).answer
+    assert "x and y are too weak" in text(found)
+    best = found.standings.set_index("agent")["could_be_best"].to_dict()
+    assert best == {"a": False, "b": True, "x": None, "y": None, "z": None}
+
+
+def test_an_opponent_that_is_too_weak_for_all_gives_bounds(agent, findings):
+    found = findings([agent("a"), agent("b")], [agent("x")], np.ones((2, 300, 2)))
+    assert verdict(found).answer.startswith("x is too weak to tell a and b apart.")
+    assert re.search("lower bounds. Add a stronger opponent", text(found))
+    assert found.standings["rating_bound"].tolist() == ["lower", "lower", ""]
 
 
 def test_opposite_results_against_two_opponents_are_not_pooled_away(agent, findings):
-    points = np.array([1, 0, 0, 1])[:, None, None] * np.ones((4, 50, 2))
-    verdict = verdicts(findings([agent("a"), agent("b")], [agent("x"), agent("y")], points))[0]
-    assert "Against x alone, a scores 100.0 points more" in verdict
-    assert "Against y alone, b scores 100.0 points more" in verdict
+    points = np.array([1, 0, 0, 1])[:, None, None] * np.ones((4, 200, 2))
+    said = text(findings([agent("a"), agent("b")], [agent("x"), agent("y")], points))
+    assert "which is better depends on the opponent" in said
+    assert "Against x alone, a scores 100.0 points more than b" in said
+    assert "Against y alone, b scores 100.0 points more than a" in said
 
 
-def test_warnings(agent, findings):
-    def warned(points=(((1, 1), (1, 0)),), *, others=(), a="seeded", fields=None, **more):
-        field = [agent("a", a, **fields or {}), agent("b", "none"), *others]
-        return " ".join(caveats(findings(field, [], points, **more)))
-
-    assert warned() == ""
-    assert "4 games count as only 1 independent pair" in warned(a="none")
-    assert "`openings" in warned(a="none")
-    assert "it has 3 of 4 games" in warned([[[1, 1], [1, np.nan]]])
-    assert "outside code decides the moves of a" in warned(a="unknown")
-    assert "a clock" in warned(fields={"timed": True})
-    assert "time limit of 2 s" in warned(limits=Limits(time_limit=2))
-    assert "budget of a never took effect" in warned(fields={"optional_budget": "time"})
-    assert warned(fields={"optional_budget": "time"}, columns={"first_budgets_spent": 1}) == ""
-    broken = agent("c", status="broken", notes=("SyntaxError",))
-    assert warned(others=[broken]) == "c is broken and played no games: SyntaxError"
+def test_a_leader_that_loses_head_to_head(agent, findings):
+    # ab, ac, ad, bc, bd, cd
+    found = findings(list(map(agent, "abcd")), [], exactly(0.25, 1, 0.9, 0.4, 0.4, 0.5))
+    answer = verdict(found).answer
+    assert answer.startswith("a has the highest score of the four agents, but b beats it")
+    assert "won only 100 of their games and lost 300" in answer
+    assert "The ratings fit these games badly" in text(found)
 
 
-def test_an_interval_that_reaches_the_end_rules_nothing_out(agent, findings):
-    (verdict,) = verdicts(findings([agent("a"), agent("b")], [], np.ones((1, 3, 2))))
-    assert "rules out" not in verdict
-    assert "seeds would settle" in verdict
+def test_a_clear_head_to_head_result_is_not_called_unclear(agent, findings):
+    found = findings(list(map(agent, "abc")), [], exactly(0.6, 0.6, 0.78))
+    assert found.could_be_best == {"a", "b"}
+    assert verdict(found).answer.startswith("a beats b head to head")
 
 
-@pytest.mark.parametrize(("second", "verb"), [(1, "shares"), (0.5, "has")])
-def test_a_tie_for_first_place_is_not_given_to_one_agent(agent, findings, second, verb):
-    points = np.array([1, second, 0, 0, 0])[:, None, None] * np.ones((5, 9, 2))
-    found = findings([agent(name) for name in "abcde"], [agent("x")], points)
-    assert verdicts(found)[0].startswith(f"a {verb} the highest rating of 5 agents")
+def test_few_distinct_games_are_told(agent, findings):
+    moves = (np.arange(400) % 5).reshape(1, 200, 2).astype(str)
+    said = text(findings([agent("a")], [agent("b")], exactly(0.7), moves=moves))
+    assert "the 400 of a against b are only 5 different ones" in said
 
 
-def test_a_long_traceback_keeps_its_last_line(agent, findings):
-    traceback = "Traceback\n" + "  File players.py, line 1\n" * 30 + "ImportError: no torch"
-    field = [agent("a"), agent("b"), agent("c", status="broken", notes=(traceback,))]
-    (warning,) = caveats(findings(field, [], np.ones((1, 2, 2))))
-    assert warning.endswith("ImportError: no torch")
-    assert len(warning) < 400
+@pytest.mark.parametrize(
+    ("scores", "line"),
+    [
+        ((0.6, 0.45, 0.1, 0.4), "Whether q=y beats x depends on p. With p=2 it is 30.0 points"),
+        ((0.45, 0.6, 0.25, 0.4), "q=y is the best value, 15.0 points ahead of x on average."),
+    ],
+)
+def test_an_effect_that_depends_on_another_option(agent, findings, sweep, scores, line):
+    agents = sweep("seeded", p=[1, 2], q=["x", "y"])
+    assert verdict(findings(agents, [agent("o")], exactly(*scores))).findings[1].startswith(line)
 
 
-def test_a_round_robin_says_who_lost_by_crashing(agent, findings):
+def test_a_tie_for_first_place_is_not_given_to_one_agent(agent, findings):
+    points = exactly(0.6, 0.6, 0.59, *[0.2] * 9)
+    found = findings([agent(name) for name in "abcdefghijkl"], [agent("x")], points)
+    assert verdict(found).answer.startswith("The best of the 12 agents is a, b or c.")
+    assert "Luck flatters the leader" in text(found)
+
+
+def test_the_best_is_seldom_ruled_out_and_equals_seldom_told_apart(agent, findings):
+    random, field, kept = np.random.default_rng(7), list(map(agent, "abcd")), []
+    scores = np.array([0.5, 0.5, 0.5, 0.3])[:, None, None]
+    for _ in range(200):
+        kept.append(
+            findings(field, [agent("x")], random.random((4, 150, 2)) < scores).could_be_best
+        )
+    assert np.mean(["a" not in best for best in kept]) <= 0.05
+    assert np.mean([len(best) == 1 for best in kept]) <= 0.05
+    assert np.mean(["d" in best for best in kept]) <= 0.05
+
+
+def test_an_agent_that_lost_by_crashing_is_not_just_called_weak(agent, findings):
     points = np.zeros((3, 10, 2))  # a loses to b and c, always by a crash; b loses to c
     crash = '[{{"seat": {}, "ply": 1, "kind": "crash", "detail": ""}}]'
     columns = {
         "fault_log": [crash.format(1), crash.format(2)] * 20 + [""] * 20,
         "ending": ["crash"] * 40 + ["normal"] * 20,
     }
-    *_, verdict = verdicts(findings(list(map(agent, "abc")), [], points, columns=columns))
-    assert verdict.startswith("a lost 40 of its 40 games by crashing")
+    found = verdict(findings(list(map(agent, "abc")), [], points, columns=columns))
+    assert found.findings[0].startswith("a lost 40 of its 40 games by crashing")
+
+    columns = {name: column[:20] for name, column in columns.items()}
+    found = verdict(findings(list(map(agent, "ab")), [], points[:1], columns=columns))
+    assert found.answer.startswith("a is weaker than b, but a lost games by crashing.")
+
+
+@settings(max_examples=120)
+@given(
+    shape=st.sampled_from([(1, 1), (2, 1), (3, 1), (2, 2), (3, 2)]),
+    opponents=st.integers(0, 4),
+    seeds=st.sampled_from([1, 3, 40, 300]),
+    rule=st.sampled_from([{}, {"until": "clear"}, {"until": "best"}, {"sprt": Sprt(elo1=100)}]),
+    randomness=st.sampled_from(["seeded", "seeded", "none", "unknown"]),
+    name=st.sampled_from(["", "long" * 45]),
+    missing=st.sampled_from([0, 0, 0.3]),
+    luck=st.integers(0, 1000),
+)
+def test_any_run_has_a_short_answer(
+    agent, findings, sweep, shape, opponents, seeds, rule, randomness, name, missing, luck
+):
+    values = [[f"{name}{letter}" for letter in "pqr"[:size]] for size in shape]
+    agents = sweep(randomness, first=values[0], second=values[1])
+    others = [
+        agent(name + letter, randomness) for letter in "wxyz"[: max(opponents, len(agents) < 2)]
+    ]
+    pairings = len(agents) * len(others) or len(agents) * (len(agents) - 1) // 2
+    random = np.random.default_rng(luck)
+    scores = random.choice([0, 0.3, 0.5, 0.5, 0.97, 1], (pairings, 1, 1))
+    points = (random.random((pairings, seeds, 2)) < scores).astype(float)
+    points[random.random(pairings) < missing, random.integers(seeds) :] = np.nan
+    openings = [str(seed % 50) for seed in range(seeds)]
+    found = findings(agents, others, points, openings=openings, within=10, **rule)
+
+    answer, lines, _ = verdict(found)
+    assert len(answer) < 500
+    assert answer.count(". ") < 3
+    assert len(lines) <= 5
+    assert not re.search(r"\bnan\b|  | [.,%]", text(found))
+    for sentence in re.split(r"\. ", text(found)):
+        assert len(re.findall(r"(?<![\w#])\d[\d.,]*", sentence)) < 5, sentence
+    assert found.could_be_best

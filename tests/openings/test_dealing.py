@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.games import find_game
-from arena.openings import book_openings, random_openings
+from arena.openings import enough_for, random_openings
 
 
 def test_openings_are_open_distinct_and_depend_on_the_seed_alone(game):
@@ -30,24 +30,12 @@ def test_the_whole_supply_is_used_before_any_board_repeats():
         assert openings[supply:] == openings[:supply]
 
 
-def test_a_book_is_read_as_people_write_it(tmp_path):
-    book = tmp_path / "book.txt"
-    book.write_text('# centre\r\n3, 3\r\n\r\n"2  4"  # wide\r\n0,1,,\r\n', encoding="utf-16")
-    assert book_openings(find_game("connect4"), book, [0, 1, 2, 4]) == ["3 3", "2 4", "0 1", "2 4"]
-
-
-@pytest.mark.parametrize(
-    ("text", "complaint"),
-    [
-        ("3\n3 9\n", "book.txt:2: move 2"),
-        ("0 1 0 1 0 1 0", "book.txt:1: the game is already over"),
-        ("\n", "holds no position"),
-    ],
-)
-def test_a_bad_book_names_the_line(text, complaint, tmp_path):
-    (tmp_path / "book.txt").write_text(text)
-    with pytest.raises(arena.InputError, match=complaint):
-        book_openings(find_game("connect4"), tmp_path / "book.txt", [0])
+@pytest.mark.parametrize(("name", "plies"), [("connect4", 6), ("nineboard", 4), ("tictactoe", 4)])
+def test_arena_chooses_the_shortest_openings_that_are_enough(name, plies):
+    # Connect Four has 4,263 and 16,422 boards after five and six plies; nine-board 6,336 after
+    # three. Tic-tac-toe has too few at any length.
+    chosen = enough_for(find_game(name), 10_000, range(3))
+    assert list(chosen.openings) == random_openings(find_game(name), plies, range(3))
 
 
 def test_a_long_deal_shows_progress_and_stops_when_asked(tmp_path):

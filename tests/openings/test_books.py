@@ -1,0 +1,162 @@
+import itertools
+import json
+import sqlite3
+
+import pytest
+
+import arena
+from arena.games import find_game
+from arena.openings import from_book
+
+
+@pytest.fixture
+def read(tmp_path):
+    def openings(text, game="connect4", seeds=2, **how):
+        (tmp_path / "book.txt").write_text(text, encoding="utf-8")
+        return list(from_book(find_game(game), tmp_path / "book.txt", range(seeds), **how).openings)
+
+    return openings
+
+
+def test_a_book_is_read_as_people_write_it(tmp_path):
+    book = tmp_path / "book.txt"
+    book.write_text('# centre\r\n3, 3\r\n\r\n"2  4"  # wide\r\n0,1,,\r\n', encoding="utf-16")
+    openings = from_book(find_game("connect4"), book, [0, 1, 2, 4]).openings
+    assert openings == ("3 3", "2 4", "0 1", "2 4")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3 3 4 2\n1 6 5 0",
+        "3,3,4,2\n1,6,5,0",
+        "3\t3\t4\t2\n1\t6\t5\t0",
+        "3 3, 4 2\n1 6, 5 0",
+        "[3, 3, 4, 2]\n[1, 6, 5, 0]",
+        "3342\n1650",
+        "4453\n2761",
+        "4 4 5 3\n2 7 6 1",
+        "4453 1\n2761 -2",
+        "4453 11\n2761 12",
+        "4453 1 2014 37\n2761 -2 198 5",
+        "moves score\n4453 1\n2761 2",
+        "3 3 4 2 1\n1 6 5 0 -2",
+        "3 3 4 2 win\n1 6 5 0 draw",
+        "3,3,4,2,0.5\n1,6,5,0,1",
+        "3 3 4 2,1\n1 6 5 0,0",
+        "3 3 4 2\t1\n1 6 5 0\t0",
+        "3 3 4 2;0,5\n1 6 5 0;1",
+        '"3,3,4,2",1\n"1,6,5,0",0',
+        "11,3 3 4 2\n12,1 6 5 0",
+        "moves\n3,3,4,2\n1,6,5,0",
+        "moves,result\n3 3 4 2,1\n1 6 5 0,0",
+        "moves,\n3 3 4 2,1\n1 6 5 0,0",
+        "sep=;\nMy book;;\n\nName;Moves;Score\nCentre, wide;4453;1\nEdge;2761;2\n;;",
+        "Zugfolge;Wert\n3 3 4 2;1\n1 6 5 0;0",
+        ",position,best_moves\n0,3 3 4 2,3 4\n1,1 6 5 0,2 3",
+        "opening,moves\n1,3 3 4 2\n2,1 6 5 0",
+        "id,Move 1,Move 2,Move 3,Move 4,result\n1,3,3,4,2,1\n2,1,6,5,0,0",
+    ],
+)
+def test_every_layout_gives_the_same_openings(read, text):
+    assert read(text) == ["3 3 4 2", "1 6 5 0"]
+
+
+@pytest.mark.parametrize(
+    ("game", "text", "opening"),
+    [
+        ("connect4", "3 3 2 4 1", "3 3 2 4 1"),
+        ("connect4", "3 3, 2", "3 3 2"),
+        ("tictactoe", "513", "5 1 3"),
+        ("nineboard", "1559", "15 59"),
+        ("nineboard", "15 59", "15 59"),
+        ("isolation", "D4F6 1", "d4 f6"),
+    ],
+)
+def test_each_game_has_its_own_notation(read, game, text, opening):
+    assert read(text, game, 1) == [opening]
+
+
+def test_columns_that_could_count_either_way_must_be_stated(read, cli, tmp_path):
+    with pytest.raises(arena.InputError, match=r"book.txt:1: 3342 may count .* first_column: 1"):
+        read("3342\n2215")
+    assert read("3342\n2215", first_column=0) == ["3 3 4 2", "2 2 1 5"]
+    assert read("3342\n2215", first_column=1) == ["2 2 3 1", "1 1 0 4"]
+
+    line = ("analyse", "connect4", "--positions", "book.txt", "--agent", "StupidAI", "--json")
+    assert "`--first-column 0` or `--first-column 1`" in cli(*line)[2]
+    first = cli(*line, "--first-column", 1)[1].splitlines()[0]
+    assert json.loads(first)["position"] == "2 2 3 1"
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("3\n3 9\n", "book.txt:2: move 2"),
+        ("3 3 x\n3 3", "book.txt:1: move 3"),
+        ("3 3\n33 2\n2 4", "book.txt:2: move 1"),
+        ("0 1\n7 1", "book.txt:2: move 1"),
+        ("0 1 0 1 0 1 0", "book.txt:1: the game is already over"),
+        ("\n", "holds no position"),
+        ("moves,result\n", "holds no position"),
+        ("moves,result\n3 3,1\n,0", "book.txt:3: has no moves"),
+        ("moves,result\n3,3,2,4,1", "book.txt:2: more cells than the header"),
+        ("3 3 2 4,3 4\n3 2 2 4,2 3", "add a header row"),
+        (",".join("b" * 40 + "xo") + ",win", "these are boards"),
+        ("0" * 40 + "12", "these are boards"),
+    ],
+)
+def test_a_bad_book_names_the_cause(read, text, complaint):
+    with pytest.raises(arena.InputError, match=complaint):
+        read(text)
+
+
+def test_shuffling_spreads_a_book_whatever_the_seeds(read):
+    book = [" ".join(moves) for moves in itertools.product("0123456", repeat=3)]
+    shuffled = read("\n".join(book), seeds=343, shuffle=True)
+    assert sorted(shuffled) == book
+    assert {opening[0] for opening in shuffled[:40]} == set("0123456")
+    assert read("\n".join(book), seeds=40, shuffle=True) == shuffled[:40]
+
+
+def run(tmp_path, book, **config):
+    (tmp_path / "book.txt").write_text("\n".join(book))
+    openings = {"file": str(tmp_path / "book.txt"), "shuffle": config.pop("shuffle", False)}
+    config |= {"game": "connect4", "openings": openings, "opponents": ["OurAgent"]}
+    config["agents"] = {"Deep": {"type": "minimax", "depth": 4}}
+    return arena.run(config, tmp_path / "out", jobs=1, progress=False, report=False)
+
+
+@pytest.mark.parametrize("shuffle", [False, True])
+def test_a_run_that_uses_only_the_top_of_a_book_says_so(tmp_path, shuffle):
+    results = run(
+        tmp_path, [f"{a} {b}" for a in range(7) for b in range(7)], seeds=5, shuffle=shuffle
+    )
+    assert "5 of the 49 openings of book.txt" in results.answer
+    assert ("the first 5" in results.answer) != shuffle
+    assert any("`shuffle: true`" in warning for warning in results.warnings) != shuffle
+
+
+TO_ONE_BOARD = [
+    " ".join(itertools.chain(*zip(ours, theirs, strict=True)))
+    for ours in itertools.permutations("035")
+    for theirs in itertools.permutations("126")
+]
+
+
+@pytest.mark.parametrize("rule", [{}, {"sprt": {"elo1": 400}}, {"until": "clear"}])
+def test_a_board_counts_once_however_it_was_reached(tmp_path, rule):
+    results = run(tmp_path, TO_ONE_BOARD, seeds=36, **rule)
+    assert results.pairings.loc[0, ["independent_pairs", "distinct_games"]].tolist() == [1, 2]
+    assert "cannot show" in results.answer
+    assert (
+        results.games["opening"].unique().tolist() == TO_ONE_BOARD[: 1 if "until" in rule else 36]
+    )
+
+
+def test_so_it_does_in_a_folder_of_the_first_release(tmp_path):
+    run(tmp_path, TO_ONE_BOARD, seeds=36)
+    with sqlite3.connect(tmp_path / "out" / "run.sqlite") as store:
+        store.execute("UPDATE experiment SET json = json_remove(json, '$.source', '$.within')")
+    store.close()
+    assert arena.load(tmp_path / "out").pairings.loc[0, "independent_pairs"] == 1

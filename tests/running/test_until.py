@@ -1,0 +1,111 @@
+import pytest
+
+import arena
+from arena.running import dispatch
+
+RACE = {
+    "game": "connect4",
+    "within": 10,
+    "agents": {
+        "M": {"type": "minimax", "sweep": {"depth": [1, 2, 4], "heuristic": ["none", "cells"]}}
+    },
+    "opponents": {"Cells": {"type": "minimax", "depth": 2, "heuristic": "cells"}},
+}
+
+
+def run(config, folder, **how):
+    return arena.run(config, folder, progress=False, report=False, **{"jobs": 1} | how)
+
+
+@pytest.mark.parametrize("until", ["clear", "best"])
+def test_workers_a_lower_cap_and_ctrl_c_change_nothing(until, tmp_path, monkeypatch):
+    config = RACE | {"until": until}
+    unbroken = run(config, tmp_path / "one")
+    assert "depth=4 with cells is the best" in unbroken.answer
+    assert len(unbroken.games) < 5000
+
+    capped = run(config | {"seeds": 18}, tmp_path / "two", jobs=2)
+    assert capped.answer.endswith("the run stopped at its cap of seeds.")
+
+    def collect_and_interrupt(self, collect=dispatch._Dispatch.collect):
+        collect(self)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(dispatch._Dispatch, "collect", collect_and_interrupt)
+        run(config, tmp_path / "two")
+    assert arena.load(tmp_path / "two").answer.endswith("the run is unfinished.")
+
+    resumed = run(config, tmp_path / "two", jobs=3)
+    assert resumed.verdicts == unbroken.verdicts
+    assert resumed.games["id"].equals(unbroken.games["id"])
+    assert resumed.pairings.equals(unbroken.pairings)
+
+
+def test_ctrl_c_prints_the_answer_so_far(cli, monkeypatch, tmp_path):
+    def interrupt_later(self, collect=dispatch._Dispatch.collect):
+        collect(self)
+        if self._schedule.pace.games > 40:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(dispatch._Dispatch, "collect", interrupt_later)
+    line = "match connect4 RandomAI montecarlo,playouts=1 --until clear --out out --no-report"
+    status, out, _ = cli(*line.split())
+    assert status == 130
+    assert "the run is unfinished" in out
+    assert (tmp_path / "out" / "pairings.csv").exists()
+
+
+def test_nothing_is_played_that_does_not_count(cli, tmp_path):
+    line = "match connect4 OurAgent minimax,depth=4 --until clear --within 5 --out out --no-report"
+    _, out, _ = cli(*line.split())
+    assert "OurAgent is weaker than" in out
+    assert "random openings of six moves" in out
+    games = len(arena.load(tmp_path / "out").games)
+    assert f"Stored already: {games:,} " in cli(*line.split(), "--dry-run")[1]
+    assert "To play:        at most 0" in cli(*line.split(), "--dry-run")[1]
+
+
+@pytest.mark.parametrize(("plies", "seeds"), [(0, 1), (1, 7), (2, 49)])
+def test_agents_without_randomness_stop_when_the_openings_are_used(plies, seeds, tmp_path):
+    agents = {"A": {"type": "OurAgent"}, "B": {"type": "OurAgent", "weights": [1, 10, 100]}}
+    config = {"game": "connect4", "until": "clear", "openings": plies, "agents": agents}
+    results = run(config, tmp_path)
+    assert len(results.games) == 2 * seeds
+    assert results.answer.endswith("had used every opening.")
+    assert "leave out `openings`" in results.verdicts[1]
+    assert results.warnings == []
+
+
+def test_so_does_outside_code_that_shows_none(tmp_path):
+    (tmp_path / "first.py").write_text("def choose(position, _): return position.legal_moves[0]")
+    agents = [str(tmp_path / "first.py"), "StupidAI"]
+    results = run(
+        {"game": "connect4", "until": "clear", "openings": 0, "agents": agents}, tmp_path / "o"
+    )
+    assert len(results.games) == 32
+    assert results.answer.endswith("had used every opening.")
+
+
+def test_a_round_robin_with_an_agent_under_two_names(tmp_path):
+    deep = {"type": "minimax", "depth": 4}
+    agents = {"Deep": deep, "StupidAI": None, "Again": deep, "RandomAI": None}
+    results = run({"game": "connect4", "until": "best", "agents": agents}, tmp_path)
+    assert results.answer.startswith("Deep and Again have the same code and options")
+    assert results.standings.query("could_be_best")["agent"].tolist() == ["Deep", "Again"]
+    assert results.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"sprt": True}, "until: `until` and `sprt` each decide when to stop"),
+        ({"until": "claer"}, "did you mean 'clear'"),
+        ({"within": 0.03}, "within: is in points of score"),
+        ({"until": "best", "agents": ["OurAgent"], "opponents": ["RandomAI", "StupidAI"]}, "races"),
+        ({"openings": {"plies": 4, "shuffle": True}}, "for a book"),
+    ],
+)
+def test_mistakes(change, complaint, tmp_path):
+    with pytest.raises(arena.InputError, match=complaint):
+        run(RACE | {"until": "clear"} | change, tmp_path)
