@@ -39,7 +39,8 @@ def publish(results: arena.Results, folder: Path, pictures: tuple[str, ...] = PI
     for file in (*(results.folder / name for name in TABLES), *plots):
         if file.suffix != ".csv" or len(pd.read_csv(file)):
             shutil.copy(file, folder)
-    write_text(folder / "verdicts.md", (f"- {verdict}\n" for verdict in results.verdicts))
+    answer, *findings = results.verdicts
+    write_text(folder / "verdicts.md", [f"{answer}\n\n", *(f"- {line}\n" for line in findings)])
 
 
 def ordinary(name: str) -> arena.Results:
@@ -67,7 +68,7 @@ def ten_seeds(name: str) -> None:
 def spread_plot(scores: pd.Series) -> Figure:
     figure = new_figure(7, 3.4, f"The same ten-seed experiment, {len(scores)} times")
     axes = figure.subplots()
-    axes.hist(100 * scores, bins=np.arange(-1.25, 63, 2.5), color=COLOURS[0], rwidth=0.85)
+    axes.hist(100 * scores, bins=np.arange(-1.25, 66, 2.5), color=COLOURS[0], rwidth=0.85)
     axes.axvline(100 * scores.mean(), color=INK, label=f"All games: {scores.mean():.1%}")
     axes.set(xlabel="OurAgent's score against MonteCarloAI in 20 games (%)", ylabel="Experiments")
     axes.legend()
@@ -96,7 +97,7 @@ def tuning(name: str) -> None:
     publish(tuned.results, folder, ("search.png", "importance.png"))
     for file in ("tuned.yaml", "trials.csv"):
         shutil.copy(tuned.folder / file, folder)
-    write_text(folder / "verdicts.md", [f"- {tuned.verdict}\n"])
+    write_text(folder / "verdicts.md", [f"{tuned.verdict}\n"])
     graded = RESULTS / f"{name}-accuracy"
     arena.grade(tuned.folder / "tuned.yaml", out=graded, positions=GRADED_POSITIONS)
     shutil.copy(graded / "accuracy.csv", folder)
@@ -104,6 +105,7 @@ def tuning(name: str) -> None:
 
 SPECIAL: dict[str, Callable[[str], object]] = {
     "connect4-ten-seeds": ten_seeds,
+    "connect4-ten-seeds-openings": ten_seeds,
     "nineboard-heuristics": nineboard,
     "connect4-tune": tuning,
 }

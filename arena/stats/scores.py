@@ -57,6 +57,11 @@ class Scores:
         parts = map(self._matched, ours, theirs)
         return Matched(*map(Rows.join, zip(*parts, strict=True)))
 
+    def play_alike(self, ours: Side, theirs: Side) -> bool:
+        """Have two sides played the very same games against their opponents?"""
+        games = self.pairs.games
+        return np.array_equal(games[self.pairings(ours)], games[self.pairings(theirs)])
+
     def _own(self, agent: AgentSpec) -> slice:
         place = self._place[agent.name]
         return slice(self._starts[place], self._starts[place + 1])

@@ -116,6 +116,9 @@ def _undecided(say: Phrases, gap: Gap, rivals: list[Gap]) -> tuple[str, bool]:
             f"{of_field}{say.names(everyone)} are {the_best}equally strong to within {say.within}"
         )
         return f"{claim}{ending or _cheapest(say, everyone)}.", False
+    if all(findings.scores.play_alike(*rival.sides) for rival in rivals):
+        claim = f"{of_field}{say.names(everyone)} {'score most, and ' * bool(of_field)}"
+        return f"{claim}played the very same games{ending or _cheapest(say, everyone)}.", False
     if all(rival.leader_will_do for rival in rivals):
         claim = f"Of {_field(say)}, {leader} is the best or within {say.within} of it"
         return f"{claim}, though {others} could be the best too{ending}.", False

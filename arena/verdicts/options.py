@@ -54,6 +54,8 @@ def _on_option(say: Phrases, sweep: Sweep) -> str:
     saving = say.saving(gap, _value(say, sweep, contest.leader), second) * (len(rivals) == 1)
     values = [_value(say, sweep, value) for value in (contest.leader, *contest.rivals)]
     is_every_value = len(values) == len(sweep.groups)
+    if is_every_value and all(findings.scores.play_alike(*rival.sides) for rival in rivals):
+        return f"{sweep.option} changed no move of any game{saving}."
     if all(map(_is_level, rivals)):
         if is_every_value:
             return (

@@ -62,7 +62,7 @@ def test_wrong_input_exits_with_2_and_leaves_nothing(arguments, complaint, cli, 
 def test_init_writes_a_config_and_overwrites_nothing(cli, tmp_path):
     assert cli("init")[0] == 0
     status, out, _ = cli("run", "experiment.yaml", "--dry-run")
-    assert (status, out.split()[-1]) == (0, "1,600")
+    assert (status, out.split()[-1]) == (0, "160,000")
     assert "MyAgent[depth=4,move_order=centre_first]: minimax depth=4" in out
     (tmp_path / "experiment.yaml").write_text("mine")
     assert cli("init")[0] == 2

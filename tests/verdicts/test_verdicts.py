@@ -140,6 +140,14 @@ def test_an_effect_that_depends_on_another_option(agent, findings, sweep, scores
     assert verdict(findings(agents, [agent("o")], exactly(*scores))).findings[1].startswith(line)
 
 
+def test_an_option_that_changes_no_game_is_not_called_unclear(agent, findings, sweep):
+    points, moves = exactly(0.6, seeds=20), np.arange(40).reshape(1, 20, 2).astype(str)
+    agents = sweep("seeded", pruning=[True, False])
+    found = findings(agents, [agent("x")], [*points, *points], moves=[*moves, *moves])
+    assert verdict(found).answer.startswith("pruning=true and pruning=false played the very same")
+    assert verdict(found).findings[0] == "pruning changed no move of any game."
+
+
 def test_a_tie_for_first_place_is_not_given_to_one_agent(agent, findings):
     points = exactly(0.6, 0.6, 0.59, *[0.2] * 9)
     found = findings([agent(name) for name in "abcdefghijkl"], [agent("x")], points)
