@@ -45,6 +45,8 @@ def from_book(
     """Seed n gets position n of the book, which starts over when it runs out."""
     positions = read_positions(game, file, first_column, "openings: {{..., first_column: {}}}")
     for where, position in positions.items():
+        if not position.history:
+            raise InputError(f"{where}: has no moves; remove the line, or start it with #")
         if position.is_over:
             raise InputError(f"{where}: the game is already over here, so this is no opening")
     book = list(positions.values())

@@ -24,6 +24,11 @@ Rows = dict[Where, list[str]]
 _HEADING = re.compile(r"(opening|book)?(moves?|positions?|pos|openings?|lines?|sequences?)")
 _HEADING_OF_ONE_MOVE = re.compile(r"(move|ply|m)\d+")
 _RESULT = re.compile(r"[+-]\d+|[+-]?\d*\.\d+|1-0|0-1|1/2-1/2|win|won|loss|lost|draw", re.IGNORECASE)
+_COMMENT = re.compile(r"(#(?!\d)|(?<![^\W\d])(?<![^\W\d] )#).*")  # but not in `Opening #2`
+# A row of a table with line breaks inside a quoted cell.
+_CELL_OF_SEVERAL_LINES = re.compile(
+    r'^(?:(?:[^"#\n]|#\d)*[,;\t]"[^"\n]*\n[^"]*"|"[^"\n]*\n[^"]*"[,;\t]).*', re.MULTILINE
+)
 _NAME_THE_COLUMN = "add a header row in which only the column of moves is called `moves`"
 
 
@@ -107,12 +112,18 @@ class _Notation:
 
 def _lines(file: Path) -> dict[Where, str]:
     """Without comments and blank lines. A spreadsheet may have filled those with separators."""
-    lines = (line.partition("#")[0].strip(" \u00a0") for line in read_text(file).split("\n"))
+    text = _CELL_OF_SEVERAL_LINES.sub(_on_one_line, read_text(file))
+    lines = (_COMMENT.sub("", line).strip(" \u00a0") for line in text.split("\n"))
     return {
         Where(str(file), number): line
         for number, line in enumerate(lines, start=1)
         if line.strip(' \t,;"\u00a0') and not line.lower().startswith("sep=")
     }
+
+
+def _on_one_line(row: re.Match[str]) -> str:
+    """With blank lines after it, so that the later ones keep their numbers."""
+    return row[0].replace("\n", " ") + "\n" * row[0].count("\n")
 
 
 def _cells_with_moves(lines: dict[Where, str], notation: _Notation) -> dict[Where, str]:
@@ -237,8 +248,6 @@ def _first_column(cells: dict[Where, str], notation: _Notation, setting: str) ->
 
 
 def _position(game: Game, moves: list[str], first_column: int) -> Position:
-    if not moves:
-        raise InputError("has no moves")
     if first_column:
         from_1 = {str(index + 1): text for index, text in enumerate(game.move_texts)}
         if stray := next((move for move in moves if move not in from_1), None):

@@ -196,3 +196,14 @@ def test_a_slow_worker_is_no_lost_scheduler(cluster, play, tmp_path, monkeypatch
     monkeypatch.setattr("arena.cluster.client._SECONDS_TO_ANSWER", 0.75)
     assert len(play(CONFIG | {"seeds": 5}, tmp_path / "run", scheduler=cluster.client)) == 10
     assert "slow to answer" in caplog.text
+
+
+def test_a_race_on_a_cluster_ends_as_it_does_here(cluster, tmp_path):
+    cluster.add_worker("one")
+    agents = {"M": {"type": "minimax", "sweep": {"depth": [1, 2, 4]}}}
+    config = {"game": "connect4", "until": "best", "agents": agents, "opponents": ["OurAgent"]}
+    how = {"progress": False, "report": False}
+    there = arena.run(config, tmp_path / "there", scheduler=cluster.address, **how)
+    here = arena.run(config, tmp_path / "here", jobs=1, **how)
+    assert there.pairings["games"].nunique() > 1
+    assert (there.verdicts, list(there.games["id"])) == (here.verdicts, list(here.games["id"]))

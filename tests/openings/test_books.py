@@ -52,6 +52,7 @@ def test_a_book_is_read_as_people_write_it(tmp_path):
         "moves,result\n3 3 4 2,1\n1 6 5 0,0",
         "moves,\n3 3 4 2,1\n1 6 5 0,0",
         "sep=;\nMy book;;\n\nName;Moves;Score\nCentre, wide;4453;1\nEdge;2761;2\n;;",
+        'name,moves,note\nLine #1,3 3 4 2,"two\nlines"\nLine #2,1 6 5 0,  # a comment',
         "Zugfolge;Wert\n3 3 4 2;1\n1 6 5 0;0",
         ",position,best_moves\n0,3 3 4 2,3 4\n1,1 6 5 0,2 3",
         "opening,moves\n1,3 3 4 2\n2,1 6 5 0",
