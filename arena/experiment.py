@@ -122,6 +122,11 @@ class Pairing(NamedTuple):
     opponent: AgentSpec
 
     @property
+    def players(self) -> frozenset[str]:
+        """Equal for pairings that share their games, whatever their names and sides."""
+        return frozenset(agent.key for agent in self)
+
+    @property
     def repeat_threshold(self) -> float:
         """An opening's pairs are one piece of evidence when at least this share are identical."""
         if any(agent.randomness == "seeded" for agent in self):

@@ -1,7 +1,6 @@
 """A file of positions as people have them: a line of moves each, alone or in a table.
 
-The layout is decided once for the whole file, so that a slip in one line is an error there and
-cannot change how the others are read. What fits two layouts is refused, with the cure.
+The layout is decided once for the whole file. What fits two layouts is refused, with the cure.
 """
 
 import csv
@@ -23,13 +22,14 @@ Rows = dict[Where, list[str]]
 
 _HEADING = re.compile(r"(opening|book)?(moves?|positions?|pos|openings?|lines?|sequences?)")
 _HEADING_OF_ONE_MOVE = re.compile(r"(move|ply|m)\d+")
-_RESULT = re.compile(r"[+-]\d+|[+-]?\d*\.\d+|1-0|0-1|1/2-1/2|win|won|loss|lost|draw", re.IGNORECASE)
+_HEADING_OF_RESULT = re.compile(r"score|result|value|eval(uation)?|outcome|winner")
+_RESULT = re.compile(r"(?i)[+-]\d+|[+-]?\d*\.\d+|1-0|0-1|1/2-1/2|win|won|loss|lost|draw|[wdl]")
 _COMMENT = re.compile(r"(#(?!\d)|(?<![^\W\d])(?<![^\W\d] )#).*")  # but not in `Opening #2`
 # A row of a table with line breaks inside a quoted cell.
 _CELL_OF_SEVERAL_LINES = re.compile(
     r'^(?:(?:[^"#\n]|#\d)*[,;\t]"[^"\n]*\n[^"]*"|"[^"\n]*\n[^"]*"[,;\t]).*', re.MULTILINE
 )
-_NAME_THE_COLUMN = "add a header row in which only the column of moves is called `moves`"
+_MOST_NUMBERS_BESIDE_MOVES = 3  # such as wins, draws and losses
 
 
 def read_positions(
@@ -42,6 +42,10 @@ def read_positions(
             f"{file}: these are boards, cell by cell. Arena needs the moves that lead to each, "
             f"such as {' '.join(game.move_texts[:2])}"
         )
+    if nested := next(
+        (where for where, line in lines.items() if re.search(r"\]\W*\[", line)), None
+    ):
+        raise InputError(f"{nested}: holds several lists; write one position a line")
     cells = _cells_with_moves(lines, notation)
     if not cells:
         raise InputError(f"{file}: holds no position; write one a line, as moves from the start")
@@ -131,12 +135,24 @@ def _cells_with_moves(lines: dict[Where, str], notation: _Notation) -> dict[Wher
     columns = _named_columns(header, rows, notation) or _likely_column(rows, notation)
     if columns:
         return {where: " ".join(_pick(row, columns)).strip() for where, row in rows.items()}
-    # Every word is a move, but for a last one that shows itself to be a result in some line.
     words = {where: notation.words(lines[where]) for where in rows}
-    has_result = all(len(line) > 1 for line in words.values()) and any(
-        _RESULT.fullmatch(line[-1]) for line in words.values()
-    )
-    return {where: " ".join(line[:-1] if has_result else line) for where, line in words.items()}
+    end = -1 if _end_in_results(words) else None
+    return {where: " ".join(line[:end]) for where, line in words.items()}
+
+
+def _end_in_results(words: Rows) -> bool:
+    """A result of 1 looks like a move, so it takes other lines of its length to show it."""
+    plain = {
+        where: line for where, line in words.items() if line and not _RESULT.fullmatch(line[-1])
+    }
+    if len(plain) == len(words) or not all(len(line) > 1 for line in words.values()):
+        return False
+    if plain and len(set(map(len, words.values()))) > 1:
+        raise InputError(
+            f"{next(iter(plain))}: other lines end in a score, and this one may or may not. "
+            "Put a comma between the moves and the score"
+        )
+    return True
 
 
 def _rows(lines: dict[Where, str], notation: _Notation) -> Rows:
@@ -144,14 +160,24 @@ def _rows(lines: dict[Where, str], notation: _Notation) -> Rows:
     in_moves = "".join(notation.game.move_texts)
     uses = {s: sum(s in line for line in unquoted) for s in "\t;," if s not in in_moves}
     separator = max(uses, key=uses.__getitem__)
-    if not uses[separator]:  # spaces part a score from moves that have none between them
-        unspaced = sum(notation.is_unspaced(line.split()[0]) for line in lines.values())
-        spaces_part_cells = 2 * unspaced >= len(lines)
-        return {w: line.split() if spaces_part_cells else [line] for w, line in lines.items()}
+    if not uses[separator]:
+        return _rows_by_spaces(lines, notation)
     return {
         where: next(csv.reader([line.rstrip(separator)], delimiter=separator))
         for where, line in lines.items()
     }
+
+
+def _rows_by_spaces(lines: dict[Where, str], notation: _Notation) -> Rows:
+    """Spaces part cells where moves have none between them, or where a header says so."""
+    words = {where: line.split() for where, line in lines.items()}
+    unspaced = sum(any(map(notation.is_unspaced, line[:2])) for line in words.values())
+    if 2 * unspaced >= len(lines):
+        return words
+    first, *others = map(fold, next(iter(words.values())))
+    is_header = _HEADING.fullmatch(first) and all(map(_HEADING_OF_RESULT.fullmatch, others))
+    after_moves = len(others) if is_header else 0
+    return {where: line.rsplit(maxsplit=after_moves) for where, line in lines.items()}
 
 
 def _under_header(rows: Rows, notation: _Notation) -> tuple[list[str], Rows]:
@@ -187,7 +213,7 @@ def _named_columns(header: list[str], rows: Rows, notation: _Notation) -> list[i
 def _likely_column(rows: Rows, notation: _Notation, among: Sequence[int] = ()) -> list[int]:
     """The one column that holds several moves a cell. None if the rows are no table."""
     wide = [row for row in rows.values() if len(row) > 1]
-    if not wide or _are_turns(wide, notation):
+    if not wide or (not among and _is_punctuation(rows, wide, notation)):
         return []
     columns = dict(enumerate(zip_longest(*wide, fillvalue="")))
     with_moves = {
@@ -208,19 +234,26 @@ def _likely_column(rows: Rows, notation: _Notation, among: Sequence[int] = ()) -
             if len(found) != 1:
                 raise _ambiguous(rows)
         if found:
+            # Beside so many single moves, these could as well be the moves and those the score.
+            longest = max(len(notation.moves(cell)) for cell in columns[found[0]])
+            if len(with_moves) - 1 > min(longest - 1, _MOST_NUMBERS_BESIDE_MOVES):
+                raise _ambiguous(rows)
             return found
     return []
 
 
-def _are_turns(rows: list[list[str]], notation: _Notation) -> bool:
-    """As in `3 3, 2 4, 1`, where a comma follows each move of the second player."""
-    in_twos = all(
-        all(map(notation.are_moves, row))
-        and {len(notation.words(cell)) for cell in row[:-1]} == {2}
-        and len(notation.words(row[-1])) <= 2
-        for row in rows
-    )
-    return in_twos and any(" " in row[1] for row in rows)
+def _is_punctuation(rows: Rows, wide: list[list[str]], notation: _Notation) -> bool:
+    """Are the commas typed between moves, as in `3 3, 2 4, 1`?"""
+    if not all(notation.are_moves(cell) for row in wide for cell in row):
+        return False
+    is_typed = all(row[1].startswith(" ") for row in wide)
+    shapes = {tuple(len(notation.words(cell)) for cell in row) for row in wide}
+    if is_typed and len(wide) < len(rows):
+        return True
+    if is_typed and shapes == {(2, 1)}:  # three moves, or two and a result
+        raise _ambiguous(rows)
+    by_turns = all(set(shape[:-1]) == {2} and shape[-1] <= 2 for shape in shapes)
+    return by_turns and shapes != {(2, 1)}
 
 
 def _pick(row: list[str], columns: list[int]) -> list[str]:
@@ -228,13 +261,25 @@ def _pick(row: list[str], columns: list[int]) -> list[str]:
 
 
 def _ambiguous(rows: Rows) -> InputError:
-    return InputError(f"{next(iter(rows))}: cannot tell which cells are moves; {_NAME_THE_COLUMN}")
+    return InputError(
+        f"{next(iter(rows))}: cannot tell which cells are moves. In a header row, call their "
+        "column `moves`, and no other `moves`, `opening`, `position` or `line`. If each move has a "
+        "column, call those `move1`, `move2` and so on"
+    )
 
 
 def _first_column(cells: dict[Where, str], notation: _Notation, setting: str) -> int:
     """Spaced moves are arena's own notation unless they show otherwise. Unspaced ones vary."""
     used = {move for cell in cells.values() for move in notation.moves(cell)}
-    if not notation.counts_from_0 or "0" in used:
+    if not notation.counts_from_0:
+        return 0
+    if {"0", notation.last_from_1} <= used:
+        where = next(w for w, cell in cells.items() if notation.last_from_1 in notation.moves(cell))
+        raise InputError(
+            f"{where}: {notation.last_from_1} is a column only if they count from 1, but the file "
+            "has a 0 too. If that is a score, put a comma before each score"
+        )
+    if "0" in used:
         return 0
     if notation.last_from_1 in used:
         return 1

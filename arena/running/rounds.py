@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..experiment import Experiment, Pairing
+from ..experiment import Experiment
 from ..stats.pairs import Pairs
 from ..stats.until import Until
 from .pairing_queue import PairingQueue
@@ -12,9 +12,9 @@ from .pairing_queue import PairingQueue
 
 class Rounds:
     def __init__(self, experiment: Experiment, queues: Sequence[PairingQueue]) -> None:
-        by_keys = {_keys(queue.pairing): queue for queue in queues}
+        by_players = {queue.pairing.players: queue for queue in queues}
         self._pairings = experiment.pairings
-        self._queues = [by_keys[_keys(pairing)] for pairing in self._pairings]
+        self._queues = [by_players[pairing.players] for pairing in self._pairings]
         self._until, self._pairs = Until(experiment), Pairs.blank(experiment, 0)
 
     def start_next(self) -> None:
@@ -37,8 +37,3 @@ class Rounds:
                 pairs = [pair.mirrored() for pair in pairs]
             as_first, as_second = np.transpose([pair.points for pair in pairs])
             self._pairs.fill((row, seeds), as_first, as_second, [pair.moves for pair in pairs])
-
-
-def _keys(pairing: Pairing) -> frozenset[str]:
-    """Pairings of the same two players share a queue, whatever their names and sides."""
-    return frozenset(spec.key for spec in pairing)

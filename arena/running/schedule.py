@@ -136,5 +136,5 @@ def _distinct(experiment: Experiment) -> list[Pairing]:
     for pairing in experiment.pairings:
         keys = (pairing.agent.key, pairing.opponent.key)
         # A sequential test is not symmetric, so each direction stops in its own time.
-        distinct.setdefault(keys if experiment.sprt else frozenset(keys), pairing)
+        distinct.setdefault(keys if experiment.sprt else pairing.players, pairing)
     return list(distinct.values())

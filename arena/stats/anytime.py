@@ -31,10 +31,12 @@ class AnytimeSample(NamedTuple):
     def of(cls, scores: Floats, counted: npt.NDArray[np.bool_]) -> "AnytimeSample":
         """From a row of scores for each question."""
         rows, values = np.nonzero(counted)[0], scores[counted]
-        cells, times = np.unique(rows + 1j * values, return_counts=True)  # distinct (row, score)
+        distinct, kind = np.unique(values, return_inverse=True)
+        cells, times = np.unique(rows * len(distinct) + kind, return_counts=True)
+        question, kind = np.divmod(cells, max(len(distinct), 1))
         size = counted.sum(axis=1).astype(float)
         mean = np.bincount(rows, values, len(size)) / np.where(size, size, np.nan)
-        return cls(size, mean, cells.real.astype(np.intp), cells.imag, times)
+        return cls(size, mean, question, distinct[kind], times)
 
     def log_evidence(self, mean: Floats | float) -> Floats:
         m = np.clip(mean + np.zeros_like(self.mean), _EDGE, 1 - _EDGE)[self.question]

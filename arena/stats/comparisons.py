@@ -129,8 +129,9 @@ class Comparer:
             couples = [(other, leader) for other in others]
         for baseline, subject in couples:
             sides = matching(field[subject], field[baseline])
-            if sides[0] and len((rows := self._scores.matched(*sides).difference).opponent):
-                found = break_down(self._scores.pairs, rows)
+            if sides[0] and len((matched := self._scores.matched(*sides)).level.opponent):
+                pairs = self._scores.pairs
+                found = break_down(pairs, matched.difference, matched.opponents(pairs).pooled)
                 costs = np.array([self.cost(side) for side in sides])
                 names = self.opponents(found)
                 yield Comparison(subject, baseline, sweep, sides, names, found, costs)

@@ -50,7 +50,7 @@ class Contest:
 
         def is_beaten(name: str) -> bool:
             stronger = order[: order.index(name)] if len(order) < MOST_COMPARED_IN_FULL else []
-            return any(self._gap(other, name).is_ahead for other in stronger)
+            return any(self.gap(other, name).is_ahead for other in stronger)
 
         unbeaten = (name for name, gap in self.gaps.items() if not gap.is_ahead)
         return [name for name in unbeaten if name not in self._dropped and not is_beaten(name)]
@@ -59,13 +59,25 @@ class Contest:
     def runner_up(self) -> str:
         return (self.rivals or list(self.gaps))[0]
 
-    def _gap(self, name: str, other: str) -> Gap:
+    @property
+    def candidates(self) -> list[str]:
+        return [self.leader, *self.rivals]
+
+    @property
+    def nearest_gap(self) -> Gap:
+        return self.gaps[self.runner_up]
+
+    @property
+    def rival_gaps(self) -> list[Gap]:
+        return [self.gaps[rival] for rival in self.rivals]
+
+    def gap(self, name: str, other: str) -> Gap:
         sides = matching(self.field[name], self.field[other])
         return gap_between(self._scores, *sides, self.standard)
 
     def _gaps_from(self, leader: str) -> dict[str, Gap]:
         """The nearest first. Of those dropped, the nearest is the one that lasted longest."""
-        gaps = {name: self._gap(leader, name) for name in self.field if name != leader}
+        gaps = {name: self.gap(leader, name) for name in self.field if name != leader}
 
         def distance(name: str) -> tuple[int, float]:
             margin = gaps[name].overall

@@ -12,12 +12,13 @@ from .gaps import Gap, Standard, pairing_gap
 from .interval import ALPHA, holm
 from .pairings import by_board, outcomes, pairing_table
 from .pairs import AnySample, Flags, Indices, Pairs
+from .questions import Questions
 from .ratings import Ratings, rate
 from .scores import Scores
 from .sequential import SequentialTest, replay_tests
 from .standings import effort_totals, fault_table, standings_table
 from .sweeps import Sweep, separate_sweeps, sweeps
-from .until import Questions, Until
+from .until import Until
 
 
 class Findings:
@@ -130,7 +131,7 @@ class Findings:
     def could_be_best(self) -> set[str]:
         if len(self.questions.agents) < 2 or not self.pairs.played.any():
             return set(self.questions.agents)
-        return {self.contest.leader, *self.contest.rivals}
+        return set(self.contest.candidates)
 
     @cached_property
     def comparer(self) -> Comparer:
@@ -148,7 +149,7 @@ class Findings:
 
     @cached_property
     def effects(self) -> Comparisons:
-        is_asked = all(sweep.agents[0].name in self.questions.agents for sweep in self.sweeps)
+        is_asked = all(map(self.questions.is_of_agents, self.sweeps))
         return self.comparer.options(self.sweeps, self._correction(is_asked))
 
     @cached_property

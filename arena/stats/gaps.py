@@ -4,6 +4,7 @@ Who is ahead is judged against all opponents. But opponents that both sides near
 shrink that gap, so its size is measured against the *close* ones, the nearest to their strength.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,12 +13,10 @@ import numpy as np
 from ..experiment import Pairing
 from .interval import ALPHA, Estimate, Floats
 from .pairs import AnySample, Indices, Pairs
-from .pooling import Rows, varied
-from .scores import Scores, Side
+from .pooling import Rows
+from .scores import CLOSE, Scores, Side
 
-# A gap in strength shows in the score in proportion to s (1 - s), where s is the score itself.
-_CLOSE = 0.75  # of that product for the closest opponent: scores from 25% to 75%, if that is even
-LOPSIDED = 0.9  # from this score on, an opponent can hardly tell two agents apart
+LOPSIDED = 0.85  # from this score on, an opponent can hardly tell two agents apart
 
 
 class Margin(NamedTuple):
@@ -60,20 +59,33 @@ class Standard(NamedTuple):
     within: float  # as a share: a smaller gap does not matter
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gap:
     sides: tuple[Side, Side]
     overall: Margin
     close: Margin
-    pairings: Indices  # where more games would tell more
-    repeating: list[str]  # opponents left out, since their games repeat
-    mutual: bool  # the two sides play each other
     standard: Standard
+    pairings: Indices  # where more games would tell more
+    levels: Floats  # the sides' mean score against each opponent
+    sensitivity: float = 1  # of the closest opponent
+    repeating: Sequence[str] = ()  # opponents left out, since their games repeat
+    mutual: bool = True  # the two sides play each other
 
     @property
     def twins(self) -> bool:
         """The same code and options, and so the same games."""
         return all(ours.key == theirs.key for ours, theirs in zip(*self.sides, strict=True))
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Every opponent is too weak or too strong for a small gap to mean much."""
+        return not self.twins and bool((np.abs(self.levels - 0.5) >= LOPSIDED - 0.5).all())
+
+    @property
+    def tolerance(self) -> float:
+        """`within`, shrunk as a gap is when even the closest opponent is not close."""
+        scale = 1 if self.is_lopsided else min(self.sensitivity / CLOSE, 1)
+        return scale * self.standard.within
 
     @property
     def shown(self) -> Margin:
@@ -91,14 +103,8 @@ class Gap:
 
     @property
     def is_small(self) -> bool:
-        alpha, within = self.standard
-        return self.twins or all(m.is_within(within, alpha) for m in (self.overall, self.close))
-
-    @property
-    def is_lopsided(self) -> bool:
-        """Even the closest opponents are too weak or too strong for a small gap to mean much."""
-        level = sum(self.close.scores) / 2
-        return not self.twins and max(level, 1 - level) >= LOPSIDED
+        margins, alpha = (self.overall, self.close), self.standard.alpha
+        return self.twins or all(margin.is_within(self.tolerance, alpha) for margin in margins)
 
     @property
     def is_split(self) -> bool:
@@ -114,12 +120,11 @@ class Gap:
     @property
     def leader_will_do(self) -> bool:
         """The side that is ahead so far is the better one, or else `within` of it."""
-        alpha, within = self.standard
-        margins = (self.overall, self.close)
+        margins, alpha = (self.overall, self.close), self.standard.alpha
         if self.overall.value >= 0:
-            will_do = all(margin.is_above(-within, alpha) for margin in margins)
+            will_do = all(margin.is_above(-self.tolerance, alpha) for margin in margins)
         else:
-            will_do = all(margin.is_below(within, alpha) for margin in margins)
+            will_do = all(margin.is_below(self.tolerance, alpha) for margin in margins)
         return will_do or self.twins or self.is_split
 
 
@@ -129,37 +134,40 @@ def pairing_gap(pairs: Pairs, index: int, pairing: Pairing, standard: Standard) 
     score = float(sample.mean[0])
     margin = Margin(sample, 1, (score, 1 - score), np.array([], np.intp))
     return Gap(
-        ([pairing.agent], [pairing.opponent]), margin, margin, np.array([index]), [], True, standard
+        sides=([pairing.agent], [pairing.opponent]),
+        overall=margin,
+        close=margin,
+        standard=standard,
+        pairings=np.array([index]),
+        levels=np.array([0.5]),
     )
 
 
 def gap_between(scores: Scores, ours: Side, theirs: Side, standard: Standard) -> Gap:
     """The difference between two sides' scores against their common opponents."""
-    pairs, (difference, level) = scores.pairs, scores.matched(ours, theirs)
-    opponents, each = np.unique(difference.opponent), difference.by_opponent()
-    pooled = varied(pairs, each)
-    levels = pairs.mean(*level.by_opponent()[:2])
+    pairs, matched = scores.pairs, scores.matched(ours, theirs)
+    opponents = matched.opponents(pairs)
 
-    def margin(rows: Rows, among: Indices) -> Margin:
-        sample = pairs.sample(*rows.against(among).pooled())
-        middle = float(pairs.mean(*level.against(among).pooled()[:2])[0])
+    def margin(difference: Rows, among: Indices) -> Margin:
+        sample = difference.against(among).pooled().sample(pairs)
+        level = float(matched.level.against(among).pooled().mean(pairs)[0])
         half = float(sample.mean[0]) - 0.5
-        return Margin(sample, 2, (middle + half, middle - half), among)
+        return Margin(sample, 2, (level + half, level - half), among)
 
-    overall = close = margin(difference, opponents[pooled])
-    nearest = opponents[pooled][_closest(levels[pooled])]
-    if scores.each_other in nearest:
-        close = margin(_as_edges(difference, scores.each_other), nearest)
-    elif len(nearest) < pooled.sum():
-        close = margin(difference, nearest)
-    repeating = scores.names(opponents[~pooled & (each.seeds > 0)])
-    pairings, mutual = scores.pairings([*ours, *theirs]), scores.each_other in opponents
-    return Gap((ours, theirs), overall, close, pairings, repeating, mutual, standard)
-
-
-def _closest(levels: Floats) -> Indices:
-    sensitivity = levels * (1 - levels)
-    return np.flatnonzero(sensitivity >= _CLOSE * sensitivity.max(initial=0))
+    overall = close = margin(matched.difference, opponents.pooled)
+    if scores.each_other in opponents.close or len(opponents.close) < len(opponents.pooled):
+        close = margin(_as_edges(matched.difference, scores.each_other), opponents.close)
+    return Gap(
+        sides=(ours, theirs),
+        overall=overall,
+        close=close,
+        standard=standard,
+        pairings=scores.pairings([*ours, *theirs]),
+        levels=opponents.levels,
+        sensitivity=opponents.sensitivity,
+        repeating=scores.names(opponents.repeating),
+        mutual=scores.each_other in matched.level.opponent,
+    )
 
 
 def _as_edges(difference: Rows, each_other: int) -> Rows:

@@ -57,11 +57,11 @@ def _widest(
     for value, numbers in couples.items():
         ours, theirs = ([side[number] for number in numbers] for side in gap.sides)
         series[value] = scores.matched(ours, theirs).difference.against(gap.shown.places).pooled()
-    gains = {value: 2 * float(pairs.mean(*means[:2])[0]) - 1 for value, means in series.items()}
+    gains = {value: 2 * float(means.mean(pairs)[0]) - 1 for value, means in series.items()}
     if len(gains) < 2 or np.isnan(list(gains.values())).any():
         return
     most, least = max(gains, key=gains.__getitem__), min(gains, key=gains.__getitem__)
     a, b = series[most], series[least]
-    sample = pairs.sample((a.values - b.values + 1) / 2, a.repeated | b.repeated, a.averaged + 1)
+    both = Means((a.values - b.values + 1) / 2, a.repeated | b.repeated, a.averaged + b.averaged)
     found = Interaction(rival, option, (most, gains[most]), (least, gains[least]))
-    yield found, float(sample.p_value()[0])
+    yield found, float(both.sample(pairs).p_value()[0])

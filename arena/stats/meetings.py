@@ -45,5 +45,13 @@ def opponents_that_differ(findings: Findings, ours: str, theirs: str) -> dict[st
             leads = (2 * item.breakdown.sample.mean - 1) * (1 if item.subject == ours else -1)
             entries = np.flatnonzero(comparisons.significant(index)[:-1]).tolist()
             found = {item.opponents[entry]: float(leads[entry]) for entry in entries}
-            return {name: lead for name, lead in found.items() if name != EACH_OTHER}
+            unfit = {EACH_OTHER} | _met_once(findings, ours) | _met_once(findings, theirs)
+            return {name: lead for name, lead in found.items() if name not in unfit}
     return {}
+
+
+def _met_once(findings: Findings, agent: str) -> set[str]:
+    """The opponents against which an agent has a single independent pair."""
+    rows = findings.scores.of(findings.questions.agents[agent][""])
+    size = findings.pairs.independent(rows.values, rows.repeated)[1].sum(axis=1)
+    return set(findings.scores.names(rows.opponent[size <= 1]))

@@ -51,15 +51,21 @@ class Rows(NamedTuple):
 
 
 class Means(NamedTuple):
-    """Means of rows, seed by seed: the arguments of `Pairs.sample`."""
+    """Means of rows, seed by seed."""
 
     values: Floats
     repeated: Flags
-    averaged: Floats
+    averaged: Floats  # how many different rows each is the mean of
 
     @property
     def seeds(self) -> Indices:
         return np.asarray((~np.isnan(self.values)).sum(axis=1))
+
+    def mean(self, pairs: Pairs) -> Floats:
+        return pairs.mean(self.values, self.repeated)
+
+    def sample(self, pairs: Pairs) -> AnySample:
+        return pairs.sample(self.values, self.repeated, self.averaged)
 
 
 class Breakdown(NamedTuple):
@@ -74,22 +80,24 @@ class Breakdown(NamedTuple):
         return Estimate(*(float(end[entry]) for end in (self.sample.mean, *self.sample.interval())))
 
 
-def varied(pairs: Pairs, each: Means) -> Flags:
-    """The opponents to pool. One that mostly repeats itself would drag down the others' seeds."""
+def variety(pairs: Pairs, each: Means) -> Floats:
+    """The share of each row's seeds that are independent. A single one is no variety at all."""
     size = pairs.independent(each.values, each.repeated)[1].sum(axis=1)
-    variety = np.where(size > 1, size / np.maximum(each.seeds, 1), 0)
-    return np.asarray((variety >= variety.max(initial=0) / 2) & (size > 0))
+    return np.where(size > 1, size / np.maximum(each.seeds, 1), 0)
 
 
 def break_down(pairs: Pairs, rows: Rows, among: Indices | None = None) -> Breakdown:
     """Pool the opponents `among`; by default, those that gave varied games."""
     opponents, each = np.unique(rows.opponent), rows.by_opponent()
     if len(opponents) <= 1:
-        return Breakdown(opponents, pairs.sample(*each), each.seeds, each.seeds > 0)
-    pooled = varied(pairs, each) if among is None else np.isin(opponents, among) & (each.seeds > 0)
+        return Breakdown(opponents, each.sample(pairs), each.seeds, each.seeds > 0)
+    # An opponent that mostly repeats itself would drag the others down to its few openings.
+    varied = variety(pairs, each)
+    wanted = varied >= varied.max() / 2 if among is None else np.isin(opponents, among)
+    pooled = wanted & (each.seeds > 0)
     overall = rows.against(opponents[pooled]).pooled()
     entries = Means._make(map(np.concatenate, zip(each, overall, strict=True)))
-    return Breakdown(opponents, pairs.sample(*entries), entries.seeds, np.append(pooled, True))
+    return Breakdown(opponents, entries.sample(pairs), entries.seeds, np.append(pooled, True))
 
 
 def first_player_score(pairs: Pairs) -> Breakdown:

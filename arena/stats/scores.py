@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..experiment import AgentSpec, Experiment
-from .pairs import Indices, Pairs, sides
-from .pooling import Rows
+from .interval import Floats
+from .pairs import Flags, Indices, Pairs, sides
+from .pooling import Rows, variety
 
 EACH_OTHER = "(each other)"
 
@@ -15,11 +16,46 @@ Side = Sequence[AgentSpec]
 """One agent, or all those with one value of an option. Two sides are matched one to one."""
 
 
+# A gap in strength shows in a score s in proportion to 4 s (1 - s), an opponent's *sensitivity*.
+CLOSE = 0.75  # which it has from 25% to 75%
+
+
+class Opponents(NamedTuple):
+    """The common opponents of two sides, by what their games are good for."""
+
+    pooled: Indices
+    close: Indices  # of those, the ones that are nearly as sensitive as the best
+    repeating: Indices  # left out
+    levels: Floats  # the two sides' mean score against each of the pooled
+
+    @property
+    def sensitivity(self) -> float:
+        return float(_sensitivity(self.levels).max(initial=0))
+
+
 class Matched(NamedTuple):
     """Two sides' scores, row by row against the same opponent."""
 
     difference: Rows  # as (ours - theirs + 1) / 2
     level: Rows  # (ours + theirs) / 2
+
+    def opponents(self, pairs: Pairs) -> Opponents:
+        """One that mostly repeats is left out only if a close one has far more variety."""
+        places, each = np.unique(self.level.opponent), self.level.by_opponent()
+        levels, varied, played = each.mean(pairs), variety(pairs, each), each.seeds > 0
+        reference = varied[_closest(levels, varied > 0)].max(initial=0)
+        pooled = played & (varied >= reference / 2)
+        close = _closest(levels, pooled)
+        return Opponents(places[pooled], places[close], places[played & ~pooled], levels[pooled])
+
+
+def _sensitivity(levels: Floats) -> Floats:
+    return 4 * levels * (1 - levels)
+
+
+def _closest(levels: Floats, among: Flags) -> Flags:
+    sensitivity = _sensitivity(levels)
+    return np.asarray(among & (sensitivity >= CLOSE * sensitivity[among].max(initial=0)))
 
 
 class Scores:
@@ -34,7 +70,8 @@ class Scores:
         own = np.r_[agents, opponents]
         order = np.argsort(own, kind="stable")
         self._met = np.r_[opponents, agents][order]
-        self._mirrored, self._pairing = np.divmod(order, max(len(agents), 1))
+        self._pairing = np.tile(np.arange(len(agents)), 2)[order]
+        self._mirrored = order >= len(agents)
         self._starts = np.searchsorted(own[order], np.arange(len(self._place) + 1))
 
     def places(self, agents: Iterable[AgentSpec]) -> list[int]:
@@ -50,7 +87,7 @@ class Scores:
     def of(self, agent: AgentSpec) -> Rows:
         own = self._own(agent)
         pairs, pairing = self.pairs, self._pairing[own]
-        score = np.abs(self._mirrored[own, None] - pairs.score[pairing])
+        score = np.where(self._mirrored[own, None], 1 - pairs.score[pairing], pairs.score[pairing])
         return Rows(self._met[own], score, pairs.repeated[pairing], pairs.games[pairing])
 
     def matched(self, ours: Side, theirs: Side) -> Matched:

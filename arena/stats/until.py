@@ -11,12 +11,12 @@ from typing import Literal
 import numpy as np
 
 from ..experiment import Experiment
-from .contest import Contest, Field, best_set_alpha, field_of
-from .gaps import Standard, pairing_gap
+from .contest import Contest, best_set_alpha
+from .gaps import Gap, Standard, pairing_gap
 from .interval import ALPHA
-from .pairs import Indices, Pairs
+from .pairs import Pairs
+from .questions import Questions
 from .scores import Scores
-from .sweeps import Sweep, separate_sweeps
 
 _FIRST_LOOK = 16  # seeds
 _GROWTH = 1.25
@@ -25,42 +25,23 @@ _NEARLY_LEVEL = 2  # times `within`
 Ending = Literal["settled", "cap", "openings"]
 
 
-class Questions:
-    """What a run asks."""
-
-    def __init__(self, experiment: Experiment) -> None:
-        self.agents = field_of(experiment.agents)
-        self.of_pairings = len(self.agents) == 1 or len(experiment.pairings) == 1
-        self.options: list[Sweep] = []
-        if not self.of_pairings:
-            self.options = [
-                s for s in separate_sweeps(experiment) if s.agents[0].name in self.agents
-            ]
-        one_sweep = all(len(sweep.agents) == len(self.agents) for sweep in self.options)
-        only_options = bool(self.options and one_sweep and experiment.opponents)
-        self.of_agents = not (self.of_pairings or only_options)
-        # A leader is picked by its results, so any couple might have become a question.
-        couples = sum(math.comb(len(field), 2) for field in self.fields)
-        self.count = len(experiment.pairings) if self.of_pairings else couples
-
-    @property
-    def fields(self) -> list[Field]:
-        return [self.agents] * self.of_agents + [sweep.groups for sweep in self.options]
-
-
 class Until:
     """Play every pairing up to its `seeds`, then `look`; again and again, until it has `ended`."""
 
     def __init__(self, experiment: Experiment) -> None:
         self._experiment, self._questions = experiment, Questions(experiment)
         self._cap, self._supply = len(experiment.seeds), _supply(experiment)
-        self._thresholds = np.array([pairing.repeat_threshold for pairing in experiment.pairings])
-        self.seeds = np.zeros(len(self._thresholds), dtype=np.intp)
+        pairings = experiment.pairings
+        self._has_luck = np.array([pairing.repeat_threshold > 0 for pairing in pairings])
+        first: dict[frozenset[str], int] = {}  # of the pairings that share their games
+        self._first = np.array([first.setdefault(p.players, n) for n, p in enumerate(pairings)])
+        self.seeds = np.zeros(len(pairings), dtype=np.intp)
         self.dropped: set[str] = set()
         self.ended: Ending | None = None
-        every = np.arange(len(self.seeds))
-        for pairings in every[:, None] if self._questions.of_pairings else [every]:
-            self.seeds[pairings] = min(_FIRST_LOOK, self._useful_seeds(pairings))
+        every = np.arange(len(pairings))
+        for together in every[:, None] if self._questions.of_pairings else [every]:
+            useful = self._cap if self._has_luck[together].any() else self._supply
+            self.seeds[together] = min(_FIRST_LOOK, useful)
 
     @classmethod
     def replay(cls, experiment: Experiment, pairs: Pairs) -> "Until":
@@ -71,53 +52,54 @@ class Until:
 
     def look(self, pairs: Pairs) -> None:
         before, limits = self.seeds.copy(), []
-        for pairings in self._open_questions(pairs):
-            played = int(before[pairings].min())
-            limits.append(self._useful_seeds(pairings, pairs))
+        for gap in self._open_questions(pairs):
+            played = int(before[gap.pairings].min())
+            limits.append(self._useful_seeds(gap, played))
             wanted = min(math.ceil(_GROWTH * played), limits[-1])
-            self.seeds[pairings] = np.maximum(self.seeds[pairings], wanted)
-        if (self.seeds == before).all():
-            self.ended = "settled" if not limits else "cap" if self._cap in limits else "openings"
+            np.maximum.at(self.seeds, self._first[gap.pairings], wanted)
+        self.seeds = self.seeds[self._first]
+        if not limits:
+            self.ended = "settled"
+        elif (self.seeds == before).all():
+            self.ended = "cap" if self._cap in limits else "openings"
 
-    def _open_questions(self, pairs: Pairs) -> Iterator[Indices]:
-        """For each, the pairings that must play on."""
+    def _open_questions(self, pairs: Pairs) -> Iterator[Gap]:
         experiment, questions = self._experiment, self._questions
         standard = Standard(ALPHA / questions.count, experiment.within / 100)
         if questions.of_pairings:
             for index, pairing in enumerate(experiment.pairings):
                 gap = pairing_gap(pairs, index, pairing, standard)
                 if not (gap.is_settled or (experiment.until == "best" and gap.leader_will_do)):
-                    yield gap.pairings
+                    yield gap
         elif experiment.until == "best":
             yield from self._race(Scores(experiment, pairs), standard.within)
         else:
             scores = Scores(experiment, pairs)
             for field in questions.fields:
                 gaps = Contest(scores, field, standard).gaps.values()
-                yield from (gap.pairings for gap in gaps if not gap.is_settled)
+                yield from (gap for gap in gaps if not gap.is_settled)
 
-    def _race(self, scores: Scores, within: float) -> Iterator[Indices]:
+    def _race(self, scores: Scores, within: float) -> list[Gap]:
+        """Drop those that the leader beats. Gives its gaps to those that must play on."""
         everyone = self._questions.agents
         racing = {name: group for name, group in everyone.items() if name not in self.dropped}
         gaps = Contest(scores, racing, Standard(best_set_alpha(everyone), within)).gaps
         self.dropped.update(name for name, gap in gaps.items() if gap.is_ahead)
         survivors = [gap for gap in gaps.values() if not gap.is_ahead]
-        if not all(gap.leader_will_do for gap in survivors):
-            # One that is nearly level would take long to drop, so it rests once the leader will do.
-            resting = _NEARLY_LEVEL * within
-            yield from (
-                gap.pairings
-                for gap in survivors
-                if not (gap.leader_will_do and gap.close.value < resting)
-            )
+        if all(gap.leader_will_do for gap in survivors):
+            return []
+        # One that is nearly level would take long to drop, so it rests once the leader will do.
+        near = _NEARLY_LEVEL * within
+        return [gap for gap in survivors if not (gap.leader_will_do and gap.close.value < near)]
 
-    def _useful_seeds(self, pairings: Indices, pairs: Pairs | None = None) -> int:
-        """The cap, or fewer where further seeds would only repeat games."""
-        if not self._thresholds[pairings].any():
+    def _useful_seeds(self, gap: Gap, played: int) -> int:
+        """The cap, or fewer where further seeds would bring no independent pair."""
+        if not self._has_luck[gap.pairings].any():
             return self._supply
-        # Outside code may use randomness, so it gets a second round of the openings to show it.
-        if pairs and (pairs.repeated[pairings].sum(axis=1) == pairs.played[pairings]).all():
-            return min(2 * self._supply, self._cap)
+        # Two rounds of the openings show whether outside code has randomness. They also show
+        # whether an opponent without any is left out of the gap, or holds it to one pair a board.
+        if played > 2 * self._supply and gap.overall.pairs <= self._supply:
+            return played
         return self._cap
 
 

@@ -58,7 +58,8 @@ def win_table(findings: Findings) -> Table:
 
 
 def standings(findings: Findings) -> Table:
-    anchor = findings.ratings.anchor
+    anchor, is_alone = findings.ratings.anchor, len(findings.experiment.agents) == 1
+    could_be_best = {True: "" if is_alone else "yes", False: "no", None: "opponent"}
     rows = [
         (
             row.agent if row.status == "ok" else f"{row.agent} ({row.status})",
@@ -66,7 +67,7 @@ def standings(findings: Findings) -> Table:
             "anchor" if row.agent == anchor else _rating_interval(row),
             *(percent(score), str(row.games), amount(row.nodes_per_move or math.nan)),
             *(duration(row.seconds_per_move), fixed(row.mean_depth), str(row.faults)),
-            {True: "yes", False: "no", None: "opponent"}[row.could_be_best],
+            could_be_best[row.could_be_best],
         )
         for row, score in zip(records(findings.standings), comparable_scores(findings), strict=True)
     ]

@@ -19,14 +19,13 @@ def advice(say: Phrases, answer: Answer) -> Iterator[str]:
     if not findings.is_finished or not (answer.is_open or ended in ("cap", "openings")):
         return
     if ended == "openings" and source and source.chosen:
-        yield (
-            "No more openings are left. For more evidence, give the agents some randomness, such "
-            "as `tie_break: random`."
-        )
+        yield "No more openings are left: only agents with some randomness could show more."
     elif ended == "openings":
         yield f"To go on, leave out {openings}: arena then chooses enough of them."
+    elif ended == "settled":
+        yield "The options are settled. To find the best single variant, use `until: best`."
     elif experiment.sprt and repeats:
-        yield f"To go on, give {openings} more moves or positions: the games repeat."
+        yield f"The games repeat. To go on, use {openings} to start from more different positions."
     elif experiment.stops_early:
         yield f"To go on, raise {seeds}. The games so far are kept, and the answer allows for it."
     else:

@@ -3,37 +3,18 @@
 from ..experiment import depends_hint
 from ..stats.gaps import Gap
 from ..stats.meetings import beaten_by, opponents_that_differ, victories
-from .options import settled_options
+from .options import answer_on_options
 from .phrases import Answer, Phrases, cut
 from .wording import count, whole_percent
 
 
 def answer_on_agents(say: Phrases) -> Answer:
-    contest = say.findings.contest
-    gap, rivals = contest.gaps[contest.runner_up], [contest.gaps[r] for r in contest.rivals]
-    if rivals and all(rival.twins for rival in rivals):
-        return _twins(say, rivals)
-    if gap.overall.pairs <= 1:
-        why = "they amount to one independent pair" if gap.overall.pairs else "too few are played"
-        claim = f"These games cannot show which of {_field(say)} is the best: {why}."
-        return Answer([claim], is_open=True, has_interval=False)
-    if upset := _upset(say):
-        return upset
-    if not rivals:
-        return _best(say, gap)
-    if all(rival.is_lopsided or rival.twins for rival in rivals):
-        return _lopsided(say, next(rival for rival in rivals if not rival.twins))
-    scores = say.scores(gap, "The first", "the second")
-    wins = {w.loser: w.pairing for w in victories(say.findings) if w.winner == contest.leader}
-    if wins.keys() >= set(contest.rivals):
-        claim = (
-            f"{say.name(contest.leader)} beats {say.names(contest.rivals)} head to head, but is "
-            "not clearly better against the whole field."
-        )
-        is_open = not all(rival.is_settled for rival in rivals)
-        return Answer([claim, scores], is_open, told=tuple(wins.values()))
-    claim, is_open = _undecided(say, gap, rivals)
-    return Answer([claim, scores], is_open)
+    """The first of these forms that fits."""
+    forms = (_twins, _one_pair, _upset, _best, _lopsided, _head_to_head, _split)
+    for form in (*forms, answer_on_options, _equal):
+        if answer := form(say):
+            return answer
+    return _undecided(say)
 
 
 def _field(say: Phrases) -> str:
@@ -44,9 +25,56 @@ def _field(say: Phrases) -> str:
     return f"the {size} variants of {cut(agents[0].family, say.longest_name)}"
 
 
-def _best(say: Phrases, gap: Gap) -> Answer:
+def _of_field(say: Phrases) -> str:
+    """To begin a claim about those that could be the best, unless that is everyone."""
     contest = say.findings.contest
-    leader, runner_up = say.name(contest.leader), say.name(contest.runner_up)
+    return f"Of {_field(say)}, " if len(contest.rivals) < len(contest.gaps) else ""
+
+
+def _with_scores(say: Phrases, claim: str, *, is_open: bool = False) -> Answer:
+    """For a claim that names the leader first, and the runner-up second."""
+    scores = say.scores(say.findings.contest.nearest_gap, "The first", "the second")
+    return Answer([f"{claim}.", scores], is_open)
+
+
+def _ending(say: Phrases, gap: Gap) -> str:
+    """What else to choose by, when strength does not decide."""
+    is_couple = len(say.findings.contest.rivals) == 1
+    return say.excuse(gap) or (say.saving(gap, "the first", "the second") if is_couple else "")
+
+
+def _twins(say: Phrases) -> Answer | None:
+    contest = say.findings.contest
+    if not (contest.rivals and all(gap.twins for gap in contest.rival_gaps)):
+        return None
+    claim = f"{say.names(contest.candidates)} have the same code and options"
+    hint = depends_hint([contest.field[name][""] for name in contest.candidates])
+    if beaten := next((name for name in contest.gaps if name not in contest.rivals), None):
+        gap = contest.gaps[beaten]
+        claim += f", and are the best of {_field(say)}, ahead of {say.name(beaten)}."
+        return Answer([claim, say.scores(gap, "Each", "that one")])
+    return Answer([f"{claim}, so they share their games.{hint}"], has_interval=False)
+
+
+def _one_pair(say: Phrases) -> Answer | None:
+    contest = say.findings.contest
+    if (pairs := contest.nearest_gap.overall.pairs) > 1:
+        return None
+    whose = say.names([contest.leader, contest.runner_up])
+    why = f"those of {whose} amount to one independent pair" if pairs else "too few are played"
+    claim = f"These games cannot show which of {_field(say)} is the best: {why}."
+    return Answer([claim], is_open=True, has_interval=False)
+
+
+def _best(say: Phrases) -> Answer | None:
+    contest = say.findings.contest
+    if contest.rivals:
+        return None
+    gap, leader, runner_up = (
+        contest.nearest_gap,
+        say.name(contest.leader),
+        say.name(contest.runner_up),
+    )
     if len(contest.field) == 2:
         claim, other = f"Of {_field(say)}, {leader} is stronger than {runner_up}", "the other"
     else:
@@ -57,80 +85,101 @@ def _best(say: Phrases, gap: Gap) -> Answer:
     return Answer([f"{claim}{excuse or say.price(gap)}.", say.scores(gap, subject, other)])
 
 
-def _twins(say: Phrases, rivals: list[Gap]) -> Answer:
-    contest = say.findings.contest
-    names = say.names([contest.leader, *contest.rivals])
-    claim = f"{names} have the same code and options, so they share their games"
-    if len(rivals) < len(contest.gaps):
-        claim += f", and are the best of {_field(say)}"
-    hint = depends_hint([agent for rival in rivals for side in rival.sides for agent in side])
-    return Answer([f"{claim}.{hint}"], has_interval=len(rivals) < len(contest.gaps))
-
-
 def _upset(say: Phrases) -> Answer | None:
     """In a round robin, the leader may lose to an agent that scores less."""
     contest = say.findings.contest
     if not (defeats := beaten_by(say.findings, contest.leader)):
         return None
     defeat = defeats[0]
-    ours, theirs = map(whole_percent, contest.gaps[defeat.winner].overall.scores)
+    score = say.findings.standings.set_index("agent")["score"]
+    ours, theirs = (whole_percent(score[name]) for name in (contest.leader, defeat.winner))
     claim = (
-        f"{say.name(contest.leader)} has the highest score of {_field(say)}, but "
+        f"{say.name(contest.leader)} leads {_field(say)} overall, but "
         f"{say.name(defeat.winner)} beats it head to head"
     )
     if contest.rivals:
-        claim += f", and overall {say.names(contest.rivals, 'or')} could be the best too"
+        claim += f", and {say.names(contest.rivals, 'or')} could be the best too"
     detail = (
         f"It scores {ours}% in the round robin to that agent's {theirs}%, yet won only "
         f"{defeat.losses:,} of their games and lost {defeat.wins:,}."
     )
-    is_open = not all(contest.gaps[rival].is_settled for rival in contest.rivals)
+    is_open = not all(gap.is_settled for gap in contest.rival_gaps)
     return Answer([f"{claim}.", detail], is_open, told=(defeat.pairing,))
 
 
-def _lopsided(say: Phrases, gap: Gap) -> Answer:
+def _lopsided(say: Phrases) -> Answer | None:
     contest = say.findings.contest
-    opponents = say.findings.scores.names(gap.close.places)
-    verb = "is" if len(opponents) == 1 else "are"
-    too = "too weak" if gap.close.scores[0] > 0.5 else "too strong"
-    agents = say.names([contest.leader, *contest.rivals])
-    claim = f"{say.names(opponents)} {verb} {too} to tell {agents} apart{say.excuse(gap)}."
-    return Answer([claim, say.scores(gap, "The first", "the second")])
+    gaps = [gap for gap in contest.rival_gaps if not gap.twins]
+    if not all(gap.is_lopsided for gap in gaps):
+        return None
+    opponents = say.findings.scores.names(gaps[0].overall.places)
+    they_are = f"{say.names(opponents)} {'is' if len(opponents) == 1 else 'are'}"
+    claim = f"{they_are} {say.mismatch(gaps[0])} to tell {say.names(contest.candidates)} apart"
+    return _with_scores(say, claim + say.excuse(gaps[0]))
 
 
-def _undecided(say: Phrases, gap: Gap, rivals: list[Gap]) -> tuple[str, bool]:
-    """The claim when others than the leader could be the best, and whether it is still open."""
+def _head_to_head(say: Phrases) -> Answer | None:
+    contest = say.findings.contest
+    wins = {
+        win.loser: win.pairing for win in victories(say.findings) if win.winner == contest.leader
+    }
+    if not wins.keys() >= set(contest.rivals):
+        return None
+    claim = (
+        f"{say.name(contest.leader)} beats {say.names(contest.rivals)} head to head, but is "
+        "not clearly better against the whole field"
+    )
+    is_open = not all(gap.is_settled for gap in contest.rival_gaps)
+    return _with_scores(say, claim, is_open=is_open)._replace(told=tuple(wins.values()))
+
+
+def _split(say: Phrases) -> Answer | None:
     findings, contest = say.findings, say.findings.contest
-    leader, others = say.name(contest.leader), say.names(contest.rivals, "or")
-    everyone = [contest.leader, *contest.rivals]
-    of_field = f"Of {_field(say)}, " if len(everyone) < len(contest.field) else ""
-    ending = say.excuse(gap) or (say.saving(gap, "the first", "the second") * (len(rivals) == 1))
+    if not all(gap.leader_will_do for gap in contest.rival_gaps):
+        return None
+    depends = (
+        gap.is_split or (gap.is_small and opponents_that_differ(findings, contest.leader, rival))
+        for rival, gap in zip(contest.rivals, contest.rival_gaps, strict=True)
+    )
+    if not any(depends):
+        return None
+    claim = f"{_of_field(say)}{say.names(contest.candidates)} score about the same overall"
+    return _with_scores(say, f"{claim}, but which is better depends on the opponent")
 
-    if all(rival.is_small or rival.is_split for rival in rivals):
-        differ = (opponents_that_differ(findings, contest.leader, r) for r in contest.rivals)
-        if any(rival.is_split for rival in rivals) or any(differ):
-            claim = f"{of_field}{say.names(everyone)} score about the same overall"
-            return f"{claim}, but which is better depends on the opponent.", False
-        the_best = "the best, and " if of_field else ""
-        claim = (
-            f"{of_field}{say.names(everyone)} are {the_best}equally strong to within {say.within}"
-        )
-        return f"{claim}{ending or _cheapest(say, everyone)}.", False
-    if all(findings.scores.play_alike(*rival.sides) for rival in rivals):
-        claim = f"{of_field}{say.names(everyone)} {'score most, and ' * bool(of_field)}"
-        return f"{claim}played the very same games{ending or _cheapest(say, everyone)}.", False
-    if all(rival.leader_will_do for rival in rivals):
+
+def _equal(say: Phrases) -> Answer | None:
+    contest, of_field = say.findings.contest, _of_field(say)
+    if all(gap.is_small for gap in contest.rival_gaps):
+        are = "are the best, and" if of_field else "are"
+        claim = f"{are} equally strong to within {say.within}"
+    elif all(say.findings.scores.play_alike(*gap.sides) for gap in contest.rival_gaps):
+        claim = f"{'score most, and ' if of_field else ''}played the very same games"
+    else:
+        return None
+    names, gap = contest.candidates, contest.nearest_gap
+    if gap.shown.value < 0:  # the higher of the two scores shown comes first
+        names, gap = [names[1], names[0], *names[2:]], contest.gap(names[1], names[0])
+    ending = _ending(say, gap) or _cheapest(say, names)
+    scores = say.scores(gap, "The first", "the second")
+    return Answer([f"{of_field}{say.names(names)} {claim}{ending}.", scores])
+
+
+def _undecided(say: Phrases) -> Answer:
+    contest = say.findings.contest
+    leader, others = say.name(contest.leader), say.names(contest.rivals, "or")
+    any_one, ending = say.names(contest.candidates, "or"), _ending(say, contest.nearest_gap)
+    if all(gap.leader_will_do for gap in contest.rival_gaps):
         claim = f"Of {_field(say)}, {leader} is the best or within {say.within} of it"
-        return f"{claim}, though {others} could be the best too{ending}.", False
-    if findings.until and findings.until.ended == "settled" and findings.questions.options:
-        variant = f"the best variant is {say.names(everyone, 'or')}"
-        return f"On average {settled_options(say)}; {variant}{ending}.", False
+        return _with_scores(say, f"{claim}, though {others} could be the best too{ending}")
+
     if len(contest.field) == 2:
-        return f"These games cannot tell {leader} from {others}{ending}.", True
-    if len(everyone) == len(contest.field):
-        runner_up = say.name(contest.runner_up)
-        return f"Any of {_field(say)} could be the best; {leader} and {runner_up} score most.", True
-    return f"The best of {_field(say)} is {say.names(everyone, 'or')}{ending}.", True
+        claim = f"These games cannot tell {leader} from {others}{ending}"
+    elif _of_field(say):
+        claim = f"The best of {_field(say)} is {any_one}{ending}"
+    else:
+        most = say.names([contest.leader, contest.runner_up])
+        claim = f"Any of {_field(say)} could be the best; {most} score most"
+    return _with_scores(say, claim, is_open=True)
 
 
 def _cheapest(say: Phrases, names: list[str]) -> str:

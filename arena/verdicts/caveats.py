@@ -17,7 +17,7 @@ def caveats(findings: Findings) -> list[str]:
 
 def _unfinished(findings: Findings) -> Iterator[str]:
     if not findings.is_finished:
-        planned = f" of {'up to ' * bool(findings.tests)}{2 * findings.seeds.sum():,}"
+        planned = f" of {'up to ' if findings.tests else ''}{2 * findings.seeds.sum():,}"
         games = f"{len(findings.table):,}{'' if findings.until else planned} games"
         yield f"This run is unfinished: it has {games}. The same command plays the rest."
 

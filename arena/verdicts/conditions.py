@@ -8,14 +8,14 @@ from .wording import count
 
 _WHY_IT_ENDED = {
     "cap": "the run stopped at its cap of seeds",
-    "openings": "the run stopped once the agents, which use no randomness, had used every opening",
+    "openings": "the run stopped once agents without randomness had used every opening",
 }
 
 
 def conditions(say: Phrases, answer: Answer) -> str:
     findings = say.findings
     if not answer.has_interval:
-        lead = "The games start from"
+        lead = "The games began from"
     elif findings.tests:
         lead = "That comes from a sequential test, in games from"
     else:
@@ -44,14 +44,17 @@ def _openings(say: Phrases) -> str:
         return "the start position alone"
     if len(boards) == 1:
         return "a single opening position"
+    up_to = "up to " if len(set(say.findings.pairs.played)) > 1 else ""
     if source and source.book:
         book, used = cut(source.book, say.longest_name), book_places_used(say.findings)
         if len(used) == source.size:
             return f"the {len(boards):,} different openings of {book}"
         is_top = not source.shuffled and max(used) + 1 == len(used)
-        return f"{'the first ' * is_top}{len(used):,} of the {source.size:,} openings of {book}"
-    moves = f" of {count(min(lengths))} move{'s' * (lengths != {1})}" if len(lengths) == 1 else ""
-    return f"{len(boards):,} {'random' if source else 'different'} openings{moves}"
+        first = "the first " if is_top else ""
+        return f"{up_to}{first}{len(used):,} of the {source.size:,} openings of {book}"
+    moves = "one move" if lengths == {1} else f"{count(min(lengths))} moves"
+    of_length = f" of {moves}" if len(lengths) == 1 else ""
+    return f"{up_to}{len(boards):,} {'random' if source else 'different'} openings{of_length}"
 
 
 def _columns(findings: Findings) -> list[int]:

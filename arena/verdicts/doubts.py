@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..stats.gaps import LOPSIDED
 from ..stats.interval import ALPHA, holm
 from ..stats.meetings import opponents_that_differ, victories
 from ..stats.ratings import expected_scores
 from ..text import shorten
+from . import opponents
 from .pairings import on_sequential_tests
-from .phrases import Answer, Phrases
+from .phrases import NOTABLE_FAULTS, Answer, Phrases
 from .wording import count, points, whole_percent
 
 _FEW_DISTINCT = 0.25  # of a pairing's games
@@ -24,10 +24,11 @@ _LONGEST_NOTE = 200
 def grave(say: Phrases, answer: Answer) -> Iterator[str]:
     """Those that could change what a reader concludes."""
     yield from _forfeits(say)
+    yield from _replaced_moves(say)
     if not say.findings.questions.of_pairings:
         yield from _head_to_head(say, answer)
         yield from _single_opponents(say)
-        yield from _lopsided(say)
+        yield from opponents.none_close(say)
     yield from _misfit(say)
     yield from _few_distinct(say)
     if sprt := say.experiment.sprt:
@@ -38,8 +39,8 @@ def grave(say: Phrases, answer: Answer) -> Iterator[str]:
 
 def lesser(say: Phrases) -> Iterator[str]:
     if not say.findings.questions.of_pairings:
-        yield from _opponents_left_out(say)
-    yield from _bounds(say)
+        yield from opponents.left_out(say)
+    yield from opponents.weak_anchor(say)
     yield from _notes(say)
 
 
@@ -54,6 +55,17 @@ def _forfeits(say: Phrases) -> Iterator[str]:
     ) + (f" Faults also cost {say.names(rest)} games." if rest else "")
 
 
+def _replaced_moves(say: Phrases) -> Iterator[str]:
+    effort = say.findings.effort
+    faulty = effort[effort["faults"] > NOTABLE_FAULTS * effort["games"]]
+    if say.experiment.limits.on_fault == "random_move" and len(faulty):
+        worst, *rest = faulty["faults"].sort_values(ascending=False).index
+        yield (
+            f"A random move was played for {say.name(worst)} after each of its "
+            f"{effort['faults'][worst]:,.0f} faults, so its score is not all its own."
+        ) + (f" Likewise for {say.names(rest)}." if rest else "")
+
+
 def _head_to_head(say: Phrases, answer: Answer) -> Iterator[str]:
     """A clear result that the overall order opposes, or leaves open."""
     findings = say.findings
@@ -64,7 +76,7 @@ def _head_to_head(say: Phrases, answer: Answer) -> Iterator[str]:
         if win.pairing not in answer.told and (opposes or is_left_open):
             yield (
                 f"{say.name(win.winner)} beats {say.name(win.loser)} head to head, by {win.wins:,} "
-                f"games to {win.losses:,}{', though it scores less overall' * opposes}."
+                f"games to {win.losses:,}{', though it scores less overall' if opposes else ''}."
             )
             return
 
@@ -85,18 +97,6 @@ def _single_opponents(say: Phrases) -> Iterator[str]:
         if sentences:
             yield " ".join(sentences)
             return
-
-
-def _lopsided(say: Phrases) -> Iterator[str]:
-    contest = say.findings.contest
-    gap = contest.gaps[contest.runner_up]
-    if gap.is_lopsided and gap.overall.pairs > 1:
-        wins = gap.close.scores[0] > 0.5
-        yield (
-            f"The best agents {'win' if wins else 'lose'} nearly every game, so their ratings are "
-            f"little more than {'lower' if wins else 'upper'} bounds. Add a "
-            f"{'stronger' if wins else 'weaker'} opponent: more seeds will not help."
-        )
 
 
 def _misfit(say: Phrases) -> Iterator[str]:
@@ -126,7 +126,7 @@ def _few_distinct(say: Phrases) -> Iterator[str]:
     ]
     if len(rows):
         row = rows.iloc[int(np.argmin(rows["distinct_games"] / rows["games"]))]
-        more = f" Likewise in {count(len(rows) - 1)} more of the pairings." * (len(rows) > 1)
+        more = f" Likewise in {count(len(rows) - 1)} more of the pairings." if len(rows) > 1 else ""
         yield (
             f"Few games are distinct: the {row['games']:,} of {say.name(row['agent'])} against "
             f"{say.name(row['opponent'])} are only {row['distinct_games']:,} different ones.{more}"
@@ -136,40 +136,15 @@ def _few_distinct(say: Phrases) -> Iterator[str]:
 def _flattered(say: Phrases) -> Iterator[str]:
     contest = say.findings.contest
     rivals = [name for name in contest.rivals if contest.gaps[name].overall.pairs > 1]
-    if len(rivals) > 1 or (len(contest.field) >= _MANY_AGENTS and rivals == contest.rivals):
+    is_crowded = len(rivals) > 1 or (
+        len(contest.field) >= _MANY_AGENTS and rivals == contest.rivals
+    )
+    by_opponent = say.findings.scores.of(contest.field[contest.leader][""]).values
+    had_luck = any(len(np.unique(row[~np.isnan(row)])) > 1 for row in by_opponent)
+    if is_crowded and had_luck:
         yield (
             f"Luck flatters the leader of {count(len(contest.field))}, so expect its score to be "
             "somewhat lower on new seeds."
-        )
-
-
-def _opponents_left_out(say: Phrases) -> Iterator[str]:
-    findings, contest = say.findings, say.findings.contest
-    gap, table = contest.gaps[contest.runner_up], findings.pairings
-    if gap.mutual or gap.is_lopsided or gap.overall.pairs <= 1:
-        return
-    if gap.repeating:
-        yield f"The games against {say.names(gap.repeating)} repeat, so the gaps leave them out."
-    rows = table[table["agent"].isin([contest.leader, contest.runner_up])]
-    lowest = rows.groupby("opponent", sort=False)["score"].min()
-    unused = np.setdiff1d(gap.overall.places, gap.shown.places)
-    if weak := [name for name in findings.scores.names(unused) if lowest[name] >= LOPSIDED]:
-        yield (
-            f"{say.names(weak)} {'is' if len(weak) == 1 else 'are'} too weak to tell the best "
-            f"agents apart, so the lead is measured {say.against(gap)}."
-        )
-
-
-def _bounds(say: Phrases) -> Iterator[str]:
-    findings = say.findings
-    ratings, agents = findings.ratings, say.experiment.agents
-    names = [a.name for a, bound in zip(agents, ratings.bound, strict=False) if bound == "lower"]
-    if not (names and ratings.anchor) or len(say.experiment.pairings) == 1:
-        return
-    if findings.questions.of_pairings or not any(_lopsided(say)):
-        yield (
-            f"{say.name(ratings.anchor)} took no point from {say.names(names, 'or')}, so a rating "
-            "measured from it is only a lower bound. A stronger opponent as `anchor` would fix it."
         )
 
 

@@ -7,65 +7,97 @@ from ..stats.gaps import Gap
 from ..stats.interactions import Interaction, interaction
 from ..stats.sweeps import Sweep
 from ..text import listing
-from .phrases import Phrases, cut, value_label
+from .phrases import Answer, Phrases, cut, setting_label, value_label
 from .wording import points
 
 _MOST_OPTIONS = 24
+_MOST_IN_AN_ANSWER = 3
 
 
 def on_options(say: Phrases) -> Iterator[str]:
-    sweeps = say.findings.sweeps
-    for sweep in sweeps[:_MOST_OPTIONS]:
-        several = len({each.family for each in sweeps}) > 1
-        whose = f"For {cut(sweep.family, say.longest_name)}: " if several else ""
-        if line := _after_a_race(say, sweep) or _on_option(say, sweep):
-            yield whose + line
+    sweeps = say.findings.sweeps[:_MOST_OPTIONS]
+    several = len({sweep.family for sweep in sweeps}) > 1
+    for sweep in sweeps:
+        family = cut(sweep.family, say.longest_name)
+        if say.findings.questions.is_of_agents(sweep):
+            line = (
+                _after_a_race(say, sweep) if say.experiment.until == "best" else _line(say, sweep)
+            )
+            yield f"For {family}: {line}" if several else line
+        elif not (contest := say.findings.option_contest(sweep)).rivals:
+            yield f"The opponent {family} is strongest with {_setting(say, sweep, contest.leader)}."
 
 
-def settled_options(say: Phrases) -> str:
-    """A clause on all the options that a run has asked about."""
-    contests = [(s, say.findings.option_contest(s)) for s in say.findings.questions.options]
-    best = [
-        _setting(say, sweep, contest.leader) for sweep, contest in contests if not contest.rivals
-    ]
-    level = [sweep.option for sweep, contest in contests if contest.rivals]
-    clauses = [
-        f"{listing(best, 2)} {'is' if len(best) == 1 else 'are'} best" * bool(best),
-        f"the best values of {listing(level, 2)} are within {say.within}" * bool(level),
-    ]
-    return ", and ".join(filter(None, clauses))
+def answer_on_options(say: Phrases) -> Answer | None:
+    """Where `until: clear` has settled the options of a sweep, but not its best single variant."""
+    findings, questions = say.findings, say.findings.questions
+    is_settled = findings.until and findings.until.ended == "settled"
+    if not is_settled or say.experiment.until != "clear" or questions.of_agents:
+        return None
+    contests = [(sweep, findings.option_contest(sweep)) for sweep in questions.options]
+    clear = [(sweep, contest) for sweep, contest in contests if not contest.rivals]
+    level = [(sweep, contest) for sweep, contest in contests if contest.rivals]
+    leader = findings.contest.field[findings.contest.leader][""]
+    if len(contests) > _MOST_IN_AN_ANSWER or not (
+        all(leader in sweep.groups[contest.leader].values() for sweep, contest in clear)
+        and all(_is_level(gap) for _, contest in level for gap in contest.rival_gaps)
+    ):
+        return None
+    clauses = [f"{_value(say, s, contest.leader)} is the best {s.option}" for s, contest in clear]
+    for number, (sweep, contest) in enumerate(level):  # one cost is enough for a sentence
+        clauses.append(
+            _level(say, sweep, contest) + ("" if number else _saving(say, sweep, contest))
+        )
+    sweep, contest = (clear or level)[0]
+    first = f"The {'best' if clear else 'leading'} {sweep.option}"
+    scores = say.scores(contest.nearest_gap, first, "the runner-up")
+    return Answer([f"On average, {'; '.join(clauses)}.", scores])
 
 
-def _on_option(say: Phrases, sweep: Sweep) -> str:
+def _line(say: Phrases, sweep: Sweep) -> str:
     findings = say.findings
     contest = findings.option_contest(sweep)
-    gap, best = contest.gaps[contest.runner_up], _setting(say, sweep, contest.leader)
+    gap = contest.nearest_gap
     if gap.overall.pairs <= 1:
-        return ""
+        return f"Too few different games were played to show which {sweep.option} is best."
     if found := interaction(findings.scores, sweep, contest, findings.sweeps):
         return _on_interaction(say, sweep, contest, found)
-
+    if contest.rivals:
+        return _undecided(say, sweep, contest)
     second = _value(say, sweep, contest.runner_up)
-    on_average = " on average" if len(gap.sides[0]) > 1 else ""
-    if not contest.rivals:
-        lead = f"{points(gap.shown.value)} ahead of {second}{on_average}{say.where(gap)}"
-        return f"{best} is the best value, {lead}{say.price(gap)}."
-    rivals = [contest.gaps[rival] for rival in contest.rivals]
-    saving = say.saving(gap, _value(say, sweep, contest.leader), second) * (len(rivals) == 1)
-    values = [_value(say, sweep, value) for value in (contest.leader, *contest.rivals)]
-    is_every_value = len(values) == len(sweep.groups)
-    if is_every_value and all(findings.scores.play_alike(*rival.sides) for rival in rivals):
-        return f"{sweep.option} changed no move of any game{saving}."
-    if all(map(_is_level, rivals)):
-        if is_every_value:
-            return (
-                f"{sweep.option} changes the score by less than {say.within}{on_average}{saving}."
-            )
-        level = f"equally good to within {say.within}"
-        return f"The best values of {sweep.option} are {listing(values, 2)}, {level}."
+    lead = f"{points(gap.shown.value)} ahead of {second}{_on_average(gap)}{say.where(gap)}"
+    return f"{_setting(say, sweep, contest.leader)} is the best value, {lead}{say.price(gap)}."
+
+
+def _undecided(say: Phrases, sweep: Sweep, contest: Contest) -> str:
+    gaps, option, saving = contest.rival_gaps, sweep.option, _saving(say, sweep, contest)
+    is_every_value = len(contest.candidates) == len(sweep.groups)
+    if is_every_value and all(say.findings.scores.play_alike(*gap.sides) for gap in gaps):
+        return f"{option} changed no move of any game{saving}."
+    if all(map(_is_level, gaps)):
+        return f"{_level(say, sweep, contest)}{_on_average(gaps[0])}{saving}."
     if is_every_value:
-        return f"These games do not show which {sweep.option} is best{saving}."
-    return f"The best {sweep.option} is {listing(values, 2, 'or')}."
+        return f"These games do not show which {option} is best{saving}."
+    values = [_value(say, sweep, value) for value in contest.candidates]
+    return f"The best {option} is {listing(values, 2, 'or')}."
+
+
+def _level(say: Phrases, sweep: Sweep, contest: Contest) -> str:
+    if len(contest.candidates) == len(sweep.groups):
+        return f"{sweep.option} changes the score by less than {say.within}"
+    values = listing([_value(say, sweep, value) for value in contest.candidates], 2, "or")
+    return f"{sweep.option}={values} is best, and which of them matters by less than {say.within}"
+
+
+def _saving(say: Phrases, sweep: Sweep, contest: Contest) -> str:
+    if len(sweep.groups) > 2:
+        return ""
+    first, second = (setting_label(sweep.option, _value(say, sweep, v)) for v in contest.candidates)
+    return say.saving(contest.nearest_gap, first, second)
+
+
+def _on_average(gap: Gap) -> str:
+    return " on average" if len(gap.sides[0]) > 1 else ""
 
 
 def _is_level(gap: Gap) -> bool:
@@ -93,17 +125,17 @@ def _on_interaction(say: Phrases, sweep: Sweep, contest: Contest, found: Interac
 
 def _after_a_race(say: Phrases, sweep: Sweep) -> str:
     """Most variants played few seeds, so an average over them all would say little."""
-    if say.experiment.until != "best" or say.findings.questions.of_pairings:
-        return ""
     could_be_best = say.findings.could_be_best
     values = [
         _value(say, sweep, value)
         for value, group in sweep.groups.items()
         if any(agent.name in could_be_best for agent in group.values())
     ]
+    if not values:
+        return f"No value of {sweep.option} makes it the best."
     if len(values) == len(sweep.groups):
         return f"This race does not show which {sweep.option} is best."
-    return f"The best variant has {sweep.option}={listing(values, 2, 'or')}." if values else ""
+    return f"The best variant has {sweep.option}={listing(values, 2, 'or')}."
 
 
 def _value(say: Phrases, sweep: Sweep, value: str) -> str:

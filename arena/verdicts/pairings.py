@@ -101,7 +101,7 @@ def _against_each(say: Phrases, indices: list[int]) -> str:
     if not opponents:
         return f"These games cannot tell {agent} from {say.names(unknown, 'or')}."
     known = [
-        f"{relation} {say.names(names)}{f' to within {say.within}' * (relation == _LEVEL)}"
+        f"{relation} {say.names(names)}{f' to within {say.within}' if relation == _LEVEL else ''}"
         for relation, names in opponents.items()
     ]
     rest = f"; these games cannot tell it from {say.names(unknown, 'or')}" if unknown else ""
@@ -110,6 +110,8 @@ def _against_each(say: Phrases, indices: list[int]) -> str:
 
 def _scores(findings: Findings, index: int) -> str:
     score, low, high = findings.pairings.iloc[index][["score", "score_low", "score_high"]]
+    if findings.tests:  # the interval does not allow for the stopping
+        return f"scored {percent(score)} before the test stopped"
     return f"scores {percent(score)}, and its true score is {percent(low)} to {percent(high)}"
 
 

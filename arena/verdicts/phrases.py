@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from ..experiment import AgentSpec, Experiment
 from ..stats.findings import Findings
 from ..stats.gaps import Gap
-from ..stats.scores import Side
+from ..stats.scores import EACH_OTHER, Side
 from ..text import listing
 from .wording import count, ends, fixed, percent, points, whole_percent
 
 _NOTABLE_NODES = 1.05
 _NOTABLE_TIME = 1.5
 _NOTABLE_SECONDS = 1e-3  # among quicker moves, one hiccup of a busy machine makes the difference
-_NOTABLE_FORFEITS = 0.01  # of an agent's games
+NOTABLE_FAULTS = 0.01  # of an agent's games
 _WAYS_TO_FORFEIT = {
     "crash": "crashing",
     "timeout": "running out of time",
@@ -44,8 +44,9 @@ class Phrases:
     def __init__(self, findings: Findings, longest_name: int) -> None:
         self.findings, self.experiment = findings, findings.experiment
         self.longest_name = longest_name
-        self._labels = _labels(self.experiment, longest_name)
-        self.within = f"{self.experiment.within:g} point{'s' * (self.experiment.within != 1)}"
+        self._labels = _labels(self.experiment, longest_name) | {EACH_OTHER: "each other"}
+        within = self.experiment.within
+        self.within = "1 point" if within == 1 else f"{within:g} points"
 
     def name(self, agent: str) -> str:
         return self._labels[agent]
@@ -56,13 +57,19 @@ class Phrases:
 
     def against(self, gap: Gap) -> str:
         """Where the gap that is shown was measured."""
-        if gap.mutual:
+        if gap.mutual and not gap.repeating:
             return "in the round robin"
         opponents = self.findings.scores.names(gap.shown.places)
         if len(opponents) <= 2:
             return f"against {self.names(opponents)}"
-        which = "the" if len(opponents) == len(self.experiment.opponents) else "the closest"
+        which = "the" if len(opponents) == len(self.experiment.opponents) else "a selection of"
         return f"against {which} {count(len(opponents))} opponents"
+
+    def mismatch(self, gap: Gap) -> str:
+        """What is wrong with the opponents of a lopsided gap."""
+        if (gap.levels > 0.5).all():
+            return "too weak"
+        return "too strong" if (gap.levels < 0.5).all() else "too weak or too strong"
 
     def where(self, gap: Gap) -> str:
         """Likewise, to end a clause, and only if that is not against everyone."""
@@ -76,9 +83,11 @@ class Phrases:
         first, second = (f"{whole_percent(s)}%" if rough else percent(s) for s in margin.scores)
         _, low, high = margin.estimate()
         if low > 0 and not gap.is_ahead:  # the interval allows for no other comparison
-            lead = "a lead that could still be luck"
+            lead = f"a lead of {points(margin.value)} that could still be luck"
         elif low > 0:
             lead = "a lead of {} to {} points".format(*ends(100 * low, 100 * high))
+        elif round(100 * low, 1) == 0:
+            lead = f"{ours.lower()} may be level, or {points(high)} ahead"
         else:
             lead = f"{ours.lower()} may be {points(-low)} behind or {fixed(100 * high)} ahead"
         return f"{ours} scores {first} {self.against(gap)} and {theirs} {second}: {lead}."
@@ -127,7 +136,7 @@ class Phrases:
                     [_WAYS_TO_FORFEIT[c] for c in faults.loc[faults["agent"] == name, "cause"]]
                 ),
             )
-            for name in shares[shares >= _NOTABLE_FORFEITS].sort_values(ascending=False).index
+            for name in shares[shares >= NOTABLE_FAULTS].sort_values(ascending=False).index
         }
 
     def excuse(self, gap: Gap) -> str:
@@ -145,6 +154,12 @@ def value_label(value: Any) -> str:
     if isinstance(value, str):
         return re.split(r"[/\\]", value)[-1] or value
     return f"{value:g}" if isinstance(value, float) else str(value).lower()
+
+
+def setting_label(option: str, value: str) -> str:
+    """The option is left out where its value's name speaks for itself."""
+    is_named = option in ("heuristic", "move_order") and value != "none" and value[:1].isalpha()
+    return value if is_named else f"{option}={value}"
 
 
 def cut(name: str, longest: int) -> str:
@@ -170,10 +185,7 @@ def _labels(experiment: Experiment, longest: int) -> dict[str, str]:
 
 def _label(agent: AgentSpec, with_family: bool) -> str:
     parts = [agent.family] if with_family or not agent.swept else []
-    for option, value in agent.swept.items():
-        text = value_label(value)
-        speaks_for_itself = option in ("heuristic", "move_order") and re.match(r"(?!none$)\D", text)
-        parts.append(text if speaks_for_itself else f"{option}={text}")
+    parts += [setting_label(option, value_label(value)) for option, value in agent.swept.items()]
     return (" with " if len(parts) == 2 else " + ").join(parts)
 
 

@@ -83,6 +83,9 @@ def test_a_sweep_settles_each_option(runs, sweep):
     depth, order = found.effect_table.itertuples()
     assert depth.significant
     assert -0.1 < order.difference_low < order.difference_high < 0.1
+    assert verdict(found).answer.startswith(
+        "On average, 2 is the best depth; order changes the score by less than 10 points."
+    )
     assert verdict(found).findings[0].startswith("depth=2 is the best value")
     assert verdict(found).findings[1].startswith("order changes the score by less than 10 points")
 

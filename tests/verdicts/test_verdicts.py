@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.experiment import Sprt
+from arena.experiment import Limits, Sprt
 from arena.verdicts import verdict
 
 
@@ -99,6 +99,41 @@ def test_an_opponent_that_is_too_weak_for_all_gives_bounds(agent, findings):
     assert found.standings["rating_bound"].tolist() == ["lower", "lower", ""]
 
 
+@pytest.mark.parametrize(
+    ("scores", "claim", "cure"),
+    [
+        ((0.88, 0.86), "x is too weak to tell", "Add a stronger opponent"),
+        ((0.02, 0.02), "x is too strong to tell", "Add a weaker opponent"),
+        ((0.02, 0.98, 0.02, 0.98), "x and y are too weak or too strong", "Add an opponent between"),
+    ],
+)
+def test_agents_are_not_called_equal_for_want_of_a_fit_opponent(
+    agent, findings, scores, claim, cure
+):
+    opponents = list(map(agent, "xy"[: len(scores) // 2]))
+    found = verdict(findings([agent("a"), agent("b")], opponents, exactly(*scores), within=10))
+    assert found.answer.startswith(claim)
+    assert cure in found.findings[0]
+
+
+@pytest.mark.parametrize("seeds", [49, 90, 300])
+def test_more_seeds_than_openings_lose_no_evidence(agent, findings, seeds):
+    """Only the opponent without randomness tells the two apart."""
+    once = exactly(0.8, 0.2, seeds=49)
+    points = np.ones((4, seeds, 2))
+    points[[1, 3]] = once[:, np.arange(seeds) % 49]
+    field = [agent("a", "none"), agent("b", "none")], [agent("Random"), agent("Fixed", "none")]
+    found = findings(*field, points, openings=[str(seed % 49) for seed in range(seeds)])
+    assert "It scores 80% against Fixed and the other 20%" in verdict(found).answer
+    assert found.comparison_table["pooled"].all()
+
+
+def test_moves_that_the_referee_made_are_told(agent, findings):
+    limits, columns = Limits(on_fault="random_move"), {"first_faults": [3, 0] * 200}
+    found = findings([agent("a")], [agent("b")], exactly(0.5), limits=limits, columns=columns)
+    assert "A random move was played for a after each of its 600 faults" in text(found)
+
+
 def test_opposite_results_against_two_opponents_are_not_pooled_away(agent, findings):
     points = np.array([1, 0, 0, 1])[:, None, None] * np.ones((4, 200, 2))
     said = text(findings([agent("a"), agent("b")], [agent("x"), agent("y")], points))
@@ -111,7 +146,7 @@ def test_a_leader_that_loses_head_to_head(agent, findings):
     # ab, ac, ad, bc, bd, cd
     found = findings(list(map(agent, "abcd")), [], exactly(0.25, 1, 0.9, 0.4, 0.4, 0.5))
     answer = verdict(found).answer
-    assert answer.startswith("a has the highest score of the four agents, but b beats it")
+    assert answer.startswith("a leads the four agents overall, but b beats it")
     assert "won only 100 of their games and lost 300" in answer
     assert "The ratings fit these games badly" in text(found)
 
