@@ -38,10 +38,12 @@ def answer_on_options(say: Phrases) -> Answer | None:
     clear = [(sweep, contest) for sweep, contest in contests if not contest.rivals]
     level = [(sweep, contest) for sweep, contest in contests if contest.rivals]
     leader = findings.contest.field[findings.contest.leader][""]
-    if len(contests) > _MOST_IN_AN_ANSWER or not (
-        all(leader in sweep.groups[contest.leader].values() for sweep, contest in clear)
-        and all(_is_level(gap) for _, contest in level for gap in contest.rival_gaps)
-    ):
+    leader_agrees = all(leader in s.groups[contest.leader].values() for s, contest in clear)
+    level_throughout = all(
+        all(map(_is_level, contest.rival_gaps)) and not _interaction(say, sweep, contest)
+        for sweep, contest in level
+    )
+    if len(contests) > _MOST_IN_AN_ANSWER or not (leader_agrees and level_throughout):
         return None
     clauses = [f"{_value(say, s, contest.leader)} is the best {s.option}" for s, contest in clear]
     for number, (sweep, contest) in enumerate(level):  # one cost is enough for a sentence
@@ -55,12 +57,11 @@ def answer_on_options(say: Phrases) -> Answer | None:
 
 
 def _line(say: Phrases, sweep: Sweep) -> str:
-    findings = say.findings
-    contest = findings.option_contest(sweep)
+    contest = say.findings.option_contest(sweep)
     gap = contest.nearest_gap
     if gap.overall.pairs <= 1:
         return f"Too few different games were played to show which {sweep.option} is best."
-    if found := interaction(findings.scores, sweep, contest, findings.sweeps):
+    if found := _interaction(say, sweep, contest):
         return _on_interaction(say, sweep, contest, found)
     if contest.rivals:
         return _undecided(say, sweep, contest)
@@ -102,6 +103,10 @@ def _on_average(gap: Gap) -> str:
 
 def _is_level(gap: Gap) -> bool:
     return gap.is_small and not gap.is_lopsided
+
+
+def _interaction(say: Phrases, sweep: Sweep, contest: Contest) -> Interaction | None:
+    return interaction(say.findings.scores, sweep, contest, say.findings.sweeps)
 
 
 def _on_interaction(say: Phrases, sweep: Sweep, contest: Contest, found: Interaction) -> str:
