@@ -67,6 +67,8 @@ def read_document(
 def experiment_of(document: Document, *, to_play: bool = True) -> Experiment:
     """Unless it is `to_play`, the experiment may have a single agent and any number of games."""
     config = _known_keys(document.values, document.mistakes)
+    if not to_play:
+        config.pop("until", None)
     fields = _read(config, document.folder, document.mistakes, to_play)
     return Experiment(name=document.name, config=document.text, **fields)
 

@@ -38,12 +38,13 @@ def beaten_by(findings: Findings, loser: str) -> list[Victory]:
 
 
 def opponents_that_differ(findings: Findings, ours: str, theirs: str) -> dict[str, float]:
-    """The opponents against which two agents clearly differ, and the lead of `ours` there."""
+    """Where two agents differ clearly and by enough to matter, with the lead of `ours` there."""
     comparisons = findings.comparisons
     for index, item in enumerate(comparisons.items):
         if {item.subject, item.baseline} == {ours, theirs}:
             leads = (2 * item.breakdown.sample.mean - 1) * (1 if item.subject == ours else -1)
-            entries = np.flatnonzero(comparisons.significant(index)[:-1]).tolist()
+            matters = np.abs(leads) >= findings.experiment.within / 100
+            entries = np.flatnonzero((comparisons.significant(index) & matters)[:-1]).tolist()
             found = {item.opponents[entry]: float(leads[entry]) for entry in entries}
             unfit = {EACH_OTHER} | _met_once(findings, ours) | _met_once(findings, theirs)
             return {name: lead for name, lead in found.items() if name not in unfit}

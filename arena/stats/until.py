@@ -32,7 +32,7 @@ class Until:
         self._experiment, self._questions = experiment, Questions(experiment)
         self._cap, self._supply = len(experiment.seeds), _supply(experiment)
         pairings = experiment.pairings
-        self._has_luck = np.array([pairing.repeat_threshold > 0 for pairing in pairings])
+        self._may_vary = np.array([pairing.repeat_threshold > 0 for pairing in pairings])
         first: dict[frozenset[str], int] = {}  # of the pairings that share their games
         self._first = np.array([first.setdefault(p.players, n) for n, p in enumerate(pairings)])
         self.seeds = np.zeros(len(pairings), dtype=np.intp)
@@ -40,7 +40,7 @@ class Until:
         self.ended: Ending | None = None
         every = np.arange(len(pairings))
         for together in every[:, None] if self._questions.of_pairings else [every]:
-            useful = self._cap if self._has_luck[together].any() else self._supply
+            useful = self._cap if self._may_vary[together].any() else self._supply
             self.seeds[together] = min(_FIRST_LOOK, useful)
 
     @classmethod
@@ -94,7 +94,7 @@ class Until:
 
     def _useful_seeds(self, gap: Gap, played: int) -> int:
         """The cap, or fewer where further seeds would bring no independent pair."""
-        if not self._has_luck[gap.pairings].any():
+        if not self._may_vary[gap.pairings].any():
             return self._supply
         # Two rounds of the openings show whether outside code has randomness. They also show
         # whether an opponent without any is left out of the gap, or holds it to one pair a board.

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from ..text import cut_middle
+
 # Control characters, line breaks, lone surrogates, and marks that reverse the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
@@ -53,10 +55,7 @@ def for_latex(text: str) -> str:
 
 def for_plot(text: str, longest: int = 60) -> str:
     """A label that is never read as mathematics. A long one loses its middle."""
-    text = one_line(text)
-    if len(text) > longest:
-        text = f"{text[: longest // 2]}…{text[len(text) - (longest - 1) // 2 :]}"
-    return text.replace("$", r"\$")
+    return cut_middle(one_line(text), longest).replace("$", r"\$")
 
 
 def for_file_name(text: str) -> str:

@@ -3,8 +3,9 @@
 from ..experiment import depends_hint
 from ..stats.gaps import Gap
 from ..stats.meetings import beaten_by, opponents_that_differ, victories
+from ..text import cut_middle
 from .options import answer_on_options
-from .phrases import Answer, Phrases, cut
+from .phrases import Answer, Phrases
 from .wording import count, whole_percent
 
 
@@ -22,7 +23,7 @@ def _field(say: Phrases) -> str:
     size = count(len(say.findings.contest.field))
     if len({agent.family for agent in agents}) > 1:
         return f"the {size} agents"
-    return f"the {size} variants of {cut(agents[0].family, say.longest_name)}"
+    return f"the {size} variants of {cut_middle(agents[0].family, say.longest_name)}"
 
 
 def _of_field(say: Phrases) -> str:
@@ -70,16 +71,13 @@ def _best(say: Phrases) -> Answer | None:
     contest = say.findings.contest
     if contest.rivals:
         return None
-    gap, leader, runner_up = (
-        contest.nearest_gap,
-        say.name(contest.leader),
-        say.name(contest.runner_up),
-    )
+    leader, runner_up = say.name(contest.leader), say.name(contest.runner_up)
     if len(contest.field) == 2:
         claim, other = f"Of {_field(say)}, {leader} is stronger than {runner_up}", "the other"
     else:
         claim = f"Of {_field(say)}, {leader} is the best, ahead of {runner_up}"
         other = "the runner-up"
+    gap = contest.nearest_gap
     excuse = say.excuse(gap)
     subject = "The leader" if excuse else "It"
     return Answer([f"{claim}{excuse or say.price(gap)}.", say.scores(gap, subject, other)])
@@ -138,7 +136,7 @@ def _split(say: Phrases) -> Answer | None:
     if not all(gap.leader_will_do for gap in contest.rival_gaps):
         return None
     depends = (
-        gap.is_split or (gap.is_small and opponents_that_differ(findings, contest.leader, rival))
+        opponents_that_differ(findings, contest.leader, rival) if gap.is_small else gap.is_split
         for rival, gap in zip(contest.rivals, contest.rival_gaps, strict=True)
     )
     if not any(depends):

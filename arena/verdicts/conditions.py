@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..stats.findings import Findings
-from .phrases import Answer, Phrases, cut
+from ..text import cut_middle
+from .phrases import Answer, Phrases
 from .wording import count
 
 _WHY_IT_ENDED = {
@@ -46,7 +47,7 @@ def _openings(say: Phrases) -> str:
         return "a single opening position"
     up_to = "up to " if len(set(say.findings.pairs.played)) > 1 else ""
     if source and source.book:
-        book, used = cut(source.book, say.longest_name), book_places_used(say.findings)
+        book, used = cut_middle(source.book, say.longest_name), book_places_used(say.findings)
         if len(used) == source.size:
             return f"the {len(boards):,} different openings of {book}"
         is_top = not source.shuffled and max(used) + 1 == len(used)

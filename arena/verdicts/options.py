@@ -6,8 +6,8 @@ from ..stats.contest import Contest
 from ..stats.gaps import Gap
 from ..stats.interactions import Interaction, interaction
 from ..stats.sweeps import Sweep
-from ..text import listing
-from .phrases import Answer, Phrases, cut, setting_label, value_label
+from ..text import cut_middle, listing
+from .phrases import Answer, Phrases, setting_label, value_label
 from .wording import points
 
 _MOST_OPTIONS = 24
@@ -18,7 +18,7 @@ def on_options(say: Phrases) -> Iterator[str]:
     sweeps = say.findings.sweeps[:_MOST_OPTIONS]
     several = len({sweep.family for sweep in sweeps}) > 1
     for sweep in sweeps:
-        family = cut(sweep.family, say.longest_name)
+        family = cut_middle(sweep.family, say.longest_name)
         if say.findings.questions.is_of_agents(sweep):
             line = (
                 _after_a_race(say, sweep) if say.experiment.until == "best" else _line(say, sweep)
@@ -149,7 +149,7 @@ def _value(say: Phrases, sweep: Sweep, value: str) -> str:
         for text, g in sweep.groups.items()
     }
     distinct = len(set(labels.values())) == len(labels)
-    return cut(labels[value] if distinct else value, say.longest_name)
+    return cut_middle(labels[value] if distinct else value, say.longest_name)
 
 
 def _setting(say: Phrases, sweep: Sweep, value: str) -> str:

@@ -10,7 +10,7 @@ from ..experiment import AgentSpec, Experiment
 from ..stats.findings import Findings
 from ..stats.gaps import Gap
 from ..stats.scores import EACH_OTHER, Side
-from ..text import listing
+from ..text import cut_middle, listing
 from .wording import count, ends, fixed, percent, points, whole_percent
 
 _NOTABLE_NODES = 1.05
@@ -65,16 +65,16 @@ class Phrases:
         which = "the" if len(opponents) == len(self.experiment.opponents) else "a selection of"
         return f"against {which} {count(len(opponents))} opponents"
 
+    def where(self, gap: Gap) -> str:
+        """Likewise, to end a clause, and only if that is not against everyone."""
+        is_everyone = len(gap.shown.places) >= len(self.experiment.opponents)
+        return "" if gap.mutual or is_everyone else f" {self.against(gap)}"
+
     def mismatch(self, gap: Gap) -> str:
         """What is wrong with the opponents of a lopsided gap."""
         if (gap.levels > 0.5).all():
             return "too weak"
         return "too strong" if (gap.levels < 0.5).all() else "too weak or too strong"
-
-    def where(self, gap: Gap) -> str:
-        """Likewise, to end a clause, and only if that is not against everyone."""
-        is_everyone = len(gap.shown.places) >= len(self.experiment.opponents)
-        return "" if gap.mutual or is_everyone else f" {self.against(gap)}"
 
     def scores(self, gap: Gap, ours: str, theirs: str) -> str:
         """A sentence with both sides' scores, and the interval of the gap."""
@@ -162,13 +162,6 @@ def setting_label(option: str, value: str) -> str:
     return value if is_named else f"{option}={value}"
 
 
-def cut(name: str, longest: int) -> str:
-    """Names that start alike often end differently, so a long one loses its middle."""
-    if len(name) <= longest:
-        return name
-    return f"{name[: longest // 2]}…{name[len(name) - (longest - 1) // 2 :]}"
-
-
 def _labels(experiment: Experiment, longest: int) -> dict[str, str]:
     """Short names that stay distinct. A lone sweep's variants go by their options."""
     by_options = len({agent.family for agent in experiment.agents}) == 1 < len(experiment.agents)
@@ -177,7 +170,9 @@ def _labels(experiment: Experiment, longest: int) -> dict[str, str]:
         for place, agent in enumerate(experiment.entrants)
     }
     uses = Counter(short.values())
-    short = {name: cut(text if uses[text] == 1 else name, longest) for name, text in short.items()}
+    short = {
+        name: cut_middle(text if uses[text] == 1 else name, longest) for name, text in short.items()
+    }
     uses = Counter(short.values())
     numbered = enumerate(short.items(), start=1)
     return {name: text if uses[text] == 1 else f"{text} #{n}" for n, (name, text) in numbered}

@@ -142,6 +142,13 @@ def test_opposite_results_against_two_opponents_are_not_pooled_away(agent, findi
     assert "Against y alone, b scores 100.0 points more than a" in said
 
 
+def test_a_gap_that_does_not_matter_does_not_spoil_a_tie(agent, findings):
+    points = exactly(0.5, 1, 0.5, 0.985, seeds=4000)
+    found = findings([agent("a"), agent("b")], [agent("x"), agent("y")], points, within=5)
+    assert found.comparison_table["significant"].tolist() == [False, True, False]
+    assert verdict(found).answer.startswith("a and b are equally strong to within 5 points")
+
+
 def test_a_leader_that_loses_head_to_head(agent, findings):
     # ab, ac, ad, bc, bd, cd
     found = findings(list(map(agent, "abcd")), [], exactly(0.25, 1, 0.9, 0.4, 0.4, 0.5))
