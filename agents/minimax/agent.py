@@ -2,8 +2,10 @@
 
 import contextlib
 import dataclasses
+import functools
 import math
 import statistics
+import weakref
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -112,7 +114,9 @@ class Minimax(Agent[MinimaxOptions]):
             self._observed = self._users.observed
             evaluator = self._users.evaluator(own)
         self._scale = evaluator.scale
-        self._searcher = Searcher(self.game, self.options, evaluator, self._heuristic_failure)
+        # Without a cycle, the search's memory is freed as soon as a worker drops the agent.
+        failure = functools.partial(Minimax._heuristic_failure, weakref.proxy(self))
+        self._searcher = Searcher(self.game, self.options, evaluator, failure)
         self._searcher.compile(Position.parse(self.game))
 
     def start(self, seed: int, seat: int) -> None:

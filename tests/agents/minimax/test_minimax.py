@@ -1,6 +1,7 @@
 import functools
 import itertools
 import random
+import weakref
 from collections import Counter
 
 import pytest
@@ -263,3 +264,12 @@ def test_an_endless_search_is_warned_about(name, options, warned, new_agent):
     agent = new_agent(name, **options)
     agent.check_opening(arena.position(name))
     assert bool(agent.warnings()) == warned
+
+
+def test_a_dropped_agent_is_freed_at_once(new_agent):
+    """A race builds thousands of agents anew in every round."""
+    agent = new_agent("connect4", depth=1)
+    agent.choose(arena.position("connect4"), None)
+    still_there = weakref.ref(agent)
+    del agent
+    assert still_there() is None
