@@ -20,6 +20,7 @@ from .errors import InputError
 from .games import Game, Position, find_game
 from .text import listing
 
+DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
 DEFAULT_WITHIN = 3.0
 _MOSTLY_IDENTICAL = 0.9
 

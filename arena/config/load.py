@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from ..agent import OptionContext
 from ..errors import InputError
-from ..experiment import AgentSpec, Experiment, Limits, OpeningSource, Sprt, digest
+from ..experiment import DEFAULT_CAP, AgentSpec, Experiment, Limits, OpeningSource, Sprt, digest
 from ..games import Game, all_games, find_game
 from ..mistakes import Mistakes, Where, explain
 from ..openings import Openings, enough_for
@@ -20,7 +20,7 @@ from .document import Map, from_python, parse, plain, to_yaml
 from .entries import read_entries, unused_name
 from .overrides import apply_set
 from .roster import read_roster
-from .settings import DEFAULT_CAP, Settings
+from .settings import Settings
 from .shipped import shipped_configs
 
 Config = str | os.PathLike[str] | Mapping[str, Any]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..experiment import Experiment, Sprt
+from ..experiment import DEFAULT_CAP, Experiment, Sprt
 from ..games import find_game
 from ..mistakes import Mistakes, Where
 from ..text import split_reference
@@ -13,7 +13,6 @@ from .document import from_python
 from .entries import file_of, read_entries, source_of, value_text
 from .load import experiment_of, read_document
 from .roster import agent_argument
-from .settings import DEFAULT_CAP
 
 
 def match_experiment(
@@ -29,11 +28,8 @@ def match_experiment(
         raise InputError("a match takes one AGENT a side; for more, write a config (`arena init`)")
     titles = [_title(name, entries[name]) for name in names]
     if settings.get("sprt") is True:  # spelled out, for the folder's name and the stored config
-        settings = (
-            {"seeds": DEFAULT_CAP}
-            | settings
-            | {"sprt": Sprt().model_dump(include={"elo0", "elo1"})}
-        )
+        sprt = Sprt().model_dump(include={"elo0", "elo1"})
+        settings = {"seeds": DEFAULT_CAP, **settings, "sprt": sprt}
     # More seeds, or a smaller `within`, extend the same folder; all else makes another match.
     variation = [f"{k}={_brief(v)}" for k, v in settings.items() if k not in ("seeds", "within")]
     config = {

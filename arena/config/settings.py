@@ -14,7 +14,6 @@ from ..openings import Openings, at_random, from_book
 from ..text import find, shorten, unknown
 
 DEFAULT_SEEDS = 100
-DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
 MAX_SEEDS = 1_000_000
 LARGEST_SEED = 2**53  # exact in a spreadsheet and in JavaScript
 

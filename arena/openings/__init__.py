@@ -52,8 +52,13 @@ def from_book(
     book = list(positions.values())
     if shuffle:  # by a hash, so that the order is the same everywhere and for any seeds
         book = [book[place] for place in sorted(range(len(book)), key=digest)]
-    dealt = [book[seed % len(book)] for seed in seeds]
+    places = [seed % len(book) for seed in seeds]
+    used = {place: book[place] for place in places}
+    texts = {place: str(position) for place, position in used.items()}
     source = OpeningSource(
-        book=file.name, size=len(book), shuffled=shuffle, transpositions=transpositions(dealt)
+        book=file.name,
+        size=len(book),
+        shuffled=shuffle,
+        transpositions=transpositions(used.values()),
     )
-    return Openings(tuple(map(str, dealt)), source)
+    return Openings(tuple(texts[place] for place in places), source)

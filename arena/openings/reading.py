@@ -270,9 +270,9 @@ def _ambiguous(rows: Rows) -> InputError:
 
 def _first_column(cells: dict[Where, str], notation: _Notation, setting: str) -> int:
     """Spaced moves are arena's own notation unless they show otherwise. Unspaced ones vary."""
-    used = {move for cell in cells.values() for move in notation.moves(cell)}
     if not notation.counts_from_0:
         return 0
+    used = {move for cell in cells.values() for move in notation.moves(cell)}
     if {"0", notation.last_from_1} <= used:
         where = next(w for w, cell in cells.items() if notation.last_from_1 in notation.moves(cell))
         raise InputError(

@@ -13,7 +13,7 @@ from .contest import MOST_COMPARED_IN_FULL, Field
 from .interval import ALPHA, Floats, holm
 from .pairs import Flags, Indices, ratio
 from .pooling import Breakdown, Rows, break_down
-from .scores import Scores, Side
+from .scores import Scores
 from .sweeps import Sweep, matching
 
 OVERALL = "(overall)"
@@ -25,7 +25,6 @@ class Comparison(NamedTuple):
     subject: str
     baseline: str
     sweep: Sweep | None
-    sides: tuple[Side, Side]
     opponents: list[str]  # a name for each entry of `breakdown`
     breakdown: Breakdown  # of (difference + 1) / 2
     costs: Floats  # by side: nodes and seconds a move
@@ -134,4 +133,4 @@ class Comparer:
                 found = break_down(pairs, matched.difference, matched.opponents(pairs).pooled)
                 costs = np.array([self.cost(side) for side in sides])
                 names = self.opponents(found)
-                yield Comparison(subject, baseline, sweep, sides, names, found, costs)
+                yield Comparison(subject, baseline, sweep, names, found, costs)

@@ -71,6 +71,12 @@ class Contest:
     def rival_gaps(self) -> list[Gap]:
         return [self.gaps[rival] for rival in self.rivals]
 
+    @property
+    def is_lopsided(self) -> bool:
+        """Is no opponent fit to tell the leader from any of its rivals?"""
+        gaps = [gap for gap in self.rival_gaps if not gap.twins]
+        return bool(gaps) and all(gap.is_lopsided for gap in gaps)
+
     def gap(self, name: str, other: str) -> Gap:
         sides = matching(self.field[name], self.field[other])
         return gap_between(self._scores, *sides, self.standard)

@@ -27,11 +27,13 @@ class Findings:
         self.experiment = experiment
         self.tests: list[SequentialTest] = []
         self.until: Until | None = None
-        self.seeds = np.full(len(experiment.pairings), len(experiment.seeds))  # that count
+        self._pairings = experiment.pairings
+        self._option_contests: dict[tuple[str, str], Contest] = {}
+        self.seeds = np.full(len(self._pairings), len(experiment.seeds))  # that count
         if experiment.sprt:
             self.tests = replay_tests(experiment, experiment.sprt, by_board(experiment, table))
             self.seeds[:] = [t.pairs if t.decision else len(experiment.seeds) for t in self.tests]
-        elif experiment.until and experiment.pairings:
+        elif experiment.until and self._pairings:
             self.until = Until.replay(experiment, Pairs.of(experiment, by_board(experiment, table)))
             self.seeds = self.until.seeds
         last_seed = np.array(experiment.seeds)[self.seeds - 1]
@@ -69,9 +71,8 @@ class Findings:
         return holm(self.sample.p_value(), int((self.sample.size > 1).sum())) < ALPHA
 
     def pairing_gap(self, index: int) -> Gap:
-        pairings = self.experiment.pairings
-        standard = Standard(ALPHA / len(pairings), self.experiment.within / 100)
-        return pairing_gap(self.pairs, index, pairings[index], standard)
+        standard = Standard(ALPHA / len(self._pairings), self.experiment.within / 100)
+        return pairing_gap(self.pairs, index, self._pairings[index], standard)
 
     @cached_property
     def effort(self) -> pd.DataFrame:
@@ -119,8 +120,10 @@ class Findings:
         return Contest(self.scores, field, self._standard(field, 1), dropped)
 
     def option_contest(self, sweep: Sweep) -> Contest:
-        among = max(len(self.separate_sweeps), 1)
-        return Contest(self.scores, sweep.groups, self._standard(sweep.groups, among))
+        if (key := (sweep.family, sweep.option)) not in self._option_contests:
+            standard = self._standard(sweep.groups, max(len(self.separate_sweeps), 1))
+            self._option_contests[key] = Contest(self.scores, sweep.groups, standard)
+        return self._option_contests[key]
 
     def _standard(self, field: Field, contests: int) -> Standard:
         is_asked = self.experiment.until == "clear" and field in self.questions.fields

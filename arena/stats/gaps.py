@@ -14,7 +14,7 @@ from ..experiment import Pairing
 from .interval import ALPHA, Estimate, Floats
 from .pairs import AnySample, Indices, Pairs
 from .pooling import Rows
-from .scores import CLOSE, Scores, Side
+from .scores import CLOSE, Scores, Side, sensitivity
 
 LOPSIDED = 0.85  # from this score on, an opponent can hardly tell two agents apart
 
@@ -67,7 +67,6 @@ class Gap:
     standard: Standard
     pairings: Indices  # where more games would tell more
     levels: Floats  # the sides' mean score against each opponent
-    sensitivity: float = 1  # of the closest opponent
     repeating: Sequence[str] = ()  # opponents left out, since their games repeat
     mutual: bool = True  # the two sides play each other
 
@@ -84,7 +83,8 @@ class Gap:
     @property
     def tolerance(self) -> float:
         """`within`, shrunk as a gap is when even the closest opponent is not close."""
-        scale = 1 if self.is_lopsided else min(self.sensitivity / CLOSE, 1)
+        closest = float(sensitivity(self.levels).max(initial=0))
+        scale = 1 if self.is_lopsided else min(closest / CLOSE, 1)
         return scale * self.standard.within
 
     @property
@@ -164,7 +164,6 @@ def gap_between(scores: Scores, ours: Side, theirs: Side, standard: Standard) ->
         standard=standard,
         pairings=scores.pairings([*ours, *theirs]),
         levels=opponents.levels,
-        sensitivity=opponents.sensitivity,
         repeating=scores.names(opponents.repeating),
         mutual=scores.each_other in matched.level.opponent,
     )

@@ -54,5 +54,5 @@ def opponents_that_differ(findings: Findings, ours: str, theirs: str) -> dict[st
 def _met_once(findings: Findings, agent: str) -> set[str]:
     """The opponents against which an agent has a single independent pair."""
     rows = findings.scores.of(findings.questions.agents[agent][""])
-    size = findings.pairs.independent(rows.values, rows.repeated)[1].sum(axis=1)
+    size = findings.pairs.size(rows.values, rows.repeated)
     return set(findings.scores.names(rows.opponent[size <= 1]))

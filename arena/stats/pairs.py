@@ -1,6 +1,6 @@
 """From a table of games to the sample that all statistics use: the pair, one seed in both seats."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -40,6 +40,12 @@ def sides(experiment: Experiment) -> tuple[Indices, Indices]:
     return agents, opponents
 
 
+def first_places(items: Iterable[Hashable]) -> Indices:
+    """For each item, the place of the first that equals it."""
+    first: dict[Hashable, int] = {}
+    return np.array([first.setdefault(item, place) for place, item in enumerate(items)])
+
+
 def ratio(top: npt.ArrayLike, bottom: npt.ArrayLike) -> Floats:
     """A quotient that is NaN, quietly, where there is nothing to divide by."""
     return np.asarray(np.divide(top, np.where(np.equal(bottom, 0), np.nan, bottom)))
@@ -59,8 +65,7 @@ class Pairs:
     @classmethod
     def blank(cls, experiment: Experiment, columns: int) -> "Pairs":
         thresholds = np.array([pairing.repeat_threshold for pairing in experiment.pairings])
-        first: dict[str, int] = {}
-        board = np.array([first.setdefault(b, n) for n, b in enumerate(experiment.boards())])
+        board = first_places(experiment.boards())
         score, as_first = np.full((2, len(thresholds), columns), np.nan)
         moves = np.zeros(score.shape, dtype=np.int64)
         return cls(score, as_first, moves, board, thresholds, bool(experiment.until))
@@ -131,6 +136,10 @@ class Pairs:
         counts = np.bincount(home, minlength=values.size).reshape(values.shape)
         totals = np.bincount(home, values[played], values.size).reshape(values.shape)
         return totals / np.maximum(counts, 1), counts > 0
+
+    def size(self, values: Floats, repeated: Flags) -> Indices:
+        """The independent pairs in each row of a grid of scores."""
+        return np.asarray(self.independent(values, repeated)[1].sum(axis=1))
 
     def mean(self, values: Floats, repeated: Flags) -> Floats:
         """The mean of each row of a grid of scores, counting a board's repeats once."""

@@ -82,7 +82,7 @@ class Breakdown(NamedTuple):
 
 def variety(pairs: Pairs, each: Means) -> Floats:
     """The share of each row's seeds that are independent. A single one is no variety at all."""
-    size = pairs.independent(each.values, each.repeated)[1].sum(axis=1)
+    size = pairs.size(each.values, each.repeated)
     return np.where(size > 1, size / np.maximum(each.seeds, 1), 0)
 
 

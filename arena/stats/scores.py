@@ -28,10 +28,6 @@ class Opponents(NamedTuple):
     repeating: Indices  # left out
     levels: Floats  # the two sides' mean score against each of the pooled
 
-    @property
-    def sensitivity(self) -> float:
-        return float(_sensitivity(self.levels).max(initial=0))
-
 
 class Matched(NamedTuple):
     """Two sides' scores, row by row against the same opponent."""
@@ -49,13 +45,13 @@ class Matched(NamedTuple):
         return Opponents(places[pooled], places[close], places[played & ~pooled], levels[pooled])
 
 
-def _sensitivity(levels: Floats) -> Floats:
+def sensitivity(levels: Floats) -> Floats:
     return 4 * levels * (1 - levels)
 
 
 def _closest(levels: Floats, among: Flags) -> Flags:
-    sensitivity = _sensitivity(levels)
-    return np.asarray(among & (sensitivity >= CLOSE * sensitivity[among].max(initial=0)))
+    each = sensitivity(levels)
+    return np.asarray(among & (each >= CLOSE * each[among].max(initial=0)))
 
 
 class Scores:
@@ -87,7 +83,8 @@ class Scores:
     def of(self, agent: AgentSpec) -> Rows:
         own = self._own(agent)
         pairs, pairing = self.pairs, self._pairing[own]
-        score = np.where(self._mirrored[own, None], 1 - pairs.score[pairing], pairs.score[pairing])
+        score = pairs.score[pairing]
+        score = np.where(self._mirrored[own, None], 1 - score, score)
         return Rows(self._met[own], score, pairs.repeated[pairing], pairs.games[pairing])
 
     def matched(self, ours: Side, theirs: Side) -> Matched:

@@ -14,7 +14,7 @@ from ..experiment import Experiment
 from .contest import Contest, best_set_alpha
 from .gaps import Gap, Standard, pairing_gap
 from .interval import ALPHA
-from .pairs import Pairs
+from .pairs import Pairs, first_places
 from .questions import Questions
 from .scores import Scores
 
@@ -33,8 +33,7 @@ class Until:
         self._cap, self._supply = len(experiment.seeds), _supply(experiment)
         pairings = experiment.pairings
         self._may_vary = np.array([pairing.repeat_threshold > 0 for pairing in pairings])
-        first: dict[frozenset[str], int] = {}  # of the pairings that share their games
-        self._first = np.array([first.setdefault(p.players, n) for n, p in enumerate(pairings)])
+        self._first = first_places(p.players for p in pairings)  # of those that share their games
         self.seeds = np.zeros(len(pairings), dtype=np.intp)
         self.dropped: set[str] = set()
         self.ended: Ending | None = None
@@ -107,5 +106,4 @@ def _supply(experiment: Experiment) -> int:
     """After how many seeds no new board is left; the cap, if the run cannot get that far."""
     if experiment.source and experiment.source.size > len(experiment.seeds):
         return len(experiment.seeds)
-    first: dict[str, int] = {}
-    return 1 + max(first.setdefault(board, n) for n, board in enumerate(experiment.boards()))
+    return 1 + int(first_places(experiment.boards()).max())

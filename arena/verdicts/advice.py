@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ..experiment import DEFAULT_CAP
 from .phrases import Answer, Phrases
 
 _MANY_AGENTS = 16  # from which a race saves about half the games
-_ENOUGH_OPENINGS = 10_000
 
 
 def advice(say: Phrases, answer: Answer) -> Iterator[str]:
@@ -31,7 +31,7 @@ def advice(say: Phrases, answer: Answer) -> Iterator[str]:
     else:
         rule = "best" if len(experiment.agents) >= _MANY_AGENTS else "clear"
         until = f"`--until {rule}`" if is_match else f"`until: {rule}`"
-        has_large_book = source and source.size >= _ENOUGH_OPENINGS
+        has_large_book = source and source.size >= DEFAULT_CAP
         may_run_out = may_repeat and any(experiment.openings) and not has_large_book
         replaced = f"{seeds} and {openings}" if may_run_out else seeds
         yield f"To settle it, use {until} in place of {replaced}: arena then decides when to stop."

@@ -107,13 +107,13 @@ def _upset(say: Phrases) -> Answer | None:
 
 def _lopsided(say: Phrases) -> Answer | None:
     contest = say.findings.contest
-    gaps = [gap for gap in contest.rival_gaps if not gap.twins]
-    if not all(gap.is_lopsided for gap in gaps):
+    if not contest.is_lopsided:
         return None
-    opponents = say.findings.scores.names(gaps[0].overall.places)
+    gap = next(gap for gap in contest.rival_gaps if not gap.twins)
+    opponents = say.findings.scores.names(gap.overall.places)
     they_are = f"{say.names(opponents)} {'is' if len(opponents) == 1 else 'are'}"
-    claim = f"{they_are} {say.mismatch(gaps[0])} to tell {say.names(contest.candidates)} apart"
-    return _with_scores(say, claim + say.excuse(gaps[0]))
+    claim = f"{they_are} {say.mismatch(gap)} to tell {say.names(contest.candidates)} apart"
+    return _with_scores(say, claim + say.excuse(gap))
 
 
 def _head_to_head(say: Phrases) -> Answer | None:

@@ -101,12 +101,14 @@ def _single_opponents(say: Phrases) -> Iterator[str]:
 
 def _misfit(say: Phrases) -> Iterator[str]:
     findings, sample = say.findings, say.findings.sample
+    if findings.questions.of_pairings or len(say.experiment.opponents) == 1:
+        return  # each pairing then has a rating of its own to fit it
     expected = np.clip(expected_scores(say.experiment, findings.ratings), 1e-9, 1 - 1e-9)
     error = np.nan_to_num(np.abs(sample.mean - expected))
     beyond_chance = holm(sample.p_value(expected), len(error)) < ALPHA
     is_exact = 2 * sample.size <= findings.pairs.played
     bad = (beyond_chance & (error >= _MISFIT)) | (is_exact & (error >= _MISFIT_OF_REPEATS))
-    if bad.any() and not findings.questions.of_pairings and len(say.experiment.opponents) != 1:
+    if bad.any():
         worst = int(np.argmax(error * bad))
         agent, opponent = (say.name(side.name) for side in say.experiment.pairings[worst])
         yield (

@@ -15,8 +15,7 @@ def none_close(say: Phrases) -> Iterator[str]:
     """The cure, where the best agents cannot be told apart for want of a fit opponent."""
     findings, contest = say.findings, say.findings.contest
     gap = contest.nearest_gap
-    are_lopsided = all(each.is_lopsided or each.twins for each in contest.rival_gaps)
-    if not (contest.rivals and are_lopsided and gap.is_lopsided and gap.overall.pairs > 1):
+    if not (contest.is_lopsided and gap.is_lopsided and gap.overall.pairs > 1):
         return
     if gap.repeating:
         yield f"The games against {say.names(gap.repeating)} repeat: add more `openings` for them."

@@ -18,17 +18,17 @@ _UNKNOWN = ""
 
 
 def answer(say: Phrases) -> Answer:
-    findings = say.findings
-    if len(say.experiment.pairings) == 1:
+    findings, pairings = say.findings, say.experiment.pairings
+    if len(pairings) == 1:
         return _one_pairing(say)
-    indices = list(range(len(say.experiment.pairings)))
-    sentences = [_against_each(say, indices)]
+    agent = pairings[0].agent.name
+    relations = _relations(say, agent)
+    sentences = [_against_each(say, agent, relations)]
     if len(known := np.flatnonzero(findings.sample.size > 1)):
         closest = int(known[np.argmin(np.abs(findings.sample.mean[known] - 0.5))])
-        opponent = say.name(say.experiment.pairings[closest].opponent.name)
+        opponent = say.name(pairings[closest].opponent.name)
         sentences.append(f"Against {opponent}, the closest, it {_scores(findings, closest)}.")
-    is_open = any(_relation(findings, index) == _UNKNOWN for index in indices)
-    return Answer(sentences, is_open, has_interval=len(known) > 0)
+    return Answer(sentences, _UNKNOWN in relations, has_interval=len(known) > 0)
 
 
 def remarks(say: Phrases) -> Iterator[str]:
@@ -41,9 +41,8 @@ def remarks(say: Phrases) -> Iterator[str]:
             yield f"That makes {agent}'s Elo {elo}, with {opponent} at 0."
     elif say.experiment.opponents and not findings.questions.of_pairings:
         leader = findings.contest.leader
-        own = [n for n, pairing in enumerate(pairings) if pairing.agent.name == leader]
-        if any(_relation(findings, index) for index in own):
-            yield _against_each(say, own)
+        if any(relations := _relations(say, leader)):
+            yield _against_each(say, leader, relations)
 
 
 def on_sequential_tests(findings: Findings, sprt: Sprt) -> str:
@@ -91,21 +90,26 @@ def _one_pairing(say: Phrases) -> Answer:
     return Answer([f"{claim}.", f"{agent} {_scores(findings, 0)}."], is_open)
 
 
-def _against_each(say: Phrases, indices: list[int]) -> str:
+def _relations(say: Phrases, agent: str) -> dict[str, list[str]]:
+    """An agent's opponents, under what it is shown to be beside them."""
     opponents: dict[str, list[str]] = {}
-    for index in indices:
-        name = say.experiment.pairings[index].opponent.name
-        opponents.setdefault(_relation(say.findings, index), []).append(name)
-    agent = say.name(say.experiment.pairings[indices[0]].agent.name)
-    unknown = opponents.pop(_UNKNOWN, [])
-    if not opponents:
-        return f"These games cannot tell {agent} from {say.names(unknown, 'or')}."
+    for index, pairing in enumerate(say.experiment.pairings):
+        if pairing.agent.name == agent:
+            opponents.setdefault(_relation(say.findings, index), []).append(pairing.opponent.name)
+    return opponents
+
+
+def _against_each(say: Phrases, agent: str, relations: dict[str, list[str]]) -> str:
+    unknown = say.names(relations.get(_UNKNOWN, []), "or")
     known = [
         f"{relation} {say.names(names)}{f' to within {say.within}' if relation == _LEVEL else ''}"
-        for relation, names in opponents.items()
+        for relation, names in relations.items()
+        if relation != _UNKNOWN
     ]
-    rest = f"; these games cannot tell it from {say.names(unknown, 'or')}" if unknown else ""
-    return f"{agent} is {', and '.join(known)}{rest}."
+    if not known:
+        return f"These games cannot tell {say.name(agent)} from {unknown}."
+    rest = f"; these games cannot tell it from {unknown}" if unknown else ""
+    return f"{say.name(agent)} is {', and '.join(known)}{rest}."
 
 
 def _scores(findings: Findings, index: int) -> str:
