@@ -1,20 +1,20 @@
 """The two simplest opponents. They are not compiled: the call would cost more than the choice."""
 
+import functools
 from typing import Any
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from arena.agent import Agent, Decision, Options, Randomness
-from arena.agent.options import Order, context_of, order_indices, read_order
+from arena.agent.options import Order, context_of, order_ranks, read_order
 from arena.games import Game, Position
 from arena.native import rng
-from arena.native.moveset import MAX_MOVES
 
-_DECISIONS = [Decision(move) for move in range(MAX_MOVES)]
+_decision = functools.cache(Decision)  # finding one again is quicker than making it
 
 
 def _usual_order(game: Game) -> Order:
-    return read_order(game.stupid_order or game.moves, game)
+    return read_order(game.stupid_order or "left_to_right", game)
 
 
 class StupidOptions(Options):
@@ -42,15 +42,14 @@ class Stupid(Agent[StupidOptions]):
 
     def __init__(self, game: Game, options: StupidOptions) -> None:
         super().__init__(game, options)
-        order = order_indices(game, options.order or _usual_order(game))
-        self._rank = {move: rank for rank, move in enumerate(order)}
+        self._rank = order_ranks(game, options.order or _usual_order(game))
 
     @property
     def randomness(self) -> Randomness:
         return "none"
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
-        return _DECISIONS[min(position.legal, key=self._rank.__getitem__)]
+        return _decision(min(position.legal, key=self._rank.__getitem__))
 
 
 class Random(Agent[Options]):
@@ -62,4 +61,4 @@ class Random(Agent[Options]):
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         legal = position.legal
-        return _DECISIONS[legal[rng.below(self.luck(position), len(legal))]]
+        return _decision(legal[rng.below(self.luck(position), len(legal))])

@@ -61,12 +61,11 @@ def analyse_position(
 ) -> Analysis:
     """What an agent, starting fresh, makes of a position."""
     if position.is_over:
-        lost = position.winner is not None
-        result: Any = "loss" if lost else "draw"
-        score = -WIN_SCORE if lost else 0
-        return Analysis(
-            position=str(position), score=score, result=result, plies=0 if lost else None
-        )
+        if position.winner is None:
+            return Analysis(position=str(position), score=0, result="draw")
+        if position.winner == position.to_move:
+            return Analysis(position=str(position), score=WIN_SCORE, result="win", plies=0)
+        return Analysis(position=str(position), score=-WIN_SCORE, result="loss", plies=0)
 
     def timed() -> Analysis:
         agent.start(seed, position.to_move)
@@ -97,7 +96,8 @@ def explained(analysis: Analysis, position: Position) -> str:
     a, side = analysis, ("first", "second")[position.to_move - 1]
     facts: dict[str, str | None] = {"position": a.position or "the start"}
     if position.is_over:
-        facts["result"] = f"the {side} player has lost" if position.winner else "a draw"
+        ending = "won" if position.winner == position.to_move else "lost"
+        facts["result"] = f"the {side} player has {ending}" if position.winner else "a draw"
     else:
         facts |= {"to move": f"the {side} player", **_choice(a), **_effort(a)}
     lines = [f"{name:<10}{value}" for name, value in facts.items() if value]

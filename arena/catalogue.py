@@ -10,6 +10,7 @@ from .config.entries import value_text
 from .config.shipped import EVERY_GAME, agents_by_game, shipped_configs
 from .errors import ArenaError
 from .games import all_games
+from .games.registry import FAMILIES
 from .text import pick
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,11 @@ def _games() -> Iterator[str]:
     yield "Games"
     for game in all_games().values():
         yield _row(game.name, f"{game.title}. A move is {game.describe_moves()}.")
+        for family in (family for family in FAMILIES if game.name == game.family == family.name):
+            for name, option in family.options.items():
+                yield _row(f"{name}: {option.default}", option.describe().capitalize(), indent=4)
+    yield _row("FILE.py", "A game of your own: `arena init --game` writes an example.")
+    yield _row("openspiel:NAME", "One of OpenSpiel's, with the extra `openspiel`.")
 
 
 def _agent_types() -> Iterator[str]:

@@ -14,6 +14,10 @@ class InputError(ArenaError, ValueError):
     """Something that the user gave is wrong. Exit status 2."""
 
 
+class RulesError(InputError):
+    """A game's own code has failed. It stops the work, and is never counted against an agent."""
+
+
 def import_extra(module: str, *, extra: str, package: str) -> ModuleType:
     """Import an optional dependency, or say how to add it."""
     try:

@@ -16,9 +16,10 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from .agent import Agent, OptionContext, Randomness, agent_type
 from .agent.base import Observed
-from .errors import InputError
+from .errors import ArenaError, InputError
 from .games import Game, Position, find_game
 from .text import listing
+from .userfiles import changed_file
 
 DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
 DEFAULT_WITHIN = 3.0
@@ -28,11 +29,6 @@ _MOSTLY_IDENTICAL = 0.9
 def digest(*parts: object) -> str:
     text = json.dumps(parts, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
-def file_digest(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 class _Frozen(BaseModel):
@@ -114,7 +110,7 @@ class OpeningSource(_Frozen):
 def transpositions(positions: Iterable[Position]) -> dict[str, str]:
     """For each position whose board an earlier one has too, that earlier one."""
     first: dict[object, Position] = {}
-    pairs = ((p, first.setdefault((p.state, p.to_move), p)) for p in positions)
+    pairs = ((p, first.setdefault((p.text or p.state, p.to_move), p)) for p in positions)
     return {str(later): str(earlier) for later, earlier in pairs if later != earlier}
 
 
@@ -141,6 +137,8 @@ class Experiment(_Frozen):
     name: str
     game: str
     game_version: int
+    game_reference: str = ""  # what finds the game, if its name does not: a file's path
+    game_files: dict[str, str] = {}  # the digests of the user's files that hold the rules
     seeds: tuple[int, ...]  # ascending
     openings: tuple[str, ...]  # one for each seed; "" is the start
     agents: tuple[AgentSpec, ...]
@@ -160,6 +158,13 @@ class Experiment(_Frozen):
         if len(self.seeds) != len(self.openings):
             raise ValueError("each seed must have one opening")
         return self
+
+    def find_game(self) -> Game:
+        """Raises `ArenaError` if the game that it played is no longer there."""
+        if changed := changed_file(self.game_files):  # before any of its code is run
+            what = "has changed since this run" if Path(changed).exists() else "is no longer there"
+            raise InputError(f"{changed}, which has the rules of its game, {what}")
+        return find_game(self.game_reference or self.game)
 
     @property
     def entrants(self) -> tuple[AgentSpec, ...]:
@@ -182,8 +187,8 @@ class Experiment(_Frozen):
     def transpositions(self) -> dict[str, str]:
         if self.source:
             return self.source.transpositions
-        with contextlib.suppress(InputError):  # its game may no longer be installed
-            game, openings = find_game(self.game), dict.fromkeys(self.openings)
+        with contextlib.suppress(ArenaError):  # its game may no longer be installed
+            game, openings = self.find_game(), dict.fromkeys(self.openings)
             return transpositions(Position.parse(game, opening) for opening in openings)
         return {}
 
@@ -204,7 +209,8 @@ class Experiment(_Frozen):
     @property
     def conditions(self) -> str:
         """What all the games share of their identity: the rules and the limits."""
-        return digest(self.game, self.game_version, self.limits.model_dump(exclude_defaults=True))
+        game = "a file" if self.game_files else self.game  # whose version is its content
+        return digest(game, self.game_version, self.limits.model_dump(exclude_defaults=True))
 
 
 def depends_hint(agents: Iterable[AgentSpec]) -> str:

@@ -11,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from .agent import Agent, Decision, Fault
+from .errors import RulesError
 from .experiment import Limits
 from .games import Game, Position
+from .games.external.state import ENDLESS_PLIES
 from .games.position import too_long
 from .native import rng
 from .records import Effort, Ending, GameRecord, Result
@@ -21,7 +23,6 @@ from .text import shorten
 _RESULTS: dict[int | None, Result] = {1: "first", 2: "second", None: "draw"}
 _FAULTS_LOGGED = 6  # a game under `random_move` can have a fault at every turn
 _DETAIL_KEPT = 4000  # characters, from the end: that is where a traceback names the cause
-_ENDLESS_PLIES = 10_000  # this far past its max_plies, a game is taken never to end
 # Far above any true count, and small enough that a game's totals fit the table of games.
 _MOST_NODES, _DEEPEST = 10**15, 10**5
 
@@ -78,14 +79,13 @@ def play_game(
     seats = [Seat(agent, limits.time_limit) for agent in agents]
     for number, seat in enumerate(seats, start=1):
         seat.start(seed, number)
-    position, longest = opening, opening.game.max_plies + _ENDLESS_PLIES
+    position, longest = opening, opening.game.max_plies + ENDLESS_PLIES
     ending: Ending = "normal"
     faults = []
     while position.legal:
-        ply = len(position.history)
-        if ply > longest:
+        if len(position.history) > longest:
             raise too_long(position.game)
-        seat = seats[ply % 2]
+        seat = seats[position.to_move - 1]
         try:
             move = seat.choose(position).move
         except Fault as fault:
@@ -119,13 +119,14 @@ def random_move(position: Position, seed: int) -> int:
     return position.legal[rng.below(luck, len(position.legal))]
 
 
-def check_that_it_ends(game: Game) -> None:
-    """Compiled random play would never come back from a game that does not."""
+def random_game(game: Game) -> Position:
+    """The end of one. A game that has none is an error."""
     position = Position.parse(game)
     while position.legal:
-        if len(position.history) > game.max_plies + _ENDLESS_PLIES:
+        if len(position.history) > game.max_plies + ENDLESS_PLIES:
             raise too_long(game)
         position = position.after(random_move(position, 0))
+    return position
 
 
 def _logged(fault: Fault, position: Position) -> dict[str, object]:
@@ -176,7 +177,7 @@ def _as_crash() -> Iterator[None]:
     process = os.getpid()
     try:
         yield
-    except Fault:
+    except (Fault, RulesError):
         raise
     except (Exception, SystemExit):
         raise Fault("crash", traceback.format_exc().strip()) from None

@@ -1,6 +1,10 @@
 """Heuristics: what a search makes of a position that it cannot follow to the end."""
 
-from . import connect4, isolation, subboards  # noqa: F401  (importing registers them)
-from .registry import Evaluator, Heuristic, default_heuristic, heuristics_for
+# Importing registers them.
+from . import connect4, isolation, kalah, lines, othello, subboards, ultimate  # noqa: F401
+from .mobility import mobility
+from .registry import EVERY_GAME, Evaluator, Heuristic, default_heuristic, heuristic, heuristics_for
+
+heuristic(EVERY_GAME, weights=(1,))(mobility)  # last, so that a game may make it its default
 
 __all__ = ["Evaluator", "Heuristic", "default_heuristic", "heuristics_for"]

@@ -17,7 +17,7 @@ from arena.games.connect4 import (
 from arena.native.bits import popcount
 from arena.native.jit import portable
 
-from .registry import DECISIVE, Floats, heuristic
+from .registry import DECISIVE, Floats, heuristic, weighed
 
 Counts = tuple[int, int, int]  # of ones, twos and threes
 
@@ -47,12 +47,6 @@ _ODD_ROWS = BOTTOM_ROW * 0b010101  # counted from 1 at the bottom
 
 
 @portable
-def _weighed(mover: Counts, waiter: Counts, table: Floats) -> float:
-    ours = mover[0] * table[0] + mover[1] * table[1] + mover[2] * table[2]
-    return float(ours - (waiter[0] * table[3] + waiter[1] * table[4] + waiter[2] * table[5]))
-
-
-@portable
 def _runs(discs: int) -> Counts:
     singles = pairs = triples = 0
     for direction in range(len(_STEPS)):
@@ -69,7 +63,7 @@ def _runs(discs: int) -> Counts:
 @heuristic(CONNECT4, weights=(1, 25, 100), default=True)
 def consecutive(state: Connect4, table: Floats, last_move: int) -> float:
     """Unbroken runs of one, two and three discs."""
-    return _weighed(_runs(state.mover), _runs(state.waiter), table)
+    return weighed(_runs(state.mover), _runs(state.waiter), table)
 
 
 @portable
@@ -94,7 +88,7 @@ def _open_lines(own: int, other: int) -> Counts:
 def open_lines(state: Connect4, table: Floats, last_move: int) -> float:
     """Winning lines with one, two and three own discs and none of the opponent's."""
     mover, waiter = state.mover, state.waiter
-    return _weighed(_open_lines(mover, waiter), _open_lines(waiter, mover), table)
+    return weighed(_open_lines(mover, waiter), _open_lines(waiter, mover), table)
 
 
 @portable
@@ -142,7 +136,7 @@ def threats(state: Connect4, table: Floats, last_move: int) -> float:
     if popcount(forced) > 1 or options & ~(theirs >> UP) == 0:
         return -DECISIVE
     our_rows = _ODD_ROWS if popcount(filled) % 2 == 0 else ~_ODD_ROWS
-    return _weighed(
+    return weighed(
         _prospects(mover, ours & ~playable, theirs, our_rows),
         _prospects(waiter, theirs & ~playable, ours, ~our_rows),
         table,

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from arena.games import Game
-from arena.native.jit import callback
+from arena.native.jit import callback, portable
 
 Floats = npt.NDArray[np.float64]
 Score = Callable[[Any, Floats, int], float]
@@ -37,6 +37,16 @@ def side_by_side(mover: Floats, waiter: Floats) -> Floats:
     return np.concatenate([mover, waiter])
 
 
+@portable
+def weighed(mover: tuple[int, ...], waiter: tuple[int, ...], table: Floats) -> float:
+    """The score from each side's counts, and the usual table."""
+    ours, theirs = mover[0] * table[0], waiter[0] * table[len(mover)]
+    for feature in range(1, len(mover)):
+        ours += mover[feature] * table[feature]
+        theirs += waiter[feature] * table[len(mover) + feature]
+    return float(ours - theirs)
+
+
 @dataclass(frozen=True)
 class Heuristic:
     name: str
@@ -44,6 +54,7 @@ class Heuristic:
     score: Score | None
     weights: tuple[float, ...] = ()  # the defaults
     table: Callable[[Floats, Floats], Floats] = side_by_side
+    is_default: bool = False
 
     def evaluator(self, game: Game, own: Sequence[float], other: Sequence[float]) -> Evaluator:
         scale, weights = _made_whole([*own, *other])
@@ -53,44 +64,63 @@ class Heuristic:
 
 
 NONE = Heuristic("none", "Only wins and losses count.", None)
+EVERY_GAME = None
 
-_registered: dict[Game, dict[str, Heuristic]] = {}
-_defaults: dict[Game, Heuristic] = {}
+Offer = Callable[[Game], Iterable[Heuristic]]
+_offers: list[Offer] = []
+_own_offers: dict[Game, list[Offer]] = {}  # which come before any other of the same name
+
+
+def offered_by_rules(offer: Offer) -> Offer:
+    """Register a function that looks at any game, and gives the heuristics that suit it."""
+    _offers.append(offer)
+    return offer
 
 
 def heuristic(
-    game: Game,
+    games: Game | str | None,
     *,
     name: str | None = None,
-    weights: tuple[float, ...] = (),
+    weights: tuple[float, ...] | Callable[[Game], tuple[float, ...]] = (),
     table: Callable[[Floats, Floats], Floats] = side_by_side,
     about: str | None = None,
     default: bool = False,
 ) -> Callable[[Score], Score]:
-    """Register a module-level `Score`. Its name and docstring describe it unless others do."""
+    """Register a `Score` for one game, for a family of them, or for EVERY_GAME.
+
+    Its name and docstring describe it unless others do.
+    """
 
     def register(score: Score) -> Score:
         described = about or (inspect.getdoc(score) or "").partition("\n")[0]
-        entry = Heuristic(name or score.__name__, described, score, weights, table)
-        _registered.setdefault(game, {})[entry.name] = entry
-        if default:
-            _defaults[game] = entry
+
+        def offer(game: Game) -> Iterator[Heuristic]:
+            if games in (game, game.family, EVERY_GAME):
+                usual = weights(game) if callable(weights) else weights
+                yield Heuristic(name or score.__name__, described, score, usual, table, default)
+
+        (_own_offers.setdefault(games, []) if isinstance(games, Game) else _offers).append(offer)
         return score
 
     return register
 
 
+@functools.cache
 def heuristics_for(game: Game) -> dict[str, Heuristic]:
-    return {NONE.name: NONE, **_registered.get(game, {})}
+    found = {NONE.name: NONE}
+    for offer in (*_own_offers.get(game, ()), *_offers):
+        for entry in offer(game):
+            found.setdefault(entry.name, entry)
+    return found
 
 
 def default_heuristic(game: Game) -> Heuristic:
-    return _defaults.get(game, NONE)
+    return next((entry for entry in heuristics_for(game).values() if entry.is_default), NONE)
 
 
 @functools.cache
 def compiled(score: Score, game: Game) -> Any:
-    return callback(score, game.start, np.zeros(0), 0)
+    return callback(score, game.compiled_start, np.zeros(0), 0)
 
 
 def _made_whole(weights: list[float]) -> tuple[int, Floats]:

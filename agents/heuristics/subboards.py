@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from arena.games import Game
 from arena.games.nineboard import ANY_BOARD, NINEBOARD, NineBoard
 from arena.games.subboard import CELLS, CODES, LINE_DIGITS, empty_cells
 from arena.games.tictactoe import TICTACTOE, TicTacToe
 from arena.native.jit import portable
 
-from .registry import DECISIVE, Floats, heuristic
+from .registry import DECISIVE, Floats, Score, heuristic
 
 Marks = npt.NDArray[np.bool_]  # by code, line and place along it
 Features = Callable[[Marks, Marks], list[Any]]  # (own, other) to counts by code, one a weight
@@ -68,20 +69,28 @@ def nine_boards(state: NineBoard, table: Floats, last_move: int) -> float:
     return total
 
 
-for _name, _features, _weights, _about in (
-    ("consecutive", _runs, (1, 25), "Unbroken runs of one and two marks."),
-    ("open_lines", _open_lines, (1, 1), "Lines with one and two own marks and no other."),
-    ("cells", _lines_through, (), "The number of winning lines through each mark."),
-):
-    for _game, _score in ((TICTACTOE, one_board), (NINEBOARD, nine_boards)):
+open_lines_table = functools.partial(_table, _open_lines)
+
+
+def register_line_heuristics(games: Game | str, score: Score, *, default: bool = True) -> None:
+    """`score` adds up the table's entries. With `default`, open lines are the games' default."""
+    for name, features, weights, about in (
+        ("consecutive", _runs, (1, 25), "Unbroken runs of one and two marks."),
+        ("open_lines", _open_lines, (1, 1), "Lines with one and two own marks and no other."),
+        ("cells", _lines_through, (), "The number of winning lines through each mark."),
+    ):
         heuristic(
-            _game,
-            name=_name,
-            about=_about,
-            weights=_weights,
-            table=functools.partial(_table, _features),
-            default=_features is _open_lines,
-        )(_score)
+            games,
+            name=name,
+            about=about,
+            weights=weights,
+            table=functools.partial(_table, features),
+            default=default and features is _open_lines,
+        )(score)
+
+
+register_line_heuristics(TICTACTOE, one_board)
+register_line_heuristics(NINEBOARD, nine_boards)
 
 
 # After the usual table, by player and code: 1 where that player can complete a line.

@@ -4,49 +4,35 @@ The search calls `_bridge`, which draws the board into the table and calls a *sc
 Compiled and interpreted scorers have the same C signature, so the search cannot tell them apart.
 The table is 64-bit words:
 
-    scorer | to_move | rows | columns | number of weights | board ... | weights ...
+    scorer | to_move | seat | rows | columns | number of weights | board ... | weights ...
 """
 
-import contextlib
 import ctypes
 import functools
-import hashlib
-import importlib.util
 import inspect
-import logging
 import math
 import re
-import sys
-import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.agent.base import Observed
-from arena.errors import InputError
-from arena.games import MOVER, WAITER, Game, Position, State
-from arena.native.jit import share_with_numba
+from arena.games import Game, Position, State
+from arena.games.external.stack import address_of_callback, by_address
+from arena.native.jit import portable, share_with_numba
 from arena.native.memory import call_at, floats_at, pointer_address, words_at
-from arena.text import shorten, split_reference, unknown
+from arena.text import shorten, split_reference
+from arena.userfiles import with_siblings
 
-from ..alarm import Alarm
-from ..userfiles import FileWatch, with_siblings
+from .openspiel import SpielHeuristic
 from .registry import Evaluator, Floats, compiled
+from .user_function import LARGEST_SCORE, UserFunction, as_score
 
-log = logging.getLogger(__name__)
-
-_SECONDS_TO_LOAD = 15  # then the user hears why nothing happens
-_STILL_LOADING = "%s is still being imported: does code outside its functions loop, or wait?"
-_SCORER, _TO_MOVE, _ROWS, _COLUMNS, _WEIGHT_COUNT, _BOARD = range(6)
+_SCORER, _TO_MOVE, _SEAT, _ROWS, _COLUMNS, _WEIGHT_COUNT, _BOARD = range(7)
 _WORD_BYTES = 8
-_LARGEST = 1e300  # even an infinite score stays below a win
-_SCORER_TYPE = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64, ctypes.c_int64)
-
-UserScore = Callable[[Any, Any, Any], Any]
+_MOST_MOVES_IN_A_TUPLE = 128  # more would take Numba long to compile
 
 
 class Info(NamedTuple):
@@ -54,72 +40,71 @@ class Info(NamedTuple):
     last_move: Any  # -1, or "" where moves are text, at the start of the game
 
 
+class InfoWithSeat(NamedTuple):
+    """For a game in a file, whose board may not show which side is searching."""
+
+    to_move: int
+    last_move: Any
+    seat: int
+
+
+@portable
+def _info(to_move: int, last_move: Any, seat: int) -> Info:
+    return Info(to_move, last_move)
+
+
+@portable
+def _info_with_seat(to_move: int, last_move: Any, seat: int) -> InfoWithSeat:
+    return InfoWithSeat(to_move, last_move, seat)
+
+
 def _bridge(state: State, table: Floats, last_move: int) -> float:
     address = pointer_address(table)
     words = words_at(address)
-    swapped = words[_TO_MOVE] == 2
+    waits = words[_TO_MOVE] == 2
+    words[_SEAT] = 3 - state.seat_to_move() if waits else state.seat_to_move()
     for row in range(words[_ROWS]):
         for column in range(words[_COLUMNS]):
-            content = state.cell(row, column)
-            if swapped and MOVER <= content <= WAITER:
-                content = MOVER + WAITER - content
+            content = state.cell_for_waiter(row, column) if waits else state.cell(row, column)
             words[_BOARD + row * words[_COLUMNS] + column] = content
+
     score = call_at(words[_SCORER], (address, last_move))
-    if abs(score) > _LARGEST:
-        score = math.copysign(_LARGEST, score)
-    return float(-score if swapped else score)
+    if abs(score) > LARGEST_SCORE:
+        score = math.copysign(LARGEST_SCORE, score)
+    return float(-score if waits else score)
 
 
-class UserHeuristic:
+class BoardHeuristic(UserFunction):
+    SIGNATURES = (("board", "weights", "info"),)
+
     def __init__(self, reference: str, game: Game) -> None:
-        path, name = split_reference(reference)
-        self._label = f"{Path(path).name}:{name}"
-        self._game = game
-        self.observed = Observed()
-        slow = functools.partial(log.warning, _STILL_LOADING, Path(path).name)
-        watch = FileWatch(Path(path).parent, (), self._note_file)
-        with Alarm(_SECONDS_TO_LOAD, slow), watch.auditing():
-            module = _load(Path(path))
-        self._function = _function_in(module, str(name), Path(path))
+        super().__init__(reference, game)
         # Index -1 is the start of the game, where no move has been played.
         self._moves = (*game.moves, "" if isinstance(game.moves[0], str) else -1)
-        self.notice: str | None = None
+        self._info = _info_with_seat if game.is_external else _info
         try:
             self._scorer = self._compiled()
             self._address: int = self._scorer.address
         except Exception as error:  # Numba fails in many ways, and none is the user's fault
             reason = _why_not_compiled(error)
             self.notice = f"{self._label} runs interpreted, and much slower, because {reason}"
-            self._scorer = _SCORER_TYPE(self._interpreted)
-            self._address = ctypes.cast(self._scorer, ctypes.c_void_p).value or 0
+            self._scorer = by_address(2)(self._interpreted)
+            self._address = address_of_callback(self._scorer)
 
     def evaluator(self, weights: Sequence[float]) -> Evaluator:
         def table(to_move: int) -> Floats:
-            header = [self._address, to_move, *self._game.shape, len(weights)]
+            header = [self._address, to_move, 0, *self._game.shape, len(weights)]
             words = np.array(header + [0] * math.prod(self._game.shape), dtype=np.int64)
             return np.concatenate([words.view(np.float64), np.array(weights, dtype=np.float64)])
 
         return Evaluator(compiled(_bridge, self._game).address, (table(1), table(2)))
 
-    def failure(self, position: Position, searcher: int, weights: Sequence[float]) -> InputError:
-        """Run it again as plain Python where it failed, to learn why."""
-        board = position.board
-        if searcher == 2:
-            board = np.array([0, 2, 1, 3])[board]
+    def _call_again(self, position: Position, searcher: int, weights: Floats) -> Any:
+        board = np.array(position.cells(searcher)).reshape(self._game.shape)
         last_move = self._moves[position.history[-1] if position.history else -1]
-        info = Info(1 if position.to_move == searcher else 2, last_move)
-        try:
-            with np.errstate(divide="raise", invalid="raise"):
-                value = self._function(board, np.array(weights, dtype=np.float64), info)
-            what = f"returned {shorten(repr(value))}, which is no score,"
-            with contextlib.suppress(TypeError, ValueError):
-                what = "returned NaN" if math.isnan(_as_score(value)) else "failed"
-        except (Exception, SystemExit) as error:
-            what = f"raised {_described(error, self._function.__code__.co_filename)}"
-        return InputError(f"the heuristic {self._label} {what} in the position {str(position)!r}")
-
-    def _note_file(self, how: str, name: str) -> None:
-        self.observed = self.observed.plus(Observed(**{how: frozenset([name])}))
+        info = self._info(1 if position.to_move == searcher else 2, last_move, searcher)
+        with np.errstate(divide="raise", invalid="raise"):
+            return self._function(board, weights, info)
 
     def _compiled(self) -> Any:
         import numba.extending  # only now: reading a config does without it
@@ -127,8 +112,10 @@ class UserHeuristic:
         share_with_numba()
         for helper in _helpers(self._function):
             numba.extending.register_jitable(boundscheck=True)(helper)
-        function, moves = numba.njit(boundscheck=True)(self._function), self._moves
+        function, new_info = numba.njit(boundscheck=True)(self._function), self._info
         shape, cells = self._game.shape, math.prod(self._game.shape)
+        is_short, as_written = len(self._moves) <= _MOST_MOVES_IN_A_TUPLE, type(self._moves[0])
+        moves = self._moves if is_short else np.array(self._moves)
 
         def scorer(address: int, last_move: int) -> float:
             words = words_at(address)
@@ -136,7 +123,8 @@ class UserHeuristic:
             place = floats_at(address + _WORD_BYTES * (_BOARD + cells))
             weights = numba.carray(place, words[_WEIGHT_COUNT]).copy()
             try:
-                return float(function(board, weights, Info(words[_TO_MOVE], moves[last_move])))
+                info = new_info(words[_TO_MOVE], as_written(moves[last_move]), words[_SEAT])
+                return float(function(board, weights, info))
             except Exception:
                 return math.nan
 
@@ -150,66 +138,22 @@ class UserHeuristic:
         words = np.frombuffer(bytearray(ctypes.string_at(address, size)), dtype=np.int64)
         board, weights = words[_BOARD:end].reshape(self._game.shape), words[end:].view(np.float64)
         try:
-            info = Info(header[_TO_MOVE], self._moves[last_move])
+            info = self._info(header[_TO_MOVE], self._moves[last_move], header[_SEAT])
             with np.errstate(divide="raise", invalid="raise"):  # as when compiled
-                return _as_score(self._function(board, weights, info))
+                return as_score(self._function(board, weights, info))
         except BaseException:  # ctypes would turn it into a silent zero
             return math.nan
 
 
-def _as_score(value: Any) -> float:
-    if isinstance(value, str | bytes):
-        raise TypeError
-    return float(value)
-
-
-def user_heuristic(reference: str, game: Game) -> UserHeuristic:
+def user_heuristic(reference: str, game: Game) -> UserFunction:
     """Loaded and compiled once a process, and again when one of its files has changed."""
     files = with_siblings(Path(split_reference(reference)[0]))
     return _cached(reference, game, tuple(file.read_bytes() for file in files))
 
 
 @functools.cache
-def _cached(reference: str, game: Game, sources: tuple[bytes, ...]) -> UserHeuristic:
-    return UserHeuristic(reference, game)
-
-
-def _load(file: Path) -> ModuleType:
-    source = file.read_bytes()
-    module = ModuleType(f"arena_heuristic_{hashlib.sha256(source).hexdigest()[:12]}")
-    module.__file__ = str(file)
-    sys.modules[module.__name__] = module
-    known = set(sys.modules)
-    sys.path.insert(0, str(file.parent))
-    importlib.invalidate_caches()
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            exec(compile(source, file, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{file}: {_described(error, str(file))}") from None
-    finally:
-        sys.path.remove(str(file.parent))
-        # Another user's file may have a sibling of the same name.
-        siblings = set(map(str, with_siblings(file)))
-        for name in set(sys.modules) - known:
-            if getattr(sys.modules[name], "__file__", None) in siblings:
-                del sys.modules[name]
-    return module
-
-
-def _function_in(module: ModuleType, name: str, file: Path) -> UserScore:
-    functions = {
-        key: plain
-        for key, value in vars(module).items()
-        if inspect.isfunction(plain := getattr(value, "py_func", value))  # maybe compiled already
-    }
-    if name not in functions:
-        raise InputError(f"{file}: {unknown('function', name, functions)}")
-    try:
-        inspect.signature(functions[name]).bind(None, None, None)
-    except TypeError:
-        raise InputError(f"{file}: {name} must take (board, weights, info)") from None
-    return functions[name]
+def _cached(reference: str, game: Game, sources: tuple[bytes, ...]) -> UserFunction:
+    return (BoardHeuristic if game.squares() else SpielHeuristic)(reference, game)
 
 
 def _helpers(function: Callable[..., Any]) -> set[Callable[..., Any]]:
@@ -230,13 +174,6 @@ def _helpers(function: Callable[..., Any]) -> set[Callable[..., Any]]:
                 found.add(value)
                 waiting.append(value)
     return found
-
-
-def _described(error: BaseException, file: str) -> str:
-    frames = [
-        frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file
-    ]
-    return f"{type(error).__name__}: {error}" + (f" (line {frames[-1].lineno})" if frames else "")
 
 
 def _why_not_compiled(error: Exception) -> str:

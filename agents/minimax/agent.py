@@ -12,15 +12,14 @@ from typing import Any
 
 from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
 from arena.agent.base import Observed
-from arena.agent.options import Order, number, order_indices
+from arena.agent.options import Order, number, order_ranks
 from arena.errors import ArenaError
 from arena.games import Game, Position
 from arena.native import rng
 from arena.text import split_reference
+from arena.userfiles import with_siblings
 
 from ..heuristics.user import user_heuristic
-from ..userfiles import with_siblings
-from .endgame import ENDGAMES
 from .options import MinimaxOptions
 from .root import Choice, Root
 from .scores import is_loss, is_win, plies_to_end
@@ -45,7 +44,7 @@ class Minimax(Agent[MinimaxOptions]):
         self._observed = Observed()
         self._hopeless = False
         self._orders = {
-            order: order_indices(game, order)
+            order: order_ranks(game, order)
             for order in (options.move_order, options.tie_break)
             if order not in ("best_first", "first", "random")
         }
@@ -184,7 +183,7 @@ class Minimax(Agent[MinimaxOptions]):
         if options.first_move is not None and not position.history:
             return Choice(position.index_of(options.first_move)), False
         seconds = min(filter(None, (options.time, time_limit)), default=None)
-        if options.endgame and ENDGAMES[self.game].has_begun(position):
+        if options.endgame and searcher.endgame.has_begun(position):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
                 return self._solve_endgame(position, prove), searcher.exhausted
         with searcher.budget(options.nodes, seconds):
@@ -226,7 +225,7 @@ class Minimax(Agent[MinimaxOptions]):
     def _ordered(self, position: Position, order: Order) -> list[int]:
         if order == "best_first":
             return self._searcher.best_first(position)
-        return sorted(position.legal, key=self._orders[order].index)
+        return sorted(position.legal, key=self._orders[order].__getitem__)
 
     def _when_lost(self, root: Root, choice: Choice) -> Choice:
         policy = self.options.when_lost
@@ -236,7 +235,7 @@ class Minimax(Agent[MinimaxOptions]):
         return choice if move == choice.move else choice._replace(move=move, line=())
 
     def _solve_endgame(self, position: Position, prove: bool) -> Choice:
-        move, score = ENDGAMES[self.game].solve(position, self._searcher.work, prove)
+        move, score = self._searcher.endgame.solve(position, prove)
         if score is None or self._searcher.exhausted:
             return Choice(move)
         return Choice(move, score, proven=True)
@@ -244,8 +243,7 @@ class Minimax(Agent[MinimaxOptions]):
     def _every_score(self, position: Position, choice: Choice, *, exact: bool) -> dict[int, float]:
         """Each move's score; unless `exact`, only the best ones are true."""
         if not choice.depth:  # no search chose it, so only an endgame can have proven it
-            work = self._searcher.work
-            return ENDGAMES[self.game].every_score(position, work) if choice.proven else {}
+            return self._searcher.endgame.every_score(position) if choice.proven else {}
         if exact:
             depths = range(choice.depth, self._depth(position, choice) + 1)
             return self._root(position).exact_scores(depths, settle_draws=self._far_off(position))

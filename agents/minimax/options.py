@@ -152,8 +152,8 @@ class MinimaxOptions(Options):
     @field_validator("endgame")
     @classmethod
     def _suits_game(cls, wanted: bool, info: ValidationInfo) -> bool:
-        if wanted and (game := context_of(info).game) not in ENDGAMES:
-            suited = ", ".join(game.name for game in ENDGAMES)
+        if wanted and (game := context_of(info).game).family not in ENDGAMES:
+            suited = ", ".join(ENDGAMES)
             raise ValueError(f"is for {suited}, not {game.name}; remove it")
         return wanted
 

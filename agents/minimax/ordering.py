@@ -3,26 +3,32 @@
 from arena.games import State
 from arena.native import moveset
 from arena.native.jit import portable
+from arena.native.memory import Pointer, floats_at
 from arena.native.moveset import NO_MOVE, MoveSet
 
 from .evaluation import evaluate_move
-from .workspace import KILLERS_KEPT, SIDES, Workspace
+from .workspace import KILLERS_KEPT, SIDES, Workspace, side_to_move
 
 
 @portable
-def usual_row(work: Workspace, ply: int) -> int:
-    """The row of `work.priority` with the move order and history, or -1 for natural order."""
-    return -1 if work.natural_order else ply & 1
+def _priorities(work: Workspace, row: int) -> Pointer:
+    return floats_at(work.priorities + row * work.row_bytes)
+
+
+@portable
+def usual_row(state: State, work: Workspace, ply: int) -> int:
+    """The row of priorities with the move order and history, or -1 for natural order."""
+    return -1 if work.natural_order else side_to_move(state, work, ply)
 
 
 @portable
 def priority_row(state: State, moves: MoveSet, work: Workspace, ply: int) -> int:
     """The row that orders this node's moves. Under `best_first`, it is filled in here."""
     if not work.best_first:
-        return usual_row(work, ply)
+        return usual_row(state, work, ply)
     while not moveset.is_empty(moves):
         move = moveset.first(moves)
-        work.priority[SIDES + ply, move] = evaluate_move(state, work, ply, move)
+        _priorities(work, SIDES + ply)[move] = evaluate_move(state, work, ply, move)
         moves = moveset.rest(moves)
     return SIDES + ply
 
@@ -40,11 +46,12 @@ def next_move(moves: MoveSet, work: Workspace, ply: int, hint: int, row: int) ->
     best = moveset.first(moves)
     if row < 0:
         return best
-    highest = work.priority[row, best]
+    priorities = _priorities(work, row)
+    highest = priorities[best]
     moves = moveset.rest(moves)
     while not moveset.is_empty(moves):
         move = moveset.first(moves)
-        priority = work.priority[row, move]
+        priority = priorities[move]
         best = move if priority > highest else best
         highest = priority if priority > highest else highest
         moves = moveset.rest(moves)
@@ -52,10 +59,10 @@ def next_move(moves: MoveSet, work: Workspace, ply: int, hint: int, row: int) ->
 
 
 @portable
-def note_cutoff(work: Workspace, depth: int, ply: int, move: int) -> None:
+def note_cutoff(state: State, work: Workspace, depth: int, ply: int, move: int) -> None:
     work.cutoffs += 1
     if work.use_killers and work.killers[ply, 0] != move:
         work.killers[ply, 1] = work.killers[ply, 0]
         work.killers[ply, 0] = move
     if work.use_history:
-        work.priority[ply & 1, move] += depth * depth
+        _priorities(work, side_to_move(state, work, ply))[move] += depth * depth

@@ -118,11 +118,13 @@ class Root:
 
     def _block(self) -> int:
         """Take one of the opponent's winning moves away, and leave as few as possible."""
-        wins = {move: _winning_moves(self._position.after(move)) for move in self.order}
+        position = self._position
+        opponent = 3 - position.to_move
+        wins = {move: _winning_moves(position.after(move), opponent) for move in self.order}
         # A win that only follows our playing the same move, as on top of our disc, is no threat.
         threats = Counter(win for move in wins for win in wins[move] if win != move)
         return min(wins, key=lambda m: (m not in threats, len(wins[m]), self._rank[m]))
 
 
-def _winning_moves(position: Position) -> list[int]:
-    return [move for move in position.legal if position.state.play(move).lost()]
+def _winning_moves(position: Position, seat: int) -> list[int]:
+    return [move for move in position.legal if position.after(move).winner == seat]

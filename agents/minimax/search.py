@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from arena.games import State
+from arena.games.state import State, is_decided, is_over, moves_again
 from arena.native import moveset
 from arena.native.jit import kernel, portable
 from arena.native.memory import record_at
 from arena.native.moveset import NO_MOVE, MoveSet
 
 from . import table
-from .evaluation import evaluate
+from .evaluation import evaluate_child, final_score
 from .ordering import next_move, note_cutoff, priority_row, usual_row
-from .scores import ABORTED, DRAW, just_above, sooner, win_at
+from .scores import ABORTED, DRAW, just_above, sooner
 from .workspace import WORKSPACE, Workspace
 
 
@@ -26,7 +26,7 @@ def score_move(
 
     The workspace comes by address: passing a record in from Python takes microseconds.
     """
-    work, moves = record_at(workspace, WORKSPACE), moveset.only(move)
+    work, moves = record_at(workspace, WORKSPACE), moveset.only(state.legal(), move)
     root: Any = np.int64(0)
     if depth == 1:
         return last_ply(state, moves, work, root, beta)
@@ -54,7 +54,7 @@ def negamax(
             if table.settles(entry, depth, ply, alpha, beta) and not _on_pv(work, alpha, beta):
                 work.horizons += not entry.proven
                 return table.stored_score(entry, ply)
-            hint = entry.move
+            hint = table.stored_move(entry)
         elif entry.depth > 0:
             work.table_collisions += 1
 
@@ -69,28 +69,31 @@ def negamax(
         child = state.play(move)
         replies = moveset.typed(child.legal())
 
-        # 3. Score it: by the rules, or by searching on.
-        floor, searched = max(alpha, best), not (child.lost() or moveset.is_empty(replies))
+        # 3. Score it: by the rules, or by searching on. After an extra turn, the sign stays.
+        floor, searched = max(alpha, best), not (is_decided(child) or moveset.is_empty(replies))
+        sign = 1.0 if moves_again(state, child) else -1.0
         if not searched:
-            score = _by_the_rules(child, work, ply)
+            score = _by_the_rules(state, child, work, ply)
         elif depth == 2:
-            score = -last_ply(child, replies, work, ply + 1, -floor)
+            score = sign * last_ply(child, replies, work, ply + 1, _window(sign, floor, beta)[1])
         else:
             # A scout only asks whether a move beats the best so far, which it seldom does.
             ceiling = beta
             if work.scouting and best_move != NO_MOVE:
                 ceiling = min(beta, just_above(floor))
-            score = -negamax(child, replies, work, depth - 1, ply + 1, -ceiling, -floor)
+            low, high = _window(sign, floor, ceiling)
+            score = sign * negamax(child, replies, work, depth - 1, ply + 1, low, high)
             if ceiling < beta and floor < score < beta:
                 work.nodes += work.nodes < work.node_limit
-                score = -negamax(child, replies, work, depth - 1, ply + 1, -beta, -floor)
+                low, high = _window(sign, floor, beta)
+                score = sign * negamax(child, replies, work, depth - 1, ply + 1, low, high)
         if score <= best:
             continue
 
         # 4. Keep the new best, and stop if the opponent would never allow it.
         best, best_move = score, move
         if work.pruning and score >= beta:
-            note_cutoff(work, depth, ply, move)
+            note_cutoff(state, work, depth, ply, move)
             break
         if not score <= alpha:
             _keep_line(work, ply, move, searched)
@@ -109,20 +112,20 @@ def negamax(
 @kernel
 def last_ply(state: State, moves: MoveSet, work: Workspace, ply: int, beta: float) -> float:
     """`negamax` at depth 1. Most of the time is spent here, where a table would not pay."""
-    row, best, best_move = usual_row(work, ply), -math.inf, NO_MOVE
+    row, best, best_move = usual_row(state, work, ply), -math.inf, NO_MOVE
     while not moveset.is_empty(moves):
         if not _visit(work, ply):
             return ABORTED
         move = next_move(moves, work, ply, NO_MOVE, row)
         moves = moveset.without(moves, move)
         child = state.play(move)
-        if child.lost() or moveset.is_empty(child.legal()):
-            score = _by_the_rules(child, work, ply)
+        if is_over(child):
+            score = _by_the_rules(state, child, work, ply)
         else:
             work.horizons += 1
-            score = -evaluate(child, work, ply + 1, move)
+            score = evaluate_child(state, child, work, ply, move)
         if not score < beta and (work.pruning or math.isnan(score)):
-            note_cutoff(work, 1, ply, move)
+            note_cutoff(state, work, 1, ply, move)
             best, best_move = score, move
             break
         best_move = move if score > best else best_move
@@ -141,12 +144,17 @@ def _visit(work: Workspace, ply: int) -> bool:
 
 
 @portable
-def _by_the_rules(finished: State, work: Workspace, ply: int) -> float:
-    """The score of the move at `ply` that ended the game."""
-    if finished.lost():
-        return win_at(ply + 1)
-    work.draws += 1
-    return DRAW
+def _window(sign: float, alpha: float, beta: float) -> tuple[float, float]:
+    """Alpha and beta for the side that moves next."""
+    return (alpha, beta) if sign > 0 else (-beta, -alpha)
+
+
+@portable
+def _by_the_rules(state: State, finished: State, work: Workspace, ply: int) -> float:
+    score = final_score(state, finished, ply)
+    if score == DRAW:
+        work.draws += 1
+    return score
 
 
 @portable

@@ -2,16 +2,16 @@
 
 import contextlib
 import functools
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from arena.agent.options import order_indices
+from arena.agent.options import order_ranks
 from arena.games import Game, Position
-from arena.native.jit import specialised
-from arena.native.memory import address_of
+from arena.native.memory import address_of, untouched_zeros
 from arena.native.moveset import MAX_MOVES, NO_MOVE
 
 from ..alarm import Alarm
@@ -24,7 +24,6 @@ from .table import new_table
 from .workspace import SIDES, UNLIMITED, WORKSPACE, Workspace
 
 _COUNTS = ("nodes", "horizons", "draws", "cutoffs", "table_hits", "table_collisions")
-_END_OF_LINE = NO_MOVE.to_bytes(signed=True)
 
 
 class OutOfBudget(Exception):
@@ -45,7 +44,7 @@ class Searcher:
         memory = np.zeros(1, WORKSPACE)
         self._address = address_of(memory)
         work: Workspace = memory[0]
-        self.work, self._root_line = work, work["lines"][0]
+        self.work, self._root_line = work, work["lines"][0].data
         work["heuristic"] = evaluator.address
         work["heuristic_tables"] = [address_of(table) for table in evaluator.tables]
         work["pruning"] = options.pruning
@@ -54,21 +53,27 @@ class Searcher:
         work["keep_deeper"] = options.table == "deeper"
         work["best_first"] = best_first = options.move_order == "best_first"
         work["use_killers"], work["use_history"] = options.killers, options.history
-        order = order_indices(game, "left_to_right" if best_first else options.move_order)
-        work["natural_order"] = order == sorted(order) and not options.history
+        order = "left_to_right" if best_first else options.move_order
+        ranks = np.array(order_ranks(game, order))
+        work["natural_order"] = bool((np.diff(ranks) > 0).all()) and not options.history
         # All below 1, so that a single cut-off in the history outweighs them.
-        self._usual_priority = np.zeros(MAX_MOVES)
-        self._usual_priority[order] = -np.arange(len(order)) / MAX_MOVES
-        work["priority"][:SIDES] = self._usual_priority
+        self._usual_priority = -ranks / (2 * MAX_MOVES)
+        rows = SIDES + best_first * (options.plies + 1)
+        self._priorities = untouched_zeros((rows, len(ranks)), np.float64)
+        self._priorities[:SIDES] = self._usual_priority
+        work["priorities"], work["row_bytes"] = (
+            address_of(self._priorities),
+            self._priorities[0].nbytes,
+        )
 
     def compile(self, start: Position) -> None:
         """Compile every kernel that a move may need, before any clock runs."""
-        move = start.legal[0]
-        self._score_move = specialised(score_move, start.state, move, 0, 1, 0.0, 0.0)
+        game = start.game
+        self._score_move = game.kernel(score_move, 0, 0, 1, 0.0, 0.0)
         if "best_first" in (self._options.move_order, self._options.tie_break):
-            specialised(static_move_score, start.state, self.work, move)
+            self._static_move_score = game.kernel(static_move_score, 0, 0)
         if self._options.endgame:
-            ENDGAMES[start.game].compile(start, self.work)
+            self.endgame = ENDGAMES[game.family](game, self.work)
 
     def new_game(self) -> None:
         if self._options.table != "none":
@@ -88,11 +93,11 @@ class Searcher:
         work = self.work
         for count in _COUNTS:
             work[count] = 0
-        work["generation"] = len(position.history)
+        work["generation"], work["seat"] = len(position.history), position.to_move
         if self._options.killers:
             work["killers"] = NO_MOVE
         if self._options.history:
-            work["priority"][:SIDES] = self._usual_priority
+            self._priorities[:SIDES] = self._usual_priority
 
     def budget(self, nodes: int | None = None, seconds: float | None = None) -> Alarm:
         """For a `with`."""
@@ -134,17 +139,18 @@ class Searcher:
 
     def line(self) -> list[int]:
         """The best line of the move scored last, if that beat alpha."""
-        return list(self._root_line.tobytes().partition(_END_OF_LINE)[0])
+        return list(itertools.takewhile(NO_MOVE.__ne__, self._root_line))
 
     def static(self, position: Position) -> float:
         last_move = position.history[-1] if position.history else NO_MOVE
-        score = static_score(position.state, self.work, last_move)
+        score = position.game.kernel(static_score, 0, 0)(position.state, self._address, last_move)
         if math.isnan(score):
             raise self._failure(position, position.to_move)
         return score
 
     def best_first(self, position: Position) -> list[int]:
-        scores = {m: static_move_score(position.state, self.work, m) for m in position.legal}
+        state, address = position.state, self._address
+        scores = {move: self._static_move_score(state, address, move) for move in position.legal}
         for move in (move for move, score in scores.items() if math.isnan(score)):
             raise self._failure(position.after(move), position.to_move)
         return sorted(scores, key=lambda move: -scores[move])

@@ -6,12 +6,13 @@ import numpy as np
 
 from arena.games import State
 from arena.native import rng
-from arena.native.bits import multiply
+from arena.native.bits import multiply, word
 from arena.native.jit import portable
 from arena.native.memory import record_at
+from arena.native.moveset import NO_MOVE
 
 from .scores import is_loss, is_win, sooner
-from .workspace import Workspace
+from .workspace import Workspace, side_to_move
 
 # What an entry's score says of the true one.
 AT_LEAST, AT_MOST = 1, 2
@@ -23,9 +24,10 @@ ENTRY = np.dtype(
         ("key", "i8"),
         ("score", "f8"),  # wins and losses count their plies from this position
         ("generation", "i2"),
+        ("move", "u2"),
+        ("has_move", "?"),
         ("depth", "u1"),  # 0 in an empty slot
         ("bound", "u1"),
-        ("move", "i1"),
         ("proven", "?"),  # no guess went into it, so a deeper search would find the same
     ],
     align=True,
@@ -41,8 +43,8 @@ def new_table(megabytes: float) -> np.ndarray[Any, Any]:
 @portable
 def key_of(state: State, work: Workspace, ply: int) -> int:
     # A score depends on the horizon's score, and on whose turn it is if the sides' weights differ.
-    key = multiply(2 * work.horizon_score + (ply & 1), _SPREAD)
-    for index, field in enumerate(state):
+    key = multiply(2 * work.horizon_score + side_to_move(state, work, ply), _SPREAD)
+    for index, field in enumerate(state.identifying_words()):
         key ^= rng.draw(field, index)
     return key
 
@@ -69,6 +71,11 @@ def stored_score(entry: Entry, ply: int) -> float:
 
 
 @portable
+def stored_move(entry: Entry) -> int:
+    return word(entry.move) if entry.has_move else NO_MOVE
+
+
+@portable
 def bound_of(score: float, alpha: float, beta: float) -> int:
     return AT_MOST if score <= alpha else AT_LEAST if score >= beta else EXACT
 
@@ -82,4 +89,5 @@ def remember(
         return
     decided = (is_win(score) and bound != AT_MOST) or (is_loss(score) and bound != AT_LEAST)
     entry.key, entry.score, entry.generation = key, score, work.generation
-    entry.depth, entry.bound, entry.move, entry.proven = depth, bound, move, decided or not guessed
+    entry.depth, entry.bound, entry.proven = depth, bound, decided or not guessed
+    entry.move, entry.has_move = move, move != NO_MOVE

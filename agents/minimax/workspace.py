@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from arena.native.moveset import MAX_MOVES
+from arena.games.state import BY_TURNS, State
+from arena.native.jit import portable
 
 from .scores import MAX_PLY
 
@@ -25,7 +26,7 @@ WORKSPACE = np.dtype(
         ("cutoffs", "i8"),
         ("table_hits", "i8"),
         ("table_collisions", "i8"),
-        # The heuristic's address (0 for none), and its tables' for even and odd plies.
+        # The heuristic's address (0 for none), and its tables' for each side to move.
         ("heuristic", "i8"),
         ("heuristic_tables", "i8", (SIDES,)),
         # Unless 0, what every horizon is worth to the searcher in place of the heuristic.
@@ -42,11 +43,22 @@ WORKSPACE = np.dtype(
         ("best_first", "?"),
         ("use_killers", "?"),
         ("use_history", "?"),
-        ("killers", "i1", (MAX_PLY, KILLERS_KEPT)),
-        # Higher goes first. A row for each side, then one for each ply under `best_first`.
-        ("priority", "f8", (SIDES + MAX_PLY, MAX_MOVES)),
+        # The address of every move's priority, of which the highest goes first: a row for each
+        # side, then one for each ply under `best_first`.
+        ("priorities", "i8"),
+        ("row_bytes", "i8"),
+        ("seat", "i8"),  # the searcher's, where sides do not simply take turns
+        ("killers", "i4", (MAX_PLY, KILLERS_KEPT)),
         # Row n is the best line from ply n, ended by NO_MOVE; or the way to an abort.
-        ("lines", "i1", (MAX_PLY + 1, MAX_PLY + 1)),
+        ("lines", "i4", (MAX_PLY + 1, MAX_PLY + 1)),
     ],
     align=True,
 )
+
+
+@portable
+def side_to_move(state: State, work: Workspace, ply: int) -> int:
+    """0 for the searcher, and 1 for its opponent."""
+    if state.seat_to_move() == BY_TURNS:
+        return ply & 1
+    return int(state.seat_to_move() != work.seat)

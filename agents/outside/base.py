@@ -41,12 +41,14 @@ class Outside(Agent[OptionsT]):
     outside = True
     clock: ClassVar[Clock] = Clock(10)
     only_game: ClassVar[str | None] = None  # an interface made for one game knows no other
+    any_board: ClassVar[bool] = False  # can it be told that game's options?
 
     def __init__(self, game: Game, options: OptionsT) -> None:
         super().__init__(game, options)
-        if self.only_game not in (None, game.name):
+        if self.only_game not in (None, game.family if self.any_board else game.name):
             kind = type(self).__name__.lower()
-            raise InputError(f"a {kind} agent plays {self.only_game}, not {game.name}")
+            board = " on its usual board" if game.family == self.only_game else ""
+            raise InputError(f"a {kind} agent plays {self.only_game}{board}, not {game.name}")
         self._program: Program | None = None
         self._seat = 1
         self._bank = self.clock.bank

@@ -50,6 +50,12 @@ class _Replies:
         return self._game.index_of(word.decode(errors="replace")) is not None
 
 
+def _board_text(position: Position) -> str:
+    """A digit for each cell; or, where a cell may hold any number, numbers with spaces between."""
+    holds_numbers = position.game.pieces == "numbers" or position.game.is_external
+    return (" " if holds_numbers else "").join(map(str, position.cells()))
+
+
 class Command(Executable):
     """A program in any language, over a small line protocol on stdin and stdout."""
 
@@ -73,7 +79,7 @@ class Command(Executable):
     def _ask(self, position: Position, seconds: float) -> str:
         lines = (
             ("position", *position.moves),
-            ("board", "".join(map(str, position.board.ravel().tolist()))),
+            ("board", _board_text(position)),
             ("legal", *position.legal_moves),
             ("go", max(1, round(1000 * seconds))),
         )

@@ -11,14 +11,15 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 from arena.agent import Fault, OptionContext
 from arena.agent.base import Observed
 from arena.agent.options import context_of
+from arena.errors import RulesError
 from arena.games import Game, Position
 from arena.text import ARCHIVE_SUFFIXES, split_reference
+from arena.userfiles import name_of, with_siblings
 
-from ..userfiles import name_of, with_siblings
 from .base import Outside, OutsideOptions
 from .detection import kind_of
 from .host import kaggle
-from .host.interface import read_message
+from .host.interface import BROKEN_RULES, read_message
 from .program import Interrupted, Program
 
 _START = (
@@ -88,7 +89,7 @@ class Hosted(Outside[OptionsT]):
         if not isinstance(source, str):
             return None
         file, name = _located(source, context.folder)
-        kind = kind_of(file, name, kaggle_plays_this_game=context.game.name == kaggle.GAME)
+        kind = kind_of(file, name, kaggle_plays_this_game=context.game.family == kaggle.GAME)
         return {"file": source} if kind == cls.kind else None
 
     @property
@@ -135,7 +136,7 @@ class Hosted(Outside[OptionsT]):
         request: tuple[object, ...] = (
             "load",
             self.kind,
-            self.game.name,
+            self.game.reference,
             str(self.observed_home),
             self._source(),
         )
@@ -182,7 +183,7 @@ class Hosted(Outside[OptionsT]):
         return self._read(self._await_start())
 
     def _request_move(self, position: Position, seconds: float) -> None:
-        self._send("choose", tuple(position.state), position.history, seconds, self._bank)
+        self._send("choose", position.history, seconds, self._bank)
 
     def _send(self, *request: object) -> None:
         self.program.send(json.dumps(request), self.options.startup_time)
@@ -203,6 +204,8 @@ class Hosted(Outside[OptionsT]):
             reply = read_message(line)
         except ValueError:
             raise self.program.failure("crash", "it wrote into arena's own pipe") from None
+        if reply.get("fault") == BROKEN_RULES:
+            raise RulesError(reply["detail"])
         if "fault" in reply:
             raise Fault(reply["fault"], reply["detail"])
         return reply["answer"]

@@ -19,4 +19,5 @@ class Kaggle(Hosted[KaggleOptions]):
     options_model = KaggleOptions
     kind = "kaggle"
     only_game = GAME
+    any_board = True
     clock = Clock(SECONDS_PER_MOVE, bank=OVERAGE_SECONDS)

@@ -11,8 +11,8 @@ from arena.agent import OptionContext
 from arena.agent.base import Observed
 from arena.agent.options import context_of
 from arena.text import split_reference
+from arena.userfiles import name_of, named_in, with_siblings
 
-from ..userfiles import name_of, named_in, with_siblings
 from . import objects
 from .hosted import Hosted, HostedOptions, Reference
 

@@ -1,5 +1,7 @@
 """Monte Carlo tree search."""
 
+from collections.abc import Iterator
+from time import perf_counter
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,13 +10,12 @@ from pydantic import Field, ValidationInfo, field_validator
 from arena.agent import Analysis, Decision, Options
 from arena.agent.options import Count, Number, Seconds
 from arena.games import Game, Position
-from arena.native.moveset import MAX_MOVES
 
 from .sampler import Sampler
-from .tree import NODE, ROOT, Tree, simulate
+from .tree import NODE, ROOT, SPARE_NODES, Tree, simulate
 
 DEFAULT_SIMULATIONS = 1000
-_SIMULATIONS_A_ROUND = 500
+_SECONDS_A_ROUND, _GROWTH = 0.001, 4
 _MOST_NODES = 2**23  # 400 MB, touched only as needed; a full tree stops growing and plays on
 _ENDLESS = 2**62
 
@@ -53,9 +54,9 @@ class Mcts(Sampler[MctsOptions]):
 
     def prepare(self) -> None:
         self._simulations = self.options.effective(self.game)["simulations"] or _ENDLESS
-        size = min(_MOST_NODES, (self._simulations + 1) * len(self.game.moves) + 2 * MAX_MOVES)
+        size = min(_MOST_NODES, (self._simulations + 1) * len(self.game.moves) + 2 * SPARE_NODES)
         self._tree = np.empty(size, NODE)
-        simulate(self.game.start, self._tree, 0, 0, 0, 0.0)
+        self._simulate = self.game.kernel(simulate, self._tree, 0, 0, 0, 0.0)
 
     def rest_between_games(self) -> None:
         self._tree = np.empty_like(self._tree)  # which takes no memory until it is written to
@@ -82,8 +83,9 @@ class Mcts(Sampler[MctsOptions]):
     def _grow(self, position: Position, time_limit: float | None) -> int:
         options, luck = self.options, self.luck(position)
         used, nodes, exploration = 0, 1, float(options.exploration)
-        for count in self.rounds(self._simulations, _SIMULATIONS_A_ROUND, options.time, time_limit):
-            used, visited = simulate(position.state, self._tree, used, count, luck, exploration)
+        state, tree = position.state, self._tree
+        for count in self.rounds(self._simulations, _round_sizes(), options.time, time_limit):
+            used, visited = self._simulate(state, tree, used, count, luck, exploration)
             nodes += visited
         return nodes
 
@@ -92,6 +94,15 @@ class Mcts(Sampler[MctsOptions]):
 
     def _favourite(self, node: Any) -> Any:
         return max(self._tried(node), key=lambda child: (child["visits"], child["half_points"]))
+
+
+def _round_sizes() -> Iterator[int]:
+    """Rounds grow until they take a millisecond, whatever the game. Their sizes change no move."""
+    size = 1
+    while True:
+        started = perf_counter()
+        yield size
+        size *= _GROWTH if perf_counter() - started < _SECONDS_A_ROUND / _GROWTH else 1
 
 
 def _score(node: Any) -> float:

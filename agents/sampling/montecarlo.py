@@ -1,19 +1,22 @@
 """Flat Monte Carlo: no tree, just a total for each first move."""
 
+import itertools
+
 import numpy as np
 import numpy.typing as npt
 from pydantic import Field
 
 from arena.agent import Analysis, Decision, Options
 from arena.agent.options import Count
-from arena.games import Position
+from arena.games import Game, Position
+from arena.games.state import is_simple
 from arena.native import rng
 from arena.native.jit import kernel, specialised
 
 from .playouts import MOST_FIELDS, in_lanes, one_by_one
 from .sampler import Sampler
 
-_PLAYOUTS_A_ROUND = 20_000
+_PLAYOUTS_A_ROUND, _EXTERNAL_PLAYOUTS_A_ROUND = 20_000, 100  # changing these changes its games
 _MOST_MOVES_IN_LANES = 16  # with more, too many of a lane's draws are illegal
 
 
@@ -28,9 +31,8 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
 
     def prepare(self) -> None:
         game = self.game
-        small = len(game.moves) <= _MOST_MOVES_IN_LANES and len(tuple(game.start)) <= MOST_FIELDS
-        play = in_lanes if game.branch_free and small else one_by_one
-        self._play = specialised(play, game.start, 0, 0, 0, 0)
+        self._play = game.kernel(in_lanes if _fits_lanes(game) else one_by_one, 0, 0, 0, 0)
+        self._round = _EXTERNAL_PLAYOUTS_A_ROUND if game.is_external else _PLAYOUTS_A_ROUND
         self._share_out = specialised(_share_out, 0, 0, np.zeros(1, np.int64))
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
@@ -51,14 +53,25 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
 
     def _totals(self, position: Position, time_limit: float | None) -> tuple[dict[int, int], int]:
         totals, nodes, luck = dict.fromkeys(position.legal, 0), 1, self.luck(position)
-        for playouts in self.rounds(self.options.playouts, _PLAYOUTS_A_ROUND, time_limit):
+        state = position.state
+        for playouts in self.rounds(
+            self.options.playouts, itertools.repeat(self._round), time_limit
+        ):
             shares = np.zeros(len(totals), np.int64)
             luck = self._share_out(playouts, luck, shares)
             for move, share in zip(totals, shares.tolist(), strict=True):
-                total, plies = self._play(position.state, move, share, luck, len(self.game.moves))
-                totals[move] += total
-                nodes += plies
+                if share:
+                    total, plies = self._play(state, move, share, luck, len(self.game.moves))
+                    totals[move] += total
+                    nodes += plies
         return totals, nodes
+
+
+def _fits_lanes(game: Game) -> bool:
+    if not (game.branch_free and is_simple(game.start)):
+        return False
+    are_words = all(type(field) is int for field in game.start._field_defaults.values())
+    return are_words and len(game.moves) <= _MOST_MOVES_IN_LANES and len(game.start) <= MOST_FIELDS
 
 
 @kernel

@@ -1,7 +1,6 @@
 """Uniformly random games to the end: one at a time, or many side by side in vector lanes."""
 
-from arena.games import State
-from arena.games.game import is_over
+from arena.games.state import State, is_decided, is_over, moves_again
 from arena.native import moveset, rng
 from arena.native.bits import add, multiply, shift_right
 from arena.native.jit import kernel, portable
@@ -37,15 +36,16 @@ def _below(bits: int, bound: int) -> int:
 @portable
 def playout(state: State, key: int) -> tuple[int, int]:
     """One game's result for the side to move, +1, 0 or -1, and its length."""
-    bits, plies = _random_start(key), 0
-    while not state.lost():
+    bits, plies, sign = _random_start(key), 0, 1  # the sign is +1 while that side is to move
+    while not is_decided(state):
         moves = state.legal()
         if moveset.is_empty(moves):
             return 0, plies
         bits = _next_random(bits)
-        state = state.play(moveset.nth(moves, _below(bits, moveset.size(moves))))
+        child = state.play(moveset.nth(moves, _below(bits, moveset.size(moves))))
+        state, sign = child, sign if moves_again(state, child) else -sign
         plies += 1
-    return (1 if plies & 1 else -1), plies
+    return (-sign if state.lost() else sign), plies
 
 
 @kernel
@@ -55,9 +55,9 @@ def one_by_one(state: State, move: int, count: int, key: int, move_count: int) -
     total, plies = 0, count
     for index in range(count):
         result, length = playout(start, rng.draw(key, index))
-        total -= result
+        total += result
         plies += length
-    return total, plies
+    return (total if moves_again(state, start) else -total), plies
 
 
 @kernel

@@ -18,11 +18,12 @@ class Sampler(Agent[OptionsT]):
     def interrupt(self) -> None:
         self._interrupted = True
 
-    def rounds(self, total: int, size: int, *limits: float | None) -> Iterator[int]:
+    def rounds(self, total: int, sizes: Iterator[int], *limits: float | None) -> Iterator[int]:
         """Split `total` into rounds, ending early at the shortest of the time limits."""
         self._interrupted = False
         deadline = perf_counter() + min(filter(None, limits), default=math.inf)
-        for done in range(0, total, size):
-            yield min(size, total - done)
+        while total > 0:
+            yield (size := min(next(sizes), total))
+            total -= size
             if self._interrupted or perf_counter() >= deadline:
                 return

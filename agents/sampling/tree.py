@@ -5,26 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from arena.games import State
-from arena.games.game import is_over
+from arena.games.state import State, is_over, moves_again
 from arena.native import moveset, rng
+from arena.native.bits import word
 from arena.native.jit import kernel, portable
 
 from .playouts import playout
 
 ROOT = 0
+SPARE_NODES = 128  # a tree with less room than this is full
 Tree = np.ndarray[Any, Any]
 NODE = np.dtype(
     [
-        ("move", "i8"),
         ("visits", "i8"),
         ("half_points", "i8"),  # won by the side that moved into this node
         ("mean", "f4"),  # from 0 to 1
         ("uncertainty", "f4"),  # 1 / sqrt(visits)
+        ("move", "u2"),
+        ("extra_turn", "?"),  # that side is to move here again
         ("parent", "i4"),
         ("first_child", "i4"),
-        ("children", "i2"),
-        ("tried", "i2"),  # the first so many children have been visited
+        ("children", "i4"),
+        ("tried", "i4"),  # the first so many children have been visited
     ],
     align=True,
 )
@@ -45,29 +47,33 @@ def simulate(
         state, index = start, ROOT
         while (index == ROOT or tree[index].visits > 0) and not is_over(state):
             if tree[index].children == 0:
-                if used + moveset.MAX_MOVES > len(tree):
-                    break
                 used = _expand(tree, index, state, used)
+                if tree[index].children == 0:
+                    break
             index = _select(tree, index, exploration, luck)
-            state = state.play(tree[index].move)
+            child = state.play(word(tree[index].move))
+            state, tree[index].extra_turn = child, moves_again(state, child)
             visited += 1
         # 2. Play on at random.
         result, plies = playout(state, rng.draw(luck, 0))
         visited += plies
         # 3. Credit every node on the way back.
-        _back_up(tree, index, 1 - result)
+        _back_up(tree, index, 1 + result)
     return used, visited
 
 
 @portable
 def _clear(node: Any, parent: int, move: int) -> None:
     node.visits = node.half_points = node.children = node.tried = 0
-    node.parent, node.move = parent, move
+    node.parent, node.move, node.extra_turn = parent, move, False
 
 
 @portable
 def _expand(tree: Tree, index: int, state: State, used: int) -> int:
+    """Gives the nodes now used: no more than before, if the tree is full."""
     moves = state.legal()
+    if used + max(SPARE_NODES, moveset.size(moves)) > len(tree):
+        return used
     tree[index].first_child, tree[index].children = used, moveset.size(moves)
     while not moveset.is_empty(moves):
         _clear(tree[used], index, moveset.first(moves))
@@ -98,8 +104,10 @@ def _select(tree: Tree, index: int, exploration: float, luck: int) -> int:
 
 @portable
 def _back_up(tree: Tree, index: int, half_points: int) -> None:
+    """`half_points` are those of the side to move at this node."""
     while True:
         node = tree[index]
+        half_points = half_points if node.extra_turn else 2 - half_points
         node.visits += 1
         node.half_points += half_points
         share = np.float32(1) / np.float32(node.visits)
@@ -107,4 +115,4 @@ def _back_up(tree: Tree, index: int, half_points: int) -> None:
         node.uncertainty = np.sqrt(share)
         if index == ROOT:
             return
-        index, half_points = node.parent, 2 - half_points
+        index = node.parent

@@ -72,12 +72,14 @@ class Solver(Agent[SolverOptions]):
         """A move's score, and the nodes that it took."""
         after = position.after(move)
         if after.is_over:
-            return (WIN_SCORE - 1 if after.winner else 0), 0
+            sign = 1 if after.winner == position.to_move else -1
+            return (sign * (WIN_SCORE - 1) if after.winner else 0), 0
         if self._interrupted:
             return None, 0
         reply = self._engine.prove(after)
         score = _score(reply, plies_before=1)
-        return (None if score is None else -score), reply.nodes
+        sign = 1 if after.to_move == position.to_move else -1
+        return (None if score is None else sign * score), reply.nodes
 
 
 def _score(proof: Proof, plies_before: int = 0) -> int | None:

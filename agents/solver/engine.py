@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from arena.agent import Options
 from arena.agent.base import Outcome
-from arena.agent.options import Count
-from arena.games import Game, Position
+from arena.agent.options import Count, context_of
+from arena.games import Game, Position, find_game
 
 DEFAULT_NODES = 1_000_000
 
@@ -22,6 +22,19 @@ class SolverOptions(Options):
     book: bool = Field(
         True, description="Use the Connect Four opening book, if installed. It changes only speed"
     )
+
+    @field_validator("book")
+    @classmethod
+    def _fits_the_board(cls, wanted: bool, info: ValidationInfo) -> bool:
+        game = context_of(info).game
+        if (
+            wanted
+            and not exact_engine(game)
+            and game.family
+            and exact_engine(find_game(game.family))
+        ):
+            raise ValueError(f"is for the usual board of {game.family}, not {game.name}; remove it")
+        return wanted
 
 
 class Proof(NamedTuple):

@@ -23,7 +23,7 @@ def _minimax(game: Game, nodes: int) -> Minimax:
         "table": "always",
         "killers": True,
         "history": True,
-        "endgame": game in ENDGAMES,
+        "endgame": game.family in ENDGAMES,
     }
     return Minimax(game, MinimaxOptions.read(options, OptionContext(game, Path())))
 

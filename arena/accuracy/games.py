@@ -10,9 +10,9 @@ import pandas as pd
 
 from ..experiment import Experiment
 from ..games import Position, find_game
-from ..stats.accuracy import DRAW, LOSS, RESULT_NAMES, WIN, GradedMove, MoveResults, best_moves
+from ..stats.accuracy import RESULT_NAMES, GradedMove, MoveResults, best_moves
 from ..workers.pool import Pool
-from .judge import Judge, JudgeOptions
+from .judge import Judge, JudgeOptions, result_for
 from .tasks import chunks, gather, in_order
 
 # Earlier positions are harder still, and each failure costs a whole budget.
@@ -26,9 +26,9 @@ class GradedGame(NamedTuple):
     proven: dict[int, MoveResults]  # by the number of moves played before
 
     def moves(self) -> Iterator[GradedMove]:
-        names = (self.row.first, self.row.second)
+        names, line = (self.row.first, self.row.second), self.position.line()
         for index in self._own_moves():
-            move = GradedMove(names[index % 2], self.row.seed, index + 1)
+            move = GradedMove(names[line[index].to_move - 1], self.row.seed, index + 1)
             if results := self.proven.get(index):
                 move = move.graded(results, results[self.position.history[index]])
             yield move
@@ -57,9 +57,7 @@ class GradedGame(NamedTuple):
         """How the rules ended the game for whoever made this move; None after a forfeit."""
         if not self.position.is_over:
             return None
-        if self.position.winner is None:
-            return DRAW
-        return WIN if self.position.winner % 2 == ply % 2 else LOSS
+        return result_for(self.position, self.position.line()[ply - 1].to_move)
 
 
 def without_repeats(experiment: Experiment, games: pd.DataFrame) -> pd.DataFrame:
@@ -98,9 +96,9 @@ def prove_games(
 
 
 def _prove_backwards(judge: Judge, end: Position, opening_plies: int) -> dict[int, MoveResults]:
-    proven, failures, position = {}, 0, end
-    while len(position.history) > opening_plies and failures < _FAILURES_TO_STOP:
-        position = position.rewound(1)
+    proven, failures, earlier = {}, 0, end.line()[opening_plies:-1]
+    while earlier and failures < _FAILURES_TO_STOP:
+        position = earlier.pop()
         if results := judge.results(position):
             proven[len(position.history)] = results
         failures = 0 if results else failures + 1

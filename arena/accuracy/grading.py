@@ -10,7 +10,6 @@ import pandas as pd
 from ..config.load import Config, experiment_of, read_document
 from ..errors import ArenaError, InputError
 from ..experiment import Experiment
-from ..games import find_game
 from ..report.folder import Report
 from ..report.names import ACCURACY, GRADED_GAMES, GRADED_POSITIONS
 from ..report.ownership import writing_in
@@ -80,7 +79,7 @@ def _grade_run(
         experiment, stored = results.experiment, results.findings.table
         if stored.empty:
             raise InputError(f"{folder} holds no game yet: finish the run first")
-        if find_game(experiment.game).version != experiment.game_version:
+        if experiment.find_game().version != experiment.game_version:
             raise InputError(f"the rules have changed since {folder} was played: run it again")
         distinct = without_repeats(experiment, stored)
         chosen = sample(distinct, size, seed)
@@ -143,9 +142,10 @@ def _grade_config(
 
 def _judge_options(experiment: Experiment, nodes: int | None) -> JudgeOptions:
     """Compile the solver here, once, and not in every worker."""
-    for warning in solver_of(JudgeOptions(experiment.game, None)).warnings():
+    game = experiment.find_game().reference
+    for warning in solver_of(JudgeOptions(game, None)).warnings():
         log.warning("%s", warning)
-    return JudgeOptions(experiment.game, nodes)
+    return JudgeOptions(game, nodes)
 
 
 def _run_folder(source: Config | Results) -> Path | None:

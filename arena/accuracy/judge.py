@@ -8,13 +8,14 @@ from ..config.roster import one_agent
 from ..games import Position, State, find_game
 from ..stats.accuracy import DRAW, LOSS, WIN, MoveResults
 
-_AFTER_THE_OPPONENTS = {"win": LOSS, "draw": DRAW, "loss": WIN}
+_RESULTS = {"win": WIN, "draw": DRAW, "loss": LOSS}
+_OPPOSITE = {WIN: LOSS, DRAW: DRAW, LOSS: WIN}
 
 
 class JudgeOptions(NamedTuple):
     """All that a worker needs to set up a judge."""
 
-    game: str
+    game: str  # its reference
     nodes: int | None  # the solver's budget for one proof; None is its default
 
 
@@ -22,6 +23,10 @@ class JudgeOptions(NamedTuple):
 def solver_of(options: JudgeOptions) -> Agent[Any]:
     game = find_game(options.game)
     return one_agent({"type": "solver", "nodes": options.nodes}, game).prepared(game)
+
+
+def result_for(finished: Position, seat: int) -> int:
+    return DRAW if finished.winner is None else WIN if finished.winner == seat else LOSS
 
 
 class Judge:
@@ -39,17 +44,17 @@ class Judge:
         """
         results = {}
         for move in position.legal:
-            result = self._reached(position.after(move))
-            if result is None:
+            after = position.after(move)
+            if (result := self._result(after)) is None:
                 return None
-            results[move] = result
+            results[move] = result if after.to_move == position.to_move else _OPPOSITE[result]
         return results
 
-    def _reached(self, position: Position) -> int | None:
-        """The result for the side that has just moved."""
+    def _result(self, position: Position) -> int | None:
+        """For the side to move."""
         if position.is_over:
-            return WIN if position.winner else DRAW
+            return result_for(position, position.to_move)
         if position.state not in self._known:
             outcome = self._solver.proven_outcome(position)
-            self._known[position.state] = _AFTER_THE_OPPONENTS[outcome] if outcome else None
+            self._known[position.state] = _RESULTS[outcome] if outcome else None
         return self._known[position.state]

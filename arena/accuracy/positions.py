@@ -17,7 +17,7 @@ from .tasks import gather, in_order
 _GAMES_A_TASK = 10
 _PATIENCE = 1000  # games in a row that give nothing new, after which the supply counts as used up
 
-_can_win_at_once = kernel(wins_at_once)
+_wins_at_once = kernel(wins_at_once)
 
 
 class SolvedPosition(NamedTuple):
@@ -86,5 +86,8 @@ def _careful_game(position: Position, chance: random.Random) -> Iterator[Positio
 
 
 def _is_safe(position: Position, move: int) -> bool:
-    """Does it leave the opponent no win in one?"""
-    return not _can_win_at_once(position.state.play(move))
+    """Does it leave the opponent no win, at once or in one?"""
+    after, opponent = position.after(move), 3 - position.to_move
+    if after.winner == opponent:
+        return False
+    return after.to_move != opponent or not position.game.kernel(_wins_at_once)(after.state)

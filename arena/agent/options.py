@@ -1,7 +1,9 @@
 """Declaring an agent type's options, once, for validation, `arena list` and the docs."""
 
+import functools
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -136,22 +138,30 @@ def _game_move(value: Any, info: ValidationInfo) -> str:
     return game.move_texts[index]
 
 
+@functools.cache
 def named_orders(game: Game) -> dict[str, tuple[str, ...]]:
     centre_first = tuple(map(str, game.centre_first()))
     return {"left_to_right": game.move_texts, "centre_first": centre_first}
 
 
-def order_indices(game: Game, order: str | tuple[str, ...]) -> list[int]:
-    """The move indices of a validated order."""
+@functools.lru_cache(maxsize=64)
+def order_ranks(game: Game, order: str | tuple[str, ...]) -> list[int]:
+    """By move index: its place in a validated order."""
     texts = named_orders(game)[order] if isinstance(order, str) else order
-    return [game.move_texts.index(text) for text in texts]
+    places = {text: place for place, text in enumerate(texts)}
+    return [places.get(text, len(texts) + index) for index, text in enumerate(game.move_texts)]
 
 
 def read_order(value: Any, game: Game, *others: str) -> str | tuple[str, ...]:
-    """An order of all the moves: by name if it has one, else as a list; or one of `others`."""
+    """An order of the moves: by name if it has one, else as a list; or one of `others`."""
     named = named_orders(game)
     if isinstance(value, str):
         if name := find(value, [*named, *others]):
+            if name == "centre_first" and not (game.move_at or game.centre_order):
+                raise ValueError(
+                    f"{game.name} does not say where its moves lie, so none is central; "
+                    "list the moves to try first"
+                )
             return name
         if not any(game.index_of(item) is not None or item.isdigit() for item in items(value)):
             raise ValueError(unknown("order", value, [*named, *others]) + ", or a list of moves")
@@ -160,17 +170,21 @@ def read_order(value: Any, game: Game, *others: str) -> str | tuple[str, ...]:
 
 
 def _permutation(listed: list[str], game: Game) -> tuple[str, ...]:
-    moves = game.move_texts
+    """An external game has too many moves to list, so there the rest follow in natural order."""
+    moves, counts = game.move_texts, Counter(listed)
     short = [str(move) for move in game.short_moves]
     names = short if short and set(listed) <= set(short) else [m.casefold() for m in moves]
+    known = dict.fromkeys(names)
     faults = {
-        "not moves": [name for name in listed if name not in names],
-        "repeated": [name for name in dict.fromkeys(names) if listed.count(name) > 1],
-        "missing": [name for name in dict.fromkeys(names) if name not in listed],
+        "not moves": [name for name in listed if name not in known],
+        "repeated": [name for name in known if counts[name] > 1],
+        "missing": [name for name in known if name not in counts and not game.is_external],
     }
     if found := [f"{what}: {shorten(' '.join(which))}" for what, which in faults.items() if which]:
         raise ValueError(f"must list every move once ({'; '.join(found)})")
-    return tuple(moves[i] for i in sorted(range(len(moves)), key=lambda i: listed.index(names[i])))
+    places = {name: place for place, name in enumerate(listed)}
+    chosen = [index for index, name in enumerate(names) if name in places]
+    return tuple(moves[index] for index in sorted(chosen, key=lambda i: places[names[i]]))
 
 
 def _existing_file(path: Path, info: ValidationInfo) -> Path:

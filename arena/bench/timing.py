@@ -13,6 +13,7 @@ from ..config.load import load_experiment
 from ..config.roster import one_agent
 from ..games import Game, Position
 from ..openings import random_openings
+from ..referee import random_game
 from ..running.agent_checks import check_agents
 from ..running.dispatch import play_schedule
 from ..running.identity import Identities
@@ -23,6 +24,7 @@ from ..workers.batch import Batch, play_batch
 from ..workers.pool import LocalPool
 
 _MIDDLE_GAMES = 4
+_FAR_BEYOND_USUAL = 4  # times the length of a random game: a limit beyond that says little
 
 
 class Timed(NamedTuple):
@@ -32,7 +34,8 @@ class Timed(NamedTuple):
 
 def middle_games(game: Game) -> list[Position]:
     """A fixed set of positions, reached by random play through a fifth of the longest game."""
-    openings = random_openings(game, max(1, game.max_plies // 5), range(_MIDDLE_GAMES))
+    longest = min(game.max_plies, _FAR_BEYOND_USUAL * len(random_game(game).history))
+    openings = random_openings(game, max(1, longest // 5), range(_MIDDLE_GAMES))
     return [Position.parse(game, opening) for opening in dict.fromkeys(openings)]
 
 
@@ -83,7 +86,7 @@ def games_per_second(config: dict[str, Any], jobs: int) -> float:
     ):
         experiment = check_agents(load_experiment(config))
         pairing = experiment.pairings[0]
-        warm_up = Batch(experiment.game, pairing, experiment.limits, [(0, "", False)])
+        warm_up = Batch.of(experiment, pairing, [(0, "", False)])
         # Each idle worker takes one of these, and is busy starting until all are taken.
         for future in [pool.submit(play_batch, warm_up) for _ in range(jobs)]:
             future.result()

@@ -57,7 +57,7 @@ def analyse(
         raise InputError("--first-column is for a file of --positions")
     else:
         asked = [Position.parse(rules, " ".join(moves or ()))]
-    spec = one_agent(agent or default_agent(rules.name), rules)
+    spec = one_agent(agent or default_agent(rules), rules)
     with ready_agent(spec, min(asked, key=lambda p: len(p.history))) as ready:
         for number, position in enumerate(asked):
             analysis = analyse_position(ready, position, all_moves=all_moves, seed=seed)

@@ -35,12 +35,13 @@ def search(
 ) -> None:
     """Tabulate and plot nodes and time by depth, adding one technique at a time."""
     from ..bench import techniques
+    from ..config.load import folder_name, game_title
     from ..games import find_game
     from ..report.names import BENCH
     from ..report.ownership import OwnFiles
 
     rules = find_game(game)
-    folder = out or Path("results", f"bench-search-{rules.name}")
+    folder = out or Path("results", folder_name(f"bench-search-{game_title(rules)}"))
     OwnFiles(folder).refuse_clashes(BENCH)  # before the wait
     frame = techniques.measure(rules, depth, seconds)
     if frame.empty:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from ..errors import InputError
 
@@ -26,16 +26,25 @@ def list_(
 
 
 @commands.command()
-def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("experiment.yaml")) -> None:
-    """Write a commented config to start from."""
-    from ..config.shipped import starter_config
+def init(
+    file: Annotated[Path | None, Argument(metavar="[FILE]", show_default=False)] = None,
+    game: Annotated[bool, Option("--game", help="Write a game of your own instead.")] = False,
+) -> None:
+    """Write a commented config to start from: experiment.yaml, or with --game, mygame.py."""
+    from ..config.shipped import template
 
+    usual = "mygame.py" if game else "experiment.yaml"
+    file = file or Path(usual)
     if file.is_dir():
-        file /= "experiment.yaml"
+        file /= usual
+    elif game and file.suffix.lower() != ".py":
+        file = file.with_name(f"{file.name}.py")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("x", encoding="utf-8") as new:
-            new.write(starter_config())
+            new.write(template("game.py" if game else "starter.yaml"))
     except FileExistsError:
         raise InputError(f"{file} exists already and is untouched; give another name") from None
-    print(f"Wrote {file}. Edit it, then: arena run {shlex.quote(str(file))}")
+    quoted = shlex.quote(str(file))
+    command = f"match {quoted} mcts RandomAI" if game else f"run {quoted}"
+    print(f"Wrote {file}. Edit it, then: arena {command}")

@@ -9,7 +9,11 @@ from typer import Argument, Option
 
 AGENT_HELP = "A shipped name, a Python file, or a type with options: minimax,depth=4."
 
-Game = Annotated[str, Argument(metavar="GAME", help="connect4, tictactoe, nineboard or isolation.")]
+_GAME_HELP = (
+    "A name from `arena list games`, as in connect4:rows=7,columns=8; or a file, mygame.py."
+)
+
+Game = Annotated[str, Argument(metavar="GAME", help=_GAME_HELP)]
 Config = Annotated[str, Argument(metavar="CONFIG", help="A YAML file, or a shipped config's name.")]
 Out = Annotated[
     Path | None, Option("--out", metavar="DIR", help="The run folder. Default: under results/.")

@@ -83,7 +83,8 @@ class ClusterPool:
     def __init__(self, client: Any, experiment: Experiment) -> None:
         self._client, self._address = client, client.scheduler.address
         self._run, self._remote_call = uuid.uuid4().hex, _remote_call()
-        self._needs = (experiment.game, sorted({spec.type for spec in experiment.entrants}))
+        game = "" if experiment.game_files else experiment.game_reference or experiment.game
+        self._needs = (game, sorted({spec.type for spec in experiment.entrants}))
         self._versions = versions(*self._needs)
         self._packed_files: dict[str, Any] = {}  # by path
         self._threads, self._counted = -1, -float(_SECONDS_BETWEEN_COUNTS)
@@ -106,9 +107,7 @@ class ClusterPool:
 
     def submit(self, function: Callable[..., Answer], *arguments: Any) -> Future[Answer]:
         batches = [argument for argument in arguments if isinstance(argument, Batch)]
-        needed = {
-            file for batch in batches for spec in batch.agents for file in files.files_of(spec)
-        }
+        needed = {file for batch in batches for file in files.files_for(batch)}
         request = self._request(pickle.dumps((function, arguments)))
         packed_files = [self._packed(file) for file in sorted(needed)]
         remote = self._submit(self._remote_call, "call", request, *packed_files)

@@ -16,6 +16,10 @@ def files_of(spec: AgentSpec) -> list[str]:
     return [*spec.files, *spec.data, *spec.own_data]
 
 
+def files_for(batch: Batch) -> set[str]:
+    return {*batch.game_files, *(file for spec in batch.agents for file in files_of(spec))}
+
+
 def pack(file: str) -> bytes:
     try:
         return pickle.dumps((file, Path(file).stat().st_mode, Path(file).read_bytes()))
@@ -33,9 +37,11 @@ def unpack(packed: bytes, root: Path) -> None:
 
 
 def relocated(batch: Batch, root: Path) -> Batch:
-    """The batch, with its agents' options pointing at the copies."""
+    """The batch, with its game and its agents' options pointing at the copies."""
     first, second = (_relocated_spec(spec, root) for spec in batch.agents)
-    return batch._replace(agents=(first, second))
+    game_files = {str(_under(root, file)): digest for file, digest in batch.game_files.items()}
+    game = next(iter(game_files), batch.game)  # the first of them is the game's own
+    return batch._replace(game=game, game_files=game_files, agents=(first, second))
 
 
 def _relocated_spec(spec: AgentSpec, root: Path) -> AgentSpec:

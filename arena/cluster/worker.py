@@ -30,8 +30,9 @@ _changing = threading.Lock()
 
 
 def versions(game: str, types: list[str]) -> str:
-    """All that must be equal for two machines to play the same games."""
-    parts = [f"{game} {find_game(game).version}", *(f"{t} {agent_type(t).version}" for t in types)]
+    """All that must be equal for two machines to play the same games. A game's file is sent."""
+    parts = [f"{game} {find_game(game).version}"] if game else []
+    parts += [f"{kind} {agent_type(kind).version}" for kind in types]
     return f"arena {VERSION} ({', '.join(parts)})"
 
 

@@ -13,6 +13,7 @@ from ..agent import OptionContext
 from ..errors import InputError
 from ..experiment import DEFAULT_CAP, AgentSpec, Experiment, Limits, OpeningSource, Sprt, digest
 from ..games import Game, all_games, find_game
+from ..games.registry import OTHER_GAMES
 from ..mistakes import Mistakes, Where, explain
 from ..openings import Openings, enough_for
 from ..text import find, fold, read_text, unknown
@@ -53,7 +54,8 @@ def read_document(
     mistakes = Mistakes()
     if isinstance(config, Mapping):
         values, text, folder = from_python(config, Where(source)), "", Path.cwd()
-        name = name or f"{values.get('game')}-{digest(to_yaml(values))[:8]}"
+        game = _game_and_options(values.get("game"))[0]
+        name = name or f"{Path(str(game)).name.removesuffix('.py')}-{digest(to_yaml(values))[:8]}"
     else:
         file, folder = _locate(config)
         text, name = read_text(file, MAX_CONFIG_BYTES), name or file.stem
@@ -79,6 +81,11 @@ def folder_name(*parts: str) -> str:
     safe = re.sub(r"[^\w.=+-]+", "_", exact).strip("._-")
     safe = safe.encode(errors="ignore")[:_LONGEST_FOLDER_NAME].decode(errors="ignore")
     return safe if safe == exact and safe else f"{safe}-{digest(parts)[:8]}".lstrip("-")
+
+
+def game_title(game: Game) -> str:
+    """A game in a folder's name."""
+    return game.name.removesuffix(".py").replace(":", "+").replace(",", "+")
 
 
 def _locate(config: str | os.PathLike[str]) -> tuple[Path, Path]:
@@ -121,7 +128,7 @@ def _known_keys(document: Map, mistakes: Mistakes) -> Map:
 
 
 def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[str, Any]:
-    game = _read_game(config, mistakes)
+    game = _read_game(config, folder, mistakes)
     context = OptionContext(game, folder)
     settings = _read_settings(config, context, mistakes)
     agents, opponents = _read_rosters(config, context, mistakes)
@@ -143,6 +150,8 @@ def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[
     return {
         "game": game.name,
         "game_version": game.version,
+        "game_reference": game.reference if game.reference != game.name else "",
+        "game_files": game.files,
         "seeds": settings.seeds,
         **openings._asdict(),
         "agents": agents,
@@ -155,15 +164,24 @@ def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[
     }
 
 
-def _read_game(config: Map, mistakes: Mistakes) -> Game:
+def _read_game(config: Map, folder: Path, mistakes: Mistakes) -> Game:
     try:
-        if config.get("game") is None:
-            raise InputError(f"is required; choose from: {', '.join(all_games())}")
-        return find_game(str(config["game"]))
+        name, options = _game_and_options(plain(config.get("game")))
+        if name is None:
+            needed = "needs a `name`" if options else "is required"
+            raise InputError(f"{needed}; choose from: {', '.join(all_games())}, or {OTHER_GAMES}")
+        return find_game(str(name), options, folder)
     except InputError as error:
         mistakes.add(config.where("game"), "game", error)
         mistakes.raise_any()  # nothing else can be checked without it
         raise
+
+
+def _game_and_options(written: Any) -> tuple[Any, dict[str, Any]]:
+    if not isinstance(written, dict):
+        return written, {}
+    key = find("name", written) or find("file", written)
+    return written.get(key), {option: v for option, v in written.items() if option != key}
 
 
 def _read_settings(config: Map, context: OptionContext, mistakes: Mistakes) -> Settings:

@@ -11,7 +11,7 @@ from ..mistakes import Mistakes, Where
 from ..text import split_reference
 from .document import from_python
 from .entries import file_of, read_entries, source_of, value_text
-from .load import experiment_of, read_document
+from .load import experiment_of, game_title, read_document
 from .roster import agent_argument
 
 
@@ -19,7 +19,7 @@ def match_experiment(
     game: str, agents: Sequence[str], settings: dict[str, Any], sets: Sequence[str]
 ) -> Experiment:
     """The first AGENT against the second. Each may be a glob."""
-    game = find_game(game).name
+    rules = find_game(game)
     first, second = (agent_argument(agent) for agent in agents)
     where, mistakes = Where("match"), Mistakes()
     entries = read_entries(from_python([first, second], where), where, "agents", mistakes)
@@ -33,12 +33,12 @@ def match_experiment(
     # More seeds, or a smaller `within`, extend the same folder; all else makes another match.
     variation = [f"{k}={_brief(v)}" for k, v in settings.items() if k not in ("seeds", "within")]
     config = {
-        "game": game,
+        "game": rules.name if rules.reference == rules.name else game,
         **settings,
         "agents": {names[0]: entries[names[0]]},
         "opponents": {names[1]: entries[names[1]]},
     }
-    title = "+".join([f"{game}-{'-vs-'.join(titles)}", *variation])
+    title = "+".join([f"{game_title(rules)}-{'-vs-'.join(titles)}", *variation])
     return experiment_of(read_document(config, sets, name=title, source="match"))
 
 

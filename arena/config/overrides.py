@@ -30,7 +30,10 @@ def apply_set(config: Map, assignment: str, keys: Sequence[str], mistakes: Mista
             config[key] = read_entries(config.get(key), config.where(key), key, mistakes)
             _set_in_roster(config[key], rest, value, where)
         else:
-            changed = dotted.replaced(plain(config.get(key)), rest.split("."), value)
+            old = plain(config.get(key))
+            if fold(key) == "game" and isinstance(old, str):
+                old = {"name": old}
+            changed = dotted.replaced(old, rest.split("."), value)
             config.put(key, from_python(changed, where), where)
     except ValueError as error:
         mistakes.add(where, "", error)

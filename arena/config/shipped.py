@@ -4,6 +4,7 @@ import functools
 from importlib import resources
 from pathlib import Path
 
+from ..games import Game
 from ..mistakes import Mistakes
 from .document import Map, parse
 
@@ -18,8 +19,8 @@ def shipped_configs() -> dict[str, Path]:
     return {file.stem: file for file in sorted(_folder().glob("*.yaml"))}
 
 
-def starter_config() -> str:
-    return (_folder() / "templates" / "starter.yaml").read_text(encoding="utf-8")
+def template(name: str) -> str:
+    return (_folder() / "templates" / name).read_text(encoding="utf-8")
 
 
 @functools.cache
@@ -29,10 +30,12 @@ def agents_by_game() -> dict[str, Map]:
     return {f.stem: parse(f.read_text(encoding="utf-8"), f.name, Mistakes()) for f in files}
 
 
-def shipped_agents(game: str) -> dict[str, Map]:
-    return {**agents_by_game()[EVERY_GAME], **agents_by_game().get(game, {})}
+def shipped_agents(game: Game) -> dict[str, Map]:
+    """Those of every game, of its family, and of the game itself."""
+    files = (EVERY_GAME, game.family, game.name) if game.family else (EVERY_GAME,)
+    return {name: agent for f in files for name, agent in agents_by_game().get(f, {}).items()}
 
 
-def default_agent(game: str) -> str:
-    """Who plays when the user names nobody. A plug-in game has no Champion."""
+def default_agent(game: Game) -> str:
+    """Who plays when the user names nobody. Only shipped games have a Champion."""
     return "Champion" if "Champion" in shipped_agents(game) else "mcts"

@@ -9,9 +9,10 @@ from pydantic import ValidationError
 
 from ..agent import Agent, OptionContext, Options, agent_type, agent_type_names
 from ..errors import ArenaError, InputError
-from ..experiment import AgentSpec, digest, file_digest
+from ..experiment import AgentSpec, digest
 from ..mistakes import Mistakes, explain
-from ..text import find, fold, unknown
+from ..text import find, fold, listing, unknown
+from ..userfiles import file_digest
 from . import dotted
 from .document import Map, plain
 from .entries import is_python_object
@@ -72,7 +73,7 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
 
 def _inherited(name: str, values: dict[str, Any], context: OptionContext) -> dict[str, Any]:
     """The options laid over those of the shipped agent that `type` names, if it names one."""
-    shipped, types = shipped_agents(context.game.name), agent_type_names()
+    shipped, types = shipped_agents(context.game), agent_type_names()
     kind, file = values.pop("type", None), find("file", values)
     if is_python_object(kind):
         return values | _adopted(kind, "type", context)
@@ -88,7 +89,7 @@ def _inherited(name: str, values: dict[str, Any], context: OptionContext) -> dic
         inherited: dict[str, Any] = plain(shipped[parent])
         return {k: v for k, v in inherited.items() if not find(k, values)} | values
     if games := [game for game, agents in agents_by_game().items() if find(kind, agents)]:
-        message = f"{kind} plays {' and '.join(games)}, not {context.game.name}"
+        message = f"{kind} plays {listing(games, len(games))}, not {context.game.name}"
         raise BadOptions(("type", f"{message}. Choose from: {', '.join([*shipped, *types])}"))
     raise BadOptions(("type", unknown("agent", kind, [*shipped, *types])))
 

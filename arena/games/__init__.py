@@ -1,9 +1,11 @@
 """Rules and notation: one file a game, and the interface that they share."""
 
 from ..native.jit import portable
-from .game import BLOCKED, EMPTY, MOVER, WAITER, Game, Move, State
+from ..native.wide import Wide
+from .game import Game, Move
 from .position import Position
 from .registry import all_games, find_game
+from .state import BLOCKED, EMPTY, MOVER, WAITER, State
 
 __all__ = [
     "BLOCKED",
@@ -14,6 +16,7 @@ __all__ = [
     "Move",
     "Position",
     "State",
+    "Wide",
     "all_games",
     "find_game",
     "portable",

@@ -13,8 +13,9 @@
 from typing import NamedTuple
 
 from ..native.jit import portable
-from ..native.moveset import MoveSet
-from .game import MOVER, WAITER, Game, straight_lines
+from ..native.moveset import MoveSet, size
+from .game import Game, straight_lines
+from .state import MOVER, WAITER
 
 ROWS, COLUMNS = 6, 7
 STRIDE = ROWS + 1
@@ -85,9 +86,13 @@ class Connect4(NamedTuple):
         bit = bit_at(row, column)
         return MOVER * (self.mover & bit != 0) + WAITER * (self.waiter & bit != 0)
 
+    def move_counts(self) -> tuple[int, int]:
+        return size(self.legal()), size(self.legal())
+
 
 CONNECT4 = Game(
     name="connect4",
+    family="connect4",
     title="Connect Four",
     aliases=("c4", "four in a row", "connectx"),
     start=Connect4(0, 0),

@@ -1,16 +1,15 @@
-"""What a game must provide: a state with its rules, and a description of its moves and board."""
+"""A game: its first state, which has the rules, and a description of its moves and board."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, Protocol, Self
+from typing import Any, Literal
 
-from ..native.jit import portable
-from ..native.moveset import MAX_MOVES, MoveSet, is_empty
-
-# What a cell holds, seen from the side to move.
-EMPTY, MOVER, WAITER, BLOCKED = 0, 1, 2, 3
+from ..native.jit import Function, specialised
+from ..native.moveset import MAX_MOVES
+from .external.state import ExternalState
+from .state import State, complete_state
 
 Move = int | str
 """A move as users write it. Inside, a move is its index in `Game.moves`."""
@@ -19,42 +18,16 @@ Square = tuple[int, int]
 """Row and column, row 0 on top."""
 
 
-class State(Protocol):
-    """A `NamedTuple` of 64-bit integers whose methods run as Python and compiled.
-
-    The two sides take turns. A state that is not lost and has no legal move is a draw.
-    """
-
-    def legal(self) -> MoveSet:
-        """The moves of the side to move. Never trusted in a lost state."""
-
-    def play(self, move: int) -> Self:
-        """The state after a legal move."""
-
-    def lost(self) -> bool:
-        """Has the side to move lost?"""
-
-    def cell(self, row: int, column: int) -> int:
-        """EMPTY, MOVER, WAITER or BLOCKED."""
-
-    def __iter__(self) -> Iterator[int]: ...
-
-
-@portable
-def is_over(state: State) -> bool:
-    return state.lost() or is_empty(state.legal())
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Game:
     """A game. Each field is explained in docs/extending.md."""
 
     name: str
     title: str
-    start: State
+    start: Any  # a `State`, which may leave the optional methods out
     moves: tuple[Move, ...]
     shape: tuple[int, int]
-    move_at: Callable[[int, int], int | None]
+    move_at: Callable[[int, int], int | None] | None
     max_plies: int
     version: int = 1
     aliases: tuple[str, ...] = ()
@@ -63,23 +36,48 @@ class Game:
     centre_order: tuple[Move, ...] = ()
     stupid_order: tuple[Move, ...] = ()
     branch_free: bool = False
-    pieces: Literal["discs", "marks", "tokens"] = "marks"
+    pieces: Literal["discs", "marks", "tokens", "numbers"] = "marks"
     lines: tuple[tuple[Square, ...], ...] = ()
     block: int = 0
     row_labels: tuple[str, ...] = ()
     column_labels: tuple[str, ...] = ()
     how_lost: str = ""
     why_illegal: str = "is not legal here"
+    top_labels: tuple[str, ...] = ()
+    label_at: Callable[[Any, int, int], str] | None = None
+    owner_at: Callable[[Any, int, int], int] | None = None
+
+    # The rest is not for plug-ins.
+    family: str = ""  # the shipped rules that it follows, on whatever board
+    reference: str = ""  # what finds it in another process, where its name may not
+    files: Mapping[str, str] = field(default_factory=dict)  # the user's, with their digests
+    drawn_shape: tuple[int, int] | None = None  # where only the top left of the board is drawn
+    tokens: str = "♛♕"  # what the window draws on each player's token
 
     def __post_init__(self) -> None:
         if not 0 < len(self.moves) <= MAX_MOVES:
             raise ValueError(f"{self.name}: a game has 1 to {MAX_MOVES} moves")
-        if not all(type(field) is int for field in self.start):
-            raise ValueError(f"{self.name}: every field of a state must be an int")
-        portable(type(self.start))
+        if not self.is_external:
+            complete_state(self.start, self.name, has_pieces=self.pieces != "numbers")
+        object.__setattr__(self, "reference", self.reference or self.name)
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
+
+    @property
+    def is_external(self) -> bool:
+        """Are its rules a user's file or another library's, which compiled code calls?"""
+        return isinstance(self.start, ExternalState)
+
+    @property
+    def compiled_start(self) -> State:
+        """A state of the class that compiled code is given."""
+        return self.start.EXAMPLE if self.is_external else self.start  # type: ignore[no-any-return]
+
+    def kernel(self, kernel: Function, *examples: Any) -> Function:
+        """Compile a kernel that takes a state of this game, and then arguments like these."""
+        compiled = specialised(kernel, self.compiled_start, *examples)
+        return self.start.caller(compiled) if self.is_external else compiled
 
     @cached_property
     def move_texts(self) -> tuple[str, ...]:
@@ -96,9 +94,23 @@ class Game:
     def describe_moves(self) -> str:
         return self.notation or f"one of {' '.join(self.move_texts)}"
 
+    @property
+    def shape_as_drawn(self) -> tuple[int, int]:
+        return self.drawn_shape or self.shape
+
     def squares(self) -> list[Square]:
-        rows, columns = self.shape
+        """Those that are drawn."""
+        rows, columns = self.shape_as_drawn
         return [(row, column) for row in range(rows) for column in range(columns)]
+
+    @cached_property
+    def squares_of_moves(self) -> dict[int, list[Square]]:
+        """The squares that stand for each move. A move such as `pass` has none, and is left out."""
+        found: dict[int, list[Square]] = {}
+        for square in self.squares():
+            if self.move_at and (move := self.move_at(*square)) is not None:
+                found.setdefault(move, []).append(square)
+        return found
 
     def centre_first(self) -> tuple[Move, ...]:
         """Every move, the most central first."""
@@ -106,9 +118,8 @@ class Game:
             return self.centre_order
         centre = [(length - 1) / 2 for length in self.shape]
         distance = [math.inf] * len(self.moves)
-        for square in self.squares():
-            if (move := self.move_at(*square)) is not None:
-                distance[move] = min(distance[move], math.dist(square, centre))
+        for move, squares in self.squares_of_moves.items():
+            distance[move] = min(math.dist(square, centre) for square in squares)
         return tuple(self.moves[i] for i in sorted(range(len(distance)), key=distance.__getitem__))
 
 

@@ -12,14 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..native.bits import add, highest_bit, shift_left, word
+from ..native.bits import add, highest_bit, popcount, shift_left, shift_right, word
 from ..native.jit import portable
 from ..native.moveset import MoveSet
-from .game import BLOCKED, EMPTY, MOVER, WAITER, Game
+from .game import Game
+from .state import BLOCKED, EMPTY, MOVER, WAITER
 
 SIDE = 8
 SQUARES = SIDE * SIDE
 FILES = "abcdefgh"
+_NOT_FILE_A = word(0xFEFEFEFEFEFEFEFE)
+_NOT_FILE_H = word(0x7F7F7F7F7F7F7F7F)
 _AXES = ((0, 1), (1, 0), (1, 1), (1, -1))  # steps in rank and file towards higher squares
 
 
@@ -45,6 +48,19 @@ def queen_moves(square: int, taken: int) -> int:
         from_below = shift_left(-1, highest_bit((down & taken) | 1))
         reach |= (above ^ add(above, from_below)) & (up | down)
     return reach & ~taken
+
+
+@portable
+def _slide(squares: int, step: int, free_going_up: int, free_going_down: int) -> int:
+    """Slide all of `squares` both ways along an axis, doubling the distance in each round."""
+    up = down = squares
+    for doubling in range(3):
+        distance = step << doubling
+        up |= free_going_up & shift_left(up, distance)
+        down |= free_going_down & shift_right(down, distance)
+        free_going_up &= shift_left(free_going_up, distance)
+        free_going_down &= shift_right(free_going_down, distance)
+    return up | down
 
 
 @portable
@@ -74,9 +90,39 @@ class Isolation(NamedTuple):
             return WAITER
         return BLOCKED if (self.taken >> square) & 1 else EMPTY
 
+    def move_counts(self) -> tuple[int, int]:
+        return popcount(self.legal()[0]), popcount(queen_moves(self.waiter, self.taken))
+
+    # What heuristics and the endgame ask of the pieces, here and on the boards of `knights`.
+
+    def bit(self, square: int) -> int:
+        return shift_left(1, square)
+
+    def reach(self, square: int, taken: int) -> int:
+        """Where a piece on this square can go."""
+        return queen_moves(square, taken)
+
+    def one_move_on(self, squares: int, taken: int) -> int:
+        """These squares, and all that a piece on any of them reaches."""
+        free = ~taken
+        east, west = free & _NOT_FILE_A, free & _NOT_FILE_H  # no wrapping round the edge
+        straight = _slide(squares, 1, east, west) | _slide(squares, SIDE, free, free)
+        slanted = _slide(squares, SIDE + 1, east, west) | _slide(squares, SIDE - 1, west, east)
+        return straight | slanted
+
+    def neighbours(self, squares: int) -> int:
+        """All that is the shortest kind of move away from these squares, taken or not."""
+        sideways = (shift_left(squares, 1) & _NOT_FILE_A) | (shift_right(squares, 1) & _NOT_FILE_H)
+        wide = squares | sideways
+        return sideways | shift_left(wide, SIDE) | shift_right(wide, SIDE)
+
+    def shape(self) -> tuple[int, int]:
+        return SIDE, SIDE
+
 
 ISOLATION = Game(
     name="isolation",
+    family="isolation",
     title="Isolation",
     start=Isolation(word(1 | 1 << (SQUARES - 1)), 0, SQUARES - 1),
     moves=tuple(f"{file}{rank}" for rank in range(1, SIDE + 1) for file in FILES),

@@ -78,6 +78,7 @@ _NUMBERS = range(1, CELLS + 1)
 
 NINEBOARD = Game(
     name="nineboard",
+    family="nineboard",
     title="Nine-board tic-tac-toe",
     aliases=("9board",),
     start=NineBoard(0, 0, 0, ANY_BOARD, 0),

@@ -1,60 +1,136 @@
 """A position as a grid of cells: all that a terminal, a window or a page needs to draw it."""
 
+import functools
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from .game import WAITER, Square
+from .game import Square
 from .position import Position
+from .state import EMPTY, MOVER
+
+
+class Face(NamedTuple):
+    """What a cell shows, whatever has just been played."""
+
+    content: int  # 0 empty, 1 and 2 the players, 3 blocked
+    label: str = ""  # in place of a piece, such as a count of seeds
+    owner: int = 0  # the player whose pit it is, or who has won its board
 
 
 @dataclass(frozen=True)
 class Cell:
-    content: int  # 0 empty, 1 and 2 the players, 3 blocked
+    content: int
+    label: str
+    owner: int
     move: str | None  # the move that choosing this cell stands for
-    target: bool  # a legal move puts the mover's piece here
-    last: bool  # the last move put a piece here
+    target: bool  # choosing it makes a legal move, or begins one
+    last: bool  # the last move took effect here
     winning: bool  # part of the line that won
 
 
-@dataclass(frozen=True)
-class Picture:
-    cells: tuple[tuple[Cell, ...], ...]  # by row, row 0 on top
-    pieces: str  # "discs", "marks" (X and O) or "tokens" (one piece a side, which moves)
-    block: int  # a heavier line after this many cells, or 0 for none
-    row_labels: tuple[str, ...]  # without labels, an empty cell is known by its move
-    column_labels: tuple[str, ...]
-
-
-def picture(position: Position) -> Picture:
-    game, board = position.game, position.board
-    targets = {landing(position, move) for move in position.legal}
+def picture(position: Position, chosen: Collection[Square] = ()) -> dict[Square, Cell]:
+    """By square, row after row. With some squares `chosen`, only their moves have targets."""
+    game, moves = position.game, moves_through(position, chosen)
+    if game.move_at:
+        targets = {landing(position, move) for move in moves}
+        named = {square: m for m, squares in game.squares_of_moves.items() for square in squares}
+    else:
+        squares_of = _squares_by_move(position)
+        targets = {square for move in moves for square in squares_of[move]}
+        named = {squares[0]: move for move, squares in squares_of.items() if len(squares) == 1}
     last = landing(position.rewound(1), position.history[-1]) if position.history else None
     winning = winning_squares(position)
 
-    def cell(square: Square) -> Cell:
-        move = game.move_at(*square)
-        text = None if move is None else game.move_texts[move]
-        return Cell(int(board[square]), text, square in targets, square == last, square in winning)
+    def cell(square: Square, face: Face) -> Cell:
+        text = game.move_texts[named[square]] if square in named else None
+        return Cell(*face, text, square in targets, square == last, square in winning)
 
-    rows, columns = game.shape
-    cells = tuple(tuple(cell((row, column)) for column in range(columns)) for row in range(rows))
-    return Picture(cells, game.pieces, game.block, game.row_labels, game.column_labels)
+    return {s: cell(s, face) for s, face in zip(game.squares(), faces(position), strict=True)}
+
+
+def faces(position: Position) -> list[Face]:
+    """Of each square that is drawn."""
+    game = position.game
+    if not (game.label_at or game.owner_at or game.pieces == "numbers"):
+        return [_PLAIN_FACES[content] for content in position.cells()]
+    return [_face(position, square) for square in game.squares()]
+
+
+_PLAIN_FACES = [Face(content) for content in range(4)]
+
+
+def _face(position: Position, square: Square) -> Face:
+    game, content = position.game, position.cell(*square)
+    label = str(content) if game.pieces == "numbers" else ""
+    if game.label_at:
+        label = str(game.label_at(position.state, *square))
+    shows_a_piece = not label and game.pieces != "numbers"
+    return Face(content if shows_a_piece else EMPTY, label, _owner(position, square))
+
+
+def _owner(position: Position, square: Square) -> int:
+    owner_at = position.game.owner_at
+    if not owner_at or (side := owner_at(position.state, *square)) == EMPTY:
+        return 0
+    return position.to_move if side == MOVER else 3 - position.to_move
+
+
+def gaps(start: Position) -> set[Square]:
+    """On a board of pits, the squares that are no pit. A store beside one spreads over it."""
+    game = start.game
+    if game.pieces != "numbers" or not game.owner_at:
+        return set()
+    return {square for square in game.squares() if not _owner(start, square)}
+
+
+def moves_through(position: Position, chosen: Collection[Square]) -> list[int]:
+    """The legal moves that choosing all of these squares may mean."""
+    return [m for m, squares in _squares_by_move(position).items() if set(chosen) <= set(squares)]
+
+
+def moves_off_the_board(position: Position) -> list[int]:
+    """The legal moves that no square stands for by itself, such as `pass`."""
+    game = position.game
+    return [m for m in position.legal if not game.move_at or m not in game.squares_of_moves]
+
+
+@functools.lru_cache(maxsize=4)
+def _squares_by_move(position: Position) -> dict[int, list[Square]]:
+    return {move: _squares_of(position, move) for move in position.legal}
+
+
+def _squares_of(position: Position, move: int) -> list[Square]:
+    """Those by which a person chooses a legal move."""
+    game, mover = position.game, position.to_move
+    if game.move_at:
+        squares = game.squares_of_moves.get(move, [])
+        return [square for square in squares if _owner(position, square) in (0, mover)]
+    # The rules do not say, so see what it does. Where it fills a cell, what it flips is no choice.
+    after = position.after(move)
+    cells = {square: (position.cell(*square), after.cell(*square)) for square in game.squares()}
+    changed = [square for square, (old, new) in cells.items() if old != new]
+    if game.pieces == "numbers" or all(cells[square][0] != EMPTY for square in changed):
+        return changed
+    return [square for square in changed if cells[square][0] in (EMPTY, mover)]
 
 
 def landing(position: Position, move: int) -> Square | None:
-    """Where a legal move takes effect: the first of its cells that it changes."""
-    game, before, after = position.game, position.state, position.state.play(move)
-    for square in game.squares():
-        if game.move_at(*square) == move and bool(before.cell(*square)) != bool(
-            after.cell(*square)
-        ):
-            return square
-    return None
+    """Where a legal move takes effect: the first of its cells that it fills, or else empties."""
+    squares, after = _squares_of(position, move), position.after(move)
+    if position.game.pieces == "numbers":
+        # Seeds are taken from the pit that is chosen.
+        fewer = [square for square in squares if after.cell(*square) < position.cell(*square)]
+        return next(iter(fewer or squares), None)
+    if not position.game.move_at:
+        return next((square for square in squares if after.cell(*square)), None)
+    return next((s for s in squares if bool(position.cell(*s)) != bool(after.cell(*s))), None)
 
 
 def winning_squares(position: Position) -> set[Square]:
     """Those of every line that the winner has completed."""
-    if not position.winner:
+    if not (winner := position.winner):
         return set()
-    game, state = position.game, position.state
-    winners = {square for square in game.squares() if state.cell(*square) == WAITER}
+    game = position.game
+    winners = {square for square in game.squares() if position.cell(*square) == winner}
     return {square for line in game.lines if winners.issuperset(line) for square in line}

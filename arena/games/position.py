@@ -1,6 +1,6 @@
 """A game in progress, as users and agents see it."""
 
-import functools
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from ..errors import InputError
+from ..errors import InputError, RulesError
 from ..native import moveset
 from ..text import shorten
-from .game import BLOCKED, EMPTY, Game, Move, State
+from .external.state import ExternalState
+from .game import Game, Move
 from .registry import find_game
+from .state import State
 
-# What each of EMPTY, MOVER, WAITER and BLOCKED is drawn as, by the player to move.
-_AS_DRAWN = {1: (EMPTY, 1, 2, BLOCKED), 2: (EMPTY, 2, 1, BLOCKED)}
+_MOST_MOVES_LISTED = 130
 
 
 class Position:
@@ -40,6 +41,8 @@ class Position:
         for number, move in enumerate(moves_in(text, game), start=1):
             try:
                 position = position.play(move)
+            except RulesError:
+                raise
             except InputError as error:
                 raise InputError(f"move {number} of {shorten(text.strip())!r}: {error}") from None
         return position
@@ -59,7 +62,9 @@ class Position:
     @property
     def legal(self) -> tuple[int, ...]:
         if self._legal is None:
-            self._legal = () if self._state.lost() else _members(self._state.legal())
+            state = self._state
+            decided = state.lost() or state.mover_has_won()
+            self._legal = () if decided else moveset.members(state.legal())
         return self._legal
 
     def after(self, index: int) -> "Position":
@@ -67,9 +72,12 @@ class Position:
 
     def rewound(self, plies: int) -> "Position":
         """The position `plies` moves ago, or the start."""
+        return self.line()[max(0, len(self._history) - plies)]
+
+    def line(self) -> list["Position"]:
+        """Every position from the start to this one."""
         start = Position(self._game, self._game.start, ())
-        kept = self._history[: max(0, len(self._history) - plies)]
-        return functools.reduce(Position.after, kept, start)
+        return list(itertools.accumulate(self._history, Position.after, initial=start))
 
     @property
     def legal_moves(self) -> list[Move]:
@@ -81,7 +89,7 @@ class Position:
 
     @property
     def to_move(self) -> int:
-        return 1 + len(self._history) % 2
+        return self._state.seat_to_move() or 1 + len(self._history) % 2
 
     @property
     def is_over(self) -> bool:
@@ -98,18 +106,42 @@ class Position:
     @property
     def winner(self) -> int | None:
         """1 or 2; None in a draw or an unfinished game."""
-        return 3 - self.to_move if self._state.lost() else None
+        if self._state.lost():
+            return 3 - self.to_move
+        return self.to_move if self._state.mover_has_won() else None
 
     @property
     def board(self) -> npt.NDArray[np.int64]:
-        """A fresh array, as drawn: 0 empty, 1 and 2 the players, 3 blocked."""
+        """A fresh array, as drawn: 0 empty, 1 and 2 the players, 3 blocked; or the numbers."""
         return np.array(self.cells(), dtype=np.int64).reshape(self._game.shape)
 
-    def cells(self) -> list[int]:
-        """The board, row after row."""
-        drawn, cell = _AS_DRAWN[self.to_move], self._state.cell
+    @property
+    def pyspiel_state(self) -> Any:
+        """In a game of OpenSpiel's: a copy of its own state."""
+        if not hasattr(self._state, "pyspiel"):
+            raise AttributeError(f"{self._game.name} is no game of OpenSpiel's")
+        return self._state.pyspiel.clone()
+
+    @property
+    def text(self) -> str:
+        """The picture of a game that has no cells to draw. In any other, ""."""
+        return self._state.text() if isinstance(self._state, ExternalState) else ""
+
+    def cell(self, row: int, column: int) -> int:
+        """As on `board`."""
+        return (self._state.cell if self.to_move == 1 else self._state.cell_for_waiter)(row, column)
+
+    def describe(self, move: int) -> str:
+        """A legal move as it is written, and what it does where that says nothing."""
+        words = self._state.describe(move) if isinstance(self._state, ExternalState) else ""
+        text = self._game.move_texts[move]
+        return f"{text} ({words})" if words and words != text else text
+
+    def cells(self, seat: int = 1) -> list[int]:
+        """The board, row after row, with this seat as side 1."""
+        cell = self._state.cell if self.to_move == seat else self._state.cell_for_waiter
         rows, columns = self._game.shape
-        return [drawn[cell(row, column)] for row in range(rows) for column in range(columns)]
+        return [cell(row, column) for row in range(rows) for column in range(columns)]
 
     def index_of(self, move: object) -> int:
         """The index of a legal move; anything else is an error that says why."""
@@ -121,8 +153,12 @@ class Position:
             raise InputError(f"{shown!r} is not a move; a move is {self._game.describe_moves()}")
         if not legal:
             raise InputError(f"{shown} cannot be played: the game is over")
-        choices = " ".join(self._game.move_texts[index] for index in legal)
-        raise InputError(f"{shown} is not legal here; the legal moves are {choices}")
+        raise InputError(f"{shown} is not legal here; the legal moves are {self.choices()}")
+
+    def choices(self) -> str:
+        """The legal moves, for a message."""
+        texts = [self.describe(index) for index in self.legal[:_MOST_MOVES_LISTED]]
+        return " ".join(texts) + (" ..." if len(self.legal) > len(texts) else "")
 
     def play(self, move: object) -> "Position":
         return self.after(self.index_of(move))
@@ -143,7 +179,7 @@ class Position:
         return hash((self._game.name, self._history))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return position, (self._game.name, str(self))
+        return position, (self._game.reference, str(self))
 
 
 def position(game: str, moves: str | Iterable[Move] = "") -> Position:
@@ -168,12 +204,3 @@ def moves_in(text: str, game: Game) -> Iterator[str]:
             yield bare
         else:
             yield from re.findall(r"[^,;]+", word)
-
-
-@functools.lru_cache(maxsize=8192)
-def _members(moves: moveset.MoveSet) -> tuple[int, ...]:
-    members = []
-    while not moveset.is_empty(moves):
-        members.append(moveset.first(moves))
-        moves = moveset.rest(moves)
-    return tuple(members)

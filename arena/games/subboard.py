@@ -10,7 +10,8 @@ The number has a base-3 digit for each cell: 0 empty, 1 the first player, 2 the 
 import numpy as np
 
 from ..native.jit import portable
-from .game import EMPTY, MOVER, WAITER, straight_lines
+from .game import straight_lines
+from .state import EMPTY, MOVER, WAITER
 
 SIDE = 3
 CELLS = SIDE * SIDE

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..native.moveset import MoveSet
+from ..native.moveset import MoveSet, size
 from .game import Game
 from .subboard import CELLS, CENTRE_FIRST, HAS_LINE, LINES, SIDE, WORTH, content, empty_cells
 
@@ -23,9 +23,13 @@ class TicTacToe(NamedTuple):
     def cell(self, row: int, column: int) -> int:
         return content(self.code, SIDE * row + column, self.turn)
 
+    def move_counts(self) -> tuple[int, int]:
+        return size(self.legal()), size(self.legal())
+
 
 TICTACTOE = Game(
     name="tictactoe",
+    family="tictactoe",
     title="Tic-tac-toe",
     aliases=("ttt", "noughts and crosses"),
     start=TicTacToe(0, 0),

@@ -3,10 +3,12 @@
 Rules are *portable*: the same source runs as plain Python and inside compiled kernels.
 
     jit                           marks code as portable or as a kernel
-    bits, moveset, rng, memory    what such code is written with
-    compiler, instructions        hand it all to Numba, once a kernel is first called
+    bits, wide, rng, memory       what such code is written with
+    moveset, movelist             sets of moves
+    compiler, *instructions       hand it all to Numba, once a kernel is first called
+    ordinary                      does that for users' ordinary Python
     cache, fingerprint            keep the compiled code on disk
     internals                     all that rests on Numba's private interface
 
-Importing the first two rows does not import Numba, which takes longer than a small run.
+Importing the first three rows does not import Numba, which takes longer than a small run.
 """

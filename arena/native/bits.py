@@ -9,7 +9,7 @@ _ALL = (1 << 64) - 1
 
 
 def word(value: int) -> int:
-    """The low 64 bits of a Python integer, for writing constants."""
+    """The low 64 bits of a Python integer, or of a wide one."""
     return ((value + _SIGN) & _ALL) - _SIGN
 
 

@@ -1,7 +1,9 @@
 """Compiling what `jit` has marked. Importing this imports Numba, and teaches it all of that."""
 
+import functools
 import hashlib
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,7 +14,9 @@ from numba.extending import overload, typeof_impl
 
 from . import instructions, internals  # noqa: F401  (importing defines the instructions)
 from .cache import digest_of
-from .jit import Kernel, hand_over, portable
+from .jit import Kernel, hand_over, portable, sources_by_class
+from .wide import Wide
+from .wide_instructions import WideType
 
 # Without Numba's runtime nothing is reference-counted, which makes a search several times
 # faster. The price is that a kernel cannot allocate: its caller hands it memory.
@@ -46,17 +50,36 @@ def _register(marked: Callable[..., Any], source: Callable[..., Any]) -> None:
         _register_state(marked)
     else:
         overload(marked, strict=False, jit_options=_INLINED | _NOT_BY_ADDRESS)(
-            lambda *arguments: source
+            lambda *arguments: sources_by_class.get((marked, _class_of_first(arguments)), source)
         )
 
 
-def _register_state(state: type) -> None:
+def _class_of_first(arguments: Sequence[Any]) -> Any:
+    first = arguments[0] if arguments else None
+    return Wide if isinstance(first, WideType) else getattr(first, "instance_class", None)
+
+
+@functools.cache
+def _register_state(state: Any) -> None:
     # Numba tells tuple classes apart by name alone, in memory and in the cache.
     origin = f"{state.__module__}.{state.__qualname__} {digest_of(state)}"
     state.__name__ = f"{state.__qualname__}_{hashlib.sha256(origin.encode()).hexdigest()[:12]}"
+    if "<locals>" in state.__qualname__:  # or the cache would bring back a copy of the class
+        state.__qualname__ = state.__name__
+        setattr(sys.modules[state.__module__], state.__name__, state)
     for name, method in vars(state).items():
-        if inspect.isfunction(method) and method.__module__ == state.__module__:
-            internals.add_method(state, name, portable(method))
+        if inspect.isfunction(method) and method.__module__ != "collections":
+            internals.add_method(state, name, _portable_once(method))
+    defaults = [state._field_defaults.get(field) for field in state._fields]
+    if any(isinstance(default, Wide) for default in defaults):
+        fields = [WideType(d.words) if isinstance(d, Wide) else types.int64 for d in defaults]
+        typeof_impl.register(state, lambda *_: types.BaseTuple.from_types(fields, state))
+
+
+@functools.cache
+def _portable_once(method: Callable[..., Any]) -> Callable[..., Any]:
+    """States share the methods that they were given by default."""
+    return portable(method)
 
 
 typeof_impl.register(Kernel, lambda kernel, _: numba.typeof(kernel.dispatcher))

@@ -27,7 +27,7 @@ def _parts(value: object, seen: dict[object, int]) -> Iterator[str]:
     if isinstance(value, enum.Enum):
         yield from _parts((value.name, value.value), seen)
     elif isinstance(value, _PLAIN):
-        yield repr(value)
+        yield f"{value!r} {getattr(value, 'words', '')}"  # a `Wide` has words
     elif isinstance(value, np.ndarray):
         yield f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
     elif isinstance(value, frozenset):
@@ -53,7 +53,7 @@ def _members(kind: type) -> list[object]:
 
 
 def _reached(function: FunctionType) -> list[object]:
-    names = list(dict.fromkeys(_names(function.__code__)))
+    names = list(dict.fromkeys(names_in(function.__code__)))
     values = [function.__globals__.get(name) for name in names]
     values += inspect.getclosurevars(function).nonlocals.values() if function.__closure__ else ()
     modules = set()
@@ -64,11 +64,11 @@ def _reached(function: FunctionType) -> list[object]:
     return [function.__code__, function.__defaults__, *values]
 
 
-def _names(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from names_in(constant)
 
 
 def _is_library(module: str | None) -> bool:

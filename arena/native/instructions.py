@@ -7,13 +7,13 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, type_callable
 
-from . import bits, memory
+from . import bits, memory, wide
 
 Emitter = Callable[..., Any]
 """From a builder, the LLVM type of the result and the arguments, to the result."""
 
 WORD, FLOAT = types.int64, types.float64
-WORDS, FLOATS = types.CPointer(WORD), types.CPointer(FLOAT)
+WORDS, FLOATS, SHORTS = map(types.CPointer, (WORD, FLOAT, types.uint16))
 _ZERO_IS_DEFINED = ir.Constant(ir.IntType(1), 0)  # when counting zero bits
 _HIGHEST_BIT = 63
 
@@ -37,7 +37,10 @@ def _binary(function: Callable[[int, int], int], opcode: str) -> None:
 
 
 def _unary(function: Callable[[int], int], emit: Callable[[Any, Any], Any]) -> None:
-    _define(function, lambda a: WORD(WORD), lambda builder, _, a: emit(builder, a))
+    def for_a_word(a: Any) -> Any:
+        return WORD(WORD) if isinstance(a, types.Integer | types.Boolean) else None
+
+    _define(function, for_a_word, lambda builder, _, a: emit(builder, a))
 
 
 def _highest_bit(builder: Any, word: Any) -> Any:
@@ -104,12 +107,15 @@ _binary(bits.add, "add")
 _binary(bits.multiply, "mul")
 _binary(bits.shift_left, "shl")
 _binary(bits.shift_right, "lshr")
+_unary(bits.word, lambda builder, word: word)
 _unary(bits.popcount, lambda builder, word: builder.ctpop(word))
+_unary(wide.popcount, lambda builder, word: builder.ctpop(word))
 _unary(bits.lowest_bit, lambda builder, word: builder.cttz(word, _ZERO_IS_DEFINED))
 _unary(bits.highest_bit, _highest_bit)
 
 _define(memory.floats_at, lambda address: FLOATS(WORD), _to_pointer)
 _define(memory.words_at, lambda address: WORDS(WORD), _to_pointer)
+_define(memory.shorts_at, lambda address: SHORTS(WORD), _to_pointer)
 _define(memory.record_at, lambda address, dtype: dtype.dtype(WORD, dtype), _to_pointer)
 _define(memory.pointer_address, lambda pointer: WORD(pointer), _to_address)
 _define(memory.call_at, lambda address, arguments: FLOAT(WORD, arguments), _call_at)

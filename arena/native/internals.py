@@ -10,12 +10,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from llvmlite import ir
 from numba import types
+from numba.core import imputils
+from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
 from numba.extending import lower_builtin
 
 from ..errors import warn_once
 from . import cache
+from .fingerprint import fingerprint
+
+SAFE_CONVERSION = Conversion.safe
 
 
 def without_runtime() -> dict[str, bool]:
@@ -33,6 +39,17 @@ def entry_point(dispatcher: Any, signature: tuple[Any, ...]) -> Any:
     return compiled if callable(compiled) else dispatcher
 
 
+def lower_constant(kind: type, emit: Callable[..., Any]) -> None:
+    imputils.lower_constant(kind)(emit)
+
+
+def low_word_of(python: Any, integer: Any) -> Any:
+    """Emit the reading of a Python integer's low 64 bits."""
+    signature = ir.FunctionType(python.ulonglong, [python.pyobj])
+    function = python._get_function(signature, name="PyLong_AsUnsignedLongLongMask")
+    return python.builder.call(function, [integer])
+
+
 def add_cache(compiled: Any, function: Callable[..., Any]) -> None:
     """Put our cache in the place of the empty one that a dispatcher or a C function has."""
     try:
@@ -43,6 +60,8 @@ def add_cache(compiled: Any, function: Callable[..., Any]) -> None:
 
 def cached_cfunc(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
     """`numba.cfunc` compiles at once, before a cache could be added."""
+    if function.__closure__:  # machine code is found by its name, whichever process compiled it
+        function.__qualname__ = f"{function.__name__}_{fingerprint(function)[:12]}"
     try:
         from numba.core.ccallback import CFunc
 
@@ -141,7 +160,7 @@ def add_method(state: type, name: str, method: Callable[..., Any]) -> None:
 
 @infer_getattr
 class _Methods(AttributeTemplate):  # type: ignore[misc]
-    key = types.NamedUniTuple
+    key = types.BaseNamedTuple
 
     def generic_resolve(self, state: Any, name: str) -> Any:
         call = _calls.get((state.instance_class, name))

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 Function = TypeVar("Function", bound=Callable[..., Any])
 Register = Callable[[Callable[..., Any], Callable[..., Any]], None]
 
+sources_by_class: dict[tuple[Callable[..., Any], type], Callable[..., Any]] = {}
 _waiting: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
 _register: Register | None = None
 
@@ -28,6 +29,16 @@ def compiled_as(source: Callable[..., Any]) -> Callable[[Function], Function]:
         else:
             _waiting.append((function, source))
         return function
+
+    return mark
+
+
+def compiled_for(function: Callable[..., Any], kind: type) -> Callable[[Function], Function]:
+    """Mark the source that a portable function runs when its first argument is of this class."""
+
+    def mark(source: Function) -> Function:
+        sources_by_class[function, kind] = source
+        return source
 
     return mark
 

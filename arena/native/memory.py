@@ -1,8 +1,10 @@
 """Raw memory and calls by address, for kernels that cannot afford arrays. Nothing is checked.
 
-But for `address_of`, these exist only in compiled code: `instructions` defines them.
+But for the first two, these exist only in compiled code: `instructions` defines them.
 """
 
+import math
+import mmap
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,11 +18,22 @@ def address_of(array: np.ndarray[Any, Any]) -> int:
     return int(array.ctypes.data)
 
 
+def untouched_zeros(shape: tuple[int, ...], kind: type) -> np.ndarray[Any, Any]:
+    """An array that takes memory only where it is used. NumPy's own would take it in megabytes."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), kind).reshape(shape)
+
+
 def floats_at(address: int) -> Pointer:
     raise NotImplementedError
 
 
 def words_at(address: int) -> Pointer:
+    raise NotImplementedError
+
+
+def shorts_at(address: int) -> Pointer:
+    """To unsigned integers of 16 bits."""
     raise NotImplementedError
 
 

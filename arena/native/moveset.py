@@ -1,12 +1,17 @@
 """Sets of moves, numbered 0 to 127, in two words:
 
 (low, high)    low: bit n is move n        high: bit n is move 64 + n
+
+Compiled, these functions also take the larger sets of `wide` and `movelist`.
 """
+
+import functools
 
 from .bits import add, lowest_bit, popcount, shift_left
 from .jit import portable
 
-MAX_MOVES = 128
+MAX_MOVES = 2**16
+MOVES_IN_TWO_WORDS = 128
 NO_MOVE = -1
 WORD_BITS = 64
 
@@ -60,7 +65,8 @@ def nth(moves: MoveSet, index: int) -> int:
 
 
 @portable
-def only(move: int) -> MoveSet:
+def only(moves: MoveSet, move: int) -> MoveSet:
+    """One of the moves, as a set of the same kind."""
     bit = shift_left(1, move & (WORD_BITS - 1))
     return (bit, 0) if move < WORD_BITS else (0, bit)
 
@@ -69,3 +75,21 @@ def only(move: int) -> MoveSet:
 def typed(moves: MoveSet) -> MoveSet:
     """The same set without Numba's literal types, as a kernel must pass it to itself."""
     return moves[0] | 0, moves[1] | 0
+
+
+def members(moves: MoveSet | int | list[int]) -> tuple[int, ...]:
+    """In Python: the moves of any kind of set, ascending."""
+    if isinstance(moves, tuple):
+        return _members_of_words(moves)
+    if isinstance(moves, int):
+        return tuple([move for move, bit in enumerate(reversed(f"{moves:b}")) if bit == "1"])
+    return tuple(moves)
+
+
+@functools.lru_cache(maxsize=8192)
+def _members_of_words(moves: MoveSet) -> tuple[int, ...]:
+    found = []
+    while not is_empty(moves):
+        found.append(first(moves))
+        moves = rest(moves)
+    return tuple(found)

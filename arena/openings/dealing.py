@@ -5,13 +5,14 @@ import itertools
 import logging
 from collections.abc import Sequence
 from time import monotonic
+from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
 from ..errors import InputError
 from ..games import Game
-from ..games.game import EMPTY, State, is_over
+from ..games.state import EMPTY, State, is_decided, is_over, result_of_move
 from ..native import moveset, rng
 from ..native.jit import kernel, portable
 from ..progress import Progress
@@ -53,31 +54,37 @@ def plies_for(game: Game, openings: int) -> int:
             return plies
         if supply > most:
             best, most = plies, supply
+        if supply == 0 < most:  # the game is over by then
+            break
     return best
 
 
-# The supply counts as used up after this many failures in a row. The last boards of a large
-# supply are hard to hit, so patience grows with it.
-_PATIENCE = 200_000
-_PATIENCE_PER_BOARD = 100
-_ATTEMPTS_IN_ONE_CALL = 50_000  # Ctrl-C is heard between calls
+# The supply counts as used up after so many failures in a row. The last boards of a large supply
+# are hard to hit, so patience grows with it. An external game's rules may be far too slow for that.
+class _Patience(NamedTuple):
+    at_first: int
+    per_board: int
+    attempts_in_one_call: int  # Ctrl-C is heard between calls
+
+
+_PATIENCE, _EXTERNAL_PATIENCE = _Patience(200_000, 100, 50_000), _Patience(200, 0, 100)
 _SILENT_SECONDS = 1.0
 _FREE = 0  # a slot in the table of boards' hashes
 
-Lines = npt.NDArray[np.int8]
+Lines = npt.NDArray[np.uint16]
 
 
 def deal(game: Game, plies: int, first_seed: int, count: int) -> Lines:
     """A row of moves for each seed from `first_seed` on; fewer rows if the supply runs out."""
-    lines, boards = np.zeros((count, plies), np.int8), np.zeros(2 * count, np.int64)
+    lines, boards = np.zeros((count, plies), np.uint16), np.zeros(2 * count, np.int64)
+    patience = _EXTERNAL_PATIENCE if game.is_external else _PATIENCE
+    fixed = (game.shape, patience, first_seed, lines, boards)
+    deal_on = game.kernel(_deal_on, *fixed, 0, 0)
     dealt = attempt = 0
-    bar, started = None, None
+    bar, started = None, monotonic()
     with contextlib.ExitStack() as stack:
-        while dealt < count and attempt < _patience(dealt):
-            dealt, attempt = _deal_on(
-                game.start, game.shape, first_seed, lines, boards, dealt, attempt
-            )
-            started = started or monotonic()  # after compiling
+        while dealt < count and attempt < _most_failures(patience, dealt):
+            dealt, attempt = deal_on(game.start, *fixed, dealt, attempt)
             if not bar and monotonic() - started > _SILENT_SECONDS:
                 log.info("Dealing openings, up to that of seed %d", first_seed + count - 1)
                 shown = log.isEnabledFor(logging.INFO)
@@ -88,14 +95,15 @@ def deal(game: Game, plies: int, first_seed: int, count: int) -> Lines:
 
 
 @portable
-def _patience(dealt: int) -> int:
-    return _PATIENCE + _PATIENCE_PER_BOARD * dealt
+def _most_failures(patience: _Patience, dealt: int) -> int:
+    return patience.at_first + patience.per_board * dealt
 
 
 @kernel
 def _deal_on(
     start: State,
     shape: tuple[int, int],
+    patience: _Patience,
     first_seed: int,
     lines: Lines,
     boards: npt.NDArray[np.int64],
@@ -103,37 +111,35 @@ def _deal_on(
     attempt: int,
 ) -> tuple[int, int]:
     """Go on for a while. Gives the rows now dealt, and the failed attempts at the next."""
-    for _ in range(_ATTEMPTS_IN_ONE_CALL):
-        if dealt == len(lines) or attempt == _patience(dealt):
+    for _ in range(patience.attempts_in_one_call):
+        if dealt == len(lines) or attempt == _most_failures(patience, dealt):
             break
         stream = rng.stream(first_seed + dealt, rng.OPENINGS)
         state = _random_line(start, rng.draw(stream, attempt), lines[dealt])
-        if is_over(state) or wins_at_once(state) or not _add(boards, _board_hash(state, shape)):
+        board = _board_hash(state, shape) or 1
+        slot = _slot_of(boards, board)
+        if is_over(state) or boards[slot] == board or wins_at_once(state):
             attempt += 1
         else:
-            dealt, attempt = dealt + 1, 0
+            boards[slot], dealt, attempt = board, dealt + 1, 0
     return dealt, attempt
 
 
 @portable
-def _add(boards: npt.NDArray[np.int64], board: int) -> bool:
-    """Put a hash in the first free slot from its own on. False if it was there already."""
-    board = board or 1
+def _slot_of(boards: npt.NDArray[np.int64], board: int) -> int:
+    """Where a hash is, or else the first free slot from its own on."""
     slot = board % len(boards)
-    while boards[slot] != _FREE:
-        if boards[slot] == board:
-            return False
+    while boards[slot] != _FREE and boards[slot] != board:
         slot = (slot + 1) % len(boards)
-    boards[slot] = board
-    return True
+    return slot
 
 
 @portable
-def _random_line(state: State, key: int, line: npt.NDArray[np.int8]) -> State:
+def _random_line(state: State, key: int, line: Lines) -> State:
     for ply in range(len(line)):
-        if is_over(state):
-            break
         moves = state.legal()
+        if is_decided(state) or moveset.is_empty(moves):
+            break
         move = moveset.nth(moves, rng.below(rng.draw(key, ply), moveset.size(moves)))
         line[ply] = move
         state = state.play(move)
@@ -144,7 +150,7 @@ def _random_line(state: State, key: int, line: npt.NDArray[np.int8]) -> State:
 def wins_at_once(state: State) -> bool:
     moves = state.legal()
     while not moveset.is_empty(moves):
-        if state.play(moveset.first(moves)).lost():
+        if result_of_move(state, state.play(moveset.first(moves))) > 0:
             return True
         moves = moveset.rest(moves)
     return False
@@ -153,7 +159,7 @@ def wins_at_once(state: State) -> bool:
 @portable
 def _board_hash(state: State, shape: tuple[int, int]) -> int:
     rows, columns = shape
-    hashed = 0
+    hashed = state.hash_of_text() ^ state.seat_to_move()
     for row in range(rows):
         for column in range(columns):
             content = state.cell(row, column)

@@ -29,6 +29,7 @@ _COMMENT = re.compile(r"(#(?!\d)|(?<![^\W\d])(?<![^\W\d] )#).*")  # but not in `
 _CELL_OF_SEVERAL_LINES = re.compile(
     r'^(?:(?:[^"#\n]|#\d)*[,;\t]"[^"\n]*\n[^"]*"|"[^"\n]*\n[^"]*"[,;\t]).*', re.MULTILINE
 )
+_SMALLEST_BOARD = 9  # that could not be taken for a line of moves
 _MOST_NUMBERS_BESIDE_MOVES = 3  # such as wins, draws and losses
 
 
@@ -73,7 +74,7 @@ class _Notation:
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.counts_from_0 = game.moves == tuple(range(len(game.moves)))
+        self.counts_from_0 = game.moves == tuple(range(len(game.moves))) and not game.is_external
         self.last_from_1 = str(len(game.moves))
         self._names = {text.casefold() for text in game.move_texts}
         if self.counts_from_0:
@@ -107,6 +108,8 @@ class _Notation:
     def is_board(self, line: str) -> bool:
         """No game has as many moves as cells, of only three kinds."""
         size, words = len(self.game.squares()), self.words(line)
+        if self.game.pieces == "numbers" or size < _SMALLEST_BOARD:
+            return False
         cells = words if len(words) >= size else list("".join(words[:1]))
         return len(self.game.moves) > 3 and len(cells) >= size and len(set(cells[:size])) <= 3
 

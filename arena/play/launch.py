@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from ..config.settings import LARGEST_SEED
 from ..errors import InputError
-from ..games import find_game
+from ..games import Game
 from ..text import plural
 from .gui.controls import PlayControls, ReplayControls
 from .players import Openings, Side, read_starter, ready_players
@@ -45,6 +45,7 @@ def play(
         raise InputError(f"a seed is a whole number from 0 to {LARGEST_SEED:,}")
     pause = _pause(delay, seen=gui or sys.stderr.isatty())
     opening = openings.of(seed)
+    _check_drawable(opening.game, gui)
     console = Console(_typed(), sys.stdout, sys.stderr, verbose)
     starter = None if first is None else read_starter(first, sides)
     with contextlib.ExitStack() as stack:
@@ -97,10 +98,11 @@ def replay(
     row = next(games.iloc[[number - 1]].itertuples())
     others = "; --list shows all, --number picks one" if len(games) > 1 else ""
     log.info("Game %s, number %d of %s%s", row.id, number, plural(len(games), "game"), others)
-    _show(Replay(find_game(results.experiment.game), row), gui, gif, pause)
+    _show(Replay(results.experiment.find_game(), row), gui, gif, pause)
 
 
 def _show(game: Replay, gui: bool, gif: Path | None, pause: float) -> None:
+    _check_drawable(game.positions[0].game, gui or bool(gif))
     if gif:
         from .gui.drawing import save_gif
 
@@ -115,6 +117,14 @@ def _show(game: Replay, gui: bool, gif: Path | None, pause: float) -> None:
         typed = _typed()
         stepping = typed.isatty() and sys.stdout.isatty()
         loop.replay(game, Console(typed, sys.stdout, sys.stdout), stepping=stepping)
+
+
+def _check_drawable(game: Game, wanted: bool) -> None:
+    if wanted and not game.squares():
+        raise InputError(
+            f"the picture of {game.name} is text, which the terminal and the report page show: "
+            "leave out --gui and --gif"
+        )
 
 
 def _pause(delay: float | None, *, seen: bool) -> float:

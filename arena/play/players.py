@@ -39,7 +39,7 @@ class Player:
 
 
 def strongest(game: Game) -> AgentSpec:
-    return one_agent(default_agent(game.name), game)
+    return one_agent(default_agent(game), game)
 
 
 def read_sides(game: Game, agent: str | None, opponent: str | None) -> tuple[Side, Side]:

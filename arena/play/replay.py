@@ -1,6 +1,5 @@
 """One stored game, as the positions that it went through."""
 
-import itertools
 import json
 from typing import Any
 
@@ -11,10 +10,8 @@ from . import wording
 class Replay:
     def __init__(self, game: Game, row: Any) -> None:
         """`row` is one of `Store.games`."""
-        moves = Position.parse(game, row.moves).history
-        first = Position.parse(game)
-        self.positions = list(itertools.accumulate(moves, Position.after, initial=first))
-        self.start, self.end = len(row.opening.split()), len(moves)
+        self.positions = Position.parse(game, row.moves).line()
+        self.start, self.end = len(row.opening.split()), len(self.positions) - 1
         self.names: tuple[str, ...] = (row.first, row.second)
         self.seed = int(row.seed)
         self.outcome = wording.outcome(self.positions[-1], self.names, row.ending)
@@ -28,7 +25,8 @@ class Replay:
             return f"{count}: {move}, from the opening"
         if any(fault["ply"] == ply for fault in self._faults):
             return f"{count}: {move}, at random after a fault"
-        return f"{count}: {self.names[(ply - 1) % 2]} plays {move}"
+        before, played = self.positions[ply - 1], self.positions[ply].history[-1]
+        return f"{count}: {self.names[before.to_move - 1]} {wording.move_made(before, played)}"
 
     def faults_at(self, ply: int) -> list[str]:
         """What went wrong when an agent was asked to move in this position."""

@@ -89,7 +89,8 @@ class Session(contextlib.ExitStack):
     def plies_to_undo(self) -> int:
         """How long ago a person last moved, or 0 if none has."""
         now, start = len(self.position.history), len(self.opening.history)
-        by_people = [ply for ply in range(start, now) if self.seats[ply % 2].agent is None]
+        movers = [self.seats[position.to_move - 1] for position in self.position.line()]
+        by_people = [ply for ply in range(start, now) if movers[ply].agent is None]
         return now - by_people[-1] if by_people else 0
 
     def undo(self) -> None:

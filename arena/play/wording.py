@@ -27,9 +27,18 @@ def outcome(position: Position, names: Sequence[str], ending: str = "normal") ->
         return f"{does(waiter, 'win')}: {does(mover, 'forfeit')} by {_FAULTS[ending]}"
     if position.winner is None:
         return "Draw"
+    if position.winner == position.to_move:
+        return does(mover, "win")
     if how_lost := position.game.how_lost:
         return f"{does(waiter, 'win')}: {'you' if mover == YOU else mover} {how_lost}"
     return does(waiter, "win")
+
+
+def move_made(before: Position, move: int) -> str:
+    """What follows a player's name."""
+    text, after = before.describe(move), before.after(move)
+    again = ", and moves again" if after.to_move == before.to_move and not after.is_over else ""
+    return printable("passes" if text == "pass" else f"plays {text}{again}")
 
 
 def printable(text: str) -> str:
@@ -80,10 +89,8 @@ def read_move(position: Position, typed: str) -> int:
         raise InputError(f"{shorten(typed, 30)!r} {problem}; a move is {game.describe_moves()}")
     if meant[0] in legal:
         return meant[0]
-    choices = " ".join(game.move_texts[move] for move in legal)
-    raise InputError(
-        f"{game.move_texts[meant[0]]} {_why_not(position, meant[0])}; the legal moves are {choices}"
-    )
+    why = f"{game.move_texts[meant[0]]} {_why_not(position, meant[0])}"
+    raise InputError(printable(f"{why}; the legal moves are {position.choices()}"))
 
 
 def _by_short_spelling(position: Position, text: str) -> list[int]:
@@ -94,10 +101,12 @@ def _by_short_spelling(position: Position, text: str) -> list[int]:
 
 
 def _why_not(position: Position, move: int) -> str:
-    game, board, in_play = position.game, position.board, block_in_play(position)
+    game, in_play = position.game, block_in_play(position)
     if in_play and block_name(game, move) != in_play:
         return f"is not on board {in_play}, the one in play"
-    contents = [board[square] for square in game.squares() if game.move_at(*square) == move]
-    if contents and all(contents):
+    contents = [position.cell(*square) for square in game.squares_of_moves.get(move, ())]
+    if not contents:
+        return "is not legal here"
+    if all(contents) and game.pieces != "numbers":
         return "is taken" if len(contents) == 1 else "is full"
     return game.why_illegal

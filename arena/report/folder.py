@@ -9,9 +9,8 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from ..errors import InputError
-from ..experiment import digest, file_digest
-from ..games import find_game
+from ..errors import ArenaError
+from ..experiment import Experiment, digest
 from ..records import SEATS
 from ..results import Results
 from ..stats.findings import Findings
@@ -19,6 +18,7 @@ from ..tables import of_run
 from ..tables.escape import for_markdown
 from ..tables.table import Table
 from ..text import pick, say
+from ..userfiles import file_digest
 from . import names
 from .files import write_csv, write_text
 from .forks import in_forks
@@ -160,7 +160,7 @@ class Report:
             self._source,
             experiment.model_dump(include=_ON_THE_PAGE_ALONE),
             [file_digest(own.folder / name) for name in grades],
-            _is_installed(experiment.game),  # without its plug-in, there are no replays
+            _is_installed(experiment),  # without its plug-in, there are no replays
         )
 
 
@@ -176,10 +176,10 @@ def _source_of(results: Results) -> str:
     return hashed.hexdigest()
 
 
-def _is_installed(game: str) -> bool:
+def _is_installed(experiment: Experiment) -> bool:
     try:
-        find_game(game)  # which loads no plug-in for a shipped game
-    except InputError:
+        experiment.find_game()  # which loads no plug-in for a shipped game
+    except ArenaError:
         return False
     return True
 

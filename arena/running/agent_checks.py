@@ -8,10 +8,10 @@ from time import monotonic
 from typing import Any
 
 from ..agent import Agent, Fault
-from ..errors import InputError
+from ..errors import InputError, RulesError
 from ..experiment import AgentSpec, Experiment, Limits
-from ..games import Position, find_game
-from ..referee import check_that_it_ends, random_move
+from ..games import Position
+from ..referee import random_game, random_move
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +36,8 @@ def check_agents(
     Outside agents whose base keys are to be `tried` also play a little, for the files that they
     read only then.
     """
-    game, limits = find_game(experiment.game), experiment.limits
-    check_that_it_ends(game)
+    game, limits = experiment.find_game(), experiment.limits
+    random_game(game)  # compiled random play would never come back from a game that does not end
     by_length = {len(opening.split()): opening for opening in experiment.openings}
     openings = [Position.parse(game, opening) for opening in by_length.values()]
     earlier_notes = {(spec.key, spec.home): spec.notes for spec in unchanged}
@@ -77,6 +77,8 @@ def _check(
             if trial_opening:
                 _play_a_little(agent, trial_opening, limits)
             notes = (*agent.warnings(), *_too_slow(agent.thinking_time, limits.time_limit))
+    except RulesError:
+        raise
     except (Exception, SystemExit) as error:
         if not (isinstance(error, InputError) or agent.is_plug_in):
             raise

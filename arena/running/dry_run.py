@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..config.entries import value_text
 from ..experiment import AgentSpec, Experiment
-from ..games import Game, find_game
+from ..games import Game
 from ..store import FILE_NAME, NoExperiment, open_store
 from ..text import plural, shorten
 from .agent_checks import check_agents
@@ -17,7 +17,7 @@ from .schedule import Schedule
 
 def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> str:
     check_agents(experiment, load=False)
-    game, schedule = find_game(experiment.game), _schedule(experiment, folder, options)
+    game, schedule = experiment.find_game(), _schedule(experiment, folder, options)
     at_most = "at most " if experiment.stops_early else ""
     lines = [f"{game.title}, {at_most}{plural(len(experiment.seeds), 'seed')}, both seats", ""]
     for title, roster in (("Agents", experiment.agents), ("Opponents", experiment.opponents)):

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import ArenaError
-from ..experiment import AgentSpec, file_digest
+from ..experiment import AgentSpec
+from ..userfiles import file_digest
 
 
 class EditCheck:

@@ -12,7 +12,8 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path, PurePosixPath
 
 from ..agent.base import Observed
-from ..experiment import AgentSpec, Experiment, digest, file_digest
+from ..experiment import AgentSpec, Experiment, digest
+from ..userfiles import file_digest
 
 # An agent that reads more files with one suffix in one folder is taken to read them all. Otherwise
 # one with a file for each position would get a new key in every game.

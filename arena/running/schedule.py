@@ -114,7 +114,7 @@ class Schedule:
         experiment = self.experiment
         seeds, openings = experiment.seeds, experiment.openings
         listed = [(seeds[index], openings[index], seating == 1) for index, seating in games]
-        return Batch(experiment.game, queue.pairing, experiment.limits, listed)
+        return Batch.of(experiment, queue.pairing, listed)
 
 
 def _tile(pairing: Pairing, places: dict[str, int]) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from ..config.settings import OpeningsSection, Settings
 from ..config.specs import HARNESS_KEYS, BadOptions, resolve
 from ..errors import InputError
 from ..experiment import AgentSpec, Experiment
-from ..games import Game, find_game
+from ..games import Game
 from ..mistakes import Mistakes
 from ..text import find, fold, listing
 from .space import Choices, Dimension, Point, Range, Space, read_dimension
@@ -66,7 +66,7 @@ class Problem:
 
     @property
     def game(self) -> Game:
-        return find_game(self.experiment.game)
+        return self.experiment.find_game()
 
     def values(self, point: Point) -> dict[str, Any]:
         return {key: dimension.value(point[key]) for key, dimension in self.space.items()}
@@ -98,7 +98,7 @@ def load_problem(config: Config, sets: Sequence[str]) -> Problem:
     written = read_document(config, sets)
     written.values.pop(find("until", written.values) or "", None)  # a tuning has its own budget
     experiment, document, mistakes = experiment_of(written), written.values, Mistakes()
-    context = OptionContext(find_game(experiment.game), written.folder)
+    context = OptionContext(experiment.find_game(), written.folder)
     section = find("agents", document) or "agents"
     entries = read_entries(document[section], document.where(section), "agents", mistakes)
     name = _tuned_name(experiment, entries)

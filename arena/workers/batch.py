@@ -3,16 +3,18 @@
 import functools
 import threading
 from collections import OrderedDict
+from collections.abc import Mapping
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from ..agent import Agent
 from ..agent.base import Observed
-from ..errors import InputError
-from ..experiment import AgentSpec, Limits
+from ..errors import ArenaError, InputError
+from ..experiment import AgentSpec, Experiment, Limits, Pairing
 from ..games import Game, Position, find_game
 from ..records import GameRecord
 from ..referee import play_game
+from ..userfiles import changed_file
 from .watchdog import watching
 
 # A batch hands its games back after this long, even if some are left, so that a run that is
@@ -26,6 +28,14 @@ class Batch(NamedTuple):
     agents: tuple[AgentSpec, AgentSpec]
     limits: Limits
     games: list[tuple[int, str, bool]]  # seed, opening, and whether the seats are swapped
+    game_files: Mapping[str, str] = {}  # as in `Experiment`
+
+    @classmethod
+    def of(
+        cls, experiment: Experiment, agents: Pairing, games: list[tuple[int, str, bool]]
+    ) -> Self:
+        game = experiment.game_reference or experiment.game
+        return cls(game, agents, experiment.limits, games, experiment.game_files)
 
 
 class Played(NamedTuple):
@@ -47,8 +57,9 @@ _opening = functools.lru_cache(maxsize=1)(Position.parse)  # a seed's two games 
 
 
 def play_batch(batch: Batch) -> Played:
+    _check_the_rules(batch)
     game = find_game(batch.game)
-    first, second = ((game.name, spec.key, batch.limits.memory_limit) for spec in batch.agents)
+    first, second = ((game, spec.key, batch.limits.memory_limit) for spec in batch.agents)
     # An agent that meets itself needs a second copy.
     keys: list[object] = [first, (*second, "copy") if second == first else second]
     for key in _cache.last_played:
@@ -63,9 +74,18 @@ def play_batch(batch: Batch) -> Played:
             records.append(play_game(_opening(game, opening), seated, seed, batch.limits))
             if perf_counter() - started > _LONGEST_SECONDS:
                 break
+    _check_the_rules(batch)  # an agent's process reads them for itself, at any time
     return Played(
         records, perf_counter() - started, tuple(agent.observed_so_far() for agent in agents)
     )
+
+
+def _check_the_rules(batch: Batch) -> None:
+    if file := changed_file(batch.game_files):
+        raise ArenaError(
+            f"{file}, which has the rules, changed or vanished during the run. The games so far "
+            "are stored for the old rules; the same command plays the rules as they are now"
+        )
 
 
 def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[Any]:

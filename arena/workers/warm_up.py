@@ -24,7 +24,7 @@ class WarmUp:
     """
 
     def __init__(self, pool: Pool, experiment: Experiment, agents: Iterable[AgentSpec]) -> None:
-        game = find_game(experiment.game)
+        game = experiment.find_game()
         by_type: dict[str, AgentSpec] = {}
         for spec in agents:
             if spec.type not in by_type and _compiles(spec.build(game)):
@@ -32,7 +32,7 @@ class WarmUp:
         # Workers that are left over prepare one too, which loads the compiler.
         count = max(len(by_type), pool.workers)
         specs = itertools.islice(itertools.cycle(by_type.values()), count)
-        self._tasks = [pool.submit(_prepare, spec, game.name) for spec in specs]
+        self._tasks = [pool.submit(_prepare, spec, game.reference) for spec in specs]
 
     def wait(self) -> None:
         if wait(self._tasks, _SILENT_SECONDS).not_done:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from arena.config.load import folder_name, load_experiment
-from arena.config.shipped import agents_by_game, shipped_configs, starter_config
+from arena.config.shipped import agents_by_game, shipped_configs, template
 from arena.games import all_games
 
 PLAIN = """\
@@ -216,7 +216,7 @@ def test_folder_names_are_safe_and_distinct():
 
 
 def test_everything_shipped_loads(load):
-    assert len(load(starter_config()).agents) == 4
+    assert len(load(template("starter.yaml")).agents) == 4
     for name in shipped_configs():
         assert load_experiment(name, ["seeds=1"]).pairings
     for game in all_games():

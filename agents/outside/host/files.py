@@ -16,7 +16,7 @@ from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from typing import Any
 
-from ...userfiles import FileWatch
+from arena.userfiles import FileWatch
 
 watches: list[FileWatch] = []
 

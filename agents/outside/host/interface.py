@@ -11,6 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 from arena.games import Position
 from arena.text import unknown
 
+BROKEN_RULES = "rules"  # in place of a kind of fault: the game's own code has failed
+
 Loaded = TypeVar("Loaded")
 
 

@@ -14,14 +14,7 @@ GAME = "connect4"
 SECONDS_PER_MOVE, OVERAGE_SECONDS = 2, 60
 
 _FOLDER_ON_KAGGLE = "/kaggle_simulations/agent"
-_CONFIGURATION = {
-    "rows": 6,
-    "columns": 7,
-    "inarow": 4,
-    "agentTimeout": 60,
-    "episodeSteps": 1000,
-    "runTimeout": 1200,
-}
+_CONFIGURATION = {"agentTimeout": 60, "episodeSteps": 1000, "runTimeout": 1200}
 
 
 class Struct(dict[str, Any]):
@@ -74,7 +67,9 @@ class Loader:
         )
         # Agents take up to a second off `timeout`, and break if too little is left.
         times = {"actTimeout": seconds, "timeout": max(seconds, SECONDS_PER_MOVE)}
-        configuration = Struct(**_CONFIGURATION, **times, __raw_path__=self._source.file)
+        rows, columns = position.game.shape
+        board = {"rows": rows, "columns": columns, "inarow": len(position.game.lines[0])}
+        configuration = Struct(**board, **_CONFIGURATION, **times, __raw_path__=self._source.file)
         count = agent.__code__.co_argcount if hasattr(agent, "__code__") else 2
         column = agent(*(observation, configuration)[:count])
         if column is None:

@@ -13,12 +13,13 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from arena.errors import RulesError
 from arena.games import Position, find_game
+from arena.userfiles import FileWatch, named_in
 
-from ...userfiles import FileWatch, named_in
 from .compatibility import restore_numpy_names
 from .files import note_use, watches
-from .interface import Failure, Pipes, Player, Source, Turn, read_message
+from .interface import BROKEN_RULES, Failure, Pipes, Player, Source, Turn, read_message
 from .luck import Luck
 from .modules import UserModules
 
@@ -35,7 +36,7 @@ class _Host:
     def load(self, kind: str, game: str, home: str, fields: dict[str, Any]) -> bool:
         """Set up, and make the first trial."""
         self._source = source = Source(**fields)
-        self._game = find_game(game)
+        self._start = self._position = Position.parse(find_game(game))
         self._luck = Luck(functools.partial(self._pipes.notice, "seeded"))
         self._modules = UserModules({Path(place).stem for place in source.imports}, note_use)
         places = [*map(Path, source.imports), *named_in(source.options, Path.cwd())]
@@ -58,10 +59,14 @@ class _Host:
         self._player = self._loader.player(seed, seat)
         self._luck.after_loading()
 
-    def choose(self, state: list[int], history: list[int], seconds: float, bank: float) -> str:
+    def choose(self, history: list[int], seconds: float, bank: float) -> str:
         assert self._player
-        position = Position(self._game, type(self._game.start)(*state), tuple(history))
-        return str(self._player(Turn(position, seconds, bank)))[:_LONGEST_ANSWER]
+        known = self._position
+        if tuple(history[: len(known.history)]) != known.history:
+            known = self._start
+        self._position = functools.reduce(Position.after, history[len(known.history) :], known)
+        its_own = Position(known.game, self._position.state, self._position.history)
+        return str(self._player(Turn(its_own, seconds, bank)))[:_LONGEST_ANSWER]
 
     def finish(self) -> bool:
         """Is nothing of this game left running, so that the process can play another?"""
@@ -97,6 +102,8 @@ def serve() -> NoReturn:
             answer = getattr(host, method)(*arguments)
         except Failure as failure:
             pipes.reply(fault=failure.kind, detail=str(failure)[-_DETAIL_KEPT:])
+        except RulesError as error:
+            pipes.reply(fault=BROKEN_RULES, detail=str(error))
         except BaseException as error:  # sys.exit() in an agent is a crash like any other
             pipes.reply(fault="crash", detail=_described(error)[-_DETAIL_KEPT:])
         else:

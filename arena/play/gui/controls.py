@@ -1,6 +1,8 @@
 """What clicks, buttons and passing time do in the window, for a live game and a stored one."""
 
 import dataclasses
+import functools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -8,12 +10,14 @@ from time import monotonic
 from typing import Any
 
 from ...agent import Analysis, Fault
+from ...games.game import Square
+from ...games.picture import moves_off_the_board, moves_through
 from .. import wording
 from ..replay import Replay
 from ..session import Answer, Question, Reply, Session
 from ..terminal.console import Console
 from ..wording import block_in_play
-from .scene import Button, Scene, replay_scene
+from .scene import MOVE_BUTTONS, Button, Scene, replay_scene
 
 _POLL_SECONDS = 0.02
 
@@ -32,8 +36,12 @@ class Controls(ABC):
     def tick(self) -> None:
         """Called once a frame."""
 
-    def choose(self, move: int) -> None:  # noqa: B027
-        """A move was clicked, legal or not."""
+    def move_actions(self) -> Actions:
+        """Likewise, for the buttons that make a move."""
+        return {}
+
+    def choose(self, square: Square) -> None:  # noqa: B027
+        """A square was clicked."""
 
 
 class Background:
@@ -82,6 +90,8 @@ class PlayControls(Controls):
         self._background = Background()
         self._paused = self._hint_wanted = self._seeking_hint = False
         self._hint: Analysis | None = None
+        self._chosen: tuple[Square, ...] = ()
+        self._page = 0  # of the buttons for moves
         if not session.watched:
             session.adviser  # noqa: B018 - prepared now, since the first hint would freeze the window
         self._introduce()
@@ -96,8 +106,9 @@ class PlayControls(Controls):
         return not self._session.is_over and self._session.mover.agent is None
 
     def scene(self) -> Scene:
-        session = self._session
-        hint = session.position.game.index_of(self._hint.move) if self._hint else None
+        session, game = self._session, self._session.position.game
+        hint = game.index_of(self._hint.move) if self._hint else None
+        has_buttons = len(game.squares_of_moves) < len(game.moves) and not session.watched
         return Scene(
             session.position,
             session.names,
@@ -106,6 +117,8 @@ class PlayControls(Controls):
             choosing=self._choosing,
             hint=hint,
             buttons=tuple(self.actions()),
+            chosen=self._chosen,
+            move_buttons=tuple(self.move_actions()) if has_buttons else None,
         )
 
     def _status(self) -> str:
@@ -133,12 +146,42 @@ class PlayControls(Controls):
             Button("Swap sides", ("s",)): lambda: self._new_game(swap=True),
         }
 
-    def choose(self, move: int) -> None:
-        if self._choosing and move in self._session.position.legal:
-            if self._seeking_hint:
-                self._background.abandon()
-            self._session.play(move)
-            self._changed()
+    def move_actions(self) -> Actions:
+        position = self._session.position
+        if not self._choosing:
+            return {}
+        moves = (
+            moves_through(position, self._chosen) if self._chosen else moves_off_the_board(position)
+        )
+        more: Actions = {}
+        if len(moves) > MOVE_BUTTONS:
+            more, room = {Button("More", ()): self._turn_page}, MOVE_BUTTONS - 1
+            first = room * (self._page % math.ceil(len(moves) / room))
+            moves = moves[first : first + room]
+        texts = position.game.move_texts
+        return {Button(texts[m], ()): functools.partial(self._play, m) for m in moves} | more
+
+    def _turn_page(self) -> None:
+        self._page += 1
+
+    def choose(self, square: Square) -> None:
+        """A move is played as soon as the squares chosen fit no other."""
+        if not self._choosing:
+            return
+        position, chosen = self._session.position, (*self._chosen, square)
+        if square in self._chosen:
+            chosen = ()
+        elif not moves_through(position, chosen):
+            chosen = (square,) if moves_through(position, [square]) else ()
+        self._chosen, self._page = chosen, 0
+        if chosen and len(moves := moves_through(position, chosen)) == 1:
+            self._play(moves[0])
+
+    def _play(self, move: int) -> None:
+        if self._seeking_hint:
+            self._background.abandon()
+        self._session.play(move)
+        self._changed()
 
     def tick(self) -> None:
         session, background = self._session, self._background
@@ -187,7 +230,7 @@ class PlayControls(Controls):
 
     def _changed(self) -> None:
         self._changed_at = monotonic()
-        self._hint = None
+        self._chosen, self._page, self._hint = (), 0, None
         self._hint_wanted = self._seeking_hint = False
         if self._session.is_over:
             self._console.say(f"{self._session.outcome}.")

@@ -6,7 +6,7 @@ from PIL import Image
 
 from ...games import BLOCKED, EMPTY
 from ...games.game import Square
-from ...games.picture import Cell, landing, picture
+from ...games.picture import Cell, gaps, landing, moves_through, picture
 from ...report.files import replacing
 from ..replay import Replay
 from ..wording import block_in_play, block_name
@@ -24,33 +24,39 @@ _INK, _MUTED, _FAINT = "#1c2430", "#566171", "#9aa4b0"
 
 
 def draw(
-    scene: Scene, zoom: float = 1, *, move: int | None = None, button: int | None = None
+    scene: Scene, zoom: float = 1, *, square: Square | None = None, button: int | None = None
 ) -> Image.Image:
-    """`move` and `button` are what the mouse points at."""
-    return _Drawing(scene, zoom).everything(move, button)
+    """`square` and `button` are what the mouse points at."""
+    return _Drawing(scene, zoom).everything(square, button)
 
 
 class _Drawing:
     def __init__(self, scene: Scene, zoom: float) -> None:
         self._scene, self._position, self._game = scene, scene.position, scene.position.game
-        self._layout = Layout(self._game, len(scene.buttons))
+        self._layout = Layout(scene)
         self._canvas = Canvas(self._layout.size, zoom, BACKGROUND)
-        rows = picture(scene.position).cells
-        self._cells = {(row, column): rows[row][column] for row, column in self._game.squares()}
+        self._cells, self._gaps = picture(scene.position, scene.chosen), gaps(scene.position)
         self._mover_colour = PLAYER_COLOURS[scene.position.to_move]
         legal = scene.position.legal if scene.choosing else ()
         self._choices = {self._game.move_texts[move] for move in legal}
 
-    def everything(self, move: int | None, button: int | None) -> Image.Image:
+    def everything(self, pointed: Square | None, button: int | None) -> Image.Image:
         canvas, layout, scene = self._canvas, self._layout, self._scene
         for seat in (1, 2):
             self._plate(seat)
         canvas.text(layout.status, scene.status, 17, _INK, bold=scene.over)
         canvas.rectangle(layout.board.inset(-6), _FRAME, 10)
         self._block_in_play()
-        previewed = self._landing(move) if scene.choosing else None
+        meant = moves_through(self._position, [*scene.chosen, pointed]) if pointed else []
+        previewed = self._landing(meant[0]) if scene.choosing and len(meant) == 1 else None
         for square, cell in self._cells.items():
-            self._cell(layout.box(square), cell, square == previewed)
+            if cell.label and square not in self._gaps:
+                self._labelled_cell(self._box(square), cell, square == previewed)
+            elif not cell.label:
+                self._cell(layout.box(square), cell, square == previewed)
+            if square in scene.chosen or (scene.chosen and cell.target):
+                width = 4 if square in scene.chosen else 2
+                canvas.rectangle(layout.box(square).inset(1), None, 8, self._mover_colour, width)
         self._winning_lines()
         if hinted := self._landing(scene.hint):
             canvas.ring(layout.box(hinted).centre, layout.cell * 0.42, _INK, 3)
@@ -73,14 +79,26 @@ class _Drawing:
 
     def _block_in_play(self) -> None:
         name, game = block_in_play(self._position), self._game
-        boxes = [
-            self._layout.box(square)
-            for square in self._cells
-            if (move := game.move_at(*square)) is not None and block_name(game, move) == name
-        ]
         if name and game.block and not self._scene.over:
+            moves = (move for move in game.squares_of_moves if block_name(game, move) == name)
+            boxes = sorted(self._layout.box(s) for m in moves for s in game.squares_of_moves[m])
             block = Box(boxes[0].left, boxes[0].top, boxes[-1].right, boxes[-1].bottom)
             self._canvas.rectangle(block.inset(-4), self._mover_colour, 8)
+
+    def _box(self, square: Square) -> Box:
+        """With the gaps in its column."""
+        boxes = sorted(self._layout.box(s) for s in (square, *self._gaps) if s[1] == square[1])
+        return boxes[0]._replace(bottom=boxes[-1].bottom)
+
+    def _labelled_cell(self, box: Box, cell: Cell, previewed: bool) -> None:
+        size, offered = box.width, cell.target and self._scene.choosing and cell.owner
+        ground = blend(self._mover_colour, _PAPER, 0.45) if previewed else self._ground(cell)
+        edge = _INK if cell.last else self._mover_colour if offered else None
+        radius = size * (0.45 if cell.owner else 0.08)
+        self._canvas.rectangle(box.inset(max(1.25, size / 25)), ground, radius, edge, 2)
+        self._canvas.text(
+            box, cell.label, size * 0.4, _FAINT if cell.label == "0" else _INK, bold=True
+        )
 
     def _cell(self, box: Box, cell: Cell, previewed: bool) -> None:
         canvas, size, centre = self._canvas, box.width, box.centre
@@ -103,7 +121,7 @@ class _Drawing:
             canvas.text(box, cell.move or "", 7 + size / 10, colour, bold=offered)
         elif cell.content == BLOCKED and cell.move in self._choices:  # a move that takes away
             canvas.text(box, cell.move, 7 + size / 5, _PAPER, bold=True)
-        elif offered:
+        elif offered and cell.content == EMPTY and not (self._game.lines and self._game.row_labels):
             canvas.disc(centre, size * 0.09, blend(self._mover_colour, _PAPER, 0.6))
 
     def _ground(self, cell: Cell) -> str:
@@ -113,7 +131,7 @@ class _Drawing:
             return WINNING
         if cell.last and cell.content in PLAYER_COLOURS:
             return blend(PLAYER_COLOURS[cell.content], _PAPER, 0.25)
-        return _PAPER
+        return blend(PLAYER_COLOURS[cell.owner], _PAPER, 0.3) if cell.owner else _PAPER
 
     def _piece(self, centre: Point, size: float, seat: int, colour: str) -> None:
         canvas, pieces = self._canvas, self._game.pieces
@@ -126,8 +144,8 @@ class _Drawing:
         else:
             canvas.disc(centre, size * (0.41 if pieces == "discs" else 0.38), colour)
         if pieces == "tokens":
-            crown = "♛" if seat == 1 else "♕"
-            canvas.text(Box.around(centre, size), crown, size * 0.55, _PAPER if seat == 1 else _INK)
+            token = self._game.tokens[seat - 1]
+            canvas.text(Box.around(centre, size), token, size * 0.55, _PAPER if seat == 1 else _INK)
 
     def _winning_lines(self) -> None:
         for line in self._game.lines:
@@ -144,8 +162,12 @@ class _Drawing:
             centre = layout.box((0, column)).centre[0], layout.board.bottom + 18
             self._canvas.text(Box.around(centre, layout.cell / 2), label, 13, _MUTED)
 
+        for column, label in enumerate(self._game.top_labels):
+            centre = layout.box((0, column)).centre[0], layout.board.top - 18
+            self._canvas.text(Box.around(centre, layout.cell / 2), label, 13, _MUTED)
+
     def _buttons(self, pointed: int | None) -> None:
-        for number, button in enumerate(self._scene.buttons):
+        for number, button in enumerate(self._scene.all_buttons):
             box, lit = self._layout.buttons[number], button.enabled and number == pointed
             fill = _FRAME if lit else _PAPER if button.enabled else BACKGROUND
             self._canvas.rectangle(box, fill, 8, _FAINT if button.enabled else _FRAME)

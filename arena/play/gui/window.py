@@ -47,7 +47,7 @@ class Window:
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
         scene = controls.scene()
-        self.layout = Layout(scene.position.game, len(scene.buttons))
+        self.layout = Layout(scene)
         width, height = self.layout.size
         zoom = min(1, _SHARE_OF_SCREEN * pygame.display.get_desktop_sizes()[0][1] / height)
         pygame.display.set_caption(f"{scene.position.game.title} - arena")
@@ -81,14 +81,15 @@ class Window:
         return True
 
     def _click(self, point: Point) -> None:
-        if (move := self.layout.move_at(point)) is not None:
-            self._controls.choose(move)
-        elif (number := self.layout.button_at(point)) is not None:
-            self._press(list(self._controls.actions())[number])
+        buttons, number = self._controls.scene().all_buttons, self.layout.button_at(point)
+        if square := self.layout.square_at(point):
+            self._controls.choose(square)
+        elif number is not None and number < len(buttons):
+            self._press(buttons[number])
 
     def _press(self, button: Button | None) -> None:
         if button and button.enabled:
-            self._controls.actions()[button]()
+            (self._controls.actions() | self._controls.move_actions())[button]()
 
     def _placement(self) -> tuple[float, Point]:
         """The zoom at which the scene fits the window, and where its corner then lies."""
@@ -102,10 +103,10 @@ class Window:
 
     def _draw(self) -> None:
         scene, (zoom, corner) = self._controls.scene(), self._placement()
-        move, button = self.layout.move_at(self._mouse), self.layout.button_at(self._mouse)
-        if (wanted := (scene, zoom, corner, move, button)) == self._drawn:
+        square, button = self.layout.square_at(self._mouse), self.layout.button_at(self._mouse)
+        if (wanted := (scene, zoom, corner, square, button)) == self._drawn:
             return
-        image, surface = draw(scene, zoom, move=move, button=button), _surface()
+        image, surface = draw(scene, zoom, square=square, button=button), _surface()
         surface.fill(BACKGROUND)
         surface.blit(pygame.image.frombytes(image.tobytes(), image.size, "RGB"), corner)
         pygame.display.flip()

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import TextIO
 
 from ...games import BLOCKED, EMPTY, Game, Position
-from ...games.picture import Cell, picture
-from ..wording import block_in_play, block_name, short_text
+from ...games.game import Square
+from ...games.picture import Cell, gaps, picture
+from ..wording import block_in_play, block_name, printable, short_text
 
 _PLAYER_COLOURS = {1: "1;38;5;33", 2: "1;38;5;214"}  # blue and orange suit colour-blind eyes
 _BOLD, _FAINT, _REVERSED = "1", "38;5;244", "7"
@@ -41,6 +42,8 @@ class Look:
 
 
 def text_board(position: Position, look: Look) -> str:
+    if not position.game.squares():
+        return printable(position.text)
     text = "\n".join(line.rstrip() for line in _Board(position, look).lines())
     return text if look.unicode else text.translate(_AS_ASCII)
 
@@ -48,64 +51,90 @@ def text_board(position: Position, look: Look) -> str:
 class _Board:
     def __init__(self, position: Position, look: Look) -> None:
         self._game = game = position.game
-        self._look, self._cells = look, picture(position).cells
+        self._look, self._cells, self._gaps = look, picture(position), gaps(position)
         self._in_play = block_in_play(position)
         self._labelled = bool(game.row_labels or game.column_labels)
-        shorts = [short_text(game, move) for move in range(len(game.moves))]
-        self._width = max(map(len, game.column_labels or shorts))
-        self._margin = max(map(len, game.row_labels), default=0) + 2
+        texts = [cell.label or self._empty_sign(cell) for cell in self._cells.values()]
+        if game.move_at and not self._labelled:
+            texts += [short_text(game, move) for move in game.squares_of_moves]
+        least = 2 if game.pieces == "numbers" else 1  # so that few moves change the width
+        self._width = max(least, *map(len, (*texts, *game.column_labels)))
+        self._margin = max(map(len, game.row_labels), default=bool(self._gaps)) + 2
         # Without labels or blocks, a line around every cell shows the grid.
-        size = game.block or (max(game.shape) if self._labelled else 1)
+        is_open = self._labelled and game.pieces != "numbers"
+        size = game.block or (max(game.shape) if is_open else 1)
         self._row_groups, self._column_groups = (
             [range(start, min(start + size, length)) for start in range(0, length, size)]
-            for length in game.shape
+            for length in game.shape_as_drawn
         )
 
     def lines(self) -> list[str]:
-        lines: list[str] = []
+        lines = self._labels(self._game.top_labels)
         for rows in self._row_groups:
-            lines.append(self._rule("├┼┤" if lines else "┌┬┐", above=rows[0]))
+            lines.append(self._rule("├┼┤" if rows[0] else "┌┬┐", above=rows[0]))
             lines += map(self._row, rows)
-        lines.append(self._rule("└┴┘"))
-        if labels := self._game.column_labels:
-            groups = (
-                "".join(labels[column].center(self._width + 2) for column in columns)
-                for columns in self._column_groups
-            )
-            lines.append(" " * (self._margin + 1) + " ".join(groups))
-        return lines
+        return [*lines, self._rule("└┴┘"), *self._labels(self._game.column_labels)]
+
+    def _labels(self, labels: tuple[str, ...]) -> list[str]:
+        if not labels:
+            return []
+        groups = (
+            "".join(printable(labels[column]).center(self._width + 2) for column in columns)
+            for columns in self._column_groups
+        )
+        return [" " * (self._margin + 1) + " ".join(groups)]
 
     def _rule(self, corners: str, above: int | None = None) -> str:
-        left, middle, right = (self._look.paint(corner, _FAINT) for corner in corners)
-        spans = (self._span(columns, above) for columns in self._column_groups)
-        return " " * self._margin + left + middle.join(spans) + right
+        spans = [self._span(columns, above) for columns in self._column_groups]
+        joints = [corners[0], *corners[1] * (len(spans) - 1), corners[2]]
+        if self._gaps and above:  # a store spreads over both rows
+            spans[0] = spans[-1] = " " * (self._width + 2)
+            joints[:2], joints[-2:] = "│├", "┤│"
+        painted = (self._look.paint(joint, _FAINT) for joint in joints)
+        return " " * self._margin + "".join(map(str.__add__, painted, [*spans, ""]))
 
     def _span(self, columns: range, above: int | None) -> str:
-        """A block's top edge carries its name."""
+        """A block's top edge carries its name, and its winner."""
         game, length = self._game, len(columns) * (self._width + 2)
-        move = game.move_at(above, columns[0]) if game.block and above is not None else None
+        if not game.block or above is None:
+            return self._look.paint("─" * length, _FAINT)
+        cell = self._cells[above, columns[0]]
+        move = game.index_of(cell.move)
         name = "" if move is None else block_name(game, move)
         if name and name == self._in_play:
             return self._look.paint(f"[{name}]".center(length, "="), _BOLD)
+        if cell.owner:
+            won = f" {self._look.mark(game, cell.owner)} won ".center(length, "─")
+            return self._look.paint(won, _PLAYER_COLOURS[cell.owner])
         return self._look.paint((name and f" {name} ").center(length, "─"), _FAINT)
 
     def _row(self, row: int) -> str:
-        label = self._game.row_labels[row] if self._game.row_labels else ""
-        bar = self._look.paint("│", _FAINT)
+        game, bar = self._game, self._look.paint("│", _FAINT)
+        margin = f"{printable(game.row_labels[row]) if game.row_labels else ''} ".rjust(
+            self._margin
+        )
+        owners = {cell.owner for square, cell in self._cells.items() if square[0] == row} - {0}
+        if self._gaps and not game.row_labels and len(owners) == 1:
+            margin = f" {self._look.piece(game, owners.pop())} "
         groups = (
-            "".join(self._cell(self._cells[row][column]) for column in columns)
+            "".join(self._cell((row, column)) for column in columns)
             for columns in self._column_groups
         )
-        return f"{label} ".rjust(self._margin) + bar + bar.join(groups) + bar
+        return margin + bar + bar.join(groups) + bar
 
-    def _cell(self, cell: Cell) -> str:
-        look, width = self._look, self._width + 2
+    def _cell(self, square: Square) -> str:
+        look, width, cell = self._look, self._width + 2, self._cells[square]
+        left, right = "[]" if cell.last else "**" if cell.winning else "  "
+        if square in self._gaps:
+            return " " * width
+        if cell.label:
+            text = f"{left}{printable(cell.label).rjust(self._width)}{right}"
+            return look.paint(text, _PLAYER_COLOURS[cell.owner]) if cell.owner else text
         if cell.content == BLOCKED:
             return look.paint("▒" * width if look.unicode else "#".center(width), _FAINT)
         if cell.content == EMPTY:
             sign = self._empty_sign(cell).center(width)
             return look.paint(sign, _FAINT) if "·" in sign else sign
-        left, right = "[]" if cell.last else "**" if cell.winning else "  "
         if cell.winning:
             reversed_colour = f"{_REVERSED};{_PLAYER_COLOURS[cell.content]}"
             mark = look.mark(self._game, cell.content)
@@ -114,9 +143,10 @@ class _Board:
         return before + look.piece(self._game, cell.content) + after
 
     def _empty_sign(self, cell: Cell) -> str:
-        move = self._game.index_of(cell.move)
-        if move is None or not cell.target:
+        game, move = self._game, self._game.index_of(cell.move)
+        if not cell.target:
             return "·"
-        if not self._labelled:
-            return short_text(self._game, move)
-        return "·" if self._game.pieces == "discs" else "+"
+        if move is not None and not self._labelled:
+            return short_text(game, move)
+        # In a game of lines, any empty cell or open column will do.
+        return "·" if game.lines else "+"

@@ -6,6 +6,7 @@ from typing import TextIO
 from ...agent import Analysis, Fault
 from ...analysis import score_in_words
 from ...games import Position
+from ...records import SEATS
 from .. import wording
 from ..session import Reply, Session
 from .board import Look, text_board
@@ -34,7 +35,9 @@ class Console:
         self.say(f"\n{text_board(position, self.look)}\n")
 
     def named(self, position: Position, name: str, seat: int) -> str:
-        return f"{name} ({self.look.piece(position.game, seat)})"
+        game = position.game
+        has_no_mark = not game.squares() or (game.pieces == "numbers" and not game.owner_at)
+        return f"{name} ({SEATS[seat - 1] if has_no_mark else self.look.piece(game, seat)})"
 
     def introduce(self, start: Position, names: tuple[str, ...], seed: int) -> None:
         players = (self.named(start, name, seat) for seat, name in enumerate(names, start=1))

@@ -1,10 +1,12 @@
 """Playing, and stepping through a stored game, by typing."""
 
 import contextlib
+import textwrap
 import time
 from collections.abc import Sequence
 
 from ...errors import InputError
+from ...games.picture import moves_off_the_board
 from ...text import find
 from .. import wording
 from ..players import Side, read_starter
@@ -13,6 +15,7 @@ from ..session import Session
 from ..wording import block_in_play, read_move
 from .console import Console
 
+_WIDTH = 80
 _QUIT = ("quit", "q", "exit")
 _REPLAY_KEYS = "Enter: next, b: back, a number: that move, e: end, q: quit"
 
@@ -71,6 +74,8 @@ def _person_acts(session: Session, console: Console) -> None:
     position = session.position
     where = f" on board {block}" if (block := block_in_play(position)) else ""
     prompt = f"{console.named(position, session.mover.name, position.to_move)} to move{where}: "
+    if moves_off_the_board(position):
+        console.say(textwrap.fill(wording.printable(f"Moves: {position.choices()}"), _WIDTH))
     while session.position is position:
         typed = console.ask(prompt)
         try:

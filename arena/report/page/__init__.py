@@ -1,6 +1,8 @@
 """report.html: one file with everything, which works offline."""
 
 import base64
+import contextlib
+import json
 import math
 import re
 import struct
@@ -11,8 +13,7 @@ import jinja2
 import numpy as np
 import pandas as pd
 
-from ...errors import InputError
-from ...games import find_game
+from ...errors import ArenaError
 from ...results import Results
 from ...stats.comparisons import OVERALL
 from ...stats.findings import Findings
@@ -22,12 +23,13 @@ from ...tables.of_run import Matrix, matrix
 from ...tables.table import Table
 from ...text import plural, shorten
 from ...verdicts.wording import percent, span, whole_percent
-from ..grades import Accuracy, read_accuracy
+from ..grades import Accuracy, games_digest, read_accuracy
 from .replays import board, choose_games, replays, tail
 
 # Together with the limits on replays, these keep the page under 10 MB.
 _MOST_STANDINGS = 1000
 _MOST_ROWS = 150
+_DATA_STARTS = '<script type="application/json" id="data">'
 _MOST_COLUMNS = 45
 _MOST_CELLS = 2025
 _PICTURE_BYTES = 3_000_000
@@ -71,9 +73,9 @@ def _fields(results: Results) -> dict[str, Any]:
     title, data, no_replays = experiment.game, None, ""
     try:
         data = _data(findings, grid, accuracy)
-        title = find_game(experiment.game).title
-    except InputError as error:  # a plug-in's game that is not installed here, or has changed
-        no_replays = str(error)
+        title = experiment.find_game().title
+    except ArenaError as error:  # the game's file or plug-in is not here, or has changed
+        data, no_replays = _earlier_data(results), str(error)
     standings = findings.standings.assign(
         score=of_run.comparable_scores(findings),
         could_be_best=findings.standings["could_be_best"].astype(float),
@@ -166,13 +168,24 @@ def _embedded(pictures: Mapping[str, bytes]) -> dict[str, dict[str, Any] | None]
     }
 
 
+def _earlier_data(results: Results) -> Any:
+    """The replays of the page that is about to be replaced, if they are of the same games."""
+    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+        page = (results.folder / "report.html").read_text(encoding="utf-8")
+        data = json.loads(page.partition(_DATA_STARTS)[2].partition("</script>")[0])
+        if data["digest"] == games_digest(results.findings.table):
+            return data
+    return None
+
+
 def _data(findings: Findings, grid: Matrix, accuracy: Accuracy | None) -> dict[str, Any]:
     """What the page's script needs to list and replay games."""
-    game, graded = find_game(findings.experiment.game), accuracy.games if accuracy else {}
+    game, graded = findings.experiment.find_game(), accuracy.games if accuracy else {}
     preferred = {name for name, blunder in graded.items() if blunder} | set(findings.faults["game"])
     games = choose_games(findings.table, game, grid.pairing.ravel(), preferred)
     pairings = findings.pairings.iloc[games["pairing"].unique()]
     return {
+        "digest": games_digest(findings.table) if game.files else None,  # files get lost
         "board": board(game),
         "opensWith": int(pairings["distinct_games"].gt(2).idxmax()) if len(games) else None,
         "pairings": {

@@ -22,43 +22,62 @@ function piece(style, player) {
   }
   const disc = circle(0.4, `piece ${colour}`);
   if (style === "tokens") return [disc, caption(0.5, 0.5, player, "number")];
-  return player === 1 ? [disc] : [disc, circle(0.25, "inlay")];
+  return player === 1 || style === "numbers" ? [disc] : [disc, circle(0.25, "inlay")];
+}
+
+// A number or a label. A store spreads over the gap in its column.
+function labelShapes(board, index, label, owner, isLast) {
+  const gaps = board.gaps.filter((gap) => (gap - index) % board.columns === 0);
+  const top = Math.min(0, ...gaps.map((gap) => (gap - index) / board.columns));
+  const height = 1 + gaps.length;
+  const box = { x: 0.04, y: top + 0.04, width: 0.92, height: height - 0.08, rx: owner ? 0.42 : 0.06 };
+  return [
+    shape("rect", { ...box, class: `square owner${owner} ${isLast ? "chosen" : ""}` }),
+    caption(0.5, top + height / 2, label, label === "0" ? "label nothing" : "label"),
+  ];
 }
 
 function cellShapes(board, index, { cells, last, winning, mistake, better }) {
-  const content = cells[index];
+  const [content, label = "", owner = 0] = [cells[index]].flat();
   const discs = board.pieces === "discs";
   const won = winning.includes(index);
-  const shade = won ? "winning" : index === last ? "last" : "";
-  const shapes = discs ? [circle(0.4, "hole")] : [square(0, `square ${shade}`)];
-  if (content === BLOCKED) shapes.push(square(0.06, "blocked"));
+  const shade = won ? "winning" : index === last ? "last" : `owner${owner}`;
+  let shapes = discs ? [circle(0.4, "hole")] : [square(0, `square ${shade}`)];
+  if (label) shapes = labelShapes(board, index, label, owner, index === last);
+  else if (content === BLOCKED) shapes.push(square(0.06, "blocked"));
   else if (content) shapes.push(...piece(board.pieces, content));
   else if (!board.columnLabels.length) shapes.push(caption(0.5, 0.5, board.moves[index], "hint"));
   if (discs && won) shapes.push(circle(0.41, "won"));
-  if (discs && index === last) shapes.push(circle(0.1, "latest"));
+  if (discs && !label && index === last) shapes.push(circle(0.1, "latest"));
   if (index === mistake) shapes.push(square(0.05, "mistake"));
-  if (better.includes(index)) {
+  if (better.includes(index) && label) shapes.push(circle(0.38, "better clear"));
+  else if (better.includes(index)) {
     shapes.push(circle(0.38, "better"), shape("path", { d: "M.32 .52L.45 .65L.69 .37", class: "tick" }));
   }
   return shapes;
 }
 
 function drawBoard(svg, board, view) {
-  const { rows, columns, block, rowLabels, columnLabels } = board;
-  const left = rowLabels.length ? 0.5 : 0.1;
-  const below = columnLabels.length ? 0.55 : 0.1;
-  svg.setAttribute("viewBox", `${-left} -0.1 ${columns + left + 0.1} ${rows + below + 0.1}`);
+  const { rows, columns, block, rowLabels, columnLabels, topLabels } = board;
+  // Labels keep their size on the screen, however many cells there are.
+  const scale = Math.max(1, rows / 9, columns / 9);
+  const margin = (labels) => (labels.length ? 0.55 * scale : 0.1);
+  const [left, above, below] = [rowLabels, topLabels, columnLabels].map(margin);
+  svg.setAttribute("viewBox", `${-left} ${-above} ${columns + left + 0.1} ${rows + above + below}`);
+  svg.style.setProperty("--scale", scale);
   const frame = { x: -0.06, y: -0.06, width: columns + 0.12, height: rows + 0.12, rx: 0.2 };
   svg.replaceChildren(...(board.pieces === "discs" ? [shape("rect", { ...frame, class: "frame" })] : []));
-  view.cells.forEach((content, index) => {
+  view.cells.forEach((face, index) => {
+    if (board.gaps.includes(index)) return;
     const place = `translate(${index % columns} ${Math.floor(index / columns)})`;
-    const cell = shape("g", { transform: place, "data-content": content });
+    const cell = shape("g", { transform: place, "data-content": [face].flat()[0] });
     cell.append(...cellShapes(board, index, view));
     svg.append(cell);
   });
   const rule = (d) => svg.append(shape("path", { d, class: "rule" }));
   for (let x = 0; block && x <= columns; x += block) rule(`M${x} 0V${rows}`);
   for (let y = 0; block && y <= rows; y += block) rule(`M0 ${y}H${columns}`);
-  rowLabels.forEach((label, row) => svg.append(caption(-0.27, row + 0.5, label)));
-  columnLabels.forEach((label, column) => svg.append(caption(column + 0.5, rows + 0.32, label)));
+  rowLabels.forEach((label, row) => svg.append(caption(-0.29 * scale, row + 0.5, label)));
+  topLabels.forEach((label, column) => svg.append(caption(column + 0.5, -0.27 * scale, label)));
+  columnLabels.forEach((label, column) => svg.append(caption(column + 0.5, rows + 0.32 * scale, label)));
 }

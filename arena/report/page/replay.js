@@ -59,14 +59,15 @@ function showGame(chosen) {
   byId("players").replaceChildren(
     ...players(game).map((name, seat) => {
       const icon = shape("svg", { viewBox: "0 0 1 1", "aria-hidden": true });
-      icon.append(...piece(data.board.pieces, seat + 1));
+      icon.append(...piece(data.board.rows ? data.board.pieces : "tokens", seat + 1));
       return element("span", {}, icon, name);
     }),
   );
   byId("moves").replaceChildren(
     ...moves.map((move, index) => {
       const thrown = game.blunder?.ply === index + 1;
-      const className = thrown ? "blunder" : index < game.opening ? "opening" : "";
+      const kind = thrown ? "blunder" : index < game.opening ? "opening" : "";
+      const className = `${kind} by${line.movers[index]}`;
       const onclick = () => showPly(index + 1);
       return element("button", { type: "button", className, onclick }, thrown ? `${move}??` : move);
     }),
@@ -75,9 +76,11 @@ function showGame(chosen) {
   showPly(game.opening);
 }
 
+const moverOf = (at) => players(game)[line.movers[at - 1] - 1];
+
 function blunderText() {
   const { ply: at, played, better, before, after } = game.blunder;
-  const who = players(game)[(at - 1) % 2];
+  const who = moverOf(at);
   return `${who} played ${played}, turning a ${before} into a ${after}. Better: ${better.join(", ")}.`;
 }
 
@@ -97,22 +100,23 @@ function* remarks() {
 
 function statusText() {
   const names = players(game);
-  const mover = ply <= game.opening ? "the opening" : names[(ply - 1) % 2];
+  const mover = ply <= game.opening ? "the opening" : moverOf(ply);
+  const move = (line.said ?? moves)[ply - 1];
+  const again = ply > game.opening && line.movers[ply] === line.movers[ply - 1] ? ", and moves again" : "";
   let text = ply ? `Move ${ply} of ${moves.length}: ` : "The start.";
   if (game.blunder?.ply === ply) text += blunderText();
-  else if (ply) text += `${mover} played ${moves[ply - 1]}.`;
+  else if (ply) text += move === "pass" ? `${mover} passed.` : `${mover} played ${move}${again}.`;
   if (ply < moves.length) return text;
   if (game.result === "draw") return `${text} A draw.`;
   return `${text} ${names[game.result === "first" ? 0 : 1]} won${byFault(game)}.`;
 }
 
-function showPly(wanted) {
-  ply = Math.max(0, Math.min(wanted, moves.length));
+function showBoard() {
   const cells = [...data.board.start];
   for (const changes of line.plies.slice(0, ply)) {
     for (let i = 0; i < changes.length; i += 2) cells[changes[i]] = changes[i + 1];
   }
-  const last = line.plies[ply - 1]?.[0];
+  const last = line.last[ply - 1];
   const thrown = game.blunder?.ply === ply;
   drawBoard(byId("board"), data.board, {
     cells,
@@ -122,6 +126,12 @@ function showPly(wanted) {
     better: thrown ? game.blunder.cells : [],
   });
   byId("board").setAttribute("aria-label", `The board after move ${ply}`);
+}
+
+function showPly(wanted) {
+  ply = Math.max(0, Math.min(wanted, moves.length));
+  if (data.board.rows) showBoard();
+  else byId("board").textContent = line.plies[ply - 1] ?? data.board.text;
   byId("status").textContent = statusText();
   byId("ply").value = ply;
   markCurrent(byId("moves"), ply - 1);

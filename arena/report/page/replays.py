@@ -2,18 +2,21 @@
 
 import json
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...games import EMPTY, Game, Position
-from ...games.picture import landing, picture, winning_squares
+from ...games import Game, Position
+from ...games.game import Square
+from ...games.picture import Face, faces, gaps, landing, picture, winning_squares
 from ...stats.pairs import Indices
 from ...tables.of_run import records
 from ...text import shorten
 
 _CELLS_DRAWN = 600_000  # over all plies of all games: about half a second of work
+_CELLS_FOR_RULES = 100  # what a ply of rules that run as Python costs at least
 _MOST_GAMES = 4000
 _MOST_FAULTS = 3
 _LONGEST_DETAIL = 1500
@@ -37,7 +40,8 @@ def choose_games(
     plain = pd.Series(np.bincount(pair, notable[candidates]) == 0)
     rank = plain.groupby(pairing[starts]).rank(method="first").to_numpy(int)[pair]
 
-    cells_a_game = max(table["plies"].mean(), 1) * np.prod(game.shape)
+    cells = len(game.squares()) or len(Position.parse(game).text)
+    cells_a_game = max(table["plies"].mean(), 1) * max(cells, game.is_external * _CELLS_FOR_RULES)
     room = min(_CELLS_DRAWN / cells_a_game, _MOST_GAMES)
     seeds_each = max(int((np.cumsum(np.bincount(rank))[1:] <= room).sum()), 1)
     return table.take(candidates[rank <= seeds_each])
@@ -45,17 +49,28 @@ def choose_games(
 
 def board(game: Game) -> dict[str, Any]:
     """What is the same in every replay."""
-    start = picture(Position.parse(game))
+    start, (rows, columns) = Position.parse(game), game.shape_as_drawn
     return {
-        "rows": game.shape[0],
-        "columns": game.shape[1],
-        "pieces": start.pieces,
-        "block": start.block,
-        "rowLabels": start.row_labels,
-        "columnLabels": start.column_labels,
-        "moves": [cell.move for row in start.cells for cell in row],
-        "start": [cell.content for row in start.cells for cell in row],
+        "rows": rows,
+        "columns": columns,
+        "pieces": game.pieces,
+        "block": game.block,
+        "rowLabels": game.row_labels,
+        "columnLabels": game.column_labels,
+        "topLabels": game.top_labels,
+        "gaps": sorted(_number(game, square) for square in gaps(start)),
+        "moves": [cell.move if game.move_at else None for cell in picture(start).values()],
+        "start": list(map(_brief, faces(start))),
+        "text": start.text,
     }
+
+
+def _brief(face: Face) -> int | Face:
+    return face if face.label or face.owner else face.content
+
+
+def _number(game: Game, square: Square) -> int:
+    return square[0] * game.shape_as_drawn[1] + square[1]
 
 
 def replays(games: pd.DataFrame, game: Game, graded: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,25 +109,27 @@ def tail(text: str, longest: int = _LONGEST_DETAIL) -> str:
 
 
 def _line(game: Game, moves: str) -> dict[str, Any]:
-    """Each ply is a flat list of cells and their new contents, the piece just played first."""
-    position = Position.parse(game)
-    before, plies = position.cells(), []
-    for move in moves.split():
-        position = position.play(move)
-        after = position.cells()
+    """Each ply is a flat list of cells and what they now show; or, without cells, a text."""
+    positions = Position.parse(game, moves).line()
+    played = list(zip(positions, positions[-1].history, strict=False))
+    line = {
+        "moves": moves,
+        "movers": "".join(str(position.to_move) for position, _ in played),
+        "winning": sorted(_number(game, square) for square in winning_squares(positions[-1])),
+    }
+    if not game.squares():
+        described = [position.describe(move) for position, move in played]
+        return line | {"plies": [position.text for position in positions[1:]], "said": described}
+    plies, last = [], []
+    for (before, after), made in zip(pairwise(map(faces, positions)), played, strict=True):
         changed = [cell for cell, was in enumerate(before) if after[cell] != was]
-        filled = [cell for cell in changed if before[cell] == EMPTY]
-        others = [cell for cell in changed if before[cell] != EMPTY]
-        plies.append([number for cell in filled + others for number in (cell, after[cell])])
-        before = after
-    winning = sorted(row * game.shape[1] + column for row, column in winning_squares(position))
-    return {"moves": moves, "plies": plies, "winning": winning}
+        plies.append([item for cell in changed for item in (cell, _brief(after[cell]))])
+        square = landing(*made)
+        last.append(_number(game, square) if square else next(iter(changed), None))
+    return line | {"plies": plies, "last": last}
 
 
 def _blunder(game: Game, moves: str, grade: Mapping[str, Any]) -> dict[str, Any]:
     before = Position.parse(game, " ".join(moves.split()[: grade["ply"] - 1]))
     squares = (landing(before, before.index_of(move)) for move in grade["better"])
-    return {
-        **grade,
-        "cells": [row * game.shape[1] + column for row, column in filter(None, squares)],
-    }
+    return {**grade, "cells": [_number(game, square) for square in filter(None, squares)]}

@@ -14,9 +14,9 @@ from arena.running.dry_run import describe_run
 from arena.running.options import RunOptions
 from arena.running.run import play_missing
 from arena.store import open_store
+from arena.userfiles import FileWatch
 from arena.workers.pool import LocalPool
 from arena_agents.outside.hosted import Hosted
-from arena_agents.userfiles import FileWatch
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
 

@@ -1,18 +1,31 @@
-"""Which files are part of a user's agent: the modules that it imports, and the data it opens."""
+"""Which files are part of a user's code: the modules that it imports, and the data it opens."""
 
 import ast
 import contextlib
 import contextvars
 import functools
+import hashlib
+import importlib.util
 import os
 import sys
 import sysconfig
 import warnings
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import arena
+
+def file_digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def changed_file(digests: Mapping[str, str]) -> str | None:
+    """The first of these files that is gone, or no longer has its digest."""
+    for file, digest in digests.items():
+        if not Path(file).is_file() or file_digest(Path(file)) != digest:
+            return file
+    return None
 
 
 def with_siblings(file: Path) -> list[Path]:
@@ -64,10 +77,13 @@ _SYSTEM_FOLDERS = [
     if folder
 ]
 _INSTALLED = {"site-packages", "dist-packages"}
+_BUILT_IN_AGENTS = getattr(
+    importlib.util.find_spec("arena_agents"), "submodule_search_locations", ()
+)
 # Also behind links: Homebrew's Python names its library by one, and imports from its target.
 _LIBRARIES = {
     place
-    for folder in (sysconfig.get_path("stdlib"), *arena.__path__, str(Path(__file__).parent))
+    for folder in (sysconfig.get_path("stdlib"), str(Path(__file__).parent), *_BUILT_IN_AGENTS)
     for place in (Path(folder), Path(folder).resolve())
 }
 

@@ -1,0 +1,245 @@
+"""Line heuristics for a board of any size, on the bitboards drawn in `arena.games.grid`.
+
+They score as those of `connect4` and `subboards` do, which are quicker on their own boards.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from arena.games import MOVER, WAITER, Game, State
+from arena.games.connectx import CONNECTX
+from arena.games.game import straight_lines
+from arena.games.grid import Direction, Grid, new_grid
+from arena.games.mnk import MNK
+from arena.native.jit import portable
+from arena.native.wide import popcount
+
+from .registry import DECISIVE, Floats, Heuristic, Score, heuristic, offered_by_rules, weighed
+
+Stones = Any  # a state with a `grid`: each size has a class of its own
+
+_MOST_CELLS = 400
+
+
+@portable
+def _runs_along(
+    stones: int, direction: Direction, connect: int, table: Floats, first: int
+) -> float:
+    on_lines = stones & (direction.links | (direction.links << direction.step))
+    linked = stones & direction.links
+    # Where so many stones in a row start. A run of three has three singles, and two pairs.
+    starts, counted, total = on_lines, popcount(on_lines), 0.0
+    starts = linked & (starts >> direction.step)
+    one_longer = popcount(starts)
+    for length in range(1, connect):
+        starts = linked & (starts >> direction.step)
+        two_longer = popcount(starts)
+        total += (counted - 2 * one_longer + two_longer) * table[first + length - 1]
+        counted, one_longer = one_longer, two_longer
+    return total
+
+
+@portable
+def _runs(own: int, other: int, grid: Grid, table: Floats, first: int) -> float:
+    return (
+        _runs_along(own, grid.across, grid.connect, table, first)
+        + _runs_along(own, grid.up, grid.connect, table, first)
+        + _runs_along(own, grid.rising, grid.connect, table, first)
+        + _runs_along(own, grid.falling, grid.connect, table, first)
+    )
+
+
+@portable
+def _open_along(
+    own: int, other: int, direction: Direction, connect: int, table: Floats, first: int
+) -> float:
+    # Add up each line's stones in binary, at the line's lowest cell.
+    still_open = direction.starts
+    ones = twos = fours = eights = sixteens = own & 0
+    for _ in range(connect):
+        ones, carry = ones ^ own, ones & own
+        twos, carry = twos ^ carry, twos & carry
+        fours, carry = fours ^ carry, fours & carry
+        eights, sixteens = eights ^ carry, sixteens | (eights & carry)
+        still_open &= ~other
+        own, other = own >> direction.step, other >> direction.step
+    total = 0.0
+    for count in range(1, connect):
+        low = _where(ones, count & 1) & _where(twos, count & 2) & _where(fours, count & 4)
+        high = _where(eights, count & 8) & _where(sixteens, count & 16)
+        total += popcount(still_open & low & high) * table[first + count - 1]
+    return total
+
+
+@portable
+def _where(digits: int, wanted: int) -> int:
+    return digits if wanted else ~digits
+
+
+@portable
+def _open_lines(own: int, other: int, grid: Grid, table: Floats, first: int) -> float:
+    return (
+        _open_along(own, other, grid.across, grid.connect, table, first)
+        + _open_along(own, other, grid.up, grid.connect, table, first)
+        + _open_along(own, other, grid.rising, grid.connect, table, first)
+        + _open_along(own, other, grid.falling, grid.connect, table, first)
+    )
+
+
+@portable
+def _through_along(stones: int, direction: Direction, connect: int) -> int:
+    total = 0
+    for _ in range(connect):
+        total += popcount(stones & direction.starts)
+        stones >>= direction.step
+    return total
+
+
+@portable
+def _lines_through(stones: int, grid: Grid) -> int:
+    n = grid.connect
+    straight = _through_along(stones, grid.across, n) + _through_along(stones, grid.up, n)
+    return (
+        straight + _through_along(stones, grid.rising, n) + _through_along(stones, grid.falling, n)
+    )
+
+
+@portable
+def _gaps_along(stones: int, direction: Direction, connect: int) -> int:
+    """Every cell of the lines that lack one stone at most."""
+    full = nearly_full = direction.starts
+    for _ in range(connect):
+        nearly_full, full = (nearly_full & stones) | full, full & stones
+        stones >>= direction.step
+    cells = nearly_full
+    for _ in range(connect - 1):
+        cells |= cells << direction.step
+    return cells
+
+
+@portable
+def _winning_cells(stones: int, empty: int, grid: Grid) -> int:
+    n = grid.connect
+    straight = _gaps_along(stones, grid.across, n) | _gaps_along(stones, grid.up, n)
+    slanted = _gaps_along(stones, grid.rising, n) | _gaps_along(stones, grid.falling, n)
+    return (straight | slanted) & empty
+
+
+@portable
+def _consecutive(mover: int, waiter: int, grid: Grid, table: Floats) -> float:
+    """Unbroken runs of one piece, of two, and so on."""
+    return _runs(mover, waiter, grid, table, 0) - _runs(
+        waiter, mover, grid, table, grid.connect - 1
+    )
+
+
+@portable
+def _open(mover: int, waiter: int, grid: Grid, table: Floats) -> float:
+    """Winning lines with one own piece, with two, and so on, and none of the opponent's."""
+    ours = _open_lines(mover, waiter, grid, table, 0)
+    return ours - _open_lines(waiter, mover, grid, table, grid.connect - 1)
+
+
+@portable
+def _cells(mover: int, waiter: int, grid: Grid, table: Floats) -> float:
+    """The number of winning lines through each piece."""
+    return _lines_through(mover, grid) - _lines_through(waiter, grid)
+
+
+def _length(game: Game) -> int:
+    return len(game.lines[0])
+
+
+def _run_weights(game: Game) -> tuple[float, ...]:
+    """1, 25, 100, 400 ..., while a total stays exact."""
+    return (1, *(25 * 4 ** min(n, 10) for n in range(_length(game) - 2)))
+
+
+def _from_bitboards(scored: Callable[..., float]) -> Score:
+    def score(state: Stones, table: Floats, last_move: int) -> float:
+        return scored(state.mover, state.waiter, state.grid(), table)
+
+    return score
+
+
+def _from_cells(scored: Callable[..., float], grid: Grid) -> Score:
+    def score(state: State, table: Floats, last_move: int) -> float:
+        mover = waiter = grid.cells & 0
+        for row in range(grid.rows):
+            for column in range(grid.columns):
+                bit = grid.first_cell << (grid.columns * (grid.rows - 1 - row) + column)
+                content = state.cell(row, column)
+                mover |= bit if content == MOVER else 0
+                waiter |= bit if content == WAITER else 0
+        return scored(mover, waiter, grid, table)
+
+    return score
+
+
+@offered_by_rules
+def _line_heuristics(game: Game) -> Iterator[Heuristic]:
+    """For every game whose `lines` are all the straight ones of some length."""
+    shape = game.shape_as_drawn
+    if not game.lines or not 1 < _length(game) <= max(shape) or len(game.squares()) > _MOST_CELLS:
+        return
+    if set(map(frozenset, game.lines)) != set(map(frozenset, straight_lines(shape, _length(game)))):
+        return
+    grid = new_grid(*shape, _length(game))
+    for name, scored, weights in (
+        ("consecutive", _consecutive, _run_weights(game)),
+        ("open_lines", _open, (1,) * (grid.connect - 1)),
+        ("cells", _cells, ()),
+    ):
+        has_bitboards = game.family in (MNK.name, CONNECTX.name)
+        score = _from_bitboards(scored) if has_bitboards else _from_cells(scored, grid)
+        is_default = game.family == CONNECTX.name and scored is _consecutive
+        yield Heuristic(name, str(scored.__doc__), score, weights, is_default=is_default)
+
+
+def _growing_weights(game: Game) -> tuple[float, ...]:
+    return tuple(6 ** min(n, 10) for n in range(_length(game) - 1))
+
+
+@heuristic(MNK.name, name="threats", weights=_growing_weights, default=True)
+def free_threats(state: Stones, table: Floats, last_move: int) -> float:
+    """Open lines, as in `open_lines`. It also sees a win in one move, and a double threat."""
+    mover, waiter, grid = state.mover, state.waiter, state.grid()
+    if _winning_cells(mover, state.legal(), grid) != 0:
+        return DECISIVE
+    if popcount(_winning_cells(waiter, state.legal(), grid)) > 1:
+        return -DECISIVE
+    return _open(mover, waiter, grid, table)
+
+
+@portable
+def _prospects(
+    discs: int, threats: int, opposed: int, good_rows: int, grid: Grid
+) -> tuple[int, ...]:
+    spoiled = (opposed & ~good_rows) << grid.columns
+    for _ in range(grid.rows):
+        spoiled |= (spoiled & grid.cells) << grid.columns
+    return _lines_through(discs, grid), popcount(threats), popcount(threats & good_rows & ~spoiled)
+
+
+@heuristic(CONNECTX.name, weights=(1, 6, 20))
+def threats(state: Stones, table: Floats, last_move: int) -> float:
+    """Central discs; cells that would win; and those of them that the filling board will give."""
+    mover, waiter, grid, playable = state.mover, state.waiter, state.grid(), state.playable()
+    empty = grid.cells & ~(mover | waiter)
+    ours, theirs = _winning_cells(mover, empty, grid), _winning_cells(waiter, empty, grid)
+    if ours & playable:
+        return DECISIVE
+    forced = theirs & playable
+    options = forced if forced else playable
+    if popcount(forced) > 1 or options & ~(theirs >> grid.columns) == 0:
+        return -DECISIVE
+
+    odd_rows = empty & 0
+    for _ in range(0, grid.rows, 2):
+        odd_rows = (odd_rows << (2 * grid.columns)) | ((1 << grid.columns) - 1)
+    our_rows = odd_rows if popcount(mover | waiter) % 2 == 0 else ~odd_rows
+    return weighed(
+        _prospects(mover, ours & ~playable, theirs, our_rows, grid),
+        _prospects(waiter, theirs & ~playable, ours, ~our_rows, grid),
+        table,
+    )

@@ -1,0 +1,167 @@
+"""The four functions of a game file, called as Python. All that they return is checked."""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+import numpy.typing as npt
+
+from ...errors import RulesError, warn_once
+from ...text import cut_middle, shorten
+from ...usermodules import described, line_of
+from ..state import MOVER, WAITER
+from .handle import DRAWN, GOING_ON
+from .stack import IN_PYTHON, Addresses, Layout
+from .state import ExternalState, Rules
+
+Board = npt.NDArray[np.int64]
+
+_LONGEST_POSITION = 1000  # characters
+
+
+class FileRules(Rules):
+    def __init__(
+        self,
+        file: str,
+        functions: dict[str, Callable[..., Any]],
+        shape: tuple[int, int],
+        moves: Sequence[object],
+        layout: Layout,
+        most_plies: int,
+    ) -> None:
+        super().__init__(layout, most_plies)
+        self.file, self.functions, self.shape, self.moves = file, functions, shape, moves
+        self.compile: Callable[[], Addresses | str] | None = None  # text says why it cannot
+        self._addresses = IN_PYTHON._replace(hash_text=0)
+        self._is_compiled = False
+
+    def addresses(self) -> Addresses:
+        if self.compile:
+            compiled, self.compile = self.compile(), None
+            if isinstance(compiled, str):
+                warn_once(f"{self.file} runs interpreted, and much slower, because {compiled}")
+            else:
+                self._addresses, self._is_compiled = compiled, True
+        return self._addresses
+
+    def explain_failure(self, state: "BoardState", line: list[int]) -> NoReturn:
+        """Play the same moves as Python, which can say what went wrong."""
+        if not self._is_compiled:
+            super().explain_failure(state, line)
+        for move in line:
+            state = state.play(move)
+        state.legal()
+        state.waiter_moves()
+        raise RulesError(
+            f"{self.file} fails once compiled, though not as Python, {self.where(state.line)}. "
+            "Look for a division by zero, or put `COMPILE = False` in the file"
+        )
+
+    def call_function(self, name: str, line: tuple[int, ...], *arguments: Any) -> Any:
+        try:
+            answer = self.functions[name](*arguments)
+            # A generator runs only when it is read.
+            return list(answer) if hasattr(answer, "__next__") else answer
+        except (Exception, SystemExit) as error:
+            what = described(error, self.functions[name])
+            raise RulesError(f"{self.file}: {name} raised {what} {self.where(line)}") from None
+
+    def mistake(self, name: str, what: str, line: tuple[int, ...], cure: str) -> RulesError:
+        function = f"{name} ({line_of(self.functions[name])})"
+        return RulesError(f"{self.file}: {function} {what} {self.where(line)}; {cure}")
+
+    def where(self, line: tuple[int, ...]) -> str:
+        moves = cut_middle(" ".join(str(self.moves[move]) for move in line), _LONGEST_POSITION)
+        return f"with the moves {moves!r}" if line else "at the start of the game"
+
+
+class BoardState(ExternalState):
+    __slots__ = ("_legal", "board")
+    rules: FileRules
+
+    def __init__(self, rules: FileRules, board: Board, seat: int, line: tuple[int, ...]) -> None:
+        self.rules, self.seat, self.line = rules, seat, line
+        self.memory = board.tobytes()
+        self.board = np.frombuffer(self.memory, np.int64).reshape(rules.shape)  # read-only
+        self._legal: list[int] | None = None
+        self.result = self._result()
+
+    def _result(self) -> int:
+        rules, line = self.rules, self.line
+        winner = rules.call_function("winner", line, self.board.copy(), self.seat)
+        if winner is not None:
+            if not _is_one_of(winner, (DRAWN, 1, 2)):
+                cure = "return None while the game goes on, 0 for a draw, or 1 or 2"
+                raise rules.mistake("winner", f"returned {_shown(winner)}", line, cure)
+            return int(winner)
+        if len(line) < rules.most_plies:
+            return GOING_ON
+        if rules.layout.draws_at_limit:
+            return DRAWN
+        cure = "if a game can go on for ever, set MAX_PLIES in the file: it is then drawn there"
+        raise rules.mistake(
+            "winner", f"still gives no result after {len(line):,} plies,", line, cure
+        )
+
+    def legal(self) -> list[int]:
+        if self._legal is None:
+            moves = self._moves_of(self.seat)
+            if not moves and self.result == GOING_ON:
+                what = f"gives player {self.seat} no move, and winner gives no result,"
+                cure = "return a result there, or a move that passes"
+                raise self.rules.mistake("legal_moves", what, self.line, cure)
+            self._legal = moves
+        return self._legal
+
+    def waiter_moves(self) -> list[int]:
+        return self._moves_of(3 - self.seat)
+
+    def _moves_of(self, seat: int) -> list[int]:
+        if self.result != GOING_ON:
+            return []
+        rules = self.rules
+        given = rules.call_function("legal_moves", self.line, self.board.copy(), seat)
+        try:
+            moves = sorted(set(map(operator.index, given)))
+        except TypeError:
+            moves = None
+        if moves is None or (moves and not 0 <= moves[0] <= moves[-1] < len(rules.moves)):
+            cure = f"return a list of ints from 0 to {len(rules.moves) - 1:,}"
+            raise rules.mistake("legal_moves", f"returned {_shown(given)}", self.line, cure)
+        return moves
+
+    def play(self, move: int) -> "BoardState":
+        rules, board, line = self.rules, self.board.copy(), (*self.line, move)
+        seat = rules.call_function("play", line, board, move, self.seat)
+        if board.shape != rules.shape or board.dtype != np.int64:
+            what = f"changed the board's shape from {rules.shape} to {board.shape}"
+            raise rules.mistake("play", what, line, "change only its cells")
+        if seat is not None and not _is_one_of(seat, (1, 2)):
+            cure = "change `board` itself, and return nothing, or 1 or 2 for who moves next"
+            raise rules.mistake("play", f"returned {_shown(seat)}", line, cure)
+        return BoardState(rules, board, 3 - self.seat if seat is None else int(seat), line)
+
+    def cell(self, row: int, column: int) -> int:
+        return self._cell_for(self.seat, row, column)
+
+    def cell_for_waiter(self, row: int, column: int) -> int:
+        return self._cell_for(3 - self.seat, row, column)
+
+    def _cell_for(self, seat: int, row: int, column: int) -> int:
+        content, layout = int(self.board.item(row, column)), self.rules.layout
+        is_piece = row < layout.piece_rows and column < layout.piece_columns
+        if seat == 2 and is_piece and MOVER <= content <= WAITER:
+            return MOVER + WAITER - content
+        return content
+
+
+def _is_one_of(value: Any, choices: tuple[int, ...]) -> bool:
+    """False would pass for a draw."""
+    return isinstance(value, int | np.integer) and type(value) is not bool and value in choices
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, np.ndarray) and value.ndim > 1:
+        return f"an array of shape {value.shape}"
+    return shorten(repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value))

@@ -1,0 +1,119 @@
+"""A game file's rules, compiled into the functions that a `Handle` calls."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numba
+
+from ...native import ordinary
+from ...native.jit import portable
+from ...native.memory import record_at, shorts_at, words_at
+from .board import BoardState, FileRules
+from .handle import DRAWN, GOING_ON, SEAT_WORTH, SPARE_SLOT, STACK, board_address, list_address
+from .stack import Addresses, Stack, by_address
+
+_kept: list[Any] = []  # compiled code lives only as long as its object
+
+
+def compile_rules(
+    rules: FileRules, files: Sequence[Path], sample: Sequence[BoardState]
+) -> Addresses | str:
+    """The addresses; or, if these rules must run as Python, the reason."""
+    try:
+        play, list_moves = map(ordinary.callback, _callbacks(rules, files))
+    except Exception as error:  # Numba fails in many ways, and none is the user's fault
+        return ordinary.why_not_compiled(error, files)
+    _kept.extend((play, list_moves))
+    addresses = Addresses(play.address, list_moves.address)
+    stack = Stack(rules.layout, addresses, rules.most_plies)
+    for state in sample:
+        if name := _disagreement(stack, addresses, state):
+            return (
+                f"{name} answers differently once compiled, {rules.where(state.line)}. Compiled "
+                "integers have 64 bits, and variables outside the functions never change"
+            )
+    return addresses
+
+
+@portable
+def _or_else(value: int | None, default: int) -> int:
+    if value is None:
+        return default
+    return value | 0  # which refuses any other type
+
+
+@portable
+def _copy(stack: Any, slot: int, into: int, shape: tuple[int, int]) -> Any:
+    source, target = words_at(board_address(stack, slot)), words_at(board_address(stack, into))
+    for cell in range(shape[0] * shape[1]):
+        target[cell] = source[cell]
+    return numba.carray(target, shape)
+
+
+@portable
+def _insert(listed: Any, count: int, move: int) -> int:
+    """Keep a list ascending and without repeats. Gives its new length."""
+    place = count
+    while place > 0 and listed[place - 1] > move:
+        place -= 1
+    if place > 0 and listed[place - 1] == move:
+        return count
+    for later in range(count, place, -1):
+        listed[later] = listed[later - 1]
+    listed[place] = move
+    return count + 1
+
+
+def _callbacks(rules: FileRules, files: Sequence[Path]) -> tuple[Any, Any]:
+    """Each leaves no answer where `BoardState` would raise. Only `play` changes a slot's board."""
+    theirs = [rules.functions[name] for name in ("legal_moves", "play", "winner")]
+    legal_moves, play, winner = ordinary.dispatchers(theirs, files)
+    shape = rules.shape  # as a constant, it lets the compiler drop most checks of an index
+
+    def play_move(address: int, slot: int, next_slot: int, move: int, seat: int) -> float:
+        stack = record_at(address, STACK)
+        try:
+            seat = _or_else(play(_copy(stack, slot, next_slot, shape), move, seat), 3 - seat)
+            won = winner(_copy(stack, next_slot, SPARE_SLOT, shape), seat)
+            if 1 <= seat <= 2 and DRAWN <= _or_else(won, DRAWN) <= 2:
+                stack.answer = SEAT_WORTH * seat + _or_else(won, GOING_ON)
+        except Exception:
+            pass
+        return 0
+
+    def list_moves(address: int, slot: int, into: int, seat: int) -> float:
+        stack = record_at(address, STACK)
+        listed, count = shorts_at(list_address(stack, into)), 0
+        try:
+            for move in legal_moves(_copy(stack, slot, SPARE_SLOT, shape), seat):
+                if not 0 <= move | 0 < stack.moves:
+                    return 0
+                count = _insert(listed, count, move)
+        except Exception:
+            return 0
+        if count > 0 or into == SPARE_SLOT:  # the waiting side need not have a move
+            stack.answer = count
+        return 0
+
+    return play_move, list_moves
+
+
+def _disagreement(stack: Stack, addresses: Addresses, state: BoardState) -> str | None:
+    """The function that answers otherwise here when it is compiled, if one does."""
+
+    def ask(address: int, *arguments: int) -> int:
+        stack.record["answer"] = -1
+        by_address(1 + len(arguments))(address)(stack.address, *arguments)
+        return int(stack.record["answer"])
+
+    stack.begin(state)
+    if stack.listed(0, max(0, ask(addresses.list_moves, 0, 0, state.seat))) != state.legal():
+        return "legal_moves"
+    move = state.legal()[len(state.line) % len(state.legal())]
+    child = state.play(move)
+    seat, result = divmod(ask(addresses.play, 0, 1, move, state.seat), SEAT_WORTH)
+    if (stack.board(1), seat) != (child.memory, child.seat):
+        return "play"
+    is_at_limit = len(child.line) >= state.rules.most_plies
+    return None if result == child.result or is_at_limit else "winner"

@@ -1,0 +1,195 @@
+"""OpenSpiel's games. A move is its action number, and a state's own text is its picture."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...errors import InputError, RulesError, import_extra
+from ...native import rng
+from ...native.moveset import MAX_MOVES
+from ...text import find, listing, shorten, unknown
+from ..family import spelled
+from ..game import Game
+from .handle import DRAWN, GOING_ON, WORD_BYTES
+from .stack import Layout
+from .state import ENDLESS_PLIES, ExternalState, Rules
+
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_STDERR = 2
+
+
+def _pyspiel() -> Any:
+    return import_extra("pyspiel", extra="openspiel", package="open_spiel")
+
+
+class _SpielRules(Rules):
+    def __init__(self, name: str, game: Any, first_player: int) -> None:
+        layout = Layout(cells=1, columns=1, moves=game.num_distinct_actions())
+        super().__init__(layout, game.max_game_length() + ENDLESS_PLIES)
+        self.name = name
+        self.first_player = first_player  # OpenSpiel's number for seat 1: in chess, White is 1
+
+
+class SpielState(ExternalState):
+    """Its text may leave out what the rules remember, so only the same moves are the same state."""
+
+    __slots__ = ("_key", "pyspiel")
+    rules: _SpielRules
+
+    def __init__(
+        self, rules: _SpielRules, state: Any, seat: int, line: tuple[int, ...], key: int
+    ) -> None:
+        self.rules, self.pyspiel, self.line, self._key = rules, state, line, key
+        self.memory = key.to_bytes(WORD_BYTES, signed=True)
+        if (player := state.current_player()) >= 0:
+            self.seat, self.result = 1 if player == rules.first_player else 2, GOING_ON
+            if len(line) >= rules.most_plies:
+                raise RulesError(f"a game of {rules.name} has not ended after {len(line):,} plies")
+        else:
+            returns = state.returns()
+            lead = returns[rules.first_player] - returns[1 - rules.first_player]
+            self.seat, self.result = seat, 1 if lead > 0 else 2 if lead < 0 else DRAWN
+
+    def legal(self) -> list[int]:
+        moves: list[int] = self.pyspiel.legal_actions()
+        if not moves and self.result == GOING_ON:
+            raise self._failure("it gives neither a move nor a result", self.line)
+        return moves
+
+    def play(self, move: int) -> "SpielState":
+        line = (*self.line, move)
+        try:
+            child = self.pyspiel.child(move)
+        except RuntimeError as error:
+            raise self._failure(_first_line(error), line) from None
+        return SpielState(self.rules, child, 3 - self.seat, line, rng.draw(self._key, move))
+
+    def player(self, seat: int) -> int:
+        """OpenSpiel's number for a seat."""
+        return self.rules.first_player if seat == 1 else 1 - self.rules.first_player
+
+    def cell(self, row: int, column: int) -> int:
+        raise IndexError("it has no cells")
+
+    cell_for_waiter = cell
+
+    def text(self) -> str:
+        return _COLOUR_CODE.sub("", str(self.pyspiel)).strip("\n")
+
+    def describe(self, move: int) -> str:
+        return str(self.pyspiel.action_to_string(move)).strip()
+
+    def _failure(self, what: str, line: tuple[int, ...]) -> RulesError:
+        moves = shorten(" ".join(map(str, line)), 1000)
+        return RulesError(f"{self.rules.name} fails with the moves {moves!r}: {what}")
+
+
+def playable_games() -> list[str]:
+    """Those that arena can play with their default parameters."""
+    kinds = [kind for kind in _pyspiel().registered_games() if kind.default_loadable]
+    possible = [kind.short_name for kind in kinds if not _why_not(kind)]
+    with _quiet():
+        return [name for name in possible if _pyspiel().load_game(name).num_players() == 2]
+
+
+def openspiel_game(name: str, given: Mapping[str, Any]) -> Game:
+    """`name` may also be in OpenSpiel's own form: breakthrough(rows=6,columns=6)."""
+    kinds = {kind.short_name: kind for kind in _pyspiel().registered_games()}
+    written, bracket, rest = name.partition("(")
+    if (short_name := find(written, kinds)) is None:
+        raise InputError(unknown("game of OpenSpiel's", written, playable_games()))
+    defaults = kinds[short_name].parameter_specification
+    if bracket:
+        try:
+            inside = _pyspiel().game_parameters_from_string(f"{short_name}({rest}")
+        except RuntimeError as error:
+            raise InputError(f"openspiel:{name}: {_first_line(error)}") from None
+        given = {key: value for key, value in inside.items() if key != "name"} | {**given}
+    parameters = dict(_parameter(short_name, *item, defaults) for item in given.items())
+    changed = {key: value for key, value in sorted(parameters.items()) if value != defaults[key]}
+    if any(isinstance(value, dict) for value in changed.values()):  # a game within a game
+        own_form = _pyspiel().game_parameters_to_string({"name": short_name, **changed})
+        return _loaded(f"openspiel:{own_form}", short_name, repr(changed))
+    return _loaded(spelled(f"openspiel:{short_name}", changed), short_name, repr(changed))
+
+
+def _parameter(game: str, written: str, value: Any, defaults: dict[str, Any]) -> tuple[str, Any]:
+    if (name := find(written, defaults)) is None:
+        raise InputError(f"openspiel:{game}: {unknown('parameter', written, defaults)}")
+    kind, text = type(defaults[name]), str(value)
+    if isinstance(value, dict):
+        return name, value
+    with contextlib.suppress(ValueError, KeyError, TypeError):
+        return name, {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+    raise InputError(f"openspiel:{game}: {name} must be like {defaults[name]}, not {text!r}")
+
+
+@functools.cache
+def _loaded(name: str, short_name: str, parameters: str) -> Game:
+    import ast
+    from importlib.metadata import version
+
+    try:
+        with _quiet():
+            game = _pyspiel().load_game(short_name, ast.literal_eval(parameters))
+            reasons = _why_not(game.get_type(), game)
+            start = None if reasons else game.new_initial_state()
+    except (RuntimeError, ValueError, IndexError, MemoryError) as error:
+        raise InputError(f"{name} cannot be set up: {_first_line(error)}") from None
+    if start is None:
+        raise InputError(
+            f"{name} has {listing(reasons)}. Arena plays games of two opponents who take turns, "
+            "see everything, and leave nothing to chance"
+        )
+    if start.is_terminal():
+        raise InputError(f"{name} is over before it begins")
+    rules = _SpielRules(name, game, start.current_player())
+    return Game(
+        name=name,
+        title=f"{game.get_type().long_name} (OpenSpiel)",
+        version=int(hashlib.sha256(version("open_spiel").encode()).hexdigest()[:6], 16),
+        start=SpielState(rules, start, 1, (), 0),
+        moves=tuple(range(game.num_distinct_actions())),
+        notation=f"OpenSpiel's action number, such as {start.legal_actions()[0]}",
+        shape=(0, 0),
+        move_at=None,
+        max_plies=rules.most_plies,
+    )
+
+
+def _why_not(kind: Any, game: Any = None) -> list[str]:
+    """What a game has that arena cannot play."""
+    known = _pyspiel().GameType
+    players = game.num_players() if game else 2
+    has = {
+        "one player" if players == 1 else f"{players} players": players != 2,
+        "chance": kind.chance_mode != known.ChanceMode.DETERMINISTIC,
+        "hidden information": kind.information == known.Information.IMPERFECT_INFORMATION,
+        "moves that are made at the same time": kind.dynamics != known.Dynamics.SEQUENTIAL,
+        "results in which both sides can gain": players == 2
+        and kind.utility not in (known.Utility.ZERO_SUM, known.Utility.CONSTANT_SUM),
+        f"more than {MAX_MOVES:,} moves": game and game.num_distinct_actions() > MAX_MOVES,
+    }
+    return [what for what, has_it in has.items() if has_it]
+
+
+def _first_line(error: BaseException) -> str:
+    """Without the path of OpenSpiel's source."""
+    return shorten(re.sub(r"^\S+:\d+ ", "", " ".join(str(error).split())), 200)
+
+
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    """OpenSpiel prints each error before it raises it, and would warn again in every worker."""
+    kept, nowhere = os.dup(_STDERR), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, _STDERR)
+    try:
+        yield
+    finally:
+        os.dup2(kept, _STDERR)
+        os.close(kept)
+        os.close(nowhere)

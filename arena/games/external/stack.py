@@ -1,0 +1,126 @@
+"""The memory behind `Handle`s, and the rules that call back into Python."""
+
+import ctypes
+import hashlib
+from array import array
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ...native.memory import address_of, untouched_zeros
+from .handle import NO_FAILURE, SEAT_WORTH, SLOTS, STACK, Handle, slot_at
+
+if TYPE_CHECKING:
+    from .state import ExternalState
+
+_HASH_BYTES = 7
+
+
+class Layout(NamedTuple):
+    """The fields of STACK that a game decides."""
+
+    cells: int
+    columns: int
+    moves: int
+    piece_rows: int = 0
+    piece_columns: int = 0
+    lists_for_waiter: bool = False
+    draws_at_limit: bool = False
+
+
+class Addresses(NamedTuple):
+    play: int
+    list_moves: int
+    hash_text: int = 0
+
+
+_stacks: dict[int, "Stack"] = {}  # by address
+
+
+class Stack:
+    """It is kept for as long as the process lives, and serves one call at a time."""
+
+    def __init__(self, layout: Layout, rules: Addresses, most_plies: int) -> None:
+        self._boards = np.zeros((SLOTS, layout.cells), np.int64)
+        self._lists = untouched_zeros((SLOTS, layout.moves), np.uint16)
+        self._line = np.zeros(most_plies + SLOTS, np.uint16)
+        self._board_bytes, self._board_size = self._boards.data.cast("B"), self._boards[0].nbytes
+        self._most_plies = most_plies
+        self._states: list[Any] = [None] * SLOTS  # unless the rules are compiled
+        self.error: BaseException | None = None
+
+        memory = np.zeros(1, STACK)
+        self.address, self.record = address_of(memory), memory[0]
+        arrays = {"boards": self._boards, "lists": self._lists, "line": self._line}
+        addresses = {name: address_of(values) for name, values in arrays.items()}
+        for name, value in (layout._asdict() | rules._asdict() | addresses).items():
+            self.record[name] = value
+        self._answer = memory["answer"].data
+        _stacks[self.address] = self
+
+    def begin(self, state: "ExternalState") -> Handle:
+        self._put(0, state)
+        self.record["plies_left"] = self._most_plies - len(state.line)
+        self.record["failed_at"], self.error = NO_FAILURE, None
+        return Handle(self.address, 0, state.seat, state.result)
+
+    def failed_line(self) -> list[int] | None:
+        """The moves that led to a failure, if there was one."""
+        plies = self.record["failed_at"]
+        return None if plies == NO_FAILURE else list(self._line[:plies].tolist())
+
+    def board(self, slot: int) -> bytes:
+        return bytes(self._boards[slot])
+
+    def listed(self, slot: int, count: int) -> list[int]:
+        return list(self._lists[slot, :count].tolist())
+
+    def _put(self, slot: int, state: "ExternalState") -> None:
+        self._states[slot], start = state, slot * self._board_size
+        self._board_bytes[start : start + self._board_size] = state.memory
+
+    def play(self, slot: int, next_slot: int, move: int, seat: int) -> int:
+        child: ExternalState = self._states[slot].play(move)
+        self._put(next_slot, child)
+        return SEAT_WORTH * child.seat + child.result
+
+    def list_moves(self, slot: int, into: int, seat: int) -> int:
+        state = self._states[slot]
+        moves = state.legal() if seat == state.seat else state.waiter_moves()
+        self._lists[into].data[: len(moves)] = array("H", moves)
+        return len(moves)
+
+    def hash_text(self, slot: int) -> int:
+        text = self._states[slot].text().encode()
+        return int.from_bytes(hashlib.blake2b(text, digest_size=_HASH_BYTES).digest())
+
+
+def state_at(stack: int, ply: int) -> Any:
+    """The Python state that a handle stands for, in a game whose rules are not compiled."""
+    return _stacks[stack]._states[slot_at(ply)]
+
+
+def by_address(arguments: int) -> Any:
+    """The C type of a function that `memory.call_at` can call with so many words."""
+    return ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_int64] * arguments)
+
+
+def address_of_callback(callback: Any) -> int:
+    return ctypes.cast(callback, ctypes.c_void_p).value or 0
+
+
+def _calling_back(method: Callable[..., int]) -> Any:
+    def callback(address: int, *arguments: int) -> float:
+        stack = _stacks[address]
+        try:
+            stack._answer[0] = method(stack, *arguments)
+        except BaseException as error:  # ctypes would print it, and go on
+            stack.error = error
+        return 0
+
+    return by_address(method.__code__.co_argcount)(callback)
+
+
+_CALLBACKS = [_calling_back(method) for method in (Stack.play, Stack.list_moves, Stack.hash_text)]
+IN_PYTHON = Addresses(*map(address_of_callback, _CALLBACKS))

@@ -1,0 +1,124 @@
+"""The rules of a game, as the methods of its states."""
+
+from collections.abc import Iterator
+from typing import Any, Protocol, Self
+
+from ..native.jit import portable
+from ..native.moveset import is_empty
+from ..native.wide import Wide, words_of
+
+# What a cell holds, seen from the side to move.
+EMPTY, MOVER, WAITER, BLOCKED = 0, 1, 2, 3
+
+BY_TURNS = 0  # in place of a seat: the two sides simply take turns
+UNKNOWN = -1  # in place of a count of moves
+
+
+class State(Protocol):
+    """A `NamedTuple` of integers whose methods run as Python and compiled.
+
+    A state that is neither lost nor won and has no legal move is a draw.
+    """
+
+    def legal(self) -> Any:
+        """The moves of the side to move, as a `moveset`. Never trusted once a side has won."""
+
+    def play(self, move: int) -> Self:
+        """The state after a legal move."""
+
+    def lost(self) -> bool:
+        """Has the side to move lost?"""
+
+    def cell(self, row: int, column: int) -> int:
+        """EMPTY, MOVER, WAITER or BLOCKED; on a board of numbers, the number."""
+
+    def __iter__(self) -> Iterator[int]: ...
+
+    # A game may leave the rest out. It then gets these, which cost nothing once compiled.
+    # Released plug-ins have methods of their own, so a new name must be one that none would use.
+
+    def mover_has_won(self) -> bool:
+        """Has the side to move won, as it may where pieces are counted at the end?"""
+        return False
+
+    def seat_to_move(self) -> int:
+        """1 or 2, in a game where a side may move twice in a row."""
+        return BY_TURNS
+
+    def cell_for_waiter(self, row: int, column: int) -> int:
+        """The cell as the side that is not to move sees it."""
+        content = self.cell(row, column)
+        return MOVER + WAITER - content if MOVER <= content <= WAITER else content
+
+    def move_counts(self) -> tuple[int, int]:
+        """How many moves the mover has, and how many the other side would have."""
+        return UNKNOWN, UNKNOWN
+
+    def is_out_of_moves(self) -> bool:
+        """For rules that can tell this without listing the moves."""
+        return is_empty(self.legal())
+
+    def identifying_words(self) -> tuple[int, ...]:
+        """In compiled code: equal only where the rest of the game is the same."""
+        return words_of(self)
+
+    def hash_of_text(self) -> int:
+        """In compiled code: what tells boards apart in a game that has no cells."""
+        return 0
+
+
+_OPTIONAL = (
+    "mover_has_won",
+    "seat_to_move",
+    "cell_for_waiter",
+    "move_counts",
+    "is_out_of_moves",
+    "identifying_words",
+    "hash_of_text",
+)
+
+
+def _same_cell(state: State, row: int, column: int) -> int:
+    return state.cell(row, column)
+
+
+def complete_state(start: Any, game: str, *, has_pieces: bool) -> None:
+    """Give a state's class the methods that it leaves out, and let compiled code call them all."""
+    if not all(type(field) in (int, Wide) for field in start):
+        raise ValueError(f"{game}: every field of a state must be an int")
+    kind = type(start)
+    defaults = {name: getattr(State, name) for name in _OPTIONAL}
+    if not has_pieces:
+        defaults["cell_for_waiter"] = _same_cell
+    for name, method in defaults.items():
+        if not hasattr(kind, name):
+            setattr(kind, name, method)
+    portable(kind)
+
+
+def is_simple(state: Any) -> bool:
+    """Do the sides take turns, and is every win a loss for the side to move?"""
+    return all(getattr(type(state), name) is getattr(State, name) for name in _OPTIONAL[:2])
+
+
+@portable
+def is_decided(state: State) -> bool:
+    return state.lost() or state.mover_has_won()
+
+
+@portable
+def is_over(state: State) -> bool:
+    return is_decided(state) or state.is_out_of_moves()
+
+
+@portable
+def moves_again(state: State, child: State) -> bool:
+    """After the move from `state` to `child`, is the same side to move?"""
+    return state.seat_to_move() != BY_TURNS and state.seat_to_move() == child.seat_to_move()
+
+
+@portable
+def result_of_move(state: State, child: State) -> int:
+    """1 if the move to `child` has won the game for the side that played it, -1 if lost, else 0."""
+    result = -1 if child.lost() else 1 if child.mover_has_won() else 0
+    return result if moves_again(state, child) else -result

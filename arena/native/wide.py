@@ -1,0 +1,92 @@
+"""Integers of more than 64 bits, for large boards.
+
+In Python they are ordinary integers. Compiled, each has a fixed number of words, and `&`, `|`, `^`,
+`~`, `+`, `-`, `<<`, `>>` and the comparisons give what Python gives, as long as the result fits.
+As a set of moves, bit n of one is move n.
+"""
+
+from typing import Any, Self
+
+from . import bits, moveset
+from .bits import lowest_bit, word
+from .jit import compiled_for
+from .moveset import WORD_BITS
+
+
+class Wide(int):
+    """A constant with room for `size` bits. Compiled, whatever is made from it is as wide.
+
+    A state's field is wide if its default is one of these.
+    """
+
+    words: int
+
+    def __new__(cls, value: int, size: int) -> Self:
+        wide = super().__new__(cls, value)
+        wide.words = size // WORD_BITS + 1  # with a bit to spare, for the sign
+        return wide
+
+    def __getnewargs__(self) -> Any:
+        return int(self), self.words * WORD_BITS - 1
+
+
+def popcount(value: int) -> int:
+    """Of a wide integer that is not negative, or of a word."""
+    return value.bit_count() if value >= 0 else bits.popcount(value)
+
+
+def words_of(state: Any) -> tuple[int, ...]:
+    """All the words of a state's fields. It exists only in compiled code."""
+    raise NotImplementedError
+
+
+@compiled_for(moveset.is_empty, Wide)
+def _is_empty(moves: int) -> bool:
+    return moves == 0
+
+
+@compiled_for(moveset.size, Wide)
+def _size(moves: int) -> int:
+    return popcount(moves)
+
+
+@compiled_for(moveset.contains, Wide)
+def _contains(moves: int, move: int) -> bool:
+    return word(moves >> move) & 1 != 0
+
+
+@compiled_for(moveset.first, Wide)
+def _first(moves: int) -> int:
+    return lowest_bit(moves)
+
+
+@compiled_for(moveset.rest, Wide)
+def _rest(moves: int) -> int:
+    return moves & (moves - 1)
+
+
+@compiled_for(moveset.only, Wide)
+def _only(moves: int, move: int) -> int:
+    one = (moves & 0) | 1  # as wide as the moves
+    return one << move
+
+
+@compiled_for(moveset.without, Wide)
+def _without(moves: int, move: int) -> int:
+    one = (moves & 0) | 1
+    return moves & ~(one << move)
+
+
+@compiled_for(moveset.nth, Wide)
+def _nth(moves: int, index: int) -> int:
+    skipped = 0
+    while index >= popcount(word(moves)):
+        index -= popcount(word(moves))
+        moves = (moves >> 1) >> (WORD_BITS - 1)  # no shift may be as long as the integer
+        skipped += WORD_BITS
+    return skipped + moveset.nth((word(moves), 0), index)
+
+
+@compiled_for(moveset.typed, Wide)
+def _typed(moves: int) -> int:
+    return moves

@@ -1,0 +1,143 @@
+"""Numba's type for `wide` integers: LLVM's own integers of any width, and their operators."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import (
+    NativeValue,
+    lower_builtin,
+    lower_cast,
+    models,
+    register_model,
+    type_callable,
+    typeof_impl,
+    unbox,
+)
+
+from . import bits, internals, wide
+from .moveset import WORD_BITS
+
+_WORD = ir.IntType(WORD_BITS)
+
+
+class WideType(types.Type):  # type: ignore[misc]
+    def __init__(self, words: int) -> None:
+        self.words, self.llvm = words, ir.IntType(words * WORD_BITS)
+        super().__init__(f"wide{words}")
+
+    def __reduce__(self) -> Any:
+        return WideType, (self.words,)
+
+    def unify(self, context: Any, other: Any) -> Any:
+        """A variable may start as 0, and hold a wide integer later."""
+        return self if isinstance(other, types.Integer) else None
+
+    def can_convert_from(self, context: Any, other: Any) -> Any:
+        return internals.SAFE_CONVERSION if isinstance(other, types.Integer) else None
+
+
+@register_model(WideType)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: WideType) -> None:
+        super().__init__(manager, kind, kind.llvm)
+
+
+def _resized(builder: Any, value: Any, llvm: Any) -> Any:
+    return (builder.sext if value.type.width < llvm.width else builder.trunc)(value, llvm)
+
+
+def _from_integer(context: Any, builder: Any, source: Any, target: WideType, value: Any) -> Any:
+    return _resized(builder, context.cast(builder, value, source, types.int64), target.llvm)
+
+
+def _from_python(kind: WideType, value: Any, call: Any) -> Any:
+    """Word by word: Python's own ways of reading a long integer differ between its releases."""
+    builder, python = call.builder, call.pyapi
+    total = kind.llvm(0)
+    for index in range(kind.words):
+        places = python.long_from_longlong(_WORD(index * WORD_BITS))
+        shifted = python.number_rshift(value, places)
+        low = internals.low_word_of(python, shifted)
+        python.decref(places)
+        python.decref(shifted)
+        moved = builder.shl(builder.zext(low, kind.llvm), kind.llvm(index * WORD_BITS))
+        total = builder.or_(total, moved)
+    return NativeValue(total, is_error=python.c_api_error())
+
+
+def _define(function: Callable[..., Any], count: int, result: Any, emit: Any) -> None:
+    """For calls with a wide argument, to which the others are cast. No `result` means wide."""
+
+    def signature_for(*arguments: Any) -> Any:
+        kinds = {kind for kind in arguments if not isinstance(kind, types.Integer | types.Boolean)}
+        if len(kinds) == 1 and isinstance(kind := kinds.pop(), WideType):
+            return (result or kind)(*[kind] * count)
+        return None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, *values)
+
+    typers = {1: lambda a: signature_for(a), 2: lambda a, b: signature_for(a, b)}
+    type_callable(function)(lambda context: typers[count])
+    lower_builtin(function, *[WideType] * count)(lower)
+
+
+def _arithmetic(name: str, opcode: str) -> None:
+    for function in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")):
+        _define(function, 2, None, lambda builder, a, b: getattr(builder, opcode)(a, b))
+
+
+def _comparison(function: Callable[..., Any], sign: str) -> None:
+    _define(function, 2, types.boolean, lambda builder, a, b: builder.icmp_signed(sign, a, b))
+
+
+def _to_word(function: Callable[..., Any], emit: Callable[[Any, Any], Any]) -> None:
+    _define(function, 1, types.int64, lambda builder, a: builder.trunc(emit(builder, a), _WORD))
+
+
+def _words_type(state: Any) -> Any:
+    return types.UniTuple(types.int64, sum(getattr(field, "words", 1) for field in state))(state)
+
+
+def _words_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    fields = [builder.extract_value(values[0], index) for index in range(len(signature.args[0]))]
+    words = [
+        builder.trunc(builder.lshr(field, field.type(start)), _WORD)
+        for field in fields
+        for start in range(0, field.type.width, WORD_BITS)
+    ]
+    return context.make_tuple(builder, signature.return_type, words)
+
+
+typeof_impl.register(wide.Wide, lambda value, _: WideType(value.words))
+internals.lower_constant(WideType, lambda context, builder, kind, value: kind.llvm(int(value)))
+lower_cast(types.Integer, WideType)(_from_integer)
+lower_cast(types.Boolean, WideType)(_from_integer)
+unbox(WideType)(_from_python)
+
+_arithmetic("and", "and_")
+_arithmetic("or", "or_")
+_arithmetic("xor", "xor")
+_arithmetic("add", "add")
+_arithmetic("sub", "sub")
+_arithmetic("lshift", "shl")
+_arithmetic("rshift", "ashr")
+_comparison(operator.eq, "==")
+_comparison(operator.ne, "!=")
+_comparison(operator.lt, "<")
+_comparison(operator.le, "<=")
+_comparison(operator.gt, ">")
+_comparison(operator.ge, ">=")
+_define(operator.invert, 1, None, lambda builder, a: builder.not_(a))
+_define(operator.neg, 1, None, lambda builder, a: builder.neg(a))
+_define(bool, 1, types.boolean, lambda builder, a: builder.icmp_signed("!=", a, a.type(0)))
+_define(operator.not_, 1, types.boolean, lambda builder, a: builder.icmp_signed("==", a, a.type(0)))
+_to_word(bits.word, lambda builder, a: a)
+_to_word(wide.popcount, lambda builder, a: builder.ctpop(a))
+_to_word(bits.lowest_bit, lambda builder, a: builder.cttz(a, ir.IntType(1)(0)))
+
+type_callable(wide.words_of)(lambda context: _words_type)
+lower_builtin(wide.words_of, types.BaseTuple)(_words_of)

@@ -1,0 +1,61 @@
+"""Importing a user's Python file into this process, and saying where in it something failed."""
+
+import contextlib
+import hashlib
+import importlib
+import inspect
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .errors import InputError
+from .userfiles import is_library, with_siblings
+
+
+def load_module(file: Path) -> ModuleType:
+    source = file.read_bytes()
+    module = ModuleType(f"arena_user_{hashlib.sha256(source).hexdigest()[:12]}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
+    known = set(sys.modules)
+    sys.path.insert(0, str(file.parent))
+    importlib.invalidate_caches()
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            exec(compile(source, file, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{file}: {described(error, str(file))}") from None
+    finally:
+        sys.path.remove(str(file.parent))
+        # Another user's file may have a sibling of the same name.
+        siblings = set(map(str, with_siblings(file)))
+        for name in set(sys.modules) - known:
+            if getattr(sys.modules[name], "__file__", None) in siblings:
+                del sys.modules[name]
+    return module
+
+
+def described(error: BaseException, source: str | Callable[..., Any]) -> str:
+    """An exception with its last line in a user's code: in this file or function's, or nearby."""
+    file = source if isinstance(source, str) else _file_of(source)
+    text = f"{type(error).__name__}: {error}"
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename == file:
+            return f"{text} (line {frame.lineno})"
+        path = Path(frame.filename)
+        if path.is_relative_to(Path(file).parent) and not is_library(path):
+            return f"{text} (line {frame.lineno} of {path.name})"
+    return text
+
+
+def line_of(function: Callable[..., Any]) -> str:
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return f"line {code.co_firstlineno}" if code else "which is no plain function"
+
+
+def _file_of(function: Callable[..., Any]) -> str:
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return str(code.co_filename) if code else "?"

@@ -1,0 +1,9 @@
+Champion:
+  about: The strongest search here at about 50 ms a move, valuing corners and moves
+  type: minimax
+  nodes: 600000
+  heuristic: combined
+  table: deeper
+  table_mb: 8
+  killers: true
+  history: true
