@@ -75,6 +75,11 @@ def game(request):
 
 
 @pytest.fixture(scope="session")
+def example_game():
+    return lambda name: str(Path(__file__).parents[1] / "examples" / "games" / f"{name}.py")
+
+
+@pytest.fixture(scope="session")
 def reference_rows():
     def read(name):
         with (Path(__file__).parent / "data" / name).open(newline="") as file:
@@ -98,7 +103,7 @@ def new_agent():
 def random_game():
     def play(game, seed):
         """Every position of a random game, the last included."""
-        chance, line = random.Random(seed), [arena.position(game.name)]
+        chance, line = random.Random(seed), [arena.Position.parse(game)]
         while not line[-1].is_over:
             line.append(line[-1].play(chance.choice(line[-1].legal_moves)))
         return line

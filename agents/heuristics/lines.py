@@ -197,7 +197,9 @@ def _line_heuristics(game: Game) -> Iterator[Heuristic]:
 
 
 def _growing_weights(game: Game) -> tuple[float, ...]:
-    return tuple(6 ** min(n, 10) for n in range(_length(game) - 1))
+    """1, 5, 25, 40 in Gomoku: a line that lacks one stone is soon blocked, so it adds little."""
+    weights = [5 ** min(n, 10) for n in range(_length(game) - 1)]
+    return (*weights[:-1], weights[-2] * 8 // 5) if len(weights) > 2 else tuple(weights)
 
 
 @heuristic(MNK.name, name="threats", weights=_growing_weights, default=True)

@@ -42,7 +42,7 @@ def boards(state: Ultimate, table: Floats, last_move: int) -> float:
     return weighed((popcount(state.mover_boards),), (popcount(state.waiter_boards),), table)
 
 
-@heuristic(ULTIMATE.name, weights=(1, 4, 10, 40), table=_table, default=True)
+@heuristic(ULTIMATE.name, weights=(1, 6, 10, 25), table=_table, default=True)
 def lines(state: Ultimate, table: Floats, last_move: int) -> float:
     """Open lines with one and two marks on the boards in play; then with one and two won boards."""
     total, in_play = 0.0, 0

@@ -6,7 +6,7 @@ from ..native.bits import word
 from ..native.moveset import MoveSet, size
 from ..native.wide import Wide
 from .connect4 import CONNECT4
-from .family import Family, Option
+from .family import Family, Option, board_in_words
 from .game import Game, straight_lines
 from .grid import Grid, content, has_line, new_grid
 
@@ -48,7 +48,7 @@ def _build(rows: int, columns: int, connect: int) -> Game:
 
     return Game(
         name="connect4",
-        title=f"Connect {'Four' if connect == 4 else connect} on {rows} by {columns}",
+        title=f"Connect {'Four' if connect == 4 else connect} on {board_in_words(rows, columns)}",
         start=ConnectX(),
         moves=tuple(range(columns)),
         notation=f"a column from 0 to {columns - 1}",

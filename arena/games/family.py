@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..errors import InputError
-from ..text import find, listing, shorten, unknown
+from ..text import find, listing, plural, shorten, unknown
 from .game import Game
 
 # A plug-in may have the name of a game that was shipped after it. Their stored games must not mix.
@@ -83,6 +83,10 @@ def spelled(name: str, options: Mapping[str, Any]) -> str:
     """Such as `connect4:rows=7,columns=8`."""
     text = ",".join(f"{key}={value}" for key, value in options.items())
     return f"{name}:{text}" if text else name
+
+
+def board_in_words(rows: int, columns: int) -> str:
+    return f"{rows} by {columns}" if rows == columns else f"{plural(rows, 'row')} of {columns}"
 
 
 def square_names(rows: int, columns: int) -> tuple[str, ...]:

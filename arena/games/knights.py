@@ -6,7 +6,7 @@ from ..errors import InputError
 from ..native.bits import word
 from ..native.jit import portable
 from ..native.wide import Wide, popcount
-from .family import Family, Option, letters, numbers, square_names
+from .family import Family, Option, board_in_words, letters, numbers, square_names
 from .game import Game
 from .isolation import ISOLATION
 from .state import BLOCKED, EMPTY, MOVER, WAITER
@@ -117,11 +117,13 @@ def _build(rows: int, columns: int, piece: str, start: str) -> Game:
 
     first = Pieces() if start == "free" else Pieces(1 | 1 << (size - 1), 0, size - 1)
     if first.lost():
-        raise InputError(f"isolation: on {rows} by {columns}, the first {piece} has no move")
+        raise InputError(
+            f"isolation: on {board_in_words(rows, columns)}, the first {piece} has no move"
+        )
     squares = square_names(rows, columns)
     return Game(
         name="isolation",
-        title=f"Isolation with {piece}s on {rows} by {columns}",
+        title=f"Isolation with {piece}s on {board_in_words(rows, columns)}",
         start=first,
         moves=squares,
         notation=f"the square to go to, from a1 to {squares[-1]}",

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..native.wide import Wide, popcount
-from .family import Family, Option, letters, numbers, square_names
+from .family import Family, Option, board_in_words, letters, numbers, square_names
 from .game import Game, straight_lines
 from .grid import Grid, content, has_line, new_grid
 
@@ -39,7 +39,7 @@ def _build(rows: int, columns: int, connect: int) -> Game:
     is_gomoku = (rows, columns, connect) == (15, 15, 5)
     return Game(
         name="mnk",
-        title="Gomoku" if is_gomoku else f"{connect} in a row on {rows} by {columns}",
+        title="Gomoku" if is_gomoku else f"{connect} in a row on {board_in_words(rows, columns)}",
         start=Mnk(),
         moves=squares,
         notation=f"a square from a1 to {squares[-1]}",

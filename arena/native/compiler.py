@@ -63,7 +63,8 @@ def _class_of_first(arguments: Sequence[Any]) -> Any:
 def _register_state(state: Any) -> None:
     # Numba tells tuple classes apart by name alone, in memory and in the cache.
     origin = f"{state.__module__}.{state.__qualname__} {digest_of(state)}"
-    state.__name__ = f"{state.__qualname__}_{hashlib.sha256(origin.encode()).hexdigest()[:12]}"
+    plain_name = state.__qualname__.rpartition(".")[2]
+    state.__name__ = f"{plain_name}_{hashlib.sha256(origin.encode()).hexdigest()[:12]}"
     if "<locals>" in state.__qualname__:  # or the cache would bring back a copy of the class
         state.__qualname__ = state.__name__
         setattr(sys.modules[state.__module__], state.__name__, state)

@@ -30,7 +30,7 @@ _ADVICE = {
         r"\1 is a \2 outside any function; use a list or a NumPy array"
     ),
     r"global name '(\w+)'.*<class 'type'>": r"\1 is a class; use plain functions and arrays",
-    r"Untyped global name '(\w+)'": r"it does not know \1; do without it, with loops and arrays",
+    r"Untyped global name '(\w+)'": r"it does not know `\1`; do without it, with loops and arrays",
     r"yield in a closure|generator expression": "write the generator expression as a `for` loop",
     r"STORE_GLOBAL": "it changes a global variable; keep that value in an argument or a local one",
     r"IMPORT_NAME": "move the import to the top of the file",
@@ -38,10 +38,10 @@ _ADVICE = {
     r"list\(undefined\)": "it cannot tell what an empty list will hold; build it with `append`",
     r"Cannot unify .* for '(\w+)\b": r"\1 holds values of different types; give each its own name",
     r"Can't unify return type": "a function returns values of different types; return one type",
-    r"Unknown attribute '(\w+)'": r"it does not know .\1 here; write that step as a loop",
-    r"unsupported NumPy function '([\w.]+)'": r"it does not know \1; write that step as a loop",
-    r"No implementation of function Function\(<(?:built-in )?(?:function|class) '?(\w+)": (
-        r"it cannot use \1 with such values; write that step with loops and single numbers"
+    r"Unknown attribute '(\w+)'": r"it does not know `.\1` here; write that step as a loop",
+    r"unsupported NumPy function '([\w.]+)'": r"it does not know `\1`; write that step as a loop",
+    r"No implementation of function Function\(<(?:built-in )?(?:function|class) '?(?:np_)?(\w+)": (
+        r"it cannot use `\1` with such values; write that step with loops and single numbers"
     ),
 }
 
@@ -118,7 +118,7 @@ def _as_array(value: Any) -> Any:
 def why_not_compiled(error: Exception, files: Sequence[Path]) -> str:
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     found = (re.search(pattern, text) for pattern in _ADVICE)
-    first = min(filter(None, found), key=lambda match: match.start(), default=None)
+    first = next(filter(None, found), None)
     lines = (line.strip() for line in text.splitlines())
     said = next((line for line in lines if line and not line.startswith("Failed in")), "")
     reason = first.expand(_ADVICE[first.re.pattern]) if first else shorten(said, 120)

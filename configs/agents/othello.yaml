@@ -1,7 +1,7 @@
 Champion:
   about: The strongest search here at about 50 ms a move, valuing corners and moves
   type: minimax
-  nodes: 600000
+  nodes: 500000
   heuristic: combined
   table: deeper
   table_mb: 8

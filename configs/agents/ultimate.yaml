@@ -1,7 +1,7 @@
 Champion:
   about: The strongest search here at about 50 ms a move, valuing lines of boards and of marks
   type: minimax
-  nodes: 800000
+  nodes: 650000
   heuristic: lines
   move_order: centre_first
   table: deeper

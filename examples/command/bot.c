@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_MOVES 128
+#define MAX_MOVES 4096
 
 int main(void) {
-    char line[4096], legal[MAX_MOVES][16];
+    static char line[1 << 20], legal[MAX_MOVES][32];
     int count = 0, seat;
     unsigned seed;
 
@@ -22,7 +22,8 @@ int main(void) {
             srand(seed);
         } else if (strncmp(line, "legal ", 6) == 0) {
             count = 0;
-            for (char *move = strtok(line + 6, " \n"); move; move = strtok(NULL, " \n"))
+            char *move = strtok(line + 6, " \n");
+            for (; move && count < MAX_MOVES; move = strtok(NULL, " \n"))
                 snprintf(legal[count++], sizeof legal[0], "%s", move);
         } else if (strncmp(line, "go ", 3) == 0) {
             printf("move %s\n", legal[rand() % count]);

@@ -37,7 +37,7 @@ HEAD = "game: connect4\nopponents: [RandomAI]\nagents:\n  A:\n    type: minimax\
             "agents.A.move_order: .*not moves: 9; repeated: 2; missing: 3 6",
         ),
         ("    move_order: centre_frist", "agents.A.move_order: .*did you mean 'centre_first'"),
-        ("    heuristic: mobility", "agents.A.heuristic: mobility is for isolation, not connect4"),
+        ("    heuristic: discs", "agents.A.heuristic: discs is for othello, not connect4"),
         ("    heuristic: gone.py:score", "agents.A.heuristic: there is no file"),
         ("    endgame: true", "agents.A.endgame: is for isolation, not connect4"),
         ("    first_move: 7", "agents.A.first_move: '7' is not a move"),
@@ -125,7 +125,7 @@ def test_runaway_sizes_are_refused(load):
         ("agents.A.dept=2", "agents.A.dept: unknown option"),
         ("opponents.RandmAI=null", "unknown agent 'RandmAI'; did you mean"),
         ("depth=4", "unknown key .*agents.NAME.OPTION"),
-        ("game.x=2", "connect4 has no part 'x'"),
+        ("game.x=2", "game: connect4: unknown option 'x'"),
     ],
 )
 def test_a_mistake_in_set_is_blamed_on_it(assignment, complaint, load):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from arena.config.load import folder_name, load_experiment
-from arena.config.shipped import agents_by_game, shipped_configs, template
-from arena.games import all_games
+from arena.config.shipped import shipped_agents, shipped_configs, template
+from arena.games import all_games, find_game
 
 PLAIN = """\
 game: connect4
@@ -219,8 +219,9 @@ def test_everything_shipped_loads(load):
     assert len(load(template("starter.yaml")).agents) == 4
     for name in shipped_configs():
         assert load_experiment(name, ["seeds=1"]).pairings
-    for game in all_games():
-        names = [*agents_by_game()[game], "RandomAI"]
+    for game in [*all_games(), "connect4:rows=9,connect=5", "isolation:piece=knight", "mnk:rows=9"]:
+        names = list(shipped_agents(find_game(game)))
+        assert "Champion" in names
         assert len(load_experiment({"game": game, "agents": names}).agents) == len(names)
 
 

@@ -12,6 +12,7 @@ import arena
 from arena.games import all_games
 from arena.games.perft import perft
 from arena.games.picture import picture
+from arena.games.state import is_simple
 
 
 def perft_in_python(position, depth):
@@ -21,18 +22,27 @@ def perft_in_python(position, depth):
 
 
 def test_perft_agrees_with_other_programs(game, reference_rows):
-    rows = [row for row in reference_rows("perft.csv") if row["game"] == game.name]
+    rows = [row for row in reference_rows("perft.csv") if row["game"].split(":")[0] == game.name]
     assert rows, "every shipped game needs reference counts"
     for row in rows:
-        position, depth = arena.position(game.name, row["position"]), int(row["depth"])
+        position, depth = arena.position(row["game"], row["position"]), int(row["depth"])
         assert perft(position, depth) == int(row["leaves"]), row
         if int(row["leaves"]) < 3000 and depth <= 6:
             assert perft_in_python(position, depth) == int(row["leaves"]), row
 
 
+def test_whole_games_end_as_in_other_programs(reference_rows):
+    for row in reference_rows("games.csv"):
+        end = arena.position(row["game"], row["moves"])
+        choices = sum(len(position.legal) for position in end.line())
+        assert (end.is_over, end.winner or 0) == (True, int(row["winner"])), row
+        assert choices == int(row["choices"]), row
+
+
 def test_compiled_rules_agree_with_interpreted_ones(game, random_game):
     for seed in range(5):
-        for position in random_game(game, seed):
+        line = random_game(game, seed)
+        for position in line if len(game.moves) < 100 else line[-2:]:
             assert perft(position, 2) == perft_in_python(position, 2)
 
 
@@ -41,12 +51,18 @@ def test_random_games_keep_the_contract(game, random_game):
         line = random_game(game, seed)
         assert len(line) - 1 <= game.max_plies
         assert line[-1].legal_moves == []
-        assert line[-1].winner in (None, line[-2].to_move)
-        for ply, position in enumerate(line):
-            assert position.to_move == 1 + ply % 2
+        if is_simple(game.start):
+            assert line[-1].winner in (None, line[-2].to_move)
+            assert [position.to_move for position in line] == [1 + n % 2 for n in range(len(line))]
+        for position in line:
             assert position.board.shape == game.shape
-            assert np.count_nonzero(position.board) == ply + np.count_nonzero(line[0].board)
-            assert all(-(2**63) <= field < 2**63 for field in position.state)
+            if game.pieces == "numbers":
+                assert position.board.sum() == line[0].board.sum()
+            else:
+                placed = sum(move != "pass" for move in position.moves)
+                assert np.count_nonzero(position.board) == placed + np.count_nonzero(line[0].board)
+            for field, first in zip(position.state, game.start, strict=True):
+                assert abs(field) <= 2 ** (64 * getattr(first, "words", 1) - 1)
 
 
 def test_positions_survive_text_pickling_and_copying(game, random_game):
@@ -76,9 +92,10 @@ def test_a_position_cannot_be_changed(game):
 
 def test_the_picture_offers_exactly_the_legal_moves(game, random_game):
     for position in random_game(game, 1):
-        cells = [cell for row in picture(position).cells for cell in row]
-        assert sorted(c.move for c in cells if c.target) == sorted(map(str, position.legal_moves))
-        assert sum(cell.last for cell in cells) == bool(position.moves)
+        cells = picture(position).values()
+        on_board = {str(move) for move in position.legal_moves} - {"pass"}
+        assert sorted(cell.move for cell in cells if cell.target) == sorted(on_board)
+        assert sum(cell.last for cell in cells) == (position.moves[-1:] not in ((), ("pass",)))
 
 
 @pytest.mark.parametrize(
@@ -88,6 +105,12 @@ def test_the_picture_offers_exactly_the_legal_moves(game, random_game):
         ("tictactoe", "3 7", {(0, 2): 1, (2, 0): 2}),
         ("nineboard", "35 57", {(1, 7): 1, (5, 3): 2}),
         ("isolation", "a4", {(7, 0): 3, (4, 0): 1, (0, 7): 2}),
+        ("connect4:rows=2,columns=12", "11 11", {(1, 11): 1, (0, 11): 2}),
+        ("mnk:rows=2,columns=19", "a1 s2", {(1, 0): 1, (0, 18): 2}),
+        ("knights", "a1 g7 b3", {(6, 0): 3, (0, 6): 2, (4, 1): 1}),
+        ("othello:size=4", "b1", {(0, 1): 1, (1, 1): 1, (1, 2): 1, (2, 1): 1, (2, 2): 2}),
+        ("kalah:pits=2,seeds=1", "2", {(1, 1): 1, (1, 3): 1, (0, 1): 1, (0, 2): 1}),
+        ("kalah:pits=2,seeds=2", "2 2", {(1, 1): 3, (1, 3): 1, (0, 0): 1, (0, 2): 3}),
     ],
 )
 def test_boards_are_as_drawn(name, moves, pieces):

@@ -17,7 +17,9 @@ def test_openings_are_open_distinct_and_depend_on_the_seed_alone(game):
     for position in positions:
         assert len(position.moves) == 4
         assert not position.is_over
-        assert not any(position.play(move).winner for move in position.legal_moves)
+        assert not any(
+            position.play(move).winner == position.to_move for move in position.legal_moves
+        )
     assert random_openings(game, 4, [3, 77, 2**40])[:2] == [openings[3], openings[77]]
 
 

@@ -40,7 +40,8 @@ def visit(browser):
 
 
 def drawn(tab):
-    return tab.eval_on_selector_all("#board g", "cells => cells.map(c => +c.dataset.content)")
+    shown = "cell => +(cell.querySelector('.label')?.textContent ?? cell.dataset.content)"
+    return tab.eval_on_selector_all("#board g", f"cells => cells.map({shown})")
 
 
 def embedded(results):
@@ -64,7 +65,8 @@ def test_a_pairing_leads_to_its_games_and_they_replay(visit, stored_run, game):
     moves = results.games["moves"].iloc[-1].split()
 
     def board(plies):
-        return arena.position(game.name, moves[:plies]).board.ravel().tolist()
+        cells = arena.position(game.name, moves[:plies]).board.ravel().tolist()
+        return cells[:7] + cells[9:] if game.name == "kalah" else cells  # two squares are no pits
 
     assert drawn(tab) == board(0)
     for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
@@ -74,6 +76,35 @@ def test_a_pairing_leads_to_its_games_and_they_replay(visit, stored_run, game):
     assert drawn(tab) == board(len(moves))
     tab.click("#back")
     assert drawn(tab) == board(len(moves) - 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "moves", "status"),
+    [
+        ("kalah", "3", "a played 3, and moves again."),
+        ("othello:size=4", "b1 c1 d3 a1 pass", "a passed."),
+    ],
+)
+def test_the_replay_tells_of_extra_turns_and_passes(visit, stored_run, name, moves, status):
+    position = arena.position(name, moves)
+    plies = len(position.moves)
+    while not position.is_over:
+        position = position.after(position.legal[0])
+    tab = visit(stored_run(["a"], ["b"], game=name, edit=lambda g: g._replace(moves=str(position))))
+    tab.click(f"#moves button:nth-child({plies})")
+    assert tab.text_content("#status").endswith(status)
+    classes = tab.eval_on_selector_all("#moves button", "all => all.map(b => b.className.at(-1))")
+    assert classes == [str(before.to_move) for before in position.line()[:-1]]
+
+
+def test_a_game_without_cells_replays_as_its_own_text(visit, stored_run):
+    pyspiel = pytest.importorskip("pyspiel")
+    results = stored_run(["a"], ["b"], game="openspiel:tic_tac_toe")
+    tab, state = visit(results), pyspiel.load_game("tic_tac_toe").new_initial_state()
+    for action in results.games["moves"].iloc[0].split():
+        state.apply_action(int(action))
+        tab.click("#forward")
+        assert tab.text_content("#board") == str(state)
 
 
 def test_names_stay_text_sort_and_fit_a_phone(visit, stored_run, awkward_names):

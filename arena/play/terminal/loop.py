@@ -75,7 +75,8 @@ def _person_acts(session: Session, console: Console) -> None:
     where = f" on board {block}" if (block := block_in_play(position)) else ""
     prompt = f"{console.named(position, session.mover.name, position.to_move)} to move{where}: "
     if moves_off_the_board(position):
-        console.say(textwrap.fill(wording.printable(f"Moves: {position.choices()}"), _WIDTH))
+        listed = wording.printable(position.choices()).replace(" (", "(")  # to stay on one line
+        console.say(textwrap.fill(f"Moves: {listed}", _WIDTH, break_on_hyphens=False))
     while session.position is position:
         typed = console.ask(prompt)
         try:

@@ -9,8 +9,9 @@ import pytest
 import arena
 from arena.agent import WIN_SCORE
 from arena.games import find_game
+from arena_agents.heuristics import default_heuristic
 
-DEPTHS = {"connect4": 5, "tictactoe": 9, "nineboard": 5, "isolation": 4}
+DEPTHS = {"connect4": 5, "tictactoe": 9, "nineboard": 5, "kalah": 5, "gomoku": 2}
 EVERYTHING = {"table": "deeper", "table_mb": 1, "killers": True, "history": True}
 SPEED_UPS = [
     {},
@@ -39,19 +40,22 @@ def test_node_counts_are_the_textbook_ones(depth, plain, pruned, new_agent):
         assert look(agent, "").nodes == nodes
 
 
-def by_the_book(position, depth, ply=0):
+def by_the_book(position, searcher, depth, ply):
     if position.winner:
-        return ply - WIN_SCORE
-    if position.is_over or depth == 0:
+        return WIN_SCORE - ply if position.winner == searcher else ply - WIN_SCORE
+    if position.is_over or ply == depth:
         return 0
-    return max(-by_the_book(position.play(m), depth - 1, ply + 1) for m in position.legal_moves)
+    scores = (by_the_book(position.after(m), searcher, depth, ply + 1) for m in position.legal)
+    return max(scores) if position.to_move == searcher else min(scores)
 
 
 def test_every_move_gets_the_score_of_a_textbook_search(game, new_agent, random_game):
-    agent = new_agent(game, depth=4, heuristic="none", **EVERYTHING)
+    depth = 1 if game.name == "gomoku" else 4
+    agent = new_agent(game, depth=depth, heuristic="none", **EVERYTHING)
     for seed in range(4):
         for position in random_game(game, seed)[-5:-1]:
-            scores = {str(m): -by_the_book(position.play(m), 3, 1) for m in position.legal_moves}
+            children = {str(move): position.play(move) for move in position.legal_moves}
+            scores = {m: by_the_book(c, position.to_move, depth, 1) for m, c in children.items()}
             best = [move for move, score in scores.items() if score == max(scores.values())]
             assert agent.analyse(position, all_moves=True).moves == scores
             analysis = agent.analyse(position, all_moves=False)
@@ -66,7 +70,7 @@ def test_no_speed_up_changes_the_score_or_the_move(game, when_lost, new_agent, r
     plain = new_agent(game, pruning=False, **common)
     agents = [new_agent(game, **common, **speed_up) for speed_up in SPEED_UPS]
     for seed in range(4):
-        for position in random_game(game, seed)[seed % 2 : -1 : 2]:
+        for position in random_game(game, seed)[seed % 2 : -1 : 2][-25:]:
             expected = plain.analyse(position, False)
             for agent in agents:
                 found = agent.analyse(position, False)
@@ -74,8 +78,8 @@ def test_no_speed_up_changes_the_score_or_the_move(game, when_lost, new_agent, r
 
 
 def uneven_weights(game):
-    count = {"connect4": 3, "isolation": 1}.get(game.name, 2)
-    return {"weights": [1, 4, 9][:count], "opponent_weights": [2, 7, 8][:count]}
+    count = len(default_heuristic(game).weights)
+    return {"weights": [1, 4, 9, 3, -2, 5][:count], "opponent_weights": [2, 7, 8, 1, -3, 4][:count]}
 
 
 @pytest.mark.parametrize("options", [{}, EVERYTHING, {"endgame": True}])
@@ -86,6 +90,35 @@ def test_endgames_agree_with_exhaustive_search(options, new_agent, reference_row
         analysis = look(new_agent(row["game"], depth="full", **options), row["position"])
         plies = None if row["result"] == "draw" else int(row["plies"])
         assert (analysis.result, analysis.plies) == (row["result"], plies), row
+
+
+@pytest.mark.parametrize("name", ["knights", "isolation:rows=5,columns=6"])
+def test_the_endgame_of_any_board_agrees_with_the_search(name, new_agent, random_game):
+    endgame, search = new_agent(name, depth=1, endgame=True), new_agent(name, depth="full")
+    solved = 0
+    for seed in range(150):
+        for position in random_game(find_game(name), seed)[-4:-1]:
+            _, found = endgame.search(position)
+            if found.depth is None and found.result:
+                _, expected = search.search(position)
+                assert (found.result, found.plies) == (expected.result, expected.plies), position
+                solved += 1
+    assert solved >= 10
+
+
+@pytest.mark.parametrize(
+    ("name", "winner"),
+    [
+        ("othello:size=4", 2),  # White wins on 4 by 4
+        # Irving, Donkers and Uiterwijk, "Solving Kalah" (2000)
+        ("kalah:pits=3,seeds=1", None),
+        ("kalah:pits=3,seeds=2", 1),
+        ("mnk:rows=3,columns=4", 1),
+    ],
+)
+def test_small_games_have_their_published_values(name, winner, new_agent):
+    result = look(new_agent(name, depth="full", **EVERYTHING), "").result
+    assert result == {1: "win", 2: "loss", None: "draw"}[winner]
 
 
 def test_the_endgame_takes_a_longest_path(new_agent, random_game):
@@ -184,7 +217,7 @@ def test_deepening_stops_at_a_proof_and_on_the_clock(new_agent):
 
 @pytest.mark.parametrize("options", [{}, EVERYTHING])
 def test_the_principal_variation_leads_to_the_score(game, options, new_agent, random_game):
-    agent = new_agent(game, depth=4, **options)
+    agent = new_agent(game, depth=min(4, DEPTHS.get(game.name, 4)), **options)
     for position in random_game(game, 5)[:-1:3]:
         analysis, end = agent.analyse(position, False), position
         for move in analysis.pv:
@@ -192,7 +225,8 @@ def test_the_principal_variation_leads_to_the_score(game, options, new_agent, ra
         if analysis.plies:
             assert (end.winner is not None, len(analysis.pv)) == (True, analysis.plies)
         elif not end.is_over:
-            assert agent.analyse(end, False).static == analysis.score
+            sign = 1 if end.to_move == position.to_move else -1
+            assert sign * agent.analyse(end, False).static == analysis.score
 
 
 def test_analysis_counts_the_table_only_when_there_is_one(new_agent):

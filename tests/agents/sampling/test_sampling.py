@@ -1,4 +1,3 @@
-import functools
 import itertools
 import math
 
@@ -11,14 +10,14 @@ from arena.referee import play_game
 from arena_agents.sampling.playouts import in_lanes, one_by_one
 
 
-@functools.cache
-def expected_result(state, move_count):
-    """Of uniformly random play, exactly, for the side to move."""
-    if state.lost():
-        return -1
-    low, high = state.legal()
-    moves = [m for m in range(move_count) if (low if m < 64 else high) >> m % 64 & 1]
-    return -sum(expected_result(state.play(m), move_count) for m in moves) / max(1, len(moves))
+def expected_result(position, seat, known):
+    """Of uniformly random play, exactly."""
+    if position.is_over:
+        return {seat: 1, None: 0}.get(position.winner, -1)
+    if position.state not in known:
+        results = [expected_result(position.after(move), seat, known) for move in position.legal]
+        known[position.state] = sum(results) / len(results)
+    return known[position.state]
 
 
 LATE_CONNECT4 = "3 0 0 6 3 3 3 3 2 0 1 4 5 2 5 2 4 6 5 5 2 4 3 1 1 5 4 1 6 6"
@@ -30,6 +29,8 @@ LATE_CONNECT4 = "3 0 0 6 3 3 3 3 2 0 1 4 5 2 5 2 4 6 5 5 2 4 3 1 1 5 4 1 6 6"
         ("tictactoe", "", one_by_one),
         ("connect4", LATE_CONNECT4, one_by_one),
         ("connect4", LATE_CONNECT4, in_lanes),
+        ("kalah:pits=3,seeds=2", "", one_by_one),
+        ("mnk:rows=3,columns=4", "b2 a1 c2", one_by_one),
     ],
 )
 def test_playouts_average_to_the_exact_expectation(name, moves, playouts):
@@ -37,7 +38,7 @@ def test_playouts_average_to_the_exact_expectation(name, moves, playouts):
     size = len(position.game.moves)
     for move in position.legal:
         total, _ = playouts(position.state, move, count, 7, size)
-        exact = -expected_result(position.state.play(move), size)
+        exact = expected_result(position.after(move), position.to_move, {})
         assert total / count == pytest.approx(exact, abs=4 / math.sqrt(count))
 
 
@@ -54,6 +55,8 @@ def test_lanes_play_exactly_as_many_games_as_asked(count):
 @pytest.mark.parametrize("kind", ["stupid", "random", "montecarlo", "mcts", "minimax", "Champion"])
 def test_every_type_plays_every_game_and_repeats_it(game, kind, new_agent):
     budget = {"nodes": 2000} if kind == "Champion" else {}
+    if kind == "minimax" and game.name == "gomoku":
+        budget = {"depth": 2}
     agents = [new_agent(game, type=kind, **budget), new_agent(game, type="random")]
     records = [play_game(arena.position(game.name), agents, seed, Limits()) for seed in (1, 2, 1)]
     assert all(arena.position(game.name, record.moves).is_over for record in records)
@@ -112,12 +115,22 @@ def test_mcts_finds_perfect_moves_in_tic_tac_toe(new_agent, random_game):
             assert signs[mcts.analyse(position, False).move] == max(signs.values()), position
 
 
+def test_mcts_finds_the_best_result_through_extra_turns(new_agent, random_game):
+    name = "kalah:pits=3,seeds=2"
+    mcts, perfect = new_agent(name, type="mcts", simulations=20_000), new_agent(name, depth="full")
+    for seed in range(6):
+        for position in random_game(find_game(name), seed)[:-1]:
+            signs = {m: (s > 0) - (s < 0) for m, s in perfect.analyse(position, True).moves.items()}
+            assert signs[mcts.analyse(position, False).move] == max(signs.values()), position
+
+
 @pytest.mark.parametrize(("time", "limit", "rounds"), [(2.5, None, 3), (6.5, None, 7), (9, 1.5, 2)])
 def test_mcts_stops_after_the_round_in_which_time_runs_out(
     time, limit, rounds, new_agent, monkeypatch
 ):
     start = arena.position("isolation")
-    counted = new_agent("isolation", type="mcts", simulations=500 * rounds).choose(start, None)
-    # A clock on which each round of 500 simulations takes a second.
+    counted = new_agent("isolation", type="mcts", simulations=rounds).choose(start, None)
+    # A clock on which each round takes a second, so that none grows beyond one simulation.
+    monkeypatch.setattr("arena_agents.sampling.mcts.perf_counter", itertools.count().__next__)
     monkeypatch.setattr("arena_agents.sampling.sampler.perf_counter", itertools.count().__next__)
     assert new_agent("isolation", type="mcts", time=time).choose(start, limit) == counted

@@ -36,6 +36,6 @@ def test_a_stone_that_can_be_clicked_is_marked():
     waiting, choosing = (
         draw(Scene(Position.parse(game), ("A", "B"), "", choosing=turn)) for turn in (False, True)
     )
-    boxes = map(Layout(game, 0).box, game.squares())
+    boxes = map(Layout(Scene(Position.parse(game), ("A", "B"), "")).box, game.squares())
     marked = [waiting.crop(box).tobytes() != choosing.crop(box).tobytes() for box in boxes]
     assert marked == [True, False]

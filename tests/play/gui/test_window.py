@@ -48,7 +48,7 @@ class User:
         self.send(pygame.MOUSEBUTTONDOWN, pos=self.pixel(self.window.layout.box(square)), button=1)
 
     def press(self, label):
-        labels = [button.label for button in self.controls.scene().buttons]
+        labels = [button.label for button in self.controls.scene().all_buttons]
         box = self.window.layout.buttons[labels.index(label)]
         self.send(pygame.MOUSEBUTTONDOWN, pos=self.pixel(box), button=1)
 
@@ -86,14 +86,41 @@ def user(screen, session, console):
         yield sit_down
 
 
-@pytest.mark.parametrize("game", ["connect4", "tictactoe", "nineboard", "isolation"])
+@pytest.mark.parametrize(
+    "game", ["connect4", "tictactoe", "nineboard", "isolation", "kalah", "othello:size=4", "mnk"]
+)
 def test_a_whole_game_by_clicking(user, game):
     person, clicked = user(game, "human", "RandomAI"), []
     while not (scene := person.controls.scene()).over:
         clicked.append(scene.position.legal_moves[-1])
-        person.click(landing(scene.position, scene.position.legal[-1]))
+        if clicked[-1] == "pass":
+            person.press("pass")
+        else:
+            person.click(landing(scene.position, scene.position.legal[-1]))
         person.wait_for(lambda scene: scene.choosing or scene.over)
-    assert scene.position.is_over and list(scene.position.moves[::2]) == clicked
+    made = zip(scene.position.line(), scene.position.moves, strict=False)
+    assert scene.position.is_over
+    assert [move for before, move in made if before.to_move == 1] == clicked
+
+
+def test_the_other_sides_pit_is_no_move_and_a_pass_is_a_button(user):
+    person = user("kalah", "human", "human")
+    person.click((0, 3))
+    assert person.moves == ""
+    person = user("othello:size=4", "human", "human", "b1 c1 d3 a1")
+    person.press("pass")
+    assert person.moves == "b1 c1 d3 a1 pass"
+
+
+def test_a_files_moves_are_made_by_their_squares_or_by_buttons(user, example_game):
+    person = user(example_game("breakthrough"), "human", "human")
+    for square in ((4, 5), (4, 1), (3, 2)):  # the first choice is given up
+        assert person.moves == ""
+        person.click(square)
+    assert person.moves == "b2c3"
+    person.press("More")
+    person.press("c5d4")
+    assert person.moves == "b2c3 c5d4"
 
 
 def test_hover_legal_moves_last_move_and_winning_line_are_drawn(user):

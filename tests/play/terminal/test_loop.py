@@ -20,14 +20,20 @@ def final_position(game, screen):
     return arena.position(game, screen.splitlines()[-1].removeprefix("Position: "))
 
 
-@pytest.mark.parametrize("game", ["connect4", "tictactoe", "nineboard", "isolation"])
 def test_a_whole_game_with_only_the_agents_moves_on_stdout(command, game):
-    every_move_in_turn = "\n".join(find_game(game).move_texts * 45)
-    out, screen = command("play", game, *STUPID, "--first", "agent", typed=every_move_in_turn)
-    position = final_position(game, screen)
+    every_move_in_turn = "\n".join(game.move_texts * 45)
+    out, screen = command("play", game.name, *STUPID, "--first", "agent", typed=every_move_in_turn)
+    position = final_position(game.name, screen)
     assert position.is_over
-    assert out.splitlines() == [str(move) for move in position.moves[::2]]
+    made = zip(position.line(), position.moves, strict=False)
+    assert out.splitlines() == [str(move) for before, move in made if before.to_move == 1]
     assert {1: "StupidAI wins", 2: "You win", None: "Draw"}[position.winner] in screen
+
+
+def test_undo_takes_back_the_persons_own_move_after_an_extra_turn(command):
+    _, screen = command("play", "kalah", *STUPID, "--first", "human", typed="3\n1\nundo\n")
+    assert screen.endswith("Position: 3\n")
+    assert " X │    │  4 │  4 │[ 0]│  5 │  5 │  5 │  1 │" in screen
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,282 @@
+"""A game as one plain file."""
+
+import json
+import re
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.agent import WIN_SCORE
+from arena.config.load import load_experiment
+from arena.errors import warn_once
+from arena.games import find_game
+from arena.games.perft import perft
+
+NIM = """\
+import numpy as np
+
+def start():
+    return np.array([[3, 4, 5]])
+
+def legal_moves(board, player):
+    return [10 * heap + n for heap in range(3) for n in range(1, board[0, heap] + 1)]
+
+def play(board, move, player):
+    board[0, move // 10] -= move % 10
+
+def winner(board, player):
+    return 3 - player if board.sum() == 0 else None
+"""
+INTERPRETED = "COMPILE = False\n"
+
+# A move counts one or two off; taking two gives another turn. Whoever takes the last one loses.
+AGAIN = """\
+import numpy as np
+
+def start():
+    return np.array([[9, 0]])
+
+def legal_moves(board, player):
+    return [1, 65535] if board[0, 0] > 1 else [1]
+
+def play(board, move, player):
+    board[0, 0] -= 1 if move == 1 else 2
+    board[0, 1] = player
+    if move > 1:
+        return player
+
+def winner(board, player):
+    if board[0, 0] == 0:
+        return 3 - board[0, 1]
+"""
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_game(*parts, name="mygame.py"):
+        (tmp_path / name).write_text("\n".join(map(textwrap.dedent, parts)), encoding="utf-8")
+        return str(tmp_path / name)
+
+    warn_once.cache_clear()
+    return write_game
+
+
+@pytest.mark.parametrize("how", ["", INTERPRETED])
+def test_nim_is_won_by_its_known_rule(how, write, new_agent, random_game):
+    game = find_game(write(NIM, how))
+    agent = new_agent(game, depth="full", table="always", table_mb=1)
+    for position in random_game(game, 0)[:-1]:
+        a, b, c = position.board[0]
+        assert agent.analyse(position, False).result == ("win" if a ^ b ^ c else "loss")
+
+
+@pytest.mark.parametrize("how", ["", INTERPRETED])
+def test_extra_turns_and_the_largest_move(how, write, new_agent):
+    game = write(AGAIN, how)
+    # From an odd number, take twos until one is left; but the turn has then to be passed on.
+    position = arena.position(game, "65535 65535 65535")
+    assert (position.to_move, position.board.tolist()) == (1, [[3, 1]])
+    agent = new_agent(game, depth=5, killers=True, history=True, table="always", table_mb=1)
+    assert agent.analyse(position, True).moves == {"1": 3 - WIN_SCORE, "65535": 2 - WIN_SCORE}
+
+
+@pytest.mark.parametrize("how", ["", INTERPRETED])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"depth": 2, "heuristic": "mobility", "killers": True, "history": True},
+        {"depth": 3, "heuristic": "none", "table": "always", "table_mb": 1},
+        {"type": "mcts", "simulations": 4},
+        {"type": "montecarlo", "playouts": 4},
+    ],
+)
+def test_plain_othello_is_played_as_the_shipped_one(how, options, write, new_agent, example_game):
+    plain = write(Path(example_game("othello")).read_text(), how)
+    ours, theirs = new_agent("othello", **options), new_agent(plain, **options)
+    for moves in ("", "d3 c5 f6 f5 e6 e3 c3 f3"):
+        a, b = (
+            agent.analyse(arena.Position.parse(agent.game, moves), False)
+            for agent in (ours, theirs)
+        )
+        assert (a.move, a.score, a.nodes) == (b.move, b.score, b.nodes)
+
+
+@pytest.mark.parametrize(("name", "depth", "leaves"), [("othello", 6, 8200)])
+def test_the_examples_compile_and_count_right(name, depth, leaves, example_game, caplog):
+    warn_once.cache_clear()
+    assert perft(arena.position(example_game(name)), depth) == leaves
+    if pytest.importorskip("pyspiel"):
+        theirs = arena.position("openspiel:breakthrough:rows=6,columns=6")
+        assert perft(arena.position(example_game("breakthrough")), 4) == perft(theirs, 4)
+    assert not caplog.text
+
+
+def test_what_init_writes_plays_and_has_line_heuristics(cli, blank_plots, caplog):
+    assert cli("init", "--game")[0] == 0
+    with Path("mygame.py").open("a") as file:
+        file.write("LINE_LENGTH = 3\n")
+    agent = "minimax,depth=3,heuristic=open_lines"
+    for game, out in (("mygame.py", "a"), ("mnk:rows=4,columns=4", "b")):
+        assert cli("match", game, agent, "RandomAI", "--seeds", 5, "--out", out, "-j", 1)[0] == 0
+    assert arena.load("a").games["moves"].tolist() == arena.load("b").games["moves"].tolist()
+    assert "interpreted" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("extra", "notice"),
+    [
+        ("TENS = {0: 0, 1: 10, 2: 20}", r"line 7, `return \[TENS\[heap\].*TENS is a dict"),
+        ("TENS = [10**30 // 10**29 * n for n in range(3)]", None),
+    ],
+)
+def test_what_cannot_be_compiled_says_where_and_why(extra, notice, write, caplog):
+    game = write(NIM.replace("10 * heap", "TENS[heap]"), extra)
+    assert perft(arena.position(game), 2) == 113
+    assert re.search(f"runs interpreted.*{notice}", caplog.text) if notice else not caplog.text
+
+
+def test_rules_that_compile_to_something_else_run_interpreted(write, caplog):
+    game = write(NIM.replace("10 * heap", "(10 * heap << 62) // 2**62"))
+    assert perft(arena.position(game), 2) == 113
+    assert "legal_moves answers differently once compiled" in caplog.text
+
+
+def test_a_users_heuristic_sees_pieces_as_its_own_and_numbers_as_they_are(
+    write, new_agent, example_game
+):
+    mine = write(
+        """
+        def score(board, weights, info):
+            return (board == 1).sum() + 100 * (board == 2).sum() + 10_000 * info.seat
+        """,
+        name="mine.py",
+    )
+    for game, moves, static in ((example_game("othello"), "d3", 20_401), (write(NIM), "2", 20_001)):
+        agent = new_agent(game, depth=1, heuristic=mine)
+        assert agent.analyse(arena.position(game, moves), False).static == static
+
+
+def test_a_limit_on_plies_is_a_draw_in_the_search_too(write, new_agent):
+    game = write(NIM, "MAX_PLIES = 2")
+    assert (end := arena.position(game, "1 1")).is_over and end.winner is None
+    assert new_agent(game, depth=5).analyse(arena.position(game), False).result == "draw"
+    assert new_agent(game, type="montecarlo").analyse(arena.position(game), False).score == 0
+
+
+def replacing(function, body):
+    arguments = {"start": "", "play": "board, move, player"}.get(function, "board, player")
+    return f"{NIM}\ndef {function}({arguments}):\n    {body}\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"),
+    [
+        (replacing("play", "board[0, move] = 0"), r"play raised IndexError.*line 16.*moves '\d+"),
+        (replacing("winner", "return None"), r"legal_moves \(line 6\) gives player . no move.*'\d"),
+        (replacing("play", "pass"), r"winner \(line 12\) .* after 10,000 plies.*MAX_PLIES"),
+        (replacing("play", "board.shape = (3, 1)"), r"play \(line 15\) changed the board's shape"),
+        (replacing("play", "return board.copy()"), "play .* returned an array.*change `board`"),
+        (replacing("winner", "return False"), "winner .* returned False"),
+        (replacing("winner", "return 0"), "returned 0 at the start.*None while"),
+        (replacing("legal_moves", "return [(0, 1)]"), "a list of ints from 0 to 65,535"),
+        (replacing("legal_moves", "return [65536]"), r"returned \[65536\]"),
+        (replacing("start", "return np.zeros(3)"), r"start \(line 15\) must return a 2-D array"),
+        (replacing("start", "return np.random.randint(1, 10**9, (1, 3))"), "no chance"),
+        (
+            replacing("play", "board[0, move // 10] -= move % 10; return np.random.randint(1, 3)")
+            .replace("3, 4, 5", "9, 9, 9")
+            .replace("board[0, heap] + 1", "min(board[0, heap], 1) + 1"),
+            "play .* answers differently when asked again",
+        ),
+        (NIM.replace("def winner", "def result"), r"has no function winner\(board, player\)"),
+        (NIM.replace("move, player", "move"), r"play \(line 9\) must be play\(board, move, player"),
+        (NIM + "MOVE_NAMES = ['a', 'A']", "'a' names two moves"),
+        (NIM + "MOVE_NAMES = {1: 'take one'}", "is not one word"),
+        (NIM + "DRAWN_SHAPE = (2, 2)", r"at most \(1, 3\)"),
+        (NIM + "1 / 0", r"ZeroDivisionError.*line 14"),
+    ],
+)
+def test_a_mistake_in_the_rules_names_its_function_line_and_position(source, complaint, write):
+    with pytest.raises(arena.InputError, match=complaint):
+        find_game(write(source))
+
+
+# Random play does not come across it, and any search does.
+RARE = "def play(board, move, player):\n" + textwrap.indent(
+    "board[0, move // 10] -= move % 10\n"
+    "if board[0, 0] + board[0, 1] == 0 and board[0, 2] == 5 and move == 14 and player == 2:\n"
+    "    board[0, 7] = 0\n",
+    "    ",
+)
+
+
+@pytest.mark.parametrize("how", ["", INTERPRETED])
+@pytest.mark.parametrize("agent", ["minimax", "mcts", "MonteCarloAI", "careful"])
+def test_a_mistake_deep_in_a_search_is_blamed_on_the_rules(how, agent, write, example_game):
+    if agent == "careful":
+        agent = str(Path(example_game("othello")).parents[1] / "python" / "careful.py")
+    with pytest.raises(arena.InputError, match=r"play raised IndexError.*line 18.*'3 14'"):
+        arena.analyse(arena.position(write(NIM, RARE, how), "3"), agent)
+
+
+def config(game, **more):
+    agents = [{"type": "minimax", "depth": 2}, "RandomAI"]
+    return {"game": game, "seeds": 5, "openings": {"plies": 1}, "agents": agents, **more}
+
+
+def test_its_content_is_its_identity(write):
+    def conditions(*parts, name):
+        return load_experiment(config(write(*parts, name=name))).conditions
+
+    first = conditions(NIM, name="a.py")
+    assert first == conditions(NIM, name="b.py") != conditions(NIM, "# edited", name="a.py")
+    reading = "from pathlib import Path\nHEAP = int((Path(__file__).parent / 'heap').read_text())"
+    with_data = []
+    for heap in ("5", "6"):
+        write(heap, name="heap")
+        with_data.append(conditions(reading, NIM.replace("4, 5", "4, HEAP"), name="c.py"))
+    assert with_data[0] != with_data[1]
+
+
+@pytest.mark.parametrize("gone", [False, True])
+def test_a_run_still_reports_when_the_file_has_changed_or_gone(gone, write, cli, blank_plots):
+    game = write(NIM)
+    before = arena.run(config(game), "run", jobs=1, progress=False)
+    Path(game).unlink() if gone else write("raise SystemExit('it must not be run')")
+
+    assert cli("report", "run")[0] == 0
+    assert arena.load("run").games.equals(before.games)
+    page = Path("run/report.html").read_text(encoding="utf-8")
+    assert len(json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["games"]) == 10
+    status, _, error = cli("replay", "run")
+    assert status == 2
+    assert ("is no longer there" if gone else "has changed since this run") in error
+    Path("run/report.html").unlink()
+    assert cli("report", "run")[0] == 0
+    assert "cannot be replayed here" in Path("run/report.html").read_text(encoding="utf-8")
+
+
+def test_an_edit_during_the_run_stops_it(write, tmp_path):
+    editor = write(
+        """
+        def choose(position, context):
+            open("mygame.py", "a").write("# edited")
+            return position.legal_moves[0]
+        """,
+        name="editor.py",
+    )
+    with pytest.raises(arena.ArenaError, match="which has the rules, changed"):
+        arena.run(config(write(NIM), agents=[editor, "RandomAI"]), tmp_path / "run", jobs=1)
+    assert arena.load(tmp_path / "run").games.empty
+
+
+def test_a_config_finds_it_beside_itself_and_grades_and_draws_it(write, cli, blank_plots):
+    Path("sub").mkdir()
+    write(NIM, name="sub/nim.py")
+    write("game: nim.py\nseeds: 5\nagents: [{type: solver}, RandomAI]", name="sub/c.yaml")
+    assert cli("run", "sub/c.yaml", "--out", "run", "-j", 1)[0] == 0
+    accuracy = arena.grade("run", jobs=1, progress=False).set_index("agent")["accuracy"]
+    assert accuracy["solver"] == 1 > accuracy["RandomAI"]
+    assert cli("replay", "run", "--gif", "game.gif")[0] == 0
