@@ -10,7 +10,11 @@ from arena.agent.options import Order, context_of, order_ranks, read_order
 from arena.games import Game, Position
 from arena.native import rng
 
-_decision = functools.cache(Decision)  # finding one again is quicker than making it
+
+@functools.cache
+def _decisions(game: Game) -> list[Decision]:
+    """Finding one is quicker than making it."""
+    return [Decision(move) for move in range(len(game.moves))]
 
 
 def _usual_order(game: Game) -> Order:
@@ -43,17 +47,22 @@ class Stupid(Agent[StupidOptions]):
     def __init__(self, game: Game, options: StupidOptions) -> None:
         super().__init__(game, options)
         self._rank = order_ranks(game, options.order or _usual_order(game))
+        self._decisions = _decisions(game)
 
     @property
     def randomness(self) -> Randomness:
         return "none"
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
-        return _decision(min(position.legal, key=self._rank.__getitem__))
+        return self._decisions[min(position.legal, key=self._rank.__getitem__)]
 
 
 class Random(Agent[Options]):
     """Plays a uniformly random legal move."""
+
+    def __init__(self, game: Game, options: Options) -> None:
+        super().__init__(game, options)
+        self._decisions = _decisions(game)
 
     @property
     def randomness(self) -> Randomness:
@@ -61,4 +70,4 @@ class Random(Agent[Options]):
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         legal = position.legal
-        return _decision(legal[rng.below(self.luck(position), len(legal))])
+        return self._decisions[legal[rng.below(self.luck(position), len(legal))]]

@@ -10,6 +10,7 @@ start-up are left out on both. `--solved` adds the race of benchmarks/solver.py.
 import argparse
 import logging
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -22,6 +23,7 @@ from arena.bench.timing import games_per_second, timed_move
 from arena.environment import available_cores
 
 ROUNDS = 5
+EXAMPLES = Path(__file__).parents[1] / "examples" / "games"
 START = arena.position("connect4")
 
 
@@ -96,6 +98,37 @@ def open_spiel() -> Iterator[Race]:
     )
 
 
+def other_games() -> Iterator[Race]:
+    """Random playouts from the start: in shipped games, in plain files, and through the adapter."""
+    import pyspiel
+
+    def race(work: str, ours: str, theirs: str, count: int) -> Race:
+        game, start = pyspiel.load_game(theirs), arena.position(ours)
+        evaluator = pyspiel.RandomRolloutEvaluator(count // 4, 0)
+        bot = pyspiel.MCTSBot(game, evaluator, 2.0, 4, 1000, False, 0, False)
+        options = {"type": "montecarlo", "playouts": count}
+        return Race(
+            work,
+            "OpenSpiel C++",
+            "playouts",
+            lambda: count / timed_move(options, start, tries=3).seconds,
+            rate(count, lambda: bot.step(game.new_initial_state())),
+        )
+
+    yield race("`othello`", "othello", "othello", 2000)
+    yield race("`gomoku`", "gomoku", "gomoku", 2000)
+    yield race("`kalah`", "kalah", "mancala", 20_000)
+    yield race("`ultimate`", "ultimate", "ultimate_tic_tac_toe", 20_000)
+    yield race("Othello as a file", str(EXAMPLES / "othello.py"), "othello", 2000)
+    small = "breakthrough(rows=6,columns=6)"
+    yield race("Breakthrough as a file", str(EXAMPLES / "breakthrough.py"), small, 10_000)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "othello.py")
+        file.write_text((EXAMPLES / "othello.py").read_text() + "COMPILE = False\n")
+        yield race("Othello as a file, interpreted", str(file), "othello", 40)
+    yield race("`openspiel:othello`", "openspiel:othello", "othello", 400)
+
+
 def easy_ai() -> Iterator[Race]:
     from easyAI import AI_Player, Negamax
     from easyAI.games.ConnectFour import ConnectFour
@@ -141,7 +174,7 @@ def main() -> None:
     solved = parser.parse_args().solved
     logging.disable(logging.INFO)  # kaggle-environments announces each game that it loads
     print("| Work | Peer | Arena | Peer's | Ratio |\n|---|---|--:|--:|--:|")
-    for races in (open_spiel, easy_ai, kaggle, scaling):
+    for races in (open_spiel, other_games, easy_ai, kaggle, scaling):
         try:
             for race in races():
                 laps = [(race.ours(), race.theirs()) for _ in range(ROUNDS)]

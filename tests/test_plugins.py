@@ -155,3 +155,12 @@ def test_a_plug_in_may_compile_the_rules_for_itself(site, command):
     rules.write_text(source.replace("return Decision(", compiled))
     done = command("analyse", "takeaway", "--agent", "greedy", env={"PYTHONPATH": str(site)})
     assert "move      2" in done.stdout, done.stderr
+
+
+def test_a_plug_in_keeps_a_name_that_a_shipped_game_has_since_taken(site, command, tmp_path):
+    rules, env = site / "takeaway.py", {"PYTHONPATH": str(site)}
+    rules.write_text(rules.read_text().replace('name="takeaway"', 'name="othello"'))
+    for game, first_moves in (("othello", "1 1 1"), ("reversi", "d3 c3 b3")):
+        agents = ("StupidAI", "stupid", "--seeds", 1, "--no-report", "--out", "run")
+        assert command("match", game, *agents, env=env).returncode == 0
+        assert pd.read_csv(tmp_path / "run/games.csv").moves[0].startswith(first_moves)

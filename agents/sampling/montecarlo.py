@@ -9,7 +9,6 @@ from pydantic import Field
 from arena.agent import Analysis, Decision, Options
 from arena.agent.options import Count
 from arena.games import Game, Position
-from arena.games.state import is_simple
 from arena.native import rng
 from arena.native.jit import kernel, specialised
 
@@ -68,7 +67,7 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
 
 
 def _fits_lanes(game: Game) -> bool:
-    if not (game.branch_free and is_simple(game.start)):
+    if not (game.branch_free and game.is_simple):
         return False
     are_words = all(type(field) is int for field in game.start._field_defaults.values())
     return are_words and len(game.moves) <= _MOST_MOVES_IN_LANES and len(game.start) <= MOST_FIELDS

@@ -69,6 +69,12 @@ class Game:
         """Are its rules a user's file or another library's, which compiled code calls?"""
         return isinstance(self.start, ExternalState)
 
+    @cached_property
+    def is_simple(self) -> bool:
+        """Do the sides take turns, and is every win a loss for the side to move?"""
+        kind = type(self.start)
+        return kind.seat_to_move is State.seat_to_move and kind.mover_has_won is State.mover_has_won
+
     @property
     def compiled_start(self) -> State:
         """A state of the class that compiled code is given."""

@@ -14,7 +14,7 @@ from ..text import shorten
 from .external.state import ExternalState
 from .game import Game, Move
 from .registry import find_game
-from .state import State
+from .state import BY_TURNS, State, is_decided
 
 _MOST_MOVES_LISTED = 130
 
@@ -63,8 +63,12 @@ class Position:
     def legal(self) -> tuple[int, ...]:
         if self._legal is None:
             state = self._state
-            decided = state.lost() or state.mover_has_won()
-            self._legal = () if decided else moveset.members(state.legal())
+            if self._game.is_simple:  # the usual case, and a cheap game spends most time here
+                self._legal = () if state.lost() else moveset.members(state.legal())
+            elif self._game.is_external:
+                self._legal = tuple(state.legal())
+            else:
+                self._legal = () if is_decided(state) else moveset.members(state.legal())
         return self._legal
 
     def after(self, index: int) -> "Position":
@@ -89,7 +93,8 @@ class Position:
 
     @property
     def to_move(self) -> int:
-        return self._state.seat_to_move() or 1 + len(self._history) % 2
+        seat = BY_TURNS if self._game.is_simple else self._state.seat_to_move()
+        return seat or 1 + len(self._history) % 2
 
     @property
     def is_over(self) -> bool:

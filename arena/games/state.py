@@ -96,11 +96,6 @@ def complete_state(start: Any, game: str, *, has_pieces: bool) -> None:
     portable(kind)
 
 
-def is_simple(state: Any) -> bool:
-    """Do the sides take turns, and is every win a loss for the side to move?"""
-    return all(getattr(type(state), name) is getattr(State, name) for name in _OPTIONAL[:2])
-
-
 @portable
 def is_decided(state: State) -> bool:
     return state.lost() or state.mover_has_won()

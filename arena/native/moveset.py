@@ -77,19 +77,10 @@ def typed(moves: MoveSet) -> MoveSet:
     return moves[0] | 0, moves[1] | 0
 
 
-def members(moves: MoveSet | int | list[int]) -> tuple[int, ...]:
-    """In Python: the moves of any kind of set, ascending."""
-    if isinstance(moves, tuple):
-        return _members_of_words(moves)
-    if isinstance(moves, int):
-        return tuple([move for move, bit in enumerate(reversed(f"{moves:b}")) if bit == "1"])
-    return tuple(moves)
-
-
 @functools.lru_cache(maxsize=8192)
-def _members_of_words(moves: MoveSet) -> tuple[int, ...]:
-    found = []
-    while not is_empty(moves):
-        found.append(first(moves))
-        moves = rest(moves)
-    return tuple(found)
+def members(moves: MoveSet | int) -> tuple[int, ...]:
+    """In Python: the moves of two words or of one wide integer, ascending."""
+    if not isinstance(moves, int):
+        low, high = (int(half) % 2**WORD_BITS for half in moves)
+        moves = high << WORD_BITS | low
+    return tuple([move for move, bit in enumerate(reversed(f"{moves:b}")) if bit == "1"])

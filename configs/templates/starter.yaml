@@ -1,6 +1,6 @@
 # An experiment for `arena run`. Check it with --dry-run; `arena list` shows every choice.
 
-game: connect4          # or tictactoe, nineboard, isolation
+game: connect4          # or othello, connect4:rows=7, mygame.py ...: `arena list games`
 openings: {plies: 6}    # start after six random moves, so that no answer rests on one position
 until: clear            # play until each question is settled; `best` only looks for the best agent
 within: 5               # a gap under five points of score does not matter

@@ -6,12 +6,14 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pandas as pd
 import psutil
 import pytest
 
 import arena
+from arena.cluster.files import pack
 from arena.running import dispatch
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
@@ -155,6 +157,23 @@ def test_a_worker_of_another_version_is_refused_by_name(when, cluster, midway, p
         midway(lambda: (cluster.add_worker("old-laptop", "--preload", OLDER_ARENA), good.kill()))
     with pytest.raises(arena.ArenaError, match=r"worker old-laptop has arena 0\.0\.1"):
         play(CONFIG, tmp_path / "run", scheduler=cluster.address)
+
+
+def test_a_games_file_travels_with_its_games(cluster, tmp_path, example_game, monkeypatch):
+    game = tmp_path / "game.py"
+    game.write_text(Path(example_game("breakthrough")).read_text() + "COMPILE = False\n")
+    config = {"game": str(game), "seeds": 3, "agents": ["RandomAI", "StupidAI"]}
+    here = arena.run(config, tmp_path / "here", report=False, progress=False)
+
+    def pack_and_hide(file):
+        packed = pack(file)
+        game.unlink()
+        return packed
+
+    cluster.add_worker("only")
+    monkeypatch.setattr("arena.cluster.files.pack", pack_and_hide)
+    there = arena.run(config, tmp_path / "there", scheduler=cluster.address, report=False)
+    assert there.games["moves"].equals(here.games["moves"])
 
 
 def test_a_lost_scheduler_leaves_a_folder_that_resumes(midway, play, stored, tmp_path):

@@ -280,3 +280,10 @@ def test_a_config_finds_it_beside_itself_and_grades_and_draws_it(write, cli, bla
     accuracy = arena.grade("run", jobs=1, progress=False).set_index("agent")["accuracy"]
     assert accuracy["solver"] == 1 > accuracy["RandomAI"]
     assert cli("replay", "run", "--gif", "game.gif")[0] == 0
+
+
+def test_it_can_be_tuned_and_the_result_run_elsewhere(write, blank_plots, tmp_path):
+    agent = {"type": "minimax", "depth": 1, "heuristic": "mobility", "tune": {"weights.1": [-1, 1]}}
+    settings = config(write(NIM), agents={"A": agent}, opponents=["RandomAI"])
+    tuned = arena.tune(settings, tmp_path / "tuned", games=400, jobs=1, progress=False)
+    assert load_experiment(tuned.folder / "tuned.yaml").game == "mygame.py"

@@ -12,7 +12,6 @@ import arena
 from arena.games import all_games
 from arena.games.perft import perft
 from arena.games.picture import picture
-from arena.games.state import is_simple
 
 
 def perft_in_python(position, depth):
@@ -51,7 +50,7 @@ def test_random_games_keep_the_contract(game, random_game):
         line = random_game(game, seed)
         assert len(line) - 1 <= game.max_plies
         assert line[-1].legal_moves == []
-        if is_simple(game.start):
+        if game.is_simple:
             assert line[-1].winner in (None, line[-2].to_move)
             assert [position.to_move for position in line] == [1 + n % 2 for n in range(len(line))]
         for position in line:

@@ -124,3 +124,21 @@ def test_a_failure_names_the_position_or_the_cause(function, complaint, file):
     agent = {"type": "minimax", "depth": 2, "pruning": False, "heuristic": f"{file}:{function}"}
     with pytest.raises(arena.InputError, match=complaint):
         arena.analyse(arena.position("connect4"), agent)
+
+
+@pytest.mark.parametrize("interpreted", ["", "import json; json.dumps(0)"])
+@pytest.mark.parametrize(
+    ("game", "moves", "total", "static"),
+    [
+        ("kalah", "3 1", "100 * board[1, 7] + board[0, 0]", 1),  # the first side's store is above
+        ("gomoku", "o15", "(info.last_move == 'o15') + board[0, 14]", 3),
+    ],
+)
+def test_it_sees_any_board_from_its_side(
+    game, moves, total, static, interpreted, new_agent, tmp_path
+):
+    source = f"def score(board, weights, info):\n    {interpreted}\n    return {total}"
+    (tmp_path / "sides.py").write_text(source)
+    agent = new_agent(game, depth=1, heuristic=str(tmp_path / "sides.py"))
+    assert agent.analyse(arena.position(game, moves), False).static == static
+    assert bool(agent.warnings()) == bool(interpreted)

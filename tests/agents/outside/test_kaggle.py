@@ -125,3 +125,16 @@ def test_the_observation_copies_and_pickles(write, ready, ask):
             return sum(c.mark + c["step"] for c in copies) + obs.board[0]
     """
     assert ask(ready(write("main.py", source))) == 3
+
+
+def test_it_is_told_the_true_board(write, ready):
+    write(
+        "main.py",
+        """
+        def agent(obs, config):
+            assert (config.rows, config.columns, config.inarow) == (7, 8, 5)
+            return obs.board.index(1) - 48
+        """,
+    )
+    game = "connect4:rows=7,columns=8,connect=5"
+    assert ready("main.py", game).choose(arena.position(game, "7"), None).move == 7
