@@ -49,7 +49,8 @@ def interruptibly(agent: Agent[Any], call: Callable[[], Answer]) -> Answer:
         while wait([future], _POLL_SECONDS).not_done:
             pass
     finally:
-        patience = perf_counter() + (_SECONDS_TO_STOP if agent.users_code else math.inf)
+        may_loop = agent.users_code or agent.game.files
+        patience = perf_counter() + (_SECONDS_TO_STOP if may_loop else math.inf)
         while not future.done() and perf_counter() < patience:
             agent.interrupt()
             wait([future], _POLL_SECONDS)

@@ -110,7 +110,7 @@ class OpeningSource(_Frozen):
 def transpositions(positions: Iterable[Position]) -> dict[str, str]:
     """For each position whose board an earlier one has too, that earlier one."""
     first: dict[object, Position] = {}
-    pairs = ((p, first.setdefault((p.text or p.state, p.to_move), p)) for p in positions)
+    pairs = ((p, first.setdefault(p.board_key, p)) for p in positions)
     return {str(later): str(earlier) for later, earlier in pairs if later != earlier}
 
 

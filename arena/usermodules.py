@@ -14,6 +14,8 @@ from typing import Any
 from .errors import InputError
 from .userfiles import is_library, with_siblings
 
+Source = str | Callable[..., Any]  # a file, or a function in it
+
 
 def load_module(file: Path) -> ModuleType:
     source = file.read_bytes()
@@ -38,17 +40,21 @@ def load_module(file: Path) -> ModuleType:
     return module
 
 
-def described(error: BaseException, source: str | Callable[..., Any]) -> str:
-    """An exception with its last line in a user's code: in this file or function's, or nearby."""
+def described(error: BaseException, source: Source) -> str:
+    place = place_of(error, source)
+    return f"{type(error).__name__}: {error}" + (f" ({place})" if place else "")
+
+
+def place_of(error: BaseException, source: Source) -> str:
+    """An exception's last line in a user's code: in this file or function's, or else nearby."""
     file = source if isinstance(source, str) else _file_of(source)
-    text = f"{type(error).__name__}: {error}"
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if frame.filename == file:
-            return f"{text} (line {frame.lineno})"
+            return f"line {frame.lineno}"
         path = Path(frame.filename)
         if path.is_relative_to(Path(file).parent) and not is_library(path):
-            return f"{text} (line {frame.lineno} of {path.name})"
-    return text
+            return f"line {frame.lineno} of {path.name}"
+    return ""
 
 
 def line_of(function: Callable[..., Any]) -> str:

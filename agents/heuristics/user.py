@@ -153,7 +153,7 @@ def user_heuristic(reference: str, game: Game) -> UserFunction:
 
 @functools.cache
 def _cached(reference: str, game: Game, sources: tuple[bytes, ...]) -> UserFunction:
-    return (BoardHeuristic if game.squares() else SpielHeuristic)(reference, game)
+    return (BoardHeuristic if game.has_cells else SpielHeuristic)(reference, game)
 
 
 def _helpers(function: Callable[..., Any]) -> set[Callable[..., Any]]:

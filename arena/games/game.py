@@ -101,6 +101,11 @@ class Game:
         return self.notation or f"one of {' '.join(self.move_texts)}"
 
     @property
+    def has_cells(self) -> bool:
+        """Without them, a position's picture is its `text`."""
+        return 0 not in self.shape
+
+    @property
     def shape_as_drawn(self) -> tuple[int, int]:
         return self.drawn_shape or self.shape
 

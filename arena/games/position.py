@@ -132,6 +132,11 @@ class Position:
         """The picture of a game that has no cells to draw. In any other, ""."""
         return self._state.text() if isinstance(self._state, ExternalState) else ""
 
+    @property
+    def board_key(self) -> object:
+        """Equal for positions that are the same, by whatever moves they were reached."""
+        return self.text or self._state, self.to_move
+
     def cell(self, row: int, column: int) -> int:
         """As on `board`."""
         return (self._state.cell if self.to_move == 1 else self._state.cell_for_waiter)(row, column)

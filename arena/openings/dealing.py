@@ -1,8 +1,11 @@
 """Random openings, which depend on the seed alone."""
 
 import contextlib
+import functools
 import itertools
 import logging
+import math
+from collections import Counter
 from collections.abc import Sequence
 from time import monotonic
 from typing import NamedTuple
@@ -11,7 +14,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ..errors import InputError
-from ..games import Game
+from ..games import Game, Position
 from ..games.state import EMPTY, State, is_decided, is_over, result_of_move
 from ..native import moveset, rng
 from ..native.jit import kernel, portable
@@ -22,6 +25,7 @@ log = logging.getLogger(__name__)
 # Seeds are dealt openings in blocks, so that a huge seed does not have to wait for every smaller
 # one. No board repeats within a block, and a count of seeds never leaves the first.
 SEEDS_IN_BLOCK = 2**20
+_SAMPLE = 300
 
 
 def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
@@ -48,15 +52,30 @@ def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
 
 def plies_for(game: Game, openings: int) -> int:
     """The fewest plies that give this many openings; in a small game, those that give the most."""
-    best = most = 0
+    best, most = 0, 0.0
     for plies in range(1, game.max_plies // 2 + 1):
-        if (supply := len(deal(game, plies, 0, openings))) == openings:
+        if (supply := _supply(game, plies, openings)) >= openings:
             return plies
         if supply > most:
             best, most = plies, supply
         if supply == 0 < most:  # the game is over by then
             break
     return best
+
+
+def _supply(game: Game, plies: int, wanted: int) -> float:
+    """How many openings there are, up to those wanted. Dealing may be slow, so for an external
+    game it is a cautious guess: among n boards, two draws are the same once in n times.
+    """
+    if not game.is_external:
+        return len(deal(game, plies, 0, wanted))
+    start, boards = Position.parse(game), Counter[object]()
+    for seed in range(_SAMPLE):
+        if not len(lines := deal(game, plies, seed, 1)):
+            return 0
+        boards[functools.reduce(Position.after, lines[0].tolist(), start).board_key] += 1
+    alike = sum(math.comb(count, 2) for count in boards.values())
+    return math.comb(_SAMPLE, 2) / (alike + 1)
 
 
 # The supply counts as used up after so many failures in a row. The last boards of a large supply

@@ -120,7 +120,7 @@ def _show(game: Replay, gui: bool, gif: Path | None, pause: float) -> None:
 
 
 def _check_drawable(game: Game, wanted: bool) -> None:
-    if wanted and not game.squares():
+    if wanted and not game.has_cells:
         raise InputError(
             f"the picture of {game.name} is text, which the terminal and the report page show: "
             "leave out --gui and --gif"

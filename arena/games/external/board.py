@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from ...errors import RulesError, warn_once
 from ...text import cut_middle, shorten
-from ...usermodules import described, line_of
+from ...usermodules import described, line_of, place_of
 from ..state import MOVER, WAITER
 from .handle import DRAWN, GOING_ON
 from .stack import IN_PYTHON, Addresses, Layout
@@ -18,6 +18,10 @@ from .state import ExternalState, Rules
 Board = npt.NDArray[np.int64]
 
 _LONGEST_POSITION = 1000  # characters
+
+
+class NeverReturned(BaseException):
+    """Raised inside a user's function, from another thread."""
 
 
 class FileRules(Rules):
@@ -35,6 +39,7 @@ class FileRules(Rules):
         self.compile: Callable[[], Addresses | str] | None = None  # text says why it cannot
         self._addresses = IN_PYTHON._replace(hash_text=0)
         self._is_compiled = False
+        self.calls = 0  # of the functions as Python
 
     def addresses(self) -> Addresses:
         if self.compile:
@@ -59,10 +64,15 @@ class FileRules(Rules):
         )
 
     def call_function(self, name: str, line: tuple[int, ...], *arguments: Any) -> Any:
+        self.calls += 1
         try:
             answer = self.functions[name](*arguments)
             # A generator runs only when it is read.
             return list(answer) if hasattr(answer, "__next__") else answer
+        except NeverReturned as error:
+            place = place_of(error, self.functions[name])
+            problem = f"does not return {self.where(line)}: it was stopped in {place}"
+            raise RulesError(f"{self.file}: {name} {problem}. Does a loop never end?") from None
         except (Exception, SystemExit) as error:
             what = described(error, self.functions[name])
             raise RulesError(f"{self.file}: {name} raised {what} {self.where(line)}") from None

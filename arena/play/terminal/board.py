@@ -42,7 +42,7 @@ class Look:
 
 
 def text_board(position: Position, look: Look) -> str:
-    if not position.game.squares():
+    if not position.game.has_cells:
         return printable(position.text)
     text = "\n".join(line.rstrip() for line in _Board(position, look).lines())
     return text if look.unicode else text.translate(_AS_ASCII)

@@ -36,7 +36,7 @@ class Console:
 
     def named(self, position: Position, name: str, seat: int) -> str:
         game = position.game
-        has_no_mark = not game.squares() or (game.pieces == "numbers" and not game.owner_at)
+        has_no_mark = not game.has_cells or (game.pieces == "numbers" and not game.owner_at)
         return f"{name} ({SEATS[seat - 1] if has_no_mark else self.look.piece(game, seat)})"
 
     def introduce(self, start: Position, names: tuple[str, ...], seed: int) -> None:

@@ -117,7 +117,7 @@ def _line(game: Game, moves: str) -> dict[str, Any]:
         "movers": "".join(str(position.to_move) for position, _ in played),
         "winning": sorted(_number(game, square) for square in winning_squares(positions[-1])),
     }
-    if not game.squares():
+    if not game.has_cells:
         described = [position.describe(move) for position, move in played]
         return line | {"plies": [position.text for position in positions[1:]], "said": described}
     plies, last = [], []
