@@ -8,6 +8,7 @@ import hashlib
 import itertools
 import json
 import math
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
@@ -19,7 +20,7 @@ from .agent.base import Observed
 from .errors import ArenaError, InputError
 from .games import Game, Position, find_game
 from .text import listing
-from .userfiles import changed_file
+from .userfiles import changed_file, name_of
 
 DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
 DEFAULT_WITHIN = 3.0
@@ -163,8 +164,24 @@ class Experiment(_Frozen):
         """Raises `ArenaError` if the game that it played is no longer there."""
         if changed := changed_file(self.game_files):  # before any of its code is run
             what = "has changed since this run" if Path(changed).exists() else "is no longer there"
-            raise InputError(f"{changed}, which has the rules of its game, {what}")
+            raise InputError(f"{changed}, which has the rules of its game, {what}; put it back")
         return find_game(self.game_reference or self.game)
+
+    def with_game_near(self, folder: Path) -> Self:
+        """If its game's files have moved, as with a whole project: a copy that finds them."""
+        if not changed_file(self.game_files):
+            return self
+        old = Path(self.game_reference)
+        roots = (folder.resolve(), *folder.resolve().parents, Path.cwd())
+        for root, length in itertools.product(roots, range(1, len(old.parts))):
+            file = root.joinpath(*old.parts[-length:])
+            moved = {
+                os.path.normpath(file.parent / name_of(Path(each), old.parent)): content
+                for each, content in self.game_files.items()
+            }
+            if not changed_file(moved):
+                return self.model_copy(update={"game_reference": str(file), "game_files": moved})
+        return self
 
     @property
     def entrants(self) -> tuple[AgentSpec, ...]:

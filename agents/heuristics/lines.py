@@ -180,6 +180,8 @@ def _from_cells(scored: Callable[..., float], grid: Grid) -> Score:
 def _line_heuristics(game: Game) -> Iterator[Heuristic]:
     """For every game whose `lines` are all the straight ones of some length."""
     shape = game.shape_as_drawn
+    if game.pieces == "numbers":
+        return
     if not game.lines or not 1 < _length(game) <= max(shape) or len(game.squares()) > _MOST_CELLS:
         return
     if set(map(frozenset, game.lines)) != set(map(frozenset, straight_lines(shape, _length(game)))):

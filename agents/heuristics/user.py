@@ -10,6 +10,7 @@ The table is 64-bit words:
 import ctypes
 import functools
 import inspect
+import logging
 import math
 import re
 import warnings
@@ -29,6 +30,8 @@ from arena.userfiles import with_siblings
 from .openspiel import SpielHeuristic
 from .registry import Evaluator, Floats, compiled
 from .user_function import LARGEST_SCORE, UserFunction, as_score
+
+log = logging.getLogger(__name__)
 
 _SCORER, _TO_MOVE, _SEAT, _ROWS, _COLUMNS, _WEIGHT_COUNT, _BOARD = range(7)
 _WORD_BYTES = 8
@@ -81,13 +84,23 @@ class BoardHeuristic(UserFunction):
         super().__init__(reference, game)
         # Index -1 is the start of the game, where no move has been played.
         self._moves = (*game.moves, "" if isinstance(game.moves[0], str) else -1)
+        if game.files and any(isinstance(move, str) for move in game.moves):
+            self._moves = (*game.move_texts, "")  # Numba needs them all of one type
         self._info = _info_with_seat if game.is_external else _info
+        if game.files and (guess := game.start.rules.guess):
+            told = f"{self._label} {guess.for_a_heuristic(game.name)}"
+            if guess.is_doubtful:
+                self.notices.append(told)
+            else:
+                log.info("%s", told)
         try:
             self._scorer = self._compiled()
             self._address: int = self._scorer.address
         except Exception as error:  # Numba fails in many ways, and none is the user's fault
             reason = _why_not_compiled(error)
-            self.notice = f"{self._label} runs interpreted, and much slower, because {reason}"
+            self.notices.append(
+                f"{self._label} runs interpreted, and much slower, because {reason}"
+            )
             self._scorer = by_address(2)(self._interpreted)
             self._address = address_of_callback(self._scorer)
 

@@ -38,7 +38,7 @@ class UserFunction(ABC):
         self._label = f"{Path(path).name}:{name}"
         self._game = game
         self.observed = Observed()
-        self.notice: str | None = None
+        self.notices: list[str] = []
         slow = functools.partial(log.warning, _STILL_LOADING, Path(path).name)
         watch = FileWatch(Path(path).parent, (), self._note_file)
         with Alarm(_SECONDS_TO_LOAD, slow), watch.auditing():

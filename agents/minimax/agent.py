@@ -109,7 +109,7 @@ class Minimax(Agent[MinimaxOptions]):
             evaluator = heuristic.evaluator(self.game, own, other)
         else:
             self._users = user_heuristic(str(self._own_heuristic), self.game)
-            self._warnings = [self._users.notice] if self._users.notice else []
+            self._warnings = self._users.notices
             self._observed = self._users.observed
             evaluator = self._users.evaluator(own)
         self._scale = evaluator.scale

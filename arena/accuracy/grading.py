@@ -76,7 +76,9 @@ def _grade_run(
         raise InputError(f"{folder} is not a run folder: it has no {FILE_NAME}")
     with writing_in(folder, [*ACCURACY, GRADED_GAMES]) as own:
         results = load(folder)
-        experiment, stored = results.experiment, results.findings.table
+        experiment, stored = results.experiment.with_game_near(folder), results.findings.table
+        if experiment is not results.experiment:
+            results = Results(folder, experiment, stored)
         if stored.empty:
             raise InputError(f"{folder} holds no game yet: finish the run first")
         if experiment.find_game().version != experiment.game_version:

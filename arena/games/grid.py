@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..native.bits import word
 from ..native.jit import portable
 from ..native.wide import Wide
+from .family import board_in_words
 from .game import Square, straight_lines
 from .state import EMPTY, MOVER, WAITER
 
@@ -38,7 +39,7 @@ class Grid(NamedTuple):
 def new_grid(rows: int, columns: int, connect: int) -> Grid:
     if connect > max(rows, columns):
         raise InputError(
-            f"no line of {connect} fits on {rows} rows and {columns} columns; lower `connect`"
+            f"no line of {connect} fits on {board_in_words(rows, columns)}; lower `connect`"
         )
     size = rows * columns
 

@@ -65,7 +65,7 @@ def _slides(squares: int, free: int, board: Board) -> int:
 def _build(rows: int, columns: int, piece: str, start: str) -> Game:
     size, is_knight = rows * columns, piece == "knight"
     if size < 2:
-        raise InputError("isolation: the board needs a square for each piece")
+        raise InputError("the board needs a square for each piece")
     everywhere, first_file = (1 << size) - 1, sum(1 << (columns * rank) for rank in range(rows))
     masks = everywhere, everywhere & ~first_file, everywhere & ~(first_file << (columns - 1))
     board, first_square = Board(columns, *(Wide(mask, size) for mask in masks)), Wide(1, size)
@@ -117,9 +117,7 @@ def _build(rows: int, columns: int, piece: str, start: str) -> Game:
 
     first = Pieces() if start == "free" else Pieces(1 | 1 << (size - 1), 0, size - 1)
     if first.lost():
-        raise InputError(
-            f"isolation: on {board_in_words(rows, columns)}, the first {piece} has no move"
-        )
+        raise InputError(f"on {board_in_words(rows, columns)}, the first {piece} has no move")
     squares = square_names(rows, columns)
     return Game(
         name="isolation",

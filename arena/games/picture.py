@@ -1,6 +1,7 @@
 """A position as a grid of cells: all that a terminal, a window or a page needs to draw it."""
 
 import functools
+import itertools
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -119,6 +120,10 @@ def landing(position: Position, move: int) -> Square | None:
     """Where a legal move takes effect: the first of its cells that it fills, or else empties."""
     squares, after = _squares_of(position, move), position.after(move)
     if position.game.pieces == "numbers":
+        # What leaves one cell for another is a piece, whatever its number.
+        for origin, target in itertools.permutations(squares, 2) if len(squares) == 2 else ():
+            if (after.cell(*origin), after.cell(*target)) == (0, position.cell(*origin)):
+                return target
         # Seeds are taken from the pit that is chosen.
         fewer = [square for square in squares if after.cell(*square) < position.cell(*square)]
         return next(iter(fewer or squares), None)

@@ -129,9 +129,11 @@ def _few_distinct(say: Phrases) -> Iterator[str]:
     if len(rows):
         row = rows.iloc[int(np.argmin(rows["distinct_games"] / rows["games"]))]
         more = f" Likewise in {count(len(rows) - 1)} more of the pairings." if len(rows) > 1 else ""
+        distinct = row["distinct_games"]
+        kinds = "all the same" if distinct == 1 else f"only {distinct:,} different ones"
         yield (
             f"Few games are distinct: the {row['games']:,} of {say.name(row['agent'])} against "
-            f"{say.name(row['opponent'])} are only {row['distinct_games']:,} different ones.{more}"
+            f"{say.name(row['opponent'])} are {kinds}.{more}"
         )
 
 

@@ -48,6 +48,7 @@ def has_line(board, player):
 
 # All the rest is optional.
 TITLE = "Three in a row"
+BOARD_HOLDS = "marks"  # 1 and 2 are the players' pieces; or "discs", or "numbers" for counts
 ROW_LABELS = "1234"
 COLUMN_LABELS = "abcd"
 MOVE_NAMES = [column + row for row in ROW_LABELS for column in COLUMN_LABELS]

@@ -9,6 +9,7 @@ SIZE = 6
 SQUARES = SIZE * SIZE
 
 TITLE = "Breakthrough"
+BOARD_HOLDS = "discs"
 ROW_LABELS = [str(SIZE - row) for row in range(SIZE)]
 COLUMN_LABELS = "abcdefgh"[:SIZE]
 NAMES = [column + row for row in ROW_LABELS for column in COLUMN_LABELS]

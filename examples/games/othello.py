@@ -7,6 +7,7 @@ PASS = SIZE * SIZE
 DIRECTIONS = [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)]
 
 TITLE = "Othello"
+BOARD_HOLDS = "discs"
 ROW_LABELS = "12345678"
 COLUMN_LABELS = "abcdefgh"
 MOVE_NAMES = [column + row for row in ROW_LABELS for column in COLUMN_LABELS] + ["pass"]

@@ -10,6 +10,7 @@ import pytest
 import arena
 from arena.agent import WIN_SCORE
 from arena.config.load import load_experiment
+from arena.config.shipped import template
 from arena.errors import warn_once
 from arena.games import find_game
 from arena.games.perft import perft
@@ -159,6 +160,54 @@ def test_a_users_heuristic_sees_pieces_as_its_own_and_numbers_as_they_are(
         assert agent.analyse(arena.position(game, moves), False).static == static
 
 
+@pytest.mark.parametrize(
+    ("changes", "told"),
+    [
+        ({}, "every 1 and 2 is swapped"),
+        ({"np.zeros((SIZE, SIZE), dtype=int)": "np.diag([3, 4, 0, 0])"}, "warning: .* is swapped"),
+        ({"] = player": "] = 3 - 2 * player"}, "warning: .* as it is, and must tell its own side"),
+    ],
+)
+def test_a_guess_about_the_board_is_told_to_whoever_has_a_heuristic(
+    changes, told, write, new_agent, caplog
+):
+    source = template("game.py").replace("BOARD_HOLDS", "UNSAID")
+    for old, new in changes.items():
+        source = source.replace(old, new)
+    mine = write("def score(board, weights, info):\n    return 0", name="mine.py")
+    caplog.set_level("INFO")
+    warnings = new_agent(write(source, INTERPRETED), heuristic=mine).warnings()
+    assert re.search(told, f"warning: {warnings[0]}" if warnings else caplog.text)
+
+
+def test_a_rare_bool_is_not_compiled_into_a_draw(write, caplog):
+    rare = (
+        "if board.sum() == 100: return False\n    return 3 - player if board.sum() == 0 else None"
+    )
+    perft(arena.position(write(replacing("winner", rare))), 1)
+    assert "winner returns True or False in line 16" in caplog.text
+
+
+def test_moves_may_come_in_any_order_and_only_some_with_names(write, caplog):
+    many = "return list(range(60_000, 0, -7)) + [60_000] if board[0, 0] == 3 else [1]"
+    source = replacing("legal_moves", many).replace("move // 10] -= move % 10", "0] -= 3")
+    game = write(source.replace("3, 4, 5", "3, 0, 0"), "MOVE_NAMES = {3: 'three'}")
+    assert arena.position(game).legal_moves[:2] == ["three", 10]
+    assert perft(arena.position(game), 1) == len(range(60_000, 0, -7))
+    assert not caplog.text
+
+
+def test_a_project_that_has_moved_still_replays(write, cli, blank_plots):
+    Path("old/games").mkdir(parents=True)
+    arena.run(
+        config(write(NIM, name="old/games/nim.py")), "old/results/run", jobs=1, progress=False
+    )
+    Path("old").rename("new")
+    assert (
+        cli("replay", "new/results/run")[0] == cli("accuracy", "new/results/run", "-j", 1)[0] == 0
+    )
+
+
 def test_a_limit_on_plies_is_a_draw_in_the_search_too(write, new_agent):
     game = write(NIM, "MAX_PLIES = 2")
     assert (end := arena.position(game, "1 1")).is_over and end.winner is None
@@ -176,7 +225,17 @@ def replacing(function, body):
     [
         (replacing("play", "board[0, move] = 0"), r"play raised IndexError.*line 16.*moves '\d+"),
         (replacing("winner", "return None"), r"legal_moves \(line 6\) gives player . no move.*'\d"),
-        (replacing("play", "pass"), r"winner \(line 12\) .* after 10,000 plies.*MAX_PLIES"),
+        (replacing("play", "board[0, 0] ^= 1"), r"winner \(line 12\).* 10,000 plies.*MAX_PLIES"),
+        (replacing("play", "board = board - 1"), r"play \(line 15\) never changes the board"),
+        (NIM.replace("3 - player", "np.random.randint(1, 3)"), "winner .* when asked again"),
+        (
+            NIM.replace("10 * heap + n", "10 * heap + n + ID").replace(
+                "move // 10", "move % 30 // 10"
+            )
+            + "ID = 30 * np.random.randint(2000)",
+            "legal_moves .* each time that the file is imported",
+        ),
+        (NIM + "LINE_LENGTH = 2", "LINE_LENGTH needs a board on which 1 and 2 are"),
         (replacing("play", "board.shape = (3, 1)"), r"play \(line 15\) changed the board's shape"),
         (replacing("play", "return board.copy()"), "play .* returned an array.*change `board`"),
         (replacing("winner", "return False"), "winner .* returned False"),

@@ -45,7 +45,7 @@ def test_a_config_gives_options_in_any_way(game, sets):
         ("connect4:rows=13", "rows must be from 1 to 12, not 13"),
         ("connect4:rows=-7", "rows must be from 1 to 12, not -7"),
         ("mnk:columns=20", "from 1 to 19"),
-        ("mnk:connect=4", "no line of 4 fits on 3 rows and 3 columns"),
+        ("mnk:connect=4", "no line of 4 fits on 3 by 3"),
         ("isolation:rows=12", "from 1 to 11"),
         ("isolation:piece=rook", "piece must be queen or knight, not rook"),
         ("isolation:rows=2,columns=2,piece=knight", "the first knight has no move"),

@@ -138,6 +138,8 @@ def test_transposed_openings_are_one_board():
         ("brekthrough", "did you mean 'breakthrough'"),
         ("hex:size=3", "unknown parameter 'size'"),
         ("hex:board_size=big", "board_size must be like 11"),
+        ("connect_four:rows=0", "rows must be like 6"),
+        ("clobber:rows=1", "cannot be set up"),
         ("go:board_size=99", "cannot be set up"),
     ],
 )

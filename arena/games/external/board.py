@@ -1,8 +1,8 @@
 """The four functions of a game file, called as Python. All that they return is checked."""
 
 import operator
-from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 import numpy.typing as npt
@@ -18,10 +18,26 @@ from .state import ExternalState, Rules
 Board = npt.NDArray[np.int64]
 
 _LONGEST_POSITION = 1000  # characters
+_MOVES_OF_AN_ENDLESS_GAME = 30  # that its error shows
 
 
 class NeverReturned(BaseException):
     """Raised inside a user's function, from another thread."""
+
+
+class Guess(NamedTuple):
+    """What a board seems to hold, where its file does not say."""
+
+    pieces: str
+    is_doubtful: bool
+
+    def for_a_heuristic(self, file: str) -> str:
+        if self.pieces == "numbers":
+            what = "the board as it is, and must tell its own side from `info.seat`"
+        else:
+            what = "a board on which every 1 and 2 is swapped, and no other number, as player 2"
+        cure = f'BOARD_HOLDS = "{self.pieces}"'
+        return f"gets {what}. If that is right, put {cure} in {file}"
 
 
 class FileRules(Rules):
@@ -30,7 +46,7 @@ class FileRules(Rules):
         file: str,
         functions: dict[str, Callable[..., Any]],
         shape: tuple[int, int],
-        moves: Sequence[object],
+        moves: tuple[Any, ...],
         layout: Layout,
         most_plies: int,
     ) -> None:
@@ -39,6 +55,7 @@ class FileRules(Rules):
         self.compile: Callable[[], Addresses | str] | None = None  # text says why it cannot
         self._addresses = IN_PYTHON._replace(hash_text=0)
         self._is_compiled = False
+        self.guess: Guess | None = None
         self.calls = 0  # of the functions as Python
 
     def addresses(self) -> Addresses:
@@ -110,9 +127,8 @@ class BoardState(ExternalState):
         if rules.layout.draws_at_limit:
             return DRAWN
         cure = "if a game can go on for ever, set MAX_PLIES in the file: it is then drawn there"
-        raise rules.mistake(
-            "winner", f"still gives no result after {len(line):,} plies,", line, cure
-        )
+        what = f"still gives no result after {len(line):,} plies, in a game that began"
+        raise rules.mistake("winner", what, line[:_MOVES_OF_AN_ENDLESS_GAME], cure)
 
     def legal(self) -> list[int]:
         if self._legal is None:

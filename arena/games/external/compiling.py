@@ -1,5 +1,6 @@
 """A game file's rules, compiled into the functions that a `Handle` calls."""
 
+import dis
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import numba
 
 from ...native import ordinary
+from ...native.bits import add, lowest_bit, shift_left, word
 from ...native.jit import portable
 from ...native.memory import record_at, shorts_at, words_at
+from ...native.moveset import WORD_BITS
 from .board import BoardState, FileRules
 from .handle import DRAWN, GOING_ON, SEAT_WORTH, SPARE_SLOT, STACK, board_address, list_address
 from .stack import Addresses, Stack, by_address
@@ -20,6 +23,9 @@ def compile_rules(
     rules: FileRules, files: Sequence[Path], sample: Sequence[BoardState]
 ) -> Addresses | str:
     """The addresses; or, if these rules must run as Python, the reason."""
+    for name in ("play", "winner"):
+        if line := _line_returning_a_bool(rules.functions[name]):
+            return f"{name} returns True or False in line {line}; return a number, or None"
     try:
         play, list_moves = map(ordinary.callback, _callbacks(rules, files))
     except Exception as error:  # Numba fails in many ways, and none is the user's fault
@@ -28,9 +34,9 @@ def compile_rules(
     addresses = Addresses(play.address, list_moves.address)
     stack = Stack(rules.layout, addresses, rules.most_plies)
     for state in sample:
-        if name := _disagreement(stack, addresses, state):
+        if differs := _disagreement(stack, addresses, state):
             return (
-                f"{name} answers differently once compiled, {rules.where(state.line)}. Compiled "
+                f"{differs} answers differently once compiled, {rules.where(state.line)}. Compiled "
                 "integers have 64 bits, and variables outside the functions never change"
             )
     return addresses
@@ -52,17 +58,24 @@ def _copy(stack: Any, slot: int, into: int, shape: tuple[int, int]) -> Any:
 
 
 @portable
-def _insert(listed: Any, count: int, move: int) -> int:
-    """Keep a list ascending and without repeats. Gives its new length."""
-    place = count
-    while place > 0 and listed[place - 1] > move:
-        place -= 1
-    if place > 0 and listed[place - 1] == move:
-        return count
-    for later in range(count, place, -1):
-        listed[later] = listed[later - 1]
-    listed[place] = move
-    return count + 1
+def _take_marked(marks: Any, first: int, last: int, listed: Any) -> int:
+    """List the moves whose bits are set between two words, and clear those. Gives their number."""
+    count = 0
+    for index in range(first, last + 1):
+        while marks[index]:
+            listed[count], count = WORD_BITS * index + lowest_bit(marks[index]), count + 1
+            marks[index] &= add(marks[index], -1)
+    return count
+
+
+def _line_returning_a_bool(function: Any) -> int | None:
+    """Compiled, False beside any int would pass for 0: a draw."""
+    steps = list(dis.get_instructions(function)) if hasattr(function, "__code__") else []
+    for step, after in zip(steps, steps[1:] + steps[:1], strict=True):
+        is_returned = step.opname == "RETURN_CONST" or after.opname == "RETURN_VALUE"
+        if is_returned and isinstance(step.argval, bool) and step.opname.endswith("_CONST"):
+            return step.positions and step.positions.lineno
+    return None
 
 
 def _callbacks(rules: FileRules, files: Sequence[Path]) -> tuple[Any, Any]:
@@ -84,14 +97,17 @@ def _callbacks(rules: FileRules, files: Sequence[Path]) -> tuple[Any, Any]:
 
     def list_moves(address: int, slot: int, into: int, seat: int) -> float:
         stack = record_at(address, STACK)
-        listed, count = shorts_at(list_address(stack, into)), 0
+        marks, first, last = words_at(stack.marks), stack.moves, 0  # bits sort, and drop repeats
         try:
             for move in legal_moves(_copy(stack, slot, SPARE_SLOT, shape), seat):
                 if not 0 <= move | 0 < stack.moves:
                     return 0
-                count = _insert(listed, count, move)
+                index = word(move) // WORD_BITS
+                marks[index] |= shift_left(1, word(move) % WORD_BITS)
+                first, last = min(first, index), max(last, index)
         except Exception:
             return 0
+        count = _take_marked(marks, first, last, shorts_at(list_address(stack, into)))
         if count > 0 or into == SPARE_SLOT:  # the waiting side need not have a move
             stack.answer = count
         return 0

@@ -1,9 +1,10 @@
 """From one plain file to a `Game`."""
 
+import contextlib
 import functools
 import hashlib
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,7 +21,7 @@ from .board import Board, BoardState, FileRules
 from .names import OptionalNames
 from .stack import Addresses, Layout
 from .state import ENDLESS_PLIES
-from .trial import has_pieces, stopping_endless_loops, try_out
+from .trial import check_same_rules, guess_board, stopping_endless_loops, try_out
 
 _FUNCTIONS = {
     "start": (),
@@ -47,30 +48,26 @@ def game_in_file(file: Path) -> Game:
 
 
 def _load(file: Path) -> Game:
-    sources, read = with_siblings(file), []
+    sources = with_siblings(file)
     files = {str(source): file_digest(source) for source in sources}
-    watch = FileWatch(file.parent, (), lambda how, name: read.append((how, name)))
-    with watch.auditing():
+    with _noting_data_files(file.parent, files):
         module = load_module(file)
-        functions = {name: _function(module, name, file.name) for name in _FUNCTIONS}
-        board = _first_board(functions["start"], file.name)
-    for how, name in read:
-        data = (file.parent / name).resolve()
-        if how == "read" and ("written", name) not in read and data.is_file():
-            files.setdefault(str(data), file_digest(data))
+        start, names = _first_state(module, file.name)
+    rules, drawn = start.rules, names.drawn()
+    games = try_out(start)
+    if any(b"random" in source.read_bytes() for source in sources):
+        check_same_rules(games, _first_state(load_module(file), file.name)[0])
 
-    names = OptionalNames(module, file.name, board)
-    moves, limit, drawn = names.moves(), names.max_plies(), names.drawn()
-    shape = (len(board), len(board[0]))
-    layout = Layout(board.size, shape[1], len(moves), lists_for_waiter=True)
-    layout = layout._replace(draws_at_limit=bool(limit))
-    rules = FileRules(file.name, functions, shape, moves, layout, limit or ENDLESS_PLIES)
-    with stopping_endless_loops(rules):
-        start = BoardState(rules, board, 1, ())
-        games = try_out(start)
-    pieces: Any = names.pieces() or ("discs" if has_pieces(games, drawn) else "numbers")
+    guess = None if names.pieces() else guess_board(games, drawn)
+    pieces: Any = guess.pieces if guess else names.pieces()
     if pieces != "numbers":
-        rules.layout = layout._replace(piece_rows=drawn[0], piece_columns=drawn[1])
+        rules.layout = rules.layout._replace(piece_rows=drawn[0], piece_columns=drawn[1])
+    elif names.lines(drawn):
+        raise InputError(
+            f"{file.name}: LINE_LENGTH needs a board on which 1 and 2 are the players' pieces. "
+            'If this is one, say so with BOARD_HOLDS = "discs"'
+        )
+    rules.guess = guess
     if getattr(module, "COMPILE", True):
         sample = [state for game in games for state in game[:-1]]
         rules.compile = functools.partial(_compile, rules, sources, sample)
@@ -81,9 +78,9 @@ def _load(file: Path) -> Game:
         files=files,
         version=int(hashlib.sha256(" ".join(files.values()).encode()).hexdigest()[:12], 16),
         start=start,
-        moves=moves,
-        notation=_notation(moves, start),
-        shape=shape,
+        moves=rules.moves,
+        notation=_notation(rules.moves, start),
+        shape=rules.shape,
         drawn_shape=drawn,
         move_at=None,
         max_plies=rules.most_plies,
@@ -93,6 +90,30 @@ def _load(file: Path) -> Game:
         row_labels=names.labels("ROW_LABELS", drawn[0]),
         column_labels=names.labels("COLUMN_LABELS", drawn[1]),
     )
+
+
+@contextlib.contextmanager
+def _noting_data_files(folder: Path, digests: dict[str, str]) -> Iterator[None]:
+    """Add the files that are read meanwhile, and not written."""
+    opened: list[tuple[str, str]] = []
+    with FileWatch(folder, (), lambda how, name: opened.append((how, name))).auditing():
+        yield
+    for _, name in opened:
+        if ("written", name) not in opened and (file := (folder / name).resolve()).is_file():
+            digests.setdefault(str(file), file_digest(file))
+
+
+def _first_state(module: ModuleType, file: str) -> tuple[BoardState, OptionalNames]:
+    functions = {name: _function(module, name, file) for name in _FUNCTIONS}
+    board = _first_board(functions["start"], file)
+    names = OptionalNames(module, file, board)
+    moves, limit, shape = names.moves(), names.max_plies(), (len(board), len(board[0]))
+    layout = Layout(
+        board.size, shape[1], len(moves), lists_for_waiter=True, draws_at_limit=limit > 0
+    )
+    rules = FileRules(file, functions, shape, moves, layout, limit or ENDLESS_PLIES)
+    with stopping_endless_loops(rules):
+        return BoardState(rules, board, 1, ()), names
 
 
 def _compile(rules: FileRules, files: list[Path], sample: list[BoardState]) -> Addresses | str:

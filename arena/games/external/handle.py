@@ -44,6 +44,7 @@ STACK = np.dtype(
         ("boards", "i8"),
         ("lists", "i8"),
         ("line", "i8"),
+        ("marks", "i8"),  # a bit for each move, all clear between calls
         ("cells", "i8"),  # words in a board
         ("columns", "i8"),
         ("moves", "i8"),  # room in a list

@@ -30,11 +30,12 @@ class OptionalNames:
         if given is None:
             return tuple(range(MAX_MOVES))
         if isinstance(given, dict) and set(given) <= set(range(MAX_MOVES)):
-            given = [given.get(move, move) for move in range(MAX_MOVES)]
-        if not isinstance(given, list | tuple) or not 0 < len(given) <= MAX_MOVES:
+            names = tuple(str(given[move]) if move in given else move for move in range(MAX_MOVES))
+        elif isinstance(given, list | tuple) and 0 < len(given) <= MAX_MOVES:
+            names = tuple(map(str, given))
+        else:
             raise self._wrong("MOVE_NAMES", "a list of names, or a dict of them by move")
-        names = tuple(map(str, given))
-        for name, count in Counter(name.casefold() for name in names).items():
+        for name, count in Counter(str(name).casefold() for name in names).items():
             if count > 1 or not re.fullmatch(r"\S+", name) or not name.isprintable():
                 problem = "names two moves" if count > 1 else "is not one word"
                 raise InputError(f"{self._file}: in MOVE_NAMES, {shorten(name)!r} {problem}")

@@ -19,6 +19,7 @@ from .stack import Layout
 from .state import ENDLESS_PLIES, ExternalState, Rules
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_SIZE = re.compile(r"rows|col|size|width|height|^[mnk]$")
 _STDERR = 2
 
 
@@ -124,7 +125,10 @@ def _parameter(game: str, written: str, value: Any, defaults: dict[str, Any]) ->
     if isinstance(value, dict):
         return name, value
     with contextlib.suppress(ValueError, KeyError, TypeError):
-        return name, {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+        read = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+        # OpenSpiel does not check sizes, and may crash the process on an empty board.
+        if not (kind is int and _SIZE.search(name) and read < min(1, defaults[name])):
+            return name, read
     raise InputError(f"openspiel:{game}: {name} must be like {defaults[name]}, not {text!r}")
 
 
@@ -138,6 +142,7 @@ def _loaded(name: str, short_name: str, parameters: str) -> Game:
             game = _pyspiel().load_game(short_name, ast.literal_eval(parameters))
             reasons = _why_not(game.get_type(), game)
             start = None if reasons else game.new_initial_state()
+            moves = start and start.legal_actions()
     except (RuntimeError, ValueError, IndexError, MemoryError) as error:
         raise InputError(f"{name} cannot be set up: {_first_line(error)}") from None
     if start is None:
@@ -145,8 +150,8 @@ def _loaded(name: str, short_name: str, parameters: str) -> Game:
             f"{name} has {listing(reasons)}. Arena plays games of two opponents who take turns, "
             "see everything, and leave nothing to chance"
         )
-    if start.is_terminal():
-        raise InputError(f"{name} is over before it begins")
+    if not moves:
+        raise InputError(f"{name} has no first move")
     rules = _SpielRules(name, game, start.current_player())
     return Game(
         name=name,
@@ -154,7 +159,7 @@ def _loaded(name: str, short_name: str, parameters: str) -> Game:
         version=int(hashlib.sha256(version("open_spiel").encode()).hexdigest()[:6], 16),
         start=SpielState(rules, start, 1, (), 0),
         moves=tuple(range(game.num_distinct_actions())),
-        notation=f"OpenSpiel's action number, such as {start.legal_actions()[0]}",
+        notation=f"OpenSpiel's action number, such as {moves[0]}",
         shape=(0, 0),
         move_at=None,
         max_plies=rules.most_plies,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ...native.memory import address_of, untouched_zeros
+from ...native.moveset import WORD_BITS
 from .handle import NO_FAILURE, SEAT_WORTH, SLOTS, STACK, Handle, slot_at
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ class Stack:
         self._boards = np.zeros((SLOTS, layout.cells), np.int64)
         self._lists = untouched_zeros((SLOTS, layout.moves), np.uint16)
         self._line = np.zeros(most_plies + SLOTS, np.uint16)
+        self._marks = np.zeros(layout.moves // WORD_BITS + 1, np.int64)
         self._board_bytes, self._board_size = self._boards.data.cast("B"), self._boards[0].nbytes
         self._most_plies = most_plies
         self._states: list[Any] = [None] * SLOTS  # unless the rules are compiled
@@ -54,12 +56,15 @@ class Stack:
         self.address, self.record = address_of(memory), memory[0]
         arrays = {"boards": self._boards, "lists": self._lists, "line": self._line}
         addresses = {name: address_of(values) for name, values in arrays.items()}
+        addresses["marks"] = address_of(self._marks)
         for name, value in (layout._asdict() | rules._asdict() | addresses).items():
             self.record[name] = value
         self._answer = memory["answer"].data
         _stacks[self.address] = self
 
     def begin(self, state: "ExternalState") -> Handle:
+        if self.record["failed_at"] != NO_FAILURE:
+            self._marks[:] = 0
         self._put(0, state)
         self.record["plies_left"] = self._most_plies - len(state.line)
         self.record["failed_at"], self.error = NO_FAILURE, None

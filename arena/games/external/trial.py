@@ -9,11 +9,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...native import rng
-from .board import BoardState, FileRules, NeverReturned
+from .board import BoardState, FileRules, Guess, NeverReturned
 from .handle import GOING_ON
 
 _SAMPLE_GAMES, _SAMPLE_PLIES = 20, 600  # random play stops after the game that reaches either
 _SECONDS_FOR_A_CALL = 10.0
+_ASKED_AGAIN = 3
+_PLIES_WITHOUT_CHANGE = 30
+_NO_CHANCE = "keep all of the state in the board, and leave nothing to chance"
+
+Games = list[list[BoardState]]  # the states of each
 
 
 @contextlib.contextmanager
@@ -37,44 +42,67 @@ def stopping_endless_loops(rules: FileRules) -> Iterator[None]:
         watcher.join()
 
 
-def try_out(start: BoardState) -> list[list[BoardState]]:
-    """The states of each game."""
+def try_out(start: BoardState) -> Games:
     rules = start.rules
     if start.result != GOING_ON:
         cure = "return None while the game goes on"
         raise rules.mistake("winner", f"returned {start.result}", (), cure)
-    games: list[list[BoardState]] = []
-    while len(games) < _SAMPLE_GAMES and sum(map(len, games)) < _SAMPLE_PLIES:
-        games.append(list(_random_game(start, len(games))))
-    for state, child in itertools.pairwise(games[0][:_SAMPLE_PLIES]):
-        if name := _changed_its_answer(state, child):
-            cure = "keep all of the state in the board, and leave nothing to chance"
-            raise rules.mistake(name, "answers differently when asked again", state.line, cure)
+    games: Games = []
+    with stopping_endless_loops(rules):
+        while len(games) < _SAMPLE_GAMES and sum(map(len, games)) < _SAMPLE_PLIES:
+            games.append(list(_random_game(start, len(games))))
+        _ask_again(games, rules, "answers differently when asked again")
     return games
 
 
-def _changed_its_answer(state: BoardState, child: BoardState) -> str | None:
-    again = BoardState(state.rules, state.board, state.seat, state.line)
+def check_same_rules(games: Games, start: BoardState) -> None:
+    """`start` is from another import of the file, such as each worker makes."""
+    differs = "answers differently each time that the file is imported,"
+    if start != games[0][0]:
+        raise start.rules.mistake("start", differs, (), _NO_CHANCE)
+    _ask_again(games, start.rules, differs)
+
+
+def _ask_again(games: Games, rules: FileRules, differs: str) -> None:
+    """About every move of the first game, and several times about each game's end."""
+    ends = [(game[-2], game[-1]) for game in games]
+    for state, child in [*itertools.pairwise(games[0][:_SAMPLE_PLIES]), *ends * _ASKED_AGAIN]:
+        if name := _changed_its_answer(rules, state, child):
+            line = state.line if name == "legal_moves" else child.line
+            raise rules.mistake(name, differs, line, _NO_CHANCE)
+
+
+def _changed_its_answer(rules: FileRules, state: BoardState, child: BoardState) -> str | None:
+    again = BoardState(rules, state.board, state.seat, state.line)
     if again.result != state.result:
         return "winner"
     if again.legal() != state.legal():
         return "legal_moves"
-    return "play" if again.play(child.line[-1]) != child else None
+    if (twin := again.play(child.line[-1])) != child:
+        return "play"
+    return "winner" if twin.result != child.result else None
 
 
-def _random_game(state: BoardState, key: int) -> Iterator[BoardState]:
+def _random_game(start: BoardState, key: int) -> Iterator[BoardState]:
+    state, has_changed = start, False
     yield state
     while moves := state.legal():
         state = state.play(moves[rng.below(rng.draw(key, len(state.line)), len(moves))])
+        has_changed |= state.memory != start.memory
+        if len(state.line) == _PLIES_WITHOUT_CHANGE and not has_changed:
+            cure = "change the cells of `board` itself, and not those of a copy"
+            raise start.rules.mistake(
+                "play", "never changes the board, so the game never ends,", state.line, cure
+            )
         yield state
 
 
-def has_pieces(games: list[list[BoardState]], drawn: tuple[int, int]) -> bool:
-    """Are 1 and 2 the players' pieces? Then neither side ever writes the other's number."""
+def guess_board(games: Games, drawn: tuple[int, int]) -> Guess:
+    """1 and 2 are the players' pieces if neither side ever writes the other's number."""
     seen: set[int] = set()
     for state, child in (pair for game in games for pair in itertools.pairwise(game)):
         before, after = (each.board[: drawn[0], : drawn[1]] for each in (state, child))
         if 3 - state.seat in after[after != before]:
-            return False
+            return Guess("numbers", is_doubtful=True)
         seen.update(np.unique(after).tolist())
-    return seen >= {1, 2} and len(seen - {0, 1, 2}) <= 1  # one more may mark a blocked cell
+    return Guess("discs" if seen >= {1, 2} else "numbers", is_doubtful=seen - {0} != {1, 2})
