@@ -9,7 +9,8 @@ import numpy as np
 
 from arena.games import Game, Position
 from arena.games.external.handle import Handle
-from arena.games.external.stack import address_of_callback, by_address, state_at
+from arena.games.external.stack import state_at
+from arena.native.callbacks import address_of_callback, by_address
 from arena.native.memory import address_of, call_at, pointer_address, words_at
 
 from .registry import Evaluator, Floats, compiled

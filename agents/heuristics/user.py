@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from arena.games import Game, Position, State
-from arena.games.external.stack import address_of_callback, by_address
+from arena.native.callbacks import address_of_callback, by_address, let_other_threads_run
 from arena.native.jit import portable, share_with_numba
 from arena.native.memory import call_at, floats_at, pointer_address, words_at
 from arena.text import shorten, split_reference
@@ -151,6 +151,7 @@ class BoardHeuristic(UserFunction):
         words = np.frombuffer(bytearray(ctypes.string_at(address, size)), dtype=np.int64)
         board, weights = words[_BOARD:end].reshape(self._game.shape), words[end:].view(np.float64)
         try:
+            let_other_threads_run()
             info = self._info(header[_TO_MOVE], self._moves[last_move], header[_SEAT])
             with np.errstate(divide="raise", invalid="raise"):  # as when compiled
                 return as_score(self._function(board, weights, info))

@@ -4,7 +4,7 @@ Rules are *portable*: the same source runs as plain Python and inside compiled k
 
     jit                           marks code as portable or as a kernel
     bits, wide, rng, memory       what such code is written with
-    moveset, movelist             sets of moves
+    moveset, movelist, callbacks  sets of moves, and calls back into Python
     compiler, *instructions       hand it all to Numba, once a kernel is first called
     ordinary                      does that for users' ordinary Python
     cache, fingerprint            keep the compiled code on disk

@@ -9,12 +9,13 @@ import numba
 
 from ...native import ordinary
 from ...native.bits import add, lowest_bit, shift_left, word
+from ...native.callbacks import by_address
 from ...native.jit import portable
 from ...native.memory import record_at, shorts_at, words_at
 from ...native.moveset import WORD_BITS
 from .board import BoardState, FileRules
 from .handle import DRAWN, GOING_ON, SEAT_WORTH, SPARE_SLOT, STACK, board_address, list_address
-from .stack import Addresses, Stack, by_address
+from .stack import Addresses, Stack
 
 _kept: list[Any] = []  # compiled code lives only as long as its object
 

@@ -1,16 +1,18 @@
 """The memory behind `Handle`s, and the rules that call back into Python."""
 
-import ctypes
+import functools
 import hashlib
+import sys
 from array import array
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ...native.callbacks import address_of_callback, by_address, let_other_threads_run
 from ...native.memory import address_of, untouched_zeros
 from ...native.moveset import WORD_BITS
-from .handle import NO_FAILURE, SEAT_WORTH, SLOTS, STACK, Handle, slot_at
+from .handle import NO_ANSWER, NO_FAILURE, SEAT_WORTH, SLOTS, STACK, Handle, slot_at
 
 if TYPE_CHECKING:
     from .state import ExternalState
@@ -61,6 +63,7 @@ class Stack:
             self.record[name] = value
         self._answer = memory["answer"].data
         _stacks[self.address] = self
+        _silence_interrupts()
 
     def begin(self, state: "ExternalState") -> Handle:
         if self.record["failed_at"] != NO_FAILURE:
@@ -106,25 +109,31 @@ def state_at(stack: int, ply: int) -> Any:
     return _stacks[stack]._states[slot_at(ply)]
 
 
-def by_address(arguments: int) -> Any:
-    """The C type of a function that `memory.call_at` can call with so many words."""
-    return ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_int64] * arguments)
-
-
-def address_of_callback(callback: Any) -> int:
-    return ctypes.cast(callback, ctypes.c_void_p).value or 0
-
-
 def _calling_back(method: Callable[..., int]) -> Any:
     def callback(address: int, *arguments: int) -> float:
         stack = _stacks[address]
         try:
             stack._answer[0] = method(stack, *arguments)
+            let_other_threads_run()
         except BaseException as error:  # ctypes would print it, and go on
-            stack.error = error
+            stack.error, stack._answer[0] = error, NO_ANSWER
         return 0
 
     return by_address(method.__code__.co_argcount)(callback)
+
+
+@functools.cache
+def _silence_interrupts() -> None:
+    """Ctrl-C may come before a callback's `try`. The lack of an answer tells the caller."""
+    usual = sys.unraisablehook
+
+    def hook(unraisable: Any) -> None:
+        trace = unraisable.exc_traceback
+        is_ours = trace and trace.tb_frame.f_globals is globals()
+        if not (is_ours and unraisable.exc_type is KeyboardInterrupt):
+            usual(unraisable)
+
+    sys.unraisablehook = hook
 
 
 _CALLBACKS = [_calling_back(method) for method in (Stack.play, Stack.list_moves, Stack.hash_text)]
