@@ -1,11 +1,12 @@
 """A set of solved positions that depends on no agent, in each of which a mistake is possible."""
 
+import functools
 import itertools
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ..games import Position, State, find_game
+from ..games import Game, Position, State, find_game
 from ..native import rng
 from ..native.jit import kernel
 from ..openings.dealing import wins_at_once
@@ -90,4 +91,9 @@ def _is_safe(position: Position, move: int) -> bool:
     after, opponent = position.after(move), 3 - position.to_move
     if after.winner == opponent:
         return False
-    return after.to_move != opponent or not position.game.kernel(_wins_at_once)(after.state)
+    return after.to_move != opponent or not _wins_at_once_in(position.game)(after.state)
+
+
+@functools.cache
+def _wins_at_once_in(game: Game) -> Callable[[State], bool]:
+    return game.kernel(_wins_at_once)

@@ -46,10 +46,11 @@ def new_grid(rows: int, columns: int, connect: int) -> Grid:
     def bit(square: Square) -> int:
         return 1 << (columns * (rows - 1 - square[0]) + square[1])
 
+    lines = [sorted(line, key=bit) for line in straight_lines((rows, columns), connect)]
+
     def direction(up: int, right: int) -> Direction:
         starts = links = 0
-        for line in straight_lines((rows, columns), connect):
-            squares = sorted(line, key=bit)
+        for squares in lines:
             if squares[1] == (squares[0][0] - up, squares[0][1] + right):
                 starts |= bit(squares[0])
                 links |= sum(map(bit, squares[:-1]))

@@ -37,6 +37,7 @@ class Session(contextlib.ExitStack):
     def _begin(self, seed: int) -> None:
         self.seed, self.opening = seed, self._openings.of(seed)
         self.seats = self._players[:: 1 if self.opening.to_move == 1 else -1]
+        self._where_people_moved: list[Position] = []
         self._return_to(self.opening)
 
     def _return_to(self, position: Position) -> None:
@@ -73,6 +74,8 @@ class Session(contextlib.ExitStack):
         return wording.outcome(self.position, self.names, ending)
 
     def play(self, move: int) -> None:
+        if self.mover.agent is None:
+            self._where_people_moved.append(self.position)
         self.position = self.position.after(move)
         if self.position.is_over:
             self._finish(self.position.winner)
@@ -86,15 +89,12 @@ class Session(contextlib.ExitStack):
             agent.finish(self.position, winner)
 
     @property
-    def plies_to_undo(self) -> int:
-        """How long ago a person last moved, or 0 if none has."""
-        now, start = len(self.position.history), len(self.opening.history)
-        movers = [self.seats[position.to_move - 1] for position in self.position.line()]
-        by_people = [ply for ply in range(start, now) if movers[ply].agent is None]
-        return now - by_people[-1] if by_people else 0
+    def can_undo(self) -> bool:
+        return bool(self._where_people_moved)
 
     def undo(self) -> None:
-        self._return_to(self.position.rewound(self.plies_to_undo))
+        """Take back a person's last move, and the replies to it."""
+        self._return_to(self._where_people_moved.pop() if self.can_undo else self.position)
 
     def next_move(self) -> Question[Reply | Fault]:
         """For the agent whose turn it is."""

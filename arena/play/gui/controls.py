@@ -135,7 +135,7 @@ class PlayControls(Controls):
     def actions(self) -> Actions:
         session = self._session
         during: Actions = {
-            Button("Undo", ("u", "backspace"), session.plies_to_undo > 0): self._undo,
+            Button("Undo", ("u", "backspace"), session.can_undo): self._undo,
             Button("Hint", ("h",), self._choosing): self._want_hint,
         }
         if session.watched:

@@ -90,7 +90,7 @@ def _obeyed(command: str, session: Session, console: Console) -> bool:
     if find(command, _QUIT):
         raise EOFError
     if find(command, ("undo", "u")):
-        if session.plies_to_undo:
+        if session.can_undo:
             session.undo()
         else:
             console.say("There is no move to take back.")
