@@ -14,8 +14,8 @@ from .agent import Agent, Decision, Fault
 from .errors import RulesError
 from .experiment import Limits
 from .games import Game, Position
-from .games.external.state import ENDLESS_PLIES
 from .games.position import too_long
+from .games.state import ENDLESS_PLIES
 from .native import rng
 from .records import Effort, Ending, GameRecord, Result
 from .text import shorten

@@ -40,6 +40,15 @@ def load_module(file: Path) -> ModuleType:
     return module
 
 
+def takes(function: Callable[..., Any], count: int) -> bool:
+    """Can it be called with this many arguments?"""
+    try:
+        inspect.signature(function).bind(*[None] * count)
+    except TypeError:
+        return False
+    return True
+
+
 def described(error: BaseException, source: Source) -> str:
     place = place_of(error, source)
     return f"{type(error).__name__}: {error}" + (f" ({place})" if place else "")

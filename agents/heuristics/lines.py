@@ -28,9 +28,8 @@ def _runs_along(
     on_lines = stones & (direction.links | (direction.links << direction.step))
     linked = stones & direction.links
     # Where so many stones in a row start. A run of three has three singles, and two pairs.
-    starts, counted, total = on_lines, popcount(on_lines), 0.0
-    starts = linked & (starts >> direction.step)
-    one_longer = popcount(starts)
+    starts = linked & (on_lines >> direction.step)
+    counted, one_longer, total = popcount(on_lines), popcount(starts), 0.0
     for length in range(1, connect):
         starts = linked & (starts >> direction.step)
         two_longer = popcount(starts)
@@ -40,7 +39,7 @@ def _runs_along(
 
 
 @portable
-def _runs(own: int, other: int, grid: Grid, table: Floats, first: int) -> float:
+def _runs(own: int, grid: Grid, table: Floats, first: int) -> float:
     return (
         _runs_along(own, grid.across, grid.connect, table, first)
         + _runs_along(own, grid.up, grid.connect, table, first)
@@ -128,9 +127,7 @@ def _winning_cells(stones: int, empty: int, grid: Grid) -> int:
 @portable
 def _consecutive(mover: int, waiter: int, grid: Grid, table: Floats) -> float:
     """Unbroken runs of one piece, of two, and so on."""
-    return _runs(mover, waiter, grid, table, 0) - _runs(
-        waiter, mover, grid, table, grid.connect - 1
-    )
+    return _runs(mover, grid, table, 0) - _runs(waiter, grid, table, grid.connect - 1)
 
 
 @portable
@@ -187,12 +184,12 @@ def _line_heuristics(game: Game) -> Iterator[Heuristic]:
     if set(map(frozenset, game.lines)) != set(map(frozenset, straight_lines(shape, _length(game)))):
         return
     grid = new_grid(*shape, _length(game))
+    has_bitboards = game.family in (MNK.name, CONNECTX.name)
     for name, scored, weights in (
         ("consecutive", _consecutive, _run_weights(game)),
         ("open_lines", _open, (1,) * (grid.connect - 1)),
         ("cells", _cells, ()),
     ):
-        has_bitboards = game.family in (MNK.name, CONNECTX.name)
         score = _from_bitboards(scored) if has_bitboards else _from_cells(scored, grid)
         is_default = game.family == CONNECTX.name and scored is _consecutive
         yield Heuristic(name, str(scored.__doc__), score, weights, is_default=is_default)

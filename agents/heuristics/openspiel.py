@@ -12,9 +12,10 @@ from arena.games.external.handle import Handle
 from arena.games.external.stack import state_at
 from arena.native.callbacks import address_of_callback, by_address
 from arena.native.memory import address_of, call_at, pointer_address, words_at
+from arena.usermodules import takes
 
 from .registry import Evaluator, Floats, compiled
-from .user_function import LARGEST_SCORE, UserFunction, as_score, takes
+from .user_function import LARGEST_SCORE, UserFunction, as_score
 
 
 def _bridge(state: Handle, table: Floats, last_move: int) -> float:

@@ -23,7 +23,7 @@ import numpy as np
 from arena.games import Game, Position, State
 from arena.native.callbacks import address_of_callback, by_address, let_other_threads_run
 from arena.native.jit import portable, share_with_numba
-from arena.native.memory import call_at, floats_at, pointer_address, words_at
+from arena.native.memory import WORD_BYTES, call_at, floats_at, pointer_address, words_at
 from arena.text import shorten, split_reference
 from arena.userfiles import with_siblings
 
@@ -34,7 +34,6 @@ from .user_function import LARGEST_SCORE, UserFunction, as_score
 log = logging.getLogger(__name__)
 
 _SCORER, _TO_MOVE, _SEAT, _ROWS, _COLUMNS, _WEIGHT_COUNT, _BOARD = range(7)
-_WORD_BYTES = 8
 _MOST_MOVES_IN_A_TUPLE = 128  # more would take Numba long to compile
 
 
@@ -132,8 +131,8 @@ class BoardHeuristic(UserFunction):
 
         def scorer(address: int, last_move: int) -> float:
             words = words_at(address)
-            board = numba.carray(words_at(address + _WORD_BYTES * _BOARD), shape)
-            place = floats_at(address + _WORD_BYTES * (_BOARD + cells))
+            board = numba.carray(words_at(address + WORD_BYTES * _BOARD), shape)
+            place = floats_at(address + WORD_BYTES * (_BOARD + cells))
             weights = numba.carray(place, words[_WEIGHT_COUNT]).copy()
             try:
                 info = new_info(words[_TO_MOVE], as_written(moves[last_move]), words[_SEAT])
@@ -147,7 +146,7 @@ class BoardHeuristic(UserFunction):
     def _interpreted(self, address: int, last_move: int) -> float:
         end = _BOARD + math.prod(self._game.shape)
         header = (ctypes.c_int64 * _BOARD).from_address(address)
-        size = _WORD_BYTES * (end + header[_WEIGHT_COUNT])
+        size = WORD_BYTES * (end + header[_WEIGHT_COUNT])
         words = np.frombuffer(bytearray(ctypes.string_at(address, size)), dtype=np.int64)
         board, weights = words[_BOARD:end].reshape(self._game.shape), words[end:].view(np.float64)
         try:

@@ -18,7 +18,7 @@ from arena.errors import InputError
 from arena.games import Game, Position
 from arena.text import shorten, split_reference, unknown
 from arena.userfiles import FileWatch
-from arena.usermodules import described, load_module
+from arena.usermodules import described, load_module, takes
 
 from ..alarm import Alarm
 from .registry import Evaluator, Floats
@@ -74,14 +74,6 @@ def as_score(value: Any) -> float:
     if isinstance(value, str | bytes):
         raise TypeError
     return float(value)
-
-
-def takes(function: Callable[..., Any], count: int) -> bool:
-    try:
-        inspect.signature(function).bind(*[None] * count)
-    except TypeError:
-        return False
-    return True
 
 
 def _function_in(module: ModuleType, name: str, file: Path) -> Callable[..., Any]:

@@ -18,36 +18,35 @@ _MORE_THAN_ANY_MOVES = 1000
 
 
 @portable
-def _region(rules: Isolation, square: int, taken: int) -> int:
+def _region(state: Isolation, square: int) -> int:
     """The free squares that a piece could ever reach."""
-    region, grown = taken & 0, rules.bit(square)
+    region, grown = state.taken & 0, state.bit(square)
     while grown != region:
         region = grown
-        grown |= rules.neighbours(region) & ~taken
-    return region & ~taken
+        grown |= state.neighbours(region) & ~state.taken
+    return region & ~state.taken
 
 
 @portable
-def _most_cramped(rules: Isolation, moves: int, taken: int) -> int:
+def _most_cramped(state: Isolation, moves: int) -> int:
     """The move with the fewest onward moves, but some: left for later, it would be cut off."""
     best, fewest = 0, _MORE_THAN_ANY_MOVES + 1
     while moves:
         move = lowest_bit(moves)
-        onward = popcount(rules.reach(move, taken)) or _MORE_THAN_ANY_MOVES
+        onward = popcount(state.reach(move, state.taken)) or _MORE_THAN_ANY_MOVES
         if onward < fewest:
             best, fewest = move, onward
-        moves ^= rules.bit(move)
+        moves ^= state.bit(move)
     return best
 
 
 @kernel
 def _longest(state: Isolation, square: int, work: Workspace, to_beat: int) -> tuple[int, int]:
     """The first move and the length of the longest route found, if that is over `to_beat`."""
-    taken = state.taken
-    room, moves = popcount(_region(state, square, taken)), state.reach(square, taken)
+    room, moves = popcount(_region(state, square)), state.reach(square, state.taken)
     best_move, best = -1, 0
     while moves and room > max(best, to_beat):
-        move = _most_cramped(state, moves, taken)
+        move = _most_cramped(state, moves)
         moves ^= state.bit(move)
         length = 1
         if work.nodes < work.node_limit:
@@ -62,8 +61,7 @@ def _longest(state: Isolation, square: int, work: Workspace, to_beat: int) -> tu
 def _walled_apart(state: Isolation) -> bool:
     if state.mover == NOWHERE or state.waiter == NOWHERE:
         return False
-    ours = _region(state, state.mover, state.taken)
-    return ours & _region(state, state.waiter, state.taken) == 0
+    return _region(state, state.mover) & _region(state, state.waiter) == 0
 
 
 class LongestPath:

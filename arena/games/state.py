@@ -12,6 +12,7 @@ EMPTY, MOVER, WAITER, BLOCKED = 0, 1, 2, 3
 
 BY_TURNS = 0  # in place of a seat: the two sides simply take turns
 UNKNOWN = -1  # in place of a count of moves
+ENDLESS_PLIES = 10_000  # a game that goes on this much longer than it should is taken never to end
 
 
 class State(Protocol):

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+WORD_BYTES = 8
+
 Pointer = Any  # to 64-bit words or floats, indexed like an array
 StateT = TypeVar("StateT")
 

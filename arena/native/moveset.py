@@ -11,7 +11,6 @@ from .bits import add, lowest_bit, popcount, shift_left
 from .jit import portable
 
 MAX_MOVES = 2**16
-MOVES_IN_TWO_WORDS = 128
 NO_MOVE = -1
 WORD_BITS = 64
 

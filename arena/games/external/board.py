@@ -10,8 +10,7 @@ import numpy.typing as npt
 from ...errors import RulesError, warn_once
 from ...text import cut_middle, shorten
 from ...usermodules import described, line_of, place_of
-from ..state import MOVER, WAITER
-from .handle import DRAWN, GOING_ON
+from .handle import DRAWN, GOING_ON, seen_by
 from .stack import IN_PYTHON, Addresses, Layout
 from .state import ExternalState, Rules
 
@@ -175,11 +174,7 @@ class BoardState(ExternalState):
         return self._cell_for(3 - self.seat, row, column)
 
     def _cell_for(self, seat: int, row: int, column: int) -> int:
-        content, layout = int(self.board.item(row, column)), self.rules.layout
-        is_piece = row < layout.piece_rows and column < layout.piece_columns
-        if seat == 2 and is_piece and MOVER <= content <= WAITER:
-            return MOVER + WAITER - content
-        return content
+        return seen_by(seat, int(self.board.item(row, column)), row, column, self.rules.layout)
 
 
 def _is_one_of(value: Any, choices: tuple[int, ...]) -> bool:

@@ -14,7 +14,16 @@ from ...native.jit import portable
 from ...native.memory import record_at, shorts_at, words_at
 from ...native.moveset import WORD_BITS
 from .board import BoardState, FileRules
-from .handle import DRAWN, GOING_ON, SEAT_WORTH, SPARE_SLOT, STACK, board_address, list_address
+from .handle import (
+    DRAWN,
+    GOING_ON,
+    NO_ANSWER,
+    SEAT_WORTH,
+    SPARE_SLOT,
+    STACK,
+    board_address,
+    list_address,
+)
 from .stack import Addresses, Stack
 
 _kept: list[Any] = []  # compiled code lives only as long as its object
@@ -120,7 +129,7 @@ def _disagreement(stack: Stack, addresses: Addresses, state: BoardState) -> str 
     """The function that answers otherwise here when it is compiled, if one does."""
 
     def ask(address: int, *arguments: int) -> int:
-        stack.record["answer"] = -1
+        stack.record["answer"] = NO_ANSWER
         by_address(1 + len(arguments))(address)(stack.address, *arguments)
         return int(stack.record["answer"])
 

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import hashlib
-import inspect
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
@@ -14,13 +13,12 @@ import numpy as np
 from ...errors import InputError, RulesError
 from ...text import listing, shorten
 from ...userfiles import FileWatch, changed_file, file_digest, with_siblings
-from ...usermodules import described, line_of, load_module
+from ...usermodules import described, line_of, load_module, takes
 from ..game import Game, Move
-from ..state import BLOCKED
+from ..state import BLOCKED, ENDLESS_PLIES
 from .board import Board, BoardState, FileRules
 from .names import OptionalNames
 from .stack import Addresses, Layout
-from .state import ENDLESS_PLIES
 from .trial import check_same_rules, guess_board, stopping_endless_loops, try_out
 
 _FUNCTIONS = {
@@ -132,10 +130,8 @@ def _function(module: ModuleType, name: str, file: str) -> Callable[..., Any]:
             f"{file} has no function {wanted}. A game needs {needed}: "
             "`arena init --game` writes an example"
         )
-    try:
-        inspect.signature(function).bind(*_FUNCTIONS[name])
-    except TypeError:
-        raise InputError(f"{file}: {name} ({line_of(function)}) must be {wanted}") from None
+    if not takes(function, len(_FUNCTIONS[name])):
+        raise InputError(f"{file}: {name} ({line_of(function)}) must be {wanted}")
     return function  # type: ignore[no-any-return]
 
 

@@ -17,14 +17,13 @@ import numpy as np
 from ...native import rng
 from ...native.bits import word
 from ...native.jit import portable
-from ...native.memory import call_at, record_at, shorts_at, words_at
+from ...native.memory import WORD_BYTES, call_at, record_at, shorts_at, words_at
 from ...native.movelist import MOVE_BYTES, MoveList
 from ..state import MOVER, UNKNOWN, WAITER
 
 DRAWN, GOING_ON = 0, 3  # a result is one of these, or the seat that won
 SEAT_WORTH = 4
 NO_ANSWER = NO_FAILURE = -1
-WORD_BYTES = 8
 
 # Only a playout goes deeper than any search, and it never goes back: it alternates between the
 # last two slots. One more is spare.
@@ -72,6 +71,15 @@ def board_address(stack: Any, slot: int) -> int:
 @portable
 def list_address(stack: Any, slot: int) -> int:
     return stack.lists + MOVE_BYTES * stack.moves * slot  # type: ignore[no-any-return]
+
+
+@portable
+def seen_by(seat: int, content: int, row: int, column: int, layout: Any) -> int:
+    """A cell's content with this seat's pieces as 1. `layout` is a `Layout`, or a stack."""
+    is_piece = row < layout.piece_rows and column < layout.piece_columns
+    if seat == 2 and is_piece and MOVER <= content <= WAITER:
+        return MOVER + WAITER - content
+    return content
 
 
 @portable
@@ -136,11 +144,7 @@ class Handle(NamedTuple):
     def cell_for(self, seat: int, row: int, column: int) -> int:
         stack = record_at(self.stack, STACK)
         board = words_at(board_address(stack, slot_at(self.ply)))
-        content: int = board[row * stack.columns + column]
-        is_piece = row < stack.piece_rows and column < stack.piece_columns
-        if seat == 2 and is_piece and MOVER <= content <= WAITER:
-            return MOVER + WAITER - content
-        return content
+        return seen_by(seat, board[row * stack.columns + column], row, column, stack)
 
     def move_counts(self) -> tuple[int, int]:
         if not record_at(self.stack, STACK).lists_for_waiter:

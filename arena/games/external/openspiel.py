@@ -10,13 +10,15 @@ from typing import Any
 
 from ...errors import InputError, RulesError, import_extra
 from ...native import rng
+from ...native.memory import WORD_BYTES
 from ...native.moveset import MAX_MOVES
 from ...text import find, listing, shorten, unknown
 from ..family import spelled
 from ..game import Game
-from .handle import DRAWN, GOING_ON, WORD_BYTES
+from ..state import ENDLESS_PLIES
+from .handle import DRAWN, GOING_ON
 from .stack import Layout
-from .state import ENDLESS_PLIES, ExternalState, Rules
+from .state import ExternalState, Rules
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _SIZE = re.compile(r"rows|col|size|width|height|^[mnk]$")

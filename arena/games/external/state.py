@@ -8,8 +8,6 @@ from typing import Any, NoReturn, Self
 from .handle import GOING_ON, Handle
 from .stack import IN_PYTHON, Addresses, Layout, Stack
 
-ENDLESS_PLIES = 10_000  # a game that goes on this much longer than it should is taken never to end
-
 
 class Rules:
     """What all the states of a game share."""
@@ -61,14 +59,10 @@ class ExternalState(ABC):
     @abstractmethod
     def play(self, move: int) -> Self: ...
 
-    def lost(self) -> bool:
-        return self.result == 3 - self.seat
-
-    def mover_has_won(self) -> bool:
-        return self.result == self.seat
-
-    def seat_to_move(self) -> int:
-        return self.seat
+    # These read only `seat` and `result`, which a handle has too.
+    lost: Any = Handle.lost
+    mover_has_won: Any = Handle.mover_has_won
+    seat_to_move: Any = Handle.seat_to_move
 
     def text(self) -> str:
         """Its picture, if it has no cells."""
