@@ -21,16 +21,34 @@ Answer = TypeVar("Answer")
 
 _POLL_SECONDS = 0.05
 _SECONDS_TO_STOP = 2.0
+_SECONDS_TO_LOAD = 30
 
 
 @contextlib.contextmanager
 def ready_agent(spec: AgentSpec, opening: Position) -> Iterator[Agent[Any]]:
     """An agent prepared to play from `opening` on, whose warnings the user has heard."""
-    with contextlib.closing(spec.prepared(opening.game)) as agent:
+    with saying_if_slow(spec.build(opening.game)):
+        prepared = spec.prepared(opening.game)
+    with contextlib.closing(prepared) as agent:
         agent.check_opening(opening)
+        if use := agent.heuristic_use():
+            log.info("%s", use)
         for warning in agent.warnings():
             log.warning("%s: %s", spec.name, warning)
         yield agent
+
+
+@contextlib.contextmanager
+def saying_if_slow(agent: Agent[Any]) -> Iterator[None]:
+    """While it is being prepared, so that the user hears why nothing happens."""
+    message = "%s is still being loaded: does code outside its functions loop, or wait?"
+    notice = threading.Timer(_SECONDS_TO_LOAD, log.warning, (message, agent.users_code))
+    if agent.users_code:
+        notice.start()
+    try:
+        yield
+    finally:
+        notice.cancel()
 
 
 def interruptibly(agent: Agent[Any], call: Callable[[], Answer]) -> Answer:

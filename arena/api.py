@@ -15,7 +15,7 @@ from .config.roster import one_agent
 from .errors import InputError
 from .experiment import Experiment
 from .games import Position
-from .report.names import run_files
+from .report.names import log_files, run_files
 from .report.ownership import OwnFiles, writing_in
 from .running.options import RunOptions
 from .running.run import Run
@@ -108,7 +108,8 @@ def _play(
 
     With `until`, Ctrl-C is a fair way to stop, so it still gives results.
     """
-    with open_store(own.folder, create=True) as store, Run(experiment, store, options) as run:
+    logs = {name: own.claim(file) for name, file in log_files(experiment).items()}
+    with open_store(own.folder, create=True) as store, Run(experiment, store, options, logs) as run:
         run.start()
         # With pandas, these take as long to import as the workers do to start.
         from .report.folder import import_drawing, mark_out_of_date

@@ -16,7 +16,7 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from .agent import Agent, OptionContext, Randomness, agent_type
-from .agent.base import Observed
+from .agent.base import HeuristicUse, Observed, RunFacts
 from .errors import ArenaError, InputError
 from .games import Game, Position, find_game
 from .text import listing
@@ -40,6 +40,9 @@ class Limits(_Frozen):
     time_limit: float | None = None  # seconds a move
     memory_limit: int | None = None  # bytes, for outside agents
     on_fault: Literal["forfeit", "random_move"] = "forfeit"
+
+    def seconds_for(self, agent: Agent[Any]) -> float | None:
+        return agent.facts_of_run.time_limit or self.time_limit
 
 
 NO_LIMITS = Limits()
@@ -66,7 +69,10 @@ class AgentSpec(_Frozen):
     outside: bool = False
     timed: bool = False
     optional_budget: str | None = None
+    time_limit: float | None = None  # its own, in place of the config's
+    has_log: bool = False
     status: Literal["ok", "broken"] = "ok"
+    heuristic_use: HeuristicUse | None = None
     notes: tuple[str, ...] = ()  # its warnings, or why it is broken
 
     @property
@@ -78,13 +84,20 @@ class AgentSpec(_Frozen):
         kind = agent_type(self.type)
         agent = kind(game, kind.options_model.read(self.options, OptionContext(game, Path.cwd())))
         agent.memory_limit = limits.memory_limit
+        time_limit, digests = self.time_limit or limits.time_limit, tuple(self.versions.values())
+        agent.facts_of_run = RunFacts(time_limit, digests, self.observed)
         return agent
 
-    def prepared(self, game: Game, limits: Limits = NO_LIMITS) -> Agent[Any]:
+    def prepared(
+        self,
+        game: Game,
+        limits: Limits = NO_LIMITS,
+        prepare: Callable[[Agent[Any]], None] = lambda agent: agent.prepare(),
+    ) -> Agent[Any]:
         """A new agent, ready to play. The caller closes it."""
         agent = self.build(game, limits)
         try:
-            agent.prepare()
+            prepare(agent)
         except BaseException:
             agent.close()
             raise

@@ -76,7 +76,7 @@ def play_game(
     opening: Position, agents: Sequence[Agent[Any]], seed: int, limits: Limits
 ) -> GameRecord:
     """Play from `opening` to the end. `agents` are prepared, the first player's first."""
-    seats = [Seat(agent, limits.time_limit) for agent in agents]
+    seats = [Seat(agent, limits.seconds_for(agent)) for agent in agents]
     for number, seat in enumerate(seats, start=1):
         seat.start(seed, number)
     position, longest = opening, opening.game.max_plies + ENDLESS_PLIES

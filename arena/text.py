@@ -56,7 +56,8 @@ def pick(what: str, name: object, choices: Iterable[str]) -> str:
 def split_reference(reference: str) -> tuple[str, str | None]:
     """`mine.py:score` as its path and the name in it. A Windows drive letter is no name."""
     path, _, name = reference.strip().rpartition(":")
-    return (path, name) if path and name.isidentifier() else (reference.strip(), None)
+    parts = name.split(".") if path.lower().endswith(".py") else [name]  # as in mine.py:Bot.score
+    return (path, name) if path and all(map(str.isidentifier, parts)) else (reference.strip(), None)
 
 
 def shorten(text: str, width: int = 60) -> str:

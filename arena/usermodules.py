@@ -17,17 +17,24 @@ from .userfiles import is_library, with_siblings
 Source = str | Callable[..., Any]  # a file, or a function in it
 
 
-def load_module(file: Path) -> ModuleType:
-    source = file.read_bytes()
-    module = ModuleType(f"arena_user_{hashlib.sha256(source).hexdigest()[:12]}")
+def _run_whole(file: Path, namespace: dict[str, Any]) -> None:
+    with contextlib.redirect_stdout(sys.stderr):
+        exec(compile(file.read_bytes(), file, "exec"), namespace)
+
+
+def load_module(
+    file: Path, run: Callable[[Path, dict[str, Any]], None] = _run_whole, variant: str = ""
+) -> ModuleType:
+    """`variant` tells apart modules that `run` makes differently from one file."""
+    content = hashlib.sha256(file.read_bytes() + variant.encode()).hexdigest()
+    module = ModuleType(f"arena_user_{content[:12]}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
     known = set(sys.modules)
     sys.path.insert(0, str(file.parent))
     importlib.invalidate_caches()
     try:
-        with contextlib.redirect_stdout(sys.stderr):
-            exec(compile(source, file, "exec"), vars(module))
+        run(file, vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"{file}: {described(error, str(file))}") from None
     finally:
@@ -46,6 +53,8 @@ def takes(function: Callable[..., Any], count: int) -> bool:
         inspect.signature(function).bind(*[None] * count)
     except TypeError:
         return False
+    except ValueError:  # compiled code may have no signature to check
+        return True
     return True
 
 

@@ -6,20 +6,25 @@ import functools
 import math
 import statistics
 import weakref
+from collections.abc import Sequence
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, time_ns
 from typing import Any
 
+import numpy as np
+
 from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
-from arena.agent.base import Observed
+from arena.agent.base import HeuristicUse, Observed
 from arena.agent.options import Order, number, order_ranks
 from arena.errors import ArenaError
 from arena.games import Game, Position
 from arena.native import rng
-from arena.text import split_reference
-from arena.userfiles import with_siblings
 
-from ..heuristics.user import user_heuristic
+from ..heuristics.user.base import Request, UserHeuristic
+from ..heuristics.user.forms import Call
+from ..heuristics.user.heuristic import BoardHeuristic, dropped_tables
+from ..heuristics.user.layout import Layout
+from ..heuristics.user.openspiel import SpielHeuristic
 from .options import MinimaxOptions
 from .root import Choice, Root
 from .scores import is_loss, is_win, plies_to_end
@@ -30,6 +35,7 @@ _PROBES = 16
 _PRUNED_POWER = 0.65  # perfect ordering would leave the square root of the tree
 _ENDGAME_NODES = 1_000_000  # for an agent without a budget of its own
 _NEAR_END_PLIES = 9
+_SHALLOW = 4  # plies
 
 
 class Minimax(Agent[MinimaxOptions]):
@@ -39,9 +45,11 @@ class Minimax(Agent[MinimaxOptions]):
 
     def __init__(self, game: Game, options: MinimaxOptions) -> None:
         super().__init__(game, options)
-        self._own_heuristic = None if options.built_in(game) else str(options.heuristic)
-        self._warnings: list[str] = []
+        self._source = options.source(game)
+        self._users: UserHeuristic | None = None
+        self._is_ready = False  # prepared, and not since with tables that proved wrong
         self._observed = Observed()
+        self._nodes_unchecked = 0
         self._hopeless = False
         self._orders = {
             order: order_ranks(game, order)
@@ -53,7 +61,7 @@ class Minimax(Agent[MinimaxOptions]):
     def randomness(self) -> Randomness:
         if self.options.tie_break == "random":
             return "seeded"
-        return "unknown" if self.timed or self._own_heuristic else "none"
+        return "unknown" if self.timed or self._source else "none"
 
     @property
     def timed(self) -> bool:
@@ -70,15 +78,26 @@ class Minimax(Agent[MinimaxOptions]):
 
     @property
     def observed_home(self) -> Path | None:
-        return Path(split_reference(self._own_heuristic)[0]).parent if self._own_heuristic else None
+        return self._source.home if self._source else None
 
     def observed_so_far(self) -> Observed:
-        return self._observed
+        if not self._source or self.options.run_as != "auto":
+            return self._observed
+        return self._observed.plus(dropped_tables(self._tables_name))
+
+    @functools.cached_property
+    def _tables_name(self) -> str:
+        assert self._source
+        return self._source.tables_name(self.game)
+
+    def heuristic_use(self) -> HeuristicUse | None:
+        return self._users.use if self._users else None
 
     def identity(self) -> dict[str, Any]:
         identity = super().identity()
-        if self._own_heuristic:
-            identity["heuristic"] = {"function": split_reference(self._own_heuristic)[1]}
+        if self._source:
+            identity["heuristic"] = self._source.identity()
+            identity = {key: identity[key] for key in identity.keys() - {"pickled", "imports"}}
         if self.options.table == "none":
             identity.pop("table_mb", None)
         if self.options.tie_break == self.options.move_order:
@@ -86,9 +105,7 @@ class Minimax(Agent[MinimaxOptions]):
         return identity
 
     def files(self) -> list[Path]:
-        if not self._own_heuristic:
-            return []
-        return with_siblings(Path(split_reference(self._own_heuristic)[0]))
+        return self._source.files() if self._source else []
 
     def check_opening(self, opening: Position) -> None:
         options = self.options
@@ -101,36 +118,64 @@ class Minimax(Agent[MinimaxOptions]):
             f"a search to depth {self.options.depth} is unlikely to finish in any reasonable time; "
             "lower `depth`, or add a `time` or `nodes` budget"
         )
-        return [*self._warnings, *([endless] if self._hopeless else [])]
+        return [
+            *(self._users.notices if self._users else ()),
+            *([endless] if self._hopeless else []),
+        ]
 
     def prepare(self) -> None:
         own, other = self.options.all_weights(self.game)
         if heuristic := self.options.built_in(self.game):
             evaluator = heuristic.evaluator(self.game, own, other)
         else:
-            self._users = user_heuristic(str(self._own_heuristic), self.game)
-            self._warnings = self._users.notices
-            self._observed = self._users.observed
-            evaluator = self._users.evaluator(own)
+            evaluator = self._load_users_heuristic(own).evaluator
         self._scale = evaluator.scale
         # Without a cycle, the search's memory is freed as soon as a worker drops the agent.
         failure = functools.partial(Minimax._heuristic_failure, weakref.proxy(self))
         self._searcher = Searcher(self.game, self.options, evaluator, failure)
         self._searcher.compile(Position.parse(self.game))
+        self._is_ready = True
+
+    def _load_users_heuristic(self, weights: Sequence[float]) -> UserHeuristic:
+        assert self._source
+        options, facts = self.options, self.facts_of_run
+        request = Request(
+            source=self._source,
+            game=self.game,
+            weights=np.array(weights, np.float64),
+            layout=options.board or Layout(),
+            run_as=options.run_as,
+            searches_much=options.budgeted or options.plies > _SHALLOW or bool(facts.time_limit),
+            facts=facts._replace(observed=facts.observed.plus(self._observed)),
+        )
+        self._users = (BoardHeuristic if self.game.has_cells else SpielHeuristic)(request)
+        self._observed = self._observed.plus(self._users.observed)
+        return self._users
 
     def start(self, seed: int, seat: int) -> None:
         super().start(seed, seat)
+        if not self._is_ready:
+            self.prepare()
         self._searcher.new_game()
+
+    def finish(self, position: Position, winner: int | None) -> None:
+        """Off the clock, a user's heuristic is checked against its tables."""
+        nodes, self._nodes_unchecked = self._nodes_unchecked, 0
+        if self._users and self._is_ready and not self._users.is_still_exact(nodes):
+            self._observed = self._observed.plus(self._users.observed)
+            self._is_ready = False
 
     def rest_between_games(self) -> None:
         self._searcher.free_table()
 
     @property
     def users_code(self) -> str | None:
-        return self._own_heuristic and f"the heuristic {Path(self._own_heuristic).name}"
+        return f"the heuristic {self._source.label}" if self._source else None
 
     def users_code_progress(self) -> int:
-        return int(self._searcher.work["nodes"])
+        if self._is_ready:
+            return int(self._searcher.work["nodes"]) + Call.count
+        return Call.count if Call.is_under_way else time_ns()  # loading may take any time
 
     def interrupt(self) -> None:
         self._searcher.stop()
@@ -138,9 +183,20 @@ class Minimax(Agent[MinimaxOptions]):
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         choice, cut_short = self._think(position, time_limit)
         nodes = int(self._searcher.work["nodes"])
+        self._nodes_unchecked += nodes
         return Decision(choice.move, nodes, self._depth(position, choice), cut_short)
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
+        analysis = self._analysis(position, all_moves)
+        self._nodes_unchecked += analysis.nodes or 0
+        self.finish(position, None)
+        if self._is_ready:
+            return analysis
+        self.prepare()
+        self._searcher.new_game()
+        return self._analysis(position, all_moves)
+
+    def _analysis(self, position: Position, all_moves: bool) -> Analysis:
         choice, analysis = self.search(position)
         # What follows searches again, outside the budget and the counts.
         with self._searcher.budget(), contextlib.suppress(OutOfBudget):
@@ -180,6 +236,8 @@ class Minimax(Agent[MinimaxOptions]):
         """The choice, and whether a budget cut it short."""
         options, searcher = self.options, self._searcher
         searcher.new_move(position)
+        if self._users:
+            self._users.new_move()
         if options.first_move is not None and not position.history:
             return Choice(position.index_of(options.first_move)), False
         seconds = min(filter(None, (options.time, time_limit)), default=None)
@@ -257,7 +315,8 @@ class Minimax(Agent[MinimaxOptions]):
         return number(score / self._scale)
 
     def _heuristic_failure(self, position: Position, searcher: int) -> ArenaError:
-        return self._users.failure(position, searcher, self.options.weights or ())
+        assert self._users
+        return self._users.failure(position, searcher)
 
 
 def _result(choice: Choice) -> Any:

@@ -4,10 +4,18 @@ Values equal to a default that depends on the game are read as None, so that wri
 out does not make another agent.
 """
 
+import json
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    JsonValue,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from arena.agent.options import (
     Count,
@@ -26,6 +34,9 @@ from arena.games import Game, Position, all_games
 from arena.text import find, plural, split_reference, unknown
 
 from ..heuristics import Heuristic, default_heuristic, heuristics_for
+from ..heuristics.user.layout import Layout
+from ..heuristics.user.source import Source
+from ..outside import objects
 from .endgame import ENDGAMES
 from .scores import MAX_PLY
 
@@ -62,6 +73,10 @@ class MinimaxOptions(Options):
         None, description=f"Plies to look ahead, or full. Default: {DEFAULT_DEPTH} without a budget"
     )
     pruning: bool = Field(True, description="Alpha-beta; false is plain minimax")
+    pickled: str = Field(
+        "", description="Set by arena: a heuristic given to arena.run as a function"
+    )
+    imports: tuple[str, ...] = Field((), description="Set by arena: where pickled's modules are")
     heuristic: str | None = Field(
         None,
         description="A name from `arena list`, or mine.py:score. Default: the game's usual one",
@@ -69,6 +84,15 @@ class MinimaxOptions(Options):
     weights: Weights | None = Field(None, description="The heuristic's weights. Default: its own")
     opponent_weights: Weights | None = Field(
         None, description="The weights of the opponent's pieces. Default: the same"
+    )
+    constants: dict[str, JsonValue] = Field(
+        {}, description="Your own heuristic: other values for constants of its file"
+    )
+    board: Layout | None = Field(
+        None, description="Your own heuristic: an unusual board, by row_0, type, index and symbols"
+    )
+    run_as: Literal["auto", "compiled", "interpreted"] = Field(
+        "auto", description="Your own heuristic: auto (tables if it can), compiled or interpreted"
     )
     move_order: Order = Field(
         "left_to_right",
@@ -89,6 +113,15 @@ class MinimaxOptions(Options):
     first_move: GameMove | None = Field(None, description="A fixed move for the game's first ply")
     endgame: bool = Field(False, description="Isolation: once walled apart, take the longest path")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _pack_a_function(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if not callable(function := values.get("heuristic")):
+            return values
+        pickled, imports = objects.pack(function)
+        name = getattr(function, "__name__", type(function).__name__)
+        return values | {"heuristic": name, "pickled": pickled, "imports": imports}
+
     @field_validator("depth")
     @classmethod
     def _read_depth(cls, depth: int | str | None, info: ValidationInfo) -> int | str | None:
@@ -98,6 +131,8 @@ class MinimaxOptions(Options):
     @field_validator("heuristic")
     @classmethod
     def _read_heuristic(cls, written: str, info: ValidationInfo) -> str | None:
+        if info.data.get("pickled"):
+            return written
         context = context_of(info)
         path, function = split_reference(written)
         if path.lower().endswith(".py"):
@@ -120,7 +155,7 @@ class MinimaxOptions(Options):
     def _fit_heuristic(cls, weights: tuple[float, ...], info: ValidationInfo) -> Any:
         if "heuristic" not in info.data:  # it was refused, which is reported already
             return weights
-        heuristic = _built_in(info.data["heuristic"], context_of(info).game)
+        heuristic = _built_in(info.data, context_of(info).game)
         own = info.field_name == "weights"
         if heuristic is None:
             if not own:
@@ -134,6 +169,19 @@ class MinimaxOptions(Options):
         if not own and info.data.get("weights"):  # the opponent's follow the agent's own
             default = info.data["weights"]
         return None if weights == default else weights
+
+    @field_validator("constants", "board", "run_as")
+    @classmethod
+    def _for_own_heuristic(cls, value: Any, info: ValidationInfo) -> Any:
+        if "heuristic" not in info.data or value in ({}, "auto"):
+            return value
+        if built_in := _built_in(info.data, context_of(info).game):
+            raise ValueError(f"is for a heuristic of your own, and {built_in.name} is built in")
+        if info.field_name != "constants":
+            return value
+        if info.data.get("pickled"):
+            raise ValueError("needs a heuristic in a file, such as mine.py:score")
+        return Source(info.data["heuristic"]).constants_in_files().changes(value)
 
     @field_validator("move_order", "tie_break", mode="before")
     @classmethod
@@ -178,7 +226,13 @@ class MinimaxOptions(Options):
 
     def built_in(self, game: Game) -> Heuristic | None:
         """The heuristic, unless it is the user's own."""
-        return _built_in(self.heuristic, game)
+        return _built_in(vars(self), game)
+
+    def source(self, game: Game) -> Source | None:
+        """Where the heuristic is, if it is the user's own."""
+        if self.built_in(game):
+            return None
+        return Source(str(self.heuristic), self.pickled, self.imports, json.dumps(self.constants))
 
     def all_weights(self, game: Game) -> tuple[tuple[float, ...], tuple[float, ...]]:
         heuristic = self.built_in(game)
@@ -189,7 +243,10 @@ class MinimaxOptions(Options):
 
     def effective(self, game: Game) -> dict[str, Any]:
         own, other = self.all_weights(game)
+        source = self.source(game)
         return super().effective(game) | {
+            "constants": (source.written_constants() if source else {}) | self.constants,
+            "board": self.board and self.board.model_dump(mode="json", exclude_defaults=True),
             "depth": self.depth or (None if self.budgeted else DEFAULT_DEPTH),
             "heuristic": self.heuristic or default_heuristic(game).name,
             "weights": [number(weight) for weight in own],
@@ -197,5 +254,8 @@ class MinimaxOptions(Options):
         }
 
 
-def _built_in(name: str | None, game: Game) -> Heuristic | None:
+def _built_in(options: dict[str, Any], game: Game) -> Heuristic | None:
+    if options.get("pickled"):
+        return None
+    name = options["heuristic"]
     return default_heuristic(game) if name is None else heuristics_for(game).get(name)

@@ -2,6 +2,8 @@
 
 import contextlib
 from abc import abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
 from time import perf_counter
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
@@ -12,7 +14,8 @@ from arena.agent.options import Seconds
 from arena.errors import InputError
 from arena.games import Game, Position
 
-from .program import Interrupted, Program
+from .program import Interrupted, Program, Reader
+from .transcript import Transcript
 
 LATENCY_SECONDS = 0.02
 """Allowed on top of a limit, so that an agent that stops on the dot is in time."""
@@ -24,6 +27,7 @@ class OutsideOptions(Options):
     startup_time: Seconds = Field(
         60, description="Seconds allowed for starting and loading, apart from the time for moves"
     )
+    log: bool = Field(False, description="Keep what it prints, in the run folder's logs/NAME.log")
 
 
 OptionsT = TypeVar("OptionsT", bound=OutsideOptions)
@@ -54,6 +58,7 @@ class Outside(Agent[OptionsT]):
         self._bank = self.clock.bank
         self._playing = False  # has the program been told of this game?
         self._deferred: Fault | None = None
+        self._transcript = Transcript() if options.log else None
 
     @abstractmethod
     def _launch(self) -> None:
@@ -81,7 +86,17 @@ class Outside(Agent[OptionsT]):
         return self._stream % 2**31
 
     def identity(self) -> dict[str, Any]:
-        return {key: value for key, value in super().identity().items() if key != "startup_time"}
+        options = super().identity().items()
+        return {key: value for key, value in options if key not in OutsideOptions.model_fields}
+
+    @property
+    def keeps_printed_output(self) -> bool:
+        return self.options.log
+
+    def take_printed_output(self) -> str:
+        if self._program:
+            self._program.catch_up()
+        return self._transcript.take() if self._transcript else ""
 
     def prepare(self) -> None:
         try:
@@ -141,6 +156,9 @@ class Outside(Agent[OptionsT]):
         program, self._program, self._playing = self._program, None, False
         if program:
             program.stop()
+
+    def _start_program(self, command: Sequence[str], folder: Path, reader: Reader | None) -> None:
+        self._program = Program(command, folder, self.memory_limit, reader, self._transcript)
 
     def _enter(self) -> None:
         if self._program and self._program.running:

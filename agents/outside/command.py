@@ -11,7 +11,6 @@ from arena.text import shorten
 
 from .base import LATENCY_SECONDS, SECONDS_TO_EXIT
 from .commandline import Executable
-from .program import Program
 
 _READY = re.compile(rb"ready(\s+reusable)?")
 _MOVE = re.compile(rb"move\s+(\S+)(\s.*)?")
@@ -65,7 +64,7 @@ class Command(Executable):
     def _launch(self) -> None:
         command = self._runnable(list(self.options.command))
         self._replies = _Replies(self.game, bool(self._with_more_words))
-        self._program = Program(command, self.folder, self.memory_limit, self._replies)
+        self._start_program(command, self.folder, self._replies)
         self.program.send(f"game {self.game.name}", self.options.startup_time)
         with self._explaining("ready"):
             words = self._await_start().split()

@@ -5,6 +5,8 @@ import re
 import warnings
 from pathlib import Path
 
+from .host.cs50 import SYMBOLS
+
 _COURSE_WORDS = re.compile(r"\bconnect4Player\b|def play\(\s*self,\s*env\b")
 _PYTHON_WORDS = re.compile(r"\b(choose|legal_moves)\b|\bimport arena\b|\bfrom arena\b")
 _OBSERVATION = "obs(erv|[^a-z]|$)"  # how a Kaggle agent names its first argument
@@ -15,7 +17,7 @@ _OBSERVATION_WORDS = re.compile(
 
 
 def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> str:
-    """`python`, `kaggle` or `course`. In doubt the first, whose errors say what an agent is.
+    """The name of an agent type. In doubt `python`, whose errors say what an agent is.
 
     The evidence goes from the surest to the weakest, and the first that fits decides.
     """
@@ -34,23 +36,30 @@ def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> st
     if _COURSE_WORDS.search(text) and not names_another_kind:
         return "course"
 
-    # 2. A last function that takes an observation. It may well have a helper called `choose`.
+    # 2. The exact names that Udacity or CS50 hand out, in a file that has no agent of ours.
+    if not (has_our_class or "choose" in candidates):
+        if any(_gets_moves(node, everything) for node in candidates.values()):
+            return "udacity"
+        if _is_cs50(text, everything) and name in (None, "minimax"):
+            return "cs50"
+
+    # 3. A last function that takes an observation. It may well have a helper called `choose`.
     if last and last.name != "choose" and _takes(last, _OBSERVATION):
         return "kaggle"
 
-    # 3. Our own names: `choose`, or a function that takes a position.
+    # 4. Our own names: `choose`, or a function that takes a position.
     if "choose" in candidates or has_our_class or (last and _takes(last, "pos")):
         return "python"
 
-    # 4. Too many arguments for any agent: a helper. A submission has its agent further up.
+    # 5. Too many arguments for any agent: a helper. A submission has its agent further up.
     if last and _required(last) > 2:
         return "kaggle" if any(_takes(each, _OBSERVATION) for each in functions) else "python"
 
-    # 5. A function that indexes a board, in a file that knows of no observation.
+    # 6. A function that indexes a board, in a file that knows of no observation.
     if last and not _OBSERVATION_WORDS.search(text) and _indexes(last, 0, everything):
         return "python"
 
-    # 6. Kaggle's words anywhere; or, in its game, a function with none of ours around it.
+    # 7. Kaggle's words anywhere; or, in its game, a function with none of ours around it.
     if _KAGGLE_WORDS.search(text):
         return "kaggle"
     if kaggle_plays_this_game and last and not _PYTHON_WORDS.search(text):
@@ -71,6 +80,27 @@ def _chooses(node: ast.stmt) -> bool:
     """Is it a class with a `choose` method?"""
     members = node.body if isinstance(node, ast.ClassDef) else []
     return any(isinstance(item, ast.FunctionDef) and item.name == "choose" for item in members)
+
+
+def _gets_moves(node: ast.stmt | None, others: dict[str | None, ast.stmt]) -> bool:
+    """Is it a class with `get_move(self, game, time_left)`, of its own or from a parent?"""
+    if not isinstance(node, ast.ClassDef):
+        return False
+    others = {name: other for name, other in others.items() if other is not node}
+    methods = (m for m in node.body if isinstance(m, ast.FunctionDef) and m.name == "get_move")
+    return any(argument.arg == "time_left" for m in methods for argument in m.args.args) or any(
+        _gets_moves(others.get(ast.unparse(parent)), others) for parent in node.bases
+    )
+
+
+def _is_cs50(text: str, definitions: dict[str | None, ast.stmt]) -> bool:
+    functions = [node for node in definitions.values() if isinstance(node, ast.FunctionDef)]
+    if any(
+        node.args.args[1:] and node.args.args[1].arg in ("context", "ctx") for node in functions
+    ):
+        return False
+    has_symbols = all(re.search(rf"^(\w+, *)*{name}\b[^=\n]*=", text, re.M) for name in SYMBOLS)
+    return has_symbols and any(f.name == "minimax" and _required(f) == 1 for f in functions)
 
 
 def _takes(function: ast.FunctionDef, pattern: str) -> bool:

@@ -20,7 +20,7 @@ from .base import Outside, OutsideOptions
 from .detection import kind_of
 from .host import kaggle
 from .host.interface import BROKEN_RULES, read_message
-from .program import Interrupted, Program
+from .program import Interrupted
 
 _START = (
     "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
@@ -132,7 +132,7 @@ class Hosted(Outside[OptionsT]):
     def _launch(self) -> None:
         search_path = [str(Path(entry).absolute()) for entry in sys.path]
         command = [sys.executable, "-P", "-c", _START, *search_path]
-        self._program = Program(command, self._folder, self.memory_limit, self._reply_in)
+        self._start_program(command, self._folder, self._reply_in)
         request: tuple[object, ...] = (
             "load",
             self.kind,

@@ -10,7 +10,7 @@ import functools
 import hashlib
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -19,6 +19,7 @@ from typing import Any
 import cloudpickle
 
 from arena.errors import InputError
+from arena.userfiles import with_siblings
 
 from .host.modules import is_users
 from .host.python import cached
@@ -48,6 +49,14 @@ def unpack(packed: str) -> tuple[str, str]:
     """The fingerprint, and the pickle in base 64."""
     fingerprint, _, pickle = packed.partition(":")
     return fingerprint, pickle
+
+
+def files_in(imports: Iterable[str]) -> list[Path]:
+    """The sources at the places that `pack` or `places_of` gave."""
+    found = (
+        sorted(p.rglob("*.py")) if p.is_dir() else with_siblings(p) for p in map(Path, imports)
+    )
+    return [file for files in found for file in files]
 
 
 def places_of(spec: ModuleSpec | None) -> list[str]:

@@ -21,6 +21,7 @@ from arena.environment import playing_environment
 
 from ..alarm import Alarm
 from . import guard
+from .transcript import Transcript
 
 _OUTPUT_KEPT = 2000  # bytes
 _LONGEST_LINE = 2**16
@@ -59,7 +60,9 @@ class Program:
         folder: Path | None,
         memory_limit: int | None,
         reader: Reader | None,
+        transcript: Transcript | None = None,
     ) -> None:
+        self._transcript = transcript
         psutil_folder = Path(psutil.__file__).parents[1]
         settings = map(str, (psutil_folder, os.getpid()))
         try:
@@ -143,6 +146,12 @@ class Program:
         if self.running:
             self._errors = self._chatter = b""
 
+    def catch_up(self) -> None:
+        """Let its transcript get all that it has printed."""
+        if self._transcript and self.running:
+            with contextlib.suppress(OSError, ValueError):  # it has ended just now
+                self._transcript.catch_up(self._error_stream.fileno())
+
     def interrupt(self) -> None:
         self._inbox.put(_Event.INTERRUPTED)
 
@@ -194,11 +203,16 @@ class Program:
         self._readers.append(threading.Thread(target=read, daemon=True))
         self._readers[-1].start()
 
-    def _read_errors(self) -> None:
+    @property
+    def _error_stream(self) -> IO[bytes]:
         stream = self._guard.stderr or self._guard.stdout
         assert stream
-        with stream:
-            while chunk := os.read(stream.fileno(), _LONGEST_LINE):
+        return stream
+
+    def _read_errors(self) -> None:
+        with self._error_stream as stream:
+            read = self._transcript.read_from if self._transcript else os.read
+            while chunk := read(stream.fileno(), _LONGEST_LINE):
                 self._errors = (self._errors + chunk)[-_OUTPUT_KEPT:]
 
     def _read_replies(self, stream: IO[bytes], reader: Reader) -> None:
@@ -206,6 +220,8 @@ class Program:
             while line := stream.readline(_LONGEST_LINE):
                 if (reply := reader(line)) is None:
                     self._chatter = (self._chatter + line)[-_OUTPUT_KEPT:]
+                    if self._transcript:
+                        self._transcript.add(line)
                 elif reply:
                     self._inbox.put(reply)
                 while self._inbox.qsize() > _MOST_REPLIES_WAITING and not self._stopped:

@@ -11,7 +11,7 @@ from arena.agent import OptionContext
 from arena.agent.base import Observed
 from arena.agent.options import context_of
 from arena.text import split_reference
-from arena.userfiles import name_of, named_in, with_siblings
+from arena.userfiles import name_of, named_in
 
 from . import objects
 from .hosted import Hosted, HostedOptions, Reference
@@ -87,10 +87,7 @@ class Python(Hosted[PythonOptions]):
         return super().identity() | {"pickled": fingerprint, "imports": None}
 
     def files(self) -> list[Path]:
-        files = super().files()
-        for place in map(Path, self.options.imports):
-            files += sorted(place.rglob("*.py")) if place.is_dir() else with_siblings(place)
-        return files
+        return super().files() + objects.files_in(self.options.imports)
 
     def _source(self) -> dict[str, Any]:
         source = super()._source() | self.options.model_dump(include={"options", "imports"})

@@ -14,7 +14,6 @@ from arena.text import shorten
 
 from .base import SECONDS_TO_EXIT, Clock
 from .commandline import Executable
-from .program import Program
 
 _PORT = "{port}"
 _POLL_SECONDS = 0.05
@@ -50,7 +49,7 @@ class Unsw(Executable):
     def _launch(self) -> None:
         with socket.create_server(("127.0.0.1", 0)) as server:
             command = self._runnable(self._with_port(str(server.getsockname()[1])))
-            self._program = Program(command, self.folder, self.memory_limit, None)
+            self._start_program(command, self.folder, None)
             self._connection = self._accept(server)
         self._connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.program.listen(self._connection.makefile("rb"), bytes.strip)

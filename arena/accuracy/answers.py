@@ -13,7 +13,7 @@ from ..games import Position
 from ..referee import Seat
 from ..stats.accuracy import LOSS, GradedMove
 from ..workers.pool import Pool
-from ..workers.watchdog import watching
+from ..workers.watchdog import prepare_watched, watching
 from .positions import SolvedPosition
 from .tasks import chunks, gather, in_order
 
@@ -50,11 +50,13 @@ def grade_answers(
     progress: bool,
 ) -> list[GradedMove]:
     numbered = list(enumerate(each.position for each in solved))
-    tasks = (
-        (spec, limits, part) for spec in agents for part in chunks(numbered, _POSITIONS_A_TASK)
-    )
-    total = len(agents) * len(solved)
-    answers = gather(in_order(pool, answer, tasks), total, unit="moves graded", progress=progress)
+    parts = list(chunks(numbered, _POSITIONS_A_TASK))
+    game, total, before = solved[0].position.game, len(agents) * len(solved), None
+    # Again, if a heuristic's tables have proved wrong meanwhile.
+    while before != (now := [spec.build(game).observed_so_far().wrong_tables for spec in agents]):
+        before, tasks = now, ((spec, limits, part) for spec in agents for part in parts)
+        asked = in_order(pool, answer, tasks)
+        answers = gather(asked, total, unit="moves graded", progress=progress)
     grades = []
     for spec, own in zip(agents, chunks(answers, len(solved)), strict=True):
         _warn_of_faults(spec, own)
@@ -76,9 +78,9 @@ def _warn_of_faults(spec: AgentSpec, answers: Sequence[Answer]) -> None:
 
 
 def answer(spec: AgentSpec, limits: Limits, asked: Sequence[tuple[int, Position]]) -> list[Answer]:
-    agent = spec.prepared(asked[0][1].game, limits)
-    with contextlib.closing(agent), watching([agent], limits.time_limit):
-        return [_ask(agent, position, seed, limits.time_limit) for seed, position in asked]
+    agent = spec.prepared(asked[0][1].game, limits, prepare_watched)
+    with contextlib.closing(agent), watching([agent]):
+        return [_ask(agent, position, seed, limits.seconds_for(agent)) for seed, position in asked]
 
 
 def _ask(agent: Agent[Any], position: Position, seed: int, time_limit: float | None) -> Answer:

@@ -117,7 +117,8 @@ def _grade_config(
 ) -> pd.DataFrame:
     if (folder / FILE_NAME).exists():
         raise InputError(f"{folder} holds a run, with accuracy files of its own: use another --out")
-    check_agents(experiment.model_copy(update={"openings": ()}))  # it is given other positions
+    # It is given other positions than the openings.
+    check_agents(experiment.model_copy(update={"openings": ()}), pool=pool)
     WarmUp(pool, experiment, experiment.entrants).wait()
     with writing_in(folder, [*ACCURACY, GRADED_POSITIONS]) as own:
         solved = find_positions(_judge_options(experiment, nodes), count, seed, pool, progress)

@@ -53,9 +53,33 @@ class Observed(NamedTuple):
     read: frozenset[str] = frozenset()  # files, by their paths from its `observed_home`
     written: frozenset[str] = frozenset()
     seeded: frozenset[str] = frozenset()  # generators that are seeded again once it has loaded
+    tables: frozenset[str] = frozenset()  # the names of those that stand in for its heuristic
+    wrong_tables: frozenset[str] = frozenset()  # those of them that have differed from it
 
     def plus(self, other: "Observed") -> "Observed":
         return Observed(*map(frozenset.union, self, other))
+
+
+class RunFacts(NamedTuple):
+    """What a run knows of an agent beyond its options."""
+
+    time_limit: float | None = None  # its own, or else the config's
+    digests: tuple[str, ...] = ()  # of every file that it depends on
+    observed: Observed = Observed()  # of it so far, in any process
+
+
+class HeuristicUse(NamedTuple):
+    """How an agent runs a user's heuristic."""
+
+    label: str  # such as mine.py:score
+    call: str  # in words
+    way: Literal["tables", "compiled", "interpreted"]
+    why_no_tables: str = ""
+
+    def __str__(self) -> str:
+        way = "as tables" if self.way == "tables" else self.way
+        why = f" (no tables: {self.why_no_tables})" if self.why_no_tables else ""
+        return f"{self.label} is called as {self.call}, and runs {way}{why}"
 
 
 class Fault(Exception):
@@ -89,6 +113,8 @@ class Agent(ABC, Generic[OptionsT]):
 
     outside: ClassVar[bool] = False
     """Runs users' code in a process of its own, and raises its own `timeout` faults."""
+
+    facts_of_run = RunFacts()  # set before `prepare`
 
     def __init__(self, game: Game, options: OptionsT) -> None:
         self.game = game
@@ -142,6 +168,18 @@ class Agent(ABC, Generic[OptionsT]):
         """All that was seen since it was built."""
         return Observed()
 
+    def heuristic_use(self) -> HeuristicUse | None:
+        """Asked once it is prepared."""
+        return None
+
+    @property
+    def keeps_printed_output(self) -> bool:
+        return False
+
+    def take_printed_output(self) -> str:
+        """All since the last time."""
+        return ""
+
     def warnings(self) -> list[str]:
         """What the user should hear before a run. Asked after `check_opening`, prepared or not."""
         return []
@@ -193,7 +231,7 @@ class Agent(ABC, Generic[OptionsT]):
         return f"the agent type {type(self).__name__}" if self.is_plug_in else None
 
     def users_code_progress(self) -> int:
-        """Called from another thread: a count that grows within a move as `users_code` returns."""
+        """Called from another thread: a count that stands still only inside `users_code`."""
         return 0
 
     def interrupt(self) -> None:

@@ -18,6 +18,7 @@ from pydantic import (
     Field,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 
 from ..games import Game
@@ -66,6 +67,23 @@ class Options(BaseModel):
             return choices[choice]
         choice = find(value, choices) if isinstance(value, str) else None
         return value if choice is None else choices[choice]
+
+
+class Section(Options):
+    """A mapping of options that is itself the value of one."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            raise ValueError(f"must be a mapping with the keys {', '.join(cls.model_fields)}")
+        read = {}
+        for key, item in value.items():
+            if (field := find(key, cls.model_fields)) is None:
+                raise ValueError(unknown("key", key, cls.model_fields))
+            if item is not None:
+                read[field] = item
+        return read
 
 
 def _choices(annotation: Any) -> Iterator[Any]:

@@ -12,7 +12,7 @@ from .document import Map, Seq
 from .shipped import agents_by_game
 
 _SUFFIXES = "|".join(map(re.escape, (".py", *ARCHIVE_SUFFIXES)))
-_PYTHON_FILE = re.compile(rf".+({_SUFFIXES})(:\w+)?", re.IGNORECASE)
+_PYTHON_FILE = re.compile(rf".+({_SUFFIXES})(:[\w.]+)?", re.IGNORECASE)
 _NOT_IN_NAMES = ("type", "file", "command", "sweep", "tune", "depends")
 
 
@@ -142,4 +142,6 @@ def value_text(value: Any) -> str:
         return "{" + ",".join(f"{key}:{value_text(item)}" for key, item in value.items()) + "}"
     if isinstance(value, bool) or value is None:
         return {True: "true", False: "false", None: "null"}[value]
+    if callable(value):
+        return str(getattr(value, "__name__", type(value).__name__))
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

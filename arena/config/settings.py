@@ -7,7 +7,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ..agent.options import ExistingFile, Number, Options, Seconds, items, number, whole_number
+from ..agent.options import (
+    ExistingFile,
+    Number,
+    Options,
+    Seconds,
+    Section,
+    items,
+    number,
+    whole_number,
+)
 from ..experiment import DEFAULT_WITHIN, Sprt
 from ..games import Game
 from ..openings import Openings, at_random, from_book
@@ -65,22 +74,7 @@ def _bytes(value: Any) -> int:
     return size
 
 
-class _Section(Options):
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, value: Any) -> Any:
-        if not isinstance(value, dict):
-            raise ValueError(f"must be a mapping with the keys {', '.join(cls.model_fields)}")
-        read = {}
-        for key, item in value.items():
-            if (field := find(key, cls.model_fields)) is None:
-                raise ValueError(unknown("key", key, cls.model_fields))
-            if item is not None:
-                read[field] = item
-        return read
-
-
-class OpeningsSection(_Section):
+class OpeningsSection(Section):
     plies: Annotated[int, BeforeValidator(whole_number), Field(ge=0)] | None = None
     file: ExistingFile | None = None
     shuffle: bool = False
@@ -100,7 +94,7 @@ class OpeningsSection(_Section):
         return at_random(game, self.plies or 0, seeds)
 
 
-class SprtSection(_Section):
+class SprtSection(Section):
     elo0: Annotated[Number, Field(ge=-1000, le=1000)] = _USUAL_SPRT.elo0
     elo1: Annotated[Number, Field(ge=-1000, le=1000)] = _USUAL_SPRT.elo1
     alpha: Annotated[Number, Field(gt=0, lt=0.5)] = _USUAL_SPRT.alpha

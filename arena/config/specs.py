@@ -8,6 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..agent import Agent, OptionContext, Options, agent_type, agent_type_names
+from ..agent.base import OptionsT
+from ..agent.options import Seconds
 from ..errors import ArenaError, InputError
 from ..experiment import AgentSpec, digest
 from ..mistakes import Mistakes, explain
@@ -43,6 +45,7 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
     if not isinstance(tune, dict | None):
         raise BadOptions(("tune", "must be a mapping of options to their ranges"))
     kind = agent_type(type_name)
+    time_limit = _take_time_limit(values, kind.options_model, context)
     options = _read_options(kind.options_model, values, context)
     try:
         agent = kind(context.game, options)
@@ -51,6 +54,7 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
     except (InputError, OSError) as error:
         raise BadOptions(("", str(error))) from None
     key = digest(type_name, kind.version, _normalised(agent.identity()), contents)
+    key = digest(key, time_limit) if time_limit else key
     spec = AgentSpec(
         name=name,
         family=name,
@@ -65,8 +69,10 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
         home=str(agent.observed_home) if agent.observed_home else None,
         observed=agent.observed_so_far(),
         outside=agent.outside,
-        timed=agent.timed,
+        timed=agent.timed or bool(time_limit),
         optional_budget=agent.optional_budget,
+        time_limit=time_limit,
+        has_log=agent.keeps_printed_output,
     )
     return spec, agent
 
@@ -108,6 +114,19 @@ def _adopted(source: object, key: str, context: OptionContext) -> dict[str, Any]
     raise BadOptions((key, "no agent type takes this by itself; give a type"))
 
 
+class _OwnLimit(Options):
+    time_limit: Seconds | None = None
+
+
+def _take_time_limit(
+    values: dict[str, Any], model: type[Options], context: OptionContext
+) -> float | None:
+    """A plug-in that has an option of this name keeps it."""
+    if find("time_limit", model.model_fields) or not (key := find("time_limit", values)):
+        return None
+    return _validated(_OwnLimit, {"time_limit": values.pop(key)}, context).time_limit
+
+
 def _read_options(model: type[Options], values: dict[str, Any], context: OptionContext) -> Options:
     whole: dict[str, Any] = {}
     parts = {key: value for key, value in values.items() if "." in key}
@@ -131,11 +150,13 @@ def _read_options(model: type[Options], values: dict[str, Any], context: OptionC
     return _validated(model, whole, context) if parts else options
 
 
-def _validated(model: type[Options], values: dict[str, Any], context: OptionContext) -> Options:
+def _validated(model: type[OptionsT], values: dict[str, Any], context: OptionContext) -> OptionsT:
     try:
         return model.read(values, context)
     except ValidationError as error:
-        raise BadOptions(*explain(error, [*model.model_fields, *HARNESS_KEYS[:-1]])) from None
+        raise BadOptions(
+            *explain(error, [*model.model_fields, *HARNESS_KEYS[:-1], "time_limit"])
+        ) from None
 
 
 def _dependencies(patterns: Any, folder: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Compiled code on disk, keyed by the content of its sources.
+"""Compiled code and heuristics' tables on disk, keyed by the content of its sources.
 
 Numba's own cache watches only the file that holds a function, so a search would go on playing
 old rules. It also shares an index between signatures, which two processes can race on. Here each
@@ -16,9 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numba
 import numpy as np
-import platformdirs
 
 from ..errors import warn_once
 from ..version import VERSION
@@ -28,6 +26,8 @@ _CHECKSUM_BYTES = 32
 
 
 def cache_folder() -> Path:
+    import platformdirs
+
     return Path(os.environ.get("ARENA_CACHE_DIR") or platformdirs.user_cache_dir("arena"))
 
 
@@ -56,10 +56,10 @@ def digest_of(code: Callable[..., Any]) -> str:
     return f"{sources_digest(code.__module__.partition('.')[0])} {fingerprint(code)}"
 
 
-def read(function: Callable[..., Any], key: object) -> bytes | None:
-    """What `write` was given for this function and key, unless that is gone or damaged."""
+def read(name: str, key: object) -> bytes | None:
+    """What `write` was given for this name and key, unless that is gone or damaged."""
     try:
-        entry = _file(function, key).read_bytes()
+        entry = _file(name, key).read_bytes()
     except OSError:
         return None
     checksum, payload = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
@@ -67,12 +67,26 @@ def read(function: Callable[..., Any], key: object) -> bytes | None:
     return payload if checksum == _checksum(payload) else None
 
 
-def write(function: Callable[..., Any], key: object, payload: bytes) -> None:
-    file = _file(function, key)
+def write(name: str, key: object, payload: bytes) -> None:
+    _write(_file(name, key), _checksum(payload) + payload)
+
+
+def read_note(name: str) -> str | None:
+    """Unlike the rest, a note holds for every version of arena, Python and Numba."""
+    with contextlib.suppress(OSError):
+        return (cache_folder() / "notes" / name).read_text("utf-8", errors="replace")
+    return None
+
+
+def write_note(name: str, text: str) -> None:
+    _write(cache_folder() / "notes" / name, text.encode())
+
+
+def _write(file: Path, content: bytes) -> None:
     draft = file.with_suffix(f".{uuid.uuid4().hex}")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(_checksum(payload) + payload)
+        draft.write_bytes(content)
         draft.replace(file)
     except OSError as error:
         with contextlib.suppress(OSError):
@@ -83,10 +97,11 @@ def write(function: Callable[..., Any], key: object, payload: bytes) -> None:
         )
 
 
-def _file(function: Callable[..., Any], key: object) -> Path:
+def _file(name: str, key: object) -> Path:
+    import numba  # only now: reading a config reads notes
+
     build = (VERSION, sys.version, numba.__version__, np.__version__, sources_digest("arena"))
-    name = _hash((function.__module__, digest_of(function), key))
-    return cache_folder() / _hash(build) / f"{function.__name__}-{name}"
+    return cache_folder() / _hash(build) / f"{name}-{_hash(key)}"
 
 
 def _checksum(payload: bytes) -> bytes:

@@ -33,6 +33,11 @@ def without_runtime() -> dict[str, bool]:
     return {"_nrt": False} if hasattr(CPUTargetOptions, "_nrt") else {}
 
 
+def stated_signatures(dispatcher: Any) -> list[Any]:
+    """Those that `@njit` was given, if it compiles for no others."""
+    return [] if getattr(dispatcher, "_can_compile", True) else dispatcher.nopython_signatures
+
+
 def entry_point(dispatcher: Any, signature: tuple[Any, ...]) -> Any:
     """Compile for these types. Gives what the dispatcher would call after looking at them."""
     compiled = dispatcher.compile(signature)
@@ -90,7 +95,7 @@ class _Cache:
         try:
             from numba.core import compiler, runtime
 
-            if (payload := cache.read(self._function, _key(signature, context))) is None:
+            if (payload := cache.read(*self._entry(signature, context))) is None:
                 return None
             # All that loading needs. Numba's own cache also imports its whole compiler here,
             # which costs every worker a second.
@@ -105,10 +110,15 @@ class _Cache:
             from numba.core import serialize
 
             if not (result.library.has_dynamic_globals or _recursion_varies(result.library)):
-                key = _key(signature, result.target_context)
-                cache.write(self._function, key, serialize.dumps(result._reduce()))
+                entry = self._entry(signature, result.target_context)
+                cache.write(*entry, serialize.dumps(result._reduce()))
         except Exception:
             _do_without_cache()
+
+    def _entry(self, signature: Any, context: Any) -> tuple[str, object]:
+        function = self._function
+        key = (function.__module__, cache.digest_of(function), _key(signature, context))
+        return function.__name__, key
 
 
 def _key(signature: Any, context: Any) -> object:

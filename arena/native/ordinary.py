@@ -4,7 +4,6 @@ Numba is given copies of the user's functions, in which their helpers are compil
 lists outside any function, which it would refuse, are frozen. Every index is checked.
 """
 
-import hashlib
 import inspect
 import linecache
 import re
@@ -17,8 +16,10 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
+from numba.extending import is_jitted
 
 from ..text import shorten
+from ..userfiles import is_library
 from . import compiler, internals  # noqa: F401  (importing teaches Numba what is portable)
 from .fingerprint import fingerprint, names_in
 
@@ -46,42 +47,54 @@ _ADVICE = {
 }
 
 
-def dispatchers(functions: Sequence[Callable[..., Any]], files: Sequence[Path]) -> list[Any]:
-    """Each function, to be compiled when compiled code first calls it. `files` are the user's."""
-    copies = _Copies(files)
-    return [copies.of(function, ()) for function in functions]
-
-
 def callback(function: Callable[..., float]) -> Any:
-    """Like `jit.callback`, for a function of words that calls `dispatchers`."""
+    """Like `jit.callback`, for a function of words that calls `Copies`."""
     signature = types.float64(*[types.int64] * function.__code__.co_argcount)
     with warnings.catch_warnings(action="ignore"):
         return internals.cached_cfunc(function, signature, {})
 
 
-class _Copies:
-    def __init__(self, files: Sequence[Path]) -> None:
-        self._files = set(map(str, files))
-        self._tag = hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()[:12]
-        self._made: dict[object, Any] = {}
+class Copies:
+    """Of the functions in users' files. Each is compiled when it is first called."""
 
-    def of(self, value: Any, names: Sequence[str]) -> Any:
+    def __init__(self) -> None:
+        self._made: dict[object, Any] = {}
+        self.has_frozen_a_list = False
+
+    def of(self, value: Any, names: Sequence[str] = ()) -> Any:
         """What compiled code sees in place of a value. `names` are those that its reader uses."""
-        plain = getattr(value, "py_func", value)
-        if inspect.isfunction(plain) and plain.__code__.co_filename in self._files:
-            return self._made.get(plain) or self._function(plain)
-        if inspect.ismodule(value) and getattr(value, "__file__", None) in self._files:
+        value = getattr(value, "unchecked", value) if is_jitted(value) else value
+        plain = value.py_func if is_jitted(value) else value
+        if inspect.isfunction(plain) and _is_users(plain.__code__.co_filename):
+            return self._made.get(value) or self._function(value)
+        if inspect.ismodule(value) and _is_users(vars(value).get("__file__")):
             return self._made.get((value, *names)) or self._module(value, names)
+        self.has_frozen_a_list |= type(value) is list
         return _frozen(value)
 
-    def _function(self, function: FunctionType) -> Any:
+    def for_python(self, jitted: Any) -> Any:
+        """A copy of a function that the user has compiled, which keeps it as `unchecked`."""
+        if (copy := self.of(jitted)) is not jitted:
+            copy.unchecked = jitted
+            internals.add_cache(copy, copy.py_func)
+        return copy
+
+    def _function(self, original: Any) -> Any:
+        function = getattr(original, "py_func", original)
         scope: dict[str, Any] = {"__name__": __name__}
         code = function.__code__
         copy = FunctionType(code, scope, None, function.__defaults__, function.__closure__)
-        copy.__qualname__ = f"{function.__name__}_{self._tag}_{fingerprint(function)[:12]}"
-        self._made[function] = numba.njit(boundscheck=True, forceinline=True)(copy)
+        copy.__qualname__ = f"{function.__name__}_{fingerprint(function)[:12]}"
+        options = {"nopython": True, "forceinline": True}
+        if is_jitted(original):
+            options = original.targetoptions | {"locals": original.locals}
+        made = self._made[original] = numba.jit(**options | {"boundscheck": True})(copy)
         scope |= self._seen_in(function.__globals__, list(names_in(code)))
-        return self._made[function]
+        if is_jitted(original) and (signatures := internals.stated_signatures(original)):
+            for signature in signatures:
+                made.compile(signature)
+            made.disable_compile()
+        return made
 
     def _module(self, module: ModuleType, names: Sequence[str]) -> ModuleType:
         copy = self._made[module, *names] = ModuleType(module.__name__)
@@ -92,11 +105,16 @@ class _Copies:
         return {name: self.of(scope[name], names) for name in names if name in scope}
 
 
+def _is_users(file: str | None) -> bool:
+    return file is not None and not is_library(Path(file))
+
+
 def _frozen(value: Any) -> Any:
     """A list as a tuple or an array, which are read as it is, and refuse to be changed."""
     if type(value) not in (list, tuple, range):
         return value
-    if len(value) > _LONGEST_TUPLE and (array := _as_array(value)) is not None:
+    is_mixed = type(value) is list and set(map(type, value)) == {int, float}  # as in [0, 0.5]
+    if (len(value) > _LONGEST_TUPLE or is_mixed) and (array := _as_array(value)) is not None:
         return array
     are_lists = all(type(item) in (list, tuple) for item in value)
     if are_lists and len(set(map(len, value))) > 1:  # tuples of two lengths are two types

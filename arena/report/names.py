@@ -1,9 +1,10 @@
 """The names of the files that each command writes, from the top of its folder."""
 
+import collections
 import itertools
 from collections.abc import Collection, Iterable
 
-from ..experiment import Experiment
+from ..experiment import Experiment, digest
 from ..stats.sweeps import Sweep, sweeps
 from ..tables.escape import for_file_name
 
@@ -29,9 +30,22 @@ _MOST_GRIDS = 6
 
 def run_files(experiment: Experiment, *, report: bool = True) -> list[str]:
     """What a run writes."""
+    always = [NOTICE, *log_files(experiment).values()]
     if not report:
-        return [*CSV, NOTICE]
-    return [*RUN, NOTICE, *plot_files(plot_names(experiment), ["png"])]
+        return [*CSV, *always]
+    return [*RUN, *always, *plot_files(plot_names(experiment), ["png"])]
+
+
+def log_files(experiment: Experiment) -> dict[str, str]:
+    """By the agent's name. A hash keeps apart names that would come out alike."""
+    stems = {spec.name: for_file_name(spec.name) for spec in experiment.entrants if spec.has_log}
+    counts = collections.Counter(stem.casefold() for stem in stems.values())
+    return {
+        name: f"logs/{stem}.log"
+        if stem and counts[stem.casefold()] == 1
+        else f"logs/{stem}_{digest(name)[:6]}.log"
+        for name, stem in stems.items()
+    }
 
 
 def table_files(suffixes: Iterable[str], tables: Collection[str] = TABLES) -> list[str]:

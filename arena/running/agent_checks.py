@@ -3,19 +3,28 @@
 import contextlib
 import logging
 import traceback
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
+from concurrent.futures import wait
 from time import monotonic
 from typing import Any
 
 from ..agent import Agent, Fault
+from ..analysis import saying_if_slow
+from ..environment import available_cores
 from ..errors import InputError, RulesError
 from ..experiment import AgentSpec, Experiment, Limits
-from ..games import Position
+from ..games import Position, find_game
 from ..referee import random_game, random_move
+from ..workers.pool import LocalPool, Pool
+from ..workers.watchdog import prepare_watched
 
 log = logging.getLogger(__name__)
 
 _TRIAL_SECONDS = 1.0
+_POLL_SECONDS = 0.25  # on Windows, Ctrl-C is not heard during a wait
+
+Place = tuple[str, str | None]  # an agent's key and its home
+Findings = dict[str, object]  # fields of its `AgentSpec`
 
 
 class CouldBeSkipped(InputError):
@@ -29,34 +38,84 @@ def check_agents(
     load: bool = True,
     tried: Container[str] = (),
     unchanged: Iterable[AgentSpec] = (),
+    pool: Pool | None = None,
 ) -> Experiment:
-    """The experiment with each agent's `status`, `notes` and `observed` filled in.
+    """The experiment with each agent's `status`, `notes`, `heuristic_use` and `observed` filled in.
 
     Users' code is run only to `load` it, and not for those `unchanged` since an earlier check.
     Outside agents whose base keys are to be `tried` also play a little, for the files that they
-    read only then.
+    read only then. Heuristics are tried in workers, since one may never return: in `pool`'s, if
+    that is on this machine.
     """
     game, limits = experiment.find_game(), experiment.limits
     random_game(game)  # compiled random play would never come back from a game that does not end
     by_length = {len(opening.split()): opening for opening in experiment.openings}
     openings = [Position.parse(game, opening) for opening in by_length.values()]
-    earlier_notes = {(spec.key, spec.home): spec.notes for spec in unchanged}
-    findings: dict[tuple[str, str | None], dict[str, object]] = {}
-
-    def checked(spec: AgentSpec) -> AgentSpec:
-        if (place := (spec.key, spec.home)) not in findings:
-            agent = spec.build(game, limits)
-            _check_openings(agent, spec.name, openings)
-            if place in earlier_notes and spec.base_key not in tried:
-                findings[place] = {"notes": earlier_notes[place]}
-            else:
-                is_tried = spec.base_key in tried and spec.outside and spec.home
-                findings[place] = _check(agent, limits, load, openings[0] if is_tried else None)
-        return spec.model_copy(update=findings[place])
-
-    experiment = experiment.with_entrants(checked)
-    _announce(experiment, skip_broken)
+    earlier = {(spec.key, spec.home): spec for spec in unchanged}
+    distinct = {(spec.key, spec.home): spec for spec in experiment.entrants}
+    findings: dict[Place, Findings] = {}
+    with_heuristics = []
+    for place, spec in distinct.items():
+        agent = spec.build(game, limits)
+        _check_openings(agent, spec.name, openings)
+        if place in earlier and spec.base_key not in tried:
+            old = earlier[place]
+            findings[place] = {"notes": old.notes, "heuristic_use": old.heuristic_use}
+        elif load and agent.users_code and not agent.is_plug_in:
+            with_heuristics.append(spec)
+        else:
+            is_tried = spec.base_key in tried and spec.outside and spec.home
+            findings[place] = _check(agent, load, openings[0] if is_tried else None)
+    findings |= _check_in_workers(with_heuristics, experiment, openings, pool)
+    experiment = _with_findings(experiment, findings)
+    _refuse_broken(experiment, skip_broken)
+    _announce(experiment.entrants)
     return experiment
+
+
+def check_without_tables(experiment: Experiment, pool: Pool | None) -> Experiment:
+    """Find out anew how those agents run whose tables have been dropped since their check."""
+    stale = [
+        spec
+        for spec in experiment.entrants
+        if spec.observed.wrong_tables and spec.heuristic_use and spec.heuristic_use.way == "tables"
+    ]
+    findings = _check_in_workers(stale, experiment, [], pool)
+    experiment = _with_findings(experiment, findings)
+    _announce([spec for spec in experiment.entrants if (spec.key, spec.home) in findings])
+    return experiment
+
+
+def _with_findings(experiment: Experiment, findings: dict[Place, Findings]) -> Experiment:
+    return experiment.with_entrants(lambda s: s.model_copy(update=findings.get((s.key, s.home))))
+
+
+def _check_in_workers(
+    specs: list[AgentSpec], experiment: Experiment, openings: list[Position], pool: Pool | None
+) -> dict[Place, Findings]:
+    if not specs:
+        return {}
+    game, findings = experiment.find_game(), {}
+    with LocalPool(min(len(specs), available_cores())) as own_pool:
+        pool = pool if isinstance(pool, LocalPool) else own_pool
+        tasks = [
+            pool.submit(_check_in_worker, spec, game.reference, experiment.limits, openings)
+            for spec in specs
+        ]
+        for spec, task in zip(specs, tasks, strict=True):
+            with saying_if_slow(spec.build(game)):
+                while wait([task], _POLL_SECONDS).not_done:
+                    pass
+            findings[spec.key, spec.home] = task.result()
+    return findings
+
+
+def _check_in_worker(
+    spec: AgentSpec, game: str, limits: Limits, openings: list[Position]
+) -> Findings:
+    agent = spec.build(find_game(game), limits)
+    _check_openings(agent, spec.name, openings)
+    return _check(agent, True, None)
 
 
 def _check_openings(agent: Agent[Any], name: str, openings: list[Position]) -> None:
@@ -67,16 +126,15 @@ def _check_openings(agent: Agent[Any], name: str, openings: list[Position]) -> N
         raise InputError(f"{name}: {error}") from None
 
 
-def _check(
-    agent: Agent[Any], limits: Limits, load: bool, trial_opening: Position | None
-) -> dict[str, object]:
+def _check(agent: Agent[Any], load: bool, trial_opening: Position | None) -> Findings:
+    time_limit = agent.facts_of_run.time_limit
     try:
         with contextlib.closing(agent):
             if load and not agent.is_all_built_in:
-                agent.prepare()
+                prepare_watched(agent)
             if trial_opening:
-                _play_a_little(agent, trial_opening, limits)
-            notes = (*agent.warnings(), *_too_slow(agent.thinking_time, limits.time_limit))
+                _play_a_little(agent, trial_opening)
+            notes = (*agent.warnings(), *_too_slow(agent.thinking_time, time_limit))
     except RulesError:
         raise
     except (Exception, SystemExit) as error:
@@ -84,17 +142,18 @@ def _check(
             raise
         reason = str(error) if isinstance(error, InputError) else traceback.format_exc().strip()
         return {"status": "broken", "notes": (reason,), "observed": agent.observed_so_far()}
-    return {"notes": notes, "observed": agent.observed_so_far()}
+    use = agent.heuristic_use()
+    return {"notes": notes, "observed": agent.observed_so_far(), "heuristic_use": use}
 
 
-def _play_a_little(agent: Agent[Any], position: Position, limits: Limits) -> None:
+def _play_a_little(agent: Agent[Any], position: Position) -> None:
     """Ask it for a move at each of its turns in a random game: once, or until time is up."""
     agent.start(0, seat := position.to_move)
     deadline = monotonic() + _TRIAL_SECONDS
     with contextlib.suppress(Fault):  # it will recur in a game, and count there
         while position.legal and monotonic() < deadline:
             if position.to_move == seat:
-                agent.choose(position, limits.time_limit)
+                agent.choose(position, agent.facts_of_run.time_limit)
             position = position.after(random_move(position, 0))
 
 
@@ -107,14 +166,25 @@ def _too_slow(seconds: float | None, limit: float | None) -> list[str]:
     ]
 
 
-def _announce(experiment: Experiment, skip_broken: bool) -> None:
+def _refuse_broken(experiment: Experiment, skip_broken: bool) -> None:
     # By family, so that a sweep says each thing once.
-    notes = dict.fromkeys((s.family, s.status, n) for s in experiment.entrants for n in s.notes)
-    broken = [f"{name} cannot be loaded: {note}" for name, status, note in notes if status != "ok"]
+    broken = dict.fromkeys(
+        f"{spec.family} cannot be loaded: {note}"
+        for spec in experiment.entrants
+        for note in spec.notes
+        if spec.status != "ok"
+    )
     if broken and not experiment.pairings:
         raise InputError("\n".join(broken))
     if broken and not skip_broken:
         raise CouldBeSkipped("\n".join(broken))
-    for name, status, note in notes:
-        if status == "ok":  # the results tell of the broken ones
-            log.warning("%s: %s", name, note)
+
+
+def _announce(agents: Sequence[AgentSpec]) -> None:
+    """The results tell of the broken ones."""
+    uses = (spec.heuristic_use for spec in agents if spec.heuristic_use)
+    for use in {use._replace(why_no_tables=""): use for use in uses}.values():
+        log.info("%s", use)
+    notes = ((spec.family, note) for spec in agents if spec.status == "ok" for note in spec.notes)
+    for name, note in dict.fromkeys(notes):
+        log.warning("%s: %s", name, note)

@@ -1,7 +1,8 @@
 """The loop of a run: batches out to a pool, finished games into the store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from pathlib import Path
 from time import monotonic
 
 from ..records import GameRecord
@@ -10,6 +11,7 @@ from ..workers.batch import Played, play_batch
 from ..workers.pool import Pool
 from .file_checks import EditCheck, edit_error
 from .identity import Identities
+from .logs import add_to_logs
 from .pairing_queue import GameSlot, PairingQueue
 from .schedule import Schedule
 
@@ -23,12 +25,13 @@ def play_schedule(
     store: Store,
     identities: Identities,
     show: Callable[[Schedule], None] = lambda schedule: None,
+    logs: Mapping[str, Path] = {},
 ) -> bool:
     """Play until nothing is missing. However this ends, the games that came back are stored.
 
     False means that some agent has turned out to need another key, and so another schedule.
     """
-    dispatch = _Dispatch(schedule, pool, store, identities)
+    dispatch = _Dispatch(schedule, pool, store, identities, logs)
     try:
         while schedule.unfinished and not dispatch.outdated:
             dispatch.hand_out()
@@ -42,10 +45,15 @@ def play_schedule(
 
 class _Dispatch:
     def __init__(
-        self, schedule: Schedule, pool: Pool, store: Store, identities: Identities
+        self,
+        schedule: Schedule,
+        pool: Pool,
+        store: Store,
+        identities: Identities,
+        logs: Mapping[str, Path],
     ) -> None:
         self._schedule, self._pool, self._store = schedule, pool, store
-        self._identities = identities
+        self._identities, self._logs = identities, logs
         self._agents = schedule.agents_with_games
         self._edits = EditCheck(self._agents)
         self._out: dict[Future[Played], tuple[PairingQueue, list[GameSlot]]] = {}
@@ -66,6 +74,7 @@ class _Dispatch:
         for future in sorted(back, key=lambda future: future.exception() is not None):
             queue, games = self._out.pop(future)
             played = future.result()
+            add_to_logs(self._logs, queue.pairing, games, played)
             for spec, observed in zip(queue.pairing, played.observed, strict=True):
                 if self._identities.learn(spec, observed):
                     # At once, while a file that was just read is still as it was.

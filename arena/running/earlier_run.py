@@ -116,6 +116,9 @@ def _difference(old: AgentSpec, new: AgentSpec) -> str:
         "{} no longer counts as part of it": [
             Path(file).name for file in old.data if file not in new.data
         ],
+        "its heuristic's tables were wrong": list(
+            new.observed.wrong_tables - old.observed.wrong_tables
+        ),
         "each game now seeds {} after the agent has loaded": sorted(
             new.observed.seeded - old.observed.seeded
         ),

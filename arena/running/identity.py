@@ -1,7 +1,8 @@
 """Agents' true keys: with the data files that they read, and the generators that they seed.
 
-Both show only once an agent runs. So a game is stored only if the key that it was played under
-covers all that was seen in it; if not, the agent gets a new key and plays again.
+Both show only once an agent runs, as does a heuristic that differs from its tables. So a game is
+stored only if the key that it was played under covers all that was seen in it; if not, the agent
+gets a new key and plays again.
 """
 
 import collections
@@ -27,6 +28,7 @@ class Identities:
         self._observed: dict[str, Observed] = collections.defaultdict(Observed)  # by base key
         # By the code's files: a sweep's variants write the same paths, and one of them is first.
         self._written: dict[tuple[str, ...], set[str]] = collections.defaultdict(set)
+        self.wrong_tables: set[str] = set()  # whichever agent found them so
         self._digests: dict[str, str] = {}
         # Agents' own files that the user has changed are data, until they are written again.
         left = {file: content for spec in remembered for file, content in spec.own_data.items()}
@@ -40,6 +42,7 @@ class Identities:
         if not spec.home:
             return False
         known = self._observed[spec.base_key]
+        self.wrong_tables |= observed.wrong_tables
         self._observed[spec.base_key] = known.plus(observed)
         self._written[spec.files].update(_path(spec, name) for name in observed.written)
         return self._observed[spec.base_key] != known
@@ -48,7 +51,8 @@ class Identities:
         """With its key and data as they are now known, but for `own_data`."""
         if not spec.home:
             return spec
-        read, written, seeded = self._observed[spec.base_key].plus(spec.observed)
+        read, written, seeded, tables, wrong = self._observed[spec.base_key].plus(spec.observed)
+        wrong |= tables & self.wrong_tables
         files = self._data_files(spec, read)
         files |= self._data_files(spec, _of_the_same_kinds(files, spec.home))
         written &= read.union(files)
@@ -56,7 +60,8 @@ class Identities:
         data = {files[name]: self._digests[files[name]] for name in sorted(files.keys() - written)}
         counted = [(Path(file).name, content) for file, content in data.items()]
         key = digest(spec.base_key, counted, sorted(seeded)) if counted or seeded else spec.base_key
-        observed = Observed(read, written, seeded)
+        key = digest(key, "without tables") if wrong else key
+        observed = Observed(read, written, seeded, tables, wrong)
         return spec.model_copy(update={"key": key, "data": data, "observed": observed})
 
     def applied(self, experiment: Experiment) -> Experiment:
@@ -66,7 +71,7 @@ class Identities:
         return experiment.with_entrants(lambda spec: _with_own_data(self.of(spec), current))
 
     def outdated(self, agents: Iterable[AgentSpec]) -> set[str]:
-        """The keys that no longer cover what their agents read or seed."""
+        """The keys that no longer cover what was seen of their agents."""
         return {spec.key for spec in agents if self.of(spec).key != spec.key}
 
     def _data_files(self, spec: AgentSpec, names: Iterable[str]) -> dict[str, str]:

@@ -3,8 +3,9 @@
 import contextlib
 import logging
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import metadata
+from pathlib import Path
 from typing import Any, Self
 
 from ..environment import available_cores
@@ -16,7 +17,7 @@ from ..text import plural, say
 from ..version import VERSION
 from ..workers.pool import LocalPool, Pool, worker_count
 from ..workers.warm_up import WarmUp
-from .agent_checks import CouldBeSkipped, check_agents
+from .agent_checks import CouldBeSkipped, check_agents, check_without_tables
 from .dispatch import play_schedule
 from .earlier_run import EarlierRun, explain_ignored_edits
 from .identity import Identities
@@ -36,8 +37,15 @@ class Run:
     _schedule: Schedule
     _pool: Pool
 
-    def __init__(self, experiment: Experiment, store: Store, options: RunOptions) -> None:
-        self._store, self._options = store, options
+    def __init__(
+        self,
+        experiment: Experiment,
+        store: Store,
+        options: RunOptions,
+        logs: Mapping[str, Path] = {},
+    ) -> None:
+        """`logs` are the files for what agents print, by their names."""
+        self._store, self._options, self._logs = store, options, logs
         self._earlier = EarlierRun(store)
         self._identities = Identities(self._earlier.agents)
         self._open_pools = contextlib.ExitStack()
@@ -79,11 +87,13 @@ class Run:
             self._warm_up.wait()
         if self._options.progress and not self.games_to_play:
             hint = depends_hint(self._experiment.entrants)
+            hint += " A log gets only new games: use --redo AGENT." if self._logs else ""
             say(f"Nothing to play: every game is stored.{hint}")
         shown = self._options.progress and self.games_to_play > 0
         with _GameProgress(self._schedule, shown=shown) as bar:
             while not self._play_schedule(bar):
-                self._reschedule(self._experiment)
+                rechecked = check_without_tables(self._experiment, self._pool)
+                self._reschedule(self._identities.applied(rechecked))
         self._open_pools.close()  # the workers' memory is needed for the results
         self._store.set_experiment(self._experiment)
         explain_ignored_edits(self._experiment, self._identities.edited)
@@ -99,7 +109,7 @@ class Run:
         self.has_begun = True
         self._earlier = EarlierRun(self._store, self._experiment)  # to any next schedule
         finished = play_schedule(
-            self._schedule, self._pool, self._store, self._identities, bar.show
+            self._schedule, self._pool, self._store, self._identities, bar.show, self._logs
         )
         self._experiment = self._identities.applied(self._experiment)
         return finished
@@ -121,7 +131,11 @@ class Run:
             tried = {spec.base_key for spec in experiment.entrants}
         try:
             return check_agents(
-                experiment, skip_broken=self._options.skip_broken, tried=tried, unchanged=unchanged
+                experiment,
+                skip_broken=self._options.skip_broken,
+                tried=tried,
+                unchanged=unchanged,
+                pool=self._pool,
             )
         except CouldBeSkipped as error:
             raise InputError(f"{error}\n--skip-broken plays on without such agents.") from None

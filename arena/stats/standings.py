@@ -61,6 +61,8 @@ def standings_table(
     of_agents = [agent.name in could_be_best for agent in experiment.agents]
     frame["could_be_best"] = pd.Series(of_agents + [None] * len(experiment.opponents), dtype=object)
     frame["rating_bound"] = ratings.bound
+    if any(entrant.heuristic_use for entrant in entrants):
+        frame["heuristic_ran_as"] = [e.heuristic_use and e.heuristic_use.way for e in entrants]
     # Rounded, so that equal agents keep the config's order on every machine.
     return frame.sort_values(
         "rating", ascending=False, kind="stable", key=lambda r: r.round(3), ignore_index=True

@@ -23,6 +23,8 @@ def definition(spec: AgentSpec, game: Game, named: Container[str] = ()) -> dict[
         for key, value in agent.options.effective(game).items()
         if key in spec.options or (key in named and value not in (None, []))
     }
+    if spec.time_limit:
+        options["time_limit"] = spec.time_limit
     own_files = set(map(str, agent.files()))
     if depends := [glob.escape(file) for file in spec.files if file not in own_files]:
         options["depends"] = depends

@@ -42,16 +42,20 @@ def run_tuning(
             earlier = EarlierRun(store)
             identities = Identities(earlier.agents)
             with open_pool(everyone, options, plan.games) as pool:
-                everyone = identities.applied(check_agents(everyone, tried=tried))
+                everyone = identities.applied(check_agents(everyone, tried=tried, pool=pool))
                 earlier.explain_replays(everyone)
                 if options.scheduler is None:
                     WarmUp(pool, everyone, everyone.entrants).wait()
                 with Progress(plan.games, shown=options.progress) as bar:
-                    runner = StageRunner(pool, store, identities, bar, plan.games)
-                    trials = search(problem, plan, runner, seed)
-                    winner = play_off(trials, plan, runner)
-                    check = _check(problem, plan, winner.spec)
-                    runner.play(check, check.agents)
+                    wrong_before = None
+                    # Once a heuristic's tables prove wrong, no earlier score can be trusted.
+                    while wrong_before != identities.wrong_tables:
+                        wrong_before = set(identities.wrong_tables)
+                        runner = StageRunner(pool, store, identities, bar, plan.games)
+                        trials = search(problem, plan, runner, seed)
+                        winner = play_off(trials, plan, runner)
+                        check = _check(problem, plan, winner.spec)
+                        runner.play(check, check.agents)
                     runner.finish()
             # No game is missing by now; this makes the folder an ordinary run of the check.
             check = play_missing(identities.applied(check), store, replace(options, progress=False))

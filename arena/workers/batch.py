@@ -3,7 +3,7 @@
 import functools
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple, Self
 
@@ -15,7 +15,7 @@ from ..games import Game, Position, find_game
 from ..records import GameRecord
 from ..referee import play_game
 from ..userfiles import changed_file
-from .watchdog import watching
+from .watchdog import prepare_watched, watching
 
 # A batch hands its games back after this long, even if some are left, so that a run that is
 # killed loses little.
@@ -42,6 +42,7 @@ class Played(NamedTuple):
     records: list[GameRecord]  # of the batch's first games, at least one
     seconds: float
     observed: tuple[Observed, ...] = (Observed(), Observed())  # of the batch's two agents
+    printed: Sequence[Sequence[str]] = ()  # by them in each game, if either has a log
 
 
 class _AgentCache(threading.local):
@@ -59,7 +60,7 @@ _opening = functools.lru_cache(maxsize=1)(Position.parse)  # a seed's two games 
 def play_batch(batch: Batch) -> Played:
     _check_the_rules(batch)
     game = find_game(batch.game)
-    first, second = ((game, spec.key, batch.limits.memory_limit) for spec in batch.agents)
+    first, second = ((game, spec.key, spec.has_log, batch.limits) for spec in batch.agents)
     # An agent that meets itself needs a second copy.
     keys: list[object] = [first, (*second, "copy") if second == first else second]
     for key in _cache.last_played:
@@ -67,17 +68,19 @@ def play_batch(batch: Batch) -> Played:
             _cache.agents[key].rest_between_games()
     _cache.last_played = keys
     agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
-    records, started = [], perf_counter()
-    with watching(agents, batch.limits.time_limit):
+    records, printed, started = [], [], perf_counter()
+    has_log = any(spec.has_log for spec in batch.agents)
+    with watching(agents):
         for seed, opening, swapped in batch.games:
             seated = agents[::-1] if swapped else agents
             records.append(play_game(_opening(game, opening), seated, seed, batch.limits))
+            if has_log:
+                printed.append([agent.take_printed_output() for agent in agents])
             if perf_counter() - started > _LONGEST_SECONDS:
                 break
     _check_the_rules(batch)  # an agent's process reads them for itself, at any time
-    return Played(
-        records, perf_counter() - started, tuple(agent.observed_so_far() for agent in agents)
-    )
+    observed = tuple(agent.observed_so_far() for agent in agents)
+    return Played(records, perf_counter() - started, observed, printed)
 
 
 def _check_the_rules(batch: Batch) -> None:
@@ -94,7 +97,7 @@ def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[An
         if len(kept) == AGENTS_KEPT:
             kept.popitem(last=False)[1].close()
         try:
-            kept[key] = spec.prepared(game, limits)
+            kept[key] = spec.prepared(game, limits, prepare_watched)
         except InputError:
             if not spec.outside:
                 raise

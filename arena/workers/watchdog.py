@@ -27,15 +27,17 @@ reply_pipe: int | None = None  # set by a worker
 
 
 @contextlib.contextmanager
-def watching(agents: Sequence[Agent[Any]], time_limit: float | None) -> Iterator[None]:
-    patience = {agent: seconds for agent in agents if (seconds := _patience(agent, time_limit))}
+def watching(agents: Sequence[Agent[Any]]) -> Iterator[None]:
+    patience = {agent: seconds for agent in agents if (seconds := _patience(agent))}
     if reply_pipe is None or not patience:
         yield
         return
     if not all(agent.is_plug_in for agent in patience):  # a plug-in may have children to end first
         die_with_parent(_PARENT)
     done = threading.Event()
-    watcher = threading.Thread(target=_watch, args=(patience, reply_pipe, done), daemon=True)
+    watcher = threading.Thread(
+        target=_watch, args=(agents, patience, reply_pipe, done), daemon=True
+    )
     _put_off_timer(patience, reply_pipe)
     watcher.start()
     try:
@@ -46,7 +48,14 @@ def watching(agents: Sequence[Agent[Any]], time_limit: float | None) -> Iterator
         faulthandler.cancel_dump_traceback_later()
 
 
-def _patience(agent: Agent[Any], time_limit: float | None) -> float | None:
+def prepare_watched(agent: Agent[Any]) -> None:
+    """A heuristic is tried out as its agent is prepared. A plug-in may take any time to load."""
+    with watching([] if agent.is_plug_in else [agent]):
+        agent.prepare()
+
+
+def _patience(agent: Agent[Any]) -> float | None:
+    time_limit = agent.facts_of_run.time_limit
     if not agent.users_code:
         return None
     if agent.is_plug_in:  # without a limit, it may be thinking
@@ -58,14 +67,21 @@ def _put_off_timer(patience: dict[Agent[Any], float], pipe: int) -> None:
     faulthandler.dump_traceback_later(max(patience.values()), exit=True, file=pipe)
 
 
-def _watch(patience: dict[Agent[Any], float], pipe: int, done: threading.Event) -> None:
+def _watch(
+    agents: Sequence[Agent[Any]],
+    patience: dict[Agent[Any], float],
+    pipe: int,
+    done: threading.Event,
+) -> None:
     seen: object = None
     since = monotonic()
     while not done.wait(_TICK_SECONDS):
         _put_off_timer(patience, pipe)
-        if (seat := referee.last_asked) is None or (agent := seat.agent) not in patience:
+        seat = referee.last_asked
+        agent = seat.agent if seat and seat.agent in agents else agents[0]
+        if agent not in patience:
             continue
-        if (progress := (seat, seat.turns, agent.users_code_progress())) != seen:
+        if (progress := (seat, seat and seat.turns, agent.users_code_progress())) != seen:
             seen, since = progress, monotonic()
         elif monotonic() - since > patience[agent]:
             os.write(pipe, REPORT_START + str(agent.users_code).encode(errors="replace"))

@@ -1,6 +1,8 @@
 """What agents written years ago expect of their libraries."""
 
+import ast
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -43,3 +45,11 @@ def restore_numpy_names() -> None:
     """Those that NumPy has removed since 1.20. `from numpy import *` gives none of them."""
     for name, value in _REMOVED_FROM_NUMPY.items():
         vars(np).setdefault(name, value)
+
+
+def restore_numpy_names_in(trees: Iterable[ast.Module]) -> None:
+    """Only if this code uses one: the process may be the user's own."""
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        match node:
+            case ast.Attribute(ast.Name("np" | "numpy"), name) if name in _REMOVED_FROM_NUMPY:
+                restore_numpy_names()

@@ -1,5 +1,6 @@
 """What the host needs from each kind of Python agent."""
 
+import contextlib
 import functools
 import json
 import os
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from arena.games import Position
-from arena.text import unknown
+from arena.text import shorten, unknown
 
 BROKEN_RULES = "rules"  # in place of a kind of fault: the game's own code has failed
 
@@ -63,6 +64,17 @@ class Failure(Exception):
     def __init__(self, detail: str, kind: str = "crash") -> None:
         super().__init__(detail)
         self.kind = kind
+
+
+def move_on(square: Any, position: Position) -> str:
+    """The move of an answer `(row, column)`."""
+    game = position.game
+    legal = {game.squares_of_moves[move][0]: game.move_texts[move] for move in position.legal}
+    with contextlib.suppress(TypeError, KeyError):
+        return legal[tuple(square)]
+    choices = shorten(" ".join(map(str, sorted(legal))), 200)
+    detail = f"it answered {shorten(repr(square))}, and the legal (row, column) are {choices}"
+    raise Failure(detail, "illegal_move")
 
 
 def loaded_once(source: Source, load: Callable[[], Loaded]) -> Callable[[], Loaded]:

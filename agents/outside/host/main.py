@@ -1,5 +1,6 @@
 """The host's loop: one line of JSON in, naming a method of `_Host`, and one line out."""
 
+import contextlib
 import faulthandler
 import functools
 import gc
@@ -71,6 +72,8 @@ class _Host:
     def finish(self) -> bool:
         """Is nothing of this game left running, so that the process can play another?"""
         self._player = None
+        with contextlib.suppress(Exception):  # the agent may have closed or replaced it
+            sys.stdout.flush()
         return threading.active_count() == 1 and not _has_children()
 
     def forget(self) -> None:

@@ -7,7 +7,7 @@ import contextlib
 import functools
 import importlib.util
 import sys
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -43,6 +43,26 @@ def run_file(file: str) -> ModuleType:
     UserModules.imported.add(name)
     spec.loader.exec_module(module)
     return module
+
+
+class MissingModules:
+    """The last resort of an import: a course's modules, by name, with their members."""
+
+    def __init__(self, modules: Mapping[str, Mapping[str, object]]) -> None:
+        self._modules = modules
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name not in self._modules:
+            return None
+        return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module).update(self._modules[module.__name__])
 
 
 class UserModules:

@@ -37,7 +37,7 @@ def compile_rules(
         if line := _line_returning_a_bool(rules.functions[name]):
             return f"{name} returns True or False in line {line}; return a number, or None"
     try:
-        play, list_moves = map(ordinary.callback, _callbacks(rules, files))
+        play, list_moves = map(ordinary.callback, _callbacks(rules))
     except Exception as error:  # Numba fails in many ways, and none is the user's fault
         return ordinary.why_not_compiled(error, files)
     _kept.extend((play, list_moves))
@@ -88,10 +88,10 @@ def _line_returning_a_bool(function: Any) -> int | None:
     return None
 
 
-def _callbacks(rules: FileRules, files: Sequence[Path]) -> tuple[Any, Any]:
+def _callbacks(rules: FileRules) -> tuple[Any, Any]:
     """Each leaves no answer where `BoardState` would raise. Only `play` changes a slot's board."""
     theirs = [rules.functions[name] for name in ("legal_moves", "play", "winner")]
-    legal_moves, play, winner = ordinary.dispatchers(theirs, files)
+    legal_moves, play, winner = map(ordinary.Copies().of, theirs)
     shape = rules.shape  # as a constant, it lets the compiler drop most checks of an index
 
     def play_move(address: int, slot: int, next_slot: int, move: int, seat: int) -> float:

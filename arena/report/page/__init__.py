@@ -92,6 +92,7 @@ def _fields(results: Results) -> dict[str, Any]:
             for name, *keys in standings[["agent", *_SORT_COLUMNS]].itertuples(index=False)
         ],
         "noted": [agent for agent in experiment.entrants if agent.notes][:_MOST_ROWS],
+        "with_heuristics": [e for e in experiment.entrants if e.heuristic_use][:_MOST_ROWS],
         "matrix": grid,
         "cells": _cells(findings, grid),
         "comparisons": _differences(findings.comparison_table, "comparisons.csv"),

@@ -1,0 +1,57 @@
+"""What a search needs of a user's heuristic, whatever that is given."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from arena.agent.base import HeuristicUse, RunFacts
+from arena.errors import InputError
+from arena.games import Game, Position
+
+from ..registry import Evaluator, Floats
+from .jitted import check_bounds, unjitted
+from .layout import Layout
+from .loading import load
+from .source import Source
+
+
+class Request(NamedTuple):
+    """All that an agent says of its heuristic."""
+
+    source: Source
+    game: Game
+    weights: Floats
+    layout: Layout
+    run_as: str
+    searches_much: bool  # or against a clock: then tables are worth filling before play
+    facts: RunFacts
+
+
+class UserHeuristic(ABC):
+    evaluator: Evaluator
+    use: HeuristicUse
+
+    def __init__(self, request: Request) -> None:
+        self._request, self._label = request, request.source.label
+        self._loaded = load(request.source, request.game)
+        check_bounds(self._loaded.namespaces)
+        self.observed = self._loaded.observed
+        self.notices = [f"{self._label}: {notice}" for notice in self._loaded.notices]
+
+    def new_move(self) -> None:  # noqa: B027
+        """A search begins."""
+
+    def is_still_exact(self, nodes: int) -> bool:
+        """Check the searches since the last time. If not, this object is of no more use."""
+        return True
+
+    def failure(self, position: Position, searcher: int) -> InputError:
+        """Run it again where it failed, to learn why."""
+        with unjitted(self._loaded.namespaces):
+            what = self._how_it_fails(position, searcher)
+        return InputError(
+            f"the heuristic {self._label} {what} in the position {str(position)!r}. "
+            f"It was called as {self.use.call}"
+        )
+
+    @abstractmethod
+    def _how_it_fails(self, position: Position, searcher: int) -> str: ...

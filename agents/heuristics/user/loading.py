@@ -1,0 +1,194 @@
+"""From a `Source` to something to call: a function, a method, or one nested in a Kaggle agent."""
+
+import ast
+import base64
+import contextlib
+import functools
+import inspect
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from arena.agent.base import Observed
+from arena.errors import InputError
+from arena.games import Game
+from arena.text import unknown
+from arena.userfiles import FileWatch, changed_file, file_digest
+from arena.usermodules import described, load_module
+
+from ...outside import objects
+from ...outside.host.compatibility import restore_numpy_names_in
+from ...outside.host.kaggle import Struct
+from .constants import Constants
+from .forms import Config, Method
+from .outline import DEFINITIONS, defines, parsed
+from .script import Namespace, Script
+from .source import Source
+
+_FILES_KEPT = 64
+
+
+@dataclass
+class Loaded:
+    function: Callable[..., Any] | Method
+    name: str  # as it is shown in a call
+    files: list[Path]
+    namespaces: list[Namespace]  # of the user's modules
+    notices: list[str] = field(default_factory=list)
+    observed: Observed = field(default_factory=Observed)
+    data: dict[str, str] = field(default_factory=dict)  # the digests of the files that it read
+
+
+_kept: dict[object, Loaded] = {}
+
+
+def load(source: Source, game: Game) -> Loaded:
+    """Once a process, and again when one of its files has changed."""
+    key = (source, game, source.digest())
+    if key not in _kept or changed_file(_kept[key].data):
+        if len(_kept) >= _FILES_KEPT:
+            del _kept[next(iter(_kept))]
+        with files_opened(source.home) as opened:
+            loaded = _from_file(source, source.file, game) if source.file else _unpickled(source)
+        loaded.observed = Observed(*(frozenset(opened[how]) for how in ("read", "written")))
+        loaded.data = digests(source.home, opened)
+        _kept[key] = loaded
+    return _kept[key]
+
+
+@contextlib.contextmanager
+def files_opened(home: Path) -> Iterator[dict[str, set[str]]]:
+    """The names of the user's files that are "read" and "written" meanwhile."""
+    opened: dict[str, set[str]] = {"read": set(), "written": set()}
+    with FileWatch(home, (), lambda how, name: opened[how].add(name)).auditing():
+        yield opened
+
+
+def digests(home: Path, opened: dict[str, set[str]]) -> dict[str, str]:
+    files = (home / name for name in sorted(opened["read"] - opened["written"]))
+    return {str(file): file_digest(file) for file in files if file.is_file()}
+
+
+def _unpickled(source: Source) -> Loaded:
+    sys.path += [f for place in source.imports if (f := str(Path(place).parent)) not in sys.path]
+    try:
+        function = pickle.loads(base64.b64decode(objects.unpack(source.pickled)[1]))
+    except Exception as error:
+        raise InputError(f"{source.name} cannot be loaded: {described(error, '?')}") from None
+    namespace = getattr(getattr(function, "py_func", function), "__globals__", {})
+    return Loaded(function, source.name, source.files(), [namespace])
+
+
+def _from_file(source: Source, file: Path, game: Game) -> Loaded:
+    trees = {each: parsed(each) for each in source.files()}
+    restore_numpy_names_in(trees.values())
+    if source.constants:
+        Constants(list(trees.values()), source.name).write_in(source.constants)
+    name = _in_full(source.name, trees[file])
+    script, found = Script(trees, name), []
+
+    def run(file: Path, namespace: Namespace) -> None:
+        script.run(file, namespace)
+        outer = _functions_around(trees[file]).get(name)
+        found.append(_inside(outer, script, file, namespace, game) if outer else namespace)
+
+    with script.running():
+        load_module(file, run, variant=source.constants_json)
+    is_nested = name in _functions_around(trees[file])
+    name = name.rpartition(".")[2] if is_nested else name
+    function = _member(found[0], name, file, trees[file])
+    notices = [*script.doubts(), *_unused_constants(source)]
+    return Loaded(function, name, list(trees), script.namespaces, notices)
+
+
+def _unused_constants(source: Source) -> list[str]:
+    used = source.constants_in_files().used if source.constants else []
+    return [f"it does not seem to use {name}" for name in source.constants if name not in used]
+
+
+def _members(tree: ast.Module) -> dict[str, ast.FunctionDef | ast.ClassDef]:
+    """Each `Class.method` and `agent.helper` of a file, with what it is defined in."""
+    return {
+        f"{outer.name}.{inner.name}": outer
+        for outer in tree.body
+        if isinstance(outer, ast.FunctionDef | ast.ClassDef)
+        for inner in outer.body
+        if isinstance(inner, ast.FunctionDef) and not inner.name.startswith("__")
+    }
+
+
+def _functions_around(tree: ast.Module) -> dict[str, ast.FunctionDef]:
+    return {name: f for name, f in _members(tree).items() if isinstance(f, ast.FunctionDef)}
+
+
+def _in_full(name: str, tree: ast.Module) -> str:
+    """A method or a nested function needs no more than its own name, if no other has that."""
+    owners = [full for full, outer in _members(tree).items() if full == f"{outer.name}.{name}"]
+    outside = (statement for statement in tree.body if not isinstance(statement, DEFINITIONS))
+    bound = {getattr(n, "id", getattr(n, "name", "")) for s in outside for n in ast.walk(s)}
+    is_at_the_top = defines(tree, name) or not bound.isdisjoint((name, "*"))
+    return owners[0] if len(owners) == 1 and not is_at_the_top else name
+
+
+def _inside(
+    agent: ast.FunctionDef, script: Script, file: Path, module: Namespace, game: Game
+) -> Namespace:
+    """An agent's local names at its first turn. Its body is run as a script, up to its answer."""
+    rows, columns = game.shape
+    observation = Struct(board=[0] * (rows * columns), mark=1, step=0, remainingOverageTime=60)
+    arguments = (argument.arg for argument in agent.args.args)
+    namespace = module | dict(zip(arguments, (observation, Config.of(game)), strict=False))
+    body = [_AsScript().visit(statement) for statement in agent.body if not _returns(statement)]
+    script.run_statements(body, file, namespace)
+    for statement in (each for each in agent.body if isinstance(each, ast.Global)):
+        module |= {name: namespace[name] for name in statement.names if name in namespace}
+    return namespace
+
+
+class _AsScript(ast.NodeTransformer):
+    """The agent's locals become globals. A helper's own locals stay as they are."""
+
+    def __init__(self) -> None:
+        self._depth = 0
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        self._depth += 1
+        self.generic_visit(node)
+        self._depth -= 1
+        return node
+
+    def visit_Nonlocal(self, node: ast.Nonlocal) -> ast.AST:
+        return ast.copy_location(ast.Global(node.names), node) if self._depth == 1 else node
+
+
+def _returns(node: ast.AST) -> bool:
+    if isinstance(node, DEFINITIONS):
+        return False
+    return isinstance(node, ast.Return) or any(map(_returns, ast.iter_child_nodes(node)))
+
+
+def _member(
+    namespace: Namespace, name: str, file: Path, tree: ast.Module
+) -> Callable[..., Any] | Method:
+    head, *rest = name.split(".")
+    try:
+        *_, owner, member = None, *_along(namespace[head], rest)
+    except (KeyError, AttributeError):
+        member = None
+    if not callable(member) or inspect.isclass(member):
+        functions = [key for key, value in namespace.items() if _is_function(value)]
+        raise InputError(f"{file}: {unknown('function', name, [*functions, *_members(tree)])}")
+    if inspect.isclass(owner) and inspect.isfunction(inspect.getattr_static(owner, rest[-1])):
+        return Method(owner, rest[-1])
+    return member  # type: ignore[no-any-return]
+
+
+def _along(value: Any, attributes: list[str]) -> list[Any]:
+    return [functools.reduce(getattr, attributes[:n], value) for n in range(len(attributes) + 1)]
+
+
+def _is_function(value: Any) -> bool:
+    return inspect.isfunction(getattr(value, "py_func", value))

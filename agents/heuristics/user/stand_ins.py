@@ -1,0 +1,87 @@
+"""What a script gets in place of a window and a keyboard."""
+
+import builtins
+import importlib
+from types import ModuleType
+from typing import Any, NoReturn, Self
+
+_WINDOW_LIBRARIES = {
+    *("pygame", "pygame_gui", "pygame_menu", "pgzrun", "pyglet", "arcade", "kivy", "wx"),
+    *("tkinter", "Tkinter", "customtkinter", "turtle", "curses", "matplotlib"),
+    *("PyQt5", "PyQt6", "PySide2", "PySide6", "PySimpleGUI", "kaggle_environments"),
+}
+# The parts of them that only compute, and that a heuristic may use.
+_REAL_PARTS = ("pygame.math", "pygame.Rect", "pygame.Vector2", "kaggle_environments.envs")
+_MOST_CALLS = 100_000  # then it is drawing in a loop
+
+
+class WaitsForPlayer(BaseException):
+    """Not an `Exception`, which a loop that asks again would catch."""
+
+
+class StandIns:
+    """`builtins` are for the script's modules alone, so arena's own window is not disturbed."""
+
+    def __init__(self) -> None:
+        self.were_used = False
+        self._inert = _Inert()
+        self.builtins = vars(builtins) | {"__import__": self._import, "input": self._input}
+
+    def _input(self, prompt: object = "") -> "_Inert":
+        self.were_used = True
+        return self._inert()
+
+    def _import(self, name: str, *arguments: Any, **keywords: Any) -> Any:
+        library = name.partition(".")[0]
+        if library not in _WINDOW_LIBRARIES or name.startswith(_REAL_PARTS):
+            return builtins.__import__(name, *arguments, **keywords)
+        self.were_used = True
+
+        def member(part: str) -> Any:
+            if f"{library}.{part}" in _REAL_PARTS:
+                return getattr(importlib.import_module(library), part)
+            return getattr(self._inert, part)
+
+        module = ModuleType(library)
+        vars(module).update(__getattr__=member, __all__=[])
+        return module
+
+
+class _Inert:
+    """It can be told to do anything, and does nothing. But nothing can be decided by its answer."""
+
+    def __init__(self) -> None:
+        self._calls = 0
+
+    def __call__(self, *_: object, **__: object) -> Self:
+        self._calls += 1
+        if self._calls % _MOST_CALLS == 0:
+            self._refuse()
+        return self
+
+    def __getattr__(self, name: str) -> Self:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __mro_entries__(self, bases: object) -> tuple[type]:
+        return (_Widget,)
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise WaitsForPlayer("it needs an answer from a window or a keyboard")
+
+    __getitem__ = __setitem__ = __add__ = __radd__ = __sub__ = __rsub__ = __or__ = __call__
+    __mul__ = __rmul__ = __truediv__ = __floordiv__ = __enter__ = __call__
+    __bool__ = __iter__ = __int__ = __float__ = __index__ = __len__ = _refuse
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+    __hash__ = object.__hash__
+
+
+class _Widget:
+    """What a class gets that inherits from a window."""
+
+    def __init__(self, *_: object, **__: object) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> _Inert:
+        return getattr(_Inert(), name)  # type: ignore[no-any-return]

@@ -1,0 +1,144 @@
+"""A heuristic as tables, which are filled by calling it:
+
+    empty      = f(no pieces)
+    cell[c, v] = f(v on c alone) - empty
+    line[L, p] = f(pattern p on L alone) - empty - the cell terms of its pieces
+
+If f is a sum over cells and lines, then f(board) is exactly the sum of the board's terms.
+Entries are whole numbers of a small unit, so that the order of adding them cannot matter.
+"""
+
+import ctypes
+import math
+import threading
+from collections.abc import Callable, Sequence
+from time import monotonic
+
+import numpy as np
+
+from arena.native import cache
+
+from ...alarm import Alarm
+from .layout import Board
+from .samples import Leaf
+from .terms import Terms
+
+UNITS = 256  # in a score of 1
+LARGEST_TOTAL = 2**52  # in units; a float holds it exactly
+MISSING = 2 * LARGEST_TOTAL  # an entry that is not filled yet, which shows in any total
+
+_SECONDS_FOR_A_PROBE = 5
+_ENTRIES_A_SAVED_CALL = 2000  # saving so many takes about as long as one call
+
+Score = Callable[[Leaf], float | None]  # None where it fails
+
+
+class NotASum(Exception):
+    """With the reason, in words that follow "because"."""
+
+
+class _NeverReturned(BaseException):
+    pass
+
+
+class Tables:
+    """`example` lends the probes all but their boards. With `by_turn`, each `to_move` has a set."""
+
+    def __init__(
+        self, score: Score, terms: Terms, example: Leaf, key: object, *, by_turn: bool
+    ) -> None:
+        self.terms, self._score, self._example = terms, score, example
+        self._key = (key, terms.size, by_turn)
+        self._all = np.full((1 + by_turn, terms.size), MISSING)
+        self._unsaved = 0
+        self.checks = 0  # in play, in all processes so far
+        self.is_filled_ahead = False
+
+    def entries(self, to_move: int) -> Board:
+        entries: Board = self._all[(to_move - 1) % len(self._all)]
+        return entries
+
+    def total(self, board: Board, to_move: int) -> int:
+        """In units. It fills what is missing, and raises `NotASum` if it cannot."""
+        entries, places = self.entries(to_move), self.terms.places(board)
+        for term in np.flatnonzero(entries[places] == MISSING).tolist():  # cells before lines
+            entries[places[term]] = self._entry(term, board, to_move)
+            self._unsaved += 1
+        return int(entries[places].sum())
+
+    def check(self, leaf: Leaf, looked_up: float | None = None) -> None:
+        """Raise `NotASum` unless the function itself gives the same."""
+        if not self.terms.covers(leaf.board):
+            return
+        if looked_up is None:
+            looked_up = self.total(leaf.board, leaf.to_move) / UNITS
+        if (score := self._score(leaf)) != looked_up:
+            gave = "fails" if score is None else f"gives {score:.15g}"
+            raise NotASum(f"it {gave} on a board whose cells and lines add up to {looked_up:.15g}")
+
+    def fill_ahead(self, leaves: Sequence[Leaf], seconds: float) -> None:
+        """Before any search needs them, for so long."""
+        deadline, shape = monotonic() + seconds, self._example.board.shape
+        for term, pattern in self.terms.likeliest_patterns(np.array([f.board for f in leaves])):
+            board = np.zeros(math.prod(shape), np.int64)
+            board[list(self.terms.cells_of[term])] = pattern
+            for to_move in range(1, len(self._all) + 1):
+                try:
+                    self.total(board.reshape(shape), to_move)
+                except NotASum:  # such as a line that has won, which no search will ask about
+                    continue
+            if monotonic() > deadline:
+                break
+        self.is_filled_ahead = True
+
+    def load(self) -> bool:
+        """Add what is on disk. Only tables that have passed their first checks are ever there."""
+        if (saved := cache.read("tables", self._key)) is None:
+            return False
+        checks, is_filled_ahead = (words := np.frombuffer(saved, np.int64))[:2].tolist()
+        np.copyto(self._all, words[2:].reshape(self._all.shape), where=self._all == MISSING)
+        self.checks = max(self.checks, checks)
+        self.is_filled_ahead |= bool(is_filled_ahead)
+        return True
+
+    def save(self) -> None:
+        self.load()  # other workers fill them too
+        header = np.array([self.checks, self.is_filled_ahead], np.int64)
+        cache.write("tables", self._key, header.tobytes() + self._all.tobytes())
+        self._unsaved = 0
+
+    @property
+    def is_worth_saving(self) -> bool:
+        return self._unsaved * _ENTRIES_A_SAVED_CALL >= self._all.size
+
+    def _entry(self, term: int, board: Board, to_move: int) -> int:
+        cells = self.terms.cells_of[term]
+        pieces = [cell for cell in cells if board.flat[cell]]
+        if len(pieces) < min(len(cells), 2):  # an empty cell, or a line that its cells account for
+            return 0
+        alone = np.zeros_like(board)
+        alone.flat[pieces] = board.flat[pieces]
+        earlier = [other for other in (0, *(1 + cell for cell in pieces)) if other < term]
+        known = self.entries(to_move)[self.terms.places(alone)[earlier]]
+        entry = self._probe(alone, to_move) - int(known.sum())
+        if abs(entry) * len(self.terms.cells_of) >= LARGEST_TOTAL:
+            raise NotASum("its scores are too large to be added up exactly")
+        return entry
+
+    def _probe(self, board: Board, to_move: int) -> int:
+        """No game has such a board, so a function that is sound may fail on it, or even loop."""
+        thread = ctypes.c_ulong(threading.get_ident())
+
+        def stop() -> None:
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_NeverReturned))
+
+        try:
+            with Alarm(_SECONDS_FOR_A_PROBE, stop):
+                score = self._score(self._example._replace(board=board, to_move=to_move))
+        except _NeverReturned:
+            score = None
+        if score is None or not math.isfinite(score * UNITS):
+            raise NotASum("it gives no finite score on a board with one line's pieces alone")
+        if not (score * UNITS).is_integer():
+            raise NotASum(f"fractions such as its {score:.6g} round differently in another order")
+        return int(score * UNITS)

@@ -1,0 +1,41 @@
+"""Writing what agents with `log: true` print into their files in the run folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..errors import ArenaError
+from ..experiment import Pairing
+from ..records import SEATS
+from ..workers.batch import Played
+from .pairing_queue import GameSlot
+
+_OUTCOMES = {"first": ("won", "lost"), "second": ("lost", "won"), "draw": ("drew", "drew")}
+
+
+def add_to_logs(
+    files: Mapping[str, Path], pairing: Pairing, games: list[GameSlot], played: Played
+) -> None:
+    """`files` are by agent's name."""
+    for side, (agent, other) in enumerate((pairing, pairing[::-1])):
+        if agent.name not in files:
+            continue
+        parts = []
+        for game, record, printed in zip(games, played.records, played.printed, strict=False):
+            seat = side ^ game.seating
+            fault = "" if record.ending == "normal" else f" ({record.ending.replace('_', ' ')})"
+            parts.append(
+                f"== seed {record.seed}, as {SEATS[seat]} player against {other.name}: "
+                f"{_OUTCOMES[record.result][seat]}{fault} ==\n"
+            )
+            if printed[side]:
+                parts.append(printed[side].removesuffix("\n") + "\n")
+        _append(files[agent.name], "".join(parts))
+
+
+def _append(file: Path, text: str) -> None:
+    try:
+        file.parent.mkdir(exist_ok=True)
+        with file.open("a", encoding="utf-8", errors="replace", newline="") as log:
+            log.write(text)
+    except OSError as error:
+        raise ArenaError(f"cannot write {file}: {error.strerror}") from None
