@@ -8,7 +8,7 @@ import statistics
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
-from time import perf_counter, time_ns
+from time import monotonic, perf_counter, time_ns
 from typing import Any
 
 import numpy as np
@@ -35,7 +35,8 @@ _PROBES = 16
 _PRUNED_POWER = 0.65  # perfect ordering would leave the square root of the tree
 _ENDGAME_NODES = 1_000_000  # for an agent without a budget of its own
 _NEAR_END_PLIES = 9
-_SHALLOW = 4  # plies
+_SHALLOW = 4  # plies; such a search needs too little of its tables to fill them beforehand
+_SECONDS_TO_PREPARE = 7.0
 
 
 class Minimax(Agent[MinimaxOptions]):
@@ -124,7 +125,7 @@ class Minimax(Agent[MinimaxOptions]):
         ]
 
     def prepare(self) -> None:
-        own, other = self.options.all_weights(self.game)
+        started, (own, other) = monotonic(), self.options.all_weights(self.game)
         if heuristic := self.options.built_in(self.game):
             evaluator = heuristic.evaluator(self.game, own, other)
         else:
@@ -134,6 +135,9 @@ class Minimax(Agent[MinimaxOptions]):
         failure = functools.partial(Minimax._heuristic_failure, weakref.proxy(self))
         self._searcher = Searcher(self.game, self.options, evaluator, failure)
         self._searcher.compile(Position.parse(self.game))
+        is_shallow = self.options.plies <= _SHALLOW and not self.options.budgeted
+        if self._users and (self.facts_of_run.time_limit or not is_shallow):
+            self._users.fill_ahead(started + _SECONDS_TO_PREPARE)
         self._is_ready = True
 
     def _load_users_heuristic(self, weights: Sequence[float]) -> UserHeuristic:
@@ -145,7 +149,6 @@ class Minimax(Agent[MinimaxOptions]):
             weights=np.array(weights, np.float64),
             layout=options.board or Layout(),
             run_as=options.run_as,
-            searches_much=options.budgeted or options.plies > _SHALLOW or bool(facts.time_limit),
             facts=facts._replace(observed=facts.observed.plus(self._observed)),
         )
         self._users = (BoardHeuristic if self.game.has_cells else SpielHeuristic)(request)

@@ -14,7 +14,8 @@ Calling it:
 
 Running it in a search:
 
-    tables, terms, lookup      as a sum over cells and lines, if it is one
-    direct, compiling          or else compiled, or else interpreted
+    terms, tables              as a sum over cells and lines, if it is one
+    lookup, bitboards          reading those tables in compiled code
+    direct, compiling          calling it at every leaf: compiled, or else interpreted
     base, heuristic, openspiel all of this, as the search uses it
 """

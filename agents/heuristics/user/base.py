@@ -22,7 +22,6 @@ class Request(NamedTuple):
     weights: Floats
     layout: Layout
     run_as: str
-    searches_much: bool  # or against a clock: then tables are worth filling before play
     facts: RunFacts
 
 
@@ -36,6 +35,9 @@ class UserHeuristic(ABC):
         check_bounds(self._loaded.namespaces)
         self.observed = self._loaded.observed
         self.notices = [f"{self._label}: {notice}" for notice in self._loaded.notices]
+
+    def fill_ahead(self, deadline: float) -> None:  # noqa: B027
+        """Spare the searches some work, until `monotonic` gets there."""
 
     def new_move(self) -> None:  # noqa: B027
         """A search begins."""

@@ -22,7 +22,6 @@ from .terms import LONGEST_LINE, has_short_lines, terms_to_try
 
 log = logging.getLogger(__name__)
 
-_SECONDS_TO_FILL_AHEAD = 3.0
 _EARLY_CHECKS = 5000  # until so many have passed, every sample is checked
 _LEAST_CHECKS, _NODES_A_CHECK = 16, 20_000  # of a game, from then on
 _CHECKS_BETWEEN_SAVES = 500
@@ -64,6 +63,11 @@ class BoardHeuristic(UserHeuristic):
         remarks = "".join(f" ({remark})" for remark in found.remarks)
         self.use = HeuristicUse(self._label, found.call.in_words() + remarks, way, why)
         self._mention_a_guessed_board()
+
+    def fill_ahead(self, deadline: float) -> None:
+        if self._lookup:
+            with silenced():
+                self._tables.fill_ahead([leaf for _, leaf in samples(self._request.game)], deadline)
 
     def new_move(self) -> None:
         if self._lookup:
@@ -125,9 +129,6 @@ class BoardHeuristic(UserHeuristic):
         if reason is not None or self._tables_name in request.facts.observed.wrong_tables:
             raise NotASum(f"in play, {reason or 'they differed from it'}")
         self._tables = tables = self._checked_tables()
-        if request.searches_much and not tables.is_filled_ahead:
-            tables.fill_ahead([each.leaf for each in samples(request.game)], _SECONDS_TO_FILL_AHEAD)
-            tables.save()
         self._lookup = Lookup(tables, request.game, self._direct)
         self.evaluator = self._lookup.evaluator
         self.observed = self.observed.plus(Observed(tables=frozenset([self._tables_name])))

@@ -6,17 +6,14 @@ term's table and its total, and only the cells that changed are looked at.
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from arena.games import MOVER, WAITER, Game, State
-from arena.games.connect4 import CONNECT4
-from arena.games.mnk import MNK
-from arena.games.othello import OTHELLO
 from arena.native import rng
-from arena.native.bits import add, lowest_bit, word
+from arena.native.bits import add, lowest_bit
 from arena.native.callbacks import address_of_callback, by_address, let_other_threads_run
 from arena.native.jit import portable
 from arena.native.memory import address_of, call_at, pointer_address, record_at, words_at
@@ -24,12 +21,11 @@ from arena.native.moveset import WORD_BITS
 from arena.native.wide import words_of
 
 from ..registry import Evaluator, Floats, Score, compiled
+from .bitboards import bitboards_of
 from .direct import Direct, cell_for_searcher, searchers_seat
-from .layout import Board
 from .samples import Leaf
 from .tables import LARGEST_TOTAL, MISSING, UNITS, NotASum, Tables
 
-_WITH_BITBOARDS = (CONNECT4.family, MNK.name, OTHELLO.name)  # `mover` and `waiter` come first
 _MOST_WORDS = 6  # of one bitboard
 
 # A sample is a row of words. Each move of a game has `_SAMPLES_A_MOVE` rows of its own.
@@ -128,11 +124,10 @@ def _by_cells(rows: int, columns: int) -> Score:
 
 
 @functools.cache
-def _by_bitboards(size: int) -> Score:
-    """`size` is in words."""
-
+def _by_bitboards(bitboards: Callable[[State], tuple[int, int]]) -> Score:
     def look_up(state: State, table: Floats, last_move: int) -> float:
-        memory, words = record_at(pointer_address(table), MEMORY), words_of(state)
+        memory, words = record_at(pointer_address(table), MEMORY), words_of(bitboards(state))
+        size = len(words) // 2
         for index in range(size):
             mover, waiter = words[index], words[size + index]
             changed = (mover ^ memory.bitboards[0, index]) | (waiter ^ memory.bitboards[1, index])
@@ -147,19 +142,6 @@ def _by_bitboards(size: int) -> Score:
     return look_up
 
 
-def _cell_of_bit(game: Game, size: int) -> Board:
-    """Asked of the rules: board n has the bits whose numbers have the binary digit n."""
-    bits = range(WORD_BITS * size)
-    bit_of_cell = np.zeros(math.prod(game.shape), np.int64)
-    for digit in range(bits[-1].bit_length()):
-        mover = sum(1 << bit for bit in bits if bit >> digit & 1)
-        state = game.start._replace(mover=word(mover) if size == 1 else mover, waiter=0)
-        bit_of_cell += [(state.cell(*square) == MOVER) << digit for square in game.squares()]
-    cells = np.zeros(len(bits), np.int64)
-    cells[bit_of_cell] = np.arange(len(bit_of_cell))
-    return cells
-
-
 class Lookup:
     """After any `doubt`, it scores by calling the function."""
 
@@ -167,10 +149,7 @@ class Lookup:
         self.doubt = ""
         self._tables, self._shape, self._direct = tables, game.shape, direct
         terms, cells = tables.terms, math.prod(game.shape)
-        has_bitboards = game.family in _WITH_BITBOARDS
-        size = getattr(game.start.mover, "words", 1) if has_bitboards else 0
-        self._links = terms.links()
-        self._cell_of_bit = _cell_of_bit(game, size) if size else np.zeros(0, np.int64)
+        self._links, self._bitboards = terms.links(), bitboards_of(game)
         self._ask = by_address(3)(self._fill_and_score)
         self._boards = np.zeros((2, *game.shape), np.int64)
         self._places = np.array([terms.places(board) for board in self._boards])
@@ -186,11 +165,13 @@ class Lookup:
         memory["links"], memory["links_a_cell"] = address_of(self._links), self._links.shape[1]
         memory["lowest_value"], memory["values"] = terms.values.start, len(terms.values)
         memory["board"] = list(map(address_of, self._boards))
-        memory["cell_of_bit"] = address_of(self._cell_of_bit)
         memory["places"] = list(map(address_of, self._places))
         memory["total"] = [tables.total(self._boards[0], to_move) for to_move in (1, 2)]
         memory["ask"], memory["samples"] = address_of_callback(self._ask), self._samples_at[0]
-        look_up = _by_bitboards(size) if size else _by_cells(*game.shape)
+        look_up = _by_cells(*game.shape)
+        if self._bitboards:
+            look_up = _by_bitboards(self._bitboards.of)
+            memory["cell_of_bit"] = address_of(self._bitboards.cell_of_bit)
         searcher_moves, opponent_moves = memory.view(np.float64).reshape(2, -1)
         self.evaluator = Evaluator(
             compiled(look_up, game).address, (searcher_moves, opponent_moves)

@@ -8,6 +8,7 @@ If f is a sum over cells and lines, then f(board) is exactly the sum of the boar
 Entries are whole numbers of a small unit, so that the order of adding them cannot matter.
 """
 
+import contextlib
 import ctypes
 import math
 import threading
@@ -21,13 +22,14 @@ from arena.native import cache
 from ...alarm import Alarm
 from .layout import Board
 from .samples import Leaf
-from .terms import Terms
+from .terms import Pieces, Terms
 
 UNITS = 256  # in a score of 1
 LARGEST_TOTAL = 2**52  # in units; a float holds it exactly
 MISSING = 2 * LARGEST_TOTAL  # an entry that is not filled yet, which shows in any total
 
 _SECONDS_FOR_A_PROBE = 5
+_MILLISECONDS_TO_FILL_AHEAD = 6000
 _ENTRIES_A_SAVED_CALL = 2000  # saving so many takes about as long as one call
 
 Score = Callable[[Leaf], float | None]  # None where it fails
@@ -50,9 +52,10 @@ class Tables:
         self.terms, self._score, self._example = terms, score, example
         self._key = (key, terms.size, by_turn)
         self._all = np.full((1 + by_turn, terms.size), MISSING)
+        self._turns = (1, 2) if by_turn else (1,)
         self._unsaved = 0
         self.checks = 0  # in play, in all processes so far
-        self.is_filled_ahead = False
+        self._milliseconds_to_fill = _MILLISECONDS_TO_FILL_AHEAD  # that are left
 
     def entries(self, to_move: int) -> Board:
         entries: Board = self._all[(to_move - 1) % len(self._all)]
@@ -62,8 +65,8 @@ class Tables:
         """In units. It fills what is missing, and raises `NotASum` if it cannot."""
         entries, places = self.entries(to_move), self.terms.places(board)
         for term in np.flatnonzero(entries[places] == MISSING).tolist():  # cells before lines
-            entries[places[term]] = self._entry(term, board, to_move)
-            self._unsaved += 1
+            contents = ((cell, board.item(cell)) for cell in self.terms.cells_of[term])
+            self._fill(term, {cell: content for cell, content in contents if content}, to_move)
         return int(entries[places].sum())
 
     def check(self, leaf: Leaf, looked_up: float | None = None) -> None:
@@ -76,34 +79,36 @@ class Tables:
             gave = "fails" if score is None else f"gives {score:.15g}"
             raise NotASum(f"it {gave} on a board whose cells and lines add up to {looked_up:.15g}")
 
-    def fill_ahead(self, leaves: Sequence[Leaf], seconds: float) -> None:
-        """Before any search needs them, for so long."""
-        deadline, shape = monotonic() + seconds, self._example.board.shape
-        for term, pattern in self.terms.likeliest_patterns(np.array([f.board for f in leaves])):
-            board = np.zeros(math.prod(shape), np.int64)
-            board[list(self.terms.cells_of[term])] = pattern
-            for to_move in range(1, len(self._all) + 1):
-                try:
-                    self.total(board.reshape(shape), to_move)
-                except NotASum:  # such as a line that has won, which no search will ask about
-                    continue
-            if monotonic() > deadline:
+    def fill_ahead(self, leaves: Sequence[Leaf], deadline: float) -> None:
+        """Before any search needs them. Over all processes, it takes a few seconds at most."""
+        if not self._milliseconds_to_fill:
+            return
+        started = monotonic()
+        deadline = min(deadline, started + self._milliseconds_to_fill / 1000)
+        for term, pieces in self.terms.likeliest_patterns([leaf.board for leaf in leaves]):
+            for to_move in self._turns:
+                self._try_to_fill(term, pieces, to_move)
+            if (now := monotonic()) > deadline:
+                spent = math.ceil(1000 * (now - started))
+                self._milliseconds_to_fill = max(0, self._milliseconds_to_fill - spent)
                 break
-        self.is_filled_ahead = True
+        else:
+            self._milliseconds_to_fill = 0
+        self.save()
 
     def load(self) -> bool:
         """Add what is on disk. Only tables that have passed their first checks are ever there."""
         if (saved := cache.read("tables", self._key)) is None:
             return False
-        checks, is_filled_ahead = (words := np.frombuffer(saved, np.int64))[:2].tolist()
+        checks, milliseconds = (words := np.frombuffer(saved, np.int64))[:2].tolist()
         np.copyto(self._all, words[2:].reshape(self._all.shape), where=self._all == MISSING)
         self.checks = max(self.checks, checks)
-        self.is_filled_ahead |= bool(is_filled_ahead)
+        self._milliseconds_to_fill = min(self._milliseconds_to_fill, milliseconds)
         return True
 
     def save(self) -> None:
         self.load()  # other workers fill them too
-        header = np.array([self.checks, self.is_filled_ahead], np.int64)
+        header = np.array([self.checks, self._milliseconds_to_fill], np.int64)
         cache.write("tables", self._key, header.tobytes() + self._all.tobytes())
         self._unsaved = 0
 
@@ -111,19 +116,26 @@ class Tables:
     def is_worth_saving(self) -> bool:
         return self._unsaved * _ENTRIES_A_SAVED_CALL >= self._all.size
 
-    def _entry(self, term: int, board: Board, to_move: int) -> int:
-        cells = self.terms.cells_of[term]
-        pieces = [cell for cell in cells if board.flat[cell]]
-        if len(pieces) < min(len(cells), 2):  # an empty cell, or a line that its cells account for
-            return 0
-        alone = np.zeros_like(board)
-        alone.flat[pieces] = board.flat[pieces]
-        earlier = [other for other in (0, *(1 + cell for cell in pieces)) if other < term]
-        known = self.entries(to_move)[self.terms.places(alone)[earlier]]
-        entry = self._probe(alone, to_move) - int(known.sum())
-        if abs(entry) * len(self.terms.cells_of) >= LARGEST_TOTAL:
+    def _try_to_fill(self, term: int, pieces: Pieces, to_move: int) -> None:
+        """A failure is no doubt until a search asks for that entry."""
+        if self.entries(to_move)[self.terms.place(term, pieces)] == MISSING:
+            with contextlib.suppress(NotASum):
+                self._fill(term, pieces, to_move)
+
+    def _fill(self, term: int, pieces: Pieces, to_move: int) -> None:
+        """The entries for the empty board and for each piece must be there already."""
+        terms, entries, entry = self.terms, self.entries(to_move), 0
+        is_line = len(terms.cells_of[term]) > 1
+        if term == 0 or len(pieces) > is_line:  # or else the terms before it account for all
+            alone = np.zeros_like(self._example.board)
+            alone.put(list(pieces), list(pieces.values()))
+            before = [0] if term else []
+            before += [terms.place(1 + cell, pieces) for cell in pieces if is_line]
+            entry = self._probe(alone, to_move) - sum(map(entries.item, before))
+        if abs(entry) * len(terms.cells_of) >= LARGEST_TOTAL:
             raise NotASum("its scores are too large to be added up exactly")
-        return entry
+        entries[terms.place(term, pieces)] = entry
+        self._unsaved += 1
 
     def _probe(self, board: Board, to_move: int) -> int:
         """No game has such a board, so a function that is sound may fail on it, or even loop."""

@@ -7,9 +7,9 @@ All the terms' tables lie end to end in one array of entries:
 A line has an entry for each pattern, whose number in base 3 has a digit for each of its cells.
 """
 
-import functools
 import itertools
 import math
+import operator
 from collections.abc import Iterator
 
 import numpy as np
@@ -21,8 +21,11 @@ from .layout import Board
 LONGEST_LINE = 8  # cells; a longer line has too many patterns
 _LINE_VALUES = range(3)
 _PIECES, _NUMBERS = range(4), range(-128, 256)
+_STRIDES = [len(_LINE_VALUES) ** place for place in range(LONGEST_LINE)]
 _FEW_PATTERNS = 30_000
 _MOST_CELLS = 700
+
+Pieces = dict[int, int]  # what is in each cell that is not empty
 
 
 class Terms:
@@ -35,7 +38,7 @@ class Terms:
         self.size = sum(sizes) + max(sizes)
         self.strides = np.zeros((len(self.cells_of), cells), np.int64)
         for term, members in enumerate(self.cells_of):
-            self.strides[term, members] = len(_LINE_VALUES) ** np.arange(len(members))
+            self.strides[term, members] = _STRIDES[: len(members)]
 
     def covers(self, board: Board) -> bool:
         return int(board.min()) in self.values and int(board.max()) in self.values
@@ -45,6 +48,11 @@ class Terms:
         places: Board = self.starts + self.strides @ (board.ravel() - self.values.start)
         return places
 
+    def place(self, term: int, pieces: Pieces) -> int:
+        """Where one term's entry is."""
+        digits = [pieces.get(cell, 0) - self.values.start for cell in self.cells_of[term]]
+        return int(self.starts[term] + sum(map(operator.mul, digits, _STRIDES)))
+
     def links(self) -> Board:
         """For each cell, its terms and its stride in each. Term 0, at no stride, fills up."""
         terms = [np.flatnonzero(strides) for strides in self.strides.T]
@@ -53,22 +61,22 @@ class Terms:
             links[cell, : len(own)] = np.column_stack([own, self.strides[own, cell]])
         return links
 
-    def likeliest_patterns(self, boards: Board) -> Iterator[tuple[int, tuple[int, ...]]]:
-        """Each line's term with each pattern, by how often the boards have such cells."""
-        flat = boards.reshape(len(boards), -1)
+    def likeliest_patterns(self, boards: list[Board]) -> Iterator[tuple[int, Pieces]]:
+        """Terms with what they may hold: cells, then lines by how often boards have such cells."""
+        flat = np.reshape(boards, (len(boards), -1))
+        for value, cell in itertools.product(np.unique(flat).tolist(), range(flat.shape[1])):
+            if value and value in self.values:
+                yield 1 + cell, {cell: value}
         shares = np.array([(flat == value).sum(axis=0) + 1 for value in _LINE_VALUES]) / len(flat)
         found: list[tuple[float, int, tuple[int, ...]]] = []
         for term, line in enumerate(self.cells_of):
             if len(line) > 1:
-                patterns = _patterns(len(line))
+                patterns = list(itertools.product(_LINE_VALUES, repeat=len(line)))
                 chances = shares[patterns, line].prod(axis=1)
-                found += zip(-chances, itertools.repeat(term), patterns)
-        return ((term, pattern) for _, term, pattern in sorted(found))
-
-
-@functools.cache
-def _patterns(length: int) -> list[tuple[int, ...]]:
-    return list(itertools.product(_LINE_VALUES, repeat=length))
+                found += zip((-chances).tolist(), itertools.repeat(term), patterns)
+        for _, term, pattern in sorted(found):
+            contents = zip(self.cells_of[term], pattern, strict=True)
+            yield term, {cell: content for cell, content in contents if content}
 
 
 def terms_to_try(game: Game, boards: list[Board]) -> list[Terms]:
