@@ -141,12 +141,11 @@ class Searcher:
         """The best line of the move scored last, if that beat alpha."""
         return list(itertools.takewhile(NO_MOVE.__ne__, self._root_line))
 
-    def static(self, position: Position) -> float:
+    def static(self, position: Position) -> float | None:
+        """None if the heuristic fails: it need not expect a position that no search ends in."""
         last_move = position.history[-1] if position.history else NO_MOVE
         score = position.game.kernel(static_score, 0, 0)(position.state, self._address, last_move)
-        if math.isnan(score):
-            raise self._failure(position, position.to_move)
-        return score
+        return None if math.isnan(score) else score
 
     def best_first(self, position: Position) -> list[int]:
         state, address = position.state, self._address

@@ -32,6 +32,7 @@ from .samples import samples, won_positions
 Scores = list[float | None]
 
 _TRIED = 24  # positions
+_ROUNDING = 1e-9
 _LEAST_VOTES, _CLEAR_MAJORITY = 8, 0.75
 _FINDS_FREE_ROW = re.compile(r"(open|free|empty|next|available|valid)_?row", re.IGNORECASE)
 _FORMS = (
@@ -117,8 +118,12 @@ class Detection:
     def _scores(self, call: Call) -> Scores:
         return [call.tried(leaf, self._weights) for leaf in self.leaves]
 
-    def _scores_with(self, **changes: Any) -> Scores:
-        return self._scores(self._call(self.call.form, self.call.layout.with_(**changes)))
+    def _matters(self, **changes: Any) -> bool:
+        """Does another layout change its scores, by more than rounding or chance does?"""
+        other = self._scores(self._call(self.call.form, self.call.layout.with_(**changes)))
+        theirs, ours = np.array([other, self.scores], float)
+        are_alike = np.allclose(theirs, ours, rtol=_ROUNDING, equal_nan=True)
+        return not are_alike and self.is_repeatable()
 
     def _change(self, **changes: Any) -> None:
         self.call = self._call(self.call.form, self.call.layout.with_(**changes))
@@ -138,7 +143,7 @@ class Detection:
             if row == 0:
                 self._change(row_0="bottom")
                 self.remarks.append(f"as in {helper}")
-        elif self._scores_with(row_0="bottom") != self.scores and self.is_repeatable():
+        elif self._matters(row_0="bottom"):
             self.notices.append(
                 "its score depends on which way up the board is, and arena has assumed that row 0 "
                 "is on top. Say which with `board: {row_0: top}` or `board: {row_0: bottom}`"
@@ -175,15 +180,14 @@ class Detection:
             )
         elif self.call.form is BOARD_ALONE:
             self._find_the_favoured_side()
-        elif self._scores_with(symbols=(0, 2, 1)) != self.scores and self.is_repeatable():
+        elif self._matters(symbols=(0, 2, 1)):
             self.notices.append(
                 "it scores a position differently as piece 1 and as piece 2, and arena has made it "
                 "piece 1. Say which with `board: {symbols: [0, 1, 2]}` or `[0, 2, 1]`"
             )
 
     def _expects_minus_one(self) -> bool:
-        as_junk = self._scores_with(symbols=(0, 1, 7))
-        return as_junk == self.scores != self._scores_with(symbols=(0, 1, -1))
+        return not self._matters(symbols=(0, 1, 7)) and self._matters(symbols=(0, 1, -1))
 
     def _find_the_favoured_side(self) -> None:
         votes = []

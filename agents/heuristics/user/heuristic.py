@@ -1,12 +1,11 @@
 """A heuristic of a board: as tables if it is a sum, else compiled, else interpreted."""
 
 import itertools
-import logging
 import math
 from typing import Any
 
 from arena.agent.base import HeuristicUse, Observed
-from arena.errors import InputError
+from arena.errors import InputError, warn_once
 from arena.games import Position
 from arena.native import cache
 
@@ -19,8 +18,6 @@ from .lookup import Lookup
 from .samples import Leaf, samples
 from .tables import NotASum, Tables
 from .terms import LONGEST_LINE, has_short_lines, terms_to_try
-
-log = logging.getLogger(__name__)
 
 _EARLY_CHECKS = 5000  # until so many have passed, every sample is checked
 _LEAST_CHECKS, _NODES_A_CHECK = 16, 20_000  # of a game, from then on
@@ -98,10 +95,9 @@ class BoardHeuristic(UserHeuristic):
     def _drop_tables(self, reason: str) -> None:
         cache.write_note(self._tables_name, reason)
         self.observed = self.observed.plus(Observed(wrong_tables=frozenset([self._tables_name])))
-        log.warning(
-            "the tables of %s differ from the function itself, so they are dropped for good, and "
-            "all that used them is done again",
-            self._label,
+        warn_once(
+            f"the tables of {self._label} differ from the function itself, so they are dropped "
+            "for good, and all that used them is done again"
         )
 
     def _how_it_fails(self, position: Position, searcher: int) -> str:

@@ -136,12 +136,13 @@ def _in_full(name: str, tree: ast.Module) -> str:
 def _inside(
     agent: ast.FunctionDef, script: Script, file: Path, module: Namespace, game: Game
 ) -> Namespace:
-    """An agent's local names at its first turn. Its body is run as a script, up to its answer."""
+    """An agent's local names at its first turn. Its body is run as a script, but for its answer."""
     rows, columns = game.shape
     observation = Struct(board=[0] * (rows * columns), mark=1, step=0, remainingOverageTime=60)
     arguments = (argument.arg for argument in agent.args.args)
     namespace = module | dict(zip(arguments, (observation, Config.of(game)), strict=False))
     body = [_AsScript().visit(statement) for statement in agent.body if not _returns(statement)]
+    script.is_an_agent = True
     script.run_statements(body, file, namespace)
     for statement in (each for each in agent.body if isinstance(each, ast.Global)):
         module |= {name: namespace[name] for name in statement.names if name in namespace}

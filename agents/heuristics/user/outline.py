@@ -107,8 +107,9 @@ def _local_names(code: ast.stmt) -> set[str]:
 
 @functools.lru_cache(maxsize=_DEFINITIONS_KEPT)
 def _mentioned(code: ast.stmt) -> set[str]:
-    names = {node.id for node in _nodes(code) if isinstance(node, ast.Name)} - _local_names(code)
-    return names | {node.attr for node in _nodes(code) if isinstance(node, ast.Attribute)}
+    read = [node for node in _nodes(code) if not _is_stored(node)]
+    names = {node.id for node in read if isinstance(node, ast.Name)} - _local_names(code)
+    return names | {node.attr for node in read if isinstance(node, ast.Attribute)}
 
 
 @functools.lru_cache(maxsize=_DEFINITIONS_KEPT)

@@ -37,6 +37,7 @@ class Script:
         self._stand_ins = StandIns()
         self._unfinished: list[tuple[ast.stmt, Path, Namespace]] = []
         self.namespaces: list[Namespace] = []
+        self.is_an_agent = False  # is it running the body of one?
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -102,7 +103,7 @@ class Script:
 
     @property
     def _is_a_game(self) -> bool:
-        return self._stand_ins.were_used or bool(self._unfinished)
+        return self.is_an_agent or self._stand_ins.were_used or bool(self._unfinished)
 
     def _run_statement(self, statement: ast.stmt, file: Path, namespace: Namespace) -> None:
         _narrow_bare_excepts(statement)

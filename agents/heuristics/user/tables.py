@@ -73,11 +73,13 @@ class Tables:
         """Raise `NotASum` unless the function itself gives the same."""
         if not self.terms.covers(leaf.board):
             return
+        if (score := self._score(leaf)) is None:
+            raise NotASum("it fails in some positions")
         if looked_up is None:
             looked_up = self.total(leaf.board, leaf.to_move) / UNITS
-        if (score := self._score(leaf)) != looked_up:
-            gave = "fails" if score is None else f"gives {score:.15g}"
-            raise NotASum(f"it {gave} on a board whose cells and lines add up to {looked_up:.15g}")
+        if score != looked_up:
+            total = f"cells and lines add up to {looked_up:.15g}"
+            raise NotASum(f"it gives {score:.15g} on a board whose {total}")
 
     def fill_ahead(self, leaves: Sequence[Leaf], deadline: float) -> None:
         """Before any search needs them. Over all processes, it takes a few seconds at most."""
@@ -150,7 +152,7 @@ class Tables:
         except _NeverReturned:
             score = None
         if score is None or not math.isfinite(score * UNITS):
-            raise NotASum("it gives no finite score on a board with one line's pieces alone")
+            raise NotASum("it gives no finite score on some board with hardly any pieces")
         if not (score * UNITS).is_integer():
             raise NotASum(f"fractions such as its {score:.6g} round differently in another order")
         return int(score * UNITS)

@@ -24,6 +24,7 @@ class Board:
     """`_board_state` has the squares column by column, 1 where a knight has been."""
 
     BLANK, NOT_MOVED = 0, None
+    _shuffles = True
 
     def __init__(self, player_1: Any, player_2: Any, width: int = 7, height: int = 7) -> None:
         self.width, self.height, self.move_count = width, height, 0
@@ -67,7 +68,8 @@ class Board:
             if 0 <= (r := row + down) < rows and 0 <= (c := column + right) < columns
             if not taken[c * rows + r]
         ]
-        self._shuffle(moves)
+        if self._shuffles:
+            random.shuffle(moves)
         return moves
 
     def apply_move(self, move: Square) -> None:
@@ -120,16 +122,6 @@ class Board:
             return 2
         raise RuntimeError(f"{player!r} is neither player of this game")
 
-    def _shuffle(self, moves: list[Square]) -> None:
-        random.shuffle(moves)
-
-
-class _UnshuffledBoard(Board):
-    """A heuristic's: its score must depend on the position alone."""
-
-    def _shuffle(self, moves: list[Square]) -> None:
-        pass
-
 
 class Player:
     """One that only marks a side: an agent's opponent, or either side for a heuristic."""
@@ -144,7 +136,8 @@ def game_and_player(cells: npt.NDArray[np.int64], *, is_to_move: bool) -> tuple[
     played = len(squares) - squares.count(0)
     began = is_to_move == (played % 2 == 0)
     players = (_SEARCHER, _OPPONENT) if began else (_OPPONENT, _SEARCHER)
-    game = _UnshuffledBoard(*players, columns, rows)
+    game = Board(*players, columns, rows)
+    game._shuffles = False  # a score must depend on the position alone
     own, other = (squares.index(side) if side in squares else None for side in range(1, BLOCKED))
     places = [other, own] if began else [own, other]
     game._board_state = [*[1 if square else 0 for square in squares], played % 2, *places]

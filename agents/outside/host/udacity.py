@@ -74,4 +74,6 @@ def _play(player: Any, new_board: Any, is_older: bool, turn: Turn) -> str:
     if (late := -time_left()) > 0:
         limit = f"the limit is {1000 * turn.seconds:g} ms"
         raise Failure(f"its move came {late:.2g} ms late; {limit}", "timeout")
+    if isinstance(square, list):
+        raise Failure(f"it answered {square}, and the course takes only a tuple", "illegal_move")
     return move_on(square, turn.position)

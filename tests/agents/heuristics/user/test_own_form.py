@@ -50,9 +50,6 @@ def divides(board, weights, info):
 
 def forgetful(board, weights, info):
     pass
-
-def short(board):
-    return 0
 """
 
 
@@ -67,7 +64,7 @@ def file(tmp_path_factory):
 @pytest.mark.parametrize("name", ["connect4", "isolation"])
 def test_compiled_and_interpreted_agree_with_the_function(name, file, new_agent, random_game):
     fast, slow = (
-        new_agent(name, depth=2, heuristic=f"{file}:{f}", weights=[3, 0.5])
+        new_agent(name, depth=2, heuristic=f"{file}:{f}", weights=[3, 0.5], run_as="compiled")
         for f in ("mine", "slow")
     )
     assert fast.warnings() == []
@@ -98,7 +95,9 @@ def test_changing_its_arguments_harms_nothing(file, new_agent):
 
 def test_a_matrix_product_compiles(file, new_agent):
     """Numba needs SciPy for it, which is why arena requires that."""
-    agent = new_agent("connect4", depth=1, heuristic=f"{file}:product", weights=list(range(7)))
+    agent = new_agent(
+        "connect4", depth=1, heuristic=f"{file}:product", weights=list(range(7)), run_as="compiled"
+    )
     assert (agent.warnings(), agent.analyse(arena.position("connect4"), False).score) == ([], 6)
 
 
@@ -116,7 +115,6 @@ def test_even_infinity_ranks_below_a_win(file, new_agent):
         ("raises", "raised JSONDecodeError.* in the position '4 2'"),
         ("divides", "raised FloatingPointError.* in the position '0 0'"),
         ("forgetful", "returned None, which is no score, in the position '0 0'"),
-        ("short", r"must take \(board, weights, info\)"),
         ("mien", "unknown function 'mien'; did you mean 'mine'"),
     ],
 )
@@ -139,6 +137,6 @@ def test_it_sees_any_board_from_its_side(
 ):
     source = f"def score(board, weights, info):\n    {interpreted}\n    return {total}"
     (tmp_path / "sides.py").write_text(source)
-    agent = new_agent(game, depth=1, heuristic=str(tmp_path / "sides.py"))
+    agent = new_agent(game, depth=1, heuristic=str(tmp_path / "sides.py"), run_as="compiled")
     assert agent.analyse(arena.position(game, moves), False).static == static
     assert bool(agent.warnings()) == bool(interpreted)

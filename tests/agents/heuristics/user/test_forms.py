@@ -1,0 +1,210 @@
+"""The scores here are read off this board, on which the first player, 1, is to move:
+
+. . . . . . .
+. . . . . . .
+. . . 2 . . .
+. . 2 1 . . .
+1 . 1 2 . . .
+2 1 2 1 1 . 2
+"""
+
+import numpy as np
+import pytest
+
+import arena
+
+CENTRE_AND_CORNER = 10 * 2 - 1  # two discs in the centre, and the opponent's in the corner
+
+FORMS = {
+    "score": """
+        def score(board):
+            return 10 * (board[:, 3] == 1).sum() - (board[5, 0] == 2)
+    """,
+    "with_piece": """
+        def with_piece(board, piece):
+            return 10 * (board[:, 3] == piece).sum() - (board[5][0] == 3 - piece)
+    """,
+    "on_lists": """
+        def on_lists(board, piece, verbose=False):
+            return 10 * [row[3] for row in board].count(piece) - board[5][:1].count(3 - piece)
+    """,
+    "kaggle": """
+        def middle(settings):
+            return settings["columns"] // 2
+        def kaggle(board, weights, info):
+            return 10 * (board[:, middle(info)] == weights).sum() - (board[-1, 0] == 2)
+    """,
+    "ours": """
+        def ours(grid, mark, config):
+            return 10 * (grid[:, 3] == config.to_move).sum() - (grid[5, 0] == 2) + len(mark)
+    """,
+    "ours_with_a_default": """
+        def ours_with_a_default(board, weights, info):
+            last = getattr(info, "rows", 6) - 1
+            return 10 * (board[:, 3] == 1).sum() - (board[last, 0] == 2) + weights.sum()
+    """,
+    "Bot.rate": """
+        class Bot:
+            def __init__(self, player_number, depth, verbose=False):
+                self.own, self.other = player_number, 3 - player_number
+            def rate(self, board):
+                return 10 * (board[:, 3] == self.own).sum() - (board[5, 0] == self.other)
+    """,
+    "only_method": """
+        class Bot:
+            @staticmethod
+            def only_method(board, piece):
+                return 10 * (board[:, 3] == piece).sum() - (board[5, 0] == 3 - piece)
+    """,
+    "bot.rate": """
+        class Bot:
+            def __init__(self, alpha, beta):
+                self.alpha, self.beta = alpha, beta
+            def rate(self, board):
+                return self.alpha * (board[:, 3] == 1).sum() - self.beta * (board[5, 0] == 2)
+        bot = Bot(10, 1)
+    """,
+    "nested": """
+        def agent(obs, config):
+            import numpy as np
+            if obs.step == 0:
+                return 3
+            middle, calls = config.columns // 2, 0
+            def count(grid, mark):
+                nonlocal calls
+                calls += 1
+                return np.count_nonzero(grid[:, middle] == mark)
+            def nested(grid, mark, config):
+                return WEIGHT * count(grid, mark) - (grid[config.rows - 1, 0] == 2)
+            WEIGHT = 10
+            scores = {column: nested(None, column, None) for column in range(7)}
+            best = max(scores, key=scores.get)
+            return best
+    """,
+    "favours_two": """
+        AI_PIECE = 2
+        def favours_two(board):
+            return 10 * (board[:, 3] == AI_PIECE).sum() - (board[5, 0] == 1)
+    """,
+    "from_the_bottom": """
+        def get_next_open_row(board, column):
+            return next(row for row in range(6) if board[row][column] == 0)
+        def from_the_bottom(board, piece):
+            return 10 * (board[:, 3] == piece).sum() - (board[0][0] == 3 - piece)
+    """,
+}
+CALLS = {
+    "score": "score(board), on a NumPy array with row 0 on top (it was found to favour 1)",
+    "on_lists": "on_lists(board, 1), on a list with row 0 on top",
+    "kaggle": "kaggle(board, 1, config)",
+    "ours": "ours(board, weights, info)",
+    "Bot.rate": "Bot(1, 1).rate(board)",
+    "favours_two": "(it was found to favour 2)",
+    "from_the_bottom": "with row 0 at the bottom (as in get_next_open_row)",
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_each_form_is_called_as_it_was_meant(name, write, static):
+    score, agent = static(f"{write(FORMS[name])}:{name}")
+    assert (score, agent.heuristic_use().way) == (CENTRE_AND_CORNER, "tables")
+    assert CALLS.get(name, "") in str(agent.heuristic_use())
+
+
+@pytest.mark.parametrize("name", ["with_piece", "kaggle", "nested", "favours_two"])
+def test_the_searching_side_is_the_functions_own(name, write, static, position):
+    """The second player has two discs in the centre too, and the corner is its own."""
+    heuristic = f"{write(FORMS[name])}:{name}"
+    assert static(heuristic, position.play(6), run_as="interpreted")[0] == 20
+
+
+@pytest.mark.parametrize("run_as", ["auto", "compiled"])
+@pytest.mark.parametrize(
+    ("board", "corner"),
+    [
+        ({"row_0": "bottom"}, "board[0, 0] == 2"),
+        ({"index": "column_row", "symbols": [0, 1, -1]}, "board[0, 5] == -1"),
+        ({"index": "flat", "type": "tuple"}, "board[35:36] == (2,)"),
+        ({"symbols": [" ", "x", "o"]}, "piece == 'x' and board[5][:2] == ['o', 'x']"),
+        ({"symbols": [None, True, False]}, "board[5][0] is False and board[0][0] is None"),
+    ],
+)
+def test_the_board_option(board, corner, run_as, write, static):
+    file = write(f"def score(board, piece):\n    return 7 * ({corner})")
+    assert static(file, board=board, run_as=run_as)[0] == 7
+
+
+@pytest.mark.parametrize(
+    ("body", "notice"),
+    [
+        ("(board[0] == piece).sum()", "assumed that row 0 is on top"),
+        ("(board == 'x').sum()", "it gave 0 in every position"),
+        ("(board[:, 3] == piece).sum() - (board[:, 3] == -piece).sum()", "seems to expect -1"),
+        ("(board[:, 3] == piece).sum() - (board[:, 2] == 1).sum()", "as piece 1 and as piece 2"),
+        ("(board[:, 3] == piece).sum()", None),
+    ],
+)
+def test_what_was_assumed_is_said(body, notice, write, static):
+    _, agent = static(write(f"def score(board, piece):\n    return {body}"))
+    assert [notice in warning for warning in agent.warnings()] == ([True] if notice else [])
+
+
+def test_udacitys_form(write, static):
+    source = """
+        def custom_score(game, player):
+            other = game.get_opponent(player)
+            moves = 10 * len(game.get_legal_moves(player)) - len(game.get_legal_moves(other))
+            row, column = game.get_player_location(player)
+            return moves + 100 * row + 1000 * column + 10000 * game.move_count
+    """
+    heuristic = f"{write(source)}:custom_score"
+    # From a7, in the top left corner, a knight reaches b5 and c6. From d4 it reaches eight squares.
+    assert static(heuristic, arena.position("knights", "a7 d4"))[0] == 20 - 8 + 20000
+    # Now d4 is to move, and the other knight stands on b5, with a7 taken.
+    assert static(heuristic, arena.position("knights", "a7 d4 b5"))[0] == 70 - 4 + 3300 + 30000
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "error"),
+    [
+        ("def score(): pass", {}, r"must take \(board\), \(board, piece\)"),
+        ("def score(b): return b.cells", {}, r"AttributeError.*\(line 1\).*called as score\(board"),
+        ("def score(b): return b.sum()", {"weights": [1]}, "takes no `weights`.*`constants`"),
+        ("class B:\n  def __init__(s, a, b): 0\n  def score(s, b): 0", {}, "give B for `a`"),
+        ("class B:\n  def __init__(s): 1 / 0\n  def score(s, b): 0", {}, "ZeroDivision.*line 2"),
+        ("class B:\n  def scor(s, b): 0", {}, "unknown function 'score'; did you mean 'B.scor'"),
+        ("def score(b) pass", {}, "SyntaxError.*line 1"),
+        ("def score(b): 0", {"board": {"rows": "up"}}, "unknown key 'rows'"),
+        ("def score(b): 0", {"board": {"symbols": [0, 1, 1]}}, "three different values"),
+    ],
+)
+def test_a_function_that_cannot_be_called_says_why(source, options, error, write, static):
+    with pytest.raises(arena.InputError, match=error):
+        static(write(source), **options)
+
+
+def test_a_built_in_heuristic_has_no_such_options(static):
+    with pytest.raises(arena.InputError, match="run_as: is for a heuristic of your own"):
+        static("cells", run_as="compiled")
+
+
+def test_a_function_is_passed_from_python(write, play, tmp_path):
+    worth = np.array([1, 2, 3, 4, 3, 2, 1])
+
+    def columns(board, piece):
+        return ((board == piece) * worth).sum()
+
+    def edges(board):
+        return (board[:, [0, 6]] == 1).sum()
+
+    source = "def score(board, piece):\n    return ((board == piece) @ [1, 2, 3, 4, 3, 2, 1]).sum()"
+    agent = {"type": "minimax", "depth": 2, "sweep": {"heuristic": [columns, edges, write(source)]}}
+    config = {"game": "connect4", "seeds": 3, "agents": {"A": agent}, "opponents": ["RandomAI"]}
+    games = play(config, tmp_path / "run", jobs=1)
+    moves = {
+        name: games["moves"][(games["first"] == name) | (games["second"] == name)].tolist()
+        for name in (f"A[heuristic={name}]" for name in ("columns", "edges", "mine.py"))
+    }
+    given, other, in_a_file = moves.values()
+    assert (len(given), given) == (6, in_a_file)
+    assert given != other

@@ -1,0 +1,173 @@
+"""Files that play a game when they are run, and their constants."""
+
+import sys
+
+import pytest
+
+import arena
+from arena.config.load import load_experiment
+
+FUNCTION = """
+    WORTH = [0] * 7
+    def fill():
+        for column in range(7):
+            WORTH[column] = column
+    def score(board, piece):
+        return sum(WORTH[c] * (board[:, c] == piece).sum() for c in range(7))
+"""
+FILLED = 0 + 1 + 2 + 3 + 3 + 4  # the columns of the first player's discs
+
+GAMES = {
+    "a window": """
+        import pygame, sys
+        fill()
+        screen = pygame.display.set_mode((7 * pygame.Rect(0, 0, 10, 10).width, 60))
+        while True:
+            for event in pygame.event.get():
+                if event.type == pygame.QUIT:
+                    sys.exit()
+    """,
+    "a window that never asks": """
+        from pygame import display
+        fill()
+        while True:
+            display.flip()
+    """,
+    "a class of a window": """
+        import tkinter as tk
+        class App(tk.Tk):
+            def __init__(self):
+                super().__init__()
+                self.title("Four")
+                fill()
+        App().mainloop()
+    """,
+    "asks until it likes the answer": """
+        while True:
+            try:
+                depth = int(input("Depth? "))
+                break
+            except:
+                print("A number, please")
+        print(depth)
+        fill()
+        exit()
+    """,
+    "plays itself for ever": """
+        import numpy as np
+        def best_move():
+            return max(range(7), key=lambda column: score(np.zeros((6, 7)), 1))
+        row, column = WORTH, 0
+        while column < 7:
+            row[column] = column
+            column += 1
+        while True:
+            best_move()
+    """,
+    "fills and then plays": """
+        def main():
+            name = input("Your name? ")
+            fill()
+            while input(f"Your move, {name}? ") != "quit":
+                score(None, 1)
+        main()
+    """,
+    "fills only as a program": """
+        if __name__ == "__main__":
+            fill()
+            while input() != "quit":
+                pass
+    """,
+    "tunes itself": """
+        import numpy as np
+        for column in range(7):
+            WORTH[column] = column + score(np.zeros((6, 7)), 1)
+    """,
+    "a game in a neighbour": """
+        from game import COLUMNS
+        for column in range(COLUMNS):
+            WORTH[column] = column
+    """,
+}
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_game_is_skipped_and_the_tables_are_filled(name, write, static, capsys):
+    write("COLUMNS = 7\nwhile input('Move? '):\n    print('Played')", name="game.py")
+    score, agent = static(write(FUNCTION, GAMES[name]))
+    assert (score, agent.warnings(), capsys.readouterr().err) == (FILLED, [], "")
+    assert "game" not in sys.modules
+
+
+def test_a_table_that_is_filled_only_after_an_answer_is_named(write, static):
+    source = "def main():\n    if input() == 'yes':\n        fill()\nmain()"
+    warnings = static(write(FUNCTION, source))[1].warnings()
+    assert "line 12 of mine.py waits for a player before it sets WORTH" in warnings[0]
+
+
+@pytest.mark.parametrize("window", ["", "import pygame"])
+def test_a_mistake_in_filling_a_table_is_not_passed_over(window, write, static):
+    with pytest.raises(arena.InputError, match=r"IndexError.*\(line 10\)"):
+        static(write(FUNCTION, window, "WORTH[7] = 1"))
+
+
+CONSTANTS = """
+    import numpy as np
+    from settings import CORNER
+    CENTRE, UNUSED = 3, 1
+    WORTH = np.array([0, 0, 0, 1, 0, 0, 0]) * CENTRE
+    POINTS = {1: 0, 2: 0}
+    EDGES = np.array([0.0, 0.0])
+    def score(board):
+        BONUS = 0
+        total = 0
+        total += ((board == 1) @ WORTH).sum() + BONUS + CORNER * (board[5, 0] == 2)
+        return total + POINTS[board[5, 6] or 1] + EDGES[1] * (board[:, 6] == 2).sum()
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "gain"),
+    [
+        ({}, 0),
+        ({"constants": {"CENTRE": 5}}, 2 * (5 - 3)),
+        ({"constants.CORNER": "100"}, 100),
+        ({"constants.BONUS": -2.5}, -2.5),
+        ({"constants.POINTS.2": 40}, 40),
+        ({"constants.EDGES.2": 9, "constants.BONUS": 1}, 10),
+    ],
+)
+def test_a_constant_is_changed_as_if_the_file_was_edited(options, gain, write, static):
+    write("CORNER = 0", name="settings.py")
+    board = {"row_0": "top", "symbols": [0, 1, 2]}
+    assert static(write(CONSTANTS), board=board, **options)[0] == 2 * 3 + gain
+
+
+def test_a_sweep_over_a_constant(write):
+    write("CORNER = 0", name="settings.py")
+    agent = {"type": "minimax", "heuristic": write(CONSTANTS)}
+    agents = {"A": agent | {"sweep": {"constants.CENTRE": [3, 4]}}, "B": agent}
+    three, four, as_written = load_experiment({"game": "connect4", "agents": agents}).agents
+    assert (three.name, four.name) == ("A[constants.CENTRE=3]", "A[constants.CENTRE=4]")
+    assert three.key == as_written.key != four.key
+
+
+@pytest.mark.parametrize(
+    ("constants", "error"),
+    [
+        ({"CENTER": 1}, "unknown constant 'CENTER'; did you mean 'CENTRE'"),
+        ({"total": 1}, "unknown constant 'total'"),
+        ({"CENTRE": "much"}, "CENTRE must be a number"),
+        ({"EDGES": 1}, "EDGES must be a list"),
+    ],
+)
+def test_a_wrong_constant_is_refused(constants, error, write, static):
+    write("CORNER = 0", name="settings.py")
+    with pytest.raises(arena.InputError, match=error):
+        static(write(CONSTANTS), constants=constants)
+
+
+def test_a_constant_that_makes_no_difference_is_named(write, static):
+    write("CORNER = 0", name="settings.py")
+    agent = static(write(CONSTANTS), constants={"UNUSED": 2})[1]
+    assert "does not seem to use UNUSED" in agent.warnings()[0]
