@@ -169,15 +169,15 @@ def test_a_users_heuristic_sees_pieces_as_its_own_and_numbers_as_they_are(
     ],
 )
 def test_a_guess_about_the_board_is_told_to_whoever_has_a_heuristic(
-    changes, told, write, new_agent, caplog
+    changes, told, write, new_agent
 ):
     source = template("game.py").replace("BOARD_HOLDS", "UNSAID")
     for old, new in changes.items():
         source = source.replace(old, new)
     mine = write("def score(board, weights, info):\n    return 0", name="mine.py")
-    caplog.set_level("INFO")
-    warnings = new_agent(write(source, INTERPRETED), heuristic=mine).warnings()
-    assert re.search(told, f"warning: {warnings[0]}" if warnings else caplog.text)
+    agent = new_agent(write(source, INTERPRETED), heuristic=mine)
+    warnings = agent.warnings()
+    assert re.search(told, f"warning: {warnings[0]}" if warnings else str(agent.heuristic_use()))
 
 
 def test_a_rare_bool_is_not_compiled_into_a_draw(write, caplog):

@@ -20,7 +20,7 @@ from .tables import NotASum, Tables
 from .terms import LONGEST_LINE, has_short_lines, terms_to_try
 
 _EARLY_CHECKS = 5000  # until so many have passed, every sample is checked
-_LEAST_CHECKS, _NODES_A_CHECK = 16, 20_000  # of a game, from then on
+_LEAST_CHECKS, _NODES_A_CHECK = 16, 50_000  # of a game, from then on
 _CHECKS_BETWEEN_SAVES = 500
 _ROUNDING = 1e-6
 
