@@ -21,8 +21,9 @@ from arena.games import Game, Position
 from arena.native import rng
 
 from ..heuristics.user.base import Request, UserHeuristic
+from ..heuristics.user.checks import why_dropped
 from ..heuristics.user.forms import Call
-from ..heuristics.user.heuristic import BoardHeuristic, dropped_tables
+from ..heuristics.user.heuristic import BoardHeuristic
 from ..heuristics.user.layout import Layout
 from ..heuristics.user.openspiel import SpielHeuristic
 from .options import MinimaxOptions
@@ -82,14 +83,16 @@ class Minimax(Agent[MinimaxOptions]):
         return self._source.home if self._source else None
 
     def observed_so_far(self) -> Observed:
-        if not self._source or self.options.run_as != "auto":
+        name = self._tables_name
+        if name is None or why_dropped(name) is None:
             return self._observed
-        return self._observed.plus(dropped_tables(self._tables_name))
+        return self._observed.plus(Observed(wrong_tables=frozenset([name])))
 
     @functools.cached_property
-    def _tables_name(self) -> str:
-        assert self._source
-        return self._source.tables_name(self.game)
+    def _tables_name(self) -> str | None:
+        if self._source and self.options.run_as == "auto":
+            return self._source.tables_name(self.game)
+        return None
 
     def heuristic_use(self) -> HeuristicUse | None:
         return self._users.use if self._users else None
@@ -164,7 +167,7 @@ class Minimax(Agent[MinimaxOptions]):
     def finish(self, position: Position, winner: int | None) -> None:
         """Off the clock, a user's heuristic is checked against its tables."""
         nodes, self._nodes_unchecked = self._nodes_unchecked, 0
-        if self._users and self._is_ready and not self._users.is_still_exact(nodes):
+        if self._users and self._is_ready and not self._users.check_searches(nodes):
             self._observed = self._observed.plus(self._users.observed)
             self._is_ready = False
 

@@ -73,8 +73,8 @@ class MinimaxOptions(Options):
         None, description=f"Plies to look ahead, or full. Default: {DEFAULT_DEPTH} without a budget"
     )
     pruning: bool = Field(True, description="Alpha-beta; false is plain minimax")
-    pickled: str = Field(
-        "", description="Set by arena: a heuristic given to arena.run as a function"
+    pickled: str | None = Field(
+        None, description="Set by arena: a heuristic given to arena.run as a function"
     )
     imports: tuple[str, ...] = Field((), description="Set by arena: where pickled's modules are")
     heuristic: str | None = Field(
@@ -232,7 +232,9 @@ class MinimaxOptions(Options):
         """Where the heuristic is, if it is the user's own."""
         if self.built_in(game):
             return None
-        return Source(str(self.heuristic), self.pickled, self.imports, json.dumps(self.constants))
+        return Source(
+            str(self.heuristic), self.pickled or "", self.imports, json.dumps(self.constants)
+        )
 
     def all_weights(self, game: Game) -> tuple[tuple[float, ...], tuple[float, ...]]:
         heuristic = self.built_in(game)
@@ -246,6 +248,7 @@ class MinimaxOptions(Options):
         source = self.source(game)
         return super().effective(game) | {
             "constants": (source.written_constants() if source else {}) | self.constants,
+            "run_as": source and self.run_as,
             "board": self.board and self.board.model_dump(mode="json", exclude_defaults=True),
             "depth": self.depth or (None if self.budgeted else DEFAULT_DEPTH),
             "heuristic": self.heuristic or default_heuristic(game).name,

@@ -150,5 +150,6 @@ def _place(text: str, files: Sequence[Path]) -> str:
         for file in (file for file in files if file.name == name):
             linecache.checkcache(str(file))
             code = shorten(linecache.getline(str(file), number).strip())
-            return f"line {number}{'' if file == files[0] else f' of {name}'}, `{code}`"
+            place = f"line {number}" if file == files[0] else f"line {number} of {name}"
+            return f"{place}, `{code}`" if code else place
     return "it"

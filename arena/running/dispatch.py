@@ -53,7 +53,10 @@ class _Dispatch:
         logs: Mapping[str, Path],
     ) -> None:
         self._schedule, self._pool, self._store = schedule, pool, store
-        self._identities, self._logs = identities, logs
+        self._identities = identities
+        self._logs: dict[str, list[Path]] = {}
+        for spec in (spec for spec in schedule.experiment.entrants if spec.name in logs):
+            self._logs.setdefault(spec.key, []).append(logs[spec.name])
         self._agents = schedule.agents_with_games
         self._edits = EditCheck(self._agents)
         self._out: dict[Future[Played], tuple[PairingQueue, list[GameSlot]]] = {}

@@ -13,11 +13,11 @@ _OUTCOMES = {"first": ("won", "lost"), "second": ("lost", "won"), "draw": ("drew
 
 
 def add_to_logs(
-    files: Mapping[str, Path], pairing: Pairing, games: list[GameSlot], played: Played
+    files: Mapping[str, list[Path]], pairing: Pairing, games: list[GameSlot], played: Played
 ) -> None:
-    """`files` are by agent's name."""
+    """`files` are by key: agents that are the same share their games."""
     for side, (agent, other) in enumerate((pairing, pairing[::-1])):
-        if agent.name not in files:
+        if not agent.has_log:
             continue
         parts = []
         for game, record, printed in zip(games, played.records, played.printed, strict=False):
@@ -29,7 +29,8 @@ def add_to_logs(
             )
             if printed[side]:
                 parts.append(printed[side].removesuffix("\n") + "\n")
-        _append(files[agent.name], "".join(parts))
+        for file in files.get(agent.key, ()):
+            _append(file, "".join(parts))
 
 
 def _append(file: Path, text: str) -> None:

@@ -130,11 +130,16 @@ def _places(experiment: Experiment) -> dict[str, int]:
     return {key: place for place, key in enumerate(keys)}
 
 
+def _logs(pairing: Pairing) -> int:
+    return sum(agent.has_log for agent in pairing)
+
+
 def _distinct(experiment: Experiment) -> list[Pairing]:
     """The pairings, without those whose games are another's under different names."""
     distinct: dict[object, Pairing] = {}
     for pairing in experiment.pairings:
         keys = (pairing.agent.key, pairing.opponent.key)
         # A sequential test is not symmetric, so each direction stops in its own time.
-        distinct.setdefault(keys if experiment.sprt else pairing.players, pairing)
+        games = keys if experiment.sprt else pairing.players
+        distinct[games] = max(distinct.get(games, pairing), pairing, key=_logs)
     return list(distinct.values())

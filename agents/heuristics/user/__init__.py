@@ -5,7 +5,7 @@ Finding the function:
     source                     where a config says that it is
     outline, constants         what the text of its files tells
     script, stand_ins          running those files, but not the game in them
-    loading, jitted            the function itself, be it a method or a nested one
+    loading, methods, jitted   the function itself, be it a method or a nested one
 
 Calling it:
 
@@ -14,7 +14,7 @@ Calling it:
 
 Running it in a search:
 
-    terms, tables              as a sum over cells and lines, if it is one
+    terms, tables, checks      as a sum over cells and lines, if it is one
     lookup, bitboards          reading those tables in compiled code
     direct, compiling          calling it at every leaf: compiled, or else interpreted
     base, heuristic, openspiel all of this, as the search uses it

@@ -42,8 +42,8 @@ class UserHeuristic(ABC):
     def new_move(self) -> None:  # noqa: B027
         """A search begins."""
 
-    def is_still_exact(self, nodes: int) -> bool:
-        """Check the searches since the last time. If not, this object is of no more use."""
+    def check_searches(self, nodes: int) -> bool:
+        """Those since the last time. False if they may be wrong: then this is of no more use."""
         return True
 
     def failure(self, position: Position, searcher: int) -> InputError:

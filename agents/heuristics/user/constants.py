@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from arena.agent.options import number
-from arena.text import unknown
+from arena.text import find, listing, unknown
 
 from .outline import Outline, defines
 
@@ -27,8 +27,12 @@ class Constants:
         for scope in _scopes(trees, outline, name.rpartition(".")[2]):
             for constant, expression in _set_once(scope):
                 inner[constant].append(expression)
-        self._expressions = inner | self._expressions
-        self.used = [each for each in self._expressions if each in outline.needed or each in inner]
+        used = {c: found for c, found in self._expressions.items() if c in outline.needed}
+        for constant, found in inner.items():
+            used[constant] = used.get(constant, []) + found
+        self._expressions |= used
+        self._ambiguous = {c for c in inner if self._value(c) is _UNKNOWN}
+        self.used = list(used)
 
     def written(self) -> dict[str, Any]:
         """As the files give them, in a config's terms: those that the function uses."""
@@ -41,6 +45,9 @@ class Constants:
         for name, value in sorted(given.items()):
             if name not in self._expressions:
                 raise ValueError(unknown("constant", name, self.used))
+            if name in self._ambiguous:
+                lines = listing([str(each.lineno) for each in self._expressions[name]])
+                raise ValueError(f"{name} means different things in lines {lines}; rename one")
             try:
                 understood = _like(self._value(name), value)
             except ValueError as error:
@@ -77,10 +84,11 @@ class _Replacing(ast.NodeTransformer):
 
 
 def _scopes(trees: Sequence[ast.Module], outline: Outline, name: str) -> Iterator[Any]:
-    """The function, its helpers, and a class or an agent around it, with its constructor."""
+    """The function, its helpers, an agent around it, and its classes with their constructors."""
     for node in (node for tree in trees for node in ast.walk(tree)):
         is_around = isinstance(node, ast.FunctionDef | ast.ClassDef) and defines(node, name)
-        if is_around or node in outline.own_code:
+        is_needed = isinstance(node, ast.ClassDef) and node.name in outline.needed
+        if is_around or is_needed or node in outline.own_code:
             yield node
             for member in node.body if isinstance(node, ast.ClassDef) else ():
                 if getattr(member, "name", "") == "__init__" and member not in outline.own_code:
@@ -151,8 +159,7 @@ def _as_json(value: Any) -> Any:
 def _like(written: Any, value: Any) -> Any:
     """A config's value in the file's own types: a config has no tuples, and only text for keys."""
     if isinstance(written, dict) and isinstance(value, dict):
-        keys = {str(key): key for key in written}
-        pairs = ((keys.get(text, _key(text)), item) for text, item in value.items())
+        pairs = ((_key(text, written), item) for text, item in value.items())
         return {key: _like(written.get(key, _UNKNOWN), item) for key, item in pairs}
     if isinstance(written, list | tuple) and isinstance(value, list):
         examples = [*written, *[_UNKNOWN] * len(value)]
@@ -164,5 +171,11 @@ def _like(written: Any, value: Any) -> Any:
     return value
 
 
-def _key(text: str) -> int | str:
-    return int(text) if text.removeprefix("-").isdecimal() else text
+def _key(text: str, written: dict[Any, Any]) -> Any:
+    """A new number may be meant, as a key that `get` has found missing. A new word is a slip."""
+    keys = {str(key): key for key in written}
+    if text.removeprefix("-").isdecimal():
+        return keys.get(text, int(text))
+    if (found := find(text, keys)) is None and keys:
+        raise ValueError(f"has an {unknown('key', text, keys)}")
+    return keys.get(str(found), text)

@@ -1,9 +1,13 @@
-"""Finding out how a function is to be called, by trying it on a few positions."""
+"""Finding out how a function is to be called, by trying it on a few positions.
+
+Wherever another likely choice would change its scores, the user hears of it.
+"""
 
 import contextlib
+import inspect
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,23 +17,11 @@ from arena.usermodules import described, takes
 
 from ...outside.host import knights
 from ..registry import Floats
-from .forms import (
-    BOARD_ALONE,
-    FAILURES,
-    KAGGLE,
-    OURS,
-    UDACITY,
-    WITH_PIECE,
-    Call,
-    Config,
-    Form,
-    Method,
-)
+from .forms import FAILURES, Call, Config, Form
 from .layout import Layout
 from .loading import Loaded
+from .methods import NAMES_OF_A_PLAYER, Method
 from .samples import samples, won_positions
-
-Scores = list[float | None]
 
 _TRIED = 24  # positions
 _ROUNDING = 1e-9
@@ -41,108 +33,173 @@ _FORMS = (
 )
 
 
-class Detection:
-    """`call` is what was found. `remarks` add to its description, and `notices` are doubts."""
+class Trial(NamedTuple):
+    call: Call
+    scores: list[float | None]  # None where it failed
 
-    def __init__(self, loaded: Loaded, stated: Layout, game: Game, weights: Floats) -> None:
-        self._loaded, self._stated, self._game, self._weights = loaded, stated, game, weights
+    @property
+    def failures(self) -> int:
+        return self.scores.count(None)
+
+    @property
+    def is_sound(self) -> bool:
+        """Does it always give a score, and not always the same?"""
+        return not self.failures and len(set(self.scores)) > 1
+
+    def is_like(self, other: "Trial", sign: int = 1) -> bool:
+        ours, theirs = np.array([self.scores, other.scores], float)
+        return np.allclose(ours, sign * theirs, rtol=_ROUNDING, equal_nan=True)
+
+
+class Detection:
+    """`best` is what was found. `remarks` add to its description, and `notices` are doubts.
+
+    `as_written` loads the function without a config's constants, which may turn its sign.
+    """
+
+    def __init__(
+        self,
+        loaded: Loaded,
+        as_written: Callable[[], Loaded],
+        stated: Layout,
+        game: Game,
+        weights: Floats,
+    ) -> None:
+        self._loaded, self._as_written, self._stated = loaded, as_written, stated
+        self._game, self._weights = game, weights
         self.leaves = [sample.leaf for sample in samples(game)[:_TRIED]]
         self.remarks: list[str] = []
         self.notices: list[str] = []
         if stated.symbols and game.pieces == "numbers":
             raise InputError(f"the board of {game.name} holds numbers, so it has no `symbols`")
-        self.call, self.scores = self._best_call()
-        if self.call.form is not OURS and len(weights):
-            raise InputError(
-                f"it is called as {self.call.in_words()}, and so takes no `weights`. To vary the "
-                "numbers in its file, use `constants`"
-            )
-        if self.call.form in (WITH_PIECE, BOARD_ALONE) and not stated.row_0:
-            self._find_the_top()
-        if self.call.form in (KAGGLE, WITH_PIECE, BOARD_ALONE):
+        self.best = self._find_the_form()
+        self.is_repeatable = self._try_with().scores == self.best.scores
+        if self.best.call.form is Form.OURS:
+            return
+        self._refuse_if_unfit()
+        if self.best.call.form is not Form.UDACITY:
+            self._check_the_type()
             self._find_the_sides()
+            self._find_the_top()
 
-    def _best_call(self) -> tuple[Call, Scores]:
-        """The first that always gives a score, and not always the same; or else the nearest."""
-        tried = []
-        for call in self._candidates():
-            tried.append((call, scores := self._scores(call)))
-            is_ours = call.form is OURS and any(score is not None for score in scores)
-            if is_ours or (None not in scores and len(set(scores)) > 1):
-                return call, scores
-        call, scores = min(tried, key=lambda each: each[1].count(None))
-        if call.form is not OURS and scores and scores.count(None) == len(scores):
-            raise InputError(self._why_none_fits(call))
-        return call, scores
-
-    def _candidates(self) -> Iterator[Call]:
-        kinds = [self._stated.type] if self._stated.type else ["array", "list"]
-        if any(isinstance(symbol, str | None) for symbol in self._stated.symbols or ()):
-            kinds.reverse()
-        for form in self._forms():
-            for kind in [self._stated.type or "array"] if form in (OURS, UDACITY) else kinds:
-                yield self._call(form, self._stated.with_(type=kind))
-
-    def _forms(self) -> list[Form]:
-        function = self._call(BOARD_ALONE, self._stated).function
-        if takes(function, 3) and self._reads_a_config():
-            return [KAGGLE]
-        two: list[Form] = [UDACITY] if knights.is_their_game(self._game) else []
-        by_count: dict[int, list[Form]] = {3: [OURS], 2: [*two, WITH_PIECE], 1: [BOARD_ALONE]}
-        if forms := [f for count in by_count if takes(function, count) for f in by_count[count]]:
-            return forms
-        raise InputError(f"it must take {_FORMS}")
-
-    def _reads_a_config(self) -> bool:
-        """Our own `info` has no such fields, so only a default could have hidden the reading."""
-        for kind in ("array", "list"):
-            call = self._call(KAGGLE, self._stated.with_(type=self._stated.type or kind))
-            call.config = watched = _WatchedConfig(call.config)  # type: ignore[assignment]
-            failures = self._scores(call).count(None)
-            if watched.was_read:
-                return failures <= self._scores(self._call(OURS, self._stated)).count(None)
-        return False
-
-    def _call(self, form: Form, layout: Layout) -> Call:
-        function, name = self._loaded.function, self._loaded.name
+    def _call(self, form: Form, layout: Layout, loaded: Loaded | None = None) -> Call:
+        loaded = loaded or self._loaded
+        function, name = loaded.function, loaded.name
         if isinstance(function, Method):
             try:
-                function, name = function.bound(layout, self._game)
+                function, name = function.of_a_new_object(layout, self._game)
             except InputError:
                 raise
             except FAILURES as error:
-                what = described(error, str(self._loaded.files[0]))
+                what = described(error, str(loaded.files[0]))
                 raise InputError(f"making an object of its class raised {what}") from None
         return Call(getattr(function, "py_func", function), name, form, layout, self._game)
 
-    def _scores(self, call: Call) -> Scores:
-        return [call.tried(leaf, self._weights) for leaf in self.leaves]
+    def _try(self, call: Call) -> Trial:
+        return Trial(call, [call.tried(leaf, self._weights) for leaf in self.leaves])
+
+    def _try_with(self, **changes: Any) -> Trial:
+        return self._try(self._call(self.best.call.form, self.best.call.layout.with_(**changes)))
 
     def _matters(self, **changes: Any) -> bool:
-        """Does another layout change its scores, by more than rounding or chance does?"""
-        other = self._scores(self._call(self.call.form, self.call.layout.with_(**changes)))
-        theirs, ours = np.array([other, self.scores], float)
-        are_alike = np.allclose(theirs, ours, rtol=_ROUNDING, equal_nan=True)
-        return not are_alike and self.is_repeatable()
+        return self.is_repeatable and not self._try_with(**changes).is_like(self.best)
 
-    def _change(self, **changes: Any) -> None:
-        self.call = self._call(self.call.form, self.call.layout.with_(**changes))
-        self.scores = self._scores(self.call)
+    # The form.
 
-    def _why_none_fits(self, call: Call) -> str:
-        position, leaf = samples(self._game)[0]
-        return (
-            f"it {call.failure(leaf, self._weights)} in the position {str(position)!r}, called as "
-            f"{call.in_words()}. A heuristic takes {_FORMS}, and the option `board` describes an "
-            "unusual board"
-        )
+    def _find_the_form(self) -> Trial:
+        function = self._call(Form.BOARD_ALONE, self._stated).function
+        trials = [self._try_three_arguments()] if takes(function, 3) else []
+        if trials and trials[0].failures < len(self.leaves):
+            return trials[0]
+        # A default is kept, as in `evaluate(board, centre_weight=3)`, unless it is a player's.
+        wants_a_piece = not takes(function, 1) or _is_named(function, 1, NAMES_OF_A_PLAYER)
+        if takes(function, 2) and wants_a_piece:
+            if knights.is_their_game(self._game):
+                trials.append(self._try(self._call(Form.UDACITY, self._stated)))
+            trials.append(self._try_each_type(Form.WITH_PIECE))
+        elif takes(function, 1):
+            trials.append(self._try_each_type(Form.BOARD_ALONE))
+        if not trials:
+            raise InputError(f"it must take {_FORMS}")
+        return _best_of(trials)
+
+    def _try_each_type(self, form: Form) -> Trial:
+        layouts = (self._stated.with_(type=kind) for kind in self._types(form))
+        trials = []
+        for layout in layouts:
+            trials.append(self._try(self._call(form, layout)))
+            if trials[-1].is_sound:
+                break
+        return _best_of(trials)
+
+    def _types(self, form: Form) -> list[str]:
+        """The likeliest first."""
+        if self._stated.type:
+            return [self._stated.type]
+        has_text = any(isinstance(symbol, str | None) for symbol in self._stated.symbols or ())
+        if form is Form.KAGGLE or (self._loaded.imports_numpy and not has_text):
+            return ["array", "list", "tuple"]
+        return ["list", "array", "tuple"]
+
+    def _try_three_arguments(self) -> Trial:
+        if self._loaded.is_in_an_agent:
+            return self._try_each_type(Form.KAGGLE)
+        ours = self._try(self._call(Form.OURS, self._stated))
+        if self._reads_a_config():
+            # If it fails less as ours, it only looked, as with `getattr(info, "rows", 6)`.
+            return min(self._try_each_type(Form.KAGGLE), ours, key=lambda trial: trial.failures)
+        may_be_kaggles = not len(self._weights) and _is_named(ours.call.function, 2, "conf|cfg")
+        if not (ours.failures and may_be_kaggles):
+            return ours
+        if not (kaggle := self._try_each_type(Form.KAGGLE)).is_sound:
+            return ours
+        self.notices.append("it fails as (board, weights, info), so it is taken for Kaggle's form")
+        return kaggle
+
+    def _reads_a_config(self) -> bool:
+        config = _WatchedConfig(Config.of(self._game))
+        for kind in self._types(Form.KAGGLE)[:2]:
+            call = self._call(Form.KAGGLE, self._stated.with_(type=kind))
+            call.config = config
+            self._try(call)
+        return config.was_read
+
+    def _refuse_if_unfit(self) -> None:
+        call = self.best.call
+        if self.leaves and self.best.failures == len(self.leaves):
+            position, leaf = samples(self._game)[0]
+            raise InputError(
+                f"it {call.failure(leaf, self._weights)} in the position {str(position)!r}, called "
+                f"as {call.in_words()}. A heuristic takes {_FORMS}, and the option `board` "
+                "describes an unusual board"
+            )
+        if len(self._weights):
+            raise InputError(
+                f"it is called as {call.in_words()}, and so takes no `weights`. To vary the "
+                "numbers in its file, use `constants`"
+            )
+
+    # The board.
+
+    def _check_the_type(self) -> None:
+        call = self.best.call
+        if self._stated.type or call.form is Form.KAGGLE or not self.is_repeatable:
+            return
+        other = self._try_with(type="array" if call.layout.type == "list" else "list")
+        if other.is_sound and not other.is_like(self.best):
+            self.notices.append(
+                "it scores lists and NumPy arrays differently. Say which it was written for, with "
+                "`board: {type: list}` or `board: {type: array}`"
+            )
 
     def _find_the_top(self) -> None:
+        if self._stated.row_0 or self.best.call.form is Form.KAGGLE:
+            return
         if evidence := self._row_of_a_first_disc():
             helper, row = evidence
             if row == 0:
-                self._change(row_0="bottom")
-                self.remarks.append(f"as in {helper}")
+                self.best = self._try_with(row_0="bottom")
+                self.remarks.insert(0, f"as in {helper}")
         elif self._matters(row_0="bottom"):
             self.notices.append(
                 "its score depends on which way up the board is, and arena has assumed that row 0 "
@@ -151,60 +208,92 @@ class Detection:
 
     def _row_of_a_first_disc(self) -> tuple[str, int] | None:
         """Ask a helper such as `get_next_open_row(board, column)`, if the file has one."""
-        empty, last = np.zeros(self._game.shape, np.int64), self._game.shape[0] - 1
-        owner = getattr(self.call.function, "__self__", None)
+        call, shape = self.best.call, self._game.shape
+        owner = getattr(call.function, "__self__", None)
         members = [(n, v) for namespace in self._loaded.namespaces for n, v in namespace.items()]
         members += [(n, getattr(owner, n)) for n in dir(owner) if _FINDS_FREE_ROW.search(n)]
         for name, helper in members:
             if _FINDS_FREE_ROW.search(name) and callable(helper):
                 with contextlib.suppress(*FAILURES):
-                    row = helper(self.call.layout.converter(self._game.shape)(empty), 0)
-                    if isinstance(row, int | np.integer) and row in (0, last) and row is not False:
+                    row = helper(call.layout.converter(shape)(np.zeros(shape, np.int64)), 0)
+                    if type(row) in (int, np.int64) and row in (0, shape[0] - 1):
                         return name, int(row)
         return None
+
+    # The sides.
 
     def _find_the_sides(self) -> None:
         if self._game.pieces == "numbers":
             return
-        if len(set(self.scores)) == 1:
+        if not self._stated.symbols and self._expects_minus_one():
+            self.best = self._try_with(symbols=(0, 1, -1))
             self.notices.append(
-                f"it gave {self.scores[0]:g} in every position that was tried. If its cells hold "
+                "it seems to be written for a board of 1 and -1, so it gets one. To settle that, "
+                "give `board: {symbols: [0, 1, -1]}`, with its own piece in the middle"
+            )
+        if len(scores := set(self.best.scores)) == 1:
+            self.notices.append(
+                f"it gave {scores.pop():g} in every position that was tried. If its cells hold "
                 'other values than 0, 1 and 2, say so, as in `board: {symbols: [" ", x, o]}`'
             )
         elif self._stated.symbols:
             return
-        elif self._expects_minus_one():
-            self.notices.append(
-                "it ignores the opponent's 2, and seems to expect -1. If so, add "
-                "`board: {symbols: [0, 1, -1]}`"
-            )
-        elif self.call.form is BOARD_ALONE:
+        elif self.best.call.form is Form.BOARD_ALONE:
             self._find_the_favoured_side()
-        elif self._matters(symbols=(0, 2, 1)):
-            self.notices.append(
-                "it scores a position differently as piece 1 and as piece 2, and arena has made it "
-                "piece 1. Say which with `board: {symbols: [0, 1, 2]}` or `[0, 2, 1]`"
-            )
+        elif self._matters(symbols=self.best.call.layout.swapped()):
+            self._ask_for_the_side("it does not treat the two pieces alike")
 
     def _expects_minus_one(self) -> bool:
-        return not self._matters(symbols=(0, 1, 7)) and self._matters(symbols=(0, 1, -1))
+        """It ignores a 2 and not a -1; or only with -1 is one side's gain the other's loss."""
+        if self.best.call.form is Form.KAGGLE or not self._matters(symbols=(0, 1, -1)):
+            return False
+        signed = self._try_with(symbols=(0, 1, -1))
+        ignores_two = not self._matters(symbols=(0, 1, 7))
+        return signed.is_sound and (
+            ignores_two or (self._is_zero_sum(signed) and not self._is_zero_sum(self.best))
+        )
+
+    def _is_zero_sum(self, trial: Trial) -> bool:
+        turned = [
+            trial.call.tried(leaf.with_sides_swapped(), self._weights) for leaf in self.leaves
+        ]
+        return trial.is_like(Trial(trial.call, turned), sign=-1)
 
     def _find_the_favoured_side(self) -> None:
-        votes = []
-        for pair in won_positions(self._game):
-            good, bad = (self.call.tried(leaf, self._weights) for leaf in pair)
+        layout, votes = self.best.call.layout, []
+        call = self._call(Form.BOARD_ALONE, layout, self._as_written())
+        for leaf in won_positions(self._game):
+            good, bad = (
+                call.tried(each, self._weights) for each in (leaf, leaf.with_sides_swapped())
+            )
             if good is not None and bad is not None and good != bad:
                 votes.append(good > bad)
         share = np.mean(votes) if len(votes) >= _LEAST_VOTES else 0.5
         if share <= 1 - _CLEAR_MAJORITY:
-            self._change(symbols=(0, 2, 1))
-            self.remarks.append("it was found to favour 2")
-        else:
-            how = "was found" if share >= _CLEAR_MAJORITY else "is assumed"
-            self.remarks.append(f"it {how} to favour 1")
+            self.best = self._try_with(symbols=layout.swapped())
+        elif share < _CLEAR_MAJORITY:
+            self._ask_for_the_side("trials do not show which side it favours")
+            return
+        self.remarks.append(f"it was found to favour {self.best.call.layout.piece}")
 
-    def is_repeatable(self) -> bool:
-        return self._scores(self.call) == self.scores
+    def _ask_for_the_side(self, why: str) -> None:
+        layout = self.best.call.layout
+        ways = ([0, layout.piece, layout.opponent], list(layout.swapped()))
+        self.notices.append(
+            f"{why}, and arena has assumed that its own piece is {layout.piece}. Say which with "
+            f"`board: {{symbols: {ways[0]}}}` or `{ways[1]}`"
+        )
+
+
+def _best_of(trials: list[Trial]) -> Trial:
+    return min(trials, key=lambda trial: (not trial.is_sound, trial.failures))
+
+
+def _is_named(function: Callable[..., Any], argument: int, pattern: str) -> bool:
+    with contextlib.suppress(ValueError, IndexError):
+        name = list(inspect.signature(function).parameters)[argument]
+        return bool(re.search(pattern, name.lower()))
+    return False
 
 
 class _WatchedConfig:

@@ -9,7 +9,6 @@ The table is 64-bit words:
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from arena.native.jit import portable
 from arena.native.memory import address_of, call_at, pointer_address, words_at
 
 from ..registry import Evaluator, Floats, compiled
-from .forms import LARGEST_SCORE, Call
+from .forms import Call, bounded
 from .samples import Leaf
 
 SCORER, INTERPRETER, TO_MOVE, SEAT, ROWS, COLUMNS, WEIGHT_COUNT, BOARD = range(8)
@@ -48,9 +47,7 @@ def _draw_and_score(state: State, table: Floats, last_move: int) -> float:
     score = call_at(words[SCORER], (address, last_move))
     if math.isnan(score):  # compiled code is the stricter, as in a division by zero
         score = call_at(words[INTERPRETER], (address, last_move))
-    if abs(score) > LARGEST_SCORE:
-        score = math.copysign(LARGEST_SCORE, score)
-    return float(score if to_move == 1 else -score)
+    return bounded(score if to_move == 1 else -score)
 
 
 class Direct:
@@ -76,20 +73,15 @@ class Direct:
         """As Python, for the search: NaN where it fails."""
         try:
             let_other_threads_run()
-            score = self._call(leaf, self._weights)
+            return bounded(self._call(leaf, self._weights))
         except BaseException:  # ctypes would turn it into a silent zero
             return math.nan
-        return math.copysign(LARGEST_SCORE, score) if abs(score) > LARGEST_SCORE else score
 
-    def compiled_score(self, scorer: int) -> Callable[[Leaf], float]:
+    def score_by(self, scorer: int, leaf: Leaf) -> float:
         """What a compiled scorer gives, outside any search."""
-
-        def score(leaf: Leaf) -> float:
-            address, words = list(self._tables.items())[leaf.to_move - 1]
-            words[SEAT], words[BOARD : BOARD + leaf.board.size] = leaf.seat, leaf.board.ravel()
-            return float(by_address(2)(scorer)(address, leaf.last_move))
-
-        return score
+        address, words = list(self._tables.items())[leaf.to_move - 1]
+        words[SEAT], words[BOARD : BOARD + leaf.board.size] = leaf.seat, leaf.board.ravel()
+        return bounded(by_address(2)(scorer)(address, leaf.last_move))
 
     def _interpret(self, address: int, last_move: int) -> float:
         words, shape = self._tables[address], self._call.game.shape

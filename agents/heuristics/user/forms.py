@@ -1,15 +1,14 @@
 """The forms in which people write a heuristic, and calling one of them as Python."""
 
 import contextlib
-import inspect
+import enum
+import io
 import math
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.errors import InputError
 from arena.games import Game
 from arena.native.jit import portable
 from arena.text import shorten
@@ -22,7 +21,7 @@ from .samples import Leaf
 from .stand_ins import WaitsForPlayer
 
 FAILURES = (Exception, SystemExit, WaitsForPlayer)
-LARGEST_SCORE = 1e300  # even an infinite score stays below a win
+_LARGEST_SCORE = 1e300  # even an infinite score stays below a win
 
 
 class Info(NamedTuple):
@@ -66,72 +65,14 @@ class Config(NamedTuple):
         return getattr(self, key, default)
 
 
-# Each form is a function that picks its own arguments out of all that there are.
+class Form(enum.Enum):
+    """By the names of its arguments."""
 
-
-@portable
-def OURS(board: Any, weights: Any, info: Any, piece: Any, config: Any) -> Any:
-    return board, weights, info
-
-
-@portable
-def KAGGLE(board: Any, weights: Any, info: Any, piece: Any, config: Any) -> Any:
-    return board, piece, config
-
-
-@portable
-def WITH_PIECE(board: Any, weights: Any, info: Any, piece: Any, config: Any) -> Any:
-    return board, piece
-
-
-@portable
-def BOARD_ALONE(board: Any, weights: Any, info: Any, piece: Any, config: Any) -> Any:
-    return (board,)
-
-
-def UDACITY(board: Any, weights: Any, info: Any, piece: Any, config: Any) -> Any:
-    return knights.game_and_player(board, is_to_move=info.to_move == 1)
-
-
-Form = Callable[..., Any]
-
-
-class Method(NamedTuple):
-    """One that needs an object of its class."""
-
-    owner: type
-    name: str
-
-    def bound(self, layout: Layout, game: Game) -> tuple[Callable[..., Any], str]:
-        """With the call that makes it, in words."""
-        arguments = _constructor_arguments(self, layout, game)
-        shown = ("board" if np.ndim(value) else repr(value) for value in arguments)
-        call = f"{self.owner.__name__}({', '.join(shown)}).{self.name}"
-        return getattr(self.owner(*arguments), self.name), call
-
-
-def _constructor_arguments(method: Method, layout: Layout, game: Game) -> list[Any]:
-    """By their names. One that is not known is taken for the player's number."""
-    rows, columns = game.shape
-    meanings = {
-        r"board|grid|state": layout.converter(game.shape)(np.zeros(game.shape, np.int64)),
-        r"opp|enemy|other|human": layout.opponent,
-        r"rows|height": rows,
-        r"col(s|umn)|width": columns,
-        r"depth|ply|plies|level|difficulty": 1,  # of its own search, which is not used
-        r"^name$": "arena",
-        r"player|piece|mark|colou?r|side|position|symbol|token|^id$|^me$": layout.piece,
-    }
-    parameters = inspect.signature(method.owner).parameters.values()
-    names = [p.name for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
-    found = {n: next((key for key in meanings if re.search(key, n.lower())), None) for n in names}
-    if len(names) > 1 and (strange := [name for name in names if found[name] is None]):
-        owner = method.owner.__name__
-        raise InputError(
-            f"arena cannot tell what to give {owner} for `{strange[0]}`. Make one in the file, as "
-            f"in `bot = {owner}(...)`, and name the heuristic FILE:bot.{method.name}"
-        )
-    return [meanings.get(found[name] or "", layout.piece) for name in names]
+    OURS = ("board", "weights", "info")
+    KAGGLE = ("board", "piece", "config")
+    WITH_PIECE = ("board", "piece")
+    BOARD_ALONE = ("board",)
+    UDACITY = ("game", "player")
 
 
 class Call:
@@ -144,7 +85,8 @@ class Call:
         self, function: Callable[..., Any], name: str, form: Form, layout: Layout, game: Game
     ) -> None:
         self.function, self.name, self.form, self.layout = function, name, form, layout
-        self.game, self.config = game, Config.of(game)
+        self.game = game
+        self.config: Any = Config.of(game)
         self.new_info = _info_with_seat if game.is_external else _info
         # Index -1 is the start of the game, where no move has been played.
         self.moves = (*game.moves, "" if isinstance(game.moves[0], str) else -1)
@@ -156,10 +98,8 @@ class Call:
         return as_score(self.answer(leaf, weights))
 
     def answer(self, leaf: Leaf, weights: Floats) -> Any:
-        info = self.new_info(leaf.to_move, self.moves[leaf.last_move], leaf.seat)
-        board = self._converted(leaf.board)
-        arguments = self.form(board, weights.copy(), info, self.layout.piece, self.config)
-        errors: Any = "raise" if self.form is OURS else "ignore"  # as when it is compiled
+        errors: Any = "raise" if self.form is Form.OURS else "ignore"  # as when it is compiled
+        arguments = self._arguments(leaf, weights)
         Call.count += 1
         Call.is_under_way = True
         try:
@@ -178,10 +118,23 @@ class Call:
         return how_it_fails(lambda: self.answer(leaf, weights), self.function)
 
     def in_words(self) -> str:
-        if self.form is UDACITY:
-            return f"{self.name}(game, player), on Udacity's Board"
-        names = self.form("board", "weights", "info", repr(self.layout.piece), "config")
-        return f"{self.name}({', '.join(names)}), on {self.layout.in_words()}"
+        names = [repr(self.layout.piece) if name == "piece" else name for name in self.form.value]
+        board = "Udacity's Board" if self.form is Form.UDACITY else self.layout.in_words()
+        return f"{self.name}({', '.join(names)}), on {board}"
+
+    def _arguments(self, leaf: Leaf, weights: Floats) -> tuple[Any, ...]:
+        if self.form is Form.UDACITY:
+            return knights.game_and_player(leaf.board, is_to_move=leaf.to_move == 1)
+        board = self._converted(leaf.board)
+        if self.form is Form.OURS:
+            info = self.new_info(leaf.to_move, self.moves[leaf.last_move], leaf.seat)
+            return board, weights.copy(), info
+        return (board, self.layout.piece, self.config)[: len(self.form.value)]
+
+
+@portable
+def bounded(score: float) -> float:
+    return math.copysign(_LARGEST_SCORE, score) if abs(score) > _LARGEST_SCORE else score
 
 
 def as_score(value: Any) -> float:
@@ -200,8 +153,11 @@ def how_it_fails(call: Callable[[], Any], function: Callable[..., Any]) -> str:
     return f"returned {shorten(repr(value))}, which is no score,"
 
 
-@contextlib.contextmanager
-def silenced() -> Iterator[None]:
+class _Nowhere(io.StringIO):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def silenced() -> contextlib.AbstractContextManager[object]:
     """For arena's own trials of a function that prints."""
-    with contextlib.redirect_stdout(None):
-        yield
+    return contextlib.redirect_stdout(_Nowhere())

@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 from pydantic import field_validator
 
-from arena.agent.options import Section
+from arena.agent.options import Section, items
 from arena.text import listing
 
 Board = npt.NDArray[np.int64]
@@ -28,6 +28,8 @@ class Layout(Section):
     @field_validator("symbols", mode="before")
     @classmethod
     def _three_symbols(cls, value: Any) -> Any:
+        if isinstance(value, str):  # as in 0/1/-1
+            value = [int(s) if s.removeprefix("-").isdecimal() else s for s in items(value)]
         is_listed = isinstance(value, list | tuple) and len(value) in (3, 4)
         if not is_listed or len(set(map(repr, value))) < len(value):
             raise ValueError(
@@ -46,6 +48,11 @@ class Layout(Section):
     @property
     def opponent(self) -> Symbol:
         return (self.symbols or _USUAL_SYMBOLS)[2]
+
+    def swapped(self) -> tuple[Symbol, ...]:
+        """Its symbols, with the function on the other side."""
+        empty, own, other, *blocked = self.symbols or _USUAL_SYMBOLS
+        return (empty, other, own, *blocked)
 
     def order(self, shape: tuple[int, int]) -> Board:
         """The function's board, with the number of arena's cell in each of its own."""

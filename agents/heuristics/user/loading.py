@@ -3,7 +3,6 @@
 import ast
 import base64
 import contextlib
-import functools
 import inspect
 import pickle
 import sys
@@ -11,6 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from arena.agent.base import Observed
 from arena.errors import InputError
@@ -23,10 +24,12 @@ from ...outside import objects
 from ...outside.host.compatibility import restore_numpy_names_in
 from ...outside.host.kaggle import Struct
 from .constants import Constants
-from .forms import Config, Method
+from .forms import Config
+from .methods import Method
 from .outline import DEFINITIONS, defines, parsed
 from .script import Namespace, Script
 from .source import Source
+from .stand_ins import WaitsForPlayer
 
 _FILES_KEPT = 64
 
@@ -37,6 +40,8 @@ class Loaded:
     name: str  # as it is shown in a call
     files: list[Path]
     namespaces: list[Namespace]  # of the user's modules
+    imports_numpy: bool
+    is_in_an_agent: bool = False
     notices: list[str] = field(default_factory=list)
     observed: Observed = field(default_factory=Observed)
     data: dict[str, str] = field(default_factory=dict)  # the digests of the files that it read
@@ -79,7 +84,17 @@ def _unpickled(source: Source) -> Loaded:
     except Exception as error:
         raise InputError(f"{source.name} cannot be loaded: {described(error, '?')}") from None
     namespace = getattr(getattr(function, "py_func", function), "__globals__", {})
-    return Loaded(function, source.name, source.files(), [namespace])
+    if list(inspect.signature(function).parameters)[:1] == ["self"]:
+        raise InputError(f"{source.name} is a method: give it with its object, as in Bot().rate")
+    return Loaded(function, source.name, source.files(), [namespace], _has_numpy([namespace]))
+
+
+def _has_numpy(namespaces: list[Namespace]) -> bool:
+    return any(
+        value is np or value is np.array or isinstance(value, np.ndarray)
+        for namespace in namespaces
+        for value in namespace.values()
+    )
 
 
 def _from_file(source: Source, file: Path, game: Game) -> Loaded:
@@ -88,20 +103,23 @@ def _from_file(source: Source, file: Path, game: Game) -> Loaded:
     if source.constants:
         Constants(list(trees.values()), source.name).write_in(source.constants)
     name = _in_full(source.name, trees[file])
-    script, found = Script(trees, name), []
+    script, agent = Script(trees, name), _functions_around(trees[file]).get(name)
 
     def run(file: Path, namespace: Namespace) -> None:
         script.run(file, namespace)
-        outer = _functions_around(trees[file]).get(name)
-        found.append(_inside(outer, script, file, namespace, game) if outer else namespace)
+        scopes.append(_inside(agent, script, namespace, game) if agent else namespace)
 
+    scopes: list[Namespace] = []
     with script.running():
         load_module(file, run, variant=source.constants_json)
-    is_nested = name in _functions_around(trees[file])
-    name = name.rpartition(".")[2] if is_nested else name
-    function = _member(found[0], name, file, trees[file])
-    notices = [*script.doubts(), *_unused_constants(source)]
-    return Loaded(function, name, list(trees), script.namespaces, notices)
+    name = name.rpartition(".")[2] if agent else name
+    function = _member(scopes[0], name, file, trees[file])
+    notices = [*script.doubts, *_unused_constants(source)]
+    notices += function.doubts(game) if isinstance(function, Method) else []
+    namespaces = script.namespaces
+    return Loaded(
+        function, name, [*trees], namespaces, _has_numpy(namespaces), bool(agent), notices
+    )
 
 
 def _unused_constants(source: Source) -> list[str]:
@@ -133,27 +151,29 @@ def _in_full(name: str, tree: ast.Module) -> str:
     return owners[0] if len(owners) == 1 and not is_at_the_top else name
 
 
-def _inside(
-    agent: ast.FunctionDef, script: Script, file: Path, module: Namespace, game: Game
-) -> Namespace:
+def _inside(agent: ast.FunctionDef, script: Script, module: Namespace, game: Game) -> Namespace:
     """An agent's local names at its first turn. Its body is run as a script, but for its answer."""
     rows, columns = game.shape
     observation = Struct(board=[0] * (rows * columns), mark=1, step=0, remainingOverageTime=60)
-    arguments = (argument.arg for argument in agent.args.args)
-    namespace = module | dict(zip(arguments, (observation, Config.of(game)), strict=False))
-    body = [_AsScript().visit(statement) for statement in agent.body if not _returns(statement)]
-    script.is_an_agent = True
-    script.run_statements(body, file, namespace)
+    names = [argument.arg for argument in agent.args.args]
+    namespace = module | dict(zip(names, (observation, Config.of(game)), strict=False))
+    namespace[WaitsForPlayer.__name__] = WaitsForPlayer
+    script.run_part([_AsScript().visit(statement) for statement in agent.body], namespace)
     for statement in (each for each in agent.body if isinstance(each, ast.Global)):
         module |= {name: namespace[name] for name in statement.names if name in namespace}
+    if names and names[0] in script.outline.needed:
+        script.doubts.append(
+            f"it depends on the agent's `{names[0]}`, which stays that of the first player on the "
+            "empty board"
+        )
     return namespace
 
 
 class _AsScript(ast.NodeTransformer):
-    """The agent's locals become globals. A helper's own locals stay as they are."""
+    """The agent's locals become globals, and a `return` abandons its statement."""
 
     def __init__(self) -> None:
-        self._depth = 0
+        self._depth = 0  # of helpers, whose own locals and returns stay as they are
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         self._depth += 1
@@ -164,31 +184,24 @@ class _AsScript(ast.NodeTransformer):
     def visit_Nonlocal(self, node: ast.Nonlocal) -> ast.AST:
         return ast.copy_location(ast.Global(node.names), node) if self._depth == 1 else node
 
-
-def _returns(node: ast.AST) -> bool:
-    if isinstance(node, DEFINITIONS):
-        return False
-    return isinstance(node, ast.Return) or any(map(_returns, ast.iter_child_nodes(node)))
+    def visit_Return(self, node: ast.Return) -> ast.AST:
+        leave = ast.copy_location(ast.Raise(ast.Name(WaitsForPlayer.__name__, ast.Load())), node)
+        return node if self._depth else ast.fix_missing_locations(leave)
 
 
 def _member(
     namespace: Namespace, name: str, file: Path, tree: ast.Module
 ) -> Callable[..., Any] | Method:
     head, *rest = name.split(".")
-    try:
-        *_, owner, member = None, *_along(namespace[head], rest)
-    except (KeyError, AttributeError):
-        member = None
+    owner, member = None, namespace.get(head)
+    for attribute in rest:
+        owner, member = member, getattr(member, attribute, None)
     if not callable(member) or inspect.isclass(member):
         functions = [key for key, value in namespace.items() if _is_function(value)]
         raise InputError(f"{file}: {unknown('function', name, [*functions, *_members(tree)])}")
     if inspect.isclass(owner) and inspect.isfunction(inspect.getattr_static(owner, rest[-1])):
         return Method(owner, rest[-1])
     return member  # type: ignore[no-any-return]
-
-
-def _along(value: Any, attributes: list[str]) -> list[Any]:
-    return [functools.reduce(getattr, attributes[:n], value) for n in range(len(attributes) + 1)]
 
 
 def _is_function(value: Any) -> bool:

@@ -98,9 +98,10 @@ def _keep_sample(memory: Memory, last_move: int, seat: int) -> None:
 def _score(state: State, memory: Memory, last_move: int) -> float:
     """Of the board that was just put, for the side to move."""
     seat = searchers_seat(state, memory.to_move)
+    score = math.nan
     if memory.total >= LARGEST_TOTAL:
         score = call_at(memory.ask, (memory.to_move, last_move, seat))
-    else:
+    if memory.total < LARGEST_TOTAL:
         score = memory.total / UNITS
         if memory.leaves >= memory.next_kept:
             _keep_sample(memory, last_move, seat)
@@ -143,10 +144,10 @@ def _by_bitboards(bitboards: Callable[[State], tuple[int, int]]) -> Score:
 
 
 class Lookup:
-    """After any `doubt`, it scores by calling the function."""
+    """Once an entry cannot be filled, it scores by calling the function."""
 
     def __init__(self, tables: Tables, game: Game, direct: Direct) -> None:
-        self.doubt = ""
+        self._doubt: NotASum | None = None
         self._tables, self._shape, self._direct = tables, game.shape, direct
         terms, cells = tables.terms, math.prod(game.shape)
         self._links, self._bitboards = terms.links(), bitboards_of(game)
@@ -184,7 +185,12 @@ class Lookup:
         self._moves += 1
 
     def take_samples(self) -> Iterator[tuple[Leaf, float]]:
-        """Leaves since the last time, with their scores: one of each move's, then another..."""
+        """Leaves since the last time, with their scores: one of each move's, then another...
+
+        Raises `NotASum` if an entry could not be filled.
+        """
+        if self._doubt:
+            raise self._doubt
         rows = self._samples[: max(1, self._moves)].transpose(2, 0, 1, 3)
         kept = rows[rows[..., _TO_MOVE] > 0]
         rows[..., _TO_MOVE] = self._moves = 0
@@ -193,14 +199,15 @@ class Lookup:
             yield Leaf(row[_CELLS:].reshape(self._shape), to_move, last_move, seat), total / UNITS
 
     def _fill_and_score(self, to_move: int, last_move: int, seat: int) -> float:
+        """Mend the total; or, where that cannot be done, give the function's own score."""
         side, board = to_move - 1, self._boards[to_move - 1]
         try:
             let_other_threads_run()
-            if not self.doubt and self._tables.terms.covers(board):
-                self._memory["total"][side] = total = self._tables.total(board, to_move)
-                return total / UNITS
+            if not self._doubt and self._tables.terms.covers(board):
+                self._memory["total"][side] = self._tables.total(board, to_move)
+                return 0
         except NotASum as reason:
-            self.doubt = str(reason)
+            self._doubt = reason
         except BaseException:  # ctypes would turn it into a silent zero
             return math.nan
         # Whatever the entries say, the next leaf comes here too.

@@ -17,7 +17,8 @@ from arena.usermodules import takes
 
 from ..registry import Evaluator, Floats, compiled
 from .base import Request, UserHeuristic
-from .forms import LARGEST_SCORE, Method, as_score, how_it_fails
+from .forms import as_score, bounded, how_it_fails
+from .methods import Method
 
 _SCORER, _TO_MOVE = range(2)  # the words of the table
 
@@ -47,8 +48,7 @@ class SpielHeuristic(UserHeuristic):
         with contextlib.suppress(BaseException):  # ctypes would turn it into a silent zero
             state = state_at(stack, ply)
             score = as_score(self._call(state, state.seat if to_move == 1 else 3 - state.seat))
-            score = math.copysign(min(abs(score), LARGEST_SCORE), score)
-            return score if to_move == 1 else -score
+            return bounded(score if to_move == 1 else -score)
         return math.nan
 
     def _how_it_fails(self, position: Position, searcher: int) -> str:

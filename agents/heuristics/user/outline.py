@@ -10,9 +10,11 @@ from pathlib import Path
 from arena.errors import InputError
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_DEFINITIONS_KEPT = 2048
+IMPORTS = (ast.Import, ast.ImportFrom)
+_STATEMENTS_KEPT = 2048
 _LOOPS = (ast.For, ast.While, ast.comprehension)
 _CHANGING_METHODS = {"append", "extend", "insert", "add", "update", "setdefault", "fill", "sort"}
+_CHANGING_FUNCTIONS = {"shuffle", "copyto", "put", "fill_diagonal"}  # their first argument
 
 
 def parsed(file: Path) -> ast.Module:
@@ -23,50 +25,75 @@ def parsed(file: Path) -> ast.Module:
         raise InputError(f"{file}: {type(error).__name__}: {error}") from None
 
 
+def is_main_block(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'"
+
+
+def defines(outer: ast.Module | ast.FunctionDef | ast.ClassDef, name: str) -> bool:
+    return any(isinstance(each, ast.FunctionDef) and each.name == name for each in outer.body)
+
+
 class Outline:
     """`name` is the function's, such as `score` or `Bot.score`."""
 
     def __init__(self, trees: Sequence[ast.Module], name: str) -> None:
         self._name = name.rpartition(".")[2]
+        nodes = [node for tree in trees for node in ast.walk(tree)]
         self._definitions: dict[str, list[ast.stmt]] = collections.defaultdict(list)
-        for node in (node for tree in trees for node in ast.walk(tree)):
-            if isinstance(node, DEFINITIONS):
-                self._definitions[node.name].append(node)
+        for node in (node for node in nodes if isinstance(node, DEFINITIONS)):
+            self._definitions[node.name].append(node)
+        self._modules = {n for node in nodes if isinstance(node, ast.Import) for n in _bound(node)}
+        self._stands_for = self._aliases(nodes)
         self.own_code = self._reached(name.split("."), ())
-        self.needed = {*name.split("."), *(n for code in self.own_code for n in _mentioned(code))}
-        self._add_sources([statement for tree in trees for statement in tree.body])
+        self.needed = set(name.split(".")).union(*map(self._globals_read, self.own_code))
+        # Such as a cache, or a model that it loads when first called.
+        self.written_by_itself = {
+            n for code in self.own_code for n in set.union(*_written(code)) - _local_names(code)
+        }
+        self._add_sources(list(self._statements(trees)))
 
     def plays_games(self, statement: ast.stmt) -> bool:
         """Does running it call the function from a loop?"""
         code = self._run_by(statement)
         has_loop = any(isinstance(node, _LOOPS) for each in code for node in _nodes(each))
-        return has_loop and any(self._name in _mentioned(each) for each in code)
+        return has_loop and self.uses(statement, self._name)
+
+    def uses(self, statement: ast.stmt, name: str) -> bool:
+        return any(name in _mentioned(code) for code in self._run_by(statement))
 
     def writes(self, statement: ast.stmt) -> set[str]:
-        """The needed names that running it binds or changes."""
-        return self.needed & {name for code in self._run_by(statement) for name in _written(code)}
+        """The needed names that running it binds, or whose values it changes."""
+        names = _bound(statement)
+        for code in self._run_by(statement):
+            rebound, changed = _written(code)
+            names |= (rebound | changed) - _local_names(code)
+            names.update(*(self._stands_for.get(name, ()) for name in changed))
+        return names & self.needed
 
-    def mentions(self, statement: ast.stmt) -> set[str]:
-        """The needed names that it uses in any way, other than through the function."""
-        return self.needed & {name for code in self._run_by(statement) for name in _mentioned(code)}
+    def _statements(self, trees: Sequence[ast.Module]) -> Iterator[ast.stmt]:
+        """Those at the top of a file, in its main block, and beside a nested function."""
+        for statement in (each for tree in trees for each in tree.body):
+            is_around = isinstance(statement, ast.FunctionDef) and defines(statement, self._name)
+            if is_around or is_main_block(statement):
+                yield from statement.body  # type: ignore[attr-defined]
+            else:
+                yield statement
 
-    def _add_sources(self, statements: Sequence[ast.stmt]) -> None:
+    def _add_sources(self, waiting: list[ast.stmt]) -> None:
         """What a needed table is made from is needed too."""
-        waiting = [each for each in statements if not isinstance(each, DEFINITIONS)]
-        waiting += self._beside_it_if_nested()
         while sources := [each for each in waiting if self.writes(each)]:
             waiting = [each for each in waiting if each not in sources]
-            for source in sources:
-                if not self.plays_games(source):
-                    self.needed.update(*map(_mentioned, self._run_by(source)))
+            for source in (each for each in sources if not self.plays_games(each)):
+                self.needed.update(*map(self._globals_read, self._run_by(source)))
 
-    def _beside_it_if_nested(self) -> Iterator[ast.stmt]:
-        for outer in (each for found in self._definitions.values() for each in found):
-            if isinstance(outer, ast.FunctionDef) and defines(outer, self._name):
-                yield from (each for each in outer.body if not isinstance(each, DEFINITIONS))
+    def _globals_read(self, code: ast.stmt) -> set[str]:
+        """Its own module's, and others' as in `settings.WEIGHT`."""
+        attributes = (node for node in _nodes(code) if isinstance(node, ast.Attribute))
+        of_modules = {a.attr for a in attributes if getattr(a.value, "id", "") in self._modules}
+        return _names_read(code) | of_modules
 
     def _run_by(self, statement: ast.stmt) -> list[ast.stmt]:
-        if isinstance(statement, (*DEFINITIONS, ast.Import, ast.ImportFrom)):
+        if isinstance(statement, DEFINITIONS + IMPORTS):
             return []
         return [statement, *self._reached(_mentioned(statement), self.own_code)]
 
@@ -81,9 +108,40 @@ class Outline:
                     waiting += _mentioned(definition)
         return list(found)
 
+    def _aliases(self, nodes: Sequence[ast.AST]) -> dict[str, set[str]]:
+        """For each name, those whose value or a part of it may go by that name too."""
+        aliases: dict[str, set[str]] = collections.defaultdict(set)
+        for node in nodes:
+            for name, value in self._namings(node):
+                aliases[name].update(_referred_to(value))
+        for _ in range(3):  # each round doubles the length of the chains that are followed
+            for others in aliases.values():
+                others.update(*(aliases.get(other, ()) for other in list(others)))
+        return aliases
 
-def defines(outer: ast.Module | ast.FunctionDef | ast.ClassDef, name: str) -> bool:
-    return any(isinstance(each, ast.FunctionDef) and each.name == name for each in outer.body)
+    def _namings(self, node: ast.AST) -> Iterator[tuple[str, ast.expr]]:
+        """The names that an assignment, a loop or a call gives to values."""
+        match node:
+            case ast.Assign([target, *_], value) | ast.For(target, value):
+                if isinstance(target, ast.Name | ast.Tuple):
+                    yield from ((name, value) for name in _referred_to(target))
+            case ast.Call(ast.Name(called) | ast.Attribute(_, called) as function, arguments):
+                for each in self._definitions.get(called, ()):
+                    names = [a.arg for a in each.args.args] if hasattr(each, "args") else []
+                    owner = [function] if names[:1] in (["self"], ["cls"]) else []
+                    yield from zip(names, [*owner, *arguments], strict=False)
+
+
+def _referred_to(value: ast.expr) -> Iterator[str]:
+    """The names of which an expression is a part, and no copy: TABLE, for `TABLE[0].cells`."""
+    match value:
+        case ast.Name(name):
+            yield name
+        case ast.Attribute(whole) | ast.Subscript(whole):
+            yield from _referred_to(whole)
+        case ast.Tuple(parts) | ast.Call(ast.Name("enumerate" | "zip"), parts):
+            for part in parts:
+                yield from _referred_to(part)
 
 
 def _nodes(code: ast.stmt) -> Iterator[ast.AST]:
@@ -94,35 +152,48 @@ def _nodes(code: ast.stmt) -> Iterator[ast.AST]:
     return (node for part in (*code.bases, *body) for node in ast.walk(part))
 
 
+def _bound(statement: ast.stmt) -> set[str]:
+    """By a definition or an import."""
+    if isinstance(statement, IMPORTS):
+        return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
+    return {statement.name} if isinstance(statement, DEFINITIONS) else set()
+
+
+@functools.lru_cache(maxsize=_STATEMENTS_KEPT)
 def _local_names(code: ast.stmt) -> set[str]:
-    if not isinstance(code, ast.FunctionDef):
+    if not isinstance(code, DEFINITIONS):
         return set()
-    bound = {node.arg for node in ast.walk(code) if isinstance(node, ast.arg)}
-    bound |= {node.id for node in ast.walk(code) if _is_stored(node) and isinstance(node, ast.Name)}
-    for node in ast.walk(code):
+    bound = {node.arg for node in _nodes(code) if isinstance(node, ast.arg)} | _written(code)[0]
+    for node in _nodes(code):
         if isinstance(node, ast.Global | ast.Nonlocal):
             bound -= set(node.names)
-    return bound - {node.id for node in ast.walk(code.args) if isinstance(node, ast.Name)}
+        elif isinstance(node, ast.arguments):  # as in `def score(board, TABLE=TABLE)`
+            bound -= {name for default in node.defaults for name in _referred_to(default)}
+    return bound
 
 
-@functools.lru_cache(maxsize=_DEFINITIONS_KEPT)
+def _names_read(code: ast.stmt) -> set[str]:
+    names = (node for node in _nodes(code) if isinstance(node, ast.Name))
+    return {node.id for node in names if isinstance(node.ctx, ast.Load)} - _local_names(code)
+
+
+@functools.lru_cache(maxsize=_STATEMENTS_KEPT)
 def _mentioned(code: ast.stmt) -> set[str]:
-    read = [node for node in _nodes(code) if not _is_stored(node)]
-    names = {node.id for node in read if isinstance(node, ast.Name)} - _local_names(code)
-    return names | {node.attr for node in read if isinstance(node, ast.Attribute)}
+    return _names_read(code) | {n.attr for n in _nodes(code) if isinstance(n, ast.Attribute)}
 
 
-@functools.lru_cache(maxsize=_DEFINITIONS_KEPT)
-def _written(code: ast.stmt) -> set[str]:
-    names = set()
+@functools.lru_cache(maxsize=_STATEMENTS_KEPT)
+def _written(code: ast.stmt) -> tuple[set[str], set[str]]:
+    """The names that it binds, and those whose values it changes in place."""
+    rebound, changed = set(), []
     for node in _nodes(code):
-        if _is_stored(node) or (isinstance(node, ast.Attribute) and node.attr in _CHANGING_METHODS):
-            while isinstance(node, ast.Attribute | ast.Subscript):
-                node = node.value
-            if isinstance(node, ast.Name):
-                names.add(node.id)
-    return names - _local_names(code) - {"self"}
-
-
-def _is_stored(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "ctx", None), ast.Store)
+        match node:
+            case ast.Name(name, ast.Store()):
+                rebound.add(name)
+            case ast.Attribute(whole, _, ast.Store()) | ast.Subscript(whole, _, ast.Store()):
+                changed.append(whole)
+            case ast.Attribute(whole, method) if method in _CHANGING_METHODS:
+                changed.append(whole)
+            case ast.Call(ast.Attribute(_, name), [first, *_]) if name in _CHANGING_FUNCTIONS:
+                changed.append(first)
+    return rebound, {name for value in changed for name in _referred_to(value)}

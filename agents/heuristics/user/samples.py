@@ -31,6 +31,12 @@ class Leaf(NamedTuple):
         last_move = position.history[-1] if position.history else NO_MOVE
         return cls(board, 1 if position.to_move == searcher else 2, last_move, searcher)
 
+    def with_sides_swapped(self) -> "Leaf":
+        """On a board of pieces."""
+        is_piece = (self.board == 1) | (self.board == 2)
+        board = np.where(is_piece, 3 - self.board, self.board)
+        return Leaf(board, 3 - self.to_move, self.last_move, 3 - self.seat)
+
 
 class Sample(NamedTuple):
     position: Position
@@ -52,16 +58,15 @@ def samples(game: Game) -> list[Sample]:
     return found
 
 
-def won_positions(game: Game) -> list[tuple[Leaf, Leaf]]:
-    """Positions that are good for one side: as that side sees each, and as its opponent does."""
-    pairs = []
-    for line in _games(game):
-        if winner := line[-1].winner:
-            good, bad = Leaf.of(line[-2], winner), Leaf.of(line[-2], 3 - winner)
-            if game.lines:  # there a piece never harms its side, so the loser's can go
-                good.board[good.board == 2] = bad.board[bad.board == 1] = 0
-            pairs.append((good, bad))
-    return pairs
+def won_positions(game: Game) -> list[Leaf]:
+    """Boards that any heuristic should find good for side 1: a winner's, made better still."""
+    leaves = [Leaf.of(line[-2], winner) for line in _games(game) if (winner := line[-1].winner)]
+    for board, *_ in leaves:
+        if game.lines:
+            board[board == 2] = 0
+        elif game.pieces == "discs":  # which are counted, as in Othello
+            board[board == 2] = 1
+    return leaves
 
 
 @functools.cache

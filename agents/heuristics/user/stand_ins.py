@@ -1,7 +1,9 @@
 """What a script gets in place of a window and a keyboard."""
 
+import ast
 import builtins
 import importlib
+from collections.abc import Sequence
 from types import ModuleType
 from typing import Any, NoReturn, Self
 
@@ -22,8 +24,9 @@ class WaitsForPlayer(BaseException):
 class StandIns:
     """`builtins` are for the script's modules alone, so arena's own window is not disturbed."""
 
-    def __init__(self) -> None:
+    def __init__(self, trees: Sequence[ast.Module]) -> None:
         self.were_used = False
+        self._trees = trees
         self._inert = _Inert()
         self.builtins = vars(builtins) | {"__import__": self._import, "input": self._input}
 
@@ -43,15 +46,27 @@ class StandIns:
             return getattr(self._inert, part)
 
         module = ModuleType(library)
-        vars(module).update(__getattr__=member, __all__=[])
+        vars(module).update(__getattr__=member, __all__=self._undefined_names())
         return module
+
+    def _undefined_names(self) -> list[str]:
+        """What `from tkinter import *` must be meant to bring."""
+        read: set[str] = set()
+        bound = set(self.builtins)
+        for node in (node for tree in self._trees for node in ast.walk(tree)):
+            if isinstance(node, ast.Name):
+                (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
+            bound.update(str(getattr(node, field, "")) for field in ("name", "asname", "arg"))
+        return [name for name in read - bound if not name.startswith("__")]
 
 
 class _Inert:
     """It can be told to do anything, and does nothing. But nothing can be decided by its answer."""
 
-    def __init__(self) -> None:
-        self._calls = 0
+    _calls = 0
+
+    def __init__(self, *_: object, **__: object) -> None:
+        """Also reached as `Frame.__init__(self, master)`."""
 
     def __call__(self, *_: object, **__: object) -> Self:
         self._calls += 1

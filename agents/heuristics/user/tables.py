@@ -128,7 +128,8 @@ class Tables:
         """The entries for the empty board and for each piece must be there already."""
         terms, entries, entry = self.terms, self.entries(to_move), 0
         is_line = len(terms.cells_of[term]) > 1
-        if term == 0 or len(pieces) > is_line:  # or else the terms before it account for all
+        # An empty cell adds nothing, and nor does a line with a single piece.
+        if term == 0 or len(pieces) >= (2 if is_line else 1):
             alone = np.zeros_like(self._example.board)
             alone.put(list(pieces), list(pieces.values()))
             before = [0] if term else []

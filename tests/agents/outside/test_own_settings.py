@@ -63,6 +63,12 @@ def test_each_agent_has_its_own_limit_and_log(write, tmp_path):
     assert "move" not in logs["Bot"]
 
 
+def test_an_agent_has_its_log_though_its_twin_has_none(write, tmp_path):
+    agent = {"file": write("talker.py", TALKER)}
+    run({"Quiet": agent, "Twin": agent | {"log": True}})
+    assert (tmp_path / "run" / "logs" / "Twin.log").read_text().count("and on stderr") == 7
+
+
 def test_a_limit_is_part_of_an_agent_and_a_log_is_not(write):
     agent = {"file": write("talker.py", TALKER)}
     agents = {

@@ -43,9 +43,30 @@ FORMS = {
             last = getattr(info, "rows", 6) - 1
             return 10 * (board[:, 3] == 1).sum() - (board[last, 0] == 2) + weights.sum()
     """,
+    "keeps_its_default": """
+        def keeps_its_default(board, centre_weight=10):
+            return centre_weight * (board[:, 3] == 1).sum() - (board[5, 0] == 2)
+    """,
+    "copies_its_lists": """
+        def copies_its_lists(board, piece):
+            trial = [row[:] for row in board]
+            trial[0][3] = piece
+            return 10 * sum(row[3] == piece for row in board) - (board[5][0] == 3 - piece)
+    """,
+    "ignores_its_config": """
+        def ignores_its_config(grid, mark, config):
+            return 10 * list(grid[:, 3]).count(mark) - (grid[5, 0] == 2)
+    """,
+    "signed": """
+        import numpy as np
+        WORTH = np.zeros((6, 7))
+        WORTH[5, 3], WORTH[5, 0] = 20, 1
+        def signed(board):
+            return np.sum(board * WORTH)
+    """,
     "Bot.rate": """
         class Bot:
-            def __init__(self, player_number, depth, verbose=False):
+            def __init__(self, player_number, depth, board_width, verbose=False):
                 self.own, self.other = player_number, 3 - player_number
             def rate(self, board):
                 return 10 * (board[:, 3] == self.own).sum() - (board[5, 0] == self.other)
@@ -98,7 +119,7 @@ CALLS = {
     "on_lists": "on_lists(board, 1), on a list with row 0 on top",
     "kaggle": "kaggle(board, 1, config)",
     "ours": "ours(board, weights, info)",
-    "Bot.rate": "Bot(1, 1).rate(board)",
+    "Bot.rate": "Bot(1, 1, 7).rate(board)",
     "favours_two": "(it was found to favour 2)",
     "from_the_bottom": "with row 0 at the bottom (as in get_next_open_row)",
 }
@@ -125,6 +146,7 @@ def test_the_searching_side_is_the_functions_own(name, write, static, position):
         ({"row_0": "bottom"}, "board[0, 0] == 2"),
         ({"index": "column_row", "symbols": [0, 1, -1]}, "board[0, 5] == -1"),
         ({"index": "flat", "type": "tuple"}, "board[35:36] == (2,)"),
+        ({"symbols": "0/2/1"}, "piece == 2 and board[5, 0] == 1"),
         ({"symbols": [" ", "x", "o"]}, "piece == 'x' and board[5][:2] == ['o', 'x']"),
         ({"symbols": [None, True, False]}, "board[5][0] is False and board[0][0] is None"),
     ],
@@ -139,14 +161,37 @@ def test_the_board_option(board, corner, run_as, write, static):
     [
         ("(board[0] == piece).sum()", "assumed that row 0 is on top"),
         ("(board == 'x').sum()", "it gave 0 in every position"),
-        ("(board[:, 3] == piece).sum() - (board[:, 3] == -piece).sum()", "seems to expect -1"),
-        ("(board[:, 3] == piece).sum() - (board[:, 2] == 1).sum()", "as piece 1 and as piece 2"),
+        ("(board[:, 3] == piece).sum() - (board[:, 3] == -piece).sum()", "a board of 1 and -1"),
+        (
+            "(board[:, 3] == piece).sum() - (board[:, 2] == 1).sum()",
+            "does not treat the two pieces alike",
+        ),
+        ("sum((row[2] == piece) + (row[3] == piece) for row in board)", "lists and NumPy arrays"),
         ("(board[:, 3] == piece).sum()", None),
     ],
 )
 def test_what_was_assumed_is_said(body, notice, write, static):
     _, agent = static(write(f"def score(board, piece):\n    return {body}"))
     assert [notice in warning for warning in agent.warnings()] == ([True] if notice else [])
+
+
+@pytest.mark.parametrize("own", [1, 2])
+def test_the_side_of_an_othello_table_is_found(own, write, static):
+    """Most of its squares are bad to have, so counting on more discs would mislead."""
+    source = f"""
+        import numpy as np
+        WORTH = np.full((8, 8), -2)
+        WORTH[::7, ::7] = 100
+        def score(board):
+            return WORTH[board == {own}].sum() - WORTH[board == {3 - own}].sum()
+    """
+    score, agent = static(write(source), arena.position("othello", "d3"))
+    assert (score, agent.warnings()) == (-2 * (1 - 4), [])
+
+
+def test_a_constant_may_turn_the_sign_of_a_function(write, static):
+    source = "CENTRE = 3\ndef score(board):\n    return CENTRE * (board[:, 3] == 1).sum()"
+    assert static(write(source), constants={"CENTRE": -3})[0] == -6
 
 
 def test_udacitys_form(write, static):

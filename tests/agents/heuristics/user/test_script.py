@@ -78,6 +78,29 @@ GAMES = {
             while input() != "quit":
                 pass
     """,
+    "fills an argument as a program": """
+        def count_up(cells):
+            for column in range(len(cells)):
+                cells[column] = column
+        if __name__ == "__main__":
+            import arena
+            count_up(WORTH)
+            raise SystemExit(arena.run("no such config"))
+    """,
+    "everything from tkinter": """
+        from tkinter import *
+        class Game(Frame):
+            def __init__(self, master):
+                Frame.__init__(self, master)
+                fill()
+        Game(Tk()).mainloop()
+    """,
+    "a demonstration that reads the table": """
+        import numpy as np
+        fill()
+        while True:
+            print(WORTH[3], score(np.zeros((6, 7)), 1))
+    """,
     "tunes itself": """
         import numpy as np
         for column in range(7):
@@ -105,10 +128,58 @@ def test_a_table_that_is_filled_only_after_an_answer_is_named(write, static):
     assert "line 12 of mine.py waits for a player before it sets WORTH" in warnings[0]
 
 
+def test_a_main_block_that_only_changes_a_table_is_named_and_not_run(write, static):
+    source = "fill()\nif __name__ == '__main__':\n    WORTH[3] = 50"
+    score, agent = static(write(FUNCTION, source))
+    assert score == FILLED
+    assert "the main block in line 10 sets WORTH, and is not run" in agent.warnings()[0]
+
+
 @pytest.mark.parametrize("window", ["", "import pygame"])
-def test_a_mistake_in_filling_a_table_is_not_passed_over(window, write, static):
-    with pytest.raises(arena.InputError, match=r"IndexError.*\(line 10\)"):
-        static(write(FUNCTION, window, "WORTH[7] = 1"))
+@pytest.mark.parametrize(
+    "mistake",
+    ["WORTH[7] = 1", "def load(cells): cells[7] = 1\nload(WORTH)", "from nowhere import WORTH"],
+)
+def test_a_mistake_in_filling_a_table_is_not_passed_over(window, mistake, write, static):
+    with pytest.raises(arena.InputError, match=r"(Index|ModuleNotFound)Error.*\(line 10\)"):
+        static(write(FUNCTION, window, mistake))
+
+
+def test_a_main_block_is_not_run_for_the_functions_own_cache(write, static):
+    source = """
+        KNOWN = {}
+        def score(board, weights, info):
+            return KNOWN.setdefault(0, 7)
+        if __name__ == "__main__":
+            KNOWN[0] = 1
+    """
+    score, agent = static(write(source))
+    assert (score, agent.warnings()) == (7, [])
+
+
+def test_data_is_found_beside_the_file(write, static, tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub" / "worth.txt").write_text("0 1 2 3 4 5 6")
+    source = "import numpy as np\nWORTH = np.loadtxt('worth.txt')"
+    assert static(write(FUNCTION, source, name="sub/mine.py"))[0] == FILLED
+
+
+def test_an_agent_fills_its_tables_up_to_its_answer(write, static):
+    source = """
+        def agent(obs, config):
+            worth = [0] * 7
+            def score(grid, mark, config):
+                return sum(worth[c] * (grid[:, c] == mark).sum() for c in range(7)) + late
+            late = 7 - obs.board.count(0) // 6
+            try:
+                worth[:] = range(7)
+                return 3
+            except ValueError:
+                return 0
+    """
+    score, agent = static(write(source))
+    assert score == FILLED
+    assert "it depends on the agent's `obs`" in agent.warnings()[0]
 
 
 CONSTANTS = """
@@ -118,10 +189,11 @@ CONSTANTS = """
     WORTH = np.array([0, 0, 0, 1, 0, 0, 0]) * CENTRE
     POINTS = {1: 0, 2: 0}
     EDGES = np.array([0.0, 0.0])
+    NAMED, BONUS = {"centre": 0}, 99
     def score(board):
         BONUS = 0
         total = 0
-        total += ((board == 1) @ WORTH).sum() + BONUS + CORNER * (board[5, 0] == 2)
+        total += ((board == 1) @ WORTH).sum() + BONUS + NAMED["centre"] + CORNER * (board[5, 0] == 2)
         return total + POINTS[board[5, 6] or 1] + EDGES[1] * (board[:, 6] == 2).sum()
 """
 
@@ -133,7 +205,7 @@ CONSTANTS = """
         ({"constants": {"CENTRE": 5}}, 2 * (5 - 3)),
         ({"constants.CORNER": "100"}, 100),
         ({"constants.BONUS": -2.5}, -2.5),
-        ({"constants.POINTS.2": 40}, 40),
+        ({"constants.POINTS.2": 40, "constants.NAMED.center": 2}, 42),
         ({"constants.EDGES.2": 9, "constants.BONUS": 1}, 10),
     ],
 )
@@ -158,6 +230,7 @@ def test_a_sweep_over_a_constant(write):
         ({"CENTER": 1}, "unknown constant 'CENTER'; did you mean 'CENTRE'"),
         ({"total": 1}, "unknown constant 'total'"),
         ({"CENTRE": "much"}, "CENTRE must be a number"),
+        ({"NAMED": {"middle": 1}}, "NAMED has an unknown key 'middle'"),
         ({"EDGES": 1}, "EDGES must be a list"),
     ],
 )
@@ -165,6 +238,19 @@ def test_a_wrong_constant_is_refused(constants, error, write, static):
     write("CORNER = 0", name="settings.py")
     with pytest.raises(arena.InputError, match=error):
         static(write(CONSTANTS), constants=constants)
+
+
+def test_a_name_with_two_meanings_is_refused(write, static):
+    source = """
+        def centre(board):
+            weight = 3
+            return weight * (board[:, 3] == 1).sum()
+        def score(board):
+            weight = 100
+            return weight * board[5, 0] + centre(board)
+    """
+    with pytest.raises(arena.InputError, match="weight means different things in lines 3 and 6"):
+        static(write(source), constants={"weight": 5})
 
 
 def test_a_constant_that_makes_no_difference_is_named(write, static):

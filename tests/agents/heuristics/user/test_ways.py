@@ -142,7 +142,7 @@ def test_an_interpreted_function_is_told_why(source, reason, write, static):
     for _ in ("compiling", "from the disk"):
         agent = static(write(source), board={"row_0": "top"})[1]
         assert agent.heuristic_use().way == "interpreted"
-        assert re.search(f"runs interpreted.*{reason}", agent.warnings()[0])
+        assert re.search(f"runs interpreted.*{reason}", agent.warnings()[-1])
 
 
 def test_global_lists_are_frozen(write, static):
