@@ -29,6 +29,7 @@ class StandIns:
         self._trees = trees
         self._inert = _Inert()
         self.builtins = vars(builtins) | {"__import__": self._import, "input": self._input}
+        self.builtins.setdefault("get_ipython", self._input)  # in a notebook saved as a script
 
     def _input(self, prompt: object = "") -> "_Inert":
         self.were_used = True

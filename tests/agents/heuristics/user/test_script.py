@@ -101,6 +101,12 @@ GAMES = {
         while True:
             print(WORTH[3], score(np.zeros((6, 7)), 1))
     """,
+    "a notebook": """
+        get_ipython().system("pip install kaggle-environments")
+        from kaggle_environments import make
+        fill()
+        make("connectx").run([score, "random"])
+    """,
     "tunes itself": """
         import numpy as np
         for column in range(7):
@@ -193,7 +199,8 @@ CONSTANTS = """
     def score(board):
         BONUS = 0
         total = 0
-        total += ((board == 1) @ WORTH).sum() + BONUS + NAMED["centre"] + CORNER * (board[5, 0] == 2)
+        total += ((board == 1) @ WORTH).sum() + CORNER * (board[5, 0] == 2)
+        total += BONUS + NAMED["centre"]
         return total + POINTS[board[5, 6] or 1] + EDGES[1] * (board[:, 6] == 2).sum()
 """
 
