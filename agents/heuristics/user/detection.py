@@ -6,6 +6,7 @@ Wherever another likely choice would change its scores, the user hears of it.
 import contextlib
 import inspect
 import re
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -96,7 +97,10 @@ class Detection:
         return Call(getattr(function, "py_func", function), name, form, layout, self._game)
 
     def _try(self, call: Call) -> Trial:
-        return Trial(call, [call.tried(leaf, self._weights) for leaf in self.leaves])
+        with warnings.catch_warnings():
+            # Before NumPy 2.2, empty `weights` would pass for a piece that is nowhere.
+            warnings.filterwarnings("error", "The truth value of an empty array")
+            return Trial(call, [call.tried(leaf, self._weights) for leaf in self.leaves])
 
     def _try_with(self, **changes: Any) -> Trial:
         return self._try(self._call(self.best.call.form, self.best.call.layout.with_(**changes)))
