@@ -37,7 +37,7 @@ _PRUNED_POWER = 0.65  # perfect ordering would leave the square root of the tree
 _ENDGAME_NODES = 1_000_000  # for an agent without a budget of its own
 _NEAR_END_PLIES = 9
 _SHALLOW = 4  # plies; such a search needs too little of its tables to fill them beforehand
-_SECONDS_TO_PREPARE = 7.0
+_SECONDS_TO_PREPARE = 6.5  # compiling included; filling tables gets what is left
 
 
 class Minimax(Agent[MinimaxOptions]):

@@ -22,7 +22,7 @@ from arena.usermodules import described, load_module
 
 from ...outside import objects
 from ...outside.host.compatibility import restore_numpy_names_in
-from ...outside.host.kaggle import Struct
+from ...outside.host.kaggle import Struct, redirect_paths
 from .constants import Constants
 from .forms import Config
 from .methods import Method
@@ -100,6 +100,7 @@ def _has_numpy(namespaces: list[Namespace]) -> bool:
 def _from_file(source: Source, file: Path, game: Game) -> Loaded:
     trees = {each: parsed(each) for each in source.files()}
     restore_numpy_names_in(trees.values())
+    redirect_paths(trees[file], file.parent)
     if source.constants:
         Constants(list(trees.values()), source.name).write_in(source.constants)
     name = _in_full(source.name, trees[file])

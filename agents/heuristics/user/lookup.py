@@ -42,7 +42,6 @@ MEMORY = np.dtype(
         # The tables, as `Terms` lays them out.
         ("entries", "i8"),
         ("links", "i8"),
-        ("links_a_cell", "i8"),
         ("lowest_value", "i8"),
         ("values", "i8"),
         # The last board: its cells, its bitboards, its place in each term's table, and its total.
@@ -68,13 +67,17 @@ def _digit(memory: Memory, content: int) -> int:
 
 
 @portable
-def _put(memory: Memory, cell: int, content: int) -> None:
-    board, entries = words_at(memory.board), words_at(memory.entries)
-    links, places, count = words_at(memory.links), words_at(memory.places), memory.links_a_cell
-    step, total = _digit(memory, content) - _digit(memory, board[cell]), memory.total
-    board[cell] = content
-    for link in range(count * cell, count * (cell + 1)):
-        term, stride = links[2 * link], links[2 * link + 1]
+def _put(memory: Memory, cell: int, content: int, step: int, links_a_cell: int) -> None:
+    """`step` is the change in the cell's digit."""
+    entries, links, places = (
+        words_at(memory.entries),
+        words_at(memory.links),
+        words_at(memory.places),
+    )
+    words_at(memory.board)[cell], total = content, memory.total
+    for link in range(links_a_cell):
+        at = 2 * (links_a_cell * cell + link)
+        term, stride = links[at], links[at + 1]
         old = places[term]
         places[term] = old + step * stride
         total += entries[old + step * stride] - entries[old]
@@ -110,22 +113,26 @@ def _score(state: State, memory: Memory, last_move: int) -> float:
 
 
 @functools.cache
-def _by_cells(rows: int, columns: int) -> Score:
+def _by_cells(rows: int, columns: int, links_a_cell: int) -> Score:
     def look_up(state: State, table: Floats, last_move: int) -> float:
         memory = record_at(pointer_address(table), MEMORY)
         board, to_move = words_at(memory.board), memory.to_move
         for row in range(rows):
             for column in range(columns):
+                cell = row * columns + column
                 content = cell_for_searcher(state, to_move, row, column)
-                if content != board[row * columns + column]:
-                    _put(memory, row * columns + column, content)
+                if content != board[cell]:
+                    step = _digit(memory, content) - _digit(memory, board[cell])
+                    _put(memory, cell, content, step, links_a_cell)
         return _score(state, memory, last_move)
 
     return look_up
 
 
 @functools.cache
-def _by_bitboards(bitboards: Callable[[State], tuple[int, int]]) -> Score:
+def _by_bitboards(bitboards: Callable[[State], tuple[int, int]], links_a_cell: int) -> Score:
+    """A piece's digit is its own number."""
+
     def look_up(state: State, table: Floats, last_move: int) -> float:
         memory, words = record_at(pointer_address(table), MEMORY), words_of(bitboards(state))
         size = len(words) // 2
@@ -137,7 +144,8 @@ def _by_bitboards(bitboards: Callable[[State], tuple[int, int]]) -> Score:
             while changed:
                 bit, changed = lowest_bit(changed), changed & add(changed, -1)
                 content = MOVER * ((own >> bit) & 1) + WAITER * ((other >> bit) & 1)
-                _put(memory, words_at(memory.cell_of_bit)[WORD_BITS * index + bit], content)
+                cell = words_at(memory.cell_of_bit)[WORD_BITS * index + bit]
+                _put(memory, cell, content, content - words_at(memory.board)[cell], links_a_cell)
         return _score(state, memory, last_move)
 
     return look_up
@@ -163,15 +171,15 @@ class Lookup:
         memory = self._memory = np.zeros(2, MEMORY)
         memory["to_move"], memory["rows"], memory["columns"] = (1, 2), *game.shape
         memory["entries"] = [address_of(tables.entries(to_move)) for to_move in (1, 2)]
-        memory["links"], memory["links_a_cell"] = address_of(self._links), self._links.shape[1]
+        memory["links"], links_a_cell = address_of(self._links), self._links.shape[1]
         memory["lowest_value"], memory["values"] = terms.values.start, len(terms.values)
         memory["board"] = list(map(address_of, self._boards))
         memory["places"] = list(map(address_of, self._places))
         memory["total"] = [tables.total(self._boards[0], to_move) for to_move in (1, 2)]
         memory["ask"], memory["samples"] = address_of_callback(self._ask), self._samples_at[0]
-        look_up = _by_cells(*game.shape)
+        look_up = _by_cells(*game.shape, links_a_cell)
         if self._bitboards:
-            look_up = _by_bitboards(self._bitboards.of)
+            look_up = _by_bitboards(self._bitboards.of, links_a_cell)
             memory["cell_of_bit"] = address_of(self._bitboards.cell_of_bit)
         searcher_moves, opponent_moves = memory.view(np.float64).reshape(2, -1)
         self.evaluator = Evaluator(

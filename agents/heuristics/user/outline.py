@@ -44,8 +44,13 @@ class Outline:
             self._definitions[node.name].append(node)
         self._modules = {n for node in nodes if isinstance(node, ast.Import) for n in _bound(node)}
         self._stands_for = self._aliases(nodes)
-        self.own_code = self._reached(name.split("."), ())
-        self.needed = set(name.split(".")).union(*map(self._globals_read, self.own_code))
+        # A method needs its class, but a nested function does not need all of its agent.
+        agents = {
+            n.name for n in nodes if isinstance(n, ast.FunctionDef) and defines(n, self._name)
+        }
+        names = {self._name, *(part for part in name.split(".") if part not in agents)}
+        self.own_code = self._reached(names, ())
+        self.needed = names.union(*map(self._globals_read, self.own_code))
         # Such as a cache, or a model that it loads when first called.
         self.written_by_itself = {
             n for code in self.own_code for n in set.union(*_written(code)) - _local_names(code)

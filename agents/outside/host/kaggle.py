@@ -81,10 +81,14 @@ class Loader:
 
 
 def _compiled(file: Path) -> CodeType:
-    """The file's code, with paths into its folder on Kaggle leading to its folder here."""
     # Unlike `ast.parse`, this adds no frame of its own to the user's syntax error.
     tree = cast(ast.Module, compile(file.read_bytes(), file, "exec", ast.PyCF_ONLY_AST))
+    redirect_paths(tree, file.parent)
+    return compile(tree, file, "exec", dont_inherit=True)
+
+
+def redirect_paths(tree: ast.Module, folder: Path) -> None:
+    """Make paths into a submission's folder on Kaggle lead to its folder here."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            node.value = node.value.replace(_FOLDER_ON_KAGGLE, file.parent.as_posix())
-    return compile(tree, file, "exec", dont_inherit=True)
+            node.value = node.value.replace(_FOLDER_ON_KAGGLE, folder.as_posix())

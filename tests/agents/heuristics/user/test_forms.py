@@ -98,9 +98,10 @@ FORMS = {
             def nested(grid, mark, config):
                 return WEIGHT * count(grid, mark) - (grid[config.rows - 1, 0] == 2)
             WEIGHT = 10
+            book = open("no such opening book").read()
             scores = {column: nested(None, column, None) for column in range(7)}
             best = max(scores, key=scores.get)
-            return best
+            return book or best
     """,
     "favours_two": """
         AI_PIECE = 2
