@@ -36,16 +36,16 @@ def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> st
     if _COURSE_WORDS.search(text) and not names_another_kind:
         return "course"
 
-    # 2. The exact names that Udacity or CS50 hand out, in a file that has no agent of ours.
-    if not (has_our_class or "choose" in candidates):
-        if any(_gets_moves(node, everything) for node in candidates.values()):
-            return "udacity"
-        if _is_cs50(text, everything) and name in (None, "minimax"):
-            return "cs50"
-
-    # 3. A last function that takes an observation. It may well have a helper called `choose`.
+    # 2. A last function that takes an observation. It may well have a helper called `choose`.
     if last and last.name != "choose" and _takes(last, _OBSERVATION):
         return "kaggle"
+
+    # 3. The exact names that Udacity or CS50 hand out, in a file that has no agent of ours.
+    if not (has_our_class or "choose" in candidates or any(map(_takes_a_context, functions))):
+        if any(_gets_moves(node, everything) for node in candidates.values()):
+            return "udacity"
+        if _is_cs50(text, functions):
+            return "cs50"
 
     # 4. Our own names: `choose`, or a function that takes a position.
     if "choose" in candidates or has_our_class or (last and _takes(last, "pos")):
@@ -93,12 +93,11 @@ def _gets_moves(node: ast.stmt | None, others: dict[str | None, ast.stmt]) -> bo
     )
 
 
-def _is_cs50(text: str, definitions: dict[str | None, ast.stmt]) -> bool:
-    functions = [node for node in definitions.values() if isinstance(node, ast.FunctionDef)]
-    if any(
-        node.args.args[1:] and node.args.args[1].arg in ("context", "ctx") for node in functions
-    ):
-        return False
+def _takes_a_context(function: ast.FunctionDef) -> bool:
+    return any(second.arg in ("context", "ctx") for second in function.args.args[1:2])
+
+
+def _is_cs50(text: str, functions: list[ast.FunctionDef]) -> bool:
     has_symbols = all(re.search(rf"^(\w+, *)*{name}\b[^=\n]*=", text, re.M) for name in SYMBOLS)
     return has_symbols and any(f.name == "minimax" and _required(f) == 1 for f in functions)
 

@@ -35,10 +35,12 @@ def test_any_other_answer_is_an_illegal_move(answer, write, ready, ask):
         (SYMBOLS + "def minimax(board): pass\ndef choose(position, context): pass", "python"),
         (SYMBOLS + "def minimax(board): pass\ndef mine(position, context): pass", "python"),
         (SYMBOLS + "def minimax(board, depth): pass", "python"),
+        (SYMBOLS + "def minimax(board): pass\ndef agent(obs, config): pass", "kaggle"),
         ("def minimax(board): pass", "python"),
         ("class A:\n  def get_move(self, board): pass", "python"),
         ("class A:\n  def get_move(s, g, time_left): pass\n  def choose(s, p, c): pass", "python"),
     ],
 )
 def test_a_course_is_detected_only_on_its_own_names(source, kind, write):
-    assert one_agent(write("tictactoe.py", source), find_game("tictactoe")).type == kind
+    game = find_game("connect4" if kind == "kaggle" else "tictactoe")
+    assert one_agent(write("tictactoe.py", source), game).type == kind
