@@ -15,6 +15,7 @@ from .errors import ArenaError
 from .experiment import AgentSpec
 from .games import Position
 from .text import plural
+from .threads import if_slower_than
 
 log = logging.getLogger(__name__)
 Answer = TypeVar("Answer")
@@ -27,9 +28,9 @@ _SECONDS_TO_LOAD = 30
 @contextlib.contextmanager
 def ready_agent(spec: AgentSpec, opening: Position) -> Iterator[Agent[Any]]:
     """An agent prepared to play from `opening` on, whose warnings the user has heard."""
-    with saying_if_slow(spec.build(opening.game)):
-        prepared = spec.prepared(opening.game)
-    with contextlib.closing(prepared) as agent:
+    with contextlib.closing(spec.build(opening.game)) as agent:
+        with saying_if_slow(agent):
+            agent.prepare()
         agent.check_opening(opening)
         if use := agent.heuristic_use():
             log.info("%s", use)
@@ -38,17 +39,12 @@ def ready_agent(spec: AgentSpec, opening: Position) -> Iterator[Agent[Any]]:
         yield agent
 
 
-@contextlib.contextmanager
-def saying_if_slow(agent: Agent[Any]) -> Iterator[None]:
+def saying_if_slow(agent: Agent[Any]) -> contextlib.AbstractContextManager[None]:
     """While it is being prepared, so that the user hears why nothing happens."""
+    if not agent.users_code:
+        return contextlib.nullcontext()
     message = "%s is still being loaded: does code outside its functions loop, or wait?"
-    notice = threading.Timer(_SECONDS_TO_LOAD, log.warning, (message, agent.users_code))
-    if agent.users_code:
-        notice.start()
-    try:
-        yield
-    finally:
-        notice.cancel()
+    return if_slower_than(_SECONDS_TO_LOAD, lambda: log.warning(message, agent.users_code))
 
 
 def interruptibly(agent: Agent[Any], call: Callable[[], Answer]) -> Answer:

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +16,7 @@ from ..experiment import AgentSpec
 from ..games import Game, Position
 from ..openings import random_openings
 from ..text import find, fold, shorten
+from ..threads import if_slower_than
 from .wording import YOU
 
 log = logging.getLogger(__name__)
@@ -93,12 +93,8 @@ class Openings:
 def prepare_agent(spec: AgentSpec, opening: Position, stack: contextlib.ExitStack) -> Agent[Any]:
     """A prepared agent, which `stack` closes. A long wait for the compiler is explained."""
     message = "Preparing %s; the first time is the slowest"
-    notice = threading.Timer(_PATIENCE_SECONDS, log.info, (message, spec.name))
-    notice.start()
-    try:
+    with if_slower_than(_PATIENCE_SECONDS, lambda: log.info(message, spec.name)):
         return stack.enter_context(ready_agent(spec, opening))
-    finally:
-        notice.cancel()
 
 
 @contextlib.contextmanager

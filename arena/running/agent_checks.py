@@ -4,7 +4,6 @@ import contextlib
 import logging
 import traceback
 from collections.abc import Container, Iterable, Sequence
-from concurrent.futures import wait
 from time import monotonic
 from typing import Any
 
@@ -15,13 +14,12 @@ from ..errors import InputError, RulesError
 from ..experiment import AgentSpec, Experiment, Limits
 from ..games import Position, find_game
 from ..referee import random_game, random_move
-from ..workers.pool import LocalPool, Pool
+from ..workers.pool import LocalPool, Pool, result_of
 from ..workers.watchdog import prepare_watched
 
 log = logging.getLogger(__name__)
 
 _TRIAL_SECONDS = 1.0
-_POLL_SECONDS = 0.25  # on Windows, Ctrl-C is not heard during a wait
 
 Place = tuple[str, str | None]  # an agent's key and its home
 Findings = dict[str, object]  # fields of its `AgentSpec`
@@ -52,7 +50,9 @@ def check_agents(
     by_length = {len(opening.split()): opening for opening in experiment.openings}
     openings = [Position.parse(game, opening) for opening in by_length.values()]
     earlier = {(spec.key, spec.home): spec for spec in unchanged}
-    distinct = {(spec.key, spec.home): spec for spec in experiment.entrants}
+    distinct: dict[Place, AgentSpec] = {}
+    for spec in experiment.entrants:
+        distinct.setdefault((spec.key, spec.home), spec)
     findings: dict[Place, Findings] = {}
     with_heuristics = []
     for place, spec in distinct.items():
@@ -104,9 +104,7 @@ def _check_in_workers(
         ]
         for spec, task in zip(specs, tasks, strict=True):
             with saying_if_slow(spec.build(game)):
-                while wait([task], _POLL_SECONDS).not_done:
-                    pass
-            findings[spec.key, spec.home] = task.result()
+                findings[spec.key, spec.home] = result_of(task)
     return findings
 
 

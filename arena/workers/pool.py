@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from time import monotonic
 from typing import Any, Protocol, Self, TypeVar
 
@@ -26,6 +26,7 @@ Answer = TypeVar("Answer")
 
 MAX_JOBS = 1024
 _TRIES = 3
+_POLL_SECONDS = 0.25
 _SECONDS_TO_EXIT = 3
 _KILLED = -9  # the exit status of a process that the system ends for its memory
 _START = (
@@ -42,6 +43,13 @@ class Pool(Protocol):
     def workers(self) -> int: ...
 
     def submit(self, function: Callable[..., Answer], *arguments: Any) -> Future[Answer]: ...
+
+
+def result_of(task: Future[Answer]) -> Answer:
+    """Unlike a plain wait, this hears Ctrl-C on Windows too."""
+    while wait([task], _POLL_SECONDS).not_done:
+        pass
+    return task.result()
 
 
 def worker_count(jobs: int | None) -> int:

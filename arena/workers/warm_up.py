@@ -9,12 +9,11 @@ from typing import Any
 from ..agent import Agent
 from ..experiment import AgentSpec, Experiment
 from ..games import find_game
-from .pool import Pool
+from .pool import Pool, result_of
 
 log = logging.getLogger(__name__)
 
 _SILENT_SECONDS = 1.5  # loading takes less, and compiling more
-_POLL_SECONDS = 0.25  # on Windows, Ctrl-C is not heard during a wait
 
 
 class WarmUp:
@@ -37,10 +36,8 @@ class WarmUp:
     def wait(self) -> None:
         if wait(self._tasks, _SILENT_SECONDS).not_done:
             log.info("Preparing the agents; the first time is the slowest")
-        while wait(self._tasks, _POLL_SECONDS).not_done:
-            pass
         for task in self._tasks:
-            task.result()
+            result_of(task)
 
 
 def _compiles(agent: Agent[Any]) -> bool:

@@ -8,14 +8,14 @@ which needs no Python to end the process. Either one writes a last report in pla
 import contextlib
 import faulthandler
 import os
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
 from typing import Any
 
 from .. import referee
 from ..agent import Agent
 from ..environment import die_with_parent
+from ..threads import every
 from .messages import REPORT_START
 
 SECONDS_FOR_A_CALL = 15.0  # of a heuristic, beyond the time limit
@@ -34,17 +34,11 @@ def watching(agents: Sequence[Agent[Any]]) -> Iterator[None]:
         return
     if not all(agent.is_plug_in for agent in patience):  # a plug-in may have children to end first
         die_with_parent(_PARENT)
-    done = threading.Event()
-    watcher = threading.Thread(
-        target=_watch, args=(agents, patience, reply_pipe, done), daemon=True
-    )
     _put_off_timer(patience, reply_pipe)
-    watcher.start()
     try:
-        yield
+        with every(_TICK_SECONDS, _watcher(agents, patience, reply_pipe)):
+            yield
     finally:
-        done.set()
-        watcher.join()
         faulthandler.cancel_dump_traceback_later()
 
 
@@ -67,22 +61,23 @@ def _put_off_timer(patience: dict[Agent[Any], float], pipe: int) -> None:
     faulthandler.dump_traceback_later(max(patience.values()), exit=True, file=pipe)
 
 
-def _watch(
-    agents: Sequence[Agent[Any]],
-    patience: dict[Agent[Any], float],
-    pipe: int,
-    done: threading.Event,
-) -> None:
+def _watcher(
+    agents: Sequence[Agent[Any]], patience: dict[Agent[Any], float], pipe: int
+) -> Callable[[], None]:
     seen: object = None
     since = monotonic()
-    while not done.wait(_TICK_SECONDS):
+
+    def look() -> None:
+        nonlocal seen, since
         _put_off_timer(patience, pipe)
         seat = referee.last_asked
         agent = seat.agent if seat and seat.agent in agents else agents[0]
         if agent not in patience:
-            continue
+            return
         if (progress := (seat, seat and seat.turns, agent.users_code_progress())) != seen:
             seen, since = progress, monotonic()
         elif monotonic() - since > patience[agent]:
             os.write(pipe, REPORT_START + str(agent.users_code).encode(errors="replace"))
             os._exit(1)
+
+    return look

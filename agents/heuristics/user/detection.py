@@ -94,13 +94,15 @@ class Detection:
             except FAILURES as error:
                 what = described(error, str(loaded.files[0]))
                 raise InputError(f"making an object of its class raised {what}") from None
-        return Call(getattr(function, "py_func", function), name, form, layout, self._game)
+        return Call(
+            getattr(function, "py_func", function), name, form, layout, self._game, self._weights
+        )
 
     def _try(self, call: Call) -> Trial:
         with warnings.catch_warnings():
             # Before NumPy 2.2, empty `weights` would pass for a piece that is nowhere.
             warnings.filterwarnings("error", "The truth value of an empty array")
-            return Trial(call, [call.tried(leaf, self._weights) for leaf in self.leaves])
+            return Trial(call, [call.tried(leaf) for leaf in self.leaves])
 
     def _try_with(self, **changes: Any) -> Trial:
         return self._try(self._call(self.best.call.form, self.best.call.layout.with_(**changes)))
@@ -173,7 +175,7 @@ class Detection:
         if self.leaves and self.best.failures == len(self.leaves):
             position, leaf = samples(self._game)[0]
             raise InputError(
-                f"it {call.failure(leaf, self._weights)} in the position {str(position)!r}, called "
+                f"it {call.failure(leaf)} in the position {str(position)!r}, called "
                 f"as {call.in_words()}. A heuristic takes {_FORMS}, and the option `board` "
                 "describes an unusual board"
             )
@@ -229,8 +231,8 @@ class Detection:
     def _find_the_sides(self) -> None:
         if self._game.pieces == "numbers":
             return
-        if not self._stated.symbols and self._expects_minus_one():
-            self.best = self._try_with(symbols=(0, 1, -1))
+        if not self._stated.symbols and (signed := self._with_minus_one_if_expected()):
+            self.best = signed
             self.notices.append(
                 "it seems to be written for a board of 1 and -1, so it gets one. To settle that, "
                 "give `board: {symbols: [0, 1, -1]}`, with its own piece in the middle"
@@ -247,29 +249,27 @@ class Detection:
         elif self._matters(symbols=self.best.call.layout.swapped()):
             self._ask_for_the_side("it does not treat the two pieces alike")
 
-    def _expects_minus_one(self) -> bool:
+    def _with_minus_one_if_expected(self) -> Trial | None:
         """It ignores a 2 and not a -1; or only with -1 is one side's gain the other's loss."""
-        if self.best.call.form is Form.KAGGLE or not self._matters(symbols=(0, 1, -1)):
-            return False
+        if self.best.call.form is Form.KAGGLE or not self.is_repeatable:
+            return None
         signed = self._try_with(symbols=(0, 1, -1))
+        if signed.is_like(self.best) or not signed.is_sound:
+            return None
         ignores_two = not self._matters(symbols=(0, 1, 7))
-        return signed.is_sound and (
-            ignores_two or (self._is_zero_sum(signed) and not self._is_zero_sum(self.best))
-        )
+        if ignores_two or (self._is_zero_sum(signed) and not self._is_zero_sum(self.best)):
+            return signed
+        return None
 
     def _is_zero_sum(self, trial: Trial) -> bool:
-        turned = [
-            trial.call.tried(leaf.with_sides_swapped(), self._weights) for leaf in self.leaves
-        ]
+        turned = [trial.call.tried(leaf.with_sides_swapped()) for leaf in self.leaves]
         return trial.is_like(Trial(trial.call, turned), sign=-1)
 
     def _find_the_favoured_side(self) -> None:
         layout, votes = self.best.call.layout, []
         call = self._call(Form.BOARD_ALONE, layout, self._as_written())
         for leaf in won_positions(self._game):
-            good, bad = (
-                call.tried(each, self._weights) for each in (leaf, leaf.with_sides_swapped())
-            )
+            good, bad = (call.tried(each) for each in (leaf, leaf.with_sides_swapped()))
             if good is not None and bad is not None and good != bad:
                 votes.append(good > bad)
         share = np.mean(votes) if len(votes) >= _LEAST_VOTES else 0.5

@@ -51,8 +51,8 @@ def _draw_and_score(state: State, table: Floats, last_move: int) -> float:
 
 
 class Direct:
-    def __init__(self, call: Call, weights: Floats) -> None:
-        self._call, self._weights = call, weights
+    def __init__(self, call: Call) -> None:
+        self._call, weights = call, call.weights
         self._interpreter = by_address(2)(self._interpret)
         interpreter, shape = address_of_callback(self._interpreter), call.game.shape
         self._tables = {}
@@ -73,7 +73,7 @@ class Direct:
         """As Python, for the search: NaN where it fails."""
         try:
             let_other_threads_run()
-            return bounded(self._call(leaf, self._weights))
+            return bounded(self._call(leaf))
         except BaseException:  # ctypes would turn it into a silent zero
             return math.nan
 

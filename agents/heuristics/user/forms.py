@@ -82,10 +82,16 @@ class Call:
     count, is_under_way = 0, False
 
     def __init__(
-        self, function: Callable[..., Any], name: str, form: Form, layout: Layout, game: Game
+        self,
+        function: Callable[..., Any],
+        name: str,
+        form: Form,
+        layout: Layout,
+        game: Game,
+        weights: Floats,
     ) -> None:
         self.function, self.name, self.form, self.layout = function, name, form, layout
-        self.game = game
+        self.game, self.weights = game, weights
         self.config: Any = Config.of(game)
         self.new_info = _info_with_seat if game.is_external else _info
         # Index -1 is the start of the game, where no move has been played.
@@ -94,12 +100,12 @@ class Call:
             self.moves = (*game.move_texts, "")  # Numba needs them all of one type
         self._converted = layout.converter(game.shape)
 
-    def __call__(self, leaf: Leaf, weights: Floats) -> float:
-        return as_score(self.answer(leaf, weights))
+    def __call__(self, leaf: Leaf) -> float:
+        return as_score(self.answer(leaf))
 
-    def answer(self, leaf: Leaf, weights: Floats) -> Any:
+    def answer(self, leaf: Leaf) -> Any:
         errors: Any = "raise" if self.form is Form.OURS else "ignore"  # as when it is compiled
-        arguments = self._arguments(leaf, weights)
+        arguments = self._arguments(leaf)
         Call.count += 1
         Call.is_under_way = True
         try:
@@ -108,27 +114,27 @@ class Call:
         finally:
             Call.is_under_way = False
 
-    def tried(self, leaf: Leaf, weights: Floats) -> float | None:
+    def tried(self, leaf: Leaf) -> float | None:
         """None where it fails."""
         with contextlib.suppress(*FAILURES):
-            return None if math.isnan(score := self(leaf, weights)) else score
+            return None if math.isnan(score := self(leaf)) else score
         return None
 
-    def failure(self, leaf: Leaf, weights: Floats) -> str:
-        return how_it_fails(lambda: self.answer(leaf, weights), self.function)
+    def failure(self, leaf: Leaf) -> str:
+        return how_it_fails(lambda: self.answer(leaf), self.function)
 
     def in_words(self) -> str:
         names = [repr(self.layout.piece) if name == "piece" else name for name in self.form.value]
         board = "Udacity's Board" if self.form is Form.UDACITY else self.layout.in_words()
         return f"{self.name}({', '.join(names)}), on {board}"
 
-    def _arguments(self, leaf: Leaf, weights: Floats) -> tuple[Any, ...]:
+    def _arguments(self, leaf: Leaf) -> tuple[Any, ...]:
         if self.form is Form.UDACITY:
             return knights.game_and_player(leaf.board, is_to_move=leaf.to_move == 1)
         board = self._converted(leaf.board)
         if self.form is Form.OURS:
             info = self.new_info(leaf.to_move, self.moves[leaf.last_move], leaf.seat)
-            return board, weights.copy(), info
+            return board, self.weights.copy(), info
         return (board, self.layout.piece, self.config)[: len(self.form.value)]
 
 

@@ -56,10 +56,7 @@ class BoardHeuristic(UserHeuristic):
         return True
 
     def _how_it_fails(self, position: Position, searcher: int) -> str:
-        return self._call.failure(Leaf.of(position, searcher), self._request.weights)
-
-    def _score(self, leaf: Leaf) -> float | None:
-        return self._call.tried(leaf, self._request.weights)
+        return self._call.failure(Leaf.of(position, searcher))
 
     def _detect(self) -> None:
         source, game, weights, layout, _, facts = self._request
@@ -69,7 +66,7 @@ class BoardHeuristic(UserHeuristic):
         except InputError as error:
             raise InputError(f"the heuristic {self._label}: {error}") from None
         self._found, self._call = found, found.best.call
-        self._direct = Direct(self._call, weights)
+        self._direct = Direct(self._call)
         self.notices += [f"{self._label}: {notice}" for notice in found.notices]
         # For the disk: all that its scores can depend on. They themselves cover what is unseen.
         data = [*self._loaded.data.values(), *digests(source.home, opened).values()]
@@ -102,8 +99,10 @@ class BoardHeuristic(UserHeuristic):
         if not found.is_repeatable:
             raise NotASum("it scores the same position differently when asked again")
         turned = (leaf._replace(to_move=3 - leaf.to_move) for leaf in found.leaves)
-        by_turn = self._call.form is Form.OURS and [*map(self._score, turned)] != found.best.scores
-        self._tables = checked_tables(self._score, game, self._key, by_turn=by_turn)
+        by_turn = (
+            self._call.form is Form.OURS and [*map(self._call.tried, turned)] != found.best.scores
+        )
+        self._tables = checked_tables(self._call.tried, game, self._key, by_turn=by_turn)
         self._lookup = Lookup(self._tables, game, self._direct)
         self.evaluator = self._lookup.evaluator
         self.observed = self.observed.plus(Observed(tables=frozenset([name])))

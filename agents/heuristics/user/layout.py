@@ -8,13 +8,13 @@ import numpy.typing as npt
 from pydantic import field_validator
 
 from arena.agent.options import Section, items
+from arena.games import BLOCKED
 from arena.text import listing
 
 Board = npt.NDArray[np.int64]
 Symbol = bool | int | float | str | None
 
 _USUAL_SYMBOLS = (0, 1, 2)
-_BLOCKED = 3
 
 
 class Layout(Section):
@@ -66,9 +66,9 @@ class Layout(Section):
         """The symbol for each of arena's four, unless they are the same."""
         if self.symbols in (None, _USUAL_SYMBOLS):
             return None
-        symbols = (*self.symbols, _BLOCKED)[: _BLOCKED + 1]
+        symbols = (*self.symbols, BLOCKED)[: BLOCKED + 1]
         are_numbers = all(type(symbol) in (int, float) for symbol in symbols)
-        if self.type == "array" and all(isinstance(symbol, str) for symbol in symbols[:_BLOCKED]):
+        if self.type == "array" and all(isinstance(symbol, str) for symbol in symbols[:BLOCKED]):
             return np.array(symbols, str)
         return np.array(symbols, None if are_numbers else object)
 

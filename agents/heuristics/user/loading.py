@@ -22,7 +22,7 @@ from arena.usermodules import described, load_module
 
 from ...outside import objects
 from ...outside.host.compatibility import restore_numpy_names_in
-from ...outside.host.kaggle import Struct, redirect_paths
+from ...outside.host.kaggle import OVERAGE_SECONDS, Struct, redirect_paths
 from .constants import Constants
 from .forms import Config
 from .methods import Method
@@ -155,7 +155,9 @@ def _in_full(name: str, tree: ast.Module) -> str:
 def _inside(agent: ast.FunctionDef, script: Script, module: Namespace, game: Game) -> Namespace:
     """An agent's local names at its first turn. Its body is run as a script, but for its answer."""
     rows, columns = game.shape
-    observation = Struct(board=[0] * (rows * columns), mark=1, step=0, remainingOverageTime=60)
+    observation = Struct(
+        board=[0] * (rows * columns), mark=1, step=0, remainingOverageTime=OVERAGE_SECONDS
+    )
     names = [argument.arg for argument in agent.args.args]
     namespace = module | dict(zip(names, (observation, Config.of(game)), strict=False))
     namespace[WaitsForPlayer.__name__] = WaitsForPlayer

@@ -37,8 +37,7 @@ Memory = Any  # a record of MEMORY; each side to move has its own
 MEMORY = np.dtype(
     [
         ("to_move", "i8"),
-        ("rows", "i8"),
-        ("columns", "i8"),
+        ("cells", "i8"),
         # The tables, as `Terms` lays them out.
         ("entries", "i8"),
         ("links", "i8"),
@@ -87,7 +86,7 @@ def _put(memory: Memory, cell: int, content: int, step: int, links_a_cell: int) 
 @portable
 def _keep_sample(memory: Memory, last_move: int, seat: int) -> None:
     """Ever more rarely, over a random earlier one, so that all leaves stand an equal chance."""
-    seen, cells = memory.leaves, memory.rows * memory.columns
+    seen, cells = memory.leaves, memory.cells
     row = seen if seen < _SAMPLES_A_MOVE else rng.below(rng.draw(0, seen), _SAMPLES_A_MOVE)
     samples, start = words_at(memory.samples), row * (_CELLS + cells)
     samples[start + _TO_MOVE], samples[start + _LAST_MOVE] = memory.to_move, last_move
@@ -169,7 +168,7 @@ class Lookup:
         self._moves = 0
 
         memory = self._memory = np.zeros(2, MEMORY)
-        memory["to_move"], memory["rows"], memory["columns"] = (1, 2), *game.shape
+        memory["to_move"], memory["cells"] = (1, 2), cells
         memory["entries"] = [address_of(tables.entries(to_move)) for to_move in (1, 2)]
         memory["links"], links_a_cell = address_of(self._links), self._links.shape[1]
         memory["lowest_value"], memory["values"] = terms.values.start, len(terms.values)
@@ -177,10 +176,11 @@ class Lookup:
         memory["places"] = list(map(address_of, self._places))
         memory["total"] = [tables.total(self._boards[0], to_move) for to_move in (1, 2)]
         memory["ask"], memory["samples"] = address_of_callback(self._ask), self._samples_at[0]
-        look_up = _by_cells(*game.shape, links_a_cell)
         if self._bitboards:
             look_up = _by_bitboards(self._bitboards.of, links_a_cell)
             memory["cell_of_bit"] = address_of(self._bitboards.cell_of_bit)
+        else:
+            look_up = _by_cells(*game.shape, links_a_cell)
         searcher_moves, opponent_moves = memory.view(np.float64).reshape(2, -1)
         self.evaluator = Evaluator(
             compiled(look_up, game).address, (searcher_moves, opponent_moves)

@@ -33,6 +33,12 @@ def defines(outer: ast.Module | ast.FunctionDef | ast.ClassDef, name: str) -> bo
     return any(isinstance(each, ast.FunctionDef) and each.name == name for each in outer.body)
 
 
+def imported_by(statements: Sequence[ast.stmt]) -> set[str]:
+    """The names that their imports bind, `*` among them."""
+    aliases = (n for each in statements for n in ast.walk(each) if isinstance(n, ast.alias))
+    return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
+
+
 class Outline:
     """`name` is the function's, such as `score` or `Bot.score`."""
 
@@ -160,7 +166,7 @@ def _nodes(code: ast.stmt) -> Iterator[ast.AST]:
 def _bound(statement: ast.stmt) -> set[str]:
     """By a definition or an import."""
     if isinstance(statement, IMPORTS):
-        return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
+        return imported_by([statement])
     return {statement.name} if isinstance(statement, DEFINITIONS) else set()
 
 

@@ -25,7 +25,7 @@ import numpy as np
 
 from arena.text import listing
 
-from .outline import Outline, is_main_block
+from .outline import Outline, imported_by, is_main_block
 from .stand_ins import StandIns, WaitsForPlayer
 
 Namespace = dict[str, Any]
@@ -119,7 +119,7 @@ class Script:
         outline = self.outline
         writers = [s for s in block.body if outline.writes(s) and not outline.uses(s, "arena")]
         written = set().union(*map(outline.writes, writers))
-        names = sorted(written - outline.written_by_itself - _imports(writers))
+        names = sorted(written - outline.written_by_itself - imported_by(writers))
         if any(_is_blank(namespace.get(name)) for name in names):
             self.run_part(writers, namespace)
         elif names:
@@ -146,18 +146,8 @@ class Script:
                 )
         except (Exception, SystemExit):
             # The rest of a game may well fail without its window, or call `exit`.
-            if names or not self._has_a_game or _imports_everything(statement):
+            if names or not self._has_a_game or "*" in imported_by([statement]):
                 raise
-
-
-def _imports(statements: Sequence[ast.stmt]) -> set[str]:
-    """A main block's own imports are no tables."""
-    aliases = (n for each in statements for n in ast.walk(each) if isinstance(n, ast.alias))
-    return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
-
-
-def _imports_everything(statement: ast.stmt) -> bool:
-    return "*" in _imports([statement])
 
 
 def _narrow_bare_excepts(statement: ast.stmt) -> None:

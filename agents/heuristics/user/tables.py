@@ -9,7 +9,7 @@ Entries are whole numbers of a small unit, so that the order of adding them cann
 """
 
 import contextlib
-import ctypes
+import functools
 import math
 import threading
 from collections.abc import Callable, Sequence
@@ -18,6 +18,7 @@ from time import monotonic
 import numpy as np
 
 from arena.native import cache
+from arena.threads import NeverReturned, raise_in
 
 from ...alarm import Alarm
 from .layout import Board
@@ -37,10 +38,6 @@ Score = Callable[[Leaf], float | None]  # None where it fails
 
 class NotASum(Exception):
     """With the reason, in words that follow "because"."""
-
-
-class _NeverReturned(BaseException):
-    pass
 
 
 class Tables:
@@ -142,15 +139,11 @@ class Tables:
 
     def _probe(self, board: Board, to_move: int) -> int:
         """No game has such a board, so a function that is sound may fail on it, or even loop."""
-        thread = ctypes.c_ulong(threading.get_ident())
-
-        def stop() -> None:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_NeverReturned))
-
+        stop = functools.partial(raise_in, threading.get_ident(), NeverReturned)
         try:
             with Alarm(_SECONDS_FOR_A_PROBE, stop):
                 score = self._score(self._example._replace(board=board, to_move=to_move))
-        except _NeverReturned:
+        except NeverReturned:
             score = None
         if score is None or not math.isfinite(score * UNITS):
             raise NotASum("it gives no finite score on some board with hardly any pieces")

@@ -1,6 +1,5 @@
 """Running a `connect4Player` as its course framework does: in a thread, until time is up."""
 
-import ctypes
 import functools
 import inspect
 import operator
@@ -13,6 +12,7 @@ from types import ModuleType
 from typing import Any, cast
 
 from arena.games.connect4 import COLUMNS
+from arena.threads import raise_in
 
 from .framework import Env, connect4Player, stand_in_for_framework
 from .interface import Failure, Pipes, Player, Source, Turn, loaded_once
@@ -143,6 +143,5 @@ def _players_in(module: ModuleType) -> list[str]:
 def _stop(thread: threading.Thread) -> None:
     """Raise SystemExit in the thread, again and again: a bare `except` swallows it."""
     while thread.is_alive():
-        ident, error = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, error)
+        raise_in(thread.ident or 0, SystemExit)
         thread.join(_SECONDS_BETWEEN_STOPS)

@@ -9,6 +9,7 @@ import numpy.typing as npt
 
 from ...errors import RulesError, warn_once
 from ...text import cut_middle, shorten
+from ...threads import NeverReturned
 from ...usermodules import described, line_of, place_of
 from .handle import DRAWN, GOING_ON, seen_by
 from .stack import IN_PYTHON, Addresses, Layout
@@ -18,10 +19,6 @@ Board = npt.NDArray[np.int64]
 
 _LONGEST_POSITION = 1000  # characters
 _MOVES_OF_AN_ENDLESS_GAME = 30  # that its error shows
-
-
-class NeverReturned(BaseException):
-    """Raised inside a user's function, from another thread."""
 
 
 class Guess(NamedTuple):

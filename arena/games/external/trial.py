@@ -1,7 +1,6 @@
 """Trying a game file out in random games, which find most mistakes before any agent plays."""
 
 import contextlib
-import ctypes
 import itertools
 import threading
 from collections.abc import Iterator
@@ -9,7 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...native import rng
-from .board import BoardState, FileRules, Guess, NeverReturned
+from ...threads import NeverReturned, every, raise_in
+from .board import BoardState, FileRules, Guess
 from .handle import GOING_ON
 
 _SAMPLE_GAMES, _SAMPLE_PLIES = 20, 600  # random play stops after the game that reaches either
@@ -21,25 +21,17 @@ _NO_CHANCE = "keep all of the state in the board, and leave nothing to chance"
 Games = list[list[BoardState]]  # the states of each
 
 
-@contextlib.contextmanager
-def stopping_endless_loops(rules: FileRules) -> Iterator[None]:
+def stopping_endless_loops(rules: FileRules) -> contextlib.AbstractContextManager[None]:
     """Raise `NeverReturned` inside any call of the rules that takes far too long."""
-    thread, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
+    thread, seen = threading.get_ident(), rules.calls
 
-    def watch() -> None:
+    def look() -> None:
+        nonlocal seen
+        if seen == rules.calls:
+            raise_in(thread, NeverReturned)
         seen = rules.calls
-        while not done.wait(_SECONDS_FOR_A_CALL):
-            if seen == rules.calls:
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(NeverReturned))
-            seen = rules.calls
 
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield
-    finally:
-        done.set()
-        watcher.join()
+    return every(_SECONDS_FOR_A_CALL, look)
 
 
 def try_out(start: BoardState) -> Games:
