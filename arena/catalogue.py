@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterator
 from inspect import getdoc
 
 from .agent import agent_type, agent_type_names
-from .config.entries import value_text
 from .config.shipped import EVERY_GAME, agents_by_game, shipped_configs
 from .errors import ArenaError
 from .games import all_games
 from .games.registry import FAMILIES
-from .text import pick
+from .text import pick, value_text
 
 log = logging.getLogger(__name__)
 

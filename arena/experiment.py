@@ -26,6 +26,8 @@ DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
 DEFAULT_WITHIN = 3.0
 _MOSTLY_IDENTICAL = 0.9
 
+Requirement = Literal["better", "no-worse"]
+
 
 def digest(*parts: object) -> str:
     text = json.dumps(parts, sort_keys=True)
@@ -58,6 +60,8 @@ class AgentSpec(_Frozen):
     randomness: Randomness
     family: str  # the name before a sweep
     swept: dict[str, Any] = {}  # this variant's value of each swept option
+    named_values: tuple[str, ...] = ()  # the options for which that is a name, not the value itself
+    is_submission: bool = False  # one of the matches of a glob
     tune: dict[str, Any] = {}  # the config's `tune` key, as written
     files: tuple[str, ...] = ()  # the user's files that count towards `key`
     file_digests: tuple[str, ...] = ()  # of their contents then
@@ -71,9 +75,9 @@ class AgentSpec(_Frozen):
     optional_budget: str | None = None
     time_limit: float | None = None  # its own, in place of the config's
     has_log: bool = False
-    status: Literal["ok", "broken"] = "ok"
+    status: Literal["ok", "broken", "missing"] = "ok"
     heuristic_use: HeuristicUse | None = None
-    notes: tuple[str, ...] = ()  # its warnings, or why it is broken
+    notes: tuple[str, ...] = ()  # its warnings, or why it is broken or missing
 
     @property
     def versions(self) -> dict[str, str]:
@@ -157,10 +161,12 @@ class Experiment(_Frozen):
     openings: tuple[str, ...]  # one for each seed; "" is the start
     agents: tuple[AgentSpec, ...]
     opponents: tuple[AgentSpec, ...] = ()  # none means a round robin
+    missing: dict[int, AgentSpec] = {}  # submissions without their file, by place among `agents`
     limits: Limits = Limits()
     sprt: Sprt | None = None
     until: Literal["clear", "best"] | None = None  # with it, `seeds` is the cap
     within: float = DEFAULT_WITHIN  # a smaller gap than this, in points, does not matter
+    require: Requirement | None = None
     anchor: str | None = None
     source: OpeningSource | None = None  # release 0.1 did not keep it
     config: str = ""  # as YAML, with every --set applied
@@ -200,6 +206,14 @@ class Experiment(_Frozen):
     def entrants(self) -> tuple[AgentSpec, ...]:
         """Agents, then opponents. Their names are unique."""
         return self.agents + self.opponents
+
+    @property
+    def listed_agents(self) -> list[AgentSpec]:
+        """Every entry of the config's `agents`, the missing ones too."""
+        agents = list(self.agents)
+        for place, agent in sorted(self.missing.items()):
+            agents.insert(place, agent)
+        return agents
 
     def with_entrants(self, change: Callable[[AgentSpec], AgentSpec]) -> Self:
         """A copy with every agent and opponent changed."""

@@ -18,11 +18,11 @@ from .games.position import too_long
 from .games.state import ENDLESS_PLIES
 from .native import rng
 from .records import Effort, Ending, GameRecord, Result
-from .text import shorten
+from .text import abridged, shorten
 
 _RESULTS: dict[int | None, Result] = {1: "first", 2: "second", None: "draw"}
 _FAULTS_LOGGED = 6  # a game under `random_move` can have a fault at every turn
-_DETAIL_KEPT = 4000  # characters, from the end: that is where a traceback names the cause
+_DETAIL_KEPT = 4000  # characters
 # Far above any true count, and small enough that a game's totals fit the table of games.
 _MOST_NODES, _DEEPEST = 10**15, 10**5
 
@@ -134,7 +134,7 @@ def _logged(fault: Fault, position: Position) -> dict[str, object]:
         "seat": position.to_move,
         "ply": len(position.history) + 1,
         "kind": fault.kind,
-        "detail": fault.detail[-_DETAIL_KEPT:],
+        "detail": abridged(fault.detail, _DETAIL_KEPT),
     }
 
 

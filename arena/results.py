@@ -53,6 +53,10 @@ class Results:
         return self.findings.effect_table.copy()
 
     @cached_property
+    def sheet(self) -> pd.DataFrame:
+        return self.findings.sheet.copy()
+
+    @cached_property
     def verdict(self) -> Verdict:
         """Behind the public sentences, for arena's own reports."""
         return verdict(self.findings)

@@ -8,13 +8,15 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from .errors import InputError
 
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar", ".zip")  # in which submissions arrive
 MAX_FILE_BYTES = 16 * 2**20
 _MOST_CHOICES_LISTED = 20
+_OMISSION = "[...]"
+_SPAN = re.compile(r"\s*(-?\d+)\s*(?:[-\u2013]|\.\.)\s*(-?\d+)\s*")
 
 
 def fold(name: object) -> str:
@@ -69,6 +71,59 @@ def cut_middle(name: str, longest: int) -> str:
     if len(name) <= longest:
         return name
     return f"{name[: longest // 2]}…{name[len(name) - (longest - 1) // 2 :]}"
+
+
+def abridged(text: str, longest: int) -> str:
+    """A long text's first lines and its last, where a traceback has its point."""
+    if len(text) <= longest:
+        return text
+    text = "\n".join(_beginning(line, longest // 2) for line in text.split("\n"))
+    if len(text) <= longest:
+        return text
+    start = text[: longest // 4].rpartition("\n")[0] or _beginning(text, longest // 4)
+    return f"{start}\n{ending(text, longest - len(start) - 1)}"
+
+
+def _beginning(line: str, longest: int) -> str:
+    if len(line) <= longest:
+        return line
+    start = line[: longest - len(_OMISSION) - 1]
+    return f"{start.rpartition(' ')[0].rstrip() or start} {_OMISSION}"
+
+
+def ending(text: str, longest: int) -> str:
+    """The end of a long text, from the start of a line, or else of a word."""
+    if len(text) <= longest:
+        return text
+    end = text[len(text) - longest + len(_OMISSION) + 1 :]
+    for separator in "\n ":
+        if len(rest := end.partition(separator)[2]) >= len(end) / 2:
+            return f"{_OMISSION}{separator}{rest}"
+    return f"{_OMISSION}{end}"
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return "/".join(map(value_text, value))
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key}:{value_text(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, bool) or value is None:
+        return {True: "true", False: "false", None: "null"}[value]
+    if callable(value):
+        return str(getattr(value, "__name__", type(value).__name__))
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def natural_order(text: str) -> list[Any]:
+    """A key for sorting that puts step_9 before step_10."""
+    parts = re.split(r"(\d+)", text.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def read_span(text: object) -> range | None:
+    """The whole numbers of "2-6" or "2..6", both ends included."""
+    span = _SPAN.fullmatch(text) if isinstance(text, str) else None
+    return range(int(span[1]), int(span[2]) + 1) if span else None
 
 
 def plural(count: int, noun: str) -> str:

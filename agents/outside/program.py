@@ -18,12 +18,14 @@ import psutil
 from arena.agent import Fault
 from arena.agent.base import FaultKind
 from arena.environment import playing_environment
+from arena.text import ending
 
 from ..alarm import Alarm
 from . import guard
 from .transcript import Transcript
 
-_OUTPUT_KEPT = 2000  # bytes
+_OUTPUT_SHOWN = 2000  # characters
+_OUTPUT_KEPT = 5 * _OUTPUT_SHOWN  # bytes: more than that, in any script
 _LONGEST_LINE = 2**16
 _MOST_REPLIES_WAITING = 1000
 _SECONDS_TO_DRAIN = 1.0
@@ -159,12 +161,13 @@ class Program:
         """Stop it, and describe the fault: its last output, and then the cause."""
         self._readers[0].join(patience)
         self.stop()
-        errors, _, ending = self._errors.decode(errors="replace").partition(guard.EXIT_REPORT)
-        output = f"{self._chatter.decode(errors='replace')}{errors}".strip()
+        errors, _, exit_report = self._errors.decode(errors="replace").partition(guard.EXIT_REPORT)
+        streams = (self._chatter.decode(errors="replace"), errors)
+        output = "".join(ending(text, _OUTPUT_SHOWN) for text in streams).strip()
         if self._killed_for:
             kind, cause = self._killed_for.kind, self._killed_for.detail
-        elif ending and kind == "crash":
-            cause = ending.splitlines()[0]
+        elif exit_report and kind == "crash":
+            cause = exit_report.splitlines()[0]
         return Fault(kind, f"its last output was:\n{output}\n{cause}" if output else cause)
 
     def stop(self, patience: float = 0) -> None:

@@ -14,6 +14,7 @@ from ..referee import Seat
 from ..stats.accuracy import LOSS, GradedMove
 from ..workers.pool import Pool
 from ..workers.watchdog import prepare_watched, watching
+from .blunders import Blunder, blunder_of
 from .positions import SolvedPosition
 from .tasks import chunks, gather, in_order
 
@@ -48,7 +49,7 @@ def grade_answers(
     limits: Limits,
     pool: Pool,
     progress: bool,
-) -> list[GradedMove]:
+) -> tuple[list[GradedMove], list[Blunder]]:
     numbered = list(enumerate(each.position for each in solved))
     parts = list(chunks(numbered, _POSITIONS_A_TASK))
     game, total, before = solved[0].position.game, len(agents) * len(solved), None
@@ -57,15 +58,16 @@ def grade_answers(
         before, tasks = now, ((spec, limits, part) for spec in agents for part in parts)
         asked = in_order(pool, answer, tasks)
         answers = gather(asked, total, unit="moves graded", progress=progress)
-    grades = []
+    grades, blunders = [], []
     for spec, own in zip(agents, chunks(answers, len(solved)), strict=True):
         _warn_of_faults(spec, own)
         for number, ((position, results), move) in enumerate(zip(solved, own, strict=True)):
             ungraded = GradedMove(spec.name, number, len(position.history) + 1)
-            grades.append(
-                ungraded.graded(results, LOSS if isinstance(move, str) else results[move])
-            )
-    return grades
+            played = None if isinstance(move, str) else move
+            grades.append(ungraded.graded(results, LOSS if played is None else results[played]))
+            if grades[-1].blunder:
+                blunders.append(blunder_of("", grades[-1], position, results, played))
+    return grades, blunders
 
 
 def _warn_of_faults(spec: AgentSpec, answers: Sequence[Answer]) -> None:

@@ -12,6 +12,7 @@ from ..experiment import Experiment
 from ..games import Position, find_game
 from ..stats.accuracy import RESULT_NAMES, GradedMove, MoveResults, best_moves
 from ..workers.pool import Pool
+from .blunders import Blunder, blunder_of
 from .judge import Judge, JudgeOptions, result_for
 from .tasks import chunks, gather, in_order
 
@@ -33,9 +34,16 @@ class GradedGame(NamedTuple):
                 move = move.graded(results, results[self.position.history[index]])
             yield move
 
+    def blunders(self) -> Iterator[Blunder]:
+        line, history = self.position.line(), self.position.history
+        for move in self.moves():
+            if move.blunder:
+                index = move.ply - 1
+                yield blunder_of(self.row.id, move, line[index], self.proven[index], history[index])
+
     def turning_point(self) -> dict[str, Any] | None:
         """The move that threw the game away: the last blunder, if the game ended as it left it."""
-        blunders = [move for move in self.moves() if move.after < move.before]
+        blunders = [move for move in self.moves() if move.blunder]
         if not blunders or blunders[-1].after != self._ending_for(blunders[-1].ply):
             return None
         last, texts = blunders[-1], self.position.game.move_texts

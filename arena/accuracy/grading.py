@@ -10,6 +10,7 @@ import pandas as pd
 from ..config.load import Config, experiment_of, read_document
 from ..errors import ArenaError, InputError
 from ..experiment import Experiment
+from ..labels import agent_labels
 from ..report.folder import Report
 from ..report.names import ACCURACY, GRADED_GAMES, GRADED_POSITIONS
 from ..report.ownership import writing_in
@@ -23,7 +24,7 @@ from ..workers.warm_up import WarmUp
 from .answers import able_agents, grade_answers
 from .games import grade_games, sample, turning_points, without_repeats
 from .judge import JudgeOptions, solver_of
-from .output import write_page_data, write_positions, write_table
+from .output import write_page_data, write_positions, write_tables
 from .positions import find_positions
 
 log = logging.getLogger(__name__)
@@ -90,7 +91,10 @@ def _grade_run(
         agents = [spec.name for spec in experiment.entrants if spec.status == "ok"]
         table = by_agent(grades, agents)
         table.attrs["method"] = _describe_sample(len(chosen), len(distinct), len(stored))
-        write_table(own, table, grades, experiment)
+        table.attrs["labels"] = results.findings.labels
+        in_order = sorted(graded, key=lambda game: (game.row.pairing, game.row.seed))
+        blunders = [blunder for game in in_order for blunder in game.blunders()]
+        write_tables(own, table, grades, blunders, experiment)
         write_page_data(own, table, stored, turning_points(graded, stored))
         Report(results, own).write()
     return table
@@ -129,16 +133,18 @@ def _grade_config(
         agents = able_agents(experiment, solved)
         names = [spec.name for spec in agents]
         baseline = experiment.anchor if experiment.anchor in names else names[0]
-        grades = move_table(grade_answers(agents, solved, experiment.limits, pool, progress))
+        moves, blunders = grade_answers(agents, solved, experiment.limits, pool, progress)
+        grades = move_table(moves)
         table = by_agent(grades, names).join(differences(grades, names, baseline))
         table.attrs["method"] = (
             f"Graded against perfect play: the same {plural(len(solved), 'solved position')} for "
             f"every agent, from random games, after {grades['ply'].min() - 1} to "
             f"{grades['ply'].max() - 1} plies."
         )
+        labels = table.attrs["labels"] = agent_labels(experiment)
         if len(names) > 1:
-            table.attrs["method"] += f" Differences are from {baseline}."
-        write_table(own, table, grades, experiment)
+            table.attrs["method"] += f" Differences are from {labels[baseline]}."
+        write_tables(own, table, grades, blunders, experiment)
         write_positions(own, solved, grades)
     return table
 

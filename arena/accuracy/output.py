@@ -10,26 +10,34 @@ from typing import Any
 import pandas as pd
 
 from ..experiment import Experiment
+from ..labels import agent_labels
 from ..report import names
 from ..report.files import write_csv, write_text
 from ..report.grades import games_digest
 from ..report.ownership import OwnFiles
+from ..report.plots.parts import LONGEST_LABEL
 from ..report.style import save
-from ..stats.accuracy import BLUNDERS, RESULT_NAMES, best_moves
+from ..stats.accuracy import BLUNDERS, RESULT_NAMES
 from ..tables.escape import one_line
 from ..tables.of_run import interval, records
 from ..tables.table import Table
-from ..verdicts.wording import percent, short_names
+from ..verdicts.wording import percent
+from .blunders import Blunder, best_moves_text
 from .plot import accuracy_by_move
 from .positions import SolvedPosition
 
 
-def write_table(
-    own: OwnFiles, table: pd.DataFrame, grades: pd.DataFrame, experiment: Experiment
+def write_tables(
+    own: OwnFiles,
+    table: pd.DataFrame,
+    grades: pd.DataFrame,
+    blunders: Sequence[Blunder],
+    experiment: Experiment,
 ) -> None:
-    table_file, plot_file = names.ACCURACY
+    table_file, plot_file, blunders_file = names.ACCURACY
     write_csv(own.claim(table_file), table)
-    save(accuracy_by_move(grades, short_names(experiment)), own.claim(plot_file))
+    write_csv(own.claim(blunders_file), pd.DataFrame(blunders, columns=list(Blunder._fields)))
+    save(accuracy_by_move(grades, agent_labels(experiment, LONGEST_LABEL)), own.claim(plot_file))
 
 
 def write_page_data(
@@ -52,7 +60,7 @@ def write_positions(own: OwnFiles, solved: Sequence[SolvedPosition], grades: pd.
         {
             "position": str(position),
             "result": RESULT_NAMES[max(results.values())],
-            "best_moves": " ".join(position.game.move_texts[move] for move in best_moves(results)),
+            "best_moves": best_moves_text(position, results),
             "missed_by": missed.get(number, ""),
         }
         for number, (position, results) in enumerate(solved)
@@ -74,8 +82,8 @@ def summary(table: pd.DataFrame) -> str:
     header = ["Agent", "Accuracy", "95% interval", "Decisions", "W>D", "W>L", "D>L"]
     header += ["Difference", "95% interval"] if compared else ["Not graded"]
     ranked = table.sort_values("accuracy", ascending=False, kind="stable")
-    rows = [_cells(row, compared) for row in records(ranked)]
-    where = f"Table and plot: {folder}"
+    rows = [[table.attrs["labels"][row.agent], *_cells(row, compared)] for row in records(ranked)]
+    where = f"Table and plot: {folder}\nEach blunder:   {folder / names.BLUNDERS}"
     if of_run:
         where += f"\nFull report:    {folder / 'report.html'}"
     method = textwrap.fill(one_line(table.attrs["method"]), _WIDEST_TEXT)
@@ -83,7 +91,7 @@ def summary(table: pd.DataFrame) -> str:
 
 
 def _cells(row: Any, compared: bool) -> list[str]:
-    cells = [row.agent, percent(row.accuracy), interval(row.accuracy_low, row.accuracy_high)]
+    cells = [percent(row.accuracy), interval(row.accuracy_low, row.accuracy_high)]
     cells += [f"{getattr(row, count):,}" for count in ("decisions", *BLUNDERS)]
     if not compared:
         return [*cells, percent(row.ungraded_share)]

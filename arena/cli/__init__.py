@@ -11,7 +11,7 @@ from ..environment import collect_less_often
 from ..errors import ArenaError, InputError
 from ..text import discard_output
 
-WRONG_INPUT, FAILED, INTERRUPTED = 2, 1, 130
+FAILED, WRONG_INPUT, REQUIREMENT_NOT_MET, INTERRUPTED = 1, 2, 3, 130
 
 
 def main() -> None:

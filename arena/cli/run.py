@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from ..text import say
+from ..errors import InputError
 from .common import AGENT_HELP, Config, Game, Jobs, Out, Scheduler, Sets, command_line
+from .output import RunOutput
 
 if TYPE_CHECKING:
     from ..experiment import Experiment
-    from ..results import Results
     from ..running.options import RunOptions
 
 commands = typer.Typer()
@@ -30,7 +30,11 @@ SkipBroken = Annotated[
 NoReport = Annotated[
     bool, Option("--no-report", help="Write only the CSV files: no plots and no page.")
 ]
+Json = Annotated[bool, Option("--json", help="Print the answer and the tables as one JSON object.")]
 
+_REQUIRE_HELP = (
+    "Exit with 3 unless the games show that AGENT is better, or no-worse by more than --within."
+)
 _GAMES_HELP = "The most games to play, the check included. Default: what 100 trials would cost."
 
 
@@ -46,16 +50,18 @@ def run(
     skip_broken: SkipBroken = False,
     scheduler: Scheduler = None,
     no_report: NoReport = False,
+    as_json: Json = False,
 ) -> None:
     """Play an experiment, and write its tables, plots and report.
 
     Only the games that the run folder lacks are played, so the same command resumes a run.
     """
-    with _head_start(local=not (dry_run or scheduler)):
+    output = RunOutput(report=not no_report, as_json=as_json)
+    with _head_start(local=not (dry_run or scheduler)), output:
         from ..config.load import load_experiment
 
         options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
-        _run(load_experiment(config, sets or ()), out, options, dry_run, report=not no_report)
+        _run(load_experiment(config, sets or ()), out, options, dry_run, output)
 
 
 @commands.command()
@@ -81,6 +87,7 @@ def match(
     sprt: Annotated[
         bool, Option("--sprt", help="Stop once it is clear whether AGENT gains 0 or 20 Elo.")
     ] = False,
+    require: Annotated[str | None, Option(metavar="better|no-worse", help=_REQUIRE_HELP)] = None,
     out: Out = None,
     jobs: Jobs = None,
     sets: Sets = None,
@@ -90,6 +97,7 @@ def match(
     skip_broken: SkipBroken = False,
     scheduler: Scheduler = None,
     no_report: NoReport = False,
+    as_json: Json = False,
 ) -> None:
     """Play two agents against each other, without a config."""
     has_openings = opening_plies is not None if until else opening_plies
@@ -102,12 +110,13 @@ def match(
         "sprt": sprt,
     }
     given = {key: value for key, value in settings.items() if value}
-    with _head_start(local=not (dry_run or scheduler)):
+    output = RunOutput(report=not no_report, as_json=as_json)
+    with _head_start(local=not (dry_run or scheduler)), output:
         from ..config.match import match_experiment
 
         options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
-        experiment = match_experiment(game, (agent, opponent), given, sets or ())
-        _run(experiment, out, options, dry_run, report=not no_report)
+        experiment = match_experiment(game, (agent, opponent), given, sets or (), require)
+        _run(experiment, out, options, dry_run, output)
 
 
 def _head_start(*, local: bool) -> contextlib.AbstractContextManager[None]:
@@ -137,33 +146,27 @@ def _run(
     out: Path | None,
     options: "RunOptions",
     dry_run: bool,
-    *,
-    report: bool,
+    output: RunOutput,
 ) -> None:
     from ..api import run_experiment, run_folder
     from ..running.dry_run import describe_run
 
     folder = run_folder(experiment, out)
+    if dry_run and (output.as_json or experiment.require):
+        raise InputError("--dry-run plays nothing, so it cannot go with --json or --require")
     if dry_run:
         print(describe_run(experiment, folder, options))
         return
     try:
-        run_experiment(experiment, folder, options, report=report, show=_print_summary)
+        results = run_experiment(
+            experiment, folder, options, report=output.report, show=output.show
+        )
     except KeyboardInterrupt:
         again = ", but starts its --redo afresh" if options.redo else ""
         message = f"Interrupted. The same command goes on from the games in {folder}{again}."
         print(message, file=sys.stderr)
         raise
-    from ..report.summary import locations
-
-    say(locations(folder, report=report), sys.stdout)
-
-
-def _print_summary(results: "Results") -> None:
-    from ..report.summary import summary
-
-    with contextlib.suppress(OSError):  # the files come first; the last line will fail too
-        say(summary(results), sys.stdout)
+    output.finish(results)
 
 
 @commands.command()
@@ -177,9 +180,14 @@ def report(
         list[str] | None,
         typer.Option(metavar="FORMAT", help="Write the plots as png (always), svg or pdf."),
     ] = None,
+    each_agent: Annotated[
+        bool,
+        Option("--each-agent", help="Also write agents/NAME.html, which names no other agent."),
+    ] = False,
 ) -> None:
     """Rebuild a run folder's tables, plots and page from its stored games."""
     from ..report.folder import Report
+    from ..report.names import AGENT_PAGES
     from ..report.ownership import writing_in
     from ..report.summary import locations, summary
     from ..results import load
@@ -190,10 +198,12 @@ def report(
     with writing_in(folder, ()) as own:
         results = load(folder)
         own.forget_stamps(own.names)  # so that every file is written again
-        Report(results, own).write(tables or (), plots or ())
+        Report(results, own).write(tables or (), plots or (), each_agent=each_agent)
     for warning in results.warnings:
         logging.getLogger(__name__).warning(warning)
     print(summary(results), locations(results.folder), sep="\n")
+    if each_agent:
+        print(f"Agents' pages:    {folder / AGENT_PAGES}")
 
 
 @commands.command()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..mistakes import Mistakes, Where
-from ..text import ARCHIVE_SUFFIXES, find, fold, shorten, split_reference
+from ..text import ARCHIVE_SUFFIXES, find, fold, shorten, split_reference, value_text
 from .document import Map, Seq
 from .shipped import agents_by_game
 
@@ -133,15 +133,3 @@ def variant_name(family: str, values: dict[str, Any]) -> str:
     """Like `OurAgent[depth=4,weights=1/25/100]`."""
     settings = ",".join(f"{key}={value_text(value)}" for key, value in values.items())
     return f"{family}[{settings}]" if values else family
-
-
-def value_text(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return "/".join(map(value_text, value))
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{key}:{value_text(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, bool) or value is None:
-        return {True: "true", False: "false", None: "null"}[value]
-    if callable(value):
-        return str(getattr(value, "__name__", type(value).__name__))
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

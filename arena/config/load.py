@@ -20,7 +20,7 @@ from ..text import find, fold, read_text, unknown
 from .document import Map, from_python, parse, plain, to_yaml
 from .entries import read_entries, unused_name
 from .overrides import apply_set
-from .roster import read_roster
+from .roster import playable, read_roster
 from .settings import Settings
 from .shipped import shipped_configs
 
@@ -131,7 +131,8 @@ def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[
     game = _read_game(config, folder, mistakes)
     context = OptionContext(game, folder)
     settings = _read_settings(config, context, mistakes)
-    agents, opponents = _read_rosters(config, context, mistakes)
+    listed, opponents = _read_rosters(config, context, mistakes)
+    agents = playable(listed)
     if to_play and not mistakes:
         _check_size(config, len(agents), len(opponents), len(settings.seeds), mistakes)
     if settings.until and settings.sprt:
@@ -156,6 +157,7 @@ def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[
         **openings._asdict(),
         "agents": agents,
         "opponents": opponents,
+        "missing": {place: spec for place, spec in enumerate(listed) if spec.status == "missing"},
         "limits": Limits(**settings.model_dump(include=set(Limits.model_fields))),
         "sprt": settings.sprt and Sprt(**settings.sprt.model_dump()),
         "until": settings.until,
@@ -209,8 +211,8 @@ def _read_rosters(
         message = "is required: list at least one agent, such as [RandomAI, MonteCarloAI]"
         mistakes.add(config.where("agents"), "agents", message)
     agents = read_roster(ours, "agents", context, mistakes)
-    taken, opponents = {agent.name: agent for agent in agents}, []
-    for opponent in read_roster(theirs, "opponents", context, mistakes):
+    taken, opponents = {agent.name: agent for agent in playable(agents)}, []
+    for opponent in playable(read_roster(theirs, "opponents", context, mistakes)):
         if opponent.name in taken and taken[opponent.name].key != opponent.key:
             message = "an agent has this name and other options; rename one"
             mistakes.add(theirs.where(opponent.family), f"opponents.{opponent.name}", message)
@@ -221,7 +223,7 @@ def _read_rosters(
             )
         taken[name] = opponent
         opponents.append(opponent)
-    return agents, opponents
+    return [agent for agent in agents if taken.get(agent.name, agent) is agent], opponents
 
 
 def _check_size(config: Map, agents: int, opponents: int, seeds: int, mistakes: Mistakes) -> None:

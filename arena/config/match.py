@@ -2,23 +2,29 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from ..errors import InputError
-from ..experiment import DEFAULT_CAP, Experiment, Sprt
+from ..experiment import DEFAULT_CAP, Experiment, Requirement, Sprt
 from ..games import find_game
 from ..mistakes import Mistakes, Where
-from ..text import split_reference
+from ..text import pick, split_reference, value_text
 from .document import from_python
-from .entries import file_of, read_entries, source_of, value_text
+from .entries import file_of, read_entries, source_of
 from .load import experiment_of, game_title, read_document
 from .roster import agent_argument
 
 
 def match_experiment(
-    game: str, agents: Sequence[str], settings: dict[str, Any], sets: Sequence[str]
+    game: str,
+    agents: Sequence[str],
+    settings: dict[str, Any],
+    sets: Sequence[str],
+    require: str | None = None,
 ) -> Experiment:
     """The first AGENT against the second. Each may be a glob."""
+    if require is not None:
+        require = pick("requirement", require, get_args(Requirement))
     rules = find_game(game)
     first, second = (agent_argument(agent) for agent in agents)
     where, mistakes = Where("match"), Mistakes()
@@ -39,7 +45,8 @@ def match_experiment(
         "opponents": {names[1]: entries[names[1]]},
     }
     title = "+".join([f"{game_title(rules)}-{'-vs-'.join(titles)}", *variation])
-    return experiment_of(read_document(config, sets, name=title, source="match"))
+    experiment = experiment_of(read_document(config, sets, name=title, source="match"))
+    return experiment.model_copy(update={"require": require})
 
 
 def _title(name: str, definition: Any) -> str:

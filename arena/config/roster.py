@@ -5,7 +5,7 @@ import logging
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,26 +14,30 @@ from ..errors import InputError
 from ..experiment import AgentSpec
 from ..games import Game
 from ..mistakes import Mistakes, Where
-from ..text import find, fold, shorten, split_reference
+from ..text import find, read_span, shorten, split_reference
 from . import dotted
 from .document import Map, from_python, parse, plain
 from .entries import file_of, read_entries, variant_name
-from .globs import expand
+from .globs import Entry, expand
 from .specs import HARNESS_KEYS, BadOptions, resolve
+from .sweeps import MAX_AGENTS, Choice, read_sweep, with_choices
 
 log = logging.getLogger(__name__)
 
-MAX_AGENTS = 10_000
 MAX_NAME_LENGTH = 200
 
 
 def read_roster(
     entries: Map, section: str, context: OptionContext, mistakes: Mistakes
 ) -> list[AgentSpec]:
+    """Submissions that lack their file are among them, with the status "missing"."""
     specs: dict[str, AgentSpec] = {}
     detected: dict[str, dict[str, None]] = {}
-    for name, (written, where) in _expanded(entries, section, context, mistakes).items():
+    for (name, written, match), where in _expanded(entries, section, context, mistakes):
         path = f"{section}.{name}"
+        if match and match.why_missing:
+            specs[name] = _missing(name, match.why_missing)
+            continue
         if not (0 < len(name.strip()) <= MAX_NAME_LENGTH) or _has_control_character(name):
             message = f"{name[:40]!r}: a name is one line of 1 to {MAX_NAME_LENGTH} characters"
             mistakes.add(where, section, message)
@@ -42,79 +46,106 @@ def read_roster(
         for key, value in written.items():
             definition.put(find(key, HARNESS_KEYS) or key, value, written.where(key))
         for spec in _variants(name, definition, path, context, mistakes, MAX_AGENTS - len(specs)):
-            if specs.setdefault(spec.name, spec) is not spec:
-                message = f"gives {spec.name} twice; remove the repeated value"
+            if spec.name in specs:
+                message = f"gives {spec.name} twice; remove the repeated value, or name the values"
                 mistakes.add(definition.where("sweep"), path, message)
-            if file_of(definition) and not definition.get("type"):
+            specs[spec.name] = spec.model_copy(update={"is_submission": True}) if match else spec
+            if file_of(definition) and not definition.get("type") and spec.status == "ok":
                 detected.setdefault(spec.type, {})[name] = None
     for kind, names in detected.items():
         log.info("Detected type %s for %s", kind, shorten(", ".join(names), 200))
     return list(specs.values())
 
 
+def playable(specs: list[AgentSpec]) -> list[AgentSpec]:
+    return [spec for spec in specs if spec.status != "missing"]
+
+
 def _expanded(
     entries: Map, section: str, context: OptionContext, mistakes: Mistakes
-) -> dict[str, tuple[Map, Where]]:
+) -> Iterable[tuple[Entry, Where]]:
     """The entries, with each glob replaced by its matches."""
-    expanded: dict[str, tuple[Map, Where]] = {}
-    for entry, written in entries.items():
-        path, where = f"{section}.{entry}", entries.where(entry)
-        for name, definition in expand(entry, written, context.folder, path, mistakes):
-            if name in expanded:
+    expanded: dict[str, tuple[Entry, Where]] = {}
+    present: set[str] = set()  # a student whom one glob misses may be found by another
+    for name, written in entries.items():
+        path, where = f"{section}.{name}", entries.where(name)
+        for entry in expand(name, written, context.folder, path, mistakes):
+            if entry.match and entry.match.why_missing:
+                expanded.setdefault(entry.name, (entry, where))
+                continue
+            if entry.name in present:
                 cure = "a * in an entry's name stands for the match, as in '* minimax'"
-                mistakes.add(where, path, f"two agents are named {name}; {cure}")
-            expanded[name] = definition, where
-    return expanded
+                mistakes.add(where, path, f"two agents are named {entry.name}; {cure}")
+            present.add(entry.name)
+            expanded.pop(entry.name, None)
+            expanded[entry.name] = entry, where
+    return expanded.values()
 
 
 def _has_control_character(name: str) -> bool:
     return any(ord(c) < 32 or 127 <= ord(c) < 160 or 0xD800 <= ord(c) < 0xE000 for c in name)
 
 
+def _missing(name: str, why: str) -> AgentSpec:
+    name, why = (text.encode(errors="replace").decode() for text in (name, why))  # any file name
+    return AgentSpec(
+        name=name,
+        family=name,
+        type="",
+        options={},
+        key="",
+        randomness="none",
+        status="missing",
+        notes=(why,),
+    )
+
+
 def _variants(
     name: str, definition: Map, path: str, context: OptionContext, mistakes: Mistakes, room: int
 ) -> Iterator[AgentSpec]:
-    where = definition.where("sweep")
-    sweep = _read_sweep(definition.pop("sweep", None), where, f"{path}.sweep", mistakes)
+    where, written = definition.where("sweep"), definition.pop("sweep", None)
+    sweep = read_sweep(written, where, f"{path}.sweep", context.folder, mistakes)
     if (count := math.prod(map(len, sweep.values()))) > room:
         message = f"makes {count:,} agents; the limit is {MAX_AGENTS:,} in all"
         mistakes.add(where, f"{path}.sweep", message)
         return
     for key in [key for key in definition if find(key, sweep)]:
         del definition[key]
-    for values in itertools.product(*sweep.values()):
+    for choices in itertools.product(*sweep.values()):
         chosen = sweep.merged()
-        chosen.update(zip(sweep, values, strict=True))
-        variant = definition.merged(chosen)
+        chosen.update(zip(sweep, choices, strict=True))
+        variant = with_choices(definition, chosen, context.folder)
         try:
-            spec, agent = resolve(name, variant, context)
+            yield _variant(name, variant, chosen, context)
         except BadOptions as bad:
             bad.report(variant, path, mistakes)
-            continue
-        swept = dict(_as_understood(key, value, agent) for key, value in chosen.items())
-        yield spec.model_copy(update={"name": variant_name(name, swept), "swept": swept})
+            for key in (key for key, _ in bad.complaints if key in chosen):
+                if read_span(span := chosen[key].value):
+                    message = f"a span stands without brackets, as in {key}: {span}"
+                    mistakes.add(sweep.where(key), f"{path}.sweep", message)
 
 
-def _read_sweep(written: Any, where: Where, path: str, mistakes: Mistakes) -> Map:
-    sweep = Map(where)
-    if not isinstance(written, Map | None):
-        mistakes.add(where, path, "must map options to lists of values, such as {depth: [2, 4]}")
-        return sweep
-    for key, values in (written or {}).items():
-        assert written is not None
-        if fold(key) in HARNESS_KEYS[1:]:
-            mistakes.add(written.where(key), f"{path}.{key}", "cannot be swept")
-        elif isinstance(values, list) and values:
-            sweep.put(find(key, HARNESS_KEYS) or key, values, written.where(key))
-        else:
-            message = "must be a list of one or more values to try, such as [2, 4]"
-            mistakes.add(written.where(key), f"{path}.{key}", message)
-    return sweep
+def _variant(
+    family: str, definition: Map, chosen: dict[str, Choice], context: OptionContext
+) -> AgentSpec:
+    """Raises `BadOptions`."""
+    if why_missing := next((c.why_missing for c in chosen.values() if c.why_missing), None):
+        spec = _missing(family, why_missing)
+        understood = [(key, plain(choice.value)) for key, choice in chosen.items()]
+    else:
+        spec, agent = resolve(family, definition, context)
+        understood = [_as_understood(key, c.value, spec, agent) for key, c in chosen.items()]
+    swept, named = {}, []
+    for (option, value), choice in zip(understood, chosen.values(), strict=True):
+        swept[option] = choice.name or value
+        named += [option] if choice.name else []
+    fields = {"name": variant_name(family, swept), "swept": swept, "named_values": tuple(named)}
+    return spec.model_copy(update=fields)
 
 
-def _as_understood(key: str, value: Any, agent: Agent[Any]) -> tuple[str, Any]:
+def _as_understood(key: str, value: Any, spec: AgentSpec, agent: Agent[Any]) -> tuple[str, Any]:
     """A swept option in its proper spelling, with its value as the agent read it."""
-    effective = agent.options.effective(agent.game)
+    effective = {"time_limit": spec.time_limit} | agent.options.effective(agent.game)
     head, *path = key.split(".")
     if (field := find(head, effective)) is None:
         return key, plain(value)
@@ -157,7 +188,7 @@ def one_agent(agent: Any, game: Game) -> AgentSpec:
     where, mistakes = Where("agent"), Mistakes()
     value = from_python(agent_argument(agent) if isinstance(agent, str) else agent, where)
     entries = read_entries(value, where, "", mistakes)
-    specs = read_roster(entries, "", OptionContext(game, Path.cwd()), mistakes)
+    specs = playable(read_roster(entries, "", OptionContext(game, Path.cwd()), mistakes))
     mistakes.raise_any()
     if len(specs) != 1:
         raise InputError(f"one agent is needed here, but this describes {len(specs)}")

@@ -20,7 +20,7 @@ from ..agent.options import (
 from ..experiment import DEFAULT_WITHIN, Sprt
 from ..games import Game
 from ..openings import Openings, at_random, from_book
-from ..text import find, shorten, unknown
+from ..text import find, read_span, shorten, unknown
 
 DEFAULT_SEEDS = 100
 MAX_SEEDS = 1_000_000
@@ -32,11 +32,9 @@ _BYTES_IN = {"k": 2**10, "": 2**20, "m": 2**20, "g": 2**30, "t": 2**40}
 
 
 def _seeds(value: Any) -> tuple[int, ...]:
-    if isinstance(value, str) and (
-        span := re.fullmatch(r"\s*(\d+)\s*(?:-|\.\.)\s*(\d+)\s*", value)
-    ):
-        first, count = int(span[1]), int(span[2]) - int(span[1]) + 1
-        return _listed_seeds(range(first, first + _how_many(count)))
+    if (span := read_span(value)) is not None:
+        _how_many(span.stop - span.start)
+        return _listed_seeds(span)
     if isinstance(value, list):
         _how_many(len(value))
         return _listed_seeds([whole_number(seed) for seed in items(value)])

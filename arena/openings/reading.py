@@ -29,6 +29,7 @@ _COMMENT = re.compile(r"(#(?!\d)|(?<![^\W\d])(?<![^\W\d] )#).*")  # but not in `
 _CELL_OF_SEVERAL_LINES = re.compile(
     r'^(?:(?:[^"#\n]|#\d)*[,;\t]"[^"\n]*\n[^"]*"|"[^"\n]*\n[^"]*"[,;\t]).*', re.MULTILINE
 )
+_BLUNDERS_HEADER = "id,agent,ply,position,"
 _SMALLEST_BOARD = 9  # that could not be taken for a line of moves
 _MOST_NUMBERS_BESIDE_MOVES = 3  # such as wins, draws and losses
 
@@ -37,7 +38,10 @@ def read_positions(
     game: Game, file: Path, first_column: int | None, setting: str
 ) -> dict[Where, Position]:
     """`setting` shows how the user would state the `first_column`, with {} for the number."""
-    notation, lines = _Notation(game), _lines(file)
+    notation, text = _Notation(game), read_text(file)
+    if text.startswith(_BLUNDERS_HEADER) and not first_column:
+        return _blunders(game, file, text)
+    lines = _lines(file, text)
     if lines and all(map(notation.is_board, lines.values())):
         raise InputError(
             f"{file}: these are boards, cell by cell. Arena needs the moves that lead to each, "
@@ -117,9 +121,24 @@ class _Notation:
         return word.casefold() in self._names
 
 
-def _lines(file: Path) -> dict[Where, str]:
+def _blunders(game: Game, file: Path, text: str) -> dict[Where, Position]:
+    """The file of `arena accuracy` needs no guess, which its agents' names could upset."""
+    rows, mistakes, positions = csv.DictReader(text.split("\n"), restval=""), Mistakes(), {}
+    for row in (row for row in rows if any(row.values())):
+        where = Where(str(file), rows.line_num)
+        try:
+            positions[where] = Position.parse(game, row["position"].removeprefix("'"))
+        except InputError as error:
+            mistakes.add(where, "", error)
+    mistakes.raise_any()
+    if not positions:
+        raise InputError(f"{file}: holds no position, as no blunder was found")
+    return positions
+
+
+def _lines(file: Path, text: str) -> dict[Where, str]:
     """Without comments and blank lines. A spreadsheet may have filled those with separators."""
-    text = _CELL_OF_SEVERAL_LINES.sub(_on_one_line, read_text(file))
+    text = _CELL_OF_SEVERAL_LINES.sub(_on_one_line, text)
     lines = (_COMMENT.sub("", line).strip(" \u00a0") for line in text.split("\n"))
     return {
         Where(str(file), number): line

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..experiment import Experiment
+from ..labels import agent_labels
 from ..records import SEATS, Ending
 from ..tables.escape import width
 from ..text import find, pick, plural
@@ -66,12 +67,14 @@ def _fits_from(
 
 
 def _named(experiment: Experiment, name: str) -> list[str]:
-    """The agent of this name, or every variant of a swept one."""
+    """The agent of this name or label, or every variant of a swept one."""
     specs = experiment.entrants
     if exact := find(name, (spec.name for spec in specs)):
         return [exact]
-    family = pick("agent", name, [*(s.family for s in specs), *(s.name for s in specs)])
-    return [spec.name for spec in specs if spec.family == family]
+    labels = agent_labels(experiment)
+    found = pick("agent", name, [*(s.family for s in specs), *(labels[s.name] for s in specs)])
+    family = [spec.name for spec in specs if spec.family == found]
+    return family or [spec.name for spec in specs if labels[spec.name] == found]
 
 
 def listing(games: pd.DataFrame) -> str:

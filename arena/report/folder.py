@@ -77,11 +77,18 @@ class Report:
         else:
             write_text(self._own.claim(names.NOTICE), [_NO_REPORT])
 
-    def write(self, tables: Formats = (), plots: Formats = (), *, announce: bool = False) -> None:
+    def write(
+        self,
+        tables: Formats = (),
+        plots: Formats = (),
+        *,
+        each_agent: bool = False,
+        announce: bool = False,
+    ) -> None:
         """Write the CSV files, the Markdown tables, the plots as PNG and the page.
 
         `tables` adds tables for papers as "markdown", "csv" or "latex", and `plots` adds "svg" or
-        "pdf". A format that the folder already has is kept up to date without being asked for.
+        "pdf", and `each_agent` a page for each. What the folder has of these is kept up to date.
         """
         own, findings = self._own, self._findings
         old_tables = own.names.intersection(names.table_files(names.TABLE_FORMATS.values()))
@@ -92,7 +99,9 @@ class Report:
         has_pairs = findings.pairings["independent_pairs"].any()
         plot_names = names.plot_names(findings.experiment) if has_pairs else []
         plot_files = names.plot_files(plot_names, plot_suffixes)
-        own.refuse_clashes([*names.RUN, *paper_tables, *plot_files])
+        old_pages = {name for name in own.names if name.startswith(names.AGENT_PAGES)}
+        pages = names.agent_pages(findings.experiment) if each_agent or old_pages else {}
+        own.refuse_clashes([*names.RUN, *paper_tables, *plot_files, *pages.values()])
         if not self._is_finished:
             own.forget_stamps(["win_table.md"])  # nor will the earlier report be, from here on
             if announce:
@@ -102,7 +111,9 @@ class Report:
         for name, table in paper_tables.items():
             self._update(name, _write_table, table)
         own.remove(old_tables.difference(paper_tables) | old_plots.difference(plot_files))
+        own.remove(old_pages.difference(pages.values()))
         _remove_stale_grades(own, findings)
+        self._write_agent_pages(pages)
         self._write_plots_and_page(plot_names, plot_suffixes)
         self._update("seed_table.md", write_text, of_run.seed_table(findings))
         self._update("win_table.md", write_text, _win_table(findings))
@@ -120,6 +131,16 @@ class Report:
         self._update("standings.csv", write_csv, findings.standings)
         self._update("comparisons.csv", write_csv, findings.comparison_table)
         self._update("effects.csv", write_csv, findings.effect_table)
+        self._update(names.SHEET, write_csv, findings.sheet)
+
+    def _write_agent_pages(self, files: Mapping[str, str]) -> None:
+        if self._are_current(files.values()):
+            return
+        from .page import AgentPages
+
+        pages = AgentPages(self._findings)
+        for agent in self._results.experiment.listed_agents:
+            self._update(files[agent.name], write_text, [pages.html(agent)])
 
     def _write_plots_and_page(self, plot_names: list[str], suffixes: set[str]) -> None:
         own, results, page_source = self._own, self._results, self._page_source()
@@ -134,6 +155,8 @@ class Report:
             import_drawing()
         from .page import Page
 
+        on_fonts = _warn_of_fonts(self._findings) if plot_names else ""
+
         def draw(name: str) -> None:
             from .plots import save_plot
 
@@ -147,7 +170,7 @@ class Report:
             for file in names.plot_files([name], suffixes):
                 own.stamp(file, self._source)
         pictures = {name: (own.folder / f"plots/{name}.png").read_bytes() for name in plot_names}
-        write_text(own.claim("report.html"), [page.html(pictures)])
+        write_text(own.claim("report.html"), [page.html(pictures, on_fonts)])
         own.stamp("report.html", page_source)
 
     def _are_current(self, files: Iterable[str]) -> bool:
@@ -176,6 +199,17 @@ def _source_of(results: Results) -> str:
     return hashed.hexdigest()
 
 
+def _warn_of_fonts(findings: Findings) -> str:
+    """Here, or each fork that draws would say it again. Gives the warning, if any."""
+    texts = [*findings.labels.values(), *findings.family_labels.values()]
+    if all(map(str.isascii, texts)):
+        return ""
+    from .style import boxes_in, warn_of_boxes
+
+    warn_of_boxes(texts)
+    return boxes_in(texts)
+
+
 def _is_installed(experiment: Experiment) -> bool:
     try:
         experiment.find_game()  # which loads no plug-in for a shipped game
@@ -195,17 +229,24 @@ def _suffixes(
 
 def _paper_tables(findings: Findings, suffixes: set[str]) -> dict[str, Table]:
     """By the name of each file."""
-    if not suffixes:
-        return {}
-    every: dict[str, Table] = {
-        "win_table": of_run.win_table(findings),
-        "standings": of_run.standings(findings),
-        "comparisons": of_run.differences(findings.comparison_table),
-        "effects": of_run.differences(findings.effect_table),
-        "faults": of_run.faults(findings),
+    return {
+        f"tables/{name}.{suffix}": table
+        for suffix in suffixes
+        for name, table in _tables(findings, full_names=suffix == "csv").items()  # scripts read CSV
+        if table.rows
     }
-    filled = [name for name in names.TABLES if every[name].rows]
-    return {f"tables/{name}.{suffix}": every[name] for suffix in suffixes for name in filled}
+
+
+def _tables(findings: Findings, *, full_names: bool) -> dict[str, Table]:
+    differences = {"comparisons": findings.comparison_table, "effects": findings.effect_table}
+    return {
+        "win_table": of_run.win_table(findings, full_names=full_names),
+        "standings": of_run.standings(findings, full_names=full_names),
+        "faults": of_run.faults(findings, findings.faults, full_names=full_names),
+    } | {
+        name: of_run.differences(findings, frame, full_names=full_names)
+        for name, frame in differences.items()
+    }
 
 
 def _write_games(path: Path, results: Results) -> None:
@@ -227,7 +268,7 @@ def _write_table(path: Path, table: Table) -> None:
 
 def _remove_stale_grades(own: OwnFiles, findings: Findings) -> None:
     """The page can call grades out of date. A table or a plot cannot."""
-    accuracy = read_accuracy(own.folder, findings.table)
+    accuracy = read_accuracy(own.folder, findings)
     stale = [names.GRADED_POSITIONS]
     if accuracy is None or accuracy.out_of_date:
         stale += names.ACCURACY

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ..labels import Labels
 from ..stats.accuracy import BLUNDERS
+from ..stats.findings import Findings
 from ..tables.of_run import interval
 from ..tables.table import Table
 from ..verdicts.wording import percent
@@ -33,8 +35,9 @@ def games_digest(games: pd.DataFrame) -> str:
     return hashed.hexdigest()
 
 
-def read_accuracy(folder: Path, games: pd.DataFrame) -> Accuracy | None:
+def read_accuracy(folder: Path, findings: Findings) -> Accuracy | None:
     """None when there are no grades, or they are all of other games."""
+    games = findings.table
     path, plot = folder / GRADED_GAMES, folder / "plots" / "accuracy_by_move.png"
     if not path.is_file():
         return None
@@ -48,7 +51,7 @@ def read_accuracy(folder: Path, games: pd.DataFrame) -> Accuracy | None:
             counts = (graded.get("game_count", len(games)), len(graded["games"]))
             current = counts == (len(games), still_here)
         return Accuracy(
-            _table(graded),
+            _table(graded, findings.labels),
             dict(graded["games"]) if current else {},
             not current,
             plot.read_bytes() if plot.is_file() else None,
@@ -58,12 +61,13 @@ def read_accuracy(folder: Path, games: pd.DataFrame) -> Accuracy | None:
         return None
 
 
-def _table(graded: dict[str, Any]) -> Table:
+def _table(graded: dict[str, Any], labels: Labels) -> Table:
     def row(agent: dict[str, Any]) -> list[str]:
         shares = ("accuracy", "accuracy_low", "accuracy_high", "ungraded_share")
         kept, low, high, ungraded = (math.nan if agent[s] is None else agent[s] for s in shares)
         counts = (str(agent[count]) for count in ("decisions", *BLUNDERS, "moves"))
-        return [agent["agent"], percent(kept), interval(low, high), *counts, percent(ungraded)]
+        label = labels.get(agent["agent"], agent["agent"])
+        return [label, percent(kept), interval(low, high), *counts, percent(ungraded)]
 
     header = (
         *("Agent", "Accuracy", "95% interval", "Decisions"),

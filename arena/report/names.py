@@ -2,22 +2,29 @@
 
 import collections
 import itertools
+import re
+import unicodedata
 from collections.abc import Collection, Iterable
 
 from ..experiment import Experiment, digest
+from ..stats.series import numbered_agents, options_with_curves
 from ..stats.sweeps import Sweep, sweeps
 from ..tables.escape import for_file_name
 
 TABLE_FORMATS = {"markdown": "md", "md": "md", "csv": "csv", "latex": "tex", "tex": "tex"}
 PLOT_FORMATS = {"png": "png", "svg": "svg", "pdf": "pdf"}
 
-CSV = ("games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv")
+SHEET = "sheet.csv"
+CSV = ("games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv", SHEET)
 RUN = (*CSV, "win_table.md", "seed_table.md", "report.html")
 NOTICE = "OUT_OF_DATE.txt"
 TABLES = ("win_table", "standings", "comparisons", "effects", "faults")
 PLOTS = ("score_by_opponent", "head_to_head", "ratings", "strength_against_cost", "game_lengths")
+CURVES = ("curve_", "rating_curve")  # how their names begin
+AGENT_PAGES = "agents/"
 
-ACCURACY = ("accuracy.csv", "plots/accuracy_by_move.png")
+BLUNDERS = "blunders.csv"
+ACCURACY = ("accuracy.csv", "plots/accuracy_by_move.png", BLUNDERS)
 GRADED_GAMES = "accuracy.json"
 GRADED_POSITIONS = "positions.csv"
 TUNED_CONFIG = "tuned.yaml"
@@ -26,6 +33,10 @@ BENCH = ("search.csv", "search.md", "search.png")
 
 _MOST_SWEEPS = 24
 _MOST_GRIDS = 6
+_MOST_CURVES = 6
+_SAFE_STEM = re.compile(r"\w+(?:(?:, |[ .-])\w+)*")
+_DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")  # no file's names, on Windows
+_LONGEST_STEM = 100  # bytes
 
 
 def run_files(experiment: Experiment, *, report: bool = True) -> list[str]:
@@ -37,13 +48,30 @@ def run_files(experiment: Experiment, *, report: bool = True) -> list[str]:
 
 
 def log_files(experiment: Experiment) -> dict[str, str]:
-    """By the agent's name. A hash keeps apart names that would come out alike."""
-    stems = {spec.name: for_file_name(spec.name) for spec in experiment.entrants if spec.has_log}
-    counts = collections.Counter(stem.casefold() for stem in stems.values())
+    """By the agent's name."""
+    stems = _stems([spec.name for spec in experiment.entrants if spec.has_log])
+    return {name: f"logs/{stem}.log" for name, stem in stems.items()}
+
+
+def agent_pages(experiment: Experiment) -> dict[str, str]:
+    """By the agent's name."""
+    stems = _stems([spec.name for spec in experiment.listed_agents])
+    return {name: f"{AGENT_PAGES}{stem}.html" for name, stem in stems.items()}
+
+
+def _stems(names: list[str]) -> dict[str, str]:
+    """A name as it is, if a file can have it. A hash keeps apart those that would be alike."""
+
+    def safe(name: str) -> str:
+        fits = _SAFE_STEM.fullmatch(name) and len(name.encode()) <= _LONGEST_STEM
+        stem = name if fits else for_file_name(name)
+        return f"_{stem}" if _DEVICES.fullmatch(stem) else stem
+
+    stems = {name: safe(name) for name in names}
+    folded = {name: unicodedata.normalize("NFKC", stem).casefold() for name, stem in stems.items()}
+    uses = collections.Counter(folded.values())
     return {
-        name: f"logs/{stem}.log"
-        if stem and counts[stem.casefold()] == 1
-        else f"logs/{stem}_{digest(name)[:6]}.log"
+        name: stem if stem and uses[folded[name]] == 1 else f"{stem}_{digest(name)[:6]}"
         for name, stem in stems.items()
     }
 
@@ -58,13 +86,24 @@ def plot_files(plots: Collection[str], suffixes: Iterable[str]) -> list[str]:
 
 def plot_names(experiment: Experiment) -> list[str]:
     usual = [name for name in PLOTS if name != "ratings" or len(experiment.pairings) > 1]
-    return [*usual, *sweep_plots(experiment), *grid_plots(experiment)]
+    usual += ["rating_curve"] if numbered_agents(experiment) else []
+    return [*curve_plots(experiment), *usual, *sweep_plots(experiment), *grid_plots(experiment)]
 
 
 def is_run_plot(file: str) -> bool:
     """Might this be a plot of some run, whatever its sweeps?"""
     stem = file.removeprefix("plots/").partition(".")[0]
-    return file.startswith("plots/") and (stem in PLOTS or stem.startswith(("sweep_", "grid_")))
+    return file.startswith("plots/") and (
+        stem in PLOTS or stem.startswith(("sweep_", "grid_", *CURVES))
+    )
+
+
+def curve_plots(experiment: Experiment) -> dict[str, tuple[str, str | None]]:
+    """The option along each, and the one that has a line for each value."""
+    numbered = enumerate(options_with_curves(experiment)[:_MOST_CURVES], start=1)
+    return {
+        f"curve_{n}_{for_file_name(' '.join(filter(None, both)))}": both for n, both in numbered
+    }
 
 
 def sweep_plots(experiment: Experiment) -> dict[str, Sweep]:

@@ -109,7 +109,9 @@ def _written_without_a_list(folder: Path) -> Iterator[str]:
     if starts("search.csv", "positions,technique,depth,nodes,seconds"):
         yield from names.BENCH
     if starts("accuracy.csv", "agent,moves,ungraded_share,"):
-        yield from names.ACCURACY
+        yield from {*names.ACCURACY} - {names.BLUNDERS}
+    if starts(names.BLUNDERS, "id,agent,ply,position,played,best_moves,kind"):
+        yield names.BLUNDERS
     if starts(names.GRADED_POSITIONS, "position,result,best_moves,missed_by"):
         yield names.GRADED_POSITIONS
     if not (folder / FILE_NAME).is_file():
@@ -132,7 +134,11 @@ def _written_without_a_list(folder: Path) -> Iterator[str]:
         if not has_games:
             return
         plots = [p.stem for p in folder.glob("plots/*") if names.is_run_plot(f"plots/{p.name}")]
-    yield from names.RUN
+    if starts(names.SHEET, "agent,status,games,wins,draws,losses,score,"):  # a list was lost
+        yield names.SHEET
+    else:
+        plots = [name for name in plots if not name.startswith(names.CURVES)]
+    yield from {*names.RUN} - {names.SHEET}
     for suffix in set(names.TABLE_FORMATS.values()):
         if (folder / f"tables/win_table.{suffix}").exists():
             yield from names.table_files([suffix], tables)

@@ -3,8 +3,9 @@
 import contextlib
 import functools
 import io
+import logging
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, ParamSpec
 
@@ -14,7 +15,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from ..tables.escape import one_line
+from ..text import listing
 from .files import replacing
+
+log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 
@@ -54,6 +59,7 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
 _NO_DATE: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_warned_of: set[str] = set()  # characters without a font
 
 
 class _Figure(Figure):
@@ -79,11 +85,36 @@ def styled(plot: Callable[P, Figure]) -> Callable[P, Figure]:
             figure = plot(*args, **kwargs)
             for text in figure.findobj(Text):
                 if not text.get_text().isascii():
-                    fonts = dict.fromkeys([_FONT, *map(_font_with, text.get_text())])
+                    found = filter(None, map(_font_with, text.get_text()))
+                    fonts = dict.fromkeys([_FONT, *found])
                     text.set_fontfamily(list(fonts))
+            warn_of_boxes(text.get_text() for text in figure.findobj(Text))
         return figure
 
     return draw
+
+
+def boxes_in(texts: Iterable[str]) -> str:
+    """A warning for those with characters that no installed font has; or nothing."""
+    names = [one_line(text) for text in dict.fromkeys(texts) if _without_font(text)]
+    if not names:
+        return ""
+    return (
+        f"No installed font can draw {listing(names)}, so the plots show boxes there. Install a "
+        "font for that script, such as Noto Sans, delete Matplotlib's fontlist file in "
+        "`matplotlib.get_cachedir()`, and run `arena report` on the folder."
+    )
+
+
+def warn_of_boxes(texts: Iterable[str]) -> None:
+    """Once for each character."""
+    if new := [text for text in texts if _without_font(text) - _warned_of]:
+        _warned_of.update(*map(_without_font, new))
+        log.warning("%s", boxes_in(new))
+
+
+def _without_font(text: str) -> set[str]:
+    return {c for c in text if not c.isascii() and c.isprintable() and not _font_with(c)}
 
 
 def render(figure: Figure, kind: str) -> bytes:
@@ -117,13 +148,13 @@ def save(figure: Figure, path: Path) -> None:
 @contextlib.contextmanager
 def _style() -> Iterator[None]:
     with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        # A character that no installed font has is drawn as a box; there is nothing more to do.
+        # `warn_of_boxes` says it in plainer words.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield
 
 
 @functools.cache
-def _font_with(character: str) -> str:
+def _font_with(character: str) -> str | None:
     """An installed font that has this character, a plain sans-serif one if possible."""
     fonts = [f for f in font_manager.fontManager.ttflist if f.style == "normal" and f.weight == 400]
     for font in sorted(fonts, key=lambda f: (f.name != _FONT, "Sans" not in f.name, f.name)):
@@ -131,4 +162,4 @@ def _font_with(character: str) -> str:
             has_it = font_manager.get_font(font.fname).get_char_index(ord(character))
             if has_it and "Last" not in font.name:  # "Last Resort" has a box for everything
                 return font.name
-    return _FONT
+    return None

@@ -27,7 +27,7 @@ def summary(results: Results) -> str:
         f"{one_line(experiment.name)}: {games} of {experiment.game}\n",
         "".join(_win_table(findings)),
         "".join(_standings(findings)),
-        "".join(_faults(findings)),
+        "".join(_faults(findings, results.folder)),
         f"Answer\n{_wrapped(results.answer, '  ')}",
         "".join(_wrapped(finding, "- ") for finding in results.verdict.findings),
     ]
@@ -70,8 +70,8 @@ def _win_table(findings: Findings) -> Iterator[str]:
 def _standings(findings: Findings) -> Iterator[str]:
     experiment = findings.experiment
     round_robin = not experiment.opponents and len(experiment.agents) > 2
-    broken = any(agent.status == "broken" for agent in experiment.entrants)
-    if round_robin or broken or len(findings.pairings) > _MOST_PAIRINGS:
+    absent = (findings.standings["status"] != "ok").any()
+    if round_robin or absent or len(findings.pairings) > _MOST_PAIRINGS:
         headings = (
             "Agent",
             "Rating",
@@ -85,13 +85,15 @@ def _standings(findings: Findings) -> Iterator[str]:
         yield from _top(table, "standings.csv")
 
 
-def _faults(findings: Findings) -> Iterator[str]:
+def _faults(findings: Findings, folder: Path) -> Iterator[str]:
     if findings.faults.empty:
         return
-    yield from _top(of_run.faults(findings), "report.html")
+    yield from _top(of_run.faults(findings, findings.faults), "report.html")
     for row in of_run.records(findings.faults.head(3)):
         gist = row.detail.strip().rpartition("\n")[2]  # the cause follows any traceback or output
-        yield one_line(f"{row.agent}, in game {row.game}: {shorten(gist, 200)}") + "\n"
+        agent = findings.labels[row.agent]
+        yield one_line(f"{agent}, in game {row.game}: {shorten(gist, 200)}") + "\n"
+    yield f"To see such a game: arena replay {shlex.quote(str(folder))} --id ID\n"
 
 
 def _top(table: Table, rest_in: str) -> Iterator[str]:

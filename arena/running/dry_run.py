@@ -3,11 +3,10 @@
 import contextlib
 from pathlib import Path
 
-from ..config.entries import value_text
 from ..experiment import AgentSpec, Experiment
 from ..games import Game
 from ..store import FILE_NAME, NoExperiment, open_store
-from ..text import plural, shorten
+from ..text import plural, shorten, value_text
 from .agent_checks import check_agents
 from .earlier_run import EarlierRun
 from .identity import Identities
@@ -20,7 +19,8 @@ def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> s
     game, schedule = experiment.find_game(), _schedule(experiment, folder, options)
     at_most = "at most " if experiment.stops_early else ""
     lines = [f"{game.title}, {at_most}{plural(len(experiment.seeds), 'seed')}, both seats", ""]
-    for title, roster in (("Agents", experiment.agents), ("Opponents", experiment.opponents)):
+    rosters = {"Agents": experiment.listed_agents, "Opponents": experiment.opponents}
+    for title, roster in rosters.items():
         if roster:
             lines += [f"{title} ({len(roster):,})", *(_line(spec, game) for spec in roster), ""]
     return "\n".join(
@@ -44,6 +44,8 @@ def _schedule(experiment: Experiment, folder: Path, options: RunOptions) -> Sche
 
 
 def _line(spec: AgentSpec, game: Game) -> str:
+    if spec.status == "missing":
+        return f"  {spec.name}: missing, as {spec.notes[0]}"
     options = spec.build(game).options.effective(game)
     shown = [f"{k}={shorten(value_text(v))}" for k, v in options.items() if v not in (None, [], {})]
     return f"  {spec.name}: {' '.join([spec.type, *shown])}"

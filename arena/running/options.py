@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..experiment import Experiment
+from ..labels import agent_labels
 from ..text import pick
 from ..workers.pool import worker_count
 from .pairing_queue import Redo
@@ -28,5 +29,8 @@ class RunOptions:
         for spec in experiment.entrants:
             for name in (spec.family, spec.name):
                 keys.setdefault(name, set()).add(spec.key)
+        labels = agent_labels(experiment)
+        for spec in experiment.entrants:
+            keys.setdefault(labels[spec.name], {spec.key})
         chosen = [keys[pick("agent to redo", name, keys)] for name in self.redo]
         return Redo(set().union(*chosen), self.redo_faults)

@@ -40,6 +40,11 @@ class GradedMove(NamedTuple):
     after: float = math.nan
     decision: bool = False  # a mistake was possible
 
+    @property
+    def blunder(self) -> str | None:
+        """Which of the `BLUNDERS` it is."""
+        return next((k for k, turn in BLUNDERS.items() if turn == (self.before, self.after)), None)
+
     def graded(self, results: MoveResults, after: int) -> "GradedMove":
         best = max(results.values())
         return self._replace(before=best, after=after, decision=allows_mistake(results))

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..experiment import Experiment
+from ..labels import agent_labels, family_labels
+from .anytime import AnytimeSample
 from .comparisons import Comparer, Comparisons, Correction
 from .contest import Contest, Field, best_set_alpha
 from .gaps import Gap, Standard, pairing_gap
@@ -16,6 +18,7 @@ from .questions import Questions
 from .ratings import Ratings, rate
 from .scores import Scores
 from .sequential import SequentialTest, replay_tests
+from .sheet import sheet_table
 from .standings import effort_totals, fault_table, standings_table
 from .sweeps import Sweep, separate_sweeps, sweeps
 from .until import Until
@@ -41,6 +44,14 @@ class Findings:
         self.table = table if kept.all() else table[kept].reset_index(drop=True)
 
     @cached_property
+    def labels(self) -> dict[str, str]:
+        return agent_labels(self.experiment)
+
+    @cached_property
+    def family_labels(self) -> dict[str, str]:
+        return family_labels(self.experiment)
+
+    @cached_property
     def _by_board(self) -> pd.DataFrame:
         return by_board(self.experiment, self.table)
 
@@ -60,6 +71,11 @@ class Findings:
     def sample(self) -> AnySample:
         """Of each pairing's score."""
         return self.pairs.sample(self.pairs.score, self.pairs.repeated)
+
+    def anytime_sample(self, index: int) -> AnytimeSample:
+        """Of one pairing's score. It holds even where a sequential test chose when to stop."""
+        pairs = self.pairs
+        return AnytimeSample.of(*pairs.independent(pairs.score[[index]], pairs.repeated[[index]]))
 
     @cached_property
     def pairings(self) -> pd.DataFrame:
@@ -84,9 +100,14 @@ class Findings:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        return standings_table(
+        table = standings_table(
             self.experiment, self.pairings, self.effort, self.ratings, self.could_be_best
         )
+        return table.assign(label=table["agent"].map(self.labels))
+
+    @cached_property
+    def sheet(self) -> pd.DataFrame:
+        return sheet_table(self.experiment, self.pairings, self.standings)
 
     @cached_property
     def ranking(self) -> list[str]:

@@ -107,6 +107,15 @@ class Gap:
         return self.twins or all(margin.is_within(self.tolerance, alpha) for margin in margins)
 
     @property
+    def is_no_worse(self) -> bool:
+        """The first side is not behind by more than `within`."""
+        return self.twins or self.overall.is_above(-self.standard.within, self.standard.alpha)
+
+    @property
+    def is_worse(self) -> bool:
+        return self.overall.is_below(-self.standard.within, self.standard.alpha)
+
+    @property
     def is_split(self) -> bool:
         """One side is ahead against the close opponents, and the rest make up for it."""
         alpha, within = self.standard

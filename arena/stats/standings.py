@@ -36,15 +36,12 @@ def standings_table(
     could_be_best: Container[str],
 ) -> pd.DataFrame:
     """The strongest first; those without a rating last."""
-    entrants = experiment.entrants
+    entrants = (*experiment.entrants, *experiment.missing.values())
     scores = pd.Series(np.r_[pairings["score"], 1 - pairings["score"]])
-    overall = scores.groupby(np.concatenate(sides(experiment))).mean()
-    frame = pd.DataFrame(
+    measured = pd.DataFrame(
         {
-            "agent": [entrant.name for entrant in entrants],
-            "status": [entrant.status for entrant in entrants],
             "games": effort["games"].to_numpy(int),
-            "score": overall.reindex(range(len(entrants))).to_numpy(),
+            "score": scores.groupby(np.concatenate(sides(experiment))).mean(),
             "rating": ratings.value,
             "rating_low": ratings.low,
             "rating_high": ratings.high,
@@ -52,15 +49,21 @@ def standings_table(
             "seconds_per_move": ratio(effort["seconds"], effort["turns"]),
             "mean_depth": ratio(effort["depths"], effort["searches"]),
             "faults": effort["faults"].to_numpy(int),
-        }
+        },
+        index=range(len(experiment.entrants)),
     )
+    counts = dict.fromkeys(("games", "faults"), 0)
+    frame = measured.reindex(range(len(entrants))).fillna(counts).astype(dict.fromkeys(counts, int))
+    frame.insert(0, "agent", [entrant.name for entrant in entrants])
+    frame.insert(1, "status", [entrant.status for entrant in entrants])
     for option in dict.fromkeys(option for entrant in entrants for option in entrant.swept):
         cells = (_cell(e.swept[option]) if option in e.swept else None for e in entrants)
         frame[f"option.{option}"] = pd.Series(list(cells), dtype=object)
     frame["notes"] = [" ".join(entrant.notes) for entrant in entrants]
-    of_agents = [agent.name in could_be_best for agent in experiment.agents]
-    frame["could_be_best"] = pd.Series(of_agents + [None] * len(experiment.opponents), dtype=object)
-    frame["rating_bound"] = ratings.bound
+    opponents = {opponent.name for opponent in experiment.opponents}
+    candidates = [None if e.name in opponents else e.name in could_be_best for e in entrants]
+    frame["could_be_best"] = pd.Series(candidates, dtype=object)
+    frame["rating_bound"] = ratings.bound + [""] * len(experiment.missing)
     if any(entrant.heuristic_use for entrant in entrants):
         frame["heuristic_ran_as"] = [e.heuristic_use and e.heuristic_use.way for e in entrants]
     # Rounded, so that equal agents keep the config's order on every machine.

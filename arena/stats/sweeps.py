@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from ..experiment import AgentSpec, Experiment
+from ..labels import swept_labels
 
 Group = dict[str, AgentSpec]
 """Agents that share a value of one option, each under the text of its other options."""
@@ -17,6 +18,12 @@ class Sweep(NamedTuple):
     @property
     def agents(self) -> list[AgentSpec]:
         return [agent for group in self.groups.values() for agent in group.values()]
+
+    def labels(self, longest: int | None = None) -> dict[str, str]:
+        """For each key of `groups`."""
+        firsts = {value: next(iter(group.values())) for value, group in self.groups.items()}
+        labels = swept_labels(list(firsts.values()), self.option, longest)
+        return {value: labels[agent.name] for value, agent in firsts.items()}
 
 
 def option_text(value: object) -> str:

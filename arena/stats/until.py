@@ -68,7 +68,10 @@ class Until:
         if questions.of_pairings:
             for index, pairing in enumerate(experiment.pairings):
                 gap = pairing_gap(pairs, index, pairing, standard)
-                if not (gap.is_settled or (experiment.until == "best" and gap.leader_will_do)):
+                is_answered = gap.is_settled or (experiment.until == "best" and gap.leader_will_do)
+                # An agent may be clearly behind, and yet by less than `within`.
+                is_judged = experiment.require != "no-worse" or gap.is_no_worse or gap.is_worse
+                if not (is_answered and is_judged):
                     yield gap
         elif experiment.until == "best":
             yield from self._race(Scores(experiment, pairs), standard.within)

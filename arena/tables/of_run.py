@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..stats.comparisons import OVERALL
 from ..stats.findings import Findings
 from ..stats.interval import Floats
 from ..stats.pairs import Flags, Indices
-from ..verdicts.wording import amount, duration, elo_text, ends, fixed, percent
+from ..stats.scores import EACH_OTHER
+from ..verdicts.wording import FAULTS, amount, duration, elo_text, ends, fixed, percent
 from .escape import for_markdown
 from .table import Table
 
@@ -30,13 +32,21 @@ def interval(low: float, high: float, scale: int = 100, decimals: int = 1) -> st
     return "[{}, {}]".format(*ends(scale * low, scale * high, decimals))
 
 
-def win_table(findings: Findings) -> Table:
+def _labels(findings: Findings, full_names: bool = False) -> dict[str, str]:
+    labels = {name: name for name in findings.labels} if full_names else findings.labels
+    return {OVERALL: OVERALL, EACH_OTHER: EACH_OTHER} | labels
+
+
+def win_table(findings: Findings, *, full_names: bool = False) -> Table:
+    label = _labels(findings, full_names)
+
     def by_seat(counts: list[int], score: float) -> tuple[str, str]:
         return "{}W {}D {}L".format(*counts), percent(score)
 
     rows = [
         (
-            *(row.agent, row.opponent, str(row.wins), str(row.draws), str(row.losses)),
+            *(label[row.agent], label[row.opponent]),
+            *(str(row.wins), str(row.draws), str(row.losses)),
             *(percent(row.score), interval(row.score_low, row.score_high)),
             *(elo_text(row.elo, row.elo_low, row.elo_high), str(row.independent_pairs)),
             *by_seat(first, row.score_as_first),
@@ -57,12 +67,13 @@ def win_table(findings: Findings) -> Table:
     return Table(caption, header, rows, names=2)
 
 
-def standings(findings: Findings) -> Table:
+def standings(findings: Findings, *, full_names: bool = False) -> Table:
+    label = _labels(findings, full_names)
     anchor, is_alone = findings.ratings.anchor, len(findings.experiment.agents) == 1
     could_be_best = {True: "" if is_alone else "yes", False: "no", None: "opponent"}
     rows = [
         (
-            row.agent if row.status == "ok" else f"{row.agent} ({row.status})",
+            label[row.agent] + ("" if row.status == "ok" else f" ({row.status})"),
             fixed(row.rating, 0),
             "anchor" if row.agent == anchor else _rating_interval(row),
             *(percent(score), str(row.games), amount(row.nodes_per_move or math.nan)),
@@ -77,7 +88,7 @@ def standings(findings: Findings) -> Table:
     )
     caption = "The score is the mean over the opponents, and is shown for those that met them all."
     if anchor:
-        caption = f"Ratings are in Elo, with {anchor} at 0. {caption}"
+        caption = f"Ratings are in Elo, with {label[anchor]} at 0. {caption}"
     if findings.experiment.stops_early:
         caption += " The ratings' intervals do not allow for stopping early."
     return Table(caption, header, rows, names=1)
@@ -99,9 +110,10 @@ def _rating_interval(row: Any) -> str:
     return interval(row.rating_low, row.rating_high, 1, 0)
 
 
-def differences(frame: pd.DataFrame) -> Table:
-    """The comparisons or the effects."""
+def differences(findings: Findings, frame: pd.DataFrame, *, full_names: bool = False) -> Table:
+    """Rows of the comparisons or of the effects."""
     labels = list(frame.columns[: list(frame.columns).index("opponent") + 1])
+    frame = frame if full_names else _with_labels(findings, frame)
     rows = [
         (
             *(getattr(row, label) for label in labels),
@@ -121,10 +133,26 @@ def differences(frame: pd.DataFrame) -> Table:
     return Table(caption, (*map(str.capitalize, labels), *measures), rows, names=len(labels))
 
 
-def faults(findings: Findings) -> Table:
+def _with_labels(findings: Findings, frame: pd.DataFrame) -> pd.DataFrame:
+    label = _labels(findings)
+    if "option" not in frame:
+        return frame.assign(**{c: frame[c].map(label) for c in ("agent", "baseline", "opponent")})
+    values = {(sweep.family, sweep.option): sweep.labels() for sweep in findings.sweeps}
+    rows = list(records(frame))
+    return frame.assign(
+        agent=frame["agent"].map(findings.family_labels),
+        value=[values[row.agent, row.option][row.value] for row in rows],
+        baseline=[values[row.agent, row.option][row.baseline] for row in rows],
+        opponent=frame["opponent"].map(label),
+    )
+
+
+def faults(findings: Findings, frame: pd.DataFrame, *, full_names: bool = False) -> Table:
+    """Rows of `findings.faults`."""
+    label = _labels(findings, full_names)
     rows = [
-        (row.agent, row.cause.replace("_", " "), str(row.faults), str(row.forfeits))
-        for row in records(findings.faults)
+        (label[row.agent], row.cause.replace("_", " "), str(row.faults), str(row.forfeits))
+        for row in records(frame)
     ]
     header = ("Agent", "Cause", "Faults", "Games forfeited")
     return Table("Faults by agent and cause.", header, rows, names=2)
@@ -133,7 +161,7 @@ def faults(findings: Findings) -> Table:
 def seed_table(findings: Findings) -> Iterator[str]:
     """Markdown, line by line, since it has a row for every pair: who won, by seed and seat."""
     pairings = findings.experiment.pairings
-    names = {agent.name: for_markdown(agent.name) for agent in findings.experiment.entrants}
+    names = {name: for_markdown(label) for name, label in findings.labels.items()}
     with_openings = any(findings.experiment.openings)
 
     def line(seed: object, opening: str, as_first: str, as_second: str) -> str:
@@ -168,7 +196,7 @@ def _winners(table: pd.DataFrame, names: dict[str, str]) -> Iterator[_Won]:
     ):
         winner = "draw" if result == "draw" else names[first if result == "first" else second]
         if ending != "normal":
-            winner += f" ({ending.replace('_', ' ')})"
+            winner += f" ({names[second if result == 'first' else first]} {FAULTS[ending]})"
         yield _Won(pairing, seed, opening, agent_first, winner)
 
 

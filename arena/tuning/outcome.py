@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ..config.entries import value_text
 from ..report.names import TUNED_CONFIG
 from ..results import Results
 from ..stats.interval import Estimate
 from ..tables.escape import one_line
 from ..tables.table import Table
-from ..text import plural, shorten
+from ..text import plural, shorten, value_text
 from ..verdicts.wording import percent
 from .export import inline
 
@@ -34,6 +33,7 @@ class Tuning:
     importance: Mapping[str, float | None]
     trials: pd.DataFrame
     results: Results  # of the check
+    untried: str = ""  # a sentence, if the search left out part of a grid
 
     @property
     def folder(self) -> Path:
@@ -61,6 +61,7 @@ class Tuning:
             f"In the search, where luck flatters it, the winner scored {percent(winner['score'])} "
             f"and the start {percent(self.trials['score'].iloc[0])}.",
             self.verdict,
+            *filter(None, [self.untried]),
             "",
             f"Tuned agent:   {shorten(inline(self.agent), _LONGEST_AGENT)}",
             f"As a config:   {self.folder / TUNED_CONFIG}",

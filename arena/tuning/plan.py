@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..experiment import Experiment
 from ..text import plural
 from .problem import Problem
+from .space import grid_size
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +80,7 @@ def make_plan(problem: Problem, games: int | None) -> Plan:
         count = min(max(int(budget * part / agents), 1), _MOST_SEEDS)
         return problem.on_seeds(list(itertools.islice(unused, count)))
 
-    combinations = math.prod(dimension.size for dimension in problem.space.values())
+    combinations = grid_size(problem.space)
     sizes = [size for size in _FINALISTS if size < 2 * combinations]
     play_off = [Round(size, stage(_PLAY_OFF_PART / len(sizes), size)) for size in sizes]
     plan = Plan(0, problem.on_seeds(common), play_off, stage(_CHECK_PART, 2))
@@ -87,6 +88,13 @@ def make_plan(problem: Problem, games: int | None) -> Plan:
     affordable = (games - plan.games) // games_each(plan.search)
     # The starting agent is a trial too, and may be none of the combinations.
     return plan._replace(trials=int(min(affordable, combinations + 1, _MOST_TRIALS)))
+
+
+def games_for_grid(problem: Problem) -> int | None:
+    """A budget under which every combination is a trial, unless there are too many."""
+    trials = grid_size(problem.space) + 1
+    games = math.ceil(trials / (1 - _PLAY_OFF_PART - _CHECK_PART)) * games_each(problem.experiment)
+    return games if trials <= _MOST_TRIALS and games <= MAX_GAMES else None
 
 
 def _without_replays(problem: Problem, plan: Plan) -> Experiment:

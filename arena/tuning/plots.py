@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
-from ..config.entries import value_text
 from ..report.plots.parts import footnote, inches
 from ..report.style import COLOURS, new_figure, styled
 from ..stats.interval import Estimate
 from ..tables.escape import for_plot
+from ..text import value_text
 from ..verdicts.wording import span
 from .sampling import GENERATION
 from .search import Trial

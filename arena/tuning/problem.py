@@ -116,7 +116,7 @@ def load_problem(config: Config, sets: Sequence[str]) -> Problem:
     rosters = {"agents": (agent.start,), "opponents": experiment.opponents or others}
     openings = plain(document.get(find("openings", document) or ""))
     return Problem(
-        experiment.model_copy(update=rosters | {"sprt": None, "anchor": None}),
+        experiment.model_copy(update=rosters | {"sprt": None, "anchor": None, "missing": {}}),
         agent,
         space,
         tuple(extremes),

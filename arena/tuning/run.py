@@ -25,9 +25,9 @@ from .outcome import Tuning, trial_table
 from .plan import Plan
 from .plots import options_plot, search_plot
 from .problem import Problem
-from .search import Trial, play_off, search
+from .search import Search, Trial, play_off, search
 from .stages import StageRunner
-from .verdict import gain, replayed_seeds, verdict, warn_of_repeats, warn_of_trials
+from .verdict import gain, replayed_seeds, untried, verdict, warn_of_repeats, warn_of_trials
 
 
 def run_tuning(
@@ -52,16 +52,16 @@ def run_tuning(
                     while wrong_before != identities.wrong_tables:
                         wrong_before = set(identities.wrong_tables)
                         runner = StageRunner(pool, store, identities, bar, plan.games)
-                        trials = search(problem, plan, runner, seed)
-                        winner = play_off(trials, plan, runner)
+                        searched = search(problem, plan, runner, seed)
+                        winner = play_off(searched.trials, plan, runner)
                         check = _check(problem, plan, winner.spec)
                         runner.play(check, check.agents)
                     runner.finish()
             # No game is missing by now; this makes the folder an ordinary run of the check.
             check = play_missing(identities.applied(check), store, replace(options, progress=False))
             results = Results(folder, check, store.games(check))
-        warn_of_trials(trials, runner.first_fault)
-        return _write(problem, plan, trials, winner, results, own)
+        warn_of_trials(searched.trials, runner.first_fault)
+        return _write(problem, plan, searched, winner, results, own)
 
 
 def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
@@ -75,11 +75,12 @@ def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
 def _write(
     problem: Problem,
     plan: Plan,
-    trials: list[Trial],
+    searched: Search,
     winner: Trial,
     results: Results,
     own: OwnFiles,
 ) -> Tuning:
+    trials = searched.trials
     inside = [(trial.point, trial.score) for trial in trials if trial.point is not None]
     tuning = Tuning(
         options=winner.values,
@@ -89,6 +90,7 @@ def _write(
         importance=importances(problem.space, *zip(*inside, strict=True)),
         trials=trial_table(trials, winner),
         results=results,
+        untried=untried(problem, searched.combinations),
     )
     name = problem.agent.name
     trials_file, text_file, search_picture, importance_picture = names.TUNING

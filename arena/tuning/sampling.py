@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import math
 import warnings
 from collections.abc import Iterator, Sequence
 
@@ -14,7 +13,7 @@ from optuna.distributions import (
     IntDistribution,
 )
 
-from .space import Choices, Dimension, Point, Range, Space
+from .space import Choices, Dimension, Point, Range, Space, grid_size
 
 GENERATION = 8  # trials played at once; fixed, so that the number of workers changes nothing
 _FEWEST_SMOOTH_VALUES = 20  # rounding to fewer whole numbers stalls CMA-ES
@@ -61,8 +60,7 @@ class Study:
 
 
 def source_of_points(space: Space, trials: int, seed: int) -> Grid | Study:
-    combinations = math.prod(dimension.size for dimension in space.values())
-    return Grid(space) if combinations < trials else Study(space, seed)
+    return Grid(space) if grid_size(space) < trials else Study(space, seed)
 
 
 def _sampler(space: Space, seed: int) -> optuna.samplers.BaseSampler:

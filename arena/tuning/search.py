@@ -6,7 +6,7 @@ a search resumes by starting again and finding its first answers in the store.
 
 import logging
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..config.entries import variant_name
 from ..config.specs import BadOptions
@@ -41,8 +41,12 @@ class Trial:
         return Totals(*map(sum, zip(*self.totals, strict=True)))
 
 
-def search(problem: Problem, plan: Plan, runner: StageRunner, seed: int) -> list[Trial]:
-    """The trials in the order that they were played. The first is the starting agent."""
+class Search(NamedTuple):
+    trials: list[Trial]  # in the order that they were played; the first is the starting agent
+    combinations: int  # that were asked about, even if refused or the same agent as another
+
+
+def search(problem: Problem, plan: Plan, runner: StageRunner, seed: int) -> Search:
     agent = problem.agent
     values = {key: agent.starting_value(key) for key in problem.space}
     start = Trial(values, problem.starting_point(), agent.start)
@@ -53,11 +57,13 @@ def search(problem: Problem, plan: Plan, runner: StageRunner, seed: int) -> list
 
     trials = {start.spec.key: start}  # by identity, so that an agent met again costs nothing
     refusals: dict[str, str] = {}
+    seen = {frozenset(start.point.items())} if start.point is not None else set()
     idle = 0
     while len(trials) < plan.trials and idle < _MOST_IDLE_GENERATIONS and (points := source.ask()):
         asked: list[Trial | None] = []
         for point in points:
             if len(trials) < plan.trials:
+                seen.add(frozenset(point.items()))
                 trial = _trial(problem, point, refusals)
                 if trial and start.point is None and trial.spec.key == start.spec.key:
                     start.point = point  # it plays as the start does, so the start may win
@@ -73,7 +79,7 @@ def search(problem: Problem, plan: Plan, runner: StageRunner, seed: int) -> list
         if all(trial.point is None for trial in trials.values()):
             raise InputError(f"nothing under `tune` could be tried: {message}")
         log.warning("%s", message)
-    return list(trials.values())
+    return Search(list(trials.values()), len(seen))
 
 
 def play_off(trials: list[Trial], plan: Plan, runner: StageRunner) -> Trial:

@@ -79,6 +79,11 @@ Space = dict[str, Dimension]
 Point = dict[str, float]  # a draw for each option
 
 
+def grid_size(space: Space) -> float:
+    """How many combinations there are; infinitely many where a range has fractions."""
+    return math.prod(dimension.size for dimension in space.values())
+
+
 def read_dimension(written: Any) -> Dimension:
     """Raises ValueError."""
     if isinstance(written, dict):

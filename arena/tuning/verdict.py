@@ -1,6 +1,7 @@
-"""What the check on fresh seeds shows, and when it is less fresh than it looks."""
+"""What the check on fresh seeds shows, and what qualifies it."""
 
 import logging
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,8 +11,10 @@ from ..results import Results
 from ..stats.interval import Estimate
 from ..text import listing, plural
 from ..verdicts.wording import points, span
-from .plan import Plan
+from .plan import Plan, games_for_grid
+from .problem import Problem
 from .search import Trial
+from .space import grid_size
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +49,19 @@ def _difference(results: Results) -> str:
     more = "more" if value >= 0 else "less"
     interval = span(low, high) if value >= 0 else span(-high, -low)
     return f"{tuned.name} scores {points(abs(value))} {more} than {start.name} (95%: {interval})."
+
+
+def untried(problem: Problem, tried: int) -> str:
+    """A sentence, where the ranges make a grid that the search did not cover."""
+    combinations = grid_size(problem.space)
+    if not tried < combinations < math.inf:
+        return ""
+    games = games_for_grid(problem)
+    cure = f" --games {games} tries them all." if games else ""
+    return (
+        f"The search tried {tried:,} of the {combinations:,} combinations and left "
+        f"{combinations - tried:,} untried, so a better one may be among those.{cure}"
+    )
 
 
 def warn_of_repeats(plan: Plan) -> None:

@@ -3,7 +3,6 @@
 from ..experiment import depends_hint
 from ..stats.gaps import Gap
 from ..stats.meetings import beaten_by, opponents_that_differ, victories
-from ..text import cut_middle
 from .options import answer_on_options
 from .phrases import Answer, Phrases
 from .wording import count, whole_percent
@@ -23,7 +22,7 @@ def _field(say: Phrases) -> str:
     size = count(len(say.findings.contest.field))
     if len({agent.family for agent in agents}) > 1:
         return f"the {size} agents"
-    return f"the {size} variants of {cut_middle(agents[0].family, say.longest_name)}"
+    return f"the {size} variants of {say.family(agents[0].family)}"
 
 
 def _of_field(say: Phrases) -> str:

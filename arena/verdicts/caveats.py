@@ -1,17 +1,25 @@
 """What a reader must know before trusting a run's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..stats.findings import Findings
-from ..text import listing, plural, shorten
+from ..stats.sheet import twins
+from ..text import abridged, listing, plural
 from .conditions import book_places_used
 
-_REASON_START, _REASON_END = 100, 200  # characters kept of a long one
-_MOST_BROKEN_EXPLAINED = 10
+_LONGEST_REASON = 400  # characters
+_MOST_EXPLAINED = 10
 
 
 def caveats(findings: Findings) -> list[str]:
-    checks = (_unfinished, _broken, _repeats, _top_of_book, _idle_budgets, _unrepeatable)
+    checks: tuple[Callable[[Findings], Iterator[str]], ...] = (
+        _unfinished,
+        _broken,
+        _missing,
+        _identical,
+        _repeats,
+    )
+    checks += (_top_of_book, _idle_budgets, _unrepeatable)
     return [caveat for check in checks for caveat in check(findings)]
 
 
@@ -24,13 +32,30 @@ def _unfinished(findings: Findings) -> Iterator[str]:
 
 def _broken(findings: Findings) -> Iterator[str]:
     broken = [agent for agent in findings.experiment.entrants if agent.status == "broken"]
-    for agent in broken[:_MOST_BROKEN_EXPLAINED]:
-        reason = " ".join(" ".join(agent.notes).split())
-        if len(reason) > _REASON_START + _REASON_END:  # a traceback ends in its point
-            reason = f"{shorten(reason, _REASON_START)} {reason[-_REASON_END:]}"
-        yield f"{agent.name} is broken and played no games: {reason}"
-    if rest := broken[_MOST_BROKEN_EXPLAINED:]:
-        yield f"Also broken: {listing([agent.name for agent in rest])}. standings.csv says why."
+    for agent in broken[:_MOST_EXPLAINED]:
+        reason = " ".join(abridged("\n".join(agent.notes), _LONGEST_REASON).split())
+        yield f"{findings.labels[agent.name]} is broken and played no games: {reason}"
+    if rest := [findings.labels[agent.name] for agent in broken[_MOST_EXPLAINED:]]:
+        yield f"Also broken: {listing(rest)}. standings.csv says why."
+
+
+def _missing(findings: Findings) -> Iterator[str]:
+    reasons = list(dict.fromkeys(a.notes[0] for a in findings.experiment.missing.values()))
+    for reason in reasons[:_MOST_EXPLAINED]:
+        yield f"A submission is missing: {reason}."
+    if len(reasons) > _MOST_EXPLAINED:
+        yield f"sheet.csv has all {len(reasons):,} missing submissions."
+
+
+def _identical(findings: Findings) -> Iterator[str]:
+    groups = {
+        tuple(dict.fromkeys(findings.family_labels[agent.family] for agent in group)): None
+        for group in twins(findings.experiment)
+        if any(agent.is_submission for agent in group)
+    }
+    if said := [listing(group, _MOST_EXPLAINED) for group in groups if len(group) > 1]:
+        more = "; sheet.csv has more" if len(said) > _MOST_EXPLAINED else ""
+        yield f"Identical submissions: {'; '.join(said[:_MOST_EXPLAINED])}{more}."
 
 
 def _repeats(findings: Findings) -> Iterator[str]:
@@ -39,7 +64,8 @@ def _repeats(findings: Findings) -> Iterator[str]:
     if not repeating.any():
         return
     rows = table[repeating]
-    names = [f"{a} against {b}" for a, b in zip(rows["agent"], rows["opponent"], strict=True)]
+    agents, opponents = (rows[side].map(findings.labels) for side in ("agent", "opponent"))
+    names = [f"{a} against {b}" for a, b in zip(agents, opponents, strict=True)]
     verb = "replays" if len(names) == 1 else "replay"
     cure = (
         "Give `openings` more plies or more positions, or use fewer seeds."
@@ -73,7 +99,7 @@ def _idle_budgets(findings: Findings) -> Iterator[str]:
     by_budget: dict[str, list[str]] = {}
     for agent in findings.experiment.entrants:
         if agent.optional_budget and agent.name in idle:
-            by_budget.setdefault(agent.optional_budget, []).append(agent.name)
+            by_budget.setdefault(agent.optional_budget, []).append(findings.labels[agent.name])
     for budget, names in by_budget.items():
         yield (
             f"The {budget} budget of {listing(names)} never took effect: `depth` ended every "
@@ -84,7 +110,7 @@ def _idle_budgets(findings: Findings) -> Iterator[str]:
 def _unrepeatable(findings: Findings) -> Iterator[str]:
     experiment = findings.experiment
     names = [
-        agent.name
+        findings.labels[agent.name]
         for agent in experiment.entrants
         if agent.status == "ok" and (agent.timed or agent.randomness == "unknown")
     ]

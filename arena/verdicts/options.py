@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from ..labels import setting_label
 from ..stats.contest import Contest
 from ..stats.gaps import Gap
 from ..stats.interactions import Interaction, interaction
 from ..stats.sweeps import Sweep
-from ..text import cut_middle, listing
-from .phrases import Answer, Phrases, setting_label, value_label
+from ..text import listing
+from .phrases import Answer, Phrases
 from .wording import points
 
 _MOST_OPTIONS = 24
@@ -18,7 +19,7 @@ def on_options(say: Phrases) -> Iterator[str]:
     sweeps = say.findings.sweeps[:_MOST_OPTIONS]
     several = len({sweep.family for sweep in sweeps}) > 1
     for sweep in sweeps:
-        family = cut_middle(sweep.family, say.longest_name)
+        family = say.family(sweep.family)
         if say.findings.questions.is_of_agents(sweep):
             line = (
                 _after_a_race(say, sweep) if say.experiment.until == "best" else _line(say, sweep)
@@ -93,7 +94,9 @@ def _level(say: Phrases, sweep: Sweep, contest: Contest) -> str:
 def _saving(say: Phrases, sweep: Sweep, contest: Contest) -> str:
     if len(sweep.groups) > 2:
         return ""
-    first, second = (setting_label(sweep.option, _value(say, sweep, v)) for v in contest.candidates)
+    is_named = sweep.option in sweep.agents[0].named_values
+    values = (_value(say, sweep, value) for value in contest.candidates)
+    first, second = (setting_label(sweep.option, value, is_named=is_named) for value in values)
     return say.saving(contest.nearest_gap, first, second)
 
 
@@ -144,12 +147,7 @@ def _after_a_race(say: Phrases, sweep: Sweep) -> str:
 
 
 def _value(say: Phrases, sweep: Sweep, value: str) -> str:
-    labels = {
-        text: value_label(next(iter(g.values())).swept[sweep.option])
-        for text, g in sweep.groups.items()
-    }
-    distinct = len(set(labels.values())) == len(labels)
-    return cut_middle(labels[value] if distinct else value, say.longest_name)
+    return sweep.labels(say.longest_name)[value]
 
 
 def _setting(say: Phrases, sweep: Sweep, value: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..experiment import Sprt, depends_hint
-from ..stats.anytime import AnytimeSample
 from ..stats.findings import Findings
 from ..stats.interval import ALPHA
 from ..text import listing, plural
@@ -58,6 +57,11 @@ def on_sequential_tests(findings: Findings, sprt: Sprt) -> str:
     verbs = {"H1": "accepted H1 in", "H0": "accepted H0 in", "undecided": "left open"}
     parts = [f"{verb} {count(counts[key])}" for key, verb in verbs.items() if counts[key]]
     return f"Of {len(findings.tests):,} pairings, the sequential test {listing(parts)}. {warning}"
+
+
+def is_stronger(findings: Findings, index: int) -> bool:
+    """Exactly where the answer says so of this pairing's agent."""
+    return _relation(findings, index) == _STRONGER
 
 
 def _one_pairing(say: Phrases) -> Answer:
@@ -129,9 +133,8 @@ def _relation(findings: Findings, index: int) -> str:
         return direction if findings.clear_pairings[index] else _LEVEL if gap.is_small else _UNKNOWN
 
     # Accepting one hypothesis only rules the other out, but the games may show more than that.
-    pairs, decision = findings.pairs, findings.tests[index].decision
-    sample = AnytimeSample.of(*pairs.independent(pairs.score[[index]], pairs.repeated[[index]]))
-    if sample.p_value()[0] < ALPHA / len(findings.tests):
+    decision = findings.tests[index].decision
+    if findings.anytime_sample(index).p_value()[0] < ALPHA / len(findings.tests):
         return direction
     if decision == "H0":
         return f"not {sprt.elo1:g} Elo {_STRONGER}" if sprt.elo1 > 0 else _WEAKER

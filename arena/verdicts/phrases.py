@@ -1,12 +1,10 @@
 """The parts that sentences share: short names, opponents, scores and costs."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..experiment import AgentSpec, Experiment
+from ..labels import agent_labels
 from ..stats.findings import Findings
 from ..stats.gaps import Gap
 from ..stats.scores import EACH_OTHER, Side
@@ -44,12 +42,15 @@ class Phrases:
     def __init__(self, findings: Findings, longest_name: int) -> None:
         self.findings, self.experiment = findings, findings.experiment
         self.longest_name = longest_name
-        self._labels = _labels(self.experiment, longest_name) | {EACH_OTHER: "each other"}
+        self._labels = agent_labels(self.experiment, longest_name) | {EACH_OTHER: "each other"}
         within = self.experiment.within
         self.within = "1 point" if within == 1 else f"{within:g} points"
 
     def name(self, agent: str) -> str:
         return self._labels[agent]
+
+    def family(self, family: str) -> str:
+        return cut_middle(self.findings.family_labels[family], self.longest_name)
 
     def names(self, agents: Sequence[str], conjunction: str = "and") -> str:
         """Up to three of them."""
@@ -145,43 +146,6 @@ class Phrases:
             if agent.name in self.forfeits:
                 return f", but {self.name(agent.name)} lost games by {self.forfeits[agent.name][1]}"
         return ""
-
-
-def value_label(value: Any) -> str:
-    """A swept value in few characters: no folders, and 1/2/4 for a list."""
-    if isinstance(value, list):
-        return "/".join(map(value_label, value))
-    if isinstance(value, str):
-        return re.split(r"[/\\]", value)[-1] or value
-    return f"{value:g}" if isinstance(value, float) else str(value).lower()
-
-
-def setting_label(option: str, value: str) -> str:
-    """The option is left out where its value's name speaks for itself."""
-    is_named = option in ("heuristic", "move_order") and value != "none" and value[:1].isalpha()
-    return value if is_named else f"{option}={value}"
-
-
-def _labels(experiment: Experiment, longest: int) -> dict[str, str]:
-    """Short names that stay distinct. A lone sweep's variants go by their options."""
-    by_options = len({agent.family for agent in experiment.agents}) == 1 < len(experiment.agents)
-    short = {
-        agent.name: _label(agent, with_family=not by_options or place >= len(experiment.agents))
-        for place, agent in enumerate(experiment.entrants)
-    }
-    uses = Counter(short.values())
-    short = {
-        name: cut_middle(text if uses[text] == 1 else name, longest) for name, text in short.items()
-    }
-    uses = Counter(short.values())
-    numbered = enumerate(short.items(), start=1)
-    return {name: text if uses[text] == 1 else f"{text} #{n}" for n, (name, text) in numbered}
-
-
-def _label(agent: AgentSpec, with_family: bool) -> str:
-    parts = [agent.family] if with_family or not agent.swept else []
-    parts += [setting_label(option, value_label(value)) for option, value in agent.swept.items()]
-    return (" with " if len(parts) == 2 else " + ").join(parts)
 
 
 def _factor(ratio: float) -> float:

@@ -1,11 +1,9 @@
-"""Numbers and names as sentences and tables show them. What is unknown is left blank."""
+"""Numbers and words as sentences and tables show them. What is unknown is left blank."""
 
 import math
-from collections import Counter
-
-from ..experiment import Experiment
 
 _MOST_DECIMALS = 4
+FAULTS = {"crash": "crashed", "timeout": "ran out of time", "illegal_move": "made an illegal move"}
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
@@ -73,15 +71,3 @@ def duration(seconds: float) -> str:
         if seconds >= size:
             return f"{amount(seconds / size)} {unit}"
     return f"{seconds * 1e6:.{0 if seconds >= 1e-5 else 1}f} µs"
-
-
-def short_names(experiment: Experiment) -> dict[str, str]:
-    """Each entrant's name; when only one agent is swept, its variants go by their options."""
-    names = {entrant.name: entrant.name for entrant in experiment.entrants}
-    variants = [entrant for entrant in experiment.entrants if entrant.swept]
-    if len({variant.family for variant in variants}) != 1:
-        return names
-    short = names | {
-        v.name: v.name.removeprefix(f"{v.family}[").removesuffix("]") for v in variants
-    }
-    return short if max(Counter(short.values()).values()) == 1 else names

@@ -19,6 +19,9 @@ def test_agents_are_compared_on_the_same_solved_positions(tmp_path, perfect):
     asked = pd.read_csv(tmp_path / "positions.csv", dtype=str)
     boards = {arena.position("tictactoe", moves).state for moves in asked["position"]}
     assert len(boards) == len(asked) == 60
+    blunders = pd.read_csv(tmp_path / "blunders.csv", dtype=str)
+    missed = asked[asked["missed_by"].str.contains("Stupid", na=False)]
+    assert list(blunders.query("agent == 'Stupid'")["position"]) == list(missed["position"])
     kept = 0
     for row in asked.itertuples():
         results = perfect(row.position)

@@ -100,3 +100,25 @@ def test_bad_input_is_explained_and_writes_nothing(tmp_path, arguments, message)
     with pytest.raises(arena.InputError, match=message):
         grade(tmp_path, **arguments)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.usefixtures("blank_plots")
+def test_each_blunder_has_a_row_that_analyse_reads(cli, perfect):
+    agents = {"C# ][;;;": {"type": "random"}, "b": {"type": "montecarlo", "playouts": 1}}
+    games = arena.run({"game": "tictactoe", "seeds": 6, "agents": agents}, "run", **QUIET).games
+    grade("run", **QUIET)
+    expected = []
+    for game in games.itertuples():
+        moves = game.moves.split()
+        for index, move in enumerate(moves):
+            results = perfect(moves[:index])
+            if results[move] < (best := max(results.values())):
+                better = " ".join(other for other in results if results[other] == best)
+                who = (game.id, (game.first, game.second)[index % 2], str(index + 1))
+                kind = f"{NAMES[best]}_to_{NAMES[results[move]]}"
+                expected.append([*who, " ".join(moves[:index]), move, better, kind])
+    written = pd.read_csv("run/blunders.csv", dtype=str)
+    assert list(written) == ["id", "agent", "ply", "position", "played", "best_moves", "kind"]
+    assert sorted(written.to_numpy().tolist()) == sorted(expected)
+    _, out, _ = cli("analyse", "tictactoe", "--positions", "run/blunders.csv", "--json")
+    assert [json.loads(line)["position"] for line in out.splitlines()] == list(written["position"])

@@ -1,13 +1,16 @@
 import functools
 import random
+import shutil
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from arena.experiment import AgentSpec, Experiment
 from arena.games import find_game
 from arena.records import Effort, GameRecord
 from arena.report.folder import Report
 from arena.report.ownership import OwnFiles
+from arena.report.page import Page
 from arena.results import load
 from arena.store import Matchup, open_store
 
@@ -30,7 +33,7 @@ def stored_run(tmp_path_factory, random_game):
         usual = dict.fromkeys(("key", "family"), fields["name"])
         return AgentSpec(type="random", options={}, randomness="seeded", **usual | fields)
 
-    def make(agents, opponents=(), *, seeds=4, game="connect4", edit=None, folder=None):
+    def make(agents, opponents=(), *, seeds=4, game="connect4", lines=40, edit=None, folder=None):
         folder = folder or tmp_path_factory.mktemp("run")
         experiment = Experiment(
             name="trial <i>",
@@ -47,7 +50,7 @@ def stored_run(tmp_path_factory, random_game):
         for pairing in experiment.pairings:
             for seats in (pairing, pairing[::-1]):
                 for seed in experiment.seeds:
-                    end = ending(game, chance.randrange(40))
+                    end = ending(game, chance.randrange(lines))
                     result = ("draw", "first", "second")[end.winner or 0]
                     plies = len(end.moves)
                     record = GameRecord(
@@ -81,3 +84,34 @@ def variants():
 @pytest.fixture(scope="session")
 def write():
     return lambda results, **formats: Report(results, OwnFiles(results.folder)).write(**formats)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if path is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a run's page, which must neither fail, ask anything, nor fetch anything."""
+    tab, trouble = browser.new_page(), []
+    tab.on("pageerror", lambda error: trouble.append(error))
+    tab.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
+    tab.on("request", lambda request: request.is_navigation_request() or trouble.append(request))
+
+    def open_page(results, written=None):
+        path = results.folder / (written or "report.html")
+        if not written:
+            path.write_text(Page(results).html({}), encoding="utf-8")
+        tab.goto(path.as_uri())
+        return tab
+
+    yield open_page
+    tab.close()
+    assert not trouble

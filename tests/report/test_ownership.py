@@ -99,7 +99,8 @@ def test_a_folder_of_the_release_is_arenas_but_for_what_was_added(tmp_path):
     put(tmp_path, *added)
 
     report(tmp_path)
-    assert files(tmp_path) == released | added | {".lock", ".arena-files"}
+    newer = {".lock", ".arena-files", "sheet.csv", "plots/curve_1_depth.png"}
+    assert files(tmp_path) == released | added | newer
     page = (tmp_path / "report.html").read_text("utf-8")
     assert 'id="accuracy"' in page
     assert "out of date" not in page

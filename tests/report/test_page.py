@@ -1,42 +1,10 @@
 import json
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import arena
 from arena.report.page import Page
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if path is None:
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a run's page, which must neither fail, ask anything, nor fetch anything."""
-    tab, trouble = browser.new_page(), []
-    tab.on("pageerror", lambda error: trouble.append(error))
-    tab.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
-    tab.on("request", lambda request: request.is_navigation_request() or trouble.append(request))
-
-    def open_page(results):
-        path = results.folder / "report.html"
-        path.write_text(Page(results).html({}), encoding="utf-8")
-        tab.goto(path.as_uri())
-        return tab
-
-    yield open_page
-    tab.close()
-    assert not trouble
 
 
 def drawn(tab):
@@ -135,13 +103,14 @@ def test_the_replay_marks_the_move_that_threw_the_game_away(visit, stored_run):
 
 
 def test_a_large_run_embeds_a_stated_sample_that_prefers_graded_games(stored_run):
-    results = stored_run(["a", "b"], seeds=3000)
-    last = results.games.iloc[-1]
+    results = stored_run(["a", "b"], seeds=3000, lines=800)
+    last = results.games.drop_duplicates(["first", "moves"]).iloc[-1]
     blunder = {"ply": 1, "played": "0", "better": ["3"], "before": "win", "after": "loss"}
     grade(results, {last["id"]: blunder})
     text, data = embedded(results)
-    assert f"a sample of {len(data['games']):,} of the 6,000 games" in text
-    assert data["games"][-1]["id"] == last["id"]
+    held = sum(game["times"] for game in data["games"])
+    assert f"a sample of {held:,} of the 6,000 games" in text
+    assert last["id"] in [game["id"] for game in data["games"]]
     assert len(text) < 1_000_000
 
 

@@ -61,3 +61,11 @@ def test_a_png_is_the_picture_that_savefig_gives(stored_run):
     figure = plots.head_to_head(results)
     assert render(figure, "png") == saved.getvalue()
     assert figure.dpi == 100
+
+
+def test_a_name_without_a_font_gets_one_warning(stored_run, monkeypatch, caplog, write):
+    monkeypatch.setattr("arena.report.style._font_with", lambda character: None)
+    monkeypatch.setattr("arena.report.style._warned_of", set())
+    write(results := stored_run(["深蓝", "b"]))
+    assert caplog.text.count("No installed font can draw 深蓝") == 1
+    assert "No installed font" in (results.folder / "report.html").read_text("utf-8")

@@ -10,7 +10,7 @@ import arena
 from arena.report import forks
 
 MATCH = ("match", "tictactoe", "StupidAI", "RandomAI", "--out", "run", "--jobs", 1, "--seeds")
-CSV = {"games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv"}
+CSV = {"games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv", "sheet.csv"}
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
 

@@ -1,5 +1,7 @@
 """The search against scores with a known best point, in place of games."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,7 @@ from arena.tuning.plan import make_plan
 from arena.tuning.search import play_off, search
 from arena.tuning.space import Choices, Range
 from arena.tuning.stages import Totals
+from arena.tuning.verdict import untried
 
 WEIGHTS = ("weights.2: {low: 0, high: 100}", "weights.3: {low: 0, high: 100}")
 
@@ -29,7 +32,7 @@ def peak(options, _):
 
 def run(found, score, seed=0):
     plan, runner = make_plan(found, None), Formula(score)
-    trials = search(found, plan, runner, seed)
+    trials = search(found, plan, runner, seed).trials
     return trials, play_off(trials, plan, runner)
 
 
@@ -94,3 +97,16 @@ def test_importance_is_the_share_of_variance():
 
 def test_importance_is_unknown_with_one_trial_a_choice():
     assert importances({"a": Choices((1, 2))}, [{"a": 0}, {"a": 1}], [0.2, 0.8]) == {"a": None}
+
+
+def test_a_grid_that_is_left_partly_untried_is_told_with_a_budget_that_covers_it(problem):
+    found = problem("depth: {low: 1, high: 9}", "weights.2: {low: 21, high: 30, whole: true}")
+
+    def tried(games):
+        return search(found, make_plan(found, games), Formula(lambda *_: 0.5), 0)
+
+    trials, combinations = tried(None)
+    said = untried(found, combinations)
+    assert f"tried {len(trials)} of the 90 combinations and left {90 - len(trials)} untried" in said
+    trials, combinations = tried(int(re.search(r"--games (\d+)", said)[1]))
+    assert (len(trials), untried(found, combinations)) == (90, "")

@@ -30,7 +30,7 @@ def test_the_one_best_variant_of_two_options(tmp_path):
     assert "centre_first with weights=1/2/4 is the best" in results.answer
     assert "63% against MonteCarloAI and the runner-up 54%" in results.answer
     written = (tmp_path / "standings.csv").read_text().splitlines()[1:]
-    assert sorted(line.split(",")[-2] for line in written) == [""] * 3 + ["False"] * 3 + ["True"]
+    assert sorted(line.split(",")[-3] for line in written) == [""] * 3 + ["False"] * 3 + ["True"]
     scores = {row[0]: row[3] for row in standings(results.findings).rows}
     assert {name for name, score in scores.items() if not score} == set(BASELINES)
 

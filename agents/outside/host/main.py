@@ -16,6 +16,7 @@ import numpy as np
 
 from arena.errors import RulesError
 from arena.games import Position, find_game
+from arena.text import abridged
 from arena.userfiles import FileWatch, named_in
 
 from .compatibility import restore_numpy_names
@@ -104,11 +105,11 @@ def serve() -> NoReturn:
         try:
             answer = getattr(host, method)(*arguments)
         except Failure as failure:
-            pipes.reply(fault=failure.kind, detail=str(failure)[-_DETAIL_KEPT:])
+            pipes.reply(fault=failure.kind, detail=abridged(str(failure), _DETAIL_KEPT))
         except RulesError as error:
             pipes.reply(fault=BROKEN_RULES, detail=str(error))
         except BaseException as error:  # sys.exit() in an agent is a crash like any other
-            pipes.reply(fault="crash", detail=_described(error)[-_DETAIL_KEPT:])
+            pipes.reply(fault="crash", detail=abridged(_described(error), _DETAIL_KEPT))
         else:
             pipes.reply(answer=answer)
     os._exit(0)

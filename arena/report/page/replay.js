@@ -1,114 +1,94 @@
-// Lists a pairing's games and steps through one. Users' text only ever becomes text nodes.
-const data = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
-let game, line, moves, ply;
-
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
+// Steps through one game.
+const data = JSON.parse(byId("data").textContent);
+let game, line, moves, faults, ply;
 
 function players(of) {
   const { agent, opponent } = data.pairings[of.pairing];
   return of.agentFirst ? [agent, opponent] : [opponent, agent];
 }
 
-const words = (name) => name.replace("_", " ");
-const byFault = (of) => (of.ending === "normal" ? "" : ` (${words(of.ending)})`);
+const faultsOf = (of) => (of.faults ?? []).map(([at, seat, kind, detail]) => ({ at, seat, kind, detail }));
+const faultText = ({ seat, kind }) => `${players(game)[seat - 1]} ${data.faultWords[kind]}`;
+const faultAt = (at) => faults.find((fault) => fault.at === at);
+const moverOf = (at) => players(game)[line.movers[at - 1] - 1];
+const paragraph = (className, ...children) => element("p", { className }, ...children);
+const moveLink = (at) => button({ onclick: () => choosePly(at) }, `Move ${at}`);
 
-function markCurrent(list, index) {
-  [...list.children].forEach((child, i) => child.setAttribute("aria-current", i === index));
-}
-
-function showPairing(pairing) {
-  const games = data.games.filter((each) => each.pairing === pairing);
-  const { agent, games: played } = data.pairings[pairing];
-  byId("pairing").value = pairing;
-  for (const link of document.querySelectorAll("[data-pairing]")) {
-    link.classList.toggle("chosen", Number(link.dataset.pairing) === pairing);
-  }
-  const count = games.length < played ? `${games.length} of ${played.toLocaleString("en")}` : played;
-  byId("game-count").textContent = `${count} games, from the side of ${agent}`;
-  const rows = games.map((each, index) => {
-    const won = (each.result === "first") === each.agentFirst;
-    const outcome = each.result === "draw" ? "drew" : won ? "won" : "lost";
-    const cells = [
-      `Seed ${each.seed}`,
-      each.agentFirst ? "first" : "second",
-      outcome + byFault(each) + (each.blunder ? `, decided at move ${each.blunder.ply}` : ""),
-      `${data.lines[each.line].plies.length} plies`,
-    ];
-    const onclick = () => {
-      markCurrent(byId("game-list"), index);
-      showGame(each);
-    };
-    return element("button", { type: "button", onclick }, ...cells.map((text) => element("span", {}, text)));
-  });
-  byId("game-list").replaceChildren(...rows);
-  byId("game-list").scrollTop = 0;
-  rows[0].click();
-}
-
-function showGame(chosen) {
+function showGame(chosen, at = chosen.opening) {
   game = chosen;
   line = data.lines[game.line];
   moves = line.moves ? line.moves.split(" ") : [];
+  faults = faultsOf(game);
   byId("ply").max = moves.length;
-  byId("game-id").textContent = `Game ${game.id}` + (game.opening ? "; the opening is in italics" : "");
-  byId("players").replaceChildren(
-    ...players(game).map((name, seat) => {
-      const icon = shape("svg", { viewBox: "0 0 1 1", "aria-hidden": true });
-      icon.append(...piece(data.board.rows ? data.board.pieces : "tokens", seat + 1));
-      return element("span", {}, icon, name);
-    }),
-  );
-  byId("moves").replaceChildren(
-    ...moves.map((move, index) => {
-      const thrown = game.blunder?.ply === index + 1;
-      const kind = thrown ? "blunder" : index < game.opening ? "opening" : "";
-      const className = `${kind} by${line.movers[index]}`;
-      const onclick = () => showPly(index + 1);
-      return element("button", { type: "button", className, onclick }, thrown ? `${move}??` : move);
-    }),
-  );
-  byId("remarks").replaceChildren(...remarks());
-  showPly(game.opening);
+  byId("game-id").textContent = [
+    `Game ${game.id}.`,
+    game.opening ? "The opening is in italics." : "",
+    faults.some(({ at }) => at <= moves.length) ? "The referee's moves are in brackets." : "",
+  ].join(" ");
+  byId("players").replaceChildren(...players(game).map(playerKey));
+  byId("moves").replaceChildren(...moves.map(moveButton));
+  byId("remarks").replaceChildren(...onGrade(), ...onFaults());
+  showPly(at);
 }
 
-const moverOf = (at) => players(game)[line.movers[at - 1] - 1];
+function playerKey(name, seat) {
+  const icon = shape("svg", { viewBox: "0 0 1 1", "aria-hidden": true });
+  icon.append(...piece(data.board.rows ? data.board.pieces : "tokens", seat + 1));
+  return element("span", {}, icon, name);
+}
+
+function moveButton(move, index) {
+  const at = index + 1;
+  let [kind, text] = ["", move];
+  if (at <= game.opening) kind = "opening";
+  else if (faultAt(at)) [kind, text] = ["referee", `(${move})`];
+  else if (game.blunder?.ply === at) [kind, text] = ["blunder", `${move}??`];
+  return button({ className: `${kind} by${line.movers[index]}`, onclick: () => choosePly(at) }, text);
+}
 
 function blunderText() {
   const { ply: at, played, better, before, after } = game.blunder;
-  const who = moverOf(at);
-  return `${who} played ${played}, turning a ${before} into a ${after}. Better: ${better.join(", ")}.`;
+  return `${moverOf(at)} played ${played}, turning a ${before} into a ${after}. Better: ${better.join(", ")}.`;
 }
 
-function* remarks() {
+function* onGrade() {
   if (game.blunder) {
-    const { ply: at } = game.blunder;
-    const link = element("button", { type: "button", onclick: () => showPly(at) }, `Move ${at}`);
-    yield element("p", { className: "warning" }, link, ` threw the game away: ${blunderText()}`);
+    yield paragraph("warning", moveLink(game.blunder.ply), ` threw the game away: ${blunderText()}`);
   } else if (game.blunder === null) {
-    yield element("p", { className: "note" }, "Graded: no move was found that threw this game away.");
-  }
-  for (const { seat, kind, detail } of game.faults ?? []) {
-    yield element("p", { className: "note" }, `Fault by ${players(game)[seat - 1]}: ${words(kind)}`);
-    yield element("pre", {}, detail);
+    yield paragraph("note", "Graded: no move was found that threw this game away.");
+  } else if (data.ungraded) {
+    yield paragraph("note", data.ungraded);
   }
 }
 
-function statusText() {
-  const names = players(game);
-  const mover = ply <= game.opening ? "the opening" : moverOf(ply);
+// Every fault has its line. A message is shown once, however often it came.
+function* onFaults() {
+  if (faults.length > 1) yield paragraph("note", `This game had ${faults.length} faults.`);
+  const shown = new Set([null]);
+  for (const fault of faults) {
+    const ending = fault.at > moves.length ? "and forfeited" : "so the referee moved at random";
+    const again = fault.detail !== null && shown.has(fault.detail) ? " The message is as above." : "";
+    yield paragraph("note fault", moveLink(fault.at), `: ${faultText(fault)}, ${ending}.${again}`);
+    if (!shown.has(fault.detail)) yield element("pre", {}, data.details[fault.detail]);
+    shown.add(fault.detail);
+  }
+  if (faults.some(({ detail }) => detail === null)) yield paragraph("note", "Not every fault's message is kept here.");
+}
+
+function moveText() {
   const move = (line.said ?? moves)[ply - 1];
+  if (game.blunder?.ply === ply) return blunderText();
+  if (faultAt(ply)) return `${faultText(faultAt(ply))}, so the referee played ${move} at random.`;
+  const mover = ply <= game.opening ? "the opening" : moverOf(ply);
   const again = ply > game.opening && line.movers[ply] === line.movers[ply - 1] ? ", and moves again" : "";
-  let text = ply ? `Move ${ply} of ${moves.length}: ` : "The start.";
-  if (game.blunder?.ply === ply) text += blunderText();
-  else if (ply) text += move === "pass" ? `${mover} passed.` : `${mover} played ${move}${again}.`;
-  if (ply < moves.length) return text;
-  if (game.result === "draw") return `${text} A draw.`;
-  return `${text} ${names[game.result === "first" ? 0 : 1]} won${byFault(game)}.`;
+  return move === "pass" ? `${mover} passed.` : `${mover} played ${move}${again}.`;
+}
+
+function resultText() {
+  if (game.result === "draw") return "A draw.";
+  const [winner, loser] = game.result === "first" ? players(game) : players(game).reverse();
+  if (game.ending === "normal") return `${winner} won.`;
+  return `Then ${loser} ${data.faultWords[game.ending]}, so ${winner} won by forfeit.`;
 }
 
 function showBoard() {
@@ -132,35 +112,41 @@ function showPly(wanted) {
   ply = Math.max(0, Math.min(wanted, moves.length));
   if (data.board.rows) showBoard();
   else byId("board").textContent = line.plies[ply - 1] ?? data.board.text;
-  byId("status").textContent = statusText();
+  const status = ply ? `Move ${ply} of ${moves.length}: ${moveText()}` : "The start.";
+  byId("status").textContent = ply < moves.length ? status : `${status} ${resultText()}`;
   byId("ply").value = ply;
-  markCurrent(byId("moves"), ply - 1);
+  [...byId("moves").children].forEach((move, index) => move.setAttribute("aria-current", index === ply - 1));
   for (const id of ["to-start", "back"]) byId(id).setAttribute("aria-disabled", ply === 0);
   for (const id of ["forward", "to-end"]) byId(id).setAttribute("aria-disabled", ply === moves.length);
+  byId("replay").dispatchEvent(new Event("shown"));
 }
 
+// On a phone, the board may be far from what was chosen.
+const revealBoard = () => byId("replay").scrollIntoView({ block: "nearest" });
+
+function choosePly(at) {
+  showPly(at);
+  revealBoard();
+}
+
+// The arrows work while the board is in view and nothing else needs them. Home and End scroll the
+// page, unless the reader is at work in the replay.
 function onKey(event) {
-  const { top, bottom } = byId("games").getBoundingClientRect();
-  const inView = top < innerHeight && bottom > 0;
   const wanted = { ArrowLeft: ply - 1, ArrowRight: ply + 1, Home: 0, End: moves.length }[event.key];
-  if (wanted === undefined || !inView || event.altKey || event.ctrlKey || event.metaKey) return;
+  const { top, bottom } = byId("replay").getBoundingClientRect();
+  const hasModifier = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+  if (wanted === undefined || top >= innerHeight || bottom <= 0 || hasModifier) return;
+  const isOurs = event.key.startsWith("Arrow") ? !event.target.closest("select, .scroll") : event.target.closest(".games");
+  if (!isOurs) return;
   event.preventDefault();
   showPly(wanted);
 }
 
-if (data?.games.length) {
-  for (const [value, { agent, opponent }] of Object.entries(data.pairings)) {
-    byId("pairing").append(element("option", { value }, `${agent} against ${opponent}`));
-  }
-  byId("pairing").onchange = (event) => showPairing(Number(event.target.value));
-  for (const link of document.querySelectorAll("[data-pairing]")) {
-    link.onclick = () => showPairing(Number(link.dataset.pairing));
-  }
+if (byId("replay")) {
   byId("to-start").onclick = () => showPly(0);
   byId("back").onclick = () => showPly(ply - 1);
   byId("forward").onclick = () => showPly(ply + 1);
   byId("to-end").onclick = () => showPly(moves.length);
   byId("ply").oninput = (event) => showPly(Number(event.target.value));
   document.addEventListener("keydown", onKey);
-  showPairing(data.opensWith);
 }

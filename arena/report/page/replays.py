@@ -1,53 +1,95 @@
 """The games that a page carries, as changes to a drawn board. No game is known here by name."""
 
+import functools
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ...games import Game, Position
 from ...games.game import Square
 from ...games.picture import Face, faces, gaps, landing, picture, winning_squares
-from ...stats.pairs import Indices
 from ...tables.of_run import records
-from ...text import shorten
+from ...text import abridged, ending
+from ...verdicts.wording import FAULTS
 
-_CELLS_DRAWN = 600_000  # over all plies of all games: about half a second of work
-_CELLS_FOR_RULES = 100  # what a ply of rules that run as Python costs at least
-_MOST_GAMES = 4000
-_MOST_FAULTS = 3
-_LONGEST_DETAIL = 1500
+_SHORTEST_DETAIL, _LONGEST_DETAIL = 300, 1500
 _DETAIL_BUDGET = 1_000_000
+_CUT_BY_RELEASE_0_1 = 4000  # it kept this many characters from the end, from the middle of a word
 
 
-def choose_games(
-    table: pd.DataFrame, game: Game, pairings: Indices, preferred: Collection[str]
-) -> pd.DataFrame:
-    """All games of these pairings if they are few; else the same number of seeds from each.
+class Replays:
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self._line = functools.cache(functools.partial(_line, game))  # two students share a game
 
-    Seeds with a fault or a preferred game come first, then the lowest.
-    """
-    candidates = np.flatnonzero(np.isin(table["pairing"], pairings))
-    if not len(candidates):
-        return table.iloc[:0]
-    notable = (table["fault_log"] != "").to_numpy() | table["id"].isin(preferred).to_numpy()
-    pairing, seed = (table[column].to_numpy()[candidates] for column in ("pairing", "seed"))
-    starts = np.r_[True, (np.diff(pairing) != 0) | (np.diff(seed) != 0)]
-    pair = np.cumsum(starts) - 1
-    plain = pd.Series(np.bincount(pair, notable[candidates]) == 0)
-    rank = plain.groupby(pairing[starts]).rank(method="first").to_numpy(int)[pair]
+    def data(
+        self, games: pd.DataFrame, pairings: pd.DataFrame, graded: Mapping[str, Any] = {}
+    ) -> dict[str, Any]:
+        """What the page's scripts need. `games` come from `sample_games`."""
+        lines = {moves: number for number, moves in enumerate(dict.fromkeys(games["moves"]))}
+        logs = [json.loads(log or "[]") for log in games["fault_log"]]
+        details = _details([fault["detail"] for log in logs for fault in log])
+        numbers = {detail: number for number, detail in enumerate(details)}
+        entries = []
+        for row, log in zip(records(games), logs, strict=True):
+            entry = _entry(row) | {"line": lines[row.moves]}
+            if log:
+                entry["faults"] = [
+                    (fault["ply"], fault["seat"], fault["kind"], numbers.get(fault["detail"]))
+                    for fault in log
+                ]
+            if row.id in graded:
+                entry["blunder"] = graded[row.id] and _blunder(self.game, row.moves, graded[row.id])
+            entries.append(entry)
+        held = pairings.loc[sorted(set(games["pairing"]))]
+        return {
+            "board": _board(self.game),
+            "pairings": {
+                row.Index: {
+                    "agent": row.agent,
+                    "opponent": row.opponent,
+                    "counts": (row.wins, row.draws, row.losses),
+                }
+                for row in records(held)
+            },
+            "opensWith": next(iter([*held.index[held["distinct_games"] > 2], *held.index]), None),
+            "bothSides": False,
+            "games": entries,
+            "lines": list(map(self._line, lines)),
+            "details": list(details.values()),
+            "faultWords": FAULTS,
+        }
 
-    cells = len(game.squares()) or len(Position.parse(game).text)
-    cells_a_game = max(table["plies"].mean(), 1) * max(cells, game.is_external * _CELLS_FOR_RULES)
-    room = min(_CELLS_DRAWN / cells_a_game, _MOST_GAMES)
-    seeds_each = max(int((np.cumsum(np.bincount(rank))[1:] <= room).sum()), 1)
-    return table.take(candidates[rank <= seeds_each])
+
+def excerpt(detail: str, longest: int = _LONGEST_DETAIL) -> str:
+    """Of a fault's message."""
+    return (ending if len(detail) == _CUT_BY_RELEASE_0_1 else abridged)(detail, longest)
 
 
-def board(game: Game) -> dict[str, Any]:
+def _details(details: list[str]) -> dict[str, str]:
+    """An excerpt of each different message, for as many as there is room for."""
+    distinct = list(dict.fromkeys(filter(None, details)))
+    longest = min(max(_DETAIL_BUDGET // max(len(distinct), 1), _SHORTEST_DETAIL), _LONGEST_DETAIL)
+    return {detail: excerpt(detail, longest) for detail in distinct[: _DETAIL_BUDGET // longest]}
+
+
+def _entry(row: Any) -> dict[str, Any]:
+    return {
+        "id": row.id,
+        "pairing": row.pairing,
+        "agentFirst": row.agent_first,
+        "seed": str(row.seed),  # JavaScript would round a large one
+        "opening": len(row.opening.split()),
+        "result": row.result,
+        "ending": row.ending,
+        "times": row.times,
+    }
+
+
+def _board(game: Game) -> dict[str, Any]:
     """What is the same in every replay."""
     start, (rows, columns) = Position.parse(game), game.shape_as_drawn
     return {
@@ -71,41 +113,6 @@ def _brief(face: Face) -> int | Face:
 
 def _number(game: Game, square: Square) -> int:
     return square[0] * game.shape_as_drawn[1] + square[1]
-
-
-def replays(games: pd.DataFrame, game: Game, graded: Mapping[str, Any]) -> dict[str, Any]:
-    """The games, and the lines of play that they refer to. Repeated games share a line."""
-    lines: dict[str, int] = {}
-    entries = []
-    longest_detail = min(
-        _DETAIL_BUDGET // (_MOST_FAULTS * max(int((games["fault_log"] != "").sum()), 1)),
-        _LONGEST_DETAIL,
-    )
-    for row in records(games):
-        entry = {
-            "id": row.id,
-            "pairing": row.pairing,
-            "agentFirst": row.agent_first,
-            "seed": str(row.seed),  # JavaScript would round a large one
-            "opening": len(row.opening.split()),
-            "result": row.result,
-            "ending": row.ending,
-            "line": lines.setdefault(row.moves, len(lines)),
-        }
-        if row.fault_log:
-            faults = json.loads(row.fault_log)[:_MOST_FAULTS]
-            entry["faults"] = [f | {"detail": tail(f["detail"], longest_detail)} for f in faults]
-        if row.id in graded:
-            entry["blunder"] = graded[row.id] and _blunder(game, row.moves, graded[row.id])
-        entries.append(entry)
-    return {"games": entries, "lines": [_line(game, moves) for moves in lines]}
-
-
-def tail(text: str, longest: int = _LONGEST_DETAIL) -> str:
-    """A long fault's first words, and its end, where a traceback has its point."""
-    if len(text) <= longest:
-        return text
-    return f"{shorten(text, longest // 3)}\n{text[-2 * longest // 3 :]}"
 
 
 def _line(game: Game, moves: str) -> dict[str, Any]:

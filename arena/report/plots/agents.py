@@ -18,22 +18,6 @@ def _rated(results: Results) -> pd.DataFrame:
     return results.findings.standings.dropna(subset="rating")
 
 
-def _mark_bounds(axes: Axes, places: np.ndarray, rated: pd.DataFrame, markers: str) -> str:
-    """An arrowhead on each interval's end that the games do not limit. Gives a note on them."""
-    for bound, end, marker in zip(("lower", "upper"), ("high", "low"), markers, strict=True):
-        own = (rated["rating_bound"] == bound).to_numpy()
-        ends, across = rated[f"rating_{end}"].to_numpy()[own], places[own]
-        x, y = (ends, across) if marker in "<>" else (across, ends)
-        axes.scatter(x, y, s=30, marker=marker, color=COLOURS[0])
-    has_any = (rated["rating_bound"] != "").any()
-    return "An arrow means that the games set no limit on that side." if has_any else ""
-
-
-def _rating_label(results: Results) -> str:
-    anchor = results.findings.ratings.anchor
-    return f"Elo, with {parts.labels(results, [anchor])[0]} at 0" if anchor else "Elo"
-
-
 @styled
 def ratings(results: Results) -> Figure:
     """Each agent's rating, with its 95% interval."""
@@ -49,13 +33,15 @@ def ratings(results: Results) -> Figure:
     ends = shown[["rating", "rating_low", "rating_high"]].to_numpy().T
     rows = np.arange(len(names), dtype=float)
     parts.intervals(axes, rows, ends, np.zeros(len(names), bool), COLOURS[0])
-    arrows = _mark_bounds(axes, rows, shown, "><")
+    arrows = parts.mark_bounds(axes, rows, shown, "><")
     parts.shade_rows(axes, len(names))
     parts.name_rows(axes, names)
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
     some = f" These are the top {len(shown)} of {len(rated):,}." if len(shown) < len(rated) else ""
-    parts.footnote(figure, f"{_rating_label(results)}.", f"Lines are 95% intervals.{some}", arrows)
+    parts.footnote(
+        figure, f"{parts.rating_label(results)}.", f"Lines are 95% intervals.{some}", arrows
+    )
     return figure
 
 
@@ -81,7 +67,7 @@ def strength_against_cost(results: Results) -> Figure:
     axes.step(cost[best], rating[best], where="post", color=MUTED, linewidth=0.8, linestyle="--")
     axes.scatter(cost, rating, s=14, color=COLOURS[0], alpha=0.5, linewidths=0)
     axes.scatter(cost[named], rating[named], s=36, color=COLOURS[0], zorder=3)
-    arrows = _mark_bounds(axes, cost, rated, "^v")
+    arrows = parts.mark_bounds(axes, cost, rated, "^v")
     axes.set_xscale("log")
     if len(cost):
         axes.set_xlim(cost.min() / 1.6, cost.max() * 1.6)

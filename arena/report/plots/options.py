@@ -6,27 +6,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ...errors import InputError
 from ...results import Results
-from ...stats.pairs import Indices
 from ...stats.sweeps import Sweep
 from ...tables.escape import for_plot
-from ...text import listing, pick
 from ...verdicts.wording import amount, duration
 from ..style import COLOURS, MARKERS, new_figure, styled
 from . import parts
 
 _MOST_SERIES = 4
+_LONGEST_VALUE = 40
 _MOST_VALUES_BY_OPPONENT = 12
-
-
-def _find(results: Results, option: str, agent: str | None) -> Sweep:
-    sweeps = results.findings.sweeps
-    option = pick("swept option", option, [sweep.option for sweep in sweeps])
-    families = {sweep.family: sweep for sweep in sweeps if sweep.option == option}
-    if agent is None and len(families) > 1:
-        raise InputError(f"{listing(list(families))} all sweep {option}: name one as `agent`")
-    return families[pick("agent", agent or next(iter(families)), families)]
 
 
 def _values(results: Results, sweep: Sweep) -> list[str]:
@@ -35,13 +24,13 @@ def _values(results: Results, sweep: Sweep) -> list[str]:
     return [value for value in sweep.groups if value in best]
 
 
-def _varied_opponents(results: Results, sweep: Sweep) -> tuple[Indices, str]:
-    """Whom to pool, so that every value is judged against the same opponents; and in words."""
-    whole = results.findings.comparer.scores(sweep.agents)
-    among = whole.opponents[whole.pooled[: len(whole.opponents)]]
-    entrants = results.experiment.entrants
-    names = parts.labels(results, [entrants[place].name for place in among])
-    return among, listing(names) if len(", ".join(names)) <= 45 else f"{len(names):,} opponents"
+def _names(sweep: Sweep, values: list[str]) -> list[str]:
+    labels = sweep.labels(_LONGEST_VALUE)
+    return [for_plot(labels[value]) for value in values]
+
+
+def _title(results: Results, sweep: Sweep, text: str) -> str:
+    return for_plot(f"{results.findings.family_labels[sweep.family]}: {text}")
 
 
 @styled
@@ -50,9 +39,9 @@ def option_effect(results: Results, option: str, agent: str | None = None) -> Fi
 
     `agent` is needed only when several agents sweep that option.
     """
-    sweep, comparer = _find(results, option, agent), results.findings.comparer
+    sweep, comparer = parts.find_sweep(results, option, agent), results.findings.comparer
     values = _values(results, sweep)
-    among, pooled = _varied_opponents(results, sweep)
+    among, pooled = parts.pooled_opponents(results, sweep.agents)
     scores = [comparer.scores(sweep.groups[value].values(), among) for value in values]
     by_opponent = (
         bool(results.experiment.opponents)
@@ -64,11 +53,11 @@ def option_effect(results: Results, option: str, agent: str | None = None) -> Fi
         opponents = comparer.opponents(scores[0])[: len(scores[0].opponents)]
         series = dict(enumerate(parts.labels(results, opponents)))
 
-    names = [for_plot(value, 40) for value in values]
+    names = _names(sweep, values)
     figure = new_figure(
         parts.inches(names) + 6.6,
         max(parts.ROW_INCHES * max(len(series) * 0.8, 1) * len(values), 1.1) + 1.9,
-        for_plot(f"{sweep.family}: the effect of {sweep.option}"),
+        _title(results, sweep, f"the effect of {sweep.option}"),
     )
     left, right = figure.subplots(1, 2, width_ratios=(3, 2))
     keys = []
@@ -112,9 +101,9 @@ def _cost_bars(axes: Axes, costs: np.ndarray) -> None:
 @styled
 def option_grid(results: Results, rows: str, columns: str, agent: str | None = None) -> Figure:
     """A heat map of the score over two swept options."""
-    down = _find(results, rows, agent)
-    across = _find(results, columns, down.family)
-    among, pooled = _varied_opponents(results, down)
+    down = parts.find_sweep(results, rows, agent)
+    across = parts.find_sweep(results, columns, down.family)
+    among, pooled = parts.pooled_opponents(results, down.agents)
     row_values, column_values = _values(results, down), _values(results, across)
     scores = np.full((len(row_values), len(column_values)), np.nan)
     for column, value in enumerate(column_values):
@@ -123,9 +112,9 @@ def option_grid(results: Results, rows: str, columns: str, agent: str | None = N
             if cell := [v for v in down.groups[row_value].values() if v.name in members]:
                 scores[row, column] = results.findings.comparer.scores(cell, among).sample.mean[-1]
 
-    row_names, column_names = ([for_plot(v, 40) for v in vs] for vs in (row_values, column_values))
+    row_names, column_names = _names(down, row_values), _names(across, column_values)
     width, height, upright = parts.heat_map_size(row_names, column_names)
-    figure = new_figure(width + 0.3, height + 0.2, for_plot(f"{down.family}: two options at once"))
+    figure = new_figure(width + 0.3, height + 0.2, _title(results, down, "two options at once"))
     axes = figure.subplots()
     # At least ten points from end to end, so that noise is not painted as a landscape.
     known = scores[~np.isnan(scores)]

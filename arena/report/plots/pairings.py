@@ -1,5 +1,7 @@
 """Plots of who scored what against whom."""
 
+import re
+
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -10,6 +12,7 @@ from ..style import COLOURS, new_figure, styled
 from . import parts
 
 _MOST_PANELS = 5
+_WIDEST_TITLE = 22  # characters
 _LOSS_TO_WIN = LinearSegmentedColormap.from_list("score", ["#c85400", "#f4f4f2", "#0068a5"])
 _ONE_PAIR = "one independent pair, too little to judge by"
 
@@ -31,7 +34,7 @@ def score_by_opponent(results: Results) -> Figure:
 
     names = parts.labels(results, rows)
     titles = [
-        heading.replace(" ", "\n", 1).format(name.replace(",", ",\n", len(name) > 22))
+        heading.replace(" ", "\n", 1).format(_on_two_lines(name))
         for name in parts.labels(results, [panels[panel] for panel in shown], 44)
     ]
     lines = [title.split("\n") for title in titles]
@@ -63,6 +66,10 @@ def score_by_opponent(results: Results) -> Figure:
         else "This is a selection; pairings.csv has every pairing.",
     )
     return figure
+
+
+def _on_two_lines(label: str) -> str:
+    return re.sub(r" (?=\+ |with )", "\n", label, count=1) if len(label) > _WIDEST_TITLE else label
 
 
 @styled

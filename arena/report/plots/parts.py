@@ -4,34 +4,84 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from ...errors import InputError
+from ...experiment import AgentSpec
+from ...labels import distinct, is_lone_sweep
 from ...results import Results
 from ...stats.interval import Floats
 from ...stats.pairs import Indices
+from ...stats.sweeps import Sweep
 from ...tables.escape import for_plot, width
-from ...verdicts.wording import short_names, whole_percent
-from ..style import FAINT, INK, MUTED
+from ...text import listing, pick
+from ...verdicts.wording import whole_percent
+from ..style import COLOURS, FAINT, INK, MUTED
 
 MOST_ROWS = 45  # of agents or values in one plot
+LONGEST_LABEL = 60
 ROW_INCHES = 0.24
+_LONGEST_LISTING = 32
 _CHARACTER_INCHES = 0.078
 _MOST_CELLS_NUMBERED = 420
 
 
-def labels(results: Results, names: Sequence[str], longest: int = 60) -> list[str]:
-    short = short_names(results.experiment)
-    return [for_plot(short[name], longest) for name in names]
+def labels(results: Results, names: Sequence[str], longest: int = LONGEST_LABEL) -> list[str]:
+    short = distinct(results.findings.labels, longest)
+    return [for_plot(short[name]) for name in names]
 
 
 def title(results: Results, text: str) -> str:
     """A title that says whose variants they are, where `labels` leaves that out."""
-    short = short_names(results.experiment)
-    family = next((a.family for a in results.experiment.entrants if short[a.name] != a.name), None)
-    return f"{text}: variants of {for_plot(family, 28)}" if family else text
+    if not is_lone_sweep(results.experiment):
+        return text
+    family = results.findings.family_labels[results.experiment.agents[0].family]
+    return f"{text}: variants of {for_plot(family, 28)}"
+
+
+def find_sweep(results: Results, option: str, agent: str | None) -> Sweep:
+    sweeps = results.findings.sweeps
+    option = pick("swept option", option, [sweep.option for sweep in sweeps])
+    families = {sweep.family: sweep for sweep in sweeps if sweep.option == option}
+    if agent is None and len(families) > 1:
+        raise InputError(f"{listing(list(families))} all sweep {option}: name one as `agent`")
+    return families[pick("agent", agent or next(iter(families)), families)]
+
+
+def pooled_opponents(
+    results: Results, agents: Sequence[AgentSpec], only: str | None = None
+) -> tuple[Indices, str]:
+    """Whom to pool, so that all these are judged against the same opponents; and in words."""
+    findings = results.findings
+    whole = findings.comparer.scores(agents)
+    among = whole.opponents[whole.pooled[: len(whole.opponents)]]
+    if only:
+        met = findings.scores.names(whole.opponents)
+        among = whole.opponents[[met.index(pick("opponent", only, met))]]
+    names = labels(results, findings.scores.names(among))
+    return among, listing(names) if len(names) == 1 or len(
+        ", ".join(names)
+    ) <= 32 else f"{len(names):,} opponents"
+
+
+def mark_bounds(axes: Axes, places: np.ndarray, rated: pd.DataFrame, markers: str) -> str:
+    """An arrowhead on each interval's end that the games do not limit. Gives a note on them."""
+    for bound, end, marker in zip(("lower", "upper"), ("high", "low"), markers, strict=True):
+        own = (rated["rating_bound"] == bound).to_numpy()
+        ends, across = rated[f"rating_{end}"].to_numpy()[own], places[own]
+        x, y = (ends, across) if marker in "<>" else (across, ends)
+        axes.scatter(x, y, s=30, marker=marker, color=COLOURS[0])
+    has_any = (rated["rating_bound"] != "").any()
+    return "An arrow means that the games set no limit on that side." if has_any else ""
+
+
+def rating_label(results: Results) -> str:
+    anchor = results.findings.ratings.anchor
+    return f"Elo, with {labels(results, [anchor])[0]} at 0" if anchor else "Elo"
 
 
 def inches(texts: Sequence[str]) -> float:

@@ -1,0 +1,131 @@
+"""Agents along the axis of a curve: by the value of an option, or by a number in their names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ..experiment import AgentSpec, Experiment
+from ..labels import agent_labels, family_labels, joined, setting_labels
+from ..text import natural_order
+from .sweeps import Sweep, sweeps
+
+_FEWEST_NUMBERED = 3
+
+Line = dict[float, list[AgentSpec]]
+"""The agents at each place along the axis."""
+
+
+class Series(NamedTuple):
+    axis: str
+    ticks: dict[float, str]  # every place, with its label
+    lines: dict[str, Line]  # by label
+    left_out: Sequence[str] = ()  # values that have no place, such as a depth of "full"
+
+
+def options_with_curves(experiment: Experiment) -> list[tuple[str, str | None]]:
+    """Each numeric option, with each other option that could give it its lines."""
+    found: list[tuple[str, str | None]] = []
+    for option in dict.fromkeys(sweep.option for sweep in sweeps(experiment)):
+        if any(map(_numbers, own := sweeps_of(experiment, option))):
+            found += [(option, other) for other in other_options(experiment, own)] or [
+                (option, None)
+            ]
+    return found
+
+
+def sweeps_of(experiment: Experiment, option: str) -> list[Sweep]:
+    """The agents'; or else the opponents', whose scores are against another field."""
+    every = [sweep for sweep in sweeps(experiment) if sweep.option == option]
+    agents = {agent.family for agent in experiment.agents}
+    return [sweep for sweep in every if sweep.family in agents] or every
+
+
+def other_options(experiment: Experiment, own: Sequence[Sweep]) -> list[str]:
+    families = {sweep.family for sweep in own}
+    options = dict.fromkeys(s.option for s in sweeps(experiment) if s.family in families)
+    return [option for option in options if option != own[0].option]
+
+
+def over_option(experiment: Experiment, own: Sequence[Sweep], by: Sequence[str]) -> Series:
+    """A line for each swept agent, and each of its values of the options `by`."""
+    families = family_labels(experiment)
+    ticks: dict[float, str] = {}
+    lines: dict[str, Line] = defaultdict(lambda: defaultdict(list))
+    left_out: dict[str, None] = {}
+    for sweep in own:
+        places, values = _numbers(sweep) or _numbered_values(sweep), sweep.labels()
+        family = [families[sweep.family]] if len(own) > 1 else []
+        settings = [setting_labels(sweep.agents, o) for o in by if o in sweep.agents[0].swept]
+        for value, group in sweep.groups.items():
+            if value not in places:
+                left_out[values[value]] = None
+                continue
+            ticks[places[value]] = values[value]
+            for agent in group.values():
+                label = joined([*family, *(each[agent.name] for each in settings)])
+                lines[label][places[value]].append(agent)
+    return Series(own[0].option, dict(sorted(ticks.items())), lines, list(left_out))
+
+
+def numbered_agents(experiment: Experiment) -> Series | None:
+    """Checkpoints or versions, one at each place of a line.
+
+    A numeric option counts too in a round robin, where ratings are the measure.
+    """
+    agents = [agent for agent in experiment.agents if agent.status == "ok"]
+    for sweep in sweeps(experiment):
+        has_order = _numbered_values(sweep) or (_numbers(sweep) and not experiment.opponents)
+        if has_order and sweep.agents[0] in agents and len(sweep.groups) >= _FEWEST_NUMBERED:
+            return over_option(experiment, [sweep], other_options(experiment, [sweep]))
+
+    labels = agent_labels(experiment)
+    plain = {labels[agent.name]: agent for agent in agents if not agent.swept}
+    if not (groups := _numbered(plain)):
+        return None
+    ticks = {
+        place: label if len(groups) == 1 else f"{place:.0f}"
+        for places in groups.values()
+        for label, place in places.items()
+    }
+    lines = {
+        pattern: {place: [plain[label]] for label, place in places.items()}
+        for pattern, places in groups.items()
+    }
+    return Series("", dict(sorted(ticks.items())), lines)
+
+
+def _numbers(sweep: Sweep) -> dict[str, float]:
+    """The values that are numbers, if there are several."""
+    values = {text: next(iter(g.values())).swept[sweep.option] for text, g in sweep.groups.items()}
+    numbers = {text: value for text, value in values.items() if type(value) in (int, float)}
+    return numbers if len(numbers) > 1 else {}
+
+
+def _numbered_values(sweep: Sweep) -> dict[str, float]:
+    """The places of values such as step_100."""
+    words = {label: value for value, label in sweep.labels().items() if _has_letters(label)}
+    places = max(_numbered(words).values(), key=len, default={})
+    return {words[label]: place for label, place in places.items()}
+
+
+def _has_letters(label: str) -> bool:
+    return any(map(str.isalpha, label)) and not re.fullmatch(r"[\d.e+/-]+", label)
+
+
+def _numbered(labels: Iterable[str]) -> dict[str, dict[str, float]]:
+    """Labels that differ in their numbers alone, with their places, by their pattern."""
+    alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for label in sorted(labels, key=natural_order):
+        alike[tuple(re.split(r"\d+", label))].append(label)
+    groups = sorted((g for g in alike.values() if len(g) >= _FEWEST_NUMBERED), key=len)[::-1]
+    found: dict[str, dict[str, float]] = {}
+    for group in groups:
+        columns = list(zip(*(re.split(r"(\d+)", label) for label in group), strict=True))
+        pattern = "".join(column[0] if len(set(column)) == 1 else "*" for column in columns)
+        varying, *more = (column for column in columns if len(set(column)) > 1)
+        if not more and len(set(map(float, varying))) == len(group):
+            found[pattern] = dict(zip(group, map(float, varying), strict=True))
+        elif not found:  # v1.9, v1.10 and v2.0 have an order, but no distances to share
+            return {pattern: {label: place for place, label in enumerate(group)}}
+    return found

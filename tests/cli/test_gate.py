@@ -1,0 +1,78 @@
+"""`--require` and `--json`, for scripts."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from arena.experiment import Sprt
+from arena.verdicts import verdict
+from arena.verdicts.requirement import judge
+
+MATCH = ("match", "tictactoe", "--no-report", "--jobs", 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("minimax,depth=4 RandomAI --until clear --require better", 0),
+        ("RandomAI minimax,depth=4 --until clear --require no-worse", 3),
+        ("minimax,depth=4 RandomAI --seeds 1 --require better", 3),
+        ("RandomAI RandomAI --seeds 2 --require better", 3),
+        ("RandomAI RandomAI --seeds 2 --require no_worse", 0),
+        ("RandomAI RandomAI --require best", 2),
+        ("RandomAI RandomAI --require better --dry-run", 2),
+    ],
+)
+def test_the_exit_status(cli, arguments, status):
+    code, out, _ = cli(*MATCH, *arguments.split())
+    assert code == status
+    assert ("Requirement met" in out, "Requirement not met" in out) == (code == 0, code == 3)
+
+
+def scoring(share, seeds):
+    """Points by pairing, seed and seat, with the wins spread evenly."""
+    return np.diff(np.floor(np.arange(2 * seeds + 1) * share)).reshape(1, seeds, 2)
+
+
+@pytest.mark.parametrize(
+    ("share", "seeds", "rule", "better", "no_worse"),
+    [
+        (0.6, 2000, {}, True, True),
+        (0.485, 2000, {}, False, True),
+        (0.485, 2000, {"within": 1}, False, False),
+        (0.45, 2000, {}, False, False),
+        (0.6, 5, {}, False, False),
+        (0.6, 2000, {"sprt": Sprt()}, True, True),
+        (0.4, 2000, {"sprt": Sprt()}, False, False),
+    ],
+)
+def test_what_the_games_show(findings, agent, share, seeds, rule, better, no_worse):
+    found = findings([agent("new")], [agent("old")], scoring(share, seeds), **rule)
+    assert (judge(found, "better").met, judge(found, "no-worse").met) == (better, no_worse)
+
+
+def test_until_plays_on_when_the_agent_is_behind_by_what_may_not_matter(findings, agent):
+    played = ([agent("new")], [agent("old")], scoring(0.42, 5000))
+    clear = findings(*played, until="clear", within=10)
+    gate = findings(*played, until="clear", within=10, require="no-worse")
+    assert "new is weaker" in verdict(clear).answer
+    assert not judge(clear, "no-worse").met
+    assert judge(gate, "no-worse").met
+    assert clear.seeds[0] < gate.seeds[0] < 5000
+
+
+def test_json_is_all_that_is_printed(cli, example_game):
+    Path("loud.py").write_text(Path(example_game("breakthrough")).read_text() + "\nprint('hi')\n")
+    arguments = ["loud.py", "RandomAI", "StupidAI", "--seeds", 2, "--json", "--require", "better"]
+    code, out, _ = cli("match", *arguments, *MATCH[2:], "--out", "run")
+    printed = json.loads(out, parse_constant=pytest.fail)
+    assert (code, printed["requirement"]["met"]) == (3, False)
+    assert printed["answer"] == printed["verdicts"][0]
+    for table in ("pairings", "standings", "sheet"):
+        written = pd.read_csv(f"run/{table}.csv")
+        assert [list(row) for row in printed[table]] == [list(written)] * len(written)
+        assert [row["games"] for row in printed[table]] == [4] * len(written)
+    assert printed["standings"][0]["mean_depth"] is None

@@ -1,0 +1,133 @@
+"""What a teacher gets: sheet.csv, and a page for each student."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import arena
+from arena.config.load import load_experiment
+from arena.experiment import Experiment
+from arena.report.folder import Report
+from arena.report.names import agent_pages
+from arena.report.ownership import OwnFiles
+
+LEFTMOST = "def choose(position, context):\n    return position.legal_moves[0]\n"
+CRASHES = "def choose(position, context):\n    raise ValueError('no idea')\n"
+FILES = {
+    "alice/mine.py": LEFTMOST,
+    "bertha/Mine2.py": LEFTMOST,
+    "carlos/mine.py": CRASHES,
+    "dimitri/mine.py": "def choose(:\n",
+    "emma-jo/mine.py": CRASHES,
+}
+STUDENTS = [file.partition("/")[0] for file in FILES]
+
+
+def hand_in(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+@pytest.fixture(scope="module")
+def class_run(tmp_path_factory):
+    """The students meet a shipped agent, and each other."""
+    folder = tmp_path_factory.mktemp("class")
+    hand_in(folder, FILES)
+    students = {"file": f"{folder}/*/mine.py"}
+    config = {"game": "connect4", "seeds": 2, "agents": [students]}
+    config["opponents"] = ["StupidAI", students]
+    out = tmp_path_factory.mktemp("out")
+    return arena.run(config, out, skip_broken=True, jobs=1, progress=False, report=False)
+
+
+def test_the_sheet_has_a_row_for_every_student(class_run):
+    sheet = pd.read_csv(class_run.folder / "sheet.csv").set_index("agent")
+    assert sheet.index.tolist() == STUDENTS
+    assert sheet["status"].tolist() == ["ok", "missing", "ok", "broken", "ok"]
+    counts = [f"{count}_vs_StupidAI" for count in ("wins", "draws", "losses")]
+    assert sheet.loc["carlos", counts].tolist() == [0, 0, 4]
+    assert sheet.loc["bertha", counts].isna().all()
+    # It crashes at once, unless the other one that does has the first move.
+    assert sheet.loc["carlos", ["games", "wins", "losses", "faults"]].tolist() == [16, 4, 12, 12]
+    assert sheet["identical_to"].dropna().to_dict() == {"carlos": "emma-jo", "emma-jo": "carlos"}
+    assert sheet.loc["bertha", "notes"].endswith("bertha has no mine.py, only Mine2.py")
+    assert class_run.standings.set_index("agent").loc["bertha", "status"] == "missing"
+    assert "Identical submissions: carlos and emma-jo." in class_run.warnings
+
+
+def test_a_round_robins_sheet_counts_from_each_side(stored_run):
+    results = stored_run(["a", "b", "c"], seeds=6)
+    games, sheet = results.games, results.sheet.set_index("agent")
+    winner = games["first"].where(games["result"] == "first", games["second"])
+    loser = games["second"].where(games["result"] == "first", games["first"])
+    for (won, lost), count in pd.DataFrame([winner, loser]).T.value_counts().items():
+        assert sheet.loc[won, f"wins_vs_{lost}"] == sheet.loc[lost, f"losses_vs_{won}"] == count
+
+
+@pytest.mark.usefixtures("blank_plots")
+def test_each_students_page_names_no_other(class_run, cli, visit):
+    shutil.copytree(class_run.folder, "run")
+    assert cli("report", "run", "--each-agent")[0] == 0
+    pages = {page.stem: page.read_text("utf-8") for page in Path("run/agents").iterdir()}
+    for name, text in pages.items():
+        assert set(re.findall("|".join(STUDENTS), text)) == {name}
+    assert sorted(pages) == STUDENTS
+    assert "its file is missing" in pages["bertha"]
+    assert "SyntaxError" in pages["dimitri"]
+    assert "no idea" not in pages["alice"]
+
+    results = arena.load(Path("run").resolve())
+    tab = visit(results, "agents/emma-jo.html")
+    assert "won 4, drew 0 and lost 12" in tab.text_content("#results")
+    tab.click("#faults a")
+    assert tab.text_content("#status").endswith("emma-jo crashed, so StupidAI won by forfeit.")
+    assert "emma-jo/mine.py" in tab.text_content("#remarks pre")
+    visit(results, "agents/bertha.html")
+
+
+@pytest.mark.usefixtures("blank_plots")
+def test_the_pages_follow_the_run_once_they_are_there(stored_run, write):
+    write(first := stored_run(["a", "b"]), each_agent=True)
+    (first.folder / "agents" / "mine.html").write_text("the user's own")
+    second = stored_run(["a", "c"], folder=first.folder)
+    Report(second, OwnFiles(second.folder)).write()
+    pages = sorted(page.name for page in (first.folder / "agents").iterdir())
+    assert pages == ["a.html", "c.html", "mine.html"]
+
+
+def test_pages_have_their_agents_names_where_a_file_can(agent):
+    names = ["Smith, Jo", "深蓝", "../up", "con", "Ann", "ann", "?"]
+    experiment = Experiment(
+        name="", game="", game_version=1, seeds=[], openings=[], agents=map(agent, names)
+    )
+    stems = [re.sub("[0-9a-f]{6}", "#", file[7:-5]) for file in agent_pages(experiment).values()]
+    assert stems == ["Smith, Jo", "深蓝", "up", "_con", "Ann_#", "ann_#", "_#"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "files", "missing"),
+    [
+        ({"file": "s/*/src/m.py"}, ["s/a/src/m.py", "s/b/m.py", "s/notes.txt"], ["b"]),
+        ({"file": "s/*/**/m.py"}, ["s/a/x/y/m.py", "s/a/z/n.py", "s/b/x/n.py"], ["b"]),
+        ({"file": "s/**/m.py"}, ["s/a/x/m.py", "s/b/n.py", "s/__MACOSX/a/n.py"], ["b"]),
+        ({"file": "s/*/m.py"}, ["s/a/m.py", "s/a.zip", "s/b.zip", "s/.git/x"], ["b"]),
+        ({"file": "*/m.py"}, ["a/m.py", "b/n.py", "results/old/run.sqlite"], ["b"]),
+        ({"M": {"file": "*/m.py"}, "N": {"file": "*/n.py"}}, ["a/m.py", "b/n.py", "c/o.py"], ["c"]),
+        ({"type": "command", "folder": "*", "command": "python3 m.py"}, ["a/m.py", "b/n"], ["b"]),
+        (
+            {"M": {"type": "minimax", "sweep": {"heuristic": "*/m.py"}}},
+            ["a/m.py", "b/n"],
+            ["M[heuristic=b]"],
+        ),
+    ],
+)
+def test_who_is_missing(tmp_path, monkeypatch, entry, files, missing):
+    monkeypatch.chdir(tmp_path)
+    hand_in(tmp_path, dict.fromkeys(files, LEFTMOST))
+    experiment = load_experiment({"game": "connect4", "agents": entry, "opponents": ["RandomAI"]})
+    assert [agent.name for agent in experiment.missing.values()] == missing
+    assert {agent.status for agent in experiment.agents} == {"ok"}
