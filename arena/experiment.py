@@ -60,7 +60,7 @@ class AgentSpec(_Frozen):
     randomness: Randomness
     family: str  # the name before a sweep
     swept: dict[str, Any] = {}  # this variant's value of each swept option
-    named_values: tuple[str, ...] = ()  # the options for which that is a name, not the value itself
+    named_values: dict[str, Any] = {}  # where that is a name: the number that it stands for, if any
     is_submission: bool = False  # one of the matches of a glob
     tune: dict[str, Any] = {}  # the config's `tune` key, as written
     files: tuple[str, ...] = ()  # the user's files that count towards `key`

@@ -119,13 +119,12 @@ def _by_telling_options(kind: str, options_of: dict[str, dict[str, str]]) -> dic
         return {}
     differing = [o for o, own in values.items() if own.count(own[0]) < len(options_of)]
     shown = {option: value_labels(values[option]) for option in differing or with_paths or values}
-    return {
-        family: joined(
-            [kind, *(setting_label(o, shown[o][v]) for o, v in options.items() if o in shown)]
-        )
-        + family.rpartition("]")[2]
-        for family, options in options_of.items()
-    }
+    labels = {}
+    for family, options in options_of.items():
+        settings = [setting_label(o, shown[o][value]) for o, value in options.items() if o in shown]
+        number = family.rpartition("]")[2]  # of an agent that is listed twice
+        labels[family] = joined([kind, *settings]) + number
+    return labels
 
 
 def _text(value: Any) -> str:

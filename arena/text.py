@@ -16,6 +16,7 @@ ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar", ".zip")  # in which submissions a
 MAX_FILE_BYTES = 16 * 2**20
 _MOST_CHOICES_LISTED = 20
 _OMISSION = "[...]"
+_FRACTION = re.compile(r"(?<![\d.vV])0\.\d+(?![.\d]*\.\d)")  # but not v0.5, or 0.5.1
 _SPAN = re.compile(r"\s*(-?\d+)\s*(?:[-\u2013]|\.\.)\s*(-?\d+)\s*")
 
 
@@ -114,10 +115,26 @@ def value_text(value: Any) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def natural_order(text: str) -> list[Any]:
-    """A key for sorting that puts step_9 before step_10."""
-    parts = re.split(r"(\d+)", text.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+def in_natural_order(texts: Iterable[str]) -> list[str]:
+    """With step_9 before step_10."""
+    parts = split_at_numbers(texts)
+
+    def key(text: str) -> list[Any]:
+        return [number_in(p) if n % 2 else p.casefold() for n, p in enumerate(parts[text])]
+
+    return sorted(parts, key=key)
+
+
+def split_at_numbers(texts: Iterable[str]) -> dict[str, list[str]]:
+    """Each as words and numbers in turn. 1.10 is two numbers, unless some text has one like 0.5."""
+    texts = list(texts)
+    digits = r"\d+(?:\.\d+)?" if any(map(_FRACTION.search, texts)) else r"\d+"
+    return {text: re.split(rf"({digits}(?:[kKM](?![A-Za-z]))?)", text) for text in texts}
+
+
+def number_in(part: str) -> float:
+    """Of `split_at_numbers`, such as 10, 0.5 or 250k."""
+    return float(part.rstrip("kKM")) * {"k": 1e3, "K": 1e3, "M": 1e6}.get(part[-1], 1)
 
 
 def read_span(text: object) -> range | None:

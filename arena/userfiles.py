@@ -14,10 +14,26 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+_MOST_FILES_COMPARED = 2000
+
 
 def file_digest(file: Path) -> str:
     with file.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def folder_digest(folder: Path) -> str:
+    """Of its files' names and contents, but for hidden ones. A huge one is like no other."""
+    hashed, count = hashlib.sha256(), 0
+    for root, folders, files in os.walk(folder):
+        folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "__pycache__")
+        for file in (Path(root, name) for name in sorted(files) if not name.startswith(".")):
+            if (count := count + 1) > _MOST_FILES_COMPARED:
+                return str(folder)
+            with contextlib.suppress(OSError):
+                content = file_digest(file) if file.is_file() else None
+                hashed.update(ascii((name_of(file, folder), content)).encode())
+    return hashed.hexdigest()
 
 
 def changed_file(digests: Mapping[str, str]) -> str | None:

@@ -19,6 +19,7 @@ from arena.agent.options import Order, number, order_ranks
 from arena.errors import ArenaError
 from arena.games import Game, Position
 from arena.native import rng
+from arena.userfiles import name_of
 
 from ..heuristics.user.base import Request, UserHeuristic
 from ..heuristics.user.checks import why_dropped
@@ -155,8 +156,14 @@ class Minimax(Agent[MinimaxOptions]):
             facts=facts._replace(observed=facts.observed.plus(self._observed)),
         )
         self._users = (BoardHeuristic if self.game.has_cells else SpielHeuristic)(request)
-        self._observed = self._observed.plus(self._users.observed)
+        self._take_note(self._users.observed)
         return self._users
+
+    def _take_note(self, observed: Observed) -> None:
+        """Its code is no data: not even to a copy that lies beside it, under another name."""
+        home = self.observed_home
+        code = {name_of(file, home) for file in self.files()} if home else set()
+        self._observed = self._observed.plus(observed._replace(read=observed.read - code))
 
     def start(self, seed: int, seat: int) -> None:
         super().start(seed, seat)
@@ -168,7 +175,7 @@ class Minimax(Agent[MinimaxOptions]):
         """Off the clock, a user's heuristic is checked against its tables."""
         nodes, self._nodes_unchecked = self._nodes_unchecked, 0
         if self._users and self._is_ready and not self._users.check_searches(nodes):
-            self._observed = self._observed.plus(self._users.observed)
+            self._take_note(self._users.observed)
             self._is_ready = False
 
     def rest_between_games(self) -> None:

@@ -1,6 +1,7 @@
 """Agents written in Python, which run inside a `host` process. This is arena's side of it."""
 
 import contextlib
+import functools
 import json
 import sys
 from pathlib import Path
@@ -110,7 +111,12 @@ class Hosted(Outside[OptionsT]):
             name_of(self._folder / f, self.observed_home) for f in self.options.writes
         )
         heard = Observed(**{topic: frozenset(names) for topic, names in self._heard.items()})
-        return heard.plus(Observed(written=declared))
+        return heard._replace(read=heard.read - self._code).plus(Observed(written=declared))
+
+    @functools.cached_property
+    def _code(self) -> set[str]:
+        """It is no data: not even to a copy of it that lies beside it, under another name."""
+        return {name_of(file, self.observed_home) for file in self.files()}
 
     def rest_between_games(self) -> None:
         if self._program and self._program.running:

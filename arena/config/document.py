@@ -92,6 +92,8 @@ def _syntax_message(error: MarkedYAMLError, text: str, source: str, numbered: bo
     message = f"{Where(source, line if numbered else None)}: not valid YAML: {error.problem}"
     if error.context_mark and numbered:
         message += f" ({error.context}, from line {error.context_mark.line + 1})"
+    if "alias" in message and re.search(r"\*[^\w\s]", text):
+        message += "; put a glob that begins with * in quotes"
     if "mapping values are not allowed" in message or "expected <block end>" in message:
         message += "; check the indentation, and that a space follows each colon"
     return message

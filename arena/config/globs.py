@@ -109,7 +109,7 @@ def _folders_without(pattern: str, folder: Path, found: list[Match]) -> list[Mat
 
 
 def _as_missing(match: Match, folder: Path, expected: str) -> Iterator[Match]:
-    """Nothing, for what cannot be a submission: a stray file, or arena's own results."""
+    """Nothing, for what cannot be a submission: a file of another kind, or arena's own results."""
     path = folder / match.path
     suffix = next((s for s in ARCHIVE_SUFFIXES if path.name.lower().endswith(s)), None)
     if os.path.isdir(path):  # noqa: PTH112 - unlike Path's, it never raises
@@ -118,6 +118,9 @@ def _as_missing(match: Match, folder: Path, expected: str) -> Iterator[Match]:
     elif suffix and not (folder / match.path[: -len(suffix)]).is_dir():
         why = f"{match.path} is an archive: unpack it"
         yield Match(match.path, match.stars.removesuffix(path.name[-len(suffix) :]), why)
+    elif "/" in match.path and path.suffix == PurePosixPath(expected).suffix != "":
+        why = f"{match.path} is in no folder of its own"
+        yield Match(match.path, match.stars.removesuffix(path.suffix), why)
 
 
 def _lacks(match: Match, folder: Path, expected: str) -> str:

@@ -1,18 +1,25 @@
 """The experiment of `arena match`, and the name of its folder."""
 
+import contextlib
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
+from pydantic import ValidationError
+
+from ..agent import OptionContext
 from ..errors import InputError
-from ..experiment import DEFAULT_CAP, Experiment, Requirement, Sprt
-from ..games import find_game
+from ..experiment import DEFAULT_CAP, AgentSpec, Experiment, Requirement, Sprt, digest
+from ..games import Game, find_game
 from ..mistakes import Mistakes, Where
 from ..text import pick, split_reference, value_text
+from ..userfiles import folder_digest
 from .document import from_python
 from .entries import file_of, read_entries, source_of
 from .load import experiment_of, game_title, read_document
 from .roster import agent_argument
+from .settings import Settings
 
 
 def match_experiment(
@@ -34,7 +41,7 @@ def match_experiment(
         raise InputError("a match takes one AGENT a side; for more, write a config (`arena init`)")
     titles = [_title(name, entries[name]) for name in names]
     if settings.get("sprt") is True:  # spelled out, for the folder's name and the stored config
-        sprt = Sprt().model_dump(include={"elo0", "elo1"})
+        sprt = _bounds(require, settings, rules).model_dump(include={"elo0", "elo1"})
         settings = {"seeds": DEFAULT_CAP, **settings, "sprt": sprt}
     # More seeds, or a smaller `within`, extend the same folder; all else makes another match.
     variation = [f"{k}={_brief(v)}" for k, v in settings.items() if k not in ("seeds", "within")]
@@ -46,7 +53,38 @@ def match_experiment(
     }
     title = "+".join([f"{game_title(rules)}-{'-vs-'.join(titles)}", *variation])
     experiment = experiment_of(read_document(config, sets, name=title, source="match"))
-    return experiment.model_copy(update={"require": require})
+    if require is None:
+        return experiment
+    return _told_apart(experiment).model_copy(update={"require": require})
+
+
+def _bounds(require: str | None, settings: dict[str, Any], game: Game) -> Sprt:
+    """For no-worse, the test is between losing `within` points and losing nothing."""
+    within = {key: value for key, value in settings.items() if key == "within"}
+    if require == "no-worse":
+        with contextlib.suppress(ValidationError):  # the config as a whole will report it
+            least = 0.5 - Settings.read(within, OptionContext(game, Path.cwd())).within / 100
+            return Sprt(elo0=max(math.ceil(400 * math.log10(least / (1 - least))), -1000), elo1=0)
+    return Sprt()
+
+
+def _told_apart(experiment: Experiment) -> Experiment:
+    """Give equal code a key for each folder, if the folders' other files differ.
+
+    With one key it would pass unplayed, though compiled code may read other weights unseen.
+    """
+    folders: dict[str, set[Path]] = {}
+    for spec in filter(lambda spec: spec.files, experiment.entrants):
+        folders.setdefault(spec.key, set()).add(Path(spec.files[0]).parent)
+    contents = {f: folder_digest(f) for own in folders.values() if len(own) > 1 for f in own}
+
+    def with_its_folder(spec: AgentSpec) -> AgentSpec:
+        if len({contents.get(folder) for folder in folders.get(spec.key, ())}) < 2:
+            return spec
+        key = digest(spec.key, contents[Path(spec.files[0]).parent])
+        return spec.model_copy(update={"key": key, "base_key": key})
+
+    return experiment.with_entrants(with_its_folder)
 
 
 def _title(name: str, definition: Any) -> str:

@@ -135,11 +135,12 @@ def _variant(
     else:
         spec, agent = resolve(family, definition, context)
         understood = [_as_understood(key, c.value, spec, agent) for key, c in chosen.items()]
-    swept, named = {}, []
+    swept, named = {}, {}
     for (option, value), choice in zip(understood, chosen.values(), strict=True):
         swept[option] = choice.name or value
-        named += [option] if choice.name else []
-    fields = {"name": variant_name(family, swept), "swept": swept, "named_values": tuple(named)}
+        if choice.name:
+            named[option] = value if type(value) in (int, float) else None
+    fields = {"name": variant_name(family, swept), "swept": swept, "named_values": named}
     return spec.model_copy(update=fields)
 
 

@@ -1,16 +1,15 @@
 """The values of a swept option: a list, names with their values, a span, or a glob of files."""
 
-import collections
 import logging
 import os
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from ..mistakes import Mistakes, Where
-from ..text import find, fold, natural_order, read_span, split_reference
+from ..text import find, fold, in_natural_order, read_span, split_reference
 from .document import Map
 from .entries import file_of
-from .globs import matches, split_pattern
+from .globs import Match, matches, split_pattern
 from .specs import HARNESS_KEYS
 
 log = logging.getLogger(__name__)
@@ -82,7 +81,9 @@ def _choices(key: str, values: Any, folder: Path) -> list[Choice]:
 
 
 def _named(key: str, values: dict[str, Any]) -> list[Choice]:
-    for name in values:
+    for name, value in values.items():
+        if value is None and ":" in name:
+            raise ValueError(f"{name}: put a space after the colon that ends a name")
         if not name.strip() or not name.isprintable():
             raise ValueError(f"{name!r} cannot name a value: a name is one line of text")
     if any(ends <= set(map(fold, values)) for ends in _NAMES_OF_ENDS):
@@ -96,27 +97,27 @@ def _is_glob(value: Any) -> bool:
 
 
 def _files(written: str, folder: Path) -> list[Choice]:
-    """Each is named after the file or folder that holds a `*`."""
     pattern, member = split_pattern(written)
-    found = sorted(matches(pattern, folder, Path.exists), key=lambda m: natural_order(m.path))
+    found = {match.path: match for match in matches(pattern, folder, Path.exists)}
     if not found:
         raise ValueError(f"nothing matches {folder / pattern}")
-    starred = [number for number, step in enumerate(pattern.split("/")) if "*" in step]
-    after = pattern.count("/") - starred[-1]  # steps that are the same for all
-
-    def name(path: str, is_whole: bool) -> str:
-        steps = path.split("/")
-        return "/".join(steps[starred[0] : len(steps) - after * is_whole]) or steps[-1]
-
-    names = [name(match.path, not match.why_missing) for match in found]
-    stems = [name.removesuffix(PurePosixPath(pattern).suffix) for name in names]
-    uses = collections.Counter(stems)
+    names = {path: _name(match, pattern) for path, match in found.items()}
     return [
         Choice(
-            f"{match.path}:{member}" if member else match.path,
-            stem if stem and uses[stem] == 1 else name,
+            f"{path}:{member}" if member else path,
+            names[path],
             is_match=True,
-            why_missing=match.why_missing,
+            why_missing=found[path].why_missing,
         )
-        for match, name, stem in zip(found, names, stems, strict=True)
+        for path in in_natural_order(found)
     ]
+
+
+def _name(match: Match, pattern: str) -> str:
+    """The folders and the file that hold a `*`, without the suffix that all have."""
+    wild, steps = pattern.split("/"), match.path.split("/")
+    starred = [number for number, step in enumerate(wild) if "*" in step]
+    if not match.why_missing:  # whose path ends early
+        steps = steps[: len(steps) - len(wild[starred[-1] + 1 :])]
+    name = "/".join(steps[starred[0] :]) or match.path
+    return name.removesuffix(PurePosixPath(pattern).suffix) or name

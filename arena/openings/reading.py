@@ -124,7 +124,7 @@ class _Notation:
 def _blunders(game: Game, file: Path, text: str) -> dict[Where, Position]:
     """The file of `arena accuracy` needs no guess, which its agents' names could upset."""
     rows, mistakes, positions = csv.DictReader(text.split("\n"), restval=""), Mistakes(), {}
-    for row in (row for row in rows if any(row.values())):
+    for row in (row for row in rows if row["ply"].strip().isdecimal()):
         where = Where(str(file), rows.line_num)
         try:
             positions[where] = Position.parse(game, row["position"].removeprefix("'"))

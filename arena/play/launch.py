@@ -91,7 +91,7 @@ def replay(
     pause, results = _pause(delay, seen=True), load(folder)
     games = matching(results.experiment, results.findings.table, wanted)
     if listed:
-        print(listing(games))
+        print(listing(games, results.findings.labels))
         return
     if not 1 <= number <= len(games):
         raise InputError(f"--number must be from 1 to {len(games)}, the count of matching games")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..experiment import Experiment
-from ..labels import agent_labels
+from ..labels import Labels, agent_labels
 from ..records import SEATS, Ending
 from ..tables.escape import width
 from ..text import find, pick, plural
@@ -77,8 +77,9 @@ def _named(experiment: Experiment, name: str) -> list[str]:
     return family or [spec.name for spec in specs if labels[spec.name] == found]
 
 
-def listing(games: pd.DataFrame) -> str:
+def listing(games: pd.DataFrame, labels: Labels) -> str:
     """A table of games, numbered as `--number` counts them."""
+    games = games.assign(**{seat: games[seat].map(labels) for seat in SEATS})
     columns = [["number", *map(str, range(1, len(games) + 1))]]
     columns += ([name, *map(str, games[name])] for name in _LISTED)
     widths = [max(map(width, column)) for column in columns]

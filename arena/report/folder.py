@@ -87,8 +87,8 @@ class Report:
     ) -> None:
         """Write the CSV files, the Markdown tables, the plots as PNG and the page.
 
-        `tables` adds tables for papers as "markdown", "csv" or "latex", and `plots` adds "svg" or
-        "pdf", and `each_agent` a page for each. What the folder has of these is kept up to date.
+        `tables` adds tables for papers as "markdown", "csv" or "latex", `plots` adds "svg" or
+        "pdf", and `each_agent` adds a page each. What the folder has of these is kept up to date.
         """
         own, findings = self._own, self._findings
         old_tables = own.names.intersection(names.table_files(names.TABLE_FORMATS.values()))

@@ -93,17 +93,14 @@ def plot_names(experiment: Experiment) -> list[str]:
 def is_run_plot(file: str) -> bool:
     """Might this be a plot of some run, whatever its sweeps?"""
     stem = file.removeprefix("plots/").partition(".")[0]
-    return file.startswith("plots/") and (
-        stem in PLOTS or stem.startswith(("sweep_", "grid_", *CURVES))
-    )
+    is_known = stem in PLOTS or stem.startswith(("sweep_", "grid_", *CURVES))
+    return file.startswith("plots/") and is_known
 
 
 def curve_plots(experiment: Experiment) -> dict[str, tuple[str, str | None]]:
     """The option along each, and the one that has a line for each value."""
     numbered = enumerate(options_with_curves(experiment)[:_MOST_CURVES], start=1)
-    return {
-        f"curve_{n}_{for_file_name(' '.join(filter(None, both)))}": both for n, both in numbered
-    }
+    return {f"curve_{n}_" + for_file_name(f"{x} {by or ''}"): (x, by) for n, (x, by) in numbered}
 
 
 def sweep_plots(experiment: Experiment) -> dict[str, Sweep]:

@@ -21,6 +21,7 @@ from .sequential import SequentialTest, replay_tests
 from .sheet import sheet_table
 from .standings import effort_totals, fault_table, standings_table
 from .sweeps import Sweep, separate_sweeps, sweeps
+from .twins import with_own_paths
 from .until import Until
 
 
@@ -41,7 +42,8 @@ class Findings:
             self.seeds = self.until.seeds
         last_seed = np.array(experiment.seeds)[self.seeds - 1]
         kept = table["seed"].to_numpy() <= last_seed[table["pairing"].to_numpy()]
-        self.table = table if kept.all() else table[kept].reset_index(drop=True)
+        table = table if kept.all() else table[kept].reset_index(drop=True)
+        self.table = with_own_paths(experiment, table)
 
     @cached_property
     def labels(self) -> dict[str, str]:

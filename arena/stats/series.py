@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from ..experiment import AgentSpec, Experiment
 from ..labels import agent_labels, family_labels, joined, setting_labels
-from ..text import natural_order
+from ..text import in_natural_order, number_in, split_at_numbers
 from .sweeps import Sweep, sweeps
 
 _FEWEST_NUMBERED = 3
+_PEOPLE = re.compile(r"(?i)stu|team|group|user")  # whose numbers are no progress
 
 Line = dict[float, list[AgentSpec]]
 """The agents at each place along the axis."""
@@ -84,7 +85,7 @@ def numbered_agents(experiment: Experiment) -> Series | None:
     if not (groups := _numbered(plain)):
         return None
     ticks = {
-        place: label if len(groups) == 1 else f"{place:.0f}"
+        place: label if len(groups) == 1 else f"{place:,.10g}"
         for places in groups.values()
         for label, place in places.items()
     }
@@ -96,10 +97,14 @@ def numbered_agents(experiment: Experiment) -> Series | None:
 
 
 def _numbers(sweep: Sweep) -> dict[str, float]:
-    """The values that are numbers, if there are several."""
-    values = {text: next(iter(g.values())).swept[sweep.option] for text, g in sweep.groups.items()}
-    numbers = {text: value for text, value in values.items() if type(value) in (int, float)}
-    return numbers if len(numbers) > 1 else {}
+    """The values that are numbers, or names of numbers, if there are several."""
+    numbers = {}
+    for text, group in sweep.groups.items():
+        agent = next(iter(group.values()))
+        value = agent.named_values.get(sweep.option, agent.swept[sweep.option])
+        if type(value) in (int, float):
+            numbers[text] = value
+    return numbers if len(set(numbers.values())) == len(numbers) > 1 else {}
 
 
 def _numbered_values(sweep: Sweep) -> dict[str, float]:
@@ -114,18 +119,26 @@ def _has_letters(label: str) -> bool:
 
 
 def _numbered(labels: Iterable[str]) -> dict[str, dict[str, float]]:
-    """Labels that differ in their numbers alone, with their places, by their pattern."""
-    alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for label in sorted(labels, key=natural_order):
-        alike[tuple(re.split(r"\d+", label))].append(label)
-    groups = sorted((g for g in alike.values() if len(g) >= _FEWEST_NUMBERED), key=len)[::-1]
+    """Labels that differ in their numbers alone, with their places, under a pattern like step_*."""
+    parts = split_at_numbers(in_natural_order(labels))
+    by_words = defaultdict(list)
+    for label, own in parts.items():
+        by_words[tuple(own[::2])].append(label)
     found: dict[str, dict[str, float]] = {}
-    for group in groups:
-        columns = list(zip(*(re.split(r"(\d+)", label) for label in group), strict=True))
+    for group in sorted(by_words.values(), key=len, reverse=True):
+        if len(group) < _FEWEST_NUMBERED or _PEOPLE.match(group[0]):
+            continue
+        columns = list(zip(*(parts[label] for label in group), strict=True))
         pattern = "".join(column[0] if len(set(column)) == 1 else "*" for column in columns)
-        varying, *more = (column for column in columns if len(set(column)) > 1)
-        if not more and len(set(map(float, varying))) == len(group):
-            found[pattern] = dict(zip(group, map(float, varying), strict=True))
+        if numbers := _telling_numbers(columns):
+            found[pattern] = dict(zip(group, numbers, strict=True))
         elif not found:  # v1.9, v1.10 and v2.0 have an order, but no distances to share
             return {pattern: {label: place for place, label in enumerate(group)}}
     return found
+
+
+def _telling_numbers(columns: list[tuple[str, ...]]) -> list[float]:
+    """The one column of numbers that tells all the labels apart, if the others are constant."""
+    varying = [list(map(number_in, column)) for column in columns if len(set(column)) > 1]
+    is_telling = len(varying) == 1 and len(set(varying[0])) == len(varying[0])
+    return varying[0] if is_telling else []

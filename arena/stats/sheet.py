@@ -1,11 +1,10 @@
 """A teacher's sheet: a row for each of the config's `agents`, whether it played or not."""
 
-from collections import defaultdict
-
 import pandas as pd
 
-from ..experiment import AgentSpec, Experiment
+from ..experiment import Experiment
 from ..text import abridged
+from .twins import twins
 
 COUNTS = ["wins", "draws", "losses"]
 _MOST_TWINS_NAMED = 50
@@ -49,13 +48,3 @@ def from_both_sides(pairings: pd.DataFrame) -> pd.DataFrame:
     theirs = ours.rename(columns=swap | {new: old for old, new in swap.items()})
     theirs[scores] = 1 - theirs[scores]
     return pd.concat([ours, theirs], ignore_index=True)
-
-
-def twins(experiment: Experiment) -> list[list[AgentSpec]]:
-    """Groups with the same code, data and options. One that also stands as an opponent is one."""
-    places = {(agent.key, agent.files) for agent in experiment.agents}
-    opponents = [o for o in experiment.opponents if (o.key, o.files) not in places]
-    by_key = defaultdict(list)
-    for agent in (*experiment.agents, *opponents):
-        by_key[agent.key].append(agent)
-    return [group for group in by_key.values() if len(group) > 1]

@@ -1,9 +1,9 @@
 """What a reader must know before trusting a run's tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from ..stats.findings import Findings
-from ..stats.sheet import twins
+from ..stats.twins import twins
 from ..text import abridged, listing, plural
 from .conditions import book_places_used
 
@@ -12,14 +12,8 @@ _MOST_EXPLAINED = 10
 
 
 def caveats(findings: Findings) -> list[str]:
-    checks: tuple[Callable[[Findings], Iterator[str]], ...] = (
-        _unfinished,
-        _broken,
-        _missing,
-        _identical,
-        _repeats,
-    )
-    checks += (_top_of_book, _idle_budgets, _unrepeatable)
+    of_agents = (_broken, _missing, _identical)
+    checks = (_unfinished, *of_agents, _repeats, _top_of_book, _idle_budgets, _unrepeatable)
     return [caveat for check in checks for caveat in check(findings)]
 
 
@@ -42,9 +36,9 @@ def _broken(findings: Findings) -> Iterator[str]:
 def _missing(findings: Findings) -> Iterator[str]:
     reasons = list(dict.fromkeys(a.notes[0] for a in findings.experiment.missing.values()))
     for reason in reasons[:_MOST_EXPLAINED]:
-        yield f"A submission is missing: {reason}."
+        yield f"Missing: {reason}."
     if len(reasons) > _MOST_EXPLAINED:
-        yield f"sheet.csv has all {len(reasons):,} missing submissions."
+        yield f"sheet.csv has all {len(reasons):,} that are missing."
 
 
 def _identical(findings: Findings) -> Iterator[str]:

@@ -64,6 +64,10 @@ def is_stronger(findings: Findings, index: int) -> bool:
     return _relation(findings, index) == _STRONGER
 
 
+def is_weaker(findings: Findings, index: int) -> bool:
+    return _relation(findings, index) == _WEAKER
+
+
 def _one_pairing(say: Phrases) -> Answer:
     findings, pairing = say.findings, say.experiment.pairings[0]
     agent, opponent = (say.name(side.name) for side in pairing)

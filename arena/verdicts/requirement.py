@@ -6,7 +6,7 @@ from ..experiment import Requirement
 from ..stats.findings import Findings
 from ..stats.interval import ALPHA, elo
 from ..text import listing
-from .pairings import is_stronger
+from .pairings import is_stronger, is_weaker
 from .phrases import Phrases
 
 _LONGEST_NAME = 70
@@ -15,42 +15,57 @@ _LONGEST_NAME = 70
 class Judgement(NamedTuple):
     require: Requirement
     met: bool
+    refuted: bool  # the games show the opposite, rather than too little
     text: str
 
 
 def judge(findings: Findings, require: Requirement) -> Judgement:
     """It must hold in every pairing, and a broken or missing agent shows nothing."""
     say, experiment = Phrases(findings, _LONGEST_NAME), findings.experiment
-    holds = is_stronger if require == "better" else _is_no_worse
-    open_ones = [
-        pairing
-        for index, pairing in enumerate(experiment.pairings)
-        if not (findings.sample.size[index] and holds(findings, index))
-    ]
     everyone = (*experiment.listed_agents, *experiment.opponents)
     if absent := [agent.name for agent in everyone if agent.status != "ok"]:
-        return Judgement(require, False, f"Requirement not met: {say.names(absent)} did not play.")
+        text = f"Requirement not met: {say.names(absent)} did not play."
+        return Judgement(require, False, False, text)
 
-    relation = "better than" if require == "better" else f"at most {say.within} behind"
-    claims = listing(
-        [
-            f"{say.name(agent.name)} is {relation} {say.name(opponent.name)}"
-            for agent, opponent in open_ones or experiment.pairings
-        ],
-        most=2,
-    )
-    if open_ones:
-        text = f"Requirement not met: the games do not show that {claims}."
-        return Judgement(require, False, text)
-    return Judgement(require, True, f"Requirement met: the games show that {claims}.")
+    if require == "better":
+        holds, fails, wanted, opposite = is_stronger, is_weaker, "better than", "weaker than"
+    else:
+        holds, fails = _is_no_worse, _is_worse
+        wanted, opposite = f"at most {say.within} behind", f"more than {say.within} behind"
+    pairings = experiment.pairings
+
+    def claim(relation: str, indices: list[int]) -> str:
+        sides = ([say.name(side.name) for side in pairings[index]] for index in indices)
+        return listing([f"{agent} is {relation} {opponent}" for agent, opponent in sides], 2)
+
+    every = list(range(len(pairings)))
+    if refuted := [index for index in every if fails(findings, index)]:
+        text = f"Requirement not met: the games show that {claim(opposite, refuted)}."
+    elif unproven := [index for index in every if not holds(findings, index)]:
+        text = f"Requirement not met: the games do not show that {claim(wanted, unproven)}."
+    else:
+        text = f"Requirement met: the games show that {claim(wanted, every)}."
+        return Judgement(require, True, False, text)
+    return Judgement(require, False, bool(refuted), text)
 
 
 def _is_no_worse(findings: Findings, index: int) -> bool:
     gap, sprt = findings.pairing_gap(index), findings.experiment.sprt
     if not sprt or gap.twins:
         return gap.is_no_worse
-    least = 0.5 - gap.standard.within
-    if findings.tests[index].decision == "H1" and sprt.elo0 >= elo(least):
-        return True
-    sample = findings.anytime_sample(index)
-    return bool(sample.mean[0] > least and sample.p_value(least)[0] < ALPHA / len(findings.tests))
+    is_accepted = findings.tests[index].decision == "H1"
+    is_enough = sprt.elo0 >= elo(0.5 - gap.standard.within)
+    return bool(is_accepted and is_enough) or _beyond_margin(findings, index) > 0
+
+
+def _is_worse(findings: Findings, index: int) -> bool:
+    if findings.experiment.sprt:
+        return _beyond_margin(findings, index) < 0
+    return findings.pairing_gap(index).is_worse
+
+
+def _beyond_margin(findings: Findings, index: int) -> float:
+    """How far a sequential test's score is above the least allowed; 0 if that could be luck."""
+    least, sample = 0.5 - findings.experiment.within / 100, findings.anytime_sample(index)
+    is_clear = sample.p_value(least)[0] < ALPHA / len(findings.tests)
+    return float(sample.mean[0]) - least if is_clear else 0

@@ -22,6 +22,7 @@ MATCH = ("match", "tictactoe", "--no-report", "--jobs", 1)
         ("minimax,depth=4 RandomAI --seeds 1 --require better", 3),
         ("RandomAI RandomAI --seeds 2 --require better", 3),
         ("RandomAI RandomAI --seeds 2 --require no_worse", 0),
+        ("RandomAI montecarlo,playouts=1 --sprt --within 30 --require no-worse", 0),
         ("RandomAI RandomAI --require best", 2),
         ("RandomAI RandomAI --require better --dry-run", 2),
     ],
@@ -30,6 +31,16 @@ def test_the_exit_status(cli, arguments, status):
     code, out, _ = cli(*MATCH, *arguments.split())
     assert code == status
     assert ("Requirement met" in out, "Requirement not met" in out) == (code == 0, code == 3)
+
+
+@pytest.mark.parametrize(("weights", "status"), [("old", 0), ("new", 3)])
+def test_equal_code_passes_unplayed_only_beside_equal_files(cli, weights, status):
+    for folder, content in (("new", weights), ("old", "old")):
+        Path(folder).mkdir()
+        Path(folder, "bot.py").write_text("choose = lambda position, _: position.legal_moves[0]\n")
+        Path(folder, "weights.onnx").write_text(content)
+    gate = ("new/bot.py", "old/bot.py", "--seeds", 1, "--require", "no-worse")
+    assert cli(*MATCH, *gate)[0] == status
 
 
 def scoring(share, seeds):
@@ -52,6 +63,13 @@ def scoring(share, seeds):
 def test_what_the_games_show(findings, agent, share, seeds, rule, better, no_worse):
     found = findings([agent("new")], [agent("old")], scoring(share, seeds), **rule)
     assert (judge(found, "better").met, judge(found, "no-worse").met) == (better, no_worse)
+
+
+@pytest.mark.parametrize("require", ["better", "no-worse"])
+def test_too_few_games_refute_nothing(findings, agent, require):
+    for seeds, refuted in ((5, False), (500, True)):
+        judged = judge(findings([agent("new")], [agent("old")], scoring(0.4, seeds)), require)
+        assert (judged.met, judged.refuted) == (False, refuted)
 
 
 def test_until_plays_on_when_the_agent_is_behind_by_what_may_not_matter(findings, agent):

@@ -7,6 +7,8 @@ import pytest
 from arena.config.load import load_experiment
 from arena.errors import InputError
 from arena.labels import agent_labels, value_labels
+from arena.stats.series import over_option
+from arena.stats.sweeps import sweeps
 
 
 @pytest.fixture(autouse=True)
@@ -72,6 +74,7 @@ def test_an_agents_own_option_gets_paths_from_its_own_folder_and_listed_text_sta
         ({"depth": "1-99999999999999999999"}, "at most 10,000 values"),
         ({"depth": ["2-6"]}, "without brackets"),
         ({"depth": 4}, "must be a list"),
+        ({"depth": {"shallow:1": None}}, "put a space"),
         ({"depth": {}}, "must be a list"),
         ({"heuristic": "none/*.py"}, "nothing matches"),
         ({"heuristic": {"a\nb": "cells"}}, "one line"),
@@ -85,6 +88,11 @@ def test_mistakes(sweep, message):
 def test_names_that_look_like_the_ends_of_a_range_get_a_warning(caplog):
     assert len(swept(depth={"low": 2, "high": 6}).agents) == 2
     assert "write 2-6" in caplog.text
+
+
+def test_names_of_numbers_keep_their_places_on_a_curve():
+    found = swept(depth={"Deep": 6, "Shallow": 1})
+    assert over_option(found, sweeps(found), []).ticks == {1: "Shallow", 6: "Deep"}
 
 
 def test_labels_hold_no_path():

@@ -59,6 +59,26 @@ def test_the_sheet_has_a_row_for_every_student(class_run):
     assert "Identical submissions: carlos and emma-jo." in class_run.warnings
 
 
+def test_copies_in_one_folder_are_identical_and_each_has_its_own_traceback(tmp_path):
+    hand_in(tmp_path / "flat", {"2.py": CRASHES, "7.py": CRASHES})
+    config = {"game": "connect4", "seeds": 1, "agents": [{"file": f"{tmp_path}/flat/*.py"}]}
+    config["opponents"] = ["StupidAI"]
+    results = arena.run(config, tmp_path / "run", jobs=1, progress=False, report=False)
+    assert results.sheet["identical_to"].tolist() == ["7", "2"]
+    faults = results.findings.faults
+    for name, detail in zip(faults["agent"], faults["detail"], strict=True):
+        assert f'{name}.py", line 2,' in detail
+    assert len(faults) == 2
+
+
+def test_copies_of_a_heuristic_in_one_folder_are_identical(tmp_path):
+    hand_in(tmp_path / "flat", dict.fromkeys(("a.py", "b.py"), "def score(board): return 0\n"))
+    agent = {"type": "minimax", "depth": 1, "sweep": {"heuristic": f"{tmp_path}/flat/*.py"}}
+    config = {"game": "connect4", "seeds": 1, "agents": {"M": agent}, "opponents": ["StupidAI"]}
+    results = arena.run(config, tmp_path / "run", jobs=1, progress=False, report=False)
+    assert results.sheet["identical_to"].tolist() == ["M[heuristic=b]", "M[heuristic=a]"]
+
+
 def test_a_round_robins_sheet_counts_from_each_side(stored_run):
     results = stored_run(["a", "b", "c"], seeds=6)
     games, sheet = results.games, results.sheet.set_index("agent")
@@ -115,7 +135,8 @@ def test_pages_have_their_agents_names_where_a_file_can(agent):
         ({"file": "s/*/**/m.py"}, ["s/a/x/y/m.py", "s/a/z/n.py", "s/b/x/n.py"], ["b"]),
         ({"file": "s/**/m.py"}, ["s/a/x/m.py", "s/b/n.py", "s/__MACOSX/a/n.py"], ["b"]),
         ({"file": "s/*/m.py"}, ["s/a/m.py", "s/a.zip", "s/b.zip", "s/.git/x"], ["b"]),
-        ({"file": "*/m.py"}, ["a/m.py", "b/n.py", "results/old/run.sqlite"], ["b"]),
+        ({"file": "s/*/m.py"}, ["s/a/m.py", "s/kate.py"], ["kate"]),
+        ({"file": "*/m.py"}, ["a/m.py", "b/n.py", "mine.py", "results/old/run.sqlite"], ["b"]),
         ({"M": {"file": "*/m.py"}, "N": {"file": "*/n.py"}}, ["a/m.py", "b/n.py", "c/o.py"], ["c"]),
         ({"type": "command", "folder": "*", "command": "python3 m.py"}, ["a/m.py", "b/n"], ["b"]),
         (

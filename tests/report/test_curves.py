@@ -31,7 +31,7 @@ def test_score_and_nodes_by_depth_have_a_line_for_each_order(stored_run, variant
             (against_y, pairings["score"]),
         ):
             assert lines_of(axes)[number] == [[2, 4, 8], pytest.approx(column[names].tolist())]
-    assert legend_of(nodes) == ["order=l", "order=c"]
+    assert legend_of(score) == ["order=l", "order=c"]
     assert "no number: full" in score.figure.get_supxlabel()
     assert plot_names(results.experiment)[0] == "curve_1_depth_order"
     with pytest.raises(InputError, match="no numbers"):
@@ -40,9 +40,9 @@ def test_score_and_nodes_by_depth_have_a_line_for_each_order(stored_run, variant
 
 def test_agents_that_sweep_one_option_share_a_plot(stored_run, variants):
     results = stored_run(variants("A", [1, 2], ["l"]) + variants("B", [2, 3], ["l"]), ["x"])
-    score, nodes = plots.option_curve(results, "depth").axes
+    score = plots.option_curve(results, "depth").axes[0]
     assert [places for places, _ in lines_of(score)] == [[1, 2], [2, 3]]
-    assert legend_of(nodes) == ["A", "B"]
+    assert legend_of(score) == ["A", "B"]
     assert len(plots.option_curve(results, "depth", agent="B").axes[0].lines) == 1
 
 
@@ -51,6 +51,9 @@ def test_agents_that_sweep_one_option_share_a_plot(stored_run, variants):
     [
         (["step_9", "step_10", "step_100"], [9, 10, 100]),
         (["v1.9", "v1.10", "v2.0"], [0, 1, 2]),
+        (["temp_0.1", "temp_0.25", "temp_1.5"], [0.1, 0.25, 1.5]),
+        (["s_500k", "s_750k", "s_1M"], [5e5, 7.5e5, 1e6]),
+        (["v0.9", "v0.10", "v0.11"], [9, 10, 11]),
         (["run2_ep5", "run2_ep10", "run2_ep15"], [5, 10, 15]),
     ],
 )
@@ -63,8 +66,9 @@ def test_numbered_agents_are_rated_in_their_order(stored_run, in_order, places):
     assert "rating_curve" in plot_names(results.experiment)
 
 
-def test_without_numbers_there_is_no_curve(stored_run):
-    results = stored_run(["a1", "b2", "c3"])
+@pytest.mark.parametrize("names", [["a1", "b2", "c3"], ["student1", "student2", "student3"]])
+def test_without_numbers_that_count_there_is_no_curve(stored_run, names):
+    results = stored_run(names)
     assert not [name for name in plot_names(results.experiment) if "curve" in name]
     with pytest.raises(InputError, match="differ in their numbers"):
         plots.rating_curve(results)

@@ -77,6 +77,7 @@ def test_a_rare_loss_can_be_opened_and_a_repeated_game_is_held_once(screen, stor
     tab = screen(stored_run(["a"], ["x"], seeds=400, edit=edit))
     assert sorted(listed(tab)) == ["lost, 4 times", "won, 396 times", "won, 400 times"]
     tab.click("#outcomes button:has-text('lost 4')")
+    tab.reload()
     assert listed(tab) == ["lost, 4 times"]
     tab.click("#to-end")
     assert tab.text_content("#status").endswith("x won.")

@@ -1,6 +1,7 @@
 // Lists the games of a pairing from one side, and keeps the chosen one in the page's address.
 const OUTCOMES = ["won", "drew", "lost"];
 let side; // the pairing's number, and whether its opponent's view is meant
+let only; // one of the OUTCOMES, or "" for all of them
 
 const sideKey = ({ pairing, mirrored }) => `${pairing}${mirrored ? "m" : ""}`;
 const readSide = (key) => ({ pairing: parseInt(key), mirrored: key.endsWith("m") });
@@ -34,9 +35,8 @@ function gameButton(of) {
   return button({ value: of.id, onclick }, ...cells.map((text) => element("span", {}, text)));
 }
 
-// `only` is one of the OUTCOMES, or nothing for all of them.
-function listGames(chosen, only = "") {
-  side = chosen;
+function listGames(chosen, wanted = "") {
+  [side, only] = [chosen, wanted];
   const { agent, counts } = seenFrom(side);
   const held = data.games.filter((each) => each.pairing === side.pairing);
   const games = held.filter((each) => !only || outcomeOf(each) === only);
@@ -46,7 +46,7 @@ function listGames(chosen, only = "") {
   }
   const outcomes = OUTCOMES.filter((outcome) => held.some((each) => outcomeOf(each) === outcome));
   const filters = outcomes.length > 1 ? ["", ...outcomes] : [];
-  byId("outcomes").replaceChildren(...filters.map((outcome) => filterButton(outcome, counts, only)));
+  byId("outcomes").replaceChildren(...filters.map((outcome) => filterButton(outcome, counts)));
 
   const listed = games.reduce((sum, each) => sum + each.times, 0);
   const played = only ? counts[OUTCOMES.indexOf(only)] : counts[0] + counts[1] + counts[2];
@@ -56,7 +56,7 @@ function listGames(chosen, only = "") {
   return games;
 }
 
-function filterButton(outcome, counts, only) {
+function filterButton(outcome, counts) {
   const onclick = () => {
     showSide(side, outcome);
     byId("outcomes").querySelector("[aria-pressed=true]").focus();
@@ -67,13 +67,14 @@ function filterButton(outcome, counts, only) {
   return node;
 }
 
-const showSide = (chosen, only) => showGame(listGames(chosen, only)[0]);
+const showSide = (chosen, outcome) => showGame(listGames(chosen, outcome)[0]);
 
 // False if the page lacks it.
-function showById(id, at, mirrored = false) {
+function showById(id, at, mirrored = false, outcome = "") {
   const found = data.games.find((each) => each.id === id);
   if (!found) return false;
   listGames({ pairing: found.pairing, mirrored: mirrored && data.bothSides });
+  if (outcome === outcomeOf(found)) listGames(side, outcome);
   showGame(found, at);
   return true;
 }
@@ -88,7 +89,7 @@ function markInList() {
 // In the query, since the fragment belongs to the sections.
 function keepInAddress() {
   const address = new URL(location);
-  for (const [name, value] of Object.entries({ game: game.id, move: ply, side: sideKey(side) })) {
+  for (const [name, value] of Object.entries({ game: game.id, move: ply, side: sideKey(side), only })) {
     address.searchParams.set(name, value);
   }
   try {
@@ -118,7 +119,7 @@ function startGames() {
   byId("replay").addEventListener("shown", markInList);
   const asked = new URLSearchParams(location.search);
   const isMirrored = readSide(asked.get("side") ?? "").mirrored;
-  if (!showById(asked.get("game"), Number(asked.get("move")) || 0, isMirrored)) {
+  if (!showById(asked.get("game"), Number(asked.get("move")) || 0, isMirrored, asked.get("only"))) {
     showSide({ pairing: data.opensWith, mirrored: false });
   }
   byId("replay").addEventListener("shown", keepInAddress);

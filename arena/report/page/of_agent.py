@@ -2,18 +2,16 @@
 
 import contextlib
 import json
-import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...errors import ArenaError
-from ...experiment import AgentSpec, digest
+from ...experiment import AgentSpec, Experiment, digest
 from ...stats.findings import Findings
 from ...stats.pairs import agent_points
-from ...stats.sheet import COUNTS, from_both_sides, twins
+from ...stats.sheet import COUNTS, from_both_sides
 from ...tables import of_run
 from ...tables.table import Table
 from ...verdicts.wording import percent
@@ -28,14 +26,7 @@ class AgentPages:
     def __init__(self, findings: Findings) -> None:
         self._findings, experiment = findings, findings.experiment
         self._met = from_both_sides(findings.pairings)
-        self._twins = {agent.name: group for group in twins(experiment) for agent in group}
-        # A student may stand among the opponents too.
-        entered = {(agent.key, agent.files) for agent in experiment.agents if agent.files}
-        self._public = {
-            opponent.name
-            for opponent in experiment.opponents
-            if not opponent.is_submission and (opponent.key, opponent.files) not in entered
-        }
+        self._public = {o.name for o in experiment.opponents if _is_public(o, experiment)}
         self._replays: Replays | None = None
         with contextlib.suppress(ArenaError):  # the game's file or plug-in is not here
             self._replays = Replays(experiment.find_game())
@@ -43,7 +34,6 @@ class AgentPages:
     def html(self, agent: AgentSpec) -> str:
         findings, met = self._findings, self._opponents(agent)
         faults = findings.faults[findings.faults["agent"] == agent.name]
-        faults = faults.assign(detail=[self._as_its_own(text, agent) for text in faults["detail"]])
         games = self._lost_or_faulty(agent, met)
         return TEMPLATES.get_template("agent.html").render(
             agent=agent,
@@ -85,30 +75,23 @@ class AgentPages:
         if not self._replays:
             return None
         games = sample_games(games, self._replays.game, required=examples, share=_SHARE_OF_REPLAYS)
-        logs = zip(games["fault_log"], games["agent_first"], strict=True)
-        games = games.assign(fault_log=[self._own_details(*log, agent) for log in logs])
+        logs = map(_without_others_details, games["fault_log"], games["agent_first"])
+        games = games.assign(fault_log=list(logs))
         return self._replays.data(games, met.assign(agent=self._findings.labels[agent.name]))
 
-    def _own_details(self, fault_log: str, is_first: bool, agent: AgentSpec) -> str:
-        """Another's traceback would show its files."""
-        faults = json.loads(fault_log or "[]")
-        for fault in faults:
-            is_own = (fault["seat"] == 1) == is_first
-            fault["detail"] = self._as_its_own(fault["detail"], agent) if is_own else ""
-        return json.dumps(faults)
 
-    def _as_its_own(self, detail: str, agent: AgentSpec) -> str:
-        """Identical submissions share their games, so a traceback may be from another's files."""
-        own_names: dict[str, str] = {}
-        for twin in self._twins.get(agent.name, ()):
-            for theirs, ours in zip(map(Path, twin.files), map(Path, agent.files), strict=False):
-                steps = zip(theirs.parts[::-1], ours.parts[::-1], strict=False)
-                own_names |= {their: our for their, our in steps if their != our}
-                own_names |= {theirs.stem: ours.stem} if theirs.stem != ours.stem else {}
-        if not own_names:
-            return detail
-        names = "|".join(map(re.escape, sorted(own_names, key=len, reverse=True)))
-        return re.sub(rf"(?<!\w)({names})(?!\w)", lambda found: own_names[found[0]], detail)
+def _is_public(opponent: AgentSpec, experiment: Experiment) -> bool:
+    """A student may stand among the opponents too."""
+    if experiment.source is None:  # release 0.1 did not keep which came from a glob
+        return not opponent.files
+    is_agent = any(opponent.files == agent.files != () for agent in experiment.agents)
+    return not (opponent.is_submission or is_agent)
+
+
+def _without_others_details(fault_log: str, is_first: bool) -> str:
+    """Another's traceback would show its files."""
+    faults, own_seat = json.loads(fault_log or "[]"), 1 if is_first else 2
+    return json.dumps([f if f["seat"] == own_seat else f | {"detail": ""} for f in faults])
 
 
 def _results(met: pd.DataFrame) -> Table:

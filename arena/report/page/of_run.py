@@ -68,12 +68,12 @@ def _fields(results: Results) -> dict[str, Any]:
         score=of_run.comparable_scores(findings),
         could_be_best=findings.standings["could_be_best"].astype(float),
     ).head(_MOST_STANDINGS)
+    renamed = [name for name, label in findings.labels.items() if label != name]
+    noted = [agent for agent in (*experiment.listed_agents, *experiment.opponents) if agent.notes]
     return {
         "results": results,
         "labels": findings.labels,
-        "full_names": [(label, name) for name, label in findings.labels.items() if label != name][
-            :_MOST_STANDINGS
-        ],
+        "renamed": renamed[:_MOST_STANDINGS],
         "experiment": experiment,
         "game_title": title,
         "game_count": len(findings.table),
@@ -83,9 +83,7 @@ def _fields(results: Results) -> dict[str, Any]:
             [name, *("" if math.isnan(key) else key for key in keys)]
             for name, *keys in standings[["label", *_SORT_COLUMNS]].itertuples(index=False)
         ],
-        "noted": [a for a in (*experiment.listed_agents, *experiment.opponents) if a.notes][
-            :_MOST_ROWS
-        ],
+        "noted": noted[:_MOST_ROWS],
         "heuristic_uses": _heuristic_uses(findings),
         "matrix": grid,
         "cells": _cells(findings, grid),

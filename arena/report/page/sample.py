@@ -29,18 +29,27 @@ def sample_games(
     """
     if games.empty:
         return games.assign(times=0)
-    same = games.groupby(_SAME_GAME, sort=False).ngroup()
-    is_required = games["id"].isin(required)
-    stands_for_all = is_required | ~(same.duplicated() | same.isin(same[is_required]))
-    games = games[stands_for_all].assign(times=np.bincount(same)[same[stands_for_all]])
-
+    games = _without_repeats(games, required)
     is_plain = (games["fault_log"] == "") & ~games["id"].isin(preferred)
-    result = 3 * games["pairing"] + 2 * agent_points(games)
+    result = games.groupby([games["pairing"], agent_points(games)]).ngroup()
     turn = 2 * games.groupby([result, is_plain]).cumcount() + is_plain
     rank = turn.groupby(result).rank(method="first").to_numpy(int)
 
+    games_up_to_rank = np.cumsum(np.bincount(rank))[1:]
+    last_rank = max(int((games_up_to_rank <= share * _room(games, game)).sum()), 1)
+    return games[(rank <= last_rank) | games["id"].isin(required)]
+
+
+def _without_repeats(games: pd.DataFrame, required: Collection[str]) -> pd.DataFrame:
+    """The first stands for all that are like it, unless another of them is required."""
+    same = games.groupby(_SAME_GAME, sort=False).ngroup()
+    is_required = games["id"].isin(required)
+    is_kept = is_required | ~(same.duplicated() | same.isin(same[is_required]))
+    return games[is_kept].assign(times=np.bincount(same)[same[is_kept]])
+
+
+def _room(games: pd.DataFrame, game: Game) -> float:
+    """For how many such games."""
     cells = len(game.squares()) or len(Position.parse(game).text)
     cells_a_game = max(games["plies"].mean(), 1) * max(cells, game.is_external * _CELLS_FOR_RULES)
-    room = share * min(_CELLS_DRAWN / cells_a_game, _MOST_GAMES)
-    games_each = max(int((np.cumsum(np.bincount(rank))[1:] <= room).sum()), 1)
-    return games[(rank <= games_each) | games["id"].isin(required)]
+    return float(min(_CELLS_DRAWN / cells_a_game, _MOST_GAMES))

@@ -1,5 +1,6 @@
 """Lines over an option's values, and over numbered agents."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -27,6 +28,7 @@ _MOST_LEVELS = 3  # other agents that a rating curve shows
 _SPREAD = 0.008  # of the axis, between lines' points, so that their intervals do not overlap
 _LOGARITHMIC = 20  # from this ratio between costs
 _FEW_DECADES = 2000
+_PANEL_INCHES, _KEY_INCHES, _LEGEND_ROW_INCHES = 3.1, 0.6, 0.22
 
 
 @styled
@@ -56,17 +58,21 @@ def option_curve(
     title = f"Score and cost by {series.axis}"
     if len(own) == 1:
         title = f"{results.findings.family_labels[own[0].family]}: {title[0].lower()}{title[1:]}"
-    figure = new_figure(max(8.4, 6.4 + parts.inches(list(lines))), 3.9, for_plot(title, 80))
+    columns = max(int(_PANEL_INCHES / (parts.inches(list(lines)) + _KEY_INCHES)), 1)
+    legend_rows = math.ceil(len(lines) / columns) if any(lines) else 0
+    figure = new_figure(8, 3.9 + _LEGEND_ROW_INCHES * legend_rows, for_plot(title, 80))
     left, right = figure.subplots(1, 2)
     for axes in (left, right):
-        _lay_out(axes, series, inches=2.8)
+        _lay_out(axes, series, inches=_PANEL_INCHES)
     keys = _draw(left, lines, lambda agents: comparer.scores(agents, among).estimate())
     left.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.4g}%"))
     left.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     low, high = left.get_ylim()
     left.set(ylim=(max(low, -0.02), min(high, 1.02)), title=f"Score against\n{against}")
     _draw_costs(right, results, lines)
-    _legend(right, keys)
+    if legend_rows:  # under the scores, which a phone shows first
+        below = -0.4 if left.get_xticklabels()[0].get_rotation() else -0.17
+        left.legend(keys.values(), keys, ncols=columns, loc="upper left", bbox_to_anchor=(0, below))
 
     averaged = [for_plot(other) for other in others if other not in chosen]
     parts.footnote(
@@ -104,7 +110,8 @@ def rating_curve(results: Results) -> Figure:
     axes.update_datalim([(min(series.ticks), rating) for rating in levels])
     axes.autoscale(axis="y")
     axes.set_ylabel(parts.rating_label(results))
-    _legend(axes, keys)
+    if keys:
+        axes.legend(keys.values(), keys, loc="upper left", bbox_to_anchor=(1.02, 1))
     parts.footnote(figure, "Ratings come with 95% intervals.", arrows, _omissions(series, lines))
     return figure
 
@@ -203,8 +210,3 @@ def _draw_costs(axes: Axes, results: Results, lines: dict[str, Line]) -> None:
     words = "{:,.10g}".format if has_nodes else duration
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: words(value)))
     axes.set_title("Nodes a move" if has_nodes else "Time a move")
-
-
-def _legend(axes: Axes, keys: dict[str, Line2D]) -> None:
-    if any(keys):
-        axes.legend(keys.values(), keys, loc="upper left", bbox_to_anchor=(1.02, 1))

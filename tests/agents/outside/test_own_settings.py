@@ -45,7 +45,7 @@ def test_each_agent_has_its_own_limit_and_log(write, tmp_path):
         "command": [sys.executable, write("bot.py", PROGRAM)],
         "log": True,
     }
-    agents = {"a/b": agent | {"time_limit": "1 min"}, "a b": agent, "Bot": program}
+    agents = {"a/b": agent | {"time_limit": "1 min"}, "a?b": agent, "Bot": program}
     run(agents, time_limit=30)
 
     logs = {file.name[:3]: file.read_text() for file in (tmp_path / "run" / "logs").iterdir()}
