@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP_FLAGS := --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python -m pip install $(PIP_FLAGS) --no-compile
 PYTEST_FLAGS := --numprocesses auto --dist worksteal
 
 # The tests start many processes. The first to import a module compiles it for the rest.
@@ -48,5 +49,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install $(PIP_FLAGS) --no-compile --editable '.[dev]'
+	$(INSTALL) --editable '.[dev]'
 	@touch $@ .venv/installed

@@ -69,8 +69,9 @@ def test_no_speed_up_changes_the_score_or_the_move(game, when_lost, new_agent, r
     common = {"depth": DEPTHS.get(game.name, 4), "when_lost": when_lost, **weights}
     plain = new_agent(game, pruning=False, **common)
     agents = [new_agent(game, **common, **speed_up) for speed_up in SPEED_UPS]
+    last = 6 if game.name == "gomoku" else 25  # each of its positions has far more moves
     for seed in range(4):
-        for position in random_game(game, seed)[seed % 2 : -1 : 2][-25:]:
+        for position in random_game(game, seed)[seed % 2 : -1 : 2][-last:]:
             expected = plain.analyse(position, False)
             for agent in agents:
                 found = agent.analyse(position, False)

@@ -9,9 +9,11 @@ import arena
 from arena.agent import Fault
 
 
-def test_the_example_plays_every_game(game, examples, ready, play):
+def test_the_example_plays_every_game(game, examples, ready, play, random_game):
     ours = ready(str(examples / "python" / "careful.py"), game.name)
-    record, _ = play(ours, ready("RandomAI", game.name))
+    # It tries every reply to every move, which takes long on an empty Gomoku board.
+    opening = str(random_game(game, 0)[-4]) if game.name == "gomoku" else ""
+    record, _ = play(ours, ready("RandomAI", game.name), opening=opening)
     assert record.ending == "normal"
     assert arena.position(game.name, record.moves).is_over
 

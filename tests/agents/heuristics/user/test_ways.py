@@ -109,13 +109,17 @@ def test_a_square_table_becomes_tables_in_every_game(game, write, new_agent, ran
 
 
 @pytest.mark.parametrize(
-    ("game", "way"), [("mnk:rows=8,columns=8,connect=5", "tables"), ("gomoku", "compiled")]
+    ("game", "moves", "way"),
+    [
+        ("connect4:rows=7,columns=8,connect=5", "2 0 3 0", "tables"),
+        ("gomoku", "c3 a1 d3 a2", "compiled"),
+    ],
 )
-def test_lines_of_more_than_eight_cells_compile(game, way, write, new_agent):
+def test_lines_of_more_than_eight_cells_compile(game, moves, way, write, new_agent):
     source = "def score(board):\n    return ((board[:, 1:] == 1) & (board[:, :-1] == 1)).sum()"
     agent = new_agent(game, depth=1, heuristic=write(source))
     assert agent.heuristic_use().way == way
-    assert agent.analyse(arena.position(game, "c3 a1 d3 a2"), False).score == 2
+    assert agent.analyse(arena.position(game, moves), False).score == 2
 
 
 NO_SUM = "(board[5, 3] == 1) * (board[4, 5] == 2)"
