@@ -124,7 +124,9 @@ class _Notation:
 def _blunders(game: Game, file: Path, text: str) -> dict[Where, Position]:
     """The file of `arena accuracy` needs no guess, which its agents' names could upset."""
     rows, mistakes, positions = csv.DictReader(text.split("\n"), restval=""), Mistakes(), {}
-    for row in (row for row in rows if row["ply"].strip().isdecimal()):
+    for row in rows:
+        if not f"{row['position']}{row.get('kind', '')}".strip():
+            continue  # a blank row, or one of totals
         where = Where(str(file), rows.line_num)
         try:
             positions[where] = Position.parse(game, row["position"].removeprefix("'"))

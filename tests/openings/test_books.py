@@ -7,6 +7,7 @@ import pytest
 import arena
 from arena.games import find_game
 from arena.openings import from_book
+from arena.openings.reading import read_positions
 
 
 @pytest.fixture
@@ -16,6 +17,14 @@ def read(tmp_path):
         return list(from_book(find_game(game), tmp_path / "book.txt", range(seeds), **how).openings)
 
     return openings
+
+
+def test_blunders_are_read_after_a_spreadsheet_has_saved_them(tmp_path):
+    rows = ["id,agent,ply,position,played,best_moves,kind", ",,,,,,", "g1,a,1.0,,0,3,win_to_loss"]
+    rows += ["g2,a,,3 3,0,3,win_to_draw", "Total,,4,,0,6,"]
+    (tmp_path / "blunders.csv").write_text("\n".join(rows))
+    positions = read_positions(find_game("connect4"), tmp_path / "blunders.csv", None, "")
+    assert list(map(str, positions.values())) == ["", "3 3"]
 
 
 def test_a_book_is_read_as_people_write_it(tmp_path):

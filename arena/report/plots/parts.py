@@ -63,9 +63,8 @@ def pooled_opponents(
         met = findings.scores.names(whole.opponents)
         among = whole.opponents[[met.index(pick("opponent", only, met))]]
     names = labels(results, findings.scores.names(among))
-    return among, listing(names) if len(names) == 1 or len(
-        ", ".join(names)
-    ) <= 32 else f"{len(names):,} opponents"
+    fits = len(names) == 1 or len(", ".join(names)) <= _LONGEST_LISTING
+    return among, listing(names) if fits else f"{len(names):,} opponents"
 
 
 def mark_bounds(axes: Axes, places: np.ndarray, rated: pd.DataFrame, markers: str) -> str:
