@@ -1,14 +1,17 @@
-"""The two simplest opponents. They are not compiled: the call would cost more than the choice."""
+"""The two simplest opponents. Their `choose` is Python, which needs no compiler to be loaded."""
 
 import functools
 from typing import Any
 
+import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from arena.agent import Agent, Decision, Options, Randomness
+from arena.agent.compiled import TURN, CompiledPlayer, chooser
 from arena.agent.options import Order, context_of, order_ranks, read_order
 from arena.games import Game, Position
 from arena.native import rng
+from arena.native.memory import record_at, words_at
 
 
 @functools.cache
@@ -43,6 +46,7 @@ class Stupid(Agent[StupidOptions]):
     """Plays the first legal move of a fixed order."""
 
     options_model = StupidOptions
+    has_compiled_player = True
 
     def __init__(self, game: Game, options: StupidOptions) -> None:
         super().__init__(game, options)
@@ -56,9 +60,23 @@ class Stupid(Agent[StupidOptions]):
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         return self._decisions[min(position.legal, key=self._rank.__getitem__)]
 
+    def as_compiled_player(self) -> CompiledPlayer:
+        return CompiledPlayer(self.game, chooser(_lowest_rank), np.array(self._rank, np.int64))
+
+
+def _lowest_rank(state: int, turn_address: int) -> float:
+    turn = record_at(turn_address, TURN)
+    legal, rank = words_at(turn.legal), words_at(turn.memory)
+    best: int = legal[0]
+    for place in range(turn.legal_count):
+        best = legal[place] if rank[legal[place]] < rank[best] else best
+    return best
+
 
 class Random(Agent[Options]):
     """Plays a uniformly random legal move."""
+
+    has_compiled_player = True
 
     def __init__(self, game: Game, options: Options) -> None:
         super().__init__(game, options)
@@ -71,3 +89,11 @@ class Random(Agent[Options]):
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         legal = position.legal
         return self._decisions[legal[rng.below(self.luck(position), len(legal))]]
+
+    def as_compiled_player(self) -> CompiledPlayer:
+        return CompiledPlayer(self.game, chooser(_at_random), np.zeros(0))
+
+
+def _at_random(state: int, turn_address: int) -> float:
+    turn = record_at(turn_address, TURN)
+    return float(words_at(turn.legal)[rng.below(turn.luck, turn.legal_count)])

@@ -1,9 +1,15 @@
 """What is kept of a game, and the table of games that statistics and reports start from."""
 
-from typing import Literal, NamedTuple
+import operator
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 Result = Literal["first", "second", "draw"]
 Ending = Literal["normal", "illegal_move", "timeout", "crash"]
+
+
+Row = tuple[Any, ...]
+"""A `GameRecord` as it travels and is stored: one plain tuple, which is several times quicker."""
 
 
 class Effort(NamedTuple):
@@ -29,8 +35,25 @@ class GameRecord(NamedTuple):
     second: Effort
     fault_log: str  # "" or JSON: [{"seat": 1, "ply": 4, "kind": "crash", "detail": "..."}]
 
+    def row(self) -> Row:
+        return (*self[:_EFFORTS], *self.first, *self.second, self.fault_log)
+
+
+_EFFORTS = GameRecord._fields.index("first")
+
 
 SEATS = ("first", "second")
+ROW_COLUMNS = (
+    *GameRecord._fields[:_EFFORTS],
+    *(f"{seat}_{field}" for seat in SEATS for field in Effort._fields),
+    "fault_log",
+)
+
+
+def columns_of(*names: str) -> Callable[[Row], Any]:
+    """A function that picks these from a row."""
+    return operator.itemgetter(*map(ROW_COLUMNS.index, names))
+
 
 GAMES_CSV_COLUMNS = (
     *("id", "first", "second", "seed", "opening", "moves", "result", "ending", "plies"),

@@ -5,7 +5,6 @@ conditions and the keys of the agents in each seat. The seed and the opening are
 """
 
 import contextlib
-import functools
 import hashlib
 import heapq
 import operator
@@ -21,7 +20,7 @@ from pydantic import ValidationError
 
 from .errors import ArenaError, InputError
 from .experiment import AgentSpec, Experiment
-from .records import GAMES_CSV_COLUMNS, INNER_COLUMNS, SEATS, Effort, GameRecord
+from .records import GAMES_CSV_COLUMNS, INNER_COLUMNS, ROW_COLUMNS, Row
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,10 +30,8 @@ FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"ARNA")
 _BUSY_SECONDS = 120
 
-_EFFORT_COLUMNS = [f"{seat}_{field}" for seat in SEATS for field in Effort._fields]
-_COLUMNS = ["seed", "opening", "moves", "result", "ending", "plies", *_EFFORT_COLUMNS, "fault_log"]
 _ROW_TYPES = {
-    **dict.fromkeys(_COLUMNS, "int32"),
+    **dict.fromkeys(ROW_COLUMNS, "int32"),
     **dict.fromkeys(("seed", "first_nodes", "second_nodes"), "int64"),
     **dict.fromkeys(("first_seconds", "second_seconds"), "float64"),
     **dict.fromkeys(("opening", "moves", "result", "ending", "fault_log"), "object"),
@@ -50,7 +47,7 @@ CREATE TABLE matchups (
     UNIQUE (conditions, first, second)
 );
 CREATE TABLE games (
-    matchup INTEGER NOT NULL REFERENCES matchups, {", ".join(f"{c} NOT NULL" for c in _COLUMNS)},
+    matchup INTEGER NOT NULL REFERENCES matchups, {", ".join(f"{c} NOT NULL" for c in ROW_COLUMNS)},
     PRIMARY KEY (matchup, seed, opening)
 ) WITHOUT ROWID;
 PRAGMA application_id = {_APPLICATION_ID};
@@ -162,16 +159,16 @@ class Store:
                 "REPLACE INTO experiment VALUES (1, ?)", [experiment.model_dump_json()]
             )
 
-    def add(self, games: Iterable[tuple[Matchup, GameRecord]]) -> None:
+    def add(self, games: Iterable[tuple[Matchup, Iterable[Row]]]) -> None:
         """Store games in one transaction, over any with the same identity."""
-        number = functools.cache(self._number)
         with self._db:
-            rows = [(number(m), *g[:6], *g.first, *g.second, g.fault_log) for m, g in games]
-            self._db.executemany(f"REPLACE INTO games VALUES (?{', ?' * len(_COLUMNS)})", rows)
+            for matchup, rows in games:
+                values = f"{self._number(matchup):d}{', ?' * len(ROW_COLUMNS)}"
+                self._db.executemany(f"REPLACE INTO games VALUES ({values})", rows)
 
     def select(self, matchup: Matchup, *columns: str) -> sqlite3.Cursor:
         """Some columns of a matchup's stored games, whichever experiment played them."""
-        assert set(columns) <= set(_COLUMNS)
+        assert set(columns) <= set(ROW_COLUMNS)
         return self._db.execute(
             f"SELECT {', '.join(columns)} FROM games WHERE matchup = "
             "(SELECT id FROM matchups WHERE conditions = ? AND first = ? AND second = ?) "
@@ -215,7 +212,7 @@ class Store:
         matchup = Matchup.of(experiment, first, second)
         seating = (first.name, second.name, *place)
         identity = f"{matchup} {first.name} {second.name}"
-        for seed, opening, moves, result, ending, *rest in self.select(matchup, *_COLUMNS):
+        for seed, opening, moves, result, ending, *rest in self.select(matchup, *ROW_COLUMNS):
             if openings.get(seed) == opening:
                 hashed = hashlib.blake2b(f"{identity} {seed} {opening}".encode(), digest_size=7)
                 # The letter keeps spreadsheets from reading the id as a number.

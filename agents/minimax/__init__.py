@@ -1,10 +1,10 @@
 """Minimax, for every game.
 
 options      what a config may say
-agent        the agent: budgets, special cases and analysis
-root         the choice among the root's moves, and iterative deepening
-search       the compiled negamax, with `ordering`, `table` and `scores` beside it
-workspace    the memory that Python and the compiled search share
+agent        the agent: its heuristic, its budgets and its analysis
+searcher     sets up the `workspace`, the memory that Python and the compiled code share
+root         the choice among the root's moves, with `blocking` and `review` beside it
+search       negamax, with `evaluation`, `ordering`, `table` and `scores` beside it
 endgame      what a game may offer in place of the search, as `isolation` does
 """
 

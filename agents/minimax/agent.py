@@ -1,11 +1,9 @@
 """The minimax agent: from its options and a position to a move, or to an analysis."""
 
-import contextlib
 import dataclasses
 import functools
 import math
 import statistics
-import weakref
 from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic, perf_counter, time_ns
@@ -14,11 +12,13 @@ from typing import Any
 import numpy as np
 
 from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
-from arena.agent.base import HeuristicUse, Observed
-from arena.agent.options import Order, number, order_ranks
-from arena.errors import ArenaError
+from arena.agent.base import HeuristicUse, Observed, Outcome
+from arena.agent.compiled import CompiledPlayer
+from arena.agent.options import number
 from arena.games import Game, Position
+from arena.games.position import too_long
 from arena.native import rng
+from arena.native.moveset import NO_MOVE
 from arena.userfiles import name_of
 
 from ..heuristics.user.base import Request, UserHeuristic
@@ -27,16 +27,15 @@ from ..heuristics.user.forms import Call
 from ..heuristics.user.heuristic import BoardHeuristic
 from ..heuristics.user.layout import Layout
 from ..heuristics.user.openspiel import SpielHeuristic
+from .endgame import ENDGAMES
 from .options import MinimaxOptions
-from .root import Choice, Root
 from .scores import is_loss, is_win, plies_to_end
-from .searcher import OutOfBudget, Searcher
+from .searcher import Searcher
 
 _HOPELESS_NODES = 1e11  # about an hour a move
 _PROBES = 16
 _PRUNED_POWER = 0.65  # perfect ordering would leave the square root of the tree
 _ENDGAME_NODES = 1_000_000  # for an agent without a budget of its own
-_NEAR_END_PLIES = 9
 _SHALLOW = 4  # plies; such a search needs too little of its tables to fill them beforehand
 _SECONDS_TO_PREPARE = 6.5  # compiling included; filling tables gets what is left
 
@@ -54,11 +53,6 @@ class Minimax(Agent[MinimaxOptions]):
         self._observed = Observed()
         self._nodes_unchecked = 0
         self._hopeless = False
-        self._orders = {
-            order: order_ranks(game, order)
-            for order in (options.move_order, options.tie_break)
-            if order not in ("best_first", "first", "random")
-        }
 
     @property
     def randomness(self) -> Randomness:
@@ -135,10 +129,9 @@ class Minimax(Agent[MinimaxOptions]):
         else:
             evaluator = self._load_users_heuristic(own).evaluator
         self._scale = evaluator.scale
-        # Without a cycle, the search's memory is freed as soon as a worker drops the agent.
-        failure = functools.partial(Minimax._heuristic_failure, weakref.proxy(self))
-        self._searcher = Searcher(self.game, self.options, evaluator, failure)
-        self._searcher.compile(Position.parse(self.game))
+        self._searcher = Searcher(self.game, self.options, evaluator)
+        if self.options.endgame:
+            self._endgame = ENDGAMES[self.game.family](self.game, self._searcher.work)
         is_shallow = self.options.plies <= _SHALLOW and not self.options.budgeted
         if self._users and (self.facts_of_run.time_limit or not is_shallow):
             self._users.fill_ahead(started + _SECONDS_TO_PREPARE)
@@ -171,6 +164,13 @@ class Minimax(Agent[MinimaxOptions]):
             self.prepare()
         self._searcher.new_game()
 
+    @property
+    def has_compiled_player(self) -> bool:
+        return not (self._source or self.timed or self.options.endgame)
+
+    def as_compiled_player(self) -> CompiledPlayer:
+        return self._searcher.player
+
     def finish(self, position: Position, winner: int | None) -> None:
         """Off the clock, a user's heuristic is checked against its tables."""
         nodes, self._nodes_unchecked = self._nodes_unchecked, 0
@@ -194,10 +194,9 @@ class Minimax(Agent[MinimaxOptions]):
         self._searcher.stop()
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
-        choice, cut_short = self._think(position, time_limit)
-        nodes = int(self._searcher.work["nodes"])
-        self._nodes_unchecked += nodes
-        return Decision(choice.move, nodes, self._depth(position, choice), cut_short)
+        decision = self._think(position, time_limit)
+        self._nodes_unchecked += decision.nodes
+        return decision
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
         analysis = self._analysis(position, all_moves)
@@ -210,34 +209,38 @@ class Minimax(Agent[MinimaxOptions]):
         return self._analysis(position, all_moves)
 
     def _analysis(self, position: Position, all_moves: bool) -> Analysis:
-        choice, analysis = self.search(position)
+        analysis, searcher = self.search(position), self._searcher
         # What follows searches again, outside the budget and the counts.
-        with self._searcher.budget(), contextlib.suppress(OutOfBudget):
-            if choice.depth and self._root(position).proven_draw(choice):
-                analysis = dataclasses.replace(analysis, result="draw")
-            if scores := self._every_score(position, choice, exact=all_moves):
-                shown = {self.game.move_texts[m]: self._shown(s) for m, s in scores.items()}
-                ties = list(scores.values()).count(max(scores.values()))
-                return dataclasses.replace(analysis, ties=ties, moves=shown if all_moves else None)
-        return analysis
+        with searcher.budget():
+            if analysis.depth:
+                scores = searcher.review(position, exact=all_moves)
+                self._raise_any_failure(position)
+                analysis = dataclasses.replace(analysis, result=self._result())
+            else:  # no search chose it, so only an endgame can have proven it
+                scores = self._endgame.every_score(position) if searcher.work["proven"] else {}
+        if not scores:
+            return analysis
+        shown = {self.game.move_texts[move]: self._shown(score) for move, score in scores.items()}
+        ties = list(scores.values()).count(max(scores.values()))
+        return dataclasses.replace(analysis, ties=ties, moves=shown if all_moves else None)
 
-    def search(self, position: Position) -> tuple[Choice, Analysis]:
-        """The choice, and as much of an analysis as the budget pays for."""
+    def search(self, position: Position) -> Analysis:
+        """As much of an analysis as the budget pays for."""
         work, texts, started = self._searcher.work, self.game.move_texts, perf_counter()
-        choice, _ = self._think(position, None, prove=True)
+        decision = self._think(position, None, prove=True)
         seconds = perf_counter() - started
-        result, tabled = _result(choice), self.options.table != "none"
-        return choice, Analysis(
+        score, tabled = float(work["score"]), self.options.table != "none"
+        return Analysis(
             position=str(position),
-            move=texts[choice.move],
-            score=self._shown(choice.score),
+            move=texts[decision.move],
+            score=self._shown(score),
             static=self._shown(self._searcher.static(position)),
-            result=result,
-            plies=plies_to_end(choice.score) if choice.score and choice.proven else None,
-            depth=self._depth(position, choice) or None,
-            nodes=int(work["nodes"]),
+            result=self._result(),
+            plies=plies_to_end(score) if score and work["proven"] else None,
+            depth=decision.depth or None,
+            nodes=decision.nodes,
             seconds=seconds,
-            pv=[texts[move] for move in choice.line or (choice.move,)],
+            pv=[texts[move] for move in self._searcher.best_line() or (decision.move,)],
             cutoffs=int(work["cutoffs"]),
             table_hits=int(work["table_hits"]) if tabled else None,
             table_collisions=int(work["table_collisions"]) if tabled else None,
@@ -245,101 +248,47 @@ class Minimax(Agent[MinimaxOptions]):
 
     def _think(
         self, position: Position, time_limit: float | None, *, prove: bool = False
-    ) -> tuple[Choice, bool]:
-        """The choice, and whether a budget cut it short."""
+    ) -> Decision:
+        """The workspace keeps the rest of the choice."""
         options, searcher = self.options, self._searcher
-        searcher.new_move(position)
         if self._users:
             self._users.new_move()
-        if options.first_move is not None and not position.history:
-            return Choice(position.index_of(options.first_move)), False
+        if len(position.history) >= self.game.max_plies:
+            raise too_long(self.game)
         seconds = min(filter(None, (options.time, time_limit)), default=None)
-        if options.endgame and searcher.endgame.has_begun(position):
+        if options.endgame and self._endgame.has_begun(position):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
-                return self._solve_endgame(position, prove), searcher.exhausted
+                return self._solve_endgame(position, prove)
         with searcher.budget(options.nodes, seconds):
-            root = self._root(position)
-            choice = root.search(self._depths(position), settle_draws=self._far_off(position))
-            return self._when_lost(root, choice), root.cut_short
+            decision = Decision(*searcher.player.ask(position, self.luck(position)))
+        if decision.move == NO_MOVE:
+            self._raise_any_failure(position)
+        return decision
 
-    def _depths(self, position: Position) -> range:
-        deepest = self._deepest(position)
-        # Going straight to a far-off end would wander through long games before a quick win.
-        if self.options.budgeted or self._far_off(position):
-            return range(1, deepest + 1)
-        if self.options.table == "none":
-            return range(deepest, deepest + 1)
-        # A table pays through the moves that shallower searches leave in it; best of all, searches
-        # that end on the same side's move.
-        return range(1 if deepest % 2 else 2, deepest + 1, 2)
+    def _solve_endgame(self, position: Position, prove: bool) -> Decision:
+        searcher = self._searcher
+        searcher.clear_counts()
+        move, score = self._endgame.solve(position, prove)
+        searcher.note_proof(None if searcher.exhausted else score)
+        return Decision(move, int(searcher.work["nodes"]), 0, searcher.exhausted)
 
-    def _deepest(self, position: Position) -> int:
-        return min(self.options.plies, position.plies_left)
+    def _result(self) -> Outcome | None:
+        score, proven = self._searcher.work[["score", "proven"]]
+        if is_win(score):
+            return "win"
+        return None if not proven else "loss" if is_loss(score) else "draw"
 
-    def _far_off(self, position: Position) -> bool:
-        """Is it searching to the end of the game, and might that be a long way?"""
-        return not isinstance(self.options.depth, int) and self._deepest(position) > _NEAR_END_PLIES
-
-    def _depth(self, position: Position, choice: Choice) -> int:
-        """The depth that a choice holds for: a fixed one, even if a proof came sooner."""
-        fixed = choice.depth and choice.proven and not self.options.budgeted
-        return self._deepest(position) if fixed else choice.depth
-
-    def _root(self, position: Position) -> Root:
-        order, ties = self._ordered(position, self.options.move_order), self.options.tie_break
-        if ties == "random":
-            luck = self.luck(position)
-            return Root(self._searcher, position, order, {m: rng.draw(luck, m) for m in order})
-        preferred = order if ties == "first" else self._ordered(position, ties)
-        return Root(self._searcher, position, order, {m: n for n, m in enumerate(preferred)})
-
-    def _ordered(self, position: Position, order: Order) -> list[int]:
-        if order == "best_first":
-            return self._searcher.best_first(position)
-        return sorted(position.legal, key=self._orders[order].__getitem__)
-
-    def _when_lost(self, root: Root, choice: Choice) -> Choice:
-        policy = self.options.when_lost
-        if policy == "delay" or choice.score is None or not is_loss(choice.score):
-            return choice
-        move = root.order[0] if policy == "give_up" else root.shallower(choice.score)
-        return choice if move == choice.move else choice._replace(move=move, line=())
-
-    def _solve_endgame(self, position: Position, prove: bool) -> Choice:
-        move, score = self._searcher.endgame.solve(position, prove)
-        if score is None or self._searcher.exhausted:
-            return Choice(move)
-        return Choice(move, score, proven=True)
-
-    def _every_score(self, position: Position, choice: Choice, *, exact: bool) -> dict[int, float]:
-        """Each move's score; unless `exact`, only the best ones are true."""
-        if not choice.depth:  # no search chose it, so only an endgame can have proven it
-            return self._searcher.endgame.every_score(position) if choice.proven else {}
-        if exact:
-            depths = range(choice.depth, self._depth(position, choice) + 1)
-            return self._root(position).exact_scores(depths, settle_draws=self._far_off(position))
-        return self._root(position).best_scores(choice)
-
-    def _shown(self, score: float | None) -> float | None:
-        if score is None:
+    def _shown(self, score: float) -> float | None:
+        if math.isnan(score):
             return None
         if is_win(score) or is_loss(score):
             return int(math.copysign(WIN_SCORE - plies_to_end(score), score))
         return number(score / self._scale)
 
-    def _heuristic_failure(self, position: Position, searcher: int) -> ArenaError:
-        assert self._users
-        return self._users.failure(position, searcher)
-
-
-def _result(choice: Choice) -> Any:
-    if choice.score is None:
-        return None
-    if is_win(choice.score):
-        return "win"
-    if not choice.proven:
-        return None
-    return "loss" if is_loss(choice.score) else "draw"
+    def _raise_any_failure(self, position: Position) -> None:
+        if failed := self._searcher.where_it_failed(position):
+            assert self._users
+            raise self._users.failure(failed, position.to_move)
 
 
 def _estimated_nodes(position: Position, depth: int, *, pruning: bool) -> float:

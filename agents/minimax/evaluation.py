@@ -46,8 +46,3 @@ def evaluate_move(state: State, work: Workspace, ply: int, move: int) -> float:
 @kernel
 def static_score(state: State, workspace: int, last_move: int) -> float:
     return evaluate(state, record_at(workspace, WORKSPACE), 0, last_move)
-
-
-@kernel
-def static_move_score(state: State, workspace: int, move: int) -> float:
-    return evaluate_move(state, record_at(workspace, WORKSPACE), 0, move)

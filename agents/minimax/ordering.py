@@ -3,10 +3,11 @@
 from arena.games import State
 from arena.native import moveset
 from arena.native.jit import portable
-from arena.native.memory import Pointer, floats_at
+from arena.native.memory import WORD_BYTES, Pointer, floats_at
 from arena.native.moveset import NO_MOVE, MoveSet
 
 from .evaluation import evaluate_move
+from .scores import MAX_PLY
 from .workspace import KILLERS_KEPT, SIDES, Workspace, side_to_move
 
 
@@ -66,3 +67,14 @@ def note_cutoff(state: State, work: Workspace, depth: int, ply: int, move: int) 
         work.killers[ply, 0] = move
     if work.use_history:
         _priorities(work, side_to_move(state, work, ply))[move] += depth * depth
+
+
+@portable
+def forget_cutoffs(work: Workspace) -> None:
+    if work.use_killers:
+        for ply in range(MAX_PLY):
+            work.killers[ply, 0] = work.killers[ply, 1] = NO_MOVE
+    if work.use_history:
+        for move in range(work.row_bytes // WORD_BYTES):
+            usual = floats_at(work.usual_priorities)[move]
+            _priorities(work, 0)[move] = _priorities(work, 1)[move] = usual

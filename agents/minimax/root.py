@@ -1,130 +1,231 @@
-"""Choosing among the root's moves: ties, iterative deepening, and lost positions."""
+"""Choosing among the root's moves: ties, iterative deepening, and lost positions.
+
+It knows a game only by the address of its `score_move`, so it is compiled once for all games.
+"""
 
 import math
-from collections import Counter
 from typing import NamedTuple
 
-from arena.games import Position
+from arena.agent.compiled import TURN, Turn
+from arena.native import rng
+from arena.native.bits import word
+from arena.native.jit import portable, subroutine
+from arena.native.memory import Pointer, call_at, floats_at, record_at, words_at
+from arena.native.moveset import NO_MOVE
 
-from .scores import DRAW, is_loss, is_win, just_above, plies_to_end
-from .searcher import OutOfBudget, Searcher
+from .ordering import forget_cutoffs
+from .scores import DRAW, NO_SCORE, is_loss, is_win, just_above, plies_to_end
+from .workspace import DELAY, GIVE_UP, NO_LINE, TRIAL_LINE, WORKSPACE, Workspace
+
+_NEAR_END_PLIES = 9
 
 
 class Choice(NamedTuple):
     move: int
-    score: float | None = None  # None when not even one ply could be searched
-    depth: int = 0
-    proven: bool = False  # no deeper search could change it
-    line: tuple[int, ...] = ()
+    score: float  # NO_SCORE when not even one ply could be searched
+    depth: int
+    proven: bool  # no deeper search could change it
+    line: int  # a row of `root_lines`
 
 
-class Root:
-    """One move's search. `order` is how the moves are searched; a lower `rank` wins a tie."""
+def choose(state: int, turn_address: int) -> float:
+    """The agent's `choose`, in the sense of `arena.agent.compiled`."""
+    turn = record_at(turn_address, TURN)
+    work = record_at(turn.memory, WORKSPACE)
+    _begin(work, turn, state)
+    choice = _unsearched(work.first_move, 0)
+    if turn.ply > 0 or work.first_move == NO_MOVE:
+        _put_in_order(work, turn)
+        first, step = _first_depth_and_step(work)
+        choice = _when_lost(work, turn_address, deepen(work, first, work.deepest, step))
+    work.move, work.score, work.depth, work.proven, work.line = choice
+    # A fixed depth holds even if a proof came sooner.
+    turn.depth = work.deepest if work.depth and work.proven and not work.budgeted else work.depth
+    turn.nodes, turn.budget_spent = work.nodes, work.cut_short
+    return NO_MOVE if work.has_failed else choice.move
 
-    def __init__(
-        self, searcher: Searcher, position: Position, order: list[int], rank: dict[int, int]
-    ) -> None:
-        self._searcher, self._position, self._rank = searcher, position, rank
-        self.order = order
-        self.finished: dict[int, Choice] = {}  # by depth
-        self.cut_short = False
 
-    def search(self, depths: range, *, settle_draws: bool = False) -> Choice:
-        """Search at each depth in turn, until the result is proven or the budget is spent."""
-        choice = Choice(min(self.order, key=self._rank.__getitem__))
-        for depth in depths:
-            order = self.order
-            if choice.score is not None:
-                order = [choice.move, *(move for move in order if move != choice.move)]
-            choice = self._iteration(order, depth, choice)
-            if settle_draws and not self.cut_short:
-                choice = self.proven_draw(choice) or choice
-            if choice.proven or self.cut_short:
-                break
-        return choice
+@portable
+def _begin(work: Workspace, turn: Turn, state: int) -> None:
+    work.nodes = work.horizons = work.draws = work.cutoffs = 0
+    work.table_hits = work.table_collisions = 0
+    work.cut_short = work.has_failed = False
+    work.state, work.seat, work.luck = state, turn.seat, turn.luck
+    work.game, work.generation = turn.game, turn.ply
+    work.deepest = min(work.most_depth, work.max_plies - turn.ply)
+    work.end_is_far_off = work.to_the_end and work.deepest > _NEAR_END_PLIES
+    for depth in range(work.deepest + 1):
+        work.move_at_depth[depth] = NO_MOVE
+    forget_cutoffs(work)
 
-    def _iteration(self, order: list[int], depth: int, previous: Choice) -> Choice:
-        searcher = self._searcher
-        horizons = searcher.work["horizons"]
-        best, best_move, line, searched = -math.inf, order[0], [], 0
-        try:
-            searcher.count_root()
-            for move in order:
-                # A move that would win a tie need only equal the best. So the order of search
-                # never changes the choice, and a random rank is uniform over the equal moves.
-                wins_ties = self._rank[move] < self._rank[best_move]
-                alpha = math.nextafter(best, -math.inf) if wins_ties else best
-                if (score := self._score_above(move, depth, alpha)) > alpha:
-                    best, best_move, line = score, move, searcher.line()
-                searched += 1
-        except OutOfBudget:
-            self.cut_short = True
-            if is_loss(best) and searched:  # any move not yet refuted is a better hope
-                return Choice(order[searched], None, previous.depth)
-            if not searched or (best_move == previous.move and not is_win(best)):
+
+@portable
+def _put_in_order(work: Workspace, turn: Turn) -> None:
+    legal, order = words_at(turn.legal), words_at(work.root_moves)
+    work.root_count = turn.legal_count
+    for count in range(turn.legal_count):
+        move, place = legal[count], count
+        if work.static_scores:
+            floats_at(work.static_scores)[move] = score_of(work, move, 0, -math.inf, math.inf)
+        while place > 0 and _precedes(floats_at(work.root_priorities), move, order[place - 1]):
+            order[place] = order[place - 1]
+            place -= 1
+        order[place] = move
+
+
+@portable
+def _precedes(priorities: Pointer, move: int, other: int) -> bool:
+    return bool(
+        priorities[move] > priorities[other]
+        or (priorities[move] == priorities[other] and move < other)
+    )
+
+
+@portable
+def _wins_ties(work: Workspace, move: int, other: int) -> bool:
+    if work.tie_priorities == 0:
+        return rng.draw(work.luck, move) < rng.draw(work.luck, other)
+    return _precedes(floats_at(work.tie_priorities), move, other)
+
+
+@portable
+def _first_depth_and_step(work: Workspace) -> tuple[int, int]:
+    # Going straight to a far-off end would wander through long games before a quick win.
+    if work.budgeted or work.end_is_far_off:
+        return 1, 1
+    # A table pays through the moves that shallower searches leave in it; best of all, searches
+    # that end on the same side's move.
+    return (2 - work.deepest % 2 if work.uses_table else work.deepest), 2
+
+
+@subroutine
+def deepen(work: Workspace, first: int, last: int, step: int) -> Choice:
+    """Search at each depth in turn, until the result is proven or the budget is spent."""
+    choice = _by_ties_alone(work)
+    for depth in range(first, last + 1, step):
+        choice = _iteration(work, depth, choice, 1 if choice.line == 0 else 0)
+        if not work.cut_short:
+            work.move_at_depth[depth] = choice.move
+            choice = with_proven_draw(work, choice) if work.end_is_far_off else choice
+        if choice.proven or work.cut_short:
+            break
+    return choice
+
+
+@portable
+def _by_ties_alone(work: Workspace) -> Choice:
+    moves = words_at(work.root_moves)
+    best = moves[0]
+    for place in range(1, work.root_count):
+        best = moves[place] if _wins_ties(work, moves[place], best) else best
+    return _unsearched(best, 0)
+
+
+@portable
+def _unsearched(move: int, depth: int) -> Choice:
+    return Choice(move, NO_SCORE, depth, False, NO_LINE)
+
+
+@subroutine
+def _iteration(work: Workspace, depth: int, previous: Choice, line: int) -> Choice:
+    """One depth's search, the previous best move first. Its best line goes to the row `line`."""
+    if work.nodes >= work.node_limit or work.has_failed:
+        work.cut_short = True
+        return previous
+    work.nodes += 1
+    moves, leader, horizons = words_at(work.root_moves), 0, work.horizons
+    while not math.isnan(previous.score) and moves[leader] != previous.move:
+        leader += 1
+    best, best_move = -math.inf, moves[leader]
+    for searched in range(work.root_count):
+        move = moves[leader if searched == 0 else searched - (searched <= leader)]
+        # A move that would win a tie need only equal the best. So the order of search never
+        # changes the choice, and random ties are uniform over the equal moves.
+        alpha = math.nextafter(best, -math.inf) if _wins_ties(work, move, best_move) else best
+        score = _score_above(work, move, depth, alpha)
+        if work.cut_short:
+            if searched == 0 or (
+                best_move == previous.move and not (is_win(best) or is_loss(best))
+            ):
                 return previous
-            return Choice(best_move, best, previous.depth, False, tuple(line))
-        proven = is_win(best) or is_loss(best) or searcher.work["horizons"] == horizons
-        self.finished[depth] = Choice(best_move, best, depth, bool(proven), tuple(line))
-        return self.finished[depth]
-
-    def _score_above(self, move: int, depth: int, alpha: float) -> float:
-        """The move's exact score if that is above alpha."""
-        if self._searcher.scouting and alpha > -math.inf:
-            score = self._searcher.score(self._position, move, depth, alpha, just_above(alpha))
-            if score <= alpha:
-                return score
-        return self._searcher.score(self._position, move, depth, alpha)
-
-    def proven_draw(self, choice: Choice) -> Choice | None:
-        """A drawing move, if both sides can force a draw however the unfinished lines end."""
-        searcher, depths = self._searcher, range(choice.depth, choice.depth + 1)
-        if choice.proven or choice.score != DRAW or not searcher.work["draws"]:
-            return None
-        for horizon_score in (1, -1):
-            trial = Root(searcher, self._position, self.order, self._rank)
-            with searcher.fixed_horizon(horizon_score):
-                found = trial.search(depths)
-            self.cut_short |= trial.cut_short
-            if trial.cut_short or found.score != DRAW:
-                return None
-        return found._replace(proven=True)
-
-    def exact_scores(self, depths: range, *, settle_draws: bool) -> dict[int, float]:
-        """Every move's score, each deepened until it is proven."""
-        scores = {}
-        for move in self._position.legal:
-            alone = Root(self._searcher, self._position, [move], self._rank)
-            score = alone.search(depths, settle_draws=settle_draws).score
-            if alone.cut_short or score is None:
-                raise OutOfBudget
-            scores[move] = score
-        return scores
-
-    def best_scores(self, choice: Choice) -> dict[int, float]:
-        """Scores that are exact for the best moves, and merely lower for the rest."""
-        scores: dict[int, float] = {}
-        for move in dict.fromkeys((choice.move, *self.order)):
-            alpha = math.nextafter(max(scores.values(), default=-math.inf), -math.inf)
-            scores[move] = self._searcher.score(self._position, move, choice.depth, alpha)
-        return scores
-
-    def shallower(self, loss: float) -> int:
-        """The move of the deepest search that does not see the loss; failing that, a block."""
-        depth = plies_to_end(loss) - 1
-        if depth < 2:  # a single ply sees no loss at all, and would not even block
-            return self._block()
-        return (self.finished.get(depth) or self.search(range(depth, depth + 1))).move
-
-    def _block(self) -> int:
-        """Take one of the opponent's winning moves away, and leave as few as possible."""
-        position = self._position
-        opponent = 3 - position.to_move
-        wins = {move: _winning_moves(position.after(move), opponent) for move in self.order}
-        # A win that only follows our playing the same move, as on top of our disc, is no threat.
-        threats = Counter(win for move in wins for win in wins[move] if win != move)
-        return min(wins, key=lambda m: (m not in threats, len(wins[m]), self._rank[m]))
+            if is_loss(best):  # any move not yet refuted is a better hope
+                return _unsearched(move, previous.depth)
+            return Choice(best_move, best, previous.depth, False, line)
+        if score > alpha:
+            best, best_move = score, move
+            for ply in range(depth + 1):
+                work.root_lines[line, ply] = work.lines[0, ply]
+    proven = is_win(best) or is_loss(best) or work.horizons == horizons
+    return Choice(best_move, best, depth, proven, line)
 
 
-def _winning_moves(position: Position, seat: int) -> list[int]:
-    return [move for move in position.legal if position.after(move).winner == seat]
+@portable
+def _score_above(work: Workspace, move: int, depth: int, alpha: float) -> float:
+    """The move's exact score if that is above alpha."""
+    if work.scouting and alpha > -math.inf:
+        score = score_of(work, move, depth, alpha, just_above(alpha))
+        if not score > alpha:
+            return score
+    return score_of(work, move, depth, alpha, math.inf)
+
+
+@portable
+def score_of(work: Workspace, move: int, depth: int, alpha: float, beta: float) -> float:
+    """As `score_move` gives it. After a failure, `lines` keeps the way there."""
+    if work.has_failed:
+        return NO_SCORE
+    score = call_at(work.score_move, (work.state, work.address, move, word(depth), alpha, beta))
+    if math.isnan(score):
+        # Only a failed heuristic leaves a line that runs all the way to the horizon.
+        work.cut_short = work.has_failed = True
+        for ply in range(depth):
+            work.has_failed &= work.lines[0, ply] != NO_MOVE
+    return score
+
+
+@subroutine
+def with_proven_draw(work: Workspace, choice: Choice) -> Choice:
+    """A drawing move, if both sides can force a draw however the unfinished lines end."""
+    if choice.proven or choice.score != DRAW or work.draws == 0:
+        return choice
+    heuristic, found = work.heuristic, choice
+    for horizon_score in (1, -1):
+        if found.score == DRAW and not work.cut_short:
+            work.heuristic, work.horizon_score = 0, horizon_score
+            found = _iteration(work, choice.depth, _by_ties_alone(work), TRIAL_LINE)
+    work.heuristic, work.horizon_score = heuristic, 0
+    if work.cut_short or found.score != DRAW:
+        return choice
+    return Choice(found.move, DRAW, found.depth, True, TRIAL_LINE)
+
+
+@portable
+def _when_lost(work: Workspace, turn_address: int, choice: Choice) -> Choice:
+    if work.when_lost == DELAY or not is_loss(choice.score):
+        return choice
+    # To be `shallower` is to play the move of the deepest search that does not see the loss.
+    depth = plies_to_end(choice.score) - 1
+    if work.when_lost == GIVE_UP:
+        move = words_at(work.root_moves)[0]
+    elif depth < 2:  # a single ply sees no loss at all, and would not even block
+        move = _block(work, turn_address)
+    elif work.move_at_depth[depth] != NO_MOVE:
+        move = work.move_at_depth[depth]
+    else:
+        move = _iteration(work, depth, _by_ties_alone(work), TRIAL_LINE).move
+    line = choice.line if move == choice.move else NO_LINE
+    return Choice(move, choice.score, choice.depth, choice.proven, line)
+
+
+@portable
+def _block(work: Workspace, turn_address: int) -> int:
+    call_at(work.score_blocks, (work.state, turn_address))
+    moves, scores = words_at(work.root_moves), floats_at(work.move_scores)
+    best: int = moves[0]
+    for place in range(1, work.root_count):
+        move = moves[place]
+        if scores[move] > scores[best] or (
+            scores[move] == scores[best] and _wins_ties(work, move, best)
+        ):
+            best = move
+    return best

@@ -12,6 +12,7 @@ from arena.native.jit import portable
 MAX_PLY = 250
 ONE_PLY = 2.0**1000
 DRAW = 0.0
+NO_SCORE = math.nan
 
 ABORTED = math.nan
 """The budget ran out or the heuristic failed. It passes straight up to the root."""
@@ -45,5 +46,7 @@ def just_above(score: float) -> float:
     return score + (abs(score) * 2.0**-50 + 1e-300)
 
 
+@portable
 def plies_to_end(score: float) -> int:
-    return 2 * MAX_PLY - round(abs(score) / ONE_PLY)
+    """0 for an infinite score, which rules that have failed leave behind."""
+    return round(max(0.0, 2 * MAX_PLY - abs(score) / ONE_PLY))

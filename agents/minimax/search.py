@@ -7,33 +7,33 @@ import numpy as np
 
 from arena.games.state import State, is_decided, is_over, moves_again
 from arena.native import moveset
-from arena.native.jit import kernel, portable
+from arena.native.jit import portable, subroutine
 from arena.native.memory import record_at
 from arena.native.moveset import NO_MOVE, MoveSet
 
 from . import table
-from .evaluation import evaluate_child, final_score
+from .evaluation import evaluate_child, evaluate_move, final_score
 from .ordering import next_move, note_cutoff, priority_row, usual_row
 from .scores import ABORTED, DRAW, just_above, sooner
 from .workspace import WORKSPACE, Workspace
 
 
-@kernel
 def score_move(
-    state: State, move: int, workspace: int, depth: int, alpha: float, beta: float
+    state_at: Any, workspace: int, move: int, depth: int, alpha: float, beta: float
 ) -> float:
-    """The score of one move at the root, in the sense of `negamax`.
-
-    The workspace comes by address: passing a record in from Python takes microseconds.
-    """
-    work, moves = record_at(workspace, WORKSPACE), moveset.only(state.legal(), move)
+    """One root move's score, in the sense of `negamax`; at depth 0, without a search."""
+    state, work = state_at[0], record_at(workspace, WORKSPACE)
     root: Any = np.int64(0)
+    if depth == 0:
+        _keep_line(work, root, move, False)
+        return evaluate_move(state, work, root, move)
+    moves = moveset.only(state.legal(), move)
     if depth == 1:
         return last_ply(state, moves, work, root, beta)
     return negamax(state, moves, work, depth, root, alpha, beta)
 
 
-@kernel
+@subroutine
 def negamax(
     state: State, moves: MoveSet, work: Workspace, depth: int, ply: int, alpha: float, beta: float
 ) -> float:
@@ -49,13 +49,13 @@ def negamax(
     if tabled:
         key = table.key_of(state, work, ply)
         entry = table.slot_of(work, key)
-        if entry.key == key and entry.depth > 0:
+        if entry.key == key and table.is_in_use(entry, work):
             work.table_hits += 1
             if table.settles(entry, depth, ply, alpha, beta) and not _on_pv(work, alpha, beta):
                 work.horizons += not entry.proven
                 return table.stored_score(entry, ply)
             hint = table.stored_move(entry)
-        elif entry.depth > 0:
+        elif table.is_in_use(entry, work):
             work.table_collisions += 1
 
     row = priority_row(state, moves, work, ply)
@@ -109,7 +109,7 @@ def negamax(
     return best
 
 
-@kernel
+@subroutine
 def last_ply(state: State, moves: MoveSet, work: Workspace, ply: int, beta: float) -> float:
     """`negamax` at depth 1. Most of the time is spent here, where a table would not pay."""
     row, best, best_move = usual_row(state, work, ply), -math.inf, NO_MOVE

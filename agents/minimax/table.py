@@ -9,7 +9,6 @@ from arena.native import rng
 from arena.native.bits import multiply, word
 from arena.native.jit import portable
 from arena.native.memory import record_at
-from arena.native.moveset import NO_MOVE
 
 from .scores import is_loss, is_win, sooner
 from .workspace import Workspace, side_to_move
@@ -24,8 +23,8 @@ ENTRY = np.dtype(
         ("key", "i8"),
         ("score", "f8"),  # wins and losses count their plies from this position
         ("generation", "i2"),
-        ("move", "u2"),
-        ("has_move", "?"),
+        ("move", "u2"),  # plus one, so that 0 is none
+        ("game", "u1"),  # one table serves many games, and is empty to each
         ("depth", "u1"),  # 0 in an empty slot
         ("bound", "u1"),
         ("proven", "?"),  # no guess went into it, so a deeper search would find the same
@@ -55,6 +54,11 @@ def slot_of(work: Workspace, key: int) -> Entry:
 
 
 @portable
+def is_in_use(entry: Entry, work: Workspace) -> bool:
+    return bool(entry.depth > 0 and entry.game == work.game)
+
+
+@portable
 def settles(entry: Entry, depth: int, ply: int, alpha: float, beta: float) -> bool:
     """Can the entry stand in for a search? A deeper one cannot: it might change the result."""
     if not (entry.depth == depth or (entry.proven and entry.depth < depth)):
@@ -72,7 +76,7 @@ def stored_score(entry: Entry, ply: int) -> float:
 
 @portable
 def stored_move(entry: Entry) -> int:
-    return word(entry.move) if entry.has_move else NO_MOVE
+    return word(entry.move) - 1
 
 
 @portable
@@ -85,9 +89,10 @@ def remember(
     work: Workspace, key: int, depth: int, score: float, bound: int, move: int, guessed: bool
 ) -> None:
     entry = slot_of(work, key)
-    if work.keep_deeper and entry.generation == work.generation and entry.depth > depth:
+    is_fresh = entry.game == work.game and entry.generation == work.generation
+    if work.keep_deeper and is_fresh and entry.depth > depth:
         return
     decided = (is_win(score) and bound != AT_MOST) or (is_loss(score) and bound != AT_LEAST)
     entry.key, entry.score, entry.generation = key, score, work.generation
     entry.depth, entry.bound, entry.proven = depth, bound, decided or not guessed
-    entry.move, entry.has_move = move, move != NO_MOVE
+    entry.move, entry.game = move + 1, work.game

@@ -12,6 +12,13 @@ from .scores import MAX_PLY
 UNLIMITED = 2**62
 KILLERS_KEPT = 2
 SIDES = 2
+COUNTS = ("nodes", "horizons", "draws", "cutoffs", "table_hits", "table_collisions")
+
+DELAY, SHALLOWER, GIVE_UP = range(3)
+WHEN_LOST = {"delay": DELAY, "shallower": SHALLOWER, "give_up": GIVE_UP}
+
+# Rows 0 and 1 of `root_lines` take turns, so that an unfinished search leaves the last one's whole.
+NO_LINE, TRIAL_LINE = -1, 2
 
 Workspace = Any  # a record of WORKSPACE; compiled code reads its fields as attributes
 
@@ -34,7 +41,9 @@ WORKSPACE = np.dtype(
         # The transposition table.
         ("table", "i8"),
         ("table_entries", "i8"),
+        ("game", "i8"),
         ("generation", "i8"),
+        ("uses_table", "?"),
         ("keep_deeper", "?"),
         # Techniques.
         ("pruning", "?"),
@@ -47,7 +56,42 @@ WORKSPACE = np.dtype(
         # side, then one for each ply under `best_first`.
         ("priorities", "i8"),
         ("row_bytes", "i8"),
+        ("usual_priorities", "i8"),  # a row without any history
         ("seat", "i8"),  # the searcher's, where sides do not simply take turns
+        # The root's options, and the addresses of what it calls.
+        ("most_depth", "i8"),
+        ("max_plies", "i8"),  # of the game
+        ("first_move", "i8"),
+        ("when_lost", "i8"),
+        ("budgeted", "?"),
+        ("to_the_end", "?"),
+        ("wants_exact_scores", "?"),
+        ("address", "i8"),  # of this record
+        ("score_move", "i8"),
+        ("score_blocks", "i8"),
+        # Addresses of a float for every move: the order of search; that of ties, or 0 for a random
+        # one; room for `best_first`, or 0, which those two may share; and room for other scores.
+        ("root_priorities", "i8"),
+        ("tie_priorities", "i8"),
+        ("static_scores", "i8"),
+        ("move_scores", "i8"),
+        # This turn at the root.
+        ("state", "i8"),  # its address
+        ("luck", "i8"),
+        ("root_moves", "i8"),  # their address, in the order of search
+        ("root_count", "i8"),
+        ("deepest", "i8"),
+        ("end_is_far_off", "?"),  # and it is searching to the end
+        ("cut_short", "?"),
+        ("has_failed", "?"),  # the heuristic has
+        # The root's `Choice`.
+        ("proven", "?"),
+        ("move", "i8"),
+        ("score", "f8"),
+        ("depth", "i8"),
+        ("line", "i8"),
+        ("move_at_depth", "i4", (MAX_PLY,)),  # what each finished search chose
+        ("root_lines", "i4", (TRIAL_LINE + 1, MAX_PLY + 1)),
         ("killers", "i4", (MAX_PLY, KILLERS_KEPT)),
         # Row n is the best line from ply n, ended by NO_MOVE; or the way to an abort.
         ("lines", "i4", (MAX_PLY + 1, MAX_PLY + 1)),

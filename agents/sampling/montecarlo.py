@@ -1,22 +1,36 @@
 """Flat Monte Carlo: no tree, just a total for each first move."""
 
-import itertools
+from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 from pydantic import Field
 
-from arena.agent import Analysis, Decision, Options
+from arena.agent import Analysis, Options
+from arena.agent.compiled import TURN, Turn, chooser
 from arena.agent.options import Count
 from arena.games import Game, Position
 from arena.native import rng
-from arena.native.jit import kernel, specialised
+from arena.native.jit import AddressOf, callback, portable
+from arena.native.memory import WORD_BYTES, address_of, call_at, record_at, words_at
 
 from .playouts import MOST_FIELDS, in_lanes, one_by_one
 from .sampler import Sampler
 
 _PLAYOUTS_A_ROUND, _EXTERNAL_PLAYOUTS_A_ROUND = 20_000, 100  # changing these changes its games
 _MOST_MOVES_IN_LANES = 16  # with more, too many of a lane's draws are illegal
+
+_MEMORY = np.dtype(
+    [
+        ("stopped", "?"),
+        ("playouts", "i8"),
+        ("round", "i8"),  # playouts between looks at `stopped`
+        ("move_count", "i8"),  # of the game
+        # Addresses: of `in_lanes` or `one_by_one`, and of words for the legal moves.
+        ("play_out", "i8"),
+        ("shares", "i8"),
+        ("totals", "i8"),
+    ]
+)
 
 
 class MonteCarloOptions(Options):
@@ -30,40 +44,28 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
 
     def prepare(self) -> None:
         game = self.game
-        self._play = game.kernel(in_lanes if _fits_lanes(game) else one_by_one, 0, 0, 0, 0)
-        self._round = _EXTERNAL_PLAYOUTS_A_ROUND if game.is_external else _PLAYOUTS_A_ROUND
-        self._share_out = specialised(_share_out, 0, 0, np.zeros(1, np.int64))
-
-    def choose(self, position: Position, time_limit: float | None) -> Decision:
-        totals, nodes = self._totals(position, time_limit)
-        return Decision(max(totals, key=totals.__getitem__), nodes)
+        play_out = in_lanes if _fits_lanes(game) else one_by_one
+        self._play_with(chooser(_choose), _MEMORY)
+        self._shares, self._totals = np.zeros((2, len(game.moves)), np.int64)
+        memory = self._memory
+        memory["playouts"], memory["move_count"] = self.options.playouts, len(game.moves)
+        memory["round"] = _EXTERNAL_PLAYOUTS_A_ROUND if game.is_external else _PLAYOUTS_A_ROUND
+        memory["play_out"] = callback(
+            play_out, AddressOf(game.compiled_start), 0, 0, 0, 0, 0
+        ).address
+        memory["shares"], memory["totals"] = address_of(self._shares), address_of(self._totals)
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
-        totals, nodes = self._totals(position, None)
-        move, texts = max(totals, key=totals.__getitem__), self.game.move_texts
+        decision, texts = self.choose(position, None), self.game.move_texts
+        totals = dict(zip(position.legal, self._totals.tolist(), strict=False))
         return Analysis(
             position=str(position),
-            move=texts[move],
-            score=totals[move],
-            nodes=nodes,
+            move=texts[decision.move],
+            score=totals[decision.move],
+            nodes=decision.nodes,
             moves={texts[m]: total for m, total in totals.items()} if all_moves else None,
-            ties=list(totals.values()).count(totals[move]),
+            ties=list(totals.values()).count(totals[decision.move]),
         )
-
-    def _totals(self, position: Position, time_limit: float | None) -> tuple[dict[int, int], int]:
-        totals, nodes, luck = dict.fromkeys(position.legal, 0), 1, self.luck(position)
-        state = position.state
-        for playouts in self.rounds(
-            self.options.playouts, itertools.repeat(self._round), time_limit
-        ):
-            shares = np.zeros(len(totals), np.int64)
-            luck = self._share_out(playouts, luck, shares)
-            for move, share in zip(totals, shares.tolist(), strict=True):
-                if share:
-                    total, plies = self._play(state, move, share, luck, len(self.game.moves))
-                    totals[move] += total
-                    nodes += plies
-        return totals, nodes
 
 
 def _fits_lanes(game: Game) -> bool:
@@ -73,10 +75,32 @@ def _fits_lanes(game: Game) -> bool:
     return are_words and len(game.moves) <= _MOST_MOVES_IN_LANES and len(game.start) <= MOST_FIELDS
 
 
-@kernel
-def _share_out(playouts: int, luck: int, shares: npt.NDArray[np.int64]) -> int:
-    """Draw each playout's first move, and give fresh luck for playing them out."""
-    key = rng.draw(luck, -2)
+def _choose(state: int, turn_address: int) -> float:
+    turn = record_at(turn_address, TURN)
+    memory = record_at(turn.memory, _MEMORY)
+    totals, luck, left = words_at(memory.totals), turn.luck, memory.playouts
+    for place in range(turn.legal_count):
+        totals[place] = 0
+    turn.nodes = 1
+    while left > 0:
+        luck = _play_round(state, turn, memory, min(left, memory.round), luck)
+        left = 0 if memory.stopped else left - memory.round
+    best = 0
+    for place in range(turn.legal_count):
+        best = place if totals[place] > totals[best] else best
+    return float(words_at(turn.legal)[best])
+
+
+@portable
+def _play_round(state: int, turn: Turn, memory: Any, playouts: int, luck: int) -> int:
+    """Draw each playout's first move, and play them out. Gives the luck for the next round."""
+    shares, key, luck = words_at(memory.shares), rng.draw(luck, -2), rng.draw(luck, -3)
     for index in range(playouts):
-        shares[rng.below(rng.draw(key, index), len(shares))] += 1
-    return rng.draw(luck, -3)
+        shares[rng.below(rng.draw(key, index), turn.legal_count)] += 1
+    for place in range(turn.legal_count):
+        if shares[place]:
+            move, total_at = words_at(turn.legal)[place], memory.totals + WORD_BYTES * place
+            arguments = (state, move, shares[place], luck, memory.move_count, total_at)
+            turn.nodes += int(call_at(memory.play_out, arguments))
+            shares[place] = 0
+    return luck

@@ -1,10 +1,12 @@
 """Uniformly random games to the end: one at a time, or many side by side in vector lanes."""
 
+from typing import Any
+
 from arena.games.state import State, is_decided, is_over, moves_again
 from arena.native import moveset, rng
 from arena.native.bits import add, multiply, shift_right
-from arena.native.jit import kernel, portable
-from arena.native.memory import blend, load_state, stack_words, store_state
+from arena.native.jit import portable
+from arena.native.memory import blend, load_state, stack_words, store_state, words_at
 
 # A fixed number, whatever the processor's vector width, so that results are the same everywhere.
 LANES = 16
@@ -48,26 +50,29 @@ def playout(state: State, key: int) -> tuple[int, int]:
     return (-sign if state.lost() else sign), plies
 
 
-@kernel
-def one_by_one(state: State, move: int, count: int, key: int, move_count: int) -> tuple[int, int]:
-    """The total result, for the side that plays `move`, of `count` games; and their total plies."""
-    start, key = state.play(move), rng.draw(key, move)
-    total, plies = 0, count
+def one_by_one(state: Any, move: int, count: int, key: int, move_count: int, total: int) -> float:
+    """A callback: play `count` games from `state[0]`, and give their plies.
+
+    Their results, for the side that plays `move`, are added to the word at the address `total`.
+    """
+    start, key = state[0].play(move), rng.draw(key, move)
+    sign, plies = 1 if moves_again(state[0], start) else -1, count
     for index in range(count):
         result, length = playout(start, rng.draw(key, index))
-        total += result
+        words_at(total)[0] += sign * result
         plies += length
-    return (total if moves_again(state, start) else -total), plies
+    return plies
 
 
-@kernel
-def in_lanes(state: State, move: int, count: int, key: int, move_count: int) -> tuple[int, int]:
+def in_lanes(state: Any, move: int, count: int, key: int, move_count: int, total: int) -> float:
     """Like `one_by_one`, for a `branch_free` game."""
-    start = state.play(move)
+    start = state[0].play(move)
     if is_over(start):
-        return count * start.lost(), count
-    total, plies = _lanes(start, count, rng.draw(key, move), move_count)
-    return -total, count + plies
+        words_at(total)[0] += count * start.lost()
+        return count
+    result, plies = _lanes(start, count, rng.draw(key, move), move_count)
+    words_at(total)[0] -= result
+    return count + plies
 
 
 @portable

@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from arena.agent.compiled import TURN
 from arena.games.state import State, is_over, moves_again
 from arena.native import moveset, rng
 from arena.native.bits import word
-from arena.native.jit import kernel, portable
+from arena.native.jit import portable
+from arena.native.memory import record_at, records_at
 
 from .playouts import playout
 
 ROOT = 0
 SPARE_NODES = 128  # a tree with less room than this is full
-Tree = np.ndarray[Any, Any]
+Tree = Any  # records of NODE, by index
 NODE = np.dtype(
     [
         ("visits", "i8"),
@@ -30,27 +32,34 @@ NODE = np.dtype(
     ],
     align=True,
 )
+MEMORY = np.dtype(
+    [
+        ("stopped", "?"),
+        ("simulations", "i8"),
+        ("exploration", "f8"),
+        ("tree", "i8"),  # its address
+        ("tree_size", "i8"),
+    ]
+)
 
 
-@kernel
-def simulate(
-    start: State, tree: Tree, used: int, count: int, key: int, exploration: float
-) -> tuple[int, int]:
-    """Run `count` simulations. Gives the nodes now used (0 starts a tree) and positions visited."""
-    if used == 0:
-        _clear(tree[ROOT], ROOT, 0)
-        used = 1
-    visited = 0
-    for _ in range(count):
-        luck = rng.draw(key, tree[ROOT].visits)
+def choose(start: Any, turn_address: int) -> float:
+    """The agent's `choose`, in the sense of `arena.agent.compiled`."""
+    turn = record_at(turn_address, TURN)
+    memory = record_at(turn.memory, MEMORY)
+    tree = records_at(memory.tree, NODE)
+    _clear(tree[ROOT], ROOT, 0)
+    used = visited = 1
+    for count in range(memory.simulations):
+        luck = rng.draw(turn.luck, count)
         # 1. Descend to a node that is new or ends the game, expanding on the way.
-        state, index = start, ROOT
+        state, index = start[0], ROOT
         while (index == ROOT or tree[index].visits > 0) and not is_over(state):
             if tree[index].children == 0:
-                used = _expand(tree, index, state, used)
+                used = _expand(tree, index, state, used, memory.tree_size)
                 if tree[index].children == 0:
                     break
-            index = _select(tree, index, exploration, luck)
+            index = _select(tree, index, memory.exploration, luck)
             child = state.play(word(tree[index].move))
             state, tree[index].extra_turn = child, moves_again(state, child)
             visited += 1
@@ -59,20 +68,36 @@ def simulate(
         visited += plies
         # 3. Credit every node on the way back.
         _back_up(tree, index, 1 + result)
-    return used, visited
+        if memory.stopped:
+            break
+    turn.nodes = visited
+    return float(tree[favourite(tree, ROOT)].move)
+
+
+@portable
+def favourite(tree: Tree, index: int) -> int:
+    """The child with the most visits, and then the most points."""
+    best = first = int(tree[index].first_child)
+    for child in range(first, first + tree[index].tried):
+        if (tree[child].visits, tree[child].half_points) > (
+            tree[best].visits,
+            tree[best].half_points,
+        ):
+            best = child
+    return best
 
 
 @portable
 def _clear(node: Any, parent: int, move: int) -> None:
-    node.visits = node.half_points = node.children = node.tried = 0
+    node.visits = node.half_points = node.first_child = node.children = node.tried = 0
     node.parent, node.move, node.extra_turn = parent, move, False
 
 
 @portable
-def _expand(tree: Tree, index: int, state: State, used: int) -> int:
+def _expand(tree: Tree, index: int, state: State, used: int, room: int) -> int:
     """Gives the nodes now used: no more than before, if the tree is full."""
     moves = state.legal()
-    if used + max(SPARE_NODES, moveset.size(moves)) > len(tree):
+    if used + max(SPARE_NODES, moveset.size(moves)) > room:
         return used
     tree[index].first_child, tree[index].children = used, moveset.size(moves)
     while not moveset.is_empty(moves):

@@ -58,8 +58,8 @@ class GenericEngine:
         return decision.move, decision.nodes
 
     def prove(self, position: Position) -> Proof:
-        _, found = self._thorough.search(position)
+        found = self._thorough.search(position)
         return Proof(position.index_of(found.move), found.result, found.plies, found.nodes or 0)
 
     def outcome(self, position: Position) -> Outcome | None:
-        return self._quick.search(position)[1].result
+        return self._quick.search(position).result

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, get_arg
 from ..games import Game, Position
 from ..native import rng
 from ..text import unknown
+from .compiled import CompiledPlayer
 from .options import OptionContext, Options
 
 Randomness = Literal["none", "seeded", "unknown"]
@@ -229,6 +230,20 @@ class Agent(ABC, Generic[OptionsT]):
     def users_code(self) -> str | None:
         """What to call the user's code that `choose` runs in this process, if there is any."""
         return f"the agent type {type(self).__name__}" if self.is_plug_in else None
+
+    @property
+    def compiles_the_rules(self) -> bool:
+        """Is it a built-in one that cannot play without Numba?"""
+        return self.is_all_built_in and type(self).prepare is not Agent.prepare
+
+    @property
+    def has_compiled_player(self) -> bool:
+        """Without a time limit, can compiled code ask it for its moves?"""
+        return False
+
+    def as_compiled_player(self) -> CompiledPlayer:
+        """Asked once it is prepared. One `start` then does for many games, with no `finish`."""
+        raise NotImplementedError
 
     def users_code_progress(self) -> int:
         """Called from another thread: a count that stands still only inside `users_code`."""

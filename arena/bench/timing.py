@@ -86,7 +86,7 @@ def games_per_second(config: dict[str, Any], jobs: int) -> float:
     ):
         experiment = check_agents(load_experiment(config))
         pairing = experiment.pairings[0]
-        warm_up = Batch.of(experiment, pairing, [(0, "", False)])
+        warm_up = Batch.of(experiment, pairing, [(0, "", False)], is_one_of_many=True)
         # Each idle worker takes one of these, and is busy starting until all are taken.
         for future in [pool.submit(play_batch, warm_up) for _ in range(jobs)]:
             future.result()

@@ -4,11 +4,12 @@ Rules are *portable*: the same source runs as plain Python and inside compiled k
 
     jit                           marks code as portable or as a kernel
     bits, wide, rng, memory       what such code is written with
-    moveset, movelist, callbacks  sets of moves, and calls back into Python
+    moveset, movelist             sets of moves
+    callbacks, clock              calls back into Python, and the time
     compiler, *instructions       hand it all to Numba, once a kernel is first called
     ordinary                      does that for users' ordinary Python
     cache, fingerprint            keep the compiled code on disk
     internals                     all that rests on Numba's private interface
 
-Importing the first three rows does not import Numba, which takes longer than a small run.
+Importing the first four rows does not import Numba, which takes longer than a small run.
 """

@@ -14,7 +14,7 @@ from numba.extending import overload, typeof_impl
 
 from . import instructions, internals  # noqa: F401  (importing defines the instructions)
 from .cache import digest_of
-from .jit import Kernel, hand_over, portable, sources_by_class
+from .jit import AddressOf, Kernel, hand_over, portable, sources_by_class
 from .wide import Wide
 from .wide_instructions import WideType
 
@@ -23,9 +23,12 @@ from .wide_instructions import WideType
 _LEAN = {"error_model": "numpy", **internals.without_runtime()}
 _INLINED = {"error_model": "numpy", "forceinline": True}
 _NOT_BY_ADDRESS = {"no_cfunc_wrapper": True}  # which saves a tenth of the time to compile
+_LINKED = internals.for_linking_only() | _NOT_BY_ADDRESS
 
 
-def dispatcher(function: Callable[..., Any]) -> Any:
+def dispatcher(function: Callable[..., Any], *, for_python: bool) -> Any:
+    if not for_python:
+        return numba.njit(**_LEAN, **_LINKED)(function)
     compiled = numba.njit(nogil=True, **_LEAN, **_NOT_BY_ADDRESS)(function)
     internals.add_cache(compiled, function)
     return compiled
@@ -39,9 +42,15 @@ def callback(function: Callable[..., float], examples: Sequence[Any]) -> Any:
     def type_of(example: Any) -> Any:
         if isinstance(example, np.ndarray):
             return types.CPointer(numba.from_dtype(example.dtype))
+        if isinstance(example, AddressOf):
+            return types.CPointer(numba.typeof(example.example))
         return numba.typeof(example)
 
-    signature = types.float64(*map(type_of, examples))
+    return _callback(function, types.float64(*map(type_of, examples)))
+
+
+@functools.cache
+def _callback(function: Callable[..., float], signature: Any) -> Any:
     return internals.cached_cfunc(function, signature, _LEAN | _INLINED)
 
 
@@ -49,7 +58,7 @@ def _register(marked: Callable[..., Any], source: Callable[..., Any]) -> None:
     if isinstance(marked, type):
         _register_state(marked)
     else:
-        overload(marked, strict=False, jit_options=_INLINED | _NOT_BY_ADDRESS)(
+        overload(marked, strict=False, jit_options=_INLINED | _LINKED)(
             lambda *arguments: sources_by_class.get((marked, _class_of_first(arguments)), source)
         )
 

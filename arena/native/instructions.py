@@ -1,11 +1,12 @@
 """The LLVM code that the functions of `bits` and `memory` stand for in compiled code."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from . import bits, memory, wide
 
@@ -66,6 +67,23 @@ def _stack_words(context: Any, builder: Any, signature: Any, values: Any) -> Any
         return builder.alloca(ir.IntType(64), size=signature.args[0].literal_value)
 
 
+def _on_stack(builder: Any, word: Any, state: Any) -> Any:
+    with builder.goto_entry_block():
+        place = builder.alloca(state.type)
+    builder.store(state, place)
+    return builder.ptrtoint(place, word)
+
+
+class _Records(types.CPointer):  # type: ignore[misc]
+    """An index gives the record in place, where Numba's own pointer would copy its bytes."""
+
+
+def _record_among(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    records, index = values
+    index = context.cast(builder, index, signature.args[1], WORD)
+    return builder.gep(records, [index], inbounds=True)
+
+
 def _load_state(builder: Any, _: Any, like: Any, *where: Any) -> Any:
     places = _places(builder, len(like.type), *where)
     return _with_fields(builder, like, [builder.load(place) for place in places])
@@ -119,6 +137,9 @@ _define(memory.shorts_at, lambda address: SHORTS(WORD), _to_pointer)
 _define(memory.record_at, lambda address, dtype: dtype.dtype(WORD, dtype), _to_pointer)
 _define(memory.pointer_address, lambda pointer: WORD(pointer), _to_address)
 _define(memory.call_at, lambda address, arguments: FLOAT(WORD, arguments), _call_at)
+_define(memory.call_for_word, lambda address, arguments: WORD(WORD, arguments), _call_at)
+_define(memory.on_stack, lambda state: WORD(state), _on_stack)
+_define(memory.records_at, lambda address, dtype: _Records(dtype.dtype)(WORD, dtype), _to_pointer)
 _define(memory.load_state, lambda s, words, start, stride: s(s, WORDS, WORD, WORD), _load_state)
 _define(
     memory.store_state,
@@ -130,3 +151,6 @@ _define(memory.blend, lambda mask, yes, no: yes(WORD, yes, no), _blend)
 # This one needs its argument's value, which only its type holds.
 type_callable(memory.stack_words)(lambda context: _for_a_constant)
 lower_builtin(memory.stack_words, types.IntegerLiteral)(_stack_words)
+
+register_model(_Records)(models.PointerModel)
+lower_builtin(operator.getitem, _Records, types.Integer)(_record_among)

@@ -33,6 +33,39 @@ def without_runtime() -> dict[str, bool]:
     return {"_nrt": False} if hasattr(CPUTargetOptions, "_nrt") else {}
 
 
+def for_linking_only() -> dict[str, Any]:
+    """The options for a function that only compiled code calls, if this Numba allows them.
+
+    Numba would optimise it and make machine code, and then do both again inside each caller.
+    """
+    try:
+        from numba.core.codegen import JITCodeLibrary
+        from numba.core.compiler import Compiler
+    except ImportError:
+        return {}
+    if not {"_optimize_final_module", "_finalize_final_module"} <= {*dir(JITCodeLibrary)}:
+        return {}
+
+    class Library(JITCodeLibrary):  # type: ignore[misc]
+        def _optimize_final_module(self) -> None:
+            pass
+
+        def _finalize_final_module(self) -> None:
+            self._finalized = True
+
+    class Pipeline(Compiler):  # type: ignore[misc]
+        def compile_extra(self, function: Callable[..., Any]) -> Any:
+            state = self.state
+            state.library = Library(state.targetctx.codegen(), function.__qualname__)
+            state.flags.no_compile = state.flags.no_cpython_wrapper = True
+            # Callers find it by its entry point, for which any new built-in method will do.
+            result = super().compile_extra(function)._replace(entry_point=object().__sizeof__)
+            state.targetctx.insert_user_function(result.entry_point, result.fndesc, [state.library])
+            return result
+
+    return {"pipeline_class": Pipeline}
+
+
 def stated_signatures(dispatcher: Any) -> list[Any]:
     """Those that `@njit` was given, if it compiles for no others."""
     return [] if getattr(dispatcher, "_can_compile", True) else dispatcher.nopython_signatures

@@ -5,7 +5,7 @@ import importlib
 import sys
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Register = Callable[[Callable[..., Any], Callable[..., Any]], None]
@@ -44,12 +44,13 @@ def compiled_for(function: Callable[..., Any], kind: type) -> Callable[[Function
 
 
 class Kernel:
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], *, for_python: bool) -> None:
+        self._for_python = for_python
         self.py_func = function  # under Numba's name for it
 
     @functools.cached_property
     def dispatcher(self) -> Any:
-        return _compiler().dispatcher(self.py_func)
+        return _compiler().dispatcher(self.py_func, for_python=self._for_python)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.dispatcher(*arguments)
@@ -61,7 +62,12 @@ def kernel(function: Function) -> Function:
     It releases the GIL and cannot allocate. When it calls itself, cast literal arguments
     (`np.int64(0)`): otherwise it cannot be cached.
     """
-    return cast(Function, Kernel(function))
+    return cast(Function, Kernel(function, for_python=True))
+
+
+def subroutine(function: Function) -> Function:
+    """A kernel for compiled callers alone. Unlike a portable function, it need not be inlined."""
+    return cast(Function, Kernel(function, for_python=False))
 
 
 def specialised(compiled: Function, *examples: Any) -> Function:
@@ -72,8 +78,14 @@ def specialised(compiled: Function, *examples: Any) -> Function:
     return cast(Function, _compiler().specialised(cast(Kernel, compiled).dispatcher, examples))
 
 
+class AddressOf(NamedTuple):
+    """As an example of an argument: a word for the caller, and a pointer for the function."""
+
+    example: Any
+
+
 def callback(function: Callable[..., float], *examples: Any) -> Any:
-    """Compile a function for `memory.call_at` to call by its `.address`. Keep the result alive.
+    """Compile a function, once, for `memory.call_at` to call by its `.address`.
 
     An array among the examples of its arguments stands for a pointer to the first item.
     """

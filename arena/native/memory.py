@@ -44,12 +44,27 @@ def record_at(address: int, dtype: np.dtype[Any]) -> Any:
     raise NotImplementedError
 
 
+def records_at(address: int, dtype: np.dtype[Any]) -> Pointer:
+    """Likewise, a row of them."""
+    raise NotImplementedError
+
+
 def pointer_address(pointer: Pointer) -> int:
     raise NotImplementedError
 
 
 def call_at(address: int, arguments: tuple[Any, ...]) -> float:
     """Call a `jit.callback`, with exactly its argument types."""
+    raise NotImplementedError
+
+
+def call_for_word(address: int, arguments: tuple[Any, ...]) -> int:
+    """Call a C function that returns a word."""
+    raise NotImplementedError
+
+
+def on_stack(state: object) -> int:
+    """The address of a copy, until the caller returns."""
     raise NotImplementedError
 
 

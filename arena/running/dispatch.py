@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 from time import monotonic
 
-from ..records import GameRecord
+from ..records import Row
 from ..store import Matchup, Store
 from ..workers.batch import Played, play_batch
 from ..workers.pool import Pool
@@ -60,7 +60,7 @@ class _Dispatch:
         self._agents = schedule.agents_with_games
         self._edits = EditCheck(self._agents)
         self._out: dict[Future[Played], tuple[PairingQueue, list[GameSlot]]] = {}
-        self._unsaved: list[tuple[Matchup, GameRecord]] = []
+        self._unsaved: list[tuple[Matchup, list[Row]]] = []
         self._committed = monotonic()
         self.outdated: set[str] = set()  # keys under which no more games may be stored
 
@@ -108,6 +108,6 @@ class _Dispatch:
         self._edits.look()
         self.outdated |= {spec.key for agents in self._edits.edited.values() for spec in agents}
         self.outdated |= self._identities.outdated(self._agents)
-        self._store.add(game for game in self._unsaved if self.outdated.isdisjoint(game[0]))
+        self._store.add(games for games in self._unsaved if self.outdated.isdisjoint(games[0]))
         self._unsaved.clear()
         self._committed = monotonic()

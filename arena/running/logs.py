@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ..errors import ArenaError
 from ..experiment import Pairing
-from ..records import SEATS
+from ..records import SEATS, columns_of
 from ..workers.batch import Played
-from .pairing_queue import GameSlot
+from .pairing_queue import SEATINGS, GameSlot
 
 _OUTCOMES = {"first": ("won", "lost"), "second": ("lost", "won"), "draw": ("drew", "drew")}
 
@@ -20,12 +20,13 @@ def add_to_logs(
         if not agent.has_log:
             continue
         parts = []
-        for game, record, printed in zip(games, played.records, played.printed, strict=False):
-            seat = side ^ game.seating
-            fault = "" if record.ending == "normal" else f" ({record.ending.replace('_', ' ')})"
+        for game, row, printed in zip(games, played.rows, played.printed, strict=False):
+            seed, result, ending = columns_of("seed", "result", "ending")(row)
+            seat = side ^ game % SEATINGS
+            fault = "" if ending == "normal" else f" ({ending.replace('_', ' ')})"
             parts.append(
-                f"== seed {record.seed}, as {SEATS[seat]} player against {other.name}: "
-                f"{_OUTCOMES[record.result][seat]}{fault} ==\n"
+                f"== seed {seed}, as {SEATS[seat]} player against {other.name}: "
+                f"{_OUTCOMES[result][seat]}{fault} ==\n"
             )
             if printed[side]:
                 parts.append(printed[side].removesuffix("\n") + "\n")

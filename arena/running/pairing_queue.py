@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..experiment import Experiment, Pairing
-from ..records import GameRecord
+from ..records import Row, columns_of
 from ..stats.sequential import SequentialTest
 from ..store import Matchup, Store
 
@@ -21,11 +21,9 @@ class Redo:
     faults: bool = False  # every game with a fault
 
 
-class GameSlot(NamedTuple):
-    """One game of a pairing."""
-
-    seed_index: int  # in `Experiment.seeds`
-    seating: int  # 0 when the pairing's agent moves first, and 1 when its opponent does
+GameSlot = int
+"""One game of a pairing: SEATINGS times its index in `Experiment.seeds`, plus its seating."""
+SEATINGS = 2  # 0 when the pairing's agent moves first, and 1 when its opponent does
 
 
 class Pair(NamedTuple):
@@ -43,8 +41,7 @@ class _Waiting:
     """The games that are not handed out yet, in order, at a byte each."""
 
     def __init__(self, seeds: int, seatings: int) -> None:
-        self._seatings = seatings
-        self._flags = bytearray([True]) * (seeds * seatings)
+        self._flags = bytearray(seating < seatings for seating in range(SEATINGS)) * seeds
         self._searched = 0  # no game before this one is waiting
         self._due = self._count = 0  # games past the first `_due` do not count yet
 
@@ -54,30 +51,29 @@ class _Waiting:
         return self._count + self._flags.count(True, self._due)
 
     def make_due(self, seeds: int) -> None:
-        due = max(seeds * self._seatings, self._due)
+        due = max(seeds * SEATINGS, self._due)
         self._count += self._flags.count(True, self._due, due)
         self._due = due
 
     def __len__(self) -> int:
         return self._count
 
-    def take_first(self) -> GameSlot:
-        self._searched = self._flags.index(True, self._searched)
-        game = GameSlot(*divmod(self._searched, self._seatings))
-        self.remove(game)
-        return game
+    def take(self, most: int) -> list[GameSlot]:
+        games, flags, game = [], self._flags, self._searched
+        for _ in range(min(most, self._count)):
+            games.append(game := flags.index(True, game))
+            flags[game] = False
+        self._searched, self._count = game, self._count - len(games)
+        return games
 
     def remove(self, game: GameSlot) -> None:
-        self._flags[self._place(game)] = False
-        self._count -= self._place(game) < self._due
+        self._flags[game] = False
+        self._count -= game < self._due
 
     def put_back(self, game: GameSlot) -> None:
-        self._flags[self._place(game)] = True
+        self._flags[game] = True
         self._count += 1
-        self._searched = min(self._searched, self._place(game))
-
-    def _place(self, game: GameSlot) -> int:
-        return game.seed_index * self._seatings + game.seating
+        self._searched = min(self._searched, game)
 
 
 class PairingQueue:
@@ -117,7 +113,7 @@ class PairingQueue:
                 if index is None or self._experiment.openings[index] != opening:
                     continue  # a game of another experiment
                 if not (redo.faults and faults):
-                    game = GameSlot(index, seating)
+                    game = SEATINGS * index + seating
                     self.waiting.remove(game)
                     self.stored += 1
                     if self._experiment.stops_early:
@@ -131,26 +127,27 @@ class PairingQueue:
 
     def take(self, most: int) -> list[GameSlot]:
         self._started = True
-        return [self.waiting.take_first() for _ in range(min(most, len(self.waiting)))]
+        return self.waiting.take(most)
 
-    def settle(self, games: list[GameSlot], records: list[GameRecord], seconds: float) -> None:
+    def settle(self, games: list[GameSlot], rows: list[Row], seconds: float) -> None:
         """Account for a batch. The games that it had no time for wait again."""
-        self.played += len(records)
+        self.played += len(rows)
         self._seconds += seconds
         if not self.unfinished:  # the test was decided meanwhile
             return
-        self.unfinished -= len(records)
-        for game in games[len(records) :]:
+        self.unfinished -= len(rows)
+        for game in games[len(rows) :]:
             self.waiting.put_back(game)
         if self._experiment.stops_early:
-            for game, record in zip(games, records, strict=False):
-                self._outcomes[game] = record.moves, record.result
+            self._outcomes.update(
+                zip(games, map(columns_of("moves", "result"), rows), strict=False)
+            )
             self._advance_test()
 
     def pair(self, seed_index: int) -> Pair | None:
         """None until both of its games are there."""
         # Between equal agents, the one game stands for both.
-        games = [self._outcomes.get(GameSlot(seed_index, s)) for s in (0, len(self.matchups) - 1)]
+        games = [self._outcomes.get(SEATINGS * seed_index + s) for s in (0, len(self.matchups) - 1)]
         if not (games[0] and games[1]):
             return None
         (moves, result), (swapped_moves, swapped_result) = games[0], games[1]

@@ -4,15 +4,16 @@ import heapq
 import itertools
 
 from ..experiment import AgentSpec, Experiment, Pairing
-from ..records import GameRecord
+from ..records import Row
 from ..store import Matchup, Store
 from ..workers.batch import AGENTS_KEPT, Batch, Played
 from .pace import Pace, Work
-from .pairing_queue import GameSlot, PairingQueue, Redo
+from .pairing_queue import SEATINGS, GameSlot, PairingQueue, Redo
 from .rounds import Rounds
 
 _BATCH_SECONDS = 0.25  # long enough to drown the overhead, short enough to lose in a crash
 _LARGEST_BATCH = 4000
+_GAMES_WORTH_COMPILING = 10_000  # Python plays so many cheap ones while the compiler loads
 
 # With more agents than a worker keeps, the table of pairings is played tile by tile. A tile's rows
 # stay loaded while two tiles' columns come and go.
@@ -35,6 +36,7 @@ class Schedule:
         self.stored = sum(queue.stored for queue in self.queues)
         self._rounds = Rounds(experiment, self.queues) if experiment.until else None
         self._next_round()
+        self._is_long = self.unfinished >= _GAMES_WORTH_COMPILING
 
     def _next_round(self) -> None:
         """Without `until`, the first round is the whole run."""
@@ -77,18 +79,20 @@ class Schedule:
 
     def settle(
         self, queue: PairingQueue, games: list[GameSlot], played: Played
-    ) -> list[tuple[Matchup, GameRecord]]:
+    ) -> list[tuple[Matchup, list[Row]]]:
         """Account for a returned batch, and give its games in the form that the store takes."""
         was_waiting, unfinished = bool(queue.waiting), queue.unfinished
-        queue.settle(games, played.records, played.seconds)
+        queue.settle(games, played.rows, played.seconds)
         if queue.waiting and not was_waiting:
             heapq.heappush(self._by_urgency, (queue.urgency, next(self._arrivals), queue))
         self.unfinished -= unfinished - queue.unfinished
         if self._rounds and not self.unfinished:
             self._next_round()
-        self.pace.add(len(played.records), played.seconds)
-        finished = zip(games, played.records, strict=False)
-        return [(queue.matchups[game.seating], record) for game, record in finished]
+        self.pace.add(len(played.rows), played.seconds)
+        by_seating: list[list[Row]] = [[] for _ in queue.matchups]
+        for game, row in zip(games, played.rows, strict=False):
+            by_seating[game % SEATINGS].append(row)
+        return [each for each in zip(queue.matchups, by_seating, strict=True) if each[1]]
 
     def seconds_left(self) -> float | None:
         if self.experiment.stops_early:
@@ -113,8 +117,8 @@ class Schedule:
     def _batch(self, queue: PairingQueue, games: list[GameSlot]) -> Batch:
         experiment = self.experiment
         seeds, openings = experiment.seeds, experiment.openings
-        listed = [(seeds[index], openings[index], seating == 1) for index, seating in games]
-        return Batch.of(experiment, queue.pairing, listed)
+        listed = [(seeds[g // SEATINGS], openings[g // SEATINGS], g % SEATINGS == 1) for g in games]
+        return Batch.of(experiment, queue.pairing, listed, is_one_of_many=self._is_long)
 
 
 def _tile(pairing: Pairing, places: dict[str, int]) -> tuple[int, int]:

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple, Self
 
 from ..agent import Agent
 from ..agent.base import Observed
+from ..compiled_referee import CompiledReferee, Fixture
 from ..errors import ArenaError, InputError
 from ..experiment import AgentSpec, Experiment, Limits, Pairing
 from ..games import Game, Position, find_game
-from ..records import GameRecord
+from ..records import Row
 from ..referee import play_game
 from ..userfiles import changed_file
 from .watchdog import prepare_watched, watching
@@ -27,19 +28,25 @@ class Batch(NamedTuple):
     game: str
     agents: tuple[AgentSpec, AgentSpec]
     limits: Limits
-    games: list[tuple[int, str, bool]]  # seed, opening, and whether the seats are swapped
+    games: list[Fixture]
     game_files: Mapping[str, str] = {}  # as in `Experiment`
+    is_one_of_many: bool = False  # so that loading the compiler pays, even for the cheapest agents
 
     @classmethod
     def of(
-        cls, experiment: Experiment, agents: Pairing, games: list[tuple[int, str, bool]]
+        cls,
+        experiment: Experiment,
+        agents: Pairing,
+        games: list[Fixture],
+        *,
+        is_one_of_many: bool = False,
     ) -> Self:
         game = experiment.game_reference or experiment.game
-        return cls(game, agents, experiment.limits, games, experiment.game_files)
+        return cls(game, agents, experiment.limits, games, experiment.game_files, is_one_of_many)
 
 
 class Played(NamedTuple):
-    records: list[GameRecord]  # of the batch's first games, at least one
+    rows: list[Row]  # of the batch's first games, at least one
     seconds: float
     observed: tuple[Observed, ...] = (Observed(), Observed())  # of the batch's two agents
     printed: Sequence[Sequence[str]] = ()  # by them in each game, if either has a log
@@ -68,19 +75,42 @@ def play_batch(batch: Batch) -> Played:
             _cache.agents[key].rest_between_games()
     _cache.last_played = keys
     agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
-    records, printed, started = [], [], perf_counter()
+    referee = _compiled_referee(game, agents, batch)
+    rows: list[Row] = []
+    printed, started = [], perf_counter()
     has_log = any(spec.has_log for spec in batch.agents)
     with watching(agents):
-        for seed, opening, swapped in batch.games:
+        while len(rows) < len(batch.games):
+            seconds_left = _LONGEST_SECONDS - (perf_counter() - started)
+            if rows and seconds_left < 0:
+                break
+            if referee and (more := referee.play(batch.games[len(rows) :], seconds_left)):
+                rows += more
+                continue
+            seed, opening, swapped = batch.games[len(rows)]
             seated = agents[::-1] if swapped else agents
-            records.append(play_game(_opening(game, opening), seated, seed, batch.limits))
+            rows.append(play_game(_opening(game, opening), seated, seed, batch.limits).row())
             if has_log:
                 printed.append([agent.take_printed_output() for agent in agents])
-            if perf_counter() - started > _LONGEST_SECONDS:
-                break
     _check_the_rules(batch)  # an agent's process reads them for itself, at any time
     observed = tuple(agent.observed_so_far() for agent in agents)
-    return Played(records, perf_counter() - started, observed, printed)
+    return Played(rows, perf_counter() - started, observed, printed)
+
+
+def _compiled_referee(
+    game: Game, agents: Sequence[Agent[Any]], batch: Batch
+) -> CompiledReferee | None:
+    """If these games need no Python, and compiling them pays."""
+    if game.is_external or any(
+        agent.is_plug_in or batch.limits.seconds_for(agent) or not agent.has_compiled_player
+        for agent in agents
+    ):
+        return None
+    # A plug-in's rules need not be fit for Numba, until an agent compiles them.
+    pays = any(agent.compiles_the_rules for agent in agents) or (
+        batch.is_one_of_many and game.family
+    )
+    return CompiledReferee(game, agents) if pays else None
 
 
 def _check_the_rules(batch: Batch) -> None:

@@ -4,9 +4,7 @@ import itertools
 import logging
 from collections.abc import Iterable
 from concurrent.futures import wait
-from typing import Any
 
-from ..agent import Agent
 from ..experiment import AgentSpec, Experiment
 from ..games import find_game
 from .pool import Pool, result_of
@@ -26,7 +24,7 @@ class WarmUp:
         game = experiment.find_game()
         by_type: dict[str, AgentSpec] = {}
         for spec in agents:
-            if spec.type not in by_type and _compiles(spec.build(game)):
+            if spec.type not in by_type and spec.build(game).compiles_the_rules:
                 by_type[spec.type] = spec
         # Workers that are left over prepare one too, which loads the compiler.
         count = max(len(by_type), pool.workers)
@@ -38,10 +36,6 @@ class WarmUp:
             log.info("Preparing the agents; the first time is the slowest")
         for task in self._tasks:
             result_of(task)
-
-
-def _compiles(agent: Agent[Any]) -> bool:
-    return agent.is_all_built_in and type(agent).prepare is not Agent.prepare
 
 
 def _prepare(spec: AgentSpec, game: str) -> None:

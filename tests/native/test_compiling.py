@@ -1,4 +1,5 @@
 import inspect
+import types
 
 import numba
 import pytest
@@ -95,7 +96,8 @@ def test_a_changed_numba_costs_only_the_cache(part, changed, tmp_path, monkeypat
     monkeypatch.setenv("ARENA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(f"numba.core.{part}", changed)
     warn_once.cache_clear()
-    assert (jit.kernel(double)(4), jit.callback(double, 0.0).ctypes(5)) == (8, 10)
+    unseen = types.FunctionType(double.__code__, globals())  # a callback is compiled only once
+    assert (jit.kernel(double)(4), jit.callback(unseen, 0.0).ctypes(5)) == (8, 10)
     assert len(caplog.messages) == 1
     assert caplog.messages[0].startswith("arena cannot keep compiled code with Numba")
 

@@ -59,7 +59,7 @@ def stored_run(tmp_path_factory, random_game):
                     games.append((Matchup.of(experiment, *seats), edit(record) if edit else record))
         with open_store(folder, create=True) as store:
             store.set_experiment(experiment)
-            store.add(game for game in games if game[1])
+            store.add((matchup, [record.row()]) for matchup, record in games if record)
         return load(folder)
 
     return make

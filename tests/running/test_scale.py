@@ -39,7 +39,7 @@ def test_a_class_of_100_needs_few_starts(workers):
         for spec in queue.pairing:  # as a worker keeps them: the 32 that it used last
             starts[worker] += not kept[worker].pop(spec.key, False)
             kept[worker] = dict(list(kept[worker].items())[-31:]) | {spec.key: True}
-        schedule.settle(queue, listed, Played([RECORD] * len(listed), chance.random() / 10))
+        schedule.settle(queue, listed, Played([RECORD.row()] * len(listed), chance.random() / 10))
         games += len(listed)
     assert games == 100 * 99 * 2
     assert max(starts.values()) <= 600

@@ -99,9 +99,9 @@ def test_the_endgame_of_any_board_agrees_with_the_search(name, new_agent, random
     solved = 0
     for seed in range(150):
         for position in random_game(find_game(name), seed)[-4:-1]:
-            _, found = endgame.search(position)
+            found = endgame.search(position)
             if found.depth is None and found.result:
-                _, expected = search.search(position)
+                expected = search.search(position)
                 assert (found.result, found.plies) == (expected.result, expected.plies), position
                 solved += 1
     assert solved >= 10
@@ -135,7 +135,7 @@ def test_the_endgame_takes_a_longest_path(new_agent, random_game):
     agent, lengths = new_agent("isolation", depth=1, endgame=True), []
     for seed in range(60):
         for position in random_game(find_game("isolation"), seed)[-9:-1]:
-            _, analysis = agent.search(position)
+            analysis = agent.search(position)
             if analysis.depth is None and analysis.plies and analysis.result == "loss":
                 state = position.state
                 if analysis.plies <= 12:

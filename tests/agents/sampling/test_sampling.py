@@ -1,11 +1,13 @@
-import itertools
 import math
 
+import numpy as np
 import pytest
 
 import arena
 from arena.experiment import Limits
 from arena.games import find_game
+from arena.native.jit import AddressOf, callback, kernel
+from arena.native.memory import address_of, call_at, on_stack
 from arena.referee import play_game
 from arena_agents.sampling.playouts import in_lanes, one_by_one
 
@@ -18,6 +20,20 @@ def expected_result(position, seat, known):
         results = [expected_result(position.after(move), seat, known) for move in position.legal]
         known[position.state] = sum(results) / len(results)
     return known[position.state]
+
+
+@kernel
+def call_with_state(state, function, arguments):
+    return call_at(function, (on_stack(state), *arguments))
+
+
+def played_out(playouts, position, move, count):
+    """The total result, and the plies."""
+    total, game = np.zeros(1, np.int64), position.game
+    function = callback(playouts, AddressOf(game.start), 0, 0, 0, 0, 0).address
+    arguments = (move, count, 7, len(game.moves), address_of(total))
+    plies = game.kernel(call_with_state, 0, arguments)(position.state, function, arguments)
+    return total[0], plies
 
 
 LATE_CONNECT4 = "3 0 0 6 3 3 3 3 2 0 1 4 5 2 5 2 4 6 5 5 2 4 3 1 1 5 4 1 6 6"
@@ -35,9 +51,8 @@ LATE_CONNECT4 = "3 0 0 6 3 3 3 3 2 0 1 4 5 2 5 2 4 6 5 5 2 4 3 1 1 5 4 1 6 6"
 )
 def test_playouts_average_to_the_exact_expectation(name, moves, playouts):
     position, count = arena.position(name, moves), 200_003
-    size = len(position.game.moves)
     for move in position.legal:
-        total, _ = playouts(position.state, move, count, 7, size)
+        total, _ = played_out(playouts, position, move, count)
         exact = expected_result(position.after(move), position.to_move, {})
         assert total / count == pytest.approx(exact, abs=4 / math.sqrt(count))
 
@@ -46,10 +61,10 @@ def test_playouts_average_to_the_exact_expectation(name, moves, playouts):
 def test_lanes_play_exactly_as_many_games_as_asked(count):
     # After 2 2 3 3 4, any reply leaves at least one more move before the game can end.
     position = arena.position("connect4", "2 2 3 3 4")
-    total, plies = in_lanes(position.state, 0, count, 1, 7)
+    total, plies = played_out(in_lanes, position, 0, count)
     assert abs(total) <= count
     assert 2 * count <= plies <= 37 * count
-    assert in_lanes(position.play(0).state, 5, count, 1, 7) == (count, count)
+    assert played_out(in_lanes, position.play(0), 5, count) == (count, count)
 
 
 @pytest.mark.parametrize("kind", ["stupid", "random", "montecarlo", "mcts", "minimax", "Champion"])
@@ -124,13 +139,17 @@ def test_mcts_finds_the_best_result_through_extra_turns(new_agent, random_game):
             assert signs[mcts.analyse(position, False).move] == max(signs.values()), position
 
 
-@pytest.mark.parametrize(("time", "limit", "rounds"), [(2.5, None, 3), (6.5, None, 7), (9, 1.5, 2)])
-def test_mcts_stops_after_the_round_in_which_time_runs_out(
-    time, limit, rounds, new_agent, monkeypatch
-):
-    start = arena.position("isolation")
-    counted = new_agent("isolation", type="mcts", simulations=rounds).choose(start, None)
-    # A clock on which each round takes a second, so that none grows beyond one simulation.
-    monkeypatch.setattr("arena_agents.sampling.mcts.perf_counter", itertools.count().__next__)
-    monkeypatch.setattr("arena_agents.sampling.sampler.perf_counter", itertools.count().__next__)
-    assert new_agent("isolation", type="mcts", time=time).choose(start, limit) == counted
+@pytest.mark.parametrize(
+    ("options", "limit"),
+    [
+        ({"type": "mcts", "time": 0.01}, None),
+        ({"type": "mcts", "time": 1000}, 0.01),
+        ({"type": "mcts", "time": 1e-9}, None),
+        ({"type": "montecarlo", "playouts": 10**12}, 0.01),
+    ],
+)
+def test_an_endless_sampler_is_stopped_by_the_clock(options, limit, new_agent):
+    start = arena.position("connect4")
+    decision = new_agent("connect4", **options).choose(start, limit)
+    assert decision.move in start.legal
+    assert decision.nodes > 7  # it has played one whole game at least
