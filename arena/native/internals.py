@@ -1,4 +1,4 @@
-"""All that arena does with Numba's private interface, which any release may change.
+"""With `pipelines`, all that arena does with Numba's private interface, which may change.
 
 Where the parts behind the cache are not as expected, arena says so and compiles at every start.
 The methods of states have no such way out, so `make test-numba` tries the newest release too.
@@ -34,36 +34,16 @@ def without_runtime() -> dict[str, bool]:
 
 
 def for_linking_only() -> dict[str, Any]:
-    """The options for a function that only compiled code calls, if this Numba allows them.
+    """The options for a function that only compiled code calls."""
+    return _pipeline("ForLinking")
 
-    Numba would optimise it and make machine code, and then do both again inside each caller.
-    """
+
+def _pipeline(name: str) -> dict[str, Any]:
     try:
-        from numba.core.codegen import JITCodeLibrary
-        from numba.core.compiler import Compiler
+        from . import pipelines
     except ImportError:
         return {}
-    if not {"_optimize_final_module", "_finalize_final_module"} <= {*dir(JITCodeLibrary)}:
-        return {}
-
-    class Library(JITCodeLibrary):  # type: ignore[misc]
-        def _optimize_final_module(self) -> None:
-            pass
-
-        def _finalize_final_module(self) -> None:
-            self._finalized = True
-
-    class Pipeline(Compiler):  # type: ignore[misc]
-        def compile_extra(self, function: Callable[..., Any]) -> Any:
-            state = self.state
-            state.library = Library(state.targetctx.codegen(), function.__qualname__)
-            state.flags.no_compile = state.flags.no_cpython_wrapper = True
-            # Callers find it by its entry point, for which any new built-in method will do.
-            result = super().compile_extra(function)._replace(entry_point=object().__sizeof__)
-            state.targetctx.insert_user_function(result.entry_point, result.fndesc, [state.library])
-            return result
-
-    return {"pipeline_class": Pipeline}
+    return {"pipeline_class": getattr(pipelines, name)}
 
 
 def stated_signatures(dispatcher: Any) -> list[Any]:
@@ -103,7 +83,8 @@ def cached_cfunc(function: Callable[..., Any], signature: Any, options: dict[str
     try:
         from numba.core.ccallback import CFunc
 
-        compiled = CFunc(function, (signature.args, signature.return_type), {}, options=options)
+        kinds = (signature.args, signature.return_type)
+        compiled = CFunc(function, kinds, {}, options=options, **_pipeline("ForCallbacks"))
         compile_it = compiled.compile
     except (ImportError, AttributeError, TypeError):
         _do_without_cache()
