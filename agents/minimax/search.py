@@ -27,7 +27,7 @@ def score_move(
     if depth == 0:
         _keep_line(work, root, move, False)
         return evaluate_move(state, work, root, move)
-    moves = moveset.only(state.legal(), move)
+    moves = moveset.narrowed(state.legal(), move)
     if depth == 1:
         return last_ply(state, moves, work, root, beta)
     return negamax(state, moves, work, depth, root, alpha, beta)
@@ -87,18 +87,19 @@ def negamax(
                 work.nodes += work.nodes < work.node_limit
                 low, high = _window(sign, floor, beta)
                 score = sign * negamax(child, replies, work, depth - 1, ply + 1, low, high)
-        if score <= best:
-            continue
 
-        # 4. Keep the new best, and stop if the opponent would never allow it.
-        best, best_move = score, move
-        if work.pruning and score >= beta:
+        # 4. Stop if the opponent would never allow it. Otherwise keep the best, without a branch.
+        if not score < beta and (work.pruning or math.isnan(score)):
+            if math.isnan(score):
+                _keep_line(work, ply, move, searched)
+                return ABORTED
             note_cutoff(state, work, depth, ply, move)
+            best, best_move = score, move
             break
-        if not score <= alpha:
+        if score > floor:
             _keep_line(work, ply, move, searched)
-        if math.isnan(score):
-            return ABORTED
+        best_move = move if score > best else best_move
+        best = score if score > best else best
 
     # 5. Tell the table. When no move reached alpha, none is known to be best.
     if tabled:

@@ -17,6 +17,8 @@ from .family import board_in_words
 from .game import Square, straight_lines
 from .state import EMPTY, MOVER, WAITER
 
+_DOUBLINGS = 5  # enough for the longest line; the compiler drops those that are not needed
+
 
 class Direction(NamedTuple):
     step: int  # in bits
@@ -70,9 +72,12 @@ def has_line(stones: int, grid: Grid) -> bool:
 @portable
 def _lines(stones: int, direction: Direction, connect: int) -> int:
     """The lowest cell of each full line in a direction."""
-    runs = stones
-    for _ in range(connect - 1):
-        runs = stones & (runs >> direction.step)
+    if direction.starts == 0:  # none fits, and the shifts below would be longer than the board
+        return direction.starts
+    runs, length = stones, 1
+    for _ in range(_DOUBLINGS):  # two runs that touch or overlap make a longer one
+        longer = min(2 * length, connect)
+        runs, length = runs & (runs >> (direction.step * (longer - length))), longer
     return runs & direction.starts
 
 

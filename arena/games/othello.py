@@ -79,7 +79,7 @@ def _build(size: int) -> Game:
         def legal(self) -> MoveSet:
             if self.choices != 0 or self.is_finished():
                 return self.choices, 0
-            return moveset.only((0, 0), passing)
+            return moveset.only(passing)
 
         def play(self, move: int) -> "Othello":
             disc = 0 if move == passing else shift_left(1, move)

@@ -57,8 +57,8 @@ def _rest(moves: MoveList) -> MoveList:
     return MoveList(moves.address + MOVE_BYTES, moves.length - 1)
 
 
-@compiled_for(moveset.only, MoveList)
-def _only(moves: MoveList, move: int) -> MoveList:
+@compiled_for(moveset.narrowed, MoveList)
+def _narrowed(moves: MoveList, move: int) -> MoveList:
     place = _place_of(moves, move)
     return MoveList(moves.address + MOVE_BYTES * place, min(1, moves.length - place))
 

@@ -7,7 +7,9 @@ Compiled, these functions also take the larger sets of `wide` and `movelist`.
 
 import functools
 
-from .bits import add, lowest_bit, popcount, shift_left
+import numpy as np
+
+from .bits import add, lowest_bit, popcount, shift_left, shift_right, word
 from .jit import portable
 
 MAX_MOVES = 2**16
@@ -15,6 +17,10 @@ NO_MOVE = -1
 WORD_BITS = 64
 
 MoveSet = tuple[int, int]
+
+_BYTE_BITS, _BYTE = 8, 0xFF
+_IS_CLEAR = ~np.arange(_BYTE + 1)[:, None] >> np.arange(_BYTE_BITS) & 1
+_NTH_IN_BYTE = np.argsort(_IS_CLEAR, axis=1, kind="stable").astype(np.int8)
 
 
 @portable
@@ -56,18 +62,36 @@ def without(moves: MoveSet, move: int) -> MoveSet:
 
 @portable
 def nth(moves: MoveSet, index: int) -> int:
-    if moves[1] == 0 and moves[0] & add(moves[0], 1) == 0:  # moves 0, 1, 2 ... with no gap
-        return index
-    for _ in range(index):
-        moves = rest(moves)
-    return first(moves)
+    low, high = moves
+    if high == 0 and shift_right(low, _BYTE_BITS) == 0:
+        return word(_NTH_IN_BYTE[low & _BYTE, index])
+    if index < popcount(low):
+        return nth_bit(low, index)
+    return WORD_BITS + nth_bit(high, index - popcount(low))
 
 
 @portable
-def only(moves: MoveSet, move: int) -> MoveSet:
-    """One of the moves, as a set of the same kind."""
+def nth_bit(bits: int, index: int) -> int:
+    """It halves the word down to a byte, with no branch: a random index would be mispredicted."""
+    skipped = 0
+    for half in (32, 16, 8):
+        below = popcount(shift_right(bits, skipped) & ((1 << half) - 1))
+        is_above = -(index >= below)
+        skipped, index = skipped + (half & is_above), index - (below & is_above)
+    return skipped + word(_NTH_IN_BYTE[shift_right(bits, skipped) & _BYTE, index])
+
+
+@portable
+def only(move: int) -> MoveSet:
     bit = shift_left(1, move & (WORD_BITS - 1))
     return (bit, 0) if move < WORD_BITS else (0, bit)
+
+
+@portable
+def narrowed(moves: MoveSet, move: int) -> MoveSet:
+    """One of the moves, as a set of the same kind. A word that is always 0 stays a constant."""
+    low, high = only(move)
+    return moves[0] & low, moves[1] & high
 
 
 @portable

@@ -1,7 +1,7 @@
 """Integers of more than 64 bits, for large boards.
 
 In Python they are ordinary integers. Compiled, each has a fixed number of words, and `&`, `|`, `^`,
-`~`, `+`, `-`, `<<`, `>>` and the comparisons give what Python gives, as long as the result fits.
+`~`, `+`, `-`, `*`, `<<`, `>>` and comparisons give what Python gives, as long as the result fits.
 As a set of moves, bit n of one is move n.
 """
 
@@ -65,8 +65,8 @@ def _rest(moves: int) -> int:
     return moves & (moves - 1)
 
 
-@compiled_for(moveset.only, Wide)
-def _only(moves: int, move: int) -> int:
+@compiled_for(moveset.narrowed, Wide)
+def _narrowed(moves: int, move: int) -> int:
     one = (moves & 0) | 1  # as wide as the moves
     return one << move
 
@@ -79,12 +79,14 @@ def _without(moves: int, move: int) -> int:
 
 @compiled_for(moveset.nth, Wide)
 def _nth(moves: int, index: int) -> int:
-    skipped = 0
-    while index >= popcount(word(moves)):
-        index -= popcount(word(moves))
-        moves = (moves >> 1) >> (WORD_BITS - 1)  # no shift may be as long as the integer
-        skipped += WORD_BITS
-    return skipped + moveset.nth((word(moves), 0), index)
+    """Like `moveset.nth_bit`, it does without a branch."""
+    words, chosen, skipped = words_of((moves,)), word(moves), 0
+    for number in range(1, len(words)):
+        below = popcount(chosen)
+        is_above = -(index >= below)
+        chosen ^= (chosen ^ words[number]) & is_above
+        skipped, index = skipped + (WORD_BITS & is_above), index - (below & is_above)
+    return skipped + moveset.nth_bit(chosen, index)
 
 
 @compiled_for(moveset.typed, Wide)

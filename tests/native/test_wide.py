@@ -22,6 +22,7 @@ def mixed(pair, places):
     a, b = pair
     total = 0
     total |= ((a << places) & ALL) ^ (b >> places) ^ ((a - b) & ALL) ^ ((a + b) & ~b & ALL)
+    total ^= ((a >> 10) * places) & ALL
     return popcount(total), lowest_bit(a), word(total >> places), a < b, not a & b
 
 
