@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+import numpy as np
+
 from arena.games.connect4 import (
     ACROSS,
     BOARD,
@@ -38,6 +40,7 @@ def _covered(step: int) -> int:
 _STEPS = (UP, ACROSS, RISING, FALLING)
 _STARTS = tuple(map(_line_starts, _STEPS))
 _COVERED = tuple(map(_covered, _STEPS))
+_CORNERS = BOARD & ~(_covered(RISING) & _covered(FALLING))
 
 # Plane n holds the cells whose number of winning lines has bit n set.
 _LINES_THROUGH = Counter(cell for line in _LINES for cell in line)
@@ -45,25 +48,37 @@ _PLANES = tuple(sum(c for c, lines in _LINES_THROUGH.items() if lines >> n & 1) 
 
 _ODD_ROWS = BOTTOM_ROW * 0b010101  # counted from 1 at the bottom
 
+_MOVER_WEIGHTS, _WAITER_WEIGHTS, _LAST_MOVER, _ITS_SCORE = 0, 3, 6, 7  # in `consecutive`'s table
+
 
 @portable
-def _runs(discs: int) -> Counts:
-    singles = pairs = triples = 0
+def _runs(discs: int, table: Floats, weights_at: int) -> float:
+    # In one of the diagonal directions, no line passes through a cell near a corner.
+    singles, pairs, triples = len(_STEPS) * popcount(discs) - popcount(discs & _CORNERS), 0, 0
     for direction in range(len(_STEPS)):
-        step, inside = _STEPS[direction], discs & _COVERED[direction]
-        paired = inside & (inside >> step)
-        singles += popcount(inside)
+        step = _STEPS[direction]
+        paired = discs & (discs >> step) & _COVERED[direction]
         pairs += popcount(paired)
         triples += popcount(paired & (paired >> step))
     # So far longer runs were counted too: a run of three holds two pairs and three singles.
     twos = pairs - 2 * triples
-    return singles - 2 * twos - 3 * triples, twos, triples
+    ones = singles - 2 * twos - 3 * triples
+    score = ones * table[weights_at] + twos * table[weights_at + 1]
+    return float(score + triples * table[weights_at + 2])
 
 
-@heuristic(CONNECT4, weights=(1, 25, 100), default=True)
+def _with_a_memory(mover: Floats, waiter: Floats) -> Floats:
+    return np.array([*mover, *waiter, 0, 0])  # a float holds a bitboard of 49 bits exactly
+
+
+@heuristic(CONNECT4, weights=(1, 25, 100), table=_with_a_memory, default=True)
 def consecutive(state: Connect4, table: Floats, last_move: int) -> float:
     """Unbroken runs of one, two and three discs."""
-    return weighed(_runs(state.mover), _runs(state.waiter), table)
+    # Every move from one position leaves the other side's discs, and their score, as they were.
+    if table[_LAST_MOVER] != state.mover:
+        table[_LAST_MOVER] = state.mover
+        table[_ITS_SCORE] = _runs(state.mover, table, _MOVER_WEIGHTS)
+    return float(table[_ITS_SCORE] - _runs(state.waiter, table, _WAITER_WEIGHTS))
 
 
 @portable

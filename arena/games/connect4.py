@@ -79,6 +79,9 @@ class Connect4(NamedTuple):
         disc = ((self.mover | self.waiter) + BOTTOM_ROW) & (FIRST_COLUMN << (STRIDE * move))
         return Connect4(self.waiter, self.mover | disc)
 
+    def is_out_of_moves(self) -> bool:
+        return self.mover | self.waiter == BOARD
+
     def lost(self) -> bool:
         return has_four(self.waiter)
 

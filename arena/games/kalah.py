@@ -1,4 +1,4 @@
-"""Kalah, the usual Mancala: every hole's count of seeds, side by side in one `wide` integer.
+"""Kalah, the usual Mancala: each side's counts of seeds, side by side in one `wide` integer.
 
 Holes are numbered in sowing order, from the mover's first pit. With six pits a side:
 
@@ -6,12 +6,14 @@ Holes are numbered in sowing order, from the mover's first pit. With six pits a 
     13                                   6      the waiter's store, and the mover's
              0   1   2   3   4   5
 
+Hole 0 is in the lowest bits of the mover's integer, and hole 7 in those of the waiter's.
 The board has two rows, each with its store at the end that it sows towards.
 """
 
 from typing import NamedTuple
 
 from ..native.bits import word
+from ..native.jit import portable
 from ..native.moveset import MoveSet, size
 from ..native.wide import Wide
 from .family import Family, Option, numbers
@@ -21,65 +23,81 @@ from .state import EMPTY, MOVER, WAITER
 
 def _build(pits: int, seeds: int) -> Game:
     total, side = 2 * pits * seeds, pits + 1
-    own_store, other_store = pits, 2 * pits + 1
+    store, other_store = pits, 2 * pits + 1
     hole_bits = total.bit_length()
     side_bits, full_hole = side * hole_bits, (1 << hole_bits) - 1
 
-    one = Wide(1, 2 * side_bits)
-    own_pits = Wide((1 << (pits * hole_bits)) - 1, 2 * side_bits)
-    one_side = sum(seeds << (pit * hole_bits) for pit in range(pits))
-    at_the_start = Wide(one_side | one_side << side_bits, 2 * side_bits)
+    one = Wide(1, side_bits)
+    all_pits = Wide((1 << (pits * hole_bits)) - 1, side_bits)
+    one_in_each = Wide(sum(1 << (hole * hole_bits) for hole in range(side)), side_bits)
+    at_the_start = Wide(seeds * one_in_each & all_pits, side_bits)
+
+    @portable
+    def count_in(holes: int, hole: int) -> int:
+        return word(holes >> (hole * hole_bits)) & full_hole
+
+    @portable
+    def heap(count: int, hole: int) -> int:
+        return (one * count) << (hole * hole_bits)
+
+    @portable
+    def one_in_the_first(holes: int) -> int:
+        return one_in_each & (heap(1, holes) - 1)
+
+    @portable
+    def all_in_the_store(holes: int) -> int:
+        count = 0
+        for hole in range(side):
+            count += count_in(holes, hole)
+        return heap(count, store)
 
     class Kalah(NamedTuple):
-        holes: int = at_the_start
+        mover: int = at_the_start
+        waiter: int = at_the_start
         seat: int = 1
 
         def seeds_in(self, hole: int) -> int:
-            return word(self.holes >> (hole * hole_bits)) & full_hole
-
-        def with_more(self, hole: int, count: int) -> "Kalah":
-            wide_count = (one & 0) + count
-            return Kalah(self.holes + (wide_count << (hole * hole_bits)), self.seat)
-
-        def gathered(self, hole: int, store: int) -> "Kalah":
-            count = self.seeds_in(hole)
-            return self.with_more(hole, -count).with_more(store, count)
+            return count_in(self.mover, hole) if hole < side else count_in(self.waiter, hole - side)
 
         def turned(self) -> "Kalah":
             """The same board, with the other side to move."""
-            own = self.holes & ((one << side_bits) - 1)
-            return Kalah((self.holes >> side_bits) | (own << side_bits), 3 - self.seat)
+            return Kalah(self.waiter, self.mover, 3 - self.seat)
 
         def legal(self) -> MoveSet:
             moves = 0
             for pit in range(pits):
-                moves |= (self.seeds_in(pit) != 0) << pit
+                moves |= (count_in(self.mover, pit) != 0) << pit
             return moves, 0
 
         def play(self, move: int) -> "Kalah":
-            # 1. Sow, in every hole but the other side's store.
-            state, hole = self.with_more(move, -self.seeds_in(move)), move
-            for _ in range(self.seeds_in(move)):
-                hole = 0 if hole + 1 == other_store else hole + 1
-                state = state.with_more(hole, 1)
+            # 1. Sow, in every hole but the other side's store: as if from hole 0 to the last one,
+            # less the holes up to this pit.
+            count = count_in(self.mover, move)
+            laps, last = (move + count) // other_store, (move + count) % other_store
+            own = self.mover + laps * one_in_each + one_in_the_first(min(last + 1, side))
+            own -= one_in_the_first(move + 1) + heap(count, move)
+            other = self.waiter + laps * one_in_the_first(pits)
+            other += one_in_the_first(max(last + 1 - side, 0))
             # 2. A last seed in an own empty pit captures the seeds opposite.
-            opposite = 2 * pits - hole
-            if hole < pits and state.seeds_in(hole) == 1 and state.seeds_in(opposite) > 0:
-                state = state.gathered(hole, own_store).gathered(opposite, own_store)
+            pit = min(last, pits - 1)
+            opposite = count_in(other, pits - 1 - pit)
+            captures = int((last < pits) & (count_in(own, pit) == 1) & (opposite > 0))
+            own += captures * (heap(opposite + 1, store) - heap(1, pit))
+            other -= captures * heap(opposite, pits - 1 - pit)
             # 3. Once either side is empty, each keeps what it has.
-            if state.is_out_of_moves() or state.turned().is_out_of_moves():
-                for pit in range(pits):
-                    state = state.gathered(pit, own_store).gathered(side + pit, other_store)
-            return state if hole == own_store else state.turned()
+            if own & all_pits == 0 or other & all_pits == 0:
+                own, other = all_in_the_store(own), all_in_the_store(other)
+            state = Kalah(own, other, self.seat)
+            return state if last == store else state.turned()
 
         def is_out_of_moves(self) -> bool:
-            return self.holes & own_pits == 0
+            return self.mover & all_pits == 0
 
         def lost(self) -> bool:
-            return self.is_out_of_moves() and 2 * self.seeds_in(own_store) < total
+            return self.is_out_of_moves() and 2 * count_in(self.mover, store) < total
 
         def mover_has_won(self) -> bool:
-            return self.is_out_of_moves() and 2 * self.seeds_in(own_store) > total
+            return self.is_out_of_moves() and 2 * count_in(self.mover, store) > total
 
         def seat_to_move(self) -> int:
             return self.seat
@@ -110,6 +128,7 @@ def _build(pits: int, seeds: int) -> Game:
     return Game(
         name="kalah",
         title="Kalah" if (pits, seeds) == (6, 4) else f"Kalah with {pits} pits of {seeds}",
+        version=2,
         start=Kalah(),
         moves=tuple(range(1, pits + 1)),
         notation=f"one of the mover's pits, from 1 to {pits} in sowing order",
