@@ -1,15 +1,21 @@
-"""The same Connect Four work here and in other programs, side by side on one core.
+"""The same work here and in other programs, side by side on one core.
 
     pip install open_spiel easyAI kaggle-environments bitbully
-    python benchmarks/peers.py [--solved POSITIONS.csv]
+    python benchmarks/peers.py [--outside GAME PROGRAM]... [--solved POSITIONS.csv]
 
 Each ratio is the median over rounds that time both sides one after the other. Compilation and
 start-up are left out on both. `--solved` adds the race of benchmarks/solver.py.
+
+`--outside` races a program that plays random games from the start, as those of
+rbgGameSpecificReasoners do: it is given a time in milliseconds, and prints "N plays/sec".
 """
 
 import argparse
+import functools
 import logging
+import re
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +23,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import solver
+from throughput import on_cores
 
 import arena
 from arena.bench.timing import games_per_second, timed_move
@@ -48,9 +55,19 @@ def our_rate(units: int, **options: Any) -> Callable[[], float]:
     return lambda: units / timed_move(options, START, tries=5).seconds
 
 
+def our_playouts(game: str, count: int) -> Callable[[], float]:
+    options, start = {"type": "montecarlo", "playouts": count}, arena.position(game)
+    return lambda: count / timed_move(options, start, tries=3).seconds
+
+
 def our_games(seeds: int, *agents: Any, jobs: int = 1) -> Callable[[], float]:
     config = {"game": "connect4", "seeds": seeds, "agents": list(agents)}
-    return lambda: games_per_second(config, jobs)
+
+    def measure() -> float:
+        with on_cores(jobs):
+            return games_per_second(config, jobs)
+
+    return measure
 
 
 def blind_search(depth: int) -> Callable[[], float]:
@@ -92,10 +109,8 @@ def open_spiel() -> Iterator[Race]:
     yield Race(
         "Matches, MCTS v random", "OpenSpiel C++", "games", ours, matches(20, mcts(1000), second)
     )
-    ours = our_games(5000, "RandomAI", "RandomAI")
-    yield Race(
-        "Matches, random v random", "OpenSpiel C++", "games", ours, matches(5000, first, second)
-    )
+    ours, theirs = our_games(50_000, "RandomAI", "RandomAI"), matches(50_000, first, second)
+    yield Race("Matches, random v random", "OpenSpiel C++", "games", ours, theirs)
 
 
 def other_games() -> Iterator[Race]:
@@ -103,17 +118,11 @@ def other_games() -> Iterator[Race]:
     import pyspiel
 
     def race(work: str, ours: str, theirs: str, count: int) -> Race:
-        game, start = pyspiel.load_game(theirs), arena.position(ours)
+        game = pyspiel.load_game(theirs)
         evaluator = pyspiel.RandomRolloutEvaluator(count // 4, 0)
         bot = pyspiel.MCTSBot(game, evaluator, 2.0, 4, 1000, False, 0, False)
-        options = {"type": "montecarlo", "playouts": count}
-        return Race(
-            work,
-            "OpenSpiel C++",
-            "playouts",
-            lambda: count / timed_move(options, start, tries=3).seconds,
-            rate(count, lambda: bot.step(game.new_initial_state())),
-        )
+        peer = rate(count, lambda: bot.step(game.new_initial_state()))
+        return Race(work, "OpenSpiel C++", "playouts", our_playouts(ours, count), peer)
 
     yield race("`othello`", "othello", "othello", 2000)
     yield race("`gomoku`", "gomoku", "gomoku", 2000)
@@ -127,6 +136,24 @@ def other_games() -> Iterator[Race]:
         file.write_text((EXAMPLES / "othello.py").read_text() + "COMPILE = False\n")
         yield race("Othello as a file, interpreted", str(file), "othello", 40)
     yield race("`openspiel:othello`", "openspiel:othello", "othello", 400)
+
+
+def larger_board() -> Iterator[Race]:
+    larger, standard = "connect4:rows=7,columns=8", "connect4"
+    ours, theirs = our_playouts(larger, 200_000), our_playouts(standard, 200_000)
+    yield Race("Connect Four on 8 by 7", "the standard board", "playouts", ours, theirs)
+
+
+def outside(programs: list[list[str]]) -> Iterator[Race]:
+    def measure(program: Path) -> float:
+        output = subprocess.check_output([program.resolve(), "500"], text=True)
+        if not (found := re.search(r"([\d.]+) plays/sec", output)):
+            raise SystemExit(f'{program} printed no "N plays/sec", but:\n{output}')
+        return float(found[1])
+
+    for game, program in programs:
+        theirs = functools.partial(measure, Path(program))
+        yield Race(f"`{game}`", Path(program).name, "playouts", our_playouts(game, 80_000), theirs)
 
 
 def easy_ai() -> Iterator[Race]:
@@ -148,7 +175,7 @@ def kaggle() -> Iterator[Race]:
         return rate(count, lambda: [environment.run(list(agents)) for _ in range(count)])
 
     peer = "kaggle-environments"
-    ours = our_games(5000, "RandomAI", "RandomAI")
+    ours = our_games(50_000, "RandomAI", "RandomAI")
     yield Race("Matches, random v random", peer, "games", ours, matches(20, "random", "random"))
     ours = our_games(500, {"type": "minimax", "depth": 4, "pruning": False}, "RandomAI")
     yield Race("Matches, depth 4 v random", peer, "games", ours, matches(3, "negamax", "random"))
@@ -171,12 +198,23 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("--solved", type=Path, metavar="POSITIONS.csv")
-    solved = parser.parse_args().solved
+    parser.add_argument(
+        "--outside", nargs=2, action="append", default=[], metavar=("GAME", "PROGRAM")
+    )
+    arguments = parser.parse_args()
     logging.disable(logging.INFO)  # kaggle-environments announces each game that it loads
     print("| Work | Peer | Arena | Peer's | Ratio |\n|---|---|--:|--:|--:|")
-    for races in (open_spiel, other_games, easy_ai, kaggle, scaling):
+    for races in (
+        open_spiel(),
+        other_games(),
+        larger_board(),
+        outside(arguments.outside),
+        easy_ai(),
+        kaggle(),
+        scaling(),
+    ):
         try:
-            for race in races():
+            for race in races:
                 laps = [(race.ours(), race.theirs()) for _ in range(ROUNDS)]
                 ours, theirs = (statistics.median(side) for side in zip(*laps, strict=True))
                 ratio = statistics.median(a / b for a, b in laps)
@@ -184,8 +222,8 @@ def main() -> None:
                 print(f"| {race.work} | {race.peer} | {figures} |", flush=True)
         except ImportError as error:
             print(f"| skipped: {error} | | | | |")
-    if solved:
-        ours, peer, ratio = solver.side_by_side(solved)
+    if arguments.solved:
+        ours, peer, ratio = solver.side_by_side(arguments.solved)
         figures = f"{ours.milliseconds:.2f} ms | {peer.milliseconds:.2f} ms | {ratio:.2f}"
         print(f"| Solving {solver.RACED_SET}, no book | BitBully | {figures} |")
 

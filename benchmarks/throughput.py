@@ -7,11 +7,13 @@ compilation are left out. Leave the machine idle.
 """
 
 import argparse
+import contextlib
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,6 +63,17 @@ CASES = [
 ]
 
 
+@contextlib.contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """Confine this process, which stores the games, and the workers that it starts. Linux only."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(cores)[-count:])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def start(home: Path) -> subprocess.Popen[str]:
     env = os.environ | {"PYTHONPATH": str(home / "site"), "ARENA_CACHE_DIR": str(home / "cache")}
     line = [sys.executable, "-P", "-c", MEASURING]
@@ -78,9 +91,8 @@ def main() -> None:
     parser.add_argument("commit", nargs="?", default=FIRST_RELEASE)
     parser.add_argument("--rounds", type=int, default=9)
     arguments = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):  # the worker too: storing the games is part of the work
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with (
+        on_cores(1),
         tempfile.TemporaryDirectory() as folder,
         start(install(arguments.commit, Path(folder, "old"))) as old,
         start(install(None, Path(folder, "new"))) as new,

@@ -69,12 +69,11 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
 
 
 def _fits_lanes(game: Game) -> bool:
-    if not (game.branch_free and game.is_simple):
+    if not game.branch_free:
         return False
-    are_words = all(
-        getattr(field, "words", 1) == 1 for field in game.start._field_defaults.values()
-    )
-    return are_words and len(game.moves) <= _MOST_MOVES_IN_LANES and len(game.start) <= MOST_FIELDS
+    fields = game.start._field_defaults.values()
+    are_words = all(getattr(field, "words", 1) == 1 for field in fields)
+    return are_words and len(game.start) <= MOST_FIELDS and len(game.moves) <= _MOST_MOVES_IN_LANES
 
 
 def _choose(state: int, turn_address: int) -> float:

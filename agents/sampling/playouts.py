@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena.games.state import State, is_decided, is_over, moves_again
+from arena.games.state import State, is_decided, is_over, moves_again, result_of_move
 from arena.native import moveset, rng
 from arena.native.bits import add, multiply, shift_right
 from arena.native.jit import portable
@@ -68,10 +68,10 @@ def in_lanes(state: Any, move: int, count: int, key: int, move_count: int, total
     """Like `one_by_one`, for a `branch_free` game."""
     start = state[0].play(move)
     if is_over(start):
-        words_at(total)[0] += count * start.lost()
+        words_at(total)[0] += count * result_of_move(state[0], start)
         return count
     result, plies = _lanes(start, count, rng.draw(key, move), move_count)
-    words_at(total)[0] -= result
+    words_at(total)[0] += result if moves_again(state[0], start) else -result
     return count + plies
 
 
@@ -102,16 +102,17 @@ def _lanes(start: State, count: int, key: int, move_count: int) -> tuple[int, in
             moves, replies = lanes[_MOVES + lane], played.legal()[0]
             # Conditions are masks here: all ones for yes, and 0 for no.
             moved = yes & -(shift_right(moves, move) & 1) & -(lanes[_GAMES_LEFT + lane] > 0)
-            won = moved & -played.lost()
-            over = won | (moved & -(replies == 0))
+            lost, won = moved & -played.lost(), moved & -played.mover_has_won()
+            over = lost | won | (moved & -(replies == 0))
             sign = lanes[_SIGN + lane]
+            next_sign = _either(-moves_again(state, played), sign, -sign)
             store_state(
                 blend(over, start, blend(moved, played, state)), lanes, _STATE + lane, LANES
             )
             lanes[_MOVES + lane] = _either(over, start_moves, _either(moved, replies, moves))
-            lanes[_SIGN + lane] = _either(over, 1, _either(moved, -sign, sign))
+            lanes[_SIGN + lane] = _either(over, 1, _either(moved, next_sign, sign))
             lanes[_GAMES_LEFT + lane] += over
-            total += sign & won
+            total += (-next_sign & lost) + (next_sign & won)
             plies -= moved
             finished -= over
     return total, plies

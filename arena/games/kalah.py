@@ -20,10 +20,13 @@ from .family import Family, Option, numbers
 from .game import Game
 from .state import EMPTY, MOVER, WAITER
 
+_FRACTION_BITS = 16  # vector instructions cannot divide, so laps are counted in fixed point
+
 
 def _build(pits: int, seeds: int) -> Game:
     total, side = 2 * pits * seeds, pits + 1
     store, other_store = pits, 2 * pits + 1
+    laps_a_hole = (1 << _FRACTION_BITS) // other_store + 1
     hole_bits = total.bit_length()
     side_bits, full_hole = side * hole_bits, (1 << hole_bits) - 1
 
@@ -46,10 +49,7 @@ def _build(pits: int, seeds: int) -> Game:
 
     @portable
     def all_in_the_store(holes: int) -> int:
-        count = 0
-        for hole in range(side):
-            count += count_in(holes, hole)
-        return heap(count, store)
+        return (holes * one_in_each) & heap(full_hole, store)  # the product adds them up there
 
     class Kalah(NamedTuple):
         mover: int = at_the_start
@@ -73,7 +73,8 @@ def _build(pits: int, seeds: int) -> Game:
             # 1. Sow, in every hole but the other side's store: as if from hole 0 to the last one,
             # less the holes up to this pit.
             count = count_in(self.mover, move)
-            laps, last = (move + count) // other_store, (move + count) % other_store
+            laps = (move + count) * laps_a_hole >> _FRACTION_BITS
+            last = move + count - laps * other_store
             own = self.mover + laps * one_in_each + one_in_the_first(min(last + 1, side))
             own -= one_in_the_first(move + 1) + heap(count, move)
             other = self.waiter + laps * one_in_the_first(pits)
@@ -136,6 +137,7 @@ def _build(pits: int, seeds: int) -> Game:
         move_at=move_at,
         # Until the next seed reaches a store, each move brings a seed nearer to one.
         max_plies=total * total * pits,
+        branch_free=True,
         pieces="numbers",
         owner_at=owner_at,
         column_labels=("", *numbers(pits), ""),

@@ -117,6 +117,38 @@ def test_boards_are_as_drawn(name, moves, pieces):
     assert {tuple(square): board[tuple(square)] for square in np.argwhere(board)} == pieces
 
 
+def sown_seed_by_seed(holes, pit):
+    """Kalah's holes after a move, from the first pit of the side that played it."""
+    pits, hole = len(holes) // 2 - 1, pit
+    holes, in_hand = [*holes[:pit], 0, *holes[pit + 1 :]], holes[pit]
+    for _ in range(in_hand):
+        hole = (hole + 1) % (2 * pits + 1)
+        holes[hole] += 1
+    if hole < pits and holes[hole] == 1 and holes[2 * pits - hole]:
+        holes[pits] += 1 + holes[2 * pits - hole]
+        holes[hole] = holes[2 * pits - hole] = 0
+    if any(holes[:pits]) and any(holes[pits + 1 : -1]):
+        return holes
+    return [*[0] * pits, sum(holes[: pits + 1]), *[0] * pits, sum(holes[pits + 1 :])]
+
+
+@pytest.mark.parametrize(("pits", "seeds"), [(1, 24), (2, 24), (6, 4), (7, 13), (12, 24)])
+def test_kalah_sows_many_laps_as_a_hand_would(pits, seeds):
+    def holes(state):
+        return [state.seeds_in(hole) for hole in range(2 * pits + 2)]
+
+    choose = np.random.default_rng(0).choice
+    for _ in range(5):
+        position = arena.position(f"kalah:pits={pits},seeds={seeds}")
+        while not position.is_over:
+            pit, before = int(choose(position.legal)), position.state
+            position = position.after(pit)
+            after = (
+                position.state if position.state.seat == before.seat else position.state.turned()
+            )
+            assert holes(after) == sown_seed_by_seed(holes(before), pit)
+
+
 def test_numpy_moves_are_accepted():
     assert arena.position("connect4").play(np.int8(3)).moves == (3,)
     assert arena.position("isolation").play(np.str_("B2")).moves == ("b2",)
