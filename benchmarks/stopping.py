@@ -1,4 +1,4 @@
-"""What `until` saves and how often it errs: the figures of docs/stopping.md.
+"""What `until` saves and how often it errs: the figures of docs/statistics.md.
 
     python benchmarks/stopping.py
 
