@@ -1,9 +1,8 @@
 """The functions behind `arena.run`, `arena.analyse` and the commands that play games."""
 
-import json
 import logging
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .agent import Analysis
 from .analysis import analyse_position, ready_agent
 from .config.load import Config, load_experiment
+from .config.overrides import Changes
 from .config.roster import one_agent
 from .errors import InputError
 from .experiment import Experiment
@@ -37,7 +37,7 @@ def run(
     out: Folder | None = None,
     *,
     jobs: int | None = None,
-    set: Sequence[str] | Mapping[str, Any] = (),
+    set: Changes = (),
     redo: Sequence[str] = (),
     redo_faults: bool = False,
     skip_broken: bool = False,
@@ -53,12 +53,12 @@ def run(
     options = RunOptions(
         jobs=jobs,
         scheduler=scheduler,
-        redo=_listed(redo),
+        redo=[redo] if isinstance(redo, str) else redo,
         redo_faults=redo_faults,
         skip_broken=skip_broken,
         progress=progress,
     )
-    return run_experiment(load_experiment(config, _listed(set)), out, options, report=report)
+    return run_experiment(load_experiment(config, set), out, options, report=report)
 
 
 def analyse(position: Position, agent: Any, *, all_moves: bool = False, seed: int = 0) -> Analysis:
@@ -131,9 +131,3 @@ def _play(
         if options.progress and run.games_in_all >= _MANY_GAMES:
             say("Working out the results...")
         return Results(own.folder, experiment, store.games(experiment)), interrupt
-
-
-def _listed(values: Sequence[str] | Mapping[str, Any]) -> Sequence[str]:
-    if isinstance(values, Mapping):
-        return [f"{key}={json.dumps(value, default=str)}" for key, value in values.items()]
-    return [values] if isinstance(values, str) else values

@@ -18,7 +18,7 @@ from .native.clock import NANOSECONDS, clock_address, nanoseconds
 from .native.jit import kernel, portable
 from .native.memory import record_at, untouched_zeros
 from .native.moveset import NO_MOVE
-from .records import Effort, Row
+from .records import ROW_COLUMNS, SEATS, Effort, Row
 
 Fixture = tuple[int, str, bool]  # a game to play: its seed, its opening, and if the seats swap
 
@@ -71,19 +71,19 @@ class CompiledReferee:
         plies = sheets["plies"].tolist()
         words = self._texts[self._moves[: sum(plies)]].tolist()
         spans = itertools.pairwise(itertools.accumulate(plies, initial=0))
-        totals = {field: sheets[field] for field in Effort._fields}
-        totals["seconds"] = totals["seconds"] / NANOSECONDS
-        columns = (
-            sheets["seed"].tolist(),
-            openings,
-            [" ".join(words[start:end]) for start, end in spans],
-            _RESULTS[sheets["winner"]].tolist(),
-            itertools.repeat("normal"),
-            plies,
-            *(total[:, seat].tolist() for seat in (0, 1) for total in totals.values()),
-            itertools.repeat(""),
-        )
-        return list(zip(*columns, strict=False))
+        columns = {
+            "seed": sheets["seed"].tolist(),
+            "opening": openings[: len(sheets)],
+            "moves": [" ".join(words[start:end]) for start, end in spans],
+            "result": _RESULTS[sheets["winner"]].tolist(),
+            "ending": ["normal"] * len(sheets),
+            "plies": plies,
+            "fault_log": [""] * len(sheets),
+        }
+        for field in Effort._fields:
+            totals = sheets[field] / NANOSECONDS if field == "seconds" else sheets[field]
+            columns |= {f"{seat}_{field}": totals[:, n].tolist() for n, seat in enumerate(SEATS)}
+        return list(zip(*(columns[name] for name in ROW_COLUMNS), strict=True))
 
 
 @kernel

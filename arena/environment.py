@@ -1,4 +1,4 @@
-"""The processes that arena runs in: their cores, variables, garbage collection and end."""
+"""The processes that arena runs in: their cores, variables, streams, garbage collection and end."""
 
 import atexit
 import contextlib
@@ -64,3 +64,11 @@ def die_with_parent(parent: int) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         if os.getppid() != parent:  # it has died already
             os._exit(1)
+
+
+def take_standard_streams() -> tuple[int, int]:
+    """Descriptors for stdin and stdout, which nothing that prints or reads can then disturb."""
+    taken = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return taken

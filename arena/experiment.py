@@ -179,12 +179,16 @@ class Experiment(_Frozen):
             raise ValueError("each seed must have one opening")
         return self
 
+    @property
+    def game_to_find(self) -> str:
+        return self.game_reference or self.game
+
     def find_game(self) -> Game:
         """Raises `ArenaError` if the game that it played is no longer there."""
         if changed := changed_file(self.game_files):  # before any of its code is run
             what = "has changed since this run" if Path(changed).exists() else "is no longer there"
             raise InputError(f"{changed}, which has the rules of its game, {what}; put it back")
-        return find_game(self.game_reference or self.game)
+        return find_game(self.game_to_find)
 
     def with_game_near(self, folder: Path) -> Self:
         """If its game's files have moved, as with a whole project: a copy that finds them."""

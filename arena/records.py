@@ -1,5 +1,6 @@
 """What is kept of a game, and the table of games that statistics and reports start from."""
 
+import json
 import operator
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
@@ -48,6 +49,10 @@ ROW_COLUMNS = (
     *(f"{seat}_{field}" for seat in SEATS for field in Effort._fields),
     "fault_log",
 )
+
+
+def faults_in(fault_log: str) -> list[dict[str, Any]]:
+    return list(json.loads(fault_log or "[]"))
 
 
 def columns_of(*names: str) -> Callable[[Row], Any]:

@@ -118,7 +118,6 @@ def default_heuristic(game: Game) -> Heuristic:
     return next((entry for entry in heuristics_for(game).values() if entry.is_default), NONE)
 
 
-@functools.cache
 def compiled(score: Score, game: Game) -> Any:
     return callback(score, game.compiled_start, np.zeros(0), 0)
 

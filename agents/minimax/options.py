@@ -5,7 +5,6 @@ out does not make another agent.
 """
 
 import json
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -25,6 +24,7 @@ from arena.agent.options import (
     Order,
     Seconds,
     context_of,
+    existing_file,
     items,
     number,
     read_order,
@@ -136,10 +136,7 @@ class MinimaxOptions(Options):
         context = context_of(info)
         path, function = split_reference(written)
         if path.lower().endswith(".py"):
-            file = (context.folder / Path(path).expanduser()).resolve()
-            if not file.is_file():
-                raise ValueError(f"there is no file {file}")
-            return f"{file}:{function or 'score'}"
+            return f"{existing_file(path, info)}:{function or 'score'}"
         game, known = context.game, heuristics_for(context.game)
         if name := find(written, known):
             return None if name == default_heuristic(game).name else name

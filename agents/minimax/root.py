@@ -138,12 +138,12 @@ def _iteration(work: Workspace, depth: int, previous: Choice, line: int) -> Choi
         leader += 1
     best, best_move = -math.inf, moves[leader]
     for searched in range(work.root_count):
-        move = moves[leader if searched == 0 else searched - (searched <= leader)]
+        move = moves[_leader_first(searched, leader)]
         # A move that would win a tie need only equal the best. So the order of search never
         # changes the choice, and random ties are uniform over the equal moves.
         alpha = math.nextafter(best, -math.inf) if _wins_ties(work, move, best_move) else best
         score = _score_above(work, move, depth, alpha)
-        if work.cut_short:
+        if work.cut_short:  # what has been searched counts, if it gives a reason to
             if searched == 0 or (
                 best_move == previous.move and not (is_win(best) or is_loss(best))
             ):
@@ -157,6 +157,12 @@ def _iteration(work: Workspace, depth: int, previous: Choice, line: int) -> Choi
                 work.root_lines[line, ply] = work.lines[0, ply]
     proven = is_win(best) or is_loss(best) or work.horizons == horizons
     return Choice(best_move, best, depth, proven, line)
+
+
+@portable
+def _leader_first(turn: int, leader: int) -> int:
+    """The place of the move to search at this turn: the leader's, then the others' in order."""
+    return leader if turn == 0 else turn - 1 if turn <= leader else turn
 
 
 @portable

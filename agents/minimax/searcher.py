@@ -30,8 +30,8 @@ class Searcher:
     """Building one compiles all that a move may need, before any clock runs."""
 
     def __init__(self, game: Game, options: MinimaxOptions, evaluator: Evaluator) -> None:
-        self._game, self._options, self._evaluator = game, options, evaluator
-        self._arrays: list[np.ndarray[Any, Any]] = []  # kept alive for the workspace
+        self._game, self._options = game, options
+        self._arrays = [*evaluator.tables]  # kept alive, since the workspace has their addresses
         self._table: np.ndarray[Any, Any] | None = None
         memory = np.zeros(1, WORKSPACE)
         self.work: Workspace = memory[0]

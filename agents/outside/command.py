@@ -59,7 +59,7 @@ class Command(Executable):
     """A program in any language, over a small line protocol on stdin and stdout."""
 
     _reusable = False
-    _with_more_words: bool | None = None  # how it answers; its first move shows
+    _with_more_words: bool | None = None  # how it answers; its first such line shows
 
     def _launch(self) -> None:
         command = self._runnable(list(self.options.command))
@@ -94,7 +94,8 @@ class Command(Executable):
         plain = self.program.receive(seconds + LATENCY_SECONDS)
         if not (reply := plain or self._replies.held_back):
             raise self._no_move(seconds)
-        self._with_more_words = self._replies.with_more_words = not plain
+        if self._replies.held_back:
+            self._with_more_words = self._replies.with_more_words = not plain
         return reply
 
     def _leave_game(self, position: Position | None, winner: int | None) -> None:

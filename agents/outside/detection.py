@@ -10,6 +10,7 @@ from .host.cs50 import SYMBOLS
 _COURSE_WORDS = re.compile(r"\bconnect4Player\b|def play\(\s*self,\s*env\b")
 _PYTHON_WORDS = re.compile(r"\b(choose|legal_moves)\b|\bimport arena\b|\bfrom arena\b")
 _OBSERVATION = "obs(erv|[^a-z]|$)"  # how a Kaggle agent names its first argument
+_SCORING = re.compile("score|eval|heuristic", re.IGNORECASE)
 _KAGGLE_WORDS = re.compile(r"kaggle|\b(obs|observation|inarow)\b")
 _OBSERVATION_WORDS = re.compile(
     r"""\b(obs|observation)\b|[.'"](board|mark|step|remainingOverageTime)\b"""
@@ -21,10 +22,7 @@ def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> st
 
     The evidence goes from the surest to the weakest, and the first that fits decides.
     """
-    try:
-        text = file.read_bytes().decode(errors="replace").lstrip("\ufeff")
-    except OSError:
-        return "python"
+    text = _text_of(file)
     everything = _definitions(text)
     candidates = {name: everything[name]} if name in everything else everything
     functions = [node for node in candidates.values() if isinstance(node, ast.FunctionDef)]
@@ -55,8 +53,10 @@ def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> st
     if last and _required(last) > 2:
         return "kaggle" if any(_takes(each, _OBSERVATION) for each in functions) else "python"
 
-    # 6. A function that indexes a board, in a file that knows of no observation.
+    # 6. A function that indexes or scores a board, in a file that knows of no observation.
     if last and not _OBSERVATION_WORDS.search(text) and _indexes(last, 0, everything):
+        return "python"
+    if last and last.name in heuristics_in(file):
         return "python"
 
     # 7. Kaggle's words anywhere; or, in its game, a function with none of ours around it.
@@ -65,6 +65,23 @@ def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> st
     if kaggle_plays_this_game and last and not _PYTHON_WORDS.search(text):
         return "kaggle"
     return "python"
+
+
+def heuristics_in(file: Path) -> list[str]:
+    """The functions that plainly score a board, in a file that has no sign of an agent."""
+    text = _text_of(file)
+    if _OBSERVATION_WORDS.search(text) or _PYTHON_WORDS.search(text):
+        return []
+    functions = (f for f in _definitions(text).values() if isinstance(f, ast.FunctionDef))
+    scoring = (f for f in functions if _SCORING.search(f.name) and not _takes_a_context(f))
+    return [function.name for function in scoring if _takes(function, "board|grid")]
+
+
+def _text_of(file: Path) -> str:
+    try:
+        return file.read_bytes().decode(errors="replace").lstrip("\ufeff")
+    except OSError:
+        return ""  # loading the file will say what is wrong with it
 
 
 def _definitions(text: str) -> dict[str | None, ast.stmt]:

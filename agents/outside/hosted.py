@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
 from arena.agent import Fault, OptionContext
 from arena.agent.base import Observed
-from arena.agent.options import context_of
+from arena.agent.options import existing_file
 from arena.errors import RulesError
 from arena.games import Game, Position
 from arena.text import ARCHIVE_SUFFIXES, split_reference
@@ -43,9 +43,8 @@ def _located(reference: str, folder: Path) -> tuple[Path, str | None]:
 
 
 def _existing(reference: str, info: ValidationInfo) -> str:
-    file, name = _located(reference, context_of(info).folder)
-    if not file.is_file():
-        raise ValueError(f"there is no file {file}")
+    path, name = split_reference(reference)
+    file = existing_file(path, info)
     if file.name.lower().endswith(ARCHIVE_SUFFIXES):
         raise ValueError(
             f"{file.name} is an archive: unpack it into a folder of its own (tar -xf does), "

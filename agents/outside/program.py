@@ -59,10 +59,10 @@ class Program:
     def __init__(
         self,
         command: Sequence[str],
-        folder: Path | None,
+        folder: Path,
         memory_limit: int | None,
         reader: Reader | None,
-        transcript: Transcript | None = None,
+        transcript: Transcript | None,
     ) -> None:
         self._transcript = transcript
         psutil_folder = Path(psutil.__file__).parents[1]

@@ -1,7 +1,6 @@
 """Grading the moves that were played in a run."""
 
 import itertools
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import pandas as pd
 
 from ..experiment import Experiment
 from ..games import Position, find_game
+from ..records import faults_in
 from ..stats.accuracy import RESULT_NAMES, GradedMove, MoveResults, best_moves
 from ..workers.pool import Pool
 from .blunders import Blunder, blunder_of
@@ -57,7 +57,7 @@ class GradedGame(NamedTuple):
 
     def _own_moves(self) -> list[int]:
         """Neither the opening's nor those that the referee made after a fault."""
-        faults = {fault["ply"] - 1 for fault in json.loads(self.row.fault_log or "[]")}
+        faults = {fault["ply"] - 1 for fault in faults_in(self.row.fault_log)}
         played = range(len(self.row.opening.split()), len(self.position.history))
         return [index for index in played if index not in faults]
 

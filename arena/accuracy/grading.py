@@ -2,12 +2,13 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from ..config.load import Config, experiment_of, read_document
+from ..config.overrides import Changes
 from ..errors import ArenaError, InputError
 from ..experiment import Experiment
 from ..labels import agent_labels
@@ -42,7 +43,7 @@ def grade(
     positions: int | None = None,
     nodes: int | None = None,
     seed: int = 0,
-    set: Sequence[str] = (),
+    set: Changes = (),
     jobs: int | None = None,
     progress: bool = True,
 ) -> pd.DataFrame:
@@ -60,9 +61,7 @@ def grade(
         else:
             assert not isinstance(source, Results)
             _refuse("a run folder", games=games)
-            experiment = experiment_of(
-                read_document(source, [set] if isinstance(set, str) else set), to_play=False
-            )
+            experiment = experiment_of(read_document(source, set), to_play=False)
             folder = Path(out or f"results/{experiment.name}-accuracy").expanduser()
             count = positions or DEFAULT_POSITIONS
             table = _grade_config(experiment, folder, count, nodes, seed, pool, progress)

@@ -34,10 +34,10 @@ def write_tables(
     blunders: Sequence[Blunder],
     experiment: Experiment,
 ) -> None:
-    table_file, plot_file, blunders_file = names.ACCURACY
-    write_csv(own.claim(table_file), table)
-    write_csv(own.claim(blunders_file), pd.DataFrame(blunders, columns=list(Blunder._fields)))
-    save(accuracy_by_move(grades, agent_labels(experiment, LONGEST_LABEL)), own.claim(plot_file))
+    write_csv(own.claim(names.ACCURACY_TABLE), table)
+    write_csv(own.claim(names.BLUNDERS), pd.DataFrame(blunders, columns=list(Blunder._fields)))
+    plot = accuracy_by_move(grades, agent_labels(experiment, LONGEST_LABEL))
+    save(plot, own.claim(names.ACCURACY_PLOT))
 
 
 def write_page_data(
@@ -46,7 +46,6 @@ def write_page_data(
     """What `report.grades` reads."""
     data = {
         "method": table.attrs["method"],
-        "game_count": len(games),
         "digest": games_digest(games),
         "agents": table.astype(object).where(table.notna(), None).to_dict("records"),
         "games": turning_points,

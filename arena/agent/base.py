@@ -215,14 +215,14 @@ class Agent(ABC, Generic[OptionsT]):
 
     def proven_outcome(self, position: Position) -> Outcome | None:
         """The result of an unfinished position for the side to move, if it can prove it."""
-        return self.analyse(position, False).result
+        return None
 
     @property
     def is_plug_in(self) -> bool:
         return not type(self).__module__.startswith("arena_agents.")
 
     @property
-    def is_all_built_in(self) -> bool:
+    def runs_no_users_code(self) -> bool:
         """Then it can only need compiling, and cannot fail to load."""
         return not (self.outside or self.users_code)
 
@@ -234,7 +234,7 @@ class Agent(ABC, Generic[OptionsT]):
     @property
     def compiles_the_rules(self) -> bool:
         """Is it a built-in one that cannot play without Numba?"""
-        return self.is_all_built_in and type(self).prepare is not Agent.prepare
+        return self.runs_no_users_code and type(self).prepare is not Agent.prepare
 
     @property
     def has_compiled_player(self) -> bool:

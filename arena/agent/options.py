@@ -205,8 +205,8 @@ def _permutation(listed: list[str], game: Game) -> tuple[str, ...]:
     return tuple(moves[index] for index in sorted(chosen, key=lambda i: places[names[i]]))
 
 
-def _existing_file(path: Path, info: ValidationInfo) -> Path:
-    file = (context_of(info).folder / path.expanduser()).resolve()
+def existing_file(path: Path | str, info: ValidationInfo) -> Path:
+    file = (context_of(info).folder / Path(path).expanduser()).resolve()
     if not file.is_file():
         raise ValueError(f"there is no file {file}")
     return file
@@ -217,4 +217,4 @@ Count = Annotated[int, BeforeValidator(whole_number), Field(ge=1, le=10**18)]
 Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0, le=_LONGEST_SECONDS)]
 GameMove = Annotated[str, BeforeValidator(_game_move)]
 Order = str | tuple[str, ...]
-ExistingFile = Annotated[Path, AfterValidator(_existing_file)]
+ExistingFile = Annotated[Path, AfterValidator(existing_file)]

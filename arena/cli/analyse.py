@@ -42,11 +42,12 @@ def analyse(
     seed: Annotated[int, Option(min=0, max=2**53, metavar="N", help="For random agents.")] = 0,
 ) -> None:
     """Show what an agent makes of a position."""
-    from ..analysis import analyse_position, explained, ready_agent
+    from ..analysis import analyse_position, ready_agent
     from ..config.roster import one_agent
     from ..config.shipped import default_agent
     from ..games import Position, find_game
     from ..openings.reading import read_positions
+    from ..play.explanation import explained
 
     rules = find_game(game)
     if moves and positions:

@@ -51,10 +51,10 @@ def play(
     """
     from ..games import Position, find_game
     from ..play import launch
-    from ..play.players import Openings, read_sides
+    from ..play.players import Starts, read_sides
 
     rules = find_game(game)
-    openings = Openings(Position.parse(rules, " ".join(position or ())), opening_plies)
+    openings = Starts(Position.parse(rules, " ".join(position or ())), opening_plies)
     sides = read_sides(rules, agent, opponent)
     launch.play(sides, openings, first=first, seed=seed, verbose=verbose, gui=gui, delay=delay)
 

@@ -100,7 +100,8 @@ def match(
     as_json: Json = False,
 ) -> None:
     """Play two agents against each other, without a config."""
-    has_openings = opening_plies is not None if until else opening_plies
+    # No plies is the default, except under `until`, which would choose openings of its own.
+    has_openings = opening_plies is not None if until else bool(opening_plies)
     settings = {
         "seeds": seeds,
         "openings": has_openings and {"plies": opening_plies},

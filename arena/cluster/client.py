@@ -83,7 +83,7 @@ class ClusterPool:
     def __init__(self, client: Any, experiment: Experiment) -> None:
         self._client, self._address = client, client.scheduler.address
         self._run, self._remote_call = uuid.uuid4().hex, _remote_call()
-        game = "" if experiment.game_files else experiment.game_reference or experiment.game
+        game = "" if experiment.game_files else experiment.game_to_find
         self._needs = (game, sorted({spec.type for spec in experiment.entrants}))
         self._versions = versions(*self._needs)
         self._packed_files: dict[str, Any] = {}  # by path
@@ -94,7 +94,7 @@ class ClusterPool:
         """Asked all through a run, so this is also where a lost scheduler shows."""
         if monotonic() - self._counted >= _SECONDS_BETWEEN_COUNTS:
             threads = sum(self._ask(self._client.nthreads).values())
-            if threads == 0 != self._threads:
+            if threads == 0 and self._threads != 0:
                 log.warning("the cluster at %s has no workers; waiting for one", self._address)
             self._threads, self._counted = threads, monotonic()
         return self._threads

@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from ..openings import Openings, enough_for
 from ..text import find, fold, read_text, unknown
 from .document import Map, from_python, parse, plain, to_yaml
 from .entries import read_entries, unused_name
-from .overrides import apply_set
+from .overrides import Changes, apply_set, assignments
 from .roster import playable, read_roster
 from .settings import Settings
 from .shipped import shipped_configs
@@ -33,7 +33,7 @@ KEYS = ("game", "agents", "opponents", *Settings.model_fields)
 _LONGEST_FOLDER_NAME = 100  # in bytes
 
 
-def load_experiment(config: Config, sets: Sequence[str] = ()) -> Experiment:
+def load_experiment(config: Config, sets: Changes = ()) -> Experiment:
     """Read a path, a shipped config's name or a dict. Every mistake is in one `InputError`."""
     return experiment_of(read_document(config, sets))
 
@@ -49,9 +49,9 @@ class Document(NamedTuple):
 
 
 def read_document(
-    config: Config, sets: Sequence[str] = (), *, name: str | None = None, source: str = "config"
+    config: Config, sets: Changes = (), *, name: str | None = None, source: str = "config"
 ) -> Document:
-    mistakes = Mistakes()
+    mistakes, sets = Mistakes(), assignments(sets)
     if isinstance(config, Mapping):
         values, text, folder = from_python(config, Where(source)), "", Path.cwd()
         game = _game_and_options(values.get("game"))[0]

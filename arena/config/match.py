@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..experiment import DEFAULT_CAP, AgentSpec, Experiment, Requirement, Sprt, digest
 from ..games import Game, find_game
 from ..mistakes import Mistakes, Where
+from ..stats.interval import elo
 from ..text import pick, split_reference, value_text
 from ..userfiles import folder_digest
 from .document import from_python
@@ -64,7 +65,8 @@ def _bounds(require: str | None, settings: dict[str, Any], game: Game) -> Sprt:
     if require == "no-worse":
         with contextlib.suppress(ValidationError):  # the config as a whole will report it
             least = 0.5 - Settings.read(within, OptionContext(game, Path.cwd())).within / 100
-            return Sprt(elo0=max(math.ceil(400 * math.log10(least / (1 - least))), -1000), elo1=0)
+            loss = float(elo(least))
+            return Sprt(elo0=max(math.ceil(loss) or round(loss, 2), -1000), elo1=0)
     return Sprt()
 
 

@@ -1,6 +1,7 @@
 """`--set KEY=VALUE`: changing a config without editing it."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..errors import InputError
@@ -9,8 +10,18 @@ from ..text import find, fold, unknown
 from . import dotted
 from .document import Map, from_python, parse, plain
 from .entries import read_entries
+from .settings import plies_or_file, switch
 
 ROSTERS = ("agents", "opponents")
+
+Changes = Sequence[str] | Mapping[str, Any]
+
+
+def assignments(changes: Changes) -> Sequence[str]:
+    """Each as KEY=VALUE. From Python, they may come as a dict, or as a single text."""
+    if isinstance(changes, Mapping):
+        return [f"{key}={json.dumps(value, default=str)}" for key, value in changes.items()]
+    return [changes] if isinstance(changes, str) else changes
 
 
 def apply_set(config: Map, assignment: str, keys: Sequence[str], mistakes: Mistakes) -> None:
@@ -30,13 +41,20 @@ def apply_set(config: Map, assignment: str, keys: Sequence[str], mistakes: Mista
             config[key] = read_entries(config.get(key), config.where(key), key, mistakes)
             _set_in_roster(config[key], rest, value, where)
         else:
-            old = plain(config.get(key))
-            if fold(key) == "game" and isinstance(old, str):
-                old = {"name": old}
+            old = _spelled_out(key, plain(config.get(key)))
             changed = dotted.replaced(old, rest.split("."), value)
             config.put(key, from_python(changed, where), where)
     except ValueError as error:
         mistakes.add(where, "", error)
+
+
+def _spelled_out(key: str, value: Any) -> Any:
+    """A key's short form as the mapping that it stands for."""
+    if fold(key) == "game" and isinstance(value, str):
+        return {"name": value}
+    if fold(key) == "openings":
+        return plies_or_file(value)
+    return switch(value) if fold(key) == "sprt" else value
 
 
 def _set_in_roster(entries: Map, path: str, value: Any, where: Where) -> None:

@@ -19,7 +19,7 @@ from . import dotted
 from .document import Map, from_python, parse, plain
 from .entries import file_of, read_entries, variant_name
 from .globs import Entry, expand
-from .specs import HARNESS_KEYS, BadOptions, resolve
+from .specs import BadOptions, resolve, with_harness_keys_spelled
 from .sweeps import MAX_AGENTS, Choice, read_sweep, with_choices
 
 log = logging.getLogger(__name__)
@@ -42,9 +42,7 @@ def read_roster(
             message = f"{name[:40]!r}: a name is one line of 1 to {MAX_NAME_LENGTH} characters"
             mistakes.add(where, section, message)
             continue
-        definition = Map(where)
-        for key, value in written.items():
-            definition.put(find(key, HARNESS_KEYS) or key, value, written.where(key))
+        definition = with_harness_keys_spelled(written, where)
         for spec in _variants(name, definition, path, context, mistakes, MAX_AGENTS - len(specs)):
             if spec.name in specs:
                 message = f"gives {spec.name} twice; remove the repeated value, or name the values"

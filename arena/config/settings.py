@@ -105,11 +105,11 @@ class SprtSection(Section):
         return self
 
 
-def _switch(value: Any) -> Any:
+def switch(value: Any) -> Any:
     return ({} if value else None) if isinstance(value, bool) else value
 
 
-def _plies_or_file(value: Any) -> Any:
+def plies_or_file(value: Any) -> Any:
     if isinstance(value, int | str):
         return {"plies" if str(value).lstrip("-").isdigit() else "file": value}
     return value
@@ -135,11 +135,11 @@ def _points(value: Any) -> float:
 
 class Settings(Options):
     seeds: Annotated[tuple[int, ...], BeforeValidator(_seeds)] = tuple(range(DEFAULT_SEEDS))
-    openings: Annotated[OpeningsSection, BeforeValidator(_plies_or_file)] = OpeningsSection()
+    openings: Annotated[OpeningsSection, BeforeValidator(plies_or_file)] = OpeningsSection()
     time_limit: Seconds | None = None
     memory_limit: Annotated[int, BeforeValidator(_bytes)] | None = None
     on_fault: Literal["forfeit", "random_move"] = "forfeit"
-    sprt: Annotated[SprtSection | None, BeforeValidator(_switch)] = None
+    sprt: Annotated[SprtSection | None, BeforeValidator(switch)] = None
     until: Annotated[Literal["clear", "best"] | None, BeforeValidator(_until)] = None
     within: Annotated[float, BeforeValidator(_points)] = DEFAULT_WITHIN
     anchor: Annotated[str, BeforeValidator(str)] | None = None

@@ -12,7 +12,7 @@ from ..agent.base import OptionsT
 from ..agent.options import Seconds
 from ..errors import ArenaError, InputError
 from ..experiment import AgentSpec, digest
-from ..mistakes import Mistakes, explain
+from ..mistakes import Mistakes, Where, explain
 from ..text import find, fold, listing, unknown
 from ..userfiles import file_digest
 from . import dotted
@@ -21,6 +21,13 @@ from .entries import is_python_object
 from .shipped import agents_by_game, shipped_agents
 
 HARNESS_KEYS = ("type", "sweep", "tune", "depends", "about")
+
+
+def with_harness_keys_spelled(written: Map, where: Where) -> Map:
+    definition = Map(where)
+    for key, value in written.items():
+        definition.put(find(key, HARNESS_KEYS) or key, value, written.where(key))
+    return definition
 
 
 class BadOptions(Exception):

@@ -117,7 +117,7 @@ def _name(match: Match, pattern: str) -> str:
     """The folders and the file that hold a `*`, without the suffix that all have."""
     wild, steps = pattern.split("/"), match.path.split("/")
     starred = [number for number, step in enumerate(wild) if "*" in step]
-    if not match.why_missing:  # whose path ends early
+    if not match.why_missing:  # a missing one's path is short already
         steps = steps[: len(steps) - len(wild[starred[-1] + 1 :])]
     name = "/".join(steps[starred[0] :]) or match.path
     return name.removesuffix(PurePosixPath(pattern).suffix) or name

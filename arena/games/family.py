@@ -49,7 +49,7 @@ class Family:
         option = self.options[name]
         choices: dict[str, int | str] = {str(choice): choice for choice in option.choices}
         text = str(value).strip()
-        if (choice := text if text[:1] == "-" else find(text, choices)) not in choices:
+        if (choice := find(text, choices) if text[:1].isalpha() else text) not in choices:
             problem = f"{name} must be {option.describe()}, not {shorten(text, 20) or 'empty'}"
             raise InputError(f"{self.name}: {problem}")
         return choices[choice]

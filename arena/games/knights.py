@@ -112,6 +112,9 @@ def _build(rows: int, columns: int, piece: str, start: str) -> Game:
         def neighbours(self, squares: int) -> int:
             return _jumps(squares, board) if is_knight else _steps(squares, board)
 
+        def are_knights(self) -> bool:
+            return is_knight
+
         def shape(self) -> tuple[int, int]:
             return rows, columns
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ..errors import InputError
 from ..native import moveset
 from ..native.jit import kernel
-from .position import Position
+from .position import Position, too_long
 from .state import State, is_decided
 
 # Longer counts return to Python between parts, where Ctrl-C is heard.
@@ -17,11 +17,18 @@ def perft(position: Position, depth: int) -> int:
     """The number of move sequences of exactly `depth` plies. A finished game has no moves."""
     if depth < 0:
         raise InputError(f"the depth must be 0 or more, not {depth}")
-    if depth > position.plies_left:
-        while position.plies_left and position.legal:  # a wrong max_plies would make 0 a lie
-            position = position.after(position.legal[0])
+    if len(position.history) + depth > position.game.max_plies:
+        _check_max_plies(position)
         return 0
     return _in_parts(position, depth, position.game.kernel(_count, depth)) if depth else 1
+
+
+def _check_max_plies(position: Position) -> None:
+    """Along one line. If it were wrong, a count of 0 would be too."""
+    while position.legal:
+        if len(position.history) >= position.game.max_plies:
+            raise too_long(position.game)
+        position = position.after(position.legal[0])
 
 
 def _in_parts(position: Position, depth: int, count: Callable[[State, int], int]) -> int:

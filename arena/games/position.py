@@ -101,14 +101,6 @@ class Position:
         return not self.legal
 
     @property
-    def plies_left(self) -> int:
-        """The most that the game can still last."""
-        left = self._game.max_plies - len(self._history)
-        if left <= 0 and self.legal:
-            raise too_long(self._game)
-        return left
-
-    @property
     def winner(self) -> int | None:
         """1 or 2; None in a draw or an unfinished game."""
         if self._state.lost():

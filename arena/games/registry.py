@@ -82,12 +82,14 @@ def find_game(name: str, options: Mapping[str, Any] | None = None, folder: Path 
 
         inner, _, rest = (rest, "", "") if "(" in rest else rest.partition(":")
         return openspiel_game(inner.strip(), _with_written(rest, options))
-    if (colon or options) and (found := _family_named(head)):
+    # A colon or an option asks for a shipped family. Without, a plug-in of that name comes first.
+    found = _family_named(head)
+    if found and (colon or options):
         return found[0].game({**found[1], **_with_written(rest, options)})
     if game := _named(name) or _named(head):
         _refuse_options(game.name, options if _named(name) else _with_written(rest, options))
         return game
-    if found := _family_named(head):
+    if found:
         return found[0].game(found[1])
     raise InputError(f"{unknown('game', head, all_games())}; or give {OTHER_GAMES}")
 

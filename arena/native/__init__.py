@@ -9,7 +9,7 @@ Rules are *portable*: the same source runs as plain Python and inside compiled k
     compiler, *instructions       hand it all to Numba, once a kernel is first called
     ordinary                      does that for users' ordinary Python
     cache, fingerprint            keep the compiled code on disk
-    internals                     all that rests on Numba's private interface
+    internals, pipelines          all that rests on Numba's private interface
 
 Importing the first four rows does not import Numba, which takes longer than a small run.
 """

@@ -14,7 +14,7 @@ import numpy as np
 
 # Known by name: their versions are in the name of the cache's folder.
 _LIBRARIES = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names} - {"__main__"}
-_PLAIN = (int, float, complex, str, bytes, type(None), np.generic, np.dtype)
+_PLAIN = (int, float, complex, str, bytes, type(None), slice, range, np.generic, np.dtype)
 
 
 def fingerprint(code: object) -> str:

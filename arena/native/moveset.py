@@ -64,7 +64,7 @@ def without(moves: MoveSet, move: int) -> MoveSet:
 def nth(moves: MoveSet, index: int) -> int:
     low, high = moves
     if high == 0 and shift_right(low, _BYTE_BITS) == 0:
-        return word(_NTH_IN_BYTE[low & _BYTE, index])
+        return _nth_in_byte(low, index)
     if index < popcount(low):
         return nth_bit(low, index)
     return WORD_BITS + nth_bit(high, index - popcount(low))
@@ -78,7 +78,12 @@ def nth_bit(bits: int, index: int) -> int:
         below = popcount(shift_right(bits, skipped) & ((1 << half) - 1))
         is_above = -(index >= below)
         skipped, index = skipped + (half & is_above), index - (below & is_above)
-    return skipped + word(_NTH_IN_BYTE[shift_right(bits, skipped) & _BYTE, index])
+    return skipped + _nth_in_byte(shift_right(bits, skipped), index)
+
+
+@portable
+def _nth_in_byte(bits: int, index: int) -> int:
+    return word(int(_NTH_IN_BYTE[bits & _BYTE, index]))  # compiled, `int` alone keeps 8 bits
 
 
 @portable

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..games import Game
 from ..text import plural
 from .gui.controls import PlayControls, ReplayControls
-from .players import Openings, Side, read_starter, ready_players
+from .players import Side, Starts, read_starter, ready_players
 from .replay import Replay
 from .session import Session
 from .terminal import loop
@@ -31,7 +31,7 @@ _FRESH_SEEDS = 10_000  # short enough to type again
 
 def play(
     sides: Sequence[Side],
-    openings: Openings,
+    openings: Starts,
     *,
     first: str | None,
     seed: int | None,

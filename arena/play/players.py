@@ -71,7 +71,7 @@ def read_starter(answer: str, sides: Sequence[Side]) -> int:
 
 
 @dataclass(frozen=True)
-class Openings:
+class Starts:
     """Where each seed's game starts: at a given position, or after random moves."""
 
     given: Position

@@ -1,9 +1,9 @@
 """One stored game, as the positions that it went through."""
 
-import json
 from typing import Any
 
 from ..games import Game, Position
+from ..records import faults_in
 from . import wording
 
 
@@ -15,7 +15,7 @@ class Replay:
         self.names: tuple[str, ...] = (row.first, row.second)
         self.seed = int(row.seed)
         self.outcome = wording.outcome(self.positions[-1], self.names, row.ending)
-        self._faults = json.loads(row.fault_log or "[]")
+        self._faults = faults_in(row.fault_log)
 
     def caption(self, ply: int) -> str:
         if ply == 0:

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..experiment import Experiment
 from ..labels import Labels, agent_labels
 from ..records import SEATS, Ending
-from ..tables.escape import width
+from ..tables.table import Table
 from ..text import find, pick, plural
 
 _RESULTS = ("win", "loss", "draw", *SEATS)
@@ -80,10 +80,7 @@ def _named(experiment: Experiment, name: str) -> list[str]:
 def listing(games: pd.DataFrame, labels: Labels) -> str:
     """A table of games, numbered as `--number` counts them."""
     games = games.assign(**{seat: games[seat].map(labels) for seat in SEATS})
-    columns = [["number", *map(str, range(1, len(games) + 1))]]
-    columns += ([name, *map(str, games[name])] for name in _LISTED)
-    widths = [max(map(width, column)) for column in columns]
-    return "\n".join(
-        "  ".join(t + " " * (w - width(t)) for t, w in zip(row, widths, strict=True)).rstrip()
-        for row in zip(*columns, strict=True)
-    )
+    numbered = enumerate(games[list(_LISTED)].to_numpy(), 1)
+    rows = [[str(number), *map(str, game)] for number, game in numbered]
+    header = ("number", *_LISTED)
+    return "".join(Table("", header, rows, names=len(header)).terminal()).rstrip()

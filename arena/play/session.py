@@ -10,7 +10,7 @@ from ..analysis import analyse_position, interruptibly
 from ..games import Position
 from ..referee import Seat
 from . import wording
-from .players import Openings, Player, prepare_agent, strongest
+from .players import Player, Starts, prepare_agent, strongest
 
 Answer = TypeVar("Answer")
 
@@ -28,7 +28,7 @@ class Reply(NamedTuple):
 
 
 class Session(contextlib.ExitStack):
-    def __init__(self, players: Sequence[Player], openings: Openings, seed: int) -> None:
+    def __init__(self, players: Sequence[Player], openings: Starts, seed: int) -> None:
         """`players[0]` makes the first move after the opening."""
         super().__init__()
         self._players, self._openings = list(players), openings

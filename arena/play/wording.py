@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 
 from ..agent import Analysis, Decision
-from ..analysis import score_in_words
 from ..errors import InputError
 from ..games import Game, Position
 from ..text import plural, shorten
+from .explanation import score_in_words
 
 YOU = "You"
 

@@ -76,10 +76,11 @@ def play(
 def _after(position: Position, message: unsw.Message, seat: int) -> Position:
     """The position after the moves that a message reports."""
     cells = list(message.arguments)
+    opens_the_game, is_at_start = len(cells) > 1, not position.history
     try:
-        if (len(cells) > 1) == bool(position.history):
+        if opens_the_game != is_at_start:
             raise InputError("it is out of order")
-        if len(cells) > 1:
+        if opens_the_game:
             position = position.play(cells.pop(0) + cells.pop(0))
         for cell in cells:
             position = position.play(unsw.move_of(position, cell))

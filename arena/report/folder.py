@@ -27,7 +27,6 @@ from .ownership import OwnFiles
 
 log = logging.getLogger(__name__)
 
-Formats = str | Iterable[str]
 Content = TypeVar("Content")
 
 _ON_THE_PAGE_ALONE = {"config", "command", "versions"}  # of an experiment's fields
@@ -79,8 +78,8 @@ class Report:
 
     def write(
         self,
-        tables: Formats = (),
-        plots: Formats = (),
+        tables: Iterable[str] = (),
+        plots: Iterable[str] = (),
         *,
         each_agent: bool = False,
         announce: bool = False,
@@ -140,7 +139,8 @@ class Report:
 
         pages = AgentPages(self._findings)
         for agent in self._results.experiment.listed_agents:
-            self._update(files[agent.name], write_text, [pages.html(agent)])
+            name = files[agent.name]
+            self._update(name, write_text, [pages.html(agent, self._own.folder / name)])
 
     def _write_plots_and_page(self, plot_names: list[str], suffixes: set[str]) -> None:
         own, results, page_source = self._own, self._results, self._page_source()
@@ -219,10 +219,10 @@ def _is_installed(experiment: Experiment) -> bool:
 
 
 def _suffixes(
-    what: str, asked: Formats, formats: Mapping[str, str], files: Iterable[str]
+    what: str, asked: Iterable[str], formats: Mapping[str, str], files: Iterable[str]
 ) -> set[str]:
     """Those asked for, and those of the files that are there."""
-    words = re.findall(r"[^\s,.]+", asked if isinstance(asked, str) else " ".join(asked))
+    words = re.findall(r"[^\s,.]+", " ".join(asked))
     present = {file.rpartition(".")[2] for file in files}.intersection(formats.values())
     return {formats[pick(what, word, formats)] for word in words} | present
 

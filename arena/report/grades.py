@@ -15,7 +15,7 @@ from ..stats.findings import Findings
 from ..tables.of_run import interval
 from ..tables.table import Table
 from ..verdicts.wording import percent
-from .names import GRADED_GAMES
+from .names import ACCURACY_PLOT, GRADED_GAMES
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def games_digest(games: pd.DataFrame) -> str:
 def read_accuracy(folder: Path, findings: Findings) -> Accuracy | None:
     """None when there are no grades, or they are all of other games."""
     games = findings.table
-    path, plot = folder / GRADED_GAMES, folder / "plots" / "accuracy_by_move.png"
+    path, plot = folder / GRADED_GAMES, folder / ACCURACY_PLOT
     if not path.is_file():
         return None
     try:

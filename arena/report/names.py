@@ -24,7 +24,8 @@ CURVES = ("curve_", "rating_curve")  # how their names begin
 AGENT_PAGES = "agents/"
 
 BLUNDERS = "blunders.csv"
-ACCURACY = ("accuracy.csv", "plots/accuracy_by_move.png", BLUNDERS)
+ACCURACY_TABLE, ACCURACY_PLOT = "accuracy.csv", "plots/accuracy_by_move.png"
+ACCURACY = (ACCURACY_TABLE, ACCURACY_PLOT, BLUNDERS)
 GRADED_GAMES = "accuracy.json"
 GRADED_POSITIONS = "positions.csv"
 TUNED_CONFIG = "tuned.yaml"

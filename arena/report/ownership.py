@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..experiment import digest
-from ..store import FILE_NAME, NoExperiment, locked, open_store
-from . import names
+from ..store import locked
 from .files import write_text
+from .unlisted import written_without_a_list
 
 LIST = ".arena-files"  # a line for each: its name, and perhaps a tab and its stamp
 
@@ -23,7 +23,7 @@ class OwnFiles:
         if (folder / LIST).is_file():
             lines = self._saved = (folder / LIST).read_text("utf-8", errors="replace").splitlines()
         else:
-            lines = list(_written_without_a_list(folder))
+            lines = list(written_without_a_list(folder))
         self._stamps = {name: stamp for name, _, stamp in (line.partition("\t") for line in lines)}
         self.names = {name for name in self._stamps if ".." not in name and self._exists(name)}
 
@@ -91,57 +91,3 @@ def writing_in(folder: Path, wanted: Iterable[str]) -> Iterator[OwnFiles]:
         own = OwnFiles(folder)
         own.save()  # before a store is made: one without a list is taken for release 0.1's
         yield own
-
-
-def _written_without_a_list(folder: Path) -> Iterator[str]:
-    """What release 0.1 wrote here. One file tells of those that were written along with it."""
-
-    def starts(name: str, header: str) -> bool:
-        with contextlib.suppress(OSError), (folder / name).open("rb") as file:
-            return header.encode() in file.readline(len(header) + len("\ufeff".encode()))
-        return False
-
-    def has_rows(name: str) -> bool:
-        with contextlib.suppress(OSError), (folder / name).open("rb") as file:
-            return bool(file.readline() and file.readline())
-        return False
-
-    if starts("search.csv", "positions,technique,depth,nodes,seconds"):
-        yield from names.BENCH
-    if starts("accuracy.csv", "agent,moves,ungraded_share,"):
-        yield from {*names.ACCURACY} - {names.BLUNDERS}
-    if starts(names.BLUNDERS, "id,agent,ply,position,played,best_moves,kind"):
-        yield names.BLUNDERS
-    if starts(names.GRADED_POSITIONS, "position,result,best_moves,missed_by"):
-        yield names.GRADED_POSITIONS
-    if not (folder / FILE_NAME).is_file():
-        return
-    if starts(names.GRADED_GAMES, '{"method": '):
-        yield names.GRADED_GAMES
-    if starts("trials.csv", "trial,option."):
-        yield from (*names.TUNING, names.TUNED_CONFIG)
-    has_games = starts("games.csv", "id,first,second,seed,")
-    if not has_games and (folder / "games.csv").exists():
-        return  # a run that died before its report, among the user's files
-    tables = ["win_table", "standings"]  # and those of the others that had rows
-    tables += [name for name in ("comparisons", "effects") if has_rows(f"{name}.csv")]
-    try:
-        with open_store(folder) as store:
-            plots = names.plot_names(experiment := store.experiment())
-            if (store.games(experiment)["fault_log"] != "").any():
-                tables.append("faults")
-    except NoExperiment:
-        if not has_games:
-            return
-        plots = [p.stem for p in folder.glob("plots/*") if names.is_run_plot(f"plots/{p.name}")]
-    if starts(names.SHEET, "agent,status,games,wins,draws,losses,score,"):  # a list was lost
-        yield names.SHEET
-    else:
-        plots = [name for name in plots if not name.startswith(names.CURVES)]
-    yield from {*names.RUN} - {names.SHEET}
-    for suffix in set(names.TABLE_FORMATS.values()):
-        if (folder / f"tables/win_table.{suffix}").exists():
-            yield from names.table_files([suffix], tables)
-    for suffix in names.PLOT_FORMATS.values():
-        if suffix == "png" or (folder / f"plots/head_to_head.{suffix}").exists():
-            yield from names.plot_files(plots, [suffix])

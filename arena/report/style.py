@@ -68,11 +68,10 @@ class _Figure(Figure):
         return render(self, "png")
 
 
-def new_figure(width: float, height: float, title: str = "") -> Figure:
+def new_figure(width: float, height: float, title: str) -> Figure:
     """A figure of this many inches, for a `styled` function to fill."""
     figure = _Figure(figsize=(width, height), layout="constrained")
-    if title:
-        figure.suptitle(title, x=0.1 / width, ha="left")
+    figure.suptitle(title, x=0.1 / width, ha="left")
     return figure
 
 

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _TRIAL_SECONDS = 1.0
 
 Place = tuple[str, str | None]  # an agent's key and its home
-Findings = dict[str, object]  # fields of its `AgentSpec`
+SpecFields = dict[str, object]  # what a check found out about an `AgentSpec`
 
 
 class CouldBeSkipped(InputError):
@@ -53,7 +53,7 @@ def check_agents(
     distinct: dict[Place, AgentSpec] = {}
     for spec in experiment.entrants:
         distinct.setdefault((spec.key, spec.home), spec)
-    findings: dict[Place, Findings] = {}
+    findings: dict[Place, SpecFields] = {}
     with_heuristics = []
     for place, spec in distinct.items():
         agent = spec.build(game, limits)
@@ -86,13 +86,13 @@ def check_without_tables(experiment: Experiment, pool: Pool | None) -> Experimen
     return experiment
 
 
-def _with_findings(experiment: Experiment, findings: dict[Place, Findings]) -> Experiment:
+def _with_findings(experiment: Experiment, findings: dict[Place, SpecFields]) -> Experiment:
     return experiment.with_entrants(lambda s: s.model_copy(update=findings.get((s.key, s.home))))
 
 
 def _check_in_workers(
     specs: list[AgentSpec], experiment: Experiment, openings: list[Position], pool: Pool | None
-) -> dict[Place, Findings]:
+) -> dict[Place, SpecFields]:
     if not specs:
         return {}
     game, findings = experiment.find_game(), {}
@@ -110,7 +110,7 @@ def _check_in_workers(
 
 def _check_in_worker(
     spec: AgentSpec, game: str, limits: Limits, openings: list[Position]
-) -> Findings:
+) -> SpecFields:
     agent = spec.build(find_game(game), limits)
     _check_openings(agent, spec.name, openings)
     return _check(agent, True, None)
@@ -124,11 +124,11 @@ def _check_openings(agent: Agent[Any], name: str, openings: list[Position]) -> N
         raise InputError(f"{name}: {error}") from None
 
 
-def _check(agent: Agent[Any], load: bool, trial_opening: Position | None) -> Findings:
+def _check(agent: Agent[Any], load: bool, trial_opening: Position | None) -> SpecFields:
     time_limit = agent.facts_of_run.time_limit
     try:
         with contextlib.closing(agent):
-            if load and not agent.is_all_built_in:
+            if load and not agent.runs_no_users_code:
                 prepare_watched(agent)
             if trial_opening:
                 _play_a_little(agent, trial_opening)

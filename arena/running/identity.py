@@ -53,11 +53,15 @@ class Identities:
             return spec
         read, written, seeded, tables, wrong = self._observed[spec.base_key].plus(spec.observed)
         wrong |= tables & self.wrong_tables
+
+        # 1. Its data is what it has read, and files of the same kinds, unless it writes them too.
         files = self._data_files(spec, read)
         files |= self._data_files(spec, _of_the_same_kinds(files, spec.home))
         written &= read.union(files)
         written |= {name for name, file in files.items() if file in self._written[spec.files]}
         data = {files[name]: self._digests[files[name]] for name in sorted(files.keys() - written)}
+
+        # 2. That data, the generators that it seeds and wrong tables each make another key.
         counted = [(Path(file).name, content) for file, content in data.items()]
         key = digest(spec.base_key, counted, sorted(seeded)) if counted or seeded else spec.base_key
         key = digest(key, "without tables") if wrong else key

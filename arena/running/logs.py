@@ -22,7 +22,8 @@ def add_to_logs(
         parts = []
         for game, row, printed in zip(games, played.rows, played.printed, strict=False):
             seed, result, ending = columns_of("seed", "result", "ending")(row)
-            seat = side ^ game % SEATINGS
+            is_swapped = game % SEATINGS
+            seat = 1 - side if is_swapped else side
             fault = "" if ending == "normal" else f" ({ending.replace('_', ' ')})"
             parts.append(
                 f"== seed {seed}, as {SEATS[seat]} player against {other.name}: "

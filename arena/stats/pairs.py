@@ -26,6 +26,11 @@ def agent_points(table: "pd.DataFrame") -> Floats:
     return np.where(drawn, 0.5, first_won == table["agent_first"].to_numpy())
 
 
+def agent_faults(table: "pd.DataFrame") -> Indices:
+    """For each game, how many faults its pairing's agent made."""
+    return np.where(table["agent_first"], table["first_faults"], table["second_faults"])
+
+
 def pair_starts(table: "pd.DataFrame") -> Indices:
     """The rows whose seed was played in both seats. The other game is on the next row."""
     pairing, seed = table["pairing"].to_numpy(), table["seed"].to_numpy()

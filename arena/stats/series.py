@@ -11,7 +11,7 @@ from ..text import in_natural_order, number_in, split_at_numbers
 from .sweeps import Sweep, sweeps
 
 _FEWEST_NUMBERED = 3
-_PEOPLE = re.compile(r"(?i)stu|team|group|user")  # whose numbers are no progress
+_PEOPLE = re.compile(r"(?i)(stud?(ent)?|team|group|user)s?(?![a-z])")  # numbered, but no progress
 
 Line = dict[float, list[AgentSpec]]
 """The agents at each place along the axis."""

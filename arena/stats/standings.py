@@ -1,6 +1,5 @@
 """One row for each agent: how strong it is, what a move costs it, and how often it failed."""
 
-import json
 from collections import Counter
 from collections.abc import Container
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..experiment import Experiment
-from ..records import SEATS, Effort
+from ..records import SEATS, Effort, faults_in
 from .pairs import ratio, sides
 from .ratings import Ratings
 from .sweeps import option_text
@@ -83,7 +82,7 @@ def fault_table(table: pd.DataFrame) -> pd.DataFrame:
     examples: dict[tuple[str, str], tuple[str, int, str]] = {}
     faulty = table.loc[table["fault_log"] != "", ["id", *SEATS, "ending", "fault_log"]]
     for game, *names, ending, log in faulty.itertuples(index=False):
-        for fault in json.loads(log):
+        for fault in faults_in(log):
             key = (names[fault["seat"] - 1], fault["kind"])
             faults[key] += 1
             forfeits[key] += ending == fault["kind"]

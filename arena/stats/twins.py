@@ -8,6 +8,7 @@ from collections import defaultdict
 import pandas as pd
 
 from ..experiment import AgentSpec, Experiment
+from ..records import faults_in
 
 
 def twins(experiment: Experiment) -> list[list[AgentSpec]]:
@@ -28,7 +29,7 @@ def with_own_paths(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
     paths = {a.name: _paths(a, groups[a.key]) for a in experiment.entrants if a.key in groups}
 
     def rewritten(names: list[str], log: str) -> str:
-        faults = json.loads(log)
+        faults = faults_in(log)
         for fault in faults:
             own = paths.get(names[fault["seat"] - 1], {})
             fault["detail"] = _replaced(fault["detail"], own)

@@ -22,7 +22,7 @@ _FIRST_LOOK = 16  # seeds
 _GROWTH = 1.25
 _NEARLY_LEVEL = 2  # times `within`
 
-Ending = Literal["settled", "cap", "openings"]
+StopReason = Literal["settled", "cap", "openings"]
 
 
 class Until:
@@ -36,7 +36,7 @@ class Until:
         self._first = first_places(p.players for p in pairings)  # of those that share their games
         self.seeds = np.zeros(len(pairings), dtype=np.intp)
         self.dropped: set[str] = set()
-        self.ended: Ending | None = None
+        self.ended: StopReason | None = None
         every = np.arange(len(pairings))
         for together in every[:, None] if self._questions.of_pairings else [every]:
             useful = self._cap if self._may_vary[together].any() else self._supply

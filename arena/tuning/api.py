@@ -1,12 +1,13 @@
 """The function behind `arena.tune` and `arena tune`."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ..api import Folder
 from ..config.load import Config
+from ..config.overrides import Changes
 from ..errors import InputError, import_extra
 from ..report.names import TUNED_CONFIG
 from ..running.options import RunOptions
@@ -26,7 +27,7 @@ def tune(
     games: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    set: Sequence[str] = (),
+    set: Changes = (),
     scheduler: Any = None,
     progress: bool = True,
 ) -> Tuning:
@@ -36,7 +37,7 @@ def tune(
     `arena tune`; `scheduler` may also be a Dask client. The same call resumes an interrupted one.
     """
     options = RunOptions(jobs=jobs, scheduler=scheduler, progress=progress)
-    return tune_config(config, out, options, games, seed, [set] if isinstance(set, str) else set)
+    return tune_config(config, out, options, games, seed, set)
 
 
 def tune_config(
@@ -45,7 +46,7 @@ def tune_config(
     options: RunOptions,
     games: int | None,
     seed: int,
-    sets: Sequence[str],
+    sets: Changes,
 ) -> Tuning:
     if not 0 <= seed <= _LARGEST_SEED:
         raise InputError(f"--seed must be from 0 to {_LARGEST_SEED:,}, not {seed}")

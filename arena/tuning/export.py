@@ -47,7 +47,7 @@ def config_text(problem: Problem, check: Experiment) -> str:
     if check.limits.memory_limit:
         limits["memory_limit"] = f"{check.limits.memory_limit / 2**20} MB"
     config = {
-        "game": check.game_reference if check.game_files else check.game,
+        "game": check.game_to_find,
         "seeds": f"{seeds[0]}-{seeds[-1]}" if unbroken else list(seeds),
         **({"openings": openings} if openings else {}),
         **limits,

@@ -10,8 +10,9 @@ from ..config import dotted
 from ..config.document import Map, plain
 from ..config.entries import read_entries
 from ..config.load import Config, experiment_of, read_document
+from ..config.overrides import Changes
 from ..config.settings import OpeningsSection, Settings
-from ..config.specs import HARNESS_KEYS, BadOptions, resolve
+from ..config.specs import HARNESS_KEYS, BadOptions, resolve, with_harness_keys_spelled
 from ..errors import InputError
 from ..experiment import AgentSpec, Experiment
 from ..games import Game
@@ -27,9 +28,8 @@ class TunedAgent:
 
     def __init__(self, name: str, written: Map, context: OptionContext) -> None:
         self.name, self._context = name, context
-        self.definition = Map(written.origin)
-        for key, value in written.items():
-            self.definition.put(find(key, HARNESS_KEYS) or key, value, written.where(key))
+        self.definition = with_harness_keys_spelled(written, written.origin)
+        self.definition.pop("sweep", None)  # one that `--set` has emptied
         self.ranges: Map = self.definition.pop("tune")
         self.start, agent = resolve(name, self.definition, context)
         self._options = agent.options.effective(context.game)
@@ -94,7 +94,7 @@ class Problem:
         return self.experiment.model_copy(update={"seeds": tuple(seeds), **openings._asdict()})
 
 
-def load_problem(config: Config, sets: Sequence[str]) -> Problem:
+def load_problem(config: Config, sets: Changes) -> Problem:
     written = read_document(config, sets)
     written.values.pop(find("until", written.values) or "", None)  # a tuning has its own budget
     experiment, document, mistakes = experiment_of(written), written.values, Mistakes()

@@ -1,6 +1,5 @@
 """Playing a few agents against the opponents, stage after stage, under one progress bar."""
 
-import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,11 +7,12 @@ import numpy as np
 
 from ..experiment import AgentSpec, Experiment
 from ..progress import Progress
+from ..records import faults_in
 from ..running.dispatch import play_schedule
 from ..running.identity import Identities
 from ..running.pairing_queue import Redo
 from ..running.schedule import Schedule
-from ..stats.pairs import agent_points
+from ..stats.pairs import agent_faults, agent_points
 from ..store import Store
 from ..workers.pool import Pool
 from .plan import games_each
@@ -55,12 +55,12 @@ class StageRunner:
 
         table = self._store.games(experiment)
         agent = table["pairing"].to_numpy() // len(experiment.opponents)
-        own_faults = np.where(table["agent_first"], table["first_faults"], table["second_faults"])
+        own_faults = agent_faults(table)
         if own_faults.any() and not self.first_fault:
             game = table[own_faults > 0].iloc[0]
             seat = 1 if game["agent_first"] else 2
-            faults = json.loads(game["fault_log"])
-            self.first_fault = next((f["detail"] for f in faults if f["seat"] == seat), "")
+            log = faults_in(game["fault_log"])
+            self.first_fault = next((f["detail"] for f in log if f["seat"] == seat), "")
         points, faults = (np.bincount(agent, each) for each in (agent_points(table), own_faults))
         return [
             Totals(games_each(stage), float(won), int(failed))

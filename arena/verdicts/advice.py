@@ -23,7 +23,8 @@ def advice(say: Phrases, answer: Answer) -> Iterator[str]:
     elif ended == "openings":
         yield f"To go on, leave out {openings}: arena then chooses enough of them."
     elif ended == "settled":
-        yield "The options are settled. To find the best single variant, use `until: best`."
+        if experiment.until == "clear" and any(agent.swept for agent in experiment.agents):
+            yield "The options are settled. To find the best single variant, use `until: best`."
     elif experiment.sprt and repeats:
         yield f"The games repeat. To go on, use {openings} to start from more different positions."
     elif experiment.stops_early:

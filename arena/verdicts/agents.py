@@ -4,7 +4,7 @@ from ..experiment import depends_hint
 from ..stats.gaps import Gap
 from ..stats.meetings import beaten_by, opponents_that_differ, victories
 from .options import answer_on_options
-from .phrases import Answer, Phrases
+from .phrases import NOTABLE_NODES, Answer, Phrases
 from .wording import count, whole_percent
 
 
@@ -184,6 +184,7 @@ def _cheapest(say: Phrases, names: list[str]) -> str:
     agents = [say.findings.contest.field[name][""] for name in names]
     if len({agent.type for agent in agents}) > 1:
         return ""
-    agents.sort(key=lambda agent: say.findings.comparer.cost([agent])[0])
-    saves = not say.cost(agents[-1:], agents[:1]).is_lower
+    nodes = {agent.name: say.findings.comparer.cost([agent])[0] for agent in agents}
+    agents.sort(key=lambda agent: nodes[agent.name])
+    saves = nodes[agents[-1].name] >= NOTABLE_NODES * nodes[agents[0].name] > 0
     return f", and {say.name(agents[0].name)} searches the fewest nodes" if saves else ""

@@ -75,11 +75,13 @@ def _one_pairing(say: Phrases) -> Answer:
     if relation == _SAME:
         claim = f"{agent} and {opponent} have the same code and options"
         return Answer(
-            [f"{claim}, so each scores exactly 50%.{depends_hint(pairing)}"], False, False
+            [f"{claim}, so each scores exactly 50%.{depends_hint(pairing)}"], has_interval=False
         )
     if gap.overall.pairs == 1:
         claim = f"These games cannot show whether {agent} or {opponent} is stronger"
-        return Answer([f"{claim}: they amount to one independent pair."], True, False)
+        return Answer(
+            [f"{claim}: they amount to one independent pair."], is_open=True, has_interval=False
+        )
 
     ending = say.excuse(gap) or say.saving(gap, agent, opponent)
     is_open = False

@@ -11,7 +11,7 @@ from ..stats.scores import EACH_OTHER, Side
 from ..text import cut_middle, listing
 from .wording import count, ends, fixed, percent, points, whole_percent
 
-_NOTABLE_NODES = 1.05
+NOTABLE_NODES = 1.05
 _NOTABLE_TIME = 1.5
 _NOTABLE_SECONDS = 1e-3  # among quicker moves, one hiccup of a busy machine makes the difference
 NOTABLE_FAULTS = 0.01  # of an agent's games
@@ -104,7 +104,7 @@ class Phrases:
             nodes_tell = same_kind and _factor(time / nodes) < 2 * _NOTABLE_TIME
             if _factor(time) >= _NOTABLE_TIME and not nodes_tell:
                 return Cost(f"takes {_amount(time, 'much', 'less')} time a move", time < 1)
-        if _factor(nodes) >= _NOTABLE_NODES:
+        if _factor(nodes) >= NOTABLE_NODES:
             return Cost(f"searches {_amount(nodes, 'many', 'fewer')} nodes", nodes < 1)
         return Cost(_SAME_COST if same_kind else "", True)
 

@@ -25,7 +25,7 @@ def judge(findings: Findings, require: Requirement) -> Judgement:
     everyone = (*experiment.listed_agents, *experiment.opponents)
     if absent := [agent.name for agent in everyone if agent.status != "ok"]:
         text = f"Requirement not met: {say.names(absent)} did not play."
-        return Judgement(require, False, False, text)
+        return Judgement(require, met=False, refuted=False, text=text)
 
     if require == "better":
         holds, fails, wanted, opposite = is_stronger, is_weaker, "better than", "weaker than"
@@ -45,8 +45,8 @@ def judge(findings: Findings, require: Requirement) -> Judgement:
         text = f"Requirement not met: the games do not show that {claim(wanted, unproven)}."
     else:
         text = f"Requirement met: the games show that {claim(wanted, every)}."
-        return Judgement(require, True, False, text)
-    return Judgement(require, False, bool(refuted), text)
+        return Judgement(require, met=True, refuted=False, text=text)
+    return Judgement(require, met=False, refuted=bool(refuted), text=text)
 
 
 def _is_no_worse(findings: Findings, index: int) -> bool:

@@ -41,7 +41,7 @@ class Batch(NamedTuple):
         *,
         is_one_of_many: bool = False,
     ) -> Self:
-        game = experiment.game_reference or experiment.game
+        game = experiment.game_to_find
         return cls(game, agents, experiment.limits, games, experiment.game_files, is_one_of_many)
 
 

@@ -15,6 +15,7 @@ from typing import IO, Any, NoReturn
 
 import psutil
 
+from ..environment import take_standard_streams
 from ..errors import ArenaError
 from . import watchdog
 from .batch import close_agents
@@ -24,7 +25,8 @@ _SECONDS_TO_TIDY_UP = 1.0
 
 
 def serve() -> NoReturn:
-    requests, replies = _take_standard_streams()
+    reading, writing = take_standard_streams()
+    requests, replies = os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
     watchdog.reply_pipe = replies.fileno()
     warnings = _Warnings()
     inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -40,14 +42,6 @@ def serve() -> NoReturn:
             send(replies, reply)
     close_agents()
     _die()
-
-
-def _take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
-    """Keep the two pipes to ourselves, so that nothing that prints or reads can disturb them."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    return requests, replies
 
 
 def _listen(

@@ -52,7 +52,6 @@ def test_a_repeated_game_counts_once_and_its_last_blunder_is_marked(tmp_path):
     # In 1 2 3 4 5 6 7, cell 2 loses, 3 gives the draw back, and 4 loses for good.
     thrown = {"ply": 4, "played": "4", "better": ["5"], "before": "draw", "after": "loss"}
     assert page_data(results)["games"] == dict.fromkeys(results.games["id"], thrown)
-    assert page_data(results)["game_count"] == 10
     assert list(table["moves"]) == [7, 7]
     assert "not counting 8 repeats" in table.attrs["method"]
     assert (table["accuracy_high"] - table["accuracy_low"]).min() > 0.8

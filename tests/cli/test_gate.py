@@ -23,6 +23,7 @@ MATCH = ("match", "tictactoe", "--no-report", "--jobs", 1)
         ("RandomAI RandomAI --seeds 2 --require better", 3),
         ("RandomAI RandomAI --seeds 2 --require no_worse", 0),
         ("RandomAI montecarlo,playouts=1 --sprt --within 30 --require no-worse", 0),
+        ("RandomAI StupidAI --sprt --within 0.1 --seeds 2 --require no-worse", 3),
         ("RandomAI RandomAI --require best", 2),
         ("RandomAI RandomAI --require better --dry-run", 2),
     ],

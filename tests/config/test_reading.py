@@ -188,6 +188,16 @@ def test_set():
     assert changed("seeds=3").name == "connect4-benchmark+seeds=3"
 
 
+def test_set_reaches_into_short_forms(load, tmp_path):
+    head = "game: connect4\nseeds: 2\nagents: [RandomAI, StupidAI]\n"
+    assert load(f"{head}sprt: true", "sprt.elo1=10").sprt.elo1 == 10
+    (tmp_path / "book.txt").write_text("1 1\n2 2\n")
+    assert list(load(f"{head}openings: book.txt", "openings.first_column=1").openings) == [
+        "0 0",
+        "1 1",
+    ]
+
+
 def test_python_values():
     config = {"game": "connect4", "seeds": range(3, 5), "opponents": ("RandomAI",)}
     config["agents"] = {"a": {"type": "minimax", "depth": np.int64(3), "weights": np.ones(3)}}

@@ -313,16 +313,24 @@ def test_its_content_is_its_identity(write):
     assert with_data[0] != with_data[1]
 
 
+def replayed_on(page):
+    return json.loads(re.search(r'id="data">(.*?)</script>', page.read_text("utf-8"))[1])["games"]
+
+
 @pytest.mark.parametrize("gone", [False, True])
 def test_a_run_still_reports_when_the_file_has_changed_or_gone(gone, write, cli, blank_plots):
     game = write(NIM)
     before = arena.run(config(game), "run", jobs=1, progress=False)
+    assert cli("report", "run", "--each-agent")[0] == 0
+    replays = {page: replayed_on(page) for page in Path("run/agents").iterdir()}
+    for page in replays:
+        page.touch()  # so that it is written again
     Path(game).unlink() if gone else write("raise SystemExit('it must not be run')")
 
     assert cli("report", "run")[0] == 0
     assert arena.load("run").games.equals(before.games)
-    page = Path("run/report.html").read_text(encoding="utf-8")
-    assert len(json.loads(re.search(r'id="data">(.*?)</script>', page)[1])["games"]) == 10
+    assert len(replayed_on(Path("run/report.html"))) == 10
+    assert any(replays.values()) and {page: replayed_on(page) for page in replays} == replays
     status, _, error = cli("replay", "run")
     assert status == 2
     assert ("is no longer there" if gone else "has changed since this run") in error

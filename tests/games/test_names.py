@@ -51,6 +51,7 @@ def test_a_config_gives_options_in_any_way(game, sets):
         ("isolation:rows=2,columns=2,piece=knight", "the first knight has no move"),
         ("othello:size=5", "size must be 4, 6 or 8"),
         ("kalah:pit=3", "did you mean 'pits'"),
+        ("kalah:seeds=2-4", "seeds must be from 1 to 24, not 2-4"),
         ("connect4:7x8", "write a game's option as rows=7"),
         ("connect4:rows=7,rows=8", "given twice"),
         ("tictactoe:rows=4", "tictactoe has no options"),

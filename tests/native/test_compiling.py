@@ -10,6 +10,7 @@ from numba.core.ccallback import CFunc  # noqa: TID251
 import arena.native.compiler  # noqa: F401  (teaches Numba the portable functions)
 from arena.errors import warn_once
 from arena.native import bits, jit, moveset, rng
+from arena.native.fingerprint import fingerprint
 from arena.workers.pool import LocalPool
 
 words = st.integers(-(2**63), 2**63 - 1)
@@ -108,3 +109,11 @@ def test_what_every_worker_warns_of_is_said_once(caplog):
         for task in [pool.submit(warn_once, f"slow {n // 4}") for n in range(8)]:
             task.result()
     assert sorted(caplog.messages) == ["slow 0", "slow 1"]
+
+
+@pytest.mark.parametrize("kind", [slice, range])
+def test_a_fingerprint_tells_spans_apart(kind):
+    def reading(span):
+        return lambda: span
+
+    assert fingerprint(reading(kind(2, 5))) != fingerprint(reading(kind(3, 4)))

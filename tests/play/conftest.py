@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import arena
-from arena.play.players import Openings, read_sides, ready_players
+from arena.play.players import Starts, read_sides, ready_players
 from arena.play.session import Session
 from arena.play.terminal.console import Console
 
@@ -29,7 +29,7 @@ def session():
     with contextlib.ExitStack() as stack:
 
         def seat(game, first, second, moves="", *, seed=0, plies=0, analysts=False):
-            openings = Openings(arena.position(game, moves), plies)
+            openings = Starts(arena.position(game, moves), plies)
             sides = read_sides(openings.given.game, first, second)
             players = ready_players(sides, openings.of(seed), analysts=analysts)
             return stack.enter_context(Session(stack.enter_context(players), openings, seed))

@@ -2,7 +2,7 @@ import pytest
 
 import arena
 from arena.agent import WIN_SCORE
-from arena.analysis import score_in_words
+from arena.play.explanation import score_in_words
 from arena.play.wording import read_move
 
 

@@ -50,6 +50,7 @@ def test_agents_that_sweep_one_option_share_a_plot(stored_run, variants):
     ("in_order", "places"),
     [
         (["step_9", "step_10", "step_100"], [9, 10, 100]),
+        (["study_100", "study_200", "study_300"], [100, 200, 300]),
         (["v1.9", "v1.10", "v2.0"], [0, 1, 2]),
         (["temp_0.1", "temp_0.25", "temp_1.5"], [0.1, 0.25, 1.5]),
         (["s_500k", "s_750k", "s_1M"], [5e5, 7.5e5, 1e6]),

@@ -153,7 +153,7 @@ def test_the_terminal_table_lines_up_in_any_script(stored_run):
 )
 def test_thin_runs_give_a_sensible_report(write, stored_run, variants, seeds, edit):
     results = stored_run(variants("A", [1, 2], ["l"]), ["x", "y"], seeds=seeds, edit=edit)
-    write(results, tables="markdown")
+    write(results, tables=["markdown"])
     page = (results.folder / "report.html").read_text("utf-8")
     texts = [summary(results), re.sub(r'(?s)<script.*|<style.*</style>|base64,[^"]*', "", page)]
     texts += [

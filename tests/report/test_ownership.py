@@ -80,7 +80,7 @@ def test_files_that_only_look_like_arenas_stay(tmp_path):
 
 def test_another_config_leaves_none_of_the_first_ones_plots(write, stored_run, variants):
     results = stored_run(variants("m", [1, 2], ["x"]), ["a"])
-    write(results, plots="svg")
+    write(results, plots=["svg"])
     assert "plots/sweep_1_depth.svg" in files(results.folder)
     write(stored_run(["a", "b"], folder=results.folder))
     assert not [name for name in files(results.folder) if "sweep" in name or "ratings" in name]
@@ -112,7 +112,7 @@ def test_a_folder_of_the_release_is_arenas_but_for_what_was_added(tmp_path):
 
 def test_what_the_release_had_no_cause_to_write_is_the_users(tmp_path):
     arena.run(MATCH, tmp_path, **QUICK)
-    report(tmp_path, tables="md")
+    report(tmp_path, tables=["md"])
     (tmp_path / ".arena-files").unlink()
     added = {"plots/ratings.png", "tables/faults.md", "tables/effects.md"}
     put(tmp_path, *added)

@@ -101,3 +101,10 @@ def test_exactly_one_agent_is_tuned(tmp_path, agents, complaint):
 def test_without_opponents_the_other_agents_are():
     found = load_problem({"game": "tictactoe", "agents": ["RandomAI", {"A": TUNED}]}, ())
     assert [(a.name, b.name) for a, b in found.experiment.pairings] == [("A", "RandomAI")]
+
+
+@pytest.mark.parametrize("sets", [["agents.Ours.depth=4"], {"agents.Ours.depth": 4}])
+def test_set_may_fix_what_was_swept(sets):
+    ours = {"type": "minimax", "sweep": {"depth": [2, 4]}, "tune": {"weights.2": [5, 25]}}
+    config = {"game": "connect4", "agents": {"Ours": ours}, "opponents": ["RandomAI"]}
+    assert load_problem(config, sets).agent.starting_value("depth") == 4

@@ -259,3 +259,18 @@ def test_any_run_has_a_short_answer(
     for sentence in re.split(r"\. ", text(found)):
         assert len(re.findall(r"(?<![\w#])\d[\d.,]*", sentence)) < 5, sentence
     assert found.could_be_best
+
+
+@pytest.mark.parametrize(("nodes", "is_said"), [((9, 9, 9), False), ((9, 9, 90), True)])
+def test_only_fewer_nodes_are_called_fewest(agent, findings, nodes, is_said):
+    def by_seat(field, each):
+        own = np.repeat(each, 2 * 200)
+        first = np.tile([True, False], 3 * 200)
+        return {f"first_{field}": own * first, f"second_{field}": own * ~first}
+
+    costs = by_seat("nodes", nodes) | by_seat("seconds", (0.01, 0.01, 0.1))
+    found = findings(
+        [*map(agent, "abc")], [agent("x")], exactly(0.5, 0.5, 0.5), columns=costs, within=20
+    )
+    assert "equally strong" in text(found)
+    assert ("a searches the fewest nodes" in text(found)) == is_said

@@ -5,6 +5,7 @@ from typing import Any
 
 from arena.agent.base import HeuristicUse, Observed
 from arena.errors import InputError, warn_once
+from arena.filewatch import files_opened
 from arena.games import Position
 from arena.native import cache
 
@@ -13,7 +14,7 @@ from .checks import check_a_game, checked_tables, drop_for_good, why_dropped
 from .detection import Detection
 from .direct import Direct
 from .forms import Form, silenced
-from .loading import Loaded, digests, files_opened, load
+from .loading import Loaded, load
 from .lookup import Lookup
 from .samples import Leaf, samples
 from .tables import NotASum
@@ -69,7 +70,7 @@ class BoardHeuristic(UserHeuristic):
         self._direct = Direct(self._call)
         self.notices += [f"{self._label}: {notice}" for notice in found.notices]
         # For the disk: all that its scores can depend on. They themselves cover what is unseen.
-        data = [*self._loaded.data.values(), *digests(source.home, opened).values()]
+        data = [*self._loaded.data.values(), *opened.data().values()]
         code = (source.digest(), facts.digests, data, source.constants, weights.tolist())
         self._key = (code, game.name, game.version, self._call.in_words(), found.best.scores)
 

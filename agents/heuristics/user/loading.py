@@ -2,11 +2,10 @@
 
 import ast
 import base64
-import contextlib
 import inspect
 import pickle
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,9 +14,10 @@ import numpy as np
 
 from arena.agent.base import Observed
 from arena.errors import InputError
+from arena.filewatch import files_opened
 from arena.games import Game
 from arena.text import unknown
-from arena.userfiles import FileWatch, changed_file, file_digest
+from arena.userfiles import changed_file
 from arena.usermodules import described, load_module
 
 from ...outside import objects
@@ -58,23 +58,10 @@ def load(source: Source, game: Game) -> Loaded:
             del _kept[next(iter(_kept))]
         with files_opened(source.home) as opened:
             loaded = _from_file(source, source.file, game) if source.file else _unpickled(source)
-        loaded.observed = Observed(*(frozenset(opened[how]) for how in ("read", "written")))
-        loaded.data = digests(source.home, opened)
+        loaded.observed = Observed(frozenset(opened.read), frozenset(opened.written))
+        loaded.data = opened.data()
         _kept[key] = loaded
     return _kept[key]
-
-
-@contextlib.contextmanager
-def files_opened(home: Path) -> Iterator[dict[str, set[str]]]:
-    """The names of the user's files that are "read" and "written" meanwhile."""
-    opened: dict[str, set[str]] = {"read": set(), "written": set()}
-    with FileWatch(home, (), lambda how, name: opened[how].add(name)).auditing():
-        yield opened
-
-
-def digests(home: Path, opened: dict[str, set[str]]) -> dict[str, str]:
-    files = (home / name for name in sorted(opened["read"] - opened["written"]))
-    return {str(file): file_digest(file) for file in files if file.is_file()}
 
 
 def _unpickled(source: Source) -> Loaded:

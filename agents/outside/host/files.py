@@ -16,7 +16,7 @@ from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from typing import Any
 
-from arena.userfiles import FileWatch
+from arena.filewatch import FileWatch
 
 watches: list[FileWatch] = []
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from arena.environment import take_standard_streams
 from arena.games import Position
 from arena.text import shorten, unknown
 
@@ -93,9 +94,8 @@ class Pipes:
     """The pipes to arena, moved off stdin and stdout so that the agent cannot disturb them."""
 
     def __init__(self) -> None:
-        self.requests, self._replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)
+        reading, self._replies = take_standard_streams()
+        self.requests = os.fdopen(reading, "rb")
         self._process = os.getpid()
 
     @property

@@ -17,7 +17,8 @@ _TURN = -3  # in `_board_state`; then come the second player's place and the fir
 
 def is_their_game(game: Game) -> bool:
     """Knights that choose their first squares, on a board of any size."""
-    return "♞" in game.tokens and len(game.moves) == game.max_plies
+    are_knights = getattr(game.start, "are_knights", lambda: False)()
+    return are_knights and len(game.moves) == game.max_plies
 
 
 class Board:

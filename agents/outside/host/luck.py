@@ -59,7 +59,10 @@ class Luck:
         self._seed_torch()
 
     def trial(self, load: Callable[[int], None]) -> bool:
-        """Load the agent once, to see what that does to the generators. True asks for another."""
+        """Load the agent once, to see what that does to the generators. True asks for another.
+
+        The seeds take turns: A, B, A. A generator is in order if its state follows the seed.
+        """
         seed = _TRIAL_SEEDS[len(self._trials) % 2]
         self.before_loading(seed)
         untouched = _states()
@@ -73,7 +76,8 @@ class Luck:
         if first != again and len(self._trials) == 3:
             return True  # the libraries that the first load imported may have drawn numbers
         for name in _GENERATORS:
-            if not first[name] == again[name] != other[name]:
+            follows_the_seed = first[name] == again[name] and first[name] != other[name]
+            if not follows_the_seed:
                 self._seeded_again.append(name)
                 self._report(name)
         return False

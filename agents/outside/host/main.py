@@ -15,9 +15,10 @@ from typing import Any, NoReturn
 import numpy as np
 
 from arena.errors import RulesError
+from arena.filewatch import FileWatch
 from arena.games import Position, find_game
 from arena.text import abridged
-from arena.userfiles import FileWatch, named_in
+from arena.userfiles import named_in
 
 from .compatibility import restore_numpy_names
 from .files import note_use, watches

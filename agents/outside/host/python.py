@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from ..detection import heuristics_in
 from .interface import Failure, Pipes, Player, Source, Turn, loaded_once
 from .modules import run_file
 
@@ -57,7 +58,19 @@ class Loader:
         if source.pickle:
             return pickle.loads(base64.b64decode(source.pickle))
         module = run_file(source.file) if source.file else importlib.import_module(source.module)
-        return source.pick(vars(module), _agents_in(module), _WANTED)
+        agents = _agents_in(module)
+        if source.file and not agents:
+            _refuse_a_heuristic(Path(source.file), source.name)
+        return source.pick(vars(module), agents, _WANTED)
+
+
+@functools.cache
+def _refuse_a_heuristic(file: Path, name: str | None) -> None:
+    if found := [each for each in heuristics_in(file) if not name or each == name]:
+        raise Failure(
+            f"{found[-1]} scores a board, where an agent chooses a move. To have arena search "
+            f"with it, write minimax,heuristic={file.name}:{found[-1]}"
+        )
 
 
 def cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:

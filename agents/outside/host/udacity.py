@@ -46,7 +46,8 @@ class Loader:
         players = [
             name
             for name, value in vars(module).items()
-            if hasattr(value, "get_move") and getattr(value, "__module__", "") == module.__name__
+            if inspect.isclass(value) and value.__module__ == module.__name__
+            if hasattr(value, "get_move")
         ]
         usual = [name for name in _USUAL_PLAYERS if name in players]
         return players if self._source.name else usual[:1] or players

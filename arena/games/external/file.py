@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError, RulesError
+from ...filewatch import files_opened
 from ...text import listing, shorten
-from ...userfiles import FileWatch, changed_file, file_digest, with_siblings
+from ...userfiles import changed_file, file_digest, with_siblings
 from ...usermodules import described, line_of, load_module, takes
 from ..game import Game, Move
 from ..state import BLOCKED, ENDLESS_PLIES
@@ -93,12 +94,10 @@ def _load(file: Path) -> Game:
 @contextlib.contextmanager
 def _noting_data_files(folder: Path, digests: dict[str, str]) -> Iterator[None]:
     """Add the files that are read meanwhile, and not written."""
-    opened: list[tuple[str, str]] = []
-    with FileWatch(folder, (), lambda how, name: opened.append((how, name))).auditing():
+    with files_opened(folder) as opened:
         yield
-    for _, name in opened:
-        if ("written", name) not in opened and (file := (folder / name).resolve()).is_file():
-            digests.setdefault(str(file), file_digest(file))
+    for file, content in opened.data().items():
+        digests.setdefault(str(Path(file).resolve()), content)
 
 
 def _first_state(module: ModuleType, file: str) -> tuple[BoardState, OptionalNames]:

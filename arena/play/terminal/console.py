@@ -4,10 +4,10 @@ import shutil
 from typing import TextIO
 
 from ...agent import Analysis, Fault
-from ...analysis import score_in_words
 from ...games import Position
 from ...records import SEATS
 from .. import wording
+from ..explanation import score_in_words
 from ..session import Reply, Session
 from .board import Look, text_board
 

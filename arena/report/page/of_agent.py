@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ import pandas as pd
 
 from ...errors import ArenaError
 from ...experiment import AgentSpec, Experiment, digest
+from ...records import faults_in
 from ...stats.findings import Findings
-from ...stats.pairs import agent_points
+from ...stats.pairs import agent_faults, agent_points
 from ...stats.sheet import COUNTS, from_both_sides
 from ...tables import of_run
 from ...tables.table import Table
 from ...verdicts.wording import percent
-from .replays import Replays
+from ..grades import games_digest
+from .replays import Replays, earlier_data
 from .sample import sample_games
 from .templates import TEMPLATES
 
@@ -31,10 +34,12 @@ class AgentPages:
         with contextlib.suppress(ArenaError):  # the game's file or plug-in is not here
             self._replays = Replays(experiment.find_game())
 
-    def html(self, agent: AgentSpec) -> str:
+    def html(self, agent: AgentSpec, file: Path) -> str:
+        """Without the game's rules, it keeps the replays that `file` has."""
         findings, met = self._findings, self._opponents(agent)
         faults = findings.faults[findings.faults["agent"] == agent.name]
         games = self._lost_or_faulty(agent, met)
+        data = self._data(agent, met, games, set(faults["game"]))
         return TEMPLATES.get_template("agent.html").render(
             agent=agent,
             label=findings.labels[agent.name],
@@ -45,7 +50,7 @@ class AgentPages:
             faults=of_run.faults(findings, faults),
             fault_examples=list(of_run.records(faults)),
             game_count=len(games),
-            data=self._data(agent, met, games, set(faults["game"])),
+            data=data or earlier_data(file, games),
         )
 
     def _opponents(self, agent: AgentSpec) -> pd.DataFrame:
@@ -66,18 +71,19 @@ class AgentPages:
             agent_first=games["first"] == agent.name,
             pairing=games["pairing"].map(dict(zip(met["pairing"], met.index, strict=True))),
         )
-        own_faults = np.where(games["agent_first"], games["first_faults"], games["second_faults"])
-        return games.loc[np.asarray((agent_points(games) == 0) | (own_faults > 0))]
+        return games.loc[np.asarray((agent_points(games) == 0) | (agent_faults(games) > 0))]
 
     def _data(
         self, agent: AgentSpec, met: pd.DataFrame, games: pd.DataFrame, examples: set[str]
     ) -> dict[str, Any] | None:
         if not self._replays:
             return None
+        all_of_them = {"digest": games_digest(games)}
         games = sample_games(games, self._replays.game, required=examples, share=_SHARE_OF_REPLAYS)
         logs = map(_without_others_details, games["fault_log"], games["agent_first"])
         games = games.assign(fault_log=list(logs))
-        return self._replays.data(games, met.assign(agent=self._findings.labels[agent.name]))
+        pairings = met.assign(agent=self._findings.labels[agent.name])
+        return self._replays.data(games, pairings) | all_of_them
 
 
 def _is_public(opponent: AgentSpec, experiment: Experiment) -> bool:
@@ -90,7 +96,7 @@ def _is_public(opponent: AgentSpec, experiment: Experiment) -> bool:
 
 def _without_others_details(fault_log: str, is_first: bool) -> str:
     """Another's traceback would show its files."""
-    faults, own_seat = json.loads(fault_log or "[]"), 1 if is_first else 2
+    faults, own_seat = faults_in(fault_log), 1 if is_first else 2
     return json.dumps([f if f["seat"] == own_seat else f | {"detail": ""} for f in faults])
 
 

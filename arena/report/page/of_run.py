@@ -2,8 +2,6 @@
 
 import base64
 import collections
-import contextlib
-import json
 import math
 import struct
 from collections.abc import Mapping
@@ -23,14 +21,13 @@ from ...tables.table import Table
 from ...text import listing, shorten
 from ...verdicts.wording import span
 from ..grades import Accuracy, games_digest, read_accuracy
-from .replays import Replays
+from .replays import Replays, earlier_data
 from .sample import sample_games
 from .templates import TEMPLATES
 
 # Together with the limits on replays, these keep the page under 10 MB.
 _MOST_STANDINGS = 1000
 _MOST_ROWS = 150
-_DATA_STARTS = '<script type="application/json" id="data">'
 _MOST_COLUMNS = 45
 _MOST_CELLS = 2025
 _PICTURE_BYTES = 3_000_000
@@ -63,7 +60,7 @@ def _fields(results: Results) -> dict[str, Any]:
         data = _data(findings, grid, accuracy)
         title = experiment.find_game().title
     except ArenaError as error:  # the game's file or plug-in is not here, or has changed
-        data, no_replays = _earlier_data(results), str(error)
+        data, no_replays = earlier_data(results.folder / "report.html", findings.table), str(error)
     standings = findings.standings.assign(
         score=of_run.comparable_scores(findings),
         could_be_best=findings.standings["could_be_best"].astype(float),
@@ -168,16 +165,6 @@ def _embedded(pictures: Mapping[str, bytes]) -> dict[str, dict[str, Any] | None]
         name: _image(png) if total <= _PICTURE_BYTES else None
         for (name, png), total in zip(pictures.items(), totals, strict=True)
     }
-
-
-def _earlier_data(results: Results) -> Any:
-    """The replays of the page that is about to be replaced, if they are of the same games."""
-    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
-        page = (results.folder / "report.html").read_text(encoding="utf-8")
-        data = json.loads(page.partition(_DATA_STARTS)[2].partition("</script>")[0])
-        if "bothSides" in data and data["digest"] == games_digest(results.findings.table):
-            return data
-    return None
 
 
 def _data(findings: Findings, grid: Matrix, accuracy: Accuracy | None) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """The games that a page carries, as changes to a drawn board. No game is known here by name."""
 
+import contextlib
 import functools
 import json
 from collections.abc import Mapping
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,13 +13,16 @@ import pandas as pd
 from ...games import Game, Position
 from ...games.game import Square
 from ...games.picture import Face, faces, gaps, landing, picture, winning_squares
+from ...records import faults_in
 from ...tables.of_run import records
 from ...text import abridged, ending
 from ...verdicts.wording import FAULTS
+from ..grades import games_digest
 
 _SHORTEST_DETAIL, _LONGEST_DETAIL = 300, 1500
 _DETAIL_BUDGET = 1_000_000
 _CUT_BY_RELEASE_0_1 = 4000  # it kept this many characters from the end, from the middle of a word
+_DATA_STARTS = '<script type="application/json" id="data">'
 
 
 class Replays:
@@ -30,7 +35,7 @@ class Replays:
     ) -> dict[str, Any]:
         """What the page's scripts need. `games` come from `sample_games`."""
         lines = {moves: number for number, moves in enumerate(dict.fromkeys(games["moves"]))}
-        logs = [json.loads(log or "[]") for log in games["fault_log"]]
+        logs = [faults_in(log) for log in games["fault_log"]]
         details = _details([fault["detail"] for log in logs for fault in log])
         numbers = {detail: number for number, detail in enumerate(details)}
         entries = []
@@ -140,3 +145,13 @@ def _blunder(game: Game, moves: str, grade: Mapping[str, Any]) -> dict[str, Any]
     before = Position.parse(game, " ".join(moves.split()[: grade["ply"] - 1]))
     squares = (landing(before, before.index_of(move)) for move in grade["better"])
     return {**grade, "cells": [_number(game, square) for square in filter(None, squares)]}
+
+
+def earlier_data(page: Path, games: pd.DataFrame) -> Any:
+    """The replays of a page that is about to be replaced, if they are of the same games."""
+    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+        text = page.read_text(encoding="utf-8")
+        data = json.loads(text.partition(_DATA_STARTS)[2].partition("</script>")[0])
+        if data["digest"] == games_digest(games):
+            return data
+    return None

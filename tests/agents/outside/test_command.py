@@ -114,6 +114,17 @@ def test_a_byte_order_mark_and_words_after_the_move_do_no_harm(write, ready, ask
     assert (ask(agent, time_limit=1), ask(agent, time_limit=10**5)) == (4, 4)  # it waits only once
 
 
+def test_words_after_the_move_may_begin_after_a_plain_answer(write, ready, ask):
+    bot = """
+        print("ready reusable", flush=True)
+        answers = iter(["move 3", "move 4 score 12"])
+        for line in open(0):
+            if line.startswith("go"): print(next(answers), flush=True)
+    """
+    agent = ready(_python(write("bot.py", bot)))
+    assert (ask(agent), ask(agent, time_limit=1)) == (3, 4)
+
+
 def test_a_remark_before_the_move_is_not_the_move(write, ready, ask):
     answer = 'print("move 0 scores -5"); __import__("time").sleep(0.1); print("move 6")'
     agent = ready(_python(write("bot.py", RECORDER.replace('print("move 3")', answer))))

@@ -53,6 +53,8 @@ def _agents(agents):
         ("def cell(b): return b[0]\ndef best(board, player): return cell(board)", "python"),
         ("def agent(o, c): return o['board'].index(0) % 7", "kaggle"),
         ("def agent(obs, config): pass", "kaggle"),
+        ("def evaluate(board): return sum(map(sum, board))", "python"),
+        ("def evaluate(board, c): return board.mark", "kaggle"),
         ("def choose(legal_moves): pass\ndef act(observation): pass", "kaggle"),
         ("def whatever(): return 3", "kaggle"),
         ("agent = lambda obs, config: 3", "kaggle"),
@@ -65,6 +67,14 @@ def test_the_type_is_detected_and_announced(source, kind, write, caplog):
         spec = _spec(write("mine.py", source))
     assert (spec.name, spec.type) == ("mine", kind)
     assert f"type {kind} for mine" in caplog.text
+
+
+@pytest.mark.parametrize("entry", ["mine.py", "mine.py:score"])
+def test_a_heuristic_is_not_played_as_an_agent(entry, write, cli):
+    write("mine.py", "def score(board, piece): return [row[3] for row in board].count(piece)")
+    status, _, error = cli("match", "connect4", entry, "RandomAI", "--jobs", 1)
+    assert status == 2
+    assert "write minimax,heuristic=mine.py:score" in error
 
 
 def test_agents_are_named_after_their_files_or_classes(write):

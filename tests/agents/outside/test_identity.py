@@ -9,12 +9,12 @@ import pytest
 
 import arena
 from arena.config.load import load_experiment
+from arena.filewatch import FileWatch
 from arena.running.dispatch import Schedule
 from arena.running.dry_run import describe_run
 from arena.running.options import RunOptions
 from arena.running.run import play_missing
 from arena.store import open_store
-from arena.userfiles import FileWatch
 from arena.workers.pool import LocalPool
 from arena_agents.outside.hosted import Hosted
 

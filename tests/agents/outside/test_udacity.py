@@ -117,3 +117,9 @@ def test_the_board_follows_the_rules_of_knights(seed, random_game):
         assert seen.get_player_location(player) == board.get_player_location(searcher)
         assert seen.utility(player) == board.utility(searcher)
     assert board.is_winner(line[-1].winner) and board.is_loser(3 - line[-1].winner)
+
+
+def test_an_object_of_the_player_is_no_second_player(write, ready, ask):
+    player = "class Mine:\n def get_move(self, game, time_left): return min(game.get_legal_moves())"
+    entry = {"file": write("game_agent.py", f"{player}\nbot = Mine()")}
+    assert ask(ready(entry, "knights"), "d4 g1") == "c6"
