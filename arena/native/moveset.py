@@ -55,9 +55,11 @@ def rest(moves: MoveSet) -> MoveSet:
 
 @portable
 def without(moves: MoveSet, move: int) -> MoveSet:
-    low, high = moves
-    keep = ~shift_left(1, move & (WORD_BITS - 1))
-    return (low & keep, high) if move < WORD_BITS else (low, high & keep)
+    """The move must be one of them. Where the high word is always 0, the test costs nothing."""
+    bit = shift_left(1, move & (WORD_BITS - 1))
+    if moves[1] == 0 or move < WORD_BITS:
+        return moves[0] ^ bit, moves[1]
+    return moves[0], moves[1] ^ bit
 
 
 @portable
