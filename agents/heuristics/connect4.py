@@ -39,8 +39,8 @@ def _covered(step: int) -> int:
 
 _STEPS = (UP, ACROSS, RISING, FALLING)
 _STARTS = tuple(map(_line_starts, _STEPS))
-_COVERED = tuple(map(_covered, _STEPS))
-_CORNERS = BOARD & ~(_covered(RISING) & _covered(FALLING))
+_UNCOVERED = tuple(BOARD & ~_covered(step) for step in _STEPS)  # only diagonals miss any cell
+_CORNERS = sum(_UNCOVERED)
 
 # Plane n holds the cells whose number of winning lines has bit n set.
 _LINES_THROUGH = Counter(cell for line in _LINES for cell in line)
@@ -57,7 +57,7 @@ def _runs(discs: int, table: Floats, weights_at: int) -> float:
     singles, pairs, triples = len(_STEPS) * popcount(discs) - popcount(discs & _CORNERS), 0, 0
     for direction in range(len(_STEPS)):
         step = _STEPS[direction]
-        paired = discs & (discs >> step) & _COVERED[direction]
+        paired = discs & (discs >> step) & ~_UNCOVERED[direction]
         pairs += popcount(paired)
         triples += popcount(paired & (paired >> step))
     # So far longer runs were counted too: a run of three holds two pairs and three singles.

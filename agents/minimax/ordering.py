@@ -10,6 +10,8 @@ from .evaluation import evaluate_move
 from .scores import MAX_PLY
 from .workspace import KILLERS_KEPT, SIDES, Workspace, side_to_move
 
+_NATURAL, _KILLERS_THEN_NATURAL = -1, -2  # in place of a row
+
 
 @portable
 def _priorities(work: Workspace, row: int) -> Pointer:
@@ -18,8 +20,10 @@ def _priorities(work: Workspace, row: int) -> Pointer:
 
 @portable
 def usual_row(state: State, work: Workspace, ply: int) -> int:
-    """The row of priorities with the move order and history, or -1 for natural order."""
-    return -1 if work.natural_order else side_to_move(state, work, ply)
+    """The row of priorities with the move order and history, unless none is needed."""
+    if work.natural_order:
+        return _KILLERS_THEN_NATURAL if work.use_killers else _NATURAL
+    return side_to_move(state, work, ply)
 
 
 @portable
@@ -39,13 +43,15 @@ def next_move(moves: MoveSet, work: Workspace, ply: int, hint: int, row: int) ->
     """Always one of `moves`, whatever the table or the killers say."""
     if hint != NO_MOVE and moveset.contains(moves, hint):
         return hint
+    if row == _NATURAL:
+        return moveset.first(moves)
     if work.use_killers:
         for slot in range(KILLERS_KEPT):
             killer = int(work.killers[ply, slot])
             if killer != NO_MOVE and moveset.contains(moves, killer):
                 return killer
     best = moveset.first(moves)
-    if row < 0:
+    if row == _KILLERS_THEN_NATURAL:
         return best
     priorities = _priorities(work, row)
     highest = priorities[best]
