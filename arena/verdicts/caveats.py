@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..experiment import AgentSpec
 from ..stats.findings import Findings
 from ..stats.twins import twins
 from ..text import abridged, listing, plural
@@ -101,12 +102,18 @@ def _idle_budgets(findings: Findings) -> Iterator[str]:
         )
 
 
+def _may_be_unseeded(agent: AgentSpec) -> bool:
+    """A heuristic runs as tables or compiled only if its scores have been seen to repeat."""
+    was_checked = agent.heuristic_use and agent.heuristic_use.way != "interpreted"
+    return agent.randomness == "unknown" and not was_checked
+
+
 def _unrepeatable(findings: Findings) -> Iterator[str]:
     experiment = findings.experiment
     names = [
         findings.labels[agent.name]
         for agent in experiment.entrants
-        if agent.status == "ok" and (agent.timed or agent.randomness == "unknown")
+        if agent.status == "ok" and (agent.timed or _may_be_unseeded(agent))
     ]
     causes = [f"a clock or outside code decides the moves of {listing(names)}"] if names else []
     if experiment.limits.time_limit is not None:
