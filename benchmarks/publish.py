@@ -25,7 +25,7 @@ from arena.stats import score_interval
 RESULTS = Path(__file__).parents[1] / "results"
 PUBLISHED = RESULTS / "published"
 TABLES = ("win_table.md", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv")
-PICTURES = ("score_by_opponent.png", "ratings.png", "sweep_*.png", "grid_*.png")
+PICTURES = ("score_by_opponent.png", "ratings.png", "sweep_*.png", "grid_*.png", "curve_*.png")
 
 BLOCKS_OF_TEN = 200
 TIE_POSITIONS = 500

@@ -29,10 +29,12 @@ RUNNABLE = [page for page in PAGES if {"bash", "python"} & {kind for kind, _ in 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for bash")
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
-def test_the_examples_run(page, cli, tmp_path, monkeypatch, request):
+def test_the_examples_run(page, cli, tmp_path, monkeypatch, request, caplog):
     if page.name not in ("README.md", "results.md"):  # the others would draw the same kinds
         request.getfixturevalue("blank_plots")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    caplog.set_level("INFO", "arena")
+    printed = ""
     for kind, code in blocks(page):
         if named := re.match(r"(?:#|//|/\*) file: (\S+)", code):
             (tmp_path / named[1]).parent.mkdir(parents=True, exist_ok=True)
@@ -41,8 +43,16 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch, request):
             exec(code, {"__name__": "__main__"})
         elif kind == "bash":
             for line in re.split(r"\n| && ", code.strip()):
-                status, _, errors = run_line(line, cli)
+                status, output, errors = run_line(line, cli)
+                printed += errors + output
                 assert (status, "Traceback" in errors) == (0, False), f"{line}\n{errors}"
+    if page.name == "tutorial.md":
+        text = page.read_text(encoding="utf-8")
+        quoted = [quote.replace("> ", "") for quote in re.findall(r"(?:^> .*\n)+", text, re.M)]
+        shown = quoted + "".join(code for kind, code in blocks(page) if kind == "text").split("\n")
+        printed += caplog.text
+        assert [s for s in shown if " ".join(s.split()) not in " ".join(printed.split())] == []
+        assert all(Path(file).exists() for file in re.findall(r"\{(results/.*?)\}", text))
 
 
 def run_line(line, cli):
@@ -56,8 +66,15 @@ def run_line(line, cli):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def leads_somewhere(file, anchor):
+        target = page.parent / file if file else page
+        if not (anchor and target.exists()):
+            return target.exists()
+        headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+        return anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not leads_somewhere(*link)] == []
 
 
 def test_every_name_that_a_config_can_use_is_documented():
