@@ -7,15 +7,18 @@ PYTEST_FLAGS := --numprocesses auto --dist worksteal
 # The tests start many processes. The first to import a module compiles it for the rest.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-numba lint results
+.PHONY: demo test test-all test-numba lint results
 
 demo: .venv/installed
 	$(BIN)/arena run configs/connect4-heuristics.yaml
 
 # Every core has a test to run, so NumPy's own threads would only be in the way.
-test test-numba: export OPENBLAS_NUM_THREADS = 1
+test test-all test-numba: export OPENBLAS_NUM_THREADS = 1
 
 test: .venv/installed-dev
+	$(BIN)/pytest $(PYTEST_FLAGS) -m 'not slow'
+
+test-all: .venv/installed-dev
 	$(BIN)/pytest $(PYTEST_FLAGS)
 
 # The compiled core and the pinned games, under the oldest Numba that we support and the newest.

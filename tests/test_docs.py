@@ -24,7 +24,12 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
-RUNNABLE = [page for page in PAGES if {"bash", "python"} & {kind for kind, _ in blocks(page)}]
+SLOW = ("games.md", "own-game.md", "results.md", "tuning.md")
+RUNNABLE = [
+    pytest.param(page, marks=[pytest.mark.slow] * (page.name in SLOW))
+    for page in PAGES
+    if {"bash", "python"} & {kind for kind, _ in blocks(page)}
+]
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for bash")

@@ -66,6 +66,7 @@ def test_edited_rules_are_compiled_again(site, command):
     assert count() == 4
 
 
+@pytest.mark.slow
 def test_rules_follow_a_helper_in_another_module(site, command):
     rules = site / "takeaway.py"
     source = rules.read_text().replace("min(self.left, MOST)", "helper.most(self.left)")

@@ -19,6 +19,7 @@ def test_one_judge_is_right_about_every_move_of_tictactoe(perfect):
     assert len(seen) == 4520
 
 
+@pytest.mark.slow
 def test_results_are_the_movers_through_extra_turns_and_wins_on_count(random_game):
     def exact(position, seat):
         if position.is_over:

@@ -176,6 +176,7 @@ def test_a_games_file_travels_with_its_games(cluster, tmp_path, example_game, mo
     assert there.games["moves"].equals(here.games["moves"])
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_leaves_a_folder_that_resumes(midway, play, stored, tmp_path):
     with contextlib.closing(Cluster(tmp_path / "remote")) as cluster:
         cluster.add_worker("only")
@@ -194,6 +195,7 @@ def test_an_unreachable_scheduler_is_one_line(cli, monkeypatch, caplog):
     assert errors.startswith("error: no Dask scheduler answers at tcp://127.0.0.1:")
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_no_game_computing(cluster, tmp_path):
     worker = cluster.add_worker("only")
     match = ["match", "connect4", "minimax,depth=full", "RandomAI", "--scheduler", cluster.address]
@@ -217,6 +219,7 @@ def test_a_slow_worker_is_no_lost_scheduler(cluster, play, tmp_path, monkeypatch
     assert "slow to answer" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_race_on_a_cluster_ends_as_it_does_here(cluster, tmp_path):
     cluster.add_worker("one")
     agents = {"M": {"type": "minimax", "sweep": {"depth": [1, 2, 4]}}}

@@ -115,6 +115,7 @@ def test_the_examples_compile_and_count_right(name, depth, leaves, example_game,
     assert not caplog.text
 
 
+@pytest.mark.slow
 def test_what_init_writes_plays_and_has_line_heuristics(cli, blank_plots, caplog):
     assert cli("init", "--game")[0] == 0
     with Path("mygame.py").open("a") as file:

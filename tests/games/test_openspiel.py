@@ -61,6 +61,7 @@ def test_there_are_at_least_the_31_games_of_version_2():
     assert len(playable_games()) >= 31
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", playable_games())
 def test_a_short_match_ends_as_openspiel_says(name, new_agent):
     game = find_game(f"openspiel:{name}")
@@ -79,6 +80,7 @@ def test_a_short_match_ends_as_openspiel_says(name, new_agent):
     assert record.result == {1: "first", 0: "draw", -1: "second"}[state.returns()[first]]
 
 
+@pytest.mark.slow
 def test_the_search_plays_openspiels_kalah_as_it_plays_ours(new_agent, tmp_path, random_game):
     (tmp_path / "mine.py").write_text(
         "def score(state, player, weights):\n"

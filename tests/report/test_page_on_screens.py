@@ -13,7 +13,9 @@ TRACEBACK = "Traceback (most recent call last):\n" + "".join(
 FIRST_WINS, SECOND_WINS = "0 1 0 1 0 1 0", "0 1 0 1 0 1 2 1"
 
 
-@pytest.fixture(params=[(1280, 800), (390, 800)], ids=["laptop", "phone"])
+@pytest.fixture(
+    params=[(1280, 800), pytest.param((390, 800), marks=pytest.mark.slow)], ids=["laptop", "phone"]
+)
 def screen(request, visit):
     def open_page(results, written=None):
         tab = visit(results, written)

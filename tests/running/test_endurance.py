@@ -71,6 +71,7 @@ def wait_until_gone(processes):
     wait_until(lambda: all(map(gone, processes)))
 
 
+@pytest.mark.slow
 def test_killed_again_and_again(start, stored, unbroken, tmp_path):
     chance, folder, partial = random.Random(8), tmp_path / "run", 0
     for round_number in range(5):
@@ -120,6 +121,7 @@ def test_an_endless_search_ends_with_the_run(signal_name, start, tmp_path):
         assert (run.returncode, "The same command" in errors) == (130, True)
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_explained_and_damages_nothing(start, stored, unbroken, tmp_path):
     import resource
 

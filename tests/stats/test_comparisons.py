@@ -51,6 +51,7 @@ def test_in_a_round_robin_the_overall_difference_is_that_of_the_standings(agent,
         assert row.difference == pytest.approx(score[row.agent] - score[row.baseline])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "sweeps"), [({"a": [1, 2]}, 200), ({"a": [1, 2, 3], "b": [1, 2]}, 120)]
 )

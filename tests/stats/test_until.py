@@ -28,6 +28,7 @@ def runs(agent, findings):
     return simulate
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("score", "false", "true"),
     [(0.5, "is stronger|is weaker", "equally"), (0.6, "equally|is weaker", "is stronger")],
@@ -38,12 +39,14 @@ def test_a_match_until_clear(runs, score, false, true):
     assert np.mean([true in answer for answer in answers]) >= 0.9
 
 
+@pytest.mark.slow
 def test_equal_agents_are_rarely_told_apart(runs):
     founds = list(runs([[0.5]] * 3, 60, "clear", cap=900))
     assert np.mean([len(found.could_be_best) < 3 for found in founds]) <= 0.05
     assert np.mean(["equally strong" in verdict(found).answer for found in founds]) >= 0.9
 
 
+@pytest.mark.slow
 def test_a_race_ends_within_the_tolerance_of_the_best(runs):
     founds = list(runs([[0.499], [0.499], [0.6], [0.499]], 100, "best"))
     assert np.mean([found.contest.leader != "a2" for found in founds]) <= 0.05

@@ -226,6 +226,7 @@ def test_an_agent_that_lost_by_crashing_is_not_just_called_weak(agent, findings)
     assert found.answer.startswith("a is weaker than b, but a lost games by crashing.")
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(
     shape=st.sampled_from([(1, 1), (2, 1), (3, 1), (2, 2), (3, 2)]),

@@ -146,7 +146,10 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("name", "total"), CASES)
+@pytest.mark.parametrize(
+    ("name", "total"),  # each further board is compiled anew
+    [pytest.param(*case, marks=[pytest.mark.slow] * (":rows" in case[0])) for case in CASES],
+)
 def test_a_heuristic_is_its_definition(name, total, new_agent, random_game):
     count = len(heuristics_for(find_game(name))[total.__name__].weights)
     own, other = [1.5, 25, 1000, 3, -4, 11][:count], [-3, 0.25, 7, 50, 2, 6][:count]
@@ -166,6 +169,7 @@ def test_a_heuristic_is_its_definition(name, total, new_agent, random_game):
                 assert analysis.moves[str(move)] == value(position.play(move), position.to_move)
 
 
+@pytest.mark.slow
 def test_threats_on_any_board_are_those_of_the_usual_one(new_agent, random_game):
     usual = find_game("connect4")
     general = dataclasses.replace(CONNECTX.build(rows=6, columns=7, connect=4), family="connect4")

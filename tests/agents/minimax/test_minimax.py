@@ -93,6 +93,7 @@ def test_endgames_agree_with_exhaustive_search(options, new_agent, reference_row
         assert (analysis.result, analysis.plies) == (row["result"], plies), row
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["knights", "isolation:rows=5,columns=6"])
 def test_the_endgame_of_any_board_agrees_with_the_search(name, new_agent, random_game):
     endgame, search = new_agent(name, depth=1, endgame=True), new_agent(name, depth="full")
@@ -107,6 +108,7 @@ def test_the_endgame_of_any_board_agrees_with_the_search(name, new_agent, random
     assert solved >= 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "winner"),
     [

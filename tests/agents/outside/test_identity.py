@@ -276,6 +276,7 @@ def test_sets_have_one_order_whatever_the_environment_says(write, ready, ask, mo
     assert len(moves) == 1
 
 
+@pytest.mark.slow
 def test_tuning_follows_its_agents_data(write):
     pytest.importorskip("optuna")
     write(

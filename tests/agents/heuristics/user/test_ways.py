@@ -71,6 +71,7 @@ def nearly_a_sum(tmp_path_factory):
     return str(file), runpy.run_path(str(file))["score"]
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(
     sums=st.lists(st.integers(-40, 40).map(lambda n: n / 4), min_size=4, max_size=4),
