@@ -91,6 +91,10 @@ def locked(folder: Path) -> Iterator[None]:
 def open_store(folder: Path, *, create: bool = False) -> Iterator["Store"]:
     """Open a run folder's store. Only the holder of `locked(folder)` may write to it."""
     path = folder / FILE_NAME
+    if not create and folder.suffix in (".yaml", ".yml") and folder.is_file():
+        raise InputError(
+            f"{folder} is a config. Give its run folder, such as results/{folder.stem}"
+        )
     if not create and not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {FILE_NAME}")
     try:

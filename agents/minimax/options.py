@@ -5,6 +5,7 @@ out does not make another agent.
 """
 
 import json
+import os
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -145,6 +146,8 @@ class MinimaxOptions(Options):
                 f"{written} is for {', '.join(others)}, not {game.name}. "
                 f"Choose from: {', '.join(known)}"
             )
+        if os.path.isfile(context.folder / f"{path}.py"):  # noqa: PTH113 - it never raises
+            raise ValueError(f"write the file's whole name: {path}.py:{function or 'score'}")
         raise ValueError(unknown("heuristic", written, known) + ", or mine.py:score")
 
     @field_validator("weights", "opponent_weights")

@@ -121,6 +121,22 @@ def _variants(
                 if read_span(span := chosen[key].value):
                     message = f"a span stands without brackets, as in {key}: {span}"
                     mistakes.add(sweep.where(key), f"{path}.sweep", message)
+            for key in (key for key, _ in bad.complaints if key not in chosen):
+                if _is_a_list_of_values(variant, key, name, context):
+                    message = f"to try each of these, write sweep: {{{key}: {plain(variant[key])}}}"
+                    mistakes.add(variant.where(key), f"{path}.{key}", message)
+
+
+def _is_a_list_of_values(definition: Map, key: str, name: str, context: OptionContext) -> bool:
+    if not (isinstance(values := definition.get(key), list) and values):
+        return False
+    with_the_first = definition.merged()
+    with_the_first[key] = values[0]
+    try:
+        resolve(name, with_the_first, context)
+    except BadOptions:
+        return False
+    return True
 
 
 def _variant(

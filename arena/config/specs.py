@@ -104,6 +104,8 @@ def _inherited(name: str, values: dict[str, Any], context: OptionContext) -> dic
     if games := [game for game, agents in agents_by_game().items() if find(kind, agents)]:
         message = f"{kind} plays {listing(games, len(games))}, not {context.game.name}"
         raise BadOptions(("type", f"{message}. Choose from: {', '.join([*shipped, *types])}"))
+    if "/" in str(kind):
+        raise BadOptions(("type", f"a program is entered as command,command={kind}"))
     raise BadOptions(("type", unknown("agent", kind, [*shipped, *types])))
 
 

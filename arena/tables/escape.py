@@ -45,6 +45,8 @@ def for_spreadsheet(text: str) -> str:
 
 
 def for_markdown(text: str) -> str:
+    if re.fullmatch(r"<[\d.]+", text):  # a p-value, which no renderer takes for a tag
+        return text
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
 
 

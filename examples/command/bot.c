@@ -1,7 +1,7 @@
-/* Plays a random legal move in any game, over the line protocol of docs/protocols.md.
+/* Plays a random legal move in any game, over the line protocol of docs/own-agents.md.
  *
  *     cc -o bot examples/command/bot.c
- *     arena match connect4 '{type: command, command: ./bot}' RandomAI
+ *     arena match connect4 command,command=./bot RandomAI
  */
 
 #include <stdio.h>

@@ -1,3 +1,5 @@
+import pytest
+
 import arena
 from arena.accuracy.judge import Judge, JudgeOptions
 from arena.games import find_game

@@ -126,3 +126,17 @@ def test_ctrl_c_stops_a_compiled_search():
         finally:
             if process.is_running():
                 process.kill()
+
+
+def test_a_config_is_no_run_folder(cli):
+    cli("init")
+    status, _, error = cli("report", "experiment.yaml")
+    assert status == 2
+    assert "such as results/experiment" in error
+
+
+def test_a_heuristics_own_third_argument_is_explained(cli, tmp_path):
+    (tmp_path / "mine.py").write_text("def score(board, piece, depth): return board[5][3] - depth")
+    status, _, error = cli("analyse", "connect4", "--agent", "minimax,heuristic=mine.py")
+    assert status == 2
+    assert "give that a default" in error

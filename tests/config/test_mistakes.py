@@ -133,6 +133,20 @@ def test_a_mistake_in_set_is_blamed_on_it(assignment, complaint, load):
         load(HEAD, assignment)
 
 
+@pytest.mark.parametrize(
+    ("options", "hint"),
+    [
+        ("{type: minimax, depth: [1, 2]}", r"write sweep: \{depth: \[1, 2\]\}"),
+        ("{type: minimax, heuristic: 'mine:rate'}", "whole name: mine.py:rate"),
+        ("./bot", "entered as command,command=./bot"),
+    ],
+)
+def test_a_beginners_mistake_gets_its_cure(options, hint, load, tmp_path):
+    (tmp_path / "mine.py").touch()
+    with pytest.raises(InputError, match=hint):
+        load(f"game: connect4\nagents: {{A: {options}}}\nopponents: [RandomAI]")
+
+
 WORDS = [
     *KEYS,
     *MinimaxOptions.model_fields,

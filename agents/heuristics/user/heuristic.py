@@ -56,6 +56,13 @@ class BoardHeuristic(UserHeuristic):
             return False
         return True
 
+    def failure(self, position: Position, searcher: int) -> InputError:
+        error = super().failure(position, searcher)
+        if self._call.form is Form.OURS and not self._call.weights.size:
+            hint = "If it takes a piece and an argument of your own, give that a default: depth=0"
+            return InputError(f"{error}. {hint}")
+        return error
+
     def _how_it_fails(self, position: Position, searcher: int) -> str:
         return self._call.failure(Leaf.of(position, searcher))
 
