@@ -20,9 +20,8 @@ from typing import NamedTuple
 
 import arena
 from arena.agent import Analysis
+from arena.config.roster import one_agent
 from arena.games import find_game
-from arena_agents.solver.agent import Solver
-from arena_agents.solver.engine import SolverOptions
 
 Rows = list[tuple[str, int]]
 
@@ -81,8 +80,8 @@ def _score(analysis: Analysis) -> int:
 
 def time_ours(rows: Rows, *, book: bool) -> Timing:
     """Ours finds a best move as well as the score; the peer is asked for the score alone."""
-    solver = Solver(find_game("connect4"), SolverOptions(book=book))
-    solver.prepare()
+    game = find_game("connect4")
+    solver = one_agent({"type": "solver", "book": book}, game).prepared(game)
     scores, seconds, nodes = [], 0.0, 0
     for moves, _ in rows:
         position = arena.position("connect4", moves)
