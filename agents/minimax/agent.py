@@ -13,7 +13,7 @@ import numpy as np
 
 from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
 from arena.agent.base import HeuristicUse, Observed, Outcome
-from arena.agent.compiled import CompiledPlayer
+from arena.agent.compiled import CompiledPlayer, chooser
 from arena.agent.options import number
 from arena.games import Game, Position
 from arena.games.position import too_long
@@ -27,6 +27,7 @@ from ..heuristics.user.forms import Call
 from ..heuristics.user.heuristic import BoardHeuristic
 from ..heuristics.user.layout import Layout
 from ..heuristics.user.openspiel import SpielHeuristic
+from . import root
 from .endgame import ENDGAMES
 from .options import MinimaxOptions
 from .scores import is_loss, is_win, plies_to_end
@@ -136,6 +137,9 @@ class Minimax(Agent[MinimaxOptions]):
         if self._users and (self.facts_of_run.time_limit or not is_shallow):
             self._users.fill_ahead(started + _SECONDS_TO_PREPARE)
         self._is_ready = True
+
+    def compile_what_games_share(self) -> None:
+        chooser(root.choose)
 
     def _load_users_heuristic(self, weights: Sequence[float]) -> UserHeuristic:
         assert self._source

@@ -128,7 +128,10 @@ def _unsearched(move: int, depth: int) -> Choice:
 
 @subroutine
 def _iteration(work: Workspace, depth: int, previous: Choice, line: int) -> Choice:
-    """One depth's search, the previous best move first. Its best line goes to the row `line`."""
+    """One depth's search, the previous best move first. Its best line goes to the row `line`.
+
+    Pass that as a `word`: for a constant, Numba would compile all this again.
+    """
     if work.nodes >= work.node_limit or work.has_failed:
         work.cut_short = True
         return previous
@@ -198,7 +201,7 @@ def with_proven_draw(work: Workspace, choice: Choice) -> Choice:
     for horizon_score in (1, -1):
         if found.score == DRAW and not work.cut_short:
             work.heuristic, work.horizon_score = 0, horizon_score
-            found = _iteration(work, choice.depth, _by_ties_alone(work), TRIAL_LINE)
+            found = _iteration(work, choice.depth, _by_ties_alone(work), word(TRIAL_LINE))
     work.heuristic, work.horizon_score = heuristic, 0
     if work.cut_short or found.score != DRAW:
         return choice
@@ -218,7 +221,7 @@ def _when_lost(work: Workspace, turn_address: int, choice: Choice) -> Choice:
     elif work.move_at_depth[depth] != NO_MOVE:
         move = work.move_at_depth[depth]
     else:
-        move = _iteration(work, depth, _by_ties_alone(work), TRIAL_LINE).move
+        move = _iteration(work, depth, _by_ties_alone(work), word(TRIAL_LINE)).move
     line = choice.line if move == choice.move else NO_LINE
     return Choice(move, choice.score, choice.depth, choice.proven, line)
 

@@ -236,6 +236,9 @@ class Agent(ABC, Generic[OptionsT]):
         """Is it a built-in one that cannot play without Numba?"""
         return self.runs_no_users_code and type(self).prepare is not Agent.prepare
 
+    def compile_what_games_share(self) -> None:
+        """A part of `prepare` that another worker may do meanwhile."""
+
     @property
     def has_compiled_player(self) -> bool:
         """Without a time limit, can compiled code ask it for its moves?"""

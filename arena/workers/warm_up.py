@@ -29,13 +29,18 @@ class WarmUp:
         # Workers that are left over prepare one too, which loads the compiler.
         count = max(len(by_type), pool.workers)
         specs = itertools.islice(itertools.cycle(by_type.values()), count)
-        self._tasks = [pool.submit(_prepare, spec, game.reference) for spec in specs]
+        self._tasks = [pool.submit(_share, spec, game.reference) for spec in by_type.values()]
+        self._tasks += [pool.submit(_prepare, spec, game.reference) for spec in specs]
 
     def wait(self) -> None:
         if wait(self._tasks, _SILENT_SECONDS).not_done:
             log.info("Preparing the agents; the first time is the slowest")
         for task in self._tasks:
             result_of(task)
+
+
+def _share(spec: AgentSpec, game: str) -> None:
+    spec.build(find_game(game)).compile_what_games_share()
 
 
 def _prepare(spec: AgentSpec, game: str) -> None:
