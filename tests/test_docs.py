@@ -24,7 +24,7 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
-SLOW = ("games.md", "own-game.md", "results.md", "tuning.md")
+SLOW = ("games.md", "own-game.md", "tuning.md")
 RUNNABLE = [
     pytest.param(page, marks=[pytest.mark.slow] * (page.name in SLOW))
     for page in PAGES
@@ -35,7 +35,7 @@ RUNNABLE = [
 @pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for bash")
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_the_examples_run(page, cli, tmp_path, monkeypatch, request, caplog):
-    if page.name not in ("README.md", "results.md"):  # the others would draw the same kinds
+    if page.name != "README.md":  # the others would draw the same kinds
         request.getfixturevalue("blank_plots")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     caplog.set_level("INFO", "arena")
