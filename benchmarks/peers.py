@@ -14,7 +14,6 @@ import argparse
 import functools
 import logging
 import re
-import statistics
 import subprocess
 import tempfile
 import time
@@ -23,7 +22,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import solver
-from throughput import on_cores
+from comparing import Round, compare, on_cores
 
 import arena
 from arena.bench.timing import games_per_second, timed_move
@@ -215,9 +214,8 @@ def main() -> None:
     ):
         try:
             for race in races:
-                laps = [(race.ours(), race.theirs()) for _ in range(ROUNDS)]
-                ours, theirs = (statistics.median(side) for side in zip(*laps, strict=True))
-                ratio = statistics.median(a / b for a, b in laps)
+                rounds = [Round(race.ours(), race.theirs()) for _ in range(ROUNDS)]
+                ours, theirs, ratio, _ = compare(rounds)
                 figures = f"{figure(ours)} {race.unit}/s | {figure(theirs)} | {figure(ratio)}"
                 print(f"| {race.work} | {race.peer} | {figures} |", flush=True)
         except ImportError as error:

@@ -7,17 +7,13 @@ compilation are left out. Leave the machine idle.
 """
 
 import argparse
-import contextlib
-import os
-import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from waiting import FIRST_RELEASE, install
+from comparing import FIRST_RELEASE, Round, compare, environment, install, on_cores
 
 # What both versions run. Each line that it reads is an expression, which gives a rate.
 MEASURING = """
@@ -63,19 +59,8 @@ CASES = [
 ]
 
 
-@contextlib.contextmanager
-def on_cores(count: int) -> Iterator[None]:
-    """Confine this process, which stores the games, and the workers that it starts. Linux only."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(cores)[-count:])
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
-
-
 def start(home: Path) -> subprocess.Popen[str]:
-    env = os.environ | {"PYTHONPATH": str(home / "site"), "ARENA_CACHE_DIR": str(home / "cache")}
+    env = environment(home, home / "cache")
     line = [sys.executable, "-P", "-c", MEASURING]
     return subprocess.Popen(line, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
@@ -99,14 +84,13 @@ def main() -> None:
     ):
         print(f"| A second | {arguments.commit[:7]} | Now | Ratio | Range |\n|---|--:|--:|--:|--:|")
         for case in CASES:
-            laps = [(rate(old, case.before), rate(new, case.now)) for _ in range(arguments.rounds)]
-            before, now = map(statistics.median, zip(*laps, strict=True))
-            ratios = sorted(now / before for before, now in laps)
-            print(
-                f"| {case.label} | {before:,.0f} | {now:,.0f} | {statistics.median(ratios):.2f}"
-                f" | {ratios[0]:.2f} to {ratios[-1]:.2f} |",
-                flush=True,
-            )
+            rounds = [
+                Round(theirs=rate(old, case.before), ours=rate(new, case.now))
+                for _ in range(arguments.rounds)
+            ]
+            now, before, ratio, spread = compare(rounds)
+            figures = f"{before:,.0f} | {now:,.0f} | {ratio:.2f} | {spread}"
+            print(f"| {case.label} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,6 @@ Both versions are installed alike, and each round times them in turn. Leave the 
 """
 
 import argparse
-import os
-import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,8 +13,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).parents[1]
-FIRST_RELEASE = "d078ee3"
+from comparing import FIRST_RELEASE, Round, compare, environment, install
+
 BENCHMARK = "run connect4-benchmark"
 
 
@@ -41,23 +38,10 @@ CASES = [
 ]
 
 
-def install(commit: str | None, home: Path) -> Path:
-    """A commit, or else the working tree."""
-    source = home / "source"
-    if commit:
-        subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, source], check=True)
-        subprocess.run(["git", "checkout", "--quiet", commit], cwd=source, check=True)
-    else:
-        shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "results", "tests"))
-    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "install", "--no-deps", "--target", home / "site", source], check=True)
-    return home
-
-
 def seconds(home: Path, case: Case, flags: str = "") -> float:
     with tempfile.TemporaryDirectory() as folder:
         cache = (home if case.compiled else Path(folder)) / "cache"
-        env = os.environ | {"PYTHONPATH": str(home / "site"), "ARENA_CACHE_DIR": str(cache)}
+        env = environment(home, cache)
         line = [sys.executable, "-P", "-m", "arena", *case.command.split(), *flags.split()]
         for _ in range(2 if case.stored else 1):
             started = time.perf_counter()
@@ -80,16 +64,11 @@ def main() -> None:
         print(f"{'':<26}{arguments.commit[:7]:>9}{'now':>9}{'share':>7}  range")
         for case in CASES:
             rounds = [
-                (seconds(old, case), seconds(new, case, case.new_flags))
+                Round(theirs=seconds(old, case), ours=seconds(new, case, case.new_flags))
                 for _ in range(arguments.rounds)
             ]
-            before, now = map(statistics.median, zip(*rounds, strict=True))
-            shares = sorted(now / before for before, now in rounds)
-            print(
-                f"{case.label:<26}{before:7.2f} s{now:7.2f} s{statistics.median(shares):7.2f}"
-                f"  {shares[0]:.2f} to {shares[-1]:.2f}",
-                flush=True,
-            )
+            now, before, share, spread = compare(rounds)
+            print(f"{case.label:<26}{before:7.2f} s{now:7.2f} s{share:7.2f}  {spread}", flush=True)
 
 
 if __name__ == "__main__":
