@@ -56,7 +56,7 @@ def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> st
     # 6. A function that indexes or scores a board, in a file that knows of no observation.
     if last and not _OBSERVATION_WORDS.search(text) and _indexes(last, 0, everything):
         return "python"
-    if last and last.name in heuristics_in(file):
+    if last and last.name in _heuristics(text, everything):
         return "python"
 
     # 7. Kaggle's words anywhere; or, in its game, a function with none of ours around it.
@@ -70,9 +70,13 @@ def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> st
 def heuristics_in(file: Path) -> list[str]:
     """The functions that plainly score a board, in a file that has no sign of an agent."""
     text = _text_of(file)
+    return _heuristics(text, _definitions(text))
+
+
+def _heuristics(text: str, definitions: dict[str | None, ast.stmt]) -> list[str]:
     if _OBSERVATION_WORDS.search(text) or _PYTHON_WORDS.search(text):
         return []
-    functions = (f for f in _definitions(text).values() if isinstance(f, ast.FunctionDef))
+    functions = (f for f in definitions.values() if isinstance(f, ast.FunctionDef))
     scoring = (f for f in functions if _SCORING.search(f.name) and not _takes_a_context(f))
     return [function.name for function in scoring if _takes(function, "board|grid")]
 

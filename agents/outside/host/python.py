@@ -64,7 +64,7 @@ class Loader:
         return source.pick(vars(module), agents, _WANTED)
 
 
-@functools.cache
+@functools.cache  # an agent is loaded for every game
 def _refuse_a_heuristic(file: Path, name: str | None) -> None:
     if found := [each for each in heuristics_in(file) if not name or each == name]:
         raise Failure(
