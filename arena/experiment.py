@@ -84,6 +84,10 @@ class AgentSpec(_Frozen):
         """The digest of every file that counts towards `key`."""
         return dict(zip(self.files, self.file_digests, strict=True)) | self.data
 
+    @property
+    def runs_as_tables(self) -> bool:
+        return self.heuristic_use is not None and self.heuristic_use.way == "tables"
+
     def build(self, game: Game, limits: Limits = NO_LIMITS) -> Agent[Any]:
         kind = agent_type(self.type)
         agent = kind(game, kind.options_model.read(self.options, OptionContext(game, Path.cwd())))

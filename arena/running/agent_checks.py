@@ -76,9 +76,7 @@ def check_agents(
 def check_without_tables(experiment: Experiment, pool: Pool | None) -> Experiment:
     """Find out anew how those agents run whose tables have been dropped since their check."""
     stale = [
-        spec
-        for spec in experiment.entrants
-        if spec.observed.wrong_tables and spec.heuristic_use and spec.heuristic_use.way == "tables"
+        spec for spec in experiment.entrants if spec.observed.wrong_tables and spec.runs_as_tables
     ]
     findings = _check_in_workers(stale, experiment, [], pool)
     experiment = _with_findings(experiment, findings)

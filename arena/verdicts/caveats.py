@@ -104,8 +104,7 @@ def _idle_budgets(findings: Findings) -> Iterator[str]:
 
 def _may_be_unseeded(agent: AgentSpec) -> bool:
     """A heuristic runs as tables only if its scores have been seen to repeat."""
-    was_checked = agent.heuristic_use and agent.heuristic_use.way == "tables"
-    return agent.randomness == "unknown" and not was_checked
+    return agent.randomness == "unknown" and not agent.runs_as_tables
 
 
 def _unrepeatable(findings: Findings) -> Iterator[str]:
