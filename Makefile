@@ -7,19 +7,19 @@ PYTEST_FLAGS := --numprocesses auto --dist worksteal
 # The tests start many processes. The first to import a module compiles it for the rest.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all test-numba lint results
+.PHONY: demo test test-quick test-numba lint results
 
 demo: .venv/installed
 	$(BIN)/arena run configs/connect4-heuristics.yaml
 
 # Every core has a test to run, so NumPy's own threads would only be in the way.
-test test-all test-numba: export OPENBLAS_NUM_THREADS = 1
+test test-quick test-numba: export OPENBLAS_NUM_THREADS = 1
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(PYTEST_FLAGS) -m 'not slow'
-
-test-all: .venv/installed-dev
 	$(BIN)/pytest $(PYTEST_FLAGS)
+
+test-quick: .venv/installed-dev
+	$(BIN)/pytest $(PYTEST_FLAGS) -m 'not slow'
 
 # The compiled core and the pinned games, under the oldest Numba that we support and the newest.
 CORE_TESTS := tests/native tests/games tests/test_plugins.py tests/openings \

@@ -1,7 +1,9 @@
-"""What release 0.1 did, later versions do. See data/release-0.1/README.md."""
+"""What a release did, later versions do. See the README of each data/release-* folder."""
 
 import json
+import runpy
 import shutil
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -18,14 +20,23 @@ from arena.running.options import RunOptions
 from arena.running.run import play_missing
 from arena.store import open_store
 
-RELEASE = Path(__file__).parent / "data" / "release-0.1"
-RECORDED = json.loads((RELEASE / "recorded.json").read_text())
-CONFIGS = sorted(config.stem for config in RELEASE.glob("*.yaml"))
+DATA = Path(__file__).parent / "data"
+RECORDED = {
+    folder.name: json.loads((folder / "recorded.json").read_text())
+    for folder in sorted(DATA.glob("release-*"))
+}
+RUNS = [(store.parent.name, store.stem) for store in sorted(DATA.glob("release-*/*.sqlite"))]
+# Release 0.2 weighted this run's openings wrongly, and so stopped at another seed.
+RIGHT_RUNS = [run for run in RUNS if run != ("release-0.2", "repeats")]
+
+
+def recorded(section):
+    return [(release, game) for release, each in RECORDED.items() for game in each.get(section, ())]
 
 
 @pytest.fixture(autouse=True)
-def in_a_copy(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path / "release"))
+def in_a_copy(release, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(DATA / release, tmp_path / "release"))
 
 
 def released_folder(config):
@@ -35,67 +46,94 @@ def released_folder(config):
 
 
 def played(config, folder):
+    written = f"{config}.yaml"
+    if config == "notebook":
+        if sys.version_info[:2] != (3, 11):
+            pytest.skip("a function from a notebook is known by its bytecode")
+        written = runpy.run_path("notebook.py", run_name="__main__")["CONFIG"]
     folder.mkdir(exist_ok=True)
     with open_store(folder, create=True) as store:
-        how = RunOptions(jobs=1, progress=False)
-        return store.games(play_missing(load_experiment(f"{config}.yaml"), store, how))
+        play_missing(load_experiment(written), store, RunOptions(jobs=1, progress=False))
+    return arena.load(folder).games
 
 
-def assert_headers_kept(folder, kind):
+def assert_released_games(games, config):
+    released = pd.read_csv(f"{config}.csv", dtype=str, keep_default_na=False)
+    assert games[released.columns].astype(str).to_numpy().tolist() == released.to_numpy().tolist()
+
+
+def assert_headers_kept(folder, headers):
     """New columns may follow the released ones."""
-    for name, header in RECORDED["headers"][kind].items():
+    for name, header in headers.items():
         columns = (Path(folder) / name).read_text("utf-8").partition("\n")[0]
         assert f"{columns},".startswith(f"{header},"), name
 
 
-@pytest.mark.parametrize("name", RECORDED["keys"])
-def test_agents_keep_their_keys(name):
-    keys = RECORDED["keys"][name]
+@pytest.mark.parametrize(("release", "name"), recorded("keys"))
+def test_agents_keep_their_keys(release, name):
+    keys = RECORDED[release]["keys"][name]
     assert {agent: one_agent(agent, find_game(name)).key for agent in keys} == keys
 
 
-@pytest.mark.parametrize("name", RECORDED["openings"])
-def test_seeds_keep_their_openings(name):
-    for plies, openings in RECORDED["openings"][name].items():
+@pytest.mark.parametrize(("release", "name"), recorded("openings"))
+def test_seeds_keep_their_openings(release, name):
+    for plies, openings in RECORDED[release]["openings"][name].items():
         dealt = random_openings(find_game(name), int(plies), list(map(int, openings)))
         assert dealt == list(openings.values())
 
 
-@pytest.mark.parametrize("config", CONFIGS)
+@pytest.mark.parametrize(("release", "name"), recorded("openings_of_until"))
+def test_until_keeps_the_openings_that_it_chose(release, name):
+    config = {"game": name, "until": "clear", "seeds": 2, "agents": ["RandomAI", "StupidAI"]}
+    assert list(load_experiment(config).openings) == RECORDED[release]["openings_of_until"][name]
+
+
+@pytest.mark.parametrize(("release", "config"), RIGHT_RUNS)
 def test_the_same_config_plays_the_same_games(config):
-    released = pd.read_csv(f"{config}.csv", dtype=str, keep_default_na=False)
-    games = played(config, Path("new"))[released.columns].astype(str)
-    assert games.to_numpy().tolist() == released.to_numpy().tolist()
+    assert_released_games(played(config, Path("new")), config)
 
 
-@pytest.mark.parametrize("config", CONFIGS)
+@pytest.mark.parametrize(("release", "config"), RUNS)
+def test_a_released_folder_opens_whole_and_is_left_as_it_was(config):
+    assert_released_games(arena.load(released_folder(config)).games, config)
+    assert Path("old/run.sqlite").read_bytes() == Path(f"{config}.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize(("release", "config"), RIGHT_RUNS)
 def test_a_released_folder_resumes_with_nothing_to_play(config):
     folder = released_folder(config)
     before = arena.load(folder).games
-    assert before["id"].tolist() == pd.read_csv(f"{config}.csv")["id"].tolist()
     # A game that was played again would have taken another time.
-    assert played(config, folder)[before.columns].equals(before)
+    pd.testing.assert_frame_equal(
+        *(g.loc[:, :"second_faults"] for g in (played(config, folder), before))
+    )
 
 
+@pytest.mark.parametrize(
+    ("release", "config"), [("release-0.1", "tictactoe"), ("release-0.2", "until")]
+)
 @pytest.mark.usefixtures("blank_plots")
-def test_the_files_of_a_run_keep_their_columns():
-    folder = released_folder("tictactoe")
+def test_the_files_of_a_run_keep_their_columns(release, config):
+    folder = released_folder(config)
     report(folder, tables=["csv"])
-    arena.grade(folder, games=4, jobs=1, progress=False)
-    assert_headers_kept(folder, "run")
+    if release == "release-0.1":
+        arena.grade(folder, games=4, jobs=1, progress=False)
+    assert_headers_kept(folder, RECORDED[release]["headers"]["run"])
 
 
+@pytest.mark.parametrize("release", ["release-0.1"])
 @pytest.mark.usefixtures("blank_plots")
-def test_the_files_of_other_commands_keep_their_columns():
+def test_the_files_of_other_commands_keep_their_columns(release):
+    headers = RECORDED[release]["headers"]
     config = {"game": "tictactoe", "agents": ["RandomAI", "StupidAI"]}
     arena.grade(config, "quiz", positions=10, jobs=1, progress=False)
-    assert_headers_kept("quiz", "quiz")
+    assert_headers_kept("quiz", headers["quiz"])
 
     agent = {"type": "montecarlo", "playouts": 5, "tune": {"playouts": {"low": 1, "high": 3}}}
     config = {"game": "tictactoe", "seeds": 4, "agents": {"A": agent}, "opponents": ["RandomAI"]}
     arena.tune(config, "tuning", jobs=1, progress=False)
-    assert_headers_kept("tuning", "tuning")
+    assert_headers_kept("tuning", headers["tuning"])
 
     game = find_game("tictactoe")
     techniques.write(techniques.measure(game, 2, 60), game, Path("bench"))
-    assert_headers_kept("bench", "bench")
+    assert_headers_kept("bench", headers["bench"])
