@@ -79,6 +79,7 @@ class CompiledReferee:
             "ending": ["normal"] * len(sheets),
             "plies": plies,
             "fault_log": [""] * len(sheets),
+            "reason": [""] * len(sheets),
         }
         for field in Effort._fields:
             totals = sheets[field] / NANOSECONDS if field == "seconds" else sheets[field]

@@ -147,7 +147,7 @@ class Pairing(NamedTuple):
 
     @property
     def repeat_threshold(self) -> float:
-        """An opening's pairs are one piece of evidence when at least this share are identical."""
+        """An opening repeats when at least this share of its pairs are identical."""
         if any(agent.randomness == "seeded" for agent in self):
             return math.inf
         if any(agent.randomness == "unknown" or agent.timed for agent in self):
@@ -248,6 +248,10 @@ class Experiment(_Frozen):
         """For each seed, the first opening that leads to the same board as its own."""
         same = self.transpositions()
         return [same.get(opening, opening) for opening in self.openings]
+
+    @property
+    def is_from_before_0_3(self) -> bool:
+        return self.versions.get("arena", "").startswith(("0.1.", "0.2."))
 
     @property
     def stops_early(self) -> bool:

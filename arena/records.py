@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 Result = Literal["first", "second", "draw"]
 Ending = Literal["normal", "illegal_move", "timeout", "crash"]
+Reason = Literal["", "move_cap"]  # why a game ended, where neither the rules nor a fault did that
 
 
 Row = tuple[Any, ...]
@@ -35,9 +36,10 @@ class GameRecord(NamedTuple):
     first: Effort
     second: Effort
     fault_log: str  # "" or JSON: [{"seat": 1, "ply": 4, "kind": "crash", "detail": "..."}]
+    reason: Reason = ""
 
     def row(self) -> Row:
-        return (*self[:_EFFORTS], *self.first, *self.second, self.fault_log)
+        return (*self[:_EFFORTS], *self.first, *self.second, self.fault_log, self.reason)
 
 
 _EFFORTS = GameRecord._fields.index("first")
@@ -48,6 +50,7 @@ ROW_COLUMNS = (
     *GameRecord._fields[:_EFFORTS],
     *(f"{seat}_{field}" for seat in SEATS for field in Effort._fields),
     "fault_log",
+    "reason",
 )
 
 
@@ -63,6 +66,7 @@ def columns_of(*names: str) -> Callable[[Row], Any]:
 GAMES_CSV_COLUMNS = (
     *("id", "first", "second", "seed", "opening", "moves", "result", "ending", "plies"),
     *(f"{seat}_{what}" for seat in SEATS for what in ("nodes", "seconds", "faults")),
+    "reason",
 )
 
 # `Store.games` returns these too: `pairing` is an index into `Experiment.pairings`, and

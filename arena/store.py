@@ -16,17 +16,19 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import filelock
 import numpy as np
+import numpy.typing as npt
 from pydantic import ValidationError
 
 from .errors import ArenaError, InputError
 from .experiment import AgentSpec, Experiment
+from .games import Position
 from .records import GAMES_CSV_COLUMNS, INNER_COLUMNS, ROW_COLUMNS, Row
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FILE_NAME = "run.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"ARNA")
 _BUSY_SECONDS = 120
 
@@ -34,7 +36,7 @@ _ROW_TYPES = {
     **dict.fromkeys(ROW_COLUMNS, "int32"),
     **dict.fromkeys(("seed", "first_nodes", "second_nodes"), "int64"),
     **dict.fromkeys(("first_seconds", "second_seconds"), "float64"),
-    **dict.fromkeys(("opening", "moves", "result", "ending", "fault_log"), "object"),
+    **dict.fromkeys(("opening", "moves", "result", "ending", "fault_log", "reason"), "object"),
     **dict.fromkeys(("id", "first", "second"), "object"),
     "pairing": "int32",
     "agent_first": "bool",
@@ -51,6 +53,14 @@ CREATE TABLE games (
     PRIMARY KEY (matchup, seed, opening)
 ) WITHOUT ROWID;
 PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+# Format 1 had no `reason`. A folder is upgraded only to play in it, and is read as it is.
+_UNKNOWN_REASON = "?"
+_UPGRADE = f"""
+BEGIN;
+ALTER TABLE games ADD COLUMN reason NOT NULL DEFAULT '{_UNKNOWN_REASON}';
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -116,6 +126,8 @@ def _check_format(connection: sqlite3.Connection, path: Path, create: bool) -> N
             f"{FORMAT_VERSION}): use the arena that wrote it, or choose another folder"
         )
     if application == _APPLICATION_ID:
+        if create and version < FORMAT_VERSION:
+            connection.executescript(_UPGRADE)
         return
     if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise InputError(f"{path} is another program's database: choose another folder")
@@ -140,10 +152,25 @@ def _explained(error: sqlite3.Error, path: Path) -> ArenaError:
     return ArenaError(f"cannot use {path}: {error}")
 
 
+def _work_out_reasons(experiment: Experiment, table: npt.NDArray[np.void]) -> None:
+    """For games of format 1: the longest draws may have been cut off, which only the rules know."""
+    unknown = table["reason"] == _UNKNOWN_REASON
+    table["reason"][unknown] = ""
+    longest_draws = (table["result"] == "draw") & (table["plies"] == table["plies"].max(initial=0))
+    if experiment.game_files and len(rows := np.flatnonzero(unknown & longest_draws)):
+        with contextlib.suppress(ArenaError):  # its file may be gone
+            game = experiment.find_game()
+            for row in rows if table["plies"][rows[0]] == game.max_plies else ():
+                if Position.parse(game, table["moves"][row]).is_cut_off:
+                    table["reason"][row] = "move_cap"
+
+
 class Store:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._db = connection
         self._path = path
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        self._lacking = {"reason": f"'{_UNKNOWN_REASON}'"} if version == 1 else {}
 
     def experiment(self) -> Experiment:
         row = self._db.execute("SELECT json FROM experiment").fetchone()
@@ -173,8 +200,9 @@ class Store:
     def select(self, matchup: Matchup, *columns: str) -> sqlite3.Cursor:
         """Some columns of a matchup's stored games, whichever experiment played them."""
         assert set(columns) <= set(ROW_COLUMNS)
+        selected = ", ".join(self._lacking.get(column, column) for column in columns)
         return self._db.execute(
-            f"SELECT {', '.join(columns)} FROM games WHERE matchup = "
+            f"SELECT {selected} FROM games WHERE matchup = "
             "(SELECT id FROM matchups WHERE conditions = ? AND first = ? AND second = ?) "
             "ORDER BY seed",
             matchup,
@@ -193,6 +221,7 @@ class Store:
         import pandas as pd  # slow, and workers never need it
 
         table = np.fromiter(self._rows(experiment), dtype=list(_ROW_TYPES.items()))
+        _work_out_reasons(experiment, table)
         columns = (*GAMES_CSV_COLUMNS, *INNER_COLUMNS)
         return pd.DataFrame({column: table[column] for column in columns}, copy=False)
 

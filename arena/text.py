@@ -1,7 +1,7 @@
 """Text from and for people: names as they type them, files as they save them, and messages."""
 
-import codecs
 import difflib
+import json
 import os
 import re
 import sys
@@ -157,22 +157,11 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     if len(data) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes // 2**20} MB")
     try:
-        text = data.decode(_encoding(data))
+        text = data.decode(json.detect_encoding(data))  # which tells UTF-8, 16 and 32 apart
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None
     return re.sub(r"\r+\n|\r", "\n", text.lstrip("\ufeff"))
-
-
-def _encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Without a byte-order mark, UTF-16 shows in the zero byte beside each ASCII character.
-    if b"\0" in data[:200]:
-        return "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
-    return "utf-8"
 
 
 def listing(names: Sequence[str], most: int = 3, conjunction: str = "and") -> str:

@@ -5,14 +5,23 @@ import contextlib
 import hashlib
 import importlib.util
 import os
+import sys
 import sysconfig
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
 _MOST_FILES_COMPARED = 2000
 _LONGEST_PATH = 4096
+_OPAQUE_MODULES = {"ctypes", "dbm", "shelve", "sqlite3", "subprocess"}
+# These open a user's files through Python, or none at all.
+_USUAL_LIBRARIES = {
+    *("arena", "arena_agents", "colorama", "gymnasium", "joblib", "kaggle_environments"),
+    *("matplotlib", "numba", "numpy", "pandas", "pettingzoo", "pygame", "pyspiel", "scipy"),
+    *("sklearn", "tqdm", "yaml"),
+}
 
 
 def file_digest(file: Path) -> str:
@@ -53,17 +62,37 @@ def with_siblings(file: Path) -> list[Path]:
     return list(found)
 
 
-def _imported(file: Path, root: Path) -> Iterator[Path]:
+def imports_opaque_code(files: Iterable[Path], *, but: Container[str] = ()) -> bool:
+    """Do they import what may run compiled code or a program, beyond the usual libraries?"""
+    names = {
+        (node.module or "" if isinstance(node, ast.ImportFrom) else alias.name).partition(".")[0]
+        for file in files
+        for node in _imports(file)
+        for alias in node.names
+        if not getattr(node, "level", 0)
+    }
+    others = names - sys.stdlib_module_names - _USUAL_LIBRARIES
+    installed = (spec for name in others if (spec := PathFinder.find_spec(name)) and spec.origin)
+    return any(name not in but for name in names & _OPAQUE_MODULES) or any(
+        is_library(Path(str(spec.origin))) for spec in installed
+    )
+
+
+def _imports(file: Path) -> list[ast.Import | ast.ImportFrom]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(file.read_bytes())
     except (SyntaxError, ValueError):
-        return  # loading the file will say what is wrong with it
-    for node in ast.walk(tree):
+        return []  # loading the file will say what is wrong with it
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def _imported(file: Path, root: Path) -> Iterator[Path]:
+    for node in _imports(file):
         if isinstance(node, ast.Import):
             for alias in node.names:
                 yield from _modules_along(root, alias.name)
-        elif isinstance(node, ast.ImportFrom) and node.level <= len(file.parents):
+        elif node.level <= len(file.parents):
             start = file.parents[node.level - 1] if node.level else root
             for alias in node.names:
                 yield from _modules_along(start, f"{node.module or ''}.{alias.name}")

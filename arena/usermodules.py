@@ -4,7 +4,9 @@ import contextlib
 import hashlib
 import importlib
 import inspect
+import re
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +18,9 @@ from .userfiles import is_library, with_siblings
 
 Source = str | Callable[..., Any]  # a file, or a function in it
 
+LOADING = threading.RLock()
+"""Held while a user's file is imported, since that changes `sys.path` and `sys.modules`."""
+
 
 def _run_whole(file: Path, namespace: dict[str, Any]) -> None:
     with contextlib.redirect_stdout(sys.stderr):
@@ -26,6 +31,13 @@ def load_module(
     file: Path, run: Callable[[Path, dict[str, Any]], None] = _run_whole, variant: str = ""
 ) -> ModuleType:
     """`variant` tells apart modules that `run` makes differently from one file."""
+    with LOADING:
+        return _load_module(file, run, variant)
+
+
+def _load_module(
+    file: Path, run: Callable[[Path, dict[str, Any]], None], variant: str
+) -> ModuleType:
     content = hashlib.sha256(file.read_bytes() + variant.encode()).hexdigest()
     module = ModuleType(f"arena_user_{content[:12]}")
     module.__file__ = str(file)
@@ -73,6 +85,18 @@ def place_of(error: BaseException, source: Source) -> str:
         if path.is_relative_to(Path(file).parent) and not is_library(path):
             return f"line {frame.lineno} of {path.name}"
     return ""
+
+
+def culprit_in(tracebacks: str) -> str:
+    """From a report of `faulthandler`: the user's function that was running, or else ""."""
+    threads = re.split(r"(?im)^(?=(?:current )?thread )", tracebacks)
+    running = next((each for each in threads if each.startswith("Current")), threads[-1])
+    frames = re.findall(r'File "(.*)", line (\d+) in (\S+)', running)
+    own = [frame for frame in frames if frame[0][0] != "<" and not is_library(Path(frame[0]))]
+    if not own:
+        return ""
+    file, line, function = own[0]
+    return f"{Path(file).name}:{function} (line {line})"
 
 
 def line_of(function: Callable[..., Any]) -> str:

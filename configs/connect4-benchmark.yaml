@@ -1,6 +1,7 @@
 # A depth-2 minimax agent, in two move orders, against the three baselines.
 game: connect4
 seeds: 200
+openings: {plies: 0}    # the empty board
 agents:
   OurAgent:
     type: minimax

@@ -1,6 +1,7 @@
 # Is depth 2 really better than depths 3 and 5? From the start position alone.
 game: connect4
 seeds: 1000
+openings: {plies: 0}    # the empty board
 agents:
   OurAgent:
     sweep:

@@ -2,6 +2,7 @@
 # Ties are broken alike, so both orders play the same games.
 game: connect4
 seeds: 50
+openings: {plies: 0}    # the empty board
 agents:
   OurAgent:
     tie_break: left_to_right

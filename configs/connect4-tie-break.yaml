@@ -2,6 +2,7 @@
 # Only its choice among equal moves can change them.
 game: connect4
 seeds: 400
+openings: {plies: 0}    # the empty board
 agents:
   OurAgent:
     move_order: centre_first

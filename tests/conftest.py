@@ -211,6 +211,7 @@ def findings():
             "result": np.array(["second", "draw", "first"])[(2 * first_points).astype(int)],
             "ending": "normal",
             "fault_log": "",
+            "reason": "",
             "first_turns": 1,
             "second_turns": 1,
         }

@@ -15,6 +15,7 @@ from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
 from arena.agent.base import HeuristicUse, Observed, Outcome
 from arena.agent.compiled import CompiledPlayer, chooser
 from arena.agent.options import number
+from arena.errors import InputError
 from arena.games import Game, Position
 from arena.games.position import too_long
 from arena.native import rng
@@ -170,7 +171,7 @@ class Minimax(Agent[MinimaxOptions]):
 
     @property
     def has_compiled_player(self) -> bool:
-        return not (self._source or self.timed or self.options.endgame)
+        return not (self._source or self.timed or self.options.endgame or self._may_fall_short)
 
     def as_compiled_player(self) -> CompiledPlayer:
         return self._searcher.player
@@ -267,7 +268,16 @@ class Minimax(Agent[MinimaxOptions]):
             decision = Decision(*searcher.player.ask(position, self.luck(position)))
         if decision.move == NO_MOVE:
             self._raise_any_failure(position)
+        if self._may_fall_short and decision.depth == options.plies and not searcher.work["proven"]:
+            raise InputError(
+                f"`depth: full` cannot see the end of {self.game.title}: a search goes "
+                f"{options.plies} plies deep at most. Give `depth` a number, or a budget of `nodes`"
+            )
         return decision
+
+    @property
+    def _may_fall_short(self) -> bool:
+        return self.options.depth == "full" and self.game.max_plies > self.options.plies
 
     def _solve_endgame(self, position: Position, prove: bool) -> Decision:
         searcher = self._searcher

@@ -68,6 +68,8 @@ Weights = Annotated[tuple[float, ...], BeforeValidator(_weights)]
 
 
 class MinimaxOptions(Options):
+    of_the_first_ply = ("first_move",)
+
     time: Seconds | None = Field(None, description="Seconds a move, deepening a ply at a time")
     nodes: Count | None = Field(None, description="Nodes a move, likewise; repeats exactly")
     depth: Annotated[int | Literal["full"], BeforeValidator(_depth)] | None = Field(

@@ -4,13 +4,14 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from ..experiment import Experiment
 from ..games import Position, find_game
 from ..records import faults_in
 from ..stats.accuracy import RESULT_NAMES, GradedMove, MoveResults, best_moves
+from ..stats.pairings import by_board
+from ..stats.pairs import Pairs
 from ..workers.pool import Pool
 from .blunders import Blunder, blunder_of
 from .judge import Judge, JudgeOptions, result_for
@@ -69,10 +70,14 @@ class GradedGame(NamedTuple):
 
 
 def without_repeats(experiment: Experiment, games: pd.DataFrame) -> pd.DataFrame:
-    """A game that its agents could only repeat is one piece of evidence. Chance repeats count."""
-    by_chance = [any(agent.randomness == "seeded" for agent in p) for p in experiment.pairings]
-    repeated = games.duplicated(["pairing", "agent_first", "opening", "moves"])
-    return games[~repeated | games["pairing"].isin(np.flatnonzero(by_chance))]
+    """Of a pairing that repeats its games, only the first seed of each opening.
+
+    Dropping just the repeated games would give more weight to the openings that vary.
+    """
+    by_opening = by_board(experiment, games)
+    repeated = Pairs.of(experiment, by_opening).repeated[games["pairing"]]
+    first_seed = by_opening.groupby(["pairing", "opening"])["seed"].transform("min")
+    return games[~repeated | (games["seed"] == first_seed)]
 
 
 def sample(games: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:

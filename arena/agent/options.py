@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -40,6 +40,9 @@ class Options(BaseModel):
     """Subclass it with one described field an option. Choices may be spelled loosely."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    of_the_first_ply: ClassVar[tuple[str, ...]] = ()
+    """The options that an opening leaves without effect."""
 
     @classmethod
     def read(cls, values: dict[str, Any], context: OptionContext) -> Self:

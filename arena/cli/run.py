@@ -74,7 +74,8 @@ def match(
         Option(metavar="N", help="Pairs of games: 100, or with --until or --sprt at most 10000."),
     ] = None,
     opening_plies: Annotated[
-        int | None, Option(metavar="N", help="Start after N random moves.")
+        int | None,
+        Option(metavar="N", help="Start after N random moves. Default: a few, to suit the game."),
     ] = None,
     until: Annotated[
         str | None,
@@ -100,11 +101,9 @@ def match(
     as_json: Json = False,
 ) -> None:
     """Play two agents against each other, without a config."""
-    # No plies is the default, except under `until`, which would choose openings of its own.
-    has_openings = opening_plies is not None if until else bool(opening_plies)
     settings = {
         "seeds": seeds,
-        "openings": has_openings and {"plies": opening_plies},
+        "openings": opening_plies is not None and {"plies": opening_plies},
         "until": until,
         "within": within,
         "time_limit": time_limit,

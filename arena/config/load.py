@@ -1,6 +1,7 @@
 """Reading a whole config into an `Experiment`."""
 
 import difflib
+import logging
 import os
 import re
 from collections.abc import Mapping
@@ -15,7 +16,7 @@ from ..experiment import DEFAULT_CAP, AgentSpec, Experiment, Limits, OpeningSour
 from ..games import Game, all_games, find_game
 from ..games.registry import OTHER_GAMES
 from ..mistakes import Mistakes, Where, explain
-from ..openings import Openings, enough_for
+from ..openings import Openings
 from ..text import find, fold, read_text, unknown
 from .document import Map, from_python, parse, plain, to_yaml
 from .entries import read_entries, unused_name
@@ -23,6 +24,8 @@ from .overrides import Changes, apply_set, assignments
 from .roster import playable, read_roster
 from .settings import Settings
 from .shipped import shipped_configs
+
+log = logging.getLogger(__name__)
 
 Config = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -71,6 +74,7 @@ def experiment_of(document: Document, *, to_play: bool = True) -> Experiment:
     config = _known_keys(document.values, document.mistakes)
     if not to_play:
         config.pop("until", None)
+        config.setdefault("openings", 0)
     fields = _read(config, document.folder, document.mistakes, to_play)
     return Experiment(name=document.name, config=document.text, **fields)
 
@@ -146,7 +150,7 @@ def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[
     )
     if settings.anchor and not anchor and not mistakes:
         mistakes.add(config.where("anchor"), "anchor", unknown("agent", settings.anchor, names))
-    openings = _read_openings(config, game, settings, mistakes)
+    openings = _read_openings(config, game, settings, agents + opponents, mistakes)
     mistakes.raise_any()
     return {
         "game": game.name,
@@ -239,14 +243,16 @@ def _check_size(config: Map, agents: int, opponents: int, seeds: int, mistakes: 
         mistakes.add(config.where("seeds"), "seeds", message)
 
 
-def _read_openings(config: Map, game: Game, settings: Settings, mistakes: Mistakes) -> Openings:
-    section = settings.openings
+def _read_openings(
+    config: Map, game: Game, settings: Settings, agents: list[AgentSpec], mistakes: Mistakes
+) -> Openings:
+    section, all_played = settings.openings, not (settings.until or settings.sprt)
     try:
         if section.file or not mistakes:  # a book may have mistakes of its own to tell
-            if settings.until and section.file is None and section.plies is None:
-                # Whatever the cap is now, so that raising it keeps the games played so far.
-                return enough_for(game, DEFAULT_CAP, settings.seeds)
-            return section.for_seeds(game, settings.seeds)
+            openings = section.for_seeds(game, settings.seeds, agents, all_played=all_played)
+            if openings.source.chosen and (plies := len(openings.openings[0].split())):
+                log.info("Starting from random openings, as with `openings: {plies: %d}`", plies)
+            return openings
     except InputError as error:
         mistakes.add(config.where("openings"), "openings", error)
     return Openings((), OpeningSource())

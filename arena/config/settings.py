@@ -1,5 +1,6 @@
 """The keys of a config other than its game and agents."""
 
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from ..agent import agent_type
 from ..agent.options import (
     ExistingFile,
     Number,
@@ -17,9 +19,10 @@ from ..agent.options import (
     number,
     whole_number,
 )
-from ..experiment import DEFAULT_WITHIN, Sprt
-from ..games import Game
-from ..openings import Openings, at_random, from_book
+from ..errors import InputError
+from ..experiment import DEFAULT_WITHIN, AgentSpec, Sprt, digest
+from ..games import Game, Position
+from ..openings import Openings, at_random, from_book, random_openings, usual_plies
 from ..text import find, read_span, shorten, unknown
 
 DEFAULT_SEEDS = 100
@@ -75,7 +78,7 @@ def _bytes(value: Any) -> int:
 class OpeningsSection(Section):
     plies: Annotated[int, BeforeValidator(whole_number), Field(ge=0)] | None = None
     file: ExistingFile | None = None
-    shuffle: bool = False
+    shuffle: bool | None = None
     first_column: Annotated[int, BeforeValidator(whole_number), Field(ge=0, le=1)] | None = None
 
     @model_validator(mode="after")
@@ -86,10 +89,44 @@ class OpeningsSection(Section):
             raise ValueError("shuffle and first_column are for a book; name its `file`")
         return self
 
-    def for_seeds(self, game: Game, seeds: Sequence[int]) -> Openings:
+    def for_seeds(
+        self, game: Game, seeds: Sequence[int], agents: Sequence[AgentSpec], *, all_played: bool
+    ) -> Openings:
+        """Unless the seeds are `all_played`, any few of them must be a fair sample of a book."""
         if self.file:
-            return from_book(game, self.file, seeds, self.first_column, shuffle=self.shuffle)
-        return at_random(game, self.plies or 0, seeds)
+            shuffle = True if self.shuffle is None and not all_played else self.shuffle
+            return from_book(game, self.file, seeds, self.first_column, shuffle=shuffle)
+        if self.plies is None:
+            return at_random(game, _plies_to_suit(game, agents), seeds, chosen=True)
+        return at_random(game, self.plies, seeds)
+
+
+def _plies_to_suit(game: Game, specs: Sequence[AgentSpec]) -> int:
+    """The usual length of an opening, or else the nearest below it that every agent can take."""
+    if _differ_only_at_the_start(specs):
+        return 0
+    usual = usual_plies(game)
+    built = (spec.build(game) for spec in specs if spec.status == "ok")
+    agents = [agent for agent in built if agent.outside or agent.is_plug_in]
+    for plies in range(usual, -1, -1) if agents else ():
+        opening = Position.parse(game, random_openings(game, plies, [0])[0])
+        with contextlib.suppress(InputError):
+            for agent in agents:
+                agent.check_opening(opening)
+            return plies
+    return usual  # if it does not suit, the checks before the run say why
+
+
+def _differ_only_at_the_start(specs: Sequence[AgentSpec]) -> bool:
+    """Would an opening make two of these agents the same?"""
+    keys: dict[str, str] = {}
+    for spec in specs:
+        if left_out := agent_type(spec.type).options_model.of_the_first_ply:
+            rest = {name: value for name, value in spec.options.items() if name not in left_out}
+            own = digest(spec.options)
+            if keys.setdefault(digest(spec.type, rest), own) != own:
+                return True
+    return False
 
 
 class SprtSection(Section):

@@ -1,8 +1,7 @@
 """A game in progress, as users and agents see it."""
 
 import itertools
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,8 +10,10 @@ import numpy.typing as npt
 from ..errors import InputError, RulesError
 from ..native import moveset
 from ..text import shorten
+from . import notation
 from .external.state import ExternalState
 from .game import Game, Move
+from .line import Line, extended
 from .registry import find_game
 from .state import BY_TURNS, State, is_decided
 
@@ -28,7 +29,7 @@ class Position:
 
     __slots__ = ("_game", "_history", "_legal", "_state")
 
-    def __init__(self, game: Game, state: State, history: tuple[int, ...]) -> None:
+    def __init__(self, game: Game, state: State, history: Line) -> None:
         self._game = game
         self._state = state
         self._history = history
@@ -36,10 +37,15 @@ class Position:
 
     @classmethod
     def parse(cls, game: Game, text: str = "") -> "Position":
-        """The position after moves separated by spaces or commas."""
-        position = cls(game, game.start, ())
-        for number, move in enumerate(moves_in(text, game), start=1):
+        """The position after moves separated by spaces or commas, or in a usual record."""
+        if notation.are_offsets(text, game):
+            notation.check_offsets([text], game)
+            text = " ".join(notation.squares_at_offsets(text, game))
+        position, passing = cls(game, game.start, ()), game.index_of(notation.PASS)
+        for number, move in enumerate(notation.moves_in(text, game), start=1):
             try:
+                if position.legal == (passing,) and game.index_of(move) != passing:
+                    position = position.play(notation.PASS)  # records leave out a forced one
                 position = position.play(move)
             except RulesError:
                 raise
@@ -56,7 +62,7 @@ class Position:
         return self._state
 
     @property
-    def history(self) -> tuple[int, ...]:
+    def history(self) -> Line:
         return self._history
 
     @property
@@ -72,7 +78,7 @@ class Position:
         return self._legal
 
     def after(self, index: int) -> "Position":
-        return Position(self._game, self._state.play(index), (*self._history, index))
+        return Position(self._game, self._state.play(index), extended(self._history, index))
 
     def rewound(self, plies: int) -> "Position":
         """The position `plies` moves ago, or the start."""
@@ -106,6 +112,11 @@ class Position:
         if self._state.lost():
             return 3 - self.to_move
         return self.to_move if self._state.mover_has_won() else None
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Is it a draw only because a game from a file has reached its `MAX_PLIES`?"""
+        return isinstance(self._state, ExternalState) and self._state.is_cut_off
 
     @property
     def board(self) -> npt.NDArray[np.int64]:
@@ -195,14 +206,3 @@ def too_long(game: Game) -> InputError:
         f"a game of {game.title} goes on past its max_plies, which is {game.max_plies:,}: "
         "in its plug-in, make that the length of the longest game"
     )
-
-
-def moves_in(text: str, game: Game) -> Iterator[str]:
-    """A comma separates moves, except where a game writes its moves with one, as in `0,2`."""
-    for word in text.split():
-        if game.index_of(word) is not None:
-            yield word
-        elif game.index_of(bare := word.strip(",;")) is not None:
-            yield bare
-        else:
-            yield from re.findall(r"[^,;]+", word)

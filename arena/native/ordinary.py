@@ -20,7 +20,7 @@ from numba.extending import is_jitted
 
 from ..text import shorten
 from ..userfiles import is_library
-from . import compiler, internals  # noqa: F401  (importing teaches Numba what is portable)
+from . import checked, compiler, internals  # noqa: F401  (importing teaches Numba what is portable)
 from .fingerprint import fingerprint, names_in
 
 _LONGEST_TUPLE = 32  # a longer list of numbers becomes an array, which compiles sooner
@@ -41,7 +41,7 @@ _ADVICE = {
     r"Can't unify return type": "a function returns values of different types; return one type",
     r"Unknown attribute '(\w+)'": r"it does not know `.\1` here; write that step as a loop",
     r"unsupported NumPy function '([\w.]+)'": r"it does not know `\1`; write that step as a loop",
-    r"No implementation of function Function\(<(?:built-in )?(?:function|class) '?(?:np_)?(\w+)": (
+    r"No implementation of function Function\(<(?:built-in )?(?:function|class) '?(?:np_|arena_checked_)?(\w+)": (
         r"it cannot use `\1` with such values; write that step with loops and single numbers"
     ),
 }
@@ -55,9 +55,14 @@ def callback(function: Callable[..., float]) -> Any:
 
 
 class Copies:
-    """Of the functions in users' files. Each is compiled when it is first called."""
+    """Of the functions in users' files. Each is compiled when it is first called.
 
-    def __init__(self) -> None:
+    Those that `raise_like_python` are rewritten from their files by `checked`.
+    """
+
+    def __init__(self, *, raise_like_python: bool = False) -> None:
+        self._are_checked = raise_like_python
+        self._callers: list[object] = []  # of the function that is being copied
         self._made: dict[object, Any] = {}
         self.has_frozen_a_list = False
 
@@ -66,6 +71,8 @@ class Copies:
         value = getattr(value, "unchecked", value) if is_jitted(value) else value
         plain = value.py_func if is_jitted(value) else value
         if inspect.isfunction(plain) and _is_users(plain.__code__.co_filename):
+            if self._are_checked and value in self._callers[:-1]:
+                raise ValueError(f"{plain.__name__} calls itself through another function")
             return self._made.get(value) or self._function(value)
         if inspect.ismodule(value) and _is_users(vars(value).get("__file__")):
             return self._made.get((value, *names)) or self._module(value, names)
@@ -82,14 +89,19 @@ class Copies:
     def _function(self, original: Any) -> Any:
         function = getattr(original, "py_func", original)
         scope: dict[str, Any] = {"__name__": __name__}
-        code = function.__code__
-        copy = FunctionType(code, scope, None, function.__defaults__, function.__closure__)
+        code, defaults = function.__code__, function.__defaults__
+        if self._are_checked and not is_jitted(original):  # which Python calls compiled, too
+            code, defaults = checked.rewritten(function)
+            scope |= checked.HELPERS
+        copy = FunctionType(code, scope, None, defaults, function.__closure__)
         copy.__qualname__ = f"{function.__name__}_{fingerprint(function)[:12]}"
         options = {"nopython": True, "forceinline": True}
         if is_jitted(original):
             options = original.targetoptions | {"locals": original.locals}
         made = self._made[original] = numba.jit(**options | {"boundscheck": True})(copy)
+        self._callers.append(original)
         scope |= self._seen_in(function.__globals__, list(names_in(code)))
+        self._callers.pop()
         if is_jitted(original) and (signatures := internals.stated_signatures(original)):
             for signature in signatures:
                 made.compile(signature)

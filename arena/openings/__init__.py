@@ -1,6 +1,5 @@
 """Where games start: a book of positions, or random ones that depend on the seed alone."""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,12 +7,10 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..experiment import OpeningSource, digest, transpositions
 from ..games import Game
-from .dealing import plies_for, random_openings
+from .dealing import random_openings, usual_plies
 from .reading import read_positions
 
-__all__ = ["Openings", "at_random", "enough_for", "from_book", "random_openings"]
-
-log = logging.getLogger(__name__)
+__all__ = ["Openings", "at_random", "from_book", "random_openings", "usual_plies"]
 
 
 class Openings(NamedTuple):
@@ -23,15 +20,8 @@ class Openings(NamedTuple):
     source: OpeningSource
 
 
-def at_random(game: Game, plies: int, seeds: Sequence[int]) -> Openings:
-    return Openings(tuple(random_openings(game, plies, seeds)), OpeningSource())
-
-
-def enough_for(game: Game, count: int, seeds: Sequence[int]) -> Openings:
-    """Random openings, just long enough for `count` seeds to have one each."""
-    plies = plies_for(game, count)
-    log.info("Starting from random openings, as with `openings: {plies: %d}`", plies)
-    return Openings(tuple(random_openings(game, plies, seeds)), OpeningSource(chosen=True))
+def at_random(game: Game, plies: int, seeds: Sequence[int], *, chosen: bool = False) -> Openings:
+    return Openings(tuple(random_openings(game, plies, seeds)), OpeningSource(chosen=chosen))
 
 
 def from_book(
@@ -40,9 +30,12 @@ def from_book(
     seeds: Sequence[int],
     first_column: int | None = None,
     *,
-    shuffle: bool = False,
+    shuffle: bool | None = None,
 ) -> Openings:
-    """Seed n gets position n of the book, which starts over when it runs out."""
+    """Seed n gets position n of the book, which starts over when it runs out.
+
+    Neighbours in a book are often alike, so by default one that the seeds do not cover is shuffled.
+    """
     positions = read_positions(game, file, first_column, "openings: {{..., first_column: {}}}")
     for where, position in positions.items():
         if not position.history:
@@ -50,9 +43,11 @@ def from_book(
         if position.is_over:
             raise InputError(f"{where}: the game is already over here, so this is no opening")
     book = list(positions.values())
+    places = [seed % len(book) for seed in seeds]
+    if shuffle is None:
+        shuffle = len(set(places)) < len(book)
     if shuffle:  # by a hash, so that the order is the same everywhere and for any seeds
         book = [book[place] for place in sorted(range(len(book)), key=digest)]
-    places = [seed % len(book) for seed in seeds]
     used = {place: book[place] for place in places}
     texts = {place: str(position) for place, position in used.items()}
     source = OpeningSource(

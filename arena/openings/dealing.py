@@ -14,9 +14,10 @@ import numpy as np
 import numpy.typing as npt
 
 from ..errors import InputError
+from ..experiment import DEFAULT_CAP
 from ..games import Game, Position
 from ..games.state import EMPTY, State, is_decided, is_over, result_of_move
-from ..native import moveset, rng
+from ..native import cache, moveset, rng
 from ..native.jit import kernel, portable
 from ..progress import Progress
 
@@ -26,6 +27,9 @@ log = logging.getLogger(__name__)
 # one. No board repeats within a block, and a count of seeds never leaves the first.
 SEEDS_IN_BLOCK = 2**20
 _SAMPLE = 300
+_PARTS_OF_A_GAME = 4  # the usual opening takes no more than the first of them
+_LONGEST_USUAL = 12  # plies
+_GAMES_MEASURED = 40
 
 
 def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
@@ -50,10 +54,22 @@ def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
     return openings
 
 
-def plies_for(game: Game, openings: int) -> int:
-    """The fewest plies that give this many openings; in a small game, those that give the most."""
-    best, most = 0, 0.0
-    for plies in range(1, game.max_plies // 2 + 1):
+def usual_plies(game: Game) -> int:
+    """The length of a run's openings if its config names none. Finding it takes a second."""
+    key = (game.name, game.version, game.max_plies, DEFAULT_CAP)
+    if (kept := cache.read("plies", key)) is None:
+        cache.write("plies", key, kept := bytes([_enough_plies(game)]))
+    return kept[0]
+
+
+def _enough_plies(game: Game) -> int:
+    """The fewest plies that give each seed of a long run its own opening.
+
+    A long opening would use up a small game, so that gets the short length with the most openings.
+    """
+    openings, best, most = DEFAULT_CAP, 0, 0.0
+    longest = min(math.ceil(_typical_length(game) / _PARTS_OF_A_GAME), game.max_plies - 1)
+    for plies in range(1, longest + 1):
         if (supply := _supply(game, plies, openings)) >= openings:
             return plies
         if supply > most:
@@ -61,6 +77,18 @@ def plies_for(game: Game, openings: int) -> int:
         if supply == 0 < most:  # the game is over by then
             break
     return best
+
+
+def _typical_length(game: Game) -> float:
+    """The mean plies of random games. Each is left once it allows the longest opening."""
+    plies = 0
+    for key in range(_GAMES_MEASURED):
+        position = Position.parse(game)
+        while position.legal and len(position.history) < _PARTS_OF_A_GAME * _LONGEST_USUAL:
+            luck = rng.draw(key, len(position.history))
+            position = position.after(position.legal[rng.below(luck, len(position.legal))])
+        plies += len(position.history)
+    return plies / _GAMES_MEASURED
 
 
 def _supply(game: Game, plies: int, wanted: int) -> float:

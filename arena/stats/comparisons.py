@@ -112,9 +112,13 @@ class Comparer:
         return break_down(self._scores.pairs, Rows.join(list(map(self._scores.of, agents))), among)
 
     def cost(self, agents: Iterable[AgentSpec]) -> Floats:
-        """Nodes and seconds a move."""
-        totals = self._effort[self._scores.places(agents)].sum(axis=0)
-        return ratio(totals[:2], totals[2])
+        """Nodes and seconds a move, as the geometric mean over the agents.
+
+        The ratio of two sides' costs then gives every matched couple the same weight.
+        """
+        totals = self._effort[self._scores.places(agents)]
+        costs = ratio(totals[:, :2], totals[:, 2:])
+        return np.asarray(np.prod(costs ** (1 / len(costs)), axis=0))
 
     def opponents(self, breakdown: Breakdown) -> list[str]:
         """A name for each entry."""

@@ -40,10 +40,18 @@ class Findings:
         elif experiment.until and self._pairings:
             self.until = Until.replay(experiment, Pairs.of(experiment, by_board(experiment, table)))
             self.seeds = self.until.seeds
+        if experiment.stops_early and experiment.is_from_before_0_3:
+            self._keep_games_played_on(table)
         last_seed = np.array(experiment.seeds)[self.seeds - 1]
         kept = table["seed"].to_numpy() <= last_seed[table["pairing"].to_numpy()]
         table = table if kept.all() else table[kept].reset_index(drop=True)
         self.table = with_own_paths(experiment, table)
+
+    def _keep_games_played_on(self, table: pd.DataFrame) -> None:
+        """Those releases weighted openings that vary otherwise, and so stopped elsewhere."""
+        stored = Pairs.of(self.experiment, by_board(self.experiment, table))
+        if stored.varied.any() and stored.board.any():
+            self.seeds = np.maximum(self.seeds, stored.played)
 
     @cached_property
     def labels(self) -> dict[str, str]:

@@ -118,26 +118,47 @@ class Pairs:
 
     @cached_property
     def repeated(self) -> Flags:
-        """The pairs that count as one together with the others from their board."""
-        threshold, played = self.repeat_threshold[:, None], ~np.isnan(self.score)
-        repeated = played & (threshold == 0)
-        rows, columns = np.nonzero(played & (threshold > 0) & (threshold <= 1))
-        group = np.unique(rows * len(self.board) + self.board[columns], return_inverse=True)[1]
-        line = np.unique(self.moves[rows, columns], return_inverse=True)[1]
-        kinds, alike = np.unique(group * len(line) + line, return_counts=True)
-        commonest = np.zeros(len(group), dtype=np.intp)
-        np.maximum.at(commonest, kinds // max(len(line), 1), alike)
-        share = commonest[group] / np.bincount(group)[group]
-        repeated[rows, columns] = share >= self.repeat_threshold[rows]
+        """For each pairing, whether any opening repeats. Then every opening counts once.
+
+        Whether one opening repeats may depend on who is losing, so it must not set its weight.
+        """
+        rows, shares = self._shares_alike
+        repeated = self.repeat_threshold == 0
+        repeated[rows[shares >= self.repeat_threshold[rows]]] = True
         return np.asarray(repeated)
 
+    @cached_property
+    def varied(self) -> Flags:
+        """For each pairing, whether outside code or a clock has varied the games of an opening."""
+        rows, shares = self._shares_alike
+        return np.isin(np.arange(len(self.score)), rows[shares < 1])
+
+    @cached_property
+    def _shares_alike(self) -> tuple[Indices, Floats]:
+        """For each opening with several pairs: its pairing, and its commonest pair's share.
+
+        It leaves out the pairings whose agents declare their randomness.
+        """
+        threshold, boards = self.repeat_threshold[:, None], len(self.board)
+        rows, columns = np.nonzero(~np.isnan(self.score) & (threshold > 0) & (threshold <= 1))
+        cells = rows * boards + self.board[columns]
+        openings, opening, pairs = np.unique(cells, return_inverse=True, return_counts=True)
+        line = np.unique(self.moves[rows, columns], return_inverse=True)[1]
+        kinds, alike = np.unique(opening * len(line) + line, return_counts=True)
+        commonest = np.zeros(len(openings), dtype=np.intp)
+        np.maximum.at(commonest, kinds // max(len(line), 1), alike)
+        return openings[pairs > 1] // boards, (commonest / pairs)[pairs > 1]
+
     def independent(self, values: Floats, repeated: Flags) -> tuple[Floats, Flags]:
-        """Move the mean of each board's repeats to its first column. Returns what counts, too."""
+        """The scores that count, and where they stand in the grid.
+
+        In the rows that are `repeated`, each board has its mean score in its first column.
+        """
         played = ~np.isnan(values)
         if not repeated.any():
             return np.where(played, values, 0), played
         rows, columns = np.nonzero(played)
-        home = np.where(repeated[played], self.board[columns], columns) + rows * values.shape[1]
+        home = np.where(repeated[rows], self.board[columns], columns) + rows * values.shape[1]
         counts = np.bincount(home, minlength=values.size).reshape(values.shape)
         totals = np.bincount(home, values[played], values.size).reshape(values.shape)
         return totals / np.maximum(counts, 1), counts > 0

@@ -40,7 +40,7 @@ class Rows(NamedTuple):
         """
         played = np.flatnonzero(~np.isnan(self.values).all(axis=1))
         totals = np.zeros((groups, self.values.shape[1]))
-        repeated = np.zeros(totals.shape, dtype=bool)
+        repeated = np.zeros(groups, dtype=bool)
         different: list[set[int]] = [set() for _ in range(groups)]
         for row, own in zip(played.tolist(), group[played].tolist(), strict=True):
             totals[own] += self.values[row]

@@ -51,20 +51,23 @@ def _misfit(counts: Mapping[float, int], mean: float) -> float:
 class _Opening:
     """The pairs played from one opening."""
 
-    scores: Counter[float] = field(default_factory=Counter)
+    pairs: int = 0
+    points: float = 0.0
     lines: Counter[tuple[str, str]] = field(default_factory=Counter)
     commonest: int = 0
 
     def add(self, moves: tuple[str, str], score: float) -> None:
-        self.scores[score] += 1
+        self.pairs += 1
+        self.points += score
         self.lines[moves] += 1
         self.commonest = max(self.commonest, self.lines[moves])
 
-    def evidence(self, threshold: float) -> Mapping[float, int]:
-        pairs = self.scores.total()
-        if pairs and self.commonest / pairs >= threshold:
-            return {sum(score * count for score, count in self.scores.items()) / pairs: 1}
-        return self.scores
+    @property
+    def mean(self) -> float:
+        return self.points / self.pairs
+
+    def repeats(self, threshold: float) -> bool:
+        return self.pairs > 1 and self.commonest / self.pairs >= threshold
 
 
 class SequentialTest:
@@ -79,24 +82,31 @@ class SequentialTest:
         self._sprt = sprt
         self._threshold = pairing.repeat_threshold
         self._openings: dict[str, _Opening] = {}
-        self._counts: Counter[float] = Counter()
+        self._scores: Counter[float] = Counter()  # of the pairs
+        self._means: Counter[float] = Counter()  # of the openings
+        self._repeating = 0  # while any opening repeats, the means are the evidence
 
     def add(self, opening: str, moves: tuple[str, str], score: float) -> None:
         """One pair: its games with the agent first and second, and the agent's mean score."""
         if self.decision:
             return
         self.pairs += 1
-        if math.isinf(self._threshold):
-            self._counts[score] += 1
-        else:
-            seen = self._openings.setdefault(opening, _Opening())
-            self._counts -= Counter(seen.evidence(self._threshold))
-            seen.add(moves, score)
-            self._counts.update(seen.evidence(self._threshold))
-        self.llr = log_likelihood_ratio(self._counts, self._sprt.elo0, self._sprt.elo1)
-        if self._counts.total() > 1 and not self.lower < self.llr < self.upper:
+        self._scores[score] += 1
+        if not math.isinf(self._threshold):
+            self._add_to_opening(self._openings.setdefault(opening, _Opening()), moves, score)
+        counts = self._means if self._repeating else self._scores
+        self.llr = log_likelihood_ratio(counts, self._sprt.elo0, self._sprt.elo1)
+        if counts.total() > 1 and not self.lower < self.llr < self.upper:
             self.decision = "H1" if self.llr >= self.upper else "H0"
             self._openings.clear()
+
+    def _add_to_opening(self, opening: _Opening, moves: tuple[str, str], score: float) -> None:
+        if opening.pairs:
+            self._means -= Counter([opening.mean])
+            self._repeating -= opening.repeats(self._threshold)
+        opening.add(moves, score)
+        self._means[opening.mean] += 1
+        self._repeating += opening.repeats(self._threshold)
 
 
 def replay_tests(experiment: Experiment, sprt: Sprt, table: "pd.DataFrame") -> list[SequentialTest]:

@@ -21,6 +21,9 @@ from .scores import Scores
 _FIRST_LOOK = 16  # seeds
 _GROWTH = 1.25
 _NEARLY_LEVEL = 2  # times `within`
+# Two rounds of the openings show whether outside code has randomness. If it has, two pairs may be
+# alike by chance, and it takes more rounds to show that an opening repeats.
+_ROUNDS_IF_ALIKE, _ROUNDS_IF_VARIED = 2, 5
 
 StopReason = Literal["settled", "cap", "openings"]
 
@@ -51,9 +54,9 @@ class Until:
 
     def look(self, pairs: Pairs) -> None:
         before, limits = self.seeds.copy(), []
-        for gap in self._open_questions(pairs):
+        for gap in (*self._open_questions(pairs), *self._open_requirements(pairs)):
             played = int(before[gap.pairings].min())
-            limits.append(self._useful_seeds(gap, played))
+            limits.append(self._useful_seeds(gap, played, pairs))
             wanted = min(math.ceil(_GROWTH * played), limits[-1])
             np.maximum.at(self.seeds, self._first[gap.pairings], wanted)
         self.seeds = self.seeds[self._first]
@@ -68,10 +71,7 @@ class Until:
         if questions.of_pairings:
             for index, pairing in enumerate(experiment.pairings):
                 gap = pairing_gap(pairs, index, pairing, standard)
-                is_answered = gap.is_settled or (experiment.until == "best" and gap.leader_will_do)
-                # An agent may be clearly behind, and yet by less than `within`.
-                is_judged = experiment.require != "no-worse" or gap.is_no_worse or gap.is_worse
-                if not (is_answered and is_judged):
+                if not (gap.is_settled or (experiment.until == "best" and gap.leader_will_do)):
                     yield gap
         elif experiment.until == "best":
             yield from self._race(Scores(experiment, pairs), standard.within)
@@ -80,6 +80,22 @@ class Until:
             for field in questions.fields:
                 gaps = Contest(scores, field, standard).gaps.values()
                 yield from (gap for gap in gaps if not gap.is_settled)
+
+    def _open_requirements(self, pairs: Pairs) -> Iterator[Gap]:
+        """The pairings in which the games have neither met `--require` nor ruled it out."""
+        experiment = self._experiment
+        if not experiment.require:
+            return
+        pairings = experiment.pairings
+        standard = Standard(ALPHA / len(pairings), experiment.within / 100)
+        for index, pairing in enumerate(pairings):
+            gap = pairing_gap(pairs, index, pairing, standard)
+            if experiment.require == "better":
+                is_decided = gap.is_settled
+            else:  # an agent may be clearly behind, and yet by less than `within`
+                is_decided = gap.is_no_worse or gap.is_worse
+            if not is_decided:
+                yield gap
 
     def _race(self, scores: Scores, within: float) -> list[Gap]:
         """Drop those that the leader beats. Gives its gaps to those that must play on."""
@@ -94,13 +110,14 @@ class Until:
         near = _NEARLY_LEVEL * within
         return [gap for gap in survivors if not (gap.leader_will_do and gap.close.value < near)]
 
-    def _useful_seeds(self, gap: Gap, played: int) -> int:
+    def _useful_seeds(self, gap: Gap, played: int, pairs: Pairs) -> int:
         """The cap, or fewer where further seeds would bring no independent pair."""
         if not self._may_vary[gap.pairings].any():
             return self._supply
-        # Two rounds of the openings show whether outside code has randomness. They also show
-        # whether an opponent without any is left out of the gap, or holds it to one pair a board.
-        if played > 2 * self._supply and gap.overall.pairs <= self._supply:
+        # The rounds also show whether an opponent without randomness is left out of the gap, or
+        # holds it to one pair a board.
+        rounds = _ROUNDS_IF_VARIED if pairs.varied[gap.pairings].any() else _ROUNDS_IF_ALIKE
+        if played > rounds * self._supply and gap.overall.pairs <= self._supply:
             return played
         return self._cap
 

@@ -90,7 +90,8 @@ class Problem:
 
     def on_seeds(self, seeds: Sequence[int]) -> Experiment:
         """The experiment with other seeds, and their openings."""
-        openings = self.openings.for_seeds(self.game, seeds)
+        agents = self.experiment.entrants
+        openings = self.openings.for_seeds(self.game, seeds, agents, all_played=False)
         return self.experiment.model_copy(update={"seeds": tuple(seeds), **openings._asdict()})
 
 

@@ -110,4 +110,4 @@ def replayed_seeds(results: Results, plan: Plan) -> int:
 def _cure(experiment: Experiment) -> str:
     if any(experiment.openings):
         return "Give `openings` more plies or more positions."
-    return "Add `openings: {plies: 6}` to the config."
+    return "Leave `openings` out of the config: arena then chooses random ones."

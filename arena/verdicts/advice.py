@@ -13,13 +13,13 @@ def advice(say: Phrases, answer: Answer) -> Iterator[str]:
     is_match = experiment.command.startswith("arena match")
     seeds, openings = ("`--seeds`", "`--opening-plies`") if is_match else ("`seeds`", "`openings`")
     source, ended = experiment.source, findings.until.ended if findings.until else None
-    may_repeat = findings.pairs.repeated.any()
+    may_repeat = (findings.pairs.repeat_threshold <= 1).any()
     repeats = (findings.sample.size < findings.pairs.played).any()
 
     if not findings.is_finished or not (answer.is_open or ended in ("cap", "openings")):
         return
     if ended == "openings" and source and source.chosen:
-        yield "No more openings are left: only agents with some randomness could show more."
+        yield f"Every usual opening has been played. To go on, set {openings} to more plies."
     elif ended == "openings":
         yield f"To go on, leave out {openings}: arena then chooses enough of them."
     elif ended == "settled":
@@ -32,7 +32,7 @@ def advice(say: Phrases, answer: Answer) -> Iterator[str]:
     else:
         rule = "best" if len(experiment.agents) >= _MANY_AGENTS else "clear"
         until = f"`--until {rule}`" if is_match else f"`until: {rule}`"
-        has_large_book = source and source.size >= DEFAULT_CAP
-        may_run_out = may_repeat and any(experiment.openings) and not has_large_book
+        has_enough = source and (source.chosen or source.size >= DEFAULT_CAP)
+        may_run_out = may_repeat and any(experiment.openings) and not has_enough
         replaced = f"{seeds} and {openings}" if may_run_out else seeds
         yield f"To settle it, use {until} in place of {replaced}: arena then decides when to stop."

@@ -6,7 +6,6 @@ from ..experiment import AgentSpec
 from ..stats.findings import Findings
 from ..stats.twins import twins
 from ..text import abridged, listing, plural
-from .conditions import book_places_used
 
 _LONGEST_REASON = 400  # characters
 _MOST_EXPLAINED = 10
@@ -14,7 +13,7 @@ _MOST_EXPLAINED = 10
 
 def caveats(findings: Findings) -> list[str]:
     of_agents = (_broken, _missing, _identical)
-    checks = (_unfinished, *of_agents, _repeats, _top_of_book, _idle_budgets, _unrepeatable)
+    checks = (_unfinished, *of_agents, _repeats, _idle_budgets, _unrepeatable)
     return [caveat for check in checks for caveat in check(findings)]
 
 
@@ -65,8 +64,7 @@ def _repeats(findings: Findings) -> Iterator[str]:
     cure = (
         "Give `openings` more plies or more positions, or use fewer seeds."
         if any(findings.experiment.openings)
-        else "To vary them, add `openings: {plies: 4}` to the config, or `--opening-plies 4` to "
-        "`arena match`."
+        else "To vary them, leave out `openings` or `--opening-plies`: arena then chooses some."
     )
     if findings.experiment.transpositions():
         cure = f"Openings that lead to the same board count as one. {cure}"
@@ -75,17 +73,6 @@ def _repeats(findings: Findings) -> Iterator[str]:
         f"different seeds, so {rows['games'].sum():,} games count as only "
         f"{plural(int(rows['independent_pairs'].sum()), 'independent pair')}. {cure}"
     )
-
-
-def _top_of_book(findings: Findings) -> Iterator[str]:
-    source, used = findings.experiment.source, book_places_used(findings)
-    if source and not source.shuffled and 0 < len(used) < source.size and findings.is_finished:
-        which = "the first " if max(used) + 1 == len(used) else ""
-        yield (
-            f"This run uses only {which}{len(used):,} of the {source.size:,} positions of "
-            f"{source.book}, and a book's neighbours are often alike. `shuffle: true` under "
-            "`openings` spreads the seeds over all of it."
-        )
 
 
 def _idle_budgets(findings: Findings) -> Iterator[str]:

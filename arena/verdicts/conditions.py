@@ -21,7 +21,7 @@ def conditions(say: Phrases, answer: Answer) -> str:
         lead = "That comes from a sequential test, in games from"
     else:
         lead = "That is with 95% confidence, in games from"
-    sentence = f"{lead} {_openings(say)}"
+    sentence = f"{lead} {_openings(say)}{_cut_off(findings)}"
     if not findings.is_finished:
         return f"{sentence}; the run is unfinished."
     if findings.until and (why := _WHY_IT_ENDED.get(findings.until.ended or "")):
@@ -31,7 +31,15 @@ def conditions(say: Phrases, answer: Answer) -> str:
     return f"{sentence}."
 
 
-def book_places_used(findings: Findings) -> set[int]:
+def _cut_off(findings: Findings) -> str:
+    if not (games := int((findings.table["reason"] == "move_cap").sum())):
+        return ""
+    were = "was cut off at MAX_PLIES and counts as a draw"
+    were = were if games == 1 else "were cut off at MAX_PLIES and count as draws"
+    return f"; {games:,} of the {len(findings.table):,} games {were}"
+
+
+def _book_places_used(findings: Findings) -> set[int]:
     source = findings.experiment.source
     if not (source and source.book):
         return set()
@@ -47,7 +55,7 @@ def _openings(say: Phrases) -> str:
         return "a single opening position"
     up_to = "up to " if len(set(say.findings.pairs.played)) > 1 else ""
     if source and source.book:
-        book, used = cut_middle(source.book, say.longest_name), book_places_used(say.findings)
+        book, used = cut_middle(source.book, say.longest_name), _book_places_used(say.findings)
         if len(used) == source.size:
             return f"the {len(boards):,} different openings of {book}"
         is_top = not source.shuffled and max(used) + 1 == len(used)

@@ -1,13 +1,16 @@
 """`--require`: do the games show that the agent is better than its opponent, or no worse?"""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..experiment import Requirement
+from ..records import SEATS, faults_in
 from ..stats.findings import Findings
 from ..stats.interval import ALPHA, elo
-from ..text import listing
+from ..text import listing, plural
 from .pairings import is_stronger, is_weaker
-from .phrases import Phrases
+from .phrases import NOTABLE_FAULTS, Phrases
+from .wording import FAULTS
 
 _LONGEST_NAME = 70
 
@@ -20,11 +23,14 @@ class Judgement(NamedTuple):
 
 
 def judge(findings: Findings, require: Requirement) -> Judgement:
-    """It must hold in every pairing, and a broken or missing agent shows nothing."""
+    """It must hold in every pairing, and an agent that is absent or faults shows nothing."""
     say, experiment = Phrases(findings, _LONGEST_NAME), findings.experiment
     everyone = (*experiment.listed_agents, *experiment.opponents)
     if absent := [agent.name for agent in everyone if agent.status != "ok"]:
         text = f"Requirement not met: {say.names(absent)} did not play."
+        return Judgement(require, met=False, refuted=False, text=text)
+    if faults := list(_notable_faults(say)):
+        text = f"Requirement not met: {listing(faults, 2)}, so the games do not test it."
         return Judgement(require, met=False, refuted=False, text=text)
 
     if require == "better":
@@ -47,6 +53,23 @@ def judge(findings: Findings, require: Requirement) -> Judgement:
         text = f"Requirement met: the games show that {claim(wanted, every)}."
         return Judgement(require, met=True, refuted=False, text=text)
     return Judgement(require, met=False, refuted=bool(refuted), text=text)
+
+
+def _notable_faults(say: Phrases) -> Iterator[str]:
+    """A clause for each side of a pairing that has a fault in a notable share of its games."""
+    table, games = say.findings.table, say.findings.pairings["games"]
+    faulty = table[table["fault_log"] != ""]
+    for index, of_pairing in faulty.groupby("pairing"):
+        kinds: dict[str, list[set[str]]] = {}  # by agent, for each game in which it faulted
+        for *names, log in of_pairing[[*SEATS, "fault_log"]].itertuples(index=False):
+            faults = faults_in(log)
+            for seat in {fault["seat"] for fault in faults}:
+                own = {fault["kind"] for fault in faults if fault["seat"] == seat}
+                kinds.setdefault(names[seat - 1], []).append(own)
+        for name, each in kinds.items():
+            if len(each) / games[index] >= NOTABLE_FAULTS:
+                what = listing([FAULTS[kind] for kind in sorted(set().union(*each))], 3, "or")
+                yield f"{say.name(name)} {what} in {len(each):,} of {plural(games[index], 'game')}"
 
 
 def _is_no_worse(findings: Findings, index: int) -> bool:

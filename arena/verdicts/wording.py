@@ -3,6 +3,7 @@
 import math
 
 _MOST_DECIMALS = 4
+_EXACT_DECIMALS = 12  # of a share; sums of floats may leave an error beyond them
 FAULTS = {"crash": "crashed", "timeout": "ran out of time", "illegal_move": "made an illegal move"}
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
@@ -24,6 +25,7 @@ def percent(share: float) -> str:
     """Only a perfect score reads 100%, and only a blank one 0%."""
     if math.isnan(share):
         return ""
+    share = round(share, _EXACT_DECIMALS)
     for decimals in range(1, _MOST_DECIMALS + 1):
         text = fixed(100 * share, decimals)
         if share in (0, 1) or float(text) not in (0, 100):
@@ -33,7 +35,9 @@ def percent(share: float) -> str:
 
 def whole_percent(share: float) -> str:
     """For crowded grids. Like `percent`, it keeps 0 and 100 for the scores that are exactly so."""
-    return fixed(100 * (share if share in (0, 1) else min(max(share, 0.01), 0.99)), 0)
+    share = round(share, _EXACT_DECIMALS)
+    text = fixed(100 * share, 0)
+    return text if share in (0, 1) else {"0": "<1", "100": ">99"}.get(text, text)
 
 
 def ends(low: float, high: float, decimals: int = 1) -> tuple[str, str]:

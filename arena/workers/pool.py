@@ -19,7 +19,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 from ..environment import available_cores, playing_environment
 from ..errors import ArenaError, InputError, warn_once
-from .messages import receive, send
+from .messages import Crashed, receive, send
 
 log = logging.getLogger(__name__)
 Answer = TypeVar("Answer")
@@ -167,14 +167,16 @@ class LocalPool:
             except ArenaError:  # it was stuck, and has ended itself
                 self._replace(slot)
                 raise
-            except (EOFError, OSError, ValueError):
+            except (EOFError, OSError, ValueError) as error:
+                culprit = str(error) if isinstance(error, Crashed) else ""
                 status = self._replace(slot)
                 log.warning("a worker died (exit status %s); another takes over its work", status)
-        cause = (
-            "perhaps for lack of memory: try again with fewer --jobs"
-            if status == _KILLED
-            else "perhaps because a heuristic or a plug-in crashes or exits"
-        )
+        if culprit:
+            cause = f"because {culprit} crashes"
+        elif status == _KILLED:
+            cause = "perhaps for lack of memory: try again with fewer --jobs"
+        else:
+            cause = "perhaps because a game's rules, a heuristic or a plug-in crashes or exits"
         raise ArenaError(
             f"workers died {_TRIES} times on the same work, {cause}. What was finished is stored"
         )

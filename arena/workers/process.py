@@ -4,6 +4,7 @@ That is how it outlives no parent, even one killed with `kill -9`.
 """
 
 import contextlib
+import faulthandler
 import logging
 import os
 import pickle
@@ -28,6 +29,7 @@ def serve() -> NoReturn:
     reading, writing = take_standard_streams()
     requests, replies = os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
     watchdog.reply_pipe = replies.fileno()
+    faulthandler.enable(replies)
     warnings = _Warnings()
     inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
     busy, process = threading.Event(), os.getpid()

@@ -1,7 +1,9 @@
+import csv
 import itertools
 import json
 import sqlite3
 
+import pandas as pd
 import pytest
 
 import arena
@@ -62,6 +64,12 @@ def test_a_book_is_read_as_people_write_it(tmp_path):
         '"3,3,4,2",1\n"1,6,5,0",0',
         "11,3 3 4 2\n12,1 6 5 0",
         "moves\n3,3,4,2\n1,6,5,0",
+        "moves,,,\n3,3,4,2\n1,6,5,0",
+        "3;3;4;2;0,5\n1;6;5;0;1",
+        "1. 3 3 4 2\n2. 1 6 5 0",
+        "[[3, 3, 4, 2], [1, 6, 5, 0]]",
+        json.dumps([[3, 3, 4, 2], [1, 6, 5, 0]], indent=2),
+        "name,moves,score\nCentre lines,,\nA,3 3 4 2,1\nB,1 6 5 0,0\nTotal,,1",
         "moves,result\n3 3 4 2,1\n1 6 5 0,0",
         "moves,\n3 3 4 2,1\n1 6 5 0,0",
         "sep=;\nMy book;;\n\nName;Moves;Score\nCentre, wide;4453;1\nEdge;2761;2\n;;",
@@ -85,10 +93,60 @@ def test_every_layout_gives_the_same_openings(read, text):
         ("nineboard", "1559", "15 59"),
         ("nineboard", "15 59", "15 59"),
         ("isolation", "D4F6 1", "d4 f6"),
+        ("gomoku", "offsets\n5,5, 6,5", "m3 n3"),
     ],
 )
 def test_each_game_has_its_own_notation(read, game, text, opening):
     assert read(text, game, 1) == [opening]
+
+
+@pytest.mark.parametrize("how", [{}, {"sep": ";"}, {"sep": "\t"}, {"quoting": csv.QUOTE_ALL}])
+@pytest.mark.parametrize(
+    "table",
+    [
+        pd.DataFrame([[3, 3, 4, 2], [3, 2, 3], [2, 3, 4, 4]]),
+        pd.DataFrame([[3, 3, 4, 2], [3, 2, 3], [2, 3, 4, 4]], columns=list("abcd")),
+        pd.DataFrame({"moves": [[3, 3, 4, 2], [3, 2, 3], [2, 3, 4, 4]], "result": [1, 0, 1]}),
+        pd.DataFrame([("3 3 4 2", 1), ("3 2 3", 0), ("2 3 4 4", 1)]),
+        pd.Series(["3 3 4 2", "3 2 3", "2 3 4 4"]),
+    ],
+)
+def test_a_table_is_read_as_pandas_saves_it(read, table, how):
+    assert read(table.to_csv(**how), seeds=3) == ["3 3 4 2", "3 2 3", "2 3 4 4"]
+
+
+@pytest.mark.parametrize(
+    ("game", "record", "moves"),
+    [
+        ("othello", "f5d6c3", "f5 d6 c3"),
+        ("othello", "F5D6 C3D3", "f5 d6 c3 d3"),
+        # After h6, Black has no move.
+        ("othello", "f5f6f7g7d3f8h8h6f4g6", "f5 f6 f7 g7 d3 f8 h8 h6 pass f4 g6"),
+        ("othello", "f5f6f7g7d3f8h8h6PAf4", "f5 f6 f7 g7 d3 f8 h8 h6 pass f4"),
+        ("othello", "f5 f6 f7 g7 d3 f8 h8 h6 pass f4", "f5 f6 f7 g7 d3 f8 h8 h6 pass f4"),
+        ("gomoku", "h8i9j10g7", "h8 i9 j10 g7"),
+        # Gomocup's x goes right and its y down, here from h8.
+        ("gomoku", "0,0, 1,1, -2,1", "h8 i7 f7"),
+    ],
+)
+def test_usual_records_are_read_in_a_book_and_as_a_position(read, game, record, moves):
+    assert read(record, game, 1) == [str(arena.position(game, record))] == [moves]
+
+
+@pytest.mark.parametrize(
+    ("record", "complaint"),
+    [("7,7, 6,7", "from the centre or from a corner"), ("-1,0, 8,0", "8,0 from the centre is off")],
+)
+def test_pairs_that_need_not_be_offsets_are_refused(read, record, complaint):
+    for reading in (lambda: read(record, "gomoku"), lambda: arena.position("gomoku", record)):
+        with pytest.raises(arena.InputError, match=complaint):
+            reading()
+
+
+def test_a_header_settles_whether_lines_end_in_a_result(read):
+    lines = "3 3 4 2 1\n3 2 3 3 0"
+    assert read(f"moves\n{lines}") == ["3 3 4 2 1", "3 2 3 3 0"]
+    assert read(f"moves result\n{lines}") == ["3 3 4 2", "3 2 3 3"]
 
 
 def test_columns_that_could_count_either_way_must_be_stated(read, cli, tmp_path):
@@ -117,11 +175,16 @@ def test_columns_that_could_count_either_way_must_be_stated(read, cli, tmp_path)
         ("moves,result\n3 3,1\n,0", "book.txt:3: has no moves"),
         ("moves,result\n3,3,2,4,1", "book.txt:2: more cells than the header"),
         ("3 3 2 4,3 4\n3 2 2 4,2 3", "cannot tell which cells are moves"),
-        ("3;3;4;2;0,5\n3;3;2;2;1", "cannot tell which cells are moves"),
-        ("3,3,4,2,11\n3,3,2,2,12", "cannot tell which cells are moves"),
+        ("3,3,4,2,11\n3,3,2,2,12", "book.txt:1: move 5"),
+        ("3 3 4 2 1\n3 2 3 3 0", "may be '3 3 4 2 1' or '3 3 4 2'. Say so in a first line"),
+        ("3,3,1\n3,2,2\n2,3,0\n4,3,1\n1,1,2", "may be '3 3 1' or '3 3'"),
+        ("0,1,2,3\n3,3,4,2\n1,6,5,3", "may be '0 1 2 3' or a header"),
+        ("0\n3 3 4 2\n1 6 5 3", "may be '0' or a header"),
+        ("0,3,3,4\n1,3,2,3\n2,2,3,4", "may be '0 3 3 4' or '3 3 4'"),
+        (",0,1,2\n0,3,3,1\n1,3,2,0", "may be '3 3 1' or '3 3'"),
         ("3 3, 1\n3 2, 0", "cannot tell which cells are moves"),
-        ("3 3 4 2 -1\n3 3 2 2", "book.txt:2: other lines end in a score"),
-        ("[[3,3,4,2],[3,3,2,2]]", "holds several lists"),
+        ("3 3 4 2 -1\n3 3 2 2", "book.txt:1: move 5"),
+        ("[(3,3,4,2),(3,3,2,2)]", "holds several lists"),
         (",".join("b" * 40 + "xo") + ",win", "these are boards"),
         ("0" * 40 + "12", "these are boards"),
     ],
@@ -141,20 +204,27 @@ def test_shuffling_spreads_a_book_whatever_the_seeds(read):
 
 def run(tmp_path, book, **config):
     (tmp_path / "book.txt").write_text("\n".join(book))
-    openings = {"file": str(tmp_path / "book.txt"), "shuffle": config.pop("shuffle", False)}
+    openings = {"file": str(tmp_path / "book.txt"), "shuffle": config.pop("shuffle", None)}
     config |= {"game": "connect4", "openings": openings, "opponents": ["OurAgent"]}
     config["agents"] = {"Deep": {"type": "minimax", "depth": 4}}
     return arena.run(config, tmp_path / "out", jobs=1, progress=False, report=False)
 
 
-@pytest.mark.parametrize("shuffle", [False, True])
-def test_a_run_that_uses_only_the_top_of_a_book_says_so(tmp_path, shuffle):
-    results = run(
-        tmp_path, [f"{a} {b}" for a in range(7) for b in range(7)], seeds=5, shuffle=shuffle
-    )
-    assert "5 of the 49 openings of book.txt" in results.answer
-    assert ("the first 5" in results.answer) != shuffle
-    assert any("`shuffle: true`" in warning for warning in results.warnings) != shuffle
+@pytest.mark.parametrize(
+    ("config", "is_in_order"),
+    [
+        ({"seeds": 7}, False),
+        ({"seeds": 100, "until": "clear", "within": 40}, False),
+        ({"seeds": 49}, True),
+        ({"seeds": 7, "shuffle": False}, True),
+    ],
+)
+def test_a_book_that_is_longer_than_the_run_is_spread_over_it(tmp_path, config, is_in_order):
+    is_told = "shuffle" in config
+    results = run(tmp_path, [f"{a} {b}" for a in range(7) for b in range(7)], **config)
+    first_moves = {opening[0] for opening in results.games["opening"][:14]}
+    assert (first_moves == {"0"}) if is_in_order else len(first_moves) > 3
+    assert ("the first 7 of the 49" in results.answer) == is_told
 
 
 TO_ONE_BOARD = [
@@ -169,9 +239,7 @@ def test_a_board_counts_once_however_it_was_reached(tmp_path, rule):
     results = run(tmp_path, TO_ONE_BOARD, seeds=36, **rule)
     assert results.pairings.loc[0, ["independent_pairs", "distinct_games"]].tolist() == [1, 2]
     assert "cannot show" in results.answer
-    assert (
-        results.games["opening"].unique().tolist() == TO_ONE_BOARD[: 1 if "until" in rule else 36]
-    )
+    assert results.games["opening"].nunique() == (1 if "until" in rule else 36)
 
 
 def test_so_it_does_in_a_folder_of_the_first_release(tmp_path):

@@ -18,7 +18,7 @@ from arena.filewatch import files_opened
 from arena.games import Game
 from arena.text import unknown
 from arena.userfiles import changed_file
-from arena.usermodules import described, load_module
+from arena.usermodules import LOADING, described, load_module
 
 from ...outside import objects
 from ...outside.host.compatibility import restore_numpy_names_in
@@ -98,7 +98,7 @@ def _from_file(source: Source, file: Path, game: Game) -> Loaded:
         scopes.append(_inside(agent, script, namespace, game) if agent else namespace)
 
     scopes: list[Namespace] = []
-    with script.running():
+    with LOADING, script.running():
         load_module(file, run, variant=source.constants_json)
     name = name.rpartition(".")[2] if agent else name
     function = _member(scopes[0], name, file, trees[file])

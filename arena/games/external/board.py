@@ -1,5 +1,7 @@
 """The four functions of a game file, called as Python. All that they return is checked."""
 
+import functools
+import itertools
 import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
@@ -8,9 +10,11 @@ import numpy as np
 import numpy.typing as npt
 
 from ...errors import RulesError, warn_once
+from ...native.moveset import MAX_MOVES
 from ...text import cut_middle, shorten
-from ...threads import NeverReturned
+from ...threads import CallWatch, NeverReturned
 from ...usermodules import described, line_of, place_of
+from ..line import Line, extended
 from .handle import DRAWN, GOING_ON, seen_by
 from .stack import IN_PYTHON, Addresses, Layout
 from .state import ExternalState, Rules
@@ -19,6 +23,38 @@ Board = npt.NDArray[np.int64]
 
 _LONGEST_POSITION = 1000  # characters
 _MOVES_OF_AN_ENDLESS_GAME = 30  # that its error shows
+_MOST_ITEMS = 16 * MAX_MOVES  # of an answer, which may name a move several times
+
+_watch = CallWatch(seconds=10)
+
+
+def answer_of(
+    function: Callable[..., Any],
+    arguments: tuple[Any, ...],
+    context: Callable[[], tuple[str, str, str]],
+) -> Any:
+    """Call a rule. For an error, `context` gives its file, its name and where the game stands."""
+    try:
+        return _watch.call(_read_out, function, arguments)
+    except (Exception, SystemExit, NeverReturned) as error:
+        file, name, where = context()
+        if not isinstance(error, NeverReturned):
+            raise RulesError(
+                f"{file}: {name} raised {described(error, function)} {where}"
+            ) from None
+        place = place_of(error, function) or line_of(function)
+        problem = f"does not return {where}: it was stopped in {place}"
+        raise RulesError(f"{file}: {name} {problem}. Does a loop never end?") from None
+
+
+def _read_out(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    """A generator runs only when it is read, and may have no end."""
+    answer = function(*arguments)
+    if not (hasattr(answer, "__next__") or type(answer) is range):
+        return answer
+    if len(items := list(itertools.islice(answer, _MOST_ITEMS))) == _MOST_ITEMS:
+        raise NeverReturned
+    return items
 
 
 class Guess(NamedTuple):
@@ -52,7 +88,6 @@ class FileRules(Rules):
         self._addresses = IN_PYTHON._replace(hash_text=0)
         self._is_compiled = False
         self.guess: Guess | None = None
-        self.calls = 0  # of the functions as Python
 
     def addresses(self) -> Addresses:
         if self.compile:
@@ -64,51 +99,40 @@ class FileRules(Rules):
         return self._addresses
 
     def explain_failure(self, state: "BoardState", line: list[int]) -> NoReturn:
-        """Play the same moves as Python, which can say what went wrong."""
-        if not self._is_compiled:
-            super().explain_failure(state, line)
-        for move in line:
-            state = state.play(move)
-        state.legal()
-        state.waiter_moves()
-        raise RulesError(
-            f"{self.file} fails once compiled, though not as Python, {self.where(state.line)}. "
-            "Look for a division by zero, or put `COMPILE = False` in the file"
+        """Compiled code has found a game too long, and Python can say so."""
+        if self._is_compiled:
+            functools.reduce(BoardState.play, line, state)
+        super().explain_failure(state, line)
+
+    def call_function(self, name: str, line: Line, *arguments: Any) -> Any:
+        return answer_of(
+            self.functions[name], arguments, lambda: (self.file, name, self.where(line))
         )
 
-    def call_function(self, name: str, line: tuple[int, ...], *arguments: Any) -> Any:
-        self.calls += 1
-        try:
-            answer = self.functions[name](*arguments)
-            # A generator runs only when it is read.
-            return list(answer) if hasattr(answer, "__next__") else answer
-        except NeverReturned as error:
-            place = place_of(error, self.functions[name])
-            problem = f"does not return {self.where(line)}: it was stopped in {place}"
-            raise RulesError(f"{self.file}: {name} {problem}. Does a loop never end?") from None
-        except (Exception, SystemExit) as error:
-            what = described(error, self.functions[name])
-            raise RulesError(f"{self.file}: {name} raised {what} {self.where(line)}") from None
-
-    def mistake(self, name: str, what: str, line: tuple[int, ...], cure: str) -> RulesError:
+    def mistake(self, name: str, what: str, line: Line, cure: str) -> RulesError:
         function = f"{name} ({line_of(self.functions[name])})"
         return RulesError(f"{self.file}: {function} {what} {self.where(line)}; {cure}")
 
-    def where(self, line: tuple[int, ...]) -> str:
+    def where(self, line: Line) -> str:
         moves = cut_middle(" ".join(str(self.moves[move]) for move in line), _LONGEST_POSITION)
         return f"with the moves {moves!r}" if line else "at the start of the game"
 
 
 class BoardState(ExternalState):
-    __slots__ = ("_legal", "board")
+    __slots__ = ("_is_cut_off", "_legal", "board")
     rules: FileRules
 
-    def __init__(self, rules: FileRules, board: Board, seat: int, line: tuple[int, ...]) -> None:
+    def __init__(self, rules: FileRules, board: Board, seat: int, line: Line) -> None:
         self.rules, self.seat, self.line = rules, seat, line
         self.memory = board.tobytes()
         self.board = np.frombuffer(self.memory, np.int64).reshape(rules.shape)  # read-only
         self._legal: list[int] | None = None
+        self._is_cut_off = False
         self.result = self._result()
+
+    @property
+    def is_cut_off(self) -> bool:
+        return self._is_cut_off
 
     def _result(self) -> int:
         rules, line = self.rules, self.line
@@ -121,6 +145,7 @@ class BoardState(ExternalState):
         if len(line) < rules.most_plies:
             return GOING_ON
         if rules.layout.draws_at_limit:
+            self._is_cut_off = True
             return DRAWN
         cure = "if a game can go on for ever, set MAX_PLIES in the file: it is then drawn there"
         what = f"still gives no result after {len(line):,} plies, in a game that began"
@@ -154,7 +179,7 @@ class BoardState(ExternalState):
         return moves
 
     def play(self, move: int) -> "BoardState":
-        rules, board, line = self.rules, self.board.copy(), (*self.line, move)
+        rules, board, line = self.rules, self.board.copy(), extended(self.line, move)
         seat = rules.call_function("play", line, board, move, self.seat)
         if board.shape != rules.shape or board.dtype != np.int64:
             what = f"changed the board's shape from {rules.shape} to {board.shape}"

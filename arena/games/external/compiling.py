@@ -24,7 +24,7 @@ from .handle import (
     board_address,
     list_address,
 )
-from .stack import Addresses, Stack
+from .stack import AGAIN_IN_PYTHON, Addresses, Stack
 
 _kept: list[Any] = []  # compiled code lives only as long as its object
 
@@ -41,7 +41,7 @@ def compile_rules(
     except Exception as error:  # Numba fails in many ways, and none is the user's fault
         return ordinary.why_not_compiled(error, files)
     _kept.extend((play, list_moves))
-    addresses = Addresses(play.address, list_moves.address)
+    addresses = Addresses(play.address, list_moves.address, 0, *AGAIN_IN_PYTHON)
     stack = Stack(rules.layout, addresses, rules.most_plies)
     for state in sample:
         if differs := _disagreement(stack, addresses, state):
@@ -89,9 +89,9 @@ def _line_returning_a_bool(function: Any) -> int | None:
 
 
 def _callbacks(rules: FileRules) -> tuple[Any, Any]:
-    """Each leaves no answer where `BoardState` would raise. Only `play` changes a slot's board."""
+    """Each leaves no answer where Python must be asked. Only `play` changes a slot's board."""
     theirs = [rules.functions[name] for name in ("legal_moves", "play", "winner")]
-    legal_moves, play, winner = map(ordinary.Copies().of, theirs)
+    legal_moves, play, winner = map(ordinary.Copies(raise_like_python=True).of, theirs)
     shape = rules.shape  # as a constant, it lets the compiler drop most checks of an index
 
     def play_move(address: int, slot: int, next_slot: int, move: int, seat: int) -> float:

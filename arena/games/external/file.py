@@ -13,14 +13,14 @@ import numpy as np
 from ...errors import InputError, RulesError
 from ...filewatch import files_opened
 from ...text import listing, shorten
-from ...userfiles import changed_file, file_digest, with_siblings
-from ...usermodules import described, line_of, load_module, takes
+from ...userfiles import changed_file, file_digest, imports_opaque_code, with_siblings
+from ...usermodules import line_of, load_module, takes
 from ..game import Game, Move
 from ..state import BLOCKED, ENDLESS_PLIES
-from .board import Board, BoardState, FileRules
+from .board import Board, BoardState, FileRules, answer_of
 from .names import OptionalNames
 from .stack import Addresses, Layout
-from .trial import check_same_rules, guess_board, stopping_endless_loops, try_out
+from .trial import check_same_rules, guess_board, try_apart, try_out
 
 _FUNCTIONS = {
     "start": (),
@@ -29,6 +29,7 @@ _FUNCTIONS = {
     "winner": ("board", "player"),
 }
 _MOST_CELLS = 10_000
+_MOST_COMPARED = 2000  # states of one game, between compiled rules and Python's
 
 _loaded: dict[Path, Game] = {}
 
@@ -49,6 +50,8 @@ def game_in_file(file: Path) -> Game:
 def _load(file: Path) -> Game:
     sources = with_siblings(file)
     files = {str(source): file_digest(source) for source in sources}
+    if imports_opaque_code(sources):
+        try_apart(file)
     with _noting_data_files(file.parent, files):
         module = load_module(file)
         start, names = _first_state(module, file.name)
@@ -68,7 +71,7 @@ def _load(file: Path) -> Game:
         )
     rules.guess = guess
     if getattr(module, "COMPILE", True):
-        sample = [state for game in games for state in game[:-1]]
+        sample = [state for game in games for state in game[:-1][:_MOST_COMPARED]]
         rules.compile = functools.partial(_compile, rules, sources, sample)
     return Game(
         name=file.name,
@@ -109,8 +112,7 @@ def _first_state(module: ModuleType, file: str) -> tuple[BoardState, OptionalNam
         board.size, shape[1], len(moves), lists_for_waiter=True, draws_at_limit=limit > 0
     )
     rules = FileRules(file, functions, shape, moves, layout, limit or ENDLESS_PLIES)
-    with stopping_endless_loops(rules):
-        return BoardState(rules, board, 1, ()), names
+    return BoardState(rules, board, 1, ()), names
 
 
 def _compile(rules: FileRules, files: list[Path], sample: list[BoardState]) -> Addresses | str:
@@ -135,10 +137,7 @@ def _function(module: ModuleType, name: str, file: str) -> Callable[..., Any]:
 
 
 def _first_board(start: Callable[[], Any], file: str) -> Board:
-    try:
-        given, again = start(), start()
-    except (Exception, SystemExit) as error:
-        raise RulesError(f"{file}: start raised {described(error, start)}") from None
+    given, again = (answer_of(start, (), lambda: (file, "start", "when called")) for _ in range(2))
     named = f"{file}: start ({line_of(start)})"
     try:
         board = np.array(given)

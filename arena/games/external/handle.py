@@ -7,6 +7,7 @@ move is played from its parent, as in any depth-first search. The rules are call
     list_moves(stack, slot, list's slot, seat)   answers the number of moves
     hash_text(stack, slot)                       answers a hash that is not negative
 
+Where a file's compiled rule gives no answer, as after an overflow, it is asked again as Python.
 Compiled code cannot raise. After a failure, every move ends the game, and the caller is told.
 """
 
@@ -33,10 +34,12 @@ SLOTS = SPARE_SLOT + 1
 
 STACK = np.dtype(
     [
-        # The rules. There may be no `hash_text`.
+        # The rules. Any but the first two may be 0.
         ("play", "i8"),
         ("list_moves", "i8"),
         ("hash_text", "i8"),
+        ("play_again", "i8"),
+        ("list_moves_again", "i8"),
         ("answer", "i8"),
         ("lists_for_waiter", "i8"),  # can the rules list the moves of the side not to move?
         # Memory: a board and a list of moves for each slot, and the move at each ply.
@@ -83,12 +86,14 @@ def seen_by(seat: int, content: int, row: int, column: int, layout: Any) -> int:
 
 
 @portable
-def _ask(stack: Any, rule: int, arguments: tuple[int, ...], plies: int) -> int:
+def _ask(stack: Any, rule: int, again: int, arguments: tuple[int, ...], plies: int) -> int:
     stack.answer = NO_ANSWER
     if stack.failed_at == NO_FAILURE:
         call_at(rule, arguments)
         if stack.answer == NO_ANSWER:
             stack.failed_at = plies
+            if again != 0:  # which takes that back if it can answer
+                call_at(again, arguments)
     return stack.answer  # type: ignore[no-any-return]
 
 
@@ -105,7 +110,8 @@ class Handle(NamedTuple):
         stack, count = record_at(self.stack, STACK), 0
         if self.result == GOING_ON:
             arguments = (self.stack, slot_at(self.ply), word(into), seat)
-            count = max(0, _ask(stack, stack.list_moves, arguments, self.ply))
+            answer = _ask(stack, stack.list_moves, stack.list_moves_again, arguments, self.ply)
+            count = max(0, answer)
         return MoveList(list_address(stack, into), count)
 
     def play(self, move: int) -> "Handle":
@@ -113,7 +119,7 @@ class Handle(NamedTuple):
         if stack.failed_at == NO_FAILURE:
             shorts_at(stack.line)[self.ply] = move
         arguments = (self.stack, slot_at(self.ply), slot_at(ply), word(move), self.seat)
-        answer = _ask(stack, stack.play, arguments, ply)
+        answer = _ask(stack, stack.play, stack.play_again, arguments, ply)
         if answer == NO_ANSWER:
             return Handle(self.stack, ply, self.seat, DRAWN)
         seat, result = answer // SEAT_WORTH, answer % SEAT_WORTH
@@ -162,7 +168,7 @@ class Handle(NamedTuple):
         stack = record_at(self.stack, STACK)
         if stack.hash_text == 0:
             return 0
-        return _ask(stack, stack.hash_text, (self.stack, slot_at(self.ply)), self.ply)
+        return _ask(stack, stack.hash_text, word(0), (self.stack, slot_at(self.ply)), self.ply)
 
 
 portable(Handle)

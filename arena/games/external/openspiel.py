@@ -16,6 +16,7 @@ from ...text import find, listing, shorten, unknown
 from ..family import spelled
 from ..game import Game
 from ..state import ENDLESS_PLIES
+from ..line import Line, extended
 from .handle import DRAWN, GOING_ON
 from .stack import Layout
 from .state import ExternalState, Rules
@@ -43,9 +44,7 @@ class SpielState(ExternalState):
     __slots__ = ("_key", "pyspiel")
     rules: _SpielRules
 
-    def __init__(
-        self, rules: _SpielRules, state: Any, seat: int, line: tuple[int, ...], key: int
-    ) -> None:
+    def __init__(self, rules: _SpielRules, state: Any, seat: int, line: Line, key: int) -> None:
         self.rules, self.pyspiel, self.line, self._key = rules, state, line, key
         self.memory = key.to_bytes(WORD_BYTES, signed=True)
         if (player := state.current_player()) >= 0:
@@ -64,7 +63,7 @@ class SpielState(ExternalState):
         return moves
 
     def play(self, move: int) -> "SpielState":
-        line = (*self.line, move)
+        line = extended(self.line, move)
         try:
             child = self.pyspiel.child(move)
         except RuntimeError as error:
@@ -86,7 +85,7 @@ class SpielState(ExternalState):
     def describe(self, move: int) -> str:
         return str(self.pyspiel.action_to_string(move)).strip()
 
-    def _failure(self, what: str, line: tuple[int, ...]) -> RulesError:
+    def _failure(self, what: str, line: Line) -> RulesError:
         moves = shorten(" ".join(map(str, line)), 1000)
         return RulesError(f"{self.rules.name} fails with the moves {moves!r}: {what}")
 

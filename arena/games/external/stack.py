@@ -12,7 +12,7 @@ import numpy as np
 from ...native.callbacks import address_of_callback, by_address, let_other_threads_run
 from ...native.memory import address_of, untouched_zeros
 from ...native.moveset import WORD_BITS
-from .handle import NO_ANSWER, NO_FAILURE, SEAT_WORTH, SLOTS, STACK, Handle, slot_at
+from .handle import NO_ANSWER, NO_FAILURE, SEAT_WORTH, SLOTS, SPARE_SLOT, STACK, Handle, slot_at
 
 if TYPE_CHECKING:
     from .state import ExternalState
@@ -36,6 +36,8 @@ class Addresses(NamedTuple):
     play: int
     list_moves: int
     hash_text: int = 0
+    play_again: int = 0
+    list_moves_again: int = 0
 
 
 _stacks: dict[int, "Stack"] = {}  # by address
@@ -69,6 +71,7 @@ class Stack:
         if self.record["failed_at"] != NO_FAILURE:
             self._marks[:] = 0
         self._put(0, state)
+        self._first = state
         self.record["plies_left"] = self._most_plies - len(state.line)
         self.record["failed_at"], self.error = NO_FAILURE, None
         return Handle(self.address, 0, state.seat, state.result)
@@ -98,6 +101,24 @@ class Stack:
         moves = state.legal() if seat == state.seat else state.waiter_moves()
         self._lists[into].data[: len(moves)] = array("H", moves)
         return len(moves)
+
+    def play_again(self, slot: int, next_slot: int, move: int, seat: int) -> int:
+        self._restore(slot, seat, self.record["failed_at"] - 1)
+        return self._answered(self.play(slot, next_slot, move, seat))
+
+    def list_moves_again(self, slot: int, into: int, seat: int) -> int:
+        self._restore(slot, 3 - seat if into == SPARE_SLOT else seat, self.record["failed_at"])
+        return self._answered(self.list_moves(slot, into, seat))
+
+    def _restore(self, slot: int, seat: int, plies: int) -> None:
+        """Compiled rules keep only the boards of a game from a file, and not its states."""
+        first: Any = self._first
+        line = (*first.line, *self._line[:plies].tolist())
+        self._states[slot] = type(first)(first.rules, self._boards[slot], seat, line)
+
+    def _answered(self, answer: int) -> int:
+        self._marks[:], self.record["failed_at"] = 0, NO_FAILURE
+        return answer
 
     def hash_text(self, slot: int) -> int:
         text = self._states[slot].text().encode()
@@ -138,3 +159,5 @@ def _silence_interrupts() -> None:
 
 _CALLBACKS = [_calling_back(method) for method in (Stack.play, Stack.list_moves, Stack.hash_text)]
 IN_PYTHON = Addresses(*map(address_of_callback, _CALLBACKS))
+_AGAIN = [_calling_back(method) for method in (Stack.play_again, Stack.list_moves_again)]
+AGAIN_IN_PYTHON = list(map(address_of_callback, _AGAIN))

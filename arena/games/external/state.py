@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NoReturn, Self
 
+from ..line import Line
 from .handle import GOING_ON, Handle
 from .stack import IN_PYTHON, Addresses, Layout, Stack
 
@@ -47,7 +48,7 @@ class ExternalState(ABC):
     EXAMPLE = Handle(0, 0, 1, GOING_ON)
 
     rules: Any
-    line: tuple[int, ...]  # the moves from the start
+    line: Line  # the moves from the start
     memory: bytes  # what its slot holds: words that, with the seat, tell it from any other state
     seat: int
     result: int
@@ -63,6 +64,11 @@ class ExternalState(ABC):
     lost: Any = Handle.lost
     mover_has_won: Any = Handle.mover_has_won
     seat_to_move: Any = Handle.seat_to_move
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Is it a draw only because the game has reached its `MAX_PLIES`?"""
+        return False
 
     def text(self) -> str:
         """Its picture, if it has no cells."""

@@ -1,37 +1,45 @@
 """Trying a game file out in random games, which find most mistakes before any agent plays."""
 
-import contextlib
 import itertools
-import threading
+import os
+import subprocess
+import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
+from ...errors import RulesError
 from ...native import rng
-from ...threads import NeverReturned, every, raise_in
+from ...usermodules import culprit_in
 from .board import BoardState, FileRules, Guess
 from .handle import GOING_ON
 
 _SAMPLE_GAMES, _SAMPLE_PLIES = 20, 600  # random play stops after the game that reaches either
-_SECONDS_FOR_A_CALL = 10.0
+_SHORTEST_MASK = 3
 _ASKED_AGAIN = 3
 _PLIES_WITHOUT_CHANGE = 30
 _NO_CHANCE = "keep all of the state in the board, and leave nothing to chance"
+_APART = "ARENA_TRYING_RULES"  # set for the process that tries them
+_LOAD = (
+    "import sys; file, sys.path[:] = sys.argv[1], sys.argv[2:]; "
+    "from arena.games import find_game; find_game(file)"
+)
 
 Games = list[list[BoardState]]  # the states of each
 
 
-def stopping_endless_loops(rules: FileRules) -> contextlib.AbstractContextManager[None]:
-    """Raise `NeverReturned` inside any call of the rules that takes far too long."""
-    thread, seen = threading.get_ident(), rules.calls
-
-    def look() -> None:
-        nonlocal seen
-        if seen == rules.calls:
-            raise_in(thread, NeverReturned)
-        seen = rules.calls
-
-    return every(_SECONDS_FOR_A_CALL, look)
+def try_apart(file: Path) -> None:
+    """Load it in another process first, where a crash in compiled code can be named."""
+    if _APART in os.environ:
+        return
+    command = [sys.executable, "-P", "-X", "faulthandler", "-c", _LOAD, file, *sys.path]
+    environment = os.environ | {_APART: "1"}
+    ended = subprocess.run(command, input=b"", capture_output=True, env=environment)
+    _, is_fatal, report = ended.stderr.decode(errors="replace").partition("Fatal Python error: ")
+    if is_fatal:
+        culprit = culprit_in(report) or file.name
+        raise RulesError(f"{culprit} crashes its process: {report.splitlines()[0].lower()}")
 
 
 def try_out(start: BoardState) -> Games:
@@ -39,12 +47,22 @@ def try_out(start: BoardState) -> Games:
     if start.result != GOING_ON:
         cure = "return None while the game goes on"
         raise rules.mistake("winner", f"returned {start.result}", (), cure)
+    _refuse_a_mask(start)
     games: Games = []
-    with stopping_endless_loops(rules):
-        while len(games) < _SAMPLE_GAMES and sum(map(len, games)) < _SAMPLE_PLIES:
-            games.append(list(_random_game(start, len(games))))
-        _ask_again(games, rules, "answers differently when asked again")
+    while len(games) < _SAMPLE_GAMES and sum(map(len, games)) < _SAMPLE_PLIES:
+        games.append(list(_random_game(start, len(games))))
+    _ask_again(games, rules, "answers differently when asked again")
     return games
+
+
+def _refuse_a_mask(start: BoardState) -> None:
+    """It would pass for the moves 0 and 1."""
+    if start.legal()[-1] > 1:
+        return
+    given = list(start.rules.call_function("legal_moves", (), start.board.copy(), 1))
+    if len(given) >= _SHORTEST_MASK and len(given) in (start.board.size, *start.board.shape):
+        cure = "return the numbers of the legal moves, as np.flatnonzero(mask) does"
+        raise start.rules.mistake("legal_moves", "returned a mask of 0s and 1s", (), cure)
 
 
 def check_same_rules(games: Games, start: BoardState) -> None:
