@@ -19,7 +19,6 @@ from .agent import Agent, OptionContext, Randomness, agent_type
 from .agent.base import HeuristicUse, Observed, RunFacts
 from .errors import ArenaError, InputError
 from .games import Game, Position, find_game
-from .text import listing
 from .userfiles import changed_file, name_of
 
 DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
@@ -70,6 +69,7 @@ class AgentSpec(_Frozen):
     observed: Observed = Observed()
     data: dict[str, str] = {}  # the digest of each file that it reads; they count towards `key`
     own_data: dict[str, str] = {}  # likewise for those that it writes too, which do not
+    variables: dict[str, str] = {}  # the digest of each environment variable that it reads
     outside: bool = False
     timed: bool = False
     optional_budget: str | None = None
@@ -85,6 +85,11 @@ class AgentSpec(_Frozen):
         return dict(zip(self.files, self.file_digests, strict=True)) | self.data
 
     @property
+    def origin(self) -> Path:
+        """What tells it from a copy of its code: its folder, and its first file's name."""
+        return Path(self.home or "", Path(self.files[0]).name if self.files else "_")
+
+    @property
     def runs_as_tables(self) -> bool:
         return self.heuristic_use is not None and self.heuristic_use.way == "tables"
 
@@ -92,8 +97,9 @@ class AgentSpec(_Frozen):
         kind = agent_type(self.type)
         agent = kind(game, kind.options_model.read(self.options, OptionContext(game, Path.cwd())))
         agent.memory_limit = limits.memory_limit
-        time_limit, digests = self.time_limit or limits.time_limit, tuple(self.versions.values())
-        agent.facts_of_run = RunFacts(time_limit, digests, self.observed)
+        digests = (*self.versions.values(), *self.variables.values())
+        time_limit, origin = self.time_limit or limits.time_limit, self.home and str(self.origin)
+        agent.facts_of_run = RunFacts(time_limit, digests, self.observed, origin or "")
         return agent
 
     def prepared(
@@ -267,11 +273,3 @@ class Experiment(_Frozen):
         """What all the games share of their identity: the rules and the limits."""
         game = "a file" if self.game_files else self.game  # whose version is its content
         return digest(game, self.game_version, self.limits.model_dump(exclude_defaults=True))
-
-
-def depends_hint(agents: Iterable[AgentSpec]) -> str:
-    """To follow a claim that rests on the agents' keys; empty if no user's code is in them."""
-    theirs = [agent for agent in agents if agent.outside or agent.files]
-    if programs := list(dict.fromkeys(agent.family for agent in theirs if not agent.home)):
-        return f" Data files of {listing(programs)} count only if they are listed under `depends`."
-    return " A data file that Python code does not open itself needs `depends`." if theirs else ""

@@ -7,9 +7,11 @@ import os
 import sys
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+from urllib.parse import unquote, urlsplit
 
-from .userfiles import file_digest, is_library, name_of
+from . import variables
+from .userfiles import changed_file, file_digest, is_library, name_of
 
 _MOST_WRITES_REPORTED = 100  # of files that it has not read: some agents keep a log for each game
 # What libraries read for themselves. An agent that lives in one of these keeps its own part of it.
@@ -26,30 +28,42 @@ _SYSTEM_FOLDERS = [
 ]
 
 
-class Opened(NamedTuple):
-    """Files by their names from `home`."""
+class Opened:
+    """What a user's code in this process has opened: files by their names from `home`."""
 
-    home: Path
-    read: set[str]
-    written: set[str]
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.read, self.written, self.variables = set[str](), set[str](), set[str]()
+        self._digests: dict[str, str] = {}  # as they were when they were read, by name
+        self._values: dict[str, str] = {}  # likewise for the variables
+        self.watching = FileWatch(home, (), self._note).auditing
 
     def data(self) -> dict[str, str]:
         """The digest of each file that was read and not written, by its path."""
-        files = (self.home / name for name in sorted(self.read - self.written))
-        return {str(file): file_digest(file) for file in files if file.is_file()}
+        names = sorted(self._digests.keys() - self.written)
+        return {str(self.home / name): self._digests[name] for name in names}
 
+    def values(self) -> list[str]:
+        """The digests of the variables that were read."""
+        return sorted(self._values.values())
 
-@contextlib.contextmanager
-def files_opened(home: Path) -> Iterator[Opened]:
-    """What this thread opens meanwhile."""
-    opened = Opened(home, set(), set())
-    with FileWatch(home, (), lambda how, name: getattr(opened, how).add(name)).auditing():
-        yield opened
+    @property
+    def has_changed(self) -> bool:
+        return bool(changed_file(self.data())) or variables.digests(self.variables) != self._values
+
+    def _note(self, how: str, name: str) -> None:
+        getattr(self, how).add(name)
+        if how == "variables":
+            self._values |= variables.digests([name])
+        elif how == "read" and (self.home / name).is_file():
+            with contextlib.suppress(OSError):
+                self._digests[name] = file_digest(self.home / name)
 
 
 class FileWatch:
     """Reports each new file as "read" or "written", even one that is not there to be read.
 
+    It reports the environment's "variables" too.
     `places` are the user's wherever they are: its packages, and what its options name.
     """
 
@@ -58,19 +72,29 @@ class FileWatch:
     ) -> None:
         self._home, self._places, self._report = home, places, report
         self._seen: dict[str, set[Path]] = {"read": set(), "written": set()}
+        self._variables: set[str] = set()
         self._is_users = functools.cache(self._judge)  # an agent may open its log at every move
 
-    def opened(self, file: Any, flags: int = os.O_RDONLY) -> None:
+    def opened(
+        self, file: Any, flags: int = os.O_RDONLY, *, by_relative_path: bool = False
+    ) -> None:
         """`flags` are those of `os.open`."""
         # A descriptor or a bad name is for the function that was given it to deal with.
         with contextlib.suppress(TypeError, ValueError, OSError):
             given = os.fsdecode(file)
             path = Path(os.path.abspath(given))  # noqa: PTH100 - `resolve` would lose a link's name
-            if self._is_users(path, by_relative_path=not Path(given).is_absolute()):
+            if self._is_users(
+                path, by_relative_path=by_relative_path or not Path(given).is_absolute()
+            ):
                 if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
                     self._note("read", path)
                 if flags & (os.O_WRONLY | os.O_RDWR):
                     self._note("written", path)
+
+    def looked_up(self, variable: str) -> None:
+        if variable not in self._variables:
+            self._variables.add(variable)
+            self._report("variables", variable)
 
     @contextlib.contextmanager
     def auditing(self) -> Iterator[None]:
@@ -98,7 +122,7 @@ class FileWatch:
             return False
         if any(map(file.is_relative_to, self._places)):
             return True
-        if is_library(file):
+        if is_library(file) or _is_arenas(file):
             return False
         # The number of steps that its path has in common with home's.
         shared = sum(map(file.is_relative_to, (self._home, *self._home.parents)))
@@ -108,6 +132,12 @@ class FileWatch:
         # In a system's folder such as /tmp, only the subfolder that holds home is the user's.
         systems = (folder for folder in _SYSTEM_FOLDERS if file.is_relative_to(folder))
         return inside or by_relative_path or all(shared > len(folder.parts) for folder in systems)
+
+
+def _is_arenas(file: Path) -> bool:
+    """Its compile cache is hidden, or in a system's folder, unless the user has moved it."""
+    moved = os.environ.get("ARENA_CACHE_DIR")
+    return bool(moved and file.is_relative_to(Path(moved).absolute()))
 
 
 def _is_hidden(name: str) -> bool:
@@ -123,5 +153,18 @@ def _install_audit_hook() -> None:
         if event == "open" and (watch := _audited.get()):
             file, _, flags = arguments
             watch.opened(file, flags)
+        elif event == "sqlite3.connect" and (watch := _audited.get()):
+            watch.opened(_database_in(arguments[0]))
+
+    def note_variable(name: str) -> None:
+        if watch := _audited.get():
+            watch.looked_up(name)
 
     sys.addaudithook(hook)
+    variables.note_reads(note_variable)
+
+
+def _database_in(name: Any) -> Any:
+    """It may be a URI, such as file:book.db?mode=ro."""
+    is_uri = isinstance(name, str) and name.startswith("file:")
+    return unquote(urlsplit(name).path) if is_uri else name

@@ -90,7 +90,7 @@ def play_game(
             move = seat.choose(position).move
         except Fault as fault:
             seat.faults += 1
-            faults.append(_logged(fault, position))
+            faults.append(_logged(fault, position, seat.agent))
             if limits.on_fault == "forfeit":
                 ending = fault.kind
                 break
@@ -130,12 +130,14 @@ def random_game(game: Game) -> Position:
     return position
 
 
-def _logged(fault: Fault, position: Position) -> dict[str, object]:
+def _logged(fault: Fault, position: Position, agent: Agent[Any]) -> dict[str, object]:
+    """With the agent's `origin`, since a copy of its code elsewhere will share this game."""
     return {
         "seat": position.to_move,
         "ply": len(position.history) + 1,
         "kind": fault.kind,
         "detail": abridged(fault.detail, _DETAIL_KEPT),
+        "origin": agent.facts_of_run.origin,
     }
 
 

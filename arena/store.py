@@ -57,10 +57,10 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 # Format 1 had no `reason`. A folder is upgraded only to play in it, and is read as it is.
-_UNKNOWN_REASON = "?"
+UNKNOWN_REASON = "?"
 _UPGRADE = f"""
 BEGIN;
-ALTER TABLE games ADD COLUMN reason NOT NULL DEFAULT '{_UNKNOWN_REASON}';
+ALTER TABLE games ADD COLUMN reason NOT NULL DEFAULT '{UNKNOWN_REASON}';
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -154,7 +154,7 @@ def _explained(error: sqlite3.Error, path: Path) -> ArenaError:
 
 def _work_out_reasons(experiment: Experiment, table: npt.NDArray[np.void]) -> None:
     """For games of format 1: the longest draws may have been cut off, which only the rules know."""
-    unknown = table["reason"] == _UNKNOWN_REASON
+    unknown = table["reason"] == UNKNOWN_REASON
     table["reason"][unknown] = ""
     longest_draws = (table["result"] == "draw") & (table["plies"] == table["plies"].max(initial=0))
     if experiment.game_files and len(rows := np.flatnonzero(unknown & longest_draws)):
@@ -170,7 +170,7 @@ class Store:
         self._db = connection
         self._path = path
         (version,) = connection.execute("PRAGMA user_version").fetchone()
-        self._lacking = {"reason": f"'{_UNKNOWN_REASON}'"} if version == 1 else {}
+        self._lacking = {"reason": f"'{UNKNOWN_REASON}'"} if version == 1 else {}
 
     def experiment(self) -> Experiment:
         row = self._db.execute("SELECT json FROM experiment").fetchone()

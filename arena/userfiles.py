@@ -5,6 +5,7 @@ import contextlib
 import hashlib
 import importlib.util
 import os
+import re
 import sys
 import sysconfig
 import warnings
@@ -14,6 +15,9 @@ from pathlib import Path
 from typing import Any
 
 _MOST_FILES_COMPARED = 2000
+_MOST_BYTES_COMPARED = 2**32
+_MARKS_OF_TOOLS = {"run.sqlite", ".arena-files", "pyvenv.cfg"}  # a run folder, or an environment
+_NO_DATA = {".docx", ".gif", ".html", ".ipynb", ".log", ".md", ".pdf", ".png"}
 _LONGEST_PATH = 4096
 _OPAQUE_MODULES = {"ctypes", "dbm", "shelve", "sqlite3", "subprocess"}
 # These open a user's files through Python, or none at all.
@@ -41,6 +45,29 @@ def folder_digest(folder: Path) -> str:
                 content = file_digest(file) if file.is_file() else None
                 hashed.update(ascii((name_of(file, folder), content)).encode())
     return hashed.hexdigest()
+
+
+def possible_data(folder: Path) -> frozenset[str] | None:
+    """The names of the files in it that code may read unseen; None if they are too many."""
+    names, size = list[str](), 0
+    for root, folders, files in os.walk(folder):
+        is_of_a_tool = root != str(folder) and not _MARKS_OF_TOOLS.isdisjoint(files)
+        folders[:] = [f for f in folders if not (is_of_a_tool or f.startswith((".", "__pyc")))]
+        for file in (Path(root, name) for name in files if not is_of_a_tool):
+            with contextlib.suppress(OSError):
+                if _may_be_data(file):
+                    names.append(name_of(file, folder))
+                    size += file.stat().st_size
+            if len(names) > _MOST_FILES_COMPARED or size > _MOST_BYTES_COMPARED:
+                return None
+    return frozenset(names)
+
+
+def _may_be_data(file: Path) -> bool:
+    if file.name.startswith(".") or file.suffix.lower() in _NO_DATA or not file.is_file():
+        return False
+    is_config = file.suffix in (".yaml", ".yml") and re.search(rb"(?mi)^agents:", file.read_bytes())
+    return not is_config
 
 
 def changed_file(digests: Mapping[str, str]) -> str | None:

@@ -19,7 +19,7 @@ from .userfiles import is_library, with_siblings
 Source = str | Callable[..., Any]  # a file, or a function in it
 
 LOADING = threading.RLock()
-"""Held while a user's file is imported, since that changes `sys.path` and `sys.modules`."""
+"""Held while a user's file is imported, which changes `sys.path` and the working folder."""
 
 
 def _run_whole(file: Path, namespace: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """The minimax agent: from its options and a position to a move, or to an analysis."""
 
+import contextlib
 import dataclasses
 import functools
 import math
@@ -80,6 +81,8 @@ class Minimax(Agent[MinimaxOptions]):
         return self._source.home if self._source else None
 
     def observed_so_far(self) -> Observed:
+        if self._users:
+            self._take_note(self._users.observed)
         name = self._tables_name
         if name is None or why_dropped(name) is None:
             return self._observed
@@ -159,9 +162,12 @@ class Minimax(Agent[MinimaxOptions]):
 
     def _take_note(self, observed: Observed) -> None:
         """Its code is no data: not even to a copy that lies beside it, under another name."""
+        self._observed = self._observed.plus(observed._replace(read=observed.read - self._code))
+
+    @functools.cached_property
+    def _code(self) -> set[str]:
         home = self.observed_home
-        code = {name_of(file, home) for file in self.files()} if home else set()
-        self._observed = self._observed.plus(observed._replace(read=observed.read - code))
+        return {name_of(file, home) for file in self.files()} if home else set()
 
     def start(self, seed: int, seat: int) -> None:
         super().start(seed, seat)
@@ -264,7 +270,8 @@ class Minimax(Agent[MinimaxOptions]):
         if options.endgame and self._endgame.has_begun(position):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
                 return self._solve_endgame(position, prove)
-        with searcher.budget(options.nodes, seconds):
+        watching = self._users.watching() if self._users else contextlib.nullcontext()
+        with watching, searcher.budget(options.nodes, seconds):
             decision = Decision(*searcher.player.ask(position, self.luck(position)))
         if decision.move == NO_MOVE:
             self._raise_any_failure(position)

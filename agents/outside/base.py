@@ -1,19 +1,24 @@
 """What all outside agents share: a program that is restarted when it fails, and a clock."""
 
 import contextlib
+import functools
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from arena.agent import Agent, Decision, Fault, Options
+from arena.agent.base import Observed
 from arena.agent.options import Seconds
 from arena.errors import InputError
+from arena.filewatch import FileWatch
 from arena.games import Game, Position
+from arena.userfiles import name_of
 
+from .openlog import OpenLog
 from .program import Interrupted, Program, Reader
 from .transcript import Transcript
 
@@ -28,6 +33,14 @@ class OutsideOptions(Options):
         60, description="Seconds allowed for starting and loading, apart from the time for moves"
     )
     log: bool = Field(False, description="Keep what it prints, in the run folder's logs/NAME.log")
+    writes: tuple[str, ...] = Field(
+        (), description="Files in its folder that change as it plays, and decide none of its moves"
+    )
+
+    @field_validator("writes", mode="before")
+    @classmethod
+    def _one_or_more(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
 
 
 OptionsT = TypeVar("OptionsT", bound=OutsideOptions)
@@ -59,6 +72,22 @@ class Outside(Agent[OptionsT]):
         self._playing = False  # has the program been told of this game?
         self._deferred: Fault | None = None
         self._transcript = Transcript() if options.log else None
+        self._heard: dict[str, set[str]] = {topic: set() for topic in Observed._fields}
+        self._open_log: OpenLog | None = None  # of the program that is running
+
+    @property
+    @abstractmethod
+    def observed_home(self) -> Path: ...
+
+    @property
+    @abstractmethod
+    def _places(self) -> list[Path]:
+        """Files and folders that are the user's, wherever they are."""
+
+    @property
+    @abstractmethod
+    def _is_opaque(self) -> bool:
+        """May it read files and variables in ways that Python does not see?"""
 
     @abstractmethod
     def _launch(self) -> None:
@@ -89,6 +118,33 @@ class Outside(Agent[OptionsT]):
         options = super().identity().items()
         return {key: value for key, value in options if key not in OutsideOptions.model_fields}
 
+    def observed_so_far(self) -> Observed:
+        self._read_open_log()
+        home = self.observed_home
+        heard = Observed(**{topic: frozenset(names) for topic, names in self._heard.items()})
+        declared = frozenset(name_of(home / file, home) for file in self.options.writes)
+        unseen = heard.unseen | {"variables"} if self._is_opaque else frozenset()
+        read, written = heard.read - self._code - declared, heard.written | declared
+        return heard._replace(read=read, written=written, unseen=unseen)
+
+    @functools.cached_property
+    def _code(self) -> set[str]:
+        """It is no data: not even to a copy of it that lies beside it, under another name."""
+        return {name_of(file, self.observed_home) for file in self.files()}
+
+    def _hear(self, topic: str, text: str) -> None:
+        self._heard[topic].add(text)
+
+    @functools.cached_property
+    def _watch(self) -> FileWatch:
+        return FileWatch(self.observed_home, self._places, self._hear)
+
+    def _read_open_log(self) -> None:
+        if self._open_log:
+            self._open_log.read()
+            if self._open_log.has_gaps:
+                self._hear("unseen", "files")
+
     @property
     def keeps_printed_output(self) -> bool:
         return self.options.log
@@ -110,6 +166,7 @@ class Outside(Agent[OptionsT]):
         self._seat, self._bank, self._deferred = seat, self.clock.bank, None
         try:
             self._enter()
+            self.program.pause()
         except Fault as fault:
             self._deferred = fault
         except Interrupted:
@@ -133,6 +190,9 @@ class Outside(Agent[OptionsT]):
             if self._program and not self._program.running:
                 self.close()
             raise
+        finally:
+            if self._program:
+                self._program.pause()
         try:
             return Decision(position.index_of(answer))
         except InputError as error:
@@ -156,9 +216,16 @@ class Outside(Agent[OptionsT]):
         program, self._program, self._playing = self._program, None, False
         if program:
             program.stop()
+        if self._open_log:
+            self._read_open_log()
+            self._open_log.close()
+            self._open_log = None
 
     def _start_program(self, command: Sequence[str], folder: Path, reader: Reader | None) -> None:
-        self._program = Program(command, folder, self.memory_limit, reader, self._transcript)
+        self._open_log = log = OpenLog(self._watch, self.observed_home)
+        self._program = Program(
+            command, folder, self.memory_limit, reader, self._transcript, log.descriptor
+        )
 
     def _enter(self) -> None:
         if self._program and self._program.running:
@@ -183,12 +250,14 @@ class Outside(Agent[OptionsT]):
             return
         self._playing = False
         with contextlib.suppress(Fault, Interrupted):
+            self.program.wake()
             self.program.discard_replies()
             self._leave_game(position, winner)
             return
         self.close()
 
     def _timed(self, position: Position, time_limit: float | None) -> str:
+        self.program.wake()
         self.program.discard_replies()
         if time_limit is not None:
             self._bank = 0

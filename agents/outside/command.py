@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from arena.agent import Fault
+from arena.errors import warn_once
 from arena.games import Game, Position
 from arena.text import shorten
 
@@ -21,14 +22,11 @@ _SECONDS_TO_READ = 2.0
 class _Replies:
     """Tells one process's replies from its chatter. Only its first `ready` is a reply.
 
-    `move 3 score 12` may be an answer, or a remark before `move 4`. It is held back, unless the
-    program is known to answer `with_more_words`.
+    `move 3 score 12` could be a remark before `move 4`, so only a bare `move 3` is an answer.
     """
 
-    def __init__(self, game: Game, with_more_words: bool) -> None:
+    def __init__(self, game: Game) -> None:
         self._game, self._greeted = game, False
-        self.with_more_words = with_more_words
-        self.held_back: bytes | None = None
         self.near_miss: bytes | None = None  # the last line that may have been meant as a reply
 
     def __call__(self, line: bytes) -> bytes | None:
@@ -36,14 +34,17 @@ class _Replies:
         if not self._greeted and _READY.fullmatch(line):
             self._greeted = True
             return line
-        if (move := _MOVE.fullmatch(line)) and (not move[2] or self._is_move(move[1])):
-            if not move[2] or self.with_more_words:
-                return b"move " + move[1]
-            self.held_back = b"move " + move[1]
+        if (move := _MOVE.fullmatch(line)) and not move[2]:
+            return b"move " + move[1]
         like_ready = not self._greeted and b"ready" in line.lower()
         if like_ready or any(map(self._is_move, [line, *_AFTER_MOVE.findall(line)])):
             self.near_miss = line
         return None
+
+    @property
+    def ended_on_a_remark(self) -> bool:
+        """Is the near miss a move with words after it?"""
+        return bool(self.near_miss and _MOVE.fullmatch(self.near_miss))
 
     def _is_move(self, word: bytes) -> bool:
         return self._game.index_of(word.decode(errors="replace")) is not None
@@ -59,11 +60,10 @@ class Command(Executable):
     """A program in any language, over a small line protocol on stdin and stdout."""
 
     _reusable = False
-    _with_more_words: bool | None = None  # how it answers; its first such line shows
 
     def _launch(self) -> None:
         command = self._runnable(list(self.options.command))
-        self._replies = _Replies(self.game, bool(self._with_more_words))
+        self._replies = _Replies(self.game)
         self._start_program(command, self.folder, self._replies)
         self.program.send(f"game {self.game.name}", self.options.startup_time)
         with self._explaining("ready"):
@@ -83,20 +83,9 @@ class Command(Executable):
             ("go", max(1, round(1000 * seconds))),
         )
         request = "\n".join(" ".join(map(str, words)) for words in lines)
-        self._replies.held_back = None
         self.program.send(request, seconds + LATENCY_SECONDS)
         with self._explaining("move MOVE"):
             return self._await_move(seconds).split()[-1].decode(errors="replace")
-
-    def _await_move(self, seconds: float) -> bytes:
-        if self._with_more_words is not None:
-            return super()._await_move(seconds)
-        plain = self.program.receive(seconds + LATENCY_SECONDS)
-        if not (reply := plain or self._replies.held_back):
-            raise self._no_move(seconds)
-        if self._replies.held_back:
-            self._with_more_words = self._replies.with_more_words = not plain
-        return reply
 
     def _leave_game(self, position: Position | None, winner: int | None) -> None:
         if position is not None:
@@ -115,6 +104,12 @@ class Command(Executable):
                 raise
             line = shorten(self._replies.near_miss.decode(errors="replace"))
             cure = f"print `{wanted}` on a line of its own"
+            if self._replies.ended_on_a_remark:
+                self._hear("changes", "a line with words after the move is no longer played")
+                program = shorten(" ".join(self.options.command))
+                warn_once(
+                    f"{program} loses on time, since a line such as {line!r} is no answer: {cure}"
+                )
             raise Fault(
                 "timeout", f"{fault.detail}; the line {line!r} was ignored: {cure}"
             ) from None

@@ -50,6 +50,18 @@ class Executable(Outside[CommandOptions]):
     def folder(self) -> Path:
         return Path(self.options.folder)
 
+    @property
+    def observed_home(self) -> Path:
+        return self.folder
+
+    @property
+    def _places(self) -> list[Path]:
+        return []
+
+    @property
+    def _is_opaque(self) -> bool:
+        return True
+
     def identity(self) -> dict[str, Any]:
         words = [Path(word).name if self._named(word) else word for word in self.options.command]
         # With no file to go by, only the folder tells one `make play` from another.

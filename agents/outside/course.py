@@ -11,7 +11,9 @@ _SECONDS_TO_STOP = 0.5  # then a player that will not be stopped is killed
 
 
 class CourseOptions(HostedOptions):
-    file: Reference = Field(description="The file and its class, such as players.py:alphaBetaAI")
+    file: Reference | None = Field(
+        None, description="The file and its class, such as players.py:alphaBetaAI"
+    )
 
 
 class Course(Hosted[CourseOptions]):

@@ -7,7 +7,9 @@ from .hosted import Hosted, HostedOptions, Reference
 
 
 class Cs50Options(HostedOptions):
-    file: Reference = Field(description="The file, with X, O, EMPTY and minimax(board)")
+    file: Reference | None = Field(
+        None, description="The file, with X, O, EMPTY and minimax(board)"
+    )
 
 
 class Cs50(Hosted[Cs50Options]):

@@ -1,6 +1,7 @@
 """Telling from its text, without running it, which kind of agent a Python file holds."""
 
 import ast
+import inspect
 import re
 import warnings
 from pathlib import Path
@@ -40,7 +41,8 @@ def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> st
 
     # 3. The exact names that Udacity or CS50 hand out, in a file that has no agent of ours.
     if not (has_our_class or "choose" in candidates or any(map(_takes_a_context, functions))):
-        if any(_gets_moves(node, everything) for node in candidates.values()):
+        gets_moves = any(_gets_moves(node, everything) for node in candidates.values())
+        if gets_moves or re.search(r"(?s)def get_action\b.*\bqueue\.put\b", text):
             return "udacity"
         if _is_cs50(text, functions):
             return "cs50"
@@ -65,6 +67,21 @@ def kind_of(file: Path, name: str | None, *, kaggle_plays_this_game: bool) -> st
     if kaggle_plays_this_game and last and not _PYTHON_WORDS.search(text):
         return "kaggle"
     return "python"
+
+
+def kind_of_object(agent: object) -> str:
+    """Likewise for a function or a class that was given to `arena.run`."""
+    if inspect.isclass(agent) and not hasattr(agent, "choose"):
+        if "time_left" in _parameters(getattr(agent, "get_move", None)):
+            return "udacity"
+        if _parameters(getattr(agent, "play", None))[1:2] == ["env"]:
+            return "course"
+    first = _parameters(agent)[:1]
+    return "kaggle" if first and re.match(_OBSERVATION, first[0].lstrip("_")) else "python"
+
+
+def _parameters(function: object) -> list[str]:
+    return list(inspect.signature(function).parameters) if inspect.isfunction(function) else []
 
 
 def heuristics_in(file: Path) -> list[str]:

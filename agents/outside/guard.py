@@ -6,7 +6,9 @@ run as a script, without site-packages, to start quickly.
 
 import contextlib
 import ctypes
+import importlib
 import os
+import queue
 import signal
 import subprocess
 import sys
@@ -47,10 +49,39 @@ def pause_process_tree(guard: int, paused: bool) -> None:
         with contextlib.suppress(OSError):
             os.killpg(guard, signal.SIGSTOP if paused else signal.SIGCONT)
             os.kill(guard, signal.SIGCONT)
+        return
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        for process in psutil.Process(guard).children(recursive=True):
+            (process.suspend if paused else process.resume)()
 
 
-def _guard(owner: int, command: list[str]) -> str:
+def _guard(owner: int, log: int, command: list[str]) -> str:
     """Run the program until it, or its owner, ends. Returns what became of it."""
+    opens = importlib.import_module("opens")  # beside this file, which is in no package here
+    listeners: queue.SimpleQueue[int | None] = queue.SimpleQueue()
+    ending: list[str] = []
+
+    # A thread of its own, since the filter holds up the thread that sets it, too.
+    def run() -> None:
+        listeners.put(listener := opens.filter_this_thread())
+        if listener is None and log >= 0:
+            os.write(log, opens.UNSEEN + b"\0")
+        ending.append(_run(command))
+
+    runner = threading.Thread(target=run, daemon=True)
+    runner.start()
+    if (listener := listeners.get()) is not None:
+        threading.Thread(target=opens.serve, args=(listener, log), daemon=True).start()
+    while runner.is_alive():
+        if _has_ended(owner):
+            return "arena has ended"
+        runner.join(_POLL_SECONDS)
+    return ending[0]
+
+
+def _run(command: list[str]) -> str:
     tie_to_guard = None
     if sys.platform == "linux":
         prctl = ctypes.CDLL(None).prctl
@@ -63,12 +94,6 @@ def _guard(owner: int, command: list[str]) -> str:
         program = subprocess.Popen(command, stdin=0, stdout=1, stderr=2, preexec_fn=tie_to_guard)
     except OSError as error:
         return f"{command[0]} cannot be started: {error.strerror}"
-    waiter = threading.Thread(target=program.wait, daemon=True)
-    waiter.start()
-    while waiter.is_alive():
-        if _has_ended(owner):
-            return "arena has ended"
-        waiter.join(_POLL_SECONDS)
     return _ending(program.wait())
 
 
@@ -90,10 +115,10 @@ def _ending(status: int) -> str:
 
 
 if __name__ == "__main__":
-    _psutil_folder, _owner, *_command = sys.argv[1:]
-    sys.path.append(_psutil_folder)
+    _psutil_folder, _owner, _log, *_command = sys.argv[1:]
+    sys.path += [_psutil_folder, os.path.dirname(__file__)]  # noqa: PTH120
     try:
-        _report = _guard(int(_owner), _command)
+        _report = _guard(int(_owner), int(_log), _command)
         os.write(2, f"{EXIT_REPORT}{_report}\n".encode(errors="replace"))
     finally:
         kill_process_tree(os.getpid())

@@ -5,20 +5,20 @@ import functools
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from arena.agent import Fault, OptionContext
-from arena.agent.base import Observed
 from arena.agent.options import existing_file
 from arena.errors import RulesError
 from arena.games import Game, Position
 from arena.text import ARCHIVE_SUFFIXES, split_reference
-from arena.userfiles import name_of, with_siblings
+from arena.userfiles import imports_opaque_code, with_siblings
 
+from . import objects
 from .base import Outside, OutsideOptions
-from .detection import kind_of
+from .detection import kind_of, kind_of_object
 from .host import kaggle
 from .host.interface import BROKEN_RULES, read_message
 from .program import Interrupted
@@ -62,15 +62,18 @@ class HostedOptions(OutsideOptions):
     load_once: bool = Field(
         False, description="Run its file once a process, not once a game: its globals carry over"
     )
-    writes: tuple[str, ...] = Field(
-        (),
-        description="Files that it reads, and that compiled code or a program rewrites for it",
+    pickled: str | None = Field(
+        None, description="Set by arena: a function or class that was given to arena.run"
+    )
+    imports: tuple[str, ...] = Field(
+        (), description="Set by arena: where the modules behind module or pickled are"
     )
 
-    @field_validator("writes", mode="before")
-    @classmethod
-    def _one_or_more(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str) else value
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if not (self.file or self.pickled):
+            raise ValueError("file is required, such as file: mine.py")
+        return self
 
 
 OptionsT = TypeVar("OptionsT", bound=HostedOptions)
@@ -81,13 +84,14 @@ class Hosted(Outside[OptionsT]):
 
     def __init__(self, game: Game, options: OptionsT) -> None:
         super().__init__(game, options)
-        self._heard: dict[str, set[str]] = {topic: set() for topic in Observed._fields}
         self._has_moved = False  # in this game
 
     @classmethod
     def adopt(cls, source: object, context: OptionContext) -> dict[str, Any] | None:
         if not isinstance(source, str):
-            return None
+            if kind_of_object(source) != cls.kind:
+                return None
+            return dict(zip(("pickled", "imports"), objects.pack(source), strict=True))
         file, name = _located(source, context.folder)
         kind = kind_of(file, name, kaggle_plays_this_game=context.game.family == kaggle.GAME)
         return {"file": source} if kind == cls.kind else None
@@ -96,26 +100,23 @@ class Hosted(Outside[OptionsT]):
     def observed_home(self) -> Path:
         return self._folder
 
+    @property
+    def _places(self) -> list[Path]:
+        return list(map(Path, self.options.imports))
+
+    @functools.cached_property
+    def _is_opaque(self) -> bool:
+        return bool(self.options.pickled) or imports_opaque_code(self.files())
+
     def identity(self) -> dict[str, Any]:
         identity = super().identity() | {"file": split_reference(self.options.file or "")[1]}
-        identity.pop("writes", None)
+        if self.options.pickled:
+            identity |= {"pickled": objects.unpack(self.options.pickled)[0], "imports": None}
         return identity
 
     def files(self) -> list[Path]:
-        file = self.options.file
-        return with_siblings(Path(split_reference(file)[0])) if file else []
-
-    def observed_so_far(self) -> Observed:
-        declared = frozenset(
-            name_of(self._folder / f, self.observed_home) for f in self.options.writes
-        )
-        heard = Observed(**{topic: frozenset(names) for topic, names in self._heard.items()})
-        return heard._replace(read=heard.read - self._code).plus(Observed(written=declared))
-
-    @functools.cached_property
-    def _code(self) -> set[str]:
-        """It is no data: not even to a copy of it that lies beside it, under another name."""
-        return {name_of(file, self.observed_home) for file in self.files()}
+        own = with_siblings(Path(split_reference(file)[0])) if (file := self.options.file) else []
+        return own + objects.files_in(self.options.imports)
 
     def rest_between_games(self) -> None:
         if self._program and self._program.running:
@@ -132,21 +133,21 @@ class Hosted(Outside[OptionsT]):
     def _source(self) -> dict[str, Any]:
         """The fields of the host's `Source`."""
         file, name = split_reference(self.options.file or "")
-        return {"file": file, "name": name, "load_once": self.options.load_once}
+        pickle = objects.unpack(self.options.pickled or "")[1]
+        others = self.options.model_dump(include={"load_once", "imports"})
+        return {"file": file, "name": name, "pickle": pickle, **others}
 
     def _launch(self) -> None:
         search_path = [str(Path(entry).absolute()) for entry in sys.path]
         command = [sys.executable, "-P", "-c", _START, *search_path]
         self._start_program(command, self._folder, self._reply_in)
-        request: tuple[object, ...] = (
-            "load",
-            self.kind,
-            self.game.reference,
-            str(self.observed_home),
-            self._source(),
+        self._set_up(
+            "load", self.kind, self.game.reference, str(self.observed_home), self._source()
         )
-        while self._set_up(*request):
-            request = ("trial",)
+        assert self._open_log
+        self._open_log.skip()  # so far, it has opened only arena and the game
+        while self._set_up("trial"):
+            pass
         if self.options.load_once:
             self._warm_up()
 
@@ -200,9 +201,6 @@ class Hosted(Outside[OptionsT]):
                 self._hear(*read_message(line))
                 return b""
         return line if line.startswith((b'{"answer"', b'{"fault"')) else None
-
-    def _hear(self, topic: str, text: str) -> None:
-        self._heard[topic].add(text)
 
     def _read(self, line: bytes) -> Any:
         try:

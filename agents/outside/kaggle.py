@@ -8,8 +8,8 @@ from .hosted import Hosted, HostedOptions, Reference
 
 
 class KaggleOptions(HostedOptions):
-    file: Reference = Field(
-        description="The submission. Its last function plays, unless named: main.py:my_agent"
+    file: Reference | None = Field(
+        None, description="The submission. Its last function plays, unless named: main.py:my_agent"
     )
 
 

@@ -8,6 +8,7 @@ import base64
 import dis
 import functools
 import hashlib
+import inspect
 import io
 import sys
 from collections.abc import Iterable, Iterator
@@ -22,7 +23,7 @@ from arena.errors import InputError
 from arena.userfiles import with_siblings
 
 from .host.modules import is_users
-from .host.python import cached
+from .host.python import cached, set_attributes
 
 _PROTOCOL = 4
 _CACHED_FUNCTION = type(functools.cache(len))
@@ -72,6 +73,14 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         # cloudpickle sends a cached function by name, which a notebook's has nowhere else.
         if isinstance(value, _CACHED_FUNCTION) and not _is_importable(value):
             return cached, (value.__wrapped__, value.cache_parameters())
+        # Unpickling would ask its `__getattr__` for `__setstate__`, before it has any content.
+        kind = type(value)
+        if inspect.isfunction(getattr(kind, "__getattr__", None)) and not hasattr(
+            kind, "__setstate__"
+        ):
+            recipe = value.__reduce_ex__(_PROTOCOL)
+            if not isinstance(recipe, str) and isinstance((*recipe, None)[2], dict):
+                return (*(*recipe, None, None)[:5], set_attributes)
         return super().reducer_override(value)
 
 
@@ -85,7 +94,7 @@ class _Fingerprint:
         if type(value) in _PLAIN:
             return repr(value)
         if id(value) not in self._known:
-            self._known[id(value)] = value, f"cycle to {getattr(value, '__name__', '')}"
+            self._known[id(value)] = value, f"cycle to {_attribute(value, '__name__') or ''}"
             parts = [self.of(part) for part in self._parts(value)]
             if isinstance(value, set | frozenset):
                 parts.sort()
@@ -114,7 +123,9 @@ class _Fingerprint:
         if isinstance(value, type):
             own = {k: v for k, v in vars(value).items() if k not in _CLASS_BOOKKEEPING}
             return [value.__bases__, own]
-        if hasattr(value, "__wrapped__"):  # a cache, a compiled function, a static method
+        if (
+            _attribute(value, "__wrapped__") is not None
+        ):  # a cache, a compiled function, a static method
             return [value.__wrapped__]
         if isinstance(value, property):
             return [value.fget, value.fset]
@@ -130,9 +141,17 @@ class _Fingerprint:
         return module
 
 
+def _attribute(value: object, name: str) -> Any:
+    """A user's `__getattr__` may raise anything for a name that it lacks."""
+    try:
+        return getattr(value, name)
+    except Exception:
+        return None
+
+
 def _is_importable(value: Any) -> bool:
     """Is it pickled by name? Then its file stands for it."""
-    module, name = getattr(value, "__module__", None), getattr(value, "__qualname__", None)
+    module, name = _attribute(value, "__module__"), _attribute(value, "__qualname__")
     if not (isinstance(module, str) and isinstance(name, str)) or module == "__main__":
         return False
     found = sys.modules.get(module)

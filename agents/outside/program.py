@@ -2,7 +2,6 @@
 
 import contextlib
 import enum
-import functools
 import os
 import queue
 import subprocess
@@ -29,6 +28,7 @@ _OUTPUT_KEPT = 5 * _OUTPUT_SHOWN  # bytes: more than that, in any script
 _LONGEST_LINE = 2**16
 _MOST_REPLIES_WAITING = 1000
 _SECONDS_TO_DRAIN = 1.0
+_SECONDS_AFTER_A_MOVE = 0.001  # before it is paused; a quick opponent answers sooner
 _SECONDS_TO_SETTLE = 1.0  # for what a program does after its game, before it is paused
 _MEMORY_POLL_SECONDS = 0.02
 _LISTING_SECONDS = 0.5  # listing descendants is dear, so it is done less often than measuring them
@@ -53,7 +53,8 @@ class _Event(enum.Enum):
 class Program:
     """Threads read all that it writes, so printing never blocks it.
 
-    `reader` is None for a program that replies elsewhere than on stdout.
+    `reader` is None for a program that replies elsewhere than on stdout. Its guard writes to the
+    descriptor `open_log` which files it opens.
     """
 
     def __init__(
@@ -63,16 +64,19 @@ class Program:
         memory_limit: int | None,
         reader: Reader | None,
         transcript: Transcript | None,
+        open_log: int,
     ) -> None:
+        logs = () if sys.platform == "win32" else (open_log,)
         self._transcript = transcript
         psutil_folder = Path(psutil.__file__).parents[1]
-        settings = map(str, (psutil_folder, os.getpid()))
+        settings = map(str, (psutil_folder, os.getpid(), open_log if logs else -1))
         try:
             self._guard = subprocess.Popen(
                 [sys.executable, "-I", "-S", guard.__file__, *settings, *command],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if reader else subprocess.STDOUT,
+                pass_fds=logs,
                 cwd=folder,
                 env=_ENVIRONMENT | playing_environment(),
                 start_new_session=True,
@@ -82,7 +86,7 @@ class Program:
             raise Fault("crash", f"its process cannot be started: {error}") from None
         self._inbox: queue.SimpleQueue[bytes | _Event] = queue.SimpleQueue()
         self._errors = self._chatter = b""
-        self._stopped = self._hung_up = False
+        self._stopped = self._hung_up = self._is_paused = False
         self._killed_for: Fault | None = None
         self._pause: Alarm | None = None
         self._memory_limit = memory_limit or 0
@@ -103,6 +107,7 @@ class Program:
     def send(self, lines: str, seconds: float) -> None:
         """Write to its stdin. If it is dead, or does not read in time, `receive` will say so."""
         assert self._guard.stdin
+        self.wake()
         with Alarm(seconds, self._not_reading), contextlib.suppress(OSError, ValueError):
             self._guard.stdin.write(f"{lines}\n".encode())
             self._guard.stdin.flush()
@@ -111,9 +116,16 @@ class Program:
         """Until `wake`, it is not watched, and soon it gets no processor time."""
         if self._memory:
             self._memory.active.clear()
+        self.pause(_SECONDS_TO_SETTLE)
+
+    def pause(self, after: float = _SECONDS_AFTER_A_MOVE) -> None:
+        """Give it no processor time until `wake`, so that it cannot think on another's clock."""
         if not self._pause:
-            pause = functools.partial(guard.pause_process_tree, self._guard.pid, True)
-            self._pause = Alarm(_SECONDS_TO_SETTLE, pause)
+            self._pause = Alarm(after, self._pause_now)
+
+    def _pause_now(self) -> None:
+        self._is_paused = True
+        guard.pause_process_tree(self._guard.pid, True)
 
     def wake(self) -> None:
         if self._memory:
@@ -121,6 +133,8 @@ class Program:
         if self._pause:
             self._pause.cancel()
             self._pause = None
+        if self._is_paused:
+            self._is_paused = False
             guard.pause_process_tree(self._guard.pid, False)
 
     def receive(self, seconds: float) -> bytes | None:

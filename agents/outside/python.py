@@ -7,7 +7,6 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, ValidationInfo, model_validator
 
-from arena.agent import OptionContext
 from arena.agent.base import Observed
 from arena.agent.options import context_of
 from arena.text import split_reference
@@ -26,12 +25,6 @@ class PythonOptions(HostedOptions):
     )
     options: dict[str, JsonValue] = Field(
         {}, description="Keyword arguments for the class, or for each call of the function"
-    )
-    pickled: str | None = Field(
-        None, description="Set by arena: a function or class that was given to arena.run"
-    )
-    imports: tuple[str, ...] = Field(
-        (), description="Set by arena: where the modules behind module or pickled are"
     )
 
     @model_validator(mode="before")
@@ -60,18 +53,15 @@ class Python(Hosted[PythonOptions]):
     options_model = PythonOptions
     kind = "python"
 
-    @classmethod
-    def adopt(cls, source: object, context: OptionContext) -> dict[str, Any] | None:
-        if isinstance(source, str):
-            return super().adopt(source, context)
-        pickled, imports = objects.pack(source)
-        return {"pickled": pickled, "imports": imports}
-
     @property
     def observed_home(self) -> Path:
         return (
             Path(self.options.imports[0]).parent if self.options.module else super().observed_home
         )
+
+    @property
+    def _places(self) -> list[Path]:
+        return [*super()._places, *named_in(self.options.options, self._folder)]
 
     def observed_so_far(self) -> Observed:
         # Compiled libraries open their models unseen.
@@ -86,11 +76,8 @@ class Python(Hosted[PythonOptions]):
         fingerprint, _ = objects.unpack(self.options.pickled or "")
         return super().identity() | {"pickled": fingerprint, "imports": None}
 
-    def files(self) -> list[Path]:
-        return super().files() + objects.files_in(self.options.imports)
-
     def _source(self) -> dict[str, Any]:
-        source = super()._source() | self.options.model_dump(include={"options", "imports"})
+        source = super()._source() | self.options.model_dump(include={"options"})
         if self.options.module:
             source["module"], source["name"] = split_reference(self.options.module)
-        return source | {"pickle": objects.unpack(self.options.pickled or "")[1]}
+        return source

@@ -13,8 +13,9 @@ from .hosted import Hosted, HostedOptions, Reference
 
 
 class UdacityOptions(HostedOptions):
-    file: Reference = Field(
-        description="The file. Its AlphaBetaPlayer plays, unless named: game_agent.py:MinimaxPlayer"
+    file: Reference | None = Field(
+        None,
+        description="Its AlphaBetaPlayer plays, unless one is named: game_agent.py:MinimaxPlayer",
     )
     options: dict[str, JsonValue] = Field(
         {}, description="Keyword arguments for the class. score_fn is a function's name"

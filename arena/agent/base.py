@@ -56,6 +56,10 @@ class Observed(NamedTuple):
     seeded: frozenset[str] = frozenset()  # generators that are seeded again once it has loaded
     tables: frozenset[str] = frozenset()  # the names of those that stand in for its heuristic
     wrong_tables: frozenset[str] = frozenset()  # those of them that have differed from it
+    variables: frozenset[str] = frozenset()  # of the environment
+    unseen: frozenset[str] = frozenset()  # "files" or "variables", if it may read others too
+    # Why it plays otherwise than its code and data once did. The user is shown each first line.
+    changes: frozenset[str] = frozenset()
 
     def plus(self, other: "Observed") -> "Observed":
         return Observed(*map(frozenset.union, self, other))
@@ -65,8 +69,9 @@ class RunFacts(NamedTuple):
     """What a run knows of an agent beyond its options."""
 
     time_limit: float | None = None  # its own, or else the config's
-    digests: tuple[str, ...] = ()  # of every file that it depends on
+    digests: tuple[str, ...] = ()  # of every file and variable that it depends on
     observed: Observed = Observed()  # of it so far, in any process
+    origin: str = ""  # as in `AgentSpec`, if it is a user's code
 
 
 class HeuristicUse(NamedTuple):

@@ -18,6 +18,7 @@ from ..games.registry import OTHER_GAMES
 from ..mistakes import Mistakes, Where, explain
 from ..openings import Openings
 from ..text import find, fold, read_text, unknown
+from ..usermodules import LOADING
 from .document import Map, from_python, parse, plain, to_yaml
 from .entries import read_entries, unused_name
 from .overrides import Changes, apply_set, assignments
@@ -38,7 +39,8 @@ _LONGEST_FOLDER_NAME = 100  # in bytes
 
 def load_experiment(config: Config, sets: Changes = ()) -> Experiment:
     """Read a path, a shipped config's name or a dict. Every mistake is in one `InputError`."""
-    return experiment_of(read_document(config, sets))
+    with LOADING:  # another thread's heuristic loads in its own folder
+        return experiment_of(read_document(config, sets))
 
 
 class Document(NamedTuple):

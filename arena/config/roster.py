@@ -15,6 +15,7 @@ from ..experiment import AgentSpec
 from ..games import Game
 from ..mistakes import Mistakes, Where
 from ..text import find, read_span, shorten, split_reference
+from ..usermodules import LOADING
 from . import dotted
 from .document import Map, from_python, parse, plain
 from .entries import file_of, read_entries, variant_name
@@ -203,7 +204,8 @@ def one_agent(agent: Any, game: Game) -> AgentSpec:
     where, mistakes = Where("agent"), Mistakes()
     value = from_python(agent_argument(agent) if isinstance(agent, str) else agent, where)
     entries = read_entries(value, where, "", mistakes)
-    specs = playable(read_roster(entries, "", OptionContext(game, Path.cwd()), mistakes))
+    with LOADING:  # another thread's heuristic loads in its own folder
+        specs = playable(read_roster(entries, "", OptionContext(game, Path.cwd()), mistakes))
     mistakes.raise_any()
     if len(specs) != 1:
         raise InputError(f"one agent is needed here, but this describes {len(specs)}")

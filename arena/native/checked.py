@@ -187,7 +187,7 @@ def rewritten(function: FunctionType) -> tuple[CodeType, tuple[Any, ...] | None]
 def _rewritten_file(file: str, source: bytes, shadowed: frozenset[str]) -> CodeType:
     with warnings.catch_warnings(action="ignore"):
         tree = ast.fix_missing_locations(_Checking(shadowed).visit(ast.parse(source)))
-        return compile(tree, file, "exec", dont_inherit=True)  # type: ignore[no-any-return]
+        return compile(tree, file, "exec", dont_inherit=True)
 
 
 def _codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -41,7 +41,8 @@ _ADVICE = {
     r"Can't unify return type": "a function returns values of different types; return one type",
     r"Unknown attribute '(\w+)'": r"it does not know `.\1` here; write that step as a loop",
     r"unsupported NumPy function '([\w.]+)'": r"it does not know `\1`; write that step as a loop",
-    r"No implementation of function Function\(<(?:built-in )?(?:function|class) '?(?:np_|arena_checked_)?(\w+)": (
+    r"No implementation of function Function\(<(?:built-in )?(?:function|class) '?"
+    r"(?:np_|arena_checked_)?(\w+)": (
         r"it cannot use `\1` with such values; write that step with loops and single numbers"
     ),
 }

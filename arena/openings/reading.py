@@ -106,9 +106,9 @@ def _readings(rows: Rows, is_table: bool, written: Notation) -> Iterator[Lines]:
         yield whole
         return
     named = _named_cells(header, rows, is_table, written)
-    top, *rest = rows.values() or [[]]
+    top, *rest = rows.values() or [list[str]()]
     # pandas may have numbered the columns.
-    is_numbered = rest and _counts_up(top, 0) and (is_table or len(top) == 1 < len(rest[0]))
+    is_numbered = bool(rest) and _counts_up(top, 0) and (is_table or len(top) == 1 < len(rest[0]))
     for cells in named or _likely_cells(rows, is_table, written):
         lines = {w: " ".join(row[cells]) for w, row in rows.items() if _has_a_line(w, row, cells)}
         yield lines

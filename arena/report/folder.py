@@ -251,7 +251,7 @@ def _tables(findings: Findings, *, full_names: bool) -> dict[str, Table]:
 
 def _write_games(path: Path, results: Results) -> None:
     decimals = {f"{seat}_seconds": _SECONDS_DECIMALS for seat in SEATS}
-    write_csv(path, results.games.round(decimals), free_text=SEATS)
+    write_csv(path, results.games.round(decimals), free_text=[*SEATS, "opening", "moves"])
 
 
 def _win_table(findings: Findings) -> Iterator[str]:

@@ -4,6 +4,7 @@ import contextlib
 import logging
 import traceback
 from collections.abc import Container, Iterable, Sequence
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 _TRIAL_SECONDS = 1.0
 
-Place = tuple[str, str | None]  # an agent's key and its home
+Place = tuple[str, Path]  # an agent's key and its origin
 SpecFields = dict[str, object]  # what a check found out about an `AgentSpec`
 
 
@@ -49,10 +50,10 @@ def check_agents(
     random_game(game)  # compiled random play would never come back from a game that does not end
     by_length = {len(opening.split()): opening for opening in experiment.openings}
     openings = [Position.parse(game, opening) for opening in by_length.values()]
-    earlier = {(spec.key, spec.home): spec for spec in unchanged}
+    earlier = {(spec.key, spec.origin): spec for spec in unchanged}
     distinct: dict[Place, AgentSpec] = {}
     for spec in experiment.entrants:
-        distinct.setdefault((spec.key, spec.home), spec)
+        distinct.setdefault((spec.key, spec.origin), spec)
     findings: dict[Place, SpecFields] = {}
     with_heuristics = []
     for place, spec in distinct.items():
@@ -80,12 +81,12 @@ def check_without_tables(experiment: Experiment, pool: Pool | None) -> Experimen
     ]
     findings = _check_in_workers(stale, experiment, [], pool)
     experiment = _with_findings(experiment, findings)
-    _announce([spec for spec in experiment.entrants if (spec.key, spec.home) in findings])
+    _announce([spec for spec in experiment.entrants if (spec.key, spec.origin) in findings])
     return experiment
 
 
 def _with_findings(experiment: Experiment, findings: dict[Place, SpecFields]) -> Experiment:
-    return experiment.with_entrants(lambda s: s.model_copy(update=findings.get((s.key, s.home))))
+    return experiment.with_entrants(lambda s: s.model_copy(update=findings.get((s.key, s.origin))))
 
 
 def _check_in_workers(
@@ -102,7 +103,7 @@ def _check_in_workers(
         ]
         for spec, task in zip(specs, tasks, strict=True):
             with saying_if_slow(spec.build(game)):
-                findings[spec.key, spec.home] = result_of(task)
+                findings[spec.key, spec.origin] = result_of(task)
     return findings
 
 

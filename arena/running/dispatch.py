@@ -5,9 +5,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 from time import monotonic
 
+from .. import variables
+from ..errors import ArenaError
+from ..experiment import Pairing
 from ..records import Row
 from ..store import Matchup, Store
-from ..workers.batch import Played, play_batch
+from ..workers.batch import Played, play_batch, variables_read
 from ..workers.pool import Pool
 from .file_checks import EditCheck, edit_error
 from .identity import Identities
@@ -41,6 +44,16 @@ def play_schedule(
     finally:
         dispatch.close()
     return not dispatch.outdated
+
+
+def _check_variables(pairing: Pairing, played: Played) -> None:
+    """A cluster's worker has an environment of its own, and the keys are made from this one."""
+    here = variables.digests(variables_read(pairing, played.observed))
+    if different := {name for name, _ in here.items() ^ played.variables.items()}:
+        raise ArenaError(
+            f"an agent reads the variable {min(different)}, which has another value on a worker: "
+            "give it the same value there as here"
+        )
 
 
 class _Dispatch:
@@ -77,6 +90,7 @@ class _Dispatch:
         for future in sorted(back, key=lambda future: future.exception() is not None):
             queue, games = self._out.pop(future)
             played = future.result()
+            _check_variables(queue.pairing, played)
             add_to_logs(self._logs, queue.pairing, games, played)
             for spec, observed in zip(queue.pairing, played.observed, strict=True):
                 if self._identities.learn(spec, observed):

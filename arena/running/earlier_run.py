@@ -25,6 +25,8 @@ class EarlierRun:
         self._store = store
         self._conditions = experiment.conditions if experiment else None
         self.agents = experiment.entrants if experiment else ()
+        # Older releases saw less of what agents do.
+        self._watched = self.agents if experiment and not experiment.is_from_before_0_3 else ()
 
     def unchanged(self, experiment: Experiment, playing: Container[str]) -> list[AgentSpec]:
         """Agents as they were checked then, where loading them again could show nothing new.
@@ -33,11 +35,11 @@ class EarlierRun:
         """
         if experiment.conditions != self._conditions:
             return []
-        checked = {(old.key, old.home): old for old in self.agents if old.status == "ok"}
+        checked = {(old.key, old.origin): old for old in self._watched if old.status == "ok"}
         return [
             old
             for spec in experiment.entrants
-            if (old := checked.get((spec.key, spec.home)))
+            if (old := checked.get((spec.key, spec.origin)))
             and (spec.outside or spec.files)
             and spec.key not in playing
             and not (spec.home and _may_open_others(spec))
@@ -45,14 +47,14 @@ class EarlierRun:
 
     def in_doubt(self, agents: Iterable[AgentSpec]) -> set[str]:
         """Base keys of those that could be given games that are not theirs, and so never play."""
-        remembered = {spec.base_key for spec in self.agents if spec.home}
+        remembered = {spec.base_key for spec in self._watched if spec.home}
         since = self._store.modified()
-        homes: dict[str, str] = {}
+        origins: dict[str, Path] = {}
         doubtful = set()
         for spec in agents:
             if not spec.home:
                 continue
-            has_twin = homes.setdefault(spec.base_key, spec.home) != spec.home
+            has_twin = origins.setdefault(spec.base_key, spec.origin) != spec.origin
             is_known = spec.base_key in remembered and not _has_new_files(spec, since)
             if has_twin or (not is_known and self._store.has_games(spec.key)):
                 doubtful.add(spec.base_key)
@@ -65,7 +67,7 @@ class EarlierRun:
         for spec in experiment.entrants:
             if not spec.home or self._store.has_games(spec.key):
                 continue
-            unobserved = {"key": spec.base_key, "data": {}, "observed": Observed()}
+            unobserved = {"key": spec.base_key, "data": {}, "variables": {}, "observed": Observed()}
             for old in (stored.get((spec.name, spec.base_key)), spec.model_copy(update=unobserved)):
                 if old and self._store.has_games(old.key):
                     lines[f"{spec.family} plays its games again: {_difference(old, spec)}"] = None
@@ -76,7 +78,7 @@ class EarlierRun:
 
 def _may_open_others(spec: AgentSpec) -> bool:
     """Has it data, or the means to look for some, such as a first checkpoint?"""
-    if spec.data or spec.own_data or "pickled" in spec.options:
+    if spec.data or spec.own_data or spec.observed.unseen or "pickled" in spec.options:
         return True
     sources = (Path(file) for file in spec.files if file.lower().endswith(".py"))
     try:
@@ -92,18 +94,6 @@ def _has_new_files(spec: AgentSpec, since: float) -> bool:
     return any(folder.is_dir() and folder.stat().st_mtime >= since for folder in folders)
 
 
-def explain_ignored_edits(experiment: Experiment, edited: set[str]) -> None:
-    ignored = {
-        (s.family, Path(f).name) for s in experiment.entrants for f in edited & {*s.own_data}
-    }
-    for family, file in sorted(ignored):
-        log.warning(
-            "%s opens %s for writing, so a change to that file replays no game; "
-            "if you made one, use --redo %s",
-            *(family, file, family),
-        )
-
-
 def _difference(old: AgentSpec, new: AgentSpec) -> str:
     before = old.data | old.own_data
     reasons = {
@@ -116,6 +106,10 @@ def _difference(old: AgentSpec, new: AgentSpec) -> str:
         "{} no longer counts as part of it": [
             Path(file).name for file in old.data if file not in new.data
         ],
+        "it reads the variable {}, and its stored games do not account for that value": sorted(
+            {name for name, _ in new.variables.items() ^ old.variables.items()}
+        ),
+        "{}": sorted(c.partition("\n")[0] for c in new.observed.changes - old.observed.changes),
         "its heuristic's tables were wrong": list(
             new.observed.wrong_tables - old.observed.wrong_tables
         ),

@@ -1,20 +1,24 @@
-"""Agents' true keys: with the data files that they read, and the generators that they seed.
+"""Agents' true keys: with the files and variables that they read, and the generators they seed.
 
-Both show only once an agent runs, as does a heuristic that differs from its tables. So a game is
+Those show only once an agent runs, as does a heuristic that differs from its tables. So a game is
 stored only if the key that it was played under covers all that was seen in it; if not, the agent
-gets a new key and plays again.
+gets a new key and plays again. What cannot be seen counts in full.
 """
 
 import collections
 import contextlib
 import functools
+import json
 import os
+import uuid
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path, PurePosixPath
 
+from .. import variables
 from ..agent.base import Observed
+from ..errors import warn_once
 from ..experiment import AgentSpec, Experiment, digest
-from ..userfiles import file_digest
+from ..userfiles import file_digest, name_of, possible_data
 
 # An agent that reads more files with one suffix in one folder is taken to read them all. Otherwise
 # one with a file for each position would get a new key in every game.
@@ -28,14 +32,14 @@ class Identities:
         self._observed: dict[str, Observed] = collections.defaultdict(Observed)  # by base key
         # By the code's files: a sweep's variants write the same paths, and one of them is first.
         self._written: dict[tuple[str, ...], set[str]] = collections.defaultdict(set)
+        self._copies: dict[str, set[Path]] = {}  # by base key: where the same code is entered from
         self.wrong_tables: set[str] = set()  # whichever agent found them so
         self._digests: dict[str, str] = {}
-        # Agents' own files that the user has changed are data, until they are written again.
-        left = {file: content for spec in remembered for file, content in spec.own_data.items()}
-        self.edited = {file for file, content in left.items() if _digest(file) != content}
+        self._possible_data = functools.cache(possible_data)
+        self._variables_in = functools.cache(_variables_in)
+        self._this_run = uuid.uuid4().hex
         for spec in remembered:
-            written = (n for n in spec.observed.written if _path(spec, n) not in self.edited)
-            self.learn(spec, spec.observed._replace(written=frozenset(written)))
+            self.learn(spec, spec.observed.plus(Observed(changes=_replaced_files(spec))))
 
     def learn(self, spec: AgentSpec, observed: Observed) -> bool:
         """It holds for the same code in any other folder too. True if any of it is new."""
@@ -48,29 +52,45 @@ class Identities:
         return self._observed[spec.base_key] != known
 
     def of(self, spec: AgentSpec) -> AgentSpec:
-        """With its key and data as they are now known, but for `own_data`."""
+        """With its key, data and variables as they are now known, but for `own_data`."""
         if not spec.home:
             return spec
-        read, written, seeded, tables, wrong = self._observed[spec.base_key].plus(spec.observed)
-        wrong |= tables & self.wrong_tables
+        seen = self._observed[spec.base_key].plus(spec.observed)
+        seen = seen._replace(wrong_tables=seen.wrong_tables | (seen.tables & self.wrong_tables))
 
         # 1. Its data is what it has read, and files of the same kinds, unless it writes them too.
-        files = self._data_files(spec, read)
+        files = self._data_files(spec, seen.read)
         files |= self._data_files(spec, _of_the_same_kinds(files, spec.home))
-        written &= read.union(files)
+        unseen = self._possible_data(Path(spec.home)) if "files" in seen.unseen else frozenset()
+        files |= self._data_files(spec, unseen or ())
+        written = seen.written & seen.read.union(files)
         written |= {name for name, file in files.items() if file in self._written[spec.files]}
         data = {files[name]: self._digests[files[name]] for name in sorted(files.keys() - written)}
+        seen = seen._replace(written=written)
 
         # 2. That data, the generators that it seeds and wrong tables each make another key.
         counted = [(Path(file).name, content) for file, content in data.items()]
-        key = digest(spec.base_key, counted, sorted(seeded)) if counted or seeded else spec.base_key
-        key = digest(key, "without tables") if wrong else key
-        observed = Observed(read, written, seeded, tables, wrong)
-        return spec.model_copy(update={"key": key, "data": data, "observed": observed})
+        seeded = sorted(seen.seeded)
+        key = digest(spec.base_key, counted, seeded) if counted or seeded else spec.base_key
+        key = digest(key, "without tables") if seen.wrong_tables else key
+
+        # 3. So does anything else that sets it apart.
+        values = variables.digests(self._variables(spec, seen, data))
+        others = [*sorted(seen.changes), *values.values(), *self._own_place(spec, seen)]
+        if unseen is None:
+            warn_once(
+                f"{spec.family} plays all its games in every run: arena cannot see which files it "
+                "reads, and its folder is too large to compare. Give it a folder of its own"
+            )
+            others.append(self._this_run)
+        key = digest(key, others) if others else key
+        known = {"key": key, "data": data, "variables": values, "observed": seen}
+        return spec.model_copy(update=known)
 
     def applied(self, experiment: Experiment) -> Experiment:
         for spec in experiment.entrants:
             self.learn(spec, spec.observed)
+            self._copies.setdefault(spec.base_key, set()).add(spec.origin)
         current = functools.cache(_digest)  # a sweep's variants share their files
         return experiment.with_entrants(lambda spec: _with_own_data(self.of(spec), current))
 
@@ -85,6 +105,51 @@ class Identities:
             if file not in self._digests and (content := _digest(file)):
                 self._digests[file] = content
         return {name: file for name, file in paths.items() if file in self._digests}
+
+    def _variables(self, spec: AgentSpec, seen: Observed, data: Iterable[str]) -> frozenset[str]:
+        """Those that it was seen to read; or, where that cannot be seen, that its code names."""
+        if "variables" not in seen.unseen:
+            return seen.variables
+        code = [*spec.files, *(file for file in data if variables.is_code(Path(file)))]
+        words = json.dumps(spec.options.get("command", ()))
+        return seen.variables.union(
+            variables.named_in(words.encode()), *map(self._variables_in, code)
+        )
+
+    def _own_place(self, spec: AgentSpec, seen: Observed) -> list[str]:
+        """Where it is, if copies of its code elsewhere may play otherwise with the same data."""
+        if len(copies := self._copies.get(spec.base_key, set())) < 2:
+            return []
+        root = Path(os.path.commonpath(copies))
+        own_names = {
+            Path(part).stem for copy in copies for part in copy.relative_to(root).parts[:1]
+        }
+        read_names = {Path(part).stem for name in seen.read for part in Path(name).parts}
+        known = self._observed[spec.base_key].written | seen.read
+        beside = (self._possible_data(copy.parent) or frozenset() for copy in copies)
+        listings = {names - known for names in beside}
+        may_differ = (
+            seen.read & seen.written  # each has learnt for itself
+            or own_names & read_names  # each reads a file that is named after it
+            or len(listings) > 1  # one may find a file that another lacks
+        )
+        return [name_of(spec.origin, root)] if may_differ else []
+
+
+def _replaced_files(spec: AgentSpec) -> frozenset[str]:
+    """It reads and writes these, and they are no longer as its last run left them."""
+    now = {name: _digest(_path(spec, name)) for name in spec.observed.read & spec.observed.written}
+    return frozenset(
+        f"{name} has changed since it last wrote it\n{content}"
+        for name, content in now.items()
+        if spec.own_data.get(_path(spec, name), content) != content
+    )
+
+
+def _variables_in(file: str) -> set[str]:
+    with contextlib.suppress(OSError):
+        return variables.named_in(Path(file).read_bytes())
+    return set()
 
 
 def _with_own_data(spec: AgentSpec, digest_of: Callable[[str], str | None]) -> AgentSpec:

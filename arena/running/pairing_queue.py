@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..experiment import Experiment, Pairing
 from ..records import Row, columns_of
 from ..stats.sequential import SequentialTest
-from ..store import Matchup, Store
+from ..store import UNKNOWN_REASON, Matchup, Store
 
 _FIRST_SCORES = {"first": 1.0, "draw": 0.5, "second": 0.0}
 
@@ -107,12 +107,16 @@ class PairingQueue:
         if any(spec.key in redo.keys for spec in self.pairing):
             return
         for seating, matchup in enumerate(self.matchups):
-            rows = store.select(matchup, "seed", "opening", "fault_log", "moves", "result")
-            for seed, opening, faults, moves, result in rows:
+            rows = store.select(
+                matchup, "seed", "opening", "fault_log", "moves", "result", "reason"
+            )
+            for seed, opening, faults, moves, result, reason in rows:
                 index = seed_indices.get(seed)
                 if index is None or self._experiment.openings[index] != opening:
                     continue  # a game of another experiment
-                if not (redo.faults and faults):
+                # Releases before 0.3 made some sound agents crash.
+                is_in_doubt = reason == UNKNOWN_REASON and '"kind": "crash"' in faults
+                if not (is_in_doubt or (redo.faults and faults)):
                     game = SEATINGS * index + seating
                     self.waiting.remove(game)
                     self.stored += 1

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from ..environment import available_cores
 from ..errors import InputError
-from ..experiment import Experiment, depends_hint
+from ..experiment import Experiment
 from ..progress import Progress
 from ..store import Store
 from ..text import plural, say
@@ -19,7 +19,7 @@ from ..workers.pool import LocalPool, Pool, worker_count
 from ..workers.warm_up import WarmUp
 from .agent_checks import CouldBeSkipped, check_agents, check_without_tables
 from .dispatch import play_schedule
-from .earlier_run import EarlierRun, explain_ignored_edits
+from .earlier_run import EarlierRun
 from .identity import Identities
 from .options import RunOptions
 from .schedule import Schedule
@@ -86,8 +86,7 @@ class Run:
         if self._warm_up:
             self._warm_up.wait()
         if self._options.progress and not self.games_to_play:
-            hint = depends_hint(self._experiment.entrants)
-            hint += " A log gets only new games: use --redo AGENT." if self._logs else ""
+            hint = " A log gets only new games: use --redo AGENT." if self._logs else ""
             say(f"Nothing to play: every game is stored.{hint}")
         shown = self._options.progress and self.games_to_play > 0
         with _GameProgress(self._schedule, shown=shown) as bar:
@@ -95,8 +94,10 @@ class Run:
                 rechecked = check_without_tables(self._experiment, self._pool)
                 self._reschedule(self._identities.applied(rechecked))
         self._open_pools.close()  # the workers' memory is needed for the results
+        self._experiment = self._identities.applied(
+            self._experiment
+        )  # with the last that they wrote
         self._store.set_experiment(self._experiment)
-        explain_ignored_edits(self._experiment, self._identities.edited)
         return self._experiment
 
     def _play_schedule(self, bar: "_GameProgress") -> bool:
@@ -108,9 +109,15 @@ class Run:
         self._store.set_experiment(self._experiment)
         self.has_begun = True
         self._earlier = EarlierRun(self._store, self._experiment)  # to any next schedule
-        finished = play_schedule(
-            self._schedule, self._pool, self._store, self._identities, bar.show, self._logs
-        )
+        try:
+            finished = play_schedule(
+                self._schedule, self._pool, self._store, self._identities, bar.show, self._logs
+            )
+        except KeyboardInterrupt:
+            self.close()
+            # The files that agents write, as they leave them: the next run looks for edits.
+            self._store.set_experiment(self._identities.applied(self._experiment))
+            raise
         self._experiment = self._identities.applied(self._experiment)
         return finished
 

@@ -1,14 +1,16 @@
 """Agents with the same code, data and options. They have one key, and so share their games."""
 
+import functools
 import json
-import os
 import re
 from collections import defaultdict
+from pathlib import Path
 
 import pandas as pd
 
 from ..experiment import AgentSpec, Experiment
 from ..records import faults_in
+from ..userfiles import is_library
 
 
 def twins(experiment: Experiment) -> list[list[AgentSpec]]:
@@ -22,34 +24,41 @@ def twins(experiment: Experiment) -> list[list[AgentSpec]]:
 
 
 def with_own_paths(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
-    """The games, with each fault's message naming its agent's files, not those of a twin."""
-    groups = {a.key: group for group in twins(experiment) for a in group if a.files}
-    if not groups:
-        return table
-    paths = {a.name: _paths(a, groups[a.key]) for a in experiment.entrants if a.key in groups}
+    """The games, with each fault's message naming its agent's files, not those of a twin.
 
-    def rewritten(names: list[str], log: str) -> str:
+    The twin that played them may have been changed or withdrawn since.
+    """
+    agents = {agent.name: agent for agent in experiment.entrants if agent.home or agent.files}
+    if not agents:
+        return table
+
+    @functools.cache
+    def rewritten(names: tuple[str, ...], log: str) -> str:
         faults = faults_in(log)
         for fault in faults:
-            own = paths.get(names[fault["seat"] - 1], {})
-            fault["detail"] = _replaced(fault["detail"], own)
+            if agent := agents.get(names[fault["seat"] - 1]):
+                fault["detail"] = _as_its_own(fault["detail"], fault.get("origin"), agent)
         return json.dumps(faults)
 
     games = zip(table["first"], table["second"], table["fault_log"], strict=True)
-    return table.assign(fault_log=[log and rewritten(names, log) for *names, log in games])
+    return table.assign(fault_log=[log and rewritten((a, b), log) for a, b, log in games])
 
 
-def _paths(agent: AgentSpec, group: list[AgentSpec]) -> dict[str, str]:
-    """Its own file or folder for each of its twins', the longest first."""
-    own = {}
-    for twin in group:
-        for theirs, ours in zip(twin.files, agent.files, strict=False):
-            own[theirs] = ours
-            own[os.path.dirname(theirs)] = os.path.dirname(ours)  # noqa: PTH120
-    return dict(sorted(own.items(), key=lambda item: -len(item[0])))
-
-
-def _replaced(text: str, paths: dict[str, str]) -> str:
-    if not (present := [re.escape(path) for path in paths if path in text]):
+def _as_its_own(text: str, origin: str | None, agent: AgentSpec) -> str:
+    """Before release 0.3 a fault had no `origin`, but its traceback starts in the agent's file."""
+    own = agent.origin if agent.home else Path(agent.files[0])
+    if not origin:
+        files = map(Path, re.findall(r'File "([^"<]*\.py)"', text))
+        first = next((file for file in files if not is_library(file)), own)
+        is_its_own = own.suffix != ".py" or str(first) in (*agent.files, *agent.data)
+        origin = str(own if is_its_own else first)
+    if (theirs := Path(origin)) == own:
         return text
-    return re.sub(rf"({'|'.join(present)})(?![\w-])", lambda found: paths[found[0]], text)
+    paths = {str(theirs): str(own), str(theirs.parent): str(own.parent)}
+    names = {
+        theirs.stem: own.stem,
+        theirs.parent.name: own.parent.name,
+    }  # a module's, or a folder's
+    patterns = [rf"{re.escape(path)}(?![\w-])" for path in paths]
+    patterns += [rf"(?<![\w-]){re.escape(name)}(?=\.\w|['/\\])" for name in names if name]
+    return re.sub("|".join(patterns), lambda found: (paths | names)[found[0]], text)

@@ -32,6 +32,11 @@ _LATEX = str.maketrans(
     }
 )
 _LONGEST_FILE_NAME = 40
+_ROOT = r"(?:/|[A-Za-z]:[\\/]+|\\\\+)"
+_FOLDERS = re.compile(  # of an absolute path, which has spaces only between quotes
+    rf"""(?<=["']){_ROOT}(?:[^\\/"'\n]+[\\/]+)+(?=[^\\/"'\n]*["'])"""
+    rf"""|(?:(?<![^\s"'`(\[{{=,:<>])|(?<=file://)){_ROOT}(?:[^\\/\s"'<>]+[\\/]+)+"""
+)
 
 
 def one_line(text: str) -> str:
@@ -42,6 +47,11 @@ def one_line(text: str) -> str:
 def for_spreadsheet(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running the text as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def without_folders(text: str) -> str:
+    """Absolute paths cut to their last part: the folders above it name a machine's user."""
+    return _FOLDERS.sub("…/", text)
 
 
 def for_markdown(text: str) -> str:

@@ -1,6 +1,5 @@
 """The answer when several agents are compared: which is the best, or which few may be."""
 
-from ..experiment import depends_hint
 from ..stats.gaps import Gap
 from ..stats.meetings import beaten_by, opponents_that_differ, victories
 from .options import answer_on_options
@@ -48,12 +47,11 @@ def _twins(say: Phrases) -> Answer | None:
     if not (contest.rivals and all(gap.twins for gap in contest.rival_gaps)):
         return None
     claim = f"{say.names(contest.candidates)} have the same code and options"
-    hint = depends_hint([contest.field[name][""] for name in contest.candidates])
     if beaten := next((name for name in contest.gaps if name not in contest.rivals), None):
         gap = contest.gaps[beaten]
         claim += f", and are the best of {_field(say)}, ahead of {say.name(beaten)}."
         return Answer([claim, say.scores(gap, "Each", "that one")])
-    return Answer([f"{claim}, so they share their games.{hint}"], has_interval=False)
+    return Answer([f"{claim}, so they share their games."], has_interval=False)
 
 
 def _one_pair(say: Phrases) -> Answer | None:

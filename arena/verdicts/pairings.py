@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..experiment import Sprt, depends_hint
+from ..experiment import Sprt
 from ..stats.findings import Findings
 from ..stats.interval import ALPHA
 from ..text import listing, plural
@@ -74,9 +74,7 @@ def _one_pairing(say: Phrases) -> Answer:
     gap, relation = findings.pairing_gap(0), _relation(findings, 0)
     if relation == _SAME:
         claim = f"{agent} and {opponent} have the same code and options"
-        return Answer(
-            [f"{claim}, so each scores exactly 50%.{depends_hint(pairing)}"], has_interval=False
-        )
+        return Answer([f"{claim}, so each scores exactly 50%."], has_interval=False)
     if gap.overall.pairs == 1:
         claim = f"These games cannot show whether {agent} or {opponent} is stronger"
         return Answer(

@@ -3,10 +3,11 @@
 import functools
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from time import perf_counter
 from typing import Any, NamedTuple, Self
 
+from .. import variables
 from ..agent import Agent
 from ..agent.base import Observed
 from ..compiled_referee import CompiledReferee, Fixture
@@ -50,6 +51,7 @@ class Played(NamedTuple):
     seconds: float
     observed: tuple[Observed, ...] = (Observed(), Observed())  # of the batch's two agents
     printed: Sequence[Sequence[str]] = ()  # by them in each game, if either has a log
+    variables: Mapping[str, str] = {}  # the digests, in this process, of those that they read
 
 
 class _AgentCache(threading.local):
@@ -94,7 +96,12 @@ def play_batch(batch: Batch) -> Played:
                 printed.append([agent.take_printed_output() for agent in agents])
     _check_the_rules(batch)  # an agent's process reads them for itself, at any time
     observed = tuple(agent.observed_so_far() for agent in agents)
-    return Played(rows, perf_counter() - started, observed, printed)
+    values = variables.digests(variables_read(batch.agents, observed))
+    return Played(rows, perf_counter() - started, observed, printed, values)
+
+
+def variables_read(agents: Iterable[AgentSpec], observed: Iterable[Observed]) -> set[str]:
+    return set[str]().union(*(s.variables for s in agents), *(o.variables for o in observed))
 
 
 def _compiled_referee(

@@ -14,7 +14,7 @@ from arena.config.shipped import template
 from arena.errors import warn_once
 from arena.games import find_game
 from arena.games.perft import perft
-from arena.openings import enough_for
+from arena.openings import usual_plies
 
 NIM = """\
 import numpy as np
@@ -265,16 +265,16 @@ def test_a_mistake_in_the_rules_names_its_function_line_and_position(source, com
 
 
 def test_a_loop_that_never_ends_is_stopped_and_named(write, monkeypatch):
-    monkeypatch.setattr("arena.games.external.trial._SECONDS_FOR_A_CALL", 1)
+    monkeypatch.setattr("arena.games.external.board._watch.seconds", 1)
     with pytest.raises(arena.InputError, match=r"play does not return with the moves.* line 16"):
         find_game(write(replacing("play", "while True: board[0, 0] = 1")))
 
 
 def test_the_openings_that_arena_chooses_are_long_enough(example_game, write):
     # Othello has 7,092 positions after six plies, and 42,614 after seven.
-    chosen = enough_for(find_game(example_game("othello")), 10_000, range(2)).openings
-    assert len(chosen[0].split()) in (7, 8)
-    assert len(set(enough_for(find_game(write(NIM)), 10_000, range(40)).openings)) == 40
+    assert usual_plies(find_game(example_game("othello"))) in (7, 8)
+    # A random game of this Nim lasts five or six plies.
+    assert usual_plies(find_game(write(NIM))) == 2
 
 
 # Random play does not come across it, and any search does.

@@ -6,8 +6,9 @@ import time
 import pytest
 
 import arena
+from arena.config.load import load_experiment
 from arena.games import find_game
-from arena.openings import enough_for, random_openings
+from arena.openings import random_openings
 
 
 def test_openings_are_open_distinct_and_depend_on_the_seed_alone(game):
@@ -32,11 +33,13 @@ def test_the_whole_supply_is_used_before_any_board_repeats():
         assert openings[supply:] == openings[:supply]
 
 
-@pytest.mark.parametrize(("name", "plies"), [("connect4", 6), ("nineboard", 4), ("tictactoe", 4)])
+@pytest.mark.parametrize(
+    ("name", "plies"), [("connect4", 6), ("nineboard", 4), ("tictactoe", 2), ("othello:size=4", 4)]
+)
 def test_arena_chooses_the_shortest_openings_that_are_enough(name, plies):
     # Connect Four has 4,263 and 16,422 boards after five and six plies; nine-board 6,336 after
-    # three. Tic-tac-toe has too few at any length.
-    chosen = enough_for(find_game(name), 10_000, range(3))
+    # three. The small games have too few, and last about 8 and 12 plies.
+    chosen = load_experiment({"game": name, "seeds": 3, "agents": ["RandomAI", "StupidAI"]})
     assert list(chosen.openings) == random_openings(find_game(name), plies, range(3))
 
 

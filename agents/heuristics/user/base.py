@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from arena.agent.base import HeuristicUse, RunFacts
+from arena.agent.base import HeuristicUse, Observed, RunFacts
 from arena.errors import InputError
 from arena.games import Game, Position
 
@@ -33,8 +33,13 @@ class UserHeuristic(ABC):
         self._request, self._label = request, request.source.label
         self._loaded = load(request.source, request.game)
         check_bounds(self._loaded.namespaces)
-        self.observed = self._loaded.observed
+        self.watching = self._loaded.opened.watching  # for whatever calls the function
+        self._observed = Observed()  # of its tables
         self.notices = [f"{self._label}: {notice}" for notice in self._loaded.notices]
+
+    @property
+    def observed(self) -> Observed:
+        return self._observed.plus(self._loaded.observed)
 
     def fill_ahead(self, deadline: float) -> None:  # noqa: B027
         """Spare the searches some work, until `monotonic` gets there."""

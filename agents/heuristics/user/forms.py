@@ -4,7 +4,7 @@ import contextlib
 import enum
 import io
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from arena.games import Game
 from arena.native.jit import portable
 from arena.text import shorten
-from arena.usermodules import described
+from arena.usermodules import LOADING, described
 
 from ...outside.host import knights
 from ..registry import Floats
@@ -164,6 +164,8 @@ class _Nowhere(io.StringIO):
         return len(text)
 
 
-def silenced() -> contextlib.AbstractContextManager[object]:
-    """For arena's own trials of a function that prints."""
-    return contextlib.redirect_stdout(_Nowhere())
+@contextlib.contextmanager
+def silenced() -> Iterator[None]:
+    """For arena's own trials of a function that prints. Two threads would mix up `sys.stdout`."""
+    with LOADING, contextlib.redirect_stdout(_Nowhere()):
+        yield

@@ -5,7 +5,6 @@ from typing import Any
 
 from arena.agent.base import HeuristicUse, Observed
 from arena.errors import InputError, warn_once
-from arena.filewatch import files_opened
 from arena.games import Position
 from arena.native import cache
 
@@ -25,7 +24,7 @@ class BoardHeuristic(UserHeuristic):
         super().__init__(request)
         self._lookup: Lookup | None = None
         self._tables_name = request.source.tables_name(request.game)
-        with silenced():
+        with silenced(), self.watching():
             self._detect()
             way, why_no_tables = self._choose_a_way()
         remarks = "".join(f" ({remark})" for remark in self._found.remarks)
@@ -34,7 +33,7 @@ class BoardHeuristic(UserHeuristic):
 
     def fill_ahead(self, deadline: float) -> None:
         if self._lookup:
-            with silenced():
+            with silenced(), self.watching():
                 self._tables.fill_ahead([leaf for _, leaf in samples(self._request.game)], deadline)
 
     def new_move(self) -> None:
@@ -45,10 +44,11 @@ class BoardHeuristic(UserHeuristic):
         if not self._lookup:
             return True
         try:
-            with silenced():
+            with silenced(), self.watching():
                 check_a_game(self._tables, self._lookup.take_samples(), nodes)
+            self._refuse_late_data()
         except NotASum as reason:
-            self.observed = self.observed.plus(drop_for_good(self._tables_name, str(reason)))
+            self._observed = self._observed.plus(drop_for_good(self._tables_name, str(reason)))
             warn_once(
                 f"the tables of {self._label} differ from the function itself, so they are dropped "
                 "for good, and all that used them is done again"
@@ -69,17 +69,27 @@ class BoardHeuristic(UserHeuristic):
     def _detect(self) -> None:
         source, game, weights, layout, _, facts = self._request
         try:
-            with files_opened(source.home) as opened:
-                found = Detection(self._loaded, self._as_written, layout, game, weights)
+            found = Detection(self._loaded, self._as_written, layout, game, weights)
         except InputError as error:
             raise InputError(f"the heuristic {self._label}: {error}") from None
         self._found, self._call = found, found.best.call
         self._direct = Direct(self._call)
         self.notices += [f"{self._label}: {notice}" for notice in found.notices]
         # For the disk: all that its scores can depend on. They themselves cover what is unseen.
-        data = [*self._loaded.data.values(), *opened.data().values()]
+        self._data = data = self._data_so_far()
         code = (source.digest(), facts.digests, data, source.constants, weights.tolist())
         self._key = (code, game.name, game.version, self._call.in_words(), found.best.scores)
+
+    def _data_so_far(self) -> list[str]:
+        opened, code = self._loaded.opened, set(map(str, self._loaded.files))
+        return [*(d for file, d in opened.data().items() if file not in code), *opened.values()]
+
+    def _refuse_late_data(self) -> None:
+        """Tables on the disk would outlast a change to what it reads only in rare positions."""
+        if self._data_so_far() != self._data:
+            reason = "it reads a file or a variable only in some positions"
+            drop_for_good(self._tables_name, reason)
+            raise NotASum(reason)
 
     def _as_written(self) -> Loaded:
         with contextlib.suppress(InputError):  # it may need its constants to load at all
@@ -111,9 +121,10 @@ class BoardHeuristic(UserHeuristic):
             self._call.form is Form.OURS and [*map(self._call.tried, turned)] != found.best.scores
         )
         self._tables = checked_tables(self._call.tried, game, self._key, by_turn=by_turn)
+        self._refuse_late_data()
         self._lookup = Lookup(self._tables, game, self._direct)
         self.evaluator = self._lookup.evaluator
-        self.observed = self.observed.plus(Observed(tables=frozenset([name])))
+        self._observed = self._observed.plus(Observed(tables=frozenset([name])))
 
     def _compiled(self) -> int | None:
         """The address of a scorer that agrees with the function. A refusal is kept on disk too."""

@@ -14,10 +14,10 @@ import numpy as np
 
 from arena.agent.base import Observed
 from arena.errors import InputError
-from arena.filewatch import files_opened
+from arena.filewatch import Opened
 from arena.games import Game
 from arena.text import unknown
-from arena.userfiles import changed_file
+from arena.userfiles import imports_opaque_code
 from arena.usermodules import LOADING, described, load_module
 
 from ...outside import objects
@@ -43,8 +43,14 @@ class Loaded:
     imports_numpy: bool
     is_in_an_agent: bool = False
     notices: list[str] = field(default_factory=list)
-    observed: Observed = field(default_factory=Observed)
-    data: dict[str, str] = field(default_factory=dict)  # the digests of the files that it read
+    opened: Opened = field(init=False)  # as it loaded, and in any call since
+    is_opaque: bool = field(init=False)  # it may read files that Python does not see
+
+    @property
+    def observed(self) -> Observed:
+        opened, unseen = self.opened, {"files", "variables"} if self.is_opaque else ()
+        read, written, variables = map(frozenset, (opened.read, opened.written, opened.variables))
+        return Observed(read, written, variables=variables, unseen=frozenset(unseen))
 
 
 _kept: dict[object, Loaded] = {}
@@ -53,13 +59,13 @@ _kept: dict[object, Loaded] = {}
 def load(source: Source, game: Game) -> Loaded:
     """Once a process, and again when one of its files has changed."""
     key = (source, game, source.digest())
-    if key not in _kept or changed_file(_kept[key].data):
+    if key not in _kept or _kept[key].opened.has_changed:
         if len(_kept) >= _FILES_KEPT:
             del _kept[next(iter(_kept))]
-        with files_opened(source.home) as opened:
+        with (opened := Opened(source.home)).watching():
             loaded = _from_file(source, source.file, game) if source.file else _unpickled(source)
-        loaded.observed = Observed(frozenset(opened.read), frozenset(opened.written))
-        loaded.data = opened.data()
+        loaded.opened = opened
+        loaded.is_opaque = imports_opaque_code(loaded.files, but=["sqlite3"])
         _kept[key] = loaded
     return _kept[key]
 

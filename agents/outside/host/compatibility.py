@@ -2,6 +2,7 @@
 
 import ast
 import math
+import sys
 from collections.abc import Iterable
 
 import numpy as np
@@ -45,6 +46,17 @@ def restore_numpy_names() -> None:
     """Those that NumPy has removed since 1.20. `from numpy import *` gives none of them."""
     for name, value in _REMOVED_FROM_NUMPY.items():
         vars(np).setdefault(name, value)
+
+
+def restore_forking() -> None:
+    """Until Python 3.14, a `Process` on Linux was a fork, and so could run a nested function."""
+    if sys.platform == "linux" and sys.version_info >= (3, 14):
+        import multiprocessing
+
+        # Unlike `set_start_method`, this leaves the agent free to call that itself.
+        multiprocessing.context._default_context._default_context = multiprocessing.get_context(
+            "fork"
+        )
 
 
 def restore_numpy_names_in(trees: Iterable[ast.Module]) -> None:

@@ -6,7 +6,6 @@ import operator
 import random
 import sys
 import threading
-from pathlib import Path
 from time import perf_counter
 from types import ModuleType
 from typing import Any, cast
@@ -25,13 +24,16 @@ _SECONDS_BETWEEN_STOPS = 0.005
 class Loader:
     def __init__(self, source: Source, pipes: Pipes) -> None:
         self._source, self._pipes = source, pipes
-        sys.path.insert(0, str(Path(source.file).parent))
+        sys.path[:0] = source.folders
         stand_in_for_framework()
-        self._module = loaded_once(source, functools.partial(run_file, source.file))
+        self._kind = loaded_once(source, source.unpickled if source.pickle else self._load)
+
+    def _load(self) -> Any:
+        module = run_file(self._source.file)
+        return self._source.pick(vars(module), _players_in(module), _WANTED)
 
     def player(self, seed: int, seat: int) -> Player:
-        module = self._module()
-        kind = self._source.pick(vars(module), _players_in(module), _WANTED)
+        kind = self._kind()
         if not (inspect.isclass(kind) and hasattr(kind, "play")):
             raise Failure(f"{self._source.name} is no player: {_WANTED}")
         # A third argument is CVDMode, but some subclasses give that place another meaning.

@@ -1,4 +1,4 @@
-"""Noticing, for as long as an agent plays, which files it reads and writes.
+"""Noticing, for as long as an agent plays, which files and variables it uses.
 
 This wraps the functions that open files. An audit hook would see more, but it is also called for
 every `id()`, and so halves the speed of `copy.deepcopy`, on which many agents' searches rest.
@@ -14,8 +14,10 @@ import os
 import sys
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
+from pathlib import Path
 from typing import Any
 
+from arena import variables
 from arena.filewatch import FileWatch
 
 watches: list[FileWatch] = []
@@ -68,6 +70,23 @@ def _noting_method(method: Callable[..., Any], file_of: Callable[..., Any]) -> A
     return noting
 
 
+def _noting_if_missing(test: Callable[..., bool]) -> Callable[..., bool]:
+    """A file that it looks for in vain counts once it is there."""
+
+    @functools.wraps(test)
+    def noting(path: Any, **keywords: Any) -> bool:
+        if not (is_there := test(path, **keywords)):
+            note_use(path)
+        return is_there
+
+    return noting
+
+
+def _note_variable(name: str) -> None:
+    for watch in watches:
+        watch.looked_up(name)
+
+
 def wrap_file_functions() -> None:
     noting_open = _Noting(builtins.open, _opening)
     for module in (builtins, io, sys.modules["_io"]):
@@ -82,3 +101,11 @@ def wrap_file_functions() -> None:
         (SourceFileLoader, "get_code", lambda loader, name: loader.path),
     ):
         setattr(owner, method, _noting_method(getattr(owner, method), file_of))
+    for tests, name in (
+        (os.path, "exists"),
+        (os.path, "isfile"),
+        (Path, "exists"),
+        (Path, "is_file"),
+    ):
+        setattr(tests, name, _noting_if_missing(getattr(tests, name)))
+    variables.note_reads(_note_variable)

@@ -1,9 +1,11 @@
 """What the host needs from each kind of Python agent."""
 
+import base64
 import contextlib
 import functools
 import json
 import os
+import pickle
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,6 +35,15 @@ class Source:
     @property
     def label(self) -> str:
         return self.module or Path(self.file).name
+
+    @property
+    def folders(self) -> list[str]:
+        """Where its own modules are."""
+        places = [self.file] if self.file else self.imports
+        return list(dict.fromkeys(str(Path(place).parent) for place in places))
+
+    def unpickled(self) -> Any:
+        return pickle.loads(base64.b64decode(self.pickle))
 
     def pick(self, namespace: dict[str, Any], agents: Collection[str], wanted: str) -> Any:
         """The named agent, or the only one. `wanted` says what an agent looks like."""

@@ -9,6 +9,7 @@ from types import CodeType
 from typing import Any, cast
 
 from .interface import Failure, Pipes, Player, Source, Turn, loaded_once
+from .modules import MainModule
 
 GAME = "connect4"
 SECONDS_PER_MOVE, OVERAGE_SECONDS = 2, 60
@@ -32,16 +33,16 @@ class Struct(dict[str, Any]):
 class Loader:
     def __init__(self, source: Source, pipes: Pipes) -> None:
         self._source = source
-        self._code = _compiled(Path(source.file))
-        sys.path.append(str(Path(source.file).parent))
-        self._agent = loaded_once(source, self._load)
+        sys.path += source.folders
+        self._agent = loaded_once(source, source.unpickled if source.pickle else self._load)
 
     def player(self, seed: int, seat: int) -> Player:
         return functools.partial(self._play, self._agent())
 
     def _load(self) -> Any:
         namespace: dict[str, Any] = {}
-        exec(self._code, namespace)
+        MainModule.script = namespace
+        exec(_compiled(Path(self._source.file)), namespace)
         callables = [name for name, value in namespace.items() if callable(value)]
         candidates = callables if self._source.name else callables[-1:]
         wanted = "its last function must be like agent(observation, configuration)"
@@ -80,6 +81,7 @@ class Loader:
         return int(column)
 
 
+@functools.cache
 def _compiled(file: Path) -> CodeType:
     # Unlike `ast.parse`, this adds no frame of its own to the user's syntax error.
     tree = cast(ast.Module, compile(file.read_bytes(), file, "exec", ast.PyCF_ONLY_AST))

@@ -1,17 +1,24 @@
 """The parts of Udacity's Isolation project that students use. Their names are the course's."""
 
+import functools
+import inspect
 import math
 import random
+import re
+from operator import attrgetter
+from time import perf_counter
 from typing import Any, Self
 
 import numpy as np
 import numpy.typing as npt
 
 from arena.games import BLOCKED, Game
+from arena.usermodules import takes
 
 Square = tuple[int, int]
 
 _JUMPS = ((-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1))
+_MILLISECONDS_A_MOVE = 150
 _TURN = -3  # in `_board_state`; then come the second player's place and the first's
 
 
@@ -116,12 +123,72 @@ class Board:
 
     print_board = to_string
 
+    def play(self, time_limit: float = _MILLISECONDS_A_MOVE) -> tuple[Any, list[list[int]], str]:
+        """Let its players finish the game. Gives the winner, the moves, and why the other lost."""
+        moves: list[list[int]] = []
+        while True:
+            legal = self.get_legal_moves()
+            square, late = ask(self._active_player, self.copy(), time_limit / 1000)
+            if late > 0 or square not in legal:
+                why = "timeout" if late > 0 else "forfeit" if legal else "illegal move"
+                return self._inactive_player, moves, why
+            moves.append(list(square))
+            self.apply_move(square)
+
     def _number(self, player: Any) -> int:
         if player == self._player_1:
             return 1
         if player == self._player_2:
             return 2
         raise RuntimeError(f"{player!r} is neither player of this game")
+
+
+class FirstBoard(Board):
+    """With the members of the project's first version, whose squares say who has been there."""
+
+    USED_IN = re.compile(
+        r"__(board_state|last_player_move|(in)?active_player|player_\w+)__|get_state"
+    )
+
+    def apply_move(self, move: Square) -> None:
+        super().apply_move(move)
+        self._board_state[move[1] * self.height + move[0]] = self._number(self._inactive_player)
+
+    def get_state(self) -> list[list[int]]:
+        return [self._board_state[row : _TURN : self.height] for row in range(self.height)]
+
+    @property
+    def __last_player_move__(self) -> dict[Any, Square | None]:
+        return {each: self.get_player_location(each) for each in (self._player_1, self._player_2)}
+
+    @property
+    def __player_symbols__(self) -> dict[Any, int]:
+        return {self.BLANK: self.BLANK, self._player_1: 1, self._player_2: 2}
+
+    __board_state__ = property(get_state)
+    __player_1__, __player_2__ = (
+        property(attrgetter("_player_1")),
+        property(attrgetter("_player_2")),
+    )
+    __active_player__, __inactive_player__ = Board.active_player, Board.inactive_player
+
+
+def ask(player: Any, board: Any, seconds: float) -> tuple[Any, float]:
+    """A player's answer, and by how many milliseconds it is late."""
+    is_older = _takes_legal_moves(type(player).get_move)
+    legal_moves, deadline = board.get_legal_moves(), perf_counter() + seconds
+
+    def time_left() -> float:
+        return 1000 * (deadline - perf_counter())
+
+    return player.get_move(board, *[legal_moves] * is_older, time_left), -time_left()
+
+
+@functools.lru_cache(maxsize=8)
+def _takes_legal_moves(get_move: Any) -> bool:
+    """Until 2017, a player was given those before its clock."""
+    names = list(inspect.signature(get_move).parameters)
+    return names[3:4] == ["time_left"] or not takes(get_move, 3)
 
 
 class Player:

@@ -20,11 +20,11 @@ from arena.games import Position, find_game
 from arena.text import abridged
 from arena.userfiles import named_in
 
-from .compatibility import restore_numpy_names
+from .compatibility import restore_forking, restore_numpy_names
 from .files import note_use, watches
 from .interface import BROKEN_RULES, Failure, Pipes, Player, Source, Turn, read_message
 from .luck import Luck
-from .modules import UserModules
+from .modules import MainModule, UserModules
 
 _DETAIL_KEPT = 4000
 _LONGEST_ANSWER = 100
@@ -36,17 +36,18 @@ class _Host:
         self._pipes = pipes
         self._player: Player | None = None
 
-    def load(self, kind: str, game: str, home: str, fields: dict[str, Any]) -> bool:
-        """Set up, and make the first trial."""
+    def load(self, kind: str, game: str, home: str, fields: dict[str, Any]) -> None:
+        """Set up, without any of the agent's code."""
         self._source = source = Source(**fields)
         self._start = self._position = Position.parse(find_game(game))
         self._luck = Luck(functools.partial(self._pipes.notice, "seeded"))
         self._modules = UserModules({Path(place).stem for place in source.imports}, note_use)
         places = [*map(Path, source.imports), *named_in(source.options, Path.cwd())]
         watches.append(FileWatch(Path(home), places, self._pipes.notice))
+        if source.pickle:
+            importlib.import_module("cloudpickle")  # before the user's files can shadow its parts
         self._loader = importlib.import_module(f"{__package__}.{kind}").Loader(source, self._pipes)
         self._surroundings = (list(sys.path), Path.cwd())
-        return self.trial()
 
     def trial(self) -> bool:
         """Load the agent for no game. True asks for another trial.
@@ -65,7 +66,7 @@ class _Host:
     def choose(self, history: list[int], seconds: float, bank: float) -> str:
         assert self._player
         known = self._position
-        if tuple(history[: len(known.history)]) != known.history:
+        if history[: len(known.history)] != list(known.history):
             known = self._start
         self._position = functools.reduce(Position.after, history[len(known.history) :], known)
         its_own = Position(known.game, self._position.state, self._position.history)
@@ -81,6 +82,7 @@ class _Host:
     def forget(self) -> None:
         self._player = None
         if not self._source.load_once:
+            MainModule.script = {}
             self._modules.forget()
             sys.path[:], folder = self._surroundings
             os.chdir(folder)
@@ -98,6 +100,8 @@ def serve() -> NoReturn:
     faulthandler.enable()
     np.random.default_rng(0)  # imports its parts before the user's files can shadow any
     restore_numpy_names()
+    restore_forking()
+    MainModule.install()
     gc.freeze()  # it was disabled for the imports, which leave no garbage
     gc.enable()
     host = _Host(pipes)

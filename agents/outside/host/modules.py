@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from arena.userfiles import is_library
 
@@ -40,9 +40,27 @@ def run_file(file: str) -> ModuleType:
     spec = importlib.util.spec_from_file_location(name, file, loader=_Loader(name, file))
     assert spec and spec.loader
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
-    UserModules.imported.add(name)
+    UserModules.imported.append(name)
     spec.loader.exec_module(module)
     return module
+
+
+class MainModule:
+    """Lets `__main__` give the agent's classes, for what it pickled while it ran as a script."""
+
+    script: ClassVar[dict[str, Any]] = {}  # the globals of an agent that is no module
+
+    @classmethod
+    def install(cls) -> None:
+        vars(sys.modules["__main__"])["__getattr__"] = cls._find
+
+    @classmethod
+    def _find(cls, name: str) -> Any:
+        modules = [vars(sys.modules[each]) for each in UserModules.imported if each in sys.modules]
+        for names in () if name.startswith("__") else (cls.script, *modules):
+            if name in names:
+                return names[name]
+        raise AttributeError(f"module '__main__' has no attribute {name!r}")
 
 
 class MissingModules:
@@ -68,7 +86,7 @@ class MissingModules:
 class UserModules:
     """An import finder that notes the user's modules. `packages` are theirs even if installed."""
 
-    imported: ClassVar[set[str]] = set()
+    imported: ClassVar[list[str]] = []  # the agent's own file first
 
     def __init__(self, packages: Collection[str], note_extension: Callable[[str], None]) -> None:
         self._packages, self._note_extension = packages, note_extension
@@ -87,7 +105,7 @@ class UserModules:
             elif spec.origin:
                 self._note_extension(spec.origin)
                 return spec  # compiled extensions cannot be loaded twice
-            self.imported.add(name)
+            self.imported.append(name)
         return spec
 
     def forget(self) -> None:

@@ -1,11 +1,9 @@
 """Running a `choose(position, context)` function, or a class with that method."""
 
-import base64
 import copy
 import functools
 import importlib
 import inspect
-import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -39,10 +37,7 @@ class Loader:
     def __init__(self, source: Source, pipes: Pipes) -> None:
         self._source = source
         self._agent = loaded_once(source, self._load)
-        if source.pickle:
-            importlib.import_module("cloudpickle")  # before the user's files can shadow its parts
-        places = [source.file] if source.file else source.imports
-        sys.path[:0] = dict.fromkeys(str(Path(place).parent) for place in places)
+        sys.path[:0] = source.folders
 
     def player(self, seed: int, seat: int) -> Player:
         choose = _ready(self._agent(), copy.deepcopy(self._source.options))
@@ -56,7 +51,7 @@ class Loader:
     def _load(self) -> Any:
         source = self._source
         if source.pickle:
-            return pickle.loads(base64.b64decode(source.pickle))
+            return source.unpickled()
         module = run_file(source.file) if source.file else importlib.import_module(source.module)
         agents = _agents_in(module)
         if source.file and not agents:
@@ -77,6 +72,14 @@ def cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable
     """Unpickles a function that had `functools.cache`, with an empty cache."""
     maxsize: int | None = parameters["maxsize"]
     return functools.lru_cache(maxsize, bool(parameters["typed"]))(function)
+
+
+def set_attributes(value: object, attributes: dict[str, Any]) -> None:
+    """Unpickles an object that has a `__getattr__`. It may be its own `__dict__`."""
+    if attributes is value:
+        object.__setattr__(value, "__dict__", value)
+    else:
+        vars(value).update(attributes)
 
 
 def _agents_in(module: ModuleType) -> list[str]:

@@ -1,9 +1,8 @@
 """From one plain file to a `Game`."""
 
-import contextlib
 import functools
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -11,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError, RulesError
-from ...filewatch import files_opened
+from ...filewatch import Opened
 from ...text import listing, shorten
 from ...userfiles import changed_file, file_digest, imports_opaque_code, with_siblings
-from ...usermodules import line_of, load_module, takes
+from ...usermodules import LOADING, line_of, load_module, takes
 from ..game import Game, Move
 from ..state import BLOCKED, ENDLESS_PLIES
 from .board import Board, BoardState, FileRules, answer_of
@@ -31,30 +30,36 @@ _FUNCTIONS = {
 _MOST_CELLS = 10_000
 _MOST_COMPARED = 2000  # states of one game, between compiled rules and Python's
 
-_loaded: dict[Path, Game] = {}
+_loaded: dict[Path, tuple[Game, Opened]] = {}
 
 
 def game_in_file(file: Path) -> Game:
-    """Loaded once a process, and again when one of its files has changed."""
-    file = file.resolve()
-    if not file.is_file():
-        raise InputError(f"there is no file {file}")
-    try:
-        if file not in _loaded or changed_file(_loaded[file].files):
-            _loaded[file] = _load(file)
-    except OSError as error:
-        raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None
-    return _loaded[file]
+    """Loaded once a process, and again when something that it read has changed."""
+    with LOADING:  # meanwhile, another thread's heuristic may be loading in its own folder
+        file = file.resolve()
+        if not file.is_file():
+            raise InputError(f"there is no file {file}")
+        try:
+            game, opened = _loaded.get(file, (None, None))
+            if not (game and opened) or changed_file(game.files) or opened.has_changed:
+                opened = Opened(file.parent)
+                _loaded[file] = (game := _load(file, opened)), opened
+        except OSError as error:
+            raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None
+    return game
 
 
-def _load(file: Path) -> Game:
+def _load(file: Path, opened: Opened) -> Game:
     sources = with_siblings(file)
     files = {str(source): file_digest(source) for source in sources}
     if imports_opaque_code(sources):
         try_apart(file)
-    with _noting_data_files(file.parent, files):
+    with opened.watching():
         module = load_module(file)
         start, names = _first_state(module, file.name)
+    for data, content in opened.data().items():
+        files.setdefault(str(Path(data).resolve()), content)
+    digests = " ".join([*files.values(), *opened.values()])
     rules, drawn = start.rules, names.drawn()
     games = try_out(start)
     if any(b"random" in source.read_bytes() for source in sources):
@@ -78,7 +83,7 @@ def _load(file: Path) -> Game:
         title=str(getattr(module, "TITLE", file.stem)),
         reference=str(file),
         files=files,
-        version=int(hashlib.sha256(" ".join(files.values()).encode()).hexdigest()[:12], 16),
+        version=int(hashlib.sha256(digests.encode()).hexdigest()[:12], 16),
         start=start,
         moves=rules.moves,
         notation=_notation(rules.moves, start),
@@ -92,15 +97,6 @@ def _load(file: Path) -> Game:
         row_labels=names.labels("ROW_LABELS", drawn[0]),
         column_labels=names.labels("COLUMN_LABELS", drawn[1]),
     )
-
-
-@contextlib.contextmanager
-def _noting_data_files(folder: Path, digests: dict[str, str]) -> Iterator[None]:
-    """Add the files that are read meanwhile, and not written."""
-    with files_opened(folder) as opened:
-        yield
-    for file, content in opened.data().items():
-        digests.setdefault(str(Path(file).resolve()), content)
 
 
 def _first_state(module: ModuleType, file: str) -> tuple[BoardState, OptionalNames]:

@@ -15,8 +15,8 @@ from ...native.moveset import MAX_MOVES
 from ...text import find, listing, shorten, unknown
 from ..family import spelled
 from ..game import Game
-from ..state import ENDLESS_PLIES
 from ..line import Line, extended
+from ..state import ENDLESS_PLIES
 from .handle import DRAWN, GOING_ON
 from .stack import Layout
 from .state import ExternalState, Rules

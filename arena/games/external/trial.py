@@ -33,7 +33,7 @@ def try_apart(file: Path) -> None:
     """Load it in another process first, where a crash in compiled code can be named."""
     if _APART in os.environ:
         return
-    command = [sys.executable, "-P", "-X", "faulthandler", "-c", _LOAD, file, *sys.path]
+    command = [sys.executable, "-P", "-X", "faulthandler", "-c", _LOAD, str(file), *sys.path]
     environment = os.environ | {_APART: "1"}
     ended = subprocess.run(command, input=b"", capture_output=True, env=environment)
     _, is_fatal, report = ended.stderr.decode(errors="replace").partition("Fatal Python error: ")

@@ -1,9 +1,12 @@
 """A scene as an image: the one drawing behind the window, and a stored game as a GIF."""
 
+import contextlib
+import os
 from pathlib import Path
 
 from PIL import Image
 
+from ...errors import InputError
 from ...games import BLOCKED, EMPTY
 from ...games.game import Square
 from ...games.picture import Cell, gaps, landing, moves_through, picture
@@ -18,6 +21,7 @@ BACKGROUND = "#f4f6f8"
 PLAYER_COLOURS = {1: "#0072b2", 2: "#e69f00"}
 WINNING = "#fdf3b0"
 _RESULT_MILLISECONDS = 3000
+_GIF_MARK = b"A game replayed by arena"
 _SHORTEST_MILLISECONDS = 20  # browsers slow down anything quicker
 _PAPER, _FRAME, _STONE = "#ffffff", "#cfd7e1", "#7d8896"
 _INK, _MUTED, _FAINT = "#1c2430", "#566171", "#9aa4b0"
@@ -176,6 +180,8 @@ class _Drawing:
 
 def save_gif(game: Replay, path: Path, delay: float) -> None:
     """One frame for the opening and one for each move; the last is held."""
+    if os.path.lexists(path) and not _is_our_gif(path):
+        raise InputError(f"{path} is there already, and is not arena's: choose another name")
     frames = [draw(replay_scene(game, ply)) for ply in range(game.start, game.end + 1)]
     # With one palette for all, a frame stores only what has changed.
     palette = _palette([*frames[:2], frames[-1]])
@@ -183,7 +189,21 @@ def save_gif(game: Replay, path: Path, delay: float) -> None:
     step = max(round(1000 * delay), _SHORTEST_MILLISECONDS)
     durations = [*[step] * len(rest), max(step, _RESULT_MILLISECONDS)]
     with replacing(path) as scratch:
-        first.save(scratch, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+        first.save(
+            scratch,
+            "GIF",
+            save_all=True,
+            append_images=rest,
+            duration=durations,
+            loop=0,
+            comment=_GIF_MARK,
+        )
+
+
+def _is_our_gif(path: Path) -> bool:
+    with contextlib.suppress(OSError, ValueError), Image.open(path) as image:
+        return bool(image.info.get("comment") == _GIF_MARK)
+    return False
 
 
 def _palette(frames: list[Image.Image]) -> Image.Image:

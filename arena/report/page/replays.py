@@ -14,6 +14,7 @@ from ...games import Game, Position
 from ...games.game import Square
 from ...games.picture import Face, faces, gaps, landing, picture, winning_squares
 from ...records import faults_in
+from ...tables.escape import without_folders
 from ...tables.of_run import records
 from ...text import abridged, ending
 from ...verdicts.wording import FAULTS
@@ -71,7 +72,8 @@ class Replays:
 
 def excerpt(detail: str, longest: int = _LONGEST_DETAIL) -> str:
     """Of a fault's message."""
-    return (ending if len(detail) == _CUT_BY_RELEASE_0_1 else abridged)(detail, longest)
+    cut = ending if len(detail) == _CUT_BY_RELEASE_0_1 else abridged
+    return cut(without_folders(detail), longest)
 
 
 def _details(details: list[str]) -> dict[str, str]:
@@ -153,5 +155,5 @@ def earlier_data(page: Path, games: pd.DataFrame) -> Any:
         text = page.read_text(encoding="utf-8")
         data = json.loads(text.partition(_DATA_STARTS)[2].partition("</script>")[0])
         if data["digest"] == games_digest(games):
-            return data
+            return data | {"details": [""] * len(data["details"])}  # they may name a twin's files
     return None

@@ -2,13 +2,21 @@
 
 import jinja2
 
+from ...tables.escape import without_folders
 from ...text import plural, shorten
 from ...verdicts.wording import percent, whole_percent
 from .replays import excerpt
 
+
+def _shown(value: object) -> object:
+    """Pages are handed on, so none holds an absolute path."""
+    return without_folders(value) if type(value) is str else value
+
+
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("arena.report.page", ""),
     autoescape=True,
+    finalize=_shown,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
