@@ -55,7 +55,7 @@ def overheads(file: Path) -> None:
 
 
 def whole_run(file: Path, games: int, jobs: int) -> None:
-    config = {"game": "connect4", "seeds": games // 2, "agents": [file, "RandomAI"]}
+    config = {"game": "connect4", "seeds": games // 2, "openings": 0, "agents": [file, "RandomAI"]}
     started = time.perf_counter()
     results = arena.run(config, file.parent / "run", jobs=jobs, progress=False)
     seconds = time.perf_counter() - started

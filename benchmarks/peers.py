@@ -60,7 +60,7 @@ def our_playouts(game: str, count: int) -> Callable[[], float]:
 
 
 def our_games(seeds: int, *agents: Any, jobs: int = 1) -> Callable[[], float]:
-    config = {"game": "connect4", "seeds": seeds, "agents": list(agents)}
+    config = {"game": "connect4", "seeds": seeds, "openings": 0, "agents": list(agents)}
 
     def measure() -> float:
         with on_cores(jobs):

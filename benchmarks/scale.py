@@ -54,6 +54,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for games in (most // 10, most):
             match = ["match", "connect4", "RandomAI", "StupidAI", "--seeds", str(games // 2)]
+            match += ["--opening-plies", "0"]
             measure(f"{games:,} games and their report", *match, "--out", f"{folder}/{games}")
 
 

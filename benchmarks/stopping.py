@@ -89,6 +89,7 @@ def simulated(until: Any, scores: Sequence[float], random: np.random.Generator) 
         "moves": np.arange(len(seed)),
         "opening": "",
         "fault_log": "",
+        "reason": "",
     }
     return Findings(experiment, pd.DataFrame(table))
 

@@ -19,6 +19,7 @@ GUIDE = Path(__file__).parents[1] / "docs" / "extending.md"
 MATCH = ("match", "takeaway", "greedy", "StupidAI", "--no-report")
 CONFIG = """
 game: Take Away
+openings: {plies: 0}
 seeds: 10
 agents:
   Exact: {type: minimax, depth: full, table: always, table_mb: 1, killers: true}
@@ -129,7 +130,7 @@ def test_a_plug_in_that_forks_plays_each_game_once(site, command, tmp_path):
     rules = site / "takeaway.py"
     forking = "return Decision(position.legal[-1 if __import__('os').fork() else 0])  #"
     rules.write_text(rules.read_text().replace("return Decision(", forking))
-    match = [*MATCH, "--seeds", 3, "--out", "run", "--jobs", 1]
+    match = [*MATCH, "--seeds", 3, "--opening-plies", 0, "--out", "run", "--jobs", 1]
     assert command(*match, env={"PYTHONPATH": str(site)}).returncode == 0
     games = pd.read_csv(tmp_path / "run/games.csv")
     assert list(games.moves) == 3 * ["3 1 3 1 2", "1 3 1 3 1 1"]
@@ -162,6 +163,35 @@ def test_a_plug_in_keeps_a_name_that_a_shipped_game_has_since_taken(site, comman
     rules, env = site / "takeaway.py", {"PYTHONPATH": str(site)}
     rules.write_text(rules.read_text().replace('name="takeaway"', 'name="othello"'))
     for game, first_moves in (("othello", "1 1 1"), ("reversi", "d3 c3 b3")):
-        agents = ("StupidAI", "stupid", "--seeds", 1, "--no-report", "--out", "run")
+        agents = (
+            "StupidAI",
+            "stupid",
+            "--seeds",
+            1,
+            "--opening-plies",
+            0,
+            "--no-report",
+            "--out",
+            "run",
+        )
         assert command("match", game, *agents, env=env).returncode == 0
         assert pd.read_csv(tmp_path / "run/games.csv").moves[0].startswith(first_moves)
+
+
+def test_rules_that_numba_cannot_compile_still_get_openings(site, command, tmp_path):
+    rules = site / "takeaway.py"
+    unfit = "    def legal(self):\n        __import__('os')\n"
+    rules.write_text(rules.read_text().replace("    def legal(self):\n", unfit))
+    match = (
+        "match",
+        "takeaway",
+        "RandomAI",
+        "StupidAI",
+        "--seeds",
+        2,
+        "--no-report",
+        "--out",
+        "run",
+    )
+    assert command(*match, env={"PYTHONPATH": str(site)}).returncode == 0
+    assert pd.read_csv(tmp_path / "run/games.csv").opening.notna().all()

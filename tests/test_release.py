@@ -51,9 +51,11 @@ def played(config, folder):
         if sys.version_info[:2] != (3, 11):
             pytest.skip("a function from a notebook is known by its bytecode")
         written = runpy.run_path("notebook.py", run_name="__main__")["CONFIG"]
+    # CHANGELOG.md's step for a config that played from the start position.
+    upgrade = ["openings=0"] if config == "tictactoe" else []
     folder.mkdir(exist_ok=True)
     with open_store(folder, create=True) as store:
-        play_missing(load_experiment(written), store, RunOptions(jobs=1, progress=False))
+        play_missing(load_experiment(written, upgrade), store, RunOptions(jobs=1, progress=False))
     return arena.load(folder).games
 
 

@@ -13,6 +13,7 @@ import re
 import sys
 import uuid
 from collections.abc import Callable
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -98,10 +99,13 @@ def _write(file: Path, content: bytes) -> None:
 
 
 def _file(name: str, key: object) -> Path:
-    import numba  # only now: reading a config reads notes
-
-    build = (VERSION, sys.version, numba.__version__, np.__version__, sources_digest("arena"))
+    build = (VERSION, sys.version, _numba_version(), np.__version__, sources_digest("arena"))
     return cache_folder() / _hash(build) / f"{name}-{_hash(key)}"
+
+
+def _numba_version() -> str:
+    """Without importing it, which reading a config must not wait for."""
+    return getattr(sys.modules.get("numba"), "__version__", None) or metadata.version("numba")
 
 
 def _checksum(payload: bytes) -> bytes:

@@ -8,7 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from time import monotonic
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -18,7 +18,7 @@ from ..experiment import DEFAULT_CAP
 from ..games import Game, Position
 from ..games.state import EMPTY, State, is_decided, is_over, result_of_move
 from ..native import cache, moveset, rng
-from ..native.jit import kernel, portable
+from ..native.jit import Kernel, kernel, portable
 from ..progress import Progress
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
     for block, group in itertools.groupby(seeds, lambda seed: seed // SEEDS_IN_BLOCK):
         offsets = [seed % SEEDS_IN_BLOCK for seed in group]
         first_seed, count = block * SEEDS_IN_BLOCK, offsets[-1] + 1
-        dealt = deal(game, plies, first_seed, count)
+        dealt = _dealt_or_kept(game, plies, first_seed, count)
         if not len(dealt):
             raise InputError(
                 f"random play finds no position of {game.title} that is still open after "
@@ -52,6 +52,17 @@ def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
         lines = (dealt[offset % len(dealt)].tolist() for offset in offsets)
         openings += (" ".join([game.move_texts[move] for move in line]) for line in lines)
     return openings
+
+
+def _dealt_or_kept(game: Game, plies: int, first_seed: int, count: int) -> "Lines":
+    """A usual run's openings are kept on disk, so that it need not wait for Numba to deal them."""
+    is_plug_in = not (game.family or game.is_external)  # whose rules may change unannounced
+    if is_plug_in or first_seed or count > DEFAULT_CAP:
+        return deal(game, plies, first_seed, count)
+    key = (game.name, game.version, plies, count)
+    if (kept := cache.read("openings", key)) is None:
+        cache.write("openings", key, kept := deal(game, plies, 0, count).tobytes())
+    return np.frombuffer(kept, np.uint16).reshape(-1, plies)
 
 
 def usual_plies(game: Game) -> int:
@@ -119,14 +130,22 @@ _SILENT_SECONDS = 1.0
 _FREE = 0  # a slot in the table of boards' hashes
 
 Lines = npt.NDArray[np.uint16]
+Boards = npt.NDArray[np.int64]  # their hashes
 
 
 def deal(game: Game, plies: int, first_seed: int, count: int) -> Lines:
     """A row of moves for each seed from `first_seed` on; fewer rows if the supply runs out."""
     lines, boards = np.zeros((count, plies), np.uint16), np.zeros(2 * count, np.int64)
+    table = (first_seed, lines, boards)
     patience = _EXTERNAL_PATIENCE if game.is_external else _PATIENCE
-    fixed = (game.shape, patience, first_seed, lines, boards)
-    deal_on = game.kernel(_deal_on, *fixed, 0, 0)
+    try:
+        deal_on = game.kernel(_deal_on, game.shape, patience, *table, 0, 0)
+    except Exception:
+        if game.family or game.is_external:
+            raise
+        # A plug-in's rules need not be fit for Numba, until an agent compiles them.
+        deal_on, patience = cast(Kernel, _deal_on).py_func, _EXTERNAL_PATIENCE
+    fixed = (game.shape, patience, *table)
     dealt = attempt = 0
     bar, started = None, monotonic()
     with contextlib.ExitStack() as stack:
@@ -153,7 +172,7 @@ def _deal_on(
     patience: _Patience,
     first_seed: int,
     lines: Lines,
-    boards: npt.NDArray[np.int64],
+    boards: Boards,
     dealt: int,
     attempt: int,
 ) -> tuple[int, int]:
@@ -173,7 +192,7 @@ def _deal_on(
 
 
 @portable
-def _slot_of(boards: npt.NDArray[np.int64], board: int) -> int:
+def _slot_of(boards: Boards, board: int) -> int:
     """Where a hash is, or else the first free slot from its own on."""
     slot = board % len(boards)
     while boards[slot] != _FREE and boards[slot] != board:

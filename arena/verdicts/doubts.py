@@ -18,6 +18,7 @@ _FEWEST_GAMES = 20  # among which to expect variety
 _MISFIT = 0.1  # between a score and what the ratings predict
 _MISFIT_OF_REPEATS = 0.25  # for a pairing whose few different games are all that it has
 _MANY_AGENTS = 10
+_NEARLY_ALL = 0.9
 _LONGEST_NOTE = 200
 
 
@@ -49,10 +50,16 @@ def _forfeits(say: Phrases) -> Iterator[str]:
         return
     worst, *rest = say.forfeits
     lost, ways = say.forfeits[worst]
+    games, source = say.findings.effort["games"][worst], say.experiment.source
     yield (
-        f"{say.name(worst)} lost {lost:,} of its {say.findings.effort['games'][worst]:,.0f} games "
+        f"{say.name(worst)} lost {lost:,} of its {games:,.0f} games "
         f"by {ways}, so its score does not show how well it plays without such faults."
     ) + (f" Faults also cost {say.names(rest)} games." if rest else "")
+    if source and source.chosen and any(say.experiment.openings) and lost > _NEARLY_ALL * games:
+        yield (
+            f"If {say.name(worst)} must see each game from its first move, play from the start: "
+            "`openings: {plies: 0}`, or `--opening-plies 0`."
+        )
 
 
 def _replaced_moves(say: Phrases) -> Iterator[str]:

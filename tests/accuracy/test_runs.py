@@ -47,7 +47,9 @@ def test_every_count_agrees_with_exhaustive_search(tmp_path, perfect):
 @pytest.mark.usefixtures("blank_plots")
 def test_a_repeated_game_counts_once_and_its_last_blunder_is_marked(tmp_path):
     agents = {"A": {"type": "stupid"}, "B": {"type": "stupid"}}
-    results = arena.run({"game": "tictactoe", "seeds": 5, "agents": agents}, tmp_path, **QUIET)
+    results = arena.run(
+        {"game": "tictactoe", "seeds": 5, "openings": 0, "agents": agents}, tmp_path, **QUIET
+    )
     table = grade(results, **QUIET)
     # In 1 2 3 4 5 6 7, cell 2 loses, 3 gives the draw back, and 4 loses for good.
     thrown = {"ply": 4, "played": "4", "better": ["5"], "before": "draw", "after": "loss"}
@@ -104,7 +106,9 @@ def test_bad_input_is_explained_and_writes_nothing(tmp_path, arguments, message)
 @pytest.mark.usefixtures("blank_plots")
 def test_each_blunder_has_a_row_that_analyse_reads(cli, perfect):
     agents = {"C# ][;;;": {"type": "random"}, "b": {"type": "montecarlo", "playouts": 1}}
-    games = arena.run({"game": "tictactoe", "seeds": 6, "agents": agents}, "run", **QUIET).games
+    games = arena.run(
+        {"game": "tictactoe", "seeds": 6, "openings": 0, "agents": agents}, "run", **QUIET
+    ).games
     grade("run", **QUIET)
     expected = []
     for game in games.itertuples():

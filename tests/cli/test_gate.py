@@ -22,7 +22,10 @@ MATCH = ("match", "tictactoe", "--no-report", "--jobs", 1)
         ("minimax,depth=4 RandomAI --seeds 1 --require better", 3),
         ("RandomAI RandomAI --seeds 2 --require better", 3),
         ("RandomAI RandomAI --seeds 2 --require no_worse", 0),
-        ("RandomAI montecarlo,playouts=1 --sprt --within 30 --require no-worse", 0),
+        (
+            "montecarlo,playouts=5 RandomAI --sprt --within 30 --require no-worse",
+            0,
+        ),
         ("RandomAI StupidAI --sprt --within 0.1 --seeds 2 --require no-worse", 3),
         ("RandomAI RandomAI --require best", 2),
         ("RandomAI RandomAI --require better --dry-run", 2),
@@ -95,3 +98,20 @@ def test_json_is_all_that_is_printed(cli, example_game):
         assert [list(row) for row in printed[table]] == [list(written)] * len(written)
         assert [row["games"] for row in printed[table]] == [4] * len(written)
     assert printed["standings"][0]["mean_depth"] is None
+
+
+@pytest.mark.parametrize(("faulty_games", "met"), [(1, True), (2, False)])
+@pytest.mark.parametrize("seat", [1, 2])
+def test_faults_in_one_game_of_a_hundred_fail_it(agent, findings, seat, faulty_games, met):
+    log = json.dumps([{"seat": seat, "ply": 3, "kind": "timeout", "detail": ""}])
+    logs = [log, ""] * faulty_games + [""] * (200 - 2 * faulty_games)
+    found = findings([agent("a")], [agent("b")], np.ones((1, 100, 2)), columns={"fault_log": logs})
+    judgement = judge(found, "better")
+    assert (judgement.met, judgement.refuted) == (met, False)
+    assert (f"{'ab'[seat - 1]} ran out of time in 2 of 200 games" in judgement.text) != met
+
+
+def test_until_best_plays_until_the_requirement_is_decided(cli):
+    line = ("match", "connect4", "minimax,depth=2,weights=1/3/9", "minimax,depth=2", "--no-report")
+    assert "is stronger than minimax[depth=2] or within" in cli(*line, "--until", "best")[1]
+    assert cli(*line, "--until", "best", "--require", "better")[0] == 0

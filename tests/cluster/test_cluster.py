@@ -129,7 +129,7 @@ def test_users_files_travel(cluster, tmp_path):
         "import os, pathlib\n"
         "from helper import COLUMN\n"
         "DATA = pathlib.Path(__file__).with_name('data.txt')\n"
-        "assert 'ON_CLUSTER' not in os.environ or 'remote' in DATA.parts, 'not a copy'\n"
+        "assert 'ON_CLUSTER' not in list(os.environ) or 'remote' in DATA.parts, 'not a copy'\n"
         "PIECE = int(DATA.read_text())\n"
         "def score(board, weights, info): return (board[:, COLUMN] == PIECE).sum()\n"
         "def choose(position, context):\n"
@@ -146,6 +146,15 @@ def test_users_files_travel(cluster, tmp_path):
     far = arena.run(config, tmp_path / "far", scheduler=cluster.client, progress=False).games
     assert (list(far.moves), set(far.ending)) == (list(local.moves), {"normal"})
     assert cluster.client.status == "running"
+
+
+def test_a_variable_with_another_value_on_a_worker_stops_the_run(cluster, tmp_path):
+    choose = "def choose(position, context): return position.legal_moves[int(SHIFT)]"
+    (tmp_path / "mine.py").write_text(f"import os\nSHIFT = os.getenv('SHIFT', 0)\n{choose}")
+    config = {"game": "connect4", "seeds": 1, "agents": [str(tmp_path / "mine.py"), "RandomAI"]}
+    cluster.add_worker("only", "--preload", "import os; os.environ['SHIFT'] = '-1'")
+    with pytest.raises(arena.ArenaError, match="variable SHIFT, which has another value"):
+        arena.run(config, tmp_path / "far", scheduler=cluster.client, progress=False)
 
 
 @pytest.mark.parametrize("when", ["before", "during"])

@@ -1,8 +1,12 @@
 """A game as one plain file."""
 
+import contextlib
 import json
 import re
+import sqlite3
 import textwrap
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -369,3 +373,146 @@ def test_it_can_be_tuned_and_the_result_run_elsewhere(write, blank_plots, tmp_pa
     settings = config(write(NIM), agents={"A": agent}, opponents=["RandomAI"])
     tuned = arena.tune(settings, tmp_path / "tuned", games=400, jobs=1, progress=False)
     assert load_experiment(tuned.folder / "tuned.yaml").game == "mygame.py"
+
+
+# Eight moves, and twelve plies. `rare` runs only after six 0s in a row, which random play misses.
+LATE = """\
+import numpy as np
+
+def start():
+    return np.zeros((1, 3), np.int64)
+
+def legal_moves(board, player):
+    return list(range(8))
+
+def play(board, move, player):
+    board[0, 0] += 1
+    board[0, 1] = board[0, 1] + 1 if move == 0 else 0
+
+def winner(board, player):
+    if board[0, 1] >= 6:
+        return 1 if rare(int(board[0, 1])) else 2
+    return 0 if board[0, 0] >= 12 else None
+
+def rare(six):
+"""
+
+
+def after_five_zeros(game):
+    return arena.analyse(arena.position(game, "0 0 0 0 0"), "minimax,depth=1", all_moves=True)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return 2 ** (11 * six) > 0 and (1 << 11 * six) > 0",
+        "n = six * 2**60\nn *= 2\nreturn n > 2**62",
+        "return sum([2**62, 2**62, six]) > 0 or 2**62 + six * 2**60 > 0",
+    ],
+)
+def test_compiled_rules_that_overflow_give_pythons_answer(body, write, caplog):
+    warn_once.cache_clear()
+    analysis = after_five_zeros(write(LATE + textwrap.indent(body, "    ")))
+    assert analysis.moves["0"] == 1 - WIN_SCORE  # the first player wins, and the second has moved
+    assert "runs interpreted" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [
+        ("return six < 0 or not rare(six + 1)", "winner raised RecursionError.*line 19"),
+        ("while six: six = six % 7 + 1\nreturn True", "winner does not return.*line 19"),
+    ],
+)
+def test_compiled_rules_that_never_end_are_named(body, complaint, write, monkeypatch, caplog):
+    warn_once.cache_clear()
+    monkeypatch.setattr("arena.games.external.board._watch.seconds", 1)
+    with pytest.raises(arena.InputError, match=f"mygame.py: {complaint}"):
+        after_five_zeros(write(LATE + textwrap.indent(body, "    ")))
+    assert "runs interpreted" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("function", "body", "complaint"),
+    [
+        ("start", "while True: pass", "start does not return"),
+        ("legal_moves", "return __import__('itertools').count()", "legal_moves does not return"),
+        ("legal_moves", "return (board[0] > 3).astype(int)", "legal_moves.* a mask of 0s and 1s"),
+        ("legal_moves", "import ctypes; ctypes.string_at(0)", r"legal_moves \(line 16\) crashes"),
+    ],
+)
+def test_rules_that_hang_or_crash_as_they_load_are_named(
+    function, body, complaint, write, monkeypatch
+):
+    monkeypatch.setattr("arena.games.external.board._watch.seconds", 1)
+    arguments = "" if function == "start" else "board, player"
+    with pytest.raises(arena.InputError, match=complaint):
+        find_game(write(NIM, f"def {function}({arguments}):\n    {body}"))
+
+
+def test_rules_that_crash_a_worker_are_named(write, command):
+    game = write(LATE + "    import ctypes; ctypes.string_at(0)")
+    done = command("match", game, "StupidAI", "stupid", "--seeds", 1, "--opening-plies", 0)
+    assert (done.returncode, "mygame.py:rare (line 19) crashes" in done.stderr) == (1, True)
+
+
+COUNTING = """\
+import numpy as np
+def start(): return np.array([[0]])
+def legal_moves(board, player): return [1]
+def play(board, move, player): board[0, 0] += 1
+def winner(board, player): return {} if board[0, 0] == {} else None
+"""
+
+
+@pytest.mark.parametrize(("drawn_at", "reason"), [(9, "move_cap"), (8, "")])
+def test_a_game_that_is_cut_off_says_so(drawn_at, reason, write, tmp_path):
+    game = write(COUNTING.format(0, drawn_at), "MAX_PLIES = 8")
+    agents = ["RandomAI", "StupidAI"]
+    results = arena.run(config(game, agents=agents), tmp_path / "run", jobs=1, report=False)
+    assert results.games["reason"].tolist() == [reason] * 10
+    assert ("10 of the 10 games were cut off" in results.answer) == bool(reason)
+    with contextlib.closing(sqlite3.connect(tmp_path / "run" / "run.sqlite")) as store:
+        store.executescript("ALTER TABLE games DROP COLUMN reason; PRAGMA user_version = 1")
+    assert arena.load(tmp_path / "run").games["reason"].tolist() == [reason] * 10
+
+
+@pytest.mark.parametrize(("plies", "result"), [(249, "win"), (250, None)])
+def test_depth_full_reaches_the_end_or_is_refused(plies, result, write):
+    position = arena.position(write(COUNTING.format(1, plies), INTERPRETED))
+    if result:
+        assert arena.analyse(position, "minimax,depth=full").result == result
+    else:
+        with pytest.raises(arena.InputError, match="249 plies deep at most"):
+            arena.analyse(position, "minimax,depth=full")
+
+
+def test_memory_grows_with_a_games_length(write):
+    tracemalloc.start()
+    game = write(COUNTING.format(0, 5000), "MAX_PLIES = 6000")
+    line = arena.position(game, "1 " * 5000).line()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (line[-1].history, line[-1].is_over) == ((1,) * 5000, True)
+    assert peak < 50e6  # a tuple of the moves for each position would take 100 MB, three times over
+
+
+def test_two_threads_load_their_own_modules(write, tmp_path):
+    def first_heap(folder):
+        (tmp_path / folder).mkdir()
+        write(f"import time; time.sleep(0.2); HEAP = {len(folder)}", name=f"{folder}/helper.py")
+        rules = (
+            "import time; time.sleep(0.1); import helper",
+            NIM.replace("3, 4", "helper.HEAP, 4"),
+        )
+        return arena.position(write(*rules, name=f"{folder}/game.py")).board[0, 0]
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(first_heap, ["a", "bb"])) == [1, 2]
+
+
+def test_names_of_moves_stay_text_in_a_spreadsheet(write, tmp_path):
+    game = write(COUNTING.format(1, 3), "MOVE_NAMES = ['none', '=1+1']")
+    arena.run(config(game, agents=["RandomAI", "StupidAI"]), tmp_path / "run", jobs=1, report=False)
+    row = (tmp_path / "run" / "games.csv").read_text().splitlines()[1].split(",")
+    assert row[4:6] == ["'=1+1", "'=1+1 =1+1 =1+1"]

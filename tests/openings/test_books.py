@@ -104,8 +104,8 @@ def test_each_game_has_its_own_notation(read, game, text, opening):
 @pytest.mark.parametrize(
     "table",
     [
-        pd.DataFrame([[3, 3, 4, 2], [3, 2, 3], [2, 3, 4, 4]]),
-        pd.DataFrame([[3, 3, 4, 2], [3, 2, 3], [2, 3, 4, 4]], columns=list("abcd")),
+        pd.DataFrame([[3, 3, 4, 2], [3, 2, 3, None], [2, 3, 4, 4]]),
+        pd.DataFrame([[3, 3, 4, 2], [3, 2, 3, None], [2, 3, 4, 4]], columns=list("abcd")),
         pd.DataFrame({"moves": [[3, 3, 4, 2], [3, 2, 3], [2, 3, 4, 4]], "result": [1, 0, 1]}),
         pd.DataFrame([("3 3 4 2", 1), ("3 2 3", 0), ("2 3 4 4", 1)]),
         pd.Series(["3 3 4 2", "3 2 3", "2 3 4 4"]),

@@ -52,3 +52,25 @@ def test_a_long_deal_shows_progress_and_stops_when_asked(tmp_path):
         run.send_signal(signal.SIGINT)
         assert "of 773,398 openings" in run.stderr.read()
     assert run.returncode == 130
+
+
+UNSW = {"type": "unsw", "command": "client"}
+
+
+@pytest.mark.parametrize(
+    ("config", "plies"),
+    [
+        ({"sprt": True}, 4),
+        ({"openings": {"plies": 0}}, 0),
+        ({"opponents": [UNSW]}, 1),
+        ({"agents": {"A": {"type": "minimax", "sweep": {"first_move": [11, 55]}}}}, 0),
+    ],
+)
+def test_openings_are_the_default_and_suit_every_agent(config, plies):
+    experiment = load_experiment({"game": "nineboard", "agents": ["RandomAI", "StupidAI"]} | config)
+    assert {len(opening.split()) for opening in experiment.openings} == {plies}
+
+
+def test_openings_from_the_disk_are_those_that_are_dealt(game):
+    dealt = random_openings(game, 3, [*range(20), 10_000])[:20]  # too many to keep
+    assert [random_openings(game, 3, range(20)) for _ in range(2)] == [dealt, dealt]

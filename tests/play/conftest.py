@@ -75,6 +75,7 @@ def run_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
     config = {
         "game": "tictactoe",
+        "openings": 0,
         "seeds": 4,
         "agents": {
             "Ours": {"type": "stupid", "sweep": {"order": ["left_to_right", "centre_first"]}}

@@ -104,3 +104,10 @@ def test_a_gif_has_a_frame_a_position_and_needs_no_pygame(
             ImageChops.difference(frame, draw(replay_scene(game, ply))).convert("L").getextrema()[1]
             < 60
         )
+
+
+def test_a_gif_replaces_only_a_gif_of_arenas(cli, run_folder, tmp_path):
+    Image.new("RGB", (1, 1)).save(holiday := tmp_path / "holiday.gif")
+    before = holiday.read_bytes()
+    assert (cli("replay", run_folder, "--gif", holiday)[0], holiday.read_bytes()) == (2, before)
+    assert [cli("replay", run_folder, "--gif", "game.gif")[0] for _ in range(2)] == [0, 0]

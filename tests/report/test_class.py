@@ -1,7 +1,9 @@
 """What a teacher gets: sheet.csv, and a page for each student."""
 
+import contextlib
 import re
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +15,7 @@ from arena.experiment import Experiment
 from arena.report.folder import Report
 from arena.report.names import agent_pages
 from arena.report.ownership import OwnFiles
+from arena.tables.escape import without_folders
 
 LEFTMOST = "def choose(position, context):\n    return position.legal_moves[0]\n"
 CRASHES = "def choose(position, context):\n    raise ValueError('no idea')\n"
@@ -95,6 +98,7 @@ def test_each_students_page_names_no_other(class_run, cli, visit):
     pages = {page.stem: page.read_text("utf-8") for page in Path("run/agents").iterdir()}
     for name, text in pages.items():
         assert set(re.findall("|".join(STUDENTS), text)) == {name}
+        assert str(class_run.folder.parent) not in text
     assert sorted(pages) == STUDENTS
     assert "its file is missing" in pages["bertha"]
     assert "SyntaxError" in pages["dimitri"]
@@ -105,7 +109,7 @@ def test_each_students_page_names_no_other(class_run, cli, visit):
     assert "won 4, drew 0 and lost 12" in tab.text_content("#results")
     tab.click("#faults a")
     assert tab.text_content("#status").endswith("emma-jo crashed, so StupidAI won by forfeit.")
-    assert "emma-jo/mine.py" in tab.text_content("#remarks pre")
+    assert 'File "…/mine.py"' in tab.text_content("#remarks pre")
     visit(results, "agents/bertha.html")
 
 
@@ -152,3 +156,39 @@ def test_who_is_missing(tmp_path, monkeypatch, entry, files, missing):
     experiment = load_experiment({"game": "connect4", "agents": entry, "opponents": ["RandomAI"]})
     assert [agent.name for agent in experiment.missing.values()] == missing
     assert {agent.status for agent in experiment.agents} == {"ok"}
+
+
+@pytest.mark.parametrize("pattern", ["*.py", "*/mine.py"])
+@pytest.mark.parametrize("code", [CRASHES.replace("'no idea'", "repr(__name__)"), "def choose(:"])
+@pytest.mark.parametrize("format_1", [False, True])
+@pytest.mark.usefixtures("blank_plots")
+def test_a_page_names_no_twin_that_has_been_withdrawn(pattern, code, format_1, cli, tmp_path):
+    files = {name: f"class/{pattern.replace('*', name)}" for name in ("alice", "bertha", "carlos")}
+    hand_in(tmp_path, dict.fromkeys(files.values(), code) | {files["carlos"]: LEFTMOST})
+    config = {"game": "connect4", "seeds": 1, "agents": [{"file": f"class/{pattern}"}]}
+    for withdrawn in (None, files["alice"]):
+        if withdrawn:
+            Path(withdrawn).unlink()
+        arena.run(config | {"opponents": ["StupidAI"]}, "run", skip_broken=True, jobs=1)
+        if format_1 and withdrawn:  # whose faults did not say who had played
+            with contextlib.closing(sqlite3.connect("run/run.sqlite")) as store:
+                forget = "json_remove(fault_log, '$[0].origin') WHERE fault_log != ''"
+                store.executescript(f"UPDATE games SET fault_log = {forget}")
+        assert cli("report", "run", "--each-agent")[0] == 0
+        page = Path("run/agents/bertha.html").read_text("utf-8")
+        assert ("Error" in page, "alice" in page) == (True, False)
+        assert str(tmp_path) not in page + Path("run/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('File "/home/a b/bots/mine.py", line 2', 'File "…/mine.py", line 2'),
+        ("heuristic: /home/a/w.py:score", "heuristic: …/w.py:score"),
+        (r"no C:\Users\a\w.pt or '/data/w.pt'", "no …/w.pt or '…/w.pt'"),
+        ("weights=1/25/100 in bots/a/b.py", None),
+        ("https://example.org/a/b and 1 / 2 / 3", None),
+    ],
+)
+def test_only_absolute_paths_are_cut(text, shown):
+    assert without_folders(text) == (shown or text)

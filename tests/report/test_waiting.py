@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import arena
+from arena.config.load import load_experiment
 from arena.report import forks
 
 MATCH = ("match", "tictactoe", "StupidAI", "RandomAI", "--out", "run", "--jobs", 1, "--seeds")
@@ -97,6 +98,9 @@ def test_numba_and_matplotlib_are_imported_only_where_they_work(command):
         modules = [line.split("|")[-1].strip() for line in done.stderr.splitlines()]
         return modules.count("numba"), modules.count("matplotlib")
 
+    load_experiment(
+        {"game": "connect4", "seeds": 1, "agents": ["OurAgent", "RandomAI"]}
+    )  # deals once
     assert imports() == (1, 1)  # the worker the one, and the command the other
     assert imports() == (0, 0)
 

@@ -109,7 +109,7 @@ def test_a_dead_worker_is_replaced(start, stored, unbroken, tmp_path):
 @pytest.mark.parametrize("signal_name", ["SIGINT", "SIGKILL"])
 def test_an_endless_search_ends_with_the_run(signal_name, start, tmp_path):
     agents = {"Endless": {"type": "minimax", "depth": "full"}, "RandomAI": None}
-    run = start({"game": "connect4", "agents": agents})
+    run = start({"game": "connect4", "openings": 0, "agents": agents})
     assert "unlikely to finish" in run.stderr.readline()
     workers = run.children()
     wait_until(lambda: sum(workers[0].cpu_times()[:2]) > 1.2)

@@ -92,3 +92,21 @@ def test_variants_that_play_the_same_games_do_not_narrow_an_effect(agent, findin
 
     assert width(6, np.repeat(moves, 6, 0)) == pytest.approx(width(1, moves))
     assert width(6, None) < 0.95 * width(1, moves)
+
+
+def test_a_tables_smallest_p_value_is_multiplied_by_its_rows(agent, findings):
+    """As Holm's method says."""
+    points = np.random.default_rng(5).random((4, 100, 2)) < [[[0.5]], [[0.5]], [[0.5]], [[0.65]]]
+    table = findings([agent(name) for name in "abcd"], [agent("x")], points).comparison_table
+    best = table.loc[table["p_value"].idxmin()]
+    assert best["p_adjusted"] == pytest.approx(6 * best["p_value"])
+
+
+def test_an_options_cost_gives_matched_variants_equal_weight(agent, findings, sweep):
+    """One order halves the nodes at depth 1 and doubles them at depth 4, however long games are."""
+    nodes_a_move, turns = np.repeat([10, 5, 1000, 2000], 2), np.repeat([1, 50, 20, 3], 2)
+    columns = {f"{seat}_nodes": nodes_a_move * turns for seat in ("first", "second")}
+    columns |= {"first_turns": turns, "second_turns": turns}
+    agents = sweep(depth=[1, 4], order=["l", "c"])
+    effects = findings(agents, [agent("x")], np.ones((4, 1, 2)), columns=columns).effect_table
+    assert effects.set_index("option").loc["order", "nodes_ratio"] == pytest.approx(1)

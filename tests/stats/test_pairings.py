@@ -3,7 +3,10 @@ import json
 import numpy as np
 import pytest
 
+from arena.accuracy.games import without_repeats
+from arena.experiment import Sprt
 from arena.stats.pooling import first_player_score
+from arena.verdicts.wording import percent, whole_percent
 
 
 def test_counts_scores_and_seats(agent, findings):
@@ -69,3 +72,43 @@ def test_strength_does_not_pass_for_a_first_player_advantage(agent, findings):
     for pair, expected in (([1, 1], 0.5), ([1, 0], 1), ([0.5, 1], 0.25)):
         found = findings([agent("a")], [agent("b")], [[pair] * 5])
         assert first_player_score(found.pairs).estimate().value == expected
+
+
+def half_repeating(agent, findings, **rule):
+    """It wins both games of one opening ten times alike, and loses another in ten ways."""
+    points = [[[1, 1], [0, 0]] * 10]
+    moves = [[["x", "y"] if seed % 2 == 0 else [f"x{seed}", "y"] for seed in range(20)]]
+    sides = [agent("a", "unknown")], [agent("b", "none")]
+    return findings(*sides, points, moves=moves, openings=list("34") * 10, **rule)
+
+
+def test_repeats_never_change_an_openings_weight(agent, findings):
+    row = half_repeating(agent, findings).pairings.iloc[0]
+    assert row[["wins", "losses", "score", "independent_pairs"]].tolist() == [20, 20, 0.5, 2]
+
+
+def test_nor_in_a_sequential_test(agent, findings):
+    (test,) = half_repeating(agent, findings, sprt=Sprt(elo0=-200, elo1=200)).tests
+    assert (test.decision, test.llr) == (None, pytest.approx(0, abs=1e-6))
+
+
+def test_nor_in_the_games_that_are_graded(agent, findings):
+    found = half_repeating(agent, findings)
+    assert without_repeats(found.experiment, found.table)["opening"].tolist() == list("3344")
+
+
+def test_pairings_are_corrected_for_their_number(agent, findings):
+    """Holm's method multiplies the smallest of ten p-values by ten."""
+    points = np.full((10, 100, 2), 0.5)
+    points[0, :62], points[0, 62:] = 1, 0
+    found = findings([agent("a")], [agent(name) for name in "bcdefghijk"], points)
+    assert 0.005 < found.sample.p_value()[0] < 0.05
+    assert not found.clear_pairings.any()
+
+
+@pytest.mark.parametrize(
+    ("share", "whole", "exact"),
+    [(0, "0", "0.0%"), (1e-17, "0", "0.0%"), (0.003, "<1", "0.3%"), (1 - 1e-16, "100", "100.0%")],
+)
+def test_a_score_of_0_or_1_is_printed_as_that(share, whole, exact):
+    assert (whole_percent(share), percent(share)) == (whole, exact)

@@ -38,7 +38,7 @@ def test_the_one_best_variant_of_two_options(tmp_path):
 def test_a_cycle_from_the_start_position(tmp_path):
     agents = {"A": {"type": "minimax", "weights": [1, 2.13, 4.71], "tie_break": "random"}}
     agents |= {f"B{n}": {"type": "minimax", "depth": n, "heuristic": "cells"} for n in (3, 2, 5)}
-    results = run({"agents": agents}, tmp_path)
+    results = run({"agents": agents, "openings": 0}, tmp_path)
     assert re.search("B3 beats it.* only 20 .* lost 129.* start position alone", results.answer)
     assert re.search(
         "ratings fit these games badly.* are only 5 different", " ".join(results.verdicts)

@@ -103,26 +103,23 @@ def test_any_output_is_ignored_or_a_move_or_a_clear_fault(write, ready, ask):
     check()
 
 
-def test_a_byte_order_mark_and_words_after_the_move_do_no_harm(write, ready, ask):
+def test_a_byte_order_mark_does_no_harm(write, ready, ask):
     bot = r"""
         import os
         os.write(1, b"\xef\xbb\xbfready\n")
         for line in open(0):
-            if line.startswith("go"): print("move ordering on\nmove 4 score 12")
+            if line.startswith("go"): print("move ordering on\nmove 4")
     """
-    agent = ready(_python(write("bot.py", bot)))
-    assert (ask(agent, time_limit=1), ask(agent, time_limit=10**5)) == (4, 4)  # it waits only once
+    assert ask(ready(_python(write("bot.py", bot)))) == 4
 
 
-def test_words_after_the_move_may_begin_after_a_plain_answer(write, ready, ask):
-    bot = """
-        print("ready reusable", flush=True)
-        answers = iter(["move 3", "move 4 score 12"])
-        for line in open(0):
-            if line.startswith("go"): print(next(answers), flush=True)
-    """
-    agent = ready(_python(write("bot.py", bot)))
-    assert (ask(agent), ask(agent, time_limit=1)) == (3, 4)
+@pytest.mark.parametrize("then", ["pass", '__import__("time").sleep(0.5); print("move 3")'])
+def test_a_remark_is_never_played_though_no_answer_comes_in_time(then, write, ready, ask):
+    answer = f'print("move 0 scores -5"); {then}'
+    agent = ready(_python(write("bot.py", RECORDER.replace('print("move 3")', answer))))
+    for _ in range(2):
+        with pytest.raises(Fault, match=r"(?s)timeout.*'move 0 scores -5' was ignored"):
+            ask(agent, time_limit=0.2)
 
 
 def test_a_remark_before_the_move_is_not_the_move(write, ready, ask):

@@ -1,6 +1,7 @@
 """From what a user writes to named agents, and which edits make them other agents."""
 
 import logging
+import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -182,7 +183,7 @@ def test_functions_and_classes_play_directly(write, monkeypatch):
     agents = [{"type": _notebook(), "sweep": {"options.sign": [1, -1]}}]
     opponents = {"Middle": lambda position, context: helper.middle(position.legal_moves)}
     config = {"game": "connect4", "seeds": 1, "agents": agents, "opponents": opponents}
-    games = _run(config).games
+    games = _run(config | {"openings": 0}).games
     assert set(games.ending) == {"normal"}
     assert dict(zip(games["first"], games.moves.str[:3], strict=True)).items() >= {
         ("Greedy[options.sign=1]", "6 3"),
@@ -213,3 +214,58 @@ def test_options_follow_commas_and_need_no_quotes(write):
         assert _spec(short).key == _spec(long).key
     assert _spec("minimax,name=Mine").name == "Mine"
     assert _spec(write("mine,depth=4.py", CHOOSE)).type == "python"
+
+
+SETTINGS = """
+class Settings(dict):
+    def __getattr__(self, key):
+        return self[key]
+args = Settings(favourite=5)
+"""
+CELLS = {
+    "kaggle": "def agent(obs, config): return 5 if obs.board[5] == 0 else 0",
+    "python": SETTINGS + "def agent(position, context): return args.favourite",
+    "python with attributes": SETTINGS
+    + "args.__dict__ = args\ndef agent(position, context): return args.favourite",
+    "course": """
+class agent:
+    def __init__(self, position, seed): pass
+    def play(self, env, move): move[:] = [5]
+""",
+}
+
+
+@pytest.mark.parametrize("kind", CELLS)
+def test_a_notebooks_agent_plays_as_it_would_from_a_file(kind, ready, ask):
+    exec(CELLS[kind], cells := {"__name__": "__main__"})
+    agent = ready(cells["agent"])
+    assert (type(agent).__name__.lower(), ask(agent)) == (kind.split()[0], 5)
+
+
+@pytest.mark.parametrize("agent", ["choose(position, context)", "agent(obs, config)"])
+def test_what_an_agent_pickled_as_a_script_loads(agent, write, ready, ask):
+    script = f"""
+        import pickle
+        class Table:
+            column = 5
+        def {agent}:
+            return pickle.load(open("table.pkl", "rb")).column
+        if globals().get("__name__") == "__main__":
+            pickle.dump(Table(), open("table.pkl", "wb"))
+    """
+    subprocess.run([sys.executable, write("mine.py", script)], check=True)
+    assert ask(ready("mine.py")) == 5
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, Python has never forked by default")
+def test_a_process_can_run_a_nested_function(write, ready, ask):
+    nested = """
+        def agent(obs, config):
+            import multiprocessing
+            best = multiprocessing.Value("i", 0)
+            def think(): best.value = 5
+            (worker := multiprocessing.Process(target=think)).start()
+            worker.join()
+            return best.value
+    """
+    assert ask(ready(write("mine.py", nested))) == 5

@@ -174,3 +174,21 @@ def test_a_resting_agent_is_paused_and_plays_again(write, ready, ask):
     (pid,) = _noted()
     assert _eventually(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
     assert (ask(agent), _noted()) == (3, [pid])
+
+
+def test_an_agent_cannot_think_on_its_opponents_clock(write, ready, ask):
+    ponders = """
+        import threading, time
+        def think():
+            while True: pass
+        def choose(position, context):
+            threading.Thread(target=think, daemon=True).start()
+            return 3
+    """
+    agent = ready(write("mine.py", ponders))
+    ask(agent)
+    (host,) = psutil.Process(agent.program._guard.pid).children()
+    deadline = time.monotonic() + 10
+    while host.status() != psutil.STATUS_STOPPED:
+        assert time.monotonic() < deadline
+    assert agent.choose(arena.position("connect4", "3 3"), None).move == 3

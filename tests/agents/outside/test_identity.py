@@ -2,6 +2,7 @@
 
 import os
 import random
+import sqlite3
 import sys
 from pathlib import Path
 
@@ -17,8 +18,10 @@ from arena.running.run import play_missing
 from arena.store import open_store
 from arena.workers.pool import LocalPool
 from arena_agents.outside.hosted import Hosted
+from arena_agents.outside.openlog import OpenLog
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a whole folder counts")
 
 
 COLUMN = "int(open('column.txt').read())"
@@ -30,11 +33,16 @@ READERS = {
     "as it loads": (f"COLUMN = {COLUMN}", PLAYS.format("COLUMN")),
     "in mid-game": ("", PLAYS.format(f"{COLUMN} if position.moves[3:] else 3")),
     "through NumPy": ("import numpy", PLAYS.format("numpy.loadtxt('column.txt')")),
+    "through another program": (
+        "import subprocess",
+        PLAYS.format("int(subprocess.check_output(['cat', 'column.txt']))"),
+    ),
 }
 
 
 def config_of(*agents, seeds=2):
-    return {"game": "connect4", "seeds": seeds, "agents": list(agents), "opponents": ["StupidAI"]}
+    config = {"game": "connect4", "seeds": seeds, "openings": 0}
+    return config | {"agents": list(agents), "opponents": ["StupidAI"]}
 
 
 @pytest.fixture
@@ -49,6 +57,12 @@ def run(tmp_path):
             return experiment, store.games(experiment)
 
     return run
+
+
+@pytest.fixture
+def unseen(monkeypatch):
+    """As on macOS and Windows, where no guard sees what its program opens."""
+    monkeypatch.setattr(OpenLog, "_new_records", lambda log: setattr(log, "has_gaps", True) or [])
 
 
 def fifth_moves(games, name):
@@ -142,16 +156,17 @@ def test_a_file_that_it_made_once_counts_when_the_user_replaces_it(write, run, c
     assert fifth_moves(run(config_of("mine.py"))[1], "mine") == {"5"}
     write("column.txt", "6")
     assert fifth_moves(run(config_of("mine.py"))[1], "mine") == {"6"}
-    assert "mine plays its games again: column.txt changed" in caplog.text
+    assert "mine plays its games again: column.txt has changed" in caplog.text
 
 
-def test_an_edit_to_a_file_that_it_always_opens_for_writing_is_pointed_out(write, run, caplog):
+def test_an_edit_to_a_file_that_it_always_opens_for_writing_replays_its_games(write, run):
     write("mine.py", PLAYS.format("int(open('column.txt', 'r+').read())"))
-    for column in "556":
-        assert "--redo" not in caplog.text
+    runs = []
+    for column in "5566":
         write("column.txt", column)
-        run(config_of("mine.py", seeds=1))
-    assert "mine opens column.txt for writing" in caplog.text
+        runs.append(run(config_of("mine.py", seeds=1))[1])
+        assert fifth_moves(runs[-1], "mine") == {column}
+    assert runs[0].equals(runs[1]) and runs[2].equals(runs[3])
 
 
 def test_a_later_checkpoint_is_noticed(write, run):
@@ -182,15 +197,30 @@ def test_whose_file_it_is(home, file, counts):
     assert bool(heard) == counts
 
 
-def test_a_file_that_something_else_rewrites_stops_the_run_unless_it_is_declared(write, run):
-    rewrite = (
-        f"subprocess.run([{sys.executable!r}, '-S', '-c', 'open(\"count\", \"a\").write(\"1\")'])"
-    )
-    write("mine.py", "import subprocess", "open('count').read()", rewrite, PLAYS.format(3))
-    write("count", "")
+def test_a_file_that_something_else_rewrites_stops_the_run_unless_it_is_declared(
+    write, run, monkeypatch
+):
+    write("mine.py", "open('count').read()", PLAYS.format(3))
+    file, settle = Path(write("count", "")), Schedule.settle
+
+    def rewrite_and_settle(*arguments):
+        file.write_text(file.read_text() + "1")
+        return settle(*arguments)
+
+    monkeypatch.setattr(Schedule, "settle", rewrite_and_settle)
     with pytest.raises(arena.ArenaError, match=r"count changed during the run.*`writes`"):
         run(config_of("mine.py", seeds=1))
     assert len(run(config_of({"file": "mine.py", "writes": "count"}, seeds=1))[1]) == 2
+
+
+@on_linux
+def test_a_database_that_it_writes_needs_no_declaring(write, run):
+    keeps = "with sqlite3.connect('seen.db') as db: db.execute('insert into seen values (1)')"
+    write("mine.py", "import sqlite3", keeps, PLAYS.format(3))
+    sqlite3.connect("seen.db").executescript("create table seen (one)").connection.close()
+    _, games = run(config_of("mine.py"))
+    assert (len(games), set(games.ending)) == (4, {"normal"})
+    assert run(config_of("mine.py"))[1].equals(games)
 
 
 def test_games_stored_without_their_data_are_replayed(write, run, caplog, monkeypatch):
@@ -198,8 +228,9 @@ def test_games_stored_without_their_data_are_replayed(write, run, caplog, monkey
     write("mine.py", PLAYS.format(COLUMN))
     write("column.txt", "5")
     with monkeypatch.context() as release:
-        release.setattr("arena_agents.outside.hosted.Hosted.observed_home", None)
+        release.setattr("arena.running.identity.Identities.learn", lambda *_: False)
         release.setattr("arena_agents.outside.hosted.Hosted.prepare", lambda self: None)
+        release.setattr("arena.running.run.VERSION", "0.1.0")
         old, _ = run(config_of("mine.py"))
     write("column.txt", "6")
     sizes, start = set(), LocalPool.start
@@ -228,16 +259,151 @@ def test_a_file_that_vanishes_stops_the_run_and_no_crash_is_stored(write, run, m
     assert (len(games), set(games.ending)) == (400, {"normal"})
 
 
-def test_programs_that_look_alike_are_told_of_depends(write, capsys):
-    bot = """
-        for line in open(0):
-            if line.startswith(("game", "go")): print("ready" * ("game" in line) or "move 3")
-    """
-    agents = {n: {"type": "command", "command": ["python3", write(f"{n}/b.py", bot)]} for n in "AB"}
-    config = {"game": "connect4", "seeds": 1, "agents": agents}
-    assert "only if they are listed under `depends`" in arena.run(config, jobs=1).verdicts[0]
-    arena.run(config, jobs=1)
-    assert "Nothing to play: every game is stored. Data files of A and B" in capsys.readouterr().err
+PROGRAM = """
+    import os, sys
+    for line in sys.stdin:
+        word, *legal = line.split()
+        if word == "game": print("ready reusable")
+        if word == "legal": move = min(map(int, legal), key=lambda move: abs(move - int({})))
+        if word == "go": print("move", move)
+"""
+WRAPPED = {"type": "command", "command": "sh run.sh", "folder": "class/*"}
+
+
+def wrapped(write, student, column):
+    write(f"class/{student}/run.sh", f"exec {sys.executable} src/player.py")
+    write(f"class/{student}/src/player.py", PROGRAM.format(column))
+
+
+@pytest.mark.parametrize("is_seen", [True, False])
+def test_programs_behind_one_wrapper_are_told_apart(is_seen, write, run, request):
+    if not is_seen:
+        request.getfixturevalue("unseen")
+    for student, column in {"a": "5", "b": "6", "c": ":", "d": "5"}.items():
+        wrapped(write, student, column)
+    experiment, games = run(config_of(WRAPPED), skip_broken=True)
+    a, b, c, d = experiment.agents
+    assert (fifth_moves(games, "a"), fifth_moves(games, "b"), c.status) == ({"5"}, {"6"}, "broken")
+    assert a.key == d.key != b.key
+
+
+@on_linux
+def test_only_what_a_program_reads_counts(write, run):
+    wrapped(
+        write, "a", "open('weights').read() if print(1, file=open('trace', 'a')) is None else 0"
+    )
+    write("class/a/weights", "5")
+    _, games = run(config_of(WRAPPED))
+    write("class/a/notes.txt", "unread")
+    assert run(config_of(WRAPPED))[1].equals(games)
+    write("class/a/weights", "6")
+    assert fifth_moves(run(config_of(WRAPPED))[1], "a") == {"6"}
+
+
+@pytest.mark.usefixtures("unseen")
+def test_where_nothing_is_seen_a_programs_folder_counts_but_for_runs_and_configs(write, run):
+    write("bot.py", PROGRAM.format("5"))
+    config = config_of({"type": "command", "command": [sys.executable, "bot.py"]}, seeds=1)
+    before, games = run(config)
+    write("experiment.yaml", "game: connect4\nagents: [RandomAI]")
+    assert run(config)[1].equals(games)
+    write("weights.bin", "1")
+    assert run(config)[0].agents[0].key != before.agents[0].key
+
+
+SQL = "sqlite3.connect({!r}, uri=True).execute('select * from model').fetchone()[0]"
+SCORES = "def score(board, weights, info): return (board[:, {}] == 1).sum()"
+HEURISTIC = {"type": "minimax", "depth": 1, "heuristic": "mine.py:score", "name": "mine"}
+
+
+@pytest.mark.parametrize("name", ["model.db", "file:model.db?mode=ro"])
+@pytest.mark.parametrize(("code", "agent"), [(PLAYS, "mine.py"), (SCORES, HEURISTIC)])
+def test_a_database_counts(name, code, agent, write, run):
+    write("mine.py", "import sqlite3", f"COLUMN = {SQL.format(name)}", code.format("COLUMN"))
+    for column in "56":
+        script = f"drop table if exists model; create table model as select {column}"
+        sqlite3.connect("model.db").executescript(script).connection.close()
+        assert fifth_moves(run(config_of(agent))[1], "mine") == {column}
+
+
+@pytest.mark.parametrize("run_as", ["auto", "interpreted"])
+def test_a_file_that_a_heuristic_reads_late_counts(run_as, write, run):
+    write(
+        "mine.py",
+        "import functools",
+        f"column = functools.cache(lambda: {COLUMN})",
+        SCORES.format("column()"),
+    )
+    for column in "56":
+        write("column.txt", column)
+        assert fifth_moves(run(config_of(HEURISTIC | {"run_as": run_as}))[1], "mine") == {column}
+
+
+VARIABLE = "int(os.environ.get('FAVOURITE_COLUMN', '4')[-1])"
+
+
+@pytest.mark.parametrize(
+    ("code", "agent"),
+    [
+        (PLAYS, "mine.py"),
+        (SCORES, HEURISTIC),
+        (PROGRAM, {"type": "command", "command": [sys.executable, "mine.py"], "name": "mine"}),
+    ],
+)
+def test_a_variable_that_it_reads_counts_and_its_value_is_not_stored(
+    code, agent, write, run, monkeypatch, caplog
+):
+    write("mine.py", "import os", code.format(VARIABLE))
+    unset, _ = run(config_of(agent))
+    assert unset.agents[0].key == unset.agents[0].base_key
+    for column in "56":
+        monkeypatch.setenv("FAVOURITE_COLUMN", f"secret{column}")
+        assert fifth_moves(games := run(config_of(agent))[1], "mine") == {column}
+    assert "it reads the variable FAVOURITE_COLUMN" in caplog.text
+    assert b"secret" not in Path("run/run.sqlite").read_bytes()
+    monkeypatch.setenv("UNREAD_SETTING", "1")
+    assert run(config_of(agent))[1].equals(games)
+
+
+@pytest.mark.parametrize(
+    ("column", "files"),
+    [
+        ("int(open(__file__[:-2] + 'txt').read())", {"a.txt": "5", "b.txt": "6"}),
+        ("int(open('column.txt', 'r+').read())", {"a/column.txt": "5", "b/column.txt": "6"}),
+        (
+            "6 if position.moves[3:] and glob.glob('*.flag') else 5",
+            {"a/.keep": "", "b/on.flag": ""},
+        ),
+    ],
+    ids=["named after it", "that it writes too", "that it only looks for"],
+)
+def test_equal_code_is_told_apart_by_a_file(column, files, write, run):
+    pattern = "class/*/mine.py" if "/" in min(files) else "class/*.py"
+    for student, (name, text) in zip("ab", files.items(), strict=True):
+        write(pattern.replace("*", student), "import glob", PLAYS.format(column))
+        write(f"class/{name}", text)
+    _, games = run(config_of(pattern))
+    assert (fifth_moves(games, "a"), fifth_moves(games, "b")) == ({"5"}, {"6"})
+
+
+@pytest.mark.parametrize(
+    "generator",
+    ["random.Random(42)", "numpy.random.default_rng(42)", "numpy.random.RandomState(42)"],
+)
+def test_its_own_seeded_generator_gives_other_luck_in_each_game(generator, write, ready, ask):
+    draws = "def choose(position, context): return int(7 * rng.random())"
+    write("mine.py", "import random, numpy", f"rng = {generator}", draws)
+    agent = ready("mine.py")
+    moves = [ask(agent, seed=seed) for seed in range(40)]
+    assert set(moves) == set(range(7))
+    assert [ask(agent, seed=seed) for seed in range(5)] == moves[:5]
+
+
+def test_a_generator_that_follows_the_games_seed_is_left_alone(write, run):
+    draws = PLAYS.format("rng.randrange(7)")
+    write("mine.py", "import random", "rng = random.Random(random.random())", draws)
+    spec = run(config_of("mine.py"))[0].agents[0]
+    assert spec.key == spec.base_key
 
 
 def test_an_agent_that_seeds_itself_gets_each_games_luck_and_a_key_of_its_own(write, run):

@@ -34,7 +34,13 @@ PROGRAM = """
 
 
 def run(agents, **settings):
-    config = {"game": "tictactoe", "seeds": 1, "agents": agents, "opponents": ["StupidAI"]}
+    config = {
+        "game": "tictactoe",
+        "seeds": 1,
+        "openings": 0,
+        "agents": agents,
+        "opponents": ["StupidAI"],
+    }
     return arena.run(config | settings, "run", jobs=1, progress=False, report=False)
 
 

@@ -1,4 +1,5 @@
 import random
+import textwrap
 
 import numpy as np
 import pytest
@@ -123,3 +124,49 @@ def test_an_object_of_the_player_is_no_second_player(write, ready, ask):
     player = "class Mine:\n def get_move(self, game, time_left): return min(game.get_legal_moves())"
     entry = {"file": write("game_agent.py", f"{player}\nbot = Mine()")}
     assert ask(ready(entry, "knights"), "d4 g1") == "c6"
+
+
+# What the project's first version (January 2017) gave its players.
+FIRST_VERSION = {
+    "alpha-beta": """
+        def __init__(self, method="minimax"): self.method = method
+        def get_move(self, game, legal_moves, time_left):
+            assert self.method == "alphabeta"
+    """,
+    "a clock with a default": """
+        def get_move(self, game, legal_moves, time_left=lambda: 1000):
+            assert time_left() <= 150
+    """,
+    "the board's members": """
+        def get_move(self, game, legal_moves, time_left):
+            after = game.forecast_move((1, 2))
+            cells = [after.__board_state__[r][c] for r, c in ((3, 3), (6, 0), (1, 2), (0, 0))]
+            assert cells == [1, 2, 1, 0]
+            assert game.__last_player_move__[game.__active_player__] == (3, 3)
+            assert game.__player_symbols__[game.__player_2__] == 2
+    """,
+    "Board.play": """
+        def get_move(self, game, legal_moves, time_left):
+            import isolation, sample_players
+            players = sample_players.RandomPlayer(), sample_players.RandomPlayer()
+            winner, moves, why = isolation.Board(*players).play()
+            assert (winner, why) == (players[1 - len(moves) % 2], "illegal move")
+    """,
+}
+
+
+@pytest.mark.parametrize("what", FIRST_VERSION)
+def test_a_player_of_the_first_version_gets(what, write, ready, ask):
+    body = textwrap.dedent(FIRST_VERSION[what]) + "    return (1, 2)"
+    write("game_agent.py", "class CustomPlayer:" + textwrap.indent(body, "    "))
+    assert ask(ready("game_agent.py", "knights"), "d4 a1") == "c6"
+
+
+def test_the_third_version_is_refused_by_name(write, ready):
+    player = """
+        from sample_players import DataPlayer
+        class CustomPlayer(DataPlayer):
+            def get_action(self, state): self.queue.put(state.actions()[0])
+    """
+    with pytest.raises(arena.InputError, match="third version of Udacity's project"):
+        ready(write("my_custom_player.py", player), "knights")
