@@ -55,6 +55,7 @@ class _Clock:
                 self._thread = threading.Thread(target=self._run, daemon=True)
                 self._thread.start()
             elif alarm.due < self._wakes_at:
+                self._wakes_at = alarm.due
                 self._changed.notify()
 
     def remove(self, alarm: Alarm) -> None:
@@ -81,7 +82,9 @@ class _Clock:
         for alarm in [alarm for alarm in self._alarms if alarm.due <= now]:
             self._alarms.remove(alarm)
             alarm.ring()
-        self._wakes_at = min((alarm.due for alarm in self._alarms), default=math.inf)
+        # It keeps the time of a cancelled alarm, if that is soon: later ones then need not wake it.
+        planned = self._wakes_at if 0 < self._wakes_at - now < _IDLE_SECONDS else math.inf
+        self._wakes_at = min([planned, *(alarm.due for alarm in self._alarms)])
         return self._wakes_at - now
 
 

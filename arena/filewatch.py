@@ -4,6 +4,7 @@ import contextlib
 import contextvars
 import functools
 import os
+import re
 import sys
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ from . import variables
 from .userfiles import changed_file, file_digest, is_library, name_of
 
 _MOST_WRITES_REPORTED = 100  # of files that it has not read: some agents keep a log for each game
+_NO_FILES = ("/proc", "/sys", "/dev")
 # What libraries read for themselves. An agent that lives in one of these keeps its own part of it.
 _SYSTEM_FOLDERS = [
     Path(folder)
@@ -31,12 +33,12 @@ _SYSTEM_FOLDERS = [
 class Opened:
     """What a user's code in this process has opened: files by their names from `home`."""
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, code: Collection[Path]) -> None:
         self.home = home
         self.read, self.written, self.variables = set[str](), set[str](), set[str]()
         self._digests: dict[str, str] = {}  # as they were when they were read, by name
         self._values: dict[str, str] = {}  # likewise for the variables
-        self.watching = FileWatch(home, (), self._note).auditing
+        self.watching = FileWatch(home, (), self._note, code).auditing
 
     def data(self) -> dict[str, str]:
         """The digest of each file that was read and not written, by its path."""
@@ -64,15 +66,21 @@ class FileWatch:
     """Reports each new file as "read" or "written", even one that is not there to be read.
 
     It reports the environment's "variables" too.
-    `places` are the user's wherever they are: its packages, and what its options name.
+    `places` are the user's wherever they are: its packages, and what its options name. So is a file
+    that its Python `code` names.
     """
 
     def __init__(
-        self, home: Path, places: Collection[Path], report: Callable[[str, str], None]
+        self,
+        home: Path,
+        places: Collection[Path],
+        report: Callable[[str, str], None],
+        code: Collection[Path] = (),
     ) -> None:
         self._home, self._places, self._report = home, places, report
         self._seen: dict[str, set[Path]] = {"read": set(), "written": set()}
         self._variables: set[str] = set()
+        self._texts = [file.read_bytes() for file in code if file.is_file()]
         self._is_users = functools.cache(self._judge)  # an agent may open its log at every move
 
     def opened(
@@ -117,6 +125,15 @@ class FileWatch:
         if file in written and matters:
             self._report("written", name_of(file, self._home))
 
+    @functools.cached_property
+    def _names_in_code(self) -> set[str]:
+        """The last part of each path that may be written there."""
+        return {
+            os.fsdecode(name)
+            for text in self._texts
+            for name in re.findall(rb"([\w.-]+)[\"']", text)
+        }
+
     def _judge(self, file: Path, *, by_relative_path: bool) -> bool:
         if "__pycache__" in file.parts:
             return False
@@ -124,10 +141,14 @@ class FileWatch:
             return True
         if is_library(file) or _is_arenas(file):
             return False
+        if file.name in self._names_in_code and not any(map(file.is_relative_to, _NO_FILES)):
+            return True
         # The number of steps that its path has in common with home's.
         shared = sum(map(file.is_relative_to, (self._home, *self._home.parents)))
         inside = file.parent == self._home or shared == len(self._home.parts) > 1
-        if any(map(_is_hidden, file.parts[shared : -1 if inside else None])):
+        if not by_relative_path and any(
+            map(_is_hidden, file.parts[shared : -1 if inside else None])
+        ):
             return False
         # In a system's folder such as /tmp, only the subfolder that holds home is the user's.
         systems = (folder for folder in _SYSTEM_FOLDERS if file.is_relative_to(folder))

@@ -137,7 +137,8 @@ class Outside(Agent[OptionsT]):
 
     @functools.cached_property
     def _watch(self) -> FileWatch:
-        return FileWatch(self.observed_home, self._places, self._hear)
+        code = [file for file in self.files() if file.suffix == ".py"]
+        return FileWatch(self.observed_home, self._places, self._hear, code)
 
     def _read_open_log(self) -> None:
         if self._open_log:

@@ -108,7 +108,7 @@ class Command(Executable):
                 self._hear("changes", "a line with words after the move is no longer played")
                 program = shorten(" ".join(self.options.command))
                 warn_once(
-                    f"{program} loses on time, since a line such as {line!r} is no answer: {cure}"
+                    f"{program} gave no move in time, and a line such as {line!r} is none: {cure}"
                 )
             raise Fault(
                 "timeout", f"{fault.detail}; the line {line!r} was ignored: {cure}"

@@ -6,7 +6,6 @@ run as a script, without site-packages, to start quickly.
 
 import contextlib
 import ctypes
-import importlib
 import os
 import queue
 import signal
@@ -59,7 +58,7 @@ def pause_process_tree(guard: int, paused: bool) -> None:
 
 def _guard(owner: int, log: int, command: list[str]) -> str:
     """Run the program until it, or its owner, ends. Returns what became of it."""
-    opens = importlib.import_module("opens")  # beside this file, which is in no package here
+    opens = __import__("opens")  # beside this file, which is in no package here
     listeners: queue.SimpleQueue[int | None] = queue.SimpleQueue()
     ending: list[str] = []
 

@@ -1,7 +1,7 @@
 """Hearing from Linux of every file that a program opens, in whatever language it is written.
 
 A seccomp filter holds up each such system call until the guard has written its path to a log.
-The guard imports this by itself, so it uses only the standard library.
+The guard imports this by itself, for every start of a program, so it imports little.
 """
 
 import contextlib
@@ -9,7 +9,6 @@ import ctypes
 import os
 import struct
 import sys
-from typing import NamedTuple
 
 UNSEEN = b"?"
 """In place of a record: the program may have opened a file that the log lacks."""
@@ -20,13 +19,19 @@ _LONGEST_PATH = 4096
 _WORKING_FOLDER = -100  # AT_FDCWD
 
 
-class _Call(NamedTuple):
+class _Call:
     """Which arguments of a system call say what it opens."""
 
-    path: int
-    folder: int | None = None  # a descriptor, from which a relative path starts
-    flags: int | None = None
-    usual_flags: int = os.O_RDONLY  # if none of them has any
+    def __init__(
+        self,
+        path: int,
+        folder: int | None = None,
+        flags: int | None = None,
+        usual_flags: int = os.O_RDONLY,
+    ) -> None:
+        self.path, self.flags = path, flags
+        self.folder = folder  # a descriptor, from which a relative path starts
+        self.usual_flags = usual_flags  # if no argument has any
 
 
 _OPEN, _OPEN_AT, _RUN = _Call(0, flags=1), _Call(1, 0, flags=2), _Call(0)

@@ -28,7 +28,7 @@ _OUTPUT_KEPT = 5 * _OUTPUT_SHOWN  # bytes: more than that, in any script
 _LONGEST_LINE = 2**16
 _MOST_REPLIES_WAITING = 1000
 _SECONDS_TO_DRAIN = 1.0
-_SECONDS_AFTER_A_MOVE = 0.001  # before it is paused; a quick opponent answers sooner
+_QUICK_SECONDS, _SECONDS_FOR_A_QUICK_OPPONENT = 0.001, 0.02
 _SECONDS_TO_SETTLE = 1.0  # for what a program does after its game, before it is paused
 _MEMORY_POLL_SECONDS = 0.02
 _LISTING_SECONDS = 0.5  # listing descendants is dear, so it is done less often than measuring them
@@ -89,6 +89,8 @@ class Program:
         self._stopped = self._hung_up = self._is_paused = False
         self._killed_for: Fault | None = None
         self._pause: Alarm | None = None
+        self._waiting_since: float | None = None  # for its opponent
+        self._last_wait = 0.0  # the longest of late: it halves at each turn
         self._memory_limit = memory_limit or 0
         self._memory = memory_limit and _MemoryWatch(self._guard.pid, memory_limit, self._too_large)
         self._readers: list[threading.Thread] = []
@@ -116,18 +118,28 @@ class Program:
         """Until `wake`, it is not watched, and soon it gets no processor time."""
         if self._memory:
             self._memory.active.clear()
-        self.pause(_SECONDS_TO_SETTLE)
+        self._pause_after(_SECONDS_TO_SETTLE)
 
-    def pause(self, after: float = _SECONDS_AFTER_A_MOVE) -> None:
+    def pause(self) -> None:
         """Give it no processor time until `wake`, so that it cannot think on another's clock."""
+        self._waiting_since = time.perf_counter()
+        if self._last_wait < _QUICK_SECONDS:  # pausing would take as long as the opponent does
+            self._pause_after(_SECONDS_FOR_A_QUICK_OPPONENT)
+        elif not self._is_paused:
+            self._pause_now()
+
+    def _pause_after(self, seconds: float) -> None:
         if not self._pause:
-            self._pause = Alarm(after, self._pause_now)
+            self._pause = Alarm(seconds, self._pause_now)
 
     def _pause_now(self) -> None:
         self._is_paused = True
         guard.pause_process_tree(self._guard.pid, True)
 
     def wake(self) -> None:
+        if self._waiting_since:
+            waited, self._waiting_since = time.perf_counter() - self._waiting_since, None
+            self._last_wait = max(waited, self._last_wait / 2)
         if self._memory:
             self._memory.active.set()
         if self._pause:

@@ -62,7 +62,7 @@ def load(source: Source, game: Game) -> Loaded:
     if key not in _kept or _kept[key].opened.has_changed:
         if len(_kept) >= _FILES_KEPT:
             del _kept[next(iter(_kept))]
-        with (opened := Opened(source.home)).watching():
+        with (opened := Opened(source.home, source.files())).watching():
             loaded = _from_file(source, source.file, game) if source.file else _unpickled(source)
         loaded.opened = opened
         loaded.is_opaque = imports_opaque_code(loaded.files, but=["sqlite3"])

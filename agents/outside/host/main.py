@@ -18,7 +18,7 @@ from arena.errors import RulesError
 from arena.filewatch import FileWatch
 from arena.games import Position, find_game
 from arena.text import abridged
-from arena.userfiles import named_in
+from arena.userfiles import named_in, with_siblings
 
 from .compatibility import restore_forking, restore_numpy_names
 from .files import note_use, watches
@@ -43,7 +43,8 @@ class _Host:
         self._luck = Luck(functools.partial(self._pipes.notice, "seeded"))
         self._modules = UserModules({Path(place).stem for place in source.imports}, note_use)
         places = [*map(Path, source.imports), *named_in(source.options, Path.cwd())]
-        watches.append(FileWatch(Path(home), places, self._pipes.notice))
+        code = with_siblings(Path(source.file)) if source.file else []
+        watches.append(FileWatch(Path(home), places, self._pipes.notice, code))
         if source.pickle:
             importlib.import_module("cloudpickle")  # before the user's files can shadow its parts
         self._loader = importlib.import_module(f"{__package__}.{kind}").Loader(source, self._pipes)

@@ -42,7 +42,7 @@ def game_in_file(file: Path) -> Game:
         try:
             game, opened = _loaded.get(file, (None, None))
             if not (game and opened) or changed_file(game.files) or opened.has_changed:
-                opened = Opened(file.parent)
+                opened = Opened(file.parent, with_siblings(file))
                 _loaded[file] = (game := _load(file, opened)), opened
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None

@@ -92,6 +92,14 @@ def test_equal_code_with_other_data_is_another_agent(when, write, run, caplog, t
     assert "new/agent plays its games again: column.txt changed" in caplog.text
 
 
+@pytest.mark.parametrize("path", ["{}/.cache/column.txt", "../.cache/column.txt"])
+def test_a_file_that_it_names_counts_even_in_a_hidden_folder(path, write, run, tmp_path):
+    write("bot/mine.py", PLAYS.format(f"int(open({path.format(tmp_path)!r}).read())"))
+    for column in "56":
+        write(".cache/column.txt", column)
+        assert fifth_moves(run(config_of("bot/mine.py"))[1], "mine") == {column}
+
+
 def test_a_file_named_in_the_options_counts_though_nobody_sees_it_opened(write, run):
     write("mine.py", "def choose(position, context, model): return position.legal_moves[0]")
     config, keys = config_of({"file": "mine.py", "options": {"model": "a.onnx"}}, seeds=1), set()
