@@ -9,7 +9,7 @@ import re
 import sys
 import sysconfig
 import warnings
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
@@ -89,20 +89,23 @@ def with_siblings(file: Path) -> list[Path]:
     return list(found)
 
 
-def imports_opaque_code(files: Iterable[Path], *, but: Container[str] = ()) -> bool:
-    """Do they import what may run compiled code or a program, beyond the usual libraries?"""
-    names = {
+def imported_by(files: Iterable[Path]) -> set[str]:
+    """The top-level modules."""
+    return {
         (node.module or "" if isinstance(node, ast.ImportFrom) else alias.name).partition(".")[0]
         for file in files
         for node in _imports(file)
         for alias in node.names
         if not getattr(node, "level", 0)
     }
+
+
+def has_opaque_code(names: set[str]) -> bool:
+    """May any of these modules run compiled code or a program, beyond the usual libraries?"""
     others = names - sys.stdlib_module_names - _USUAL_LIBRARIES
     installed = (spec for name in others if (spec := PathFinder.find_spec(name)) and spec.origin)
-    return any(name not in but for name in names & _OPAQUE_MODULES) or any(
-        is_library(Path(str(spec.origin))) for spec in installed
-    )
+    is_unusual = any(is_library(Path(str(spec.origin))) for spec in installed)
+    return is_unusual or not names.isdisjoint(_OPAQUE_MODULES)
 
 
 def _imports(file: Path) -> list[ast.Import | ast.ImportFrom]:

@@ -14,7 +14,7 @@ from arena.agent.options import existing_file
 from arena.errors import RulesError
 from arena.games import Game, Position
 from arena.text import ARCHIVE_SUFFIXES, split_reference
-from arena.userfiles import imports_opaque_code, with_siblings
+from arena.userfiles import has_opaque_code, with_siblings
 
 from . import objects
 from .base import Outside, OutsideOptions
@@ -106,7 +106,7 @@ class Hosted(Outside[OptionsT]):
 
     @functools.cached_property
     def _is_opaque(self) -> bool:
-        return bool(self.options.pickled) or imports_opaque_code(self.files())
+        return has_opaque_code(objects.modules_used(self.options.pickled or "", self.files()))
 
     def identity(self) -> dict[str, Any]:
         identity = super().identity() | {"file": split_reference(self.options.file or "")[1]}

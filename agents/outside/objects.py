@@ -10,6 +10,7 @@ import functools
 import hashlib
 import inspect
 import io
+import pickletools
 import sys
 from collections.abc import Iterable, Iterator
 from importlib.machinery import ModuleSpec
@@ -20,7 +21,7 @@ from typing import Any
 import cloudpickle
 
 from arena.errors import InputError
-from arena.userfiles import with_siblings
+from arena.userfiles import imported_by, with_siblings
 
 from .host.modules import is_users
 from .host.python import cached, set_attributes
@@ -50,6 +51,13 @@ def unpack(packed: str) -> tuple[str, str]:
     """The fingerprint, and the pickle in base 64."""
     fingerprint, _, pickle = packed.partition(":")
     return fingerprint, pickle
+
+
+def modules_used(packed: str, files: Iterable[Path]) -> set[str]:
+    """The top-level ones that these files import, and any that the pickle may."""
+    steps = pickletools.genops(base64.b64decode(unpack(packed)[1])) if packed else ()
+    words = {word.partition(".")[0] for _, word, _ in steps if isinstance(word, str)}
+    return imported_by(files) | {w for w in words if w.isidentifier()} - {"cloudpickle"}
 
 
 def files_in(imports: Iterable[str]) -> list[Path]:

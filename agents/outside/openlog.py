@@ -17,17 +17,10 @@ _INTERPRETERS = ("python", "python3", "java", "node")
 @functools.lru_cache(maxsize=64)  # some programs start anew for each game
 def _installations(home: Path) -> tuple[bytes, ...]:
     """Where interpreters keep their own files: beside a `bin` on the PATH, or where it links to."""
-    bins = [Path(folder) for folder in os.get_exec_path()]
-    bins += [
-        Path(os.path.realpath(found)).parent
-        for name in _INTERPRETERS
-        if (found := shutil.which(name))
-    ]
-    prefixes = {
-        *(b.parent for b in bins if b.name == "bin"),
-        Path(sys.prefix),
-        Path(sys.base_prefix),
-    }
+    programs = [Path(found).resolve() for found in map(shutil.which, _INTERPRETERS) if found]
+    bins = [*map(Path, os.get_exec_path()), *(program.parent for program in programs)]
+    prefixes = {folder.parent for folder in bins if folder.name == "bin"}
+    prefixes |= {Path(sys.prefix), Path(sys.base_prefix)}
     folders = [p for p in prefixes - {Path.home()} if not home.is_relative_to(p)]
     return tuple(os.fsencode(f"{folder}/") for folder in (*folders, "/proc", "/sys", "/dev"))
 

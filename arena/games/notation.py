@@ -102,6 +102,9 @@ class Notation:
         moves = self.moves(text)
         return bool(moves) and all(map(self._is_move, moves))
 
+    def starts_with_a_move(self, text: str) -> bool:
+        return any(map(self._is_move, self.moves(text)[:1]))
+
     def is_line(self, text: str) -> bool:
         """Is it several moves?"""
         return len(self.moves(text)) > 1 and self.are_moves(text)

@@ -31,6 +31,7 @@ _INDEX = re.compile(r"|index|unnamed:\d+")  # as pandas heads it
 _LABEL = re.compile(r"[^\W\d]{2}.*|\d+[.):]")
 _NUMBER = re.compile(r"\s*[+-]?\d+([.,]\d+)?\s*")
 _RESULT = re.compile(r"(?i)[+-]\d+|[+-]?\d*\.\d+|1-0|0-1|1/2-1/2|win|won|loss|lost|draw|[wdl]")
+_KIND_OF_BLUNDER = re.compile(r"(win|draw)_to_(draw|loss)")
 _BLUNDERS = "id,agent,ply,position,"  # in which a # belongs to an agent's name
 _ROWS_TO_SUSPECT_WINNERS = 5  # that all end in 0, 1 or 2
 _MOST_NUMBERS_IN_A_ROW = 4  # where the moves are one of them, as in `4453 -2 2014 37`
@@ -74,25 +75,23 @@ def _rows(file: Path, game: Game) -> tuple[Rows, bool]:
     """The cells of each row that has any, and whether more than spaces part them."""
     text = read_text(file)
     with contextlib.suppress(ValueError, TypeError, RecursionError):
-        if {*map(type, items := json.loads(text))} == {list}:
-            return {
-                Where(f"{file}, list {n}"): [*map(str, i)] for n, i in enumerate(items, 1)
-            }, True
+        if {*map(type, lists := json.loads(text))} == {list}:
+            numbered = enumerate(lists, start=1)
+            return {Where(f"{file}, list {n}"): list(map(str, row)) for n, row in numbered}, True
     text = text if text.startswith(_BLUNDERS) else _COMMENT.sub(r"\1", text)
     lines = text.replace("\u00a0", " ").split("\n")
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
-    uses = {
-        s: sum(s in line for line in unquoted) for s in "\t;," if s not in "".join(game.move_texts)
-    }
+    in_moves = "".join(game.move_texts)
+    uses = {mark: sum(mark in line for line in unquoted) for mark in "\t;," if mark not in in_moves}
     separator = max(uses, key=uses.__getitem__) if any(uses.values()) else " "
     if separator in ";\t":  # such a spreadsheet writes a half as 0,5
         lines = [re.sub(r"(?<=[;\t])(-?[01]),(?=\d+\s*($|[;\t]))", r"\1.", line) for line in lines]
     padded = (line.rstrip(f"{separator} ") + "\n" for line in lines)
-    reader = csv.reader(padded, delimiter=separator, skipinitialspace=separator == " ")
+    reader = csv.reader(padded, delimiter=separator, skipinitialspace=separator == " ", strict=True)
     try:
         rows = {Where(str(file), reader.line_num): row for row in reader}
     except csv.Error as error:
-        raise InputError(f"{file}:{reader.line_num}: {error}") from None
+        raise InputError(f"{file}:{reader.line_num}: {error}; look at its quotes") from None
     return {w: row for w, row in rows.items() if "".join(row).strip("[] \t")}, separator != " "
 
 
@@ -110,18 +109,21 @@ def _readings(rows: Rows, is_table: bool, written: Notation) -> Iterator[Lines]:
     # pandas may have numbered the columns.
     is_numbered = bool(rest) and _counts_up(top, 0) and (is_table or len(top) == 1 < len(rest[0]))
     for cells in named or _likely_cells(rows, is_table, written):
-        lines = {w: " ".join(row[cells]) for w, row in rows.items() if _has_a_line(w, row, cells)}
+        lines = {
+            w: " ".join(row[cells]) for w, row in rows.items() if _has_moves(w, row, cells, written)
+        }
         yield lines
         if is_numbered and not header:
             yield dict(list(lines.items())[1:])
 
 
-def _has_a_line(where: Where, row: list[str], cells: slice) -> bool:
-    """A row of words without moves is a heading or a total, unless it is a first move's blunder."""
-    if "".join(row[cells]).strip() or re.fullmatch(r"(win|draw)_to_(draw|loss)", row[-1]):
+def _has_moves(where: Where, row: list[str], cells: slice, written: Notation) -> bool:
+    """A row of words alone is a heading or a total, unless it is a blunder at the first move."""
+    if "".join(row[cells]).strip() or _KIND_OF_BLUNDER.fullmatch(row[-1]):
         return True
-    if not any(map(str.isalpha, "".join(row))):
-        raise InputError(f"{where}: has no moves; remove the line, or start it with #")
+    words = [cell for cell in row if cell.strip() and not _NUMBER.fullmatch(cell)]
+    if not words or any(map(written.is_line, words)):
+        raise InputError(f"{where}: has no moves where the other rows do; mend or remove the line")
     return False
 
 
@@ -132,12 +134,10 @@ def _under_header(rows: Rows, is_table: bool, written: Notation) -> tuple[list[s
         names = list(map(fold, row))
         if _INDEX.fullmatch(names[0]) and _counts_up([n for n in names if n.isdecimal()], 0):
             header, start = names, number
-        is_data = any(written.are_moves(cell) or _NUMBER.fullmatch(cell) for cell in row)
+        is_data = any(written.starts_with_a_move(cell) or _NUMBER.fullmatch(cell) for cell in row)
         if is_data or written.is_board(" ".join(row)):
             break
-        others = [
-            name for name in names if not (_MOVES.fullmatch(name) or _ONE_MOVE.fullmatch(name))
-        ]
+        others = [n for n in names if not (_MOVES.fullmatch(n) or _ONE_MOVE.fullmatch(n))]
         names_moves = others != names and (is_table or all(map(_BESIDE_MOVES.fullmatch, others)))
         if names_moves or (is_table and names[1:] and not header):
             header, start = names, number
@@ -168,9 +168,8 @@ def _likely_cells(rows: Rows, is_table: bool, written: Notation) -> list[slice]:
     columns = _columns_of_lines(parted, [*range(max(widths, default=0))], written)
     turns = (written.moves(cell) for row in parted for cell in row)
     is_typed = all(row[1].startswith(" ") for row in parted) and all(0 < len(t) <= 2 for t in turns)
-    are_squares = not is_table and not any(
-        _NUMBER.fullmatch(c) or not written.are_moves(c) for row in parted for c in row
-    )
+    cells = [cell for row in parted for cell in row]
+    are_squares = not is_table and all(written.are_moves(c) and c[0].isalpha() for c in cells)
     if columns and not (is_typed or are_squares) and (is_table or len(widths) == 1):
         return [slice(n, n + 1) for n in columns]
     if len(parted) < len(rows):
@@ -178,11 +177,8 @@ def _likely_cells(rows: Rows, is_table: bool, written: Notation) -> list[slice]:
     firsts, lasts = ([row[end].strip("[]() ") for row in parted] for end in (0, -1))
     is_index = is_table and len(rows) > 2 and (_counts_up(firsts, 0) or _counts_up(firsts, 1))
     starts = [0, 1] if is_index or all(map(_LABEL.fullmatch, firsts)) else [0]
-    ends = (
-        [None, -1]
-        if _may_be_results(lasts, widths) or (is_table and (columns, widths) == ([0], {2}))
-        else [None]
-    )
+    is_a_line_and_one = is_table and columns == [0] and widths == {2}  # as in `3 3, 5`
+    ends = [None, -1] if is_a_line_and_one or _may_be_results(lasts, widths) else [None]
     return [slice(start, end) for start in starts for end in ends]
 
 
@@ -233,10 +229,12 @@ def _first_column(lines: Lines, written: Notation, setting: str) -> int:
             f"{used[last]}: {last} is a column only if they count from 1, but the file has a 0 "
             "too. If that is a score, put a comma before each score"
         )
-    for where, line in () if last in used or "0" in used else lines.items():
+    if last in used or "0" in used:
+        return int(last in used)
+    for where, line in lines.items():
         if written.moves(line) != written.words(line):
             raise InputError(
                 f"{where}: {shorten(line)} may count columns from 0 or from 1, and no line shows "
                 f"which. State it with `{setting.format(0)}` or `{setting.format(1)}`"
             )
-    return int(last in used)
+    return 0

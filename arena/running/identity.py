@@ -32,11 +32,12 @@ class Identities:
         self._observed: dict[str, Observed] = collections.defaultdict(Observed)  # by base key
         # By the code's files: a sweep's variants write the same paths, and one of them is first.
         self._written: dict[tuple[str, ...], set[str]] = collections.defaultdict(set)
-        self._copies: dict[str, set[Path]] = {}  # by base key: where the same code is entered from
+        self._copies: dict[str, frozenset[Path]] = {}  # by base key: the origins of the same code
         self.wrong_tables: set[str] = set()  # whichever agent found them so
         self._digests: dict[str, str] = {}
         self._possible_data = functools.cache(possible_data)
         self._variables_in = functools.cache(_variables_in)
+        self._may_differ = functools.cache(self._copies_may_differ)
         self._this_run = uuid.uuid4().hex
         for spec in remembered:
             self.learn(spec, spec.observed.plus(Observed(changes=_replaced_files(spec))))
@@ -90,7 +91,8 @@ class Identities:
     def applied(self, experiment: Experiment) -> Experiment:
         for spec in experiment.entrants:
             self.learn(spec, spec.observed)
-            self._copies.setdefault(spec.base_key, set()).add(spec.origin)
+            copies = self._copies.get(spec.base_key, frozenset())
+            self._copies[spec.base_key] = copies | {spec.origin}
         current = functools.cache(_digest)  # a sweep's variants share their files
         return experiment.with_entrants(lambda spec: _with_own_data(self.of(spec), current))
 
@@ -111,29 +113,35 @@ class Identities:
         if "variables" not in seen.unseen:
             return seen.variables
         code = [*spec.files, *(file for file in data if variables.is_code(Path(file)))]
-        words = json.dumps(spec.options.get("command", ()))
-        return seen.variables.union(
-            variables.named_in(words.encode()), *map(self._variables_in, code)
-        )
+        in_command = variables.named_in(json.dumps(spec.options.get("command", ())).encode())
+        return seen.variables.union(in_command, *map(self._variables_in, code))
 
     def _own_place(self, spec: AgentSpec, seen: Observed) -> list[str]:
         """Where it is, if copies of its code elsewhere may play otherwise with the same data."""
-        if len(copies := self._copies.get(spec.base_key, set())) < 2:
+        copies = self._copies.get(spec.base_key, frozenset())
+        written = self._observed[spec.base_key].written
+        if len(copies) < 2 or not self._may_differ(copies, seen.read, written):
             return []
-        root = Path(os.path.commonpath(copies))
-        own_names = {
-            Path(part).stem for copy in copies for part in copy.relative_to(root).parts[:1]
-        }
-        read_names = {Path(part).stem for name in seen.read for part in Path(name).parts}
-        known = self._observed[spec.base_key].written | seen.read
+        return [name_of(spec.origin, _common_folder(copies))]
+
+    def _copies_may_differ(
+        self, copies: frozenset[Path], read: frozenset[str], written: frozenset[str]
+    ) -> bool:
+        root = _common_folder(copies)
+        own_names = {Path(name_of(copy, root).partition("/")[0]).stem for copy in copies}
+        read_names = {Path(part).stem for name in read for part in name.split("/")}
         beside = (self._possible_data(copy.parent) or frozenset() for copy in copies)
-        listings = {names - known for names in beside}
-        may_differ = (
-            seen.read & seen.written  # each has learnt for itself
+        return bool(
+            read & written  # each has learnt for itself
             or own_names & read_names  # each reads a file that is named after it
-            or len(listings) > 1  # one may find a file that another lacks
+            or len({names - read - written for names in beside}) > 1  # one may find a further file
         )
-        return [name_of(spec.origin, root)] if may_differ else []
+
+
+@functools.lru_cache(maxsize=64)
+def _common_folder(files: frozenset[Path]) -> Path:
+    *folders, top = min(files).parents
+    return next((f for f in folders if all(file.is_relative_to(f) for file in files)), top)
 
 
 def _replaced_files(spec: AgentSpec) -> frozenset[str]:

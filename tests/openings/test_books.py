@@ -143,6 +143,12 @@ def test_pairs_that_need_not_be_offsets_are_refused(read, record, complaint):
             reading()
 
 
+@pytest.mark.parametrize("text", ["Tiger,f5d6x3\nCow,f5d6c5", "Tiger,f5d6c3\nf5d6c5", 'f5 "d6\nc3'])
+def test_a_slip_loses_no_line_in_silence(read, text):
+    with pytest.raises(arena.InputError, match=r"book.txt:\d"):
+        read(text, "othello")
+
+
 def test_a_header_settles_whether_lines_end_in_a_result(read):
     lines = "3 3 4 2 1\n3 2 3 3 0"
     assert read(f"moves\n{lines}") == ["3 3 4 2 1", "3 2 3 3 0"]

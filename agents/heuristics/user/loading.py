@@ -17,7 +17,7 @@ from arena.errors import InputError
 from arena.filewatch import Opened
 from arena.games import Game
 from arena.text import unknown
-from arena.userfiles import imports_opaque_code
+from arena.userfiles import has_opaque_code
 from arena.usermodules import LOADING, described, load_module
 
 from ...outside import objects
@@ -65,7 +65,8 @@ def load(source: Source, game: Game) -> Loaded:
         with (opened := Opened(source.home, source.files())).watching():
             loaded = _from_file(source, source.file, game) if source.file else _unpickled(source)
         loaded.opened = opened
-        loaded.is_opaque = imports_opaque_code(loaded.files, but=["sqlite3"])
+        modules = objects.modules_used(source.pickled, loaded.files)
+        loaded.is_opaque = has_opaque_code(modules - {"sqlite3"})  # which says what it opens
         _kept[key] = loaded
     return _kept[key]
 

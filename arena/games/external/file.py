@@ -12,7 +12,7 @@ import numpy as np
 from ...errors import InputError, RulesError
 from ...filewatch import Opened
 from ...text import listing, shorten
-from ...userfiles import changed_file, file_digest, imports_opaque_code, with_siblings
+from ...userfiles import changed_file, file_digest, has_opaque_code, imported_by, with_siblings
 from ...usermodules import LOADING, line_of, load_module, takes
 from ..game import Game, Move
 from ..state import BLOCKED, ENDLESS_PLIES
@@ -52,7 +52,7 @@ def game_in_file(file: Path) -> Game:
 def _load(file: Path, opened: Opened) -> Game:
     sources = with_siblings(file)
     files = {str(source): file_digest(source) for source in sources}
-    if imports_opaque_code(sources):
+    if has_opaque_code(imported_by(sources)):
         try_apart(file)
     with opened.watching():
         module = load_module(file)
