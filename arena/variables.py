@@ -1,10 +1,12 @@
 """The environment variables that a user's code reads. Only digests of their values are kept."""
 
+import contextlib
 import functools
 import hashlib
 import os
 import re
 import sys
+import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -17,19 +19,9 @@ _OF_THE_SESSION = re.compile(
     r"_|CI|COLUMNS|DISPLAY|HOME|HOSTNAME|LANG(UAGE)?|LINES|LOGNAME|(OLD)?PWD|PATH|SHELL|SHLVL"
     r"|TE?MP(DIR)?|TERM|USER(NAME)?|(LC|SSH|TERM|XDG)_\w+|PYTHON[A-Z]+|\w+_NUM_THREADS"
 )
-_CODE_SUFFIXES = {
-    ".bat",
-    ".class",
-    ".dll",
-    ".exe",
-    ".jar",
-    ".js",
-    ".lua",
-    ".pl",
-    ".py",
-    ".rb",
-    ".sh",
-}
+_CODE = re.compile(
+    r"(?i)makefile|.*\.(bat|c|cc|class|cpp|cs|dll|exe|go|h|hpp|jar|java|js|kt|lua|pl|py|rb|rs|sh|so)"
+)
 _SHORTEST_IN_OTHER_TEXT = 6  # Go and Rust put their strings side by side
 _LOOKING_UP = {"os", "collections.abc", "_collections_abc"}
 
@@ -54,8 +46,14 @@ def named_in(code: bytes) -> set[str]:
     return {name for name in os.environ if holds(os.fsencode(name))}
 
 
+def named_in_file(file: Path) -> set[str]:
+    with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as jar:
+        return named_in(b"\0".join(jar.read(n) for n in jar.namelist() if _CODE.fullmatch(n)))
+    return named_in(file.read_bytes())
+
+
 def is_code(file: Path) -> bool:
-    return file.suffix in _CODE_SUFFIXES or os.access(file, os.X_OK)
+    return bool(_CODE.fullmatch(file.name)) or os.access(file, os.X_OK)
 
 
 def note_reads(note: Callable[[str], None]) -> None:

@@ -13,7 +13,7 @@ from pydantic import Field, field_validator
 from arena.agent import Agent, Decision, Fault, Options
 from arena.agent.base import Observed
 from arena.agent.options import Seconds
-from arena.errors import InputError
+from arena.errors import InputError, warn_once
 from arena.filewatch import FileWatch
 from arena.games import Game, Position
 from arena.userfiles import name_of
@@ -25,7 +25,7 @@ from .transcript import Transcript
 LATENCY_SECONDS = 0.02
 """Allowed on top of a limit, so that an agent that stops on the dot is in time."""
 
-SECONDS_TO_EXIT = 0.2
+_SECONDS_TO_EXIT, _SECONDS_TO_SAVE = 0.2, 5.0
 
 
 class OutsideOptions(Options):
@@ -71,6 +71,7 @@ class Outside(Agent[OptionsT]):
         self._bank = self.clock.bank
         self._playing = False  # has the program been told of this game?
         self._deferred: Fault | None = None
+        self._stays = False  # after its input has closed
         self._transcript = Transcript() if options.log else None
         self._heard: dict[str, set[str]] = {topic: set() for topic in Observed._fields}
         self._open_log: OpenLog | None = None  # of the program that is running
@@ -221,6 +222,19 @@ class Outside(Agent[OptionsT]):
             self._read_open_log()
             self._open_log.close()
             self._open_log = None
+
+    def _let_it_exit(self) -> None:
+        """Between games. One that writes files gets longer, unless it has shown that it stays."""
+        if not self.program.ends_within(_SECONDS_TO_EXIT):
+            seen = self.observed_so_far()
+            may_be_saving = (seen.written or "files" in seen.unseen) and not self._stays
+            if may_be_saving and not self.program.ends_within(_SECONDS_TO_SAVE):
+                self._stays = True
+                warn_once(
+                    f"a program in {self.observed_home} was killed {_SECONDS_TO_SAVE:g} s after "
+                    "its input had closed: have it exit then, and save any files sooner"
+                )
+        self.program.stop()
 
     def _start_program(self, command: Sequence[str], folder: Path, reader: Reader | None) -> None:
         self._open_log = log = OpenLog(self._watch, self.observed_home)

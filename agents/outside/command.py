@@ -10,7 +10,7 @@ from arena.errors import warn_once
 from arena.games import Game, Position
 from arena.text import shorten
 
-from .base import LATENCY_SECONDS, SECONDS_TO_EXIT
+from .base import LATENCY_SECONDS
 from .commandline import Executable
 
 _READY = re.compile(rb"ready(\s+reusable)?")
@@ -59,7 +59,13 @@ def _board_text(position: Position) -> str:
 class Command(Executable):
     """A program in any language, over a small line protocol on stdin and stdout."""
 
-    _reusable = False
+    _reusable = _has_ended_a_game = False
+
+    def close(self) -> None:
+        if self._has_ended_a_game and self._program and self._program.running:
+            self._let_it_exit()  # it may be saving what it has learnt
+        self._has_ended_a_game = False
+        super().close()
 
     def _launch(self) -> None:
         command = self._runnable(list(self.options.command))
@@ -91,8 +97,9 @@ class Command(Executable):
         if position is not None:
             result = "draw" if winner is None else "win" if winner == self._seat else "loss"
             self.program.send(f"end {result}", _SECONDS_TO_READ)
+            self._has_ended_a_game = True
         if not self._reusable:
-            self.program.stop(SECONDS_TO_EXIT)
+            self._let_it_exit()
 
     @contextlib.contextmanager
     def _explaining(self, wanted: str) -> Iterator[None]:

@@ -42,18 +42,41 @@ def kill_process_tree(guard: int) -> None:
             os.killpg(guard, signal.SIGKILL)
 
 
-def pause_process_tree(guard: int, paused: bool) -> None:
-    """Stop or continue the guard's program. The guard itself must go on watching."""
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.killpg(guard, signal.SIGSTOP if paused else signal.SIGCONT)
-            os.kill(guard, signal.SIGCONT)
-        return
+def pause_process_tree(guard: int) -> list[int]:
+    """Stop all that a guard has started, and give those processes. The guard goes on watching."""
     import psutil
 
-    with contextlib.suppress(psutil.Error):
-        for process in psutil.Process(guard).children(recursive=True):
-            (process.suspend if paused else process.resume)()
+    paused = []
+    for process in _descendants(guard):
+        with contextlib.suppress(psutil.Error):
+            psutil.Process(process).suspend()
+            paused.append(process)
+    return paused
+
+
+def resume(processes: list[int]) -> None:
+    import psutil
+
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            psutil.Process(process).resume()
+
+
+def _descendants(root: int) -> list[int]:
+    """Linux lists each thread's children, where psutil would search all the machine's processes."""
+    import psutil
+
+    if not os.path.exists(f"/proc/{root}/task/{root}/children"):  # noqa: PTH110
+        with contextlib.suppress(psutil.Error):
+            return [process.pid for process in psutil.Process(root).children(recursive=True)]
+        return []
+    tree = [root]
+    for process in tree:  # which grows
+        with contextlib.suppress(OSError):
+            for thread in os.listdir(f"/proc/{process}/task"):  # noqa: PTH208
+                with open(f"/proc/{process}/task/{thread}/children") as children:  # noqa: PTH123
+                    tree += map(int, children.read().split())
+    return tree[1:]
 
 
 def _guard(owner: int, log: int, command: list[str]) -> str:

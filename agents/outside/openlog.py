@@ -29,7 +29,7 @@ class OpenLog:
     """It tells `watch` of one program's files."""
 
     def __init__(self, watch: FileWatch, home: Path) -> None:
-        self._watch, self._installations = watch, _installations(home)
+        self._watch, self._home, self._installations = watch, home, _installations(home)
         self._file = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         self._done = 0  # bytes
         # SQLite opens a file for writing even to read it. Only a change shows that it is written.
@@ -53,10 +53,11 @@ class OpenLog:
                 how = os.O_WRONLY
             elif stamp != b"-" and not how & (os.O_WRONLY | os.O_TRUNC):
                 how = os.O_RDONLY
+            is_relative = Path(os.fsdecode(folder)).is_relative_to(self._home)  # not to /tmp, say
             if not (self._is_installed(file) or os.path.isdir(file)):  # noqa: PTH112
-                self._watch.opened(file, how, by_relative_path=bool(folder))
+                self._watch.opened(file, how, by_relative_path=is_relative)
                 if stamp != b"-" and how == os.O_RDONLY:
-                    self._writable.setdefault(file, (stamp, bool(folder)))
+                    self._writable.setdefault(file, (stamp, is_relative))
         for file, (stamp, was_relative) in list(self._writable.items()):
             if opens.stamp(file) != stamp:
                 del self._writable[file]

@@ -36,14 +36,24 @@ class _Call:
 
 _OPEN, _OPEN_AT, _RUN = _Call(0, flags=1), _Call(1, 0, flags=2), _Call(0)
 _OPEN_AT_2 = _Call(1, 0, usual_flags=os.O_RDWR)  # its flags are elsewhere; a change will show
-_CREATE, _RENAME = _Call(0, usual_flags=os.O_WRONLY), _Call(1, usual_flags=os.O_WRONLY)
-_RENAME_AT = _Call(3, 2, usual_flags=os.O_WRONLY)
-_X86_64, _X86, _ARM_64 = 0xC000003E, 0x40000003, 0xC00000B7
-_CALLS = {  # by architecture and number
-    _X86_64: {2: _OPEN, 59: _RUN, 82: _RENAME, 85: _CREATE, 257: _OPEN_AT}
-    | {264: _RENAME_AT, 316: _RENAME_AT, 437: _OPEN_AT_2},
-    _X86: {5: _OPEN, 8: _CREATE, 11: _RUN, 38: _RENAME, 295: _OPEN_AT},
-    _ARM_64: {38: _RENAME_AT, 56: _OPEN_AT, 221: _RUN, 276: _RENAME_AT, 437: _OPEN_AT_2},
+_WRITE, _RENAME = _Call(0, usual_flags=os.O_WRONLY), _Call(1, usual_flags=os.O_WRONLY)
+_RENAME_AT, _REMOVE_AT = _Call(3, 2, usual_flags=os.O_WRONLY), _Call(1, 0, usual_flags=os.O_WRONLY)
+_ARCHITECTURES = (0xC000003E, 0x40000003, 0xC00000B7)  # x86-64, x86 and Arm 64
+_NUMBERS: dict[str, tuple[_Call, int, int, int]] = {  # on each of those, or 0
+    "open": (_OPEN, 2, 5, 0),
+    "openat": (_OPEN_AT, 257, 295, 56),
+    "openat2": (_OPEN_AT_2, 437, 437, 437),
+    "creat": (_WRITE, 85, 8, 0),
+    "execve": (_RUN, 59, 11, 221),
+    "rename": (_RENAME, 82, 38, 0),
+    "renameat": (_RENAME_AT, 264, 302, 38),
+    "renameat2": (_RENAME_AT, 316, 353, 276),
+    "unlink": (_WRITE, 87, 10, 0),
+    "unlinkat": (_REMOVE_AT, 263, 301, 35),
+}
+_CALLS = {
+    architecture: {number: call for call, *each in _NUMBERS.values() if (number := each[place])}
+    for place, architecture in enumerate(_ARCHITECTURES)
 }
 _SECCOMP = {"x86_64": 317, "aarch64": 277}  # its own number
 

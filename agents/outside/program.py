@@ -86,11 +86,12 @@ class Program:
             raise Fault("crash", f"its process cannot be started: {error}") from None
         self._inbox: queue.SimpleQueue[bytes | _Event] = queue.SimpleQueue()
         self._errors = self._chatter = b""
-        self._stopped = self._hung_up = self._is_paused = False
+        self._stopped = self._hung_up = False
+        self._paused: list[int] = []  # processes
         self._killed_for: Fault | None = None
         self._pause: Alarm | None = None
         self._waiting_since: float | None = None  # for its opponent
-        self._last_wait = 0.0  # the longest of late: it halves at each turn
+        self._last_wait = _QUICK_SECONDS  # the longest of late: it halves at each turn
         self._memory_limit = memory_limit or 0
         self._memory = memory_limit and _MemoryWatch(self._guard.pid, memory_limit, self._too_large)
         self._readers: list[threading.Thread] = []
@@ -125,7 +126,7 @@ class Program:
         self._waiting_since = time.perf_counter()
         if self._last_wait < _QUICK_SECONDS:  # pausing would take as long as the opponent does
             self._pause_after(_SECONDS_FOR_A_QUICK_OPPONENT)
-        elif not self._is_paused:
+        else:
             self._pause_now()
 
     def _pause_after(self, seconds: float) -> None:
@@ -133,8 +134,7 @@ class Program:
             self._pause = Alarm(seconds, self._pause_now)
 
     def _pause_now(self) -> None:
-        self._is_paused = True
-        guard.pause_process_tree(self._guard.pid, True)
+        self._paused = self._paused or guard.pause_process_tree(self._guard.pid)
 
     def wake(self) -> None:
         if self._waiting_since:
@@ -145,9 +145,9 @@ class Program:
         if self._pause:
             self._pause.cancel()
             self._pause = None
-        if self._is_paused:
-            self._is_paused = False
-            guard.pause_process_tree(self._guard.pid, False)
+        if self._paused:
+            guard.resume(self._paused)
+            self._paused = []
 
     def receive(self, seconds: float) -> bytes | None:
         """The next reply, or None if none comes in time. Raises `Fault` if none ever will."""
@@ -196,8 +196,17 @@ class Program:
             cause = exit_report.splitlines()[0]
         return Fault(kind, f"its last output was:\n{output}\n{cause}" if output else cause)
 
-    def stop(self, patience: float = 0) -> None:
-        """Kill it and all that it started, after giving it some seconds to end by itself."""
+    def ends_within(self, seconds: float) -> bool:
+        """Close its input, and wait for it to end by itself."""
+        assert self._guard.stdin
+        self.wake()
+        with contextlib.suppress(OSError):
+            self._guard.stdin.close()
+        self._readers[0].join(seconds)
+        return not self.running
+
+    def stop(self) -> None:
+        """Kill it and all that it started."""
         if self._stopped:
             return
         self._stopped = True
@@ -205,10 +214,6 @@ class Program:
         if self._memory:
             self._memory.end()
         assert self._guard.stdin
-        if patience:
-            with contextlib.suppress(OSError):
-                self._guard.stdin.close()
-            self._readers[0].join(patience)
         guard.kill_process_tree(self._guard.pid)
         self._guard.wait()
         with contextlib.suppress(OSError):

@@ -12,7 +12,7 @@ from arena.games import Position
 from arena.protocols import unsw
 from arena.text import shorten
 
-from .base import SECONDS_TO_EXIT, Clock
+from .base import Clock
 from .commandline import Executable
 
 _PORT = "{port}"
@@ -99,7 +99,7 @@ class Unsw(Executable):
         # Starter clients never reset their boards, so each game gets a new process.
         self._tell(unsw.Message("end"))
         self._hang_up()
-        self.program.stop(SECONDS_TO_EXIT)
+        self._let_it_exit()
 
     def _tell(self, message: unsw.Message) -> None:
         if self._connection:

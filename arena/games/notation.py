@@ -81,13 +81,13 @@ class Notation:
         self._width = widths.pop() if len(widths) == 1 else 0
 
     def words(self, text: str) -> list[str]:
-        """Without a list's brackets and quotes, and with a table's 3.0 as 3."""
+        """Without moves' numbers or a list's brackets and quotes, and with a table's 3.0 as 3."""
         words = []
         for word in moves_in(text, self.game):
             if self._is_move(word):
                 words.append(word)
-            else:
-                words += moves_in(re.sub(r"\.0+$", "", word.strip("[]()'\"")), self.game)
+            elif not re.fullmatch(r"\d+\.", word):
+                words += moves_in(re.sub(r"\.0+(e\+00)?$", "", word.strip("[]()'\"")), self.game)
         return words
 
     def moves(self, text: str) -> list[str]:
@@ -112,7 +112,7 @@ class Notation:
     def in_our_form(self, text: str, first_column: int) -> str:
         if are_offsets(text, self.game):
             return " ".join(squares_at_offsets(text, self.game))
-        if re.search(r"[\])][\s,;]*[\[(]", text):
+        if re.search(r"[\])][\s,;]*[\[(\w]", text):
             raise InputError("holds several lists; write one position a line")
         moves = self.moves(text)
         if first_column:

@@ -16,7 +16,7 @@ from ..errors import InputError, RulesError
 from ..games import Game, Position, notation
 from ..games.notation import Notation
 from ..mistakes import Mistakes, Where
-from ..text import fold, read_text, shorten
+from ..text import fold, in_natural_order, read_text, shorten
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ Lines = dict[Where, str]
 
 _COMMENT = re.compile(r'("[^"]*")|(#(?!\d)|(?<![^\W\d])(?<![^\W\d] )#).*|^sep=.*', re.MULTILINE)
 _MOVES = re.compile(r"(opening|book)?(moves?|pos(itions?)?|openings?|lines?|sequences?|offsets)")
-_ONE_MOVE = re.compile(r"(move|ply|m)\d+")
+_ONE_MOVE = re.compile(r"(move|ply|col(umn)?|[a-z])\d+")
 _BESIDE_MOVES = re.compile(r"id|name|score|result|value|eval(uation)?|outcome|winner")
 _INDEX = re.compile(r"|index|unnamed:\d+")  # as pandas heads it
 _LABEL = re.compile(r"[^\W\d]{2}.*|\d+[.):]")
@@ -54,7 +54,8 @@ def read_positions(
     error = InputError(f"{file}: holds no position; write one a line, as moves from the start")
     for lines in filter(None, _readings(rows, is_table, written)):
         try:
-            fitting.append(_positions(lines, written, first_column, setting))
+            if (positions := _positions(lines, written, first_column, setting)) not in fitting:
+                fitting.append(positions)
         except RulesError:
             raise
         except InputError as misfit:
@@ -66,7 +67,8 @@ def read_positions(
         other = repr(shorten(str(fitting[1][where]))) if where in fitting[1] else "a header"
         both = f"this may be {shorten(str(first))!r} or {other}"
         raise InputError(f"{where}: cannot tell which cells are moves: {both}. {_WHAT_TO_STATE}")
-    if " ".join(rows[where]).casefold().split() != str(first).casefold().split():
+    top = " ".join(next(iter(rows.values())))
+    if top.casefold().split() != str(first).casefold().split():
         log.info("%s is read as the moves %s", where, shorten(str(first)))
     return fitting[0]
 
@@ -83,7 +85,10 @@ def _rows(file: Path, game: Game) -> tuple[Rows, bool]:
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
     in_moves = "".join(game.move_texts)
     uses = {mark: sum(mark in line for line in unquoted) for mark in "\t;," if mark not in in_moves}
-    separator = max(uses, key=uses.__getitem__) if any(uses.values()) else " "
+    is_parted = 3 * max(uses.values()) > sum(
+        bool(line.strip()) for line in lines
+    )  # not just in a name
+    separator = max(uses, key=uses.__getitem__) if is_parted else " "
     if separator in ";\t":  # such a spreadsheet writes a half as 0,5
         lines = [re.sub(r"(?<=[;\t])(-?[01]),(?=\d+\s*($|[;\t]))", r"\1.", line) for line in lines]
     padded = (line.rstrip(f"{separator} ") + "\n" for line in lines)
@@ -106,9 +111,20 @@ def _readings(rows: Rows, is_table: bool, written: Notation) -> Iterator[Lines]:
         return
     named = _named_cells(header, rows, is_table, written)
     top, *rest = rows.values() or [list[str]()]
-    # pandas may have numbered the columns.
-    is_numbered = bool(rest) and _counts_up(top, 0) and (is_table or len(top) == 1 < len(rest[0]))
+    # pandas may have numbered the columns, or the file may start with a count of its lines.
+    is_lone = (
+        len(top) == 1 and all(len(row) > 1 for row in rest) and top[0] in ("0", str(len(rest)))
+    )
+    is_numbered = bool(rest) and (is_lone or (is_table and _counts_up(top, 0)))
     for cells in named or _likely_cells(rows, is_table, written):
+        if (
+            not named
+            and cells.stop != cells.start + 1
+            and any(name[1:].isalpha() for name in header)
+        ):
+            raise InputError(
+                f"{next(iter(rows))}: cannot tell which cells are moves. {_WHAT_TO_STATE}"
+            )
         lines = {
             w: " ".join(row[cells]) for w, row in rows.items() if _has_moves(w, row, cells, written)
         }
@@ -156,8 +172,13 @@ def _named_cells(header: list[str], rows: Rows, is_table: bool, written: Notatio
     for where, row in rows.items():
         if (named or one_each) and len(row) > len(header):
             raise InputError(f"{where}: more cells than the header has; put the moves in quotes")
-    if one_each:
-        return [slice(one_each[0], one_each[-1] + 1)]
+    if one_each and not (named and _columns_of_lines([*rows.values()], named, written)):
+        names = header[cells := slice(one_each[0], one_each[-1] + 1)]
+        if len(names) > len(one_each) or names != in_natural_order(names):
+            raise InputError(
+                f"{next(iter(rows), '')}: put the moves' columns together, and in order"
+            )
+        return [cells]
     # Several may be named alike: `opening` may be a name, and `moves` a count.
     return [slice(n, n + 1) for n in _columns_of_lines([*rows.values()], named, written) or named]
 
@@ -170,7 +191,8 @@ def _likely_cells(rows: Rows, is_table: bool, written: Notation) -> list[slice]:
     is_typed = all(row[1].startswith(" ") for row in parted) and all(0 < len(t) <= 2 for t in turns)
     cells = [cell for row in parted for cell in row]
     are_squares = not is_table and all(written.are_moves(c) and c[0].isalpha() for c in cells)
-    if columns and not (is_typed or are_squares) and (is_table or len(widths) == 1):
+    are_cells = is_table or len(widths) == 1 or not any(written.are_moves(r[1]) for r in parted)
+    if columns and are_cells and not (is_typed or are_squares):
         return [slice(n, n + 1) for n in columns]
     if len(parted) < len(rows):
         return [_WHOLE_ROW]

@@ -37,7 +37,7 @@ def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> s
 def _schedule(experiment: Experiment, folder: Path, options: RunOptions) -> Schedule:
     if (folder / FILE_NAME).is_file():
         with contextlib.suppress(NoExperiment), open_store(folder) as store:
-            known = Identities(EarlierRun(store).agents).applied(experiment)
+            known = EarlierRun(store).identities(experiment).applied(experiment)
             return Schedule(known, store, options.games_to_redo(known))
     known = Identities().applied(experiment)
     return Schedule(known, None, options.games_to_redo(known))

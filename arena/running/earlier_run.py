@@ -10,6 +10,7 @@ from ..agent.base import Observed
 from ..experiment import AgentSpec, Experiment
 from ..store import NoExperiment, Store
 from ..text import listing
+from .identity import Identities
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,18 @@ class EarlierRun:
         self.agents = experiment.entrants if experiment else ()
         # Older releases saw less of what agents do.
         self._watched = self.agents if experiment and not experiment.is_from_before_0_3 else ()
+
+    def identities(self, experiment: Experiment) -> Identities:
+        """What is known of its agents before any of them runs."""
+        identities = Identities(self.agents)
+        for spec in experiment.entrants:
+            identities.note_what_was_learnt(spec)
+        return identities
+
+    def is_forgotten(self, spec: AgentSpec) -> bool:
+        """Has it games here, from before the last run?"""
+        is_remembered = any(old.base_key == spec.base_key for old in self.agents)
+        return not is_remembered and self._store.has_games(spec.key)
 
     def unchanged(self, experiment: Experiment, playing: Container[str]) -> list[AgentSpec]:
         """Agents as they were checked then, where loading them again could show nothing new.

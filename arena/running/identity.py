@@ -10,6 +10,7 @@ import contextlib
 import functools
 import json
 import os
+import re
 import uuid
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path, PurePosixPath
@@ -23,6 +24,10 @@ from ..userfiles import file_digest, name_of, possible_data
 # An agent that reads more files with one suffix in one folder is taken to read them all. Otherwise
 # one with a file for each position would get a new key in every game.
 _MOST_OF_A_KIND = 8
+_OWN_PLACE = rb"(__file__|argv\[0\]|cwd\(\)|\$0|\$PWD)"
+_OWN_NAME = re.compile(
+    rb"(basename|split).*%s|%s.*(\.(stem|name|parts|split)\b|\[)" % (_OWN_PLACE, _OWN_PLACE)
+)
 
 
 class Identities:
@@ -39,8 +44,25 @@ class Identities:
         self._variables_in = functools.cache(_variables_in)
         self._may_differ = functools.cache(self._copies_may_differ)
         self._this_run = uuid.uuid4().hex
+        self._remembered = remembered
         for spec in remembered:
-            self.learn(spec, spec.observed.plus(Observed(changes=_replaced_files(spec))))
+            self.learn(spec, spec.observed)
+
+    def note_what_was_learnt(self, spec: AgentSpec) -> None:
+        """Before it runs: its games stand only if the files that it reads and writes are as the
+        last run left them. That run may have had a copy of it, or not have had it at all.
+        """
+        seen = self._observed[spec.base_key]
+        if not (names := seen.read & seen.written):
+            return
+        earlier = [old for old in self._remembered if old.base_key == spec.base_key]
+        old = max(earlier, key=lambda old: old.origin == spec.origin, default=None)
+        changes = set()
+        for name in names:
+            content = _digest(_path(spec, name))
+            if not old or old.own_data.get(_path(old, name), content) != content:
+                changes.add(f"{name} is not as it last wrote it\n{content}")
+        self.learn(spec, Observed(changes=frozenset(changes)))
 
     def learn(self, spec: AgentSpec, observed: Observed) -> bool:
         """It holds for the same code in any other folder too. True if any of it is new."""
@@ -133,6 +155,7 @@ class Identities:
         beside = (self._possible_data(copy.parent) or frozenset() for copy in copies)
         return bool(
             read & written  # each has learnt for itself
+            or _asks_its_own_name(min(copies))
             or own_names & read_names  # each reads a file that is named after it
             or len({names - read - written for names in beside}) > 1  # one may find a further file
         )
@@ -144,19 +167,15 @@ def _common_folder(files: frozenset[Path]) -> Path:
     return next((f for f in folders if all(file.is_relative_to(f) for file in files)), top)
 
 
-def _replaced_files(spec: AgentSpec) -> frozenset[str]:
-    """It reads and writes these, and they are no longer as its last run left them."""
-    now = {name: _digest(_path(spec, name)) for name in spec.observed.read & spec.observed.written}
-    return frozenset(
-        f"{name} has changed since it last wrote it\n{content}"
-        for name, content in now.items()
-        if spec.own_data.get(_path(spec, name), content) != content
-    )
+def _asks_its_own_name(file: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return b"\0" not in (code := file.read_bytes()) and bool(_OWN_NAME.search(code))
+    return False
 
 
 def _variables_in(file: str) -> set[str]:
     with contextlib.suppress(OSError):
-        return variables.named_in(Path(file).read_bytes())
+        return variables.named_in_file(Path(file))
     return set()
 
 

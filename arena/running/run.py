@@ -20,7 +20,6 @@ from ..workers.warm_up import WarmUp
 from .agent_checks import CouldBeSkipped, check_agents, check_without_tables
 from .dispatch import play_schedule
 from .earlier_run import EarlierRun
-from .identity import Identities
 from .options import RunOptions
 from .schedule import Schedule
 
@@ -47,7 +46,7 @@ class Run:
         """`logs` are the files for what agents print, by their names."""
         self._store, self._options, self._logs = store, options, logs
         self._earlier = EarlierRun(store)
-        self._identities = Identities(self._earlier.agents)
+        self._identities = self._earlier.identities(experiment)
         self._open_pools = contextlib.ExitStack()
         self._warm_up: WarmUp | None = None
         self.has_begun = False  # the store describes this run
@@ -74,7 +73,11 @@ class Run:
     def start(self) -> None:
         """Start the workers, and check the agents meanwhile."""
         self._open_pool()
-        checked = self._identities.applied(self._checked()).model_copy(update=self._provenance())
+        checked = self._identities.applied(self._checked())
+        for spec in checked.entrants:
+            if spec.own_data and self._earlier.is_forgotten(spec):
+                self._identities.note_what_was_learnt(spec)
+        checked = self._identities.applied(checked).model_copy(update=self._provenance())
         if _scheduling_facts(checked) != _scheduling_facts(self._experiment):
             self._reschedule(checked)
         self._experiment = checked

@@ -14,7 +14,6 @@ from ..report.style import save
 from ..results import Results
 from ..running.agent_checks import check_agents
 from ..running.earlier_run import EarlierRun
-from ..running.identity import Identities
 from ..running.options import RunOptions
 from ..running.run import open_pool, play_missing
 from ..store import open_store
@@ -40,7 +39,7 @@ def run_tuning(
     with writing_in(folder, wanted) as own:
         with open_store(folder, create=True) as store:
             earlier = EarlierRun(store)
-            identities = Identities(earlier.agents)
+            identities = earlier.identities(problem.experiment)
             with open_pool(everyone, options, plan.games) as pool:
                 everyone = identities.applied(check_agents(everyone, tried=tried, pool=pool))
                 earlier.explain_replays(everyone)

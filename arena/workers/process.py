@@ -22,7 +22,7 @@ from . import watchdog
 from .batch import close_agents
 from .messages import receive, send
 
-_SECONDS_TO_TIDY_UP = 1.0
+_SECONDS_TO_TIDY_UP = 11.0  # enough for two programs to save their files
 
 
 def serve() -> NoReturn:

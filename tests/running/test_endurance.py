@@ -128,10 +128,11 @@ def test_a_full_disk_is_explained_and_damages_nothing(start, stored, unbroken, t
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
 
+    assert start(CONFIG | {"seeds": 100}).wait() == 0
     run = start(preexec_fn=small_disk)
     _, errors = run.communicate()
     assert (run.returncode, "the disk is full" in errors, "Traceback" in errors) == (1, True, False)
-    assert 0 < count(tmp_path / "run") < GAMES
+    assert 200 <= count(tmp_path / "run") < GAMES
     assert start().wait() == 0
     pd.testing.assert_frame_equal(stored(tmp_path / "run"), unbroken)
 

@@ -147,3 +147,24 @@ def test_windows_names_are_found(write, ready, ask, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert ask(ready({"type": "command", "command": "./bot"})) == 3
     assert ask(ready({"type": "command", "command": "python3 bot.exe"})) == 3
+
+
+@pytest.mark.parametrize("greeting", ["ready", "ready reusable"])
+def test_a_program_is_not_killed_while_it_saves(greeting, write):
+    saves = f"""
+        import time
+        for line in open(0):
+            word, *rest = line.split()
+            if word == "game": print({greeting!r})
+            if word == "legal": legal = rest
+            if word == "go": print("move", legal[0])
+            if word == "end":
+                with open("learnt.txt", "w") as file:
+                    time.sleep(0.6)
+                    file.write("all of it")
+    """
+    agent = _python(write("bot.py", saves))
+    arena.run(
+        {"game": "tictactoe", "seeds": 1, "agents": [agent, "RandomAI"]}, jobs=1, report=False
+    )
+    assert Path("learnt.txt").read_text() == "all of it"

@@ -178,17 +178,18 @@ def test_a_resting_agent_is_paused_and_plays_again(write, ready, ask):
 
 def test_an_agent_cannot_think_on_its_opponents_clock(write, ready, ask):
     ponders = """
-        import threading, time
+        import subprocess, threading
         def think():
             while True: pass
         def choose(position, context):
             threading.Thread(target=think, daemon=True).start()
+            subprocess.Popen(["sleep", "60"], start_new_session=True)
             return 3
     """
     agent = ready(write("mine.py", ponders))
     ask(agent)
-    (host,) = psutil.Process(agent.program._guard.pid).children()
+    host, helper = psutil.Process(agent.program._guard.pid).children(recursive=True)
     deadline = time.monotonic() + 10
-    while host.status() != psutil.STATUS_STOPPED:
+    while {host.status(), helper.status()} != {psutil.STATUS_STOPPED}:
         assert time.monotonic() < deadline
     assert agent.choose(arena.position("connect4", "3 3"), None).move == 3

@@ -4,13 +4,18 @@ import os
 import random
 import sqlite3
 import sys
+import zipfile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 import arena
+from arena import variables
 from arena.config.load import load_experiment
-from arena.filewatch import FileWatch
+from arena.config.roster import one_agent
+from arena.filewatch import _SYSTEM_FOLDERS, FileWatch
+from arena.games import find_game
 from arena.running.dispatch import Schedule
 from arena.running.dry_run import describe_run
 from arena.running.options import RunOptions
@@ -164,7 +169,7 @@ def test_a_file_that_it_made_once_counts_when_the_user_replaces_it(write, run, c
     assert fifth_moves(run(config_of("mine.py"))[1], "mine") == {"5"}
     write("column.txt", "6")
     assert fifth_moves(run(config_of("mine.py"))[1], "mine") == {"6"}
-    assert "mine plays its games again: column.txt has changed" in caplog.text
+    assert "mine plays its games again: column.txt is not as it last wrote it" in caplog.text
 
 
 def test_an_edit_to_a_file_that_it_always_opens_for_writing_replays_its_games(write, run):
@@ -175,6 +180,16 @@ def test_an_edit_to_a_file_that_it_always_opens_for_writing_replays_its_games(wr
         runs.append(run(config_of("mine.py", seeds=1))[1])
         assert fifth_moves(runs[-1], "mine") == {column}
     assert runs[0].equals(runs[1]) and runs[2].equals(runs[3])
+
+
+@pytest.mark.parametrize("in_between", [[], ["RandomAI"]])
+def test_a_copy_that_has_learnt_otherwise_gets_no_games_of_an_earlier_run(in_between, write, run):
+    for column in "56":
+        write(f"{column}/mine.py", PLAYS.format("int(open('column.txt', 'r+').read())"))
+        write(f"{column}/column.txt", column)
+        assert fifth_moves(run(config_of(f"{column}/mine.py"))[1], "mine") == {column}
+        for other in in_between:
+            run(config_of(other))
 
 
 def test_a_later_checkpoint_is_noticed(write, run):
@@ -296,6 +311,20 @@ def test_programs_behind_one_wrapper_are_told_apart(is_seen, write, run, request
 
 
 @on_linux
+def test_what_a_program_opens_in_the_temporary_folder_does_not_count(write, run, tmp_path_factory):
+    """Java goes there to look at other processes' files."""
+    (scratch := tmp_path_factory.mktemp("hsperfdata") / "123").write_text("")
+    write(
+        "bot.py", f"import os; os.chdir({str(scratch.parent)!r}); open(str(123))", PROGRAM.format(3)
+    )
+    program = {"type": "command", "command": [sys.executable, "bot.py"]}
+    with mock.patch("arena.filewatch._SYSTEM_FOLDERS", [*_SYSTEM_FOLDERS, scratch.parents[1]]):
+        agent = one_agent(program, find_game("connect4")).prepared(find_game("connect4"))
+        agent.close()
+    assert agent.observed_so_far().read == set()
+
+
+@on_linux
 def test_only_what_a_program_reads_counts(write, run):
     wrapped(
         write, "a", "open('weights').read() if print(1, file=open('trace', 'a')) is None else 0"
@@ -347,6 +376,13 @@ def test_a_file_that_a_heuristic_reads_late_counts(run_as, write, run):
         assert fifth_moves(run(config_of(HEURISTIC | {"run_as": run_as}))[1], "mine") == {column}
 
 
+def test_a_variable_is_found_in_a_jar(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "bot.jar", "w", zipfile.ZIP_DEFLATED) as jar:
+        jar.writestr("Bot.class", "FAVOURITE_COLUMN " * 50)
+    monkeypatch.setenv("FAVOURITE_COLUMN", "5")
+    assert variables.named_in_file(tmp_path / "bot.jar") == {"FAVOURITE_COLUMN"}
+
+
 VARIABLE = "int(os.environ.get('FAVOURITE_COLUMN', '4')[-1])"
 
 
@@ -377,13 +413,14 @@ def test_a_variable_that_it_reads_counts_and_its_value_is_not_stored(
     ("column", "files"),
     [
         ("int(open(__file__[:-2] + 'txt').read())", {"a.txt": "5", "b.txt": "6"}),
+        ("5 + (__file__.split('/')[-1] == 'b.py')", {"a.md": "", "b.md": ""}),
         ("int(open('column.txt', 'r+').read())", {"a/column.txt": "5", "b/column.txt": "6"}),
         (
             "6 if position.moves[3:] and glob.glob('*.flag') else 5",
             {"a/.keep": "", "b/on.flag": ""},
         ),
     ],
-    ids=["named after it", "that it writes too", "that it only looks for"],
+    ids=["named after it", "its own name", "that it writes too", "that it only looks for"],
 )
 def test_equal_code_is_told_apart_by_a_file(column, files, write, run):
     pattern = "class/*/mine.py" if "/" in min(files) else "class/*.py"
