@@ -66,6 +66,7 @@ class FileWatch:
     """Reports each new file as "read" or "written", even one that is not there to be read.
 
     It reports the environment's "variables" too.
+
     `places` are the user's wherever they are: its packages, and what its options name. So is a file
     that its Python `code` names.
     """
@@ -91,9 +92,8 @@ class FileWatch:
         with contextlib.suppress(TypeError, ValueError, OSError):
             given = os.fsdecode(file)
             path = Path(os.path.abspath(given))  # noqa: PTH100 - `resolve` would lose a link's name
-            if self._is_users(
-                path, by_relative_path=by_relative_path or not Path(given).is_absolute()
-            ):
+            by_relative_path |= not Path(given).is_absolute()
+            if self._is_users(path, by_relative_path=by_relative_path):
                 if not flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
                     self._note("read", path)
                 if flags & (os.O_WRONLY | os.O_RDWR):
@@ -139,26 +139,25 @@ class FileWatch:
             return False
         if any(map(file.is_relative_to, self._places)):
             return True
-        if is_library(file) or _is_arenas(file):
+        if is_library(file) or _is_in_the_cache(file, self._home):
             return False
         if file.name in self._names_in_code and not any(map(file.is_relative_to, _NO_FILES)):
             return True
         # The number of steps that its path has in common with home's.
         shared = sum(map(file.is_relative_to, (self._home, *self._home.parents)))
         inside = file.parent == self._home or shared == len(self._home.parts) > 1
-        if not by_relative_path and any(
-            map(_is_hidden, file.parts[shared : -1 if inside else None])
-        ):
+        is_hidden = any(map(_is_hidden, file.parts[shared : -1 if inside else None]))
+        if is_hidden and not by_relative_path:
             return False
         # In a system's folder such as /tmp, only the subfolder that holds home is the user's.
         systems = (folder for folder in _SYSTEM_FOLDERS if file.is_relative_to(folder))
         return inside or by_relative_path or all(shared > len(folder.parts) for folder in systems)
 
 
-def _is_arenas(file: Path) -> bool:
-    """Its compile cache is hidden, or in a system's folder, unless the user has moved it."""
-    moved = os.environ.get("ARENA_CACHE_DIR")
-    return bool(moved and file.is_relative_to(Path(moved).absolute()))
+def _is_in_the_cache(file: Path, home: Path) -> bool:
+    """Arena's compile cache is hidden, or in a system's folder, unless the user has moved it."""
+    cache = Path(os.environ.get("ARENA_CACHE_DIR") or home).absolute()
+    return file.is_relative_to(cache) and not home.is_relative_to(cache)
 
 
 def _is_hidden(name: str) -> bool:
