@@ -398,6 +398,7 @@ def test_a_variable_that_it_reads_counts_and_its_value_is_not_stored(
     code, agent, write, run, monkeypatch, caplog
 ):
     write("mine.py", "import os", code.format(VARIABLE))
+    monkeypatch.setenv("PYTHON", "a word in the interpreter")
     unset, _ = run(config_of(agent))
     assert unset.agents[0].key == unset.agents[0].base_key
     for column in "56":
