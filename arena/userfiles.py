@@ -14,6 +14,8 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
+INTERPRETER = re.compile(r"(python|pypy|java|node|ruby|perl|bash|sh)[\d.]*(\.exe)?")
+
 _MOST_FILES_COMPARED = 2000
 _MOST_BYTES_COMPARED = 2**32
 _MARKS_OF_TOOLS = {"run.sqlite", ".arena-files", "pyvenv.cfg"}  # a run folder, or an environment

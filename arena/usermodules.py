@@ -30,14 +30,7 @@ def _run_whole(file: Path, namespace: dict[str, Any]) -> None:
 def load_module(
     file: Path, run: Callable[[Path, dict[str, Any]], None] = _run_whole, variant: str = ""
 ) -> ModuleType:
-    """`variant` tells apart modules that `run` makes differently from one file."""
-    with LOADING:
-        return _load_module(file, run, variant)
-
-
-def _load_module(
-    file: Path, run: Callable[[Path, dict[str, Any]], None], variant: str
-) -> ModuleType:
+    """Call it with `LOADING` held. `variant` tells apart what `run` makes differently of a file."""
     content = hashlib.sha256(file.read_bytes() + variant.encode()).hexdigest()
     module = ModuleType(f"arena_user_{content[:12]}")
     module.__file__ = str(file)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .environment import playing_environment
-from .userfiles import is_library
+from .userfiles import INTERPRETER, is_library
 
 # These describe a login or a terminal, or arena sets them. They would differ from run to run.
 _OF_THE_SESSION = re.compile(
@@ -22,7 +22,6 @@ _OF_THE_SESSION = re.compile(
 _CODE = re.compile(
     r"(?i)makefile|.*\.(bat|c|cc|class|cpp|cs|dll|exe|go|h|hpp|jar|java|js|kt|lua|pl|py|rb|rs|sh|so)"
 )
-_INTERPRETER = re.compile(r"(python|pypy|java|node|ruby|perl|bash|sh)[\d.]*(\.exe)?")
 _SHORTEST_IN_OTHER_TEXT = 6  # Go and Rust put their strings side by side
 _LOOKING_UP = {"os", "collections.abc", "_collections_abc"}
 
@@ -48,7 +47,7 @@ def named_in(code: bytes) -> set[str]:
 
 
 def named_in_file(file: Path) -> set[str]:
-    if _INTERPRETER.fullmatch(file.name):  # which a command may name, though it is not the user's
+    if INTERPRETER.fullmatch(file.name):  # which a command may name, though it is not the user's
         return set()
     with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as jar:
         return named_in(b"\0".join(jar.read(n) for n in jar.namelist() if _CODE.fullmatch(n)))

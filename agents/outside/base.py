@@ -296,8 +296,5 @@ class Outside(Agent[OptionsT]):
 
     def _await_move(self, seconds: float) -> bytes:
         if (reply := self.program.receive(seconds + LATENCY_SECONDS)) is None:
-            raise self._no_move(seconds)
+            raise self.program.failure("timeout", f"no move within the limit of {seconds:.4g} s")
         return reply
-
-    def _no_move(self, seconds: float) -> Fault:
-        return self.program.failure("timeout", f"no move within the limit of {seconds:.4g} s")

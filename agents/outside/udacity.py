@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.games import Game
 
 from .base import Clock
-from .host.knights import is_their_game
+from .host.knights import MILLISECONDS_A_MOVE, is_their_game
 from .hosted import Hosted, HostedOptions, Reference
 
 
@@ -27,7 +27,7 @@ class Udacity(Hosted[UdacityOptions]):
 
     options_model = UdacityOptions
     kind = "udacity"
-    clock = Clock(0.15)
+    clock = Clock(MILLISECONDS_A_MOVE / 1000)
 
     def __init__(self, game: Game, options: UdacityOptions) -> None:
         super().__init__(game, options)

@@ -11,6 +11,7 @@ from arena.errors import InputError
 from arena.games import Position
 from arena.protocols import unsw
 from arena.text import shorten
+from arena.userfiles import INTERPRETER
 
 from .base import Clock
 from .commandline import Executable
@@ -18,7 +19,7 @@ from .commandline import Executable
 _PORT = "{port}"
 _POLL_SECONDS = 0.05
 # These take `-p PORT` after what they are to run.
-_LAUNCHER = re.compile(r"(python|pypy|java|node|ruby|perl|bash|sh|arena)[\d.]*(\.exe)?")
+_LAUNCHER = re.compile(rf"{INTERPRETER.pattern}|arena[\d.]*(\.exe)?")
 
 
 class Unsw(Executable):

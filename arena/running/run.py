@@ -73,11 +73,13 @@ class Run:
     def start(self) -> None:
         """Start the workers, and check the agents meanwhile."""
         self._open_pool()
-        checked = self._identities.applied(self._checked())
-        for spec in checked.entrants:
-            if spec.own_data and self._earlier.is_forgotten(spec):
+        checked = self._identities.applied(self._checked()).model_copy(update=self._provenance())
+        if forgotten := [
+            s for s in checked.entrants if s.own_data and self._earlier.is_forgotten(s)
+        ]:
+            for spec in forgotten:
                 self._identities.note_what_was_learnt(spec)
-        checked = self._identities.applied(checked).model_copy(update=self._provenance())
+            checked = self._identities.applied(checked)
         if _scheduling_facts(checked) != _scheduling_facts(self._experiment):
             self._reschedule(checked)
         self._experiment = checked
@@ -94,14 +96,17 @@ class Run:
         shown = self._options.progress and self.games_to_play > 0
         with _GameProgress(self._schedule, shown=shown) as bar:
             while not self._play_schedule(bar):
+                self._experiment = self._identities.applied(self._experiment)
                 rechecked = check_without_tables(self._experiment, self._pool)
                 self._reschedule(self._identities.applied(rechecked))
         self._open_pools.close()  # the workers' memory is needed for the results
-        self._experiment = self._identities.applied(
-            self._experiment
-        )  # with the last that they wrote
-        self._store.set_experiment(self._experiment)
+        self._store_as_left()
         return self._experiment
+
+    def _store_as_left(self) -> None:
+        """With the files that agents write as they now are, so that the next run sees an edit."""
+        self._experiment = self._identities.applied(self._experiment)
+        self._store.set_experiment(self._experiment)
 
     def _play_schedule(self, bar: "_GameProgress") -> bool:
         """False if an agent has turned out to need another key."""
@@ -113,16 +118,13 @@ class Run:
         self.has_begun = True
         self._earlier = EarlierRun(self._store, self._experiment)  # to any next schedule
         try:
-            finished = play_schedule(
+            return play_schedule(
                 self._schedule, self._pool, self._store, self._identities, bar.show, self._logs
             )
         except KeyboardInterrupt:
             self.close()
-            # The files that agents write, as they leave them: the next run looks for edits.
-            self._store.set_experiment(self._identities.applied(self._experiment))
+            self._store_as_left()
             raise
-        self._experiment = self._identities.applied(self._experiment)
-        return finished
 
     def _reschedule(self, experiment: Experiment) -> None:
         self._experiment = experiment

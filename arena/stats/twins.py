@@ -55,10 +55,7 @@ def _as_its_own(text: str, origin: str | None, agent: AgentSpec) -> str:
     if (theirs := Path(origin)) == own:
         return text
     paths = {str(theirs): str(own), str(theirs.parent): str(own.parent)}
-    names = {
-        theirs.stem: own.stem,
-        theirs.parent.name: own.parent.name,
-    }  # a module's, or a folder's
+    names = {theirs.stem: own.stem, theirs.parent.name: own.parent.name}  # of a module or folder
     patterns = [rf"{re.escape(path)}(?![\w-])" for path in paths]
     patterns += [rf"(?<![\w-]){re.escape(name)}(?=\.\w|['/\\])" for name in names if name]
     return re.sub("|".join(patterns), lambda found: (paths | names)[found[0]], text)

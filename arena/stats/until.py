@@ -54,7 +54,7 @@ class Until:
 
     def look(self, pairs: Pairs) -> None:
         before, limits = self.seeds.copy(), []
-        for gap in (*self._open_questions(pairs), *self._open_requirements(pairs)):
+        for gap in self._open_questions(pairs):
             played = int(before[gap.pairings].min())
             limits.append(self._useful_seeds(gap, played, pairs))
             wanted = min(math.ceil(_GROWTH * played), limits[-1])
@@ -67,13 +67,12 @@ class Until:
 
     def _open_questions(self, pairs: Pairs) -> Iterator[Gap]:
         experiment, questions = self._experiment, self._questions
-        standard = Standard(ALPHA / questions.count, experiment.within / 100)
+        if questions.of_pairings or experiment.require:
+            yield from self._open_pairings(pairs)
         if questions.of_pairings:
-            for index, pairing in enumerate(experiment.pairings):
-                gap = pairing_gap(pairs, index, pairing, standard)
-                if not (gap.is_settled or (experiment.until == "best" and gap.leader_will_do)):
-                    yield gap
-        elif experiment.until == "best":
+            return
+        standard = Standard(ALPHA / questions.count, experiment.within / 100)
+        if experiment.until == "best":
             yield from self._race(Scores(experiment, pairs), standard.within)
         else:
             scores = Scores(experiment, pairs)
@@ -81,21 +80,21 @@ class Until:
                 gaps = Contest(scores, field, standard).gaps.values()
                 yield from (gap for gap in gaps if not gap.is_settled)
 
-    def _open_requirements(self, pairs: Pairs) -> Iterator[Gap]:
-        """The pairings in which the games have neither met `--require` nor ruled it out."""
-        experiment = self._experiment
-        if not experiment.require:
-            return
-        pairings = experiment.pairings
+    def _open_pairings(self, pairs: Pairs) -> Iterator[Gap]:
+        """Those that are a question still unanswered, or that leave `--require` undecided."""
+        experiment, pairings = self._experiment, self._experiment.pairings
         standard = Standard(ALPHA / len(pairings), experiment.within / 100)
         for index, pairing in enumerate(pairings):
             gap = pairing_gap(pairs, index, pairing, standard)
-            if experiment.require == "better":
-                is_decided = gap.is_settled
-            else:  # an agent may be clearly behind, and yet by less than `within`
-                is_decided = gap.is_no_worse or gap.is_worse
-            if not is_decided:
+            is_answered = gap.is_settled or (experiment.until == "best" and gap.leader_will_do)
+            if (self._questions.of_pairings and not is_answered) or not self._is_judged(gap):
                 yield gap
+
+    def _is_judged(self, gap: Gap) -> bool:
+        if self._experiment.require == "no-worse":
+            # An agent may be clearly behind, and yet by less than `within`.
+            return gap.is_no_worse or gap.is_worse
+        return not self._experiment.require or gap.is_settled
 
     def _race(self, scores: Scores, within: float) -> list[Gap]:
         """Drop those that the leader beats. Gives its gaps to those that must play on."""

@@ -2,7 +2,6 @@
 
 import functools
 import sys
-from pathlib import Path
 from typing import Any
 
 from .interface import Failure, Pipes, Player, Source, Turn, loaded_once, move_on
@@ -15,7 +14,7 @@ _WANTED = "write a function minimax(board)"
 class Loader:
     def __init__(self, source: Source, pipes: Pipes) -> None:
         self._source = source
-        sys.path.insert(0, str(Path(source.file).parent))
+        sys.path[:0] = source.folders
         self._module = loaded_once(source, functools.partial(run_file, source.file))
 
     def player(self, seed: int, seat: int) -> Player:

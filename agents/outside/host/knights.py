@@ -18,7 +18,7 @@ from arena.usermodules import takes
 Square = tuple[int, int]
 
 _JUMPS = ((-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1))
-_MILLISECONDS_A_MOVE = 150
+MILLISECONDS_A_MOVE = 150
 _TURN = -3  # in `_board_state`; then come the second player's place and the first's
 
 
@@ -123,7 +123,7 @@ class Board:
 
     print_board = to_string
 
-    def play(self, time_limit: float = _MILLISECONDS_A_MOVE) -> tuple[Any, list[list[int]], str]:
+    def play(self, time_limit: float = MILLISECONDS_A_MOVE) -> tuple[Any, list[list[int]], str]:
         """Let its players finish the game. Gives the winner, the moves, and why the other lost."""
         moves: list[list[int]] = []
         while True:

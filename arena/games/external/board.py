@@ -119,7 +119,7 @@ class FileRules(Rules):
 
 
 class BoardState(ExternalState):
-    __slots__ = ("_is_cut_off", "_legal", "board")
+    __slots__ = ("_legal", "board", "is_cut_off")
     rules: FileRules
 
     def __init__(self, rules: FileRules, board: Board, seat: int, line: Line) -> None:
@@ -127,12 +127,8 @@ class BoardState(ExternalState):
         self.memory = board.tobytes()
         self.board = np.frombuffer(self.memory, np.int64).reshape(rules.shape)  # read-only
         self._legal: list[int] | None = None
-        self._is_cut_off = False
+        self.is_cut_off = False
         self.result = self._result()
-
-    @property
-    def is_cut_off(self) -> bool:
-        return self._is_cut_off
 
     def _result(self) -> int:
         rules, line = self.rules, self.line
@@ -145,7 +141,7 @@ class BoardState(ExternalState):
         if len(line) < rules.most_plies:
             return GOING_ON
         if rules.layout.draws_at_limit:
-            self._is_cut_off = True
+            self.is_cut_off = True
             return DRAWN
         cure = "if a game can go on for ever, set MAX_PLIES in the file: it is then drawn there"
         what = f"still gives no result after {len(line):,} plies, in a game that began"

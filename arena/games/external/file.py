@@ -40,21 +40,23 @@ def game_in_file(file: Path) -> Game:
         if not file.is_file():
             raise InputError(f"there is no file {file}")
         try:
-            game, opened = _loaded.get(file, (None, None))
-            if not (game and opened) or changed_file(game.files) or opened.has_changed:
-                opened = Opened(file.parent, with_siblings(file))
-                _loaded[file] = (game := _load(file, opened)), opened
+            if file not in _loaded or _has_changed(*_loaded[file]):
+                _loaded[file] = _load(file)
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None
-    return game
+        return _loaded[file][0]
 
 
-def _load(file: Path, opened: Opened) -> Game:
+def _has_changed(game: Game, opened: Opened) -> bool:
+    return bool(changed_file(game.files)) or opened.has_changed
+
+
+def _load(file: Path) -> tuple[Game, Opened]:
     sources = with_siblings(file)
     files = {str(source): file_digest(source) for source in sources}
     if has_opaque_code(imported_by(sources)):
         try_apart(file)
-    with opened.watching():
+    with (opened := Opened(file.parent, sources)).watching():
         module = load_module(file)
         start, names = _first_state(module, file.name)
     for data, content in opened.data().items():
@@ -78,7 +80,7 @@ def _load(file: Path, opened: Opened) -> Game:
     if getattr(module, "COMPILE", True):
         sample = [state for game in games for state in game[:-1][:_MOST_COMPARED]]
         rules.compile = functools.partial(_compile, rules, sources, sample)
-    return Game(
+    game = Game(
         name=file.name,
         title=str(getattr(module, "TITLE", file.stem)),
         reference=str(file),
@@ -97,6 +99,7 @@ def _load(file: Path, opened: Opened) -> Game:
         row_labels=names.labels("ROW_LABELS", drawn[0]),
         column_labels=names.labels("COLUMN_LABELS", drawn[1]),
     )
+    return game, opened
 
 
 def _first_state(module: ModuleType, file: str) -> tuple[BoardState, OptionalNames]:

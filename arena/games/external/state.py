@@ -52,6 +52,7 @@ class ExternalState(ABC):
     memory: bytes  # what its slot holds: words that, with the seat, tell it from any other state
     seat: int
     result: int
+    is_cut_off = False  # a draw only because the game has reached its `MAX_PLIES`
 
     @abstractmethod
     def legal(self) -> list[int]:
@@ -64,11 +65,6 @@ class ExternalState(ABC):
     lost: Any = Handle.lost
     mover_has_won: Any = Handle.mover_has_won
     seat_to_move: Any = Handle.seat_to_move
-
-    @property
-    def is_cut_off(self) -> bool:
-        """Is it a draw only because the game has reached its `MAX_PLIES`?"""
-        return False
 
     def text(self) -> str:
         """Its picture, if it has no cells."""
