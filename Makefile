@@ -22,9 +22,9 @@ test-quick: .venv/installed-dev
 	$(BIN)/pytest $(PYTEST_FLAGS) -m 'not slow'
 
 # The compiled core and the pinned games, under the oldest Numba that we support and the newest.
-CORE_TESTS := tests/native tests/games tests/test_plugins.py tests/openings \
-	tests/agents/minimax tests/agents/heuristics tests/agents/sampling tests/agents/solver \
-	tests/test_release.py
+CORE_TESTS := tests/native tests/games tests/test_plugins.py tests/config/openings \
+	tests/agents/minimax tests/agents/heuristics tests/agents/own_heuristic \
+	tests/agents/sampling tests/agents/solver tests/test_release.py
 
 test-numba:
 	for numba in numba==0.61.0 numba; do \

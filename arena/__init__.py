@@ -3,27 +3,27 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from .errors import ArenaError, InputError
-from .version import VERSION as __version__
+from .common.errors import ArenaError, InputError
+from .common.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from .accuracy import grade
     from .api import analyse, run
+    from .commands.accuracy import grade
+    from .commands.tune import Tuning, tune
     from .games.position import Position, position
-    from .results import Results, load
-    from .tuning import Tuning, tune
+    from .report.results import Results, load
 
 # Imported on first use, so that `arena --help` and workers do not wait for pandas or Numba.
 _HOMES = {
     "Position": "games.position",
-    "Results": "results",
-    "Tuning": "tuning",
+    "Results": "report.results",
+    "Tuning": "commands.tune",
     "analyse": "api",
-    "grade": "accuracy",
-    "load": "results",
+    "grade": "commands.accuracy",
+    "load": "report.results",
     "position": "games.position",
     "run": "api",
-    "tune": "tuning",
+    "tune": "commands.tune",
 }
 
 __all__ = [

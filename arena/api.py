@@ -8,22 +8,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .agent import Analysis
-from .analysis import analyse_position, ready_agent
+from .common.errors import InputError
+from .common.text import say
 from .config.load import Config, load_experiment
 from .config.overrides import Changes
 from .config.roster import one_agent
-from .errors import InputError
-from .experiment import Experiment
 from .games import Position
+from .model.experiment import Experiment
+from .model.store import open_store
 from .report.names import log_files, run_files
 from .report.ownership import OwnFiles, writing_in
+from .running.analysis import analyse_position, ready_agent
 from .running.options import RunOptions
 from .running.run import Run
-from .store import open_store
-from .text import say
 
 if TYPE_CHECKING:
-    from .results import Results
+    from .report.results import Results
 
 log = logging.getLogger(__name__)
 
@@ -113,7 +113,7 @@ def _play(
         run.start()
         # With pandas, these take as long to import as the workers do to start.
         from .report.folder import import_drawing, mark_out_of_date
-        from .results import Results
+        from .report.results import Results
 
         if background and run.games_to_play:
             importing = background.submit(import_drawing)

@@ -25,8 +25,8 @@ import solver
 from comparing import Round, compare, on_cores
 
 import arena
-from arena.bench.timing import games_per_second, timed_move
-from arena.environment import available_cores
+from arena.commands.bench.timing import games_per_second, timed_move
+from arena.common.environment import available_cores
 
 ROUNDS = 5
 EXAMPLES = Path(__file__).parents[1] / "examples" / "games"

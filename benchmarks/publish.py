@@ -16,10 +16,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 import arena
-from arena.analysis import analyse_position, ready_agent
 from arena.config.shipped import shipped_configs
 from arena.report.files import write_csv, write_text
 from arena.report.style import COLOURS, INK, new_figure, save, styled
+from arena.running.analysis import analyse_position, ready_agent
 from arena.stats import score_interval
 
 RESULTS = Path(__file__).parents[1] / "results"

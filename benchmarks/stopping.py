@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 import arena
-from arena.experiment import AgentSpec, Experiment, OpeningSource
-from arena.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
+from arena.model.experiment import AgentSpec, Experiment, OpeningSource
+from arena.model.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
+from arena.report.answer import verdict
 from arena.stats.findings import Findings
-from arena.verdicts import verdict
 
 HEURISTICS = ["consecutive", "open_lines", "cells", "threats"]
 ORDERS = ["left_to_right", "centre_first"]

@@ -13,18 +13,18 @@ from hypothesis import settings
 
 import arena
 import forked_workers
-from arena.cli import main
+from arena.commands.cli import main
+from arena.common.environment import collect_less_often
 from arena.config.load import load_experiment
 from arena.config.roster import one_agent
-from arena.environment import collect_less_often
-from arena.experiment import AgentSpec, Experiment, OpeningSource
 from arena.games import all_games, find_game
-from arena.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
+from arena.model.experiment import AgentSpec, Experiment, OpeningSource
+from arena.model.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
+from arena.model.store import open_store
 from arena.report.files import write_text
 from arena.running.options import RunOptions
 from arena.running.run import play_missing
 from arena.stats.findings import Findings
-from arena.store import open_store
 
 settings.register_profile("arena", derandomize=True, deadline=None, database=None)
 settings.load_profile("arena")
@@ -37,7 +37,7 @@ def quick_workers():
         patch.setattr("arena.report.forks.available_cores", lambda: 1)  # the others are testing
         if forked_workers.AVAILABLE:
             forked_workers.start_server()
-            patch.setattr("arena.workers.pool._Process", forked_workers.ForkedProcess)
+            patch.setattr("arena.running.workers.pool._Process", forked_workers.ForkedProcess)
         yield
 
 
@@ -57,7 +57,7 @@ def blank_plots(monkeypatch):
 def cli(monkeypatch, capsys, tmp_path):
     """Run a command in this process: its exit status, stdout and stderr."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("arena.cli._set_up_process", lambda: None)
+    monkeypatch.setattr("arena.commands.cli._set_up_process", lambda: None)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["arena", *map(str, arguments)])

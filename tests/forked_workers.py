@@ -13,14 +13,18 @@ from unittest import mock
 
 import numba
 
-from arena.environment import collect_less_often, playing_environment
-from arena.workers import process, watchdog
-from arena.workers.messages import receive, send
+from arena.common.environment import collect_less_often, playing_environment
+from arena.running.workers import process, watchdog
+from arena.running.workers.messages import receive, send
 
 AVAILABLE = "forkserver" in multiprocessing.get_all_start_methods()
 PRELOADED = [
     *(__name__, "pytest", "numpy.ma", "arena.native.compiler"),
-    *("arena.accuracy.positions", "arena_agents.solver.agent", "arena_agents.outside.python"),
+    *(
+        "arena.commands.accuracy.positions",
+        "arena_agents.solver.agent",
+        "arena_agents.outside.python",
+    ),
 ]
 
 

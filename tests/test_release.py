@@ -10,15 +10,15 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.bench import techniques
-from arena.cli.run import report
+from arena.commands.bench import techniques
+from arena.commands.cli.run import report
 from arena.config.load import load_experiment
+from arena.config.openings import random_openings
 from arena.config.roster import one_agent
 from arena.games import find_game
-from arena.openings import random_openings
+from arena.model.store import open_store
 from arena.running.options import RunOptions
 from arena.running.run import play_missing
-from arena.store import open_store
 
 DATA = Path(__file__).parent / "data"
 RECORDED = {

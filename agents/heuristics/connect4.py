@@ -1,10 +1,10 @@
-"""Connect Four heuristics, on the bitboards drawn in `arena.games.connect4`."""
+"""Connect Four heuristics, on the bitboards drawn in `arena.games.shipped.connect4`."""
 
 from collections import Counter
 
 import numpy as np
 
-from arena.games.connect4 import (
+from arena.games.shipped.connect4 import (
     ACROSS,
     BOARD,
     BOTTOM_ROW,

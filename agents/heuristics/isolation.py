@@ -1,7 +1,7 @@
 """Isolation heuristics, for any board and piece, through the methods of `Isolation`."""
 
-from arena.games.isolation import ISOLATION, Isolation
-from arena.games.knights import NOWHERE
+from arena.games.shipped.isolation import ISOLATION, Isolation
+from arena.games.shipped.knights import NOWHERE
 from arena.native.jit import portable
 from arena.native.wide import popcount
 

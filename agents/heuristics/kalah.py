@@ -1,8 +1,8 @@
-"""Kalah heuristics, on the holes drawn in `arena.games.kalah`."""
+"""Kalah heuristics, on the holes drawn in `arena.games.shipped.kalah`."""
 
 from typing import Any
 
-from arena.games.kalah import KALAH
+from arena.games.shipped.kalah import KALAH
 from arena.native.jit import portable
 
 from .registry import Floats, heuristic, weighed

@@ -1,4 +1,4 @@
-"""Line heuristics for a board of any size, on the bitboards drawn in `arena.games.grid`.
+"""Line heuristics for a board of any size, on the bitboards drawn in `arena.games.shipped.grid`.
 
 They score as those of `connect4` and `subboards` do, which are quicker on their own boards.
 """
@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from arena.games import MOVER, WAITER, Game, State
-from arena.games.connectx import CONNECTX
 from arena.games.game import straight_lines
-from arena.games.grid import Direction, Grid, new_grid
-from arena.games.mnk import MNK
+from arena.games.shipped.connectx import CONNECTX
+from arena.games.shipped.grid import Direction, Grid, new_grid
+from arena.games.shipped.mnk import MNK
 from arena.native.jit import portable
 from arena.native.wide import popcount
 

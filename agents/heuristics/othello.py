@@ -1,4 +1,4 @@
-"""Othello heuristics, on the bitboards drawn in `arena.games.othello`.
+"""Othello heuristics, on the bitboards drawn in `arena.games.shipped.othello`.
 
 The square table has a weight for each kind of square. In the top left quarter of 8 by 8:
 
@@ -10,7 +10,7 @@ The square table has a weight for each kind of square. In the top left quarter o
 
 from typing import Any
 
-from arena.games.othello import OTHELLO, Board
+from arena.games.shipped.othello import OTHELLO, Board
 from arena.native.bits import popcount, shift_left, shift_right
 from arena.native.jit import portable
 

@@ -12,9 +12,9 @@ import numpy as np
 import numpy.typing as npt
 
 from arena.games import Game
-from arena.games.nineboard import ANY_BOARD, NINEBOARD, NineBoard
-from arena.games.subboard import CELLS, CODES, LINE_DIGITS, empty_cells
-from arena.games.tictactoe import TICTACTOE, TicTacToe
+from arena.games.shipped.nineboard import ANY_BOARD, NINEBOARD, NineBoard
+from arena.games.shipped.subboard import CELLS, CODES, LINE_DIGITS, empty_cells
+from arena.games.shipped.tictactoe import TICTACTOE, TicTacToe
 from arena.native.jit import portable
 
 from .registry import DECISIVE, Floats, Score, heuristic

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from arena.games.subboard import CELLS, CODES, LINES, SIDE
-from arena.games.ultimate import CODE_OF, ULTIMATE, Ultimate, on_board
+from arena.games.shipped.subboard import CELLS, CODES, LINES, SIDE
+from arena.games.shipped.ultimate import CODE_OF, ULTIMATE, Ultimate, on_board
 from arena.native.bits import popcount
 from arena.native.jit import portable
 

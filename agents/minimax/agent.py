@@ -16,19 +16,19 @@ from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
 from arena.agent.base import HeuristicUse, Observed, Outcome
 from arena.agent.compiled import CompiledPlayer, chooser
 from arena.agent.options import number
-from arena.errors import InputError
+from arena.common.errors import InputError
 from arena.games import Game, Position
 from arena.games.position import too_long
 from arena.native import rng
 from arena.native.moveset import NO_MOVE
-from arena.userfiles import name_of
+from arena.usercode.files import name_of
 
-from ..heuristics.user.base import Request, UserHeuristic
-from ..heuristics.user.checks import why_dropped
-from ..heuristics.user.forms import Call
-from ..heuristics.user.heuristic import BoardHeuristic
-from ..heuristics.user.layout import Layout
-from ..heuristics.user.openspiel import SpielHeuristic
+from ..own_heuristic.base import Request, UserHeuristic
+from ..own_heuristic.checks import why_dropped
+from ..own_heuristic.forms import Call
+from ..own_heuristic.heuristic import BoardHeuristic
+from ..own_heuristic.layout import Layout
+from ..own_heuristic.openspiel import SpielHeuristic
 from . import root
 from .endgame import ENDGAMES
 from .options import MinimaxOptions

@@ -3,8 +3,8 @@
 from typing import Any
 
 from arena.games import Game, Position
-from arena.games.isolation import ISOLATION, Isolation
-from arena.games.knights import NOWHERE
+from arena.games.shipped.isolation import ISOLATION, Isolation
+from arena.games.shipped.knights import NOWHERE
 from arena.native.bits import lowest_bit
 from arena.native.jit import kernel, portable
 from arena.native.wide import popcount

@@ -31,13 +31,13 @@ from arena.agent.options import (
     read_order,
     whole_number,
 )
+from arena.common.text import find, plural, split_reference, unknown
 from arena.games import Game, Position, all_games
-from arena.text import find, plural, split_reference, unknown
 
 from ..heuristics import Heuristic, default_heuristic, heuristics_for
-from ..heuristics.user.layout import Layout
-from ..heuristics.user.source import Source
 from ..outside import objects
+from ..own_heuristic.layout import Layout
+from ..own_heuristic.source import Source
 from .endgame import ENDGAMES
 from .scores import MAX_PLY
 

@@ -13,10 +13,10 @@ from pydantic import Field, field_validator
 from arena.agent import Agent, Decision, Fault, Options
 from arena.agent.base import Observed
 from arena.agent.options import Seconds
-from arena.errors import InputError, warn_once
-from arena.filewatch import FileWatch
+from arena.common.errors import InputError, warn_once
 from arena.games import Game, Position
-from arena.userfiles import name_of
+from arena.usercode.files import name_of
+from arena.usercode.watching import FileWatch
 
 from .openlog import OpenLog
 from .program import Interrupted, Program, Reader

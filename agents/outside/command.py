@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from arena.agent import Fault
-from arena.errors import warn_once
+from arena.common.errors import warn_once
+from arena.common.text import shorten
 from arena.games import Game, Position
-from arena.text import shorten
 
 from .base import LATENCY_SECONDS
 from .commandline import Executable

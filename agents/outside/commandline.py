@@ -11,7 +11,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from arena.agent import Fault
 from arena.agent.options import context_of
-from arena.userfiles import with_siblings
+from arena.usercode.files import with_siblings
 
 from .base import Outside, OutsideOptions
 

@@ -11,10 +11,10 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from arena.agent import Fault, OptionContext
 from arena.agent.options import existing_file
-from arena.errors import RulesError
+from arena.common.errors import RulesError
+from arena.common.text import ARCHIVE_SUFFIXES, split_reference
 from arena.games import Game, Position
-from arena.text import ARCHIVE_SUFFIXES, split_reference
-from arena.userfiles import has_opaque_code, with_siblings
+from arena.usercode.files import has_opaque_code, with_siblings
 
 from . import objects
 from .base import Outside, OutsideOptions

@@ -20,8 +20,8 @@ from typing import Any
 
 import cloudpickle
 
-from arena.errors import InputError
-from arena.userfiles import imported_by, with_siblings
+from arena.common.errors import InputError
+from arena.usercode.files import imported_by, with_siblings
 
 from .host.modules import is_users
 from .host.python import cached, set_attributes

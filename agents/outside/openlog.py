@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from arena.filewatch import FileWatch
+from arena.usercode.watching import FileWatch
 
 from . import opens
 

@@ -16,8 +16,8 @@ import psutil
 
 from arena.agent import Fault
 from arena.agent.base import FaultKind
-from arena.environment import playing_environment
-from arena.text import ending
+from arena.common.environment import playing_environment
+from arena.common.text import ending
 
 from ..alarm import Alarm
 from . import guard

@@ -9,8 +9,8 @@ from pydantic import Field, JsonValue, ValidationInfo, model_validator
 
 from arena.agent.base import Observed
 from arena.agent.options import context_of
-from arena.text import split_reference
-from arena.userfiles import name_of, named_in
+from arena.common.text import split_reference
+from arena.usercode.files import name_of, named_in
 
 from . import objects
 from .hosted import Hosted, HostedOptions, Reference

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field, JsonValue
 
-from arena.errors import InputError
+from arena.common.errors import InputError
 from arena.games import Game
 
 from .base import Clock

@@ -7,11 +7,11 @@ from pathlib import Path
 from time import perf_counter
 
 from arena.agent import Decision, Fault
-from arena.errors import InputError
+from arena.common.errors import InputError
+from arena.common.text import shorten
 from arena.games import Position
-from arena.protocols import unsw
-from arena.text import shorten
-from arena.userfiles import INTERPRETER
+from arena.games.shipped import unsw
+from arena.usercode.files import INTERPRETER
 
 from .base import Clock
 from .commandline import Executable

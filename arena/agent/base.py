@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, get_args
 
-from ..games import Game, Position
-from ..native import rng
-from ..text import unknown
+from arena.common.text import unknown
+from arena.games import Game, Position
+from arena.native import rng
+
 from .compiled import CompiledPlayer
 from .options import OptionContext, Options
 

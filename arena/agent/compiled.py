@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..games import Game, Position
-from ..games.state import State
-from ..native import moveset
-from ..native.jit import AddressOf, callback, kernel, portable
-from ..native.memory import address_of, call_at, on_stack, record_at, untouched_zeros, words_at
-from ..native.moveset import NO_MOVE
+from arena.games import Game, Position
+from arena.games.state import State
+from arena.native import moveset
+from arena.native.jit import AddressOf, callback, kernel, portable
+from arena.native.memory import address_of, call_at, on_stack, record_at, untouched_zeros, words_at
+from arena.native.moveset import NO_MOVE
 
 GAMES_A_START = 256  # at most; so a byte can tell them apart
 

@@ -21,8 +21,8 @@ from pydantic import (
     model_validator,
 )
 
-from ..games import Game
-from ..text import find, shorten, unknown
+from arena.common.text import find, shorten, unknown
+from arena.games import Game
 
 _SECONDS_IN = {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 0.001, "min": 60.0}
 _LONGEST_SECONDS = 1e6

@@ -4,9 +4,10 @@ import functools
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-from ..errors import ArenaError
-from ..native.jit import share_with_numba
-from ..text import pick
+from arena.common.errors import ArenaError
+from arena.common.text import pick
+from arena.native.jit import share_with_numba
+
 from .base import Agent
 
 

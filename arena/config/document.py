@@ -12,9 +12,10 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
-from ..errors import InputError
-from ..mistakes import Mistakes, Where
-from ..text import shorten
+from arena.common.errors import InputError
+from arena.common.text import shorten
+
+from .mistakes import Mistakes, Where
 
 MAX_VALUES = 500_000  # after aliases are expanded
 MAX_NESTING = 50

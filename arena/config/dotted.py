@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..text import plural, shorten
+from arena.common.text import plural, shorten
 
 
 def get(value: Any, path: Sequence[str]) -> Any:

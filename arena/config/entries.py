@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..mistakes import Mistakes, Where
-from ..text import ARCHIVE_SUFFIXES, find, fold, shorten, split_reference, value_text
+from arena.common.text import ARCHIVE_SUFFIXES, find, fold, shorten, split_reference, value_text
+
 from .document import Map, Seq
+from .mistakes import Mistakes, Where
 from .shipped import agents_by_game
 
 _SUFFIXES = "|".join(map(re.escape, (".py", *ARCHIVE_SUFFIXES)))

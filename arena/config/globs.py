@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from ..mistakes import Mistakes
-from ..store import FILE_NAME
-from ..text import ARCHIVE_SUFFIXES, find, listing, split_reference
+from arena.common.text import ARCHIVE_SUFFIXES, find, listing, split_reference
+from arena.model.store import FILE_NAME
+
 from .document import Map, from_python
+from .mistakes import Mistakes
 
 log = logging.getLogger(__name__)
 

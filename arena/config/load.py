@@ -10,17 +10,26 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from ..agent import OptionContext
-from ..errors import InputError
-from ..experiment import DEFAULT_CAP, AgentSpec, Experiment, Limits, OpeningSource, Sprt, digest
-from ..games import Game, all_games, find_game
-from ..games.registry import OTHER_GAMES
-from ..mistakes import Mistakes, Where, explain
-from ..openings import Openings
-from ..text import find, fold, read_text, unknown
-from ..usermodules import LOADING
+from arena.agent import OptionContext
+from arena.common.errors import InputError
+from arena.common.text import find, fold, read_text, unknown
+from arena.games import Game, all_games, find_game
+from arena.games.registry import OTHER_GAMES
+from arena.model.experiment import (
+    DEFAULT_CAP,
+    AgentSpec,
+    Experiment,
+    Limits,
+    OpeningSource,
+    Sprt,
+    digest,
+)
+from arena.usercode.loading import LOADING
+
 from .document import Map, from_python, parse, plain, to_yaml
 from .entries import read_entries, unused_name
+from .mistakes import Mistakes, Where, explain
+from .openings import Openings
 from .overrides import Changes, apply_set, assignments
 from .roster import playable, read_roster
 from .settings import Settings

@@ -8,17 +8,18 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from ..agent import OptionContext
-from ..errors import InputError
-from ..experiment import DEFAULT_CAP, AgentSpec, Experiment, Requirement, Sprt, digest
-from ..games import Game, find_game
-from ..mistakes import Mistakes, Where
-from ..stats.interval import elo
-from ..text import pick, split_reference, value_text
-from ..userfiles import folder_digest
+from arena.agent import OptionContext
+from arena.common.errors import InputError
+from arena.common.text import pick, split_reference, value_text
+from arena.games import Game, find_game
+from arena.model.experiment import DEFAULT_CAP, AgentSpec, Experiment, Requirement, Sprt, digest
+from arena.stats.interval import elo
+from arena.usercode.files import folder_digest
+
 from .document import from_python
 from .entries import file_of, read_entries, source_of
 from .load import experiment_of, game_title, read_document
+from .mistakes import Mistakes, Where
 from .roster import agent_argument
 from .settings import Settings
 

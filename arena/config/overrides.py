@@ -4,12 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..errors import InputError
-from ..mistakes import Mistakes, Where
-from ..text import find, fold, unknown
+from arena.common.errors import InputError
+from arena.common.text import find, fold, unknown
+
 from . import dotted
 from .document import Map, from_python, parse, plain
 from .entries import read_entries
+from .mistakes import Mistakes, Where
 from .settings import plies_or_file, switch
 
 ROSTERS = ("agents", "opponents")

@@ -9,17 +9,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..agent import Agent, OptionContext
-from ..errors import InputError
-from ..experiment import AgentSpec
-from ..games import Game
-from ..mistakes import Mistakes, Where
-from ..text import find, read_span, shorten, split_reference
-from ..usermodules import LOADING
+from arena.agent import Agent, OptionContext
+from arena.common.errors import InputError
+from arena.common.text import find, read_span, shorten, split_reference
+from arena.games import Game
+from arena.model.experiment import AgentSpec
+from arena.usercode.loading import LOADING
+
 from . import dotted
 from .document import Map, from_python, parse, plain
 from .entries import file_of, read_entries, variant_name
 from .globs import Entry, expand
+from .mistakes import Mistakes, Where
 from .specs import BadOptions, resolve, with_harness_keys_spelled
 from .sweeps import MAX_AGENTS, Choice, read_sweep, with_choices
 

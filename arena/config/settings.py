@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ..agent import agent_type
-from ..agent.options import (
+from arena.agent import agent_type
+from arena.agent.options import (
     ExistingFile,
     Number,
     Options,
@@ -19,11 +19,12 @@ from ..agent.options import (
     number,
     whole_number,
 )
-from ..errors import InputError
-from ..experiment import DEFAULT_WITHIN, AgentSpec, Sprt, digest
-from ..games import Game, Position
-from ..openings import Openings, at_random, from_book, random_openings, usual_plies
-from ..text import find, read_span, shorten, unknown
+from arena.common.errors import InputError
+from arena.common.text import find, read_span, shorten, unknown
+from arena.games import Game, Position
+from arena.model.experiment import DEFAULT_WITHIN, AgentSpec, Sprt, digest
+
+from .openings import Openings, at_random, from_book, random_openings, usual_plies
 
 DEFAULT_SEEDS = 100
 MAX_SEEDS = 1_000_000

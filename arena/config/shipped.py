@@ -4,9 +4,10 @@ import functools
 from importlib import resources
 from pathlib import Path
 
-from ..games import Game
-from ..mistakes import Mistakes
+from arena.games import Game
+
 from .document import Map, parse
+from .mistakes import Mistakes
 
 EVERY_GAME = "every-game"
 

@@ -7,17 +7,18 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..agent import Agent, OptionContext, Options, agent_type, agent_type_names
-from ..agent.base import OptionsT
-from ..agent.options import Seconds
-from ..errors import ArenaError, InputError
-from ..experiment import AgentSpec, digest
-from ..mistakes import Mistakes, Where, explain
-from ..text import find, fold, listing, unknown
-from ..userfiles import file_digest
+from arena.agent import Agent, OptionContext, Options, agent_type, agent_type_names
+from arena.agent.base import OptionsT
+from arena.agent.options import Seconds
+from arena.common.errors import ArenaError, InputError
+from arena.common.text import find, fold, listing, unknown
+from arena.model.experiment import AgentSpec, digest
+from arena.usercode.files import file_digest
+
 from . import dotted
 from .document import Map, plain
 from .entries import is_python_object
+from .mistakes import Mistakes, Where, explain
 from .shipped import agents_by_game, shipped_agents
 
 HARNESS_KEYS = ("type", "sweep", "tune", "depends", "about")

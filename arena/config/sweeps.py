@@ -5,11 +5,12 @@ import os
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from ..mistakes import Mistakes, Where
-from ..text import find, fold, in_natural_order, read_span, split_reference
+from arena.common.text import find, fold, in_natural_order, read_span, split_reference
+
 from .document import Map
 from .entries import file_of
 from .globs import Match, matches, split_pattern
+from .mistakes import Mistakes, Where
 from .specs import HARNESS_KEYS
 
 log = logging.getLogger(__name__)

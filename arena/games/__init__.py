@@ -1,7 +1,8 @@
 """Rules and notation: one file a game, and the interface that they share."""
 
-from ..native.jit import portable
-from ..native.wide import Wide
+from arena.native.jit import portable
+from arena.native.wide import Wide
+
 from .game import Game, Move
 from .position import Position
 from .registry import all_games, find_game

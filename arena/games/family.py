@@ -7,8 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..errors import InputError
-from ..text import find, listing, plural, shorten, unknown
+from arena.common.errors import InputError
+from arena.common.text import find, listing, plural, shorten, unknown
+
 from .game import Game
 
 # A plug-in may have the name of a game that was shipped after it. Their stored games must not mix.

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from ..native.jit import Function, specialised
-from ..native.moveset import MAX_MOVES
+from arena.native.jit import Function, specialised
+from arena.native.moveset import MAX_MOVES
+
 from .external.state import ExternalState
 from .state import State, complete_state
 

@@ -4,8 +4,9 @@ import re
 import statistics
 from collections.abc import Iterator, Sequence
 
-from ..errors import InputError
-from ..text import shorten
+from arena.common.errors import InputError
+from arena.common.text import shorten
+
 from .game import Game
 
 PASS = "pass"

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from ..errors import InputError
-from ..native import moveset
-from ..native.jit import kernel
+from arena.common.errors import InputError
+from arena.native import moveset
+from arena.native.jit import kernel
+
 from .position import Position, too_long
 from .state import State, is_decided
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from ..errors import InputError, RulesError
-from ..native import moveset
-from ..text import shorten
+from arena.common.errors import InputError, RulesError
+from arena.common.text import shorten
+from arena.native import moveset
+
 from . import notation
 from .external.state import ExternalState
 from .game import Game, Move

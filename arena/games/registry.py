@@ -13,20 +13,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..text import find, fold, shorten, unknown
-from .connect4 import CONNECT4
-from .connectx import CONNECTX
+from arena.common.errors import InputError
+from arena.common.text import find, fold, shorten, unknown
+
 from .family import Family
 from .game import Game
-from .isolation import ISOLATION
-from .kalah import KALAH
-from .knights import ANY_ISOLATION
-from .mnk import MNK
-from .nineboard import NINEBOARD
-from .othello import OTHELLO
-from .tictactoe import TICTACTOE
-from .ultimate import ULTIMATE
+from .shipped.connect4 import CONNECT4
+from .shipped.connectx import CONNECTX
+from .shipped.isolation import ISOLATION
+from .shipped.kalah import KALAH
+from .shipped.knights import ANY_ISOLATION
+from .shipped.mnk import MNK
+from .shipped.nineboard import NINEBOARD
+from .shipped.othello import OTHELLO
+from .shipped.tictactoe import TICTACTOE
+from .shipped.ultimate import ULTIMATE
 
 log = logging.getLogger(__name__)
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, Protocol, Self
 
-from ..native.jit import portable
-from ..native.moveset import is_empty
-from ..native.wide import Wide, words_of
+from arena.native.jit import portable
+from arena.native.moveset import is_empty
+from arena.native.wide import Wide, words_of
 
 # What a cell holds, seen from the side to move.
 EMPTY, MOVER, WAITER, BLOCKED = 0, 1, 2, 3

@@ -19,8 +19,9 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import warn_once
-from ..version import VERSION
+from arena.common.errors import warn_once
+from arena.common.version import VERSION
+
 from .fingerprint import fingerprint
 
 _CHECKSUM_BYTES = 32
@@ -48,7 +49,7 @@ def sources_digest(package: str) -> str:
 
 
 def _is_compiled(file: Path) -> bool:
-    return file.parent.name in ("native", "games") or bool(
+    return file.parent.name in ("native", "games", "shipped") or bool(
         re.search(rb"from \S*native", file.read_bytes())
     )
 

@@ -17,7 +17,8 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr
 from numba.extending import lower_builtin
 
-from ..errors import warn_once
+from arena.common.errors import warn_once
+
 from . import cache
 from .fingerprint import fingerprint
 

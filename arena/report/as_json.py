@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..results import Results
-from ..verdicts.requirement import Judgement
+from .answer.requirement import Judgement
+from .results import Results
 
 
 def as_json(results: Results, judgement: Judgement | None) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import ArenaError
-from ..tables.escape import for_spreadsheet
+from arena.common.errors import ArenaError
+
+from .tables.escape import for_spreadsheet
 
 if TYPE_CHECKING:  # a folder is claimed before pandas is needed
     import pandas as pd

@@ -9,21 +9,22 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from ..errors import ArenaError
-from ..experiment import Experiment, digest
-from ..records import SEATS
-from ..results import Results
-from ..stats.findings import Findings
-from ..tables import of_run
-from ..tables.escape import for_markdown
-from ..tables.table import Table
-from ..text import pick, say
-from ..userfiles import file_digest
+from arena.common.errors import ArenaError
+from arena.common.text import pick, say
+from arena.model.experiment import Experiment, digest
+from arena.model.records import SEATS
+from arena.stats.findings import Findings
+from arena.usercode.files import file_digest
+
 from . import names
 from .files import write_csv, write_text
 from .forks import in_forks
 from .grades import read_accuracy
 from .ownership import OwnFiles
+from .results import Results
+from .tables import of_run
+from .tables.escape import for_markdown
+from .tables.table import Table
 
 log = logging.getLogger(__name__)
 

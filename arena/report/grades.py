@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ..labels import Labels
-from ..stats.accuracy import BLUNDERS
-from ..stats.findings import Findings
-from ..tables.of_run import interval
-from ..tables.table import Table
-from ..verdicts.wording import percent
+from arena.model.names import Labels
+from arena.stats.accuracy import BLUNDERS
+from arena.stats.findings import Findings
+
+from .answer.wording import percent
 from .names import ACCURACY_PLOT, GRADED_GAMES
+from .tables.of_run import interval
+from .tables.table import Table
 
 log = logging.getLogger(__name__)
 

@@ -6,10 +6,11 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
-from ..experiment import Experiment, digest
-from ..stats.series import numbered_agents, options_with_curves
-from ..stats.sweeps import Sweep, sweeps
-from ..tables.escape import for_file_name
+from arena.model.experiment import Experiment, digest
+from arena.stats.series import numbered_agents, options_with_curves
+from arena.stats.sweeps import Sweep, sweeps
+
+from .tables.escape import for_file_name
 
 TABLE_FORMATS = {"markdown": "md", "md": "md", "csv": "csv", "latex": "tex", "tex": "tex"}
 PLOT_FORMATS = {"png": "png", "svg": "svg", "pdf": "pdf"}

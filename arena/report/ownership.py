@@ -5,9 +5,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..errors import InputError
-from ..experiment import digest
-from ..store import locked
+from arena.common.errors import InputError
+from arena.model.experiment import digest
+from arena.model.store import locked
+
 from .files import write_text
 from .unlisted import written_without_a_list
 

@@ -15,9 +15,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from ..tables.escape import one_line
-from ..text import listing
+from arena.common.text import listing
+
 from .files import replacing
+from .tables.escape import one_line
 
 log = logging.getLogger(__name__)
 

@@ -7,12 +7,13 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..results import Results
-from ..stats.findings import Findings
-from ..tables import of_run
-from ..tables.escape import one_line
-from ..tables.table import Table
-from ..text import plural, shorten
+from arena.common.text import plural, shorten
+from arena.stats.findings import Findings
+
+from .results import Results
+from .tables import of_run
+from .tables.escape import one_line
+from .tables.table import Table
 
 _MOST_PAIRINGS = 24
 _MOST_ROWS = 20

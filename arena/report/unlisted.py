@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..store import FILE_NAME, NoExperiment, open_store
+from arena.model.store import FILE_NAME, NoExperiment, open_store
+
 from . import names
 
 

@@ -8,15 +8,16 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from ..agent import Agent, Fault
-from ..analysis import saying_if_slow
-from ..environment import available_cores
-from ..errors import InputError, RulesError
-from ..experiment import AgentSpec, Experiment, Limits
-from ..games import Position, find_game
-from ..referee import random_game, random_move
-from ..workers.pool import LocalPool, Pool, result_of
-from ..workers.watchdog import prepare_watched
+from arena.agent import Agent, Fault
+from arena.common.environment import available_cores
+from arena.common.errors import InputError, RulesError
+from arena.games import Position, find_game
+from arena.model.experiment import AgentSpec, Experiment, Limits
+
+from .analysis import saying_if_slow
+from .referee import random_game, random_move
+from .workers.pool import LocalPool, Pool, result_of
+from .workers.watchdog import prepare_watched
 
 log = logging.getLogger(__name__)
 

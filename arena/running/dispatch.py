@@ -5,18 +5,19 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 from time import monotonic
 
-from .. import variables
-from ..errors import ArenaError
-from ..experiment import Pairing
-from ..records import Row
-from ..store import Matchup, Store
-from ..workers.batch import Played, play_batch, variables_read
-from ..workers.pool import Pool
+from arena.common.errors import ArenaError
+from arena.model.experiment import Pairing
+from arena.model.records import Row
+from arena.model.store import Matchup, Store
+from arena.usercode import variables
+
 from .file_checks import EditCheck, edit_error
 from .identity import Identities
 from .logs import add_to_logs
 from .pairing_queue import GameSlot, PairingQueue
 from .schedule import Schedule
+from .workers.batch import Played, play_batch, variables_read
+from .workers.pool import Pool
 
 _SECONDS_BETWEEN_COMMITS = 0.25
 _BATCHES_PER_WORKER = 2  # one playing and one waiting, so that no worker idles

@@ -3,10 +3,11 @@
 import contextlib
 from pathlib import Path
 
-from ..experiment import AgentSpec, Experiment
-from ..games import Game
-from ..store import FILE_NAME, NoExperiment, open_store
-from ..text import plural, shorten, value_text
+from arena.common.text import plural, shorten, value_text
+from arena.games import Game
+from arena.model.experiment import AgentSpec, Experiment
+from arena.model.store import FILE_NAME, NoExperiment, open_store
+
 from .agent_checks import check_agents
 from .earlier_run import EarlierRun
 from .identity import Identities

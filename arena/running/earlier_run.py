@@ -6,10 +6,11 @@ import re
 from collections.abc import Container, Iterable
 from pathlib import Path
 
-from ..agent.base import Observed
-from ..experiment import AgentSpec, Experiment
-from ..store import NoExperiment, Store
-from ..text import listing
+from arena.agent.base import Observed
+from arena.common.text import listing
+from arena.model.experiment import AgentSpec, Experiment
+from arena.model.store import NoExperiment, Store
+
 from .identity import Identities
 
 log = logging.getLogger(__name__)

@@ -7,9 +7,9 @@ stored under the identity of the old.
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import ArenaError
-from ..experiment import AgentSpec
-from ..userfiles import file_digest
+from arena.common.errors import ArenaError
+from arena.model.experiment import AgentSpec
+from arena.usercode.files import file_digest
 
 
 class EditCheck:

@@ -15,11 +15,11 @@ import uuid
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path, PurePosixPath
 
-from .. import variables
-from ..agent.base import Observed
-from ..errors import warn_once
-from ..experiment import AgentSpec, Experiment, digest
-from ..userfiles import file_digest, name_of, possible_data
+from arena.agent.base import Observed
+from arena.common.errors import warn_once
+from arena.model.experiment import AgentSpec, Experiment, digest
+from arena.usercode import variables
+from arena.usercode.files import file_digest, name_of, possible_data
 
 # An agent that reads more files with one suffix in one folder is taken to read them all. Otherwise
 # one with a file for each position would get a new key in every game.

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..errors import ArenaError
-from ..experiment import Pairing
-from ..records import SEATS, columns_of
-from ..workers.batch import Played
+from arena.common.errors import ArenaError
+from arena.model.experiment import Pairing
+from arena.model.records import SEATS, columns_of
+
 from .pairing_queue import SEATINGS, GameSlot
+from .workers.batch import Played
 
 _OUTCOMES = {"first": ("won", "lost"), "second": ("lost", "won"), "draw": ("drew", "drew")}
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..experiment import Experiment
-from ..labels import agent_labels
-from ..text import pick
-from ..workers.pool import worker_count
+from arena.common.text import pick
+from arena.model.experiment import Experiment
+from arena.model.names import agent_labels
+
 from .pairing_queue import Redo
+from .workers.pool import worker_count
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..experiment import Experiment, Pairing
-from ..records import Row, columns_of
-from ..stats.sequential import SequentialTest
-from ..store import UNKNOWN_REASON, Matchup, Store
+from arena.model.experiment import Experiment, Pairing
+from arena.model.records import Row, columns_of
+from arena.model.store import UNKNOWN_REASON, Matchup, Store
+from arena.stats.sequential import SequentialTest
 
 _FIRST_SCORES = {"first": 1.0, "draw": 0.5, "second": 0.0}
 

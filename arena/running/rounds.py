@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..experiment import Experiment
-from ..stats.pairs import Pairs
-from ..stats.until import Until
+from arena.model.experiment import Experiment
+from arena.stats.pairs import Pairs
+from arena.stats.until import Until
+
 from .pairing_queue import PairingQueue
 
 

@@ -8,20 +8,21 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Self
 
-from ..environment import available_cores
-from ..errors import InputError
-from ..experiment import Experiment
-from ..progress import Progress
-from ..store import Store
-from ..text import plural, say
-from ..version import VERSION
-from ..workers.pool import LocalPool, Pool, worker_count
-from ..workers.warm_up import WarmUp
+from arena.common.environment import available_cores
+from arena.common.errors import InputError
+from arena.common.progress import Progress
+from arena.common.text import plural, say
+from arena.common.version import VERSION
+from arena.model.experiment import Experiment
+from arena.model.store import Store
+
 from .agent_checks import CouldBeSkipped, check_agents, check_without_tables
 from .dispatch import play_schedule
 from .earlier_run import EarlierRun
 from .options import RunOptions
 from .schedule import Schedule
+from .workers.pool import LocalPool, Pool, worker_count
+from .workers.warm_up import WarmUp
 
 log = logging.getLogger(__name__)
 
@@ -172,7 +173,7 @@ def play_missing(experiment: Experiment, store: Store, options: RunOptions) -> E
 def open_pool(experiment: Experiment, options: RunOptions, games: int) -> Iterator[Pool]:
     """Workers for about this many games of the experiment's agents."""
     if options.scheduler is not None and games:
-        from ..cluster.client import cluster_pool
+        from .cluster.client import cluster_pool
 
         with cluster_pool(options.scheduler, experiment) as cluster:
             yield cluster

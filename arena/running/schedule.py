@@ -3,13 +3,14 @@
 import heapq
 import itertools
 
-from ..experiment import AgentSpec, Experiment, Pairing
-from ..records import Row
-from ..store import Matchup, Store
-from ..workers.batch import AGENTS_KEPT, Batch, Played
+from arena.model.experiment import AgentSpec, Experiment, Pairing
+from arena.model.records import Row
+from arena.model.store import Matchup, Store
+
 from .pace import Pace, Work
 from .pairing_queue import SEATINGS, GameSlot, PairingQueue, Redo
 from .rounds import Rounds
+from .workers.batch import AGENTS_KEPT, Batch, Played
 
 _BATCH_SECONDS = 0.25  # long enough to drown the overhead, short enough to lose in a crash
 _LARGEST_BATCH = 4000

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..experiment import AgentSpec
+from arena.model.experiment import AgentSpec
+
 from .contest import MOST_COMPARED_IN_FULL, Field
 from .interval import ALPHA, Floats, holm
 from .pairs import Flags, Indices, ratio

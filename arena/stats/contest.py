@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..experiment import AgentSpec
+from arena.model.experiment import AgentSpec
+
 from .gaps import Gap, Standard, gap_between
 from .interval import ALPHA
 from .scores import Scores

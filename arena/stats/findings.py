@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..experiment import Experiment
-from ..labels import agent_labels, family_labels
+from arena.model.experiment import Experiment
+from arena.model.names import agent_labels, family_labels
+
 from .anytime import AnytimeSample
 from .comparisons import Comparer, Comparisons, Correction
 from .contest import Contest, Field, best_set_alpha

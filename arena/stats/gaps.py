@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..experiment import Pairing
+from arena.model.experiment import Pairing
+
 from .interval import ALPHA, Estimate, Floats
 from .pairs import AnySample, Indices, Pairs
 from .pooling import Rows

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..experiment import Experiment
+from arena.model.experiment import Experiment
+
 from .interval import elo
 from .pairs import AnySample, Indices, Pairs, agent_points
 from .sequential import SequentialTest

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import numpy.typing as npt
 
-from ..experiment import Experiment
+from arena.model.experiment import Experiment
+
 from .anytime import AnytimeSample
 from .interval import Floats, Sample
 

@@ -2,7 +2,8 @@
 
 import math
 
-from ..experiment import Experiment
+from arena.model.experiment import Experiment
+
 from .contest import Field, field_of
 from .sweeps import Sweep, separate_sweeps
 

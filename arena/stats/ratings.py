@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..experiment import Experiment
+from arena.model.experiment import Experiment
+
 from .interval import ALPHA, Floats
 from .pairs import Flags, Indices, Pairs, sides
 

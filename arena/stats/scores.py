@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..experiment import AgentSpec, Experiment
+from arena.model.experiment import AgentSpec, Experiment
+
 from .interval import Floats
 from .pairs import Flags, Indices, Pairs, sides
 from .pooling import Rows, variety

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from ..experiment import Experiment, Pairing, Sprt
+from arena.model.experiment import Experiment, Pairing, Sprt
+
 from .pairs import agent_points, pair_starts
 
 if TYPE_CHECKING:

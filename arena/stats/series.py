@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..experiment import AgentSpec, Experiment
-from ..labels import agent_labels, family_labels, joined, setting_labels
-from ..text import in_natural_order, number_in, split_at_numbers
+from arena.common.text import in_natural_order, number_in, split_at_numbers
+from arena.model.experiment import AgentSpec, Experiment
+from arena.model.names import agent_labels, family_labels, joined, setting_labels
+
 from .sweeps import Sweep, sweeps
 
 _FEWEST_NUMBERED = 3

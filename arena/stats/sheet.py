@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from ..experiment import Experiment
-from ..text import abridged
+from arena.common.text import abridged
+from arena.model.experiment import Experiment
+
 from .twins import twins
 
 COUNTS = ["wins", "draws", "losses"]

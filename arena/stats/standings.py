@@ -6,8 +6,9 @@ from collections.abc import Container
 import numpy as np
 import pandas as pd
 
-from ..experiment import Experiment
-from ..records import SEATS, Effort, faults_in
+from arena.model.experiment import Experiment
+from arena.model.records import SEATS, Effort, faults_in
+
 from .pairs import ratio, sides
 from .ratings import Ratings
 from .sweeps import option_text

@@ -3,8 +3,8 @@
 import json
 from typing import NamedTuple
 
-from ..experiment import AgentSpec, Experiment
-from ..labels import swept_labels
+from arena.model.experiment import AgentSpec, Experiment
+from arena.model.names import swept_labels
 
 Group = dict[str, AgentSpec]
 """Agents that share a value of one option, each under the text of its other options."""

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..experiment import AgentSpec, Experiment
-from ..records import faults_in
-from ..userfiles import is_library
+from arena.model.experiment import AgentSpec, Experiment
+from arena.model.records import faults_in
+from arena.usercode.files import is_library
 
 
 def twins(experiment: Experiment) -> list[list[AgentSpec]]:

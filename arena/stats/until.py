@@ -10,7 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..experiment import Experiment
+from arena.model.experiment import Experiment
+
 from .contest import Contest, best_set_alpha
 from .gaps import Gap, Standard, pairing_gap
 from .interval import ALPHA

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from arena import InputError
 from arena.config.document import parse
 from arena.config.load import KEYS, load_experiment
-from arena.mistakes import Mistakes
+from arena.config.mistakes import Mistakes
 from arena_agents.minimax.options import MinimaxOptions
 
 HEAD = "game: connect4\nopponents: [RandomAI]\nagents:\n  A:\n    type: minimax\n"

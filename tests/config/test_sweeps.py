@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from arena.common.errors import InputError
 from arena.config.load import load_experiment
-from arena.errors import InputError
-from arena.labels import agent_labels, value_labels
+from arena.model.names import agent_labels, value_labels
 from arena.stats.series import over_option
 from arena.stats.sweeps import sweeps
 

@@ -13,12 +13,12 @@ import pytest
 
 import arena
 from arena.agent import WIN_SCORE
+from arena.common.errors import warn_once
 from arena.config.load import load_experiment
+from arena.config.openings import usual_plies
 from arena.config.shipped import template
-from arena.errors import warn_once
 from arena.games import find_game
 from arena.games.perft import perft
-from arena.openings import usual_plies
 
 NIM = """\
 import numpy as np

@@ -5,12 +5,12 @@ import random
 import pytest
 
 import arena
-from arena.experiment import Limits
+from arena.config.openings import random_openings
 from arena.games import find_game
 from arena.games.external.openspiel import playable_games
 from arena.games.perft import perft
-from arena.openings import random_openings
-from arena.referee import play_game
+from arena.model.experiment import Limits
+from arena.running.referee import play_game
 
 pyspiel = pytest.importorskip("pyspiel")
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from numba.core.ccallback import CFunc  # noqa: TID251
 
 import arena.native.compiler  # noqa: F401  (teaches Numba the portable functions)
-from arena.errors import warn_once
+from arena.common.errors import warn_once
 from arena.native import bits, jit, moveset, rng
 from arena.native.fingerprint import fingerprint
-from arena.workers.pool import LocalPool
+from arena.running.workers.pool import LocalPool
 
 words = st.integers(-(2**63), 2**63 - 1)
 

@@ -5,14 +5,14 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from arena.experiment import AgentSpec, Experiment
 from arena.games import find_game
-from arena.records import Effort, GameRecord
+from arena.model.experiment import AgentSpec, Experiment
+from arena.model.records import Effort, GameRecord
+from arena.model.store import Matchup, open_store
 from arena.report.folder import Report
 from arena.report.ownership import OwnFiles
 from arena.report.page import Page
-from arena.results import load
-from arena.store import Matchup, open_store
+from arena.report.results import load
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import pytest
 
 from arena import plots
-from arena.errors import InputError
+from arena.common.errors import InputError
 from arena.report.names import plot_names
 
 

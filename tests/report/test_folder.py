@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from arena.cli.run import report
-from arena.errors import ArenaError, InputError
+from arena.commands.cli.run import report
+from arena.common.errors import ArenaError, InputError
+from arena.model.store import locked
 from arena.report.summary import summary
-from arena.store import locked
-from arena.tables.escape import for_file_name, for_latex, for_spreadsheet, width
+from arena.report.tables.escape import for_file_name, for_latex, for_spreadsheet, width
 
 NOT_A_NUMBER = re.compile(r"\b(nan|inf|None)\b", re.IGNORECASE)
 

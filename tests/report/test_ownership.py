@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.bench import techniques
-from arena.cli.run import report
+from arena.commands.bench import techniques
+from arena.commands.cli.run import report
 from arena.games import find_game
-from arena.store import open_store
+from arena.model.store import open_store
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
 

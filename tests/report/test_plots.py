@@ -6,7 +6,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba
 
 from arena import plots
-from arena.errors import InputError
+from arena.common.errors import InputError
 from arena.report.style import new_figure, render, styled
 
 

@@ -152,7 +152,7 @@ def _with_heuristic(source, folder):
 
 @pytest.mark.parametrize("how", NEVER_RETURNS)
 def test_a_heuristic_that_never_returns_is_named(how, start, tmp_path):
-    impatient = "import arena.workers.watchdog as w; w.SECONDS_FOR_A_CALL = 1"
+    impatient = "import arena.running.workers.watchdog as w; w.SECONDS_FOR_A_CALL = 1"
     (tmp_path / "site").mkdir()
     (tmp_path / "site" / "sitecustomize.py").write_text(impatient)
     config = _with_heuristic(NEVER_RETURNS[how], tmp_path) | {"time_limit": 0.2}

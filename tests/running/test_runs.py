@@ -9,11 +9,11 @@ import pytest
 
 import arena
 from arena.config.load import load_experiment
+from arena.model.store import FORMAT_VERSION, locked, open_store
 from arena.running.dry_run import describe_run
 from arena.running.options import RunOptions
 from arena.running.run import play_missing
-from arena.store import FORMAT_VERSION, locked, open_store
-from arena.workers import pool
+from arena.running.workers import pool
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
 

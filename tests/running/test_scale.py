@@ -6,14 +6,14 @@ import tracemalloc
 
 import pytest
 
+from arena.common.environment import available_cores
 from arena.config.load import load_experiment
-from arena.environment import available_cores
-from arena.records import Effort, GameRecord
+from arena.model.records import Effort, GameRecord
 from arena.running import pace
 from arena.running.pairing_queue import Redo
 from arena.running.schedule import Schedule
-from arena.workers import batch
-from arena.workers.batch import Batch, Played, play_batch
+from arena.running.workers import batch
+from arena.running.workers.batch import Batch, Played, play_batch
 
 EFFORT = Effort(0, 0, 0.0, 0, 0, 0, 0)
 RECORD = GameRecord(0, "", "", "draw", "normal", 0, EFFORT, EFFORT, "")

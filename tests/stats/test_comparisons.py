@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from arena.verdicts import verdict
+from arena.report.answer import verdict
 
 
 def test_variants_are_paired_on_the_seeds_that_both_played(agent, findings, sweep, reference):

@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
+from arena.report.answer.wording import elo_text, percent, span
 from arena.stats import elo, paired_difference, score_interval
 from arena.stats.interval import Sample, holm
-from arena.verdicts.wording import elo_text, percent, span
 
 PAIR_SCORES = np.array([0, 0.25, 0.5, 0.75, 1])
 

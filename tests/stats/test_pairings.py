@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
-from arena.accuracy.games import without_repeats
-from arena.experiment import Sprt
+from arena.commands.accuracy.games import without_repeats
+from arena.model.experiment import Sprt
+from arena.report.answer.wording import percent, whole_percent
 from arena.stats.pooling import first_player_score
-from arena.verdicts.wording import percent, whole_percent
 
 
 def test_counts_scores_and_seats(agent, findings):

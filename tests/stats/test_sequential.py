@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from arena.experiment import Pairing, Sprt
+from arena.model.experiment import Pairing, Sprt
+from arena.report.answer import verdict
 from arena.stats.sequential import SequentialTest, log_likelihood_ratio
-from arena.verdicts import verdict
 
 
 def test_reference_figures(reference):

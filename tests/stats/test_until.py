@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from arena.verdicts import verdict
+from arena.report.answer import verdict
 
 
 @pytest.fixture(autouse=True)

@@ -10,8 +10,8 @@ from time import perf_counter
 from types import ModuleType
 from typing import Any, cast
 
-from arena.games.connect4 import COLUMNS
-from arena.threads import raise_in
+from arena.common.threads import raise_in
+from arena.games.shipped.connect4 import COLUMNS
 
 from .framework import Env, connect4Player, stand_in_for_framework
 from .interface import Failure, Pipes, Player, Source, Turn, loaded_once

@@ -17,8 +17,8 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
-from arena import variables
-from arena.filewatch import FileWatch
+from arena.usercode import variables
+from arena.usercode.watching import FileWatch
 
 watches: list[FileWatch] = []
 

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from arena.games import Position
-from arena.games.connect4 import COLUMNS, ROWS
+from arena.games.shipped.connect4 import COLUMNS, ROWS
 
 _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from arena.environment import take_standard_streams
+from arena.common.environment import take_standard_streams
+from arena.common.text import shorten, unknown
 from arena.games import Position
-from arena.text import shorten, unknown
 
 BROKEN_RULES = "rules"  # in place of a kind of fault: the game's own code has failed
 

@@ -13,7 +13,7 @@ import numpy as np
 import numpy.typing as npt
 
 from arena.games import BLOCKED, Game
-from arena.usermodules import takes
+from arena.usercode.loading import takes
 
 Square = tuple[int, int]
 

@@ -14,11 +14,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from arena.errors import RulesError
-from arena.filewatch import FileWatch
+from arena.common.errors import RulesError
+from arena.common.text import abridged
 from arena.games import Position, find_game
-from arena.text import abridged
-from arena.userfiles import named_in, with_siblings
+from arena.usercode.files import named_in, with_siblings
+from arena.usercode.watching import FileWatch
 
 from .compatibility import restore_forking, restore_numpy_names
 from .files import note_use, watches

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, ClassVar
 
-from arena.userfiles import is_library
+from arena.usercode.files import is_library
 
 
 def is_users(module: str, place: str) -> bool:

@@ -10,8 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from arena.text import unknown
-from arena.userfiles import with_siblings
+from arena.common.text import unknown
+from arena.usercode.files import with_siblings
 
 from . import knights
 from .interface import Failure, Pipes, Player, Source, Turn, loaded_once, move_on

@@ -14,7 +14,7 @@ import functools
 import numpy as np
 import numpy.typing as npt
 
-from arena.games.connect4 import COLUMNS, ROWS, STRIDE
+from arena.games.shipped.connect4 import COLUMNS, ROWS, STRIDE
 from arena.native.jit import portable
 
 Book = npt.NDArray[np.int8]

@@ -4,7 +4,7 @@ import numpy as np
 
 from arena.agent.base import Outcome
 from arena.games import Game, Position
-from arena.games.connect4 import COLUMNS, ROWS, Connect4
+from arena.games.shipped.connect4 import COLUMNS, ROWS, Connect4
 
 from ...alarm import Alarm
 from ..engine import Proof, SolverOptions, register_engine

@@ -1,12 +1,12 @@
 """The compiled null-window search: is a position's margin at least some target?
 
-`arena.games.connect4` draws the bits.
+`arena.games.shipped.connect4` draws the bits.
 """
 
 import numpy as np
 import numpy.typing as npt
 
-from arena.games.connect4 import (
+from arena.games.shipped.connect4 import (
     BOARD,
     BOTTOM_ROW,
     CONNECT4,

@@ -9,7 +9,7 @@ The whole key is kept, so positions are never confused. An empty slot, 0, matche
 import numpy as np
 import numpy.typing as npt
 
-from arena.games.connect4 import BOTTOM_ROW
+from arena.games.shipped.connect4 import BOTTOM_ROW
 from arena.native.bits import multiply, shift_right, word
 from arena.native.jit import portable
 

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 import numpy.typing as npt
 
-from ...errors import RulesError, warn_once
-from ...native.moveset import MAX_MOVES
-from ...text import cut_middle, shorten
-from ...threads import CallWatch, NeverReturned
-from ...usermodules import described, line_of, place_of
-from ..line import Line, extended
+from arena.common.errors import RulesError, warn_once
+from arena.common.text import cut_middle, shorten
+from arena.common.threads import CallWatch, NeverReturned
+from arena.games.line import Line, extended
+from arena.native.moveset import MAX_MOVES
+from arena.usercode.loading import described, line_of, place_of
+
 from .handle import DRAWN, GOING_ON, seen_by
 from .stack import IN_PYTHON, Addresses, Layout
 from .state import ExternalState, Rules

@@ -7,12 +7,13 @@ from typing import Any
 
 import numba
 
-from ...native import ordinary
-from ...native.bits import add, lowest_bit, shift_left, word
-from ...native.callbacks import by_address
-from ...native.jit import portable
-from ...native.memory import record_at, shorts_at, words_at
-from ...native.moveset import WORD_BITS
+from arena.native.bits import add, lowest_bit, shift_left, word
+from arena.native.callbacks import by_address
+from arena.native.jit import portable
+from arena.native.memory import record_at, shorts_at, words_at
+from arena.native.moveset import WORD_BITS
+from arena.usercode import ordinary
+
 from .board import BoardState, FileRules
 from .handle import (
     DRAWN,

@@ -9,13 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError, RulesError
-from ...filewatch import Opened
-from ...text import listing, shorten
-from ...userfiles import changed_file, file_digest, has_opaque_code, imported_by, with_siblings
-from ...usermodules import LOADING, line_of, load_module, takes
-from ..game import Game, Move
-from ..state import BLOCKED, ENDLESS_PLIES
+from arena.common.errors import InputError, RulesError
+from arena.common.text import listing, shorten
+from arena.games.game import Game, Move
+from arena.games.state import BLOCKED, ENDLESS_PLIES
+from arena.usercode.files import (
+    changed_file,
+    file_digest,
+    has_opaque_code,
+    imported_by,
+    with_siblings,
+)
+from arena.usercode.loading import LOADING, line_of, load_module, takes
+from arena.usercode.watching import Opened
+
 from .board import Board, BoardState, FileRules, answer_of
 from .names import OptionalNames
 from .stack import Addresses, Layout

@@ -15,12 +15,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...native import rng
-from ...native.bits import word
-from ...native.jit import portable
-from ...native.memory import WORD_BYTES, call_at, record_at, shorts_at, words_at
-from ...native.movelist import MOVE_BYTES, MoveList
-from ..state import MOVER, UNKNOWN, WAITER
+from arena.games.state import MOVER, UNKNOWN, WAITER
+from arena.native import rng
+from arena.native.bits import word
+from arena.native.jit import portable
+from arena.native.memory import WORD_BYTES, call_at, record_at, shorts_at, words_at
+from arena.native.movelist import MOVE_BYTES, MoveList
 
 DRAWN, GOING_ON = 0, 3  # a result is one of these, or the seat that won
 SEAT_WORTH = 4

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
-from ...errors import InputError
-from ...native.moveset import MAX_MOVES
-from ...text import listing, shorten
-from ..game import Move, Square, straight_lines
+from arena.common.errors import InputError
+from arena.common.text import listing, shorten
+from arena.games.game import Move, Square, straight_lines
+from arena.native.moveset import MAX_MOVES
+
 from .board import Board
 
 _PIECES = ("discs", "marks", "numbers")

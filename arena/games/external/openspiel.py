@@ -8,15 +8,16 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...errors import InputError, RulesError, import_extra
-from ...native import rng
-from ...native.memory import WORD_BYTES
-from ...native.moveset import MAX_MOVES
-from ...text import find, listing, shorten, unknown
-from ..family import spelled
-from ..game import Game
-from ..line import Line, extended
-from ..state import ENDLESS_PLIES
+from arena.common.errors import InputError, RulesError, import_extra
+from arena.common.text import find, listing, shorten, unknown
+from arena.games.family import spelled
+from arena.games.game import Game
+from arena.games.line import Line, extended
+from arena.games.state import ENDLESS_PLIES
+from arena.native import rng
+from arena.native.memory import WORD_BYTES
+from arena.native.moveset import MAX_MOVES
+
 from .handle import DRAWN, GOING_ON
 from .stack import Layout
 from .state import ExternalState, Rules

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...native.callbacks import address_of_callback, by_address, let_other_threads_run
-from ...native.memory import address_of, untouched_zeros
-from ...native.moveset import WORD_BITS
+from arena.native.callbacks import address_of_callback, by_address, let_other_threads_run
+from arena.native.memory import address_of, untouched_zeros
+from arena.native.moveset import WORD_BITS
+
 from .handle import NO_ANSWER, NO_FAILURE, SEAT_WORTH, SLOTS, SPARE_SLOT, STACK, Handle, slot_at
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NoReturn, Self
 
-from ..line import Line
+from arena.games.line import Line
+
 from .handle import GOING_ON, Handle
 from .stack import IN_PYTHON, Addresses, Layout, Stack
 

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import RulesError
-from ...native import rng
-from ...usermodules import culprit_in
+from arena.common.errors import RulesError
+from arena.native import rng
+from arena.usercode.loading import culprit_in
+
 from .board import BoardState, FileRules, Guess
 from .handle import GOING_ON
 

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...errors import ArenaError
-from ...experiment import AgentSpec, Experiment, digest
-from ...records import faults_in
-from ...stats.findings import Findings
-from ...stats.pairs import agent_faults, agent_points
-from ...stats.sheet import COUNTS, from_both_sides
-from ...tables import of_run
-from ...tables.table import Table
-from ...verdicts.wording import percent
-from ..grades import games_digest
+from arena.common.errors import ArenaError
+from arena.model.experiment import AgentSpec, Experiment, digest
+from arena.model.records import faults_in
+from arena.report.answer.wording import percent
+from arena.report.grades import games_digest
+from arena.report.tables import of_run
+from arena.report.tables.table import Table
+from arena.stats.findings import Findings
+from arena.stats.pairs import agent_faults, agent_points
+from arena.stats.sheet import COUNTS, from_both_sides
+
 from .replays import Replays, earlier_data
 from .sample import sample_games
 from .templates import TEMPLATES

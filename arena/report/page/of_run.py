@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...errors import ArenaError
-from ...results import Results
-from ...stats.comparisons import OVERALL
-from ...stats.findings import Findings
-from ...stats.pooling import first_player_score
-from ...tables import of_run
-from ...tables.of_run import Matrix, matrix
-from ...tables.table import Table
-from ...text import listing, shorten
-from ...verdicts.wording import span
-from ..grades import Accuracy, games_digest, read_accuracy
+from arena.common.errors import ArenaError
+from arena.common.text import listing, shorten
+from arena.report.answer.wording import span
+from arena.report.grades import Accuracy, games_digest, read_accuracy
+from arena.report.results import Results
+from arena.report.tables import of_run
+from arena.report.tables.of_run import Matrix, matrix
+from arena.report.tables.table import Table
+from arena.stats.comparisons import OVERALL
+from arena.stats.findings import Findings
+from arena.stats.pooling import first_player_score
+
 from .replays import Replays, earlier_data
 from .sample import sample_games
 from .templates import TEMPLATES

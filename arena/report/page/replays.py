@@ -10,15 +10,15 @@ from typing import Any
 
 import pandas as pd
 
-from ...games import Game, Position
-from ...games.game import Square
-from ...games.picture import Face, faces, gaps, landing, picture, winning_squares
-from ...records import faults_in
-from ...tables.escape import without_folders
-from ...tables.of_run import records
-from ...text import abridged, ending
-from ...verdicts.wording import FAULTS
-from ..grades import games_digest
+from arena.common.text import abridged, ending
+from arena.games import Game, Position
+from arena.games.game import Square
+from arena.games.picture import Face, faces, gaps, landing, picture, winning_squares
+from arena.model.records import faults_in
+from arena.report.answer.wording import FAULTS
+from arena.report.grades import games_digest
+from arena.report.tables.escape import without_folders
+from arena.report.tables.of_run import records
 
 _SHORTEST_DETAIL, _LONGEST_DETAIL = 300, 1500
 _DETAIL_BUDGET = 1_000_000

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from ...games import Game, Position
-from ...stats.pairs import agent_points
+from arena.games import Game, Position
+from arena.stats.pairs import agent_points
 
 _CELLS_DRAWN = 600_000  # over all plies of all games: about half a second of work
 _CELLS_FOR_RULES = 100  # what a ply of rules that run as Python costs at least

@@ -2,9 +2,10 @@
 
 import jinja2
 
-from ...tables.escape import without_folders
-from ...text import plural, shorten
-from ...verdicts.wording import percent, whole_percent
+from arena.common.text import plural, shorten
+from arena.report.answer.wording import percent, whole_percent
+from arena.report.tables.escape import without_folders
+
 from .replays import excerpt
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from ...results import Results
-from ..names import curve_plots, grid_plots, sweep_plots
-from ..style import save
+from arena.report.names import curve_plots, grid_plots, sweep_plots
+from arena.report.results import Results
+from arena.report.style import save
+
 from .agents import game_lengths, ratings, strength_against_cost
 from .curves import option_curve, rating_curve
 from .options import option_effect, option_grid

@@ -6,8 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from ...results import Results
-from ..style import COLOURS, MUTED, new_figure, styled
+from arena.report.results import Results
+from arena.report.style import COLOURS, MUTED, new_figure, styled
+
 from . import parts
 
 _MOST_NAMED = 12

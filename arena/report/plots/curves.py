@@ -9,17 +9,18 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from ...errors import InputError
-from ...experiment import AgentSpec
-from ...labels import distinct
-from ...results import Results
-from ...stats.interval import Floats
-from ...stats.series import Line, Series, numbered_agents, other_options, over_option, sweeps_of
-from ...stats.sweeps import Sweep
-from ...tables.escape import for_plot
-from ...text import listing, pick
-from ...verdicts.wording import duration
-from ..style import COLOURS, MARKERS, MUTED, new_figure, styled
+from arena.common.errors import InputError
+from arena.common.text import listing, pick
+from arena.model.experiment import AgentSpec
+from arena.model.names import distinct
+from arena.report.answer.wording import duration
+from arena.report.results import Results
+from arena.report.style import COLOURS, MARKERS, MUTED, new_figure, styled
+from arena.report.tables.escape import for_plot
+from arena.stats.interval import Floats
+from arena.stats.series import Line, Series, numbered_agents, other_options, over_option, sweeps_of
+from arena.stats.sweeps import Sweep
+
 from . import parts
 
 _MOST_MARKED = 20  # points of a line; more get a band for their intervals

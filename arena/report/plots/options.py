@@ -6,11 +6,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ...results import Results
-from ...stats.sweeps import Sweep
-from ...tables.escape import for_plot
-from ...verdicts.wording import amount, duration
-from ..style import COLOURS, MARKERS, new_figure, styled
+from arena.report.answer.wording import amount, duration
+from arena.report.results import Results
+from arena.report.style import COLOURS, MARKERS, new_figure, styled
+from arena.report.tables.escape import for_plot
+from arena.stats.sweeps import Sweep
+
 from . import parts
 
 _MOST_SERIES = 4

@@ -6,9 +6,10 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from ...results import Results
-from ...tables.of_run import matrix
-from ..style import COLOURS, new_figure, styled
+from arena.report.results import Results
+from arena.report.style import COLOURS, new_figure, styled
+from arena.report.tables.of_run import matrix
+
 from . import parts
 
 _MOST_PANELS = 5

@@ -10,17 +10,17 @@ from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ...errors import InputError
-from ...experiment import AgentSpec
-from ...labels import distinct, is_lone_sweep
-from ...results import Results
-from ...stats.interval import Floats
-from ...stats.pairs import Indices
-from ...stats.sweeps import Sweep
-from ...tables.escape import for_plot, width
-from ...text import listing, pick
-from ...verdicts.wording import whole_percent
-from ..style import COLOURS, FAINT, INK, MUTED
+from arena.common.errors import InputError
+from arena.common.text import listing, pick
+from arena.model.experiment import AgentSpec
+from arena.model.names import distinct, is_lone_sweep
+from arena.report.answer.wording import whole_percent
+from arena.report.results import Results
+from arena.report.style import COLOURS, FAINT, INK, MUTED
+from arena.report.tables.escape import for_plot, width
+from arena.stats.interval import Floats
+from arena.stats.pairs import Indices
+from arena.stats.sweeps import Sweep
 
 MOST_ROWS = 45  # of agents or values in one plot
 LONGEST_LABEL = 60

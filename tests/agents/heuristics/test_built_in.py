@@ -8,7 +8,7 @@ import pytest
 
 import arena
 from arena.games import find_game
-from arena.games.connectx import CONNECTX
+from arena.games.shipped.connectx import CONNECTX
 from arena_agents.heuristics import heuristics_for
 
 

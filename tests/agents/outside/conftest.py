@@ -8,9 +8,9 @@ import pytest
 
 import arena
 from arena.config.roster import one_agent
-from arena.experiment import Limits
 from arena.games import find_game
-from arena.referee import play_game
+from arena.model.experiment import Limits
+from arena.running.referee import play_game
 
 
 @pytest.fixture(scope="session")

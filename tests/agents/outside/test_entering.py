@@ -13,10 +13,10 @@ from arena.config.load import load_experiment
 from arena.config.match import match_experiment
 from arena.config.roster import one_agent
 from arena.games import find_game
-from arena.results import Results
+from arena.model.store import open_store
+from arena.report.results import Results
 from arena.running.options import RunOptions
 from arena.running.run import play_missing
-from arena.store import open_store
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
 

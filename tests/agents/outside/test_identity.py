@@ -11,17 +11,17 @@ from unittest import mock
 import pytest
 
 import arena
-from arena import variables
 from arena.config.load import load_experiment
 from arena.config.roster import one_agent
-from arena.filewatch import _SYSTEM_FOLDERS, FileWatch
 from arena.games import find_game
+from arena.model.store import open_store
 from arena.running.dispatch import Schedule
 from arena.running.dry_run import describe_run
 from arena.running.options import RunOptions
 from arena.running.run import play_missing
-from arena.store import open_store
-from arena.workers.pool import LocalPool
+from arena.running.workers.pool import LocalPool
+from arena.usercode import variables
+from arena.usercode.watching import _SYSTEM_FOLDERS, FileWatch
 from arena_agents.outside.hosted import Hosted
 from arena_agents.outside.openlog import OpenLog
 
@@ -318,7 +318,9 @@ def test_what_a_program_opens_in_the_temporary_folder_does_not_count(write, run,
         "bot.py", f"import os; os.chdir({str(scratch.parent)!r}); open(str(123))", PROGRAM.format(3)
     )
     program = {"type": "command", "command": [sys.executable, "bot.py"]}
-    with mock.patch("arena.filewatch._SYSTEM_FOLDERS", [*_SYSTEM_FOLDERS, scratch.parents[1]]):
+    with mock.patch(
+        "arena.usercode.watching._SYSTEM_FOLDERS", [*_SYSTEM_FOLDERS, scratch.parents[1]]
+    ):
         agent = one_agent(program, find_game("connect4")).prepared(find_game("connect4"))
         agent.close()
     assert agent.observed_so_far().read == set()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import arena
 from arena.agent import Fault
-from arena.protocols import unsw_client
+from arena.commands import connect
 
 # Like the course's starter, it reads the port by position and spins on a closed socket.
 SCRIPTED = """
@@ -87,7 +87,7 @@ def test_the_client_plays_several_games_however_the_bytes_arrive():
     script += b"start(x).\r\nthird_move(1,1,2).\nlast_move(1).\nwin(illegal_move).\nend.\n"
     with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor(1) as thread:
         server.settimeout(60)
-        games = unsw_client.connect("StupidAI", *server.getsockname(), 0)
+        games = connect.connect("StupidAI", *server.getsockname(), 0)
         results = thread.submit(list, games)
         with server.accept()[0] as client, client.makefile("rb") as replies:
             client.sendall(script[:30])
@@ -114,7 +114,7 @@ _MESSAGES = st.builds(
 def test_a_confused_server_gives_only_cells_and_clear_errors(new_agent, beginning, lines):
     agent, sent = new_agent("nineboard", type="stupid"), []
     try:
-        list(unsw_client.play(agent, [*beginning, *lines], sent.append, 0))
+        list(connect.play(agent, [*beginning, *lines], sent.append, 0))
     except arena.ArenaError as error:
         assert str(error).startswith("the server")
     assert set(sent) <= {b"%d\n" % cell for cell in range(1, 10)}
@@ -135,5 +135,5 @@ def test_the_client_answers_until_the_servers_first_slip_and_names_it(slip, comp
     # 12 21 13 31: each reply is the first cell of the board that it was sent to.
     lines, sent = [b"start(o).", b"second_move(1,2).", b"next_move(3).", *slip], []
     with pytest.raises(arena.ArenaError, match=complaint):
-        list(unsw_client.play(new_agent("nineboard", type="stupid"), lines, sent.append, 0))
+        list(connect.play(new_agent("nineboard", type="stupid"), lines, sent.append, 0))
     assert sent == [b"1\n", b"1\n"]

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import arena
-from arena.experiment import Limits
 from arena.games import find_game
+from arena.model.experiment import Limits
 from arena.native.jit import AddressOf, callback, kernel
 from arena.native.memory import address_of, call_at, on_stack
-from arena.referee import play_game
+from arena.running.referee import play_game
 from arena_agents.sampling.playouts import in_lanes, one_by_one
 
 

@@ -1,0 +1,126 @@
+"""Grading the moves that were played in a run."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from arena.games import Position, find_game
+from arena.model.experiment import Experiment
+from arena.model.records import faults_in
+from arena.running.workers.pool import Pool
+from arena.stats.accuracy import RESULT_NAMES, GradedMove, MoveResults, best_moves
+from arena.stats.pairings import by_board
+from arena.stats.pairs import Pairs
+
+from .blunders import Blunder, blunder_of
+from .judge import Judge, JudgeOptions, result_for
+from .tasks import chunks, gather, in_order
+
+# Earlier positions are harder still, and each failure costs a whole budget.
+_FAILURES_TO_STOP = 3
+_GAMES_A_TASK = 5
+
+
+class GradedGame(NamedTuple):
+    row: Any  # of `Store.games`
+    position: Position  # the last
+    proven: dict[int, MoveResults]  # by the number of moves played before
+
+    def moves(self) -> Iterator[GradedMove]:
+        names, line = (self.row.first, self.row.second), self.position.line()
+        for index in self._own_moves():
+            move = GradedMove(names[line[index].to_move - 1], self.row.seed, index + 1)
+            if results := self.proven.get(index):
+                move = move.graded(results, results[self.position.history[index]])
+            yield move
+
+    def blunders(self) -> Iterator[Blunder]:
+        line, history = self.position.line(), self.position.history
+        for move in self.moves():
+            if move.blunder:
+                index = move.ply - 1
+                yield blunder_of(self.row.id, move, line[index], self.proven[index], history[index])
+
+    def turning_point(self) -> dict[str, Any] | None:
+        """The move that threw the game away: the last blunder, if the game ended as it left it."""
+        blunders = [move for move in self.moves() if move.blunder]
+        if not blunders or blunders[-1].after != self._ending_for(blunders[-1].ply):
+            return None
+        last, texts = blunders[-1], self.position.game.move_texts
+        return {
+            "ply": last.ply,
+            "played": texts[self.position.history[last.ply - 1]],
+            "better": [texts[move] for move in best_moves(self.proven[last.ply - 1])],
+            "before": RESULT_NAMES[int(last.before)],
+            "after": RESULT_NAMES[int(last.after)],
+        }
+
+    def _own_moves(self) -> list[int]:
+        """Neither the opening's nor those that the referee made after a fault."""
+        faults = {fault["ply"] - 1 for fault in faults_in(self.row.fault_log)}
+        played = range(len(self.row.opening.split()), len(self.position.history))
+        return [index for index in played if index not in faults]
+
+    def _ending_for(self, ply: int) -> int | None:
+        """How the rules ended the game for whoever made this move; None after a forfeit."""
+        if not self.position.is_over:
+            return None
+        return result_for(self.position, self.position.line()[ply - 1].to_move)
+
+
+def without_repeats(experiment: Experiment, games: pd.DataFrame) -> pd.DataFrame:
+    """Of a pairing that repeats its games, only the first seed of each opening.
+
+    Dropping just the repeated games would give more weight to the openings that vary.
+    """
+    by_opening = by_board(experiment, games)
+    repeated = Pairs.of(experiment, by_opening).repeated[games["pairing"]]
+    first_seed = by_opening.groupby(["pairing", "opening"])["seed"].transform("min")
+    return games[~repeated | (games["seed"] == first_seed)]
+
+
+def sample(games: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
+    """Random pairs of games, from each pairing in turn."""
+    pairs = games[["pairing", "seed"]].drop_duplicates().sample(frac=1, random_state=seed)
+    pairs["turn"] = pairs.groupby("pairing").cumcount()
+    ordered = pairs.sort_values("turn", kind="stable").head(size)
+    return ordered.merge(games, on=["pairing", "seed"]).head(size)
+
+
+def grade_games(
+    games: pd.DataFrame, options: JudgeOptions, pool: Pool, progress: bool
+) -> list[GradedGame]:
+    # Sorted, games with the same first moves share a task, and so the costliest proofs.
+    rows: list[Any] = list(games.sort_values("moves", kind="stable").itertuples())
+    game = find_game(options.game)
+    ends = [Position.parse(game, row.moves) for row in rows]
+    spans = [(len(row.opening.split()), end) for row, end in zip(rows, ends, strict=True)]
+    answers = in_order(pool, prove_games, [(options, c) for c in chunks(spans, _GAMES_A_TASK)])
+    proven = gather(answers, len(rows), unit="games graded", progress=progress)
+    return list(itertools.starmap(GradedGame, zip(rows, ends, proven, strict=True)))
+
+
+def prove_games(
+    options: JudgeOptions, games: Sequence[tuple[int, Position]]
+) -> list[dict[int, MoveResults]]:
+    judge = Judge(options)
+    return [_prove_backwards(judge, end, opening_plies) for opening_plies, end in games]
+
+
+def _prove_backwards(judge: Judge, end: Position, opening_plies: int) -> dict[int, MoveResults]:
+    proven, failures, earlier = {}, 0, end.line()[opening_plies:-1]
+    while earlier and failures < _FAILURES_TO_STOP:
+        position = earlier.pop()
+        if results := judge.results(position):
+            proven[len(position.history)] = results
+        failures = 0 if results else failures + 1
+    return proven
+
+
+def turning_points(graded: Sequence[GradedGame], stored: pd.DataFrame) -> dict[str, Any]:
+    """By game id, for the graded games and for every stored game that is the same as one."""
+    found = {(g.row.opening, g.row.moves, g.row.fault_log): g.turning_point() for g in graded}
+    alike = zip(stored["opening"], stored["moves"], stored["fault_log"], strict=True)
+    return {name: found[key] for name, key in zip(stored["id"], alike, strict=True) if key in found}

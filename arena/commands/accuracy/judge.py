@@ -1,0 +1,60 @@
+"""The result of every move in a position, proven by the `solver` agent type."""
+
+import functools
+from typing import Any, NamedTuple
+
+from arena.agent import Agent
+from arena.config.roster import one_agent
+from arena.games import Position, State, find_game
+from arena.stats.accuracy import DRAW, LOSS, WIN, MoveResults
+
+_RESULTS = {"win": WIN, "draw": DRAW, "loss": LOSS}
+_OPPOSITE = {WIN: LOSS, DRAW: DRAW, LOSS: WIN}
+
+
+class JudgeOptions(NamedTuple):
+    """All that a worker needs to set up a judge."""
+
+    game: str  # its reference
+    nodes: int | None  # the solver's budget for one proof; None is its default
+
+
+@functools.lru_cache(maxsize=1)
+def solver_of(options: JudgeOptions) -> Agent[Any]:
+    game = find_game(options.game)
+    return one_agent({"type": "solver", "nodes": options.nodes}, game).prepared(game)
+
+
+def result_for(finished: Position, seat: int) -> int:
+    return DRAW if finished.winner is None else WIN if finished.winner == seat else LOSS
+
+
+class Judge:
+    """A new judge remembers nothing, so what it can prove does not depend on the worker."""
+
+    def __init__(self, options: JudgeOptions) -> None:
+        self._solver = solver_of(options)
+        self._solver.start(seed=0, seat=1)
+        self._known: dict[State, int | None] = {}
+
+    def results(self, position: Position) -> MoveResults | None:
+        """None unless every move is proven.
+
+        Less would often do, but blunders are the easier to prove, and would be overcounted.
+        """
+        results = {}
+        for move in position.legal:
+            after = position.after(move)
+            if (result := self._result(after)) is None:
+                return None
+            results[move] = result if after.to_move == position.to_move else _OPPOSITE[result]
+        return results
+
+    def _result(self, position: Position) -> int | None:
+        """For the side to move."""
+        if position.is_over:
+            return result_for(position, position.to_move)
+        if position.state not in self._known:
+            outcome = self._solver.proven_outcome(position)
+            self._known[position.state] = _RESULTS[outcome] if outcome else None
+        return self._known[position.state]

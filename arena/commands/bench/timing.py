@@ -1,0 +1,97 @@
+"""Timing agents, with compilation and start-up left out."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from arena.agent import Agent, Decision
+from arena.config.load import load_experiment
+from arena.config.openings import random_openings
+from arena.config.roster import one_agent
+from arena.games import Game, Position
+from arena.model.store import open_store
+from arena.running.agent_checks import check_agents
+from arena.running.analysis import interruptibly
+from arena.running.dispatch import play_schedule
+from arena.running.identity import Identities
+from arena.running.pairing_queue import Redo
+from arena.running.referee import random_game
+from arena.running.schedule import Schedule
+from arena.running.workers.batch import Batch, play_batch
+from arena.running.workers.pool import LocalPool
+
+_MIDDLE_GAMES = 4
+_FAR_BEYOND_USUAL = 4  # times the length of a random game: a limit beyond that says little
+
+
+class Timed(NamedTuple):
+    decision: Decision
+    seconds: float
+
+
+def middle_games(game: Game) -> list[Position]:
+    """A fixed set of positions, reached by random play through a fifth of the longest game."""
+    longest = min(game.max_plies, _FAR_BEYOND_USUAL * len(random_game(game).history))
+    openings = random_openings(game, max(1, longest // 5), range(_MIDDLE_GAMES))
+    return [Position.parse(game, opening) for opening in dict.fromkeys(openings)]
+
+
+@contextlib.contextmanager
+def _agent(options: dict[str, Any], game: Game) -> Iterator[Agent[Any]]:
+    with contextlib.closing(one_agent(options, game).prepared(game)) as agent:
+        yield agent
+
+
+def _timed(agent: Agent[Any], position: Position, limit: float | None) -> Timed:
+    started = perf_counter()
+    decision = agent.choose(position, limit)
+    return Timed(decision, perf_counter() - started)
+
+
+def timed_move(
+    options: dict[str, Any], position: Position, *, tries: int = 1, limit: float | None = None
+) -> Timed:
+    """An agent's move at the start of a game: the median of some tries."""
+
+    def attempt() -> Timed:
+        agent.start(0, position.to_move)
+        return _timed(agent, position, limit)
+
+    with _agent(options, position.game) as agent:
+        moves = interruptibly(agent, lambda: [attempt() for _ in range(tries)])
+    return sorted(moves, key=lambda move: move.seconds)[tries // 2]
+
+
+def timed_game(options: dict[str, Any], position: Position, plies: int) -> list[Timed]:
+    """The next moves of a game between two copies of an agent that moves quickly."""
+    moves: list[Timed] = []
+    with _agent(options, position.game) as first, _agent(options, position.game) as second:
+        first.start(0, 1)
+        second.start(0, 2)
+        while len(moves) < plies and not position.is_over:
+            moves.append(_timed(first if position.to_move == 1 else second, position, None))
+            position = position.after(moves[-1].decision.move)
+    return moves
+
+
+def games_per_second(config: dict[str, Any], jobs: int) -> float:
+    """Games played and stored, on workers that have already started."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        open_store(Path(folder), create=True) as store,
+        LocalPool(jobs) as pool,
+    ):
+        experiment = check_agents(load_experiment(config))
+        pairing = experiment.pairings[0]
+        warm_up = Batch.of(experiment, pairing, [(0, "", False)], is_one_of_many=True)
+        # Each idle worker takes one of these, and is busy starting until all are taken.
+        for future in [pool.submit(play_batch, warm_up) for _ in range(jobs)]:
+            future.result()
+        started = perf_counter()
+        schedule = Schedule(experiment, None, Redo())
+        games = schedule.unfinished
+        play_schedule(schedule, pool, store, Identities())
+        return games / (perf_counter() - started)

@@ -1,0 +1,230 @@
+"""`arena run`, `match`, `report` and `tune`: the commands that fill a run folder."""
+
+import contextlib
+import logging
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from arena.common.errors import InputError
+
+from .common import AGENT_HELP, Config, Game, Jobs, Out, Scheduler, Sets, command_line
+from .output import RunOutput
+
+if TYPE_CHECKING:
+    from arena.model.experiment import Experiment
+    from arena.running.options import RunOptions
+
+commands = typer.Typer()
+
+DryRun = Annotated[bool, Option("--dry-run", help="Show the agents and games; play nothing.")]
+Redo = Annotated[
+    list[str] | None, Option("--redo", metavar="AGENT", help="Play this agent's games again.")
+]
+RedoFaults = Annotated[bool, Option("--redo-faults", help="Play games that had a fault again.")]
+SkipBroken = Annotated[
+    bool, Option("--skip-broken", help="Play on without agents that fail to load.")
+]
+NoReport = Annotated[
+    bool, Option("--no-report", help="Write only the CSV files: no plots and no page.")
+]
+Json = Annotated[bool, Option("--json", help="Print the answer and the tables as one JSON object.")]
+
+_REQUIRE_HELP = (
+    "Exit with 3 unless the games show that AGENT is better, or no-worse by more than --within."
+)
+_GAMES_HELP = "The most games to play, the check included. Default: what 100 trials would cost."
+
+
+@commands.command()
+def run(
+    config: Config,
+    out: Out = None,
+    jobs: Jobs = None,
+    sets: Sets = None,
+    dry_run: DryRun = False,
+    redo: Redo = None,
+    redo_faults: RedoFaults = False,
+    skip_broken: SkipBroken = False,
+    scheduler: Scheduler = None,
+    no_report: NoReport = False,
+    as_json: Json = False,
+) -> None:
+    """Play an experiment, and write its tables, plots and report.
+
+    Only the games that the run folder lacks are played, so the same command resumes a run.
+    """
+    output = RunOutput(report=not no_report, as_json=as_json)
+    with _head_start(local=not (dry_run or scheduler)), output:
+        from arena.config.load import load_experiment
+
+        options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
+        _run(load_experiment(config, sets or ()), out, options, dry_run, output)
+
+
+@commands.command()
+def match(
+    game: Game,
+    agent: Annotated[str, Argument(metavar="AGENT", help=AGENT_HELP)],
+    opponent: Annotated[str, Argument(metavar="OPPONENT", help="Likewise.")],
+    seeds: Annotated[
+        str | None,
+        Option(metavar="N", help="Pairs of games: 100, or with --until or --sprt at most 10000."),
+    ] = None,
+    opening_plies: Annotated[
+        int | None,
+        Option(metavar="N", help="Start after N random moves. Default: a few, to suit the game."),
+    ] = None,
+    until: Annotated[
+        str | None,
+        Option(metavar="RULE", help="Play as long as needed: clear (who is stronger?) or best."),
+    ] = None,
+    within: Annotated[
+        str | None, Option(metavar="POINTS", help="A gap too small to matter. Default: 3.")
+    ] = None,
+    time_limit: Annotated[str | None, Option(metavar="S", help="Seconds allowed a move.")] = None,
+    sprt: Annotated[
+        bool, Option("--sprt", help="Stop once it is clear whether AGENT gains 0 or 20 Elo.")
+    ] = False,
+    require: Annotated[str | None, Option(metavar="better|no-worse", help=_REQUIRE_HELP)] = None,
+    out: Out = None,
+    jobs: Jobs = None,
+    sets: Sets = None,
+    dry_run: DryRun = False,
+    redo: Redo = None,
+    redo_faults: RedoFaults = False,
+    skip_broken: SkipBroken = False,
+    scheduler: Scheduler = None,
+    no_report: NoReport = False,
+    as_json: Json = False,
+) -> None:
+    """Play two agents against each other, without a config."""
+    settings = {
+        "seeds": seeds,
+        "openings": opening_plies is not None and {"plies": opening_plies},
+        "until": until,
+        "within": within,
+        "time_limit": time_limit,
+        "sprt": sprt,
+    }
+    given = {key: value for key, value in settings.items() if value}
+    output = RunOutput(report=not no_report, as_json=as_json)
+    with _head_start(local=not (dry_run or scheduler)), output:
+        from arena.config.match import match_experiment
+
+        options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
+        experiment = match_experiment(game, (agent, opponent), given, sets or (), require)
+        _run(experiment, out, options, dry_run, output)
+
+
+def _head_start(*, local: bool) -> contextlib.AbstractContextManager[None]:
+    """A worker takes as long to start as this command takes to read its config."""
+    from arena.running.workers.pool import spare_worker
+
+    return spare_worker() if local else contextlib.nullcontext()
+
+
+def _options(
+    jobs: int | None, scheduler: str | None, redo: list[str] | None, faults: bool, skip: bool
+) -> "RunOptions":
+    from arena.running.options import RunOptions
+
+    return RunOptions(
+        jobs=jobs,
+        scheduler=scheduler,
+        redo=redo or (),
+        redo_faults=faults,
+        skip_broken=skip,
+        command=command_line(),
+    )
+
+
+def _run(
+    experiment: "Experiment",
+    out: Path | None,
+    options: "RunOptions",
+    dry_run: bool,
+    output: RunOutput,
+) -> None:
+    from arena.api import run_experiment, run_folder
+    from arena.running.dry_run import describe_run
+
+    folder = run_folder(experiment, out)
+    if dry_run and (output.as_json or experiment.require):
+        raise InputError("--dry-run plays nothing, so it cannot go with --json or --require")
+    if dry_run:
+        print(describe_run(experiment, folder, options))
+        return
+    try:
+        results = run_experiment(
+            experiment, folder, options, report=output.report, show=output.show
+        )
+    except KeyboardInterrupt:
+        again = ", but starts its --redo afresh" if options.redo else ""
+        message = f"Interrupted. The same command goes on from the games in {folder}{again}."
+        print(message, file=sys.stderr)
+        raise
+    output.finish(results)
+
+
+@commands.command()
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
+    tables: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FORMAT", help="Also write tables/ as markdown, csv or latex."),
+    ] = None,
+    plots: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FORMAT", help="Write the plots as png (always), svg or pdf."),
+    ] = None,
+    each_agent: Annotated[
+        bool,
+        Option("--each-agent", help="Also write agents/NAME.html, which names no other agent."),
+    ] = False,
+) -> None:
+    """Rebuild a run folder's tables, plots and page from its stored games."""
+    from arena.model.store import open_store
+    from arena.report.folder import Report
+    from arena.report.names import AGENT_PAGES
+    from arena.report.ownership import writing_in
+    from arena.report.results import load
+    from arena.report.summary import locations, summary
+
+    with open_store(folder):  # before locking, which would create a mistyped folder
+        pass
+    with writing_in(folder, ()) as own:
+        results = load(folder)
+        own.forget_stamps(own.names)  # so that every file is written again
+        Report(results, own).write(tables or (), plots or (), each_agent=each_agent)
+    for warning in results.warnings:
+        logging.getLogger(__name__).warning(warning)
+    print(summary(results), locations(results.folder), sep="\n")
+    if each_agent:
+        print(f"Agents' pages:    {folder / AGENT_PAGES}")
+
+
+@commands.command()
+def tune(
+    config: Config,
+    games: Annotated[
+        int | None, Option("--games", "--budget", metavar="N", help=_GAMES_HELP)
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Another seed gives another search.")] = 0,
+    out: Out = None,
+    jobs: Jobs = None,
+    sets: Sets = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Search an agent's options for its best score, and check the winner on fresh seeds.
+
+    The agent's `tune:` key gives the ranges. The same command resumes an interrupted search.
+    """
+    from arena.commands.tune.api import tune_config
+    from arena.running.options import RunOptions
+
+    options = RunOptions(jobs=jobs, scheduler=scheduler, command=command_line())
+    print(tune_config(config, out, options, games, seed, sets or ()))

@@ -1,0 +1,1 @@
+"""What any part may need: errors, text, progress, processes and alarms."""

@@ -1,0 +1,234 @@
+"""Random openings, which depend on the seed alone."""
+
+import contextlib
+import functools
+import itertools
+import logging
+import math
+from collections import Counter
+from collections.abc import Sequence
+from time import monotonic
+from typing import NamedTuple, cast
+
+import numpy as np
+import numpy.typing as npt
+
+from arena.common.errors import InputError
+from arena.common.progress import Progress
+from arena.games import Game, Position
+from arena.games.state import EMPTY, State, is_decided, is_over, result_of_move
+from arena.model.experiment import DEFAULT_CAP
+from arena.native import cache, moveset, rng
+from arena.native.jit import Kernel, kernel, portable
+
+log = logging.getLogger(__name__)
+
+# Seeds are dealt openings in blocks, so that a huge seed does not have to wait for every smaller
+# one. No board repeats within a block, and a count of seeds never leaves the first.
+SEEDS_IN_BLOCK = 2**20
+_SAMPLE = 300
+_PARTS_OF_A_GAME = 4  # the usual opening takes no more than the first of them
+_LONGEST_USUAL = 12  # plies
+_GAMES_MEASURED = 40
+
+
+def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
+    """For ascending seeds, openings that are neither finished nor won in one move."""
+    if plies == 0:
+        return [""] * len(seeds)
+    if plies >= game.max_plies:
+        raise InputError(f"{game.title} lasts at most {game.max_plies} plies; use fewer")
+
+    openings: list[str] = []
+    for block, group in itertools.groupby(seeds, lambda seed: seed // SEEDS_IN_BLOCK):
+        offsets = [seed % SEEDS_IN_BLOCK for seed in group]
+        first_seed, count = block * SEEDS_IN_BLOCK, offsets[-1] + 1
+        dealt = _dealt_or_kept(game, plies, first_seed, count)
+        if not len(dealt):
+            raise InputError(
+                f"random play finds no position of {game.title} that is still open after "
+                f"{plies} plies; use fewer"
+            )
+        lines = (dealt[offset % len(dealt)].tolist() for offset in offsets)
+        openings += (" ".join([game.move_texts[move] for move in line]) for line in lines)
+    return openings
+
+
+def _dealt_or_kept(game: Game, plies: int, first_seed: int, count: int) -> "Lines":
+    """A usual run's openings are kept on disk, so that it need not wait for Numba to deal them."""
+    is_plug_in = not (game.family or game.is_external)  # whose rules may change unannounced
+    if is_plug_in or first_seed or count > DEFAULT_CAP:
+        return deal(game, plies, first_seed, count)
+    key = (game.name, game.version, plies, count)
+    if (kept := cache.read("openings", key)) is None:
+        cache.write("openings", key, kept := deal(game, plies, 0, count).tobytes())
+    return np.frombuffer(kept, np.uint16).reshape(-1, plies)
+
+
+def usual_plies(game: Game) -> int:
+    """The length of a run's openings if its config names none. Finding it takes a second."""
+    key = (game.name, game.version, game.max_plies, DEFAULT_CAP)
+    if (kept := cache.read("plies", key)) is None:
+        cache.write("plies", key, kept := bytes([_enough_plies(game)]))
+    return kept[0]
+
+
+def _enough_plies(game: Game) -> int:
+    """The fewest plies that give each seed of a long run its own opening.
+
+    A long opening would use up a small game, so that gets the short length with the most openings.
+    """
+    openings, best, most = DEFAULT_CAP, 0, 0.0
+    longest = min(math.ceil(_typical_length(game) / _PARTS_OF_A_GAME), game.max_plies - 1)
+    for plies in range(1, longest + 1):
+        if (supply := _supply(game, plies, openings)) >= openings:
+            return plies
+        if supply > most:
+            best, most = plies, supply
+        if supply == 0 < most:  # the game is over by then
+            break
+    return best
+
+
+def _typical_length(game: Game) -> float:
+    """The mean plies of random games. Each is left once it allows the longest opening."""
+    plies = 0
+    for key in range(_GAMES_MEASURED):
+        position = Position.parse(game)
+        while position.legal and len(position.history) < _PARTS_OF_A_GAME * _LONGEST_USUAL:
+            luck = rng.draw(key, len(position.history))
+            position = position.after(position.legal[rng.below(luck, len(position.legal))])
+        plies += len(position.history)
+    return plies / _GAMES_MEASURED
+
+
+def _supply(game: Game, plies: int, wanted: int) -> float:
+    """How many openings there are, up to those wanted. Dealing may be slow, so for an external
+    game it is a cautious guess: among n boards, two draws are the same once in n times.
+    """
+    if not game.is_external:
+        return len(deal(game, plies, 0, wanted))
+    start, boards = Position.parse(game), Counter[object]()
+    for seed in range(_SAMPLE):
+        if not len(lines := deal(game, plies, seed, 1)):
+            return 0
+        boards[functools.reduce(Position.after, lines[0].tolist(), start).board_key] += 1
+    alike = sum(math.comb(count, 2) for count in boards.values())
+    return math.comb(_SAMPLE, 2) / (alike + 1)
+
+
+# The supply counts as used up after so many failures in a row. The last boards of a large supply
+# are hard to hit, so patience grows with it. An external game's rules may be far too slow for that.
+class _Patience(NamedTuple):
+    at_first: int
+    per_board: int
+    attempts_in_one_call: int  # Ctrl-C is heard between calls
+
+
+_PATIENCE, _EXTERNAL_PATIENCE = _Patience(200_000, 100, 50_000), _Patience(200, 0, 100)
+_SILENT_SECONDS = 1.0
+_FREE = 0  # a slot in the table of boards' hashes
+
+Lines = npt.NDArray[np.uint16]
+Boards = npt.NDArray[np.int64]  # their hashes
+
+
+def deal(game: Game, plies: int, first_seed: int, count: int) -> Lines:
+    """A row of moves for each seed from `first_seed` on; fewer rows if the supply runs out."""
+    lines, boards = np.zeros((count, plies), np.uint16), np.zeros(2 * count, np.int64)
+    table = (first_seed, lines, boards)
+    patience = _EXTERNAL_PATIENCE if game.is_external else _PATIENCE
+    try:
+        deal_on = game.kernel(_deal_on, game.shape, patience, *table, 0, 0)
+    except Exception:
+        if game.family or game.is_external:
+            raise
+        # A plug-in's rules need not be fit for Numba, until an agent compiles them.
+        deal_on, patience = cast(Kernel, _deal_on).py_func, _EXTERNAL_PATIENCE
+    fixed = (game.shape, patience, *table)
+    dealt = attempt = 0
+    bar, started = None, monotonic()
+    with contextlib.ExitStack() as stack:
+        while dealt < count and attempt < _most_failures(patience, dealt):
+            dealt, attempt = deal_on(game.start, *fixed, dealt, attempt)
+            if not bar and monotonic() - started > _SILENT_SECONDS:
+                log.info("Dealing openings, up to that of seed %d", first_seed + count - 1)
+                shown = log.isEnabledFor(logging.INFO)
+                bar = stack.enter_context(Progress(count, shown=shown, unit="openings"))
+            if bar:
+                bar.update(dealt, count)
+    return lines[:dealt]
+
+
+@portable
+def _most_failures(patience: _Patience, dealt: int) -> int:
+    return patience.at_first + patience.per_board * dealt
+
+
+@kernel
+def _deal_on(
+    start: State,
+    shape: tuple[int, int],
+    patience: _Patience,
+    first_seed: int,
+    lines: Lines,
+    boards: Boards,
+    dealt: int,
+    attempt: int,
+) -> tuple[int, int]:
+    """Go on for a while. Gives the rows now dealt, and the failed attempts at the next."""
+    for _ in range(patience.attempts_in_one_call):
+        if dealt == len(lines) or attempt == _most_failures(patience, dealt):
+            break
+        stream = rng.stream(first_seed + dealt, rng.OPENINGS)
+        state = _random_line(start, rng.draw(stream, attempt), lines[dealt])
+        board = _board_hash(state, shape) or 1
+        slot = _slot_of(boards, board)
+        if is_over(state) or boards[slot] == board or wins_at_once(state):
+            attempt += 1
+        else:
+            boards[slot], dealt, attempt = board, dealt + 1, 0
+    return dealt, attempt
+
+
+@portable
+def _slot_of(boards: Boards, board: int) -> int:
+    """Where a hash is, or else the first free slot from its own on."""
+    slot = board % len(boards)
+    while boards[slot] != _FREE and boards[slot] != board:
+        slot = (slot + 1) % len(boards)
+    return slot
+
+
+@portable
+def _random_line(state: State, key: int, line: Lines) -> State:
+    for ply in range(len(line)):
+        moves = state.legal()
+        if is_decided(state) or moveset.is_empty(moves):
+            break
+        move = moveset.nth(moves, rng.below(rng.draw(key, ply), moveset.size(moves)))
+        line[ply] = move
+        state = state.play(move)
+    return state
+
+
+@portable
+def wins_at_once(state: State) -> bool:
+    moves = state.legal()
+    while not moveset.is_empty(moves):
+        if result_of_move(state, state.play(moveset.first(moves))) > 0:
+            return True
+        moves = moveset.rest(moves)
+    return False
+
+
+@portable
+def _board_hash(state: State, shape: tuple[int, int]) -> int:
+    rows, columns = shape
+    hashed = state.hash_of_text() ^ state.seat_to_move()
+    for row in range(rows):
+        for column in range(columns):
+            content = state.cell(row, column)
+            if content != EMPTY:
+                hashed ^= rng.draw(content, row * columns + column)
+    return hashed

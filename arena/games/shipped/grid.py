@@ -1,0 +1,89 @@
+"""A board of any size on which a line wins, as the masks of its `wide` bitboards.
+
+Bit `columns * rank + column` is a cell, rank 0 being at the bottom. On 3 by 4:
+
+     8  9 10 11         The next cell of a line is a fixed number of bits higher. No bit lies
+     4  5  6  7         between two ranks, so a line would wrap round the edge, but for
+     0  1  2  3         the masks that say where one may start.
+"""
+
+from typing import NamedTuple
+
+from arena.common.errors import InputError
+from arena.games.family import board_in_words
+from arena.games.game import Square, straight_lines
+from arena.games.state import EMPTY, MOVER, WAITER
+from arena.native.bits import word
+from arena.native.jit import portable
+from arena.native.wide import Wide
+
+_DOUBLINGS = 5  # enough for the longest line; the compiler drops those that are not needed
+
+
+class Direction(NamedTuple):
+    step: int  # in bits
+    starts: int  # the lowest cell of each winning line
+    links: int  # the cells of winning lines, but for those that only ever end one
+
+
+class Grid(NamedTuple):
+    rows: int
+    columns: int
+    connect: int
+    cells: int  # all of them
+    first_cell: int
+    across: Direction
+    up: Direction
+    rising: Direction
+    falling: Direction
+
+
+def new_grid(rows: int, columns: int, connect: int) -> Grid:
+    if connect > max(rows, columns):
+        raise InputError(
+            f"no line of {connect} fits on {board_in_words(rows, columns)}; lower `connect`"
+        )
+    size = rows * columns
+
+    def bit(square: Square) -> int:
+        return 1 << (columns * (rows - 1 - square[0]) + square[1])
+
+    lines = [sorted(line, key=bit) for line in straight_lines((rows, columns), connect)]
+
+    def direction(up: int, right: int) -> Direction:
+        starts = links = 0
+        for squares in lines:
+            if squares[1] == (squares[0][0] - up, squares[0][1] + right):
+                starts |= bit(squares[0])
+                links |= sum(map(bit, squares[:-1]))
+        return Direction(columns * up + right, Wide(starts, size), Wide(links, size))
+
+    directions = direction(0, 1), direction(1, 0), direction(1, 1), direction(1, -1)
+    return Grid(rows, columns, connect, Wide((1 << size) - 1, size), Wide(1, size), *directions)
+
+
+@portable
+def has_line(stones: int, grid: Grid) -> bool:
+    straight = _lines(stones, grid.across, grid.connect) | _lines(stones, grid.up, grid.connect)
+    slanted = _lines(stones, grid.rising, grid.connect) | _lines(stones, grid.falling, grid.connect)
+    return straight | slanted != 0
+
+
+@portable
+def _lines(stones: int, direction: Direction, connect: int) -> int:
+    """The lowest cell of each full line in a direction."""
+    if direction.starts == 0:  # none fits, and the shifts below would be longer than the board
+        return direction.starts
+    runs, length = stones, 1
+    for _ in range(_DOUBLINGS):  # two runs that touch or overlap make a longer one
+        longer = min(2 * length, connect)
+        runs, length = runs & (runs >> (direction.step * (longer - length))), longer
+    return runs & direction.starts
+
+
+@portable
+def content(mover: int, waiter: int, place: int) -> int:
+    """What two bitboards hold at one place."""
+    if word(mover >> place) & 1:
+        return MOVER
+    return WAITER if word(waiter >> place) & 1 else EMPTY

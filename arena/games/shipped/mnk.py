@@ -1,0 +1,62 @@
+"""The m,n,k games, such as Gomoku: a stone goes anywhere. The bits are drawn in `grid`."""
+
+from typing import NamedTuple
+
+from arena.games.family import Family, Option, board_in_words, letters, numbers, square_names
+from arena.games.game import Game, straight_lines
+from arena.native.wide import Wide, popcount
+
+from .grid import Grid, content, has_line, new_grid
+
+_SIDES = range(1, 20)
+
+
+def _build(rows: int, columns: int, connect: int) -> Game:
+    grid, no_stones = new_grid(rows, columns, connect), Wide(0, rows * columns)
+
+    class Mnk(NamedTuple):
+        mover: int = no_stones
+        waiter: int = no_stones
+
+        def legal(self) -> int:
+            return grid.cells & ~(self.mover | self.waiter)
+
+        def play(self, move: int) -> "Mnk":
+            return Mnk(self.waiter, self.mover | (grid.first_cell << move))
+
+        def lost(self) -> bool:
+            return has_line(self.waiter, grid)
+
+        def cell(self, row: int, column: int) -> int:
+            return content(self.mover, self.waiter, columns * (rows - 1 - row) + column)
+
+        def move_counts(self) -> tuple[int, int]:
+            return popcount(self.legal()), popcount(self.legal())
+
+        def grid(self) -> Grid:
+            return grid
+
+    squares = square_names(rows, columns)
+    is_gomoku = (rows, columns, connect) == (15, 15, 5)
+    return Game(
+        name="mnk",
+        title="Gomoku" if is_gomoku else f"{connect} in a row on {board_in_words(rows, columns)}",
+        start=Mnk(),
+        moves=squares,
+        notation=f"a square from a1 to {squares[-1]}",
+        shape=(rows, columns),
+        move_at=lambda row, column: columns * (rows - 1 - row) + column,
+        max_plies=rows * columns,
+        pieces="marks" if connect <= 3 else "discs",
+        lines=straight_lines((rows, columns), connect),
+        row_labels=numbers(rows)[::-1],
+        column_labels=letters(columns),
+    )
+
+
+MNK = Family(
+    "mnk",
+    _build,
+    {"rows": Option(3, _SIDES), "columns": Option(3, _SIDES), "connect": Option(3, _SIDES[1:])},
+    presets={"gomoku": {"rows": 15, "columns": 15, "connect": 5}},
+)

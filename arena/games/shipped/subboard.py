@@ -1,0 +1,46 @@
+"""A 3x3 board as one number, and tables over all 19,683 of them.
+
+The number has a base-3 digit for each cell: 0 empty, 1 the first player, 2 the second.
+
+    cell    1 2 3       worth     1    3    9
+            4 5 6                27   81  243
+            7 8 9               729 2187 6561
+"""
+
+import numpy as np
+
+from arena.games.game import straight_lines
+from arena.games.state import EMPTY, MOVER, WAITER
+from arena.native.jit import portable
+
+SIDE = 3
+CELLS = SIDE * SIDE
+CODES = 3**CELLS
+ALL_CELLS = (1 << CELLS) - 1
+CENTRE_FIRST = (5, 1, 3, 7, 9, 2, 4, 6, 8)
+LINES = straight_lines((SIDE, SIDE), SIDE)
+
+WORTH = 3 ** np.arange(CELLS)
+DIGITS = (np.arange(CODES)[:, None] // WORTH % 3).astype(np.int8)
+"""By code and cell."""
+
+LINE_DIGITS = DIGITS[:, [[SIDE * row + column for row, column in line] for line in LINES]]
+"""By code, line and place along it."""
+
+EMPTY_CELLS = ((DIGITS == 0) @ (1 << np.arange(CELLS))).astype(np.int16)
+HAS_LINE = np.any((LINE_DIGITS.min(2) == LINE_DIGITS.max(2)) & (LINE_DIGITS[:, :, 0] > 0), axis=1)
+
+
+@portable
+def content(code: int, cell: int, turn: int) -> int:
+    """What a cell holds, when `turn` is 0 for the first player to move and 1 for the second."""
+    digit = code // int(WORTH[cell]) % 3
+    if digit == 0:
+        return EMPTY
+    return MOVER if digit == turn + 1 else WAITER
+
+
+@portable
+def empty_cells(code: int) -> int:
+    """Bit n is set when cell n + 1 is empty."""
+    return int(EMPTY_CELLS[code]) & ALL_CELLS

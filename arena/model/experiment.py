@@ -1,0 +1,275 @@
+"""A resolved experiment. The store keeps it as JSON, so a report needs nothing else.
+
+Old run folders must keep opening: give every new field a default.
+"""
+
+import contextlib
+import hashlib
+import itertools
+import json
+import math
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from arena.agent import Agent, OptionContext, Randomness, agent_type
+from arena.agent.base import HeuristicUse, Observed, RunFacts
+from arena.common.errors import ArenaError, InputError
+from arena.games import Game, Position, find_game
+from arena.usercode.files import changed_file, name_of
+
+DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
+DEFAULT_WITHIN = 3.0
+_MOSTLY_IDENTICAL = 0.9
+
+Requirement = Literal["better", "no-worse"]
+
+
+def digest(*parts: object) -> str:
+    text = json.dumps(parts, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Limits(_Frozen):
+    time_limit: float | None = None  # seconds a move
+    memory_limit: int | None = None  # bytes, for outside agents
+    on_fault: Literal["forfeit", "random_move"] = "forfeit"
+
+    def seconds_for(self, agent: Agent[Any]) -> float | None:
+        return agent.facts_of_run.time_limit or self.time_limit
+
+
+NO_LIMITS = Limits()
+
+
+class AgentSpec(_Frozen):
+    """One named agent, with every option decided."""
+
+    name: str
+    type: str
+    options: dict[str, Any]  # those not at their default
+    key: str  # equal for agents that play alike, whatever their names
+    randomness: Randomness
+    family: str  # the name before a sweep
+    swept: dict[str, Any] = {}  # this variant's value of each swept option
+    named_values: dict[str, Any] = {}  # where that is a name: the number that it stands for, if any
+    is_submission: bool = False  # one of the matches of a glob
+    tune: dict[str, Any] = {}  # the config's `tune` key, as written
+    files: tuple[str, ...] = ()  # the user's files that count towards `key`
+    file_digests: tuple[str, ...] = ()  # of their contents then
+    base_key: str = ""  # the key for code and options alone; running/identity.py adds the rest
+    home: str | None = None  # where the paths in `observed` start; None if nothing is observed
+    observed: Observed = Observed()
+    data: dict[str, str] = {}  # the digest of each file that it reads; they count towards `key`
+    own_data: dict[str, str] = {}  # likewise for those that it writes too, which do not
+    variables: dict[str, str] = {}  # the digest of each environment variable that it reads
+    outside: bool = False
+    timed: bool = False
+    optional_budget: str | None = None
+    time_limit: float | None = None  # its own, in place of the config's
+    has_log: bool = False
+    status: Literal["ok", "broken", "missing"] = "ok"
+    heuristic_use: HeuristicUse | None = None
+    notes: tuple[str, ...] = ()  # its warnings, or why it is broken or missing
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """The digest of every file that counts towards `key`."""
+        return dict(zip(self.files, self.file_digests, strict=True)) | self.data
+
+    @property
+    def origin(self) -> Path:
+        """What tells it from a copy of its code: its folder, and its first file's name."""
+        return Path(self.home or "", Path(self.files[0]).name if self.files else "_")
+
+    @property
+    def runs_as_tables(self) -> bool:
+        return self.heuristic_use is not None and self.heuristic_use.way == "tables"
+
+    def build(self, game: Game, limits: Limits = NO_LIMITS) -> Agent[Any]:
+        kind = agent_type(self.type)
+        agent = kind(game, kind.options_model.read(self.options, OptionContext(game, Path.cwd())))
+        agent.memory_limit = limits.memory_limit
+        digests = (*self.versions.values(), *self.variables.values())
+        time_limit, origin = self.time_limit or limits.time_limit, self.home and str(self.origin)
+        agent.facts_of_run = RunFacts(time_limit, digests, self.observed, origin or "")
+        return agent
+
+    def prepared(
+        self,
+        game: Game,
+        limits: Limits = NO_LIMITS,
+        prepare: Callable[[Agent[Any]], None] = lambda agent: agent.prepare(),
+    ) -> Agent[Any]:
+        """A new agent, ready to play. The caller closes it."""
+        agent = self.build(game, limits)
+        try:
+            prepare(agent)
+        except BaseException:
+            agent.close()
+            raise
+        return agent
+
+
+class Sprt(_Frozen):
+    elo0: float = 0
+    elo1: float = 20
+    alpha: float = 0.05
+    beta: float = 0.05
+
+
+class OpeningSource(_Frozen):
+    """Where an experiment's openings came from."""
+
+    book: str = ""  # the file's name; none for random openings
+    size: int = 0  # of the book
+    shuffled: bool = False
+    chosen: bool = False  # by arena, since the config names none
+    transpositions: dict[str, str] = {}
+
+
+def transpositions(positions: Iterable[Position]) -> dict[str, str]:
+    """For each position whose board an earlier one has too, that earlier one."""
+    first: dict[object, Position] = {}
+    pairs = ((p, first.setdefault(p.board_key, p)) for p in positions)
+    return {str(later): str(earlier) for later, earlier in pairs if later != earlier}
+
+
+class Pairing(NamedTuple):
+    agent: AgentSpec
+    opponent: AgentSpec
+
+    @property
+    def players(self) -> frozenset[str]:
+        """Equal for pairings that share their games, whatever their names and sides."""
+        return frozenset(agent.key for agent in self)
+
+    @property
+    def repeat_threshold(self) -> float:
+        """An opening repeats when at least this share of its pairs are identical."""
+        if any(agent.randomness == "seeded" for agent in self):
+            return math.inf
+        if any(agent.randomness == "unknown" or agent.timed for agent in self):
+            return _MOSTLY_IDENTICAL
+        return 0.0
+
+
+class Experiment(_Frozen):
+    name: str
+    game: str
+    game_version: int
+    game_reference: str = ""  # what finds the game, if its name does not: a file's path
+    game_files: dict[str, str] = {}  # the digests of the user's files that hold the rules
+    seeds: tuple[int, ...]  # ascending
+    openings: tuple[str, ...]  # one for each seed; "" is the start
+    agents: tuple[AgentSpec, ...]
+    opponents: tuple[AgentSpec, ...] = ()  # none means a round robin
+    missing: dict[int, AgentSpec] = {}  # submissions without their file, by place among `agents`
+    limits: Limits = Limits()
+    sprt: Sprt | None = None
+    until: Literal["clear", "best"] | None = None  # with it, `seeds` is the cap
+    within: float = DEFAULT_WITHIN  # a smaller gap than this, in points, does not matter
+    require: Requirement | None = None
+    anchor: str | None = None
+    source: OpeningSource | None = None  # release 0.1 did not keep it
+    config: str = ""  # as YAML, with every --set applied
+    command: str = ""  # of the latest run
+    versions: dict[str, str] = {}  # of arena, Python and Numba in the latest run
+
+    @model_validator(mode="after")
+    def _one_opening_a_seed(self) -> Self:
+        if len(self.seeds) != len(self.openings):
+            raise ValueError("each seed must have one opening")
+        return self
+
+    @property
+    def game_to_find(self) -> str:
+        return self.game_reference or self.game
+
+    def find_game(self) -> Game:
+        """Raises `ArenaError` if the game that it played is no longer there."""
+        if changed := changed_file(self.game_files):  # before any of its code is run
+            what = "has changed since this run" if Path(changed).exists() else "is no longer there"
+            raise InputError(f"{changed}, which has the rules of its game, {what}; put it back")
+        return find_game(self.game_to_find)
+
+    def with_game_near(self, folder: Path) -> Self:
+        """If its game's files have moved, as with a whole project: a copy that finds them."""
+        if not changed_file(self.game_files):
+            return self
+        old = Path(self.game_reference)
+        roots = (folder.resolve(), *folder.resolve().parents, Path.cwd())
+        for root, length in itertools.product(roots, range(1, len(old.parts))):
+            file = root.joinpath(*old.parts[-length:])
+            moved = {
+                os.path.normpath(file.parent / name_of(Path(each), old.parent)): content
+                for each, content in self.game_files.items()
+            }
+            if not changed_file(moved):
+                return self.model_copy(update={"game_reference": str(file), "game_files": moved})
+        return self
+
+    @property
+    def entrants(self) -> tuple[AgentSpec, ...]:
+        """Agents, then opponents. Their names are unique."""
+        return self.agents + self.opponents
+
+    @property
+    def listed_agents(self) -> list[AgentSpec]:
+        """Every entry of the config's `agents`, the missing ones too."""
+        agents = list(self.agents)
+        for place, agent in sorted(self.missing.items()):
+            agents.insert(place, agent)
+        return agents
+
+    def with_entrants(self, change: Callable[[AgentSpec], AgentSpec]) -> Self:
+        """A copy with every agent and opponent changed."""
+        agents, opponents = tuple(map(change, self.agents)), tuple(map(change, self.opponents))
+        return self.model_copy(update={"agents": agents, "opponents": opponents})
+
+    @property
+    def pairings(self) -> list[Pairing]:
+        if self.opponents:
+            pairs = list(itertools.product(self.agents, self.opponents))
+        else:
+            pairs = list(itertools.combinations(self.agents, 2))
+        return [Pairing(a, b) for a, b in pairs if a.status == b.status == "ok"]
+
+    def transpositions(self) -> dict[str, str]:
+        if self.source:
+            return self.source.transpositions
+        with contextlib.suppress(ArenaError):  # its game may no longer be installed
+            game, openings = self.find_game(), dict.fromkeys(self.openings)
+            return transpositions(Position.parse(game, opening) for opening in openings)
+        return {}
+
+    def boards(self) -> list[str]:
+        """For each seed, the first opening that leads to the same board as its own."""
+        same = self.transpositions()
+        return [same.get(opening, opening) for opening in self.openings]
+
+    @property
+    def is_from_before_0_3(self) -> bool:
+        return self.versions.get("arena", "").startswith(("0.1.", "0.2."))
+
+    @property
+    def stops_early(self) -> bool:
+        return bool(self.sprt or self.until)
+
+    @property
+    def is_timed(self) -> bool:
+        """Could a busy machine change a game?"""
+        return bool(self.limits.time_limit) or any(spec.timed for spec in self.entrants)
+
+    @property
+    def conditions(self) -> str:
+        """What all the games share of their identity: the rules and the limits."""
+        game = "a file" if self.game_files else self.game  # whose version is its content
+        return digest(game, self.game_version, self.limits.model_dump(exclude_defaults=True))

@@ -1,1 +1,0 @@
-"""Other people's protocols, and clients that let our agents play over them."""

@@ -1,0 +1,75 @@
+"""The last sentence of an answer: how sure it is, where the games began, and why they ended."""
+
+import numpy as np
+
+from arena.common.text import cut_middle
+from arena.stats.findings import Findings
+
+from .phrases import Answer, Phrases
+from .wording import count
+
+_WHY_IT_ENDED = {
+    "cap": "the run stopped at its cap of seeds",
+    "openings": "the run stopped once agents without randomness had used every opening",
+}
+
+
+def conditions(say: Phrases, answer: Answer) -> str:
+    findings = say.findings
+    if not answer.has_interval:
+        lead = "The games began from"
+    elif findings.tests:
+        lead = "That comes from a sequential test, in games from"
+    else:
+        lead = "That is with 95% confidence, in games from"
+    sentence = f"{lead} {_openings(say)}{_cut_off(findings)}"
+    if not findings.is_finished:
+        return f"{sentence}; the run is unfinished."
+    if findings.until and (why := _WHY_IT_ENDED.get(findings.until.ended or "")):
+        return f"{sentence}; {why}."
+    if answer.has_interval and len(_boards(findings)) == 1:
+        return f"{sentence}, and other openings may give another answer."
+    return f"{sentence}."
+
+
+def _cut_off(findings: Findings) -> str:
+    if not (games := int((findings.table["reason"] == "move_cap").sum())):
+        return ""
+    were = "was cut off at MAX_PLIES and counts as a draw"
+    were = were if games == 1 else "were cut off at MAX_PLIES and count as draws"
+    return f"; {games:,} of the {len(findings.table):,} games {were}"
+
+
+def _book_places_used(findings: Findings) -> set[int]:
+    source = findings.experiment.source
+    if not (source and source.book):
+        return set()
+    return {findings.experiment.seeds[column] % source.size for column in _columns(findings)}
+
+
+def _openings(say: Phrases) -> str:
+    experiment, boards = say.experiment, _boards(say.findings)
+    source, lengths = experiment.source, {len(experiment.openings[n].split()) for n in boards}
+    if lengths == {0}:
+        return "the start position alone"
+    if len(boards) == 1:
+        return "a single opening position"
+    up_to = "up to " if len(set(say.findings.pairs.played)) > 1 else ""
+    if source and source.book:
+        book, used = cut_middle(source.book, say.longest_name), _book_places_used(say.findings)
+        if len(used) == source.size:
+            return f"the {len(boards):,} different openings of {book}"
+        is_top = not source.shuffled and max(used) + 1 == len(used)
+        first = "the first " if is_top else ""
+        return f"{up_to}{first}{len(used):,} of the {source.size:,} openings of {book}"
+    moves = "one move" if lengths == {1} else f"{count(min(lengths))} moves"
+    of_length = f" of {moves}" if len(lengths) == 1 else ""
+    return f"{up_to}{len(boards):,} {'random' if source else 'different'} openings{of_length}"
+
+
+def _columns(findings: Findings) -> list[int]:
+    return list(np.flatnonzero(~np.isnan(findings.pairs.score).all(axis=0)))
+
+
+def _boards(findings: Findings) -> set[int]:
+    return set(findings.pairs.board[_columns(findings)].tolist())

@@ -1,0 +1,105 @@
+"""The results of a run: its answer, tables and warnings, each worked out when first asked for."""
+
+import html
+import os
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from arena.common.text import plural
+from arena.model.experiment import Experiment
+from arena.model.records import GAMES_CSV_COLUMNS
+from arena.model.store import open_store
+from arena.stats.findings import Findings
+
+from .answer import Verdict, verdict
+from .answer.caveats import caveats
+from .tables import of_run
+
+_ROWS_SHOWN = 20
+
+
+class Results:
+    """What a run found. Each DataFrame has the columns of the CSV file of its name."""
+
+    def __init__(self, folder: Path, experiment: Experiment, table: pd.DataFrame) -> None:
+        self.folder = folder
+        self.experiment = experiment
+        self._table = table
+
+    @cached_property
+    def findings(self) -> Findings:
+        """The statistics behind the public tables, for arena's own reports."""
+        return Findings(self.experiment, self._table)
+
+    @cached_property
+    def games(self) -> pd.DataFrame:
+        return self.findings.table[list(GAMES_CSV_COLUMNS)]
+
+    @cached_property
+    def pairings(self) -> pd.DataFrame:
+        return self.findings.pairings.copy()
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        return self.findings.standings.copy()
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        return self.findings.comparison_table.copy()
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        return self.findings.effect_table.copy()
+
+    @cached_property
+    def sheet(self) -> pd.DataFrame:
+        return self.findings.sheet.copy()
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """Behind the public sentences, for arena's own reports."""
+        return verdict(self.findings)
+
+    @property
+    def answer(self) -> str:
+        return self.verdict.answer
+
+    @cached_property
+    def verdicts(self) -> list[str]:
+        """The answer, and then the findings."""
+        return [self.answer, *self.verdict.findings]
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return caveats(self.findings)
+
+    def __repr__(self) -> str:
+        games = plural(len(self.games), "game")
+        title = f"Results of {self.experiment.name}: {games} in {self.folder}"
+        return "\n".join([title, self.answer, *(f"- {line}" for line in self.verdict.findings)])
+
+    def _repr_html_(self) -> str:
+        name, folder = html.escape(self.experiment.name), html.escape(str(self.folder))
+        games = plural(len(self.games), "game")
+        standings = of_run.standings(self.findings).first_rows(_ROWS_SHOWN, "results.standings")
+        return "".join(
+            [
+                '<div class="tex2jax_ignore mathjax_ignore">\n',  # a $ in a name starts no formula
+                f"<p><strong>{name}</strong>: {games} in <code>{folder}</code></p>\n",
+                f"<p><strong>{html.escape(self.answer)}</strong></p>\n<ul>\n",
+                *(f"<li>{html.escape(line)}</li>\n" for line in self.verdict.findings),
+                "</ul>\n",
+                *standings.html(),
+                "</div>",
+            ]
+        )
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """Reopen a run folder."""
+    path = Path(folder).expanduser()
+    with open_store(path) as store:
+        experiment = store.experiment()
+        return Results(path, experiment, store.games(experiment))

@@ -1,0 +1,87 @@
+"""Keeping users' text plain text, wherever it is written."""
+
+import re
+import unicodedata
+
+from arena.common.text import cut_middle
+
+# Control characters, line breaks, lone surrogates, and marks that reverse the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
+_NUMBER = re.compile(r"[+-]\d+(\.\d+)?")
+_MINUS = re.compile(r"(?:^|(?<=[\[ ]))-(?=\d)")
+_MARKDOWN = re.compile(
+    r"[\\`*|~$#@{}]"
+    r"|(?<![^\W_])_|_(?![^\W_])"  # between letters, an underscore is plain already
+    r"|(?<=\])[(\[:]"  # and brackets are, unless they go on to make a link
+    r"|:(?=//)|(?<=www)\."
+)
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*"}  # they would extend a \\ before them
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "µ": r"$\mu$",
+        "`": r"\textasciigrave{}",
+    }
+)
+_LONGEST_FILE_NAME = 40
+_ROOT = r"(?:/|[A-Za-z]:[\\/]+|\\\\+)"
+_FOLDERS = re.compile(  # of an absolute path, which has spaces only between quotes
+    rf"""(?<=["']){_ROOT}(?:[^\\/"'\n]+[\\/]+)+(?=[^\\/"'\n]*["'])"""
+    rf"""|(?:(?<![^\s"'`(\[{{=,:<>])|(?<=file://)){_ROOT}(?:[^\\/\s"'<>]+[\\/]+)+"""
+)
+
+
+def one_line(text: str) -> str:
+    """Text that cannot move a terminal's cursor, or break out of a table's row."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def for_spreadsheet(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the text as a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def without_folders(text: str) -> str:
+    """Absolute paths cut to their last part: the folders above it name a machine's user."""
+    return _FOLDERS.sub("…/", text)
+
+
+def for_markdown(text: str) -> str:
+    if re.fullmatch(r"<[\d.]+", text):  # a p-value, which no renderer takes for a tag
+        return text
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
+
+
+def for_latex(text: str) -> str:
+    parts = (part.translate(_LATEX) for part in _MINUS.split(one_line(text)))
+    return "$-$".join(re.sub("-(?=-)", "-{}", part) for part in parts)
+
+
+def for_plot(text: str, longest: int = 60) -> str:
+    """A label that is never read as mathematics. A long one loses its middle."""
+    return cut_middle(one_line(text), longest).replace("$", r"\$")
+
+
+def for_file_name(text: str) -> str:
+    """Part of a file name that is safe on any system. Different texts may give the same one."""
+    return re.sub(r"\W+", "_", text).strip("_")[:_LONGEST_FILE_NAME]
+
+
+def width(text: str) -> int:
+    """The columns that text takes up in a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(
+        0
+        if unicodedata.category(c) in ("Mn", "Me", "Cf")
+        else 1 + (unicodedata.east_asian_width(c) in "WF")
+        for c in text
+    )

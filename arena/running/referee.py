@@ -1,0 +1,189 @@
+"""One game: the clock, legality and the ending."""
+
+import contextlib
+import json
+import os
+import traceback
+from collections.abc import Iterator, Sequence
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from arena.agent import Agent, Decision, Fault
+from arena.common.errors import RulesError
+from arena.common.text import abridged, shorten
+from arena.games import Game, Position
+from arena.games.position import too_long
+from arena.games.state import ENDLESS_PLIES
+from arena.model.experiment import Limits
+from arena.model.records import Effort, Ending, GameRecord, Result
+from arena.native import rng
+
+_RESULTS: dict[int | None, Result] = {1: "first", 2: "second", None: "draw"}
+_FAULTS_LOGGED = 6  # a game under `random_move` can have a fault at every turn
+_DETAIL_KEPT = 4000  # characters
+# Far above any true count, and small enough that a game's totals fit the table of games.
+_MOST_NODES, _DEEPEST = 10**15, 10**5
+
+last_asked: "Seat | None" = None  # for a worker's watchdog, which looks from another thread
+
+
+class Seat:
+    """An agent, and its running totals in this game."""
+
+    def __init__(self, agent: Agent[Any], time_limit: float | None) -> None:
+        self.agent, self.time_limit = agent, time_limit
+        self.turns = self.nodes = self.faults = self.searches = self.depths = self.budgets = 0
+        self.seconds = 0.0
+        self._player = _PlugIn(agent) if agent.is_plug_in else agent
+
+    def start(self, seed: int, seat: int) -> None:
+        global last_asked
+        last_asked = self
+        self._player.start(seed, seat)
+
+    def choose(self, position: Position) -> Decision:
+        """Ask for a move. Raises `Fault` unless a legal one comes in time."""
+        global last_asked
+        last_asked = self
+        self.turns += 1
+        started = perf_counter()
+        try:
+            decision = self._player.choose(position, self.time_limit)
+        finally:
+            seconds = perf_counter() - started
+            self.seconds += seconds
+        move, nodes, depth, budget_spent = decision
+        self.nodes += nodes
+        self.budgets += budget_spent
+        if depth:
+            self.searches += 1
+            self.depths += depth
+        if self.time_limit is not None and seconds > self.time_limit and not self.agent.outside:
+            late = f"its move came after {seconds:.3g} s, and the limit is {self.time_limit:g} s"
+            raise Fault("timeout", late)
+        if move not in position.legal:
+            raise Fault("illegal_move", f"move number {move!r} is not legal here")
+        return decision
+
+    def effort(self) -> Effort:
+        searching = (self.searches, self.depths, self.budgets)
+        return Effort(self.turns, self.nodes, self.seconds, self.faults, *searching)
+
+
+def play_game(
+    opening: Position, agents: Sequence[Agent[Any]], seed: int, limits: Limits
+) -> GameRecord:
+    """Play from `opening` to the end. `agents` are prepared, the first player's first."""
+    seats = [Seat(agent, limits.seconds_for(agent)) for agent in agents]
+    for number, seat in enumerate(seats, start=1):
+        seat.start(seed, number)
+    position, longest = opening, opening.game.max_plies + ENDLESS_PLIES
+    ending: Ending = "normal"
+    faults = []
+    while position.legal:
+        if len(position.history) > longest:
+            raise too_long(position.game)
+        seat = seats[position.to_move - 1]
+        try:
+            move = seat.choose(position).move
+        except Fault as fault:
+            seat.faults += 1
+            faults.append(_logged(fault, position, seat.agent))
+            if limits.on_fault == "forfeit":
+                ending = fault.kind
+                break
+            move = random_move(position, seed)
+        position = position.after(move)
+    winner = position.winner if ending == "normal" else 3 - position.to_move
+    for agent in agents:
+        agent.finish(position, winner)
+    for late in faults[_FAULTS_LOGGED:]:
+        late["detail"] = ""
+    return GameRecord(
+        seed=seed,
+        opening=str(opening),
+        moves=str(position),
+        result=_RESULTS[winner],
+        ending=ending,
+        plies=len(position.history),
+        first=seats[0].effort(),
+        second=seats[1].effort(),
+        fault_log=json.dumps(faults) if faults else "",
+        reason="move_cap" if position.is_cut_off else "",
+    )
+
+
+def random_move(position: Position, seed: int) -> int:
+    luck = rng.draw(rng.stream(seed, rng.REFEREE), len(position.history))
+    return position.legal[rng.below(luck, len(position.legal))]
+
+
+def random_game(game: Game) -> Position:
+    """The end of one. A game that has none is an error."""
+    position = Position.parse(game)
+    while position.legal:
+        if len(position.history) > game.max_plies + ENDLESS_PLIES:
+            raise too_long(game)
+        position = position.after(random_move(position, 0))
+    return position
+
+
+def _logged(fault: Fault, position: Position, agent: Agent[Any]) -> dict[str, object]:
+    """With the agent's `origin`, since a copy of its code elsewhere will share this game."""
+    return {
+        "seat": position.to_move,
+        "ply": len(position.history) + 1,
+        "kind": fault.kind,
+        "detail": abridged(fault.detail, _DETAIL_KEPT),
+        "origin": agent.facts_of_run.origin,
+    }
+
+
+class _PlugIn:
+    """Asks a plug-in for its move, so that no mistake of its own costs more than a game."""
+
+    def __init__(self, agent: Agent[Any]) -> None:
+        self._agent = agent
+        self._failure: Fault | None = None
+
+    def start(self, seed: int, seat: int) -> None:
+        """A failure here is a fault at each of its turns."""
+        try:
+            with _as_crash():
+                self._agent.start(seed, seat)
+        except Fault as fault:
+            self._failure = fault
+
+    def choose(self, position: Position, time_limit: float | None) -> Decision:
+        """In Python's own integers: SQLite misreads NumPy's."""
+        if self._failure:
+            raise self._failure
+        with _as_crash():
+            answer: object = self._agent.choose(position, time_limit)
+            if not isinstance(answer, tuple):
+                raise Fault("crash", f"choose must return a Decision, not {shorten(repr(answer))}")
+            move, nodes, depth, spent = answer
+            if np.ndim(move) or move not in position.legal:
+                raise Fault("illegal_move", f"move number {shorten(repr(move))} is not legal here")
+            counts = _within(nodes, _MOST_NODES), _within(depth or 0, _DEEPEST)
+            return Decision(int(move), *counts, bool(spent))
+
+
+def _within(count: Any, most: int) -> int:
+    return max(-most, min(int(count), most))
+
+
+@contextlib.contextmanager
+def _as_crash() -> Iterator[None]:
+    process = os.getpid()
+    try:
+        yield
+    except (Fault, RulesError):
+        raise
+    except (Exception, SystemExit):
+        raise Fault("crash", traceback.format_exc().strip()) from None
+    finally:
+        if os.getpid() != process:
+            os._exit(0)  # a fork has come back from its code, and would play the game too

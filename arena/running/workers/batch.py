@@ -1,0 +1,150 @@
+"""What a worker does: play a few games of one pairing, with agents that it keeps ready."""
+
+import functools
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Mapping, Sequence
+from time import perf_counter
+from typing import Any, NamedTuple, Self
+
+from arena.agent import Agent
+from arena.agent.base import Observed
+from arena.common.errors import ArenaError, InputError
+from arena.games import Game, Position, find_game
+from arena.model.experiment import AgentSpec, Experiment, Limits, Pairing
+from arena.model.records import Row
+from arena.running.compiled_referee import CompiledReferee, Fixture
+from arena.running.referee import play_game
+from arena.usercode import variables
+from arena.usercode.files import changed_file
+
+from .watchdog import prepare_watched, watching
+
+# A batch hands its games back after this long, even if some are left, so that a run that is
+# killed loses little.
+_LONGEST_SECONDS = 0.5
+AGENTS_KEPT = 32
+
+
+class Batch(NamedTuple):
+    game: str
+    agents: tuple[AgentSpec, AgentSpec]
+    limits: Limits
+    games: list[Fixture]
+    game_files: Mapping[str, str] = {}  # as in `Experiment`
+    is_one_of_many: bool = False  # so that loading the compiler pays, even for the cheapest agents
+
+    @classmethod
+    def of(
+        cls,
+        experiment: Experiment,
+        agents: Pairing,
+        games: list[Fixture],
+        *,
+        is_one_of_many: bool = False,
+    ) -> Self:
+        game = experiment.game_to_find
+        return cls(game, agents, experiment.limits, games, experiment.game_files, is_one_of_many)
+
+
+class Played(NamedTuple):
+    rows: list[Row]  # of the batch's first games, at least one
+    seconds: float
+    observed: tuple[Observed, ...] = (Observed(), Observed())  # of the batch's two agents
+    printed: Sequence[Sequence[str]] = ()  # by them in each game, if either has a log
+    variables: Mapping[str, str] = {}  # the digests, in this process, of those that they read
+
+
+class _AgentCache(threading.local):
+    """The agents that this thread has prepared, the latest last."""
+
+    def __init__(self) -> None:
+        self.agents: OrderedDict[object, Agent[Any]] = OrderedDict()
+        self.last_played: list[object] = []  # the keys of those that played the last batch
+
+
+_cache = _AgentCache()
+_opening = functools.lru_cache(maxsize=1)(Position.parse)  # a seed's two games share one
+
+
+def play_batch(batch: Batch) -> Played:
+    _check_the_rules(batch)
+    game = find_game(batch.game)
+    first, second = ((game, spec.key, spec.has_log, batch.limits) for spec in batch.agents)
+    # An agent that meets itself needs a second copy.
+    keys: list[object] = [first, (*second, "copy") if second == first else second]
+    for key in _cache.last_played:
+        if key not in keys and key in _cache.agents:
+            _cache.agents[key].rest_between_games()
+    _cache.last_played = keys
+    agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
+    referee = _compiled_referee(game, agents, batch)
+    rows: list[Row] = []
+    printed, started = [], perf_counter()
+    has_log = any(spec.has_log for spec in batch.agents)
+    with watching(agents):
+        while len(rows) < len(batch.games):
+            seconds_left = _LONGEST_SECONDS - (perf_counter() - started)
+            if rows and seconds_left < 0:
+                break
+            if referee and (more := referee.play(batch.games[len(rows) :], seconds_left)):
+                rows += more
+                continue
+            seed, opening, swapped = batch.games[len(rows)]
+            seated = agents[::-1] if swapped else agents
+            rows.append(play_game(_opening(game, opening), seated, seed, batch.limits).row())
+            if has_log:
+                printed.append([agent.take_printed_output() for agent in agents])
+    _check_the_rules(batch)  # an agent's process reads them for itself, at any time
+    observed = tuple(agent.observed_so_far() for agent in agents)
+    values = variables.digests(variables_read(batch.agents, observed))
+    return Played(rows, perf_counter() - started, observed, printed, values)
+
+
+def variables_read(agents: Iterable[AgentSpec], observed: Iterable[Observed]) -> set[str]:
+    return set[str]().union(*(s.variables for s in agents), *(o.variables for o in observed))
+
+
+def _compiled_referee(
+    game: Game, agents: Sequence[Agent[Any]], batch: Batch
+) -> CompiledReferee | None:
+    """If these games need no Python, and compiling them pays."""
+    if game.is_external or any(
+        agent.is_plug_in or batch.limits.seconds_for(agent) or not agent.has_compiled_player
+        for agent in agents
+    ):
+        return None
+    # A plug-in's rules need not be fit for Numba, until an agent compiles them.
+    pays = any(agent.compiles_the_rules for agent in agents) or (
+        batch.is_one_of_many and game.family
+    )
+    return CompiledReferee(game, agents) if pays else None
+
+
+def _check_the_rules(batch: Batch) -> None:
+    if file := changed_file(batch.game_files):
+        raise ArenaError(
+            f"{file}, which has the rules, changed or vanished during the run. The games so far "
+            "are stored for the old rules; the same command plays the rules as they are now"
+        )
+
+
+def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[Any]:
+    kept = _cache.agents
+    if key not in kept:
+        if len(kept) == AGENTS_KEPT:
+            kept.popitem(last=False)[1].close()
+        try:
+            kept[key] = spec.prepared(game, limits, prepare_watched)
+        except InputError:
+            if not spec.outside:
+                raise
+            # It loaded before the run. It tries again in each game, and a failure costs only that.
+            kept[key] = spec.build(game, limits)
+    kept.move_to_end(key)
+    return kept[key]
+
+
+def close_agents() -> None:
+    while _cache.agents:
+        _cache.agents.popitem()[1].close()

@@ -1,0 +1,84 @@
+"""Ending a worker in which a heuristic or a plug-in never returns, with an error that names it.
+
+Nothing can interrupt such code, and it may even keep every other thread from running. So a thread
+watches the mover's progress, and while it can run it keeps putting off `faulthandler`'s timer,
+which needs no Python to end the process. Either one writes a last report in place of a reply.
+"""
+
+import contextlib
+import faulthandler
+import os
+from collections.abc import Callable, Iterator, Sequence
+from time import monotonic
+from typing import Any
+
+from arena.agent import Agent
+from arena.common.environment import die_with_parent
+from arena.common.threads import every
+from arena.running import referee
+
+from .messages import REPORT_START
+
+SECONDS_FOR_A_CALL = 15.0  # of a heuristic, beyond the time limit
+_SECONDS_FOR_ANYTHING = 60.0  # for that without a limit, and for a plug-in's move beyond one
+_TICK_SECONDS = 0.25
+_PARENT = os.getppid()
+
+reply_pipe: int | None = None  # set by a worker
+
+
+@contextlib.contextmanager
+def watching(agents: Sequence[Agent[Any]]) -> Iterator[None]:
+    patience = {agent: seconds for agent in agents if (seconds := _patience(agent))}
+    if reply_pipe is None or not patience:
+        yield
+        return
+    if not all(agent.is_plug_in for agent in patience):  # a plug-in may have children to end first
+        die_with_parent(_PARENT)
+    _put_off_timer(patience, reply_pipe)
+    try:
+        with every(_TICK_SECONDS, _watcher(agents, patience, reply_pipe)):
+            yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def prepare_watched(agent: Agent[Any]) -> None:
+    """A heuristic is tried out as its agent is prepared. A plug-in may take any time to load."""
+    with watching([] if agent.is_plug_in else [agent]):
+        agent.prepare()
+
+
+def _patience(agent: Agent[Any]) -> float | None:
+    time_limit = agent.facts_of_run.time_limit
+    if not agent.users_code:
+        return None
+    if agent.is_plug_in:  # without a limit, it may be thinking
+        return time_limit and time_limit + _SECONDS_FOR_ANYTHING
+    return time_limit + SECONDS_FOR_A_CALL if time_limit else _SECONDS_FOR_ANYTHING
+
+
+def _put_off_timer(patience: dict[Agent[Any], float], pipe: int) -> None:
+    faulthandler.dump_traceback_later(max(patience.values()), exit=True, file=pipe)
+
+
+def _watcher(
+    agents: Sequence[Agent[Any]], patience: dict[Agent[Any], float], pipe: int
+) -> Callable[[], None]:
+    seen: object = None
+    since = monotonic()
+
+    def look() -> None:
+        nonlocal seen, since
+        _put_off_timer(patience, pipe)
+        seat = referee.last_asked
+        agent = seat.agent if seat and seat.agent in agents else agents[0]
+        if agent not in patience:
+            return
+        if (progress := (seat, seat and seat.turns, agent.users_code_progress())) != seen:
+            seen, since = progress, monotonic()
+        elif monotonic() - since > patience[agent]:
+            os.write(pipe, REPORT_START + str(agent.users_code).encode(errors="replace"))
+            os._exit(1)
+
+    return look

@@ -1,0 +1,1 @@
+"""Users' code, whether a game, a heuristic or an agent: loading, watching and compiling it."""

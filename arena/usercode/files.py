@@ -1,0 +1,174 @@
+"""Which files are part of a user's code: the modules that it imports, and what it names."""
+
+import ast
+import contextlib
+import hashlib
+import importlib.util
+import os
+import re
+import sys
+import sysconfig
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+INTERPRETER = re.compile(r"(python|pypy|java|node|ruby|perl|bash|sh)[\d.]*(\.exe)?")
+
+_MOST_FILES_COMPARED = 2000
+_MOST_BYTES_COMPARED = 2**32
+_MARKS_OF_TOOLS = {"run.sqlite", ".arena-files", "pyvenv.cfg"}  # a run folder, or an environment
+_NO_DATA = {".docx", ".gif", ".html", ".ipynb", ".log", ".md", ".pdf", ".png"}
+_LONGEST_PATH = 4096
+_OPAQUE_MODULES = {"ctypes", "dbm", "shelve", "sqlite3", "subprocess"}
+# These open a user's files through Python, or none at all.
+_USUAL_LIBRARIES = {
+    *("arena", "arena_agents", "colorama", "gymnasium", "joblib", "kaggle_environments"),
+    *("matplotlib", "numba", "numpy", "pandas", "pettingzoo", "pygame", "pyspiel", "scipy"),
+    *("sklearn", "tqdm", "yaml"),
+}
+
+
+def file_digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def folder_digest(folder: Path) -> str:
+    """Of its files' names and contents, but for hidden ones. A huge one is like no other."""
+    hashed, count = hashlib.sha256(), 0
+    for root, folders, files in os.walk(folder):
+        folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "__pycache__")
+        for file in (Path(root, name) for name in sorted(files) if not name.startswith(".")):
+            if (count := count + 1) > _MOST_FILES_COMPARED:
+                return str(folder)
+            with contextlib.suppress(OSError):
+                content = file_digest(file) if file.is_file() else None
+                hashed.update(ascii((name_of(file, folder), content)).encode())
+    return hashed.hexdigest()
+
+
+def possible_data(folder: Path) -> frozenset[str] | None:
+    """The names of the files in it that code may read unseen; None if they are too many."""
+    names, size = list[str](), 0
+    for root, folders, files in os.walk(folder):
+        is_of_a_tool = root != str(folder) and not _MARKS_OF_TOOLS.isdisjoint(files)
+        folders[:] = [f for f in folders if not (is_of_a_tool or f.startswith((".", "__pyc")))]
+        for file in (Path(root, name) for name in files if not is_of_a_tool):
+            with contextlib.suppress(OSError):
+                if _may_be_data(file):
+                    names.append(name_of(file, folder))
+                    size += file.stat().st_size
+            if len(names) > _MOST_FILES_COMPARED or size > _MOST_BYTES_COMPARED:
+                return None
+    return frozenset(names)
+
+
+def _may_be_data(file: Path) -> bool:
+    if file.name.startswith(".") or file.suffix.lower() in _NO_DATA or not file.is_file():
+        return False
+    is_config = file.suffix in (".yaml", ".yml") and re.search(rb"(?mi)^agents:", file.read_bytes())
+    return not is_config
+
+
+def changed_file(digests: Mapping[str, str]) -> str | None:
+    """The first of these files that is gone, or no longer has its digest."""
+    for file, digest in digests.items():
+        if not Path(file).is_file() or file_digest(Path(file)) != digest:
+            return file
+    return None
+
+
+def with_siblings(file: Path) -> list[Path]:
+    """A file, then the modules beside it that it imports, directly or not. Nothing is run."""
+    found, waiting = {file: None}, [file]
+    while waiting:
+        for module in _imported(waiting.pop(), file.parent):
+            if module not in found:
+                found[module] = None
+                waiting.append(module)
+    return list(found)
+
+
+def imported_by(files: Iterable[Path]) -> set[str]:
+    """The top-level modules."""
+    return {
+        (node.module or "" if isinstance(node, ast.ImportFrom) else alias.name).partition(".")[0]
+        for file in files
+        for node in _imports(file)
+        for alias in node.names
+        if not getattr(node, "level", 0)
+    }
+
+
+def has_opaque_code(names: set[str]) -> bool:
+    """May any of these modules run compiled code or a program, beyond the usual libraries?"""
+    others = names - sys.stdlib_module_names - _USUAL_LIBRARIES
+    installed = (spec for name in others if (spec := PathFinder.find_spec(name)) and spec.origin)
+    is_unusual = any(is_library(Path(str(spec.origin))) for spec in installed)
+    return is_unusual or not names.isdisjoint(_OPAQUE_MODULES)
+
+
+def _imports(file: Path) -> list[ast.Import | ast.ImportFrom]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):
+        return []  # loading the file will say what is wrong with it
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def _imported(file: Path, root: Path) -> Iterator[Path]:
+    for node in _imports(file):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield from _modules_along(root, alias.name)
+        elif node.level <= len(file.parents):
+            start = file.parents[node.level - 1] if node.level else root
+            for alias in node.names:
+                yield from _modules_along(start, f"{node.module or ''}.{alias.name}")
+
+
+def _modules_along(folder: Path, dotted: str) -> Iterator[Path]:
+    for part in filter(None, dotted.split(".")):
+        candidates = (folder / part / "__init__.py", folder / f"{part}.py")
+        yield from (file for file in candidates if file.is_file())
+        folder /= part
+
+
+_INSTALLED = {"site-packages", "dist-packages"}
+_BUILT_IN_AGENTS = getattr(
+    importlib.util.find_spec("arena_agents"), "submodule_search_locations", ()
+)
+# Also behind links: Homebrew's Python names its library by one, and imports from its target.
+_LIBRARIES = {
+    place
+    for folder in (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]), *_BUILT_IN_AGENTS)
+    for place in (Path(folder), Path(folder).resolve())
+}
+
+
+def is_library(file: Path) -> bool:
+    return not _INSTALLED.isdisjoint(file.parts) or any(
+        place.is_relative_to(library) for place in (file, file.resolve()) for library in _LIBRARIES
+    )
+
+
+def named_in(options: Any, folder: Path) -> Iterator[Path]:
+    """The files and folders that an agent's options name, if it runs in `folder`."""
+    if isinstance(options, dict | list):
+        for item in options.values() if isinstance(options, dict) else options:
+            yield from named_in(item, folder)
+    elif isinstance(options, str) and options.strip("./\\") and len(options) < _LONGEST_PATH:
+        path = os.path.normpath(folder / os.path.expanduser(options))  # noqa: PTH111
+        if os.path.exists(path):  # noqa: PTH110 - unlike Path's, it never raises
+            yield Path(path)
+
+
+def name_of(file: Path, home: Path) -> str:
+    """From the agent's home, so that it holds in a copy of that folder too."""
+    try:
+        return Path(os.path.relpath(file, home)).as_posix()
+    except ValueError:  # on another drive
+        return file.as_posix()
