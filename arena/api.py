@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .agent import Analysis
 from .common.errors import InputError
 from .common.text import say
-from .config.load import Config, load_experiment
+from .config.load import ConfigSource, load_experiment
 from .config.overrides import Changes
 from .config.roster import one_agent
 from .games import Position
@@ -33,7 +33,7 @@ _MANY_GAMES = 100_000  # whose statistics take seconds
 
 
 def run(
-    config: Config,
+    config: ConfigSource,
     out: Folder | None = None,
     *,
     jobs: int | None = None,

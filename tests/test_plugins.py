@@ -123,6 +123,8 @@ def test_choices_may_be_numbers():
         level: Literal[-1, 1, 2] = 1
 
     assert [Levels(level=given).level for given in (2, "2", -1, 1)] == [2, 2, -1, 1]
+    with pytest.raises(ValueError, match="unknown choice"):
+        Levels(level="-2")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no fork")
@@ -159,23 +161,23 @@ def test_a_plug_in_may_compile_the_rules_for_itself(site, command):
     assert "move      2" in done.stdout, done.stderr
 
 
-def test_a_plug_in_keeps_a_name_that_a_shipped_game_has_since_taken(site, command, tmp_path):
-    rules, env = site / "takeaway.py", {"PYTHONPATH": str(site)}
-    rules.write_text(rules.read_text().replace('name="takeaway"', 'name="othello"'))
-    for game, first_moves in (("othello", "1 1 1"), ("reversi", "d3 c3 b3")):
-        agents = (
-            "StupidAI",
-            "stupid",
-            "--seeds",
-            1,
-            "--opening-plies",
-            0,
-            "--no-report",
-            "--out",
-            "run",
-        )
-        assert command("match", game, *agents, env=env).returncode == 0
-        assert pd.read_csv(tmp_path / "run/games.csv").moves[0].startswith(first_moves)
+@pytest.mark.parametrize("name", ["othello", "Reversi"])
+def test_a_plug_in_with_a_shipped_games_name_is_refused(name, site, command):
+    rules = site / "takeaway.py"
+    rules.write_text(rules.read_text().replace('name="takeaway"', f'name="{name}"'))
+    match = ("match", name, "StupidAI", "greedy", "--opening-plies", 0, "--dry-run")
+    done = command(*match, env={"PYTHONPATH": str(site)})
+    assert done.stdout.startswith("Othello, ")
+    assert f"takeaway:TAKEAWAY cannot be used: '{name}' names a shipped game" in done.stderr
+
+
+def test_a_plug_ins_option_is_not_silently_taken_for_the_time_limit(site, command):
+    rules = site / "takeaway.py"
+    rules.write_text(rules.read_text().replace("modest: bool", "time_limit: bool"))
+    done = command(
+        "analyse", "ttt", "--agent", "greedy,time_limit=1", env={"PYTHONPATH": str(site)}
+    )
+    assert "time_limit: is a key of every agent" in done.stderr
 
 
 def test_rules_that_numba_cannot_compile_still_get_openings(site, command, tmp_path):

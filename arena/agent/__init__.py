@@ -4,8 +4,6 @@ from .base import WIN_SCORE, Agent, Analysis, Decision, Fault, Randomness
 from .options import OptionContext, Options
 from .registry import agent_type, agent_type_names
 
-Setting = OptionContext  # its name in release 0.1, for plug-ins that import it
-
 __all__ = [
     "WIN_SCORE",
     "Agent",
@@ -15,7 +13,6 @@ __all__ = [
     "OptionContext",
     "Options",
     "Randomness",
-    "Setting",
     "agent_type",
     "agent_type_names",
 ]

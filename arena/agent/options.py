@@ -1,12 +1,11 @@
 """Declaring an agent type's options, once, for validation, `arena list` and the docs."""
 
+import contextlib
 import functools
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args, get_origin
 
@@ -21,7 +20,11 @@ from pydantic import (
     model_validator,
 )
 
-from arena.common.text import find, shorten, unknown
+from arena.common.text import find, pick, shorten, unknown
+from arena.common.values import choice
+from arena.common.values import items as items
+from arena.common.values import number as number
+from arena.common.values import whole_number as whole_number
 from arena.games import Game
 
 _SECONDS_IN = {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 0.001, "min": 60.0}
@@ -30,14 +33,14 @@ _LONGEST_SECONDS = 1e6
 
 @dataclass(frozen=True)
 class OptionContext:
-    """What options are checked against. Validators find it in `info.context`."""
+    """The game and folder that options are checked against. Validators get it by `context_of`."""
 
     game: Game
     folder: Path  # where relative paths start
 
 
 class Options(BaseModel):
-    """Subclass it with one described field an option. Choices may be spelled loosely."""
+    """An agent type's options. A subclass has one field, with a description, for each option."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -49,44 +52,44 @@ class Options(BaseModel):
         return cls.model_validate(values, context=context)
 
     @classmethod
+    def spelled(cls, key: str) -> str:
+        """Give a key such as `Weights.2` with its option spelled as the field is, if it is one."""
+        option, dot, path = key.partition(".")
+        return f"{find(option, cls.model_fields) or option}{dot}{path}"
+
+    @classmethod
     def heuristics(cls, game: Game) -> dict[str, str]:
-        """The heuristics that these options offer in a game, each with a line for `arena list`."""
+        """Give the heuristics on offer in a game, each with a line for `arena list`."""
         return {}
 
     def effective(self, game: Game) -> dict[str, Any]:
-        """Every option's value, with the defaults that depend on the game filled in."""
+        """Give every option's value, with the defaults that depend on the game filled in."""
         return self.model_dump(mode="json")
 
     @field_validator("*", mode="before")
     @classmethod
     def _spelled_loosely(cls, value: Any, info: ValidationInfo) -> Any:
         annotation = cls.model_fields[str(info.field_name)].annotation
-        choices = {str(choice): choice for choice in _choices(annotation)}
+        choices = list(_choices(annotation))
         if get_origin(annotation) is Literal:
-            off = str(value).lower() in ("false", "off", "no")
-            meant = "none" if off and "none" in choices else str(value)
-            if (choice := find(meant, choices)) is None:
-                raise ValueError(unknown("choice", value, choices))
-            return choices[choice]
-        choice = find(value, choices) if isinstance(value, str) else None
-        return value if choice is None else choices[choice]
+            means_none = "none" in choices and str(value).lower() in ("false", "off", "no")
+            return choice("none" if means_none else value, choices)
+        if choices and isinstance(value, str):
+            with contextlib.suppress(ValueError):  # it may suit another type of the union
+                return choice(value, choices)
+        return value
 
 
 class Section(Options):
-    """A mapping of options that is itself the value of one."""
+    """An option whose value is a mapping of further options."""
 
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             raise ValueError(f"must be a mapping with the keys {', '.join(cls.model_fields)}")
-        read = {}
-        for key, item in value.items():
-            if (field := find(key, cls.model_fields)) is None:
-                raise ValueError(unknown("key", key, cls.model_fields))
-            if item is not None:
-                read[field] = item
-        return read
+        spelled = {pick("key", key, cls.model_fields): item for key, item in value.items()}
+        return {key: item for key, item in spelled.items() if item is not None}
 
 
 def _choices(annotation: Any) -> Iterator[Any]:
@@ -100,43 +103,6 @@ def _choices(annotation: Any) -> Iterator[Any]:
 def context_of(info: ValidationInfo) -> OptionContext:
     assert isinstance(info.context, OptionContext)
     return info.context
-
-
-def number(value: Any) -> int | float:
-    """A finite number, also when quoted or grouped like 1,000. Whole ones become ints."""
-    if isinstance(value, str):
-        text = value.strip().replace("\u2212", "-")
-        if re.fullmatch(r"[-+]?[1-9]\d{0,2}([, ]\d{3})+", text):
-            text = re.sub("[, ]", "", text)
-        try:
-            value = int(text) if text.lstrip("+-").isdigit() else float(text)
-        except ValueError:
-            raise ValueError(f"must be a number, not {shorten(value)!r}") from None
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise ValueError(f"must be a number, not {shorten(str(value).lower())}")
-    if isinstance(value, int):
-        if abs(value) > 10**300:
-            raise ValueError("is too large")
-        return value
-    if not math.isfinite(value):
-        raise ValueError(f"must be a finite number, not {value}")
-    return int(value) if value.is_integer() and abs(value) < 2**53 else value
-
-
-def whole_number(value: Any) -> int:
-    read = number(value)
-    if read != int(read):
-        raise ValueError(f"must be a whole number, not {read}")
-    return int(Decimal(str(read)))  # 1e23 as it was written, not as a float holds it
-
-
-def items(value: Any) -> list[Any]:
-    """A list, also when typed as `1/25/100` or `3, 2, 4`. One value is a list of one."""
-    if isinstance(value, str):
-        return [item for item in re.split(r"[\s,;/]+", value.strip("[]() ")) if item]
-    if isinstance(value, dict):
-        raise ValueError("must be a list, such as [1, 2, 3]")
-    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _seconds(value: Any) -> float:
@@ -167,14 +133,14 @@ def named_orders(game: Game) -> dict[str, tuple[str, ...]]:
 
 @functools.lru_cache(maxsize=64)
 def order_ranks(game: Game, order: str | tuple[str, ...]) -> list[int]:
-    """By move index: its place in a validated order."""
+    """Give the place of each move in a validated order, as a list by move index."""
     texts = named_orders(game)[order] if isinstance(order, str) else order
     places = {text: place for place, text in enumerate(texts)}
     return [places.get(text, len(texts) + index) for index, text in enumerate(game.move_texts)]
 
 
 def read_order(value: Any, game: Game, *others: str) -> str | tuple[str, ...]:
-    """An order of the moves: by name if it has one, else as a list; or one of `others`."""
+    """Read an order of the moves, or one of the words `others`. An order with a name gets it."""
     named = named_orders(game)
     if isinstance(value, str):
         if name := find(value, [*named, *others]):
@@ -191,7 +157,7 @@ def read_order(value: Any, game: Game, *others: str) -> str | tuple[str, ...]:
 
 
 def _permutation(listed: list[str], game: Game) -> tuple[str, ...]:
-    """An external game has too many moves to list, so there the rest follow in natural order."""
+    """Check that every move is listed once. An external game has so many that some will do."""
     moves, counts = game.move_texts, Counter(listed)
     short = [str(move) for move in game.short_moves]
     names = short if short and set(listed) <= set(short) else [m.casefold() for m in moves]

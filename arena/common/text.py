@@ -17,25 +17,25 @@ MAX_FILE_BYTES = 16 * 2**20
 _MOST_CHOICES_LISTED = 20
 _OMISSION = "[...]"
 _FRACTION = re.compile(r"(?<![\d.vV])0\.\d+(?![.\d]*\.\d)")  # but not v0.5, or 0.5.1
-_SPAN = re.compile(r"\s*(-?\d+)\s*(?:[-\u2013]|\.\.)\s*(-?\d+)\s*")
 
 
 def fold(name: object) -> str:
-    """What is left of a name without case, separators and American spelling."""
+    """Reduce a name to a form that ignores case, separators and the spelling of "centre"."""
     text = unicodedata.normalize("NFKC", str(name)).casefold()
     return re.sub(r"[\s_\-\u2010-\u2015]+", "", text).replace("center", "centre")
 
 
 def find(name: object, choices: Iterable[str]) -> str | None:
-    """The choice that `name` spells, however loosely."""
+    """Give the choice that `name` spells, however loosely, or None."""
     choices = list(choices)
     if name in choices:
         return str(name)
-    return next((choice for choice in choices if fold(choice) == fold(name)), None)
+    folded = fold(name)
+    return next((choice for choice in choices if fold(choice) == folded), None)
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> str:
-    """The message for a name that is none of `choices`, with the nearest one."""
+    """Word the message for a name that is none of `choices`, and suggest the nearest."""
     folded = {fold(choice): choice for choice in choices}
     message = f"unknown {what} {shorten(str(name))!r}"
     if not folded:
@@ -48,7 +48,7 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> str:
 
 
 def pick(what: str, name: object, choices: Iterable[str]) -> str:
-    """Like `find`, but a name that matches nothing is an error."""
+    """Give the choice that `name` spells, or raise `InputError` with a suggestion."""
     choices = list(choices)
     found = find(name, choices)
     if found is None:
@@ -57,7 +57,7 @@ def pick(what: str, name: object, choices: Iterable[str]) -> str:
 
 
 def split_reference(reference: str) -> tuple[str, str | None]:
-    """`mine.py:score` as its path and the name in it. A Windows drive letter is no name."""
+    """Split `mine.py:score` into its path and the name. A Windows drive letter is no name."""
     path, _, name = reference.strip().rpartition(":")
     parts = name.split(".") if path.lower().endswith(".py") else [name]  # as in mine.py:Bot.score
     return (path, name) if path and all(map(str.isidentifier, parts)) else (reference.strip(), None)
@@ -68,14 +68,14 @@ def shorten(text: str, width: int = 60) -> str:
 
 
 def cut_middle(name: str, longest: int) -> str:
-    """Names that start alike often end differently, so a long one loses its middle."""
+    """Shorten a name by leaving out its middle, since similar names often differ at the end."""
     if len(name) <= longest:
         return name
     return f"{name[: longest // 2]}…{name[len(name) - (longest - 1) // 2 :]}"
 
 
 def abridged(text: str, longest: int) -> str:
-    """A long text's first lines and its last, where a traceback has its point."""
+    """Shorten a long text to its first lines and its last, where a traceback has its point."""
     if len(text) <= longest:
         return text
     text = "\n".join(_beginning(line, longest // 2) for line in text.split("\n"))
@@ -93,7 +93,7 @@ def _beginning(line: str, longest: int) -> str:
 
 
 def ending(text: str, longest: int) -> str:
-    """The end of a long text, from the start of a line, or else of a word."""
+    """Keep the end of a long text, from the start of a line or else of a word."""
     if len(text) <= longest:
         return text
     end = text[len(text) - longest + len(_OMISSION) + 1 :]
@@ -104,6 +104,7 @@ def ending(text: str, longest: int) -> str:
 
 
 def value_text(value: Any) -> str:
+    """Write an option's value as it stands in an agent's name, such as 1/25/100."""
     if isinstance(value, list | tuple):
         return "/".join(map(value_text, value))
     if isinstance(value, dict):
@@ -116,7 +117,7 @@ def value_text(value: Any) -> str:
 
 
 def in_natural_order(texts: Iterable[str]) -> list[str]:
-    """With step_9 before step_10."""
+    """Sort texts by the numbers in them, so that step_9 comes before step_10."""
     parts = split_at_numbers(texts)
 
     def key(text: str) -> list[Any]:
@@ -126,21 +127,18 @@ def in_natural_order(texts: Iterable[str]) -> list[str]:
 
 
 def split_at_numbers(texts: Iterable[str]) -> dict[str, list[str]]:
-    """Each as words and numbers in turn. 1.10 is two numbers, unless some text has one like 0.5."""
+    """Split each text into words and numbers in turn.
+
+    1.10 counts as two numbers, unless some text has a fraction such as 0.5.
+    """
     texts = list(texts)
     digits = r"\d+(?:\.\d+)?" if any(map(_FRACTION.search, texts)) else r"\d+"
     return {text: re.split(rf"({digits}(?:[kKM](?![A-Za-z]))?)", text) for text in texts}
 
 
 def number_in(part: str) -> float:
-    """Of `split_at_numbers`, such as 10, 0.5 or 250k."""
+    """Read a number that `split_at_numbers` found, such as 10, 0.5 or 250k."""
     return float(part.rstrip("kKM")) * {"k": 1e3, "K": 1e3, "M": 1e6}.get(part[-1], 1)
-
-
-def read_span(text: object) -> range | None:
-    """The whole numbers of "2-6" or "2..6", both ends included."""
-    span = _SPAN.fullmatch(text) if isinstance(text, str) else None
-    return range(int(span[1]), int(span[2]) + 1) if span else None
 
 
 def plural(count: int, noun: str) -> str:
@@ -148,7 +146,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
-    """A user's text file, with plain line ends, whichever editor saved it."""
+    """Read a user's text file, whichever editor saved it, and make its line ends plain."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -165,7 +163,7 @@ def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
 
 
 def listing(names: Sequence[str], most: int = 3, conjunction: str = "and") -> str:
-    """Such as "a, b and c", or "a, b, c and 4 more"."""
+    """Join names as "a, b and c", or as "a, b, c and 4 more" if there are many."""
     if len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} more"]
     return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
@@ -181,5 +179,5 @@ def say(text: str, stream: TextIO | None = None) -> None:
 
 
 def discard_output(stream: TextIO) -> None:
-    """For a stream that has failed, so that it does not fail again at exit."""
+    """Send a stream that has failed to the null device, so that it cannot fail again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -4,7 +4,7 @@ import io
 import itertools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from arena.common.errors import InputError
-from arena.common.text import shorten
+from arena.common.text import plural, shorten
 
 from .mistakes import Mistakes, Where
 
@@ -38,7 +38,7 @@ class Map(dict[str, Any]):
         self._places[key] = where
 
     def merged(self, *others: "Map") -> "Map":
-        """A copy with the others' entries laid over it."""
+        """Make a copy, with the entries of any other mappings laid over it."""
         result = Map(self.origin)
         for source in (self, *others):
             for key, value in source.items():
@@ -74,7 +74,7 @@ def parse(text: str, source: str, mistakes: Mistakes, *, numbered: bool = True) 
 
 
 def _expanded_size(node: Node, known: dict[int, int]) -> int:
-    """Counted without expanding anything."""
+    """Count the values that a node has once its aliases are expanded, without expanding them."""
     if isinstance(node, ScalarNode):
         return 1
     if id(node) not in known:
@@ -153,7 +153,7 @@ class _Reader:
 
 
 def from_python(value: Any, where: Where, nesting: int = 0) -> Any:
-    """A copy of Python values in the form that `parse` gives."""
+    """Copy Python values into the form that `parse` gives."""
     if nesting > MAX_NESTING:
         raise InputError(f"{where}: nested more than {MAX_NESTING} deep")
     if isinstance(value, Mapping):
@@ -168,10 +168,39 @@ def from_python(value: Any, where: Where, nesting: int = 0) -> Any:
 
 
 def plain(value: Any) -> Any:
-    """A copy in ordinary dicts and lists."""
+    """Copy a value into ordinary dicts and lists."""
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def value_at(value: Any, path: Sequence[str]) -> Any:
+    """Follow a dotted path, such as `weights.2`, into a value. Lists count from 1."""
+    for step in path:
+        value = value.get(step) if isinstance(value, dict) else value[_index(value, step)]
+    return value
+
+
+def replaced(value: Any, path: Sequence[str], new: Any) -> Any:
+    """Copy a value with `new` at a dotted path. Raise ValueError if the path leads nowhere."""
+    if not path:
+        return new
+    step, rest = path[0], path[1:]
+    if isinstance(value, dict) or (value is None and not step.isdecimal()):
+        entries = dict(value or {})
+        return entries | {step: replaced(entries.get(step), rest, new)}
+    index = _index(value, step)
+    return [*value[:index], replaced(value[index], rest, new), *value[index + 1 :]]
+
+
+def _index(value: Any, step: str) -> int:
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"{shorten(str(value))} has no part {step!r}")
+    if not (step.isdecimal() and 1 <= int(step) <= len(value)):
+        raise ValueError(
+            f"there is no item {step!r}: the list has {plural(len(value), 'item')}, counted from 1"
+        )
+    return int(step) - 1
 
 
 def to_yaml(value: Any) -> str:

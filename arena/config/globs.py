@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from arena.common.text import ARCHIVE_SUFFIXES, find, listing, split_reference
+from arena.common.text import ARCHIVE_SUFFIXES, listing, split_reference
+from arena.model.experiment import NameParts
 from arena.model.store import FILE_NAME
 
-from .document import Map, from_python
+from .document import Map
 from .mistakes import Mistakes
+from .normalise import Entry
 
 log = logging.getLogger(__name__)
 
@@ -22,52 +24,58 @@ _NEVER_MATCHED = {"__pycache__", "__MACOSX"}
 _MOST_FILES_NAMED = 5
 
 
-class Match(NamedTuple):
+class GlobMatch(NamedTuple):
     """A path that fits a pattern, or a folder that should have held one."""
 
     path: str
-    stars: str  # what they stood for
+    stars: str  # the text that the pattern's stars matched
     why_missing: str = ""
 
 
-class Entry(NamedTuple):
-    name: str
-    definition: Map
-    match: Match | None = None
-
-
-def expand(
-    name: str, definition: Map, folder: Path, path: str, mistakes: Mistakes
-) -> Iterator[Entry]:
-    """The entry itself, or one for each match, named after what the `*` matched."""
-    keys = [key for key in definition if find(key, _PATH_KEYS) and "*" in str(definition[key])]
+def expand_glob(
+    entry: Entry, folder: Path, path: str, mistakes: Mistakes
+) -> Iterator[tuple[Entry, GlobMatch | None]]:
+    """Yield an entry for each match of its `file` or `folder`, or itself if it has no glob."""
+    definition = entry.definition
+    keys = [key for key in definition if key in _PATH_KEYS and "*" in str(definition[key])]
     if not keys or not isinstance(definition[keys[0]], str):
-        yield Entry(name, definition)
+        yield entry, None
         return
     key, where = keys[0], definition.where(keys[0])
     pattern, member = split_pattern(definition[key])
-    is_folder = find(key, _PATH_KEYS) == "folder"
-    found = matches(pattern, folder, Path.is_dir if is_folder else Path.is_file)
+    found = matches(pattern, folder, Path.is_dir if key == "folder" else Path.is_file)
     if not found:
         mistakes.add(where, f"{path}.{key}", f"nothing matches {folder / pattern}")
-    if is_folder:
+    if key == "folder":
         found = _checked_for_program(found, definition, folder)
     for match in found:
         one = definition.merged()
         one[key] = f"{match.path}:{member}" if member else match.path
-        if depends := find("depends", one):
-            one[depends] = from_python(_narrowed(one[depends], pattern, match.path), where)
-        yield Entry(name.replace("*", match.stars) if "*" in name else match.stars, one, match)
+        if "depends" in one:
+            one["depends"] = _narrowed(one["depends"], pattern, match.path)
+        yield _named_after(match, entry._replace(definition=one)), match
+
+
+def _named_after(match: GlobMatch, entry: Entry) -> Entry:
+    """Put what the glob matched in place of each `*` in a name, or else of the whole name."""
+    if "*" not in entry.name:
+        return entry._replace(name=match.stars, parts=None)
+    parts = entry.parts
+    if parts:
+        stars = match.stars.encode(errors="replace").decode()  # a file's name may be any bytes
+        options = {key: value.replace("*", stars) for key, value in parts.options.items()}
+        parts = NameParts(base=parts.base.replace("*", stars), options=options)
+    return entry._replace(name=entry.name.replace("*", match.stars), parts=parts)
 
 
 def split_pattern(written: str) -> tuple[str, str | None]:
-    """The path, with forward slashes, and any name in the file."""
+    """Split a glob into its path, with forward slashes, and any name in the file."""
     pattern, member = split_reference(written)
     return Path(os.path.expanduser(pattern)).as_posix(), member  # noqa: PTH111
 
 
-def matches(pattern: str, folder: Path, wanted: Callable[[Path], bool]) -> list[Match]:
-    """In the order of their paths. A student who misnamed the file is among them, as missing."""
+def matches(pattern: str, folder: Path, wanted: Callable[[Path], bool]) -> list[GlobMatch]:
+    """List the matches by path. A student who misnamed the file is among them, as missing."""
     found = [match for match in _fitting(pattern, folder) if wanted(folder / match.path)]
     missing = _folders_without(pattern, folder, found) if found else []
     if missing:
@@ -76,8 +84,8 @@ def matches(pattern: str, folder: Path, wanted: Callable[[Path], bool]) -> list[
     return sorted([*found, *missing])
 
 
-def _fitting(pattern: str, folder: Path) -> Iterator[Match]:
-    """Only `*` and `**` are special."""
+def _fitting(pattern: str, folder: Path) -> Iterator[GlobMatch]:
+    """Yield the paths that fit a pattern, in which only `*` and `**` are special."""
     pieces = _STARS.split(pattern)
     escaped = "".join(p if "*" in p else glob.escape(p) for p in pieces)
     groups = "".join(
@@ -87,14 +95,16 @@ def _fitting(pattern: str, folder: Path) -> Iterator[Match]:
         path = Path(found).as_posix()
         fit = re.fullmatch(groups, path, re.IGNORECASE | re.DOTALL)
         if fit and _NEVER_MATCHED.isdisjoint(Path(path).parts):
-            yield Match(path, "/".join(part.strip("/") for part in fit.groups() if part) or path)
+            yield GlobMatch(
+                path, "/".join(part.strip("/") for part in fit.groups() if part) or path
+            )
 
 
-def _folders_without(pattern: str, folder: Path, found: list[Match]) -> list[Match]:
-    """The topmost folders that a `*` stands for, and that lead to no match."""
+def _folders_without(pattern: str, folder: Path, found: list[GlobMatch]) -> list[GlobMatch]:
+    """List the topmost folders that a `*` stands for, and that lead to no match."""
     steps = pattern.split("/")
     entered = {str(parent) for match in found for parent in PurePosixPath(match.path).parents}
-    missing: list[Match] = []
+    missing: list[GlobMatch] = []
     for depth, step in enumerate(steps[:-1], start=1):
         if "*" not in step:
             continue
@@ -109,36 +119,38 @@ def _folders_without(pattern: str, folder: Path, found: list[Match]) -> list[Mat
     return missing
 
 
-def _as_missing(match: Match, folder: Path, expected: str) -> Iterator[Match]:
-    """Nothing, for what cannot be a submission: a file of another kind, or arena's own results."""
+def _as_missing(match: GlobMatch, folder: Path, expected: str) -> Iterator[GlobMatch]:
+    """Yield the match with why it is missing, unless it is a stray file or arena's results."""
     path = folder / match.path
     suffix = next((s for s in ARCHIVE_SUFFIXES if path.name.lower().endswith(s)), None)
     if os.path.isdir(path):  # noqa: PTH112 - unlike Path's, it never raises
-        if not any(any(path.glob(f"{above}{FILE_NAME}")) for above in ("", "*/", "tuning/*/")):
+        stores = (path.glob(f"{above}{FILE_NAME}") for above in ("", "*/", "tuning/*/"))
+        if not any(map(any, stores)):
             yield match._replace(why_missing=_lacks(match, folder, expected))
     elif suffix and not (folder / match.path[: -len(suffix)]).is_dir():
         why = f"{match.path} is an archive: unpack it"
-        yield Match(match.path, match.stars.removesuffix(path.name[-len(suffix) :]), why)
+        yield GlobMatch(match.path, match.stars.removesuffix(path.name[-len(suffix) :]), why)
     elif "/" in match.path and path.suffix == PurePosixPath(expected).suffix != "":
         why = f"{match.path} is in no folder of its own"
-        yield Match(match.path, match.stars.removesuffix(path.suffix), why)
+        yield GlobMatch(match.path, match.stars.removesuffix(path.suffix), why)
 
 
-def _lacks(match: Match, folder: Path, expected: str) -> str:
+def _lacks(match: GlobMatch, folder: Path, expected: str) -> str:
     inside = sorted(glob.glob("*", root_dir=folder / match.path))  # noqa: PTH207
     instead = f"only {listing(inside, _MOST_FILES_NAMED)}" if inside else "and is empty"
     return f"{match.path} has no {expected}, {instead}"
 
 
-def _checked_for_program(found: list[Match], definition: Map, folder: Path) -> list[Match]:
-    """A folder is missing if it lacks the program or script that the command finds in others."""
-    command = definition.get(find("command", definition) or "", "")
+def _checked_for_program(found: list[GlobMatch], definition: Map, folder: Path) -> list[GlobMatch]:
+    """Mark a folder as missing if it lacks the program that the command finds in others."""
+    command = definition.get("command", "")
     words = list(map(str, command)) if isinstance(command, list) else str(command).split()
 
-    def has(match: Match, word: str) -> bool:
+    def has(match: GlobMatch, word: str) -> bool:
         return os.path.isfile(folder / match.path / word)  # noqa: PTH113
 
-    files = (w for w in words[:2] if re.search(r"[./]", w) and any(has(m, w) for m in found))
+    paths = (word for word in words[:2] if re.search(r"[./]", word))
+    files = (word for word in paths if any(has(match, word) for match in found))
     if (expected := next(files, None)) is None:
         return found
     return [
@@ -150,7 +162,7 @@ def _checked_for_program(found: list[Match], definition: Map, folder: Path) -> l
 
 
 def _narrowed(depends: Any, pattern: str, match: str) -> Any:
-    """`depends: submissions/*/weights.npy` means each agent's own."""
+    """Narrow a `depends` such as `submissions/*/weights.npy` to one submission's own files."""
     if isinstance(depends, list):
         return [_narrowed(item, pattern, match) for item in depends]
     steps = str(depends).split("/")

@@ -1,6 +1,5 @@
-"""Reading a whole config into an `Experiment`."""
+"""Reading a whole config into an `Experiment`: `read_config`, and then `experiment_of`."""
 
-import difflib
 import logging
 import os
 import re
@@ -8,90 +7,112 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import ValidationError
-
 from arena.agent import OptionContext
 from arena.common.errors import InputError
-from arena.common.text import find, fold, read_text, unknown
+from arena.common.text import pick, read_text, unknown
 from arena.games import Game, all_games, find_game
-from arena.games.registry import OTHER_GAMES
-from arena.model.experiment import (
-    DEFAULT_CAP,
-    AgentSpec,
-    Experiment,
-    Limits,
-    OpeningSource,
-    Sprt,
-    digest,
-)
+from arena.games.registry import OTHER_GAMES, plug_in_games
+from arena.model.experiment import AgentSpec, Experiment, Limits, OpeningSource, Sprt, digest
 from arena.usercode.loading import LOADING
 
 from .document import Map, from_python, parse, plain, to_yaml
-from .entries import read_entries, unused_name
-from .mistakes import Mistakes, Where, explain
+from .mistakes import Mistakes, Where
+from .normalise import KEYS as KEYS
+from .normalise import ROSTERS, game_mapping, normalised, with_known_keys
 from .openings import Openings
 from .overrides import Changes, apply_set, assignments
-from .roster import playable, read_roster
-from .settings import Settings
-from .shipped import shipped_configs
+from .roster import agents_and_opponents, playable
+from .settings import Settings, read_settings
+from .shipped import shipped_config, shipped_configs
 
 log = logging.getLogger(__name__)
 
-Config = str | os.PathLike[str] | Mapping[str, Any]
+ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 
 MAX_CONFIG_BYTES = 2**20
 MAX_GAMES = 100_000_000
 MAX_PAIRINGS = 500_000
-KEYS = ("game", "agents", "opponents", *Settings.model_fields)
 _LONGEST_FOLDER_NAME = 100  # in bytes
 
 
-def load_experiment(config: Config, sets: Changes = ()) -> Experiment:
-    """Read a path, a shipped config's name or a dict. Every mistake is in one `InputError`."""
-    with LOADING:  # another thread's heuristic loads in its own folder
-        return experiment_of(read_document(config, sets))
-
-
-class Document(NamedTuple):
-    """A config as written, with its `--set` changes, and the mistakes found so far."""
+class Config(NamedTuple):
+    """A normalised config with its `--set` changes, which is not yet expanded or validated."""
 
     values: Map
     folder: Path  # where its relative paths start
-    name: str
-    text: str
-    mistakes: Mistakes
+    name: str  # of its run folder
+    text: str  # for the report to show
+    mistakes: Mistakes  # found so far
 
 
-def read_document(
-    config: Config, sets: Changes = (), *, name: str | None = None, source: str = "config"
-) -> Document:
+def load_experiment(source: ConfigSource, sets: Changes = ()) -> Experiment:
+    """Read a path, a shipped config's name or a dict. Every mistake is in one `InputError`."""
+    with LOADING:  # another thread's heuristic loads in its own folder
+        return experiment_of(read_config(source, sets))
+
+
+def read_config(
+    source: ConfigSource, sets: Changes = (), *, name: str | None = None, origin: str = "config"
+) -> Config:
+    """Read and normalise a config, and apply `sets`. A dict's mistakes are placed at `origin`."""
     mistakes, sets = Mistakes(), assignments(sets)
-    if isinstance(config, Mapping):
-        values, text, folder = from_python(config, Where(source)), "", Path.cwd()
-        game = _game_and_options(values.get("game"))[0]
-        name = name or f"{Path(str(game)).name.removesuffix('.py')}-{digest(to_yaml(values))[:8]}"
+    if isinstance(source, Mapping):
+        written, folder = from_python(source, Where(origin)), Path.cwd()
+        text = to_yaml(written)
+        game = Path(str(_game_and_options(game_mapping(written.get("game")))[0]))
+        name = name or f"{game.name.removesuffix('.py')}-{digest(text)[:8]}"
     else:
-        file, folder = _locate(config)
+        file, folder = _locate(source)
         text, name = read_text(file, MAX_CONFIG_BYTES), name or file.stem
-        values = _as_config(parse(text, str(file), mistakes), file)
+        written = _parse_config(text, file, mistakes)
+
+    written = with_known_keys(written, mistakes)
+    values = written.merged()
+    for key, value in written.items():
+        values[key] = normalised(key, value, written.where(key), mistakes)
+
     for assignment in sets:
-        apply_set(values, assignment, KEYS, mistakes)
-    shown = text if text and not sets else to_yaml(values)
-    return Document(values, folder, folder_name(name, *sets), shown, mistakes)
+        if changed := apply_set(values, assignment, mistakes):
+            written[changed] = _as_written(changed, values[changed])
+    if sets:
+        text = to_yaml(written)
+    return Config(values, folder, folder_name(name, *sets), text, mistakes)
 
 
-def experiment_of(document: Document, *, to_play: bool = True) -> Experiment:
-    """Unless it is `to_play`, the experiment may have a single agent and any number of games."""
-    config = _known_keys(document.values, document.mistakes)
-    if not to_play:
-        config.pop("until", None)
-        config.setdefault("openings", 0)
-    fields = _read(config, document.folder, document.mistakes, to_play)
-    return Experiment(name=document.name, config=document.text, **fields)
+def _locate(source: str | os.PathLike[str]) -> tuple[Path, Path]:
+    """Find a config's file, and the folder where its relative paths start."""
+    given = os.path.expanduser(source)  # noqa: PTH111
+    for candidate in (given, f"{given}.yaml", f"{given}.yml"):
+        if os.path.exists(candidate) and not os.path.isdir(candidate):  # noqa: PTH110, PTH112
+            return Path(candidate), Path(candidate).absolute().parent
+    if os.path.isdir(given) and not shipped_config(given):  # noqa: PTH112
+        raise InputError(f"{given} is a folder; name a config file")
+    if file := shipped_config(re.sub(r"^configs[/\\]|\.ya?ml$", "", given)):
+        return file, Path.cwd()
+    nor_shipped = unknown("shipped config", given, shipped_configs())
+    raise InputError(f"there is no file {given}, and it is an {nor_shipped}")
+
+
+def _parse_config(text: str, file: Path, mistakes: Mistakes) -> Map:
+    written = parse(text, str(file), mistakes)
+    if isinstance(written, Map):
+        return written
+    problem = "the file is empty" if written is None else "this is not a mapping of keys to values"
+    raise InputError(
+        f"{file}:1: {problem}; a config needs at least `game:` and `agents:` "
+        "(`arena init` writes one to start from)"
+    )
+
+
+def _as_written(key: str, value: Any) -> Any:
+    """Turn a top-level key's normalised value back into what a config could say."""
+    if key in ROSTERS:
+        return {name: entry.definition for name, entry in value.items()}
+    return value
 
 
 def folder_name(*parts: str) -> str:
-    """One safe file name for these parts, which no other parts share."""
+    """Make one safe file name of these parts, which no other parts share."""
     exact = "+".join(parts)
     safe = re.sub(r"[^\w.=+-]+", "_", exact).strip("._-")
     safe = safe.encode(errors="ignore")[:_LONGEST_FOLDER_NAME].decode(errors="ignore")
@@ -99,171 +120,98 @@ def folder_name(*parts: str) -> str:
 
 
 def game_title(game: Game) -> str:
-    """A game in a folder's name."""
+    """Write a game as it stands in a folder's name."""
     return game.name.removesuffix(".py").replace(":", "+").replace(",", "+")
 
 
-def _locate(config: str | os.PathLike[str]) -> tuple[Path, Path]:
-    """The file, and the folder where its relative paths start."""
-    given, shipped = os.path.expanduser(config), shipped_configs()  # noqa: PTH111
-    for candidate in (given, f"{given}.yaml", f"{given}.yml"):
-        if os.path.exists(candidate) and not os.path.isdir(candidate):  # noqa: PTH110, PTH112
-            return Path(candidate), Path(candidate).absolute().parent
-    if os.path.isdir(given) and not find(given, shipped):  # noqa: PTH112
-        raise InputError(f"{given} is a folder; name a config file")
-    if name := find(re.sub(r"^configs[/\\]|\.ya?ml$", "", given), shipped):
-        return shipped[name], Path.cwd()
-    raise InputError(
-        f"there is no file {given}, and it is an {unknown('shipped config', given, shipped)}"
-    )
+def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
+    """Expand and validate a config.
 
-
-def _as_config(document: Any, file: Path) -> Map:
-    if isinstance(document, Map):
-        return document
-    problem = "the file is empty" if document is None else "this is not a mapping of keys to values"
-    raise InputError(
-        f"{file}:1: {problem}; a config needs at least `game:` and `agents:` "
-        "(`arena init` writes one to start from)"
-    )
-
-
-def _known_keys(document: Map, mistakes: Mistakes) -> Map:
-    config = Map(document.origin)
-    for written, value in document.items():
-        key, where = find(written, KEYS), document.where(written)
-        if key and key in config:
-            mistakes.add(where, written, f"given twice (first at {config.where(key)}); keep one")
-        elif key:
-            config.put(key, value, where)
-        elif written not in document.anchors or difflib.get_close_matches(fold(written), KEYS):
-            # Any other key may hold anchors, unless it looks like a slip.
-            mistakes.add(where, written, unknown("key", written, KEYS))
-    return config
-
-
-def _read(config: Map, folder: Path, mistakes: Mistakes, to_play: bool) -> dict[str, Any]:
-    game = _read_game(config, folder, mistakes)
-    context = OptionContext(game, folder)
-    settings = _read_settings(config, context, mistakes)
-    listed, opponents = _read_rosters(config, context, mistakes)
+    Unless it is `to_play`, the experiment may have a single agent and any number of games.
+    """
+    values, mistakes = config.values.merged(), config.mistakes
+    if not to_play:
+        values.pop("until", None)
+        values.setdefault("openings", {"plies": 0})
+    game = _read_game(values, config.folder, mistakes)
+    context = OptionContext(game, config.folder)
+    settings = read_settings(values, context, mistakes)
+    listed, opponents = agents_and_opponents(values, context, mistakes)
     agents = playable(listed)
+
+    # These checks count or name the agents, of which a mistake may have left some out.
     if to_play and not mistakes:
-        _check_size(config, len(agents), len(opponents), len(settings.seeds), mistakes)
-    if settings.until and settings.sprt:
-        message = "`until` and `sprt` each decide when to stop; keep one"
-        mistakes.add(config.where("until"), "until", message)
+        _check_size(values, len(agents), len(opponents), len(settings.seeds), mistakes)
     if settings.until == "best" and len(agents) == 1 and len(opponents) > 1 and not mistakes:
         message = "`best` races several agents, and there is one; use `clear` for its pairings"
-        mistakes.add(config.where("until"), "until", message)
-    anchor = settings.anchor and find(
-        settings.anchor, names := [a.name for a in agents + opponents]
-    )
-    if settings.anchor and not anchor and not mistakes:
-        mistakes.add(config.where("anchor"), "anchor", unknown("agent", settings.anchor, names))
-    openings = _read_openings(config, game, settings, agents + opponents, mistakes)
+        mistakes.add(values.where("until"), "until", message)
+    anchor = None
+    if settings.anchor and not mistakes:
+        with mistakes.noting(values.where("anchor"), "anchor"):
+            anchor = pick("agent", settings.anchor, [agent.name for agent in agents + opponents])
+
+    openings = Openings((), OpeningSource())
+    if settings.openings.file or not mistakes:  # a book may have mistakes of its own to tell
+        with mistakes.noting(values.where("openings"), "openings"):
+            openings = _read_openings(game, settings, agents + opponents)
     mistakes.raise_any()
-    return {
-        "game": game.name,
-        "game_version": game.version,
-        "game_reference": game.reference if game.reference != game.name else "",
-        "game_files": game.files,
-        "seeds": settings.seeds,
-        **openings._asdict(),
-        "agents": agents,
-        "opponents": opponents,
-        "missing": {place: spec for place, spec in enumerate(listed) if spec.status == "missing"},
-        "limits": Limits(**settings.model_dump(include=set(Limits.model_fields))),
-        "sprt": settings.sprt and Sprt(**settings.sprt.model_dump()),
-        "until": settings.until,
-        "within": settings.within,
-        "anchor": anchor,
-    }
+    return Experiment(
+        name=config.name,
+        config=config.text,
+        game=game.name,
+        game_version=game.version,
+        game_reference=game.reference if game.reference != game.name else "",
+        game_files=dict(game.files),
+        seeds=settings.seeds,
+        openings=openings.openings,
+        source=openings.source,
+        agents=tuple(agents),
+        opponents=tuple(opponents),
+        missing={place: spec for place, spec in enumerate(listed) if spec.status == "missing"},
+        limits=Limits(**settings.model_dump(include=set(Limits.model_fields))),
+        sprt=Sprt(**settings.sprt.model_dump()) if settings.sprt else None,
+        until=settings.until,
+        within=settings.within,
+        anchor=anchor,
+    )
 
 
-def _read_game(config: Map, folder: Path, mistakes: Mistakes) -> Game:
+def _read_game(values: Map, folder: Path, mistakes: Mistakes) -> Game:
+    plug_in_games()  # warns of one with a shipped game's name, which the user may be asking for
+    name, options = _game_and_options(values.get("game", {}))
     try:
-        name, options = _game_and_options(plain(config.get("game")))
         if name is None:
             needed = "needs a `name`" if options else "is required"
             raise InputError(f"{needed}; choose from: {', '.join(all_games())}, or {OTHER_GAMES}")
         return find_game(str(name), options, folder)
     except InputError as error:
-        mistakes.add(config.where("game"), "game", error)
+        mistakes.add(values.where("game"), "game", error)
         mistakes.raise_any()  # nothing else can be checked without it
         raise
 
 
-def _game_and_options(written: Any) -> tuple[Any, dict[str, Any]]:
-    if not isinstance(written, dict):
-        return written, {}
-    key = find("name", written) or find("file", written)
-    return written.get(key), {option: v for option, v in written.items() if option != key}
+def _game_and_options(game: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    options = plain(game)
+    name = options.pop("name" if "name" in options else "file", None)
+    return name, options
 
 
-def _read_settings(config: Map, context: OptionContext, mistakes: Mistakes) -> Settings:
-    given = {k: plain(v) for k, v in config.items() if k in Settings.model_fields and v is not None}
-    try:
-        settings = Settings.read(given, context)
-    except ValidationError as error:
-        for key, message in explain(error, KEYS):
-            mistakes.add(config.where(key), key, message)
-            given.pop(key, None)
-        settings = Settings.read(given, context)
-    if settings.until and "seeds" not in given:
-        return settings.model_copy(update={"seeds": tuple(range(DEFAULT_CAP))})
-    return settings
-
-
-def _read_rosters(
-    config: Map, context: OptionContext, mistakes: Mistakes
-) -> tuple[list[AgentSpec], list[AgentSpec]]:
-    ours, theirs = (
-        read_entries(config.get(key), config.where(key), key, mistakes)
-        for key in ("agents", "opponents")
-    )
-    if not ours:
-        message = "is required: list at least one agent, such as [RandomAI, MonteCarloAI]"
-        mistakes.add(config.where("agents"), "agents", message)
-    agents = read_roster(ours, "agents", context, mistakes)
-    taken, opponents = {agent.name: agent for agent in playable(agents)}, []
-    for opponent in playable(read_roster(theirs, "opponents", context, mistakes)):
-        if opponent.name in taken and taken[opponent.name].key != opponent.key:
-            message = "an agent has this name and other options; rename one"
-            mistakes.add(theirs.where(opponent.family), f"opponents.{opponent.name}", message)
-        name = unused_name(opponent.name, taken)
-        if name != opponent.name:
-            opponent = opponent.model_copy(
-                update={"name": name, "family": f"{opponent.family} (2)"}
-            )
-        taken[name] = opponent
-        opponents.append(opponent)
-    return [agent for agent in agents if taken.get(agent.name, agent) is agent], opponents
-
-
-def _check_size(config: Map, agents: int, opponents: int, seeds: int, mistakes: Mistakes) -> None:
+def _check_size(values: Map, agents: int, opponents: int, seeds: int, mistakes: Mistakes) -> None:
     pairings = agents * opponents if opponents else agents * (agents - 1) // 2
     if pairings == 0:
         message = "one agent has nobody to play: add another, a sweep, or `opponents`"
-        mistakes.add(config.where("agents"), "agents", message)
+        mistakes.add(values.where("agents"), "agents", message)
     elif pairings > MAX_PAIRINGS:
         message = f"these make {pairings:,} pairings; the limit is {MAX_PAIRINGS:,}"
-        mistakes.add(config.where("agents"), "agents", message)
+        mistakes.add(values.where("agents"), "agents", message)
     elif (games := 2 * pairings * seeds) > MAX_GAMES:
         message = f"these make {games:,} games; the limit is {MAX_GAMES:,} a run"
-        mistakes.add(config.where("seeds"), "seeds", message)
+        mistakes.add(values.where("seeds"), "seeds", message)
 
 
-def _read_openings(
-    config: Map, game: Game, settings: Settings, agents: list[AgentSpec], mistakes: Mistakes
-) -> Openings:
-    section, all_played = settings.openings, not (settings.until or settings.sprt)
-    try:
-        if section.file or not mistakes:  # a book may have mistakes of its own to tell
-            openings = section.for_seeds(game, settings.seeds, agents, all_played=all_played)
-            if openings.source.chosen and (plies := len(openings.openings[0].split())):
-                log.info("Starting from random openings, as with `openings: {plies: %d}`", plies)
-            return openings
-    except InputError as error:
-        mistakes.add(config.where("openings"), "openings", error)
-    return Openings((), OpeningSource())
+def _read_openings(game: Game, settings: Settings, agents: list[AgentSpec]) -> Openings:
+    all_played = not (settings.until or settings.sprt)
+    openings = settings.openings.for_seeds(game, settings.seeds, agents, all_played=all_played)
+    if openings.source.chosen and (plies := len(openings.openings[0].split())):
+        log.info("Starting from random openings, as with `openings: {plies: %d}`", plies)
+    return openings

@@ -1,6 +1,7 @@
 """Collecting what is wrong with a config, so that the user hears of all of it at once."""
 
-from collections.abc import Iterable, Mapping
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -30,6 +31,14 @@ class Mistakes:
         parts = (where, key.strip("."), message)
         self._found[": ".join(str(part) for part in parts if part)] = where
 
+    @contextlib.contextmanager
+    def noting(self, where: Where, key: str) -> Iterator[None]:
+        """Note an `InputError` from the block as a mistake at this key, and go on."""
+        try:
+            yield
+        except InputError as error:
+            self.add(where, key, error)
+
     def raise_any(self) -> None:
         if not self._found:
             return
@@ -41,7 +50,7 @@ class Mistakes:
 
 
 def explain(error: ValidationError, fields: Iterable[str]) -> list[tuple[str, str]]:
-    """Each complaint of a model as its top-level key ("" for none) and plain words."""
+    """Give each complaint of a model as its top-level key ("" for none) and plain words."""
     return [(str(e["loc"][0]) if e["loc"] else "", _words(e, fields)) for e in error.errors()]
 
 

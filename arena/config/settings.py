@@ -1,30 +1,19 @@
 """The keys of a config other than its game and agents."""
 
-import contextlib
 import re
 from collections import Counter
-from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
-from arena.agent import agent_type
-from arena.agent.options import (
-    ExistingFile,
-    Number,
-    Options,
-    Seconds,
-    Section,
-    items,
-    number,
-    whole_number,
-)
-from arena.common.errors import InputError
-from arena.common.text import find, read_span, shorten, unknown
-from arena.games import Game, Position
-from arena.model.experiment import DEFAULT_WITHIN, AgentSpec, Sprt, digest
+from arena.agent.options import Number, OptionContext, Options, Seconds, Section
+from arena.common.text import shorten
+from arena.common.values import choice, items, number, read_span, whole_number
+from arena.model.experiment import DEFAULT_CAP, DEFAULT_WITHIN, Sprt
 
-from .openings import Openings, at_random, from_book, random_openings, usual_plies
+from .document import Map, plain
+from .mistakes import Mistakes, explain
+from .openings import OpeningsSection
 
 DEFAULT_SEEDS = 100
 MAX_SEEDS = 1_000_000
@@ -76,60 +65,6 @@ def _bytes(value: Any) -> int:
     return size
 
 
-class OpeningsSection(Section):
-    plies: Annotated[int, BeforeValidator(whole_number), Field(ge=0)] | None = None
-    file: ExistingFile | None = None
-    shuffle: bool | None = None
-    first_column: Annotated[int, BeforeValidator(whole_number), Field(ge=0, le=1)] | None = None
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if self.plies is not None and self.file is not None:
-            raise ValueError("give plies or file, not both")
-        if self.file is None and (self.shuffle or self.first_column is not None):
-            raise ValueError("shuffle and first_column are for a book; name its `file`")
-        return self
-
-    def for_seeds(
-        self, game: Game, seeds: Sequence[int], agents: Sequence[AgentSpec], *, all_played: bool
-    ) -> Openings:
-        """Unless the seeds are `all_played`, any few of them must be a fair sample of a book."""
-        if self.file:
-            shuffle = True if self.shuffle is None and not all_played else self.shuffle
-            return from_book(game, self.file, seeds, self.first_column, shuffle=shuffle)
-        if self.plies is None:
-            return at_random(game, _plies_to_suit(game, agents), seeds, chosen=True)
-        return at_random(game, self.plies, seeds)
-
-
-def _plies_to_suit(game: Game, specs: Sequence[AgentSpec]) -> int:
-    """The usual length of an opening, or else the nearest below it that every agent can take."""
-    if _differ_only_at_the_start(specs):
-        return 0
-    usual = usual_plies(game)
-    built = (spec.build(game) for spec in specs if spec.status == "ok")
-    agents = [agent for agent in built if agent.outside or agent.is_plug_in]
-    for plies in range(usual, -1, -1) if agents else ():
-        opening = Position.parse(game, random_openings(game, plies, [0])[0])
-        with contextlib.suppress(InputError):
-            for agent in agents:
-                agent.check_opening(opening)
-            return plies
-    return usual  # if it does not suit, the checks before the run say why
-
-
-def _differ_only_at_the_start(specs: Sequence[AgentSpec]) -> bool:
-    """Would an opening make two of these agents the same?"""
-    keys: dict[str, str] = {}
-    for spec in specs:
-        if left_out := agent_type(spec.type).options_model.of_the_first_ply:
-            rest = {name: value for name, value in spec.options.items() if name not in left_out}
-            own = digest(spec.options)
-            if keys.setdefault(digest(spec.type, rest), own) != own:
-                return True
-    return False
-
-
 class SprtSection(Section):
     elo0: Annotated[Number, Field(ge=-1000, le=1000)] = _USUAL_SPRT.elo0
     elo1: Annotated[Number, Field(ge=-1000, le=1000)] = _USUAL_SPRT.elo1
@@ -143,25 +78,14 @@ class SprtSection(Section):
         return self
 
 
-def switch(value: Any) -> Any:
-    return ({} if value else None) if isinstance(value, bool) else value
-
-
-def plies_or_file(value: Any) -> Any:
-    if isinstance(value, int | str):
-        return {"plies" if str(value).lstrip("-").isdigit() else "file": value}
-    return value
-
-
 def _until(value: Any) -> str | None:
-    if value is False or find(value, ["none", "off", "no"]):
+    if value is False or str(value).lower() in ("none", "off", "no"):
         return None
-    if choice := find(value, ["clear", "best"]):
-        return choice
-    raise ValueError(unknown("choice", value, ["clear", "best"]))
+    return choice(value, ["clear", "best"])
 
 
-def _points(value: Any) -> float:
+def read_points(value: Any) -> float:
+    """Read the value of `within`, such as 3, "3%" or "3 points"."""
     points = number(re.sub(r"\s*(%|points?)\s*$", "", value) if isinstance(value, str) else value)
     if not _LEAST_WITHIN <= points < _MOST_WITHIN:
         raise ValueError(
@@ -173,11 +97,32 @@ def _points(value: Any) -> float:
 
 class Settings(Options):
     seeds: Annotated[tuple[int, ...], BeforeValidator(_seeds)] = tuple(range(DEFAULT_SEEDS))
-    openings: Annotated[OpeningsSection, BeforeValidator(plies_or_file)] = OpeningsSection()
+    openings: OpeningsSection = OpeningsSection()
     time_limit: Seconds | None = None
     memory_limit: Annotated[int, BeforeValidator(_bytes)] | None = None
     on_fault: Literal["forfeit", "random_move"] = "forfeit"
-    sprt: Annotated[SprtSection | None, BeforeValidator(switch)] = None
+    sprt: SprtSection | None = None
     until: Annotated[Literal["clear", "best"] | None, BeforeValidator(_until)] = None
-    within: Annotated[float, BeforeValidator(_points)] = DEFAULT_WITHIN
+    within: Annotated[float, BeforeValidator(read_points)] = DEFAULT_WITHIN
     anchor: Annotated[str, BeforeValidator(str)] | None = None
+
+
+def read_settings(config: Map, context: OptionContext, mistakes: Mistakes) -> Settings:
+    """Validate a config's settings. A wrong one is noted and left at its default."""
+    keys = Settings.model_fields
+    given = {
+        key: plain(value) for key, value in config.items() if key in keys and value is not None
+    }
+    try:
+        settings = Settings.read(given, context)
+    except ValidationError as error:
+        for key, message in explain(error, keys):
+            mistakes.add(config.where(key), key, message)
+            given.pop(key, None)
+        settings = Settings.read(given, context)
+    if settings.until and settings.sprt:
+        message = "`until` and `sprt` each decide when to stop; keep one"
+        mistakes.add(config.where("until"), "until", message)
+    if settings.until and "seeds" not in given:
+        return settings.model_copy(update={"seeds": tuple(range(DEFAULT_CAP))})
+    return settings

@@ -1,4 +1,4 @@
-"""From one agent's definition to its validated `AgentSpec`."""
+"""Validating one agent's definition, which gives its `AgentSpec`."""
 
 import contextlib
 import glob
@@ -11,24 +11,16 @@ from arena.agent import Agent, OptionContext, Options, agent_type, agent_type_na
 from arena.agent.base import OptionsT
 from arena.agent.options import Seconds
 from arena.common.errors import ArenaError, InputError
-from arena.common.text import find, fold, listing, unknown
+from arena.common.text import find, listing, unknown
 from arena.model.experiment import AgentSpec, digest
 from arena.usercode.files import file_digest
 
-from . import dotted
-from .document import Map, plain
-from .entries import is_python_object
-from .mistakes import Mistakes, Where, explain
+from .document import Map, plain, replaced
+from .mistakes import explain
+from .normalise import is_python_object
 from .shipped import agents_by_game, shipped_agents
 
-HARNESS_KEYS = ("type", "sweep", "tune", "depends", "about")
-
-
-def with_harness_keys_spelled(written: Map, where: Where) -> Map:
-    definition = Map(where)
-    for key, value in written.items():
-        definition.put(find(key, HARNESS_KEYS) or key, value, written.where(key))
-    return definition
+_KEYS_TO_SUGGEST = ("type", "sweep", "tune", "depends", "time_limit")
 
 
 class BadOptions(Exception):
@@ -37,22 +29,19 @@ class BadOptions(Exception):
     def __init__(self, *complaints: tuple[str, str]) -> None:
         self.complaints = complaints
 
-    def report(self, definition: Map, path: str, mistakes: Mistakes) -> None:
-        for key, message in self.complaints:
-            inside = (k for k in definition if fold(k.partition(".")[0]) == fold(key))
-            written = key if key in definition else next(inside, key)
-            mistakes.add(definition.where(written), f"{path}.{written}", message)
-
 
 def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSpec, Agent[Any]]:
-    """Check a definition that has no sweep left in it. Raises `BadOptions`."""
-    values = _inherited(name, plain(definition), context)
-    type_name = values.pop("type")
-    tune, depends = values.pop("tune", None), values.pop("depends", None)
+    """Validate a definition that has no sweep left in it, or raise `BadOptions`."""
+    given = plain(definition)
+    inherited = _take_type(name, given, context)
+    type_name = inherited.pop("type")
+    kind = agent_type(type_name)
+    values = inherited | _spelled(given, kind.options_model)
+
     values.pop("about", None)
+    tune, depends = values.pop("tune", None), values.pop("depends", None)
     if not isinstance(tune, dict | None):
         raise BadOptions(("tune", "must be a mapping of options to their ranges"))
-    kind = agent_type(type_name)
     time_limit = _take_time_limit(values, kind.options_model, context)
     options = _read_options(kind.options_model, values, context)
     try:
@@ -61,8 +50,10 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
         contents = [file_digest(file) for file in files]
     except (InputError, OSError) as error:
         raise BadOptions(("", str(error))) from None
-    key = digest(type_name, kind.version, _normalised(agent.identity()), contents)
-    key = digest(key, time_limit) if time_limit else key
+
+    key = digest(type_name, kind.version, _with_whole_numbers(agent.identity()), contents)
+    if time_limit:
+        key = digest(key, time_limit)
     spec = AgentSpec(
         name=name,
         family=name,
@@ -85,23 +76,39 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
     return spec, agent
 
 
-def _inherited(name: str, values: dict[str, Any], context: OptionContext) -> dict[str, Any]:
-    """The options laid over those of the shipped agent that `type` names, if it names one."""
+def missing_agent(name: str, why: str) -> AgentSpec:
+    """Make the spec of a submission that lacks its file."""
+    name, why = (text.encode(errors="replace").decode() for text in (name, why))  # any file name
+    return AgentSpec(
+        name=name,
+        family=name,
+        type="",
+        options={},
+        key="",
+        randomness="none",
+        status="missing",
+        notes=(why,),
+    )
+
+
+def _take_type(name: str, given: dict[str, Any], context: OptionContext) -> dict[str, Any]:
+    """Remove from `given` the key that says what the agent is, and give the type that it means.
+
+    With the `type` come the options of a shipped agent, or those that find a user's code.
+    """
     shipped, types = shipped_agents(context.game), agent_type_names()
-    kind, file = values.pop("type", None), find("file", values)
+    kind = given.pop("type", None)
     if is_python_object(kind):
-        return values | _adopted(kind, "type", context)
-    if not kind and file and isinstance(values[file], str):
-        source = values.pop(file)
-        return values | _adopted(source, file, context)
+        return _adopted(kind, "type", context)
+    if not kind and isinstance(given.get("file"), str):
+        return _adopted(given.pop("file"), "file", context)
     kind = kind or find(name, shipped)
     if kind is None:
         raise BadOptions(("type", f"is required; choose from: {', '.join([*types, *shipped])}"))
     if type_name := find(kind, types):
-        return values | {"type": type_name}
+        return {"type": type_name}
     if parent := find(kind, shipped):
-        inherited: dict[str, Any] = plain(shipped[parent])
-        return {k: v for k, v in inherited.items() if not find(k, values)} | values
+        return dict(plain(shipped[parent]))
     if games := [game for game, agents in agents_by_game().items() if find(kind, agents)]:
         message = f"{kind} plays {listing(games, len(games))}, not {context.game.name}"
         raise BadOptions(("type", f"{message}. Choose from: {', '.join([*shipped, *types])}"))
@@ -111,7 +118,7 @@ def _inherited(name: str, values: dict[str, Any], context: OptionContext) -> dic
 
 
 def _adopted(source: object, key: str, context: OptionContext) -> dict[str, Any]:
-    """The type and options of a file or Python object, from the first type that takes it."""
+    """Give the type and options of a file or Python object, from the first type that takes it."""
     for name in agent_type_names():
         with contextlib.suppress(ArenaError):  # a broken plug-in must not stop the others
             kind = agent_type(name)
@@ -124,6 +131,16 @@ def _adopted(source: object, key: str, context: OptionContext) -> dict[str, Any]
     raise BadOptions((key, "no agent type takes this by itself; give a type"))
 
 
+def _spelled(given: dict[str, Any], model: type[Options]) -> dict[str, Any]:
+    values = {}
+    for written, value in given.items():
+        key = model.spelled(written)
+        if key in values:
+            raise BadOptions((written, "given twice, in different spellings; keep one"))
+        values[key] = value
+    return values
+
+
 class _OwnLimit(Options):
     time_limit: Seconds | None = None
 
@@ -131,59 +148,61 @@ class _OwnLimit(Options):
 def _take_time_limit(
     values: dict[str, Any], model: type[Options], context: OptionContext
 ) -> float | None:
-    """A plug-in that has an option of this name keeps it."""
-    if find("time_limit", model.model_fields) or not (key := find("time_limit", values)):
+    if "time_limit" not in values:
         return None
-    return _validated(_OwnLimit, {"time_limit": values.pop(key)}, context).time_limit
+    if "time_limit" in model.model_fields:
+        message = "is a key of every agent, so this type must give its own option another name"
+        raise BadOptions(("time_limit", message))
+    return _validated(_OwnLimit, {"time_limit": values.pop("time_limit")}, context).time_limit
 
 
 def _read_options(model: type[Options], values: dict[str, Any], context: OptionContext) -> Options:
-    whole: dict[str, Any] = {}
-    parts = {key: value for key, value in values.items() if "." in key}
-    for key, value in values.items():
-        field = find(key, model.model_fields)
-        if field in whole:
-            raise BadOptions((key, "given twice, in different spellings; keep one"))
-        if key not in parts and (value is not None or field is None):
-            whole[field or key] = value
+    dotted = {key: value for key, value in values.items() if "." in key}
+    at_default = {key for key in model.model_fields if values.get(key) is None}
+    whole = {key: values[key] for key in values if key not in dotted and key not in at_default}
     options = _validated(model, whole, context)
+    if not dotted:
+        return options
     # Dotted keys go last, so that they can reach into a default.
-    effective = options.effective(context.game) if parts else {}
-    for key, value in parts.items():
-        head, *path = key.split(".")
-        if (field := find(head, model.model_fields)) is None:
-            raise BadOptions((key, unknown("option", head, model.model_fields)))
+    effective = options.effective(context.game)
+    for key, value in dotted.items():
+        option, *path = key.split(".")
+        if option not in model.model_fields:
+            raise BadOptions((key, unknown("option", option, model.model_fields)))
         try:
-            whole[field] = effective[field] = dotted.replaced(effective[field], path, value)
+            whole[option] = effective[option] = replaced(effective[option], path, value)
         except ValueError as error:
             raise BadOptions((key, str(error))) from None
-    return _validated(model, whole, context) if parts else options
+    return _validated(model, whole, context)
 
 
 def _validated(model: type[OptionsT], values: dict[str, Any], context: OptionContext) -> OptionsT:
     try:
         return model.read(values, context)
     except ValidationError as error:
-        raise BadOptions(
-            *explain(error, [*model.model_fields, *HARNESS_KEYS[:-1], "time_limit"])
-        ) from None
+        raise BadOptions(*explain(error, [*model.model_fields, *_KEYS_TO_SUGGEST])) from None
 
 
 def _dependencies(patterns: Any, folder: Path) -> list[Path]:
+    """List the files that `depends` matches, with all those in any folder that it matches."""
+    if not isinstance(patterns, list):
+        patterns = [] if patterns is None else [patterns]
     files: list[Path] = []
-    for pattern in [patterns] if not isinstance(patterns, list | None) else patterns or []:
-        matches = sorted(glob.glob(str(pattern), root_dir=folder, recursive=True))  # noqa: PTH207
-        inside = [p for m in matches for p in (folder / m, *sorted((folder / m).rglob("*")))]
-        found = [p.resolve() for p in inside if p.is_file() and "__pycache__" not in p.parts]
+    for pattern in map(str, patterns):
+        paths = []
+        for match in sorted(glob.glob(pattern, root_dir=folder, recursive=True)):  # noqa: PTH207
+            paths += [folder / match, *sorted((folder / match).rglob("*"))]
+        found = [p.resolve() for p in paths if p.is_file() and "__pycache__" not in p.parts]
         if not found:
-            raise BadOptions(("depends", f"no file in {folder} matches {str(pattern)!r}"))
+            raise BadOptions(("depends", f"no file in {folder} matches {pattern!r}"))
         files += found
     return files
 
 
-def _normalised(value: Any) -> Any:
+def _with_whole_numbers(value: Any) -> Any:
+    """Copy a value with 5.0 turned into 5, so that the two give the same key."""
     if isinstance(value, dict):
-        return {key: _normalised(item) for key, item in value.items()}
+        return {key: _with_whole_numbers(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_normalised(item) for item in value]
+        return [_with_whole_numbers(item) for item in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value

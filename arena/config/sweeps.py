@@ -1,17 +1,23 @@
-"""The values of a swept option: a list, names with their values, a span, or a glob of files."""
+"""A sweep: every combination of its options' values becomes a variant of the agent."""
 
+import itertools
 import logging
+import math
 import os
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from arena.common.text import find, fold, in_natural_order, read_span, split_reference
+from arena.agent import Agent, OptionContext
+from arena.common.text import in_natural_order, split_reference
+from arena.common.values import read_span
+from arena.model.experiment import AgentSpec, full_name
 
-from .document import Map
-from .entries import file_of
-from .globs import Match, matches, split_pattern
-from .mistakes import Mistakes, Where
-from .specs import HARNESS_KEYS
+from .document import Map, plain, value_at
+from .globs import GlobMatch, matches, split_pattern
+from .mistakes import Mistakes
+from .normalise import FIXED_KEYS, Entry, file_of, is_same_option, is_within
+from .specs import BadOptions, missing_agent, resolve
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +30,7 @@ _FORMS = (
 )
 
 
-class Choice(NamedTuple):
+class SweptValue(NamedTuple):
     """One value of a swept option."""
 
     value: Any
@@ -33,78 +39,159 @@ class Choice(NamedTuple):
     why_missing: str = ""
 
 
-def read_sweep(written: Any, where: Where, path: str, folder: Path, mistakes: Mistakes) -> Map:
-    """Each option's list of `Choice`s."""
-    sweep = Map(where)
-    if written is None:
-        return sweep
-    if not isinstance(written, Map):
-        mistakes.add(where, path, "must map options to lists of values, such as {depth: [2, 4]}")
-        return sweep
-    for key, values in written.items():
+def variants(
+    entry: Entry, path: str, context: OptionContext, mistakes: Mistakes, room: int
+) -> Iterator[AgentSpec]:
+    """Yield an entry's valid variants, if there is `room` for all. Without a sweep it has one."""
+    sweep = _read_sweep(entry.definition, f"{path}.sweep", context.folder, mistakes)
+    if (count := math.prod(map(len, sweep.values()))) > room:
+        message = f"makes {count:,} agents; the limit is {MAX_AGENTS:,} in all"
+        mistakes.add(sweep.origin, f"{path}.sweep", message)
+        return
+    fixed = entry.definition.merged()
+    for key in entry.definition:
+        if key == "sweep" or any(is_same_option(key, option) for option in sweep):
+            del fixed[key]
+    for values in itertools.product(*sweep.values()):
+        chosen = dict(zip(sweep, values, strict=True))
+        definition = fixed.merged(sweep)  # a swept option's mistakes are placed in the sweep
+        _fill_in(definition, chosen, context.folder)
         try:
-            choices = _choices(key, values, folder)
-            sweep.put(find(key, HARNESS_KEYS) or key, choices, written.where(key))
-        except ValueError as error:
-            mistakes.add(written.where(key), f"{path}.{key}", error)
+            yield _variant(entry.name, definition, chosen, context)
+        except BadOptions as bad:
+            for key, message in bad.complaints:
+                inside = (written for written in definition if is_within(written, key))
+                written = key if key in definition else next(inside, key)
+                where = definition.where(written)
+                mistakes.add(where, f"{path}.{written}", message)
+                if key in chosen and read_span(span := chosen[key].value):
+                    hint = f"a span stands without brackets, as in {key}: {span}"
+                    mistakes.add(where, f"{path}.sweep", hint)
+                elif key not in chosen and _could_be_swept(entry.name, definition, key, context):
+                    hint = f"to try each of these, write sweep: {{{key}: {plain(definition[key])}}}"
+                    mistakes.add(where, f"{path}.{key}", hint)
+
+
+def _fill_in(definition: Map, chosen: dict[str, SweptValue], folder: Path) -> None:
+    """Put one combination's values into a definition."""
+    definition.update({key: swept.value for key, swept in chosen.items()})
+    if not (file := file_of(definition)):
+        return
+    # An agent's own options reach it as they are, and it runs in the folder of its file.
+    home = (folder / Path(split_reference(file)[0]).expanduser()).parent
+    for key, swept in chosen.items():
+        if swept.is_match and "." in key and not Path(swept.value).anchor:
+            definition[key] = Path(os.path.relpath(folder / swept.value, home)).as_posix()
+
+
+def _variant(
+    family: str, definition: Map, chosen: dict[str, SweptValue], context: OptionContext
+) -> AgentSpec:
+    """Validate one variant and name it after its swept values, or raise `BadOptions`."""
+    values = {key: plain(swept.value) for key, swept in chosen.items()}
+    if why_missing := [swept.why_missing for swept in chosen.values() if swept.why_missing]:
+        spec = missing_agent(family, why_missing[0])
+    else:
+        spec, agent = resolve(family, definition, context)
+        values = _as_understood(values, spec, agent)
+    shown, named = {}, {}
+    for (option, value), swept in zip(values.items(), chosen.values(), strict=True):
+        shown[option] = swept.name or value
+        if swept.name:
+            named[option] = value if type(value) in (int, float) else None
+    fields = {"name": full_name(family, shown), "swept": shown, "named_values": named}
+    return spec.model_copy(update=fields)
+
+
+def _as_understood(values: dict[str, Any], spec: AgentSpec, agent: Agent[Any]) -> dict[str, Any]:
+    """Give swept options in their proper spelling, with their values as the agent read them."""
+    if not values:
+        return {}
+    effective = agent.options.effective(agent.game) | {"time_limit": spec.time_limit}
+    understood = {}
+    for written, given in values.items():
+        key = agent.options.spelled(written)
+        value = value_at(effective, key.split("."))
+        if isinstance(value, float) and value.is_integer():
+            value = int(value)
+        is_path = isinstance(value, str) and os.path.isabs(value)  # noqa: PTH117
+        understood[key] = given if is_path or value is None else value
+    return understood
+
+
+def _could_be_swept(name: str, definition: Map, key: str, context: OptionContext) -> bool:
+    """Was an option given a list, of which the first item would do as its value?"""
+    if not (isinstance(values := definition.get(key), list) and values):
+        return False
+    with_the_first = definition.merged()
+    with_the_first[key] = values[0]
+    try:
+        resolve(name, with_the_first, context)
+    except BadOptions:
+        return False
+    return True
+
+
+def _read_sweep(definition: Map, path: str, folder: Path, mistakes: Mistakes) -> Map:
+    """Map each option that a definition sweeps to its list of `SweptValue`s."""
+    written, sweep = definition.get("sweep"), Map(definition.where("sweep"))
+    if isinstance(written, Map):
+        for key, values in written.items():
+            try:
+                sweep.put(key, _swept_values(key, values, folder), written.where(key))
+            except ValueError as error:
+                mistakes.add(written.where(key), f"{path}.{key}", error)
+    elif written is not None:
+        message = "must map options to lists of values, such as {depth: [2, 4]}"
+        mistakes.add(sweep.origin, path, message)
     return sweep
 
 
-def with_choices(definition: Map, chosen: Map, folder: Path) -> Map:
-    """The definition of one variant."""
-    variant = definition.merged(chosen)
-    variant.update({key: choice.value for key, choice in chosen.items()})
-    # An agent's own options reach it as they are, and it runs in the folder of its file.
-    home = (folder / Path(split_reference(file_of(variant) or "")[0]).expanduser()).parent
-    for key, choice in chosen.items():
-        if choice.is_match and "." in key and file_of(variant) and not Path(choice.value).anchor:
-            variant[key] = Path(os.path.relpath(folder / choice.value, home)).as_posix()
-    return variant
-
-
-def _choices(key: str, values: Any, folder: Path) -> list[Choice]:
-    """Raises ValueError."""
-    if fold(key) in HARNESS_KEYS[1:]:
+def _swept_values(key: str, values: Any, folder: Path) -> list[SweptValue]:
+    """Read a list, names with their values, a glob of files or a span, or raise ValueError."""
+    if key in FIXED_KEYS:
         raise ValueError("cannot be swept")
     if isinstance(values, dict) and values:
         return _named(key, values)
     if isinstance(values, list) and values:
-        is_path = bool(find(key, _PATH_OPTIONS))
-        expanded = (_files(v, folder) if is_path and _is_glob(v) else [Choice(v)] for v in values)
-        return [choice for choices in expanded for choice in choices]
+        listed = []
+        for value in values:
+            is_glob = key in _PATH_OPTIONS and _is_glob(value)
+            listed += _files(value, folder) if is_glob else [SweptValue(value)]
+        return listed
     if _is_glob(values):
         return _files(values, folder)
     if (span := read_span(values)) is None:
         raise ValueError(_FORMS)
     if not 0 < span.stop - span.start <= MAX_AGENTS:
         raise ValueError(f"a span goes upwards, over at most {MAX_AGENTS:,} values: not {values}")
-    return list(map(Choice, span))
+    return list(map(SweptValue, span))
 
 
-def _named(key: str, values: dict[str, Any]) -> list[Choice]:
+def _named(key: str, values: dict[str, Any]) -> list[SweptValue]:
     for name, value in values.items():
         if value is None and ":" in name:
             raise ValueError(f"{name}: put a space after the colon that ends a name")
         if not name.strip() or not name.isprintable():
             raise ValueError(f"{name!r} cannot name a value: a name is one line of text")
-    if any(ends <= set(map(fold, values)) for ends in _NAMES_OF_ENDS):
+    if any(ends <= set(map(str.lower, values)) for ends in _NAMES_OF_ENDS):
         names = ", ".join(values)
         log.warning("sweep.%s: %s each name one value. For all between, write 2-6", key, names)
-    return [Choice(value, name) for name, value in values.items()]
+    return [SweptValue(value, name) for name, value in values.items()]
 
 
 def _is_glob(value: Any) -> bool:
     return isinstance(value, str) and "*" in value
 
 
-def _files(written: str, folder: Path) -> list[Choice]:
+def _files(written: str, folder: Path) -> list[SweptValue]:
     pattern, member = split_pattern(written)
     found = {match.path: match for match in matches(pattern, folder, Path.exists)}
     if not found:
         raise ValueError(f"nothing matches {folder / pattern}")
     names = {path: _name(match, pattern) for path, match in found.items()}
     return [
-        Choice(
+        SweptValue(
             f"{path}:{member}" if member else path,
             names[path],
             is_match=True,
@@ -114,8 +201,8 @@ def _files(written: str, folder: Path) -> list[Choice]:
     ]
 
 
-def _name(match: Match, pattern: str) -> str:
-    """The folders and the file that hold a `*`, without the suffix that all have."""
+def _name(match: GlobMatch, pattern: str) -> str:
+    """Name a match after its folders and file that hold a `*`, without the common suffix."""
     wild, steps = pattern.split("/"), match.path.split("/")
     starred = [number for number, step in enumerate(wild) if "*" in step]
     if not match.why_missing:  # a missing one's path is short already

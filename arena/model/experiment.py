@@ -1,6 +1,6 @@
 """A resolved experiment. The store keeps it as JSON, so a report needs nothing else.
 
-Old run folders must keep opening: give every new field a default.
+Old run folders must keep opening: give every new field a default, or fill it in upgrade.py.
 """
 
 import contextlib
@@ -9,7 +9,7 @@ import itertools
 import json
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
@@ -18,6 +18,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from arena.agent import Agent, OptionContext, Randomness, agent_type
 from arena.agent.base import HeuristicUse, Observed, RunFacts
 from arena.common.errors import ArenaError, InputError
+from arena.common.text import value_text
 from arena.games import Game, Position, find_game
 from arena.usercode.files import changed_file, name_of
 
@@ -49,6 +50,26 @@ class Limits(_Frozen):
 NO_LIMITS = Limits()
 
 
+class NameParts(_Frozen):
+    """What the name of an agent that was given none is made of, as in `minimax[depth=4]`."""
+
+    base: str  # its type, file or command
+    options: dict[str, str] = {}  # as they were written
+
+    @classmethod
+    def of(cls, base: str, values: Mapping[str, Any]) -> Self:
+        return cls(base=base, options={key: value_text(value) for key, value in values.items()})
+
+    def __str__(self) -> str:
+        return full_name(self.base, self.options)
+
+
+def full_name(base: str, values: Mapping[str, Any]) -> str:
+    """Write a name with options, such as `OurAgent[depth=4,weights=1/25/100]`."""
+    options = ",".join(f"{key}={value_text(value)}" for key, value in values.items())
+    return f"{base}[{options}]" if values else base
+
+
 class AgentSpec(_Frozen):
     """One named agent, with every option decided."""
 
@@ -58,6 +79,7 @@ class AgentSpec(_Frozen):
     key: str  # equal for agents that play alike, whatever their names
     randomness: Randomness
     family: str  # the name before a sweep
+    family_parts: NameParts | None = None  # if arena made that name up; a number may follow them
     swept: dict[str, Any] = {}  # this variant's value of each swept option
     named_values: dict[str, Any] = {}  # where that is a name: the number that it stands for, if any
     is_submission: bool = False  # one of the matches of a glob
@@ -86,7 +108,7 @@ class AgentSpec(_Frozen):
 
     @property
     def origin(self) -> Path:
-        """What tells it from a copy of its code: its folder, and its first file's name."""
+        """Its folder and its first file's name, which tell it from a copy of the same code."""
         return Path(self.home or "", Path(self.files[0]).name if self.files else "_")
 
     @property
@@ -108,7 +130,7 @@ class AgentSpec(_Frozen):
         limits: Limits = NO_LIMITS,
         prepare: Callable[[Agent[Any]], None] = lambda agent: agent.prepare(),
     ) -> Agent[Any]:
-        """A new agent, ready to play. The caller closes it."""
+        """Build the agent and make it ready to play. The caller closes it."""
         agent = self.build(game, limits)
         try:
             prepare(agent)
@@ -136,7 +158,7 @@ class OpeningSource(_Frozen):
 
 
 def transpositions(positions: Iterable[Position]) -> dict[str, str]:
-    """For each position whose board an earlier one has too, that earlier one."""
+    """Map each position that repeats an earlier one's board to that earlier position."""
     first: dict[object, Position] = {}
     pairs = ((p, first.setdefault(p.board_key, p)) for p in positions)
     return {str(later): str(earlier) for later, earlier in pairs if later != earlier}
@@ -148,7 +170,7 @@ class Pairing(NamedTuple):
 
     @property
     def players(self) -> frozenset[str]:
-        """Equal for pairings that share their games, whatever their names and sides."""
+        """The two agents' keys. Pairings with the same players share their games."""
         return frozenset(agent.key for agent in self)
 
     @property
@@ -194,14 +216,14 @@ class Experiment(_Frozen):
         return self.game_reference or self.game
 
     def find_game(self) -> Game:
-        """Raises `ArenaError` if the game that it played is no longer there."""
+        """Find the game that was played. Raise `ArenaError` if it has changed or is gone."""
         if changed := changed_file(self.game_files):  # before any of its code is run
             what = "has changed since this run" if Path(changed).exists() else "is no longer there"
             raise InputError(f"{changed}, which has the rules of its game, {what}; put it back")
         return find_game(self.game_to_find)
 
     def with_game_near(self, folder: Path) -> Self:
-        """If its game's files have moved, as with a whole project: a copy that finds them."""
+        """Give a copy that finds the game's files near `folder`, if they have moved there."""
         if not changed_file(self.game_files):
             return self
         old = Path(self.game_reference)
@@ -218,7 +240,7 @@ class Experiment(_Frozen):
 
     @property
     def entrants(self) -> tuple[AgentSpec, ...]:
-        """Agents, then opponents. Their names are unique."""
+        """The agents and then the opponents. No two of them have the same name."""
         return self.agents + self.opponents
 
     @property
@@ -230,7 +252,7 @@ class Experiment(_Frozen):
         return agents
 
     def with_entrants(self, change: Callable[[AgentSpec], AgentSpec]) -> Self:
-        """A copy with every agent and opponent changed."""
+        """Give a copy in which `change` was applied to every agent and opponent."""
         agents, opponents = tuple(map(change, self.agents)), tuple(map(change, self.opponents))
         return self.model_copy(update={"agents": agents, "opponents": opponents})
 
@@ -251,7 +273,7 @@ class Experiment(_Frozen):
         return {}
 
     def boards(self) -> list[str]:
-        """For each seed, the first opening that leads to the same board as its own."""
+        """Give, for each seed, the first opening that leads to the same board as its own."""
         same = self.transpositions()
         return [same.get(opening, opening) for opening in self.openings]
 
@@ -270,6 +292,6 @@ class Experiment(_Frozen):
 
     @property
     def conditions(self) -> str:
-        """What all the games share of their identity: the rules and the limits."""
+        """A digest of the rules and the limits, which are part of every game's identity."""
         game = "a file" if self.game_files else self.game  # whose version is its content
         return digest(game, self.game_version, self.limits.model_dump(exclude_defaults=True))

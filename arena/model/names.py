@@ -11,19 +11,18 @@ from typing import Any
 
 from arena.common.text import cut_middle, value_text
 
-from .experiment import AgentSpec, Experiment
+from .experiment import AgentSpec, Experiment, NameParts
 
 Labels = Mapping[str, str]
 
 _PATH = re.compile(r"[^\W\d_].*[/\\]|[/\\].*[^\W\d_]|\.[A-Za-z]\w{0,10}(:[\w.]+)?$")
 _SUFFIX = re.compile(r"\.[A-Za-z]\w{0,10}(?=$|[: ])")
 _USUAL_MEMBERS = ("score", "choose")  # their file's name says more
-_WITH_OPTIONS = re.compile(r"(.+?)\[([\w.-]+=.*)\]( \(\d+\))?")
 _SHORT_ENOUGH = 30  # characters of a name such as minimax[depth=4]
 
 
 def agent_labels(experiment: Experiment, longest: int | None = None) -> dict[str, str]:
-    """By name. The variants of a lone sweep go by their options."""
+    """Give each agent's label, by its name. The variants of a lone sweep go by their options."""
     listed = experiment.listed_agents
     everyone = (*listed, *experiment.opponents)
     families = family_labels(experiment)
@@ -38,30 +37,33 @@ def agent_labels(experiment: Experiment, longest: int | None = None) -> dict[str
 
 
 def is_lone_sweep(experiment: Experiment) -> bool:
+    """Are the agents all variants of one?"""
     agents = experiment.listed_agents
     return len({agent.family for agent in agents}) == 1 < len(agents)
 
 
 def family_labels(experiment: Experiment) -> dict[str, str]:
-    """An agent that was given no name is called after its options, or its command."""
-    everyone = (*experiment.listed_agents, *experiment.opponents)
-    labels = {agent.family: agent.family for agent in everyone}
-    commands = [a.family for a in everyone if "command" in a.options and not a.is_submission]
-    labels |= value_labels(c for c in commands if "/" in c and not _WITH_OPTIONS.fullmatch(c))
-    by_kind: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
-    for family in labels:
-        if written := _WITH_OPTIONS.fullmatch(family):
-            options = re.split(r",(?=[\w.-]+=)", written[2])
-            by_kind[written[1]][family] = dict(option.split("=", 1) for option in options)
-    for kind, options_of in by_kind.items():
-        labels |= _by_telling_options(kind, options_of)
+    """Label each family. One whose name arena made up goes by its options, or its command."""
+    labels: dict[str, str] = {}
+    commands = []
+    by_base: dict[str, dict[str, NameParts]] = defaultdict(dict)
+    for agent in (*experiment.listed_agents, *experiment.opponents):
+        family, parts = agent.family, agent.family_parts
+        labels[family] = family
+        if parts and parts.options:
+            by_base[parts.base][family] = parts
+        elif "command" in agent.options and "/" in family and not agent.is_submission:
+            commands.append(family)
+    labels |= value_labels(commands)
+    for families in by_base.values():
+        labels |= _by_telling_options(families)
     return distinct(labels, None)
 
 
 def swept_labels(
     agents: Sequence[AgentSpec], option: str, longest: int | None = None
 ) -> dict[str, str]:
-    """Each agent's value of a swept option, by the agent's name."""
+    """Label each agent's value of a swept option, by the agent's name."""
     texts = {agent.name: _text(agent.swept[option]) for agent in agents}
     named = {agent.name for agent in agents if option in agent.named_values}
     paths = value_labels(text for name, text in texts.items() if name not in named)
@@ -70,7 +72,7 @@ def swept_labels(
 
 
 def value_labels(values: Iterable[str]) -> dict[str, str]:
-    """A path goes by its last word, or else by the words that tell it from the others."""
+    """Label each value. A path goes by its last word, or by the words that tell it from others."""
     labels = {value: value for value in values}
     words = {value: _words(value) for value in labels if _PATH.search(value) and _words(value)}
     for shortened in (_last_words, _telling_words, _all_words):
@@ -80,7 +82,7 @@ def value_labels(values: Iterable[str]) -> dict[str, str]:
 
 
 def setting_label(option: str, value: str, *, is_named: bool = False) -> str:
-    """The option is left out where its value's name speaks for itself."""
+    """Write `depth=5`, or the value alone where its name speaks for itself."""
     is_named |= option in ("heuristic", "move_order", "file", "folder", "type") and value != "none"
     if is_named and any(map(str.isalpha, value)):
         return value
@@ -88,7 +90,7 @@ def setting_label(option: str, value: str, *, is_named: bool = False) -> str:
 
 
 def setting_labels(variants: Sequence[AgentSpec], option: str) -> dict[str, str]:
-    """Likewise for each variant of one agent, by its name."""
+    """Give the `setting_label` of one swept option for each variant, by the variant's name."""
     values = swept_labels(variants, option)
     return {
         agent.name: setting_label(option, values[agent.name], is_named=option in agent.named_values)
@@ -97,7 +99,7 @@ def setting_labels(variants: Sequence[AgentSpec], option: str) -> dict[str, str]
 
 
 def _settings(agents: Sequence[AgentSpec]) -> dict[str, list[str]]:
-    """The swept options of each, in words."""
+    """Give the labels of all the swept options of each agent, by its name."""
     swept: dict[tuple[str, str], list[AgentSpec]] = defaultdict(list)
     for agent in agents:
         for option in agent.swept:
@@ -109,22 +111,26 @@ def _settings(agents: Sequence[AgentSpec]) -> dict[str, list[str]]:
     return settings
 
 
-def _by_telling_options(kind: str, options_of: dict[str, dict[str, str]]) -> dict[str, str]:
-    """Labels for agents of one kind, if their names are too long, or hold a path."""
+def _by_telling_options(families: dict[str, NameParts]) -> dict[str, str]:
+    """Label families with one base by the options that differ, if a name is long or has a path."""
     values: dict[str, list[str]] = defaultdict(list)
-    for options in options_of.values():
-        for option, value in options.items():
+    for parts in families.values():
+        for option, value in parts.options.items():
             values[option].append(value)
     with_paths = [option for option, own in values.items() if any(map(_PATH.search, own))]
-    if not with_paths and max(map(len, options_of)) <= _SHORT_ENOUGH:
+    if not with_paths and max(map(len, families)) <= _SHORT_ENOUGH:
         return {}
-    differing = [o for o, own in values.items() if own.count(own[0]) < len(options_of)]
+    differing = [option for option, own in values.items() if own.count(own[0]) < len(families)]
     shown = {option: value_labels(values[option]) for option in differing or with_paths or values}
     labels = {}
-    for family, options in options_of.items():
-        settings = [setting_label(o, shown[o][value]) for o, value in options.items() if o in shown]
-        number = family.rpartition("]")[2]  # of an agent that is listed twice
-        labels[family] = joined([kind, *settings]) + number
+    for family, parts in families.items():
+        settings = [
+            setting_label(option, shown[option][value])
+            for option, value in parts.options.items()
+            if option in shown
+        ]
+        number = family.removeprefix(str(parts))  # of an agent that is listed twice
+        labels[family] = joined([parts.base, *settings]) + number
     return labels
 
 
@@ -133,11 +139,12 @@ def _text(value: Any) -> str:
 
 
 def joined(parts: list[str]) -> str:
+    """Join two parts of a label as "a with b", and more as "a + b + c"."""
     return (" with " if len(parts) == 2 and " with " not in parts[0] else " + ").join(parts)
 
 
 def distinct(labels: dict[str, str], longest: int | None) -> dict[str, str]:
-    """Those that came out alike are numbered."""
+    """Cut the labels to a length, if one is given, and number those that come out alike."""
     if longest:
         labels = {name: cut_middle(label, longest) for name, label in labels.items()}
     uses = Counter(labels.values())
@@ -146,7 +153,7 @@ def distinct(labels: dict[str, str], longest: int | None) -> dict[str, str]:
 
 
 def _words(path: str) -> list[str]:
-    """Its folders, its file without the suffix, and any name in the file."""
+    """Split a path into its folders, its file without the suffix, and any name in the file."""
     file, colon, member = path.rpartition(".py:")
     words = re.split(r"[/\\]", file if colon else _SUFFIX.sub("", path))
     return [word for word in [*words, member if colon else ""] if word.strip(". ")]

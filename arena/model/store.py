@@ -7,6 +7,7 @@ conditions and the keys of the agents in each seat. The seed and the opening are
 import contextlib
 import hashlib
 import heapq
+import json
 import operator
 import sqlite3
 import sys
@@ -17,13 +18,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import filelock
 import numpy as np
 import numpy.typing as npt
-from pydantic import ValidationError
 
 from arena.common.errors import ArenaError, InputError
 from arena.games import Position
 
 from .experiment import AgentSpec, Experiment
 from .records import GAMES_CSV_COLUMNS, INNER_COLUMNS, ROW_COLUMNS, Row
+from .upgrade import upgrade_experiment
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -154,7 +155,7 @@ def _explained(error: sqlite3.Error, path: Path) -> ArenaError:
 
 
 def _work_out_reasons(experiment: Experiment, table: npt.NDArray[np.void]) -> None:
-    """For games of format 1: the longest draws may have been cut off, which only the rules know."""
+    """Fill in the `reason` of games of format 1, whose longest draws may have been cut off."""
     unknown = table["reason"] == UNKNOWN_REASON
     table["reason"][unknown] = ""
     longest_draws = (table["result"] == "draw") & (table["plies"] == table["plies"].max(initial=0))
@@ -178,8 +179,10 @@ class Store:
         if row is None:
             raise NoExperiment(f"{self._path} holds no run yet")
         try:
-            return Experiment.model_validate_json(row[0])
-        except ValidationError:
+            stored = json.loads(row[0])
+            upgrade_experiment(stored)
+            return Experiment.model_validate(stored)
+        except (ValueError, LookupError, TypeError, AttributeError):  # damage has any shape
             raise NoExperiment(
                 f"the description of the run in {self._path} is damaged. Its games are "
                 "untouched: run its config again with this folder as --out, which mends it"
@@ -199,7 +202,7 @@ class Store:
                 self._db.executemany(f"REPLACE INTO games VALUES ({values})", rows)
 
     def select(self, matchup: Matchup, *columns: str) -> sqlite3.Cursor:
-        """Some columns of a matchup's stored games, whichever experiment played them."""
+        """Select some columns of a matchup's stored games, whichever experiment played them."""
         assert set(columns) <= set(ROW_COLUMNS)
         selected = ", ".join(self._lacking.get(column, column) for column in columns)
         return self._db.execute(
@@ -218,7 +221,7 @@ class Store:
         return self._path.stat().st_mtime
 
     def games(self, experiment: Experiment) -> "pd.DataFrame":
-        """The experiment's stored games, by pairing, seed and seat. See `records` for columns."""
+        """Give the experiment's games by pairing, seed and seat. `records` lists the columns."""
         import pandas as pd  # slow, and workers never need it
 
         table = np.fromiter(self._rows(experiment), dtype=list(_ROW_TYPES.items()))

@@ -26,6 +26,7 @@ class RunOptions:
         worker_count(self.jobs)
 
     def games_to_redo(self, experiment: Experiment) -> Redo:
+        """Find the agents that `redo` names, each by its name, its family or its label."""
         keys: dict[str, set[str]] = {}
         for spec in experiment.entrants:
             for name in (spec.family, spec.name):

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from arena import InputError
 from arena.config.document import parse
-from arena.config.load import KEYS, load_experiment
+from arena.config.load import load_experiment
 from arena.config.mistakes import Mistakes
+from arena.config.normalise import KEYS
 from arena_agents.minimax.options import MinimaxOptions
 
 HEAD = "game: connect4\nopponents: [RandomAI]\nagents:\n  A:\n    type: minimax\n"
@@ -20,6 +21,7 @@ HEAD = "game: connect4\nopponents: [RandomAI]\nagents:\n  A:\n    type: minimax\
     [
         ("    dept: 3", r"agents.A.dept: unknown option 'dept'; did you mean 'depth'\?"),
         ("    type: random", r"type: given twice \(first at .*c.yaml:5\)"),
+        ("    Type: random", r"agents.A.Type: given twice \(first at .*c.yaml:5\)"),
         ("\tdepth: 3", "use spaces"),
         ("    depth: 0", "agents.A.depth: must be a whole number from 1 to"),
         ("    depth: true", "agents.A.depth: must be a whole number"),

@@ -198,6 +198,17 @@ def test_set_reaches_into_short_forms(load, tmp_path):
     ]
 
 
+def test_set_finds_a_key_however_either_is_spelled(load):
+    text = (
+        "Game: {Name: ttt}\nOPENINGS: {Plies: 1}\nAgents: {A: {Type: mcts, Sweep: {Time: [1, 2]}}}"
+    )
+    sets = ("game.name=c4", "openings.plies=0", "agents.a.TIME=3", "Opponents.B=RandomAI")
+    experiment = load(text, *sets)
+    assert (experiment.game, experiment.openings[0]) == ("connect4", "")
+    assert [(a.name, a.options) for a in experiment.entrants] == [("A", {"time": 3}), ("B", {})]
+    assert meaning(load(experiment.config)) == meaning(experiment)
+
+
 def test_python_values():
     config = {"game": "connect4", "seeds": range(3, 5), "opponents": ("RandomAI",)}
     config["agents"] = {"a": {"type": "minimax", "depth": np.int64(3), "weights": np.ones(3)}}

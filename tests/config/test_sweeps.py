@@ -6,7 +6,10 @@ import pytest
 
 from arena.common.errors import InputError
 from arena.config.load import load_experiment
+from arena.config.match import match_experiment
+from arena.model.experiment import Experiment
 from arena.model.names import agent_labels, value_labels
+from arena.model.upgrade import upgrade_experiment
 from arena.stats.series import over_option
 from arena.stats.sweeps import sweeps
 
@@ -122,3 +125,26 @@ def test_a_path_goes_by_what_tells_it_from_the_others(expected):
 def test_labels_stay_distinct_when_they_are_cut():
     found = experiment({f"{'a' * 20}{n}{'z' * 20}": {"type": "random"} for n in range(3)})
     assert len(set(agent_labels(found, 12).values())) == 4
+
+
+UNNAMED = [{"type": "minimax", "depth": 5, "heuristic": f"h/v{n}.py:score"} for n in (1, 2, 2)]
+
+
+def test_a_folder_that_stored_names_as_text_alone_gets_the_same_labels():
+    found = experiment(*UNNAMED)
+    stored = found.model_dump(mode="json")
+    for agent in stored["agents"] + stored["opponents"]:
+        del agent["family_parts"]
+    upgrade_experiment(stored)
+    expected = ["minimax with v1", "minimax with v2", "minimax with v2 (2)"]
+    assert labels(Experiment.model_validate(stored)) == labels(found) == expected
+
+
+def test_a_made_up_name_is_labelled_in_a_match_and_after_a_set():
+    sides = [f"minimax,heuristic=h/v{n}.py" for n in (1, 2)]
+    found = match_experiment("connect4", sides, {}, ["agents.minimax[heuristic=h/v1.py].depth=2"])
+    assert list(agent_labels(found).values()) == ["minimax with v1", "minimax with v2"]
+
+
+def test_a_name_that_the_user_chose_is_its_own_label():
+    assert labels(experiment({"Mine[net=a/b.pt]": "mcts"})) == ["Mine[net=a/b.pt]"]

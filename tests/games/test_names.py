@@ -16,6 +16,7 @@ from arena.games import find_game
         ("gomoku:rows=9,columns=9", "mnk:rows=9,columns=9,connect=5"),
         ("knights:rows=8,columns=8,piece=queen,start=corners", "isolation"),
         ("mancala:seeds=4", "kalah"),
+        ("othello:size=8.0", "othello"),
         ("Reversi", "othello"),
     ],
 )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from arena.common.errors import ArenaError, InputError
 from arena.common.text import plural
-from arena.config.load import Config, experiment_of, read_document
+from arena.config.load import ConfigSource, experiment_of, read_config
 from arena.config.overrides import Changes
 from arena.model.experiment import Experiment
 from arena.model.names import agent_labels
@@ -37,7 +37,7 @@ _RANGES = {"games": (1, 10**8), "positions": (1, 10**6), "nodes": (1, 10**15), "
 
 
 def grade(
-    source: Config | Results,
+    source: ConfigSource | Results,
     out: str | os.PathLike[str] | None = None,
     *,
     games: int | None = None,
@@ -62,7 +62,7 @@ def grade(
         else:
             assert not isinstance(source, Results)
             _refuse("a run folder", games=games)
-            experiment = experiment_of(read_document(source, set), to_play=False)
+            experiment = experiment_of(read_config(source, set), to_play=False)
             folder = Path(out or f"results/{experiment.name}-accuracy").expanduser()
             count = positions or DEFAULT_POSITIONS
             table = _grade_config(experiment, folder, count, nodes, seed, pool, progress)
@@ -157,7 +157,7 @@ def _judge_options(experiment: Experiment, nodes: int | None) -> JudgeOptions:
     return JudgeOptions(game, nodes)
 
 
-def _run_folder(source: Config | Results) -> Path | None:
+def _run_folder(source: ConfigSource | Results) -> Path | None:
     if isinstance(source, Results):
         return source.folder
     if isinstance(source, Mapping):

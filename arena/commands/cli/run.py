@@ -210,9 +210,7 @@ def report(
 @commands.command()
 def tune(
     config: Config,
-    games: Annotated[
-        int | None, Option("--games", "--budget", metavar="N", help=_GAMES_HELP)
-    ] = None,
+    games: Annotated[int | None, Option("--games", metavar="N", help=_GAMES_HELP)] = None,
     seed: Annotated[int, Option(metavar="N", help="Another seed gives another search.")] = 0,
     out: Out = None,
     jobs: Jobs = None,

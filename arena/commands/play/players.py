@@ -10,7 +10,7 @@ from arena.agent import Agent
 from arena.common.errors import InputError
 from arena.common.text import find, fold, shorten
 from arena.common.threads import if_slower_than
-from arena.config.entries import unused_name
+from arena.config.normalise import unused_name
 from arena.config.openings import random_openings
 from arena.config.roster import one_agent
 from arena.config.shipped import default_agent

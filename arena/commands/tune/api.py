@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.api import Folder
 from arena.common.errors import InputError, import_extra
-from arena.config.load import Config
+from arena.config.load import ConfigSource
 from arena.config.overrides import Changes
 from arena.report.names import TUNED_CONFIG
 from arena.running.options import RunOptions
@@ -22,7 +22,7 @@ _LARGEST_SEED = 2**32 - 1  # that Optuna's samplers take
 
 
 def tune(
-    config: Config,
+    config: ConfigSource,
     out: Folder | None = None,
     *,
     games: int | None = None,
@@ -42,7 +42,7 @@ def tune(
 
 
 def tune_config(
-    config: Config,
+    config: ConfigSource,
     out: Folder | None,
     options: RunOptions,
     games: int | None,

@@ -7,15 +7,15 @@ from typing import Any
 
 from arena.agent import OptionContext
 from arena.common.errors import InputError
-from arena.common.text import find, fold, listing
-from arena.config import dotted
-from arena.config.document import Map, plain
-from arena.config.entries import read_entries
-from arena.config.load import Config, experiment_of, read_document
-from arena.config.mistakes import Mistakes
+from arena.common.text import listing
+from arena.config.document import Map, plain, value_at
+from arena.config.load import ConfigSource, experiment_of, read_config
+from arena.config.mistakes import Mistakes, Where
+from arena.config.normalise import FIXED_KEYS, Entry, Roster
+from arena.config.openings import OpeningsSection
 from arena.config.overrides import Changes
-from arena.config.settings import OpeningsSection, Settings
-from arena.config.specs import HARNESS_KEYS, BadOptions, resolve, with_harness_keys_spelled
+from arena.config.settings import read_settings
+from arena.config.specs import BadOptions, resolve
 from arena.games import Game
 from arena.model.experiment import AgentSpec, Experiment
 
@@ -27,16 +27,18 @@ log = logging.getLogger(__name__)
 class TunedAgent:
     """The agent being tuned, and the variants that can be made of it."""
 
-    def __init__(self, name: str, written: Map, context: OptionContext) -> None:
-        self.name, self._context = name, context
-        self.definition = with_harness_keys_spelled(written, written.origin)
+    def __init__(self, entry: Entry, context: OptionContext) -> None:
+        self.name, self._context = entry.name, context
+        self.definition = entry.definition.merged()
         self.definition.pop("sweep", None)  # one that `--set` has emptied
         self.ranges: Map = self.definition.pop("tune")
-        self.start, agent = resolve(name, self.definition, context)
+        start, agent = resolve(self.name, self.definition, context)
+        self.start = start.model_copy(update={"family_parts": entry.parts})
+        self.spelled = agent.options.spelled
         self._options = agent.options.effective(context.game)
 
     def variant(self, values: Mapping[str, Any]) -> AgentSpec:
-        """The agent with some options changed. Raises `BadOptions`."""
+        """Give the agent with some options changed, or raise `BadOptions`."""
         definition = self.definition.merged()
         for key in values:
             for written in [k for k in definition if f"{self.spelled(k)}.".startswith(f"{key}.")]:
@@ -44,15 +46,10 @@ class TunedAgent:
         definition.update(values)
         return resolve(self.name, definition, self._context)[0]
 
-    def spelled(self, key: str) -> str:
-        """A dotted key, with its option in the proper spelling."""
-        head, *path = key.split(".")
-        return ".".join([find(head, self._options) or head, *path])
-
     def starting_value(self, key: str) -> Any:
-        """None where the option is unset, or the path leads nowhere."""
+        """Give an option's value before tuning, or None if it is unset or there is none."""
         try:
-            return dotted.get(self._options, key.split("."))
+            return value_at(self._options, key.split("."))
         except ValueError:
             return None
 
@@ -73,7 +70,7 @@ class Problem:
         return {key: dimension.value(point[key]) for key, dimension in self.space.items()}
 
     def starting_point(self) -> Point | None:
-        """Where the starting agent lies in the space, if it does."""
+        """Find the starting agent's point in the space, or None if it lies outside."""
         point = {}
         for key, dimension in self.space.items():
             value = self.agent.starting_value(key)
@@ -90,21 +87,19 @@ class Problem:
         return point
 
     def on_seeds(self, seeds: Sequence[int]) -> Experiment:
-        """The experiment with other seeds, and their openings."""
+        """Give the experiment with other seeds, and their openings."""
         agents = self.experiment.entrants
         openings = self.openings.for_seeds(self.game, seeds, agents, all_played=False)
         return self.experiment.model_copy(update={"seeds": tuple(seeds), **openings._asdict()})
 
 
-def load_problem(config: Config, sets: Changes) -> Problem:
-    written = read_document(config, sets)
-    written.values.pop(find("until", written.values) or "", None)  # a tuning has its own budget
-    experiment, document, mistakes = experiment_of(written), written.values, Mistakes()
-    context = OptionContext(experiment.find_game(), written.folder)
-    section = find("agents", document) or "agents"
-    entries = read_entries(document[section], document.where(section), "agents", mistakes)
-    name = _tuned_name(experiment, entries)
-    agent = TunedAgent(name, entries[name], context)
+def load_problem(source: ConfigSource, sets: Changes) -> Problem:
+    config = read_config(source, sets)
+    config.values.pop("until", None)  # a tuning has its own budget
+    experiment, mistakes = experiment_of(config), config.mistakes
+    context = OptionContext(experiment.find_game(), config.folder)
+    entry = _tuned_entry(experiment, config.values["agents"], config.values.where("agents"))
+    agent = TunedAgent(entry, context)
     space = _read_space(agent, mistakes)
     extremes = [
         agent.variant({key: value})
@@ -112,45 +107,45 @@ def load_problem(config: Config, sets: Changes) -> Problem:
         for value in _ends(dimension)
     ]
 
-    others = tuple(agent for agent in experiment.agents if agent.name != name)
+    others = tuple(other for other in experiment.agents if other.name != agent.name)
     if others and experiment.opponents:
         log.warning("left out, having no `tune`: %s", listing([agent.name for agent in others]))
     rosters = {"agents": (agent.start,), "opponents": experiment.opponents or others}
-    openings = plain(document.get(find("openings", document) or ""))
     return Problem(
         experiment.model_copy(update=rosters | {"sprt": None, "anchor": None, "missing": {}}),
         agent,
         space,
         tuple(extremes),
-        Settings.read({} if openings is None else {"openings": openings}, context).openings,
+        read_settings(config.values, context, mistakes).openings,
     )
 
 
-def _tuned_name(experiment: Experiment, entries: Map) -> str:
+def _tuned_entry(experiment: Experiment, roster: Roster, where: Where) -> Entry:
+    """Find the one entry that has a `tune` key. `where` is the place of `agents`."""
     tuned = [agent for agent in experiment.agents if agent.tune]
     names = list(dict.fromkeys(agent.family for agent in tuned))
     if not names:
         example = "tune: {weights.2: {low: 1, high: 100}}"
         raise InputError(
-            f"{entries.origin}: agents: none has a `tune` key, so there is nothing to search. "
+            f"{where}: agents: none has a `tune` key, so there is nothing to search. "
             f"Give one the ranges to try, such as `{example}`"
         )
-    if not all(name in entries for name in names):
+    if not all(name in roster for name in names):
         raise InputError(
-            f"{entries.origin}: agents: a pattern with * cannot have a `tune` key; name one file"
+            f"{where}: agents: a pattern with * cannot have a `tune` key; name one file"
         )
     if len(names) > 1:
+        where = roster[names[1]].definition.origin
         raise InputError(
-            f"{entries.where(names[1])}: agents: {listing(names)} each have a `tune` key; "
-            "tune one agent at a time"
+            f"{where}: agents: {listing(names)} each have a `tune` key; tune one agent at a time"
         )
     if tuned[0].swept:
-        where = entries[names[0]].where(find("sweep", entries[names[0]]) or "")
+        where = roster[names[0]].definition.where("sweep")
         raise InputError(
             f"{where}: agents.{names[0]}.sweep: an agent cannot be swept and tuned at once; "
             "move these lists under `tune`, where they are choices"
         )
-    return names[0]
+    return roster[names[0]]
 
 
 def _read_space(agent: TunedAgent, mistakes: Mistakes) -> Space:
@@ -169,7 +164,7 @@ def _read_space(agent: TunedAgent, mistakes: Mistakes) -> Space:
 
 
 def _dimensions(agent: TunedAgent, key: str, written: Any) -> Iterator[tuple[str, Dimension]]:
-    if fold(key.partition(".")[0]) in HARNESS_KEYS:
+    if key.partition(".")[0] in ("type", *FIXED_KEYS):
         raise ValueError("cannot be tuned")
     dimension, current = read_dimension(written), agent.starting_value(key)
     if isinstance(dimension, Range) and isinstance(current, list):
@@ -185,7 +180,7 @@ def _overlap(key: str, other: str) -> bool:
 
 
 def _fitted(agent: TunedAgent, key: str, dimension: Dimension) -> Dimension:
-    """The dimension, once the agent is known to accept it. Raises ValueError."""
+    """Check that the agent accepts a dimension, and make it whole if it takes no fractions."""
     ends = _ends(dimension)
     for value in ends:
         if refusal := _refusal(agent, key, value):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena.common.progress import Progress
-from arena.config.entries import unused_name
+from arena.config.normalise import unused_name
 from arena.model.experiment import AgentSpec, Experiment
 from arena.model.store import open_store
 from arena.report import names
@@ -67,7 +67,7 @@ def run_tuning(
 def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
     start = problem.agent.start
     name = unused_name(f"{start.name}-tuned", [spec.name for spec in plan.check.entrants])
-    tuned = winner.model_copy(update={"name": name, "family": name})
+    tuned = winner.model_copy(update={"name": name, "family": name, "family_parts": None})
     check = plan.check.model_copy(update={"agents": (start, tuned)})
     return check.model_copy(update={"config": config_text(problem, check)})
 

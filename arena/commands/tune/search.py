@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 from arena.common.errors import InputError
 from arena.common.text import plural
-from arena.config.entries import variant_name
 from arena.config.specs import BadOptions
-from arena.model.experiment import AgentSpec, Experiment
+from arena.model.experiment import AgentSpec, Experiment, full_name
 
 from .plan import Plan
 from .problem import Problem
@@ -99,7 +98,7 @@ def _trial(problem: Problem, point: Point, refusals: dict[str, str]) -> Trial | 
     try:
         return Trial(values, point, problem.agent.variant(values))
     except BadOptions as bad:
-        refusals[variant_name(problem.agent.name, values)] = bad.complaints[0][1]
+        refusals[full_name(problem.agent.name, values)] = bad.complaints[0][1]
         return None
 
 

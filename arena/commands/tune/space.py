@@ -5,8 +5,8 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from arena.agent.options import number
 from arena.common.text import find, fold, shorten, unknown
+from arena.common.values import number
 from arena.config.mistakes import explain
 
 _STEPS = 1000  # finer values would only make the tuned YAML harder to read
@@ -49,13 +49,13 @@ class Range(BaseModel):
         return self.low <= value <= self.high and (not self.whole or value == int(value))
 
     def position(self, value: float) -> float:
-        """0 at the low end and 1 at the high end, on this range's scale."""
+        """Place a value on this range's scale, from 0 at the low end to 1 at the high end."""
         if self.log:
             return math.log(value / self.low) / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
 
     def value(self, drawn: float) -> float:
-        """What a sampler's draw stands for."""
+        """Give the value that a sampler's draw stands for."""
         width = drawn * math.log(self.high / self.low) if self.log else self.high - self.low
         decimals = -math.floor(math.log10(width) - math.log10(_STEPS))
         rounded = round(drawn) if self.whole else round(drawn, decimals)
@@ -80,12 +80,12 @@ Point = dict[str, float]  # a draw for each option
 
 
 def grid_size(space: Space) -> float:
-    """How many combinations there are; infinitely many where a range has fractions."""
+    """Count the combinations. There are infinitely many where a range has fractions."""
     return math.prod(dimension.size for dimension in space.values())
 
 
 def read_dimension(written: Any) -> Dimension:
-    """Raises ValueError."""
+    """Read a range or a list of choices, or raise ValueError."""
     if isinstance(written, dict):
         return _read_range(written)
     if not isinstance(written, list):

@@ -1,28 +1,92 @@
 """Where games start: a book of positions, or random ones that depend on the seed alone."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, Self
 
+from pydantic import BeforeValidator, Field, model_validator
+
+from arena.agent import agent_type
+from arena.agent.options import ExistingFile, Section
 from arena.common.errors import InputError
-from arena.games import Game
-from arena.model.experiment import OpeningSource, digest, transpositions
+from arena.common.values import whole_number
+from arena.games import Game, Position
+from arena.model.experiment import AgentSpec, OpeningSource, digest, transpositions
 
 from .dealing import random_openings, usual_plies
 from .reading import read_positions
 
-__all__ = ["Openings", "at_random", "from_book", "random_openings", "usual_plies"]
+__all__ = ["Openings", "OpeningsSection", "from_book", "random_openings", "usual_plies"]
 
 
 class Openings(NamedTuple):
-    """These two fields of an `Experiment`."""
+    """The opening of each seed, and where they came from, as an `Experiment` holds them."""
 
     openings: tuple[str, ...]
     source: OpeningSource
 
 
-def at_random(game: Game, plies: int, seeds: Sequence[int], *, chosen: bool = False) -> Openings:
-    return Openings(tuple(random_openings(game, plies, seeds)), OpeningSource(chosen=chosen))
+class OpeningsSection(Section):
+    """What a config says under `openings`."""
+
+    plies: Annotated[int, BeforeValidator(whole_number), Field(ge=0)] | None = None
+    file: ExistingFile | None = None
+    shuffle: bool | None = None
+    first_column: Annotated[int, BeforeValidator(whole_number), Field(ge=0, le=1)] | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.plies is not None and self.file is not None:
+            raise ValueError("give plies or file, not both")
+        if self.file is None and (self.shuffle or self.first_column is not None):
+            raise ValueError("shuffle and first_column are for a book; name its `file`")
+        return self
+
+    def for_seeds(
+        self, game: Game, seeds: Sequence[int], agents: Sequence[AgentSpec], *, all_played: bool
+    ) -> Openings:
+        """Give each seed its opening.
+
+        Unless the seeds are `all_played`, a book is shuffled, so that any few are a fair sample.
+        """
+        if self.file:
+            shuffle = True if self.shuffle is None and not all_played else self.shuffle
+            return from_book(game, self.file, seeds, self.first_column, shuffle=shuffle)
+        plies = _plies_to_suit(game, agents) if self.plies is None else self.plies
+        openings = tuple(random_openings(game, plies, seeds))
+        return Openings(openings, OpeningSource(chosen=self.plies is None))
+
+
+def _plies_to_suit(game: Game, specs: Sequence[AgentSpec]) -> int:
+    """Give the usual length of an opening, or the nearest below it that every agent can take."""
+    if _differ_only_at_the_start(specs):
+        return 0
+    usual = usual_plies(game)
+    # Only an outside agent's protocol can rule an opening out, so one of each type is asked.
+    by_type = {spec.type: spec for spec in specs if spec.outside and spec.status == "ok"}
+    agents = [spec.build(game) for spec in by_type.values()]
+    if not agents:
+        return usual
+    for plies in range(usual, -1, -1):
+        opening = Position.parse(game, random_openings(game, plies, [0])[0])
+        with contextlib.suppress(InputError):
+            for agent in agents:
+                agent.check_opening(opening)
+            return plies
+    return usual  # if it does not suit, the checks before the run say why
+
+
+def _differ_only_at_the_start(specs: Sequence[AgentSpec]) -> bool:
+    """Would an opening make two of these agents the same?"""
+    keys: dict[str, str] = {}
+    for spec in specs:
+        if left_out := agent_type(spec.type).options_model.of_the_first_ply:
+            rest = {name: value for name, value in spec.options.items() if name not in left_out}
+            own = digest(spec.options)
+            if keys.setdefault(digest(spec.type, rest), own) != own:
+                return True
+    return False
 
 
 def from_book(

@@ -33,7 +33,7 @@ _GAMES_MEASURED = 40
 
 
 def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
-    """For ascending seeds, openings that are neither finished nor won in one move."""
+    """Deal each of the ascending seeds an opening that is neither finished nor won in one move."""
     if plies == 0:
         return [""] * len(seeds)
     if plies >= game.max_plies:
@@ -66,7 +66,7 @@ def _dealt_or_kept(game: Game, plies: int, first_seed: int, count: int) -> "Line
 
 
 def usual_plies(game: Game) -> int:
-    """The length of a run's openings if its config names none. Finding it takes a second."""
+    """Give the length of openings for a config that names none. It is kept, being slow to find."""
     key = (game.name, game.version, game.max_plies, DEFAULT_CAP)
     if (kept := cache.read("plies", key)) is None:
         cache.write("plies", key, kept := bytes([_enough_plies(game)]))
@@ -74,7 +74,7 @@ def usual_plies(game: Game) -> int:
 
 
 def _enough_plies(game: Game) -> int:
-    """The fewest plies that give each seed of a long run its own opening.
+    """Find the fewest plies that give each seed of a long run its own opening.
 
     A long opening would use up a small game, so that gets the short length with the most openings.
     """
@@ -91,7 +91,7 @@ def _enough_plies(game: Game) -> int:
 
 
 def _typical_length(game: Game) -> float:
-    """The mean plies of random games. Each is left once it allows the longest opening."""
+    """Measure the mean plies of random games, each stopped once it allows the longest opening."""
     plies = 0
     for key in range(_GAMES_MEASURED):
         position = Position.parse(game)
@@ -193,7 +193,7 @@ def _deal_on(
 
 @portable
 def _slot_of(boards: Boards, board: int) -> int:
-    """Where a hash is, or else the first free slot from its own on."""
+    """Find the slot that holds a hash, or else the first free slot from its own on."""
     slot = board % len(boards)
     while boards[slot] != _FREE and boards[slot] != board:
         slot = (slot + 1) % len(boards)

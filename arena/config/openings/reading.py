@@ -46,7 +46,7 @@ _WHAT_TO_STATE = (
 def read_positions(
     game: Game, file: Path, first_column: int | None, setting: str
 ) -> dict[Where, Position]:
-    """`setting` shows how the user would state the `first_column`, with {} for the number."""
+    """Read a file's positions. `setting` shows how to state `first_column`, with {} for it."""
     written, (rows, is_table) = Notation(game), _rows(file, game)
     if first_column is not None and not written.has_columns:
         raise InputError(f"{file}: the moves of {game.title} are no columns; drop first_column")
@@ -74,7 +74,7 @@ def read_positions(
 
 
 def _rows(file: Path, game: Game) -> tuple[Rows, bool]:
-    """The cells of each row that has any, and whether more than spaces part them."""
+    """Split a file into rows of cells, and say whether more than spaces part the cells."""
     text = read_text(file)
     with contextlib.suppress(ValueError, TypeError, RecursionError):
         if {*map(type, lists := json.loads(text))} == {list}:
@@ -85,9 +85,8 @@ def _rows(file: Path, game: Game) -> tuple[Rows, bool]:
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
     in_moves = "".join(game.move_texts)
     uses = {mark: sum(mark in line for line in unquoted) for mark in "\t;," if mark not in in_moves}
-    is_parted = 3 * max(uses.values()) > sum(
-        bool(line.strip()) for line in lines
-    )  # not just in a name
+    filled = sum(bool(line.strip()) for line in lines)
+    is_parted = 3 * max(uses.values()) > filled  # a rarer mark is just part of a name
     separator = max(uses, key=uses.__getitem__) if is_parted else " "
     if separator in ";\t":  # such a spreadsheet writes a half as 0,5
         lines = [re.sub(r"(?<=[;\t])(-?[01]),(?=\d+\s*($|[;\t]))", r"\1.", line) for line in lines]
@@ -101,7 +100,7 @@ def _rows(file: Path, game: Game) -> tuple[Rows, bool]:
 
 
 def _readings(rows: Rows, is_table: bool, written: Notation) -> Iterator[Lines]:
-    """The text of each row's moves, for each way in which the file can be read."""
+    """Yield the text of each row's moves, once for each way in which the file can be read."""
     header, rows = _under_header(rows, is_table, written)
     whole = {where: ",".join(row) for where, row in rows.items()}
     if rows and all(notation.are_offsets(text, written.game) for text in whole.values()):
@@ -144,7 +143,7 @@ def _has_moves(where: Where, row: list[str], cells: slice, written: Notation) ->
 
 
 def _under_header(rows: Rows, is_table: bool, written: Notation) -> tuple[list[str], Rows]:
-    """The header, if there is one before all moves, and the rows below it, without their index."""
+    """Split off the header, if one stands before all moves, and drop any index column."""
     header, start = list[str](), 0
     for number, row in enumerate(rows.values(), start=1):
         names = list(map(fold, row))
@@ -184,7 +183,7 @@ def _named_cells(header: list[str], rows: Rows, is_table: bool, written: Notatio
 
 
 def _likely_cells(rows: Rows, is_table: bool, written: Notation) -> list[slice]:
-    """A cell with several moves; or else the row, perhaps after a label and before a result."""
+    """Guess where the moves are: in one cell, or in the whole row but for a label or result."""
     widths, parted = set(map(len, rows.values())), [row for row in rows.values() if row[1:]]
     columns = _columns_of_lines(parted, [*range(max(widths, default=0))], written)
     turns = (written.moves(cell) for row in parted for cell in row)
@@ -205,7 +204,7 @@ def _likely_cells(rows: Rows, is_table: bool, written: Notation) -> list[slice]:
 
 
 def _columns_of_lines(rows: list[list[str]], among: list[int], written: Notation) -> list[int]:
-    """Those with several moves in a cell. A number is such a cell only if no other is."""
+    """Find the columns with several moves in a cell. A number counts only if nothing else does."""
     lines = [(n, row[n]) for row in rows for n in among if row[n:] and written.is_line(row[n])]
     plain = {n for n, cell in lines if not _NUMBER.fullmatch(cell)}
     numbers = {n for n, cell in lines if n < 2 and re.search(r"\d{3}", cell)}
@@ -227,7 +226,7 @@ def _counts_up(cells: list[str], first: int) -> bool:
 def _positions(
     lines: Lines, written: Notation, first_column: int | None, setting: str
 ) -> dict[Where, Position]:
-    """Raises `InputError` unless every line is legal."""
+    """Play out each line, and raise `InputError` unless all are legal."""
     if first_column is None:
         first_column = _first_column(lines, written, setting) if written.has_columns else 0
     mistakes, positions = Mistakes(), {}
@@ -243,7 +242,7 @@ def _positions(
 
 
 def _first_column(lines: Lines, written: Notation, setting: str) -> int:
-    """Spaced moves are arena's own notation unless they show otherwise. Unspaced ones vary."""
+    """Tell whether columns count from 0 or 1. Spaced moves count from 0 unless they show not."""
     used = {move: where for where, line in reversed(lines.items()) for move in written.moves(line)}
     last = str(len(written.game.moves))
     if last in used and "0" in used:

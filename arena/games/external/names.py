@@ -19,6 +19,8 @@ _LARGEST_LIMIT = 100_000
 
 
 class OptionalNames:
+    """Each method checks one optional name of a game's file, and gives its value or default."""
+
     def __init__(self, module: ModuleType, file: str, board: Board) -> None:
         self._values, self._file, self._board = vars(module), file, board
 

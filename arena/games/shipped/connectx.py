@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from arena.games.family import Family, Option, board_in_words
+from arena.games.family import Family, GameOption, board_in_words
 from arena.games.game import Game, straight_lines
 from arena.native.bits import word
 from arena.native.moveset import MoveSet, size
@@ -50,7 +50,7 @@ def _build(rows: int, columns: int, connect: int) -> Game:
     return Game(
         name="connect4",
         title=f"Connect {'Four' if connect == 4 else connect} on {board_in_words(rows, columns)}",
-        version=2,
+        version=101,
         start=ConnectX(),
         moves=tuple(range(columns)),
         notation=f"a column from 0 to {columns - 1}",
@@ -67,7 +67,11 @@ def _build(rows: int, columns: int, connect: int) -> Game:
 CONNECTX = Family(
     "connect4",
     _build,
-    {"rows": Option(6, _SIDES), "columns": Option(7, _SIDES), "connect": Option(4, _SIDES[1:])},
+    {
+        "rows": GameOption(6, _SIDES),
+        "columns": GameOption(7, _SIDES),
+        "connect": GameOption(4, _SIDES[1:]),
+    },
     aliases=CONNECT4.aliases,
     standard=CONNECT4,
 )

@@ -12,7 +12,7 @@ The board has two rows, each with its store at the end that it sows towards.
 
 from typing import NamedTuple
 
-from arena.games.family import Family, Option, numbers
+from arena.games.family import Family, GameOption, numbers
 from arena.games.game import Game
 from arena.games.state import EMPTY, MOVER, WAITER
 from arena.native.bits import word
@@ -129,7 +129,7 @@ def _build(pits: int, seeds: int) -> Game:
     return Game(
         name="kalah",
         title="Kalah" if (pits, seeds) == (6, 4) else f"Kalah with {pits} pits of {seeds}",
-        version=2,
+        version=101,
         start=Kalah(),
         moves=tuple(range(1, pits + 1)),
         notation=f"one of the mover's pits, from 1 to {pits} in sowing order",
@@ -149,6 +149,6 @@ def _build(pits: int, seeds: int) -> Game:
 KALAH = Family(
     "kalah",
     _build,
-    {"pits": Option(6, range(1, 13)), "seeds": Option(4, range(1, 25))},
+    {"pits": GameOption(6, range(1, 13)), "seeds": GameOption(4, range(1, 25))},
     aliases=("mancala",),
 )

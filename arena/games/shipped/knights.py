@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from arena.common.errors import InputError
-from arena.games.family import Family, Option, board_in_words, letters, numbers, square_names
+from arena.games.family import Family, GameOption, board_in_words, letters, numbers, square_names
 from arena.games.game import Game
 from arena.games.state import BLOCKED, EMPTY, MOVER, WAITER
 from arena.native.bits import word
@@ -126,6 +126,7 @@ def _build(rows: int, columns: int, piece: str, start: str) -> Game:
     return Game(
         name="isolation",
         title=f"Isolation with {piece}s on {board_in_words(rows, columns)}",
+        version=100,
         start=first,
         moves=squares,
         notation=f"the square to go to, from a1 to {squares[-1]}",
@@ -145,10 +146,10 @@ ANY_ISOLATION = Family(
     "isolation",
     _build,
     {
-        "rows": Option(8, _SIDES),
-        "columns": Option(8, _SIDES),
-        "piece": Option("queen", ("queen", "knight")),
-        "start": Option("corners", ("corners", "free")),
+        "rows": GameOption(8, _SIDES),
+        "columns": GameOption(8, _SIDES),
+        "piece": GameOption("queen", ("queen", "knight")),
+        "start": GameOption("corners", ("corners", "free")),
     },
     presets={"knights": {"rows": 7, "columns": 7, "piece": "knight", "start": "free"}},
     standard=ISOLATION,

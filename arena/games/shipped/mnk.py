@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from arena.games.family import Family, Option, board_in_words, letters, numbers, square_names
+from arena.games.family import Family, GameOption, board_in_words, letters, numbers, square_names
 from arena.games.game import Game, straight_lines
 from arena.native.wide import Wide, popcount
 
@@ -41,6 +41,7 @@ def _build(rows: int, columns: int, connect: int) -> Game:
     return Game(
         name="mnk",
         title="Gomoku" if is_gomoku else f"{connect} in a row on {board_in_words(rows, columns)}",
+        version=100,
         start=Mnk(),
         moves=squares,
         notation=f"a square from a1 to {squares[-1]}",
@@ -57,6 +58,10 @@ def _build(rows: int, columns: int, connect: int) -> Game:
 MNK = Family(
     "mnk",
     _build,
-    {"rows": Option(3, _SIDES), "columns": Option(3, _SIDES), "connect": Option(3, _SIDES[1:])},
+    {
+        "rows": GameOption(3, _SIDES),
+        "columns": GameOption(3, _SIDES),
+        "connect": GameOption(3, _SIDES[1:]),
+    },
     presets={"gomoku": {"rows": 15, "columns": 15, "connect": 5}},
 )

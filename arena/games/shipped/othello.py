@@ -9,7 +9,7 @@
 
 from typing import NamedTuple
 
-from arena.games.family import Family, Option, letters, numbers, square_names
+from arena.games.family import Family, GameOption, letters, numbers, square_names
 from arena.games.game import Game
 from arena.native import moveset
 from arena.native.bits import popcount, shift_left, shift_right, word
@@ -112,6 +112,7 @@ def _build(size: int) -> Game:
     return Game(
         name="othello",
         title="Othello" if size == 8 else f"Othello on {size} by {size}",
+        version=100,
         start=Othello(black, white, placements(black, white, board)),
         moves=(*squares, "pass"),
         notation=f"a square from a1 to {squares[-1]}, or pass when there is no other move",
@@ -125,4 +126,4 @@ def _build(size: int) -> Game:
     )
 
 
-OTHELLO = Family("othello", _build, {"size": Option(8, (4, 6, 8))}, aliases=("reversi",))
+OTHELLO = Family("othello", _build, {"size": GameOption(8, (4, 6, 8))}, aliases=("reversi",))

@@ -78,7 +78,7 @@ def _build() -> Game:
         NINEBOARD,
         title="Ultimate tic-tac-toe",
         aliases=(),
-        version=1,
+        version=100,
         start=Ultimate(),
         owner_at=_winner_of_board,
         why_illegal="is on a board that is won",
