@@ -62,7 +62,7 @@ def run(
 
 
 def analyse(position: Position, agent: Any, *, all_moves: bool = False, seed: int = 0) -> Analysis:
-    """What an agent makes of a position. `agent` is a shipped name, a file or a dict of options."""
+    """Ask an agent about a position. `agent` is a shipped name, a file or a dict of options."""
     if not isinstance(position, Position):
         raise InputError('give a position, such as arena.position("connect4", "3 3")')
     with ready_agent(one_agent(agent, position.game), position) as ready:
@@ -81,7 +81,7 @@ def run_experiment(
     report: bool = True,
     show: Callable[["Results"], None] = lambda results: None,
 ) -> "Results":
-    """`show` gets the results as soon as they are known, before any file is written."""
+    """Play an experiment and write its files. `show` gets the results before any is written."""
     folder = run_folder(experiment, out)
     options.games_to_redo(experiment)  # refuses a wrong name before a folder is made
     with writing_in(folder, run_files(experiment, report=report)) as own:
@@ -104,7 +104,7 @@ def run_experiment(
 def _play(
     experiment: Experiment, own: OwnFiles, options: RunOptions, background: Executor | None
 ) -> tuple["Results", KeyboardInterrupt | None]:
-    """Meanwhile, what the plots need is imported in the `background`.
+    """Play the missing games, while the `background` imports what the plots need.
 
     With `until`, Ctrl-C is a fair way to stop, so it still gives results.
     """

@@ -19,7 +19,7 @@ _NAME_WIDTH = 30
 
 
 def describe(topic: str | None = None) -> str:
-    """One topic or one agent type, or else everything."""
+    """Describe one topic or one agent type, or else everything."""
     chosen = topic and pick("topic", topic, [*_TOPICS, *agent_type_names()])
     if chosen and chosen not in _TOPICS:
         return "\n".join(_agent_type(chosen))

@@ -74,7 +74,7 @@ def play(
 
 
 def _after(position: Position, message: unsw.Message, seat: int) -> Position:
-    """The position after the moves that a message reports."""
+    """Give the position after the moves that a message reports."""
     cells = list(message.arguments)
     opens_the_game, is_at_start = len(cells) > 1, not position.history
     try:

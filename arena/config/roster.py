@@ -79,8 +79,8 @@ def _agents_of(
     for entry, match in _with_globs_expanded(roster, section, context.folder, mistakes):
         name, definition, path = entry.name, entry.definition, f"{section}.{entry.name}"
         if match and match.why_missing:
-            specs[name] = missing_agent(name, match.why_missing)
-            specs[name] = specs[name].model_copy(update={"family_parts": entry.parts})
+            missing = missing_agent(name, match.why_missing)
+            specs[name] = missing.model_copy(update={"family_parts": entry.parts})
             continue
         if not _can_be_a_name(name):
             message = f"{name[:40]!r}: a name is one line of 1 to {MAX_NAME_LENGTH} characters"

@@ -60,8 +60,7 @@ def variants(
             yield _variant(entry.name, definition, chosen, context)
         except BadOptions as bad:
             for key, message in bad.complaints:
-                inside = (written for written in definition if is_within(written, key))
-                written = key if key in definition else next(inside, key)
+                written = _key_to_blame(definition, key)
                 where = definition.where(written)
                 mistakes.add(where, f"{path}.{written}", message)
                 if key in chosen and read_span(span := chosen[key].value):
@@ -117,6 +116,13 @@ def _as_understood(values: dict[str, Any], spec: AgentSpec, agent: Agent[Any]) -
         is_path = isinstance(value, str) and os.path.isabs(value)  # noqa: PTH117
         understood[key] = given if is_path or value is None else value
     return understood
+
+
+def _key_to_blame(definition: Map, option: str) -> str:
+    """Find the key that gave an option its value, which may be spelled loosely or be dotted."""
+    if option in definition:
+        return option
+    return next((key for key in definition if is_within(key, option)), option)
 
 
 def _could_be_swept(name: str, definition: Map, key: str, context: OptionContext) -> bool:

@@ -142,8 +142,8 @@ def test_a_folder_that_stored_names_as_text_alone_gets_the_same_labels():
 
 def test_a_made_up_name_is_labelled_in_a_match_and_after_a_set():
     sides = [f"minimax,heuristic=h/v{n}.py" for n in (1, 2)]
-    found = match_experiment("connect4", sides, {}, ["agents.minimax[heuristic=h/v1.py].depth=2"])
-    assert list(agent_labels(found).values()) == ["minimax with v1", "minimax with v2"]
+    found = match_experiment("connect4", sides, {}, ["opponents.B=mcts"])
+    assert list(agent_labels(found).values()) == ["minimax with v1", "minimax with v2", "B"]
 
 
 def test_a_name_that_the_user_chose_is_its_own_label():

@@ -28,7 +28,7 @@ Answer = int | str
 
 
 def able_agents(experiment: Experiment, solved: Sequence[SolvedPosition]) -> list[AgentSpec]:
-    """The agents that can start from these positions. The user hears of the others."""
+    """List the agents that can start from these positions, and warn of the others."""
     by_length = {len(each.position.history): each.position for each in solved}
     able = []
     for spec in experiment.entrants:

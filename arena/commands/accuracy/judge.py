@@ -38,7 +38,7 @@ class Judge:
         self._known: dict[State, int | None] = {}
 
     def results(self, position: Position) -> MoveResults | None:
-        """None unless every move is proven.
+        """Give the proven result of every move, or None if any of them cannot be proven.
 
         Less would often do, but blunders are the easier to prove, and would be overcounted.
         """
@@ -51,7 +51,7 @@ class Judge:
         return results
 
     def _result(self, position: Position) -> int | None:
-        """For the side to move."""
+        """Give a position's result for the side to move, if it can be proven."""
         if position.is_over:
             return result_for(position, position.to_move)
         if position.state not in self._known:

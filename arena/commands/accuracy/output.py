@@ -44,7 +44,7 @@ def write_tables(
 def write_page_data(
     own: OwnFiles, table: pd.DataFrame, games: pd.DataFrame, turning_points: dict[str, Any]
 ) -> None:
-    """What `report.grades` reads."""
+    """Write the data that `report.grades` reads for the page."""
     data = {
         "method": table.attrs["method"],
         "digest": games_digest(games),

@@ -19,7 +19,7 @@ _SPREAD = 0.07  # between agents' dots at one stage, so that their intervals do 
 
 @styled
 def accuracy_by_move(grades: pd.DataFrame, labels: Mapping[str, str]) -> Figure:
-    """Each agent's accuracy in each stage of the game, and what share of the stage was graded."""
+    """Plot each agent's accuracy in each stage of the game, and how much of it was graded."""
     plies = (
         np.arange(grades["ply"].min(), grades["ply"].max() + 1) if len(grades) else np.ones(1, int)
     )

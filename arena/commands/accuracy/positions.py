@@ -30,7 +30,7 @@ class SolvedPosition(NamedTuple):
 def find_positions(
     options: JudgeOptions, count: int, seed: int, pool: Pool, progress: bool
 ) -> list[SolvedPosition]:
-    """Distinct positions, each from a random game of its own; fewer if the supply runs out."""
+    """Find distinct positions, each from its own random game, until the supply runs out."""
     tasks = ((options, rng.draw(seed, task)) for task in itertools.count())
     distinct = _distinct(in_order(pool, try_games, tasks))
     return gather(distinct, count, unit="positions solved", progress=progress)
@@ -55,7 +55,7 @@ def try_games(options: JudgeOptions, key: int) -> list[SolvedPosition | None]:
 
 
 def _try_game(judge: Judge, start: Position, key: int) -> SolvedPosition | None:
-    """Any one position of a random game that is solved and allows a subtle mistake."""
+    """Look in one random game for a position that is solved and allows a subtle mistake."""
     chance = random.Random(key)
     positions = list(_careful_game(start, chance))
     # Random play soon decides a game, so without this floor most of them would be openings.
@@ -77,7 +77,7 @@ def _is_subtle(position: Position, results: MoveResults) -> bool:
 
 
 def _careful_game(position: Position, chance: random.Random) -> Iterator[Position]:
-    """Random safe moves, for as long as there is one."""
+    """Play random safe moves for as long as there is one."""
     while True:
         yield position
         moves = chance.sample(position.legal, len(position.legal))

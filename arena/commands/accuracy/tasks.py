@@ -20,7 +20,7 @@ def chunks(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
 def in_order(
     pool: Pool, function: Callable[..., list[Item]], tasks: Iterable[tuple[Any, ...]]
 ) -> Iterator[Item]:
-    """The items of each task's answer. Tasks that a closed iterator never needed are dropped."""
+    """Yield the items of each task's answer in order. Closing it drops the remaining tasks."""
     futures = (pool.submit(function, *task) for task in tasks)
     waiting = collections.deque(itertools.islice(futures, _TASKS_AHEAD * pool.workers))
     try:
@@ -33,7 +33,7 @@ def in_order(
 
 
 def gather(items: Iterable[Item], most: int, *, unit: str, progress: bool) -> list[Item]:
-    """The first `most` items, showing progress. Their costs differ too much for a time left."""
+    """Collect the first `most` items. Their costs vary, so the progress shows no time left."""
     gathered: list[Item] = []
     with Progress(most, shown=progress, unit=unit) as shown:
         for item in itertools.islice(items, most):

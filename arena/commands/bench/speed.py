@@ -18,7 +18,7 @@ _NINEBOARD_GAMES = 6
 
 
 def measure_speed() -> Iterator[tuple[str, str]]:
-    """Each workload with its figure, as soon as it is known."""
+    """Yield each workload with its figure, as soon as that is known."""
     yield from _connect4_search()
     yield from _nineboard_search()
     yield from _isolation_search()

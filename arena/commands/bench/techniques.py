@@ -33,7 +33,7 @@ _COLUMNS = ("positions", "technique", "depth", "nodes", "seconds")
 
 
 def measure(game: Game, deepest: int, seconds: float) -> pd.DataFrame:
-    """Means over the positions. A technique stops before a depth where one takes over `seconds`."""
+    """Measure means over the positions. A technique stops once a search takes over `seconds`."""
     sets = {"start": [Position.parse(game)], "middle game": middle_games(game)}
     stacked = dict(zip(STEPS, itertools.accumulate(STEPS.values(), operator.or_), strict=True))
     series, rows = list(itertools.product(sets, STEPS)), []

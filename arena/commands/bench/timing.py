@@ -33,7 +33,7 @@ class Timed(NamedTuple):
 
 
 def middle_games(game: Game) -> list[Position]:
-    """A fixed set of positions, reached by random play through a fifth of the longest game."""
+    """Give a fixed set of positions, reached by random play for a fifth of the longest game."""
     longest = min(game.max_plies, _FAR_BEYOND_USUAL * len(random_game(game).history))
     openings = random_openings(game, max(1, longest // 5), range(_MIDDLE_GAMES))
     return [Position.parse(game, opening) for opening in dict.fromkeys(openings)]
@@ -54,7 +54,7 @@ def _timed(agent: Agent[Any], position: Position, limit: float | None) -> Timed:
 def timed_move(
     options: dict[str, Any], position: Position, *, tries: int = 1, limit: float | None = None
 ) -> Timed:
-    """An agent's move at the start of a game: the median of some tries."""
+    """Time an agent's move at the start of a game, as the median of some tries."""
 
     def attempt() -> Timed:
         agent.start(0, position.to_move)
@@ -66,7 +66,7 @@ def timed_move(
 
 
 def timed_game(options: dict[str, Any], position: Position, plies: int) -> list[Timed]:
-    """The next moves of a game between two copies of an agent that moves quickly."""
+    """Time the next moves of a game between two copies of an agent that moves quickly."""
     moves: list[Timed] = []
     with _agent(options, position.game) as first, _agent(options, position.game) as second:
         first.start(0, 1)
@@ -78,7 +78,7 @@ def timed_game(options: dict[str, Any], position: Position, plies: int) -> list[
 
 
 def games_per_second(config: dict[str, Any], jobs: int) -> float:
-    """Games played and stored, on workers that have already started."""
+    """Measure how fast games are played and stored, on workers that have already started."""
     with (
         tempfile.TemporaryDirectory() as folder,
         open_store(Path(folder), create=True) as store,

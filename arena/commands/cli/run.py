@@ -121,7 +121,7 @@ def match(
 
 
 def _head_start(*, local: bool) -> contextlib.AbstractContextManager[None]:
-    """A worker takes as long to start as this command takes to read its config."""
+    """Start a worker now, since that takes as long as reading the config does."""
     from arena.running.workers.pool import spare_worker
 
     return spare_worker() if local else contextlib.nullcontext()

@@ -138,7 +138,7 @@ def _pause(delay: float | None, *, seen: bool) -> float:
 
 
 def _typed() -> TextIO:
-    """Standard input, on which stray bytes are one more garbled move."""
+    """Give standard input, set up so that stray bytes are just one more garbled move."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     return sys.stdin or io.StringIO()

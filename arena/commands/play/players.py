@@ -55,7 +55,7 @@ def read_sides(game: Game, agent: str | None, opponent: str | None) -> tuple[Sid
 
 
 def read_starter(answer: str, sides: Sequence[Side]) -> int:
-    """The index of the side that `answer` says moves first."""
+    """Give the index of the side that `answer` says moves first."""
     people = [side is None for side in sides]
     if find(answer, _OPPONENT):
         return 1
@@ -92,7 +92,7 @@ class Starts:
 
 
 def prepare_agent(spec: AgentSpec, opening: Position, stack: contextlib.ExitStack) -> Agent[Any]:
-    """A prepared agent, which `stack` closes. A long wait for the compiler is explained."""
+    """Prepare an agent, which `stack` closes. A long wait for the compiler is explained."""
     message = "Preparing %s; the first time is the slowest"
     with if_slower_than(_PATIENCE_SECONDS, lambda: log.info(message, spec.name)):
         return stack.enter_context(ready_agent(spec, opening))

@@ -10,7 +10,7 @@ from . import wording
 
 class Replay:
     def __init__(self, game: Game, row: Any) -> None:
-        """`row` is one of `Store.games`."""
+        """Read a stored game from its row of `Store.games`."""
         self.positions = Position.parse(game, row.moves).line()
         self.start, self.end = len(row.opening.split()), len(self.positions) - 1
         self.names: tuple[str, ...] = (row.first, row.second)
@@ -30,7 +30,7 @@ class Replay:
         return f"{count}: {self.names[before.to_move - 1]} {wording.move_made(before, played)}"
 
     def faults_at(self, ply: int) -> list[str]:
-        """What went wrong when an agent was asked to move in this position."""
+        """Say what went wrong when an agent was asked to move at this ply."""
         return [
             wording.printable(
                 f"{self.names[fault['seat'] - 1]} gave no move. "

@@ -28,7 +28,7 @@ class Wanted:
 
 
 def matching(experiment: Experiment, games: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
-    """The games that meet every wish, in the order of games.csv. There is at least one."""
+    """Select the games that meet every wish, in the order of games.csv, or raise an error."""
     fits = _fits_from("first", experiment, games, wanted)
     fits |= _fits_from("second", experiment, games, wanted)
     if wanted.seed is not None:
@@ -50,7 +50,7 @@ def matching(experiment: Experiment, games: pd.DataFrame, wanted: Wanted) -> pd.
 def _fits_from(
     seat: str, experiment: Experiment, games: pd.DataFrame, wanted: Wanted
 ) -> "pd.Series[bool]":
-    """Which games fit when the side that the user asks about has this seat."""
+    """Mark the games that fit when the side that the user asks about has this seat."""
     other = SEATS[1 - SEATS.index(seat)]
     fits = pd.Series(True, games.index)
     for column, name in ((seat, wanted.agent), (other, wanted.opponent)):
@@ -67,7 +67,7 @@ def _fits_from(
 
 
 def _named(experiment: Experiment, name: str) -> list[str]:
-    """The agent of this name or label, or every variant of a swept one."""
+    """Find the agent of this name or label, or every variant of a swept one."""
     specs = experiment.entrants
     if exact := find(name, (spec.name for spec in specs)):
         return [exact]
@@ -78,7 +78,7 @@ def _named(experiment: Experiment, name: str) -> list[str]:
 
 
 def listing(games: pd.DataFrame, labels: Labels) -> str:
-    """A table of games, numbered as `--number` counts them."""
+    """Make a table of games, numbered as `--number` counts them."""
     games = games.assign(**{seat: games[seat].map(labels) for seat in SEATS})
     numbered = enumerate(games[list(_LISTED)].to_numpy(), 1)
     rows = [[str(number), *map(str, game)] for number, game in numbered]

@@ -98,7 +98,7 @@ class Session(contextlib.ExitStack):
         self._return_to(self._where_people_moved.pop() if self.can_undo else self.position)
 
     def next_move(self) -> Question[Reply | Fault]:
-        """For the agent whose turn it is."""
+        """Put the question of its next move to the agent whose turn it is."""
         agent, position, seed = self.mover.agent, self.position, self.seed
         assert agent is not None
         is_new = agent not in self._started
@@ -116,7 +116,7 @@ class Session(contextlib.ExitStack):
         return Question(agent, lambda: interruptibly(agent, choose))
 
     def every_score(self) -> Question[Analysis] | None:
-        """For the agent whose turn it is, if it scores moves and they are wanted."""
+        """Ask the agent whose turn it is to score every move, if it can and that is wanted."""
         analyst = self.mover.analyst
         return self._analysis(analyst, all_moves=True) if analyst else None
 

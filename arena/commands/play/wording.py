@@ -22,7 +22,7 @@ def does(name: str, verb: str) -> str:
 
 
 def outcome(position: Position, names: Sequence[str], ending: str = "normal") -> str:
-    """How a game ended. `names` has the first player's first."""
+    """Say how a game ended. `names` begins with the first player's."""
     mover, waiter = names[position.to_move - 1], names[2 - position.to_move]
     if ending != "normal":
         return f"{does(waiter, 'win')}: {does(mover, 'forfeit')} by {_FAULTS[ending]}"
@@ -36,14 +36,14 @@ def outcome(position: Position, names: Sequence[str], ending: str = "normal") ->
 
 
 def move_made(before: Position, move: int) -> str:
-    """What follows a player's name."""
+    """Describe a move, in words that follow a player's name."""
     text, after = before.describe(move), before.after(move)
     again = ", and moves again" if after.to_move == before.to_move and not after.is_over else ""
     return printable("passes" if text == "pass" else f"plays {text}{again}")
 
 
 def printable(text: str) -> str:
-    """An outside program's words, unable to steer the terminal."""
+    """Make an outside program's words safe to print, so that they cannot steer the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
@@ -63,24 +63,24 @@ def hint(analysis: Analysis) -> str:
 
 
 def short_text(game: Game, move: int) -> str:
-    """A move without the part that the position usually implies."""
+    """Write a move without the part that the position usually implies."""
     return str((game.short_moves or game.moves)[move])
 
 
 def block_name(game: Game, move: int) -> str:
-    """The part of a move that its short spelling leaves out, or ""."""
+    """Give the part of a move that its short spelling leaves out, or "" if there is none."""
     text, short = game.move_texts[move], short_text(game, move)
     return text.removesuffix(short) if text.endswith(short) else ""
 
 
 def block_in_play(position: Position) -> str:
-    """The name of the block that holds every legal move, or ""."""
+    """Name the block that holds every legal move, or give "" if there is none."""
     names = {block_name(position.game, move) for move in position.legal}
     return names.pop() if len(names) == 1 else ""
 
 
 def read_move(position: Position, typed: str) -> int:
-    """The legal move that was meant. Anything else is an `InputError` with the reason."""
+    """Give the legal move that was meant, or raise `InputError` with the reason."""
     game, legal = position.game, position.legal
     text = _SEPARATORS.sub("", unicodedata.normalize("NFKC", typed)).casefold()
     spelt = [move for move in (game.index_of(typed), game.index_of(text)) if move is not None]

@@ -17,7 +17,7 @@ _NO_WRAPPING = 2**30
 
 
 def definition(spec: AgentSpec, game: Game, named: Container[str] = ()) -> dict[str, Any]:
-    """An agent's options with absolute paths. Those `named` are shown even at their default."""
+    """Give an agent's options with absolute paths. Those `named` appear even at their default."""
     agent = spec.build(game)
     options = {
         key: value
@@ -40,7 +40,7 @@ def tuned_definition(problem: Problem, spec: AgentSpec) -> dict[str, Any]:
 
 
 def config_text(problem: Problem, check: Experiment) -> str:
-    """The check on fresh seeds: running this text plays the same games."""
+    """Write the check on fresh seeds as a config, which plays the same games when it is run."""
     seeds = check.seeds
     unbroken = seeds[-1] - seeds[0] + 1 == len(seeds)
     openings = problem.openings.model_dump(mode="json", exclude_defaults=True)
@@ -59,7 +59,7 @@ def config_text(problem: Problem, check: Experiment) -> str:
 
 
 def inline(options: dict[str, Any]) -> str:
-    """A definition on one line, as the command line takes an AGENT."""
+    """Write a definition on one line, as the command line takes an AGENT."""
     return _yaml(options, flow=True).strip()
 
 

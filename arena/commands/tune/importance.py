@@ -15,7 +15,7 @@ _FEWEST_SPARE_TRIALS = 5  # beyond those that the fit uses up, to tell an effect
 def importances(
     space: Space, points: Sequence[Point], scores: Sequence[float]
 ) -> dict[str, float | None]:
-    """What a fit of all the options loses in adjusted R² without each; None if trials are few.
+    """Measure how much adjusted R² a fit loses without each option. Too few trials give None.
 
     The sampler moves all options together as scores rise, so an option fitted alone would get
     credit for the others. The adjustment leaves about 0 to one that only fits the noise.
@@ -38,7 +38,7 @@ def _columns(dimension: Dimension, draws: Sequence[float]) -> Floats:
 
 
 def _unexplained(columns: Sequence[Floats], target: Floats) -> float | None:
-    """The variance left by a least-squares fit, as a share of the whole."""
+    """Give the share of the variance that a least-squares fit leaves unexplained."""
     design = np.column_stack([np.ones(len(target)), *columns])
     weights, _, rank, _ = np.linalg.lstsq(design, target)
     if len(target) - rank < _FEWEST_SPARE_TRIALS:

@@ -45,7 +45,7 @@ class Plan(NamedTuple):
         return sum(agents * games_each(stage) for agents, stage in stages)
 
     def seen_openings(self) -> set[str]:
-        """The openings that had a say in choosing the winner."""
+        """Give the openings that had a say in choosing the winner."""
         stages = [self.search, *(each.experiment for each in self.play_off)]
         return {opening for stage in stages for opening in stage.openings}
 
@@ -92,7 +92,7 @@ def make_plan(problem: Problem, games: int | None) -> Plan:
 
 
 def games_for_grid(problem: Problem) -> int | None:
-    """A budget under which every combination is a trial, unless there are too many."""
+    """Give a budget under which every combination is a trial, unless there are too many."""
     trials = grid_size(problem.space) + 1
     games = math.ceil(trials / (1 - _PLAY_OFF_PART - _CHECK_PART)) * games_each(problem.experiment)
     return games if trials <= _MOST_TRIALS and games <= MAX_GAMES else None

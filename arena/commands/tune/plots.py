@@ -107,7 +107,7 @@ def _dots(
 
 
 def _spread(dimension: Dimension, draws: list[float]) -> list[float]:
-    """The trials of one choice stand side by side, so that equal scores hide nothing."""
+    """Place the trials of one choice side by side, so that equal scores hide nothing."""
     if not isinstance(dimension, Choices):
         return draws
     places = np.array(draws, dtype=float)

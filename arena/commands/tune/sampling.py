@@ -53,7 +53,7 @@ class Study:
         return [trial.params for trial in self._asked]
 
     def tell(self, scores: Sequence[float]) -> None:
-        """The scores of the points last asked for, or of the first few of them."""
+        """Learn the scores of the points last asked for, or of the first few of them."""
         with _quietly():
             for trial, score in zip(self._asked, scores, strict=False):
                 self._study.tell(trial, score)
@@ -64,7 +64,7 @@ def source_of_points(space: Space, trials: int, seed: int) -> Grid | Study:
 
 
 def _sampler(space: Space, seed: int) -> optuna.samplers.BaseSampler:
-    """Both go by the ranks of many trials, so one lucky score misleads neither."""
+    """Choose a sampler. Both kinds go by ranks, so one lucky score misleads neither."""
     smooth = (isinstance(d, Range) and d.size >= _FEWEST_SMOOTH_VALUES for d in space.values())
     if len(space) > 1 and all(smooth):
         return optuna.samplers.CmaEsSampler(seed=seed, popsize=GENERATION)
@@ -89,7 +89,7 @@ def _every_draw(dimension: Dimension) -> range:
 
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
-    """Optuna narrates every step, and calls some long-standing arguments experimental."""
+    """Silence Optuna, which narrates every step and calls long-standing arguments experimental."""
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     try:

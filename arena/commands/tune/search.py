@@ -93,7 +93,7 @@ def play_off(trials: list[Trial], plan: Plan, runner: StageRunner) -> Trial:
 
 
 def _trial(problem: Problem, point: Point, refusals: dict[str, str]) -> Trial | None:
-    """Values that are each fine alone may still not go together."""
+    """Make a point's trial, or note the refusal if its values do not go together."""
     values = problem.values(point)
     try:
         return Trial(values, point, problem.agent.variant(values))

@@ -69,7 +69,7 @@ class StageRunner:
         ]
 
     def finish(self) -> None:
-        """A small space of options leaves some of the plan unplayed."""
+        """Fill the progress bar, since a small space of options may not use the whole plan."""
         self._bar.update(self.games, self.games)
 
     def _show(self, schedule: Schedule) -> None:

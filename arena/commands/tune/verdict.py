@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def gain(results: Results) -> Estimate:
-    """The tuned agent's score minus the starting agent's, paired by seed."""
+    """Estimate the tuned agent's score minus the starting agent's, paired by seed."""
     (comparison,) = results.findings.comparisons.items
     return Estimate(*(2 * end - 1 for end in comparison.breakdown.estimate()))
 
@@ -53,7 +53,7 @@ def _difference(results: Results) -> str:
 
 
 def untried(problem: Problem, tried: int) -> str:
-    """A sentence, where the ranges make a grid that the search did not cover."""
+    """Say so in a sentence, if the ranges make a grid that the search did not cover."""
     combinations = grid_size(problem.space)
     if not tried < combinations < math.inf:
         return ""
@@ -66,7 +66,7 @@ def untried(problem: Problem, tried: int) -> str:
 
 
 def warn_of_repeats(plan: Plan) -> None:
-    """Before the games, so that the user can stop and mend the config."""
+    """Warn of repeated games before any is played, so that the user can mend the config."""
     pairings = plan.check.pairings
     names = [pairing.opponent.name for pairing in pairings if pairing.repeat_threshold == 0]
     if names and not plan.seen_openings().isdisjoint(plan.check.openings):
@@ -95,7 +95,7 @@ def warn_of_trials(trials: Sequence[Trial], first_fault: str) -> None:
 
 
 def replayed_seeds(results: Results, plan: Plan) -> int:
-    """Seeds that count towards the gain, though their games follow from a known opening."""
+    """Count the seeds that add to the gain, though their games follow from a known opening."""
     experiment, findings = results.experiment, results.findings
     (comparison,) = findings.comparisons.items
     flags = zip(comparison.opponents, comparison.breakdown.pooled, strict=True)

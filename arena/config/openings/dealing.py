@@ -134,7 +134,7 @@ Boards = npt.NDArray[np.int64]  # their hashes
 
 
 def deal(game: Game, plies: int, first_seed: int, count: int) -> Lines:
-    """A row of moves for each seed from `first_seed` on; fewer rows if the supply runs out."""
+    """Deal a row of moves for each seed from `first_seed` on, until the supply runs out."""
     lines, boards = np.zeros((count, plies), np.uint16), np.zeros(2 * count, np.int64)
     table = (first_seed, lines, boards)
     patience = _EXTERNAL_PATIENCE if game.is_external else _PATIENCE
@@ -176,7 +176,7 @@ def _deal_on(
     dealt: int,
     attempt: int,
 ) -> tuple[int, int]:
-    """Go on for a while. Gives the rows now dealt, and the failed attempts at the next."""
+    """Deal for a while. Give the number of rows now dealt, and of failed attempts at the next."""
     for _ in range(patience.attempts_in_one_call):
         if dealt == len(lines) or attempt == _most_failures(patience, dealt):
             break

@@ -104,7 +104,7 @@ def _build(pits: int, seeds: int) -> Game:
             return self.seat
 
         def cell(self, row: int, column: int) -> int:
-            """With the mover's pits at the bottom."""
+            """Count the seeds in a cell, as seen with the mover's pits at the bottom."""
             if row == 1:
                 return self.seeds_in(column - 1) if column > 0 else 0
             return self.seeds_in(other_store - column) if column < side else 0

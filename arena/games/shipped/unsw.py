@@ -47,7 +47,7 @@ def start(seat: int) -> Message:
 
 
 def request(position: Position) -> Message:
-    """What asks the side to move for its move."""
+    """Give the message that asks the side to move for its move."""
     moves = [str(move) for move in position.moves]
     if len(moves) == 1:
         return Message("second_move", tuple(moves[0]))
@@ -62,7 +62,7 @@ def move_of(position: Position, cell: str) -> str:
 
 
 def ending(position: Position, winner: int | None, seat: int) -> list[Message]:
-    """What tells the player in `seat` how the game ended."""
+    """Give the messages that tell the player in `seat` how the game ended."""
     messages = []
     if position.is_over and position.to_move == seat:
         messages.append(Message("last_move", (str(position.moves[-1])[1],)))

@@ -31,14 +31,14 @@ class Controls(ABC):
 
     @abstractmethod
     def actions(self) -> Actions:
-        """The buttons from left to right, with what each does."""
+        """List the buttons from left to right, with what each does."""
 
     @abstractmethod
     def tick(self) -> None:
-        """Called once a frame."""
+        """Do what is due. The window calls this once a frame."""
 
     def move_actions(self) -> Actions:
-        """Likewise, for the buttons that make a move."""
+        """List the buttons that make a move, with what each does."""
         return {}
 
     def choose(self, square: Square) -> None:  # noqa: B027
@@ -62,7 +62,7 @@ class Background:
         self._running, self._then = (question, self._thread.submit(question.ask)), then
 
     def abandon(self) -> None:
-        """The answer is no longer wanted."""
+        """Give up on the answer, which is no longer wanted."""
         self._then = None
 
     def poll(self) -> None:

@@ -31,7 +31,7 @@ _INK, _MUTED, _FAINT = "#1c2430", "#566171", "#9aa4b0"
 def draw(
     scene: Scene, zoom: float = 1, *, square: Square | None = None, button: int | None = None
 ) -> Image.Image:
-    """`square` and `button` are what the mouse points at."""
+    """Draw a scene. `square` and `button` are what the mouse points at."""
     return _Drawing(scene, zoom).everything(square, button)
 
 
@@ -91,7 +91,7 @@ class _Drawing:
             self._canvas.rectangle(block.inset(-4), self._mover_colour, 8)
 
     def _box(self, square: Square) -> Box:
-        """With the gaps in its column."""
+        """Give the box of a square, with the gaps in its column."""
         boxes = sorted(self._layout.box(s) for s in (square, *self._gaps) if s[1] == square[1])
         return boxes[0]._replace(bottom=boxes[-1].bottom)
 
@@ -180,7 +180,7 @@ class _Drawing:
 
 
 def save_gif(game: Replay, path: Path, delay: float) -> None:
-    """One frame for the opening and one for each move; the last is held."""
+    """Save a game as a GIF, with a frame for the opening and for each move. The last is held."""
     if os.path.lexists(path) and not _is_our_gif(path):
         raise InputError(f"{path} is there already, and is not arena's: choose another name")
     frames = [draw(replay_scene(game, ply)) for ply in range(game.start, game.end + 1)]

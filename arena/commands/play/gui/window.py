@@ -62,7 +62,7 @@ class Window:
             clock.tick(_FRAMES_A_SECOND)
 
     def frame(self) -> bool:
-        """Handle what has happened, and draw. False once the window has been closed."""
+        """Handle what has happened, and draw. Give False once the window has been closed."""
         for event in pygame.event.get():
             key = pygame.key.name(event.key) if event.type == pygame.KEYDOWN else None
             if event.type == pygame.QUIT or key in ("escape", "q"):
@@ -93,7 +93,7 @@ class Window:
             (self._controls.actions() | self._controls.move_actions())[button]()
 
     def _placement(self) -> tuple[float, Point]:
-        """The zoom at which the scene fits the window, and where its corner then lies."""
+        """Give the zoom at which the scene fits the window, and where its corner then lies."""
         (room_across, room_down), (width, height) = _surface().get_size(), self.layout.size
         zoom = max(min(room_across / width, room_down / height), _SMALLEST_ZOOM)
         return zoom, ((room_across - width * zoom) // 2, (room_down - height * zoom) // 2)

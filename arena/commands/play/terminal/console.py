@@ -22,7 +22,7 @@ class Console:
         print(text, end=end, file=self._screen, flush=True)
 
     def ask(self, prompt: str) -> str:
-        """The next line. Raises `EOFError` when there is none."""
+        """Read the next line, or raise `EOFError` if there is none."""
         self.say(prompt, end="")
         line = self._typed.readline()
         answer = line.replace("\ufeff", "").strip()
@@ -64,7 +64,7 @@ class Console:
             self.say(f"  {wording.effort(*reply)}")
 
     def list_scores(self, analysis: Analysis) -> None:
-        """Every move's score, the best first."""
+        """List every move's score, the best first."""
         scores = analysis.moves or {}
         if not scores:
             return

@@ -22,7 +22,7 @@ _REPLAY_KEYS = "Enter: next, b: back, a number: that move, e: end, q: quit"
 
 
 def ask_starter(console: Console, sides: Sequence[Side]) -> int | None:
-    """The index of the side that starts, or None if the person leaves instead."""
+    """Ask who starts, and give that side's index, or None if the person leaves instead."""
     with contextlib.suppress(EOFError):
         while not find(answer := console.ask("Who starts, human or agent? [human] "), _QUIT):
             try:
