@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from arena.agent import Agent, Decision, Options, Randomness
-from arena.agent.compiled import TURN, CompiledPlayer, chooser
+from arena.agent.base import Traits
+from arena.agent.compiled import TURN, CompiledAgent, CompiledPlayer, chooser
 from arena.agent.options import Order, context_of, order_ranks, read_order
 from arena.games import Game, Position
 from arena.native import rng
@@ -42,25 +43,22 @@ class StupidOptions(Options):
         return {"order": self.order or _usual_order(game)}
 
 
-class Stupid(Agent[StupidOptions]):
+class Stupid(Agent[StupidOptions], CompiledAgent):
     """Plays the first legal move of a fixed order."""
 
     options_model = StupidOptions
-    has_compiled_player = True
+    randomness = "none"
+    traits = Traits("python")
 
     def __init__(self, game: Game, options: StupidOptions) -> None:
         super().__init__(game, options)
         self._rank = order_ranks(game, options.order or _usual_order(game))
         self._decisions = _decisions(game)
 
-    @property
-    def randomness(self) -> Randomness:
-        return "none"
-
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         return self._decisions[min(position.legal, key=self._rank.__getitem__)]
 
-    def as_compiled_player(self) -> CompiledPlayer:
+    def compiled_player(self) -> CompiledPlayer:
         return CompiledPlayer(self.game, chooser(_lowest_rank), np.array(self._rank, np.int64))
 
 
@@ -73,24 +71,21 @@ def _lowest_rank(state: int, turn_address: int) -> float:
     return best
 
 
-class Random(Agent[Options]):
+class Random(Agent[Options], CompiledAgent):
     """Plays a uniformly random legal move."""
 
-    has_compiled_player = True
+    randomness = "seeded"
+    traits = Traits("python")
 
     def __init__(self, game: Game, options: Options) -> None:
         super().__init__(game, options)
         self._decisions = _decisions(game)
 
-    @property
-    def randomness(self) -> Randomness:
-        return "seeded"
-
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         legal = position.legal
         return self._decisions[legal[rng.below(self.luck(position), len(legal))]]
 
-    def as_compiled_player(self) -> CompiledPlayer:
+    def compiled_player(self) -> CompiledPlayer:
         return CompiledPlayer(self.game, chooser(_at_random), np.zeros(0))
 
 

@@ -20,7 +20,7 @@ from .report.names import log_files, run_files
 from .report.ownership import OwnFiles, writing_in
 from .running.analysis import analyse_position, ready_agent
 from .running.options import RunOptions
-from .running.run import Run
+from .running.session import Session
 
 if TYPE_CHECKING:
     from .report.results import Results
@@ -109,25 +109,24 @@ def _play(
     With `until`, Ctrl-C is a fair way to stop, so it still gives results.
     """
     logs = {name: own.claim(file) for name, file in log_files(experiment).items()}
-    with open_store(own.folder, create=True) as store, Run(experiment, store, options, logs) as run:
-        run.start()
+    with open_store(own.folder, create=True) as store, Session(options, store, logs) as session:
+        experiment = session.check(experiment)
         # With pandas, these take as long to import as the workers do to start.
         from .report.folder import import_drawing, mark_out_of_date
         from .report.results import Results
 
-        if background and run.games_to_play:
+        if background and session.schedule.most_left:
             importing = background.submit(import_drawing)
             if experiment.is_timed:  # it must not take a core from an agent on the clock
                 importing.result()
         mark_out_of_date(own)
         interrupt = None
         try:
-            experiment = run.play()
+            experiment = session.play(experiment)
         except KeyboardInterrupt as error:
-            if not (experiment.until and run.has_begun):
+            if not (experiment.until and session.has_begun):
                 raise
-            run.close()
             experiment, interrupt = store.experiment(), error
-        if options.progress and run.games_in_all >= _MANY_GAMES:
+        if options.progress and session.schedule.stored + session.schedule.pace.games >= _MANY_GAMES:
             say("Working out the results...")
         return Results(own.folder, experiment, store.games(experiment)), interrupt

@@ -74,7 +74,7 @@ def main() -> None:
         cold = seconds_when_cold(arguments.game, heuristic, arguments.depth)
         print(f"{Path(heuristic).name}: {cold:.1f} s when cold")
         for run_as in ("auto", "compiled", "interpreted") if arguments.ways else ("auto",):
-            way = agent(heuristic, run_as=run_as).heuristic_use().way
+            way = agent(heuristic, run_as=run_as).user_code.use.way
             theirs = agent(heuristic, PLIES_LESS[way], run_as=run_as)
             for _ in range(40 if way == "tables" else 1):  # past the early, frequent checks
                 nodes_a_second(theirs, tried)

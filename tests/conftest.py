@@ -13,17 +13,18 @@ from hypothesis import settings
 
 import arena
 import forked_workers
+from arena.agent.base import Traits
 from arena.commands.cli import main
 from arena.common.environment import collect_less_often
 from arena.config.load import load_experiment
 from arena.config.roster import one_agent
 from arena.games import all_games, find_game
-from arena.model.experiment import AgentSpec, Experiment, OpeningSource
+from arena.model.experiment import AgentSpec, Checked, Seen, Experiment, OpeningSource
 from arena.model.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
 from arena.model.store import open_store
 from arena.report.files import write_text
 from arena.running.options import RunOptions
-from arena.running.run import play_missing
+from playing import play_missing
 from arena.stats.findings import Findings
 
 settings.register_profile("arena", derandomize=True, deadline=None, database=None)
@@ -170,6 +171,8 @@ def play(stored):
 def agent():
     def make(name, randomness="seeded", **fields):
         usual = {"type": "minimax", "options": {}, "key": name, "family": name.split("[")[0]}
+        for record, kind in (("traits", Traits), ("seen", Seen), ("checked", Checked)):
+            usual[record] = kind(**{k: fields.pop(k) for k in kind.__annotations__ if k in fields})
         return AgentSpec(name=name, randomness=randomness, **usual | fields)
 
     return make

@@ -23,7 +23,7 @@ PRELOADED = [
     *(
         "arena.commands.accuracy.positions",
         "arena_agents.solver.agent",
-        "arena_agents.outside.python",
+        "arena_agents.outside.python_agents",
     ),
 ]
 

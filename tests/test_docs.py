@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from arena.agent import agent_type, agent_type_names
-from arena.config.load import KEYS
+from arena.config.normalise import KEYS
 from arena.config.shipped import agents_by_game
 from arena.games import all_games
 from arena_agents.heuristics import heuristics_for

@@ -138,12 +138,12 @@ def test_a_plug_in_that_forks_plays_each_game_once(site, command, tmp_path):
     assert list(games.moves) == 3 * ["3 1 3 1 2", "1 3 1 3 1 1"]
 
 
-def test_a_plug_in_keeps_the_attribute_names_that_release_0_1_left_free(site, command):
+def test_a_plug_in_may_have_attributes_of_its_own(site, command):
     rules = site / "takeaway.py"
     own = """
     def __init__(self, game, options):
         super().__init__(game, options)
-        self.home = self.observed = self.rest = self.progress = 3
+        self.home = self.observed = self.progress = 3
     """
     rules.write_text(rules.read_text() + own)
     match = [*MATCH, "--seeds", 1, "--time-limit", 60]

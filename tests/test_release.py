@@ -18,7 +18,7 @@ from arena.config.roster import one_agent
 from arena.games import find_game
 from arena.model.store import open_store
 from arena.running.options import RunOptions
-from arena.running.run import play_missing
+from playing import play_missing
 
 DATA = Path(__file__).parent / "data"
 RECORDED = {

@@ -1,7 +1,9 @@
 """Declaring a heuristic, and turning one with its weights into something a search can call."""
 
+import contextlib
 import functools
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from arena.games import Game
+from arena.agent.user_code import UserCode
+from arena.games import Game, Position
 from arena.native.jit import callback, portable
 
 Floats = npt.NDArray[np.float64]
@@ -61,6 +64,46 @@ class Heuristic:
         ours, theirs = weights[: len(own)], weights[len(own) :]
         address = compiled(self.score, game).address if self.score else 0
         return Evaluator(address, (self.table(ours, theirs), self.table(theirs, ours)), scale)
+
+
+class Scoring(ABC):
+    """How one agent scores the positions at its horizon."""
+
+    user_code: UserCode | None = None
+
+    @abstractmethod
+    def evaluator(self) -> Evaluator:
+        """Compile or load it."""
+
+    def identity(self) -> dict[str, Any]:
+        """Give what stands in a key for the option `heuristic`, if its name does not."""
+        return {}
+
+    def get_ready(self, nodes_so_far: Callable[[], int], *, is_deep: bool) -> None:  # noqa: B027
+        """Hear of the search that has been built with the evaluator."""
+
+    def searching(self) -> contextlib.AbstractContextManager[None]:
+        """Give the context in which the search for one move runs."""
+        return contextlib.nullcontext()
+
+    def was_right(self, nodes: int) -> bool:
+        """Check the searches since the last call. After False, ask for a new evaluator."""
+        return True
+
+    def failure(self, position: Position, searcher: int) -> Exception:
+        """Explain why it gave no score."""
+        return RuntimeError(f"the heuristic gave no score in {str(position)!r}")
+
+
+@dataclass
+class BuiltIn(Scoring):
+    heuristic: Heuristic
+    game: Game
+    own_weights: Sequence[float]
+    other_weights: Sequence[float]
+
+    def evaluator(self) -> Evaluator:
+        return self.heuristic.evaluator(self.game, self.own_weights, self.other_weights)
 
 
 NONE = Heuristic("none", "Only wins and losses count.", None)

@@ -4,10 +4,10 @@ Values equal to a default that depends on the game are read as None, so that wri
 out does not make another agent.
 """
 
-import json
 import os
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import (
     BeforeValidator,
     Field,
@@ -26,18 +26,19 @@ from arena.agent.options import (
     Seconds,
     context_of,
     existing_file,
-    items,
-    number,
     read_order,
-    whole_number,
 )
 from arena.common.text import find, plural, split_reference, unknown
+from arena.common.values import items, number, whole_number
 from arena.games import Game, Position, all_games
+from arena.usercode import pickling
+from arena.usercode.source import Source
 
-from ..heuristics import Heuristic, default_heuristic, heuristics_for
-from ..outside import objects
+from ..heuristics import BuiltIn, Heuristic, Scoring, default_heuristic, heuristics_for
+from ..own_heuristic.constants import constants_in, written_constants
 from ..own_heuristic.layout import Layout
-from ..own_heuristic.source import Source
+from ..own_heuristic.request import Request
+from ..own_heuristic.scoring import OwnScoring
 from .endgame import ENDGAMES
 from .scores import MAX_PLY
 
@@ -121,7 +122,7 @@ class MinimaxOptions(Options):
     def _pack_a_function(cls, values: dict[str, Any]) -> dict[str, Any]:
         if not callable(function := values.get("heuristic")):
             return values
-        pickled, imports = objects.pack(function)
+        pickled, imports = pickling.pack(function)
         name = getattr(function, "__name__", type(function).__name__)
         return values | {"heuristic": name, "pickled": pickled, "imports": imports}
 
@@ -183,7 +184,7 @@ class MinimaxOptions(Options):
             return value
         if info.data.get("pickled"):
             raise ValueError("needs a heuristic in a file, such as mine.py:score")
-        return Source(info.data["heuristic"]).constants_in_files().changes(value)
+        return constants_in(Source.in_file(info.data["heuristic"])).changes(value)
 
     @field_validator("move_order", "tie_break", mode="before")
     @classmethod
@@ -226,20 +227,20 @@ class MinimaxOptions(Options):
             return DEFAULT_DEPTH
         return self.depth if isinstance(self.depth, int) else MAX_PLY - 1
 
-    def built_in(self, game: Game) -> Heuristic | None:
-        """The heuristic, unless it is the user's own."""
-        return _built_in(vars(self), game)
+    def scoring(self, game: Game) -> Scoring:
+        if heuristic := _built_in(vars(self), game):
+            return BuiltIn(heuristic, game, *self.all_weights(game))
+        weights, layout = np.array(self.weights or (), np.float64), self.board or Layout()
+        request = Request(self._source(), self.constants, game, weights, layout, self.run_as)
+        return OwnScoring(request)
 
-    def source(self, game: Game) -> Source | None:
-        """Where the heuristic is, if it is the user's own."""
-        if self.built_in(game):
-            return None
-        return Source(
-            str(self.heuristic), self.pickled or "", self.imports, json.dumps(self.constants)
-        )
+    def _source(self) -> Source:
+        if self.pickled:
+            return Source(name=self.heuristic, pickled=self.pickled, imports=self.imports)
+        return Source.in_file(str(self.heuristic))
 
     def all_weights(self, game: Game) -> tuple[tuple[float, ...], tuple[float, ...]]:
-        heuristic = self.built_in(game)
+        heuristic = _built_in(vars(self), game)
         own = self.weights or (heuristic.weights if heuristic else ())
         if heuristic is None:  # the user's own function gets a single list
             return own, ()
@@ -247,10 +248,10 @@ class MinimaxOptions(Options):
 
     def effective(self, game: Game) -> dict[str, Any]:
         own, other = self.all_weights(game)
-        source = self.source(game)
+        is_own = not _built_in(vars(self), game)
         return super().effective(game) | {
-            "constants": (source.written_constants() if source else {}) | self.constants,
-            "run_as": source and self.run_as,
+            "constants": (written_constants(self._source()) if is_own else {}) | self.constants,
+            "run_as": self.run_as if is_own else None,
             "board": self.board and self.board.model_dump(mode="json", exclude_defaults=True),
             "depth": self.depth or (None if self.budgeted else DEFAULT_DEPTH),
             "heuristic": self.heuristic or default_heuristic(game).name,

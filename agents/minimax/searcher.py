@@ -8,12 +8,12 @@ import numpy as np
 
 from arena.agent.compiled import CompiledPlayer, chooser
 from arena.agent.options import Order, order_ranks
+from arena.common.alarm import Alarm
 from arena.games import Game, Position
 from arena.native.jit import AddressOf, callback
 from arena.native.memory import address_of, untouched_zeros
 from arena.native.moveset import MAX_MOVES, NO_MOVE
 
-from ..alarm import Alarm
 from ..heuristics import Evaluator
 from .blocking import score_blocks
 from .evaluation import static_score

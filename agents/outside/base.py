@@ -6,19 +6,20 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from pydantic import Field, field_validator
 
 from arena.agent import Agent, Decision, Fault, Options
-from arena.agent.base import Observed
+from arena.agent.base import Traits
 from arena.agent.options import Seconds
 from arena.common.errors import InputError, warn_once
 from arena.games import Game, Position
+from arena.games.clock import Clock, TimeControl
 from arena.usercode.files import name_of
 from arena.usercode.watching import FileWatch
 
-from .openlog import OpenLog
+from .watching import WatchedProgram
 from .program import Interrupted, Program, Reader
 from .transcript import Transcript
 
@@ -46,49 +47,34 @@ class OutsideOptions(Options):
 OptionsT = TypeVar("OptionsT", bound=OutsideOptions)
 
 
-class Clock(NamedTuple):
-    """The time that an agent has when the config sets no `time_limit`."""
-
-    per_move: float
-    bank: float = 0  # for the whole game; a move that takes longer draws on it
-    saves: bool = False  # is the unused time of a move added to the bank?
-
-
 class Outside(Agent[OptionsT]):
-    outside = True
-    clock: ClassVar[Clock] = Clock(10)
-    only_game: ClassVar[str | None] = None  # an interface made for one game knows no other
-    any_board: ClassVar[bool] = False  # can it be told that game's options?
+    clock: ClassVar[TimeControl] = TimeControl(10)  # where the config sets no `time_limit`
+    user_code: WatchedProgram
 
     def __init__(self, game: Game, options: OptionsT) -> None:
         super().__init__(game, options)
-        if self.only_game not in (None, game.family if self.any_board else game.name):
+        if wanted := self._plays_only(game):
             kind = type(self).__name__.lower()
-            board = " on its usual board" if game.family == self.only_game else ""
-            raise InputError(f"a {kind} agent plays {self.only_game}{board}, not {game.name}")
+            raise InputError(f"a {kind} agent plays {wanted}, not {game.name}")
+        self.traits = Traits("program", timed=True, has_log=options.log)
+        self.user_code = self._watched()
+        self.user_code.declared = options.writes
+        self.user_code.transcript = Transcript() if options.log else None
         self._program: Program | None = None
         self._seat = 1
-        self._bank = self.clock.bank
-        self._playing = False  # has the program been told of this game?
-        self._deferred: Fault | None = None
+        self._clock = Clock(self.clock)
+        self._playing = False  # the program has been told of this game
+        self._deferred: Fault | None = None  # from `start`, for its first turn
         self._stays = False  # after its input has closed
-        self._transcript = Transcript() if options.log else None
-        self._heard: dict[str, set[str]] = {topic: set() for topic in Observed._fields}
-        self._open_log: OpenLog | None = None  # of the program that is running
 
-    @property
-    @abstractmethod
-    def observed_home(self) -> Path: ...
+    @classmethod
+    def _plays_only(cls, game: Game) -> str:
+        """Name the game that its interface was made for, unless it can play this one."""
+        return ""
 
-    @property
     @abstractmethod
-    def _places(self) -> list[Path]:
-        """Files and folders that are the user's, wherever they are."""
-
-    @property
-    @abstractmethod
-    def _is_opaque(self) -> bool:
-        """May it read files and variables in ways that Python does not see?"""
+    def _watched(self) -> WatchedProgram:
+        """Describe its code."""
 
     @abstractmethod
     def _launch(self) -> None:
@@ -99,7 +85,7 @@ class Outside(Agent[OptionsT]):
 
     @abstractmethod
     def _ask(self, position: Position, seconds: float) -> str:
-        """The move that it answers, legal or not."""
+        """Give the move that it answers, legal or not."""
 
     @abstractmethod
     def _leave_game(self, position: Position | None, winner: int | None) -> None:
@@ -112,49 +98,12 @@ class Outside(Agent[OptionsT]):
 
     @property
     def seed(self) -> int:
-        """Of this game and seat. It has 31 bits, so that any language can take it."""
+        """The seed of this game and seat. It has 31 bits, so that any language can take it."""
         return self._stream % 2**31
 
     def identity(self) -> dict[str, Any]:
         options = super().identity().items()
         return {key: value for key, value in options if key not in OutsideOptions.model_fields}
-
-    def observed_so_far(self) -> Observed:
-        self._read_open_log()
-        home = self.observed_home
-        heard = Observed(**{topic: frozenset(names) for topic, names in self._heard.items()})
-        declared = frozenset(name_of(home / file, home) for file in self.options.writes)
-        unseen = heard.unseen | {"variables"} if self._is_opaque else frozenset()
-        read, written = heard.read - self._code - declared, heard.written | declared
-        return heard._replace(read=read, written=written, unseen=unseen)
-
-    @functools.cached_property
-    def _code(self) -> set[str]:
-        """It is no data: not even to a copy of it that lies beside it, under another name."""
-        return {name_of(file, self.observed_home) for file in self.files()}
-
-    def _hear(self, topic: str, text: str) -> None:
-        self._heard[topic].add(text)
-
-    @functools.cached_property
-    def _watch(self) -> FileWatch:
-        code = [file for file in self.files() if file.suffix == ".py"]
-        return FileWatch(self.observed_home, self._places, self._hear, code)
-
-    def _read_open_log(self) -> None:
-        if self._open_log:
-            self._open_log.read()
-            if self._open_log.has_gaps:
-                self._hear("unseen", "files")
-
-    @property
-    def keeps_printed_output(self) -> bool:
-        return self.options.log
-
-    def take_printed_output(self) -> str:
-        if self._program:
-            self._program.catch_up()
-        return self._transcript.take() if self._transcript else ""
 
     def prepare(self) -> None:
         try:
@@ -165,7 +114,7 @@ class Outside(Agent[OptionsT]):
     def start(self, seed: int, seat: int) -> None:
         self._leave(None, None)
         super().start(seed, seat)
-        self._seat, self._bank, self._deferred = seat, self.clock.bank, None
+        self._seat, self._clock, self._deferred = seat, Clock(self.clock), None
         try:
             self._enter()
             self.program.pause()
@@ -210,7 +159,7 @@ class Outside(Agent[OptionsT]):
     def finish(self, position: Position, winner: int | None) -> None:
         self._leave(position, winner)
 
-    def rest_between_games(self) -> None:
+    def rest(self) -> None:
         if self._program:
             self._program.rest()
 
@@ -218,29 +167,25 @@ class Outside(Agent[OptionsT]):
         program, self._program, self._playing = self._program, None, False
         if program:
             program.stop()
-        if self._open_log:
-            self._read_open_log()
-            self._open_log.close()
-            self._open_log = None
+        self.user_code.end_process()
 
     def _let_it_exit(self) -> None:
-        """Between games. One that writes files gets longer, unless it has shown that it stays."""
+        """Wait for it to end. One that writes files gets longer, unless it has stayed before."""
         if not self.program.ends_within(_SECONDS_TO_EXIT):
-            seen = self.observed_so_far()
+            seen = self.user_code.observed()
             may_be_saving = (seen.written or "files" in seen.unseen) and not self._stays
             if may_be_saving and not self.program.ends_within(_SECONDS_TO_SAVE):
                 self._stays = True
                 warn_once(
-                    f"a program in {self.observed_home} was killed {_SECONDS_TO_SAVE:g} s after "
+                    f"a program in {self.user_code.home} was killed {_SECONDS_TO_SAVE:g} s after "
                     "its input had closed: have it exit then, and save any files sooner"
                 )
         self.program.stop()
 
     def _start_program(self, command: Sequence[str], folder: Path, reader: Reader | None) -> None:
-        self._open_log = log = OpenLog(self._watch, self.observed_home)
-        self._program = Program(
-            command, folder, self.memory_limit, reader, self._transcript, log.descriptor
-        )
+        code = self.user_code
+        limit, log = code.facts.memory_limit, code.begin_process()
+        self._program = Program(command, folder, limit, reader, code.transcript, log)
 
     def _enter(self) -> None:
         if self._program and self._program.running:
@@ -275,15 +220,13 @@ class Outside(Agent[OptionsT]):
         self.program.wake()
         self.program.discard_replies()
         if time_limit is not None:
-            self._bank = 0
+            self._clock.bank = 0
             return self._ask(position, time_limit)
         started = perf_counter()
         try:
-            return self._ask(position, self.clock.per_move + self._bank)
+            return self._ask(position, self._clock.allowed)
         finally:
-            unused = self.clock.per_move - (perf_counter() - started)
-            if unused < 0 or self.clock.saves:
-                self._bank = max(0, self._bank + unused)
+            self._clock.charge(perf_counter() - started)
 
     def _await_start(self) -> bytes:
         if (reply := self.program.receive(self.options.startup_time)) is None:

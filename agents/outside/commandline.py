@@ -11,8 +11,9 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from arena.agent import Fault
 from arena.agent.options import context_of
-from arena.usercode.files import with_siblings
+from arena.usercode.source import with_siblings
 
+from .watching import WatchedProgram
 from .base import Outside, OutsideOptions
 
 
@@ -50,28 +51,17 @@ class Executable(Outside[CommandOptions]):
     def folder(self) -> Path:
         return Path(self.options.folder)
 
-    @property
-    def observed_home(self) -> Path:
-        return self.folder
-
-    @property
-    def _places(self) -> list[Path]:
-        return []
-
-    @property
-    def _is_opaque(self) -> bool:
-        return True
+    def _watched(self) -> WatchedProgram:
+        files = [file for word in self.options.command for file in self._named(word)]
+        return WatchedProgram(self.folder, files)
 
     def identity(self) -> dict[str, Any]:
         words = [Path(word).name if self._named(word) else word for word in self.options.command]
         # With no file to go by, only the folder tells one `make play` from another.
-        return {"command": words, "folder": None if self.files() else self.options.folder}
-
-    def files(self) -> list[Path]:
-        return [file for word in self.options.command for file in self._named(word)]
+        return {"command": words, "folder": None if self.user_code.files else self.options.folder}
 
     def _named(self, word: str) -> list[Path]:
-        """The files that a word of the command stands for."""
+        """List the files that a word of the command stands for."""
         path = os.path.normpath(self.folder / word)
         for suffix in ("", ".exe", ".class", ".py"):
             if os.path.isfile(path + suffix):  # noqa: PTH113 - unlike Path's, it never raises
@@ -82,7 +72,7 @@ class Executable(Outside[CommandOptions]):
         return []
 
     def _runnable(self, words: list[str]) -> list[str]:
-        """The command with its program found, in the folder or on the PATH."""
+        """Give the command with its program found, in the folder or on the PATH."""
         beside = self.folder / words[0]
         if not os.path.isfile(beside) and os.path.isfile(f"{beside}.exe"):  # noqa: PTH113
             beside = Path(f"{beside}.exe")

@@ -3,28 +3,28 @@
 import contextlib
 import functools
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from arena.agent import Fault, OptionContext
+from arena.agent import Fault
 from arena.agent.options import existing_file
+from arena.common.environment import python_command
 from arena.common.errors import RulesError
 from arena.common.text import ARCHIVE_SUFFIXES, split_reference
 from arena.games import Game, Position
-from arena.usercode.files import has_opaque_code, with_siblings
+from arena.usercode.files import name_of, named_in
+from arena.usercode.source import Source
 
-from . import objects
 from .base import Outside, OutsideOptions
-from .detection import kind_of, kind_of_object
-from .host import kaggle
-from .host.interface import BROKEN_RULES, read_message
+from .host.pipes import BROKEN_RULES, read_message
+from .kinds.kind import Kind
+from .watching import WatchedProgram
 from .program import Interrupted
 
 _START = (
-    "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]; del sys.argv[1:]; "
+    "import gc; gc.disable(); "
     "sys.dont_write_bytecode = False; "  # libraries need theirs; users' modules never use any
     "from arena_agents.outside.host import files; files.wrap_file_functions(); "
     "from arena_agents.outside.host.main import serve; serve()"
@@ -35,11 +35,6 @@ _IF_IT_LOADS = (
     ". This was its first move: if it loads a model then, give the agent `load_once: true`, "
     "which does that before any clock runs"
 )
-
-
-def _located(reference: str, folder: Path) -> tuple[Path, str | None]:
-    path, name = split_reference(reference)
-    return (folder / Path(path).expanduser()).resolve(), name
 
 
 def _existing(reference: str, info: ValidationInfo) -> str:
@@ -75,84 +70,74 @@ class HostedOptions(OutsideOptions):
             raise ValueError("file is required, such as file: mine.py")
         return self
 
+    def source(self) -> Source:
+        file, name = split_reference(self.file or "")
+        return Source(file, name, pickled=self.pickled or "", imports=self.imports)
+
 
 OptionsT = TypeVar("OptionsT", bound=HostedOptions)
 
 
 class Hosted(Outside[OptionsT]):
-    kind: ClassVar[str]  # the module of `host` that loads it
+    kind: ClassVar[type[Kind]]
 
     def __init__(self, game: Game, options: OptionsT) -> None:
+        self._source = options.source()
+        self._keywords: dict[str, Any] = getattr(options, "options", {})
         super().__init__(game, options)
         self._has_moved = False  # in this game
+        self._published: str | None = None  # in this turn
 
     @classmethod
-    def adopt(cls, source: object, context: OptionContext) -> dict[str, Any] | None:
-        if not isinstance(source, str):
-            if kind_of_object(source) != cls.kind:
-                return None
-            return dict(zip(("pickled", "imports"), objects.pack(source), strict=True))
-        file, name = _located(source, context.folder)
-        kind = kind_of(file, name, kaggle_plays_this_game=context.game.family == kaggle.GAME)
-        return {"file": source} if kind == cls.kind else None
+    def _plays_only(cls, game: Game) -> str:
+        return cls.kind.plays_only(game)
 
-    @property
-    def observed_home(self) -> Path:
-        return self._folder
-
-    @property
-    def _places(self) -> list[Path]:
-        return list(map(Path, self.options.imports))
-
-    @functools.cached_property
-    def _is_opaque(self) -> bool:
-        return has_opaque_code(objects.modules_used(self.options.pickled or "", self.files()))
+    def _watched(self) -> WatchedProgram:
+        source = self._source
+        return WatchedProgram(
+            source.home,
+            source.files(),
+            places=list(map(Path, source.imports)),
+            named=list(named_in(self._keywords, self._folder)),
+            is_opaque=source.is_opaque(),
+        )
 
     def identity(self) -> dict[str, Any]:
-        identity = super().identity() | {"file": split_reference(self.options.file or "")[1]}
-        if self.options.pickled:
-            identity |= {"pickled": objects.unpack(self.options.pickled)[0], "imports": None}
+        identity = super().identity() | {"file": self._source.name if self._source.file else None}
+        if self._source.pickled:
+            identity |= {"pickled": self._source.fingerprint, "imports": None}
         return identity
 
-    def files(self) -> list[Path]:
-        own = with_siblings(Path(split_reference(file)[0])) if (file := self.options.file) else []
-        return own + objects.files_in(self.options.imports)
+    def _hear(self, topic: str, text: str) -> None:
+        if topic == "published":
+            self._published = text
+        else:
+            self.user_code.hear(topic, text)
 
-    def rest_between_games(self) -> None:
+    def rest(self) -> None:
         if self._program and self._program.running:
             with contextlib.suppress(Fault, Interrupted):
                 self._tidy_up("forget")
-        super().rest_between_games()
+        super().rest()
 
     @property
     def _folder(self) -> Path:
         """Where it runs."""
-        file = self.options.file
-        return Path(split_reference(file)[0]).parent if file else Path.cwd()
-
-    def _source(self) -> dict[str, Any]:
-        """The fields of the host's `Source`."""
-        file, name = split_reference(self.options.file or "")
-        pickle = objects.unpack(self.options.pickled or "")[1]
-        others = self.options.model_dump(include={"load_once", "imports"})
-        return {"file": file, "name": name, "pickle": pickle, **others}
+        return self._source.home if self._source.file else Path.cwd()
 
     def _launch(self) -> None:
-        search_path = [str(Path(entry).absolute()) for entry in sys.path]
-        command = [sys.executable, "-P", "-c", _START, *search_path]
-        self._start_program(command, self._folder, self._reply_in)
-        self._set_up(
-            "load", self.kind, self.game.reference, str(self.observed_home), self._source()
-        )
-        assert self._open_log
-        self._open_log.skip()  # so far, it has opened only arena and the game
+        self._start_program(python_command(_START), self._folder, self._reply_in)
+        kind, load_once = f"{self.kind.__module__}:{self.kind.__name__}", self.options.load_once
+        agent = {"source": self._source, "options": self._keywords, "load_once": load_once}
+        self._set_up("set_up", kind, self.game.reference, agent)
+        self.user_code.skip_files_so_far()  # so far, it has opened only arena and the game
         while self._set_up("trial"):
             pass
         if self.options.load_once:
             self._warm_up()
 
     def _warm_up(self) -> None:
-        """An untimed move, for what it loads when first asked. A fault will recur in a game."""
+        """Ask for an untimed move, for what it loads then. A fault will recur in a game."""
         self._request_move(Position.parse(self.game), _WARM_UP_SECONDS)
         self._await_start()
 
@@ -171,8 +156,17 @@ class Hosted(Outside[OptionsT]):
             raise
 
     def _answer(self, position: Position, seconds: float) -> str:
+        self._published = None
         self._request_move(position, seconds)
-        return str(self._read(self._await_move(seconds)))
+        if not self.kind.seconds_to_stop:
+            return str(self._read(self._await_move(seconds)))
+        if line := self.program.receive(seconds + self.kind.seconds_to_stop):
+            return str(self._read(line))
+        if self._published is None:
+            cause = f"no move was published within the limit of {seconds:g} s"
+            raise self.program.failure("timeout", cause)
+        self.close()  # it will not be stopped
+        return self._published
 
     def _leave_game(self, position: Position | None, winner: int | None) -> None:
         self._tidy_up("finish")
@@ -189,13 +183,12 @@ class Hosted(Outside[OptionsT]):
         return self._read(self._await_start())
 
     def _request_move(self, position: Position, seconds: float) -> None:
-        self._send("choose", list(position.history), seconds, self._bank)
+        self._send("choose", list(position.history), seconds, self._clock.bank)
 
     def _send(self, *request: object) -> None:
         self.program.send(json.dumps(request), self.options.startup_time)
 
     def _reply_in(self, line: bytes) -> bytes | None:
-        """A reply is a JSON object, and a notice is a list."""
         if line.startswith(b"["):
             with contextlib.suppress(ValueError, TypeError, KeyError):
                 self._hear(*read_message(line))

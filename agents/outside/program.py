@@ -10,17 +10,17 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 import psutil
 
 from arena.agent import Fault
 from arena.agent.base import FaultKind
-from arena.common.environment import playing_environment
+from arena.common import guard
+from arena.common.alarm import Alarm
+from arena.common.environment import start_process
 from arena.common.text import ending
 
-from ..alarm import Alarm
-from . import guard
 from .transcript import Transcript
 
 _OUTPUT_SHOWN = 2000  # characters
@@ -36,6 +36,8 @@ _ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     "PYTHONDONTWRITEBYTECODE": "1",  # an edit within the same second would go unnoticed
 }
+
+Answer = TypeVar("Answer")
 
 Reader = Callable[[bytes], bytes | None]
 """Gives the reply in a line of stdout, None for mere output, or b"" for a line that it has used."""
@@ -71,16 +73,12 @@ class Program:
         psutil_folder = Path(psutil.__file__).parents[1]
         settings = map(str, (psutil_folder, os.getpid(), open_log if logs else -1))
         try:
-            self._guard = subprocess.Popen(
+            self._guard = start_process(
                 [sys.executable, "-I", "-S", guard.__file__, *settings, *command],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
+                _ENVIRONMENT,
                 stderr=subprocess.PIPE if reader else subprocess.STDOUT,
                 pass_fds=logs,
                 cwd=folder,
-                env=_ENVIRONMENT | playing_environment(),
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         except (OSError, ValueError) as error:
             raise Fault("crash", f"its process cannot be started: {error}") from None
@@ -93,9 +91,13 @@ class Program:
         self._waiting_since: float | None = None  # for its opponent
         self._last_wait = _QUICK_SECONDS  # the longest of late: it halves at each turn
         self._memory_limit = memory_limit or 0
-        self._memory = memory_limit and _MemoryWatch(self._guard.pid, memory_limit, self._too_large)
+        self._memory_watch: Alarm | None = None
+        self._processes, self._listed = list[int](), 0.0  # whose memory counts, and since when
         self._readers: list[threading.Thread] = []
+        if transcript:
+            transcript.pipe = self._error_stream
         self._in_background(self._read_errors)
+        self.wake()
         if reader and self._guard.stdout:
             self.listen(self._guard.stdout, reader)
 
@@ -116,9 +118,8 @@ class Program:
             self._guard.stdin.flush()
 
     def rest(self) -> None:
-        """Until `wake`, it is not watched, and soon it gets no processor time."""
-        if self._memory:
-            self._memory.active.clear()
+        """Stop watching it until `wake`, and soon give it no processor time."""
+        self._stop_watching_memory()
         self._pause_after(_SECONDS_TO_SETTLE)
 
     def pause(self) -> None:
@@ -134,23 +135,25 @@ class Program:
             self._pause = Alarm(seconds, self._pause_now)
 
     def _pause_now(self) -> None:
-        self._paused = self._paused or guard.pause_process_tree(self._guard.pid)
+        if not self._paused:  # the guard itself goes on watching
+            self._paused = guard.descendants(self._guard.pid)
+            _each(self._paused, psutil.Process.suspend)
 
     def wake(self) -> None:
         if self._waiting_since:
             waited, self._waiting_since = time.perf_counter() - self._waiting_since, None
             self._last_wait = max(waited, self._last_wait / 2)
-        if self._memory:
-            self._memory.active.set()
+        if self._memory_limit and not (self._memory_watch or self._stopped):
+            self._memory_watch = Alarm(_MEMORY_POLL_SECONDS, self._check_memory, repeats=True)
         if self._pause:
             self._pause.cancel()
             self._pause = None
         if self._paused:
-            guard.resume(self._paused)
+            _each(self._paused, psutil.Process.resume)
             self._paused = []
 
     def receive(self, seconds: float) -> bytes | None:
-        """The next reply, or None if none comes in time. Raises `Fault` if none ever will."""
+        """Give the next reply, or None if none comes in time. Raises `Fault` if none ever will."""
         if self._killed_for:
             raise self.failure("crash", "it was killed")
         try:
@@ -166,19 +169,13 @@ class Program:
         raise self.failure("crash", "it hung up", patience=_SECONDS_TO_DRAIN)
 
     def discard_replies(self) -> None:
-        """Whatever came before a question is no answer to it."""
+        """Drop whatever came before a question, since it is no answer to it."""
         for _ in range(self._inbox.qsize()):
             self._inbox.get_nowait()
 
     def discard_output(self) -> None:
         if self.running:
             self._errors = self._chatter = b""
-
-    def catch_up(self) -> None:
-        """Let its transcript get all that it has printed."""
-        if self._transcript and self.running:
-            with contextlib.suppress(OSError, ValueError):  # it has ended just now
-                self._transcript.catch_up(self._error_stream.fileno())
 
     def interrupt(self) -> None:
         self._inbox.put(_Event.INTERRUPTED)
@@ -211,8 +208,7 @@ class Program:
             return
         self._stopped = True
         self.wake()
-        if self._memory:
-            self._memory.end()
+        self._stop_watching_memory()
         assert self._guard.stdin
         guard.kill_process_tree(self._guard.pid)
         self._guard.wait()
@@ -221,15 +217,24 @@ class Program:
         for reader in self._readers:
             reader.join(_SECONDS_TO_DRAIN)
 
-    def _too_large(self) -> None:
-        limit = f"{self._memory_limit / 2**20:,.0f} MB"
-        self._kill_for(Fault("crash", f"it used more memory than the limit of {limit}"))
+    def _check_memory(self) -> None:
+        if not self._processes or time.monotonic() - self._listed > _LISTING_SECONDS:
+            self._processes, self._listed = guard.descendants(self._guard.pid), time.monotonic()
+        used = _each(self._processes, psutil.Process.memory_info)
+        if sum(memory.rss for memory in used) > self._memory_limit:
+            limit = f"{self._memory_limit / 2**20:,.0f} MB"
+            self._kill_for(Fault("crash", f"it used more memory than the limit of {limit}"))
+
+    def _stop_watching_memory(self) -> None:
+        if self._memory_watch:
+            self._memory_watch.cancel()
+            self._memory_watch = None
 
     def _not_reading(self) -> None:
         self._kill_for(Fault("timeout", "it has stopped reading its input: read every line"))
 
     def _kill_for(self, fault: Fault) -> None:
-        """From another thread. Whoever waits for the program finds it gone, and is told why."""
+        """Kill it from another thread. Whoever waits for it finds it gone, and is told why."""
         self._killed_for = fault
         guard.kill_process_tree(self._guard.pid)
 
@@ -264,36 +269,10 @@ class Program:
         self._inbox.put(_Event.HUNG_UP)
 
 
-class _MemoryWatch:
-    """Calls `exceeded`, once, if the descendants of process `root` hold more than `limit` bytes."""
-
-    def __init__(self, root: int, limit: int, exceeded: Callable[[], None]) -> None:
-        self._root, self._limit, self._exceeded = root, limit, exceeded
-        self._ended = False
-        self.active = threading.Event()
-        self.active.set()
-        threading.Thread(target=self._watch, daemon=True).start()
-
-    def end(self) -> None:
-        self._ended = True
-        self.active.set()
-
-    def _watch(self) -> None:
-        descendants: list[psutil.Process] = []
-        counted = 0.0
-        with contextlib.suppress(psutil.NoSuchProcess):
-            root = psutil.Process(self._root)
-            while self.active.wait() and not self._ended:
-                if not descendants or time.monotonic() - counted > _LISTING_SECONDS:
-                    descendants, counted = root.children(recursive=True), time.monotonic()
-                if sum(map(_resident_bytes, descendants)) > self._limit:
-                    self._exceeded()
-                    return
-                time.sleep(_MEMORY_POLL_SECONDS)
-
-
-def _resident_bytes(process: psutil.Process) -> int:
-    try:
-        return process.memory_info().rss
-    except psutil.Error:
-        return 0
+def _each(processes: list[int], method: Callable[[psutil.Process], Answer]) -> list[Answer]:
+    """Call a method of each process that is still there."""
+    answers = []
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            answers.append(method(psutil.Process(process)))
+    return answers

@@ -1,12 +1,14 @@
 """What a program prints, kept for its log."""
 
+import contextlib
 import os
 import select
 import sys
 import threading
 import time
+from typing import IO
 
-from .guard import EXIT_REPORT
+from arena.common.guard import EXIT_REPORT
 
 _MOST_BYTES = 2**20  # from one `take` to the next
 _SECONDS_TO_CATCH_UP = 1.0
@@ -20,6 +22,7 @@ class Transcript:
         self._kept, self._left_out = bytearray(), 0
         self._changing = threading.Lock()
         self._is_reading = False
+        self.pipe: IO[bytes] | None = None  # of the program that is running
 
     def add(self, output: bytes) -> None:
         with self._changing:
@@ -28,19 +31,22 @@ class Transcript:
             self._left_out += len(output[room:])
 
     def read_from(self, pipe: int, most: int) -> bytes:
-        """`os.read`, adding what it gives."""
+        """Read as `os.read` does, and add what was read."""
         self._is_reading = _has_output(pipe, None)
         self.add(output := os.read(pipe, most))
         self._is_reading = False
         return output
 
-    def catch_up(self, pipe: int) -> None:
+    def _catch_up(self, pipe: int) -> None:
         """Wait until `read_from` has added all that was written to the pipe so far."""
         deadline = time.monotonic() + _SECONDS_TO_CATCH_UP
         while (_has_output(pipe, 0) or self._is_reading) and time.monotonic() < deadline:
             time.sleep(_NAP_SECONDS)
 
     def take(self) -> str:
+        if self.pipe:
+            with contextlib.suppress(OSError, ValueError):  # its program has ended
+                self._catch_up(self.pipe.fileno())
         with self._changing:
             kept, left_out = self._kept, self._left_out
             self._kept, self._left_out = bytearray(), 0

@@ -3,18 +3,20 @@
 import contextlib
 import re
 import socket
+from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
 
 from arena.agent import Decision, Fault
 from arena.common.errors import InputError
 from arena.common.text import shorten
-from arena.games import Position
+from arena.games import Game, Position
+from arena.games.clock import TimeControl
 from arena.games.shipped import unsw
 from arena.usercode.files import INTERPRETER
 
-from .base import Clock
 from .commandline import Executable
+from .kinds.kind import only_the_usual
 
 _PORT = "{port}"
 _POLL_SECONDS = 0.05
@@ -25,18 +27,22 @@ _LAUNCHER = re.compile(rf"{INTERPRETER.pattern}|arena[\d.]*(\.exe)?")
 class Unsw(Executable):
     """A nine-board client in any language, over the TCP protocol of UNSW's COMP3411."""
 
-    only_game = unsw.GAME
-    clock = Clock(2, bank=28, saves=True)
+    clock = TimeControl(2, bank=28, saves=True)
 
     _connection: socket.socket | None = None
     _known: tuple[int, ...] = ()  # the moves that the client knows of, up to its own last
 
-    def check_opening(self, opening: Position) -> None:
-        if len(opening.history) != 1:
+    @classmethod
+    def _plays_only(cls, game: Game) -> str:
+        return only_the_usual(unsw.GAME, game)
+
+    def check_openings(self, openings: Sequence[Position]) -> list[str]:
+        if any(len(opening.history) != 1 for opening in openings):
             raise InputError(
                 "in the unsw protocol the server makes the first move, and only that: "
                 "use openings: {plies: 1} in a config, or --opening-plies 1"
             )
+        return []
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         if not self._playing and len(position.history) > 2 and not self._deferred:

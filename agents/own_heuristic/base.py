@@ -1,45 +1,36 @@
 """What a search needs of a user's heuristic, whatever that is given."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
 
-from arena.agent.base import HeuristicUse, Observed, RunFacts
+from arena.agent.user_code import HeuristicUse, Observed, RunFacts
 from arena.common.errors import InputError
-from arena.games import Game, Position
+from arena.games import Position
 
-from ..heuristics.registry import Evaluator, Floats
+from ..heuristics.registry import Evaluator
 from .jitted import check_bounds, unjitted
-from .layout import Layout
 from .loading import load
-from .source import Source
-
-
-class Request(NamedTuple):
-    """All that an agent says of its heuristic."""
-
-    source: Source
-    game: Game
-    weights: Floats
-    layout: Layout
-    run_as: str
-    facts: RunFacts
+from .request import Request
 
 
 class UserHeuristic(ABC):
     evaluator: Evaluator
     use: HeuristicUse
 
-    def __init__(self, request: Request) -> None:
-        self._request, self._label = request, request.source.label
-        self._loaded = load(request.source, request.game)
-        check_bounds(self._loaded.namespaces)
-        self.watching = self._loaded.opened.watching  # for whatever calls the function
+    def __init__(self, request: Request, facts: RunFacts) -> None:
+        self._request, self._facts, self._label = request, facts, request.label
+        self._loaded = load(request)
+        check_bounds(self._loaded.code.namespaces)
+        self.watching = self._loaded.code.opened.watching  # for whatever calls the function
         self._observed = Observed()  # of its tables
         self.notices = [f"{self._label}: {notice}" for notice in self._loaded.notices]
+        self._is_opaque = request.source.is_opaque(but_for=["sqlite3"])  # which says what it opens
 
     @property
     def observed(self) -> Observed:
-        return self._observed.plus(self._loaded.observed)
+        opened, unseen = self._loaded.code.opened, {"files", "variables"} if self._is_opaque else ()
+        read, written, variables = map(frozenset, (opened.read, opened.written, opened.variables))
+        seen = Observed(read, written, variables=variables, unseen=frozenset(unseen))
+        return self._observed.plus(seen)
 
     def fill_ahead(self, deadline: float) -> None:  # noqa: B027
         """Spare the searches some work, until `monotonic` gets there."""
@@ -53,7 +44,7 @@ class UserHeuristic(ABC):
 
     def failure(self, position: Position, searcher: int) -> InputError:
         """Run it again where it failed, to learn why."""
-        with unjitted(self._loaded.namespaces):
+        with unjitted(self._loaded.code.namespaces):
             what = self._how_it_fails(position, searcher)
         return InputError(
             f"the heuristic {self._label} {what} in the position {str(position)!r}. "

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable
 
-from arena.agent.base import Observed
+from arena.agent.user_code import Observed
 from arena.games import Game
 from arena.native import cache
 

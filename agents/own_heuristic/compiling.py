@@ -11,7 +11,7 @@ import numpy as np
 
 from arena.native.jit import portable
 from arena.native.memory import WORD_BYTES, floats_at, words_at
-from arena.usercode import ordinary
+from arena.usercode import compiling
 
 from .direct import BOARD, SEAT, TO_MOVE, WEIGHT_COUNT, Direct
 from .forms import Call, Form
@@ -31,22 +31,22 @@ class Scorer:
     def __init__(self, call: Call, files: Sequence[Path]) -> None:
         if reason := _obstacle(call):
             raise NotCompiled(reason)
-        self._call, self._copies = call, ordinary.Copies()
+        self._call = call
         try:
-            self._code = ordinary.callback(_scorer(call, self._copies.of(call.function)))
+            self._code = compiling.callback(_scorer(call, compiling.Copies().of(call.function)))
         except Exception as error:  # Numba fails in many ways, and none is the user's fault
             own_file = Path(call.function.__code__.co_filename)
             files = files if own_file in files else [own_file, *files]
-            raise NotCompiled(ordinary.why_not_compiled(error, files)) from None
+            raise NotCompiled(compiling.why_not_compiled(error, files)) from None
         self.address: int = self._code.address
 
-    def check(self, direct: Direct) -> list[str]:
-        """Compare it with Python. Raises `NotCompiled`, or gives any doubt that remains."""
+    def check(self, direct: Direct) -> None:
+        """Raise `NotCompiled` unless it gives the scores that Python does."""
         leaves = (sample.leaf for sample in samples(self._call.game))
         pairs = [(direct.score_by(self.address, leaf), direct.score(leaf)) for leaf in leaves]
         differing = [(a, b) for a, b in pairs if a != b and not math.isnan(a + b)]
         if not differing:
-            return []
+            return
         for compiled, python in differing:
             if not math.isclose(compiled, python, rel_tol=_ROUNDING, abs_tol=_ROUNDING):
                 raise NotCompiled(
@@ -54,11 +54,7 @@ class Scorer:
                     "code gets an array, its integers have 64 bits, and its globals never change"
                 )
         cure = "NumPy adds fractions in another order. Add them in a loop, or use whole numbers"
-        # Release 0.1 compiled such a function, and its games must stay the same.
-        if self._call.form is not Form.OURS or self._copies.has_frozen_a_list:
-            raise NotCompiled(f"its last digits differ once compiled: {cure}")
-        risk = "which may break a tie differently"
-        return [f"is compiled, and its last digits differ from Python's, {risk}: {cure}"]
+        raise NotCompiled(f"its last digits differ once compiled: {cure}")
 
 
 def _obstacle(call: Call) -> str | None:
@@ -109,6 +105,7 @@ _PICKERS = {
 
 def _scorer(call: Call, function: Any) -> Any:
     new_info, piece, config = call.new_info, call.layout.piece, call.config
+    first, second = call.sides or (piece, piece)
     arguments = _PICKERS[call.form]
     order, contents = call.layout.order(call.game.shape), call.layout.contents()
     shape, cells, order = order.shape, order.size, order.ravel()
@@ -128,7 +125,8 @@ def _scorer(call: Call, function: Any) -> Any:
         try:
             info = new_info(words[TO_MOVE], as_written(moves[last_move]), words[SEAT])
             board = numba.carray(copy, shape)
-            return float(function(*arguments(board, weights, info, piece, config)))
+            own = second if words[SEAT] == 2 else first
+            return float(function(*arguments(board, weights, info, own, config)))
         except Exception:
             return math.nan
 

@@ -3,14 +3,18 @@
 import ast
 import collections
 import contextlib
+import functools
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from arena.agent.options import number
+from arena.common.values import number
+from arena.common.errors import InputError
 from arena.common.text import find, listing, unknown
-
-from .outline import Outline, defines
+from arena.usercode.files import file_digest
+from arena.usercode.loading import Loaded
+from arena.usercode.outline import Outline, defines
+from arena.usercode.source import Source
 
 _UNKNOWN = object()  # the value of an expression that only running the file could tell
 
@@ -19,7 +23,7 @@ class Constants:
     """The names that the top of a file assigns, and those that a function sets just once."""
 
     def __init__(self, trees: Sequence[ast.Module], name: str) -> None:
-        outline, self._trees = Outline(trees, name), trees
+        outline, self._trees = Outline(trees, [name]), trees
         self._expressions: dict[str, list[ast.expr]] = {}
         for tree in trees:
             self._expressions = _assigned(tree.body) | self._expressions
@@ -69,6 +73,22 @@ class Constants:
     def _value(self, name: str) -> Any:
         first, *others = map(_literal, self._expressions[name])
         return first if all(other == first for other in others) else _UNKNOWN
+
+
+def constants_in(source: Source) -> Constants:
+    return _constants_in(source, tuple(map(file_digest, source.files())))
+
+
+@functools.lru_cache(maxsize=16)
+def _constants_in(source: Source, digests: tuple[str, ...]) -> Constants:
+    return Constants(list(Loaded(source).parse().values()), str(source.name))
+
+
+def written_constants(source: Source) -> dict[str, Any]:
+    """Give those that the function uses, as its files have them."""
+    with contextlib.suppress(InputError):  # loading the file will say what is wrong with it
+        return constants_in(source).written() if source.file else {}
+    return {}
 
 
 class _Replacing(ast.NodeTransformer):

@@ -14,13 +14,13 @@ import numpy as np
 
 from arena.common.errors import InputError
 from arena.games import Game
-from arena.usercode.loading import described, takes
+from arena.usercode.functions import described, takes
 
 from ..heuristics.registry import Floats
-from ..outside.host import knights
+from ..outside.kinds import udacity_framework
 from .forms import FAILURES, Call, Config, Form
 from .layout import Layout
-from .loading import Loaded
+from .loading import Found
 from .methods import NAMES_OF_A_PLAYER, Method
 from .samples import samples, won_positions
 
@@ -60,8 +60,8 @@ class Detection:
 
     def __init__(
         self,
-        loaded: Loaded,
-        as_written: Callable[[], Loaded],
+        loaded: Found,
+        as_written: Callable[[], Found],
         stated: Layout,
         game: Game,
         weights: Floats,
@@ -83,7 +83,7 @@ class Detection:
             self._find_the_sides()
             self._find_the_top()
 
-    def _call(self, form: Form, layout: Layout, loaded: Loaded | None = None) -> Call:
+    def _call(self, form: Form, layout: Layout, loaded: Found | None = None) -> Call:
         loaded = loaded or self._loaded
         function, name = loaded.function, loaded.name
         if isinstance(function, Method):
@@ -92,7 +92,7 @@ class Detection:
             except InputError:
                 raise
             except FAILURES as error:
-                what = described(error, str(loaded.files[0]))
+                what = described(error, str(loaded.code.files[0]))
                 raise InputError(f"making an object of its class raised {what}") from None
         return Call(
             getattr(function, "py_func", function), name, form, layout, self._game, self._weights
@@ -120,7 +120,7 @@ class Detection:
         # A default is kept, as in `evaluate(board, centre_weight=3)`, unless it is a player's.
         wants_a_piece = not takes(function, 1) or _is_named(function, 1, NAMES_OF_A_PLAYER)
         if takes(function, 2) and wants_a_piece:
-            if knights.is_their_game(self._game):
+            if udacity_framework.is_their_game(self._game):
                 trials.append(self._try(self._call(Form.UDACITY, self._stated)))
             trials.append(self._try_each_type(Form.WITH_PIECE))
         elif takes(function, 1):
@@ -216,7 +216,9 @@ class Detection:
         """Ask a helper such as `get_next_open_row(board, column)`, if the file has one."""
         call, shape = self.best.call, self._game.shape
         owner = getattr(call.function, "__self__", None)
-        members = [(n, v) for namespace in self._loaded.namespaces for n, v in namespace.items()]
+        members = [
+            (n, v) for namespace in self._loaded.code.namespaces for n, v in namespace.items()
+        ]
         members += [(n, getattr(owner, n)) for n in dir(owner) if _FINDS_FREE_ROW.search(n)]
         for name, helper in members:
             if _FINDS_FREE_ROW.search(name) and callable(helper):

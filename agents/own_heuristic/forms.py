@@ -12,13 +12,14 @@ import numpy as np
 from arena.common.text import shorten
 from arena.games import Game
 from arena.native.jit import portable
-from arena.usercode.loading import LOADING, described
+from arena.usercode.functions import described
+from arena.usercode.importing import LOADING
+from arena.usercode.stand_ins import WaitsForPlayer
 
 from ..heuristics.registry import Floats
-from ..outside.host import knights
+from ..outside.kinds import udacity_framework
 from .layout import Layout
 from .samples import Leaf
-from .stand_ins import WaitsForPlayer
 
 FAILURES = (Exception, SystemExit, WaitsForPlayer)
 _LARGEST_SCORE = 1e300  # even an infinite score stays below a win
@@ -98,6 +99,8 @@ class Call:
         self.moves = (*game.moves, "" if isinstance(game.moves[0], str) else -1)
         if game.files and any(isinstance(move, str) for move in game.moves):
             self.moves = (*game.move_texts, "")  # Numba needs them all of one type
+        # On a board of numbers, which is never recoloured, each seat has a piece of its own.
+        self.sides = game.start.rules.sides if game.files and "piece" in form.value else None
         self._converted = layout.converter(game.shape)
 
     def __call__(self, leaf: Leaf) -> float:
@@ -124,18 +127,20 @@ class Call:
         return how_it_fails(lambda: self.answer(leaf), self.function)
 
     def in_words(self) -> str:
-        names = [repr(self.layout.piece) if name == "piece" else name for name in self.form.value]
+        piece = " or ".join(map(repr, self.sides or [self.layout.piece]))
+        names = [piece if name == "piece" else name for name in self.form.value]
         board = "Udacity's Board" if self.form is Form.UDACITY else self.layout.in_words()
         return f"{self.name}({', '.join(names)}), on {board}"
 
     def _arguments(self, leaf: Leaf) -> tuple[Any, ...]:
         if self.form is Form.UDACITY:
-            return knights.game_and_player(leaf.board, is_to_move=leaf.to_move == 1)
+            return udacity_framework.game_and_player(leaf.board, is_to_move=leaf.to_move == 1)
         board = self._converted(leaf.board)
         if self.form is Form.OURS:
             info = self.new_info(leaf.to_move, self.moves[leaf.last_move], leaf.seat)
             return board, self.weights.copy(), info
-        return (board, self.layout.piece, self.config)[: len(self.form.value)]
+        piece = self.sides[leaf.seat - 1] if self.sides else self.layout.piece
+        return (board, piece, self.config)[: len(self.form.value)]
 
 
 @portable

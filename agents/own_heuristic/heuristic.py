@@ -3,27 +3,28 @@
 import contextlib
 from typing import Any
 
-from arena.agent.base import HeuristicUse, Observed
+from arena.agent.user_code import HeuristicUse, Observed, RunFacts
 from arena.common.errors import InputError, warn_once
 from arena.games import Position
 from arena.native import cache
 
-from .base import Request, UserHeuristic
+from .base import UserHeuristic
 from .checks import check_a_game, checked_tables, drop_for_good, why_dropped
 from .detection import Detection
 from .direct import Direct
 from .forms import Form, silenced
-from .loading import Loaded, load
+from .loading import Found, load
 from .lookup import Lookup
+from .request import Request
 from .samples import Leaf, samples
 from .tables import NotASum
 
 
 class BoardHeuristic(UserHeuristic):
-    def __init__(self, request: Request) -> None:
-        super().__init__(request)
+    def __init__(self, request: Request, facts: RunFacts) -> None:
+        super().__init__(request, facts)
         self._lookup: Lookup | None = None
-        self._tables_name = request.source.tables_name(request.game)
+        self._tables_name = request.tables_name()
         with silenced(), self.watching():
             self._detect()
             way, why_no_tables = self._choose_a_way()
@@ -67,21 +68,23 @@ class BoardHeuristic(UserHeuristic):
         return self._call.failure(Leaf.of(position, searcher))
 
     def _detect(self) -> None:
-        source, game, weights, layout, _, facts = self._request
+        _, constants, game, weights, layout, _ = self._request
         try:
             found = Detection(self._loaded, self._as_written, layout, game, weights)
         except InputError as error:
             raise InputError(f"the heuristic {self._label}: {error}") from None
         self._found, self._call = found, found.best.call
         self._direct = Direct(self._call)
+        if self._call.sides:
+            self._observed = Observed(changes=frozenset(["its heuristic is now told its side"]))
         self.notices += [f"{self._label}: {notice}" for notice in found.notices]
         # For the disk: all that its scores can depend on. They themselves cover what is unseen.
         self._data = data = self._data_so_far()
-        code = (source.digest(), facts.digests, data, source.constants, weights.tolist())
+        code = (self._request.digest(), self._facts.digests, data, constants, weights.tolist())
         self._key = (code, game.name, game.version, self._call.in_words(), found.best.scores)
 
     def _data_so_far(self) -> list[str]:
-        opened, code = self._loaded.opened, set(map(str, self._loaded.files))
+        opened, code = self._loaded.code.opened, self._loaded.code.digests
         return [*(d for file, d in opened.data().items() if file not in code), *opened.values()]
 
     def _refuse_late_data(self) -> None:
@@ -91,15 +94,16 @@ class BoardHeuristic(UserHeuristic):
             drop_for_good(self._tables_name, reason)
             raise NotASum(reason)
 
-    def _as_written(self) -> Loaded:
+    def _as_written(self) -> Found:
         with contextlib.suppress(InputError):  # it may need its constants to load at all
-            return load(self._request.source._replace(constants_json="{}"), self._request.game)
+            return load(self._request._replace(constants={}))
         return self._loaded
 
     def _choose_a_way(self) -> tuple[Any, str]:
         """Sets the evaluator. Gives the way, and why it is not tables."""
         run_as, why = self._request.run_as, ""
-        if run_as == "auto" and self._call.form is not Form.UDACITY and self._found.leaves:
+        may_be_a_sum = self._call.form is not Form.UDACITY and not self._call.sides
+        if run_as == "auto" and may_be_a_sum and self._found.leaves:
             try:
                 self._use_tables()
                 return "tables", ""
@@ -112,7 +116,7 @@ class BoardHeuristic(UserHeuristic):
     def _use_tables(self) -> None:
         game, found, name = self._request.game, self._found, self._tables_name
         reason = why_dropped(name)
-        if reason is not None or name in self._request.facts.observed.wrong_tables:
+        if reason is not None or name in self._facts.observed.wrong_tables:
             raise NotASum(f"in play, {reason or 'they differed from it'}")
         if not found.is_repeatable:
             raise NotASum("it scores the same position differently when asked again")
@@ -132,10 +136,9 @@ class BoardHeuristic(UserHeuristic):
             from .compiling import NotCompiled, Scorer  # which imports all of Numba's compiler
 
             try:
-                self._scorer = Scorer(self._call, self._loaded.files)
+                self._scorer = Scorer(self._call, self._loaded.code.files)
                 if self._found.is_repeatable:
-                    doubts = self._scorer.check(self._direct)
-                    self.notices += [f"{self._label} {doubt}" for doubt in doubts]
+                    self._scorer.check(self._direct)
                 return self._scorer.address
             except NotCompiled as reason:
                 cache.write("refusal", self._key, refusal := str(reason).encode())
@@ -146,7 +149,7 @@ class BoardHeuristic(UserHeuristic):
 
     def _mention_a_guessed_board(self) -> None:
         game = self._request.game
-        if game.files and (guess := game.start.rules.guess):
+        if game.files and (guess := game.start.rules.guess) and not self._call.sides:
             told = guess.for_a_heuristic(game.name)
             if guess.is_doubtful:
                 self.notices.append(f"{self._label} {told}")

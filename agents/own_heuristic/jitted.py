@@ -5,15 +5,15 @@ import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .script import Namespace
+from arena.usercode.importing import Namespace
 
 
 def check_bounds(namespaces: Sequence[Namespace]) -> None:
     """Put in their place helpers that check every index."""
     if helpers := [each for each in _jitted(namespaces) if not hasattr(each[2], "unchecked")]:
-        from arena.usercode import ordinary
+        from arena.usercode import compiling
 
-        copies = ordinary.Copies()
+        copies = compiling.Copies()
         for namespace, name, helper in helpers:
             namespace[name] = copies.for_python(helper)
 

@@ -7,7 +7,8 @@ import numpy as np
 import numpy.typing as npt
 from pydantic import field_validator
 
-from arena.agent.options import Section, items
+from arena.agent.options import Section
+from arena.common.values import items
 from arena.common.text import listing
 from arena.games import BLOCKED
 

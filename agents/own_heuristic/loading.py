@@ -1,86 +1,68 @@
 """From a `Source` to something to call: a function, a method, or one nested in a Kaggle agent."""
 
 import ast
-import base64
 import inspect
-import pickle
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from arena.agent.base import Observed
 from arena.common.errors import InputError
 from arena.common.text import unknown
 from arena.games import Game
-from arena.usercode.files import has_opaque_code
-from arena.usercode.loading import LOADING, described, load_module
-from arena.usercode.watching import Opened
+from arena.usercode.importing import Namespace
+from arena.usercode.loading import Loaded, Trees
+from arena.usercode.outline import DEFINITIONS, defines
+from arena.usercode.script import Script
+from arena.usercode.stand_ins import WaitsForPlayer
 
-from ..outside import objects
-from ..outside.host.compatibility import restore_numpy_names_in
-from ..outside.host.kaggle import OVERAGE_SECONDS, Struct, redirect_paths
-from .constants import Constants
+from ..outside.kinds.kaggle import OVERAGE_SECONDS, Struct
+from .constants import Constants, constants_in
 from .forms import Config
 from .methods import Method
-from .outline import DEFINITIONS, defines, parsed
-from .script import Namespace, Script
-from .source import Source
-from .stand_ins import WaitsForPlayer
+from .request import Request
 
 _FILES_KEPT = 64
 
 
 @dataclass
-class Loaded:
+class Found:
+    """A heuristic in the code that holds it."""
+
+    code: Loaded
     function: Callable[..., Any] | Method
     name: str  # as it is shown in a call
-    files: list[Path]
-    namespaces: list[Namespace]  # of the user's modules
-    imports_numpy: bool
     is_in_an_agent: bool = False
     notices: list[str] = field(default_factory=list)
-    opened: Opened = field(init=False)  # as it loaded, and in any call since
-    is_opaque: bool = field(init=False)  # it may read files that Python does not see
 
     @property
-    def observed(self) -> Observed:
-        opened, unseen = self.opened, {"files", "variables"} if self.is_opaque else ()
-        read, written, variables = map(frozenset, (opened.read, opened.written, opened.variables))
-        return Observed(read, written, variables=variables, unseen=frozenset(unseen))
+    def imports_numpy(self) -> bool:
+        return _has_numpy(self.code.namespaces)
 
 
-_kept: dict[object, Loaded] = {}
+_kept: dict[object, Found] = {}
 
 
-def load(source: Source, game: Game) -> Loaded:
-    """Once a process, and again when one of its files has changed."""
-    key = (source, game, source.digest())
-    if key not in _kept or _kept[key].opened.has_changed:
+def load(request: Request) -> Found:
+    """Load it once in a process, and again when something that it read has changed."""
+    key = (request.source, request.constants_json, request.game)
+    if key not in _kept or _kept[key].code.has_changed:
         if len(_kept) >= _FILES_KEPT:
             del _kept[next(iter(_kept))]
-        with (opened := Opened(source.home, source.files())).watching():
-            loaded = _from_file(source, source.file, game) if source.file else _unpickled(source)
-        loaded.opened = opened
-        modules = objects.modules_used(source.pickled, loaded.files)
-        loaded.is_opaque = has_opaque_code(modules - {"sqlite3"})  # which says what it opens
-        _kept[key] = loaded
+        code = Loaded(request.source)
+        _kept[key] = _in_its_file(code, request) if request.source.file else _unpickled(code)
     return _kept[key]
 
 
-def _unpickled(source: Source) -> Loaded:
-    sys.path += [f for place in source.imports if (f := str(Path(place).parent)) not in sys.path]
-    try:
-        function = pickle.loads(base64.b64decode(objects.unpack(source.pickled)[1]))
-    except Exception as error:
-        raise InputError(f"{source.name} cannot be loaded: {described(error, '?')}") from None
-    namespace = getattr(getattr(function, "py_func", function), "__globals__", {})
+def _unpickled(code: Loaded) -> Found:
+    function, name = code.unpickle(), str(code.source.name)
+    code.namespace = getattr(getattr(function, "py_func", function), "__globals__", {})
     if list(inspect.signature(function).parameters)[:1] == ["self"]:
-        raise InputError(f"{source.name} is a method: give it with its object, as in Bot().rate")
-    return Loaded(function, source.name, source.files(), [namespace], _has_numpy([namespace]))
+        raise InputError(f"{name} is a method: give it with its object, as in Bot().rate")
+    return Found(code, function, name)
 
 
 def _has_numpy(namespaces: list[Namespace]) -> bool:
@@ -91,35 +73,38 @@ def _has_numpy(namespaces: list[Namespace]) -> bool:
     )
 
 
-def _from_file(source: Source, file: Path, game: Game) -> Loaded:
-    trees = {each: parsed(each) for each in source.files()}
-    restore_numpy_names_in(trees.values())
-    redirect_paths(trees[file], file.parent)
-    if source.constants:
-        Constants(list(trees.values()), source.name).write_in(source.constants)
-    name = _in_full(source.name, trees[file])
-    script, agent = Script(trees, name), _functions_around(trees[file]).get(name)
-
-    def run(file: Path, namespace: Namespace) -> None:
-        script.run(file, namespace)
-        scopes.append(_inside(agent, script, namespace, game) if agent else namespace)
-
-    scopes: list[Namespace] = []
-    with LOADING, script.running():
-        load_module(file, run, variant=source.constants_json)
+def _in_its_file(code: Loaded, request: Request) -> Found:
+    file, trees, game = code.files[0], code.parse(), request.game
+    shared = game.start.rules.modules if game.is_external else {}
+    _write_constants(request, trees, shared)
+    name = _in_full(str(request.source.name), trees[file])
+    script = Script(trees, [name], may_run_main_block=True)
+    agent = _functions_around(trees[file]).get(name)
+    with code.running(script, shared):
+        scope = _inside(agent, script, code.namespace, game) if agent else code.namespace
     name = name.rpartition(".")[2] if agent else name
-    function = _member(scopes[0], name, file, trees[file])
-    notices = [*script.doubts, *_unused_constants(source)]
-    notices += function.doubts(game) if isinstance(function, Method) else []
-    namespaces = script.namespaces
-    return Loaded(
-        function, name, [*trees], namespaces, _has_numpy(namespaces), bool(agent), notices
-    )
+    function = _member(scope, name, file, trees[file])
+    notices = [*script.doubts, *_unused_constants(request)]
+    if isinstance(function, Method) and game.has_cells:
+        notices += function.doubts(game)
+    return Found(code, function, name, bool(agent), notices)
 
 
-def _unused_constants(source: Source) -> list[str]:
-    used = source.constants_in_files().used if source.constants else []
-    return [f"it does not seem to use {name}" for name in source.constants if name not in used]
+def _write_constants(request: Request, trees: Trees, shared: dict[Path, ModuleType]) -> None:
+    if not request.constants:
+        return
+    before = {file: ast.dump(tree) for file, tree in trees.items() if file in shared}
+    Constants(list(trees.values()), str(request.source.name)).write_in(request.constants)
+    for file in (file for file in before if ast.dump(trees[file]) != before[file]):
+        raise InputError(
+            f"`constants` cannot change {file.name}, which holds the game's rules: move the "
+            "heuristic and its constants to a file of their own"
+        )
+
+
+def _unused_constants(request: Request) -> list[str]:
+    used = constants_in(request.source).used if request.constants else []
+    return [f"it does not seem to use {name}" for name in request.constants if name not in used]
 
 
 def _members(tree: ast.Module) -> dict[str, ast.FunctionDef | ast.ClassDef]:

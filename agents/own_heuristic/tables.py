@@ -9,18 +9,15 @@ Entries are whole numbers of a small unit, so that the order of adding them cann
 """
 
 import contextlib
-import functools
 import math
-import threading
 from collections.abc import Callable, Sequence
 from time import monotonic
 
 import numpy as np
 
-from arena.common.threads import NeverReturned, raise_in
+from arena.common.alarm import NeverReturned, stop_after
 from arena.native import cache
 
-from ..alarm import Alarm
 from .layout import Board
 from .samples import Leaf
 from .terms import Pieces, Terms
@@ -139,10 +136,9 @@ class Tables:
 
     def _probe(self, board: Board, to_move: int) -> int:
         """No game has such a board, so a function that is sound may fail on it, or even loop."""
-        stop = functools.partial(raise_in, threading.get_ident(), NeverReturned)
+        probe = self._example._replace(board=board, to_move=to_move)
         try:
-            with Alarm(_SECONDS_FOR_A_PROBE, stop):
-                score = self._score(self._example._replace(board=board, to_move=to_move))
+            score = stop_after(_SECONDS_FOR_A_PROBE, self._score, probe)
         except NeverReturned:
             score = None
         if score is None or not math.isfinite(score * UNITS):

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from arena.agent import Analysis, Options
+from arena.agent.base import Traits
 from arena.agent.compiled import chooser
 from arena.agent.options import Count, Number, Seconds
 from arena.games import Game, Position
@@ -43,13 +44,11 @@ class Mcts(Sampler[MctsOptions]):
 
     options_model = MctsOptions
 
-    @property
-    def _own_time(self) -> float | None:
-        return self.options.time
-
-    @property
-    def thinking_time(self) -> float | None:
-        return None if self.options.simulations else self.options.time
+    def __init__(self, game: Game, options: MctsOptions) -> None:
+        super().__init__(game, options)
+        self._own_time = options.time
+        thinking_time = None if options.simulations else options.time
+        self.traits = Traits("compiled", options.time is not None, thinking_time)
 
     def prepare(self) -> None:
         simulations = self.options.effective(self.game)["simulations"] or _ENDLESS
@@ -57,26 +56,26 @@ class Mcts(Sampler[MctsOptions]):
         self._play_with(chooser(choose, self.game), MEMORY)
         self._memory["simulations"], self._memory["tree_size"] = simulations, size
         self._memory["exploration"] = self.options.exploration
-        self.rest_between_games()
+        self.rest()
 
-    def rest_between_games(self) -> None:
+    def rest(self) -> None:
         # A new tree takes no memory until it is written to.
         self._tree = np.empty(self._memory["tree_size"], NODE).view(np.recarray)
         self._memory["tree"] = address_of(self._tree)
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
-        nodes, tree, texts = self.choose(position, None).nodes, self._tree, self.game.move_texts
+        nodes, tree = self.choose(position, None).nodes, self._tree
         line, root = [ROOT], tree[ROOT]
         while tree[line[-1]].tried:
             line.append(favourite(tree, line[-1]))
         scores = {child.move: _score(child) for child in tree[root.first_child :][: root.tried]}
         return Analysis(
             position=str(position),
-            move=texts[tree[line[1]].move],
+            move=position.text_of(tree[line[1]].move),
             score=_score(tree[line[1]]),
             nodes=nodes,
-            moves={texts[m]: scores.get(m) for m in position.legal} if all_moves else None,
-            pv=[texts[tree[index].move] for index in line[1:]],
+            moves={position.text_of(m): scores.get(m) for m in position.legal} if all_moves else None,
+            pv=position.texts_of(int(tree[index].move) for index in line[1:]),
         )
 
 

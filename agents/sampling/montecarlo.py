@@ -56,14 +56,14 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
         memory["shares"], memory["totals"] = address_of(self._shares), address_of(self._totals)
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
-        decision, texts = self.choose(position, None), self.game.move_texts
+        decision = self.choose(position, None)
         totals = dict(zip(position.legal, self._totals.tolist(), strict=False))
         return Analysis(
             position=str(position),
-            move=texts[decision.move],
+            move=position.text_of(decision.move),
             score=totals[decision.move],
             nodes=decision.nodes,
-            moves={texts[m]: total for m, total in totals.items()} if all_moves else None,
+            moves={position.text_of(m): total for m, total in totals.items()} if all_moves else None,
             ties=list(totals.values()).count(totals[decision.move]),
         )
 

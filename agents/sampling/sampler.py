@@ -5,14 +5,17 @@ from typing import Any
 import numpy as np
 
 from arena.agent import Agent, Decision, Randomness
-from arena.agent.base import OptionsT
-from arena.agent.compiled import CompiledPlayer
+from arena.agent.base import OptionsT, Traits
+from arena.agent.compiled import CompiledAgent, CompiledPlayer
+from arena.common.alarm import Alarm
 from arena.games import Position
 
-from ..alarm import Alarm
 
+class Sampler(Agent[OptionsT], CompiledAgent):
+    randomness = "seeded"
+    traits = Traits("compiled")
+    _own_time: float | None = None
 
-class Sampler(Agent[OptionsT]):
     def _play_with(self, choose: int, layout: np.dtype[Any]) -> None:
         """A `chooser` reads a record of this layout, and ends soon once it says `stopped`."""
         memory = np.zeros(1, layout)
@@ -20,23 +23,7 @@ class Sampler(Agent[OptionsT]):
         self._player = CompiledPlayer(self.game, choose, memory)
         self._player.allow_asking()
 
-    @property
-    def _own_time(self) -> float | None:
-        return None
-
-    @property
-    def randomness(self) -> Randomness:
-        return "seeded"
-
-    @property
-    def timed(self) -> bool:
-        return self._own_time is not None
-
-    @property
-    def has_compiled_player(self) -> bool:
-        return not self.timed
-
-    def as_compiled_player(self) -> CompiledPlayer:
+    def compiled_player(self) -> CompiledPlayer:
         self._memory["stopped"] = False
         return self._player
 

@@ -1,9 +1,10 @@
 """The `solver` agent type."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
-from arena.agent.base import Outcome
+from arena.agent.base import Outcome, Traits
 from arena.games import Game, Position
 
 from .engine import Proof, SolverOptions, exact_engine
@@ -14,20 +15,18 @@ class Solver(Agent[SolverOptions]):
     """Perfect play: exact in Connect Four, and as far as a node budget can prove elsewhere."""
 
     options_model = SolverOptions
+    randomness = "none"
+    traits = Traits("compiled")
 
     def __init__(self, game: Game, options: SolverOptions) -> None:
         super().__init__(game, options)
         self._engine = (exact_engine(game) or GenericEngine)(game, options)
         self._interrupted = False
 
-    @property
-    def randomness(self) -> Randomness:
-        return "none"
-
     def identity(self) -> dict[str, Any]:
         return {name: value for name, value in super().identity().items() if name != "book"}
 
-    def warnings(self) -> list[str]:
+    def check_openings(self, openings: Sequence[Position]) -> list[str]:
         return self._engine.warnings()
 
     def prepare(self) -> None:
@@ -37,7 +36,7 @@ class Solver(Agent[SolverOptions]):
         super().start(seed, seat)
         self._engine.forget()
 
-    def rest_between_games(self) -> None:
+    def rest(self) -> None:
         self._engine.rest()
 
     def interrupt(self) -> None:
@@ -48,7 +47,7 @@ class Solver(Agent[SolverOptions]):
         return Decision(*self._engine.choose(position, time_limit))
 
     def proven_outcome(self, position: Position) -> Outcome | None:
-        """Quicker than an analysis, which also finds a move and a distance."""
+        """Give the result for the side to move, if it can be proven, sooner than an analysis."""
         return self._engine.outcome(position)
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
@@ -56,11 +55,11 @@ class Solver(Agent[SolverOptions]):
         proof = self._engine.prove(position)
         nodes, scores = proof.nodes, {}
         for move in position.legal if all_moves else ():
-            scores[self.game.move_texts[move]], spent = self._score_move(position, move)
+            scores[position.text_of(move)], spent = self._score_move(position, move)
             nodes += spent
         return Analysis(
             position=str(position),
-            move=self.game.move_texts[proof.move],
+            move=position.text_of(proof.move),
             score=_score(proof),
             result=proof.result,
             plies=proof.plies,
@@ -69,7 +68,7 @@ class Solver(Agent[SolverOptions]):
         )
 
     def _score_move(self, position: Position, move: int) -> tuple[float | None, int]:
-        """A move's score, and the nodes that it took."""
+        """Give a move's score, and the nodes that it took."""
         after = position.after(move)
         if after.is_over:
             sign = 1 if after.winner == position.to_move else -1

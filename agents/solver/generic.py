@@ -44,7 +44,7 @@ class GenericEngine:
 
     def rest(self) -> None:
         for search in self._searches:
-            search.rest_between_games()
+            search.rest()
 
     def warnings(self) -> list[str]:
         return []

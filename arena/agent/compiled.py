@@ -4,6 +4,7 @@ Such an agent is one `jit.callback`, `choose(address of the state, address of it
 returns the move. Unless it looks at the state itself, one compilation serves every game.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
@@ -44,6 +45,21 @@ def chooser(function: Callable[..., float], game: Game | None = None) -> int:
     return int(callback(function, AddressOf(game.compiled_start) if game else 0, 0).address)
 
 
+class CompiledAgent(ABC):
+    """What an agent type inherits from, too, if compiled code can ask it for its moves."""
+
+    @abstractmethod
+    def compiled_player(self) -> "CompiledPlayer | None":
+        """Give it once the agent is prepared, unless its options need Python.
+
+        It is not asked of an agent that is timed, or that has `user_code`. One `start` then does for
+        many games, with no `finish`.
+        """
+
+    def compile_shared_part(self) -> None:  # noqa: B027
+        """Do a part of `prepare` that is the same in all games, while another worker does the rest."""
+
+
 class CompiledPlayer:
     def __init__(self, game: Game, choose: int, memory: np.ndarray[Any, Any]) -> None:
         self._game, self._memory = game, memory
@@ -58,7 +74,7 @@ class CompiledPlayer:
         self._ask = self._game.kernel(_ask, 0, 0, 0, 0)
 
     def ask(self, position: Position, luck: int, function: int = 0) -> tuple[Any, ...]:
-        """A `Decision`'s fields, from `choose` or from another function of its kind."""
+        """Give a `Decision`'s fields, from `choose` or from another function of its kind."""
         ply = len(position.history)
         return self._ask(position.state, function or self._choose, self.address, ply, luck)
 
@@ -73,7 +89,7 @@ def _ask(state: State, choose: int, address: int, ply: int, luck: int) -> tuple[
 
 @portable
 def take_turn(state: State, choose: int, address: int, ply: int, luck: int) -> int:
-    """The agent's move, or NO_MOVE if it or the rules have failed."""
+    """Give the agent's move, or NO_MOVE if it or the rules have failed."""
     turn, moves = record_at(address, TURN), state.legal()
     turn.ply, turn.seat, turn.luck = ply, state.seat_to_move(), luck
     turn.legal_count = moveset.size(moves)

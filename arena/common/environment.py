@@ -1,4 +1,4 @@
-"""The processes that arena runs in: their cores, variables, streams, garbage collection and end."""
+"""Arena's processes: how many fit, how they start, and how they are paused and ended."""
 
 import atexit
 import contextlib
@@ -7,9 +7,11 @@ import gc
 import math
 import os
 import signal
+import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 # Every core already has a worker; libraries that start threads of their own would fight for them.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -23,6 +25,29 @@ def playing_environment() -> dict[str, str]:
     return _ONE_THREAD | dict(os.environ) | _HASH_ORDER
 
 
+def python_command(code: str) -> list[str]:
+    """Make the command that runs this code in a new Python, which finds the modules that we do."""
+    search_path = [str(Path(entry).absolute()) for entry in sys.path]
+    start = "import sys; sys.path[:] = sys.argv[1:]; del sys.argv[1:]"
+    return [sys.executable, "-P", "-c", f"{start}; {code}", *search_path]
+
+
+def start_process(
+    command: Sequence[str], variables: Mapping[str, str] = {}, **how: Any
+) -> "subprocess.Popen[bytes]":
+    """Start one that plays, with pipes in and out. `variables` are defaults for its environment."""
+    return subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**variables, **playing_environment()},
+        # Ctrl-C is for the parent alone, which then ends its children.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **how,
+    )
+
+
 def collect_less_often() -> None:
     """Searching libraries for garbage takes a quarter of the time to import them, and to exit."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
@@ -30,13 +55,13 @@ def collect_less_often() -> None:
 
 
 def available_cores(root: Path = Path("/")) -> int:
-    """Within its affinity, and the CPU quota of every Linux control group that it is in."""
+    """Count those within its affinity, and the CPU quota of every Linux control group that it is in."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([cores or 1, *filter(None, map(_quota, _groups(root)))])
 
 
 def _groups(root: Path) -> Iterator[Path]:
-    """Its groups, and all above them. A container may see its own group as the top one."""
+    """List its groups, and all above them. A container may see its own group as the top one."""
     try:
         memberships = (root / "proc/self/cgroup").read_text().splitlines()
     except (OSError, ValueError):
@@ -59,7 +84,7 @@ def _quota(group: Path) -> int | None:
 
 
 def die_with_parent(parent: int) -> None:
-    """On Linux, however the parent ends and whatever this process is doing."""
+    """On Linux, end this process however the parent ends, and whatever it is doing."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         if os.getppid() != parent:  # it has died already
@@ -67,7 +92,7 @@ def die_with_parent(parent: int) -> None:
 
 
 def take_standard_streams() -> tuple[int, int]:
-    """Descriptors for stdin and stdout, which nothing that prints or reads can then disturb."""
+    """Give new descriptors for stdin and stdout, which nothing that prints or reads can then disturb."""
     taken = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

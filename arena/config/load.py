@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 from arena.agent import OptionContext
 from arena.common.errors import InputError
 from arena.common.text import pick, read_text, unknown
-from arena.games import Game, all_games, find_game
+from arena.games import Game, Opening, all_games, find_game
 from arena.games.registry import OTHER_GAMES, plug_in_games
 from arena.model.experiment import AgentSpec, Experiment, Limits, OpeningSource, Sprt, digest
-from arena.usercode.loading import LOADING
+from arena.usercode.importing import LOADING
 
 from .document import Map, from_python, parse, plain, to_yaml
 from .mistakes import Mistakes, Where
-from .normalise import KEYS as KEYS
 from .normalise import ROSTERS, game_mapping, normalised, with_known_keys
 from .openings import Openings
 from .overrides import Changes, apply_set, assignments
@@ -121,7 +120,7 @@ def folder_name(*parts: str) -> str:
 
 def game_title(game: Game) -> str:
     """Write a game as it stands in a folder's name."""
-    return game.name.removesuffix(".py").replace(":", "+").replace(",", "+")
+    return re.sub(r"\.py(?=:|$)", "", game.name).replace(":", "+").replace(",", "+")
 
 
 def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
@@ -167,7 +166,7 @@ def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
         source=openings.source,
         agents=tuple(agents),
         opponents=tuple(opponents),
-        missing={place: spec for place, spec in enumerate(listed) if spec.status == "missing"},
+        missing={place: spec for place, spec in enumerate(listed) if not spec.plays},
         limits=Limits(**settings.model_dump(include=set(Limits.model_fields))),
         sprt=Sprt(**settings.sprt.model_dump()) if settings.sprt else None,
         until=settings.until,
@@ -212,6 +211,6 @@ def _check_size(values: Map, agents: int, opponents: int, seeds: int, mistakes: 
 def _read_openings(game: Game, settings: Settings, agents: list[AgentSpec]) -> Openings:
     all_played = not (settings.until or settings.sprt)
     openings = settings.openings.for_seeds(game, settings.seeds, agents, all_played=all_played)
-    if openings.source.chosen and (plies := len(openings.openings[0].split())):
+    if openings.source.chosen and (plies := Opening(openings.openings[0]).plies):
         log.info("Starting from random openings, as with `openings: {plies: %d}`", plies)
     return openings

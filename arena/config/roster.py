@@ -12,7 +12,7 @@ from arena.common.errors import InputError
 from arena.common.text import shorten
 from arena.games import Game
 from arena.model.experiment import AgentSpec
-from arena.usercode.loading import LOADING
+from arena.usercode.importing import LOADING
 
 from .document import Map, from_python
 from .globs import GlobMatch, expand_glob
@@ -67,7 +67,7 @@ def agents_and_opponents(
 
 
 def playable(specs: list[AgentSpec]) -> list[AgentSpec]:
-    return [spec for spec in specs if spec.status != "missing"]
+    return [spec for spec in specs if spec.plays]
 
 
 def _agents_of(
@@ -92,7 +92,7 @@ def _agents_of(
                 message = f"gives {spec.name} twice; remove the repeated value, or name the values"
                 mistakes.add(definition.where("sweep"), path, message)
             specs[spec.name] = spec.model_copy(update=from_entry)
-            if file_of(definition) and not definition.get("type") and spec.status == "ok":
+            if file_of(definition) and not definition.get("type") and spec.plays:
                 detected[spec.type][name] = None
     for kind, names in detected.items():
         log.info("Detected type %s for %s", kind, shorten(", ".join(names), 200))

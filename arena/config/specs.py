@@ -12,7 +12,7 @@ from arena.agent.base import OptionsT
 from arena.agent.options import Seconds
 from arena.common.errors import ArenaError, InputError
 from arena.common.text import find, listing, unknown
-from arena.model.experiment import AgentSpec, digest
+from arena.model.experiment import AgentSpec, Checked, Seen, digest
 from arena.usercode.files import file_digest
 
 from .document import Map, plain, replaced
@@ -46,7 +46,9 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
     options = _read_options(kind.options_model, values, context)
     try:
         agent = kind(context.game, options)
-        files = list(dict.fromkeys([*agent.files(), *_dependencies(depends, context.folder)]))
+        code = agent.user_code
+        files = [*(code.files if code else ()), *_dependencies(depends, context.folder)]
+        files = list(dict.fromkeys(files))
         contents = [file_digest(file) for file in files]
     except (InputError, OSError) as error:
         raise BadOptions(("", str(error))) from None
@@ -65,13 +67,10 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
         files=tuple(map(str, files)),
         file_digests=tuple(contents),
         base_key=key,
-        home=str(agent.observed_home) if agent.observed_home else None,
-        observed=agent.observed_so_far(),
-        outside=agent.outside,
-        timed=agent.timed or bool(time_limit),
-        optional_budget=agent.optional_budget,
+        home=str(code.home) if code else None,
         time_limit=time_limit,
-        has_log=agent.keeps_printed_output,
+        traits=agent.traits._replace(timed=True) if time_limit else agent.traits,
+        seen=Seen(observed=code.observed()) if code else Seen(),
     )
     return spec, agent
 
@@ -86,8 +85,7 @@ def missing_agent(name: str, why: str) -> AgentSpec:
         options={},
         key="",
         randomness="none",
-        status="missing",
-        notes=(why,),
+        checked=Checked(status="missing", notes=(why,)),
     )
 
 

@@ -4,7 +4,7 @@ from arena.native.jit import portable
 from arena.native.wide import Wide
 
 from .game import Game, Move
-from .position import Position
+from .position import Opening, Position
 from .registry import all_games, find_game
 from .state import BLOCKED, EMPTY, MOVER, WAITER, State
 
@@ -15,6 +15,7 @@ __all__ = [
     "WAITER",
     "Game",
     "Move",
+    "Opening",
     "Position",
     "State",
     "Wide",

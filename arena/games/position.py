@@ -1,22 +1,26 @@
 """A game in progress, as users and agents see it."""
 
+import functools
 import itertools
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import numpy.typing as npt
 
 from arena.common.errors import InputError, RulesError
 from arena.common.text import shorten
-from arena.native import moveset
+from arena.native import moveset, rng
 
 from . import notation
-from .external.state import ExternalState
+from .external.state import ExternalState, ObjectState
 from .game import Game, Move
 from .line import Line, extended
 from .registry import find_game
 from .state import BY_TURNS, State, is_decided
+
+if TYPE_CHECKING:
+    from .external.classes import ClassState
 
 _MOST_MOVES_LISTED = 130
 
@@ -43,7 +47,7 @@ class Position:
             notation.check_offsets([text], game)
             text = " ".join(notation.squares_at_offsets(text, game))
         position, passing = cls(game, game.start, ()), game.index_of(notation.PASS)
-        for number, move in enumerate(notation.moves_in(text, game), start=1):
+        for number, move in enumerate(_moves_in(text, game, lambda: position), start=1):
             try:
                 if position.legal == (passing,) and game.index_of(move) != passing:
                     position = position.play(notation.PASS)  # records leave out a forced one
@@ -92,11 +96,43 @@ class Position:
 
     @property
     def legal_moves(self) -> list[Move]:
-        return [self._game.moves[index] for index in self.legal]
+        return list(map(self.name_of, self.legal))
 
     @property
     def moves(self) -> tuple[Move, ...]:
+        if not self._game.lists_every_move:
+            return tuple(self._own_state.moves_so_far())
         return tuple(self._game.moves[index] for index in self._history)
+
+    def name_of(self, index: int) -> Move:
+        """Write a legal move as users do."""
+        if self._game.lists_every_move:
+            return self._game.moves[index]
+        return self._own_state.name_of(index)
+
+    def text_of(self, index: int) -> str:
+        return str(self.name_of(index))
+
+    def texts_of(self, line: Iterable[int]) -> list[str]:
+        """Write moves that follow one another from here."""
+        if self._game.lists_every_move:
+            return [self._game.move_texts[index] for index in line]
+        end = functools.reduce(Position.after, line, self)
+        return list(map(str, end.moves[len(self._history) :]))
+
+    def random_move(self, key: int) -> int:
+        """Pick a legal move that depends only on the key and on the number of moves so far."""
+        return rng.choice(self.legal, key, len(self._history))
+
+    def random_game(self, key: int) -> Iterator["Position"]:
+        """Give this position, and then each of a random game from here."""
+        yield (position := self)
+        while position.legal:
+            yield (position := position.after(position.random_move(key)))
+
+    @property
+    def _own_state(self) -> "ClassState":
+        return cast("ClassState", self._state)
 
     @property
     def to_move(self) -> int:
@@ -127,9 +163,9 @@ class Position:
     @property
     def pyspiel_state(self) -> Any:
         """In a game of OpenSpiel's: a copy of its own state."""
-        if not hasattr(self._state, "pyspiel"):
+        if not self._game.name.startswith("openspiel:"):
             raise AttributeError(f"{self._game.name} is no game of OpenSpiel's")
-        return self._state.pyspiel.clone()
+        return cast(ObjectState, self._state).for_a_heuristic()
 
     @property
     def text(self) -> str:
@@ -139,7 +175,8 @@ class Position:
     @property
     def board_key(self) -> object:
         """Equal for positions that are the same, by whatever moves they were reached."""
-        return self.text or self._state, self.to_move
+        text = self._state.full_text() if isinstance(self._state, ExternalState) else ""
+        return text or self._state, self.to_move
 
     def cell(self, row: int, column: int) -> int:
         """As on `board`."""
@@ -148,7 +185,7 @@ class Position:
     def describe(self, move: int) -> str:
         """A legal move as it is written, and what it does where that says nothing."""
         words = self._state.describe(move) if isinstance(self._state, ExternalState) else ""
-        text = self._game.move_texts[move]
+        text = self.text_of(move)
         return f"{text} ({words})" if words and words != text else text
 
     def cells(self, seat: int = 1) -> list[int]:
@@ -160,6 +197,8 @@ class Position:
     def index_of(self, move: object) -> int:
         """The index of a legal move; anything else is an error that says why."""
         index, legal = self._game.index_of(move), self.legal
+        if not self._game.lists_every_move and (own := self._own_state.index_of(move)) is not None:
+            return own
         if index is not None and index in legal:
             return index
         shown = shorten(str(move), 30)
@@ -178,6 +217,8 @@ class Position:
         return self.after(self.index_of(move))
 
     def __str__(self) -> str:
+        if not self._game.lists_every_move:
+            return " ".join(map(str, self.moves))
         texts = self._game.move_texts
         return " ".join([texts[index] for index in self._history])
 
@@ -196,6 +237,16 @@ class Position:
         return position, (self._game.reference, str(self))
 
 
+def _moves_in(text: str, game: Game, so_far: Callable[[], Position]) -> Iterator[str]:
+    """Split a line of moves. A class's move may hold a comma, and only its position can tell."""
+    if game.lists_every_move:
+        yield from notation.moves_in(text, game)
+        return
+    for word in text.split():
+        is_legal = so_far()._own_state.index_of(word) is not None
+        yield from [word] if is_legal else notation.moves_in(word, game)
+
+
 def position(game: str, moves: str | Iterable[Move] = "") -> Position:
     """The position of `game` after `moves`, such as `position("connect4", "3 3 2")`."""
     text = moves if isinstance(moves, str) else " ".join(map(str, moves))
@@ -207,3 +258,21 @@ def too_long(game: Game) -> InputError:
         f"a game of {game.title} goes on past its max_plies, which is {game.max_plies:,}: "
         "in its plug-in, make that the length of the longest game"
     )
+
+
+class Opening(str):
+    """Where a game starts, as it is stored: the moves that lead there, with spaces between."""
+
+    __slots__ = ()
+
+    @property
+    def moves(self) -> list[str]:
+        return self.split()
+
+    @property
+    def plies(self) -> int:
+        """How many of a stored game's moves are the opening's, and so no agent's."""
+        return len(self.moves)
+
+    def position(self, game: Game) -> Position:
+        return Position.parse(game, self)

@@ -3,12 +3,14 @@
 connect4                          a shipped game, or one of the `arena.games` entry points
 connect4:rows=7,columns=8         with options
 mygame.py                         a user's file
+mygame.py:Othello:n=6             a class in it, and the arguments that it is built with
 openspiel:hex:board_size=7        one of OpenSpiel's
 """
 
 import dataclasses
 import functools
 import logging
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -40,6 +42,7 @@ FAMILIES = (
     ULTIMATE,
 )
 OTHER_GAMES = "a file such as mygame.py, or openspiel:NAME"
+_IN_A_FILE = re.compile(r"(?is)(.+?\.py)(?::([^\W\d]\w*))?(?::([^\W\d]\w*\s*=.*))?")
 
 
 @functools.cache
@@ -76,11 +79,11 @@ def all_games() -> dict[str, Game]:
 def find_game(name: str, options: Mapping[str, Any] | None = None, folder: Path = Path()) -> Game:
     """Find a game. `options` add to those in the name, and a file's path starts from `folder`."""
     name, options = str(name).strip(), options or {}
-    if name.lower().endswith(".py"):
+    if written := _IN_A_FILE.fullmatch(name):
         from .external.file import game_in_file
 
-        refuse_options(Path(name).name, options)
-        return game_in_file(folder / Path(name).expanduser())
+        file, owner, rest = written.groups("")
+        return game_in_file(folder / Path(file).expanduser(), owner, _all_options(rest, options))
 
     head, _, rest = name.partition(":")
     if fold(head) == "openspiel":

@@ -16,7 +16,9 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from arena.agent import Agent, OptionContext, Randomness, agent_type
-from arena.agent.base import HeuristicUse, Observed, RunFacts
+from arena.agent.base import Traits
+from arena.agent.user_code import HeuristicUse, Observed, RunFacts
+from arena.games.clock import TimeControl
 from arena.common.errors import ArenaError, InputError
 from arena.common.text import value_text
 from arena.games import Game, Position, find_game
@@ -27,6 +29,7 @@ DEFAULT_WITHIN = 3.0
 _MOSTLY_IDENTICAL = 0.9
 
 Requirement = Literal["better", "no-worse"]
+OnFault = Literal["forfeit", "random_move"]
 
 
 def digest(*parts: object) -> str:
@@ -41,10 +44,7 @@ class _Frozen(BaseModel):
 class Limits(_Frozen):
     time_limit: float | None = None  # seconds a move
     memory_limit: int | None = None  # bytes, for outside agents
-    on_fault: Literal["forfeit", "random_move"] = "forfeit"
-
-    def seconds_for(self, agent: Agent[Any]) -> float | None:
-        return agent.facts_of_run.time_limit or self.time_limit
+    on_fault: OnFault = "forfeit"
 
 
 NO_LIMITS = Limits()
@@ -70,8 +70,25 @@ def full_name(base: str, values: Mapping[str, Any]) -> str:
     return f"{base}[{options}]" if values else base
 
 
+class Seen(_Frozen):
+    """What a user's code was seen to depend on, once it ran. running/identity.py fills it in."""
+
+    observed: Observed = Observed()
+    data: dict[str, str] = {}  # the digest of each file that it reads; they count towards its key
+    own_data: dict[str, str] = {}  # likewise for those that it writes too, which do not
+    variables: dict[str, str] = {}  # the digest of each environment variable that it reads
+
+
+class Checked(_Frozen):
+    """What the checks before a run found out about an agent."""
+
+    status: Literal["ok", "broken", "missing"] = "ok"
+    notes: tuple[str, ...] = ()  # its warnings, or why it is broken or missing
+    heuristic_use: HeuristicUse | None = None
+
+
 class AgentSpec(_Frozen):
-    """One named agent, with every option decided."""
+    """One named agent as the config asked for it, and what a run has `seen` and `checked` of it."""
 
     name: str
     type: str
@@ -87,24 +104,20 @@ class AgentSpec(_Frozen):
     files: tuple[str, ...] = ()  # the user's files that count towards `key`
     file_digests: tuple[str, ...] = ()  # of their contents then
     base_key: str = ""  # the key for code and options alone; running/identity.py adds the rest
-    home: str | None = None  # where the paths in `observed` start; None if nothing is observed
-    observed: Observed = Observed()
-    data: dict[str, str] = {}  # the digest of each file that it reads; they count towards `key`
-    own_data: dict[str, str] = {}  # likewise for those that it writes too, which do not
-    variables: dict[str, str] = {}  # the digest of each environment variable that it reads
-    outside: bool = False
-    timed: bool = False
-    optional_budget: str | None = None
+    home: str | None = None  # the folder of its user's code, if it has any
     time_limit: float | None = None  # its own, in place of the config's
-    has_log: bool = False
-    status: Literal["ok", "broken", "missing"] = "ok"
-    heuristic_use: HeuristicUse | None = None
-    notes: tuple[str, ...] = ()  # its warnings, or why it is broken or missing
+    traits: Traits = Traits()
+    seen: Seen = Seen()
+    checked: Checked = Checked()
+
+    @property
+    def plays(self) -> bool:
+        return self.checked.status == "ok"
 
     @property
     def versions(self) -> dict[str, str]:
         """The digest of every file that counts towards `key`."""
-        return dict(zip(self.files, self.file_digests, strict=True)) | self.data
+        return dict(zip(self.files, self.file_digests, strict=True)) | self.seen.data
 
     @property
     def origin(self) -> Path:
@@ -113,15 +126,25 @@ class AgentSpec(_Frozen):
 
     @property
     def runs_as_tables(self) -> bool:
-        return self.heuristic_use is not None and self.heuristic_use.way == "tables"
+        use = self.checked.heuristic_use
+        return use is not None and use.way == "tables"
+
+    def time_control(self, limits: Limits) -> TimeControl | None:
+        """Give the rule for its clock in each game, if it has one."""
+        seconds = self.time_limit or limits.time_limit
+        return TimeControl(seconds) if seconds else None
 
     def build(self, game: Game, limits: Limits = NO_LIMITS) -> Agent[Any]:
         kind = agent_type(self.type)
         agent = kind(game, kind.options_model.read(self.options, OptionContext(game, Path.cwd())))
-        agent.memory_limit = limits.memory_limit
-        digests = (*self.versions.values(), *self.variables.values())
-        time_limit, origin = self.time_limit or limits.time_limit, self.home and str(self.origin)
-        agent.facts_of_run = RunFacts(time_limit, digests, self.observed, origin or "")
+        if agent.user_code:
+            agent.user_code.facts = RunFacts(
+                time_limit=self.time_limit or limits.time_limit,
+                memory_limit=limits.memory_limit,
+                digests=(*self.versions.values(), *self.seen.variables.values()),
+                observed=self.seen.observed,
+                origin=str(self.origin),
+            )
         return agent
 
     def prepared(
@@ -178,7 +201,7 @@ class Pairing(NamedTuple):
         """An opening repeats when at least this share of its pairs are identical."""
         if any(agent.randomness == "seeded" for agent in self):
             return math.inf
-        if any(agent.randomness == "unknown" or agent.timed for agent in self):
+        if any(agent.randomness == "unknown" or agent.traits.timed for agent in self):
             return _MOSTLY_IDENTICAL
         return 0.0
 
@@ -193,6 +216,7 @@ class Experiment(_Frozen):
     openings: tuple[str, ...]  # one for each seed; "" is the start
     agents: tuple[AgentSpec, ...]
     opponents: tuple[AgentSpec, ...] = ()  # none means a round robin
+    listed_pairings: tuple[tuple[str, str], ...] = ()  # by names, in place of either design
     missing: dict[int, AgentSpec] = {}  # submissions without their file, by place among `agents`
     limits: Limits = Limits()
     sprt: Sprt | None = None
@@ -219,24 +243,9 @@ class Experiment(_Frozen):
         """Find the game that was played. Raise `ArenaError` if it has changed or is gone."""
         if changed := changed_file(self.game_files):  # before any of its code is run
             what = "has changed since this run" if Path(changed).exists() else "is no longer there"
-            raise InputError(f"{changed}, which has the rules of its game, {what}; put it back")
+            cure = "put it back, or run its config again with this folder as --out"
+            raise InputError(f"{changed}, which has the rules of its game, {what}; {cure}")
         return find_game(self.game_to_find)
-
-    def with_game_near(self, folder: Path) -> Self:
-        """Give a copy that finds the game's files near `folder`, if they have moved there."""
-        if not changed_file(self.game_files):
-            return self
-        old = Path(self.game_reference)
-        roots = (folder.resolve(), *folder.resolve().parents, Path.cwd())
-        for root, length in itertools.product(roots, range(1, len(old.parts))):
-            file = root.joinpath(*old.parts[-length:])
-            moved = {
-                os.path.normpath(file.parent / name_of(Path(each), old.parent)): content
-                for each, content in self.game_files.items()
-            }
-            if not changed_file(moved):
-                return self.model_copy(update={"game_reference": str(file), "game_files": moved})
-        return self
 
     @property
     def entrants(self) -> tuple[AgentSpec, ...]:
@@ -258,11 +267,14 @@ class Experiment(_Frozen):
 
     @property
     def pairings(self) -> list[Pairing]:
-        if self.opponents:
+        if self.listed_pairings:
+            by_name = {spec.name: spec for spec in self.entrants}
+            pairs = [(by_name[agent], by_name[other]) for agent, other in self.listed_pairings]
+        elif self.opponents:
             pairs = list(itertools.product(self.agents, self.opponents))
         else:
             pairs = list(itertools.combinations(self.agents, 2))
-        return [Pairing(a, b) for a, b in pairs if a.status == b.status == "ok"]
+        return [Pairing(a, b) for a, b in pairs if a.plays and b.plays]
 
     def transpositions(self) -> dict[str, str]:
         if self.source:
@@ -278,17 +290,13 @@ class Experiment(_Frozen):
         return [same.get(opening, opening) for opening in self.openings]
 
     @property
-    def is_from_before_0_3(self) -> bool:
-        return self.versions.get("arena", "").startswith(("0.1.", "0.2."))
-
-    @property
     def stops_early(self) -> bool:
         return bool(self.sprt or self.until)
 
     @property
     def is_timed(self) -> bool:
-        """Could a busy machine change a game?"""
-        return bool(self.limits.time_limit) or any(spec.timed for spec in self.entrants)
+        """Whether a busy machine could change a game."""
+        return bool(self.limits.time_limit) or any(spec.traits.timed for spec in self.entrants)
 
     @property
     def conditions(self) -> str:

@@ -4,6 +4,8 @@ There is no hidden state: a stream is a key, and `draw(key, n)` is its nth numbe
 drawn can serve as the key of a further stream.
 """
 
+from collections.abc import Sequence
+
 from .bits import add, multiply, shift_right, word
 from .jit import compiled_as, portable
 
@@ -43,3 +45,8 @@ def stream(seed: int, owner: int) -> int:
 def below(bits: int, bound: int) -> int:
     """Turn a drawn number into one of 0 ... bound - 1, for a small bound."""
     return (((bits >> 32) & 0xFFFF_FFFF) * bound) >> 32
+
+
+def choice(items: Sequence[int], key: int, index: int) -> int:
+    """Pick an item with the `index`th draw of a stream. This is for Python alone."""
+    return items[below(draw(key, index), len(items))]

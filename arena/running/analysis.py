@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 
 from arena.agent import WIN_SCORE, Agent, Analysis, Fault
 from arena.common.errors import ArenaError
-from arena.common.threads import if_slower_than
+from arena.agent.base import code_in_process
+from arena.common.alarm import Alarm
 from arena.games import Position
 from arena.model.experiment import AgentSpec
 
@@ -26,24 +27,23 @@ _SECONDS_TO_LOAD = 30
 
 @contextlib.contextmanager
 def ready_agent(spec: AgentSpec, opening: Position) -> Iterator[Agent[Any]]:
-    """An agent prepared to play from `opening` on, whose warnings the user has heard."""
+    """Give an agent that is prepared to play from `opening` on, and say its warnings."""
     with contextlib.closing(spec.build(opening.game)) as agent:
         with saying_if_slow(agent):
             agent.prepare()
-        agent.check_opening(opening)
-        if use := agent.heuristic_use():
-            log.info("%s", use)
-        for warning in agent.warnings():
+        code = agent.user_code
+        if code and code.use:
+            log.info("%s", code.use)
+        for warning in (*(code.notices if code else ()), *agent.check_openings([opening])):
             log.warning("%s: %s", spec.name, warning)
         yield agent
 
 
-def saying_if_slow(agent: Agent[Any]) -> contextlib.AbstractContextManager[None]:
-    """While it is being prepared, so that the user hears why nothing happens."""
-    if not agent.users_code:
-        return contextlib.nullcontext()
+def saying_if_slow(agent: Agent[Any]) -> Alarm:
+    """Tell the user why nothing happens, while an agent is being prepared."""
+    code = code_in_process(agent)
     message = "%s is still being loaded: does code outside its functions loop, or wait?"
-    return if_slower_than(_SECONDS_TO_LOAD, lambda: log.warning(message, agent.users_code))
+    return Alarm(_SECONDS_TO_LOAD if code else None, lambda: log.warning(message, code))
 
 
 def interruptibly(agent: Agent[Any], call: Callable[[], Answer]) -> Answer:
@@ -62,7 +62,7 @@ def interruptibly(agent: Agent[Any], call: Callable[[], Answer]) -> Answer:
         while wait([future], _POLL_SECONDS).not_done:
             pass
     finally:
-        may_loop = agent.users_code or agent.game.files
+        may_loop = code_in_process(agent) or agent.game.files
         patience = perf_counter() + (_SECONDS_TO_STOP if may_loop else math.inf)
         while not future.done() and perf_counter() < patience:
             agent.interrupt()
@@ -73,7 +73,7 @@ def interruptibly(agent: Agent[Any], call: Callable[[], Answer]) -> Answer:
 def analyse_position(
     agent: Agent[Any], position: Position, *, all_moves: bool, seed: int
 ) -> Analysis:
-    """What an agent, starting fresh, makes of a position."""
+    """Find what an agent, starting fresh, makes of a position."""
     if position.is_over:
         if position.winner is None:
             return Analysis(position=str(position), score=0, result="draw")

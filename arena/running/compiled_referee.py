@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from arena.agent import Agent
-from arena.agent.compiled import GAMES_A_START, TURN, take_turn
-from arena.games import Game
+from arena.agent.compiled import GAMES_A_START, TURN, CompiledPlayer, take_turn
+from arena.games import Game, Opening
 from arena.games.state import BY_TURNS, State, is_over
 from arena.model.records import ROW_COLUMNS, SEATS, Effort, Row
 from arena.native import rng
@@ -39,9 +39,8 @@ _SCORESHEET = np.dtype(
 
 
 class CompiledReferee:
-    def __init__(self, game: Game, agents: Sequence[Agent[Any]]) -> None:
-        self._game, self._agents = game, agents
-        self._players = [agent.as_compiled_player() for agent in agents]
+    def __init__(self, game: Game, agents: Sequence[Agent[Any]], players: Sequence[CompiledPlayer]) -> None:
+        self._game, self._agents, self._players = game, agents, players
         turns = [player.address for player in self._players]
         self._seatings = np.array([turns, turns[::-1]])
         self._texts = np.array(game.move_texts, object)
@@ -51,14 +50,14 @@ class CompiledReferee:
         self._play = game.kernel(_play_games, *examples)
 
     def play(self, fixtures: Sequence[Fixture], seconds: float) -> list[Row]:
-        """The first games, up to one that ends after `seconds`.
+        """Play the first games, up to one that ends after `seconds`.
 
         It stops short of a game that goes wrong, for `referee` to play and explain.
         """
         seeds, openings, swapped = zip(*fixtures[:GAMES_A_START], strict=True)
         for agent in self._agents:
             agent.start(seed=0, seat=1)  # each turn brings its own luck
-        written = [opening.split() for opening in openings]
+        written = [Opening(opening).moves for opening in openings]
         sheets = np.zeros(len(seeds), _SCORESHEET)
         sheets["seed"], sheets["opening_plies"] = seeds, list(map(len, written))
         sheets["turns_at"] = self._seatings[np.array(swapped, int)]
@@ -97,7 +96,7 @@ def _play_games(
     clock: int,
     most_nanoseconds: int,
 ) -> int:
-    """Gives how many it finished. `openings` and `moves` hold one game's moves after another's."""
+    """Give how many it finished. `openings` and `moves` hold one game's moves after another's."""
     began, read, written = nanoseconds(clock), 0, 0
     for number in range(len(sheets)):
         sheet, state = sheets[number], start

@@ -8,15 +8,14 @@ from arena.games import Game
 from arena.model.experiment import AgentSpec, Experiment
 from arena.model.store import FILE_NAME, NoExperiment, open_store
 
-from .agent_checks import check_agents
-from .earlier_run import EarlierRun
-from .identity import Identities
+from .checks import check_agents
 from .options import RunOptions
 from .schedule import Schedule
+from .session import Session
 
 
 def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> str:
-    check_agents(experiment, load=False)
+    check_agents(experiment)
     game, schedule = experiment.find_game(), _schedule(experiment, folder, options)
     at_most = "at most " if experiment.stops_early else ""
     lines = [f"{game.title}, {at_most}{plural(len(experiment.seeds), 'seed')}, both seats", ""]
@@ -38,15 +37,13 @@ def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> s
 def _schedule(experiment: Experiment, folder: Path, options: RunOptions) -> Schedule:
     if (folder / FILE_NAME).is_file():
         with contextlib.suppress(NoExperiment), open_store(folder) as store:
-            known = EarlierRun(store).identities(experiment).applied(experiment)
-            return Schedule(known, store, options.games_to_redo(known))
-    known = Identities().applied(experiment)
-    return Schedule(known, None, options.games_to_redo(known))
+            return Session(options, store).plan(experiment)
+    return Session(options).plan(experiment)
 
 
 def _line(spec: AgentSpec, game: Game) -> str:
-    if spec.status == "missing":
-        return f"  {spec.name}: missing, as {spec.notes[0]}"
+    if not spec.plays:
+        return f"  {spec.name}: missing, as {spec.checked.notes[0]}"
     options = spec.build(game).options.effective(game)
     shown = [f"{k}={shorten(value_text(v))}" for k, v in options.items() if v not in (None, [], {})]
     return f"  {spec.name}: {' '.join([spec.type, *shown])}"

@@ -45,6 +45,6 @@ def edit_error(file: str, agent: AgentSpec) -> ArenaError:
             "same command goes on"
         )
     message = f"{file} changed during the run; the same command plays its new version"
-    if file in agent.data and agent.outside:
+    if file in agent.seen.data and agent.traits.runs_as == "program":
         message += f". If {agent.name} itself changes it, list it under its `writes`"
     return ArenaError(message)

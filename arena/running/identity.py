@@ -15,9 +15,9 @@ import uuid
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path, PurePosixPath
 
-from arena.agent.base import Observed
+from arena.agent.user_code import Observed
 from arena.common.errors import warn_once
-from arena.model.experiment import AgentSpec, Experiment, digest
+from arena.model.experiment import AgentSpec, Experiment, Seen, digest
 from arena.usercode import variables
 from arena.usercode.files import file_digest, name_of, possible_data
 
@@ -46,11 +46,12 @@ class Identities:
         self._this_run = uuid.uuid4().hex
         self._remembered = remembered
         for spec in remembered:
-            self.learn(spec, spec.observed)
+            self.learn(spec, spec.seen.observed)
 
     def note_what_was_learnt(self, spec: AgentSpec) -> None:
-        """Before it runs: its games stand only if the files that it reads and writes are as the
-        last run left them. That run may have had a copy of it, or not have had it at all.
+        """Give an agent another key if what it has learnt is not as the last run left it.
+
+        Call it before the agent runs. That run may have had a copy of it, or not have had it.
         """
         seen = self._observed[spec.base_key]
         if not (names := seen.read & seen.written):
@@ -60,12 +61,12 @@ class Identities:
         changes = set()
         for name in names:
             content = _digest(_path(spec, name))
-            if not old or old.own_data.get(_path(old, name), content) != content:
+            if not old or old.seen.own_data.get(_path(old, name), content) != content:
                 changes.add(f"{name} is not as it last wrote it\n{content}")
         self.learn(spec, Observed(changes=frozenset(changes)))
 
     def learn(self, spec: AgentSpec, observed: Observed) -> bool:
-        """It holds for the same code in any other folder too. True if any of it is new."""
+        """Note what was seen, for the same code in any folder, and say whether any of it is new."""
         if not spec.home:
             return False
         known = self._observed[spec.base_key]
@@ -75,10 +76,10 @@ class Identities:
         return self._observed[spec.base_key] != known
 
     def of(self, spec: AgentSpec) -> AgentSpec:
-        """With its key, data and variables as they are now known, but for `own_data`."""
+        """Give an agent with the key that covers all that has been seen of it."""
         if not spec.home:
             return spec
-        seen = self._observed[spec.base_key].plus(spec.observed)
+        seen = self._observed[spec.base_key].plus(spec.seen.observed)
         seen = seen._replace(wrong_tables=seen.wrong_tables | (seen.tables & self.wrong_tables))
 
         # 1. Its data is what it has read, and files of the same kinds, unless it writes them too.
@@ -107,23 +108,23 @@ class Identities:
             )
             others.append(self._this_run)
         key = digest(key, others) if others else key
-        known = {"key": key, "data": data, "variables": values, "observed": seen}
-        return spec.model_copy(update=known)
+        known = Seen(observed=seen, data=data, variables=values)
+        return spec.model_copy(update={"key": key, "seen": known})
 
     def applied(self, experiment: Experiment) -> Experiment:
         for spec in experiment.entrants:
-            self.learn(spec, spec.observed)
+            self.learn(spec, spec.seen.observed)
             copies = self._copies.get(spec.base_key, frozenset())
             self._copies[spec.base_key] = copies | {spec.origin}
         current = functools.cache(_digest)  # a sweep's variants share their files
         return experiment.with_entrants(lambda spec: _with_own_data(self.of(spec), current))
 
     def outdated(self, agents: Iterable[AgentSpec]) -> set[str]:
-        """The keys that no longer cover what was seen of their agents."""
+        """Give the keys that no longer cover what was seen of their agents."""
         return {spec.key for spec in agents if self.of(spec).key != spec.key}
 
     def _data_files(self, spec: AgentSpec, names: Iterable[str]) -> dict[str, str]:
-        """The path for each name that is a file, and no part of the agent's base key."""
+        """Give the path for each name that is a file, and no part of the agent's base key."""
         paths = {name: file for name in names if (file := _path(spec, name)) not in spec.files}
         for file in paths.values():
             if file not in self._digests and (content := _digest(file)):
@@ -131,7 +132,7 @@ class Identities:
         return {name: file for name, file in paths.items() if file in self._digests}
 
     def _variables(self, spec: AgentSpec, seen: Observed, data: Iterable[str]) -> frozenset[str]:
-        """Those that it was seen to read; or, where that cannot be seen, that its code names."""
+        """Name the variables that it was seen to read, or else those that its code names."""
         if "variables" not in seen.unseen:
             return seen.variables
         code = [*spec.files, *(file for file in data if variables.is_code(Path(file)))]
@@ -139,7 +140,7 @@ class Identities:
         return seen.variables.union(in_command, *map(self._variables_in, code))
 
     def _own_place(self, spec: AgentSpec, seen: Observed) -> list[str]:
-        """Where it is, if copies of its code elsewhere may play otherwise with the same data."""
+        """Say where it is, if copies of its code elsewhere may play otherwise with the same data."""
         copies = self._copies.get(spec.base_key, frozenset())
         written = self._observed[spec.base_key].written
         if len(copies) < 2 or not self._may_differ(copies, seen.read, written):
@@ -180,9 +181,11 @@ def _variables_in(file: str) -> set[str]:
 
 
 def _with_own_data(spec: AgentSpec, digest_of: Callable[[str], str | None]) -> AgentSpec:
-    files = sorted(_path(spec, name) for name in spec.observed.written)
+    if not spec.home:
+        return spec
+    files = sorted(_path(spec, name) for name in spec.seen.observed.written)
     own = {file: content for file in files if (content := digest_of(file))}
-    return spec.model_copy(update={"own_data": own})
+    return spec.model_copy(update={"seen": spec.seen.model_copy(update={"own_data": own})})
 
 
 def _path(spec: AgentSpec, name: str) -> str:

@@ -14,9 +14,10 @@ from arena.agent import Agent, Decision, Fault
 from arena.common.errors import RulesError
 from arena.common.text import abridged, shorten
 from arena.games import Game, Position
+from arena.games.clock import Clock, TimeControl
 from arena.games.position import too_long
 from arena.games.state import ENDLESS_PLIES
-from arena.model.experiment import Limits
+from arena.model.experiment import OnFault
 from arena.model.records import Effort, Ending, GameRecord, Result
 from arena.native import rng
 
@@ -30,13 +31,13 @@ last_asked: "Seat | None" = None  # for a worker's watchdog, which looks from an
 
 
 class Seat:
-    """An agent, and its running totals in this game."""
+    """An agent, its clock, and its running totals in this game."""
 
-    def __init__(self, agent: Agent[Any], time_limit: float | None) -> None:
-        self.agent, self.time_limit = agent, time_limit
+    def __init__(self, agent: Agent[Any], time_control: TimeControl | None) -> None:
+        self.agent, self._clock = agent, time_control and Clock(time_control)
         self.turns = self.nodes = self.faults = self.searches = self.depths = self.budgets = 0
         self.seconds = 0.0
-        self._player = _PlugIn(agent) if agent.is_plug_in else agent
+        self._player = _PlugIn(agent) if agent.traits.runs_as == "plug-in" else agent
 
     def start(self, seed: int, seat: int) -> None:
         global last_asked
@@ -48,20 +49,23 @@ class Seat:
         global last_asked
         last_asked = self
         self.turns += 1
+        allowed = self._clock.allowed if self._clock else None
         started = perf_counter()
         try:
-            decision = self._player.choose(position, self.time_limit)
+            decision = self._player.choose(position, allowed)
         finally:
             seconds = perf_counter() - started
             self.seconds += seconds
+            if self._clock:
+                self._clock.charge(seconds)
         move, nodes, depth, budget_spent = decision
         self.nodes += nodes
         self.budgets += budget_spent
         if depth:
             self.searches += 1
             self.depths += depth
-        if self.time_limit is not None and seconds > self.time_limit and not self.agent.outside:
-            late = f"its move came after {seconds:.3g} s, and the limit is {self.time_limit:g} s"
+        if allowed is not None and seconds > allowed and self.agent.traits.runs_as != "program":
+            late = f"its move came after {seconds:.3g} s, and the limit is {allowed:g} s"
             raise Fault("timeout", late)
         if move not in position.legal:
             raise Fault("illegal_move", f"move number {move!r} is not legal here")
@@ -73,10 +77,9 @@ class Seat:
 
 
 def play_game(
-    opening: Position, agents: Sequence[Agent[Any]], seed: int, limits: Limits
+    opening: Position, seats: Sequence[Seat], seed: int, on_fault: OnFault = "forfeit"
 ) -> GameRecord:
-    """Play from `opening` to the end. `agents` are prepared, the first player's first."""
-    seats = [Seat(agent, limits.seconds_for(agent)) for agent in agents]
+    """Play from `opening` to the end. `seats` are new, and the first player's comes first."""
     for number, seat in enumerate(seats, start=1):
         seat.start(seed, number)
     position, longest = opening, opening.game.max_plies + ENDLESS_PLIES
@@ -91,14 +94,14 @@ def play_game(
         except Fault as fault:
             seat.faults += 1
             faults.append(_logged(fault, position, seat.agent))
-            if limits.on_fault == "forfeit":
+            if on_fault == "forfeit":
                 ending = fault.kind
                 break
             move = random_move(position, seed)
         position = position.after(move)
     winner = position.winner if ending == "normal" else 3 - position.to_move
-    for agent in agents:
-        agent.finish(position, winner)
+    for seat in seats:
+        seat.agent.finish(position, winner)
     for late in faults[_FAULTS_LOGGED:]:
         late["detail"] = ""
     return GameRecord(
@@ -116,28 +119,25 @@ def play_game(
 
 
 def random_move(position: Position, seed: int) -> int:
-    luck = rng.draw(rng.stream(seed, rng.REFEREE), len(position.history))
-    return position.legal[rng.below(luck, len(position.legal))]
+    return position.random_move(rng.stream(seed, rng.REFEREE))
 
 
 def random_game(game: Game) -> Position:
-    """The end of one. A game that has none is an error."""
-    position = Position.parse(game)
-    while position.legal:
+    """Give the end of one. A game that has none is an error."""
+    for position in Position.parse(game).random_game(rng.stream(0, rng.REFEREE)):
         if len(position.history) > game.max_plies + ENDLESS_PLIES:
             raise too_long(game)
-        position = position.after(random_move(position, 0))
     return position
 
 
 def _logged(fault: Fault, position: Position, agent: Agent[Any]) -> dict[str, object]:
-    """With the agent's `origin`, since a copy of its code elsewhere will share this game."""
+    """Describe a fault, with the agent's origin: a copy of its code elsewhere shares this game."""
     return {
         "seat": position.to_move,
         "ply": len(position.history) + 1,
         "kind": fault.kind,
         "detail": abridged(fault.detail, _DETAIL_KEPT),
-        "origin": agent.facts_of_run.origin,
+        "origin": agent.user_code.facts.origin if agent.user_code else "",
     }
 
 
@@ -149,7 +149,7 @@ class _PlugIn:
         self._failure: Fault | None = None
 
     def start(self, seed: int, seat: int) -> None:
-        """A failure here is a fault at each of its turns."""
+        """Start it. A failure here is a fault at each of its turns."""
         try:
             with _as_crash():
                 self._agent.start(seed, seat)
@@ -157,7 +157,7 @@ class _PlugIn:
             self._failure = fault
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
-        """In Python's own integers: SQLite misreads NumPy's."""
+        """Give its decision in Python's own integers, since SQLite misreads NumPy's."""
         if self._failure:
             raise self._failure
         with _as_crash():

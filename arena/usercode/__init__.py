@@ -1,1 +1,12 @@
-"""Users' code, whether a game, a heuristic or an agent: loading, watching and compiling it."""
+"""Users' code, whether it is a game, a heuristic or an agent.
+
+    source, pickling, files     where it is, and which files belong to it
+    importing, compatibility    the one import hook, and what old code expects
+    loading                     running it in this process, as a game or a heuristic
+    script, outline, stand_ins  leaving out the game that such a file may play
+    watching, variables         which files and variables it reads
+    functions                   how it is called, and where it failed
+    compiling                   making it fast with Numba
+
+An agent runs in a process of its own (`arena_agents.outside`), which uses the same import hook.
+"""

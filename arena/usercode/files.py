@@ -1,16 +1,12 @@
-"""Which files are part of a user's code: the modules that it imports, and what it names."""
+"""Telling a user's files from libraries, and knowing them by their content."""
 
-import ast
 import contextlib
 import hashlib
 import importlib.util
 import os
 import re
-import sys
 import sysconfig
-import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from importlib.machinery import PathFinder
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +17,6 @@ _MOST_BYTES_COMPARED = 2**32
 _MARKS_OF_TOOLS = {"run.sqlite", ".arena-files", "pyvenv.cfg"}  # a run folder, or an environment
 _NO_DATA = {".docx", ".gif", ".html", ".ipynb", ".log", ".md", ".pdf", ".png"}
 _LONGEST_PATH = 4096
-_OPAQUE_MODULES = {"ctypes", "dbm", "shelve", "sqlite3", "subprocess"}
-# These open a user's files through Python, or none at all.
-_USUAL_LIBRARIES = {
-    *("arena", "arena_agents", "colorama", "gymnasium", "joblib", "kaggle_environments"),
-    *("matplotlib", "numba", "numpy", "pandas", "pettingzoo", "pygame", "pyspiel", "scipy"),
-    *("sklearn", "tqdm", "yaml"),
-}
 
 
 def file_digest(file: Path) -> str:
@@ -80,63 +69,6 @@ def changed_file(digests: Mapping[str, str]) -> str | None:
     return None
 
 
-def with_siblings(file: Path) -> list[Path]:
-    """A file, then the modules beside it that it imports, directly or not. Nothing is run."""
-    found, waiting = {file: None}, [file]
-    while waiting:
-        for module in _imported(waiting.pop(), file.parent):
-            if module not in found:
-                found[module] = None
-                waiting.append(module)
-    return list(found)
-
-
-def imported_by(files: Iterable[Path]) -> set[str]:
-    """The top-level modules."""
-    return {
-        (node.module or "" if isinstance(node, ast.ImportFrom) else alias.name).partition(".")[0]
-        for file in files
-        for node in _imports(file)
-        for alias in node.names
-        if not getattr(node, "level", 0)
-    }
-
-
-def has_opaque_code(names: set[str]) -> bool:
-    """May any of these modules run compiled code or a program, beyond the usual libraries?"""
-    others = names - sys.stdlib_module_names - _USUAL_LIBRARIES
-    installed = (spec for name in others if (spec := PathFinder.find_spec(name)) and spec.origin)
-    is_unusual = any(is_library(Path(str(spec.origin))) for spec in installed)
-    return is_unusual or not names.isdisjoint(_OPAQUE_MODULES)
-
-
-def _imports(file: Path) -> list[ast.Import | ast.ImportFrom]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):
-        return []  # loading the file will say what is wrong with it
-    return [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
-
-
-def _imported(file: Path, root: Path) -> Iterator[Path]:
-    for node in _imports(file):
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                yield from _modules_along(root, alias.name)
-        elif node.level <= len(file.parents):
-            start = file.parents[node.level - 1] if node.level else root
-            for alias in node.names:
-                yield from _modules_along(start, f"{node.module or ''}.{alias.name}")
-
-
-def _modules_along(folder: Path, dotted: str) -> Iterator[Path]:
-    for part in filter(None, dotted.split(".")):
-        candidates = (folder / part / "__init__.py", folder / f"{part}.py")
-        yield from (file for file in candidates if file.is_file())
-        folder /= part
-
-
 _INSTALLED = {"site-packages", "dist-packages"}
 _BUILT_IN_AGENTS = getattr(
     importlib.util.find_spec("arena_agents"), "submodule_search_locations", ()
@@ -153,6 +85,11 @@ def is_library(file: Path) -> bool:
     return not _INSTALLED.isdisjoint(file.parts) or any(
         place.is_relative_to(library) for place in (file, file.resolve()) for library in _LIBRARIES
     )
+
+
+def is_users(module: str, place: str) -> bool:
+    """Say whether a module is the user's own code, rather than an installed library."""
+    return module.partition(".")[0] not in ("arena", "arena_agents") and not is_library(Path(place))
 
 
 def named_in(options: Any, folder: Path) -> Iterator[Path]:

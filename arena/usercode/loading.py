@@ -1,103 +1,97 @@
-"""Importing a user's Python file into this process, and saying where in it something failed."""
+"""Loading a game's file or a heuristic's into this process."""
 
+import ast
 import contextlib
 import hashlib
-import importlib
-import inspect
-import re
 import sys
-import threading
-import traceback
-from collections.abc import Callable
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from arena.common.errors import InputError
+from arena.common.errors import ArenaError, InputError
 
-from .files import is_library, with_siblings
+from .compatibility import parse_for_running, restore_numpy_names_in
+from .files import changed_file, file_digest
+from .functions import described
+from .importing import LOADING, Importer, Namespace
+from .script import Script
+from .source import Source
+from .watching import Opened
 
-Source = str | Callable[..., Any]  # a file, or a function in it
-
-LOADING = threading.RLock()
-"""Held while a user's file is imported, which changes `sys.path` and the working folder."""
-
-
-def _run_whole(file: Path, namespace: dict[str, Any]) -> None:
-    with contextlib.redirect_stdout(sys.stderr):
-        exec(compile(file.read_bytes(), file, "exec"), namespace)
+Trees = dict[Path, ast.Module]
 
 
-def load_module(
-    file: Path, run: Callable[[Path, dict[str, Any]], None] = _run_whole, variant: str = ""
-) -> ModuleType:
-    """Call it with `LOADING` held. `variant` tells apart what `run` makes differently of a file."""
-    content = hashlib.sha256(file.read_bytes() + variant.encode()).hexdigest()
-    module = ModuleType(f"arena_user_{content[:12]}")
-    module.__file__ = str(file)
-    sys.modules[module.__name__] = module
-    known = set(sys.modules)
-    sys.path.insert(0, str(file.parent))
-    importlib.invalidate_caches()
+class Loaded:
+    """A user's code that has run here, and what it has read, then or since."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.files = source, source.files()
+        self.digests = {str(file): file_digest(file) for file in self.files}
+        self.opened = Opened(source.home, self.files)
+        self.namespace: Namespace = {}  # of its own file
+        self.modules: dict[Path, ModuleType] = {}  # all of the user's, by their files
+
+    @property
+    def has_changed(self) -> bool:
+        return bool(changed_file(self.digests)) or self.opened.has_changed
+
+    @property
+    def namespaces(self) -> list[Namespace]:
+        return [self.namespace, *map(vars, self.modules.values())]
+
+    def parse(self) -> Trees:
+        """Give its files as trees, which may be changed before they are run."""
+        trees = {}
+        for file in self.files:
+            try:
+                trees[file] = parse_for_running(file)
+            except (SyntaxError, ValueError) as error:
+                raise InputError(f"{file}: {type(error).__name__}: {error}") from None
+        return trees
+
+    @contextlib.contextmanager
+    def running(self, script: Script, shared: Mapping[Path, ModuleType] = {}) -> Iterator[None]:
+        """Run its file. Inside the `with`, more of its code may run under the same conditions.
+
+        The `shared` modules are not run again, so that both users of a class have the same one.
+        """
+        file, importer = Path(self.source.file), Importer(self.source)
+        importer.run, importer.shared = script.run, shared
+        script.stand_ins.import_module = importer.import_statement
+        restore_numpy_names_in(script.trees.values())
+        with LOADING, self.opened.watching(), _explaining(file), script.running():
+            with importer.installed():
+                module = importer.import_file(name := self._module_name(script))
+                self.namespace, self.modules = vars(module), _by_file(importer.modules.values())
+                yield
+            sys.modules[name] = module  # for Numba and pickle, which look for it by name
+
+    def unpickle(self) -> Any:
+        """Give the object that was given to `arena.run`."""
+        sys.path += [folder for folder in self.source.folders if folder not in sys.path]
+        with self.opened.watching():
+            try:
+                return self.source.unpickled()
+            except Exception as error:
+                what = described(error, "?")
+                raise InputError(f"{self.source.name} cannot be loaded: {what}") from None
+
+    def _module_name(self, script: Script) -> str:
+        """Make a name that differs for each version of the file, and so clashes with no other."""
+        content = ast.dump(script.trees[Path(self.source.file)])
+        return f"arena_user_{hashlib.sha256(content.encode()).hexdigest()[:12]}"
+
+
+def _by_file(modules: Collection[ModuleType]) -> dict[Path, ModuleType]:
+    return {Path(file): module for module in modules if (file := vars(module).get("__file__"))}
+
+
+@contextlib.contextmanager
+def _explaining(file: Path) -> Iterator[None]:
     try:
-        run(file, vars(module))
+        yield
+    except ArenaError:
+        raise
     except (Exception, SystemExit) as error:
         raise InputError(f"{file}: {described(error, str(file))}") from None
-    finally:
-        sys.path.remove(str(file.parent))
-        # Another user's file may have a sibling of the same name.
-        siblings = set(map(str, with_siblings(file)))
-        for name in set(sys.modules) - known:
-            if getattr(sys.modules[name], "__file__", None) in siblings:
-                del sys.modules[name]
-    return module
-
-
-def takes(function: Callable[..., Any], count: int) -> bool:
-    """Can it be called with this many arguments?"""
-    try:
-        inspect.signature(function).bind(*[None] * count)
-    except TypeError:
-        return False
-    except ValueError:  # compiled code may have no signature to check
-        return True
-    return True
-
-
-def described(error: BaseException, source: Source) -> str:
-    place = place_of(error, source)
-    return f"{type(error).__name__}: {error}" + (f" ({place})" if place else "")
-
-
-def place_of(error: BaseException, source: Source) -> str:
-    """An exception's last line in a user's code: in this file or function's, or else nearby."""
-    file = source if isinstance(source, str) else _file_of(source)
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.filename == file:
-            return f"line {frame.lineno}"
-        path = Path(frame.filename)
-        if path.is_relative_to(Path(file).parent) and not is_library(path):
-            return f"line {frame.lineno} of {path.name}"
-    return ""
-
-
-def culprit_in(tracebacks: str) -> str:
-    """From a report of `faulthandler`: the user's function that was running, or else ""."""
-    threads = re.split(r"(?im)^(?=(?:current )?thread )", tracebacks)
-    running = next((each for each in threads if each.startswith("Current")), threads[-1])
-    frames = re.findall(r'File "(.*)", line (\d+) in (\S+)', running)
-    own = [frame for frame in frames if frame[0][0] != "<" and not is_library(Path(frame[0]))]
-    if not own:
-        return ""
-    file, line, function = own[0]
-    return f"{Path(file).name}:{function} (line {line})"
-
-
-def line_of(function: Callable[..., Any]) -> str:
-    code = getattr(inspect.unwrap(function), "__code__", None)
-    return f"line {code.co_firstlineno}" if code else "which is no plain function"
-
-
-def _file_of(function: Callable[..., Any]) -> str:
-    code = getattr(inspect.unwrap(function), "__code__", None)
-    return str(code.co_filename) if code else "?"

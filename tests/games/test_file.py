@@ -181,8 +181,8 @@ def test_a_guess_about_the_board_is_told_to_whoever_has_a_heuristic(
         source = source.replace(old, new)
     mine = write("def score(board, weights, info):\n    return 0", name="mine.py")
     agent = new_agent(write(source, INTERPRETED), heuristic=mine)
-    warnings = agent.warnings()
-    assert re.search(told, f"warning: {warnings[0]}" if warnings else str(agent.heuristic_use()))
+    warnings = agent.user_code.notices
+    assert re.search(told, f"warning: {warnings[0]}" if warnings else str(agent.user_code.use))
 
 
 def test_a_rare_bool_is_not_compiled_into_a_draw(write, caplog):
@@ -269,7 +269,7 @@ def test_a_mistake_in_the_rules_names_its_function_line_and_position(source, com
 
 
 def test_a_loop_that_never_ends_is_stopped_and_named(write, monkeypatch):
-    monkeypatch.setattr("arena.games.external.board._watch.seconds", 1)
+    monkeypatch.setattr("arena.games.external.calling._SECONDS_FOR_A_CALL", 1)
     with pytest.raises(arena.InputError, match=r"play does not return with the moves.* line 16"):
         find_game(write(replacing("play", "while True: board[0, 0] = 1")))
 
@@ -426,7 +426,7 @@ def test_compiled_rules_that_overflow_give_pythons_answer(body, write, caplog):
 )
 def test_compiled_rules_that_never_end_are_named(body, complaint, write, monkeypatch, caplog):
     warn_once.cache_clear()
-    monkeypatch.setattr("arena.games.external.board._watch.seconds", 1)
+    monkeypatch.setattr("arena.games.external.calling._SECONDS_FOR_A_CALL", 1)
     with pytest.raises(arena.InputError, match=f"mygame.py: {complaint}"):
         after_five_zeros(write(LATE + textwrap.indent(body, "    ")))
     assert "runs interpreted" not in caplog.text
@@ -444,7 +444,7 @@ def test_compiled_rules_that_never_end_are_named(body, complaint, write, monkeyp
 def test_rules_that_hang_or_crash_as_they_load_are_named(
     function, body, complaint, write, monkeypatch
 ):
-    monkeypatch.setattr("arena.games.external.board._watch.seconds", 1)
+    monkeypatch.setattr("arena.games.external.calling._SECONDS_FOR_A_CALL", 1)
     arguments = "" if function == "start" else "board, player"
     with pytest.raises(arena.InputError, match=complaint):
         find_game(write(NIM, f"def {function}({arguments}):\n    {body}"))

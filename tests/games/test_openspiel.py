@@ -10,7 +10,7 @@ from arena.games import find_game
 from arena.games.external.openspiel import playable_games
 from arena.games.perft import perft
 from arena.model.experiment import Limits
-from arena.running.referee import play_game
+from playing import play_one
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -71,7 +71,7 @@ def test_a_short_match_ends_as_openspiel_says(name, new_agent):
         assert agent.choose(opening, None).move in opening.legal
 
     agents = [new_agent(game, nodes=3, table="always", table_mb=1), new_agent(game, type="random")]
-    record = play_game(opening, agents, 0, Limits())
+    record = play_one(opening, agents, 0)
     state = pyspiel.load_game(name).new_initial_state()
     first = state.current_player()
     for action in record.moves.split():

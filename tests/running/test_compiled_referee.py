@@ -12,7 +12,7 @@ from arena.games import Position, find_game
 from arena.model.experiment import Limits
 from arena.model.records import ROW_COLUMNS, columns_of
 from arena.running.compiled_referee import CompiledReferee
-from arena.running.referee import play_game
+from playing import play_one
 from arena.running.workers import batch
 from arena_agents.baselines import Random
 
@@ -41,13 +41,13 @@ def any_search(chance):
 
 
 def both_ways(game, agents, fixtures):
-    referee, compiled = CompiledReferee(game, agents), []
+    referee, compiled = CompiledReferee(game, agents, [agent.compiled_player() for agent in agents]), []
     while len(compiled) < len(fixtures):
         rows = referee.play(fixtures[len(compiled) :], 1000)
         assert rows
         compiled += rows
     one_by_one = [
-        play_game(Position.parse(game, opening), agents[:: -1 if swapped else 1], seed, Limits())
+        play_one(Position.parse(game, opening), agents[:: -1 if swapped else 1], seed)
         for seed, opening, swapped in fixtures
     ]
     return list(map(timeless, compiled)), [timeless(record.row()) for record in one_by_one]
@@ -73,7 +73,7 @@ def test_a_table_is_empty_at_the_start_of_every_game(new_agent):
 
 def test_each_seat_gets_its_own_time_and_a_batch_ends_when_its_time_is_up(new_agent):
     agents = [new_agent("connect4", depth=9), new_agent("connect4", type="random")]
-    referee = CompiledReferee(find_game("connect4"), agents)
+    referee = CompiledReferee(find_game("connect4"), agents, [agent.compiled_player() for agent in agents])
     (row,) = referee.play([(seed, "", True) for seed in range(5)], 0)
     at_random, searching = columns_of("first_seconds", "second_seconds")(row)
     assert searching > at_random >= 0
@@ -82,7 +82,7 @@ def test_each_seat_gets_its_own_time_and_a_batch_ends_when_its_time_is_up(new_ag
 def test_a_game_that_outlasts_its_max_plies_is_left_to_the_referee(new_agent):
     game = dataclasses.replace(find_game("tictactoe"), max_plies=6)
     agents = [new_agent(game, type="stupid") for _ in range(2)]
-    rows = CompiledReferee(game, agents).play([(0, "1 4 2 5", False), (1, "", False)], 1000)
+    rows = CompiledReferee(game, agents, [agent.compiled_player() for agent in agents]).play([(0, "1 4 2 5", False), (1, "", False)], 1000)
     assert list(map(columns_of("moves", "result"), rows)) == [("1 4 2 5 3", "first")]
 
 

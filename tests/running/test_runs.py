@@ -12,7 +12,7 @@ from arena.config.load import load_experiment
 from arena.model.store import FORMAT_VERSION, locked, open_store
 from arena.running.dry_run import describe_run
 from arena.running.options import RunOptions
-from arena.running.run import play_missing
+from playing import play_missing
 from arena.running.workers import pool
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
@@ -128,7 +128,7 @@ def test_a_store_that_is_not_ours_is_refused_and_untouched(statement, complaint,
 def test_more_workers_than_cores_is_warned_about_only_for_timed_games(
     play, tmp_path, caplog, monkeypatch
 ):
-    monkeypatch.setattr("arena.running.run.available_cores", lambda: 1)
+    monkeypatch.setattr("arena.running.session.available_cores", lambda: 1)
     play(CHEAP, tmp_path, jobs=2)
     assert not caplog.messages
     play(CHEAP | {"time_limit": 60}, tmp_path, jobs=2)

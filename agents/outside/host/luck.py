@@ -1,23 +1,22 @@
 """Seeding the random generators for each game, whatever an agent does to them as it loads.
 
-An agent that only draws from them, or seeds them from the game's seed, is left to it. One that
-gives them a seed of its own would repeat one stream in every game, so they are seeded again after
-it has loaded. Trial loads tell the two apart; wrapping `seed` would hide it from Numba. The same
-goes for the generators that it makes for itself as it loads.
+An agent that only draws from them, or seeds them from the game's seed, is left to it. Any other
+generator is seeded again once the agent has loaded: one that a load leaves in the same state under
+another seed, or in another state under the same seed. Wrapping `seed` would be simpler, but would
+hide it from Numba.
 """
 
+import functools
 import gc
 import random
 import sys
 import zlib
-from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec, PathFinder
-from types import ModuleType
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-_TRIAL_SEEDS = (1_618_033_988, 1_414_213_562)  # none that an agent would choose for itself
+_TRIAL_SEED = 1_618_033_988  # none that an agent would choose for itself
 
 
 class _Generator(NamedTuple):
@@ -41,7 +40,7 @@ def _states() -> dict[str, object]:
 
 
 def _own_generators() -> list[tuple[Any, str]]:
-    """With their states. All that is older than the agent's loading is frozen, and so unlisted."""
+    """List those that the agent has made, with their states. All that is older is frozen."""
     objects, torch = gc.get_objects(), sys.modules.get("torch")
     kinds: tuple[type, ...] = (random.Random, np.random.BitGenerator)
     if hasattr(torch, "Generator"):  # which the collector does not track
@@ -71,72 +70,56 @@ class Luck:
     """`report` hears the name of each generator that is seeded after the agent has loaded."""
 
     def __init__(self, report: Callable[[str], None]) -> None:
-        self._report = report
+        self._report = functools.cache(report)
         self._seed = 0
-        self._seeded_again: list[str] = []
-        self._trials: list[dict[str, object]] = []  # the states that each trial load left
-        self._own_in_trials: list[set[str]] = []  # likewise for its own generators
-        self._fixed: set[str] = set()  # the states that those have under any seed
-        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+        self._is_a_trial = False
+        # The states in which a trial left the generators that it had used, and those that it made.
+        self._left: dict[str, object] = {}
+        self._own_left: set[str] = set()
+        self._by_chance: set[str] = set()  # as after `random.seed(time.time())`
+
+    def trial(self, load: Callable[[int], None]) -> bool:
+        """Load the agent for no game. True asks for a second trial, to compare with the first."""
+        is_the_first, self._is_a_trial = not self._left, True
+        load(_TRIAL_SEED)
+        self._is_a_trial = False
+        return is_the_first and bool(self._left)
 
     def before_loading(self, seed: int) -> None:
         self._seed = seed
         for generator in _GENERATORS.values():
             generator.seed(seed)
         self._seed_torch()
+        self._untouched = _states() if self._is_a_trial else {}
 
     def after_loading(self) -> None:
-        for name in self._seeded_again:
-            _GENERATORS[name].seed(self._seed)
-        for generator, state in _own_generators() if self._fixed else ():
-            if state in self._fixed:  # two that had different streams keep different ones
-                _seed_anew(generator, zlib.crc32(state.encode(), self._seed))
+        if self._is_a_trial:
+            self._note_states()
+        else:
+            self._seed_again()
         self._seed_torch()
 
-    def trial(self, load: Callable[[int], None]) -> bool:
-        """Load the agent once, to see what that does to the generators. True asks for another.
+    def _note_states(self) -> None:
+        left = {name: state for name, state in _states().items() if state != self._untouched[name]}
+        self._by_chance = {name for name in left if self._left.get(name, left[name]) != left[name]}
+        self._left = left
+        given = map(_state_of, (np.random.PCG64(self._seed), random.Random(self._seed)))
+        self._own_left = {state for _, state in _own_generators()}.difference(given)
 
-        The seeds take turns: A, B, A. A generator is in order if its state follows the seed.
-        """
-        seed = _TRIAL_SEEDS[len(self._trials) % 2]
-        self.before_loading(seed)
-        untouched = _states()
-        load(seed)
-        self._trials.append(_states())
-        given = {_state_of(np.random.PCG64(seed)), _state_of(random.Random(seed))}
-        self._own_in_trials.append({state for _, state in _own_generators()} - given)
-        if self._trials[-1] == untouched and not self._own_in_trials[-1]:
-            return False
-        if len(self._trials) < 3:
-            return True
-        first, other, again = self._trials[-3:]
-        if first != again and len(self._trials) == 3:
-            return True  # the libraries that the first load imported may have drawn numbers
-        for name in _GENERATORS:
-            follows_the_seed = first[name] == again[name] and first[name] != other[name]
-            if not follows_the_seed:
-                self._seeded_again.append(name)
+    def _seed_again(self) -> None:
+        for name, state in self._left.items():
+            if name in self._by_chance or _GENERATORS[name].state() == state:
+                _GENERATORS[name].seed(self._seed)
                 self._report(name)
-        self._fixed = self._own_in_trials[-1] & self._own_in_trials[-2]
-        if self._fixed:
-            self._report("its own generator")
-        return False
+        for generator, state in _own_generators() if self._own_left else ():
+            if state in self._own_left:  # two that had different streams keep different ones
+                _seed_anew(generator, zlib.crc32(state.encode(), self._seed))
+                self._report("its own generator")
 
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        """As an import finder: seed torch at once, even if it is first imported in mid-game."""
-        spec = PathFinder.find_spec(name, path, target) if name == "torch" else None
-        if spec and spec.loader:
-            run = spec.loader.exec_module
-
-            def run_and_seed(module: ModuleType) -> None:
-                run(module)
-                self._report(name)
-                self._seed_torch()
-
-            vars(spec.loader)["exec_module"] = run_and_seed
-        return spec
+    def seed_new_torch(self) -> None:
+        """Seed it as soon as it is imported, even in the middle of a game."""
+        self._report("torch")
+        self._seed_torch()
 
     def _seed_torch(self) -> None:
         if seed := getattr(sys.modules.get("torch"), "manual_seed", None):

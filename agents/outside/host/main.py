@@ -6,6 +6,7 @@ import functools
 import gc
 import importlib
 import os
+import pkgutil
 import sys
 import threading
 import traceback
@@ -14,21 +15,29 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+import arena.usercode
 from arena.common.errors import RulesError
 from arena.common.text import abridged
 from arena.games import Position, find_game
-from arena.usercode.files import named_in, with_siblings
+from arena.usercode.compatibility import restore_forking, restore_numpy_names
+from arena.usercode.files import named_in
+from arena.usercode.importing import Importer
+from arena.usercode.source import Source
 from arena.usercode.watching import FileWatch
 
-from .compatibility import restore_forking, restore_numpy_names
+from ..kinds.kind import Failure, Kind, Player, Turn
 from .files import note_use, watches
-from .interface import BROKEN_RULES, Failure, Pipes, Player, Source, Turn, read_message
 from .luck import Luck
-from .modules import MainModule, UserModules
+from .pipes import BROKEN_RULES, Pipes, read_message
 
 _DETAIL_KEPT = 4000
 _LONGEST_ANSWER = 100
-_HERE = str(Path(__file__).parent)
+_OUR_FRAMES = (
+    str(Path(__file__).parents[1]),
+    *arena.usercode.__path__,
+    *importlib.__path__,
+    "<frozen importlib",
+)
 
 
 class _Host:
@@ -36,18 +45,27 @@ class _Host:
         self._pipes = pipes
         self._player: Player | None = None
 
-    def load(self, kind: str, game: str, home: str, fields: dict[str, Any]) -> None:
-        """Set up, without any of the agent's code."""
-        self._source = source = Source(**fields)
+    def set_up(self, kind: str, game: str, agent: dict[str, Any]) -> None:
+        """Get ready for an agent, without running any of its code."""
+        source, options = Source(*agent["source"]), agent["options"]
+        self._load_once = agent["load_once"]
         self._start = self._position = Position.parse(find_game(game))
-        self._luck = Luck(functools.partial(self._pipes.notice, "seeded"))
-        self._modules = UserModules({Path(place).stem for place in source.imports}, note_use)
-        places = [*map(Path, source.imports), *named_in(source.options, Path.cwd())]
-        code = with_siblings(Path(source.file)) if source.file else []
-        watches.append(FileWatch(Path(home), places, self._pipes.notice, code))
-        if source.pickle:
-            importlib.import_module("cloudpickle")  # before the user's files can shadow its parts
-        self._loader = importlib.import_module(f"{__package__}.{kind}").Loader(source, self._pipes)
+        self._luck = Luck(functools.partial(self._pipes.notify, "seeded"))
+        self._importer = Importer(source)
+        self._importer.note_extension = note_use
+        self._importer.after_import = {"torch": self._luck.seed_new_torch}
+        self._importer.install()
+        vars(sys.modules["__main__"])["__getattr__"] = self._find_in_main
+        if source.pickled:  # before the user's files can shadow what this imports
+            importlib.import_module("arena.usercode.pickling")
+        code = source.files() if source.file else []
+        self._kind: Kind = pkgutil.resolve_name(kind)(
+            source, options, self._importer, self._pipes.notify
+        )
+        places = [*map(Path, source.imports), *named_in(options, Path.cwd())]
+        watches.append(FileWatch(source.home, places, self._pipes.notify, code))
+        load = source.unpickled if source.pickled else self._kind.load
+        self._load = functools.cache(load) if self._load_once else load
         self._surroundings = (list(sys.path), Path.cwd())
 
     def trial(self) -> bool:
@@ -61,7 +79,7 @@ class _Host:
     def start(self, seed: int, seat: int) -> None:
         self.forget()
         self._luck.before_loading(seed)
-        self._player = self._loader.player(seed, seat)
+        self._player = self._kind.player(self._load(), seed, seat)
         self._luck.after_loading()
 
     def choose(self, history: list[int], seconds: float, bank: float) -> str:
@@ -74,7 +92,7 @@ class _Host:
         return str(self._player(Turn(its_own, seconds, bank)))[:_LONGEST_ANSWER]
 
     def finish(self) -> bool:
-        """Is nothing of this game left running, so that the process can play another?"""
+        """Say whether nothing of this game is left running, so that the process can play another."""
         self._player = None
         with contextlib.suppress(Exception):  # the agent may have closed or replaced it
             sys.stdout.flush()
@@ -82,14 +100,20 @@ class _Host:
 
     def forget(self) -> None:
         self._player = None
-        if not self._source.load_once:
-            MainModule.script = {}
-            self._modules.forget()
+        if not self._load_once:
+            self._importer.forget()
             sys.path[:], folder = self._surroundings
             os.chdir(folder)
         # Free the last game's tables now. What survives is libraries: never look at it again.
         gc.collect()
         gc.freeze()
+
+    def _find_in_main(self, name: str) -> Any:
+        """Let `__main__` give the agent's classes, for what it pickled while it ran as a script."""
+        for module in () if name.startswith("__") else self._importer.modules.values():
+            if name in vars(module):
+                return vars(module)[name]
+        raise AttributeError(f"module '__main__' has no attribute {name!r}")
 
 
 def serve() -> NoReturn:
@@ -102,7 +126,6 @@ def serve() -> NoReturn:
     np.random.default_rng(0)  # imports its parts before the user's files can shadow any
     restore_numpy_names()
     restore_forking()
-    MainModule.install()
     gc.freeze()  # it was disabled for the imports, which leave no garbage
     gc.enable()
     host = _Host(pipes)
@@ -132,10 +155,11 @@ def _has_children() -> bool:
 
 
 def _described(error: BaseException) -> str:
-    """The traceback, without the host's own frames."""
+    """Give the traceback, without the host's own frames."""
     report = traceback.TracebackException.from_exception(error)
-    ours = (_HERE, "<frozen importlib", str(Path(importlib.__file__).parent))
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    report.stack[:] = [
+        frame for frame in report.stack if not frame.filename.startswith(_OUR_FRAMES)
+    ]
     text = "".join(report.format()).strip()
     if isinstance(error, ModuleNotFoundError) and error.name == "kaggle_environments":
         return f"{text}; install it beside arena with: pip install kaggle-environments"

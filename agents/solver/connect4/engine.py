@@ -3,10 +3,10 @@
 import numpy as np
 
 from arena.agent.base import Outcome
+from arena.common.alarm import Alarm
 from arena.games import Game, Position
 from arena.games.shipped.connect4 import COLUMNS, ROWS, Connect4
 
-from ...alarm import Alarm
 from ..engine import Proof, SolverOptions, register_engine
 from .book import BOOK_PLIES, NO_BOOK, installed_book
 from .search import ALLOWED, VISITED, is_spent, probe, wins_in_one

@@ -2,22 +2,24 @@
 
 import collections
 import contextlib
+import itertools
 import logging
 from collections.abc import Sequence
 from typing import Any
 
 from arena.agent import Agent, Fault
 from arena.common.errors import InputError
-from arena.games import Position
+from arena.games import Game, Position
+from arena.games.clock import TimeControl
 from arena.model.experiment import AgentSpec, Experiment, Limits
 from arena.running.referee import Seat
-from arena.running.workers.pool import Pool
+from arena.running.session import Session
 from arena.running.workers.watchdog import prepare_watched, watching
 from arena.stats.accuracy import LOSS, GradedMove
 
 from .blunders import Blunder, blunder_of
 from .positions import SolvedPosition
-from .tasks import chunks, gather, in_order
+from .tasks import chunks, gather
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +36,7 @@ def able_agents(experiment: Experiment, solved: Sequence[SolvedPosition]) -> lis
     for spec in experiment.entrants:
         try:
             with contextlib.closing(spec.build(solved[0].position.game)) as agent:
-                for position in by_length.values():
-                    agent.check_opening(position)
+                agent.check_openings(list(by_length.values()))
             able.append(spec)
         except InputError as error:
             log.warning("%s is left out, as it cannot start in mid-game: %s", spec.name, error)
@@ -48,16 +49,16 @@ def grade_answers(
     agents: Sequence[AgentSpec],
     solved: Sequence[SolvedPosition],
     limits: Limits,
-    pool: Pool,
+    session: Session,
     progress: bool,
 ) -> tuple[list[GradedMove], list[Blunder]]:
     numbered = list(enumerate(each.position for each in solved))
     parts = list(chunks(numbered, _POSITIONS_A_TASK))
     game, total, before = solved[0].position.game, len(agents) * len(solved), None
     # Again, if a heuristic's tables have proved wrong meanwhile.
-    while before != (now := [spec.build(game).observed_so_far().wrong_tables for spec in agents]):
+    while before != (now := [_wrong_tables(spec, game) for spec in agents]):
         before, tasks = now, ((spec, limits, part) for spec in agents for part in parts)
-        asked = in_order(pool, answer, tasks)
+        asked = itertools.chain.from_iterable(session.map(answer, tasks))
         answers = gather(asked, total, unit="moves graded", progress=progress)
     grades, blunders = [], []
     for spec, own in zip(agents, chunks(answers, len(solved)), strict=True):
@@ -71,6 +72,11 @@ def grade_answers(
     return grades, blunders
 
 
+def _wrong_tables(spec: AgentSpec, game: Game) -> frozenset[str]:
+    code = spec.build(game).user_code
+    return code.observed().wrong_tables if code else frozenset()
+
+
 def _warn_of_faults(spec: AgentSpec, answers: Sequence[Answer]) -> None:
     faults = collections.Counter(given for given in answers if isinstance(given, str))
     if faults:
@@ -82,12 +88,13 @@ def _warn_of_faults(spec: AgentSpec, answers: Sequence[Answer]) -> None:
 
 def answer(spec: AgentSpec, limits: Limits, asked: Sequence[tuple[int, Position]]) -> list[Answer]:
     agent = spec.prepared(asked[0][1].game, limits, prepare_watched)
-    with contextlib.closing(agent), watching([agent]):
-        return [_ask(agent, position, seed, limits.seconds_for(agent)) for seed, position in asked]
+    control = spec.time_control(limits)
+    with contextlib.closing(agent), watching([agent], [control]):
+        return [_ask(agent, position, seed, control) for seed, position in asked]
 
 
-def _ask(agent: Agent[Any], position: Position, seed: int, time_limit: float | None) -> Answer:
-    seat = Seat(agent, time_limit)
+def _ask(agent: Agent[Any], position: Position, seed: int, control: TimeControl | None) -> Answer:
+    seat = Seat(agent, control)
     seat.start(seed, position.to_move)
     try:
         return seat.choose(position).move

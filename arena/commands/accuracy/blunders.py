@@ -19,10 +19,10 @@ class Blunder(NamedTuple):
 def blunder_of(
     game_id: str, graded: GradedMove, position: Position, results: MoveResults, move: int | None
 ) -> Blunder:
-    played = "" if move is None else position.game.move_texts[move]
+    played = "" if move is None else position.text_of(move)
     best, kind = best_moves_text(position, results), str(graded.blunder)
     return Blunder(game_id, graded.agent, graded.ply, str(position), played, best, kind)
 
 
 def best_moves_text(position: Position, results: MoveResults) -> str:
-    return " ".join(position.game.move_texts[move] for move in best_moves(results))
+    return " ".join(position.text_of(move) for move in best_moves(results))

@@ -18,9 +18,8 @@ from arena.report.folder import Report
 from arena.report.names import ACCURACY, GRADED_GAMES, GRADED_POSITIONS
 from arena.report.ownership import writing_in
 from arena.report.results import Results, load
-from arena.running.agent_checks import check_agents
-from arena.running.workers.pool import LocalPool
-from arena.running.workers.warm_up import WarmUp
+from arena.running.options import RunOptions
+from arena.running.session import Session
 from arena.stats.accuracy import by_agent, differences, move_table
 
 from .answers import able_agents, grade_answers
@@ -55,40 +54,38 @@ def grade(
     `arena accuracy`. The table's `attrs` hold the `method`, in words, and the `folder` written to.
     """
     _check_ranges(games=games, positions=positions, nodes=nodes, seed=seed)
-    with LocalPool(jobs) as pool:
+    with Session(RunOptions(jobs=jobs)) as session:
         if folder := _run_folder(source):
             _refuse("a config", positions=positions, out=out, set=set)
-            table = _grade_run(folder, games or DEFAULT_GAMES, nodes, seed, pool, progress)
+            table = _grade_run(folder, games or DEFAULT_GAMES, nodes, seed, session, progress)
         else:
             assert not isinstance(source, Results)
             _refuse("a run folder", games=games)
             experiment = experiment_of(read_config(source, set), to_play=False)
             folder = Path(out or f"results/{experiment.name}-accuracy").expanduser()
             count = positions or DEFAULT_POSITIONS
-            table = _grade_config(experiment, folder, count, nodes, seed, pool, progress)
+            table = _grade_config(experiment, folder, count, nodes, seed, session, progress)
     table.attrs["folder"] = folder
     return table
 
 
 def _grade_run(
-    folder: Path, size: int, nodes: int | None, seed: int, pool: LocalPool, progress: bool
+    folder: Path, size: int, nodes: int | None, seed: int, session: Session, progress: bool
 ) -> pd.DataFrame:
     if not (folder / FILE_NAME).is_file():  # before the lock leaves a file there
         raise InputError(f"{folder} is not a run folder: it has no {FILE_NAME}")
     with writing_in(folder, [*ACCURACY, GRADED_GAMES]) as own:
         results = load(folder)
-        experiment, stored = results.experiment.with_game_near(folder), results.findings.table
-        if experiment is not results.experiment:
-            results = Results(folder, experiment, stored)
+        experiment, stored = results.experiment, results.findings.table
         if stored.empty:
             raise InputError(f"{folder} holds no game yet: finish the run first")
         if experiment.find_game().version != experiment.game_version:
             raise InputError(f"the rules have changed since {folder} was played: run it again")
         distinct = without_repeats(experiment, stored)
         chosen = sample(distinct, size, seed)
-        graded = grade_games(chosen, _judge_options(experiment, nodes), pool, progress)
+        graded = grade_games(chosen, _judge_options(experiment, nodes), session, progress)
         grades = move_table(move for game in graded for move in game.moves())
-        agents = [spec.name for spec in experiment.entrants if spec.status == "ok"]
+        agents = [spec.name for spec in experiment.entrants if spec.plays]
         table = by_agent(grades, agents)
         table.attrs["method"] = _describe_sample(len(chosen), len(distinct), len(stored))
         table.attrs["labels"] = results.findings.labels
@@ -116,16 +113,15 @@ def _grade_config(
     count: int,
     nodes: int | None,
     seed: int,
-    pool: LocalPool,
+    session: Session,
     progress: bool,
 ) -> pd.DataFrame:
     if (folder / FILE_NAME).exists():
         raise InputError(f"{folder} holds a run, with accuracy files of its own: use another --out")
     # It is given other positions than the openings.
-    check_agents(experiment.model_copy(update={"openings": ()}), pool=pool)
-    WarmUp(pool, experiment, experiment.entrants).wait()
+    session.check(experiment.model_copy(update={"seeds": (), "openings": ()}), tasks=count)
     with writing_in(folder, [*ACCURACY, GRADED_POSITIONS]) as own:
-        solved = find_positions(_judge_options(experiment, nodes), count, seed, pool, progress)
+        solved = find_positions(_judge_options(experiment, nodes), count, seed, session, progress)
         if not solved:
             raise ArenaError("no position that allows a mistake could be solved: raise --nodes")
         if len(solved) < count:
@@ -133,7 +129,7 @@ def _grade_config(
         agents = able_agents(experiment, solved)
         names = [spec.name for spec in agents]
         baseline = experiment.anchor if experiment.anchor in names else names[0]
-        moves, blunders = grade_answers(agents, solved, experiment.limits, pool, progress)
+        moves, blunders = grade_answers(agents, solved, experiment.limits, session, progress)
         grades = move_table(moves)
         table = by_agent(grades, names).join(differences(grades, names, baseline))
         table.attrs["method"] = (

@@ -3,7 +3,6 @@
 import functools
 from typing import Any, NamedTuple
 
-from arena.agent import Agent
 from arena.config.roster import one_agent
 from arena.games import Position, State, find_game
 from arena.stats.accuracy import DRAW, LOSS, WIN, MoveResults
@@ -20,7 +19,7 @@ class JudgeOptions(NamedTuple):
 
 
 @functools.lru_cache(maxsize=1)
-def solver_of(options: JudgeOptions) -> Agent[Any]:
+def solver_of(options: JudgeOptions) -> Any:
     game = find_game(options.game)
     return one_agent({"type": "solver", "nodes": options.nodes}, game).prepared(game)
 

@@ -10,11 +10,11 @@ from arena.config.openings.dealing import wins_at_once
 from arena.games import Game, Position, State, find_game
 from arena.native import rng
 from arena.native.jit import kernel
-from arena.running.workers.pool import Pool
+from arena.running.session import Session
 from arena.stats.accuracy import MoveResults, allows_mistake
 
 from .judge import Judge, JudgeOptions
-from .tasks import gather, in_order
+from .tasks import gather
 
 _GAMES_A_TASK = 10
 _PATIENCE = 1000  # games in a row that give nothing new, after which the supply counts as used up
@@ -28,11 +28,11 @@ class SolvedPosition(NamedTuple):
 
 
 def find_positions(
-    options: JudgeOptions, count: int, seed: int, pool: Pool, progress: bool
+    options: JudgeOptions, count: int, seed: int, session: Session, progress: bool
 ) -> list[SolvedPosition]:
     """Find distinct positions, each from its own random game, until the supply runs out."""
     tasks = ((options, rng.draw(seed, task)) for task in itertools.count())
-    distinct = _distinct(in_order(pool, try_games, tasks))
+    distinct = _distinct(itertools.chain.from_iterable(session.map(try_games, tasks)))
     return gather(distinct, count, unit="positions solved", progress=progress)
 
 

@@ -13,7 +13,8 @@ from arena.config.openings import random_openings
 from arena.config.roster import one_agent
 from arena.games import Game, Position
 from arena.model.store import open_store
-from arena.running.agent_checks import check_agents
+from arena.running.options import RunOptions
+from arena.running.session import Session
 from arena.running.analysis import interruptibly
 from arena.running.dispatch import play_schedule
 from arena.running.identity import Identities
@@ -82,16 +83,12 @@ def games_per_second(config: dict[str, Any], jobs: int) -> float:
     with (
         tempfile.TemporaryDirectory() as folder,
         open_store(Path(folder), create=True) as store,
-        LocalPool(jobs) as pool,
+        Session(RunOptions(jobs=jobs), store) as session,
     ):
-        experiment = check_agents(load_experiment(config))
-        pairing = experiment.pairings[0]
-        warm_up = Batch.of(experiment, pairing, [(0, "", False)], is_one_of_many=True)
+        experiment = session.check(load_experiment(config))
+        warm_up = Batch.of(experiment, experiment.pairings[0], [(0, "", False)], is_one_of_many=True)
         # Each idle worker takes one of these, and is busy starting until all are taken.
-        for future in [pool.submit(play_batch, warm_up) for _ in range(jobs)]:
-            future.result()
+        list(session.map(play_batch, [(warm_up,)] * jobs))
         started = perf_counter()
-        schedule = Schedule(experiment, None, Redo())
-        games = schedule.unfinished
-        play_schedule(schedule, pool, store, Identities())
-        return games / (perf_counter() - started)
+        session.play(experiment, show=lambda schedule: None)
+        return session.schedule.pace.games / (perf_counter() - started)

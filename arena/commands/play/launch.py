@@ -100,7 +100,7 @@ def replay(
     row = next(games.iloc[[number - 1]].itertuples())
     others = "; --list shows all, --number picks one" if len(games) > 1 else ""
     log.info("Game %s, number %d of %s%s", row.id, number, plural(len(games), "game"), others)
-    _show(Replay(results.experiment.with_game_near(folder).find_game(), row), gui, gif, pause)
+    _show(Replay(results.experiment.find_game(), row), gui, gif, pause)
 
 
 def _show(game: Replay, gui: bool, gif: Path | None, pause: float) -> None:

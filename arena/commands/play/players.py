@@ -9,7 +9,7 @@ from typing import Any
 from arena.agent import Agent
 from arena.common.errors import InputError
 from arena.common.text import find, fold, shorten
-from arena.common.threads import if_slower_than
+from arena.common.alarm import Alarm
 from arena.config.normalise import unused_name
 from arena.config.openings import random_openings
 from arena.config.roster import one_agent
@@ -94,7 +94,7 @@ class Starts:
 def prepare_agent(spec: AgentSpec, opening: Position, stack: contextlib.ExitStack) -> Agent[Any]:
     """Prepare an agent, which `stack` closes. A long wait for the compiler is explained."""
     message = "Preparing %s; the first time is the slowest"
-    with if_slower_than(_PATIENCE_SECONDS, lambda: log.info(message, spec.name)):
+    with Alarm(_PATIENCE_SECONDS, lambda: log.info(message, spec.name)):
         return stack.enter_context(ready_agent(spec, opening))
 
 
@@ -109,7 +109,7 @@ def ready_players(
                 players.append(Player(YOU))
                 continue
             agent, analyst = prepare_agent(spec, opening, stack), None
-            if analysts and not agent.outside and type(agent).analyse is not Agent.analyse:
+            if analysts and agent.traits.runs_as != "program" and type(agent).analyse is not Agent.analyse:
                 analyst = spec.prepared(opening.game)
                 stack.callback(analyst.close)
             name = unused_name(spec.name, [YOU, *(player.name for player in players)])

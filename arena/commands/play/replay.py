@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena.games import Game, Position
+from arena.games import Opening, Game, Position
 from arena.model.records import faults_in
 
 from . import wording
@@ -12,7 +12,7 @@ class Replay:
     def __init__(self, game: Game, row: Any) -> None:
         """Read a stored game from its row of `Store.games`."""
         self.positions = Position.parse(game, row.moves).line()
-        self.start, self.end = len(row.opening.split()), len(self.positions) - 1
+        self.start, self.end = Opening(row.opening).plies, len(self.positions) - 1
         self.names: tuple[str, ...] = (row.first, row.second)
         self.seed = int(row.seed)
         self.outcome = wording.outcome(self.positions[-1], self.names, row.ending)

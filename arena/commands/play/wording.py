@@ -82,6 +82,8 @@ def block_in_play(position: Position) -> str:
 def read_move(position: Position, typed: str) -> int:
     """Give the legal move that was meant, or raise `InputError` with the reason."""
     game, legal = position.game, position.legal
+    if not game.lists_every_move:
+        return position.index_of(typed)
     text = _SEPARATORS.sub("", unicodedata.normalize("NFKC", typed)).casefold()
     spelt = [move for move in (game.index_of(typed), game.index_of(text)) if move is not None]
     meant = spelt[:1] or _by_short_spelling(position, text)

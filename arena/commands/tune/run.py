@@ -13,11 +13,8 @@ from arena.report.folder import Report
 from arena.report.ownership import OwnFiles, writing_in
 from arena.report.results import Results
 from arena.report.style import save
-from arena.running.agent_checks import check_agents
-from arena.running.earlier_run import EarlierRun
 from arena.running.options import RunOptions
-from arena.running.run import open_pool, play_missing
-from arena.running.workers.warm_up import WarmUp
+from arena.running.session import Session
 
 from .export import config_text, tuned_definition
 from .importance import importances
@@ -34,31 +31,29 @@ def run_tuning(
     problem: Problem, plan: Plan, folder: Path, options: RunOptions, seed: int
 ) -> Tuning:
     everyone = plan.search.model_copy(update={"agents": (problem.agent.start, *problem.extremes)})
-    tried = {spec.base_key for spec in (problem.agent.start, *everyone.opponents)}
     warn_of_repeats(plan)
     wanted = [*names.run_files(plan.check), *names.TUNING, names.TUNED_CONFIG]
     with writing_in(folder, wanted) as own:
         with open_store(folder, create=True) as store:
-            earlier = EarlierRun(store)
-            identities = earlier.identities(problem.experiment)
-            with open_pool(everyone, options, plan.games) as pool:
-                everyone = identities.applied(check_agents(everyone, tried=tried, pool=pool))
-                earlier.explain_replays(everyone)
-                if options.scheduler is None:
-                    WarmUp(pool, everyone, everyone.entrants).wait()
+            with Session(options, store) as session:
+                to_try = (problem.agent.start, *everyone.opponents)
+                session.check(everyone, tasks=plan.games, to_try=to_try)
+                session.wait_until_ready()
                 with Progress(plan.games, shown=options.progress) as bar:
                     wrong_before = None
                     # Once a heuristic's tables prove wrong, no earlier score can be trusted.
-                    while wrong_before != identities.wrong_tables:
-                        wrong_before = set(identities.wrong_tables)
-                        runner = StageRunner(pool, store, identities, bar, plan.games)
+                    while wrong_before != session.identities.wrong_tables:
+                        wrong_before = set(session.identities.wrong_tables)
+                        runner = StageRunner(session, store, bar, plan.games)
                         searched = search(problem, plan, runner, seed)
                         winner = play_off(searched.trials, plan, runner)
                         check = _check(problem, plan, winner.spec)
                         runner.play(check, check.agents)
                     runner.finish()
+                check = session.identities.applied(check)
             # No game is missing by now; this makes the folder an ordinary run of the check.
-            check = play_missing(identities.applied(check), store, replace(options, progress=False))
+            with Session(replace(options, progress=False), store) as session:
+                check = session.play(session.check(check))
             results = Results(folder, check, store.games(check))
         warn_of_trials(searched.trials, runner.first_fault)
         return _write(problem, plan, searched, winner, results, own)

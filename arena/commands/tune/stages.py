@@ -12,6 +12,7 @@ from arena.model.store import Store
 from arena.running.dispatch import play_schedule
 from arena.running.identity import Identities
 from arena.running.pairing_queue import Redo
+from arena.running.session import Session
 from arena.running.schedule import Schedule
 from arena.running.workers.pool import Pool
 from arena.stats.pairs import agent_faults, agent_points
@@ -31,9 +32,9 @@ class Totals(NamedTuple):
 
 class StageRunner:
     def __init__(
-        self, pool: Pool, store: Store, identities: Identities, bar: Progress, planned: int
+        self, session: Session, store: Store, bar: Progress, planned: int
     ) -> None:
-        self._pool, self._store, self._identities = pool, store, identities
+        self._session, self._store = session, store
         self._bar, self._planned = bar, planned
         self.games = 0  # that the stages so far asked for, whether played now or stored before
         self.first_fault = ""  # of any agent that is no opponent
@@ -41,18 +42,14 @@ class StageRunner:
 
     def play(self, stage: Experiment, agents: Sequence[AgentSpec]) -> list[Totals]:
         """Play what the store lacks, and give each agent's totals over all the opponents."""
+        identities = self._session.identities
         for spec in agents:
             # A variant is likely to read what the first agent read, so it need not find that out.
             self._first = self._first or spec
-            self._identities.learn(spec, self._identities.of(self._first).observed)
+            identities.learn(spec, identities.of(self._first).seen.observed)
         self.games += len(agents) * games_each(stage)
-        experiment, finished = stage.model_copy(update={"agents": tuple(agents)}), False
-        while not finished:
-            experiment = self._identities.applied(experiment)
-            schedule = Schedule(experiment, self._store, Redo())
-            finished = play_schedule(
-                schedule, self._pool, self._store, self._identities, self._show
-            )
+        experiment = stage.model_copy(update={"agents": tuple(agents)})
+        experiment = self._session.play(experiment, self._show)
 
         table = self._store.games(experiment)
         agent = table["pairing"].to_numpy() // len(experiment.opponents)

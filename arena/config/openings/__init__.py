@@ -11,7 +11,7 @@ from arena.agent import agent_type
 from arena.agent.options import ExistingFile, Section
 from arena.common.errors import InputError
 from arena.common.values import whole_number
-from arena.games import Game, Position
+from arena.games import Game, Opening
 from arena.model.experiment import AgentSpec, OpeningSource, digest, transpositions
 
 from .dealing import random_openings, usual_plies
@@ -64,15 +64,15 @@ def _plies_to_suit(game: Game, specs: Sequence[AgentSpec]) -> int:
         return 0
     usual = usual_plies(game)
     # Only an outside agent's protocol can rule an opening out, so one of each type is asked.
-    by_type = {spec.type: spec for spec in specs if spec.outside and spec.status == "ok"}
+    by_type = {spec.type: spec for spec in specs if spec.traits.runs_as == "program"}
     agents = [spec.build(game) for spec in by_type.values()]
     if not agents:
         return usual
     for plies in range(usual, -1, -1):
-        opening = Position.parse(game, random_openings(game, plies, [0])[0])
+        opening = Opening(random_openings(game, plies, [0])[0]).position(game)
         with contextlib.suppress(InputError):
             for agent in agents:
-                agent.check_opening(opening)
+                agent.check_openings([opening])
             return plies
     return usual  # if it does not suit, the checks before the run say why
 

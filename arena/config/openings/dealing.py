@@ -40,6 +40,7 @@ def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
         raise InputError(f"{game.title} lasts at most {game.max_plies} plies; use fewer")
 
     openings: list[str] = []
+    start = Position.parse(game)
     for block, group in itertools.groupby(seeds, lambda seed: seed // SEEDS_IN_BLOCK):
         offsets = [seed % SEEDS_IN_BLOCK for seed in group]
         first_seed, count = block * SEEDS_IN_BLOCK, offsets[-1] + 1
@@ -50,7 +51,7 @@ def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
                 f"{plies} plies; use fewer"
             )
         lines = (dealt[offset % len(dealt)].tolist() for offset in offsets)
-        openings += (" ".join([game.move_texts[move] for move in line]) for line in lines)
+        openings += (" ".join(start.texts_of(line)) for line in lines)
     return openings
 
 
@@ -92,13 +93,10 @@ def _enough_plies(game: Game) -> int:
 
 def _typical_length(game: Game) -> float:
     """Measure the mean plies of random games, each stopped once it allows the longest opening."""
-    plies = 0
+    start, plies, longest = Position.parse(game), 0, _PARTS_OF_A_GAME * _LONGEST_USUAL
     for key in range(_GAMES_MEASURED):
-        position = Position.parse(game)
-        while position.legal and len(position.history) < _PARTS_OF_A_GAME * _LONGEST_USUAL:
-            luck = rng.draw(key, len(position.history))
-            position = position.after(position.legal[rng.below(luck, len(position.legal))])
-        plies += len(position.history)
+        after_moves = itertools.islice(start.random_game(key), 1, 1 + longest)
+        plies += sum(1 for _ in after_moves)
     return plies / _GAMES_MEASURED
 
 

@@ -1,61 +1,27 @@
 """The four functions of a game file, called as Python. All that they return is checked."""
 
 import functools
-import itertools
 import operator
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 import numpy.typing as npt
 
 from arena.common.errors import RulesError, warn_once
-from arena.common.text import cut_middle, shorten
-from arena.common.threads import CallWatch, NeverReturned
+from arena.common.text import shorten
 from arena.games.line import Line, extended
-from arena.native.moveset import MAX_MOVES
-from arena.usercode.loading import described, line_of, place_of
+from arena.usercode.functions import line_of
 
+from .calling import FAILURES, IF_ENDLESS, after_moves, call_rule, failed
 from .handle import DRAWN, GOING_ON, seen_by
 from .stack import IN_PYTHON, Addresses, Layout
 from .state import ExternalState, Rules
 
 Board = npt.NDArray[np.int64]
 
-_LONGEST_POSITION = 1000  # characters
 _MOVES_OF_AN_ENDLESS_GAME = 30  # that its error shows
-_MOST_ITEMS = 16 * MAX_MOVES  # of an answer, which may name a move several times
-
-_watch = CallWatch(seconds=10)
-
-
-def answer_of(
-    function: Callable[..., Any],
-    arguments: tuple[Any, ...],
-    context: Callable[[], tuple[str, str, str]],
-) -> Any:
-    """Call a rule. For an error, `context` gives its file, its name and where the game stands."""
-    try:
-        return _watch.call(_read_out, function, arguments)
-    except (Exception, SystemExit, NeverReturned) as error:
-        file, name, where = context()
-        if not isinstance(error, NeverReturned):
-            raise RulesError(
-                f"{file}: {name} raised {described(error, function)} {where}"
-            ) from None
-        place = place_of(error, function) or line_of(function)
-        problem = f"does not return {where}: it was stopped in {place}"
-        raise RulesError(f"{file}: {name} {problem}. Does a loop never end?") from None
-
-
-def _read_out(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    """A generator runs only when it is read, and may have no end."""
-    answer = function(*arguments)
-    if not (hasattr(answer, "__next__") or type(answer) is range):
-        return answer
-    if len(items := list(itertools.islice(answer, _MOST_ITEMS))) == _MOST_ITEMS:
-        raise NeverReturned
-    return items
 
 
 class Guess(NamedTuple):
@@ -76,19 +42,21 @@ class Guess(NamedTuple):
 class FileRules(Rules):
     def __init__(
         self,
-        file: str,
+        files: list[Path],
         functions: dict[str, Callable[..., Any]],
         shape: tuple[int, int],
         moves: tuple[Any, ...],
         layout: Layout,
-        most_plies: int,
+        max_plies: int,
     ) -> None:
-        super().__init__(layout, most_plies)
-        self.file, self.functions, self.shape, self.moves = file, functions, shape, moves
+        super().__init__(layout, max_plies)
+        self.files, self.file = files, files[0].name
+        self.functions, self.shape, self.moves = functions, shape, moves
         self.compile: Callable[[], Addresses | str] | None = None  # text says why it cannot
         self._addresses = IN_PYTHON._replace(hash_text=0)
         self._is_compiled = False
         self.guess: Guess | None = None
+        self.sides: tuple[int, int] | None = None  # the players' pieces, on a board of numbers
 
     def addresses(self) -> Addresses:
         if self.compile:
@@ -106,17 +74,18 @@ class FileRules(Rules):
         super().explain_failure(state, line)
 
     def call_function(self, name: str, line: Line, *arguments: Any) -> Any:
-        return answer_of(
-            self.functions[name], arguments, lambda: (self.file, name, self.where(line))
-        )
+        function = self.functions[name]
+        try:
+            return call_rule(function, arguments)
+        except FAILURES as error:
+            raise failed(f"{self.file}: {name}", error, function, self.where(line)) from None
 
     def mistake(self, name: str, what: str, line: Line, cure: str) -> RulesError:
         function = f"{name} ({line_of(self.functions[name])})"
         return RulesError(f"{self.file}: {function} {what} {self.where(line)}; {cure}")
 
     def where(self, line: Line) -> str:
-        moves = cut_middle(" ".join(str(self.moves[move]) for move in line), _LONGEST_POSITION)
-        return f"with the moves {moves!r}" if line else "at the start of the game"
+        return after_moves([self.moves[move] for move in line])
 
 
 class BoardState(ExternalState):
@@ -144,9 +113,8 @@ class BoardState(ExternalState):
         if rules.layout.draws_at_limit:
             self.is_cut_off = True
             return DRAWN
-        cure = "if a game can go on for ever, set MAX_PLIES in the file: it is then drawn there"
         what = f"still gives no result after {len(line):,} plies, in a game that began"
-        raise rules.mistake("winner", what, line[:_MOVES_OF_AN_ENDLESS_GAME], cure)
+        raise rules.mistake("winner", what, line[:_MOVES_OF_AN_ENDLESS_GAME], IF_ENDLESS)
 
     def legal(self) -> list[int]:
         if self._legal is None:

@@ -2,7 +2,6 @@
 
 import dis
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numba
@@ -12,7 +11,7 @@ from arena.native.callbacks import by_address
 from arena.native.jit import portable
 from arena.native.memory import record_at, shorts_at, words_at
 from arena.native.moveset import WORD_BITS
-from arena.usercode import ordinary
+from arena.usercode import compiling
 
 from .board import BoardState, FileRules
 from .handle import (
@@ -30,17 +29,15 @@ from .stack import AGAIN_IN_PYTHON, Addresses, Stack
 _kept: list[Any] = []  # compiled code lives only as long as its object
 
 
-def compile_rules(
-    rules: FileRules, files: Sequence[Path], sample: Sequence[BoardState]
-) -> Addresses | str:
-    """The addresses; or, if these rules must run as Python, the reason."""
+def compile_rules(rules: FileRules, sample: Sequence[BoardState]) -> Addresses | str:
+    """Give their addresses; or, if these rules must run as Python, the reason."""
     for name in ("play", "winner"):
         if line := _line_returning_a_bool(rules.functions[name]):
             return f"{name} returns True or False in line {line}; return a number, or None"
     try:
-        play, list_moves = map(ordinary.callback, _callbacks(rules))
+        play, list_moves = map(compiling.callback, _callbacks(rules))
     except Exception as error:  # Numba fails in many ways, and none is the user's fault
-        return ordinary.why_not_compiled(error, files)
+        return compiling.why_not_compiled(error, rules.files)
     _kept.extend((play, list_moves))
     addresses = Addresses(play.address, list_moves.address, 0, *AGAIN_IN_PYTHON)
     stack = Stack(rules.layout, addresses, rules.most_plies)
@@ -92,7 +89,7 @@ def _line_returning_a_bool(function: Any) -> int | None:
 def _callbacks(rules: FileRules) -> tuple[Any, Any]:
     """Each leaves no answer where Python must be asked. Only `play` changes a slot's board."""
     theirs = [rules.functions[name] for name in ("legal_moves", "play", "winner")]
-    legal_moves, play, winner = map(ordinary.Copies(raise_like_python=True).of, theirs)
+    legal_moves, play, winner = map(compiling.Copies(raise_like_python=True).of, theirs)
     shape = rules.shape  # as a constant, it lets the compiler drop most checks of an index
 
     def play_move(address: int, slot: int, next_slot: int, move: int, seat: int) -> float:

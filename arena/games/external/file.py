@@ -1,173 +1,246 @@
-"""From one plain file to a `Game`."""
+"""From a user's file to a `Game`. Its rules are four functions, or a class."""
 
-import functools
+import ast
+import contextlib
 import hashlib
-from collections.abc import Callable, Sequence
+import inspect
+import os
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
+from arena.common.environment import python_command
+from arena.common.errors import InputError, RulesError, warn_once
+from arena.common.text import find, listing, unknown, value_text
+from arena.games.family import spelled
+from arena.games.game import Game
+from arena.usercode.files import file_digest
+from arena.usercode.functions import culprit_in
+from arena.usercode.importing import LOADING, Namespace
+from arena.usercode.loading import Loaded
+from arena.usercode.script import Script
+from arena.usercode.source import Source
 
-from arena.common.errors import InputError, RulesError
-from arena.common.text import listing, shorten
-from arena.games.game import Game, Move
-from arena.games.state import BLOCKED, ENDLESS_PLIES
-from arena.usercode.files import (
-    changed_file,
-    file_digest,
-    has_opaque_code,
-    imported_by,
-    with_siblings,
-)
-from arena.usercode.loading import LOADING, line_of, load_module, takes
-from arena.usercode.watching import Opened
+from . import board_rules, classes
+from .frameworks import FRAMEWORKS, Framework
+from .names import OPTIONAL_NAMES, OptionalNames
+from .state import ExternalState
 
-from .board import Board, BoardState, FileRules, answer_of
-from .names import OptionalNames
-from .stack import Addresses, Layout
-from .trial import check_same_rules, guess_board, try_apart, try_out
-
-_FUNCTIONS = {
-    "start": (),
-    "legal_moves": ("board", "player"),
-    "play": ("board", "move", "player"),
-    "winner": ("board", "player"),
+_FORMS: dict[tuple[str, ...], type[Framework] | None] = {  # by the names of their rules
+    tuple(board_rules.FUNCTIONS): None,
+    **{framework.methods: framework for framework in FRAMEWORKS},
 }
-_MOST_CELLS = 10_000
-_MOST_COMPARED = 2000  # states of one game, between compiled rules and Python's
+_OTHER_METHODS = [name for framework in FRAMEWORKS for name in framework.other_methods]
+_APART = "ARENA_TRYING_RULES"  # set for the process that tries them
+_WORDS = {"true": True, "false": False, "null": None}
 
-_loaded: dict[Path, tuple[Game, Opened]] = {}
+
+class _Reference(NamedTuple):
+    """What the user wrote: `mine.py` or `mine.py:Class`, and perhaps options such as `:n=6`."""
+
+    file: Path
+    name: str
+    options: tuple[tuple[str, str], ...]
+
+    def spelled(self, file: str) -> str:
+        return spelled(f"{file}:{self.name}" if self.name else file, dict(self.options))
 
 
-def game_in_file(file: Path) -> Game:
-    """Loaded once a process, and again when something that it read has changed."""
+class _Start(NamedTuple):
+    """A file that has just been run."""
+
+    code: Loaded
+    state: ExternalState
+    names: OptionalNames
+    owner: str  # the class or object that has the rules, unless they are functions
+
+
+_loaded: dict[_Reference, tuple[Game, Loaded]] = {}
+
+
+def game_in_file(file: Path, name: str, options: Mapping[str, Any]) -> Game:
+    """Load it once in a process, and again when something that it read has changed."""
+    written = tuple(sorted((key, value_text(value)) for key, value in options.items()))
+    for key in (key for key, text in written if "," in text):
+        raise InputError(f"the game's option {key} cannot hold a comma; write a list as 2/3/4")
     with LOADING:  # meanwhile, another thread's heuristic may be loading in its own folder
-        file = file.resolve()
-        if not file.is_file():
-            raise InputError(f"there is no file {file}")
+        reference = _Reference(file.resolve(), name, written)
+        if not reference.file.is_file():
+            raise InputError(f"there is no file {reference.file}")
         try:
-            if file not in _loaded or _has_changed(*_loaded[file]):
-                _loaded[file] = _load(file)
+            if reference not in _loaded or _loaded[reference][1].has_changed:
+                _loaded[reference] = _load(reference)
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None
-        return _loaded[file][0]
+        return _loaded[reference][0]
 
 
-def _has_changed(game: Game, opened: Opened) -> bool:
-    return bool(changed_file(game.files)) or opened.has_changed
+def _load(reference: _Reference) -> tuple[Game, Loaded]:
+    file = reference.file
+    if Source(str(file)).is_opaque() and _APART not in os.environ:
+        _try_apart(reference)
+    code, start, names, owner = _run(reference)
+    may_be_chancy = any(b"random" in source.read_bytes() for source in code.files)
+    again = _run(reference).state if may_be_chancy else None  # as each worker will
+    form: Any = classes if isinstance(start, classes.ClassState) else board_rules
+    fields = form.try_out(start, again, names)
+    start.rules.modules = code.modules
 
-
-def _load(file: Path) -> tuple[Game, Opened]:
-    sources = with_siblings(file)
-    files = {str(source): file_digest(source) for source in sources}
-    if has_opaque_code(imported_by(sources)):
-        try_apart(file)
-    with (opened := Opened(file.parent, sources)).watching():
-        module = load_module(file)
-        start, names = _first_state(module, file.name)
-    for data, content in opened.data().items():
+    files = dict(code.digests)
+    for data, content in code.opened.data().items():
         files.setdefault(str(Path(data).resolve()), content)
-    digests = " ".join([*files.values(), *opened.values()])
-    rules, drawn = start.rules, names.drawn()
-    games = try_out(start)
-    if any(b"random" in source.read_bytes() for source in sources):
-        check_same_rules(games, _first_state(load_module(file), file.name)[0])
-
-    guess = None if names.pieces() else guess_board(games, drawn)
-    pieces: Any = guess.pieces if guess else names.pieces()
-    if pieces != "numbers":
-        rules.layout = rules.layout._replace(piece_rows=drawn[0], piece_columns=drawn[1])
-    elif names.lines(drawn):
-        raise InputError(
-            f"{file.name}: LINE_LENGTH needs a board on which 1 and 2 are the players' pieces. "
-            'If this is one, say so with BOARD_HOLDS = "discs"'
-        )
-    rules.guess = guess
-    if getattr(module, "COMPILE", True):
-        sample = [state for game in games for state in game[:-1][:_MOST_COMPARED]]
-        rules.compile = functools.partial(_compile, rules, sources, sample)
+    for module in code.modules:  # from elsewhere in its project
+        files.setdefault(str(module.resolve()), file_digest(module))
+    code.digests = files
+    which = [owner, repr(reference.options)] if owner else []
+    identity = " ".join([*files.values(), *code.opened.values(), *which])
     game = Game(
-        name=file.name,
-        title=str(getattr(module, "TITLE", file.stem)),
-        reference=str(file),
+        name=reference.spelled(file.name),
+        title=names.title(owner or file.stem),
+        reference=reference.spelled(str(file)),
         files=files,
-        version=int(hashlib.sha256(digests.encode()).hexdigest()[:12], 16),
-        start=start,
-        moves=rules.moves,
-        notation=_notation(rules.moves, start),
-        shape=rules.shape,
-        drawn_shape=drawn,
+        version=int(hashlib.sha256(identity.encode()).hexdigest()[:12], 16),
         move_at=None,
-        max_plies=rules.most_plies,
-        pieces=pieces,
-        label_at=functools.partial(_label, names.symbols(), pieces != "numbers"),
-        lines=names.lines(drawn),
-        row_labels=names.labels("ROW_LABELS", drawn[0]),
-        column_labels=names.labels("COLUMN_LABELS", drawn[1]),
+        max_plies=start.rules.most_plies,
+        **fields,
     )
-    return game, opened
+    return game, code
 
 
-def _first_state(module: ModuleType, file: str) -> tuple[BoardState, OptionalNames]:
-    functions = {name: _function(module, name, file) for name in _FUNCTIONS}
-    board = _first_board(functions["start"], file)
-    names = OptionalNames(module, file, board)
-    moves, limit, shape = names.moves(), names.max_plies(), (len(board), len(board[0]))
-    layout = Layout(
-        board.size, shape[1], len(moves), lists_for_waiter=True, draws_at_limit=limit > 0
+def _try_apart(reference: _Reference) -> None:
+    """Load it in another process first, where a crash in compiled code can be named."""
+    loading = (
+        f"from arena.games import find_game; find_game({reference.spelled(str(reference.file))!a})"
     )
-    rules = FileRules(file, functions, shape, moves, layout, limit or ENDLESS_PLIES)
-    return BoardState(rules, board, 1, ()), names
+    environment = os.environ | {_APART: "1", "PYTHONFAULTHANDLER": "1"}
+    ended = subprocess.run(python_command(loading), input=b"", capture_output=True, env=environment)
+    _, is_fatal, report = ended.stderr.decode(errors="replace").partition("Fatal Python error: ")
+    if is_fatal:
+        culprit = culprit_in(report) or reference.file.name
+        raise RulesError(f"{culprit} crashes its process: {report.splitlines()[0].lower()}")
 
 
-def _compile(rules: FileRules, files: list[Path], sample: list[BoardState]) -> Addresses | str:
-    from .compiling import compile_rules  # which imports Numba
-
-    return compile_rules(rules, files, sample)
-
-
-def _function(module: ModuleType, name: str, file: str) -> Callable[..., Any]:
-    function = getattr(module, name, None)
-    function = getattr(function, "py_func", function)  # it may be compiled already
-    wanted = f"{name}({', '.join(_FUNCTIONS[name])})"
-    if not callable(function):
-        needed = listing(list(_FUNCTIONS), len(_FUNCTIONS))
-        raise InputError(
-            f"{file} has no function {wanted}. A game needs {needed}: "
-            "`arena init --game` writes an example"
-        )
-    if not takes(function, len(_FUNCTIONS[name])):
-        raise InputError(f"{file}: {name} ({line_of(function)}) must be {wanted}")
-    return function  # type: ignore[no-any-return]
+def _run(reference: _Reference) -> _Start:
+    file, code = reference.file, Loaded(Source(str(reference.file)))
+    trees = code.parse()
+    script = Script(trees, _names_to_use(trees[file], reference.name))
+    with code.running(script):
+        owner = _owner_of_the_rules(code.namespace, reference)
+        if owner:
+            state, names = _start_of_a_class(code, script, owner, reference)
+        elif reference.options:
+            raise InputError(f"{file.name} has no options; remove {reference.options[0][0]}")
+        else:
+            names = OptionalNames(code.namespace, file.name)
+            state = board_rules.first_state(code.namespace, code.files, names)
+    for doubt in script.doubts:
+        warn_once(f"{file.name}: {doubt}")
+    return _Start(code, state, names, owner)
 
 
-def _first_board(start: Callable[[], Any], file: str) -> Board:
-    given, again = (answer_of(start, (), lambda: (file, "start", "when called")) for _ in range(2))
-    named = f"{file}: start ({line_of(start)})"
+def _names_to_use(tree: ast.Module, name: str) -> list[str]:
+    """Name all that may hold the rules, so that whatever they need of the file is run."""
+    classes_in_it = [each.name for each in tree.body if isinstance(each, ast.ClassDef)]
+    methods = [f".{method}" for form in (*_FORMS, _OTHER_METHODS) for method in form]
+    names = [*board_rules.FUNCTIONS, *OPTIONAL_NAMES, *classes_in_it, name]
+    return [*filter(None, names), *(methods if classes_in_it else ())]
+
+
+def _owner_of_the_rules(namespace: Namespace, reference: _Reference) -> str:
+    """Name the class or object that has them. It is empty if they are functions."""
+    file = reference.file.name
+    if not reference.name and all(callable(namespace.get(f)) for f in board_rules.FUNCTIONS):
+        return ""
+    games = [
+        name for name, value in namespace.items() if inspect.isclass(value) and _form_of(value)
+    ]
+    own = [name for name in games if namespace[name].__module__ == namespace["__name__"]]
+    if reference.name:
+        if reference.name not in namespace:
+            raise InputError(f"{file}: {unknown('game class', reference.name, games)}")
+        if not _form_of(namespace[reference.name]):
+            raise InputError(f"{file}: {reference.name} is no game. {_what_a_game_needs()}")
+        return reference.name
+    if len(own or games) > 1:
+        choices = ", ".join(f"{file}:{name}" for name in own or games)
+        raise InputError(f"{file} holds several games; pick one of {choices}")
+    if not games and namespace.keys().isdisjoint(board_rules.FUNCTIONS):
+        raise InputError(f"{file} has no function start(), and no game. {_what_a_game_needs()}")
+    return next(iter(own or games), "")
+
+
+def _what_a_game_needs() -> str:
+    ours, *others = (listing(form, len(form)) for form in _FORMS)
+    theirs = "; or ".join(f"{m} ({f.title})" for m, f in zip(others, FRAMEWORKS, strict=True))
+    return (
+        f"A game has the functions or methods {ours}: `arena init --game` writes an example. "
+        f"Or it is a class with {theirs}"
+    )
+
+
+def _form_of(owner: Any) -> tuple[str, ...] | None:
+    """Give the names of its rules. A base class that only declares them has none."""
+    for form in _FORMS:
+        methods = [getattr(owner, name, None) for name in form]
+        if all(map(callable, methods)) and not all(map(_does_nothing, methods[:2])):
+            return form
+    return None
+
+
+def _does_nothing(method: Any) -> bool:
+    code = getattr(method, "__code__", None)
+    if code is None or not set(code.co_names) <= {"NotImplementedError", "NotImplemented"}:
+        return False
+    return all(isinstance(constant, str | None) for constant in code.co_consts)
+
+
+def _start_of_a_class(
+    code: Loaded, script: Script, name: str, reference: _Reference
+) -> tuple[ExternalState, OptionalNames]:
+    owner = code.namespace[name]
+    form = _form_of(owner) or ()
+    if framework := _FORMS[form]:
+        script.stand_ins.builtins["print"] = _print_only_pictures
+    arguments = framework.first_arguments(owner) if framework and inspect.isclass(owner) else ()
+    rules = _built(owner, arguments, reference._replace(name=name))
+    members = {key: getattr(rules, key) for key in (*form, *OPTIONAL_NAMES) if hasattr(rules, key)}
+    names = OptionalNames(code.namespace | members, reference.file.name)
+    if framework:
+        return classes.first_state(framework, rules, reference.file, names), names
+    return board_rules.first_state(members, code.files, names), names
+
+
+def _built(owner: Any, arguments: Sequence[Any], reference: _Reference) -> Any:
+    """Make an object of the class, with the user's options. An object is used as it is."""
+    signature = inspect.signature(owner if inspect.isclass(owner) else lambda: None)
+    known = list(signature.parameters)[len(arguments) :]
+    options = {find(key, known) or key: _read(text) for key, text in reference.options}
     try:
-        board = np.array(given)
-        with np.errstate(invalid="ignore"):
-            is_whole = board.dtype.kind in "biuf" and bool((board.astype(np.int64) == board).all())
-    except ValueError:
-        is_whole = False
-    if not is_whole or board.ndim != 2 or not 0 < board.size <= _MOST_CELLS:
-        raise RulesError(
-            f"{named} must return a 2-D array of 1 to {_MOST_CELLS:,} whole numbers, such as "
-            f"np.array([[3, 4, 5]]), not {shorten(' '.join(repr(given).split()))}"
-        )
-    if not np.array_equal(board, again):
-        raise RulesError(f"{named} gives another board each time, and a game can have no chance")
-    return board.astype(np.int64)
+        signature.bind(*arguments, **options)
+    except TypeError:
+        for key in (key for key in options if key not in known):
+            raise InputError(f"{reference.name}: {unknown('option', key, known)}") from None
+        parameters = (signature.parameters[key] for key in known if key not in options)
+        missing = {p.name: "..." for p in parameters if p.default is p.empty and "*" not in str(p)}
+        example = reference._replace(options=(*reference.options, *missing.items()))
+        raise InputError(
+            f"{reference.name} needs {listing(list(missing))}: name the game as "
+            f"{example.spelled(reference.file.name)}"
+        ) from None
+    return owner(*arguments, **options) if inspect.isclass(owner) else owner
 
 
-def _label(
-    symbols: dict[int, str], holds_pieces: bool, state: BoardState, row: int, column: int
-) -> str:
-    content = int(state.board[row, column])
-    return symbols.get(content, "" if holds_pieces and 0 <= content <= BLOCKED else str(content))
+def _read(text: str) -> Any:
+    """Read an option as a number, a list of numbers such as 2/3/4, true, false, null, or text."""
+    with contextlib.suppress(ValueError):
+        numbers = [int(n) if n.lstrip("+-").isdigit() else float(n) for n in text.split("/")]
+        return numbers if len(numbers) > 1 else numbers[0]
+    return _WORDS.get(text.lower(), text)
 
 
-def _notation(moves: Sequence[Move], start: BoardState) -> str:
-    example = moves[start.legal()[0]]
-    return f"its {'name' if isinstance(example, str) else 'number'}, such as {example}"
+def _print_only_pictures(*values: Any, **how: Any) -> None:
+    """Such rules often announce each move or win, and a search tries millions."""
+    if isinstance(sys.stdout, classes.Picture) or how.get("file"):
+        print(*values, **how)

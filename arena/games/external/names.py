@@ -1,10 +1,9 @@
-"""What a game file may say beside its four functions."""
+"""What a game file may say beside its rules."""
 
 import itertools
 import re
 from collections import Counter
-from collections.abc import Sequence
-from types import ModuleType
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from arena.common.errors import InputError
@@ -12,7 +11,10 @@ from arena.common.text import listing, shorten
 from arena.games.game import Move, Square, straight_lines
 from arena.native.moveset import MAX_MOVES
 
-from .board import Board
+OPTIONAL_NAMES = (
+    *("MOVE_NAMES", "MAX_PLIES", "BOARD_HOLDS", "DRAWN_SHAPE", "CELL_LABELS"),
+    *("ROW_LABELS", "COLUMN_LABELS", "TITLE", "LINE_LENGTH", "COMPILE"),
+)
 
 _PIECES = ("discs", "marks", "numbers")
 _LARGEST_LIMIT = 100_000
@@ -21,8 +23,14 @@ _LARGEST_LIMIT = 100_000
 class OptionalNames:
     """Each method checks one optional name of a game's file, and gives its value or default."""
 
-    def __init__(self, module: ModuleType, file: str, board: Board) -> None:
-        self._values, self._file, self._board = vars(module), file, board
+    def __init__(self, values: Mapping[str, Any], file: str) -> None:
+        self._values, self._file = values, file
+
+    def title(self, default: str) -> str:
+        return str(self._values.get("TITLE", default))
+
+    def may_compile(self) -> bool:
+        return bool(self._values.get("COMPILE", True))
 
     def _wrong(self, name: str, wanted: str) -> InputError:
         given = shorten(repr(self._values[name]), 40)
@@ -50,8 +58,8 @@ class OptionalNames:
             raise self._wrong("MAX_PLIES", f"a whole number from 1 to {_LARGEST_LIMIT:,}")
         return int(limit or 0)
 
-    def drawn(self) -> tuple[int, int]:
-        rows, columns = self._board.shape
+    def drawn(self, shape: tuple[int, int]) -> tuple[int, int]:
+        rows, columns = shape
         given = self._values.get("DRAWN_SHAPE", (rows, columns))
         fitting = list(itertools.product(range(1, rows + 1), range(1, columns + 1)))
         if not isinstance(given, list | tuple) or tuple(given) not in fitting:

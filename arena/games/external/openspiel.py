@@ -5,26 +5,29 @@ import functools
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from arena.common.errors import InputError, RulesError, import_extra
-from arena.common.text import find, listing, shorten, unknown
+from arena.common.text import find, listing, pick, shorten, unknown
+from arena.common.values import choice, number, whole_number
 from arena.games.family import spelled
 from arena.games.game import Game
 from arena.games.line import Line, extended
-from arena.games.state import ENDLESS_PLIES
-from arena.native import rng
-from arena.native.memory import WORD_BYTES
 from arena.native.moveset import MAX_MOVES
 
 from .handle import DRAWN, GOING_ON
 from .stack import Layout
-from .state import ExternalState, Rules
+from .state import ObjectState, Rules, tidied
 
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _SIZE = re.compile(r"rows|col|size|width|height|^[mnk]$")
 _STDERR = 2
+_READERS: dict[type, Callable[[Any], Any]] = {  # by the type of a parameter's default
+    bool: lambda value: choice(value, (True, False)),
+    int: whole_number,
+    float: lambda value: float(number(value)),
+    str: str,
+}
 
 
 def _pyspiel() -> Any:
@@ -33,21 +36,18 @@ def _pyspiel() -> Any:
 
 class _SpielRules(Rules):
     def __init__(self, name: str, game: Any, first_player: int) -> None:
-        layout = Layout(cells=1, columns=1, moves=game.num_distinct_actions())
-        super().__init__(layout, game.max_game_length() + ENDLESS_PLIES)
+        super().__init__(Layout(cells=1, columns=1, moves=game.num_distinct_actions()))
+        self.most_plies += game.max_game_length()
         self.name = name
         self.first_player = first_player  # OpenSpiel's number for seat 1: in chess, White is 1
 
 
-class SpielState(ExternalState):
-    """Its text may leave out what the rules remember, so only the same moves are the same state."""
-
-    __slots__ = ("_key", "pyspiel")
+class SpielState(ObjectState):
+    __slots__ = ()
     rules: _SpielRules
 
     def __init__(self, rules: _SpielRules, state: Any, seat: int, line: Line, key: int) -> None:
-        self.rules, self.pyspiel, self.line, self._key = rules, state, line, key
-        self.memory = key.to_bytes(WORD_BYTES, signed=True)
+        ObjectState.__init__(self, rules, state, line, key)
         if (player := state.current_player()) >= 0:
             self.seat, self.result = 1 if player == rules.first_player else 2, GOING_ON
             if len(line) >= rules.most_plies:
@@ -58,7 +58,7 @@ class SpielState(ExternalState):
             self.seat, self.result = seat, 1 if lead > 0 else 2 if lead < 0 else DRAWN
 
     def legal(self) -> list[int]:
-        moves: list[int] = self.pyspiel.legal_actions()
+        moves: list[int] = self.value.legal_actions()
         if not moves and self.result == GOING_ON:
             raise self._failure("it gives neither a move nor a result", self.line)
         return moves
@@ -66,25 +66,22 @@ class SpielState(ExternalState):
     def play(self, move: int) -> "SpielState":
         line = extended(self.line, move)
         try:
-            child = self.pyspiel.child(move)
+            child = self.value.child(move)
         except RuntimeError as error:
             raise self._failure(_first_line(error), line) from None
-        return SpielState(self.rules, child, 3 - self.seat, line, rng.draw(self._key, move))
+        return SpielState(self.rules, child, 3 - self.seat, line, self.key_after(move))
 
     def player(self, seat: int) -> int:
-        """OpenSpiel's number for a seat."""
         return self.rules.first_player if seat == 1 else 1 - self.rules.first_player
 
-    def cell(self, row: int, column: int) -> int:
-        raise IndexError("it has no cells")
-
-    cell_for_waiter = cell
+    def for_a_heuristic(self) -> Any:
+        return self.value.clone()
 
     def text(self) -> str:
-        return _COLOUR_CODE.sub("", str(self.pyspiel)).strip("\n")
+        return tidied(str(self.value))
 
     def describe(self, move: int) -> str:
-        return str(self.pyspiel.action_to_string(move)).strip()
+        return str(self.value.action_to_string(move)).strip()
 
     def _failure(self, what: str, line: Line) -> RulesError:
         moves = shorten(" ".join(map(str, line)), 1000)
@@ -121,17 +118,19 @@ def openspiel_game(name: str, given: Mapping[str, Any]) -> Game:
 
 
 def _parameter(game: str, written: str, value: Any, defaults: dict[str, Any]) -> tuple[str, Any]:
-    if (name := find(written, defaults)) is None:
-        raise InputError(f"openspiel:{game}: {unknown('parameter', written, defaults)}")
-    kind, text = type(defaults[name]), str(value)
-    if isinstance(value, dict):
+    try:
+        name = pick("parameter", written, defaults)
+    except InputError as error:
+        raise InputError(f"openspiel:{game}: {error}") from None
+    if isinstance(value, dict):  # a game within a game
         return name, value
-    with contextlib.suppress(ValueError, KeyError, TypeError):
-        read = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+    default = defaults[name]
+    with contextlib.suppress(ValueError, KeyError):
+        read = _READERS[type(default)](value)
         # OpenSpiel does not check sizes, and may crash the process on an empty board.
-        if not (kind is int and _SIZE.search(name) and read < min(1, defaults[name])):
+        if not (type(default) is int and _SIZE.search(name) and read < min(1, default)):
             return name, read
-    raise InputError(f"openspiel:{game}: {name} must be like {defaults[name]}, not {text!r}")
+    raise InputError(f"openspiel:{game}: {name} must be like {default}, not {str(value)!r}")
 
 
 @functools.cache

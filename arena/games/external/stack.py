@@ -122,7 +122,7 @@ class Stack:
         return answer
 
     def hash_text(self, slot: int) -> int:
-        text = self._states[slot].text().encode()
+        text = self._states[slot].full_text().encode(errors="replace")
         return int.from_bytes(hashlib.blake2b(text, digest_size=_HASH_BYTES).digest())
 
 

@@ -1,25 +1,36 @@
 """An external game's state as Python sees it, and how a kernel is called with one."""
 
 import functools
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import ModuleType
 from typing import Any, NoReturn, Self
 
 from arena.games.line import Line
+from arena.games.state import ENDLESS_PLIES
+from arena.native import rng
+from arena.native.memory import WORD_BYTES
 
 from .handle import GOING_ON, Handle
 from .stack import IN_PYTHON, Addresses, Layout, Stack
+
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
 class Rules:
     """What all the states of a game share."""
 
-    def __init__(self, layout: Layout, most_plies: int) -> None:
-        self.layout, self.most_plies = layout, most_plies
+    def __init__(self, layout: Layout, max_plies: int = 0) -> None:
+        """A game is drawn after `max_plies`. Without that, one that seems endless is an error."""
+        self.layout = layout._replace(draws_at_limit=max_plies > 0)
+        self.most_plies = max_plies or ENDLESS_PLIES
+        self.modules: dict[Path, ModuleType] = {}  # the user's, which a heuristic may import too
         self._idle: list[Stack] = []
 
     def addresses(self) -> Addresses:
-        """Of the functions that compiled code calls."""
+        """Give the addresses of the functions that compiled code calls."""
         return IN_PYTHON
 
     def call(self, kernel: Callable[..., Any], state: "ExternalState", *arguments: Any) -> Any:
@@ -57,7 +68,7 @@ class ExternalState(ABC):
 
     @abstractmethod
     def legal(self) -> list[int]:
-        """Ascending, and empty once the game is over."""
+        """List the moves in ascending order. There are none once the game is over."""
 
     @abstractmethod
     def play(self, move: int) -> Self: ...
@@ -68,15 +79,25 @@ class ExternalState(ABC):
     seat_to_move: Any = Handle.seat_to_move
 
     def text(self) -> str:
-        """Its picture, if it has no cells."""
+        """Give its picture, if it has no cells."""
         return ""
 
+    def full_text(self) -> str:
+        """Give a text that tells it from other boards, if it has no cells."""
+        return self.text()
+
+    def random_game(self, key: int) -> Iterator[Self]:
+        """Give this state, and then each of a random game from here."""
+        yield (state := self)
+        while moves := state.legal():
+            yield (state := state.play(rng.choice(moves, key, len(state.line))))
+
     def describe(self, move: int) -> str:
-        """What a legal move does, if its number does not say."""
+        """Say what a legal move does, if its number does not say."""
         return ""
 
     def caller(self, kernel: Callable[..., Any]) -> Callable[..., Any]:
-        """A kernel that takes a `Handle`, as a function that takes states like this one."""
+        """Turn a kernel that takes a `Handle` into a function that takes states like this one."""
         self.rules.addresses()  # compiled now, before any clock runs
         return functools.partial(self.rules.call, kernel)
 
@@ -88,3 +109,37 @@ class ExternalState(ABC):
 
     def __hash__(self) -> int:
         return hash(self._identity())
+
+
+class ObjectState(ExternalState):
+    """A state that is an object of another library's, or of the user's. It has no cells.
+
+    Arena cannot see all that the rules remember in it, so only the same moves give the same state.
+    """
+
+    __slots__ = ("_key", "value")
+
+    def __init__(self, rules: Rules, value: Any, line: Line, key: int) -> None:
+        self.rules, self.value, self.line, self._key = rules, value, line, key
+        self.memory = key.to_bytes(WORD_BYTES, signed=True)
+
+    def key_after(self, move: int) -> int:
+        return rng.draw(self._key, move)
+
+    @abstractmethod
+    def player(self, seat: int) -> Any:
+        """Give the rules' own name for a seat."""
+
+    @abstractmethod
+    def for_a_heuristic(self) -> Any:
+        """Give the rules' own state, which the caller may treat as their own searches would."""
+
+    def cell(self, row: int, column: int) -> int:
+        raise IndexError("it has no cells")
+
+    cell_for_waiter = cell
+
+
+def tidied(picture: str) -> str:
+    """Take the terminal's codes and the outer empty lines from what a game has printed."""
+    return _COLOUR_CODE.sub("", picture).strip("\n")

@@ -13,7 +13,7 @@ _SEPARATORS = r"[\\/]"
 
 
 def files_of(spec: AgentSpec) -> list[str]:
-    return [*spec.files, *spec.data, *spec.own_data]
+    return [*spec.files, *spec.seen.data, *spec.seen.own_data]
 
 
 def files_for(batch: Batch) -> set[str]:
@@ -37,10 +37,12 @@ def unpack(packed: bytes, root: Path) -> None:
 
 
 def relocated(batch: Batch, root: Path) -> Batch:
-    """The batch, with its game and its agents' options pointing at the copies."""
+    """Give the batch with its game and its agents' options pointing at the copies."""
     first, second = (_relocated_spec(spec, root) for spec in batch.agents)
     game_files = {str(_under(root, file)): digest for file, digest in batch.game_files.items()}
-    game = next(iter(game_files), batch.game)  # the first of them is the game's own
+    game = batch.game
+    for file in list(batch.game_files)[:1]:  # the game's own, which a class's name may follow
+        game = f"{_under(root, file)}{game.removeprefix(file)}"
     return batch._replace(game=game, game_files=game_files, agents=(first, second))
 
 

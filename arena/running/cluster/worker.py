@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.agent import agent_type
+from arena.common.alarm import Alarm
 from arena.common.errors import ArenaError
 from arena.common.version import VERSION
 from arena.games import find_game
@@ -72,7 +73,7 @@ class _RemoteRun:
         self._root = Path(tempfile.mkdtemp(prefix="arena-", dir=scratch))
         self._pool = LocalPool(processes)
         self._pool.start()
-        self._timer: threading.Timer | None = None
+        self._timer: Alarm | None = None
 
     def enter(self, packed_files: tuple[bytes, ...]) -> None:
         self._calls += 1
@@ -99,9 +100,8 @@ class _RemoteRun:
             with _changing:
                 self._calls -= 1
                 if not self._calls:
-                    self._timer = threading.Timer(patience, _leave, [self._run])
-                    self._timer.daemon = True
-                    self._timer.start()
+                    leaving = threading.Thread(target=_leave, args=[self._run], daemon=True)
+                    self._timer = Alarm(patience, leaving.start)
 
     def close(self) -> None:
         self._pool.close()

@@ -8,13 +8,14 @@ from time import perf_counter
 from typing import Any, NamedTuple, Self
 
 from arena.agent import Agent
-from arena.agent.base import Observed
+from arena.agent.user_code import Observed
+from arena.agent.compiled import CompiledAgent
 from arena.common.errors import ArenaError, InputError
 from arena.games import Game, Position, find_game
 from arena.model.experiment import AgentSpec, Experiment, Limits, Pairing
 from arena.model.records import Row
 from arena.running.compiled_referee import CompiledReferee, Fixture
-from arena.running.referee import play_game
+from arena.running.referee import Seat, play_game
 from arena.usercode import variables
 from arena.usercode.files import changed_file
 
@@ -70,19 +71,21 @@ _opening = functools.lru_cache(maxsize=1)(Position.parse)  # a seed's two games 
 def play_batch(batch: Batch) -> Played:
     _check_the_rules(batch)
     game = find_game(batch.game)
-    first, second = ((game, spec.key, spec.has_log, batch.limits) for spec in batch.agents)
+    first, second = ((game, spec.key, spec.traits.has_log, batch.limits) for spec in batch.agents)
     # An agent that meets itself needs a second copy.
     keys: list[object] = [first, (*second, "copy") if second == first else second]
     for key in _cache.last_played:
         if key not in keys and key in _cache.agents:
-            _cache.agents[key].rest_between_games()
+            _cache.agents[key].rest()
     _cache.last_played = keys
     agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
-    referee = _compiled_referee(game, agents, batch)
+    codes = [agent.user_code for agent in agents]
+    controls = [spec.time_control(batch.limits) for spec in batch.agents]
+    referee = None if any(controls) else _compiled_referee(game, agents, batch)
     rows: list[Row] = []
     printed, started = [], perf_counter()
-    has_log = any(spec.has_log for spec in batch.agents)
-    with watching(agents):
+    has_log = any(spec.traits.has_log for spec in batch.agents)
+    with watching(agents, controls):
         while len(rows) < len(batch.games):
             seconds_left = _LONGEST_SECONDS - (perf_counter() - started)
             if rows and seconds_left < 0:
@@ -91,34 +94,32 @@ def play_batch(batch: Batch) -> Played:
                 rows += more
                 continue
             seed, opening, swapped = batch.games[len(rows)]
-            seated = agents[::-1] if swapped else agents
-            rows.append(play_game(_opening(game, opening), seated, seed, batch.limits).row())
+            seats = list(map(Seat, agents, controls))[:: -1 if swapped else 1]
+            rows.append(play_game(_opening(game, opening), seats, seed, batch.limits.on_fault).row())
             if has_log:
-                printed.append([agent.take_printed_output() for agent in agents])
+                printed.append([code.take_output() if code else "" for code in codes])
     _check_the_rules(batch)  # an agent's process reads them for itself, at any time
-    observed = tuple(agent.observed_so_far() for agent in agents)
+    observed = tuple(code.observed() if code else Observed() for code in codes)
     values = variables.digests(variables_read(batch.agents, observed))
     return Played(rows, perf_counter() - started, observed, printed, values)
 
 
 def variables_read(agents: Iterable[AgentSpec], observed: Iterable[Observed]) -> set[str]:
-    return set[str]().union(*(s.variables for s in agents), *(o.variables for o in observed))
+    return set[str]().union(*(s.seen.variables for s in agents), *(o.variables for o in observed))
 
 
 def _compiled_referee(
     game: Game, agents: Sequence[Agent[Any]], batch: Batch
 ) -> CompiledReferee | None:
-    """If these games need no Python, and compiling them pays."""
-    if game.is_external or any(
-        agent.is_plug_in or batch.limits.seconds_for(agent) or not agent.has_compiled_player
-        for agent in agents
-    ):
-        return None
+    """Make one if these games need no Python, and compiling them pays."""
+    able = [agent for agent in agents if isinstance(agent, CompiledAgent) and not agent.traits.timed]
     # A plug-in's rules need not be fit for Numba, until an agent compiles them.
-    pays = any(agent.compiles_the_rules for agent in agents) or (
-        batch.is_one_of_many and game.family
-    )
-    return CompiledReferee(game, agents) if pays else None
+    is_compiled_anyway = any(agent.traits.runs_as == "compiled" for agent in agents)
+    pays = is_compiled_anyway or (batch.is_one_of_many and game.family)
+    if game.is_external or len(able) < 2 or not pays or any(agent.user_code for agent in agents):
+        return None
+    first, second = (agent.compiled_player() for agent in able)
+    return CompiledReferee(game, agents, [first, second]) if first and second else None
 
 
 def _check_the_rules(batch: Batch) -> None:
@@ -137,7 +138,7 @@ def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[An
         try:
             kept[key] = spec.prepared(game, limits, prepare_watched)
         except InputError:
-            if not spec.outside:
+            if spec.traits.runs_as != "program":
                 raise
             # It loaded before the run. It tries again in each game, and a failure costs only that.
             kept[key] = spec.build(game, limits)

@@ -6,7 +6,7 @@ A worker that is stuck or crashes writes a last report in place of a reply, and 
 from typing import IO
 
 from arena.common.errors import ArenaError
-from arena.usercode.loading import culprit_in
+from arena.usercode.functions import culprit_in
 
 REPORT_START = b"Timeout "  # as `faulthandler` begins its own
 _LENGTH_BYTES = len(REPORT_START)  # eight: as a length, that would be impossibly large

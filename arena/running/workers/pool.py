@@ -17,7 +17,7 @@ from concurrent.futures import Future, wait
 from time import monotonic
 from typing import Any, Protocol, Self, TypeVar
 
-from arena.common.environment import available_cores, playing_environment
+from arena.common.environment import available_cores, python_command, start_process
 from arena.common.errors import ArenaError, InputError, warn_once
 
 from .messages import Crashed, receive, send
@@ -31,7 +31,6 @@ _POLL_SECONDS = 0.25
 _SECONDS_TO_EXIT = 13  # a little longer than a worker takes to tidy up
 _KILLED = -9  # the exit status of a process that the system ends for its memory
 _START = (
-    "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from arena.common.environment import collect_less_often; collect_less_often(); "
     "from arena.running.workers.process import serve; serve()"
 )
@@ -61,15 +60,7 @@ def worker_count(jobs: int | None) -> int:
 
 class _Process:
     def __init__(self) -> None:
-        self._popen = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, json.dumps([str(entry) for entry in sys.path])],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=playing_environment(),
-            # Ctrl-C is for the parent alone, which then ends the workers.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        self._popen = start_process(python_command(_START))
 
     def call(self, request: bytes) -> bytes:
         assert self._popen.stdin and self._popen.stdout

@@ -17,6 +17,7 @@ from typing import IO, Any, NoReturn
 import psutil
 
 from arena.common.environment import take_standard_streams
+from arena.common.guard import kill_descendants
 from arena.common.errors import ArenaError
 
 from . import watchdog
@@ -90,7 +91,5 @@ def _answer(request: bytes) -> tuple[Any, BaseException | None]:
 
 
 def _die() -> NoReturn:
-    for child in psutil.Process().children(recursive=True):
-        with contextlib.suppress(psutil.Error):
-            child.kill()
+    kill_descendants(os.getpid())
     os._exit(0)

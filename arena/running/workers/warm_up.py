@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterable
 from concurrent.futures import wait
 
+from arena.agent.compiled import CompiledAgent
 from arena.games import find_game
 from arena.model.experiment import AgentSpec, Experiment
 
@@ -25,8 +26,8 @@ class WarmUp:
         game = experiment.find_game()
         by_type: dict[str, AgentSpec] = {}
         for spec in agents:
-            if spec.type not in by_type and spec.build(game).compiles_the_rules:
-                by_type[spec.type] = spec
+            if spec.traits.runs_as == "compiled" and not spec.home:
+                by_type.setdefault(spec.type, spec)
         # Workers that are left over prepare one too, which loads the compiler.
         count = max(len(by_type), pool.workers)
         specs = itertools.islice(itertools.cycle(by_type.values()), count)
@@ -41,7 +42,8 @@ class WarmUp:
 
 
 def _share(spec: AgentSpec, game: str) -> None:
-    spec.build(find_game(game)).compile_what_games_share()
+    if isinstance(agent := spec.build(find_game(game)), CompiledAgent):
+        agent.compile_shared_part()
 
 
 def _prepare(spec: AgentSpec, game: str) -> None:

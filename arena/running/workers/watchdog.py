@@ -13,8 +13,10 @@ from time import monotonic
 from typing import Any
 
 from arena.agent import Agent
+from arena.agent.base import code_in_process
+from arena.games.clock import Clock, TimeControl
 from arena.common.environment import die_with_parent
-from arena.common.threads import every
+from arena.common.alarm import Alarm
 from arena.running import referee
 
 from .messages import REPORT_START
@@ -28,32 +30,37 @@ reply_pipe: int | None = None  # set by a worker
 
 
 @contextlib.contextmanager
-def watching(agents: Sequence[Agent[Any]]) -> Iterator[None]:
-    patience = {agent: seconds for agent in agents if (seconds := _patience(agent))}
+def watching(agents: Sequence[Agent[Any]], controls: Sequence[TimeControl | None]) -> Iterator[None]:
+    seats = zip(agents, controls, strict=True)
+    patience = {agent: seconds for agent, control in seats if (seconds := _patience(agent, control))}
     if reply_pipe is None or not patience:
         yield
         return
-    if not all(agent.is_plug_in for agent in patience):  # a plug-in may have children to end first
+    if any(agent.user_code for agent in patience):  # a plug-in may have children to end first
         die_with_parent(_PARENT)
     _put_off_timer(patience, reply_pipe)
     try:
-        with every(_TICK_SECONDS, _watcher(agents, patience, reply_pipe)):
+        with Alarm(_TICK_SECONDS, _watcher(agents, patience, reply_pipe), repeats=True):
             yield
     finally:
         faulthandler.cancel_dump_traceback_later()
 
 
 def prepare_watched(agent: Agent[Any]) -> None:
-    """A heuristic is tried out as its agent is prepared. A plug-in may take any time to load."""
-    with watching([] if agent.is_plug_in else [agent]):
+    """Prepare an agent, whose heuristic is tried out then. A plug-in may take any time to load."""
+    if not agent.user_code:
+        agent.prepare()
+        return
+    limit = agent.user_code.facts.time_limit
+    with watching([agent], [TimeControl(limit) if limit else None]):
         agent.prepare()
 
 
-def _patience(agent: Agent[Any]) -> float | None:
-    time_limit = agent.facts_of_run.time_limit
-    if not agent.users_code:
+def _patience(agent: Agent[Any], control: TimeControl | None) -> float | None:
+    time_limit = Clock(control).allowed if control else None
+    if not code_in_process(agent):
         return None
-    if agent.is_plug_in:  # without a limit, it may be thinking
+    if agent.traits.runs_as == "plug-in":  # without a limit, it may be thinking
         return time_limit and time_limit + _SECONDS_FOR_ANYTHING
     return time_limit + SECONDS_FOR_A_CALL if time_limit else _SECONDS_FOR_ANYTHING
 
@@ -75,10 +82,11 @@ def _watcher(
         agent = seat.agent if seat and seat.agent in agents else agents[0]
         if agent not in patience:
             return
-        if (progress := (seat, seat and seat.turns, agent.users_code_progress())) != seen:
+        progress = seat, seat and seat.turns, agent.user_code and agent.user_code.progress()
+        if progress != seen:
             seen, since = progress, monotonic()
         elif monotonic() - since > patience[agent]:
-            os.write(pipe, REPORT_START + str(agent.users_code).encode(errors="replace"))
+            os.write(pipe, REPORT_START + code_in_process(agent).encode(errors="replace"))
             os._exit(1)
 
     return look

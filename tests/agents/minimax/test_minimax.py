@@ -299,8 +299,7 @@ def test_shallower_plays_the_deepest_search_that_sees_no_loss(new_agent, random_
 )
 def test_an_endless_search_is_warned_about(name, options, warned, new_agent):
     agent = new_agent(name, **options)
-    agent.check_opening(arena.position(name))
-    assert bool(agent.warnings()) == warned
+    assert bool(agent.check_openings([arena.position(name)])) == warned
 
 
 def test_a_dropped_agent_is_freed_at_once(new_agent):

@@ -10,7 +10,7 @@ import arena
 from arena.config.roster import one_agent
 from arena.games import find_game
 from arena.model.experiment import Limits
-from arena.running.referee import play_game
+from playing import play_one
 
 
 @pytest.fixture(scope="session")
@@ -74,7 +74,7 @@ def play():
 
     def play(first, second, seed=0, opening="", **limits):
         position = arena.position(first.game.name, opening)
-        record = play_game(position, [first, second], seed, Limits(**limits))
+        record = play_one(position, [first, second], seed, **limits)
         return record, [fault["detail"] for fault in json.loads(record.fault_log or "[]")]
 
     return play

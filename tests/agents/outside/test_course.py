@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.agent import Fault
 from arena.games import find_game
-from arena_agents.outside.host.framework import Env, connect4Player
+from arena_agents.outside.kinds.course_framework import Env, connect4Player
 
 BASE = """
     import random, time

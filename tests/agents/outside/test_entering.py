@@ -1,6 +1,7 @@
 """From what a user writes to named agents, and which edits make them other agents."""
 
 import logging
+import re
 import subprocess
 import sys
 import threading
@@ -16,7 +17,7 @@ from arena.games import find_game
 from arena.model.store import open_store
 from arena.report.results import Results
 from arena.running.options import RunOptions
-from arena.running.run import play_missing
+from playing import play_missing
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
 
@@ -52,13 +53,10 @@ def _agents(agents):
         ("def score(board, weights, info): pass", "python"),
         ("# Not for kaggle\ndef best(board): return board[0][0]", "python"),
         ("def cell(b): return b[0]\ndef best(board, player): return cell(board)", "python"),
-        ("def agent(o, c): return o['board'].index(0) % 7", "kaggle"),
         ("def agent(obs, config): pass", "kaggle"),
         ("def evaluate(board): return sum(map(sum, board))", "python"),
-        ("def evaluate(board, c): return board.mark", "kaggle"),
         ("def choose(legal_moves): pass\ndef act(observation): pass", "kaggle"),
-        ("def whatever(): return 3", "kaggle"),
-        ("agent = lambda obs, config: 3", "kaggle"),
+        ("def agent(obs, config): pass\ndef drop(grid, column, mark): pass", "kaggle"),
         (PLAYER.format("minimaxAI"), "course"),
         (PLAYER.format("minimaxAI") + "(((", "course"),
     ],
@@ -68,6 +66,15 @@ def test_the_type_is_detected_and_announced(source, kind, write, caplog):
         spec = _spec(write("mine.py", source))
     assert (spec.name, spec.type) == ("mine", kind)
     assert f"type {kind} for mine" in caplog.text
+
+
+@pytest.mark.parametrize("entry", ["mine.py", "mine.py:agent"])
+def test_an_agent_of_no_plain_kind_is_asked_for_its_type(entry, write, cli):
+    write("mine.py", "def agent(o, c): return o['board'].index(0) % 7")
+    match = ["RandomAI", "--jobs", 1, "--seeds", 1, "--no-report"]
+    status, _, error = cli("match", "connect4", entry, *match)
+    assert status == 2 and re.search("type.* kaggle", error)
+    assert cli("match", "connect4", f"kaggle,file={entry}", *match)[0] == 0
 
 
 @pytest.mark.parametrize("entry", ["mine.py", "mine.py:score"])

@@ -170,7 +170,7 @@ def test_a_resting_agent_is_paused_and_plays_again(write, ready, ask):
     agent = ready(write("mine.py", source), memory_limit=2**30)
     ask(agent)
     agent.finish(arena.position("connect4"), None)
-    agent.rest_between_games()
+    agent.rest()
     (pid,) = _noted()
     assert _eventually(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED)
     assert (ask(agent), _noted()) == (3, [pid])

@@ -18,12 +18,12 @@ from arena.model.store import open_store
 from arena.running.dispatch import Schedule
 from arena.running.dry_run import describe_run
 from arena.running.options import RunOptions
-from arena.running.run import play_missing
+from playing import play_missing
 from arena.running.workers.pool import LocalPool
 from arena.usercode import variables
 from arena.usercode.watching import _SYSTEM_FOLDERS, FileWatch
 from arena_agents.outside.hosted import Hosted
-from arena_agents.outside.openlog import OpenLog
+from arena_agents.outside.watching import OpenLog
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a whole folder counts")
@@ -122,7 +122,7 @@ def test_many_files_of_a_kind_stand_for_all_of_it_but_modules_are_no_data(write,
     write("plain.py", *(f"import part{n}" for n in range(11)), PLAYS.format(3))
     write("book.py", "[open(f'book/{n}.txt') for n in range(9)]", PLAYS.format(3))
     plain, book = run(config_of("plain.py", "book.py", seeds=1))[0].agents
-    assert (plain.key, len(book.data)) == (plain.base_key, 12)
+    assert (plain.key, len(book.seen.data)) == (plain.base_key, 12)
 
 
 def test_a_heuristics_data_counts(write, run):
@@ -253,7 +253,7 @@ def test_games_stored_without_their_data_are_replayed(write, run, caplog, monkey
     with monkeypatch.context() as release:
         release.setattr("arena.running.identity.Identities.learn", lambda *_: False)
         release.setattr("arena_agents.outside.hosted.Hosted.prepare", lambda self: None)
-        release.setattr("arena.running.run.VERSION", "0.1.0")
+        release.setattr("arena.running.session.VERSION", "0.1.0")
         old, _ = run(config_of("mine.py"))
     write("column.txt", "6")
     sizes, start = set(), LocalPool.start
@@ -306,7 +306,7 @@ def test_programs_behind_one_wrapper_are_told_apart(is_seen, write, run, request
         wrapped(write, student, column)
     experiment, games = run(config_of(WRAPPED), skip_broken=True)
     a, b, c, d = experiment.agents
-    assert (fifth_moves(games, "a"), fifth_moves(games, "b"), c.status) == ({"5"}, {"6"}, "broken")
+    assert (fifth_moves(games, "a"), fifth_moves(games, "b"), c.checked.status) == ({"5"}, {"6"}, "broken")
     assert a.key == d.key != b.key
 
 
@@ -323,7 +323,7 @@ def test_what_a_program_opens_in_the_temporary_folder_does_not_count(write, run,
     ):
         agent = one_agent(program, find_game("connect4")).prepared(find_game("connect4"))
         agent.close()
-    assert agent.observed_so_far().read == set()
+    assert agent.user_code.observed().read == set()
 
 
 @on_linux
@@ -478,7 +478,7 @@ def test_torch_is_seeded_for_each_game_even_if_it_is_imported_late(write, ready,
     agent = ready("mine.py")
     for seed in random.Random(1).sample(range(1000), 5):
         assert ask(agent, seed=seed) == agent.seed % 7
-    assert agent.observed_so_far().seeded == {"torch"}
+    assert agent.user_code.observed().seeded == {"torch"}
 
 
 def test_sets_have_one_order_whatever_the_environment_says(write, ready, ask, monkeypatch):
@@ -506,14 +506,10 @@ def test_tuning_follows_its_agents_data(write):
         assert {moves.split()[2] for moves in start.moves} == {column}
 
 
-def test_an_agent_with_nothing_to_play_is_loaded_only_if_it_might_open_another_file(
-    write, run, monkeypatch
-):
+def test_an_agent_with_nothing_to_play_is_seen_to_open_a_new_file(write, run):
     first = "int(open(saved[0]).read()) if (saved := glob.glob('../models/*')) else 6"
     write("bots/learner.py", "import glob", f"COLUMN = {first}", PLAYS.format("COLUMN"))
-    write("bots/plain.py", PLAYS.format(3))
-    config, loaded, prepare = config_of("bots/*.py", seeds=1), [], Hosted.prepare
-    monkeypatch.setattr(Hosted, "prepare", lambda a: loaded.append(a.files()[0].stem) or prepare(a))
-    assert (fifth_moves(run(config)[1], "learner"), loaded) == ({"6"}, ["learner", "plain"])
+    config = config_of("bots/learner.py", seeds=1)
+    assert fifth_moves(run(config)[1], "learner") == {"6"}
     write("models/column.txt", "5")
-    assert (fifth_moves(run(config)[1], "learner"), loaded[2:]) == ({"5"}, ["learner"])
+    assert fifth_moves(run(config)[1], "learner") == {"5"}

@@ -110,7 +110,7 @@ def test_a_module_may_be_in_a_package(write, ready, ask):
     write("bots/mine.py", "from .tables import COLUMN\ndef best(position, context): return COLUMN")
     agent = ready({"type": "python", "module": "bots.mine:best"})
     assert ask(agent) == 5
-    assert [file.name for file in agent.files()] == ["__init__.py", "mine.py", "tables.py"]
+    assert [file.name for file in agent.user_code.files] == ["__init__.py", "mine.py", "tables.py"]
 
 
 def test_printing_reading_and_changing_the_position_harm_nobody(write, ready, play):

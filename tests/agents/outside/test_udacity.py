@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.agent import Fault
 from arena.games import find_game
-from arena_agents.outside.host.knights import SAMPLE_SCORES, Board, game_and_player
+from arena_agents.outside.kinds.udacity_framework import SAMPLE_SCORES, Board, game_and_player
 
 PLAYERS = """
     from isolation import Board
@@ -52,7 +52,7 @@ def test_a_students_file_plays_without_the_framework(entry, move, write, ready, 
 
 def test_the_older_interface_and_the_students_own_board(write, ready, ask):
     board = """
-        from arena_agents.outside.host import knights
+        from arena_agents.outside.kinds import udacity_framework as knights
         class Board(knights.Board):
             def corner(self):
                 return (self.height - 1, 0)

@@ -62,7 +62,7 @@ def test_faults(answers, ending, scripted, ready, play):
 def test_it_needs_an_opening_of_one_ply(scripted, ask):
     agent = scripted("o", 1)
     with pytest.raises(arena.InputError, match=r"openings: \{plies: 1\}"):
-        agent.check_opening(arena.position("nineboard"))
+        agent.check_openings([arena.position("nineboard")])
     with pytest.raises(Fault, match="can only follow its own game"):
         ask(agent, "55 51 12")
 

@@ -129,8 +129,8 @@ CALLS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_each_form_is_called_as_it_was_meant(name, write, static):
     score, agent = static(f"{write(FORMS[name])}:{name}")
-    assert (score, agent.heuristic_use().way) == (CENTRE_AND_CORNER, "tables")
-    assert CALLS.get(name, "") in str(agent.heuristic_use())
+    assert (score, agent.user_code.use.way) == (CENTRE_AND_CORNER, "tables")
+    assert CALLS.get(name, "") in str(agent.user_code.use)
 
 
 @pytest.mark.parametrize("name", ["with_piece", "kaggle", "nested", "favours_two"])
@@ -173,7 +173,7 @@ def test_the_board_option(board, corner, run_as, write, static):
 )
 def test_what_was_assumed_is_said(body, notice, write, static):
     _, agent = static(write(f"def score(board, piece):\n    return {body}"))
-    assert [notice in warning for warning in agent.warnings()] == ([True] if notice else [])
+    assert [notice in warning for warning in agent.user_code.notices] == ([True] if notice else [])
 
 
 @pytest.mark.parametrize("own", [1, 2])
@@ -187,7 +187,7 @@ def test_the_side_of_an_othello_table_is_found(own, write, static):
             return WORTH[board == {own}].sum() - WORTH[board == {3 - own}].sum()
     """
     score, agent = static(write(source), arena.position("othello", "d3"))
-    assert (score, agent.warnings()) == (-2 * (1 - 4), [])
+    assert (score, agent.user_code.notices) == (-2 * (1 - 4), ())
 
 
 def test_a_constant_may_turn_the_sign_of_a_function(write, static):

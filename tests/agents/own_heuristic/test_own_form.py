@@ -67,8 +67,8 @@ def test_compiled_and_interpreted_agree_with_the_function(name, file, new_agent,
         new_agent(name, depth=2, heuristic=f"{file}:{f}", weights=[3, 0.5], run_as="compiled")
         for f in ("mine", "slow")
     )
-    assert fast.warnings() == []
-    assert "mine.py:slow runs interpreted" in slow.warnings()[0]
+    assert fast.user_code.notices == ()
+    assert "mine.py:slow runs interpreted" in slow.user_code.notices[0]
     for position in random_game(find_game(name), 0)[:12]:
         a, b = fast.analyse(position, True), slow.analyse(position, True)
         assert (a.move, a.moves, a.static) == (b.move, b.moves, b.static)
@@ -98,7 +98,7 @@ def test_a_matrix_product_compiles(file, new_agent):
     agent = new_agent(
         "connect4", depth=1, heuristic=f"{file}:product", weights=list(range(7)), run_as="compiled"
     )
-    assert (agent.warnings(), agent.analyse(arena.position("connect4"), False).score) == ([], 6)
+    assert (agent.user_code.notices, agent.analyse(arena.position("connect4"), False).score) == ((), 6)
 
 
 def test_even_infinity_ranks_below_a_win(file, new_agent):
@@ -139,4 +139,4 @@ def test_it_sees_any_board_from_its_side(
     (tmp_path / "sides.py").write_text(source)
     agent = new_agent(game, depth=1, heuristic=str(tmp_path / "sides.py"), run_as="compiled")
     assert agent.analyse(arena.position(game, moves), False).static == static
-    assert bool(agent.warnings()) == bool(interpreted)
+    assert bool(agent.user_code.notices) == bool(interpreted)

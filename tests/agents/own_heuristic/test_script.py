@@ -124,13 +124,13 @@ GAMES = {
 def test_the_game_is_skipped_and_the_tables_are_filled(name, write, static, capsys):
     write("COLUMNS = 7\nwhile input('Move? '):\n    print('Played')", name="game.py")
     score, agent = static(write(FUNCTION, GAMES[name]))
-    assert (score, agent.warnings(), capsys.readouterr().err) == (FILLED, [], "")
+    assert (score, agent.user_code.notices, capsys.readouterr().err) == (FILLED, (), "")
     assert "game" not in sys.modules
 
 
 def test_a_table_that_is_filled_only_after_an_answer_is_named(write, static):
     source = "def main():\n    if input() == 'yes':\n        fill()\nmain()"
-    warnings = static(write(FUNCTION, source))[1].warnings()
+    warnings = static(write(FUNCTION, source))[1].user_code.notices
     assert "line 12 of mine.py waits for a player before it sets WORTH" in warnings[0]
 
 
@@ -138,7 +138,7 @@ def test_a_main_block_that_only_changes_a_table_is_named_and_not_run(write, stat
     source = "fill()\nif __name__ == '__main__':\n    WORTH[3] = 50"
     score, agent = static(write(FUNCTION, source))
     assert score == FILLED
-    assert "the main block in line 10 sets WORTH, and is not run" in agent.warnings()[0]
+    assert "the main block in line 10 sets WORTH, and is not run" in agent.user_code.notices[0]
 
 
 @pytest.mark.parametrize("window", ["", "import pygame"])
@@ -160,7 +160,7 @@ def test_a_main_block_is_not_run_for_the_functions_own_cache(write, static):
             KNOWN[0] = 1
     """
     score, agent = static(write(source))
-    assert (score, agent.warnings()) == (7, [])
+    assert (score, agent.user_code.notices) == (7, ())
 
 
 def test_data_is_found_beside_the_file(write, static, tmp_path):
@@ -185,7 +185,7 @@ def test_an_agent_fills_its_tables_up_to_its_answer(write, static):
     """
     score, agent = static(write(source))
     assert score == FILLED
-    assert "it depends on the agent's `obs`" in agent.warnings()[0]
+    assert "it depends on the agent's `obs`" in agent.user_code.notices[0]
 
 
 CONSTANTS = """
@@ -263,4 +263,4 @@ def test_a_name_with_two_meanings_is_refused(write, static):
 def test_a_constant_that_makes_no_difference_is_named(write, static):
     write("CORNER = 0", name="settings.py")
     agent = static(write(CONSTANTS), constants={"UNUSED": 2})[1]
-    assert "does not seem to use UNUSED" in agent.warnings()[0]
+    assert "does not seem to use UNUSED" in agent.user_code.notices[0]

@@ -87,7 +87,7 @@ def test_all_three_ways_agree_with_the_function(
     for run_as in WAYS:
         agent = new_agent(game, depth=2, heuristic=file, weights=weights, run_as=run_as)
         way = "compiled" if flaw is not None else "tables"
-        assert agent.heuristic_use().way == (way if run_as == "auto" else run_as)
+        assert agent.user_code.use.way == (way if run_as == "auto" else run_as)
         for position in positions:
             assert_scores_agree(agent, as_ours(function, weights), position)
 
@@ -106,7 +106,7 @@ def test_a_square_table_becomes_tables_in_every_game(game, write, new_agent, ran
     line = random_game(game, 1)[:-1]
     for position in line[:: len(line) // 3]:
         assert_scores_agree(agent, score, position)
-    assert agent.heuristic_use().way == "tables"
+    assert agent.user_code.use.way == "tables"
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_square_table_becomes_tables_in_every_game(game, write, new_agent, ran
 def test_lines_of_more_than_eight_cells_compile(game, moves, way, write, new_agent):
     source = "def score(board):\n    return ((board[:, 1:] == 1) & (board[:, :-1] == 1)).sum()"
     agent = new_agent(game, depth=1, heuristic=write(source))
-    assert agent.heuristic_use().way == way
+    assert agent.user_code.use.way == way
     assert agent.analyse(arena.position(game, moves), False).score == 2
 
 
@@ -146,14 +146,14 @@ NO_SUM = "(board[5, 3] == 1) * (board[4, 5] == 2)"
 def test_an_interpreted_function_is_told_why(source, reason, write, static):
     for _ in ("compiling", "from the disk"):
         agent = static(write(source), board={"row_0": "top"})[1]
-        assert agent.heuristic_use().way == "interpreted"
-        assert re.search(f"runs interpreted.*{reason}", agent.warnings()[-1])
+        assert agent.user_code.use.way == "interpreted"
+        assert re.search(f"runs interpreted.*{reason}", agent.user_code.notices[-1])
 
 
 def test_global_lists_are_frozen(write, static):
     source = f"WORTH = [[1, 0.5], [2, 4]]\ndef score(board):\n    return WORTH[1][int({NO_SUM})]"
     score, agent = static(write(source), board={"row_0": "top"})
-    assert (score, agent.heuristic_use().way) == (2, "compiled")
+    assert (score, agent.user_code.use.way) == (2, "compiled")
 
 
 @pytest.mark.parametrize(
@@ -163,8 +163,8 @@ def test_fractions_that_numba_adds_in_another_order(arguments, way, write, stati
     """Our own form compiled in release 0.1, so it must go on playing those games."""
     source = f"import numpy as np\ndef score({arguments}):\n    return np.sum(0.1 * (board == 1))"
     agent = static(write(source))[1]
-    assert agent.heuristic_use().way == way
-    assert "last digits differ" in agent.warnings()[-1]
+    assert agent.user_code.use.way == way
+    assert "last digits differ" in agent.user_code.notices[-1]
 
 
 @pytest.mark.parametrize("more", ["", "import json"])
@@ -192,7 +192,7 @@ def test_a_jitted_helper_keeps_its_signature(write, static):
             return wrapped(200 + {NO_SUM})
     """
     score, agent = static(write(source))
-    assert (score, agent.heuristic_use().way) == (200 - 256, "compiled")
+    assert (score, agent.user_code.use.way) == (200 - 256, "compiled")
 
 
 @pytest.mark.parametrize("trouble", ["raise ValueError", "while True: pass"])
@@ -205,7 +205,7 @@ def test_a_function_may_fail_on_floating_discs(trouble, write, static, monkeypat
             return (board[:, 3] == 1).sum()
     """
     score, agent = static(write(source), board={"row_0": "top", "symbols": [0, 1, 2]})
-    assert (score, agent.heuristic_use().way) == (2, "compiled")
+    assert (score, agent.user_code.use.way) == (2, "compiled")
 
 
 def test_tables_are_made_once_and_follow_their_data(write, static, tmp_path):
@@ -281,8 +281,8 @@ def test_games_of_wrong_tables_are_played_again(write, tmp_path, caplog):
 
 def test_an_analysis_by_wrong_tables_is_done_again(write, new_agent):
     agent = new_agent("connect4", depth=2, heuristic=f"{write(SPECIAL_CASE)}:special")
-    assert agent.heuristic_use().way == "tables"
+    assert agent.user_code.use.way == "tables"
     function = runpy.run_path("mine.py")["special"]
     score = as_ours(lambda board, weights, info: function(board, 1), [])
     assert_scores_agree(agent, score, arena.position("connect4", OPENING))
-    assert agent.heuristic_use().way == "compiled"
+    assert agent.user_code.use.way == "compiled"

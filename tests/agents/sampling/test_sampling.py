@@ -8,7 +8,7 @@ from arena.games import find_game
 from arena.model.experiment import Limits
 from arena.native.jit import AddressOf, callback, kernel
 from arena.native.memory import address_of, call_at, on_stack
-from arena.running.referee import play_game
+from playing import play_one
 from arena_agents.sampling.playouts import in_lanes, one_by_one
 
 
@@ -75,7 +75,7 @@ def test_every_type_plays_every_game_and_repeats_it(game, kind, new_agent):
     if kind == "minimax" and game.name == "gomoku":
         budget = {"depth": 2}
     agents = [new_agent(game, type=kind, **budget), new_agent(game, type="random")]
-    records = [play_game(arena.position(game.name), agents, seed, Limits()) for seed in (1, 2, 1)]
+    records = [play_one(arena.position(game.name), agents, seed) for seed in (1, 2, 1)]
     assert all(arena.position(game.name, record.moves).is_over for record in records)
     assert records[0].moves == records[2].moves != records[1].moves
 
@@ -87,7 +87,7 @@ def scores(new_agent, agent, opponent, games):
         arena.position("connect4"),
     )
     for seating, own in ((agents, "first"), (agents[::-1], "second")):
-        results = [play_game(start, seating, seed, Limits()).result for seed in range(games)]
+        results = [play_one(start, seating, seed).result for seed in range(games)]
         yield (results.count(own) + results.count("draw") / 2) / games
 
 

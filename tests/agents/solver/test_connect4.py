@@ -93,7 +93,7 @@ def test_a_spent_budget_is_unknown_and_spoils_no_later_answer(solver, reference_
     assert (found.result, found.score, found.plies, agent.proven_outcome(position)) == (None,) * 4
     assert None in found.moves.values()
     assert str(agent.choose(position, None).move) == row["best_moves"]
-    assert "limits only analysis" in agent.warnings()[0]
+    assert "limits only analysis" in agent.check_openings([])[0]
 
 
 def test_the_time_limit_stops_a_search_of_minutes(solver):
@@ -114,6 +114,6 @@ def test_an_interrupt_stops_every_move_of_an_analysis(solver):
 
 def test_a_missing_book_is_mentioned(solver, no_book_extra):
     agent = solver("connect4")
-    assert "pip install bitbully-databases" in agent.warnings()[0]
+    assert "pip install bitbully-databases" in agent.check_openings([])[0]
     assert agent.proven_outcome(START) is None
-    assert solver("connect4", book=False).warnings() == []
+    assert solver("connect4", book=False).check_openings([]) == []

@@ -53,7 +53,7 @@ class Console:
             self.say(wording.printable(f"{name} gave no move. {reply}"))
             session.forfeit(reply)
             return
-        move = position.game.move_texts[reply.decision.move]
+        move = position.text_of(reply.decision.move)
         session.play(reply.decision.move)
         # On one screen the two streams make one sentence, so that the move is not shown twice.
         shared = self._moves.isatty() and self._screen.isatty()

@@ -1,0 +1,182 @@
+"""The checks before a run: which agents cannot play, and what the user should hear of them."""
+
+import contextlib
+import logging
+import traceback
+from collections.abc import Container, Iterable, Sequence
+from pathlib import Path
+from time import monotonic
+from typing import Any, NamedTuple
+
+from arena.agent import Agent, Fault
+from arena.agent.user_code import Observed
+from arena.common.errors import InputError, RulesError
+from arena.games import Game, Opening, Position, find_game
+from arena.model.experiment import AgentSpec, Checked, Experiment, Limits
+
+from .analysis import saying_if_slow
+from .referee import random_game
+from .workers.pool import Pool, result_of
+from .workers.watchdog import prepare_watched
+
+log = logging.getLogger(__name__)
+
+_TRIAL_SECONDS = 1.0
+
+_Place = tuple[str, Path]  # an agent's key and its origin
+
+
+class _Finding(NamedTuple):
+    checked: Checked
+    observed: Observed = Observed()
+
+
+class CouldBeSkipped(InputError):
+    """Some agents cannot be loaded, though the others could play without them."""
+
+
+def needs_loading(spec: AgentSpec) -> bool:
+    """Say whether an agent has code that is not arena's, and so may fail to load."""
+    return spec.home is not None or spec.traits.runs_as == "plug-in"
+
+
+def check_agents(
+    experiment: Experiment,
+    pool: Pool | None = None,
+    tried: Container[str] = (),
+    skip_broken: bool = False,
+) -> Experiment:
+    """Give the experiment with what is `checked` and `seen` of each agent filled in.
+
+    Users' code is loaded in the pool's workers, since it may never return; without a pool, none is.
+    Outside agents whose base keys are to be `tried` also play a little, for the files that they
+    read only then.
+    """
+    game, limits = experiment.find_game(), experiment.limits
+    random_game(game)  # compiled random play would never come back from a game that does not end
+    by_length = {opening.plies: opening for opening in map(Opening, dict.fromkeys(experiment.openings))}
+    openings = [opening.position(game) for opening in by_length.values()]
+    distinct: dict[_Place, AgentSpec] = {}
+    for spec in experiment.entrants:
+        distinct.setdefault((spec.key, spec.origin), spec)
+
+    warnings = {place: _warnings(spec, game, limits, openings) for place, spec in distinct.items()}
+    findings = {place: _Finding(Checked()) for place in distinct}
+    if pool:
+        to_load = list(filter(needs_loading, distinct.values()))
+        findings |= _load_in_workers(to_load, experiment, pool, tried)
+    for place, (checked, observed) in findings.items():
+        if checked.status == "ok":
+            checked = checked.model_copy(update={"notes": (*checked.notes, *warnings[place])})
+            findings[place] = _Finding(checked, observed)
+    experiment = _with_findings(experiment, findings)
+    _refuse_broken(experiment, skip_broken)
+    _announce(experiment.entrants)
+    return experiment
+
+
+def check_without_tables(experiment: Experiment, pool: Pool) -> Experiment:
+    """Find out anew how those agents run whose tables have been dropped since their check."""
+    stale = [s for s in experiment.entrants if s.seen.observed.wrong_tables and s.runs_as_tables]
+    findings = _load_in_workers(stale, experiment, pool, ())
+    experiment = _with_findings(experiment, findings)
+    _announce([spec for spec in experiment.entrants if (spec.key, spec.origin) in findings])
+    return experiment
+
+
+def _warnings(spec: AgentSpec, game: Game, limits: Limits, openings: list[Position]) -> list[str]:
+    try:
+        warnings = spec.build(game, limits).check_openings(openings)
+    except InputError as error:
+        raise InputError(f"{spec.name}: {error}") from None
+    seconds, control = spec.traits.thinking_time, spec.time_control(limits)
+    if seconds and control and seconds >= control.per_move:
+        warnings.append(
+            f"thinks for {seconds:g} s, so it will lose on the time_limit of "
+            f"{control.per_move:g} s; set its `time` a little below that"
+        )
+    return warnings
+
+
+def _with_findings(experiment: Experiment, findings: dict[_Place, _Finding]) -> Experiment:
+    def updated(spec: AgentSpec) -> AgentSpec:
+        if not (found := findings.get((spec.key, spec.origin))):
+            return spec
+        seen = spec.seen.model_copy(update={"observed": spec.seen.observed.plus(found.observed)})
+        return spec.model_copy(update={"checked": found.checked, "seen": seen})
+
+    return experiment.with_entrants(updated)
+
+
+def _load_in_workers(
+    specs: Sequence[AgentSpec], experiment: Experiment, pool: Pool, tried: Container[str]
+) -> dict[_Place, _Finding]:
+    game, limits, findings = experiment.find_game(), experiment.limits, {}
+    opening = next(iter(experiment.openings), "")
+    tasks = [
+        pool.submit(_load, spec, game.reference, limits, opening if spec.base_key in tried else None)
+        for spec in specs
+    ]
+    for spec, task in zip(specs, tasks, strict=True):
+        with saying_if_slow(spec.build(game)):
+            findings[spec.key, spec.origin] = result_of(task)
+    return findings
+
+
+def _load(spec: AgentSpec, game: str, limits: Limits, trial_opening: str | None) -> _Finding:
+    agent = spec.build(find_game(game), limits)
+    code, checked = agent.user_code, Checked()
+    try:
+        with contextlib.closing(agent):
+            prepare_watched(agent)
+            if trial_opening is not None and agent.traits.runs_as == "program":
+                _play_a_little(agent, Opening(trial_opening).position(agent.game))
+        if code:
+            checked = Checked(notes=code.notices, heuristic_use=code.use)
+    except RulesError:
+        raise
+    except InputError as error:
+        checked = Checked(status="broken", notes=(str(error),))
+    except (Exception, SystemExit):
+        if agent.traits.runs_as != "plug-in":
+            raise
+        checked = Checked(status="broken", notes=(traceback.format_exc().strip(),))
+    return _Finding(checked, code.observed() if code else Observed())
+
+
+def _play_a_little(agent: Agent[Any], opening: Position) -> None:
+    """Ask it for a move at each of its turns in a random game, until that or the time is over."""
+    assert agent.user_code
+    agent.start(0, opening.to_move)
+    deadline = monotonic() + _TRIAL_SECONDS
+    with contextlib.suppress(Fault):  # it will recur in a game, and count there
+        for position in opening.random_game(key=0):
+            if position.is_over or monotonic() > deadline:
+                break
+            if position.to_move == opening.to_move:
+                agent.choose(position, agent.user_code.facts.time_limit)
+
+
+def _refuse_broken(experiment: Experiment, skip_broken: bool) -> None:
+    # By family, so that a sweep says each thing once.
+    broken = dict.fromkeys(
+        f"{spec.family} cannot be loaded: {note}"
+        for spec in experiment.entrants
+        for note in spec.checked.notes
+        if not spec.plays
+    )
+    if broken and not experiment.pairings:
+        raise InputError("\n".join(broken))
+    if broken and not skip_broken:
+        raise CouldBeSkipped("\n".join(broken))
+
+
+def _announce(agents: Iterable[AgentSpec]) -> None:
+    """Say how heuristics run, and each warning. The results tell of the broken agents."""
+    agents = [spec for spec in agents if spec.plays]
+    uses = filter(None, (spec.checked.heuristic_use for spec in agents))
+    for use in {use._replace(why_no_tables=""): use for use in uses}.values():
+        log.info("%s", use)
+    notes = ((spec.family, note) for spec in agents for note in spec.checked.notes)
+    for name, note in dict.fromkeys(notes):
+        log.warning("%s: %s", name, note)

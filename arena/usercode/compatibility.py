@@ -1,0 +1,81 @@
+"""What code that was written years ago, or for Kaggle, expects of its surroundings."""
+
+import ast
+import math
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from .source import parse
+
+_FOLDER_ON_KAGGLE = "/kaggle_simulations/agent"
+
+_REMOVED_FROM_NUMPY = {
+    "int": int,
+    "float": float,
+    "complex": complex,
+    "object": object,
+    "str": str,
+    "unicode": str,
+    "float_": np.float64,
+    "complex_": np.complex128,
+    "bool8": np.bool_,
+    "int0": np.intp,
+    "uint0": np.uintp,
+    "string_": np.bytes_,
+    "unicode_": np.str_,
+    **dict.fromkeys(("Inf", "Infinity", "infty", "PINF"), math.inf),
+    "NINF": -math.inf,
+    "NaN": math.nan,
+    "NAN": math.nan,
+    "PZERO": 0.0,
+    "NZERO": -0.0,
+    "product": np.prod,
+    "cumproduct": np.cumprod,
+    "alltrue": np.all,
+    "sometrue": np.any,
+    "round_": np.round,
+    "row_stack": np.vstack,
+    "trapz": np.trapezoid,
+    "mat": np.asmatrix,
+    "math": math,
+    "in1d": lambda *arguments, **keywords: np.isin(*arguments, **keywords).ravel(),
+    "asscalar": lambda array: array.item(),
+    "asfarray": lambda values, dtype=np.float64: np.asarray(values, dtype),
+}
+
+
+def parse_for_running(file: Path) -> ast.Module:
+    """Parse a file, and make its paths into a submission's folder on Kaggle lead to its own."""
+    tree = parse(text := file.read_bytes(), file)
+    for node in ast.walk(tree) if _FOLDER_ON_KAGGLE.encode() in text else ():
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            node.value = node.value.replace(_FOLDER_ON_KAGGLE, file.parent.as_posix())
+    return tree
+
+
+def restore_numpy_names() -> None:
+    """Put back the names that NumPy has removed since 1.20."""
+    for name, value in _REMOVED_FROM_NUMPY.items():
+        vars(np).setdefault(name, value)
+
+
+def restore_forking() -> None:
+    """Until Python 3.14, a `Process` on Linux was a fork, and so could run a nested function."""
+    if sys.platform == "linux" and sys.version_info >= (3, 14):
+        import multiprocessing
+
+        # Unlike `set_start_method`, this leaves the agent free to call that itself.
+        multiprocessing.context._default_context._default_context = multiprocessing.get_context(
+            "fork"
+        )
+
+
+def restore_numpy_names_in(trees: Iterable[ast.Module]) -> None:
+    """Put them back only if this code uses one, since the process may be the user's own."""
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        match node:
+            case ast.Attribute(ast.Name("np" | "numpy"), name) if name in _REMOVED_FROM_NUMPY:
+                restore_numpy_names()

@@ -1,0 +1,167 @@
+"""Where a user's code is, and what it imports. Nothing here runs any of it."""
+
+import ast
+import base64
+import functools
+import pickle
+import pickletools
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from arena.common.text import split_reference
+
+from .files import is_library
+
+_FILES_KEPT = 1024
+_OPAQUE_MODULES = {"ctypes", "dbm", "shelve", "sqlite3", "subprocess"}
+# These open a user's files through Python, or none at all.
+_USUAL_LIBRARIES = {
+    *("arena", "arena_agents", "colorama", "easyAI", "gymnasium", "joblib", "kaggle_environments"),
+    *("matplotlib", "numba", "numpy", "pandas", "pettingzoo", "pygame", "pyspiel", "scipy"),
+    *("sklearn", "tqdm", "yaml"),
+}
+
+Import = ast.Import | ast.ImportFrom
+
+
+class Source(NamedTuple):
+    """A file, an importable module, or an object that was given to `arena.run`."""
+
+    file: str = ""  # an absolute path
+    name: str | None = None  # of a function or a class, if the user named one
+    module: str = ""
+    pickled: str = ""  # FINGERPRINT:PICKLE, in base 64
+    imports: Sequence[str] = ()  # where the user's modules behind `module` or `pickled` are
+
+    @classmethod
+    def in_file(cls, reference: str) -> "Source":
+        """Read `mine.py` or `mine.py:Name`."""
+        return cls(*split_reference(reference))
+
+    @property
+    def label(self) -> str:
+        """What to call its file or module in a message."""
+        return self.module or Path(self.file).name
+
+    @property
+    def home(self) -> Path:
+        """The folder from which the files that it reads are named."""
+        if self.module:
+            return Path(self.imports[0]).parent
+        return Path(self.file).parent if self.file else Path.cwd()
+
+    @property
+    def folders(self) -> list[str]:
+        """Where its own modules are looked for."""
+        places = [self.file] if self.file else self.imports
+        return list(dict.fromkeys(str(Path(place).parent) for place in places))
+
+    @property
+    def fingerprint(self) -> str:
+        """What stands for a pickled object in a key. It is empty for any other source."""
+        return self.pickled.partition(":")[0]
+
+    def unpickled(self) -> Any:
+        return pickle.loads(self._pickle())
+
+    def files(self) -> list[Path]:
+        """The user's Python files that make it up, in a repeatable order."""
+        files = with_siblings(Path(self.file)) if self.file else []
+        for place in map(Path, self.imports):
+            files += sorted(place.rglob("*.py")) if place.is_dir() else with_siblings(place)
+        return files
+
+    def is_opaque(self, *, but_for: Iterable[str] = ()) -> bool:
+        """Say whether it may run compiled code or a program, whose reads Python does not see."""
+        modules = imported_by(self.files()) | self._named_in_pickle()
+        modules = modules.difference(but_for)
+        unusual = modules - sys.stdlib_module_names - _USUAL_LIBRARIES
+        return any(map(_is_installed, unusual)) or not modules.isdisjoint(_OPAQUE_MODULES)
+
+    def _pickle(self) -> bytes:
+        return base64.b64decode(self.pickled.partition(":")[2])
+
+    def _named_in_pickle(self) -> set[str]:
+        """Name the top-level modules that unpickling may import."""
+        steps = pickletools.genops(self._pickle()) if self.pickled else ()
+        words = {word.partition(".")[0] for _, word, _ in steps if isinstance(word, str)}
+        return set(filter(str.isidentifier, words)) - {"cloudpickle"}
+
+
+def _is_installed(module: str) -> bool:
+    spec: ModuleSpec | None = PathFinder.find_spec(module)
+    return bool(spec and spec.origin and is_library(Path(spec.origin)))
+
+
+def parse(text: bytes, file: Path) -> ast.Module:
+    """Give a new tree, which the caller may change."""
+    with warnings.catch_warnings(action="ignore"):
+        # Unlike `ast.parse`, this adds no frame of its own to the user's syntax error.
+        return cast(ast.Module, compile(text, file, "exec", ast.PyCF_ONLY_AST, dont_inherit=True))
+
+
+def parse_leniently(text: bytes) -> ast.Module:
+    """Give an empty tree for a broken file: loading it will say what is wrong."""
+    try:
+        return parse(text, Path())
+    except (SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])
+
+
+def with_siblings(file: Path) -> list[Path]:
+    """List a file, and then the modules beside it that it imports, directly or not."""
+    found, waiting = {file: None}, [file]
+    while waiting:
+        for module in _imported_files(waiting.pop(), file.parent):
+            if module not in found:
+                found[module] = None
+                waiting.append(module)
+    return list(found)
+
+
+def imported_by(files: Iterable[Path]) -> set[str]:
+    """Name the top-level modules that these files import."""
+    return {
+        (node.module or "" if isinstance(node, ast.ImportFrom) else alias.name).partition(".")[0]
+        for file in files
+        for node in _imports_in(file.read_bytes())
+        for alias in node.names
+        if not getattr(node, "level", 0)
+    }
+
+
+def package_depth(file: Path) -> int:
+    """Count the folders above a file that its relative imports need as packages.
+
+    An indented one is left out: it is usually tried, with an absolute import to fall back on.
+    """
+    imports = _imports_in(file.read_bytes())
+    levels = (n.level for n in imports if isinstance(n, ast.ImportFrom) and not n.col_offset)
+    return min(max(levels, default=0), len(file.parents) - 1)
+
+
+@functools.lru_cache(maxsize=_FILES_KEPT)
+def _imports_in(text: bytes) -> list[Import]:
+    return [node for node in ast.walk(parse_leniently(text)) if isinstance(node, Import)]
+
+
+def _imported_files(file: Path, root: Path) -> Iterator[Path]:
+    for node in _imports_in(file.read_bytes()):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield from _modules_along(root, alias.name)
+        elif node.level <= len(file.parents):
+            start = file.parents[node.level - 1] if node.level else root
+            for alias in node.names:
+                yield from _modules_along(start, f"{node.module or ''}.{alias.name}")
+
+
+def _modules_along(folder: Path, dotted: str) -> Iterator[Path]:
+    for part in filter(None, dotted.split(".")):
+        candidates = (folder / part / "__init__.py", folder / f"{part}.py")
+        yield from (file for file in candidates if file.is_file())
+        folder /= part

@@ -1,0 +1,168 @@
+"""What a script gets in place of a window, a keyboard and easyAI."""
+
+import ast
+import builtins
+import copy
+import importlib
+from collections.abc import Callable, Sequence
+from types import ModuleType
+from typing import Any, NoReturn, Self
+
+_WINDOW_LIBRARIES = {
+    *("pygame", "pygame_gui", "pygame_menu", "pgzrun", "pyglet", "arcade", "kivy", "wx"),
+    *("tkinter", "Tkinter", "customtkinter", "turtle", "curses", "matplotlib"),
+    *("PyQt5", "PyQt6", "PySide2", "PySide6", "PySimpleGUI", "kaggle_environments"),
+}
+# The parts of them that only compute, and that a heuristic may use.
+_REAL_PARTS = ("pygame.math", "pygame.Rect", "pygame.Vector2", "kaggle_environments.envs")
+_MOST_CALLS = 100_000  # then it is drawing in a loop
+
+
+class WaitsForPlayer(BaseException):
+    """Not an `Exception`, which a loop that asks again would catch."""
+
+
+class StandIns:
+    """`builtins` are for the script's modules alone, so arena's own window is not disturbed."""
+
+    def __init__(self, trees: Sequence[ast.Module]) -> None:
+        self.were_used = False
+        self._trees = trees
+        self._inert = _Inert()
+        self.import_module: Callable[..., Any] = builtins.__import__
+        self.builtins = vars(builtins) | {"__import__": self._import, "input": self._input}
+        self.builtins.setdefault("get_ipython", self._input)  # in a notebook saved as a script
+
+    def _input(self, prompt: object = "") -> "_Inert":
+        self.were_used = True
+        return self._inert()
+
+    def _import(self, name: str, *arguments: Any, **keywords: Any) -> Any:
+        library = name.partition(".")[0]
+        if library == "easyAI":
+            return self._easy_ai()
+        if library not in _WINDOW_LIBRARIES or name.startswith(_REAL_PARTS):
+            return self.import_module(name, *arguments, **keywords)
+        self.were_used = True
+
+        def member(part: str) -> Any:
+            if f"{library}.{part}" in _REAL_PARTS:
+                return getattr(importlib.import_module(library), part)
+            return getattr(self._inert, part)
+
+        module = ModuleType(library)
+        vars(module).update(__getattr__=member, __all__=self._undefined_names())
+        return module
+
+    def _easy_ai(self) -> ModuleType:
+        """Give easyAI's games and players, so that `play` can be left out. Its searches are inert."""
+        module = ModuleType("easyAI")
+        members = {"TwoPlayerGame": EasyAiGame, "TwoPlayersGame": EasyAiGame, "Player": module}
+        members |= {"Human_Player": EasyAiPlayer, "AI_Player": EasyAiPlayer}
+        names = [*members, *self._undefined_names()]
+        vars(module).update(members, __getattr__=self._inert.__getattr__, __all__=names)
+        return module
+
+    def _undefined_names(self) -> list[str]:
+        """List what `from tkinter import *` must be meant to bring."""
+        read: set[str] = set()
+        bound = set(self.builtins)
+        for node in (node for tree in self._trees for node in ast.walk(tree)):
+            if isinstance(node, ast.Name):
+                (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
+            bound.update(str(getattr(node, field, "")) for field in ("name", "asname", "arg"))
+        return [name for name in read - bound if not name.startswith("__")]
+
+
+class _Inert:
+    """It can be told to do anything, and does nothing. But nothing can be decided by its answer."""
+
+    _calls = 0
+
+    def __init__(self, *_: object, **__: object) -> None:
+        """Also reached as `Frame.__init__(self, master)`."""
+
+    def __call__(self, *_: object, **__: object) -> Self:
+        self._calls += 1
+        if self._calls % _MOST_CALLS == 0:
+            self._refuse()
+        return self
+
+    def __getattr__(self, name: str) -> Self:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __mro_entries__(self, bases: object) -> tuple[type]:
+        return (_Widget,)
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise WaitsForPlayer("it needs an answer from a window or a keyboard")
+
+    __getitem__ = __setitem__ = __add__ = __radd__ = __sub__ = __rsub__ = __or__ = __call__
+    __mul__ = __rmul__ = __truediv__ = __floordiv__ = __enter__ = __call__
+    __bool__ = __iter__ = __int__ = __float__ = __index__ = __len__ = _refuse
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+    __hash__ = object.__hash__
+
+
+class _Widget:
+    """What a class gets that inherits from a window."""
+
+    def __init__(self, *_: object, **__: object) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> _Inert:
+        return getattr(_Inert(), name)  # type: ignore[no-any-return]
+
+
+class EasyAiPlayer:
+    """A game may keep a side's pieces or score on its player."""
+
+    def __init__(self, *_: object, name: str = "", **__: object) -> None:
+        self.name = name
+
+
+class EasyAiGame:
+    """The members of easyAI's `TwoPlayerGame`, with the names that they had before version 2."""
+
+    players: Any
+    current_player: int
+
+    @property
+    def opponent_index(self) -> int:
+        return 3 - self.current_player
+
+    @property
+    def player(self) -> Any:
+        return self.players[self.current_player - 1]
+
+    @property
+    def opponent(self) -> Any:
+        return self.players[self.opponent_index - 1]
+
+    @property
+    def nplayer(self) -> int:
+        return self.current_player
+
+    @nplayer.setter
+    def nplayer(self, number: int) -> None:
+        self.current_player = number
+
+    nopponent = opponent_index
+
+    def switch_player(self) -> None:
+        self.current_player = self.opponent_index
+
+    def copy(self) -> Self:
+        return copy.deepcopy(self)
+
+    def play_move(self: Any, move: object) -> object:
+        result = self.make_move(move)
+        self.switch_player()
+        return result
+
+    def play(self, *_: object, **__: object) -> NoReturn:
+        raise WaitsForPlayer("it needs a move from one of easyAI's players")
+
+    get_move = play
