@@ -1,15 +1,21 @@
 """What a run prints when it ends."""
 
 import dataclasses
+import json
+import math
 import shlex
 import shutil
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from arena.common.text import plural, shorten
 from arena.stats.findings import Findings
 
+from .answer.requirement import Judgement
 from .results import Results
 from .tables import of_run
 from .tables.escape import one_line
@@ -116,3 +122,27 @@ def _wrapped(verdict: str, indent: str) -> str:
         break_on_hyphens=False,
     )
     return wrapper.fill(one_line(verdict)) + "\n"
+
+
+def as_json(results: Results, judgement: Judgement | None) -> str:
+    return json.dumps(
+        {
+            "answer": results.answer,
+            "verdicts": results.verdicts,
+            "warnings": results.warnings,
+            "requirement": judgement and judgement._asdict(),
+            "folder": str(results.folder),
+            "pairings": _rows(results.pairings),
+            "standings": _rows(results.standings),
+            "comparisons": _rows(results.comparisons),
+            "effects": _rows(results.effects),
+            "sheet": _rows(results.sheet),
+        },
+        allow_nan=False,
+    )
+
+
+def _rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    """A figure that does not exist is null."""
+    exists = table.notna() & ~table.isin([math.inf, -math.inf])
+    return table.astype(object).where(exists, None).to_dict("records")

@@ -1,4 +1,4 @@
-"""The loop of a run: batches out to a pool, finished games into the store."""
+"""The loop of a run: batches out to a pool, finished games into the store and the logs."""
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -7,20 +7,20 @@ from time import monotonic
 
 from arena.common.errors import ArenaError
 from arena.model.experiment import Pairing
-from arena.model.records import Row
+from arena.model.records import SEATS, Row, columns_of
 from arena.model.store import Matchup, Store
 from arena.usercode import variables
 
 from .file_checks import EditCheck, edit_error
 from .identity import Identities
-from .logs import add_to_logs
-from .pairing_queue import GameSlot, PairingQueue
+from .pairing_queue import SEATINGS, GameSlot, PairingQueue
 from .schedule import Schedule
 from .workers.batch import Played, play_batch, variables_read
 from .workers.pool import Pool
 
 _SECONDS_BETWEEN_COMMITS = 0.25
 _BATCHES_PER_WORKER = 2  # one playing and one waiting, so that no worker idles
+_OUTCOMES = {"first": ("won", "lost"), "second": ("lost", "won"), "draw": ("drew", "drew")}
 
 
 def play_schedule(
@@ -48,7 +48,7 @@ def play_schedule(
 
 
 def _check_variables(pairing: Pairing, played: Played) -> None:
-    """A cluster's worker has an environment of its own, and the keys are made from this one."""
+    """Refuse games played where a variable differs from this process's, which made the keys."""
     here = variables.digests(variables_read(pairing, played.observed))
     if different := {name for name, _ in here.items() ^ played.variables.items()}:
         raise ArenaError(
@@ -92,7 +92,7 @@ class _Dispatch:
             queue, games = self._out.pop(future)
             played = future.result()
             _check_variables(queue.pairing, played)
-            add_to_logs(self._logs, queue.pairing, games, played)
+            _add_to_logs(self._logs, queue.pairing, games, played)
             for spec, observed in zip(queue.pairing, played.observed, strict=True):
                 if self._identities.learn(spec, observed):
                     # At once, while a file that was just read is still as it was.
@@ -102,7 +102,7 @@ class _Dispatch:
             self._commit()
 
     def drain(self) -> None:
-        """Hear the games under way: a file that changed may be one that the agent writes itself."""
+        """Wait for the games under way, which may show that an agent itself changed a file."""
         self._commit()
         if self.outdated:
             self._out = {future: work for future, work in self._out.items() if not future.cancel()}
@@ -126,3 +126,35 @@ class _Dispatch:
         self._store.add(games for games in self._unsaved if self.outdated.isdisjoint(games[0]))
         self._unsaved.clear()
         self._committed = monotonic()
+
+
+def _add_to_logs(
+    files: Mapping[str, list[Path]], pairing: Pairing, games: list[GameSlot], played: Played
+) -> None:
+    """Append what agents printed to their `files`, which are by key, as twins share their games."""
+    for side, (agent, other) in enumerate((pairing, pairing[::-1])):
+        if not agent.has_log:
+            continue
+        parts = []
+        for game, row, printed in zip(games, played.rows, played.printed, strict=False):
+            seed, result, ending = columns_of("seed", "result", "ending")(row)
+            is_swapped = game % SEATINGS
+            seat = 1 - side if is_swapped else side
+            fault = "" if ending == "normal" else f" ({ending.replace('_', ' ')})"
+            parts.append(
+                f"== seed {seed}, as {SEATS[seat]} player against {other.name}: "
+                f"{_OUTCOMES[result][seat]}{fault} ==\n"
+            )
+            if printed[side]:
+                parts.append(printed[side].removesuffix("\n") + "\n")
+        for file in files.get(agent.key, ()):
+            _append(file, "".join(parts))
+
+
+def _append(file: Path, text: str) -> None:
+    try:
+        file.parent.mkdir(exist_ok=True)
+        with file.open("a", encoding="utf-8", errors="replace", newline="") as log:
+            log.write(text)
+    except OSError as error:
+        raise ArenaError(f"cannot write {file}: {error.strerror}") from None

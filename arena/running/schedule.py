@@ -1,20 +1,26 @@
-"""Which games are still to play, and the next batch of them."""
+"""Which games are still to play, the next batch of them, and how long they will take."""
 
+import collections
 import heapq
 import itertools
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from time import monotonic
+from typing import NamedTuple
 
 from arena.model.experiment import AgentSpec, Experiment, Pairing
 from arena.model.records import Row
 from arena.model.store import Matchup, Store
+from arena.stats.pairs import Pair
+from arena.stats.stopping import stopping_rule
 
-from .pace import Pace, Work
 from .pairing_queue import SEATINGS, GameSlot, PairingQueue, Redo
-from .rounds import Rounds
 from .workers.batch import AGENTS_KEPT, Batch, Played
 
 _BATCH_SECONDS = 0.25  # long enough to drown the overhead, short enough to lose in a crash
 _LARGEST_BATCH = 4000
 _GAMES_WORTH_COMPILING = 10_000  # Python plays so many cheap ones while the compiler loads
+_SECONDS_OF_EVIDENCE = 3.0  # before the time left is estimated
 
 # With more agents than a worker keeps, the table of pairings is played tile by tile. A tile's rows
 # stay loaded while two tiles' columns come and go.
@@ -23,46 +29,37 @@ _TILE_ROWS = AGENTS_KEPT - 2 * _TILE_COLUMNS
 
 
 class Schedule:
+    """Hands out the games that the stopping rule asks for and the store lacks."""
+
     def __init__(self, experiment: Experiment, store: Store | None, redo: Redo) -> None:
         self.experiment, self.pace = experiment, Pace()
-        places, boards = _places(experiment), experiment.boards() if experiment.stops_early else ()
-        self.queues = [
-            PairingQueue(experiment, boards, pairing, _tile(pairing, places))
-            for pairing in _distinct(experiment)
-        ]
+        self._rule = rule = stopping_rule(experiment)
+        self.queues = _queues(experiment, rule.pairings, keep_outcomes=rule.reads_games)
+        self._queue_of = {pairing: queue for queue in self.queues for pairing in queue.serves}
         if store:
             seed_indices = {seed: index for index, seed in enumerate(experiment.seeds)}
             for queue in self.queues:
                 queue.leave_out_stored(store, redo, seed_indices)
         self.stored = sum(queue.stored for queue in self.queues)
-        self._rounds = Rounds(experiment, self.queues) if experiment.until else None
-        self._next_round()
-        self._is_long = self.unfinished >= _GAMES_WORTH_COMPILING
 
-    def _next_round(self) -> None:
-        """Without `until`, the first round is the whole run."""
-        if self._rounds:
-            self._rounds.start_next()
-        else:
-            for queue in self.queues:
-                queue.play_up_to(len(self.experiment.seeds))
-        self.unfinished = sum(queue.unfinished for queue in self.queues)
-        self._later = sum(q.waiting.ever - q.unfinished for q in self.queues if q.unfinished)
+        self.unfinished = self._later = 0  # the sums over the queues
         # A heap of the queues that have games waiting. Among equals, the earlier goes first.
-        self._by_urgency = [(q.urgency, n, q) for n, q in enumerate(self.queues) if q.waiting]
-        heapq.heapify(self._by_urgency)
-        self._arrivals = itertools.count(len(self.queues))
+        self._by_urgency: list[tuple[object, int, PairingQueue]] = []
+        self._arrivals = itertools.count()
+        rule.advance(self._read, range(len(rule.pairings)))
+        self._follow_rule(self.queues)
+        self._is_long = self.unfinished >= _GAMES_WORTH_COMPILING
 
     @property
     def most_left(self) -> int:
-        """The games still to play, if the pairings of this round all go on to the cap."""
+        """The games still to play, if the pairings that are playing now all go on to the cap."""
         return self.unfinished + self._later
 
     @property
     def agents_with_games(self) -> list[AgentSpec]:
-        """Those that may have games still to play."""
-        later = self._rounds and self.unfinished  # a later round may call on any pairing
-        keys = {spec.key for q in self.queues if q.unfinished or later for spec in q.pairing}
+        """The agents that may have games still to play."""
+        any_may_play = self._rule.may_ask_for_more and self.unfinished
+        keys = {spec.key for q in self.queues if q.unfinished or any_may_play for spec in q.pairing}
         return [spec for spec in self.experiment.entrants if spec.key in keys]
 
     def take(self, workers: int) -> tuple[PairingQueue, list[GameSlot], Batch] | None:
@@ -82,21 +79,22 @@ class Schedule:
         self, queue: PairingQueue, games: list[GameSlot], played: Played
     ) -> list[tuple[Matchup, list[Row]]]:
         """Account for a returned batch, and give its games in the form that the store takes."""
-        was_waiting, unfinished = bool(queue.waiting), queue.unfinished
+        waiting, unfinished = queue.waiting, queue.unfinished
         queue.settle(games, played.rows, played.seconds)
-        if queue.waiting and not was_waiting:
-            heapq.heappush(self._by_urgency, (queue.urgency, next(self._arrivals), queue))
-        self.unfinished -= unfinished - queue.unfinished
-        if self._rounds and not self.unfinished:
-            self._next_round()
+        self.unfinished += queue.unfinished - unfinished
+        if queue.waiting and not waiting:
+            self._enqueue(queue)
+        set_anew = self._rule.advance(self._read, queue.serves)
+        self._follow_rule(dict.fromkeys(self._queue_of[pairing] for pairing in set_anew))
         self.pace.add(len(played.rows), played.seconds)
+
         by_seating: list[list[Row]] = [[] for _ in queue.matchups]
         for game, row in zip(games, played.rows, strict=False):
             by_seating[game % SEATINGS].append(row)
         return [each for each in zip(queue.matchups, by_seating, strict=True) if each[1]]
 
     def seconds_left(self) -> float | None:
-        if self.experiment.stops_early:
+        if self._rule.reads_games:
             return None  # nobody knows when it will stop
         return self.pace.seconds_left(
             Work(
@@ -107,11 +105,28 @@ class Schedule:
             for queue in self.queues
         )
 
+    def _read(self, pairing: int, seeds: range) -> Iterable[Pair]:
+        return self._queue_of[pairing].pairs(self._rule.pairings[pairing].agent.key, seeds)
+
+    def _follow_rule(self, queues: Iterable[PairingQueue]) -> None:
+        """Ask each queue for the most seeds that the rule wants of any pairing that it serves."""
+        seeds = self._rule.seeds
+        for queue in queues:
+            waiting, unfinished, later = queue.waiting, queue.unfinished, queue.later
+            queue.ask_for(max(map(seeds.item, queue.serves)))
+            self.unfinished += queue.unfinished - unfinished
+            self._later += queue.later - later
+            if queue.waiting and not waiting:
+                self._enqueue(queue)
+
+    def _enqueue(self, queue: PairingQueue) -> None:
+        heapq.heappush(self._by_urgency, (queue.urgency, next(self._arrivals), queue))
+
     def _batch_size(self, queue: PairingQueue, workers: int) -> int:
-        # Grow no faster than the estimate of the cost is worth, and shrink towards the end of
-        # the run so that all workers finish together.
         by_cost = _BATCH_SECONDS / max(queue.seconds_per_game, 1e-9)
-        by_evidence = queue.played // 4 if queue.test else 4 * queue.played
+        # Grow no faster than the estimate of the cost is worth, and slowly if games may be wasted.
+        by_evidence = queue.played // 4 if self._rule.may_ask_for_fewer else 4 * queue.played
+        # Shrink towards the end of the run, so that all workers finish together.
         by_share = self.unfinished / (4 * workers)
         return max(1, int(min(by_cost, by_evidence, by_share, _LARGEST_BATCH)))
 
@@ -120,6 +135,26 @@ class Schedule:
         seeds, openings = experiment.seeds, experiment.openings
         listed = [(seeds[g // SEATINGS], openings[g // SEATINGS], g % SEATINGS == 1) for g in games]
         return Batch.of(experiment, queue.pairing, listed, is_one_of_many=self._is_long)
+
+
+def _queues(
+    experiment: Experiment, pairings: Sequence[Pairing], *, keep_outcomes: bool
+) -> list[PairingQueue]:
+    """Make one queue for all the pairings that share their games."""
+    by_players = collections.defaultdict(list)
+    for index, pairing in enumerate(pairings):
+        by_players[pairing.players].append(index)
+    places, boards = _places(experiment), experiment.boards() if keep_outcomes else None
+    queues = []
+    for serves in by_players.values():
+        # What an agent prints is kept only if it plays under a name that has a log.
+        pairing = max((pairings[index] for index in serves), key=_logs)
+        queues.append(PairingQueue(experiment, pairing, serves, boards, _tile(pairing, places)))
+    return queues
+
+
+def _logs(pairing: Pairing) -> int:
+    return pairing.agent.has_log + pairing.opponent.has_log
 
 
 def _tile(pairing: Pairing, places: dict[str, int]) -> tuple[int, int]:
@@ -135,16 +170,58 @@ def _places(experiment: Experiment) -> dict[str, int]:
     return {key: place for place, key in enumerate(keys)}
 
 
-def _logs(pairing: Pairing) -> int:
-    return sum(agent.has_log for agent in pairing)
+class Work(NamedTuple):
+    """What is left of one pairing."""
+
+    agents: tuple[str, str]
+    games: int
+    seconds_per_game: float | None  # None until one has been played
 
 
-def _distinct(experiment: Experiment) -> list[Pairing]:
-    """The pairings, without those whose games are another's under different names."""
-    distinct: dict[object, Pairing] = {}
-    for pairing in experiment.pairings:
-        keys = (pairing.agent.key, pairing.opponent.key)
-        # A sequential test is not symmetric, so each direction stops in its own time.
-        games = keys if experiment.sprt else pairing.players
-        distinct[games] = max(distinct.get(games, pairing), pairing, key=_logs)
-    return list(distinct.values())
+class Pace:
+    """Estimates the time that a run has left, or gives None where that would be a guess.
+
+    The games' own seconds leave out starting agents and storing, so the clock sets their rate.
+    """
+
+    def __init__(self) -> None:
+        self.games = 0
+        self._seconds = 0.0
+        self._started = self._latest = 0.0
+
+    def start(self) -> None:
+        self._started = self._started or monotonic()
+
+    def add(self, games: int, seconds: float) -> None:
+        self.games += games
+        self._seconds += seconds
+        self._latest = monotonic()
+
+    def seconds_left(self, pairings: Iterable[Work]) -> float | None:
+        elapsed = self._latest - self._started
+        if elapsed < _SECONDS_OF_EVIDENCE or (work := _seconds_of(list(pairings))) is None:
+            return None
+        left = work * elapsed / self._seconds - (monotonic() - self._latest)
+        return left if left > 0 else None  # a game is taking longer than all the rest should
+
+
+def _seconds_of(pairings: list[Work]) -> float | None:
+    """Add up the seconds of the games that are left, or give None if an agent is not yet timed.
+
+    A pairing that has played no game is judged by its agents' other games.
+    """
+    timings = collections.defaultdict(list)
+    for agents, _, seconds in pairings:
+        if seconds is not None:
+            for agent in agents:
+                timings[agent].append(seconds)
+    typical = {agent: fmean(seconds) for agent, seconds in timings.items()}
+    total = 0.0
+    for agents, games, seconds in pairings:
+        if seconds is not None:
+            total += games * seconds
+        elif typical.keys() >= set(agents):
+            total += games * max(typical[agent] for agent in agents)
+        elif games:
+            return None
+    return total

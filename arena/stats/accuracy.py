@@ -42,7 +42,7 @@ class GradedMove(NamedTuple):
 
     @property
     def blunder(self) -> str | None:
-        """Which of the `BLUNDERS` it is."""
+        """The key in `BLUNDERS` of the mistake that this move made, if it made one."""
         return next((k for k, turn in BLUNDERS.items() if turn == (self.before, self.after)), None)
 
     def graded(self, results: MoveResults, after: int) -> "GradedMove":

@@ -1,58 +1,52 @@
 """All the statistics of one run, each computed once and only when needed."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from arena.model.experiment import Experiment
+from arena.model.experiment import AgentSpec, Experiment
 from arena.model.names import agent_labels, family_labels
 
-from .anytime import AnytimeSample
-from .comparisons import Comparer, Comparisons, Correction
-from .contest import Contest, Field, best_set_alpha
-from .gaps import Gap, Standard, pairing_gap
-from .interval import ALPHA, holm
-from .pairings import by_board, outcomes, pairing_table
-from .pairs import AnySample, Flags, Indices, Pairs
-from .questions import Questions
+from . import frames
+from .contests import Comparisons, Contest, Field, Questions, best_set_alpha
+from .gaps import Gap, Standard
+from .interval import ALPHA, Floats
+from .pairs import Indices, Pairs, by_board, ratio
 from .ratings import Ratings, rate
 from .scores import Scores
-from .sequential import SequentialTest, replay_tests
-from .sheet import sheet_table
-from .standings import effort_totals, fault_table, standings_table
+from .stopping import stopping_rule
 from .sweeps import Sweep, separate_sweeps, sweeps
 from .twins import with_own_paths
-from .until import Until
 
 
 class Findings:
     def __init__(self, experiment: Experiment, table: pd.DataFrame) -> None:
         """Games past the point where the run's rule stops are left out."""
         self.experiment = experiment
-        self.tests: list[SequentialTest] = []
-        self.until: Until | None = None
-        self._pairings = experiment.pairings
-        self._option_contests: dict[tuple[str, str], Contest] = {}
-        self.seeds = np.full(len(self._pairings), len(experiment.seeds))  # that count
-        if experiment.sprt:
-            self.tests = replay_tests(experiment, experiment.sprt, by_board(experiment, table))
-            self.seeds[:] = [t.pairs if t.decision else len(experiment.seeds) for t in self.tests]
-        elif experiment.until and self._pairings:
-            self.until = Until.replay(experiment, Pairs.of(experiment, by_board(experiment, table)))
-            self.seeds = self.until.seeds
-        if experiment.stops_early and experiment.is_from_before_0_3:
-            self._keep_games_played_on(table)
+        self.rule = stopping_rule(experiment)
+        self.seeds = self._replay(table)  # how many count in each pairing
         last_seed = np.array(experiment.seeds)[self.seeds - 1]
         kept = table["seed"].to_numpy() <= last_seed[table["pairing"].to_numpy()]
         table = table if kept.all() else table[kept].reset_index(drop=True)
         self.table = with_own_paths(experiment, table)
+        self._within = experiment.within / 100
+        self._option_contests: dict[tuple[str, str], Contest] = {}
 
-    def _keep_games_played_on(self, table: pd.DataFrame) -> None:
-        """Those releases weighted openings that vary otherwise, and so stopped elsewhere."""
-        stored = Pairs.of(self.experiment, by_board(self.experiment, table))
-        if stored.varied.any() and stored.board.any():
-            self.seeds = np.maximum(self.seeds, stored.played)
+    def _replay(self, table: pd.DataFrame) -> Indices:
+        """Show the rule all the stored games, and give the seeds that it then asks for."""
+        experiment, rule = self.experiment, self.rule
+        if not rule.reads_games:
+            return rule.seeds
+        stored = Pairs.of(experiment, by_board(experiment, table))
+        rule.advance(stored.read, range(len(rule.pairings)))
+        # Those releases weighted openings that vary otherwise, and so stopped elsewhere.
+        if experiment.is_from_before_0_3 and stored.varied.any() and stored.board.any():
+            return np.maximum(rule.seeds, stored.played)
+        return rule.seeds
+
+    # Who played.
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -63,12 +57,30 @@ class Findings:
         return family_labels(self.experiment)
 
     @cached_property
+    def sweeps(self) -> list[Sweep]:
+        return sweeps(self.experiment)
+
+    @cached_property
+    def _separate_sweeps(self) -> list[Sweep]:
+        return separate_sweeps(self.experiment)
+
+    @cached_property
+    def questions(self) -> Questions:
+        return Questions(self.experiment)
+
+    # What was measured.
+
+    @cached_property
     def _by_board(self) -> pd.DataFrame:
         return by_board(self.experiment, self.table)
 
     @cached_property
     def pairs(self) -> Pairs:
-        return Pairs.of(self.experiment, self._by_board)
+        return Pairs.of(self.experiment, self._by_board, anytime=self.rule.anytime)
+
+    @cached_property
+    def scores(self) -> Scores:
+        return Scores(self.experiment, self.pairs)
 
     @cached_property
     def is_finished(self) -> bool:
@@ -76,91 +88,63 @@ class Findings:
 
     @cached_property
     def outcomes(self) -> Indices:
-        return outcomes(self.experiment, self.table)
-
-    @cached_property
-    def sample(self) -> AnySample:
-        """Of each pairing's score."""
-        return self.pairs.sample(self.pairs.score, self.pairs.repeated)
-
-    def anytime_sample(self, index: int) -> AnytimeSample:
-        """Of one pairing's score. It holds even where a sequential test chose when to stop."""
-        pairs = self.pairs
-        return AnytimeSample.of(*pairs.independent(pairs.score[[index]], pairs.repeated[[index]]))
-
-    @cached_property
-    def pairings(self) -> pd.DataFrame:
-        return pairing_table(self.experiment, self._by_board, self.pairs, self.sample, self.tests)
-
-    @cached_property
-    def clear_pairings(self) -> Flags:
-        """Those whose score is not 50%, allowing for their number."""
-        return holm(self.sample.p_value(), int((self.sample.size > 1).sum())) < ALPHA
-
-    def pairing_gap(self, index: int) -> Gap:
-        standard = Standard(ALPHA / len(self._pairings), self.experiment.within / 100)
-        return pairing_gap(self.pairs, index, self._pairings[index], standard)
-
-    @cached_property
-    def effort(self) -> pd.DataFrame:
-        return effort_totals(self.experiment, self.table)
+        return frames.outcomes(self.table, len(self.rule.pairings))
 
     @cached_property
     def ratings(self) -> Ratings:
         return rate(self.experiment, self.pairs)
 
     @cached_property
-    def standings(self) -> pd.DataFrame:
-        table = standings_table(
-            self.experiment, self.pairings, self.effort, self.ratings, self.could_be_best
-        )
-        return table.assign(label=table["agent"].map(self.labels))
-
-    @cached_property
-    def sheet(self) -> pd.DataFrame:
-        return sheet_table(self.experiment, self.pairings, self.standings)
-
-    @cached_property
     def ranking(self) -> list[str]:
         """Every entrant's name, the strongest first."""
         return list(self.standings["agent"])
 
-    @cached_property
-    def faults(self) -> pd.DataFrame:
-        return fault_table(self.table)
+    def ranked(self, field: Field) -> list[str]:
+        """The members of a field by their mean rating, the strongest first."""
+        ratings = np.nan_to_num(self.ratings.value.round(3), nan=-np.inf)
+        places = self.scores.places
+        return sorted(field, key=lambda name: -ratings[places(field[name].values())].mean())
 
     @cached_property
-    def sweeps(self) -> list[Sweep]:
-        return sweeps(self.experiment)
+    def effort(self) -> pd.DataFrame:
+        return frames.effort_totals(self.experiment, self.table)
 
     @cached_property
-    def separate_sweeps(self) -> list[Sweep]:
-        return separate_sweeps(self.experiment)
+    def _costs(self) -> Floats:
+        return ratio(
+            self.effort[["nodes", "seconds"]].to_numpy(), self.effort[["turns"]].to_numpy()
+        )
 
-    @cached_property
-    def scores(self) -> Scores:
-        return Scores(self.experiment, self.pairs)
+    def cost(self, agents: Iterable[AgentSpec]) -> Floats:
+        """The nodes and the seconds that a move takes, as the geometric mean over these agents.
 
-    @cached_property
-    def questions(self) -> Questions:
-        return Questions(self.experiment)
+        The ratio of two sides' costs then gives every matched couple the same weight.
+        """
+        costs = self._costs[self.scores.places(agents)]
+        return np.asarray(np.prod(costs ** (1 / len(costs)), axis=0))
+
+    # Who is ahead.
+
+    def pairing_gap(self, index: int) -> Gap:
+        return self.rule.pairing_gap(self.scores, index)
 
     @cached_property
     def contest(self) -> Contest:
-        """Among the agents."""
-        field, dropped = self.questions.agents, self.until.dropped if self.until else ()
-        return Contest(self.scores, field, self._standard(field, 1), dropped)
+        """The contest among the config's agents."""
+        field = self.questions.agents
+        return Contest(self.scores, field, self._standard(field, 1), self.rule.dropped)
 
     def option_contest(self, sweep: Sweep) -> Contest:
+        """The contest among the values of a swept option."""
         if (key := (sweep.family, sweep.option)) not in self._option_contests:
-            standard = self._standard(sweep.groups, max(len(self.separate_sweeps), 1))
+            standard = self._standard(sweep.groups, max(len(self._separate_sweeps), 1))
             self._option_contests[key] = Contest(self.scores, sweep.groups, standard)
         return self._option_contests[key]
 
     def _standard(self, field: Field, contests: int) -> Standard:
-        is_asked = self.experiment.until == "clear" and field in self.questions.fields
-        alpha = ALPHA / self.questions.count if is_asked else best_set_alpha(field) / contests
-        return Standard(alpha, self.experiment.within / 100)
+        if self.rule.settles_questions and field in self.questions.fields:
+            return Standard(ALPHA / self.questions.count, self._within)
+        return Standard(best_set_alpha(field) / contests, self._within)
 
     @cached_property
     def could_be_best(self) -> set[str]:
@@ -169,37 +153,55 @@ class Findings:
         return set(self.contest.candidates)
 
     @cached_property
-    def comparer(self) -> Comparer:
-        return Comparer(self.scores, self.effort, self.ratings.value)
-
-    def _correction(self, is_asked: bool) -> Correction:
-        """Comparisons and effects share one allowance for false alarms, where they differ."""
-        questions = self.questions.count if is_asked and self.experiment.until == "clear" else 0
-        return Correction(2 if self.separate_sweeps else 1, questions)
-
-    @cached_property
     def comparisons(self) -> Comparisons:
-        questions = self.questions
-        return self.comparer.agents(questions.agents, self._correction(questions.of_agents))
+        """The gaps between the agents."""
+        return self._compare({(): self.questions.agents}, are_asked=self.questions.of_agents)
 
     @cached_property
     def effects(self) -> Comparisons:
-        is_asked = all(map(self.questions.is_of_agents, self.sweeps))
-        return self.comparer.options(self.sweeps, self._correction(is_asked))
+        """The gaps between the values of each swept option."""
+        return self._compare(
+            {(sweep.family, sweep.option): sweep.groups for sweep in self.sweeps},
+            are_asked=all(map(self.questions.is_of_agents, self.sweeps)),
+        )
+
+    def _compare(self, fields: dict[tuple[str, ...], Field], *, are_asked: bool) -> Comparisons:
+        return Comparisons(
+            self.scores,
+            fields,
+            self.ranked,
+            self._within,
+            tables=2 if self._separate_sweeps else 1,  # otherwise the two say the same
+            questions=self.questions.count if are_asked and self.rule.settles_questions else 0,
+        )
+
+    # The tables.
+
+    @cached_property
+    def pairings(self) -> pd.DataFrame:
+        table = frames.pairing_table(self.rule.pairings, self._by_board, self.pairs, self.outcomes)
+        return table.assign(**self.rule.columns())
+
+    @cached_property
+    def standings(self) -> pd.DataFrame:
+        table = frames.standings_table(
+            self.experiment, self.pairings, self.effort, self.ratings, self.could_be_best
+        )
+        return table.assign(label=table["agent"].map(self.labels))
+
+    @cached_property
+    def sheet(self) -> pd.DataFrame:
+        return frames.sheet_table(self.experiment, self.pairings, self.standings)
+
+    @cached_property
+    def faults(self) -> pd.DataFrame:
+        return frames.fault_table(self.table)
 
     @cached_property
     def comparison_table(self) -> pd.DataFrame:
-        items = self.comparisons.items
-        return self.comparisons.table(
-            agent=[item.subject for item in items], baseline=[item.baseline for item in items]
-        )
+        return frames.difference_table(self.comparisons, ("agent", "baseline"), self.cost)
 
     @cached_property
     def effect_table(self) -> pd.DataFrame:
-        items = self.effects.items
-        return self.effects.table(
-            agent=[item.sweep.family for item in items if item.sweep],
-            option=[item.sweep.option for item in items if item.sweep],
-            value=[item.subject for item in items],
-            baseline=[item.baseline for item in items],
-        )
+        labels = ("agent", "option", "value", "baseline")
+        return frames.difference_table(self.effects, labels, self.cost)

@@ -1,27 +1,46 @@
-"""The evidence on one question: how far one agent or option's value is ahead of another.
+"""The one comparison: how far an agent, or an option's value, is ahead of another.
 
 Who is ahead is judged against all opponents. But opponents that both sides nearly always beat
 shrink that gap, so its size is measured against the *close* ones, the nearest to their strength.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.model.experiment import Pairing
+from arena.model.experiment import Requirement
 
-from .interval import ALPHA, Estimate, Floats
-from .pairs import AnySample, Indices, Pairs
-from .pooling import Rows
-from .scores import CLOSE, Scores, Side, sensitivity
+from .interval import ALPHA, AnySample, Estimate, Floats
+from .pairs import Indices
+from .scores import CLOSE, Breakdown, Matched, Opponents, Rows, Scores, Side, sensitivity
 
 LOPSIDED = 0.85  # from this score on, an opponent can hardly tell two agents apart
 
 
+class Relation(Enum):
+    """What the games show the first side of a gap to be, beside the second."""
+
+    SAME = auto()  # the same code and options, and so the same games
+    AHEAD = auto()
+    BEHIND = auto()
+    LEVEL = auto()  # the gap is surely too small to matter
+    SPLIT = auto()  # one side is ahead against the close opponents, and the rest make up for it
+    NOT_FAR_AHEAD = auto()  # a sequential test has ruled out its upper bound, and no more
+    NOT_FAR_BEHIND = auto()  # likewise for its lower bound
+    OPEN = auto()
+
+
+class Standard(NamedTuple):
+    """What the evidence is held to."""
+
+    alpha: float  # of a two-sided test
+    within: float  # as a share: a smaller gap does not matter
+
+
 class Margin(NamedTuple):
-    """A lead in score against some opponents. Each `alpha` is that of a two-sided test."""
+    """A lead in score against some opponents."""
 
     sample: AnySample
     scale: int  # 2 where the sample is of (difference + 1) / 2, and 1 for a score's edge over 1/2
@@ -40,53 +59,46 @@ class Margin(NamedTuple):
         low, high = (self.scale * (float(end[0]) - 0.5) for end in self.sample.interval())
         return Estimate(self.value, low, high)
 
+    def rules_out(self, lead: float, alpha: float) -> bool:
+        return bool(self.sample.p_value(0.5 + lead / self.scale)[0] < alpha)
+
     def is_above(self, lead: float, alpha: float) -> bool:
-        return self.value > lead and self._rules_out(lead, alpha)
+        return self.value > lead and self.rules_out(lead, alpha)
 
     def is_below(self, lead: float, alpha: float) -> bool:
-        return self.value < lead and self._rules_out(lead, alpha)
+        return self.value < lead and self.rules_out(lead, alpha)
 
     def is_within(self, lead: float, alpha: float) -> bool:
         return self.is_above(-lead, alpha) and self.is_below(lead, alpha)
 
-    def _rules_out(self, lead: float, alpha: float) -> bool:
-        return bool(self.sample.p_value(0.5 + lead / self.scale)[0] < alpha)
 
-
-class Standard(NamedTuple):
-    """What the evidence is held to."""
-
-    alpha: float
-    within: float  # as a share: a smaller gap does not matter
-
-
-@dataclass(frozen=True, kw_only=True)
 class Gap:
-    sides: tuple[Side, Side]
-    overall: Margin
-    close: Margin
-    standard: Standard
-    pairings: Indices  # where more games would tell more
-    levels: Floats  # the sides' mean score against each opponent
-    repeating: Sequence[str] = ()  # opponents left out, since their games repeat
-    mutual: bool = True  # the two sides play each other
+    """The difference between two sides' scores against their common opponents, paired by seed.
 
-    @property
-    def twins(self) -> bool:
-        """The same code and options, and so the same games."""
-        return all(ours.key == theirs.key for ours, theirs in zip(*self.sides, strict=True))
+    Nothing is worked out until it is asked for.
+    """
 
-    @property
-    def is_lopsided(self) -> bool:
-        """Every opponent is too weak or too strong for a small gap to mean much."""
-        return not self.twins and bool((np.abs(self.levels - 0.5) >= LOPSIDED - 0.5).all())
+    def __init__(self, scores: Scores, ours: Side, theirs: Side, standard: Standard) -> None:
+        self._scores = scores
+        self.sides = ours, theirs
+        self.standard = standard
 
-    @property
-    def tolerance(self) -> float:
-        """`within`, shrunk as a gap is when even the closest opponent is not close."""
-        closest = float(sensitivity(self.levels).max(initial=0))
-        scale = 1 if self.is_lopsided else min(closest / CLOSE, 1)
-        return scale * self.standard.within
+    # What was measured.
+
+    @cached_property
+    def overall(self) -> Margin:
+        return self._margin(self._matched.difference, self._common.pooled)
+
+    @cached_property
+    def close(self) -> Margin:
+        common, each_other = self._common, self._scores.each_other
+        if each_other not in common.close and len(common.close) == len(common.pooled):
+            return self.overall
+        # Head to head, a point won is one lost by the other, so the gap there counts double.
+        rows = self._matched.difference
+        is_mutual = (rows.opponent == each_other)[:, None]
+        edges = np.where(is_mutual, (rows.values + 0.5) / 2, rows.values)
+        return self._margin(rows._replace(values=edges), common.close)
 
     @property
     def shown(self) -> Margin:
@@ -94,94 +106,154 @@ class Gap:
         is_elsewhere = self.is_ahead and not self.close.is_above(0, ALPHA)
         return self.overall if self.mutual or is_elsewhere else self.close
 
-    @property
-    def is_ahead(self) -> bool:
-        return self.overall.is_above(0, self.standard.alpha)
+    @cached_property
+    def breakdown(self) -> Breakdown:
+        """The sample of (difference + 1) / 2 against each opponent, and then overall."""
+        # A table has hundreds of gaps, which would take much memory if each kept its rows.
+        matched = self._scores.matched(*self.sides)
+        pooled = matched.opponents(self._scores.pairs).pooled
+        return Breakdown.of(self._scores.pairs, matched.difference, pooled)
 
     @property
-    def is_behind(self) -> bool:
-        return self.overall.is_below(0, self.standard.alpha)
+    def opponents(self) -> list[str]:
+        """A name for each entry of `breakdown`."""
+        return self._scores.entry_names(self.breakdown)
 
     @property
-    def is_small(self) -> bool:
-        margins, alpha = (self.overall, self.close), self.standard.alpha
-        return self.twins or all(margin.is_within(self.tolerance, alpha) for margin in margins)
+    def levels(self) -> Floats:
+        """The two sides' mean score against each opponent."""
+        return self._common.levels
 
     @property
-    def is_no_worse(self) -> bool:
-        """The first side is not behind by more than `within`."""
-        return self.twins or self.overall.is_above(-self.standard.within, self.standard.alpha)
+    def repeating(self) -> list[str]:
+        """The opponents that are left out, since their games repeat."""
+        return self._scores.names(self._common.repeating)
 
     @property
-    def is_worse(self) -> bool:
-        return self.overall.is_below(-self.standard.within, self.standard.alpha)
+    def mutual(self) -> bool:
+        """Whether the two sides play each other."""
+        return self._scores.each_other in self._matched.level.opponent
 
-    @property
-    def is_split(self) -> bool:
-        """One side is ahead against the close opponents, and the rest make up for it."""
-        alpha, within = self.standard
-        is_clear = self.close.is_above if self.overall.value <= 0 else self.close.is_below
-        return is_clear(0, alpha) and self.overall.is_within(within, alpha)
+    @cached_property
+    def pairings(self) -> Indices:
+        """The pairings in which more games would tell more."""
+        ours, theirs = self.sides
+        return self._scores.pairings([*ours, *theirs])
 
-    @property
-    def is_settled(self) -> bool:
-        return self.is_ahead or self.is_behind or self.is_small or self.is_split
+    @cached_property
+    def _matched(self) -> Matched:
+        return self._scores.matched(*self.sides)
 
-    @property
-    def leader_will_do(self) -> bool:
-        """The side that is ahead so far is the better one, or else `within` of it."""
-        margins, alpha = (self.overall, self.close), self.standard.alpha
-        if self.overall.value >= 0:
-            will_do = all(margin.is_above(-self.tolerance, alpha) for margin in margins)
-        else:
-            will_do = all(margin.is_below(self.tolerance, alpha) for margin in margins)
-        return will_do or self.twins or self.is_split
+    @cached_property
+    def _common(self) -> Opponents:
+        return self._matched.opponents(self._scores.pairs)
 
-
-def pairing_gap(pairs: Pairs, index: int, pairing: Pairing, standard: Standard) -> Gap:
-    """An agent's edge over 50% against one opponent."""
-    sample = pairs.sample(pairs.score[[index]], pairs.repeated[[index]])
-    score = float(sample.mean[0])
-    margin = Margin(sample, 1, (score, 1 - score), np.array([], np.intp))
-    return Gap(
-        sides=([pairing.agent], [pairing.opponent]),
-        overall=margin,
-        close=margin,
-        standard=standard,
-        pairings=np.array([index]),
-        levels=np.array([0.5]),
-    )
-
-
-def gap_between(scores: Scores, ours: Side, theirs: Side, standard: Standard) -> Gap:
-    """The difference between two sides' scores against their common opponents."""
-    pairs, matched = scores.pairs, scores.matched(ours, theirs)
-    opponents = matched.opponents(pairs)
-
-    def margin(difference: Rows, among: Indices) -> Margin:
+    def _margin(self, difference: Rows, among: Indices) -> Margin:
+        pairs = self._scores.pairs
         sample = difference.against(among).pooled().sample(pairs)
-        level = float(matched.level.against(among).pooled().mean(pairs)[0])
+        level = float(self._matched.level.against(among).pooled().mean(pairs)[0])
         half = float(sample.mean[0]) - 0.5
         return Margin(sample, 2, (level + half, level - half), among)
 
-    overall = close = margin(matched.difference, opponents.pooled)
-    if scores.each_other in opponents.close or len(opponents.close) < len(opponents.pooled):
-        close = margin(_as_edges(matched.difference, scores.each_other), opponents.close)
-    return Gap(
-        sides=(ours, theirs),
-        overall=overall,
-        close=close,
-        standard=standard,
-        pairings=scores.pairings([*ours, *theirs]),
-        levels=opponents.levels,
-        repeating=scores.names(opponents.repeating),
-        mutual=scores.each_other in matched.level.opponent,
-    )
+    # What follows from it.
+
+    @cached_property
+    def relation(self) -> Relation:
+        if self.twins:
+            return Relation.SAME
+        if self._is_clear():
+            return Relation.AHEAD if self.overall.value > 0 else Relation.BEHIND
+        return self._short_of_clear()
+
+    def _is_clear(self) -> bool:
+        return self.overall.rules_out(0, self.standard.alpha)
+
+    def _short_of_clear(self) -> Relation:
+        """The relation, given that neither side is clearly ahead."""
+        if self.is_small:
+            return Relation.LEVEL
+        return Relation.SPLIT if self._is_split() else Relation.OPEN
+
+    def _is_split(self) -> bool:
+        alpha, within = self.standard
+        if self.overall.value <= 0:
+            is_opposed = self.close.is_above(0, alpha)
+        else:
+            is_opposed = self.close.is_below(0, alpha)
+        return is_opposed and self.overall.is_within(within, alpha)
+
+    @property
+    def is_ahead(self) -> bool:
+        return self.relation is Relation.AHEAD
+
+    @property
+    def is_settled(self) -> bool:
+        return self.relation is not Relation.OPEN
+
+    @property
+    def twins(self) -> bool:
+        """Whether the two sides have the same code and options."""
+        return all(ours.key == theirs.key for ours, theirs in zip(*self.sides, strict=True))
+
+    @cached_property
+    def is_small(self) -> bool:
+        """Whether the gap is too small to matter, even if one side is clearly ahead."""
+        margins, alpha = (self.overall, self.close), self.standard.alpha
+        return self.twins or all(margin.is_within(self._tolerance, alpha) for margin in margins)
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether every opponent is too weak or too strong for a small gap to mean much."""
+        return not self.twins and bool((np.abs(self.levels - 0.5) >= LOPSIDED - 0.5).all())
+
+    @cached_property
+    def leader_will_do(self) -> bool:
+        """Whether the side that is ahead so far is the better one, or else `within` of it."""
+        margins, alpha = (self.overall, self.close), self.standard.alpha
+        if self.overall.value >= 0:
+            will_do = all(margin.is_above(-self._tolerance, alpha) for margin in margins)
+        else:
+            will_do = all(margin.is_below(self._tolerance, alpha) for margin in margins)
+        return will_do or self.twins or self._is_split()
+
+    @cached_property
+    def _tolerance(self) -> float:
+        """This is `within`, shrunk as a gap is when even the closest opponent is not close."""
+        closest = float(sensitivity(self.levels).max(initial=0))
+        scale = 1 if self.is_lopsided else min(closest / CLOSE, 1)
+        return scale * self.standard.within
+
+    def meets(self, require: Requirement) -> bool | None:
+        """Whether the first side is as required, or None if the games show neither."""
+        if require == "better":
+            return {Relation.AHEAD: True, Relation.BEHIND: False}.get(self.relation)
+        alpha, within = self.standard
+        if self.twins or self.overall.is_above(-within, alpha):
+            return True
+        return False if self.overall.is_below(-within, alpha) else None
 
 
-def _as_edges(difference: Rows, each_other: int) -> Rows:
-    """Head to head, a point won is one lost by the other, so the gap there counts double."""
-    mutual = (difference.opponent == each_other)[:, None]
-    return difference._replace(
-        values=np.where(mutual, (difference.values + 0.5) / 2, difference.values)
-    )
+class PairingGap(Gap):
+    """An agent's edge over 50% against one opponent, as one of all the run's pairings."""
+
+    levels = np.array([0.5])  # no third agent can hide the gap
+
+    def __init__(
+        self, scores: Scores, index: int, within: float, *, is_known_clear: bool = False
+    ) -> None:
+        """`is_known_clear` says that a sharper correction than Bonferroni's has found a lead."""
+        agent, opponent = scores.sides_of(index)
+        standard = Standard(ALPHA / len(scores.pairs.score), within)
+        super().__init__(scores, [agent], [opponent], standard)
+        self._is_known_clear = is_known_clear
+        self.pairings = np.array([index])
+        sample = self._sample()
+        score = float(sample.mean[0])
+        self.overall = self.close = Margin(sample, 1, (score, 1 - score), np.array([], np.intp))
+
+    def _sample(self) -> AnySample:
+        pairs = self._scores.pairs
+        return pairs.sample(pairs.score[self.pairings], pairs.repeated[self.pairings])
+
+    def _is_clear(self) -> bool:
+        return self._is_known_clear or super()._is_clear()

@@ -1,41 +1,41 @@
-"""From a table of games to the sample that all statistics use: the pair, one seed in both seats."""
+"""The sample that all statistics use: the pair, which is one seed played in both seats.
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+Repeated games are no evidence, and this is the one module that knows how to count them. If any
+opening of a pairing repeats its games, every opening of it counts once, with its mean score.
+Whether one opening repeats may depend on who is losing, so that must not set its weight.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import numpy.typing as npt
 
 from arena.model.experiment import Experiment
 
-from .anytime import AnytimeSample
-from .interval import Floats, Sample
+from .interval import ALPHA, AnySample, AnytimeSample, Floats, Sample, holm
 
 if TYPE_CHECKING:  # the scheduler needs pairs before pandas is loaded
     import pandas as pd
 
 Flags = npt.NDArray[np.bool_]
 Indices = npt.NDArray[np.intp]
-AnySample = Sample | AnytimeSample
 
 
 def agent_points(table: "pd.DataFrame") -> Floats:
     """For each game, what its pairing's agent got: 1, 1/2 or 0."""
-    first_won, drawn = ((table["result"] == result).to_numpy() for result in ("first", "draw"))
+    first_won = (table["result"] == "first").to_numpy()
+    drawn = (table["result"] == "draw").to_numpy()
     return np.where(drawn, 0.5, first_won == table["agent_first"].to_numpy())
 
 
 def agent_faults(table: "pd.DataFrame") -> Indices:
     """For each game, how many faults its pairing's agent made."""
     return np.where(table["agent_first"], table["first_faults"], table["second_faults"])
-
-
-def pair_starts(table: "pd.DataFrame") -> Indices:
-    """The rows whose seed was played in both seats. The other game is on the next row."""
-    pairing, seed = table["pairing"].to_numpy(), table["seed"].to_numpy()
-    return np.flatnonzero((pairing[:-1] == pairing[1:]) & (seed[:-1] == seed[1:]))
 
 
 def sides(experiment: Experiment) -> tuple[Indices, Indices]:
@@ -57,55 +57,90 @@ def ratio(top: npt.ArrayLike, bottom: npt.ArrayLike) -> Floats:
     return np.asarray(np.divide(top, np.where(np.equal(bottom, 0), np.nan, bottom)))
 
 
+def from_board(moves: str, opening: str, board: str) -> str:
+    """A game's moves as if they had begun with `board`, an opening that transposes to its own."""
+    return board + moves.removeprefix(opening)
+
+
+def by_board(experiment: Experiment, table: "pd.DataFrame") -> "pd.DataFrame":
+    """The games as if every board had been reached by the same opening."""
+    if not (same := experiment.transpositions()):
+        return table
+    boards = [same.get(opening, opening) for opening in table["opening"]]
+    moves = list(map(from_board, table["moves"], table["opening"], boards))
+    return table.assign(opening=boards, moves=moves)
+
+
+class Pair(NamedTuple):
+    """One seed's two games, from the side of the pairing's agent."""
+
+    score: float
+    as_first: float  # its points in the game in which it moved first
+    moves: int  # a hash of both games' moves
+
+
 @dataclass(frozen=True)
 class Pairs:
-    """Grids with a row for each pairing and a column for each seed; NaN where none was played."""
+    """A run's pairs, as grids with a row for each pairing and a column for each seed."""
 
-    score: Floats  # the agent's
+    score: Floats  # NaN where the pair has not been played
     as_first: Floats
-    moves: npt.NDArray[np.int64]  # a hash of both games' moves
+    moves: npt.NDArray[np.int64]
     board: Indices  # for each seed, the first column that starts from the same board
     repeat_threshold: Floats  # of each pairing
     anytime: bool  # the games decided how many there are, and the intervals must allow for it
 
     @classmethod
-    def blank(cls, experiment: Experiment, columns: int) -> "Pairs":
+    def blank(cls, experiment: Experiment, columns: int, *, anytime: bool) -> Self:
         thresholds = np.array([pairing.repeat_threshold for pairing in experiment.pairings])
         board = first_places(experiment.boards())
         score, as_first = np.full((2, len(thresholds), columns), np.nan)
         moves = np.zeros(score.shape, dtype=np.int64)
-        return cls(score, as_first, moves, board, thresholds, bool(experiment.until))
+        return cls(score, as_first, moves, board, thresholds, anytime)
 
     @classmethod
-    def of(cls, experiment: Experiment, table: "pd.DataFrame") -> "Pairs":
-        starts, points = pair_starts(table), agent_points(table)
+    def of(cls, experiment: Experiment, table: "pd.DataFrame", *, anytime: bool = False) -> Self:
+        """Pair up the games of a table that comes from `by_board`."""
         row, seed, moves = (table[column].to_numpy() for column in ("pairing", "seed", "moves"))
-        column = np.searchsorted(experiment.seeds, seed[starts])
-        pairs = cls.blank(experiment, int(column.max(initial=-1)) + 1)
-        both = list(zip(moves[starts], moves[starts + 1], strict=True))
-        pairs.fill((row[starts], column), points[starts], points[starts + 1], both)
+        # The table is sorted, so the second game of a pair is on the row after its first.
+        firsts = np.flatnonzero((row[:-1] == row[1:]) & (seed[:-1] == seed[1:]))
+        seconds = firsts + 1
+        column = np.searchsorted(experiment.seeds, seed[firsts])
+        cells, points = (row[firsts], column), agent_points(table)
+
+        pairs = cls.blank(experiment, int(column.max(initial=-1)) + 1, anytime=anytime)
+        pairs.score[cells] = (points[firsts] + points[seconds]) / 2
+        pairs.as_first[cells] = points[firsts]
+        pairs.moves[cells] = list(map(hash, zip(moves[firsts], moves[seconds], strict=True)))
         return pairs
 
-    def fill(
-        self, cells: Any, as_first: Floats, as_second: Floats, moves: Sequence[tuple[str, str]]
-    ) -> None:
-        """Enter pairs, before anything is worked out from them."""
-        self.score[cells], self.as_first[cells] = (as_first + as_second) / 2, as_first
-        self.moves[cells] = list(map(hash, moves))
+    def read(self, pairing: int, seeds: range) -> Iterator[Pair]:
+        """Yield a pairing's pairs in these columns, up to the first that is missing."""
+        cells = pairing, slice(seeds.start, seeds.stop)
+        columns = (grid[cells].tolist() for grid in (self.score, self.as_first, self.moves))
+        for pair in map(Pair, *columns):
+            if math.isnan(pair.score):
+                return
+            yield pair
 
-    def up_to(self, seeds: Indices) -> "Pairs":
-        """A copy with room for just so many seeds in each pairing."""
-        columns = int(seeds.max())
-        shared = min(columns, self.score.shape[1])
-        kept = np.arange(shared) < seeds[:, None]
+    def write(self, pairing: int, start: int, pairs: Sequence[Pair]) -> None:
+        """Enter pairs from this column on. Do so before anything is worked out from them."""
+        cells = pairing, slice(start, start + len(pairs))
+        self.score[cells], self.as_first[cells], self.moves[cells] = zip(*pairs, strict=True)
 
-        def copy(grid: npt.NDArray[Any], blank: float) -> npt.NDArray[Any]:
-            new = np.full((len(grid), columns), blank, dtype=grid.dtype)
-            np.copyto(new[:, :shared], grid[:, :shared], where=kept)
-            return new
+    def widened(self, columns: int) -> Self:
+        """A copy with room for this many seeds."""
+        room = ((0, 0), (0, columns - self.score.shape[1]))
+        return replace(
+            self,
+            score=np.pad(self.score, room, constant_values=np.nan),
+            as_first=np.pad(self.as_first, room, constant_values=np.nan),
+            moves=np.pad(self.moves, room),
+        )
 
-        score, as_first = copy(self.score, np.nan), copy(self.as_first, np.nan)
-        return replace(self, score=score, as_first=as_first, moves=copy(self.moves, 0))
+    @property
+    def as_second(self) -> Floats:
+        return 2 * self.score - self.as_first
 
     @cached_property
     def played(self) -> Indices:
@@ -118,25 +153,33 @@ class Pairs:
         return np.array([hash(row.tobytes()) for row in self.moves], dtype=np.int64)
 
     @cached_property
-    def repeated(self) -> Flags:
-        """For each pairing, whether any opening repeats. Then every opening counts once.
+    def by_pairing(self) -> AnySample:
+        """The sample of each pairing's score."""
+        return self.sample(self.score, self.repeated)
 
-        Whether one opening repeats may depend on who is losing, so it must not set its weight.
-        """
-        rows, shares = self._shares_alike
+    @cached_property
+    def clear(self) -> Flags:
+        """For each pairing, whether its score differs from 50% after Holm's correction."""
+        sample = self.by_pairing
+        return holm(sample.p_value(), int((sample.size > 1).sum())) < ALPHA
+
+    @cached_property
+    def repeated(self) -> Flags:
+        """For each pairing, whether any of its openings repeats its games."""
+        rows, pairs, alike = self._openings
         repeated = self.repeat_threshold == 0
-        repeated[rows[shares >= self.repeat_threshold[rows]]] = True
+        repeated[rows[_repeats(pairs, alike, self.repeat_threshold[rows])]] = True
         return np.asarray(repeated)
 
     @cached_property
     def varied(self) -> Flags:
         """For each pairing, whether outside code or a clock has varied the games of an opening."""
-        rows, shares = self._shares_alike
-        return np.isin(np.arange(len(self.score)), rows[shares < 1])
+        rows, pairs, alike = self._openings
+        return np.isin(np.arange(len(self.score)), rows[alike < pairs])
 
     @cached_property
-    def _shares_alike(self) -> tuple[Indices, Floats]:
-        """For each opening with several pairs: its pairing, and its commonest pair's share.
+    def _openings(self) -> tuple[Indices, Indices, Indices]:
+        """For each opening: its pairing, how many pairs it has, and the most that are alike.
 
         It leaves out the pairings whose agents declare their randomness.
         """
@@ -145,13 +188,13 @@ class Pairs:
         cells = rows * boards + self.board[columns]
         openings, opening, pairs = np.unique(cells, return_inverse=True, return_counts=True)
         line = np.unique(self.moves[rows, columns], return_inverse=True)[1]
-        kinds, alike = np.unique(opening * len(line) + line, return_counts=True)
-        commonest = np.zeros(len(openings), dtype=np.intp)
-        np.maximum.at(commonest, kinds // max(len(line), 1), alike)
-        return openings[pairs > 1] // boards, (commonest / pairs)[pairs > 1]
+        kinds, times = np.unique(opening * len(line) + line, return_counts=True)
+        alike = np.zeros(len(openings), dtype=np.intp)
+        np.maximum.at(alike, kinds // max(len(line), 1), times)
+        return openings // boards, pairs, alike
 
     def independent(self, values: Floats, repeated: Flags) -> tuple[Floats, Flags]:
-        """The scores that count, and where they stand in the grid.
+        """Reduce a grid of scores to those that count, and say in which cells they stand.
 
         In the rows that are `repeated`, each board has its mean score in its first column.
         """
@@ -165,16 +208,16 @@ class Pairs:
         return totals / np.maximum(counts, 1), counts > 0
 
     def size(self, values: Floats, repeated: Flags) -> Indices:
-        """The independent pairs in each row of a grid of scores."""
+        """Count the independent pairs in each row of a grid of scores."""
         return np.asarray(self.independent(values, repeated)[1].sum(axis=1))
 
     def mean(self, values: Floats, repeated: Flags) -> Floats:
-        """The mean of each row of a grid of scores, counting a board's repeats once."""
+        """The mean of each row of a grid of scores, over its independent pairs."""
         scores, counts = self.independent(values, repeated)
         return ratio(scores.sum(axis=1), counts.sum(axis=1))
 
     def sample(self, values: Floats, repeated: Flags, averaged: Floats | float = 1.0) -> AnySample:
-        """Like `mean`, with all that is needed to say how sure it is."""
+        """Sum up each row of a grid of scores, so that it gives intervals and p-values."""
         scores, counts = self.independent(values, repeated)
         if self.anytime:
             return AnytimeSample.of(scores, counts)
@@ -182,3 +225,58 @@ class Pairs:
         mean = ratio(scores.sum(axis=1), size)
         variance = ratio((counts * (scores - mean[:, None]) ** 2).sum(axis=1), size)
         return Sample(size, mean, variance, averaged)
+
+
+def _repeats(pairs: Any, alike: Any, threshold: Any) -> Any:
+    """Whether an opening repeats, when `alike` of its `pairs` are identical. Arrays work too."""
+    return (pairs > 1) & (alike / pairs >= threshold)
+
+
+def independent_games(experiment: Experiment, games: "pd.DataFrame") -> Flags:
+    """Mark the games that count: where a pairing repeats, the first seed of each opening."""
+    games = by_board(experiment, games)
+    repeated = Pairs.of(experiment, games).repeated[games["pairing"]]
+    first_seed = games.groupby(["pairing", "opening"])["seed"].transform("min")
+    return np.asarray(~repeated | (games["seed"] == first_seed))
+
+
+@dataclass(slots=True)
+class _Opening:
+    pairs: int = 0
+    points: float = 0.0
+    lines: Counter[Hashable] = field(default_factory=Counter)
+    alike: int = 0  # how often its commonest line was played
+
+
+class Tally:
+    """Keeps count of one pairing's independent scores, for a test that looks after every pair.
+
+    It agrees with `Pairs.independent`, which would have to start again each time.
+    """
+
+    def __init__(self, repeat_threshold: float) -> None:
+        self._threshold = repeat_threshold
+        self._openings: dict[Hashable, _Opening] = defaultdict(_Opening)
+        self._of_pairs: Counter[float] = Counter()
+        self._of_openings: Counter[float] = Counter()
+        self._repeating = 0  # openings
+
+    @property
+    def scores(self) -> Counter[float]:
+        """How often each independent score has occurred."""
+        return self._of_openings if self._repeating else self._of_pairs
+
+    def add(self, board: Hashable, moves: Hashable, score: float) -> None:
+        self._of_pairs[score] += 1
+        if math.isinf(self._threshold):
+            return
+        opening = self._openings[board]
+        if opening.pairs:
+            self._of_openings -= Counter([opening.points / opening.pairs])
+            self._repeating -= _repeats(opening.pairs, opening.alike, self._threshold)
+        opening.pairs += 1
+        opening.points += score
+        opening.lines[moves] += 1
+        opening.alike = max(opening.alike, opening.lines[moves])
+        self._of_openings[opening.points / opening.pairs] += 1
+        self._repeating += _repeats(opening.pairs, opening.alike, self._threshold)

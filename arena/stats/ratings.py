@@ -88,7 +88,7 @@ def _blocks(grid: Floats) -> Floats:
 
 
 def _anchor(experiment: Experiment, evidence: Floats) -> int:
-    """The config's anchor; otherwise the opponent with the most independent pairs."""
+    """The place of the config's anchor, or else of the opponent with the most independent pairs."""
     names = [entrant.name for entrant in experiment.entrants]
     if experiment.anchor in names and evidence[names.index(experiment.anchor)]:
         return names.index(experiment.anchor)
@@ -120,7 +120,11 @@ class _Field:
     def chained_to(
         self, entrant: int, agent_joins: Flags | bool, opponent_joins: Flags | bool
     ) -> Flags:
-        """Who is linked to an entrant, if each pairing lets in only the sides given."""
+        """Find those whom a chain of pairings links to an entrant.
+
+        The flags say, for each pairing, whether its agent may join the chain through its opponent,
+        and the reverse.
+        """
         linked = np.arange(self._size) == entrant
         while True:
             joining = np.r_[
@@ -132,7 +136,7 @@ class _Field:
             linked[joining] = True
 
     def fit(self, wins: Floats, losses: Floats, start: Floats | None = None) -> Floats:
-        """Ratings in natural units, for each row of wins and losses by pairing."""
+        """Fit ratings, in natural units, to each row of wins and losses by pairing."""
         if self._mirrored:
             wins, losses = np.c_[wins, losses], np.c_[losses, wins]
         won, lost = np.zeros((2, len(wins), len(self._rows), len(self._columns)))

@@ -1,17 +1,15 @@
-"""The sequential test (GSPRT) that stops a pairing as soon as it is decided."""
+"""The generalised sequential probability ratio test (GSPRT) of one pairing."""
 
 import math
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Hashable, Mapping
+from typing import Literal
 
-from arena.model.experiment import Experiment, Pairing, Sprt
+from arena.model.experiment import Pairing, Requirement, Sprt
 
-from .pairs import agent_points, pair_starts
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .gaps import PairingGap, Relation
+from .interval import AnytimeSample, elo
+from .pairs import Tally
+from .scores import Scores
 
 Decision = Literal["H0", "H1"]
 
@@ -48,78 +46,57 @@ def _misfit(counts: Mapping[float, int], mean: float) -> float:
     return sum(count * math.log1p(x * gap) for count, gap in cells)
 
 
-@dataclass(slots=True)
-class _Opening:
-    """The pairs played from one opening."""
-
-    pairs: int = 0
-    points: float = 0.0
-    lines: Counter[tuple[str, str]] = field(default_factory=Counter)
-    commonest: int = 0
-
-    def add(self, moves: tuple[str, str], score: float) -> None:
-        self.pairs += 1
-        self.points += score
-        self.lines[moves] += 1
-        self.commonest = max(self.commonest, self.lines[moves])
-
-    @property
-    def mean(self) -> float:
-        return self.points / self.pairs
-
-    def repeats(self, threshold: float) -> bool:
-        return self.pairs > 1 and self.commonest / self.pairs >= threshold
-
-
 class SequentialTest:
     """Feed it a pairing's pairs in seed order. Once decided, it ignores the rest."""
 
     def __init__(self, sprt: Sprt, pairing: Pairing) -> None:
-        self.lower = math.log(sprt.beta / (1 - sprt.alpha))
-        self.upper = math.log((1 - sprt.beta) / sprt.alpha)
+        self.sprt = sprt
         self.llr = 0.0
         self.pairs = 0
         self.decision: Decision | None = None
-        self._sprt = sprt
-        self._threshold = pairing.repeat_threshold
-        self._openings: dict[str, _Opening] = {}
-        self._scores: Counter[float] = Counter()  # of the pairs
-        self._means: Counter[float] = Counter()  # of the openings
-        self._repeating = 0  # while any opening repeats, the means are the evidence
+        self._lower = math.log(sprt.beta / (1 - sprt.alpha))
+        self._upper = math.log((1 - sprt.beta) / sprt.alpha)
+        self._tally = Tally(pairing.repeat_threshold)
 
-    def add(self, opening: str, moves: tuple[str, str], score: float) -> None:
-        """One pair: its games with the agent first and second, and the agent's mean score."""
+    def add(self, board: Hashable, moves: Hashable, score: float) -> None:
+        """Take one pair into account: where it began, its games' moves, and the agent's score."""
         if self.decision:
             return
         self.pairs += 1
-        self._scores[score] += 1
-        if not math.isinf(self._threshold):
-            self._add_to_opening(self._openings.setdefault(opening, _Opening()), moves, score)
-        counts = self._means if self._repeating else self._scores
-        self.llr = log_likelihood_ratio(counts, self._sprt.elo0, self._sprt.elo1)
-        if counts.total() > 1 and not self.lower < self.llr < self.upper:
-            self.decision = "H1" if self.llr >= self.upper else "H0"
-            self._openings.clear()
-
-    def _add_to_opening(self, opening: _Opening, moves: tuple[str, str], score: float) -> None:
-        if opening.pairs:
-            self._means -= Counter([opening.mean])
-            self._repeating -= opening.repeats(self._threshold)
-        opening.add(moves, score)
-        self._means[opening.mean] += 1
-        self._repeating += opening.repeats(self._threshold)
+        self._tally.add(board, moves, score)
+        counts = self._tally.scores
+        self.llr = log_likelihood_ratio(counts, self.sprt.elo0, self.sprt.elo1)
+        if counts.total() > 1 and not self._lower < self.llr < self._upper:
+            self.decision = "H1" if self.llr >= self._upper else "H0"
+            del self._tally  # it holds every pair, and a run may have thousands of tests
 
 
-def replay_tests(experiment: Experiment, sprt: Sprt, table: "pd.DataFrame") -> list[SequentialTest]:
-    """Each pairing's test, fed with its games."""
-    tests = [SequentialTest(sprt, pairing) for pairing in experiment.pairings]
-    pairing, seed, opening, moves = (
-        table[column].to_numpy() for column in ("pairing", "seed", "opening", "moves")
-    )
-    points = agent_points(table)
-    for row in pair_starts(table).tolist():
-        test = tests[pairing[row]]
-        if seed[row] == experiment.seeds[test.pairs]:  # the test waits at a missing seed
-            score = float(points[row] + points[row + 1]) / 2
-            test.add(opening[row], (moves[row], moves[row + 1]), score)
-    return tests
+class SequentialGap(PairingGap):
+    """The gap of a pairing that a sequential test was stopping.
+
+    Accepting one hypothesis only rules the other out. The games may show more than that, but
+    only by a sample that holds wherever they stopped.
+    """
+
+    def __init__(self, scores: Scores, index: int, within: float, test: SequentialTest) -> None:
+        super().__init__(scores, index, within)
+        self._test = test
+
+    def _sample(self) -> AnytimeSample:
+        pairs, row = self._scores.pairs, self.pairings
+        return AnytimeSample.of(*pairs.independent(pairs.score[row], pairs.repeated[row]))
+
+    def _short_of_clear(self) -> Relation:
+        sprt, decision = self._test.sprt, self._test.decision
+        if decision == "H0":
+            return Relation.NOT_FAR_AHEAD if sprt.elo1 > 0 else Relation.BEHIND
+        if decision == "H1":
+            return Relation.NOT_FAR_BEHIND if sprt.elo0 < 0 else Relation.AHEAD
+        return Relation.OPEN
+
+    def meets(self, require: Requirement) -> bool | None:
+        shown = super().meets(require)
+        if shown is None and require == "no-worse" and self._test.decision == "H1":
+            least_allowed = elo(0.5 - self.standard.within)
+            return True if self._test.sprt.elo0 >= least_allowed else None
+        return shown

@@ -30,14 +30,13 @@ def options_with_curves(experiment: Experiment) -> list[tuple[str, str | None]]:
     found: list[tuple[str, str | None]] = []
     for option in dict.fromkeys(sweep.option for sweep in sweeps(experiment)):
         if any(map(_numbers, own := sweeps_of(experiment, option))):
-            found += [(option, other) for other in other_options(experiment, own)] or [
-                (option, None)
-            ]
+            others: Sequence[str | None] = other_options(experiment, own) or (None,)
+            found += [(option, other) for other in others]
     return found
 
 
 def sweeps_of(experiment: Experiment, option: str) -> list[Sweep]:
-    """The agents'; or else the opponents', whose scores are against another field."""
+    """The sweeps of an option. Opponents' sweeps count only if no agent sweeps it too."""
     every = [sweep for sweep in sweeps(experiment) if sweep.option == option]
     agents = {agent.family for agent in experiment.agents}
     return [sweep for sweep in every if sweep.family in agents] or every

@@ -20,7 +20,7 @@ class Sweep(NamedTuple):
         return [agent for group in self.groups.values() for agent in group.values()]
 
     def labels(self, longest: int | None = None) -> dict[str, str]:
-        """For each key of `groups`."""
+        """A short label for each of the option's values."""
         firsts = {value: next(iter(group.values())) for value, group in self.groups.items()}
         labels = swept_labels(list(firsts.values()), self.option, longest)
         return {value: labels[agent.name] for value, agent in firsts.items()}
@@ -43,7 +43,7 @@ def sweeps(experiment: Experiment) -> list[Sweep]:
 
 
 def separate_sweeps(experiment: Experiment) -> list[Sweep]:
-    """Those whose values are not simply the agents, and so raise questions of their own."""
+    """The sweeps whose values are not simply the agents, and so raise questions of their own."""
     agents = [agent for agent in experiment.agents if agent.status == "ok"]
     return [s for s in sweeps(experiment) if len(s.groups) < len(s.agents) or s.agents != agents]
 

@@ -14,7 +14,7 @@ from arena.usercode.files import is_library
 
 
 def twins(experiment: Experiment) -> list[list[AgentSpec]]:
-    """In groups. An agent that also stands as an opponent is not its own twin."""
+    """Group the agents that are the same. One that is an opponent too is not its own twin."""
     places = {(agent.key, agent.files) for agent in experiment.agents}
     opponents = [o for o in experiment.opponents if (o.key, o.files) not in places]
     by_key = defaultdict(list)
@@ -45,7 +45,10 @@ def with_own_paths(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_its_own(text: str, origin: str | None, agent: AgentSpec) -> str:
-    """Before release 0.3 a fault had no `origin`, but its traceback starts in the agent's file."""
+    """Rewrite the paths in a fault's message, from those of its `origin` to those of this agent.
+
+    Before release 0.3 a fault had no `origin`, but its traceback starts in the agent's file.
+    """
     own = agent.origin if agent.home else Path(agent.files[0])
     if not origin:
         files = map(Path, re.findall(r'File "([^"<]*\.py)"', text))

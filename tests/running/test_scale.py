@@ -9,9 +9,8 @@ import pytest
 from arena.common.environment import available_cores
 from arena.config.load import load_experiment
 from arena.model.records import Effort, GameRecord
-from arena.running import pace
 from arena.running.pairing_queue import Redo
-from arena.running.schedule import Schedule
+from arena.running.schedule import Pace, Schedule, Work
 from arena.running.workers import batch
 from arena.running.workers.batch import Batch, Played, play_batch
 
@@ -70,14 +69,14 @@ def test_only_the_agents_that_play_hold_a_table():
 
 def test_the_time_left_follows_the_clock_and_is_absent_when_unknown(monkeypatch):
     now = [100.0]
-    monkeypatch.setattr(pace, "monotonic", lambda: now[0])
-    run = pace.Pace()
+    monkeypatch.setattr("arena.running.schedule.monotonic", lambda: now[0])
+    run = Pace()
     run.start()
     now[0] += 40  # of which the games took 1 s, and starting agents the rest
     run.add(10, 1.0)
-    timed = pace.Work(("a", "b"), 90, 0.1)
+    timed = Work(("a", "b"), 90, 0.1)
     assert run.seconds_left([timed]) == pytest.approx(360)
-    assert run.seconds_left([timed, pace.Work(("a", "c"), 100, None)]) is None
+    assert run.seconds_left([timed, Work(("a", "c"), 100, None)]) is None
     now[0] += 400
     assert run.seconds_left([timed]) is None
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from arena.stats.anytime import AnytimeSample
+from arena.stats.interval import AnytimeSample
 
 
 def sample(scores):

@@ -6,7 +6,7 @@ import pytest
 from arena.commands.accuracy.games import without_repeats
 from arena.model.experiment import Sprt
 from arena.report.answer.wording import percent, whole_percent
-from arena.stats.pooling import first_player_score
+from arena.stats.scores import first_player_score
 
 
 def test_counts_scores_and_seats(agent, findings):
@@ -88,7 +88,7 @@ def test_repeats_never_change_an_openings_weight(agent, findings):
 
 
 def test_nor_in_a_sequential_test(agent, findings):
-    (test,) = half_repeating(agent, findings, sprt=Sprt(elo0=-200, elo1=200)).tests
+    (test,) = half_repeating(agent, findings, sprt=Sprt(elo0=-200, elo1=200)).rule.tests
     assert (test.decision, test.llr) == (None, pytest.approx(0, abs=1e-6))
 
 
@@ -102,8 +102,8 @@ def test_pairings_are_corrected_for_their_number(agent, findings):
     points = np.full((10, 100, 2), 0.5)
     points[0, :62], points[0, 62:] = 1, 0
     found = findings([agent("a")], [agent(name) for name in "bcdefghijk"], points)
-    assert 0.005 < found.sample.p_value()[0] < 0.05
-    assert not found.clear_pairings.any()
+    assert 0.005 < found.pairs.by_pairing.p_value()[0] < 0.05
+    assert not found.pairs.clear.any()
 
 
 @pytest.mark.parametrize(

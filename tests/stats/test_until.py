@@ -51,7 +51,7 @@ def test_a_race_ends_within_the_tolerance_of_the_best(runs):
     founds = list(runs([[0.499], [0.499], [0.6], [0.499]], 100, "best"))
     assert np.mean([found.contest.leader != "a2" for found in founds]) <= 0.05
     assert np.mean(["a2" not in found.could_be_best for found in founds]) <= 0.05
-    assert all(found.until.ended == "settled" for found in founds)
+    assert all(found.rule.ended == "settled" for found in founds)
 
 
 def test_a_race_drops_the_weak_early(runs):

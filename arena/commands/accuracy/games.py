@@ -11,8 +11,7 @@ from arena.model.experiment import Experiment
 from arena.model.records import faults_in
 from arena.running.workers.pool import Pool
 from arena.stats.accuracy import RESULT_NAMES, GradedMove, MoveResults, best_moves
-from arena.stats.pairings import by_board
-from arena.stats.pairs import Pairs
+from arena.stats.pairs import independent_games
 
 from .blunders import Blunder, blunder_of
 from .judge import Judge, JudgeOptions, result_for
@@ -58,7 +57,7 @@ class GradedGame(NamedTuple):
         }
 
     def _own_moves(self) -> list[int]:
-        """Neither the opening's nor those that the referee made after a fault."""
+        """The moves that the agents chose: not the opening's, nor the referee's after a fault."""
         faults = {fault["ply"] - 1 for fault in faults_in(self.row.fault_log)}
         played = range(len(self.row.opening.split()), len(self.position.history))
         return [index for index in played if index not in faults]
@@ -71,14 +70,7 @@ class GradedGame(NamedTuple):
 
 
 def without_repeats(experiment: Experiment, games: pd.DataFrame) -> pd.DataFrame:
-    """Of a pairing that repeats its games, only the first seed of each opening.
-
-    Dropping just the repeated games would give more weight to the openings that vary.
-    """
-    by_opening = by_board(experiment, games)
-    repeated = Pairs.of(experiment, by_opening).repeated[games["pairing"]]
-    first_seed = by_opening.groupby(["pairing", "opening"])["seed"].transform("min")
-    return games[~repeated | (games["seed"] == first_seed)]
+    return games[independent_games(experiment, games)]
 
 
 def sample(games: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
@@ -120,7 +112,7 @@ def _prove_backwards(judge: Judge, end: Position, opening_plies: int) -> dict[in
 
 
 def turning_points(graded: Sequence[GradedGame], stored: pd.DataFrame) -> dict[str, Any]:
-    """By game id, for the graded games and for every stored game that is the same as one."""
+    """The turning point of each graded game, and of every stored game like it, by game id."""
     found = {(g.row.opening, g.row.moves, g.row.fault_log): g.turning_point() for g in graded}
     alike = zip(stored["opening"], stored["moves"], stored["fault_log"], strict=True)
     return {name: found[key] for name, key in zip(stored["id"], alike, strict=True) if key in found}

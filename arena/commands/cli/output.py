@@ -38,8 +38,7 @@ class RunOutput(contextlib.ExitStack):
     def finish(self, results: "Results") -> None:
         """Once the files are written."""
         from arena.report.answer.requirement import judge
-        from arena.report.as_json import as_json
-        from arena.report.summary import locations
+        from arena.report.summary import as_json, locations
 
         require = results.experiment.require
         judgement = judge(results.findings, require) if require else None

@@ -5,9 +5,8 @@ from typing import NamedTuple
 from arena.stats.findings import Findings
 
 from . import doubts, pairings
-from .advice import advice
 from .agents import answer_on_agents
-from .conditions import conditions
+from .conditions import advice, conditions
 from .options import on_options
 from .phrases import Answer, Phrases
 

@@ -1,7 +1,7 @@
 """The answer when several agents are compared: which is the best, or which few may be."""
 
+from arena.stats.conclusions import depends_on_opponent, victories
 from arena.stats.gaps import Gap
-from arena.stats.meetings import beaten_by, opponents_that_differ, victories
 
 from .options import answer_on_options
 from .phrases import NOTABLE_NODES, Answer, Phrases
@@ -84,9 +84,9 @@ def _best(say: Phrases) -> Answer | None:
 def _upset(say: Phrases) -> Answer | None:
     """In a round robin, the leader may lose to an agent that scores less."""
     contest = say.findings.contest
-    if not (defeats := beaten_by(say.findings, contest.leader)):
+    defeat = next((win for win in victories(say.findings) if win.loser == contest.leader), None)
+    if not defeat:
         return None
-    defeat = defeats[0]
     score = say.findings.standings.set_index("agent")["score"]
     ours, theirs = (whole_percent(score[name]) for name in (contest.leader, defeat.winner))
     claim = (
@@ -99,7 +99,7 @@ def _upset(say: Phrases) -> Answer | None:
         f"It scores {ours}% in the round robin to that agent's {theirs}%, yet won only "
         f"{defeat.losses:,} of their games and lost {defeat.wins:,}."
     )
-    is_open = not all(gap.is_settled for gap in contest.rival_gaps)
+    is_open = not contest.is_settled
     return Answer([f"{claim}.", detail], is_open, told=(defeat.pairing,))
 
 
@@ -125,19 +125,13 @@ def _head_to_head(say: Phrases) -> Answer | None:
         f"{say.name(contest.leader)} beats {say.names(contest.rivals)} head to head, but is "
         "not clearly better against the whole field"
     )
-    is_open = not all(gap.is_settled for gap in contest.rival_gaps)
+    is_open = not contest.is_settled
     return _with_scores(say, claim, is_open=is_open)._replace(told=tuple(wins.values()))
 
 
 def _split(say: Phrases) -> Answer | None:
-    findings, contest = say.findings, say.findings.contest
-    if not all(gap.leader_will_do for gap in contest.rival_gaps):
-        return None
-    depends = (
-        opponents_that_differ(findings, contest.leader, rival) if gap.is_small else gap.is_split
-        for rival, gap in zip(contest.rivals, contest.rival_gaps, strict=True)
-    )
-    if not any(depends):
+    contest = say.findings.contest
+    if not depends_on_opponent(say.findings):
         return None
     claim = f"{_of_field(say)}{say.names(contest.candidates)} score about the same overall"
     return _with_scores(say, f"{claim}, but which is better depends on the opponent")
@@ -145,10 +139,10 @@ def _split(say: Phrases) -> Answer | None:
 
 def _equal(say: Phrases) -> Answer | None:
     contest, of_field = say.findings.contest, _of_field(say)
-    if all(gap.is_small for gap in contest.rival_gaps):
+    if contest.is_tied:
         are = "are the best, and" if of_field else "are"
         claim = f"{are} equally strong to within {say.within}"
-    elif all(say.findings.scores.play_alike(*gap.sides) for gap in contest.rival_gaps):
+    elif contest.rivals_play_alike:
         claim = f"{'score most, and ' if of_field else ''}played the very same games"
     else:
         return None
@@ -164,7 +158,7 @@ def _undecided(say: Phrases) -> Answer:
     contest = say.findings.contest
     leader, others = say.name(contest.leader), say.names(contest.rivals, "or")
     any_one, ending = say.names(contest.candidates, "or"), _ending(say, contest.nearest_gap)
-    if all(gap.leader_will_do for gap in contest.rival_gaps):
+    if contest.leader_will_do:
         claim = f"Of {_field(say)}, {leader} is the best or within {say.within} of it"
         return _with_scores(say, f"{claim}, though {others} could be the best too{ending}")
 
@@ -183,7 +177,7 @@ def _cheapest(say: Phrases, names: list[str]) -> str:
     agents = [say.findings.contest.field[name][""] for name in names]
     if len({agent.type for agent in agents}) > 1:
         return ""
-    nodes = {agent.name: say.findings.comparer.cost([agent])[0] for agent in agents}
+    nodes = {agent.name: say.findings.cost([agent])[0] for agent in agents}
     agents.sort(key=lambda agent: nodes[agent.name])
     saves = nodes[agents[-1].name] >= NOTABLE_NODES * nodes[agents[0].name] > 0
     return f", and {say.name(agents[0].name)} searches the fewest nodes" if saves else ""

@@ -19,8 +19,9 @@ def caveats(findings: Findings) -> list[str]:
 
 def _unfinished(findings: Findings) -> Iterator[str]:
     if not findings.is_finished:
-        planned = f" of {'up to ' if findings.tests else ''}{2 * findings.seeds.sum():,}"
-        games = f"{len(findings.table):,}{'' if findings.until else planned} games"
+        rule = findings.rule
+        planned = f" of {'up to ' if rule.may_ask_for_fewer else ''}{2 * findings.seeds.sum():,}"
+        games = f"{len(findings.table):,}{'' if rule.may_ask_for_more else planned} games"
         yield f"This run is unfinished: it has {games}. The same command plays the rest."
 
 

@@ -2,25 +2,18 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from arena.common.text import shorten
-from arena.stats.interval import ALPHA, holm
-from arena.stats.meetings import opponents_that_differ, victories
-from arena.stats.ratings import expected_scores
+from arena.stats import conclusions
+from arena.stats.scores import EACH_OTHER
+from arena.stats.stopping import SprtRule
 
-from . import opponents
 from .pairings import on_sequential_tests
-from .phrases import NOTABLE_FAULTS, Answer, Phrases
+from .phrases import Answer, Phrases
 from .wording import count, points, whole_percent
 
-_FEW_DISTINCT = 0.25  # of a pairing's games
-_FEWEST_GAMES = 20  # among which to expect variety
-_MISFIT = 0.1  # between a score and what the ratings predict
-_MISFIT_OF_REPEATS = 0.25  # for a pairing whose few different games are all that it has
-_MANY_AGENTS = 10
 _NEARLY_ALL = 0.9
 _LONGEST_NOTE = 200
+_CURES = {"too weak": "a stronger opponent", "too strong": "a weaker opponent"}
 
 
 def grave(say: Phrases, answer: Answer) -> Iterator[str]:
@@ -30,19 +23,19 @@ def grave(say: Phrases, answer: Answer) -> Iterator[str]:
     if not say.findings.questions.of_pairings:
         yield from _head_to_head(say, answer)
         yield from _single_opponents(say)
-        yield from opponents.none_close(say)
+        yield from _none_close(say)
     yield from _misfit(say)
     yield from _few_distinct(say)
-    if sprt := say.experiment.sprt:
-        yield on_sequential_tests(say.findings, sprt)
+    if isinstance(say.findings.rule, SprtRule):
+        yield on_sequential_tests(say.findings.rule.tests)
     if not say.findings.questions.of_pairings:
         yield from _flattered(say)
 
 
 def lesser(say: Phrases) -> Iterator[str]:
     if not say.findings.questions.of_pairings:
-        yield from opponents.left_out(say)
-    yield from opponents.weak_anchor(say)
+        yield from _left_out(say)
+    yield from _weak_anchor(say)
     yield from _notes(say)
 
 
@@ -65,9 +58,8 @@ def _forfeits(say: Phrases) -> Iterator[str]:
 
 def _replaced_moves(say: Phrases) -> Iterator[str]:
     effort = say.findings.effort
-    faulty = effort[effort["faults"] > NOTABLE_FAULTS * effort["games"]]
-    if say.experiment.limits.on_fault == "random_move" and len(faulty):
-        worst, *rest = faulty["faults"].sort_values(ascending=False).index
+    if faulty := conclusions.often_moved_for(say.findings):
+        worst, *rest = faulty
         yield (
             f"A random move was played for {say.name(worst)} after each of its "
             f"{effort['faults'][worst]:,.0f} faults, so its score is not all its own."
@@ -78,7 +70,7 @@ def _head_to_head(say: Phrases, answer: Answer) -> Iterator[str]:
     """A clear result that the overall order opposes, or leaves open."""
     findings = say.findings
     score = findings.standings.set_index("agent")["score"]
-    for win in victories(findings):
+    for win in conclusions.victories(findings):
         opposes = bool(score[win.winner] < score[win.loser])
         is_left_open = {win.winner, win.loser} <= findings.could_be_best
         if win.pairing not in answer.told and (opposes or is_left_open):
@@ -93,7 +85,7 @@ def _single_opponents(say: Phrases) -> Iterator[str]:
     """A clear gap against one opponent that the overall gap opposes, or hides."""
     contest = say.findings.contest
     for rival in contest.rivals or [contest.runner_up]:
-        leads = opponents_that_differ(say.findings, contest.leader, rival)
+        leads = conclusions.opponents_that_differ(say.findings, contest.leader, rival)
         news = sorted((lead, name) for name, lead in leads.items() if lead < 0 or contest.rivals)
         sentences = []
         for lead, opponent in dict.fromkeys(news[:1] + news[-1:]):
@@ -108,34 +100,20 @@ def _single_opponents(say: Phrases) -> Iterator[str]:
 
 
 def _misfit(say: Phrases) -> Iterator[str]:
-    findings, sample = say.findings, say.findings.sample
-    if findings.questions.of_pairings or len(say.experiment.opponents) == 1:
-        return  # each pairing then has a rating of its own to fit it
-    expected = np.clip(expected_scores(say.experiment, findings.ratings), 1e-9, 1 - 1e-9)
-    error = np.nan_to_num(np.abs(sample.mean - expected))
-    beyond_chance = holm(sample.p_value(expected), len(error)) < ALPHA
-    is_exact = 2 * sample.size <= findings.pairs.played
-    bad = (beyond_chance & (error >= _MISFIT)) | (is_exact & (error >= _MISFIT_OF_REPEATS))
-    if bad.any():
-        worst = int(np.argmax(error * bad))
-        agent, opponent = (say.name(side.name) for side in say.experiment.pairings[worst])
+    if misfit := conclusions.worst_misfit(say.findings):
+        agent, opponent = (say.name(side.name) for side in say.experiment.pairings[misfit.pairing])
         yield (
             f"The ratings fit these games badly, so go by the pairings. They predict "
-            f"{whole_percent(expected[worst])}% for {agent} against {opponent}, and it scored "
-            f"{whole_percent(sample.mean[worst])}%."
+            f"{whole_percent(misfit.expected)}% for {agent} against {opponent}, and it scored "
+            f"{whole_percent(misfit.score)}%."
         )
 
 
 def _few_distinct(say: Phrases) -> Iterator[str]:
     """Random agents' games count in full, however alike they are. Other repeats get a warning."""
-    table = say.findings.pairings
-    rows = table[
-        (table["distinct_games"] <= _FEW_DISTINCT * table["games"])
-        & (2 * table["independent_pairs"] > _FEW_DISTINCT * table["games"])
-        & (table["games"] >= _FEWEST_GAMES)
-    ]
+    rows = conclusions.with_few_distinct_games(say.findings)
     if len(rows):
-        row = rows.iloc[int(np.argmin(rows["distinct_games"] / rows["games"]))]
+        row = rows.iloc[int((rows["distinct_games"] / rows["games"]).argmin())]
         more = f" Likewise in {count(len(rows) - 1)} more of the pairings." if len(rows) > 1 else ""
         distinct = row["distinct_games"]
         kinds = "all the same" if distinct == 1 else f"only {distinct:,} different ones"
@@ -147,13 +125,7 @@ def _few_distinct(say: Phrases) -> Iterator[str]:
 
 def _flattered(say: Phrases) -> Iterator[str]:
     contest = say.findings.contest
-    rivals = [name for name in contest.rivals if contest.gaps[name].overall.pairs > 1]
-    is_crowded = len(rivals) > 1 or (
-        len(contest.field) >= _MANY_AGENTS and rivals == contest.rivals
-    )
-    by_opponent = say.findings.scores.of(contest.field[contest.leader][""]).values
-    had_luck = any(len(np.unique(row[~np.isnan(row)])) > 1 for row in by_opponent)
-    if is_crowded and had_luck:
+    if conclusions.is_leader_flattered(say.findings):
         yield (
             f"Luck flatters the leader of {count(len(contest.field))}, so expect its score to be "
             "somewhat lower on new seeds."
@@ -166,3 +138,45 @@ def _notes(say: Phrases) -> Iterator[str]:
     notes = {note: agent.name for agent in reversed(agents) for note in agent.notes}
     for note, name in list(notes.items())[-2:]:
         yield f"Note on {say.name(name)}: {shorten(note, _LONGEST_NOTE).rstrip('.')}."
+
+
+def _none_close(say: Phrases) -> Iterator[str]:
+    """The cure, where the best agents cannot be told apart for want of a fit opponent."""
+    findings, contest = say.findings, say.findings.contest
+    gap = contest.nearest_gap
+    if not (contest.is_lopsided and gap.is_lopsided and gap.overall.pairs > 1):
+        return
+    if gap.repeating:
+        yield f"The games against {say.names(gap.repeating)} repeat: add more `openings` for them."
+        return
+    mismatch = say.mismatch(gap)
+    cure = _CURES.get(mismatch, "an opponent between these in strength")
+    bound = findings.ratings.bound[findings.scores.places(gap.sides[0])[0]]
+    bounds = f"Against such an opponent, the ratings are only {bound} bounds. " if bound else ""
+    yield f"{bounds}Add {cure}: it will show more than further seeds would."
+
+
+def _left_out(say: Phrases) -> Iterator[str]:
+    gap = say.findings.contest.nearest_gap
+    if gap.overall.pairs <= 1 or any(_none_close(say)):
+        return
+    if repeating := [name for name in gap.repeating if name != EACH_OTHER]:
+        yield f"The games against {say.names(repeating)} repeat, so the lead leaves them out."
+    if weak := conclusions.weak_opponents(say.findings):
+        yield (
+            f"{say.names(weak)} {'is' if len(weak) == 1 else 'are'} too weak to tell the best "
+            f"agents apart, so the lead is measured {say.against(gap)}."
+        )
+
+
+def _weak_anchor(say: Phrases) -> Iterator[str]:
+    findings = say.findings
+    ratings, agents = findings.ratings, say.experiment.agents
+    names = [a.name for a, bound in zip(agents, ratings.bound, strict=False) if bound == "lower"]
+    if not (names and ratings.anchor) or len(say.experiment.pairings) == 1:
+        return
+    if findings.questions.of_pairings or not any(_none_close(say)):
+        yield (
+            f"{say.name(ratings.anchor)} took no point from {say.names(names, 'or')}, so a rating "
+            "measured from it is only a lower bound. A stronger opponent as `anchor` would fix it."
+        )

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from arena.common.text import listing
 from arena.model.names import setting_label
-from arena.stats.contest import Contest
+from arena.stats.conclusions import Interaction, interaction
+from arena.stats.contests import Contest
 from arena.stats.gaps import Gap
-from arena.stats.interactions import Interaction, interaction
 from arena.stats.sweeps import Sweep
 
 from .phrases import Answer, Phrases
@@ -33,8 +33,8 @@ def on_options(say: Phrases) -> Iterator[str]:
 def answer_on_options(say: Phrases) -> Answer | None:
     """Where `until: clear` has settled the options of a sweep, but not its best single variant."""
     findings, questions = say.findings, say.findings.questions
-    is_settled = findings.until and findings.until.ended == "settled"
-    if not is_settled or say.experiment.until != "clear" or questions.of_agents:
+    is_settled = findings.rule.settles_questions and findings.rule.ended == "settled"
+    if not is_settled or questions.of_agents:
         return None
     contests = [(sweep, findings.option_contest(sweep)) for sweep in questions.options]
     clear = [(sweep, contest) for sweep, contest in contests if not contest.rivals]
@@ -42,8 +42,7 @@ def answer_on_options(say: Phrases) -> Answer | None:
     leader = findings.contest.field[findings.contest.leader][""]
     leader_agrees = all(leader in s.groups[contest.leader].values() for s, contest in clear)
     level_throughout = all(
-        all(map(_is_level, contest.rival_gaps)) and not _interaction(say, sweep, contest)
-        for sweep, contest in level
+        contest.is_level and not interaction(findings, sweep) for sweep, contest in level
     )
     if len(contests) > _MOST_IN_AN_ANSWER or not (leader_agrees and level_throughout):
         return None
@@ -63,7 +62,7 @@ def _line(say: Phrases, sweep: Sweep) -> str:
     gap = contest.nearest_gap
     if gap.overall.pairs <= 1:
         return f"Too few different games were played to show which {sweep.option} is best."
-    if found := _interaction(say, sweep, contest):
+    if found := interaction(say.findings, sweep):
         return _on_interaction(say, sweep, contest, found)
     if contest.rivals:
         return _undecided(say, sweep, contest)
@@ -73,12 +72,12 @@ def _line(say: Phrases, sweep: Sweep) -> str:
 
 
 def _undecided(say: Phrases, sweep: Sweep, contest: Contest) -> str:
-    gaps, option, saving = contest.rival_gaps, sweep.option, _saving(say, sweep, contest)
+    option, saving = sweep.option, _saving(say, sweep, contest)
     is_every_value = len(contest.candidates) == len(sweep.groups)
-    if is_every_value and all(say.findings.scores.play_alike(*gap.sides) for gap in gaps):
+    if is_every_value and contest.rivals_play_alike:
         return f"{option} changed no move of any game{saving}."
-    if all(map(_is_level, gaps)):
-        return f"{_level(say, sweep, contest)}{_on_average(gaps[0])}{saving}."
+    if contest.is_level:
+        return f"{_level(say, sweep, contest)}{_on_average(contest.nearest_gap)}{saving}."
     if is_every_value:
         return f"These games do not show which {option} is best{saving}."
     values = [_value(say, sweep, value) for value in contest.candidates]
@@ -105,18 +104,8 @@ def _on_average(gap: Gap) -> str:
     return " on average" if len(gap.sides[0]) > 1 else ""
 
 
-def _is_level(gap: Gap) -> bool:
-    return gap.is_small and not gap.is_lopsided
-
-
-def _interaction(say: Phrases, sweep: Sweep, contest: Contest) -> Interaction | None:
-    return interaction(say.findings.scores, sweep, contest, say.findings.sweeps)
-
-
 def _on_interaction(say: Phrases, sweep: Sweep, contest: Contest, found: Interaction) -> str:
-    other = next(
-        s for s in say.findings.sweeps if (s.family, s.option) == (sweep.family, found.option)
-    )
+    other = found.other
     best, rival = _setting(say, sweep, contest.leader), _value(say, sweep, found.rival)
     if found.least[1] < 0:
         claim = f"Whether {best} beats {rival} depends on {other.option}."

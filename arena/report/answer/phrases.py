@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from arena.common.text import cut_middle, listing
 from arena.model.names import agent_labels
+from arena.stats.conclusions import notable_forfeits
 from arena.stats.findings import Findings
 from arena.stats.gaps import Gap
 from arena.stats.scores import EACH_OTHER, Side
@@ -15,7 +16,6 @@ from .wording import count, ends, fixed, percent, points, whole_percent
 NOTABLE_NODES = 1.05
 _NOTABLE_TIME = 1.5
 _NOTABLE_SECONDS = 1e-3  # among quicker moves, one hiccup of a busy machine makes the difference
-NOTABLE_FAULTS = 0.01  # of an agent's games
 _WAYS_TO_FORFEIT = {
     "crash": "crashing",
     "timeout": "running out of time",
@@ -96,7 +96,7 @@ class Phrases:
 
     def cost(self, ours: Side, theirs: Side) -> Cost:
         """In nodes, which repeat exactly; in time where they differ in kind or in price."""
-        cost = self.findings.comparer.cost
+        cost = self.findings.cost
         (our_nodes, our_time), (their_nodes, their_time) = cost(ours), cost(theirs)
         same_kind = our_nodes > 0 and their_nodes > 0 and ours[0].type == theirs[0].type
         nodes = our_nodes / their_nodes if same_kind else 1
@@ -131,17 +131,9 @@ class Phrases:
     @cached_property
     def forfeits(self) -> dict[str, tuple[int, str]]:
         """For agents whose faults cost them games, the worst first: how many, and by doing what."""
-        faults = self.findings.faults[self.findings.faults["forfeits"] > 0]
-        totals = faults.groupby("agent", sort=False)["forfeits"].sum()
-        shares = totals / self.findings.effort["games"].reindex(totals.index)
         return {
-            name: (
-                int(totals[name]),
-                listing(
-                    [_WAYS_TO_FORFEIT[c] for c in faults.loc[faults["agent"] == name, "cause"]]
-                ),
-            )
-            for name in shares[shares >= NOTABLE_FAULTS].sort_values(ascending=False).index
+            name: (games, listing([_WAYS_TO_FORFEIT[cause] for cause in causes]))
+            for name, (games, causes) in notable_forfeits(self.findings).items()
         }
 
     def excuse(self, gap: Gap) -> str:

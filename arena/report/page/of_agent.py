@@ -16,8 +16,8 @@ from arena.report.grades import games_digest
 from arena.report.tables import of_run
 from arena.report.tables.table import Table
 from arena.stats.findings import Findings
+from arena.stats.frames import COUNTS, from_both_sides
 from arena.stats.pairs import agent_faults, agent_points
-from arena.stats.sheet import COUNTS, from_both_sides
 
 from .replays import Replays, earlier_data
 from .sample import sample_games

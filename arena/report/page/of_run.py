@@ -18,9 +18,8 @@ from arena.report.results import Results
 from arena.report.tables import of_run
 from arena.report.tables.of_run import Matrix, matrix
 from arena.report.tables.table import Table
-from arena.stats.comparisons import OVERALL
 from arena.stats.findings import Findings
-from arena.stats.pooling import first_player_score
+from arena.stats.scores import OVERALL, first_player_score
 
 from .replays import Replays, earlier_data
 from .sample import sample_games

@@ -46,7 +46,7 @@ def option_curve(
     `by` defaults to the first other swept option. Each agent that sweeps `option` has lines of its
     own, unless `agent` names one. The score is against all opponents, unless `opponent` names one.
     """
-    experiment, comparer = results.experiment, results.findings.comparer
+    experiment, scores = results.experiment, results.findings.scores
     own = _sweeps(results, option, agent)
     others = other_options(experiment, own)
     chosen = [pick("other swept option", by, others)] if by else others[:1]
@@ -65,7 +65,7 @@ def option_curve(
     left, right = figure.subplots(1, 2)
     for axes in (left, right):
         _lay_out(axes, series, inches=_PANEL_INCHES)
-    keys = _draw(left, lines, lambda agents: comparer.scores(agents, among).estimate())
+    keys = _draw(left, lines, lambda agents: scores.breakdown(agents, among).estimate())
     left.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.4g}%"))
     left.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     low, high = left.get_ylim()
@@ -130,7 +130,7 @@ def _strongest(results: Results, series: Series) -> dict[str, Line]:
         label: {agent.name: agent for agents in line.values() for agent in agents}
         for label, line in series.lines.items()
     }
-    best = results.findings.comparer.ranked(field)[: len(COLOURS)]
+    best = results.findings.ranked(field)[: len(COLOURS)]
     labels = distinct({label: label for label in field if label in best}, parts.LONGEST_LABEL)
     return {for_plot(text): dict(sorted(series.lines[key].items())) for key, text in labels.items()}
 
@@ -194,8 +194,8 @@ def _beside(axes: Axes, places: Floats, share: float) -> Floats:
 
 
 def _draw_costs(axes: Axes, results: Results, lines: dict[str, Line]) -> None:
-    """Nodes a move; or time, for agents that count no nodes."""
-    cost = results.findings.comparer.cost
+    """Draw the nodes a move, or the time for agents that count no nodes."""
+    cost = results.findings.cost
     every = np.array([cost(agents) for line in lines.values() for agents in line.values()])
     has_nodes = bool((every[:, 0] > 0).any())
     kind = 0 if has_nodes else 1

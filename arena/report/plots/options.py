@@ -20,8 +20,8 @@ _MOST_VALUES_BY_OPPONENT = 12
 
 
 def _values(results: Results, sweep: Sweep) -> list[str]:
-    """The values in the config's order; of too many, the strongest."""
-    best = set(results.findings.comparer.ranked(sweep.groups)[: parts.MOST_ROWS])
+    """The values to draw, in the config's order. Of too many, it keeps the strongest."""
+    best = set(results.findings.ranked(sweep.groups)[: parts.MOST_ROWS])
     return [value for value in sweep.groups if value in best]
 
 
@@ -40,10 +40,10 @@ def option_effect(results: Results, option: str, agent: str | None = None) -> Fi
 
     `agent` is needed only when several agents sweep that option.
     """
-    sweep, comparer = parts.find_sweep(results, option, agent), results.findings.comparer
+    sweep, findings = parts.find_sweep(results, option, agent), results.findings
     values = _values(results, sweep)
     among, pooled = parts.pooled_opponents(results, sweep.agents)
-    scores = [comparer.scores(sweep.groups[value].values(), among) for value in values]
+    scores = [findings.scores.breakdown(sweep.groups[value].values(), among) for value in values]
     by_opponent = (
         bool(results.experiment.opponents)
         and len(scores[0].opponents) <= _MOST_SERIES
@@ -51,7 +51,7 @@ def option_effect(results: Results, option: str, agent: str | None = None) -> Fi
     )
     series = {-1: pooled}
     if by_opponent:
-        opponents = comparer.opponents(scores[0])[: len(scores[0].opponents)]
+        opponents = findings.scores.names(scores[0].opponents)
         series = dict(enumerate(parts.labels(results, opponents)))
 
     names = _names(sweep, values)
@@ -74,7 +74,7 @@ def option_effect(results: Results, option: str, agent: str | None = None) -> Fi
     figure.legend(
         keys, [f"vs {name}" for name in series.values()], loc="outside lower right", ncols=per_line
     )
-    _cost_bars(right, np.array([comparer.cost(sweep.groups[v].values()) for v in values]))
+    _cost_bars(right, np.array([findings.cost(sweep.groups[v].values()) for v in values]))
     for axes in (left, right):
         parts.shade_rows(axes, len(values))
         parts.name_rows(axes, names)
@@ -90,7 +90,7 @@ def option_effect(results: Results, option: str, agent: str | None = None) -> Fi
 
 
 def _cost_bars(axes: Axes, costs: np.ndarray) -> None:
-    """Nodes a move; or time, for agents that count no nodes."""
+    """Draw the nodes a move, or the time for agents that count no nodes."""
     nodes, seconds = np.nan_to_num(costs).T
     cost, words, title = (nodes, amount, "Nodes") if nodes.any() else (seconds, duration, "Time")
     bars = axes.barh(range(len(cost)), cost, height=0.55, color="#8b95a1")
@@ -111,7 +111,7 @@ def option_grid(results: Results, rows: str, columns: str, agent: str | None = N
         members = {variant.name for variant in across.groups[value].values()}
         for row, row_value in enumerate(row_values):
             if cell := [v for v in down.groups[row_value].values() if v.name in members]:
-                scores[row, column] = results.findings.comparer.scores(cell, among).sample.mean[-1]
+                scores[row, column] = results.findings.scores.breakdown(cell, among).sample.mean[-1]
 
     row_names, column_names = _names(down, row_values), _names(across, column_values)
     width, height, upright = parts.heat_map_size(row_names, column_names)

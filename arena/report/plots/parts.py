@@ -55,9 +55,9 @@ def find_sweep(results: Results, option: str, agent: str | None) -> Sweep:
 def pooled_opponents(
     results: Results, agents: Sequence[AgentSpec], only: str | None = None
 ) -> tuple[Indices, str]:
-    """Whom to pool, so that all these are judged against the same opponents; and in words."""
+    """Choose the opponents against which all these agents are judged, and name them in words."""
     findings = results.findings
-    whole = findings.comparer.scores(agents)
+    whole = findings.scores.breakdown(agents)
     among = whole.opponents[whole.pooled[: len(whole.opponents)]]
     if only:
         met = findings.scores.names(whole.opponents)
@@ -68,7 +68,7 @@ def pooled_opponents(
 
 
 def mark_bounds(axes: Axes, places: np.ndarray, rated: pd.DataFrame, markers: str) -> str:
-    """An arrowhead on each interval's end that the games do not limit. Gives a note on them."""
+    """Draw an arrowhead on each end that the games do not limit, and give a note on them."""
     for bound, end, marker in zip(("lower", "upper"), ("high", "low"), markers, strict=True):
         own = (rated["rating_bound"] == bound).to_numpy()
         ends, across = rated[f"rating_{end}"].to_numpy()[own], places[own]

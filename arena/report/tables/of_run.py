@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from arena.report.answer.wording import FAULTS, amount, duration, elo_text, ends, fixed, percent
-from arena.stats.comparisons import OVERALL
 from arena.stats.findings import Findings
 from arena.stats.interval import Floats
 from arena.stats.pairs import Flags, Indices
-from arena.stats.scores import EACH_OTHER
+from arena.stats.scores import EACH_OTHER, OVERALL
 
 from .escape import for_markdown
 from .table import Table

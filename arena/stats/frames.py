@@ -1,0 +1,209 @@
+"""The statistics as DataFrames, with the columns of the CSV files."""
+
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
+
+import numpy as np
+import pandas as pd
+
+from arena.common.text import abridged
+from arena.model.experiment import Experiment, Pairing
+from arena.model.records import SEATS, Effort, faults_in
+
+from .contests import Comparisons, joined
+from .interval import ALPHA, Floats, elo
+from .pairs import Indices, Pairs, agent_points, ratio, sides
+from .ratings import Ratings
+from .scores import Side
+from .sweeps import option_text
+from .twins import twins
+
+COUNTS = ["wins", "draws", "losses"]
+_MOST_TWINS_NAMED = 50
+_LONGEST_NOTE = 400
+
+
+def outcomes(table: pd.DataFrame, pairings: int) -> Indices:
+    """Count the games by pairing, by the agent's seat, and by its win, draw or loss."""
+    seat = ~table["agent_first"].to_numpy()
+    outcome = (2 - 2 * agent_points(table)).astype(int)
+    cell = (table["pairing"].to_numpy() * 2 + seat) * 3 + outcome
+    return np.bincount(cell, minlength=pairings * 6).reshape(pairings, 2, 3)
+
+
+def pairing_table(
+    pairings: Sequence[Pairing], table: pd.DataFrame, pairs: Pairs, outcomes: Indices
+) -> pd.DataFrame:
+    """A row for each pairing, from the side of its agent."""
+    wins, draws, losses = outcomes.sum(axis=1).T
+    sample = pairs.by_pairing
+    low, high = sample.interval()
+    distinct = table.groupby("pairing")["moves"].nunique()
+    return pd.DataFrame(
+        {
+            "agent": [agent.name for agent, _ in pairings],
+            "opponent": [opponent.name for _, opponent in pairings],
+            "games": wins + draws + losses,
+            "wins": wins,
+            "draws": draws,
+            "losses": losses,
+            "score": sample.mean,
+            "score_low": low,
+            "score_high": high,
+            "independent_pairs": sample.size.astype(int),
+            "distinct_games": distinct.reindex(range(len(pairings)), fill_value=0).to_numpy(),
+            "score_as_first": pairs.mean(pairs.as_first, pairs.repeated),
+            "score_as_second": pairs.mean(pairs.as_second, pairs.repeated),
+            "elo": elo(sample.mean),
+            "elo_low": elo(low),
+            "elo_high": elo(high),
+        }
+    )
+
+
+def difference_table(
+    comparisons: Comparisons, labels: Sequence[str], cost: Callable[[Side], Floats]
+) -> pd.DataFrame:
+    """A row for each gap and opponent. `labels` names the columns that say which gap it is."""
+    gaps, samples = comparisons.items, comparisons.samples
+    gap_of_row = np.repeat(np.arange(len(gaps)), np.diff(comparisons.starts))
+    texts = np.array(comparisons.labels, dtype=object).reshape(-1, len(labels))[gap_of_row]
+    costs = np.array([list(map(cost, gap.sides)) for gap in gaps]).reshape(-1, 2, 2)
+    nodes_ratio, seconds_ratio = ratio(costs[:, 0], costs[:, 1])[gap_of_row].T
+    intervals = [sample.interval() for sample in samples]
+    return pd.DataFrame(
+        {
+            **dict(zip(labels, texts.T, strict=True)),
+            "opponent": [name for gap in gaps for name in gap.opponents],
+            "difference": 2 * joined(sample.mean for sample in samples) - 1,
+            "difference_low": 2 * joined(low for low, _ in intervals) - 1,
+            "difference_high": 2 * joined(high for _, high in intervals) - 1,
+            "independent_pairs": comparisons.size.astype(int),
+            "pooled": [bool(flag) for gap in gaps for flag in gap.breakdown.pooled],
+            "p_value": comparisons.p_value,
+            "p_adjusted": comparisons.p_adjusted,
+            "significant": comparisons.p_adjusted < ALPHA,
+            "nodes_ratio": nodes_ratio,
+            "seconds_ratio": seconds_ratio,
+        }
+    )
+
+
+def effort_totals(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
+    """Each entrant's `games` and the sums of `Effort` over them, indexed by name."""
+    names = [entrant.name for entrant in experiment.entrants]
+    agent, opponent = (side[table["pairing"].to_numpy()] for side in sides(experiment))
+    agent_first = table["agent_first"].to_numpy()
+    seated = (np.where(agent_first, agent, opponent), np.where(agent_first, opponent, agent))
+    totals = pd.DataFrame(0.0, index=names, columns=["games", *Effort._fields])
+    for seat, who in zip(SEATS, seated, strict=True):
+        totals["games"] += np.bincount(who, minlength=len(names))
+        for field in Effort._fields:
+            totals[field] += np.bincount(who, table[f"{seat}_{field}"].to_numpy(), len(names))
+    return totals
+
+
+def standings_table(
+    experiment: Experiment,
+    pairings: pd.DataFrame,
+    effort: pd.DataFrame,
+    ratings: Ratings,
+    could_be_best: Container[str],
+) -> pd.DataFrame:
+    """A row for each entrant, the strongest first. Those without a rating come last."""
+    entrants = (*experiment.entrants, *experiment.missing.values())
+    scores = pd.Series(np.r_[pairings["score"], 1 - pairings["score"]])
+    measured = pd.DataFrame(
+        {
+            "games": effort["games"].to_numpy(int),
+            "score": scores.groupby(np.concatenate(sides(experiment))).mean(),
+            "rating": ratings.value,
+            "rating_low": ratings.low,
+            "rating_high": ratings.high,
+            "nodes_per_move": ratio(effort["nodes"], effort["turns"]),
+            "seconds_per_move": ratio(effort["seconds"], effort["turns"]),
+            "mean_depth": ratio(effort["depths"], effort["searches"]),
+            "faults": effort["faults"].to_numpy(int),
+        },
+        index=range(len(experiment.entrants)),
+    )
+    counts = dict.fromkeys(("games", "faults"), 0)
+    frame = measured.reindex(range(len(entrants))).fillna(counts).astype(dict.fromkeys(counts, int))
+    frame.insert(0, "agent", [entrant.name for entrant in entrants])
+    frame.insert(1, "status", [entrant.status for entrant in entrants])
+    for option in dict.fromkeys(option for entrant in entrants for option in entrant.swept):
+        cells = (_cell(e.swept[option]) if option in e.swept else None for e in entrants)
+        frame[f"option.{option}"] = pd.Series(list(cells), dtype=object)
+    frame["notes"] = [" ".join(entrant.notes) for entrant in entrants]
+    opponents = {opponent.name for opponent in experiment.opponents}
+    candidates = [None if e.name in opponents else e.name in could_be_best for e in entrants]
+    frame["could_be_best"] = pd.Series(candidates, dtype=object)
+    frame["rating_bound"] = ratings.bound + [""] * len(experiment.missing)
+    if any(entrant.heuristic_use for entrant in entrants):
+        frame["heuristic_ran_as"] = [e.heuristic_use and e.heuristic_use.way for e in entrants]
+    # Rounded, so that equal agents keep the config's order on every machine.
+    return frame.sort_values(
+        "rating", ascending=False, kind="stable", key=lambda r: r.round(3), ignore_index=True
+    )
+
+
+def _cell(value: object) -> object:
+    return value if type(value) in (int, float) else option_text(value)
+
+
+def fault_table(table: pd.DataFrame) -> pd.DataFrame:
+    """Faults by agent and cause, the commonest first, each with its first game as an example."""
+    faults: Counter[tuple[str, str]] = Counter()
+    forfeits: Counter[tuple[str, str]] = Counter()
+    examples: dict[tuple[str, str], tuple[str, int, str]] = {}
+    faulty = table.loc[table["fault_log"] != "", ["id", *SEATS, "ending", "fault_log"]]
+    for game, *names, ending, log in faulty.itertuples(index=False):
+        for fault in faults_in(log):
+            key = (names[fault["seat"] - 1], fault["kind"])
+            faults[key] += 1
+            forfeits[key] += ending == fault["kind"]
+            examples.setdefault(key, (game, fault["ply"], fault["detail"]))
+    rows = [(*key, count, forfeits[key], *examples[key]) for key, count in faults.most_common()]
+    return pd.DataFrame(
+        rows, columns=["agent", "cause", "faults", "forfeits", "game", "ply", "detail"]
+    )
+
+
+def sheet_table(
+    experiment: Experiment, pairings: pd.DataFrame, standings: pd.DataFrame
+) -> pd.DataFrame:
+    """A teacher's sheet: a row for each of the config's `agents`, whether it played or not."""
+    names = pd.Index([agent.name for agent in experiment.listed_agents], name="agent")
+    own = standings.set_index("agent").loc[names]
+    met = from_both_sides(pairings)
+    met = met[met["agent"].isin(names)]
+    totals = met.groupby("agent")[COUNTS].sum().reindex(names, fill_value=0).astype(int)
+
+    opponents = [o.name for o in experiment.opponents or experiment.agents if o.status == "ok"]
+    wanted = [(count, opponent) for opponent in opponents for count in COUNTS]
+    each = met.pivot(index="agent", columns="opponent", values=COUNTS)
+    each = each.reindex(index=names, columns=pd.MultiIndex.from_tuples(wanted)).astype("Int64")
+    each.columns = pd.Index([f"{count}_vs_{opponent}" for count, opponent in wanted])
+
+    identical = {
+        agent.name: "; ".join(o.name for o in group[: _MOST_TWINS_NAMED + 1] if o is not agent)
+        for group in twins(experiment)
+        for agent in group
+    }
+    remarks = own[["faults"]].assign(
+        identical_to=[identical.get(name, "") for name in names],
+        notes=[" ".join(abridged(note, _LONGEST_NOTE).split()) for note in own["notes"]],
+    )
+    parts = [own[["status", "games"]], totals, own["score"], each, remarks]
+    return pd.concat(parts, axis="columns").reset_index()
+
+
+def from_both_sides(pairings: pd.DataFrame) -> pd.DataFrame:
+    """List each pairing twice, once from each side, with its number in the column `pairing`."""
+    scores = ["score", "score_low", "score_high"]
+    ours = pairings[["agent", "opponent", *COUNTS, *scores, "distinct_games"]]
+    ours = ours.assign(pairing=ours.index)
+    swap = {"agent": "opponent", "wins": "losses", "score_low": "score_high"}
+    theirs = ours.rename(columns=swap | {new: old for old, new in swap.items()})
+    theirs[scores] = 1 - theirs[scores]
+    return pd.concat([ours, theirs], ignore_index=True)
