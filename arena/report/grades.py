@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,12 +12,14 @@ from arena.model.names import Labels
 from arena.stats.accuracy import BLUNDERS
 from arena.stats.findings import Findings
 
-from .answer.wording import percent
 from .names import ACCURACY_PLOT, GRADED_GAMES
-from .tables.of_run import interval
+from .tables.columns import tabulate
 from .tables.table import Table
 
 log = logging.getLogger(__name__)
+
+_VIEW = ("agent", "accuracy", "accuracy_interval", "decisions", *BLUNDERS, "moves", "ungraded")
+_SHARES = ("accuracy", "accuracy_low", "accuracy_high", "ungraded_share")
 
 
 class Accuracy(NamedTuple):
@@ -29,7 +30,7 @@ class Accuracy(NamedTuple):
 
 
 def games_digest(games: pd.DataFrame) -> str:
-    """Changes when a game is added, dropped, or played again with other moves."""
+    """A digest that changes when a game is added, dropped, or played again with other moves."""
     hashed = hashlib.sha256()
     for name, moves in zip(games["id"], games["moves"], strict=True):
         hashed.update(f"{name} {moves}\n".encode())
@@ -37,7 +38,7 @@ def games_digest(games: pd.DataFrame) -> str:
 
 
 def read_accuracy(folder: Path, findings: Findings) -> Accuracy | None:
-    """None when there are no grades, or they are all of other games."""
+    """Read a folder's grades, or give None if it has none for any of these games."""
     games = findings.table
     path, plot = folder / GRADED_GAMES, folder / ACCURACY_PLOT
     if not path.is_file():
@@ -63,16 +64,6 @@ def read_accuracy(folder: Path, findings: Findings) -> Accuracy | None:
 
 
 def _table(graded: dict[str, Any], labels: Labels) -> Table:
-    def row(agent: dict[str, Any]) -> list[str]:
-        shares = ("accuracy", "accuracy_low", "accuracy_high", "ungraded_share")
-        kept, low, high, ungraded = (math.nan if agent[s] is None else agent[s] for s in shares)
-        counts = (str(agent[count]) for count in ("decisions", *BLUNDERS, "moves"))
-        label = labels.get(agent["agent"], agent["agent"])
-        return [label, percent(kept), interval(low, high), *counts, percent(ungraded)]
-
-    header = (
-        *("Agent", "Accuracy", "95% interval", "Decisions"),
-        *(blunder.replace("_", " ").capitalize() for blunder in BLUNDERS),
-        *("Moves", "Not graded"),
-    )
-    return Table(graded["method"], header, [row(agent) for agent in graded["agents"]], names=1)
+    frame = pd.DataFrame(graded["agents"]).astype(dict.fromkeys(_SHARES, float))  # None is NaN
+    frame["agent"] = [labels.get(name, name) for name in frame["agent"]]
+    return tabulate(frame, _VIEW, graded["method"])

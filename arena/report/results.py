@@ -59,7 +59,7 @@ class Results:
 
     @cached_property
     def verdict(self) -> Verdict:
-        """Behind the public sentences, for arena's own reports."""
+        """The answer and all the findings, for arena's own reports."""
         return verdict(self.findings)
 
     @property

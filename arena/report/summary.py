@@ -1,4 +1,4 @@
-"""What a run prints when it ends."""
+"""What a run prints when it ends, as text or as JSON."""
 
 import dataclasses
 import json
@@ -24,10 +24,12 @@ from .tables.table import Table
 _MOST_PAIRINGS = 24
 _MOST_ROWS = 20
 _WIDEST_TEXT = 100
+_WIN_TABLE = ("versus", *of_run.RESULT, "pairs", "as_1st", "as_2nd")
+_STANDINGS = (*of_run.STRENGTH, "time", "could_be_best")
 
 
 def summary(results: Results) -> str:
-    """The tables, and last, where a terminal leaves them in view, the answer and findings."""
+    """The tables and then the answer, which comes last so that a terminal leaves it in view."""
     findings = results.findings
     experiment, games = results.experiment, plural(len(findings.table), "game")
     blocks = [
@@ -42,36 +44,24 @@ def summary(results: Results) -> str:
 
 
 def locations(folder: Path, *, report: bool = True) -> str:
-    """Where the files are."""
+    """Say where the run's files are."""
     if report:
         return f"Tables and plots: {folder}\nFull report:      {folder / 'report.html'}"
     return f"CSV files:      {folder}\nFor the report: arena report {shlex.quote(str(folder))}"
 
 
-def _columns(table: Table, headings: dict[str, str]) -> Table:
-    """Some of a table's columns, under headings short enough for a terminal."""
-    kept = [table.header.index(heading) for heading in headings]
-    rows = [[row[column] for column in kept] for row in table.rows]
-    return Table(table.caption, list(headings.values()), rows, table.names)
-
-
 def _win_table(findings: Findings) -> Iterator[str]:
     if not 0 < len(findings.pairings) <= _MOST_PAIRINGS:
         return
-    headings = {name: name for name in ("Agent", "Opponent", "Wins", "Draws", "Losses", "Score")}
-    headings |= {"95% interval": "95% interval", "Pairs": "Pairs"}
-    headings |= {"Score as first": "As 1st", "Score as second": "As 2nd"}
-    table = _columns(of_run.win_table(findings), headings)
-    # Each agent heads its own rows, which keeps long names from widening the table.
-    rows = [[f"  vs {row[1]}", *row[2:]] for row in table.rows]
-    header, *lines = Table("", ["", *table.header[2:]], rows, names=1).terminal()
+    header, *lines = of_run.win_table(findings, _WIN_TABLE).terminal()
     yield header
-    agent = None
-    for row, line in zip(table.rows, lines, strict=True):
-        if row[0] != agent:
-            agent = row[0]
-            yield f"{one_line(agent)}\n"
+    # Each agent heads its own rows, which keeps long names from widening the table.
+    previous = None
+    for agent, line in zip(findings.pairings["agent"], lines, strict=True):
+        if agent != previous:
+            yield f"{one_line(findings.labels[agent])}\n"
         yield line
+        previous = agent
 
 
 def _standings(findings: Findings) -> Iterator[str]:
@@ -79,17 +69,7 @@ def _standings(findings: Findings) -> Iterator[str]:
     round_robin = not experiment.opponents and len(experiment.agents) > 2
     absent = (findings.standings["status"] != "ok").any()
     if round_robin or absent or len(findings.pairings) > _MOST_PAIRINGS:
-        headings = (
-            "Agent",
-            "Rating",
-            "95% interval",
-            "Score",
-            "Games",
-            "Time a move",
-            "Could be best",
-        )
-        table = _columns(of_run.standings(findings), {name: name for name in headings})
-        yield from _top(table, "standings.csv")
+        yield from _top(of_run.standings(findings, _STANDINGS), "standings.csv")
 
 
 def _faults(findings: Findings, folder: Path) -> Iterator[str]:
@@ -125,6 +105,7 @@ def _wrapped(verdict: str, indent: str) -> str:
 
 
 def as_json(results: Results, judgement: Judgement | None) -> str:
+    """What `--json` prints: the answer and the tables, under their names in `Results`."""
     return json.dumps(
         {
             "answer": results.answer,
@@ -143,6 +124,6 @@ def as_json(results: Results, judgement: Judgement | None) -> str:
 
 
 def _rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    """A figure that does not exist is null."""
+    """A table's rows for JSON, with null for a figure that does not exist."""
     exists = table.notna() & ~table.isin([math.inf, -math.inf])
     return table.astype(object).where(exists, None).to_dict("records")

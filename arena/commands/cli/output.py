@@ -28,7 +28,7 @@ class RunOutput(contextlib.ExitStack):
         return self
 
     def show(self, results: "Results") -> None:
-        """As soon as the results are known."""
+        """Print the summary, as soon as the results are known."""
         from arena.report.summary import summary
 
         if not self.as_json:
@@ -36,7 +36,7 @@ class RunOutput(contextlib.ExitStack):
                 say(summary(results), self._stdout)
 
     def finish(self, results: "Results") -> None:
-        """Once the files are written."""
+        """Print where the files are, once they are written, and exit as `--require` asks."""
         from arena.report.answer.requirement import judge
         from arena.report.summary import as_json, locations
 

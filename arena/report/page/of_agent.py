@@ -11,10 +11,9 @@ import pandas as pd
 from arena.common.errors import ArenaError
 from arena.model.experiment import AgentSpec, Experiment, digest
 from arena.model.records import faults_in
-from arena.report.answer.wording import percent
 from arena.report.grades import games_digest
 from arena.report.tables import of_run
-from arena.report.tables.table import Table
+from arena.report.tables.columns import tabulate
 from arena.stats.findings import Findings
 from arena.stats.frames import COUNTS, from_both_sides
 from arena.stats.pairs import agent_faults, agent_points
@@ -24,6 +23,7 @@ from .sample import sample_games
 from .templates import TEMPLATES
 
 _SHARE_OF_REPLAYS = 0.25  # of the report's, since a class has many pages
+_ON_SCORES = "The score is the share of games won. A draw counts half, and a repeated game once."
 
 
 class AgentPages:
@@ -36,7 +36,7 @@ class AgentPages:
             self._replays = Replays(experiment.find_game())
 
     def html(self, agent: AgentSpec, file: Path) -> str:
-        """Without the game's rules, it keeps the replays that `file` has."""
+        """Render an agent's page. Without the game's rules, keep the replays that `file` has."""
         findings, met = self._findings, self._opponents(agent)
         faults = findings.faults[findings.faults["agent"] == agent.name]
         games = self._lost_or_faulty(agent, met)
@@ -47,7 +47,7 @@ class AgentPages:
             game_title=self._replays.game.title if self._replays else "",
             limits=findings.experiment.limits,
             totals=met[COUNTS].sum().to_dict(),
-            results=_results(met),
+            results=tabulate(met, ("opponent", *of_run.RESULT), _ON_SCORES),
             faults=of_run.faults(findings, faults),
             fault_examples=list(of_run.records(faults)),
             game_count=len(games),
@@ -55,7 +55,7 @@ class AgentPages:
         )
 
     def _opponents(self, agent: AgentSpec) -> pd.DataFrame:
-        """Its pairings, from its side. Students get numbers, in an order that tells nothing."""
+        """List an agent's pairings. Other students get numbers, in an order that tells nothing."""
         met = self._met[self._met["agent"] == agent.name]
         is_hidden = ~met["opponent"].isin(self._public)
         shuffled = [digest(agent.key, name) for name in met["opponent"]]
@@ -65,7 +65,7 @@ class AgentPages:
         return pd.concat([named, hidden.assign(opponent=numbers)], ignore_index=True)
 
     def _lost_or_faulty(self, agent: AgentSpec, met: pd.DataFrame) -> pd.DataFrame:
-        """As if it were the agent of each pairing, and these were numbered as in `met`."""
+        """The games that an agent lost or faulted in, from its side and numbered as in `met`."""
         table = self._findings.table
         games = table[table["pairing"].isin(met["pairing"])]
         games = games.assign(
@@ -88,7 +88,7 @@ class AgentPages:
 
 
 def _is_public(opponent: AgentSpec, experiment: Experiment) -> bool:
-    """A student may stand among the opponents too."""
+    """Whether an opponent may be named, which it may not if it is a student's."""
     if experiment.source is None:  # release 0.1 did not keep which came from a glob
         return not opponent.files
     is_agent = any(opponent.files == agent.files != () for agent in experiment.agents)
@@ -96,19 +96,6 @@ def _is_public(opponent: AgentSpec, experiment: Experiment) -> bool:
 
 
 def _without_others_details(fault_log: str, is_first: bool) -> str:
-    """Another's traceback would show its files."""
+    """Blank the messages of the other agent's faults, whose tracebacks would show its files."""
     faults, own_seat = faults_in(fault_log), 1 if is_first else 2
     return json.dumps([f if f["seat"] == own_seat else f | {"detail": ""} for f in faults])
-
-
-def _results(met: pd.DataFrame) -> Table:
-    rows = [
-        (
-            *(row.opponent, str(row.wins), str(row.draws), str(row.losses)),
-            *(percent(row.score), of_run.interval(row.score_low, row.score_high)),
-        )
-        for row in of_run.records(met)
-    ]
-    header = ("Opponent", "Wins", "Draws", "Losses", "Score", "95% interval")
-    caption = "The score is the share of games won. A draw counts half, and a repeated game once."
-    return Table(caption, header, rows, names=1)

@@ -16,6 +16,7 @@ from arena.report.answer.wording import span
 from arena.report.grades import Accuracy, games_digest, read_accuracy
 from arena.report.results import Results
 from arena.report.tables import of_run
+from arena.report.tables.columns import record, sort_keys
 from arena.report.tables.of_run import Matrix, matrix
 from arena.report.tables.table import Table
 from arena.stats.findings import Findings
@@ -33,14 +34,9 @@ _MOST_CELLS = 2025
 _PICTURE_BYTES = 3_000_000
 _LONGEST_CONFIG = 200_000
 
-_SORT_COLUMNS = (
-    *("rating", "rating_low", "score", "games"),
-    *("nodes_per_move", "seconds_per_move", "mean_depth", "faults", "could_be_best"),
-)
-
 
 class Page:
-    """All but its pictures, which may be drawn meanwhile."""
+    """A run's page. All but its pictures is prepared at once, while those are being drawn."""
 
     def __init__(self, results: Results) -> None:
         self._fields = _fields(results)
@@ -61,10 +57,9 @@ def _fields(results: Results) -> dict[str, Any]:
         title = experiment.find_game().title
     except ArenaError as error:  # the game's file or plug-in is not here, or has changed
         data, no_replays = earlier_data(results.folder / "report.html", findings.table), str(error)
-    standings = findings.standings.assign(
-        score=of_run.comparable_scores(findings),
-        could_be_best=findings.standings["could_be_best"].astype(float),
-    ).head(_MOST_STANDINGS)
+    sortable = (
+        of_run.shown_standings(findings).head(_MOST_STANDINGS).astype({"could_be_best": float})
+    )
     renamed = [name for name, label in findings.labels.items() if label != name]
     noted = [agent for agent in (*experiment.listed_agents, *experiment.opponents) if agent.notes]
     return {
@@ -76,10 +71,7 @@ def _fields(results: Results) -> dict[str, Any]:
         "game_count": len(findings.table),
         "config": shorten(experiment.config, _LONGEST_CONFIG),
         "standings": of_run.standings(findings).first_rows(_MOST_STANDINGS, "standings.csv"),
-        "sort_keys": [
-            [name, *("" if math.isnan(key) else key for key in keys)]
-            for name, *keys in standings[["label", *_SORT_COLUMNS]].itertuples(index=False)
-        ],
+        "sort_keys": sort_keys(sortable, of_run.STANDINGS),
         "noted": noted[:_MOST_ROWS],
         "heuristic_uses": _heuristic_uses(findings),
         "matrix": grid,
@@ -106,7 +98,7 @@ def _heuristic_uses(findings: Findings) -> list[tuple[str, str]]:
 
 
 def _differences(findings: Findings, frame: pd.DataFrame, file: str) -> Table:
-    """Of too many rows, the overall ones; of too many of those, the clearest."""
+    """If there are too many rows, show the overall ones, or just the clearest of those."""
     shown = frame
     if len(shown) > _MOST_ROWS and (overall := frame["opponent"] == OVERALL).any():
         shown = frame[overall]
@@ -127,7 +119,7 @@ def _cells(findings: Findings, grid: Matrix) -> list[list[dict[str, Any] | None]
             "side": f"{pairing}m" if grid.mirrored[at] else pairing,  # as games.js reads it
             "score": score,
             "interval": span(grid.low[at], grid.high[at]) if known else "",
-            "counts": "{}W {}D {}L".format(*counts[pairing][:: -1 if grid.mirrored[at] else 1]),
+            "counts": record(counts[pairing][:: -1 if grid.mirrored[at] else 1]),
             "thin": thin,
             "lean": "up" if score > 0.5 else "down",
             "shade": 0 if thin else round(abs(score - 0.5), 2),

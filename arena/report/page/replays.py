@@ -71,7 +71,7 @@ class Replays:
 
 
 def excerpt(detail: str, longest: int = _LONGEST_DETAIL) -> str:
-    """Of a fault's message."""
+    """Shorten a fault's message, keeping its beginning and its end."""
     cut = ending if len(detail) == _CUT_BY_RELEASE_0_1 else abridged
     return cut(without_folders(detail), longest)
 
@@ -97,7 +97,7 @@ def _entry(row: Any) -> dict[str, Any]:
 
 
 def _board(game: Game) -> dict[str, Any]:
-    """What is the same in every replay."""
+    """Describe how the game's board is drawn, which is the same in every replay."""
     start, (rows, columns) = Position.parse(game), game.shape_as_drawn
     return {
         "rows": rows,

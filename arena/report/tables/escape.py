@@ -1,7 +1,6 @@
 """Keeping users' text plain text, wherever it is written."""
 
 import re
-import unicodedata
 
 from arena.common.text import cut_middle
 
@@ -32,6 +31,7 @@ _LATEX = str.maketrans(
     }
 )
 _LONGEST_FILE_NAME = 40
+_FIRST_COMBINING_MARK = "\u0300"  # the characters before it, such as µ, take one column each
 _ROOT = r"(?:/|[A-Za-z]:[\\/]+|\\\\+)"
 _FOLDERS = re.compile(  # of an absolute path, which has spaces only between quotes
     rf"""(?<=["']){_ROOT}(?:[^\\/"'\n]+[\\/]+)+(?=[^\\/"'\n]*["'])"""
@@ -77,11 +77,8 @@ def for_file_name(text: str) -> str:
 
 def width(text: str) -> int:
     """The columns that text takes up in a terminal."""
-    if text.isascii():
+    if text.isascii() or max(text) < _FIRST_COMBINING_MARK:
         return len(text)
-    return sum(
-        0
-        if unicodedata.category(c) in ("Mn", "Me", "Cf")
-        else 1 + (unicodedata.east_asian_width(c) in "WF")
-        for c in text
-    )
+    import wcwidth  # its tables are slow to load, and most runs need none
+
+    return wcwidth.width(text)

@@ -1,24 +1,33 @@
 """The run's statistics as tables for people to read."""
 
 import itertools
-import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from arena.report.answer.wording import FAULTS, amount, duration, elo_text, ends, fixed, percent
+from arena.report.answer.wording import FAULTS
 from arena.stats.findings import Findings
 from arena.stats.interval import Floats
 from arena.stats.pairs import Flags, Indices
 from arena.stats.scores import EACH_OTHER, OVERALL
 
+from .columns import interval as interval
+from .columns import tabulate
 from .escape import for_markdown
 from .table import Table
 
-_SMALLEST_P = 0.001
+RESULT = ("wins", "draws", "losses", "score", "score_interval")
+_BY_SEAT = ("record_as_first", "score_as_first", "record_as_second", "score_as_second")
+_WIN_TABLE = ("agent", "opponent", *RESULT, "elo", "pairs", *_BY_SEAT)
+STRENGTH = ("agent_and_status", "rating", "rating_interval", "score", "games")
+STANDINGS = (*STRENGTH, "nodes", "time", "depth", "faults", "could_be_best")
+_DIFFERENCE = ("difference", "difference_interval", "pairs", "p_adjusted", "clear", "nodes_ratio")
+_COMPARISONS = ("agent", "baseline", "opponent", *_DIFFERENCE)
+_EFFECTS = ("agent", "option", "value", "baseline", "opponent", *_DIFFERENCE)
+_FAULTS = ("agent", "cause", "faults", "forfeits")
 
 
 def records(frame: pd.DataFrame) -> Iterator[Any]:
@@ -26,140 +35,87 @@ def records(frame: pd.DataFrame) -> Iterator[Any]:
     return iter(frame.itertuples())
 
 
-def interval(low: float, high: float, scale: int = 100, decimals: int = 1) -> str:
-    if math.isnan(low):
-        return ""
-    return "[{}, {}]".format(*ends(scale * low, scale * high, decimals))
+def _labelled(findings: Findings, frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """Replace the agents' full names in these columns with their short labels."""
+    labels = {OVERALL: OVERALL, EACH_OTHER: EACH_OTHER} | findings.labels
+    return frame.assign(**{column: frame[column].map(labels) for column in columns})
 
 
-def _labels(findings: Findings, full_names: bool = False) -> dict[str, str]:
-    labels = {name: name for name in findings.labels} if full_names else findings.labels
-    return {OVERALL: OVERALL, EACH_OTHER: EACH_OTHER} | labels
-
-
-def win_table(findings: Findings, *, full_names: bool = False) -> Table:
-    label = _labels(findings, full_names)
-
-    def by_seat(counts: list[int], score: float) -> tuple[str, str]:
-        return "{}W {}D {}L".format(*counts), percent(score)
-
-    rows = [
-        (
-            *(label[row.agent], label[row.opponent]),
-            *(str(row.wins), str(row.draws), str(row.losses)),
-            *(percent(row.score), interval(row.score_low, row.score_high)),
-            *(elo_text(row.elo, row.elo_low, row.elo_high), str(row.independent_pairs)),
-            *by_seat(first, row.score_as_first),
-            *by_seat(second, row.score_as_second),
-        )
-        for row, (first, second) in zip(
-            records(findings.pairings), findings.outcomes.tolist(), strict=True
-        )
-    ]
-    header = (
-        *("Agent", "Opponent", "Wins", "Draws", "Losses", "Score", "95% interval", "Elo", "Pairs"),
-        *("As first", "Score as first", "As second", "Score as second"),
+def win_table(
+    findings: Findings, view: Sequence[str] = _WIN_TABLE, *, full_names: bool = False
+) -> Table:
+    frame = findings.pairings.assign(
+        record_as_first=findings.outcomes[:, 0].tolist(),
+        record_as_second=findings.outcomes[:, 1].tolist(),
     )
+    if not full_names:
+        frame = _labelled(findings, frame, "agent", "opponent")
     caption = (
         "From the agent's side; a draw scores half. Wins, draws and losses count every game. "
         "Scores and intervals count independent pairs (one seed, both seats): repeats count once."
     )
-    return Table(caption, header, rows, names=2)
+    return tabulate(frame, view, caption)
 
 
-def standings(findings: Findings, *, full_names: bool = False) -> Table:
-    label = _labels(findings, full_names)
-    anchor, is_alone = findings.ratings.anchor, len(findings.experiment.agents) == 1
-    could_be_best = {True: "" if is_alone else "yes", False: "no", None: "opponent"}
-    rows = [
-        (
-            label[row.agent] + ("" if row.status == "ok" else f" ({row.status})"),
-            fixed(row.rating, 0),
-            "anchor" if row.agent == anchor else _rating_interval(row),
-            *(percent(score), str(row.games), amount(row.nodes_per_move or math.nan)),
-            *(duration(row.seconds_per_move), fixed(row.mean_depth), str(row.faults)),
-            could_be_best[row.could_be_best],
-        )
-        for row, score in zip(records(findings.standings), comparable_scores(findings), strict=True)
-    ]
-    header = (
-        *("Agent", "Rating", "95% interval", "Score", "Games"),
-        *("Nodes a move", "Time a move", "Depth", "Faults", "Could be best"),
-    )
+def standings(
+    findings: Findings, view: Sequence[str] = STANDINGS, *, full_names: bool = False
+) -> Table:
     caption = "The score is the mean over the opponents, and is shown for those that met them all."
-    if anchor:
-        caption = f"Ratings are in Elo, with {label[anchor]} at 0. {caption}"
-    if findings.experiment.stops_early:
+    if anchor := findings.ratings.anchor:
+        name = anchor if full_names else findings.labels[anchor]
+        caption = f"Ratings are in Elo, with {name} at 0. {caption}"
+    if findings.rule.reads_games:
         caption += " The ratings' intervals do not allow for stopping early."
-    return Table(caption, header, rows, names=1)
+    return tabulate(shown_standings(findings, full_names=full_names), view, caption)
 
 
-def comparable_scores(findings: Findings) -> "pd.Series[float]":
-    """The standings' scores, without those that were made against other opponents than the rest."""
-    table, standings = findings.pairings, findings.standings
-    unplayed = table.loc[table["score"].isna(), ["agent", "opponent"]].to_numpy().ravel()
-    hidden = standings["could_be_best"].isna() | standings["agent"].isin(unplayed)
-    return standings["score"].mask(hidden)
-
-
-def _rating_interval(row: Any) -> str:
-    if row.rating_bound == "lower":
-        return f"above {fixed(row.rating_low, 0)}"
-    if row.rating_bound == "upper":
-        return f"below {fixed(row.rating_high, 0)}"
-    return interval(row.rating_low, row.rating_high, 1, 0)
+def shown_standings(findings: Findings, *, full_names: bool = False) -> pd.DataFrame:
+    """The standings, without the scores that were made against other opponents than the rest."""
+    pairings, frame = findings.pairings, findings.standings
+    unplayed = pairings.loc[pairings["score"].isna(), ["agent", "opponent"]].to_numpy().ravel()
+    is_opponent = frame["could_be_best"].isna()
+    frame = frame.assign(
+        score=frame["score"].mask(is_opponent | frame["agent"].isin(unplayed)),
+        is_anchor=frame["agent"] == findings.ratings.anchor,
+        is_alone=len(findings.experiment.agents) == 1,
+    )
+    return frame if full_names else _labelled(findings, frame, "agent")
 
 
 def differences(findings: Findings, frame: pd.DataFrame, *, full_names: bool = False) -> Table:
-    """Rows of the comparisons or of the effects."""
-    labels = list(frame.columns[: list(frame.columns).index("opponent") + 1])
-    frame = frame if full_names else _with_labels(findings, frame)
-    rows = [
-        (
-            *(getattr(row, label) for label in labels),
-            *(fixed(100 * row.difference), interval(row.difference_low, row.difference_high)),
-            str(row.independent_pairs),
-            f"<{_SMALLEST_P}" if row.p_adjusted < _SMALLEST_P else fixed(row.p_adjusted, 3),
-            *("yes" if row.significant else "no", fixed(row.nodes_ratio, 2)),
-        )
-        for row in records(frame)
-    ]
-    measures = ("Difference", "95% interval", "Pairs", "Adjusted p", "Clear", "Nodes ratio")
+    """Show some rows of the comparisons or of the effects."""
+    is_effects = "option" in frame
+    if not full_names and is_effects:
+        frame = _labelled_effects(findings, frame)
+    elif not full_names:
+        frame = _labelled(findings, frame, "agent", "baseline", "opponent")
     caption = (
         "Points of score above the baseline, paired by seed. A difference is clear when it "
         "survives Holm's correction for the number of comparisons. The overall rows pool only the "
         "opponents that gave varied games."
     )
-    return Table(caption, (*map(str.capitalize, labels), *measures), rows, names=len(labels))
+    return tabulate(frame, _EFFECTS if is_effects else _COMPARISONS, caption)
 
 
-def _with_labels(findings: Findings, frame: pd.DataFrame) -> pd.DataFrame:
-    label = _labels(findings)
-    if "option" not in frame:
-        return frame.assign(**{c: frame[c].map(label) for c in ("agent", "baseline", "opponent")})
+def _labelled_effects(findings: Findings, frame: pd.DataFrame) -> pd.DataFrame:
     values = {(sweep.family, sweep.option): sweep.labels() for sweep in findings.sweeps}
     rows = list(records(frame))
-    return frame.assign(
+    return _labelled(findings, frame, "opponent").assign(
         agent=frame["agent"].map(findings.family_labels),
         value=[values[row.agent, row.option][row.value] for row in rows],
         baseline=[values[row.agent, row.option][row.baseline] for row in rows],
-        opponent=frame["opponent"].map(label),
     )
 
 
 def faults(findings: Findings, frame: pd.DataFrame, *, full_names: bool = False) -> Table:
-    """Rows of `findings.faults`."""
-    label = _labels(findings, full_names)
-    rows = [
-        (label[row.agent], row.cause.replace("_", " "), str(row.faults), str(row.forfeits))
-        for row in records(frame)
-    ]
-    header = ("Agent", "Cause", "Faults", "Games forfeited")
-    return Table("Faults by agent and cause.", header, rows, names=2)
+    """Show some rows of `findings.faults`."""
+    if not full_names:
+        frame = _labelled(findings, frame, "agent")
+    return tabulate(frame, _FAULTS, "Faults by agent and cause.")
 
 
 def seed_table(findings: Findings) -> Iterator[str]:
-    """Markdown, line by line, since it has a row for every pair: who won, by seed and seat."""
+    """Say in Markdown who won each seed in each seat. It comes line by line, as it can be huge."""
     pairings = findings.experiment.pairings
     names = {name: for_markdown(label) for name, label in findings.labels.items()}
     with_openings = any(findings.experiment.openings)

@@ -15,7 +15,10 @@ class Table:
     names: int  # this many leading columns hold words; the rest hold numbers, aligned right
 
     def first_rows(self, most: int, rest_in: str, of: int = 0) -> "Table":
-        """With a caption that says where the rest are. `of` counts rows left out before."""
+        """Cut the table short, and say in its caption where the rest is.
+
+        If some rows were left out already, `of` is how many there were at first.
+        """
         rows, total = self.rows[:most], max(of, len(self.rows))
         if len(rows) == total:
             return self
@@ -47,7 +50,7 @@ class Table:
         yield "\\bottomrule\n\\end{tabular}\n"
 
     def html(self) -> Iterator[str]:
-        """Without any style, for a notebook to add its own."""
+        """A table without any style, for a notebook to add its own."""
         yield "<table>\n"
         for tag, rows in (("th", [self.header]), ("td", self.rows)):
             for row in rows:
