@@ -136,7 +136,7 @@ class PairingQueue:
                 return
             points, moves = as_first
             points_lost, other_moves = as_second
-            yield Pair((points + 1 - points_lost) / 2, points, hash((moves, other_moves)))
+            yield Pair((points + 1 - points_lost) / 2, hash((moves, other_moves)))
 
     def _finish(self, game: GameSlot, moves: str, result: str) -> None:
         self._states[game] = _DONE

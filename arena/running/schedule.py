@@ -84,8 +84,8 @@ class Schedule:
         self.unfinished += queue.unfinished - unfinished
         if queue.waiting and not waiting:
             self._enqueue(queue)
-        set_anew = self._rule.advance(self._read, queue.serves)
-        self._follow_rule(dict.fromkeys(self._queue_of[pairing] for pairing in set_anew))
+        if set_anew := self._rule.advance(self._read, queue.serves):
+            self._follow_rule(dict.fromkeys(self._queue_of[pairing] for pairing in set_anew))
         self.pace.add(len(played.rows), played.seconds)
 
         by_seating: list[list[Row]] = [[] for _ in queue.matchups]

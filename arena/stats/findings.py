@@ -11,6 +11,7 @@ from arena.model.names import agent_labels, family_labels
 
 from . import frames
 from .contests import Comparisons, Contest, Field, Questions, best_set_alpha
+from .frames import with_own_paths
 from .gaps import Gap, Standard
 from .interval import ALPHA, Floats
 from .pairs import Indices, Pairs, by_board, ratio
@@ -18,7 +19,6 @@ from .ratings import Ratings, rate
 from .scores import Scores
 from .stopping import stopping_rule
 from .sweeps import Sweep, separate_sweeps, sweeps
-from .twins import with_own_paths
 
 
 class Findings:

@@ -72,10 +72,9 @@ def by_board(experiment: Experiment, table: "pd.DataFrame") -> "pd.DataFrame":
 
 
 class Pair(NamedTuple):
-    """One seed's two games, from the side of the pairing's agent."""
+    """What a stopping rule needs of one seed's two games."""
 
-    score: float
-    as_first: float  # its points in the game in which it moved first
+    score: float  # of the pairing's agent
     moves: int  # a hash of both games' moves
 
 
@@ -84,7 +83,7 @@ class Pairs:
     """A run's pairs, as grids with a row for each pairing and a column for each seed."""
 
     score: Floats  # NaN where the pair has not been played
-    as_first: Floats
+    as_first: Floats  # the points from the first seat, which stopping rules leave blank
     moves: npt.NDArray[np.int64]
     board: Indices  # for each seed, the first column that starts from the same board
     repeat_threshold: Floats  # of each pairing
@@ -117,8 +116,7 @@ class Pairs:
     def read(self, pairing: int, seeds: range) -> Iterator[Pair]:
         """Yield a pairing's pairs in these columns, up to the first that is missing."""
         cells = pairing, slice(seeds.start, seeds.stop)
-        columns = (grid[cells].tolist() for grid in (self.score, self.as_first, self.moves))
-        for pair in map(Pair, *columns):
+        for pair in map(Pair, self.score[cells].tolist(), self.moves[cells].tolist()):
             if math.isnan(pair.score):
                 return
             yield pair
@@ -126,7 +124,7 @@ class Pairs:
     def write(self, pairing: int, start: int, pairs: Sequence[Pair]) -> None:
         """Enter pairs from this column on. Do so before anything is worked out from them."""
         cells = pairing, slice(start, start + len(pairs))
-        self.score[cells], self.as_first[cells], self.moves[cells] = zip(*pairs, strict=True)
+        self.score[cells], self.moves[cells] = zip(*pairs, strict=True)
 
     def widened(self, columns: int) -> Self:
         """A copy with room for this many seeds."""

@@ -3,7 +3,7 @@ import pytest
 
 from arena.model.experiment import Pairing, Sprt
 from arena.report.answer import verdict
-from arena.stats.sequential import SequentialTest, log_likelihood_ratio
+from arena.stats.stopping import SequentialTest, log_likelihood_ratio
 
 
 def test_reference_figures(reference):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from arena.common.text import abridged, listing, plural
 from arena.model.experiment import AgentSpec
 from arena.stats.findings import Findings
-from arena.stats.twins import twins
+from arena.stats.frames import twins
 
 _LONGEST_REASON = 400  # characters
 _MOST_EXPLAINED = 10

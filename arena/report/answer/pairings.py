@@ -8,7 +8,7 @@ import numpy as np
 from arena.common.text import listing, plural
 from arena.stats.findings import Findings
 from arena.stats.gaps import Relation
-from arena.stats.sequential import SequentialTest
+from arena.stats.stopping import SequentialTest
 
 from .phrases import Answer, Phrases
 from .wording import count, elo_text, percent

@@ -34,7 +34,7 @@ class Replays:
     def data(
         self, games: pd.DataFrame, pairings: pd.DataFrame, graded: Mapping[str, Any] = {}
     ) -> dict[str, Any]:
-        """What the page's scripts need. `games` come from `sample_games`."""
+        """Gather what the page's scripts need to replay some games from `sample_games`."""
         lines = {moves: number for number, moves in enumerate(dict.fromkeys(games["moves"]))}
         logs = [faults_in(log) for log in games["fault_log"]]
         details = _details([fault["detail"] for log in logs for fault in log])
@@ -123,7 +123,7 @@ def _number(game: Game, square: Square) -> int:
 
 
 def _line(game: Game, moves: str) -> dict[str, Any]:
-    """Each ply is a flat list of cells and what they now show; or, without cells, a text."""
+    """Describe each ply by the cells that it changes, or as text if the game has no cells."""
     positions = Position.parse(game, moves).line()
     played = list(zip(positions, positions[-1].history, strict=False))
     line = {

@@ -41,7 +41,7 @@ def sample_games(
 
 
 def _without_repeats(games: pd.DataFrame, required: Collection[str]) -> pd.DataFrame:
-    """The first stands for all that are like it, unless another of them is required."""
+    """Keep one of each set of identical games: a required one, or else the first."""
     same = games.groupby(_SAME_GAME, sort=False).ngroup()
     is_required = games["id"].isin(required)
     is_kept = is_required | ~(same.duplicated() | same.isin(same[is_required]))
@@ -49,7 +49,7 @@ def _without_repeats(games: pd.DataFrame, required: Collection[str]) -> pd.DataF
 
 
 def _room(games: pd.DataFrame, game: Game) -> float:
-    """For how many such games."""
+    """How many games like these a page has room for."""
     cells = len(game.squares()) or len(Position.parse(game).text)
     cells_a_game = max(games["plies"].mean(), 1) * max(cells, game.is_external * _CELLS_FOR_RULES)
     return float(min(_CELLS_DRAWN / cells_a_game, _MOST_GAMES))

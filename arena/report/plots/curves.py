@@ -125,7 +125,7 @@ def _sweeps(results: Results, option: str, agent: str | None) -> list[Sweep]:
 
 
 def _strongest(results: Results, series: Series) -> dict[str, Line]:
-    """As many lines as there are colours, under their labels for a plot."""
+    """Keep the strongest lines, one for each colour, and label them for a plot."""
     field = {
         label: {agent.name: agent for agents in line.values() for agent in agents}
         for label, line in series.lines.items()
@@ -145,7 +145,7 @@ def _omissions(series: Series, lines: dict[str, Line]) -> str:
 
 
 def _lay_out(axes: Axes, series: Series, inches: float) -> None:
-    """An axis of about this length. It is logarithmic for values such as 10, 100 and 1000."""
+    """Set up an axis of about this length, logarithmic for values such as 10, 100 and 1000."""
     places = np.array(list(series.ticks))
     is_logarithmic = places[0] > 0 and np.median(places) < places[-1] / 5
     scaled = np.log(places) if is_logarithmic else places
