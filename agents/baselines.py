@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from arena.agent import Agent, Decision, Options, Randomness
+from arena.agent import Agent, Decision, Options
 from arena.agent.base import Traits
 from arena.agent.compiled import TURN, CompiledAgent, CompiledPlayer, chooser
 from arena.agent.options import Order, context_of, order_ranks, read_order

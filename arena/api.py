@@ -19,8 +19,7 @@ from .model.store import open_store
 from .report.names import log_files, run_files
 from .report.ownership import OwnFiles, writing_in
 from .running.analysis import analyse_position, ready_agent
-from .running.options import RunOptions
-from .running.session import Session
+from .running.session import RunOptions, Session
 
 if TYPE_CHECKING:
     from .report.results import Results
@@ -127,6 +126,9 @@ def _play(
             if not (experiment.until and session.has_begun):
                 raise
             experiment, interrupt = store.experiment(), error
-        if options.progress and session.schedule.stored + session.schedule.pace.games >= _MANY_GAMES:
+        if (
+            options.progress
+            and session.schedule.stored + session.schedule.pace.games >= _MANY_GAMES
+        ):
             say("Working out the results...")
         return Results(own.folder, experiment, store.games(experiment)), interrupt

@@ -26,7 +26,7 @@ from comparing import Round, compare, on_cores
 
 import arena
 from arena.commands.bench.timing import games_per_second, timed_move
-from arena.common.environment import available_cores
+from arena.common.processes import available_cores
 
 ROUNDS = 5
 EXAMPLES = Path(__file__).parents[1] / "examples" / "games"

@@ -15,17 +15,17 @@ import arena
 import forked_workers
 from arena.agent.base import Traits
 from arena.commands.cli import main
-from arena.common.environment import collect_less_often
+from arena.common.processes import collect_less_often
 from arena.config.load import load_experiment
 from arena.config.roster import one_agent
 from arena.games import all_games, find_game
-from arena.model.experiment import AgentSpec, Checked, Seen, Experiment, OpeningSource
+from arena.model.experiment import AgentSpec, Checked, Experiment, OpeningSource, Seen
 from arena.model.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
 from arena.model.store import open_store
 from arena.report.files import write_text
-from arena.running.options import RunOptions
-from playing import play_missing
+from arena.running.session import RunOptions
 from arena.stats.findings import Findings
+from playing import play_missing
 
 settings.register_profile("arena", derandomize=True, deadline=None, database=None)
 settings.load_profile("arena")

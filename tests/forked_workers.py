@@ -13,7 +13,7 @@ from unittest import mock
 
 import numba
 
-from arena.common.environment import collect_less_often, playing_environment
+from arena.common.processes import collect_less_often, playing_environment
 from arena.running.workers import process, watchdog
 from arena.running.workers.messages import receive, send
 

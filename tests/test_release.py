@@ -17,7 +17,7 @@ from arena.config.openings import random_openings
 from arena.config.roster import one_agent
 from arena.games import find_game
 from arena.model.store import open_store
-from arena.running.options import RunOptions
+from arena.running.session import RunOptions
 from playing import play_missing
 
 DATA = Path(__file__).parent / "data"

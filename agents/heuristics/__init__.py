@@ -3,7 +3,16 @@
 # Importing registers them.
 from . import connect4, isolation, kalah, lines, othello, subboards, ultimate  # noqa: F401
 from .mobility import mobility
-from .registry import EVERY_GAME, BuiltIn, Evaluator, Heuristic, Scoring, default_heuristic, heuristic, heuristics_for
+from .registry import (
+    EVERY_GAME,
+    BuiltIn,
+    Evaluator,
+    Heuristic,
+    Scoring,
+    default_heuristic,
+    heuristic,
+    heuristics_for,
+)
 
 heuristic(EVERY_GAME, weights=(1,))(mobility)  # last, so that a game may make it its default
 

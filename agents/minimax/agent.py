@@ -1,26 +1,21 @@
 """The minimax agent: from its options and a position to a move, or to an analysis."""
 
-import contextlib
 import dataclasses
-import functools
 import itertools
 import math
 import statistics
 from collections.abc import Sequence
-from pathlib import Path
-from time import monotonic, perf_counter, time_ns
+from time import perf_counter
 from typing import Any
 
-from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
+from arena.agent import WIN_SCORE, Agent, Analysis, Decision
 from arena.agent.base import Outcome, Traits
 from arena.agent.compiled import CompiledAgent, CompiledPlayer, chooser
-from arena.common.values import number
 from arena.common.errors import InputError
+from arena.common.values import number
 from arena.games import Game, Position
 from arena.games.position import too_long
-from arena.native import rng
 from arena.native.moveset import NO_MOVE
-from arena.usercode.files import name_of
 
 from . import root
 from .endgame import ENDGAMES

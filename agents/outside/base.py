@@ -1,7 +1,6 @@
 """What all outside agents share: a program that is restarted when it fails, and a clock."""
 
 import contextlib
-import functools
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,12 +15,10 @@ from arena.agent.options import Seconds
 from arena.common.errors import InputError, warn_once
 from arena.games import Game, Position
 from arena.games.clock import Clock, TimeControl
-from arena.usercode.files import name_of
-from arena.usercode.watching import FileWatch
 
-from .watching import WatchedProgram
 from .program import Interrupted, Program, Reader
 from .transcript import Transcript
+from .watching import WatchedProgram
 
 LATENCY_SECONDS = 0.02
 """Allowed on top of a limit, so that an agent that stops on the dot is in time."""

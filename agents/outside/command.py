@@ -112,7 +112,9 @@ class Command(Executable):
             line = shorten(self._replies.near_miss.decode(errors="replace"))
             cure = f"print `{wanted}` on a line of its own"
             if self._replies.ended_on_a_remark:
-                self.user_code.hear("changes", "a line with words after the move is no longer played")
+                self.user_code.hear(
+                    "changes", "a line with words after the move is no longer played"
+                )
                 program = shorten(" ".join(self.options.command))
                 warn_once(
                     f"{program} gave no move in time, and a line such as {line!r} is none: {cure}"

@@ -13,8 +13,8 @@ from arena.agent import Fault
 from arena.agent.options import context_of
 from arena.usercode.source import with_siblings
 
-from .watching import WatchedProgram
 from .base import Outside, OutsideOptions
+from .watching import WatchedProgram
 
 
 class CommandOptions(OutsideOptions):

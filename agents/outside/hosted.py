@@ -1,7 +1,6 @@
 """Agents written in Python, which run inside a `host` process. This is arena's side of it."""
 
 import contextlib
-import functools
 import json
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self, TypeVar
@@ -10,18 +9,18 @@ from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from arena.agent import Fault
 from arena.agent.options import existing_file
-from arena.common.environment import python_command
 from arena.common.errors import RulesError
+from arena.common.processes import python_command
 from arena.common.text import ARCHIVE_SUFFIXES, split_reference
 from arena.games import Game, Position
-from arena.usercode.files import name_of, named_in
+from arena.usercode.files import named_in
 from arena.usercode.source import Source
 
 from .base import Outside, OutsideOptions
 from .host.pipes import BROKEN_RULES, read_message
 from .kinds.kind import Kind
-from .watching import WatchedProgram
 from .program import Interrupted
+from .watching import WatchedProgram
 
 _START = (
     "import gc; gc.disable(); "

@@ -18,7 +18,7 @@ from arena.agent import Fault
 from arena.agent.base import FaultKind
 from arena.common import guard
 from arena.common.alarm import Alarm
-from arena.common.environment import start_process
+from arena.common.processes import start_process
 from arena.common.text import ending
 
 from .transcript import Transcript

@@ -9,11 +9,11 @@ from collections.abc import Collection
 from pathlib import Path
 
 from arena.agent.user_code import Observed, UserCode
-from arena.usercode.files import name_of
-from .transcript import Transcript
-
 from arena.common import opens
+from arena.usercode.files import name_of
 from arena.usercode.watching import FileWatch
+
+from .transcript import Transcript
 
 _INTERPRETERS = ("python", "python3", "java", "node")
 

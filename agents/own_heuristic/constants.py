@@ -8,9 +8,9 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from arena.common.values import number
 from arena.common.errors import InputError
 from arena.common.text import find, listing, unknown
+from arena.common.values import number
 from arena.usercode.files import file_digest
 from arena.usercode.loading import Loaded
 from arena.usercode.outline import Outline, defines

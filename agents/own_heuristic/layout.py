@@ -8,8 +8,8 @@ import numpy.typing as npt
 from pydantic import field_validator
 
 from arena.agent.options import Section
-from arena.common.values import items
 from arena.common.text import listing
+from arena.common.values import items
 from arena.games import BLOCKED
 
 Board = npt.NDArray[np.int64]

@@ -74,7 +74,9 @@ class Mcts(Sampler[MctsOptions]):
             move=position.text_of(tree[line[1]].move),
             score=_score(tree[line[1]]),
             nodes=nodes,
-            moves={position.text_of(m): scores.get(m) for m in position.legal} if all_moves else None,
+            moves={position.text_of(m): scores.get(m) for m in position.legal}
+            if all_moves
+            else None,
             pv=position.texts_of(int(tree[index].move) for index in line[1:]),
         )
 

@@ -63,7 +63,9 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
             move=position.text_of(decision.move),
             score=totals[decision.move],
             nodes=decision.nodes,
-            moves={position.text_of(m): total for m, total in totals.items()} if all_moves else None,
+            moves={position.text_of(m): total for m, total in totals.items()}
+            if all_moves
+            else None,
             ties=list(totals.values()).count(totals[decision.move]),
         )
 

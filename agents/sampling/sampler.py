@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.agent import Agent, Decision, Randomness
+from arena.agent import Agent, Decision
 from arena.agent.base import OptionsT, Traits
 from arena.agent.compiled import CompiledAgent, CompiledPlayer
 from arena.common.alarm import Alarm

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Randomness
+from arena.agent import WIN_SCORE, Agent, Analysis, Decision
 from arena.agent.base import Outcome, Traits
 from arena.games import Game, Position
 

@@ -9,8 +9,8 @@ from arena.common.text import unknown
 from arena.games import Game, Position
 from arena.native import rng
 
-from .user_code import UserCode
 from .options import OptionContext, Options
+from .user_code import UserCode
 
 Randomness = Literal["none", "seeded", "unknown"]
 Outcome = Literal["win", "draw", "loss"]

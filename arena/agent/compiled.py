@@ -52,12 +52,12 @@ class CompiledAgent(ABC):
     def compiled_player(self) -> "CompiledPlayer | None":
         """Give it once the agent is prepared, unless its options need Python.
 
-        It is not asked of an agent that is timed, or that has `user_code`. One `start` then does for
-        many games, with no `finish`.
+        An agent that is timed, or has `user_code`, is not asked. One `start` then does for many
+        games, with no `finish`.
         """
 
     def compile_shared_part(self) -> None:  # noqa: B027
-        """Do a part of `prepare` that is the same in all games, while another worker does the rest."""
+        """Do the part of `prepare` that all games share, while another worker does the rest."""
 
 
 class CompiledPlayer:

@@ -21,10 +21,7 @@ from pydantic import (
 )
 
 from arena.common.text import find, pick, shorten, unknown
-from arena.common.values import choice
-from arena.common.values import items
-from arena.common.values import number
-from arena.common.values import whole_number
+from arena.common.values import choice, items, number, whole_number
 from arena.games import Game
 
 _SECONDS_IN = {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 0.001, "min": 60.0}

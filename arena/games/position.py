@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -47,7 +47,9 @@ class Position:
             notation.check_offsets([text], game)
             text = " ".join(notation.squares_at_offsets(text, game))
         position, passing = cls(game, game.start, ()), game.index_of(notation.PASS)
-        for number, move in enumerate(_moves_in(text, game, lambda: position), start=1):
+        # A class's move may hold a comma, and only its position can tell.
+        moves = notation.moves_in(text, game) if game.lists_every_move else text.split()
+        for number, move in enumerate(moves, start=1):
             try:
                 if position.legal == (passing,) and game.index_of(move) != passing:
                     position = position.play(notation.PASS)  # records leave out a forced one
@@ -235,16 +237,6 @@ class Position:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return position, (self._game.reference, str(self))
-
-
-def _moves_in(text: str, game: Game, so_far: Callable[[], Position]) -> Iterator[str]:
-    """Split a line of moves. A class's move may hold a comma, and only its position can tell."""
-    if game.lists_every_move:
-        yield from notation.moves_in(text, game)
-        return
-    for word in text.split():
-        is_legal = so_far()._own_state.index_of(word) is not None
-        yield from [word] if is_legal else notation.moves_in(word, game)
 
 
 def position(game: str, moves: str | Iterable[Move] = "") -> Position:

@@ -3,12 +3,10 @@
 Old run folders must keep opening: give every new field a default, or fill it in upgrade.py.
 """
 
-import contextlib
 import hashlib
 import itertools
 import json
 import math
-import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
@@ -18,11 +16,11 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from arena.agent import Agent, OptionContext, Randomness, agent_type
 from arena.agent.base import Traits
 from arena.agent.user_code import HeuristicUse, Observed, RunFacts
-from arena.games.clock import TimeControl
-from arena.common.errors import ArenaError, InputError
+from arena.common.errors import InputError
 from arena.common.text import value_text
 from arena.games import Game, Position, find_game
-from arena.usercode.files import changed_file, name_of
+from arena.games.clock import TimeControl
+from arena.usercode.files import changed_file
 
 DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
 DEFAULT_WITHIN = 3.0
@@ -224,7 +222,7 @@ class Experiment(_Frozen):
     within: float = DEFAULT_WITHIN  # a smaller gap than this, in points, does not matter
     require: Requirement | None = None
     anchor: str | None = None
-    source: OpeningSource | None = None  # release 0.1 did not keep it
+    source: OpeningSource = OpeningSource()
     config: str = ""  # as YAML, with every --set applied
     command: str = ""  # of the latest run
     versions: dict[str, str] = {}  # of arena, Python and Numba in the latest run
@@ -276,17 +274,9 @@ class Experiment(_Frozen):
             pairs = list(itertools.combinations(self.agents, 2))
         return [Pairing(a, b) for a, b in pairs if a.plays and b.plays]
 
-    def transpositions(self) -> dict[str, str]:
-        if self.source:
-            return self.source.transpositions
-        with contextlib.suppress(ArenaError):  # its game may no longer be installed
-            game, openings = self.find_game(), dict.fromkeys(self.openings)
-            return transpositions(Position.parse(game, opening) for opening in openings)
-        return {}
-
     def boards(self) -> list[str]:
         """Give, for each seed, the first opening that leads to the same board as its own."""
-        same = self.transpositions()
+        same = self.source.transpositions
         return [same.get(opening, opening) for opening in self.openings]
 
     @property

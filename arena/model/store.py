@@ -7,7 +7,6 @@ conditions and the keys of the agents in each seat. The seed and the opening are
 import contextlib
 import hashlib
 import heapq
-import json
 import operator
 import sqlite3
 import sys
@@ -17,14 +16,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import filelock
 import numpy as np
-import numpy.typing as npt
 
 from arena.common.errors import ArenaError, InputError
-from arena.games import Position
 
+from . import upgrade
 from .experiment import AgentSpec, Experiment
 from .records import GAMES_CSV_COLUMNS, INNER_COLUMNS, ROW_COLUMNS, Row
-from .upgrade import upgrade_experiment
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,14 +52,6 @@ CREATE TABLE games (
     PRIMARY KEY (matchup, seed, opening)
 ) WITHOUT ROWID;
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
-# Format 1 had no `reason`. A folder is upgraded only to play in it, and is read as it is.
-UNKNOWN_REASON = "?"
-_UPGRADE = f"""
-BEGIN;
-ALTER TABLE games ADD COLUMN reason NOT NULL DEFAULT '{UNKNOWN_REASON}';
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
@@ -129,7 +118,7 @@ def _check_format(connection: sqlite3.Connection, path: Path, create: bool) -> N
         )
     if application == _APPLICATION_ID:
         if create and version < FORMAT_VERSION:
-            connection.executescript(_UPGRADE)
+            connection.executescript(upgrade.TO_FORMAT_2)
         return
     if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise InputError(f"{path} is another program's database: choose another folder")
@@ -154,34 +143,19 @@ def _explained(error: sqlite3.Error, path: Path) -> ArenaError:
     return ArenaError(f"cannot use {path}: {error}")
 
 
-def _work_out_reasons(experiment: Experiment, table: npt.NDArray[np.void]) -> None:
-    """Fill in the `reason` of games of format 1, whose longest draws may have been cut off."""
-    unknown = table["reason"] == UNKNOWN_REASON
-    table["reason"][unknown] = ""
-    longest_draws = (table["result"] == "draw") & (table["plies"] == table["plies"].max(initial=0))
-    if experiment.game_files and len(rows := np.flatnonzero(unknown & longest_draws)):
-        with contextlib.suppress(ArenaError):  # its file may be gone
-            game = experiment.find_game()
-            for row in rows if table["plies"][rows[0]] == game.max_plies else ():
-                if Position.parse(game, table["moves"][row]).is_cut_off:
-                    table["reason"][row] = "move_cap"
-
-
 class Store:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._db = connection
         self._path = path
         (version,) = connection.execute("PRAGMA user_version").fetchone()
-        self._lacking = {"reason": f"'{UNKNOWN_REASON}'"} if version == 1 else {}
+        self._lacking = upgrade.LACKING_IN_FORMAT_1 if version == 1 else {}
 
     def experiment(self) -> Experiment:
         row = self._db.execute("SELECT json FROM experiment").fetchone()
         if row is None:
             raise NoExperiment(f"{self._path} holds no run yet")
         try:
-            stored = json.loads(row[0])
-            upgrade_experiment(stored)
-            return Experiment.model_validate(stored)
+            return upgrade.read_experiment(row[0])
         except (ValueError, LookupError, TypeError, AttributeError):  # damage has any shape
             raise NoExperiment(
                 f"the description of the run in {self._path} is damaged. Its games are "
@@ -225,7 +199,7 @@ class Store:
         import pandas as pd  # slow, and workers never need it
 
         table = np.fromiter(self._rows(experiment), dtype=list(_ROW_TYPES.items()))
-        _work_out_reasons(experiment, table)
+        upgrade.work_out_reasons(experiment, table)
         columns = (*GAMES_CSV_COLUMNS, *INNER_COLUMNS)
         return pd.DataFrame({column: table[column] for column in columns}, copy=False)
 

@@ -1,32 +1,82 @@
-"""What the run folders of earlier releases need, so that the rest can read them as new ones."""
+"""All that the run folders of earlier releases need, so that the rest can read them as new ones.
 
+Store format 1 (releases 0.1 and 0.2) has no `reason` for a game. Such a folder is read as it is,
+and changed to format 2 only when a run plays in it.
+"""
+
+import contextlib
+import json
 import re
 from typing import Any
 
+import numpy as np
+import numpy.typing as npt
+
 from arena.agent.base import Traits
+from arena.common.errors import ArenaError
+from arena.games import Opening, Position
 
-from .experiment import Checked, Experiment, Seen
+from .experiment import Checked, Experiment, OpeningSource, Seen, transpositions
 
+_UNKNOWN_REASON = "?"
 _NAME_WITH_OPTIONS = re.compile(r"(.+?)\[([\w.-]+=.*)\]( \(\d+\))?")
 
+TO_FORMAT_2 = f"""
+BEGIN;
+ALTER TABLE games ADD COLUMN reason NOT NULL DEFAULT '{_UNKNOWN_REASON}';
+PRAGMA user_version = 2;
+COMMIT;
+"""
+LACKING_IN_FORMAT_1 = {"reason": f"'{_UNKNOWN_REASON}'"}  # what to select for each such column
 
-def upgrade_experiment(stored: dict[str, Any]) -> None:
-    """Fill in what a stored experiment's JSON lacks, if an earlier release wrote it."""
-    missing = stored.get("missing", {}).values()
-    for agent in (*stored["agents"], *stored.get("opponents", ()), *missing):
-        if "family_parts" not in agent:
-            agent["family_parts"] = _parts_of(agent["family"])
+
+def read_experiment(text: str) -> Experiment:
+    """Read a stored experiment, whichever release wrote it."""
+    stored = json.loads(text)
+    opponents, missing = stored.get("opponents", ()), stored.get("missing", {}).values()
+    for agent in (*stored["agents"], *opponents, *missing):
         if "traits" not in agent:
+            agent["family_parts"] = _parts_of(agent["family"])
             _group_fields(agent)
+    if stored.get("source"):
+        return Experiment.model_validate(stored)
+
+    # Release 0.1 kept neither where the openings came from, nor which agents a glob had found.
+    for opponent in opponents:
+        opponent["is_submission"] = bool(opponent.get("files"))
+    experiment = Experiment.model_validate(stored | {"source": {}})
+    with contextlib.suppress(ArenaError):  # its game may no longer be installed
+        game, openings = experiment.find_game(), map(Opening, dict.fromkeys(experiment.openings))
+        source = OpeningSource(transpositions=transpositions(o.position(game) for o in openings))
+        return experiment.model_copy(update={"source": source})
+    return experiment
 
 
-def was_watched(experiment: Experiment) -> bool:
-    """Say whether its run saw all that agents read. Releases before 0.3 saw less."""
-    return not experiment.versions.get("arena", "").startswith(("0.1.", "0.2."))
+def is_from_before_0_3(experiment: Experiment) -> bool:
+    """Say whether a release played it that saw less of what agents read, and stopped elsewhere."""
+    return experiment.versions.get("arena", "").startswith(("0.1.", "0.2."))
+
+
+def is_in_doubt(reason: str, fault_log: str) -> bool:
+    """Say whether a game has a crash that arena itself may have caused, before release 0.3."""
+    return reason == _UNKNOWN_REASON and '"kind": "crash"' in fault_log
+
+
+def work_out_reasons(experiment: Experiment, games: npt.NDArray[np.void]) -> None:
+    """Fill in the `reason` of games of format 1, whose longest draws may have been cut off."""
+    unknown = games["reason"] == _UNKNOWN_REASON
+    games["reason"][unknown] = ""
+    longest_draws = (games["result"] == "draw") & (games["plies"] == games["plies"].max(initial=0))
+    if experiment.game_files and len(rows := np.flatnonzero(unknown & longest_draws)):
+        with contextlib.suppress(ArenaError):  # its file may be gone
+            game = experiment.find_game()
+            for row in rows if games["plies"][rows[0]] == game.max_plies else ():
+                if Position.parse(game, games["moves"][row]).is_cut_off:
+                    games["reason"][row] = "move_cap"
 
 
 def _group_fields(agent: dict[str, Any]) -> None:
-    """Sort an agent's fields into its three records, which were once all side by side."""
+    """Sort an agent's fields into its three records. They were once all side by side."""
     agent["runs_as"] = "program" if agent.pop("outside", False) else "plug-in"
     groups = {"traits": Traits._fields, "seen": Seen.model_fields, "checked": Checked.model_fields}
     for group, fields in groups.items():

@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 Content = TypeVar("Content")
 
 _ON_THE_PAGE_ALONE = {"config", "command", "versions"}  # of an experiment's fields
-_NEVER_SHOWN = {"observed", "own_data"}  # of an agent's
+_NEVER_SHOWN = {"seen": {"observed", "own_data"}}  # of an agent's
 _SOURCE_SUFFIXES = (".py", ".html", ".css", ".js")
 _SECONDS_DECIMALS = 7
 _UNFINISHED = (

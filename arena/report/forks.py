@@ -12,7 +12,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from arena.common.environment import available_cores, die_with_parent
+from arena.common.processes import available_cores, die_with_parent
 
 Job = TypeVar("Job")
 

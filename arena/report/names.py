@@ -51,7 +51,7 @@ def run_files(experiment: Experiment, *, report: bool = True) -> list[str]:
 
 def log_files(experiment: Experiment) -> dict[str, str]:
     """By the agent's name."""
-    stems = _stems([spec.name for spec in experiment.entrants if spec.has_log])
+    stems = _stems([spec.name for spec in experiment.entrants if spec.traits.has_log])
     return {name: f"logs/{stem}.log" for name, stem in stems.items()}
 
 

@@ -11,9 +11,9 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from arena.agent import WIN_SCORE, Agent, Analysis, Fault
-from arena.common.errors import ArenaError
 from arena.agent.base import code_in_process
 from arena.common.alarm import Alarm
+from arena.common.errors import ArenaError
 from arena.games import Position
 from arena.model.experiment import AgentSpec
 

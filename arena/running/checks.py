@@ -54,7 +54,9 @@ def check_agents(
     """
     game, limits = experiment.find_game(), experiment.limits
     random_game(game)  # compiled random play would never come back from a game that does not end
-    by_length = {opening.plies: opening for opening in map(Opening, dict.fromkeys(experiment.openings))}
+    by_length = {
+        opening.plies: opening for opening in map(Opening, dict.fromkeys(experiment.openings))
+    }
     openings = [opening.position(game) for opening in by_length.values()]
     distinct: dict[_Place, AgentSpec] = {}
     for spec in experiment.entrants:
@@ -114,7 +116,9 @@ def _load_in_workers(
     game, limits, findings = experiment.find_game(), experiment.limits, {}
     opening = next(iter(experiment.openings), "")
     tasks = [
-        pool.submit(_load, spec, game.reference, limits, opening if spec.base_key in tried else None)
+        pool.submit(
+            _load, spec, game.reference, limits, opening if spec.base_key in tried else None
+        )
         for spec in specs
     ]
     for spec, task in zip(specs, tasks, strict=True):

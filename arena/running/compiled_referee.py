@@ -39,7 +39,9 @@ _SCORESHEET = np.dtype(
 
 
 class CompiledReferee:
-    def __init__(self, game: Game, agents: Sequence[Agent[Any]], players: Sequence[CompiledPlayer]) -> None:
+    def __init__(
+        self, game: Game, agents: Sequence[Agent[Any]], players: Sequence[CompiledPlayer]
+    ) -> None:
         self._game, self._agents, self._players = game, agents, players
         turns = [player.address for player in self._players]
         self._seatings = np.array([turns, turns[::-1]])

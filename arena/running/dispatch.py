@@ -1,17 +1,17 @@
 """The loop of a run: batches out to a pool, finished games into the store and the logs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 from time import monotonic
 
 from arena.common.errors import ArenaError
-from arena.model.experiment import Pairing
+from arena.model.experiment import AgentSpec, Pairing
 from arena.model.records import SEATS, Row, columns_of
 from arena.model.store import Matchup, Store
 from arena.usercode import variables
+from arena.usercode.files import file_digest
 
-from .file_checks import EditCheck, edit_error
 from .identity import Identities
 from .pairing_queue import SEATINGS, GameSlot, PairingQueue
 from .schedule import Schedule
@@ -133,7 +133,7 @@ def _add_to_logs(
 ) -> None:
     """Append what agents printed to their `files`, which are by key, as twins share their games."""
     for side, (agent, other) in enumerate((pairing, pairing[::-1])):
-        if not agent.has_log:
+        if not agent.traits.has_log:
             continue
         parts = []
         for game, row, printed in zip(games, played.rows, played.printed, strict=False):
@@ -158,3 +158,47 @@ def _append(file: Path, text: str) -> None:
             log.write(text)
     except OSError as error:
         raise ArenaError(f"cannot write {file}: {error.strerror}") from None
+
+
+class EditCheck:
+    """Notices a user's file that is edited or removed while its agent plays.
+
+    Workers may load a file at any time, so later games could be the new version's, and must not be
+    stored under the identity of the old.
+    """
+
+    def __init__(self, agents: Iterable[AgentSpec]) -> None:
+        self._users: dict[tuple[str, str], list[AgentSpec]] = {}  # by file and digest
+        for agent in agents:
+            for version in agent.versions.items():
+                self._users.setdefault(version, []).append(agent)
+        self._stamps: dict[tuple[str, str], object] = {}
+        self.edited: dict[str, list[AgentSpec]] = {}  # the agents that depend on each file
+
+    def look(self) -> None:
+        for version, agents in self._users.items():
+            if not self._is_current(version):
+                self.edited[version[0]] = agents
+
+    def _is_current(self, version: tuple[str, str]) -> bool:
+        file, digest = Path(version[0]), version[1]
+        try:
+            status = file.stat()
+            stamp = (status.st_mtime_ns, status.st_size, status.st_ino)
+            current = self._stamps.get(version) == stamp or file_digest(file) == digest
+        except OSError:
+            return False
+        self._stamps[version] = stamp
+        return current
+
+
+def edit_error(file: str, agent: AgentSpec) -> ArenaError:
+    if not Path(file).exists():
+        return ArenaError(
+            f"{file} vanished during the run, and {agent.name} needs it; put it back, and the "
+            "same command goes on"
+        )
+    message = f"{file} changed during the run; the same command plays its new version"
+    if file in agent.seen.data and agent.traits.runs_as == "program":
+        message += f". If {agent.name} itself changes it, list it under its `writes`"
+    return ArenaError(message)

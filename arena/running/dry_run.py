@@ -9,9 +9,8 @@ from arena.model.experiment import AgentSpec, Experiment
 from arena.model.store import FILE_NAME, NoExperiment, open_store
 
 from .checks import check_agents
-from .options import RunOptions
 from .schedule import Schedule
-from .session import Session
+from .session import RunOptions, Session
 
 
 def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> str:

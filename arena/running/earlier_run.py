@@ -2,15 +2,14 @@
 
 import contextlib
 import logging
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
-from arena.agent.base import Observed
 from arena.common.text import listing
+from arena.model import upgrade
 from arena.model.experiment import AgentSpec, Experiment, Seen
 from arena.model.store import NoExperiment, Store
 
-from arena.model import upgrade
 from .identity import Identities
 
 log = logging.getLogger(__name__)
@@ -24,7 +23,9 @@ class EarlierRun:
             experiment = experiment or (store.experiment() if store else None)
         self._store = store
         self.agents = experiment.entrants if experiment else ()
-        self._watched = self.agents if experiment and upgrade.was_watched(experiment) else ()
+        self._watched = (
+            self.agents if experiment and not upgrade.is_from_before_0_3(experiment) else ()
+        )
 
     def identities(self) -> Identities:
         return Identities(self.agents)
@@ -36,7 +37,7 @@ class EarlierRun:
         return self._has_games(spec)
 
     def in_doubt(self, agents: Iterable[AgentSpec]) -> set[str]:
-        """Give the base keys of those that could be given games that are not theirs, and so never play."""
+        """Give the base keys of those that could get games that are not theirs, and not play."""
         remembered = {spec.base_key for spec in self._watched if spec.home}
         since = self._store.modified() if self._store else 0
         origins: dict[str, Path] = {}
@@ -60,7 +61,9 @@ class EarlierRun:
             unobserved = {"key": spec.base_key, "seen": Seen()}
             for old in (stored.get((spec.name, spec.base_key)), spec.model_copy(update=unobserved)):
                 if old and self._has_games(old):
-                    lines[f"{spec.family} plays its games again: {_difference(old.seen, spec.seen)}"] = None
+                    lines[
+                        f"{spec.family} plays its games again: {_difference(old.seen, spec.seen)}"
+                    ] = None
                     break
         for line in lines:
             log.warning("%s", line)

@@ -140,7 +140,7 @@ class Identities:
         return seen.variables.union(in_command, *map(self._variables_in, code))
 
     def _own_place(self, spec: AgentSpec, seen: Observed) -> list[str]:
-        """Say where it is, if copies of its code elsewhere may play otherwise with the same data."""
+        """Say where it is, if copies of its code may play otherwise with the same data."""
         copies = self._copies.get(spec.base_key, frozenset())
         written = self._observed[spec.base_key].written
         if len(copies) < 2 or not self._may_differ(copies, seen.read, written):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from arena.model.experiment import Experiment, Pairing
 from arena.model.records import Row, columns_of
-from arena.model.store import UNKNOWN_REASON, Matchup, Store
+from arena.model.store import Matchup, Store
+from arena.model.upgrade import is_in_doubt
 from arena.stats.pairs import Pair, from_board
 
 GameSlot = int
@@ -85,9 +86,7 @@ class PairingQueue:
                 index = seed_indices.get(seed)
                 if index is None or self._openings[index] != opening:
                     continue  # a game of another experiment
-                # Releases before 0.3 made some sound agents crash.
-                is_in_doubt = reason == UNKNOWN_REASON and '"kind": "crash"' in faults
-                if not (is_in_doubt or (redo.faults and faults)):
+                if not (faults and (redo.faults or is_in_doubt(reason, faults))):
                     self._finish(SEATINGS * index + seating, moves, result)
                     self.stored += 1
 

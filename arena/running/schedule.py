@@ -154,7 +154,7 @@ def _queues(
 
 
 def _logs(pairing: Pairing) -> int:
-    return pairing.agent.has_log + pairing.opponent.has_log
+    return pairing.agent.traits.has_log + pairing.opponent.traits.has_log
 
 
 def _tile(pairing: Pairing, places: dict[str, int]) -> tuple[int, int]:
@@ -165,7 +165,9 @@ def _tile(pairing: Pairing, places: dict[str, int]) -> tuple[int, int]:
 def _places(experiment: Experiment) -> dict[str, int]:
     """Each agent's place in the table of pairings, or nothing if that can be a single tile."""
     keys = list(dict.fromkeys(spec.key for spec in experiment.entrants))
-    if len(keys) <= AGENTS_KEPT or not any(spec.outside for spec in experiment.entrants):
+    if len(keys) <= AGENTS_KEPT or not any(
+        spec.traits.runs_as == "program" for spec in experiment.entrants
+    ):
         return {}
     return {key: place for place, key in enumerate(keys)}
 

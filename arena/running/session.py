@@ -4,26 +4,55 @@ import collections
 import contextlib
 import itertools
 import platform
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Self
 
-from arena.common.environment import available_cores
 from arena.common.errors import InputError, warn_once
+from arena.common.processes import available_cores
 from arena.common.progress import Progress
-from arena.common.text import plural, say
+from arena.common.text import pick, plural, say
 from arena.common.version import VERSION
 from arena.model.experiment import AgentSpec, Experiment
+from arena.model.names import agent_labels
 from arena.model.store import Store
 
 from .checks import CouldBeSkipped, check_agents, check_without_tables, needs_loading
 from .dispatch import play_schedule
 from .earlier_run import EarlierRun
-from .options import RunOptions
+from .pairing_queue import Redo
 from .schedule import Schedule
 from .workers.pool import Answer, LocalPool, Pool, result_of, worker_count
 from .workers.warm_up import WarmUp
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    jobs: int | None = None
+    scheduler: Any = None  # a Dask scheduler's address, or a client
+    redo: Sequence[str] = ()
+    redo_faults: bool = False
+    skip_broken: bool = False
+    progress: bool = True
+    command: str = "arena.run(...) in Python"  # for the report to name
+
+    def __post_init__(self) -> None:
+        worker_count(self.jobs)
+
+    def games_to_redo(self, experiment: Experiment) -> Redo:
+        """Find the agents that `redo` names, each by its name, its family or its label."""
+        keys: dict[str, set[str]] = {}
+        for spec in experiment.entrants:
+            for name in (spec.family, spec.name):
+                keys.setdefault(name, set()).add(spec.key)
+        labels = agent_labels(experiment)
+        for spec in experiment.entrants:
+            keys.setdefault(labels[spec.name], {spec.key})
+        chosen = [keys[pick("agent to redo", name, keys)] for name in self.redo]
+        return Redo(set().union(*chosen), self.redo_faults)
+
 
 _TASKS_AHEAD = 4  # for each worker
 
@@ -85,7 +114,9 @@ class Session:
         tried = {spec.base_key for spec in (experiment.entrants if is_remote else to_try)}
         tried |= self._earlier.in_doubt(experiment.entrants)
         try:
-            checked = check_agents(experiment, self._workers_here(), tried, self._options.skip_broken)
+            checked = check_agents(
+                experiment, self._workers_here(), tried, self._options.skip_broken
+            )
         except CouldBeSkipped as error:
             advice = "" if tasks else "\n--skip-broken plays on without such agents."
             raise InputError(f"{error}{advice}") from None
@@ -157,7 +188,7 @@ class Session:
             warm_up.wait()
 
     def _play_until_keys_hold(
-        self, show: Callable[[Schedule], None], begin: Callable[[], None]
+        self, show: Callable[[Schedule], None], begin: Callable[[], object]
     ) -> Experiment:
         """An agent may be seen to need another key as it plays. Its games are then played again."""
         assert self._store

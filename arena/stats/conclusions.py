@@ -263,7 +263,7 @@ def check_requirement(findings: Findings, require: Requirement) -> RequirementCh
     everyone = (*experiment.listed_agents, *experiment.opponents)
     gaps = [findings.pairing_gap(index) for index in range(len(findings.pairings))]
     return RequirementCheck(
-        absent=[agent.name for agent in everyone if agent.status != "ok"],
+        absent=[agent.name for agent in everyone if not agent.plays],
         faulty=list(_faulty_agents(findings)),
         contrary=[gap for gap in gaps if gap.meets(require) is False],
         unproven=[gap for gap in gaps if gap.meets(require) is None],

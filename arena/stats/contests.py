@@ -30,7 +30,7 @@ class Questions:
     """What a run asks: about its pairings, about its agents, or about swept options."""
 
     def __init__(self, experiment: Experiment) -> None:
-        self.agents: Field = {a.name: {"": a} for a in experiment.agents if a.status == "ok"}
+        self.agents: Field = {a.name: {"": a} for a in experiment.agents if a.plays}
         pairings = len(experiment.pairings)
         self.of_pairings = len(self.agents) == 1 or pairings == 1
         self.options: list[Sweep] = []

@@ -8,6 +8,7 @@ import pandas as pd
 
 from arena.model.experiment import AgentSpec, Experiment
 from arena.model.names import agent_labels, family_labels
+from arena.model.upgrade import is_from_before_0_3
 
 from . import frames
 from .contests import Comparisons, Contest, Field, Questions, best_set_alpha
@@ -42,7 +43,7 @@ class Findings:
         stored = Pairs.of(experiment, by_board(experiment, table))
         rule.advance(stored.read, range(len(rule.pairings)))
         # Those releases weighted openings that vary otherwise, and so stopped elsewhere.
-        if experiment.is_from_before_0_3 and stored.varied.any() and stored.board.any():
+        if is_from_before_0_3(experiment) and stored.varied.any() and stored.board.any():
             return np.maximum(rule.seeds, stored.played)
         return rule.seeds
 

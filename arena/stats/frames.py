@@ -134,17 +134,18 @@ def standings_table(
     counts = dict.fromkeys(("games", "faults"), 0)
     frame = measured.reindex(range(len(entrants))).fillna(counts).astype(dict.fromkeys(counts, int))
     frame.insert(0, "agent", [entrant.name for entrant in entrants])
-    frame.insert(1, "status", [entrant.status for entrant in entrants])
+    frame.insert(1, "status", [entrant.checked.status for entrant in entrants])
     for option in dict.fromkeys(option for entrant in entrants for option in entrant.swept):
         cells = (_cell(e.swept[option]) if option in e.swept else None for e in entrants)
         frame[f"option.{option}"] = pd.Series(list(cells), dtype=object)
-    frame["notes"] = [" ".join(entrant.notes) for entrant in entrants]
+    frame["notes"] = [" ".join(entrant.checked.notes) for entrant in entrants]
     opponents = {opponent.name for opponent in experiment.opponents}
     candidates = [None if e.name in opponents else e.name in could_be_best for e in entrants]
     frame["could_be_best"] = pd.Series(candidates, dtype=object)
     frame["rating_bound"] = ratings.bound + [""] * len(experiment.missing)
-    if any(entrant.heuristic_use for entrant in entrants):
-        frame["heuristic_ran_as"] = [e.heuristic_use and e.heuristic_use.way for e in entrants]
+    if any(entrant.checked.heuristic_use for entrant in entrants):
+        uses = (entrant.checked.heuristic_use for entrant in entrants)
+        frame["heuristic_ran_as"] = [use and use.way for use in uses]
     # Rounded, so that equal agents keep the config's order on every machine.
     return frame.sort_values(
         "rating", ascending=False, kind="stable", key=lambda r: r.round(3), ignore_index=True
@@ -183,7 +184,7 @@ def sheet_table(
     met = met[met["agent"].isin(names)]
     totals = met.groupby("agent")[COUNTS].sum().reindex(names, fill_value=0).astype(int)
 
-    opponents = [o.name for o in experiment.opponents or experiment.agents if o.status == "ok"]
+    opponents = [o.name for o in experiment.opponents or experiment.agents if o.plays]
     wanted = [(count, opponent) for opponent in opponents for count in COUNTS]
     each = met.pivot(index="agent", columns="opponent", values=COUNTS)
     each = each.reindex(index=names, columns=pd.MultiIndex.from_tuples(wanted)).astype("Int64")
@@ -256,7 +257,7 @@ def _as_its_own(text: str, origin: str | None, agent: AgentSpec) -> str:
     if not origin:
         files = map(Path, re.findall(r'File "([^"<]*\.py)"', text))
         first = next((file for file in files if not is_library(file)), own)
-        is_its_own = own.suffix != ".py" or str(first) in (*agent.files, *agent.data)
+        is_its_own = own.suffix != ".py" or str(first) in (*agent.files, *agent.seen.data)
         origin = str(own if is_its_own else first)
     if (theirs := Path(origin)) == own:
         return text

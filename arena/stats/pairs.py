@@ -64,7 +64,7 @@ def from_board(moves: str, opening: str, board: str) -> str:
 
 def by_board(experiment: Experiment, table: "pd.DataFrame") -> "pd.DataFrame":
     """The games as if every board had been reached by the same opening."""
-    if not (same := experiment.transpositions()):
+    if not (same := experiment.source.transpositions):
         return table
     boards = [same.get(opening, opening) for opening in table["opening"]]
     moves = list(map(from_board, table["moves"], table["opening"], boards))

@@ -74,7 +74,7 @@ def numbered_agents(experiment: Experiment) -> Series | None:
 
     A numeric option counts too in a round robin, where ratings are the measure.
     """
-    agents = [agent for agent in experiment.agents if agent.status == "ok"]
+    agents = [agent for agent in experiment.agents if agent.plays]
     for sweep in sweeps(experiment):
         has_order = _numbered_values(sweep) or (_numbers(sweep) and not experiment.opponents)
         if has_order and sweep.agents[0] in agents and len(sweep.groups) >= _FEWEST_NUMBERED:

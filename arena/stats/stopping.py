@@ -320,6 +320,6 @@ class UntilRule(StoppingRule):
 
 def _supply(experiment: Experiment) -> int:
     """The number of seeds after which no new board is left, or the cap if that comes first."""
-    if experiment.source and experiment.source.size > len(experiment.seeds):
+    if experiment.source.size > len(experiment.seeds):
         return len(experiment.seeds)
     return 1 + int(first_places(experiment.boards()).max())

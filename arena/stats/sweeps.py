@@ -35,7 +35,7 @@ def sweeps(experiment: Experiment) -> list[Sweep]:
     """Every option that takes several values among agents able to play."""
     found: dict[tuple[str, str], Sweep] = {}
     for agent in experiment.entrants:
-        for option, value in agent.swept.items() if agent.status == "ok" else ():
+        for option, value in agent.swept.items() if agent.plays else ():
             sweep = found.setdefault((agent.family, option), Sweep(agent.family, option, {}))
             others = option_text({k: v for k, v in agent.swept.items() if k != option})
             sweep.groups.setdefault(option_text(value), {})[others] = agent
@@ -44,7 +44,7 @@ def sweeps(experiment: Experiment) -> list[Sweep]:
 
 def separate_sweeps(experiment: Experiment) -> list[Sweep]:
     """The sweeps whose values are not simply the agents, and so raise questions of their own."""
-    agents = [agent for agent in experiment.agents if agent.status == "ok"]
+    agents = [agent for agent in experiment.agents if agent.plays]
     return [s for s in sweeps(experiment) if len(s.groups) < len(s.agents) or s.agents != agents]
 
 

@@ -55,7 +55,7 @@ class StandIns:
         return module
 
     def _easy_ai(self) -> ModuleType:
-        """Give easyAI's games and players, so that `play` can be left out. Its searches are inert."""
+        """Give easyAI's games and players, but for `play`. Its searches do nothing."""
         module = ModuleType("easyAI")
         members = {"TwoPlayerGame": EasyAiGame, "TwoPlayersGame": EasyAiGame, "Player": module}
         members |= {"Human_Player": EasyAiPlayer, "AI_Player": EasyAiPlayer}

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from arena.common.environment import playing_environment
+from arena.common.processes import playing_environment
 
 from .files import INTERPRETER, is_library
 

@@ -202,15 +202,16 @@ def test_moves_may_come_in_any_order_and_only_some_with_names(write, caplog):
     assert not caplog.text
 
 
-def test_a_project_that_has_moved_still_replays(write, cli, blank_plots):
+def test_a_project_that_has_moved_replays_once_its_config_has_run_there(write, cli, blank_plots):
     Path("old/games").mkdir(parents=True)
-    arena.run(
-        config(write(NIM, name="old/games/nim.py")), "old/results/run", jobs=1, progress=False
-    )
+    rules = config(write(NIM, name="old/games/nim.py"))
+    played = arena.run(rules, "old/run", jobs=1, progress=False).games
     Path("old").rename("new")
-    assert (
-        cli("replay", "new/results/run")[0] == cli("accuracy", "new/results/run", "-j", 1)[0] == 0
-    )
+    status, _, error = cli("replay", "new/run")
+    assert status == 2 and "run its config again" in error
+    again = arena.run(rules | {"game": "new/games/nim.py"}, "new/run", jobs=1, progress=False)
+    assert again.games.equals(played)  # with their very seconds
+    assert cli("replay", "new/run")[0] == cli("accuracy", "new/run", "-j", 1)[0] == 0
 
 
 def test_a_limit_on_plies_is_a_draw_in_the_search_too(write, new_agent):
@@ -516,3 +517,33 @@ def test_names_of_moves_stay_text_in_a_spreadsheet(write, tmp_path):
     arena.run(config(game, agents=["RandomAI", "StupidAI"]), tmp_path / "run", jobs=1, report=False)
     row = (tmp_path / "run" / "games.csv").read_text().splitlines()[1].split(",")
     assert row[4:6] == ["'=1+1", "'=1+1 =1+1 =1+1"]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "HEAPS = np.array([3, 4, 5], dtype=np.int)",
+        "while winner(start(), 1) is None:\n    play(start(), int(input('Move? ')), 1)",
+        "import pygame\nwhile True:\n    for event in pygame.event.get():\n        pass",
+        "TABLE = []\nif __name__ == '__main__':\n    TABLE.append(1 / 0)",
+    ],
+)
+def test_it_loads_as_a_heuristic_does(rest, write, command):
+    """In a process of its own, since `np.int` stays once any code has used it."""
+    assert command("perft", write(NIM, INTERPRETED, rest), 1).stdout.strip() == "12"
+
+
+@pytest.mark.parametrize("run_as", ["auto", "interpreted"])
+def test_a_heuristic_is_told_its_side_on_a_board_of_signs(run_as, write):
+    rules = """
+        import numpy as np
+        def start(): return np.zeros((1, 6))
+        def legal_moves(board, player): return [c for c in range(6) if board[0, c] == 0]
+        def play(board, move, player): board[0, move] = 1 if player == 1 else -1
+        def winner(board, player): return None if (board == 0).any() else 0
+        def score(board, piece): return piece * (board[0] * np.arange(6)).sum()
+    """
+    game = write(textwrap.dedent(rules))
+    agent = {"type": "minimax", "depth": 1, "heuristic": game, "run_as": run_as}
+    found = [arena.analyse(arena.position(game, moves), agent) for moves in ("5", "5 1")]
+    assert [(each.static, each.score) for each in found] == [(-5, 4 - 5), (5 - 1, 5 - 1 + 4)]

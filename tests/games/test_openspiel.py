@@ -9,7 +9,6 @@ from arena.config.openings import random_openings
 from arena.games import find_game
 from arena.games.external.openspiel import playable_games
 from arena.games.perft import perft
-from arena.model.experiment import Limits
 from playing import play_one
 
 pyspiel = pytest.importorskip("pyspiel")

@@ -155,7 +155,7 @@ def test_who_is_missing(tmp_path, monkeypatch, entry, files, missing):
     hand_in(tmp_path, dict.fromkeys(files, LEFTMOST))
     experiment = load_experiment({"game": "connect4", "agents": entry, "opponents": ["RandomAI"]})
     assert [agent.name for agent in experiment.missing.values()] == missing
-    assert {agent.status for agent in experiment.agents} == {"ok"}
+    assert {agent.checked.status for agent in experiment.agents} == {"ok"}
 
 
 @pytest.mark.parametrize("pattern", ["*.py", "*/mine.py"])

@@ -146,7 +146,7 @@ def test_an_unfinished_run_marks_the_earlier_report(tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     arena.run(MATCH, tmp_path, **QUICK)
-    monkeypatch.setattr("arena.running.run.play_schedule", interrupt)
+    monkeypatch.setattr("arena.running.session.play_schedule", interrupt)
     with pytest.raises(KeyboardInterrupt):
         arena.run(MATCH | {"seeds": 5}, tmp_path, **QUICK)
     assert "OUT_OF_DATE.txt" in files(tmp_path)

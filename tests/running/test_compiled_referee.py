@@ -9,12 +9,11 @@ import arena
 from arena.config.load import load_experiment
 from arena.config.openings import random_openings
 from arena.games import Position, find_game
-from arena.model.experiment import Limits
 from arena.model.records import ROW_COLUMNS, columns_of
 from arena.running.compiled_referee import CompiledReferee
-from playing import play_one
 from arena.running.workers import batch
 from arena_agents.baselines import Random
+from playing import play_one
 
 timeless = columns_of(*(column for column in ROW_COLUMNS if not column.endswith("seconds")))
 
@@ -41,7 +40,10 @@ def any_search(chance):
 
 
 def both_ways(game, agents, fixtures):
-    referee, compiled = CompiledReferee(game, agents, [agent.compiled_player() for agent in agents]), []
+    referee, compiled = (
+        CompiledReferee(game, agents, [agent.compiled_player() for agent in agents]),
+        [],
+    )
     while len(compiled) < len(fixtures):
         rows = referee.play(fixtures[len(compiled) :], 1000)
         assert rows
@@ -73,7 +75,9 @@ def test_a_table_is_empty_at_the_start_of_every_game(new_agent):
 
 def test_each_seat_gets_its_own_time_and_a_batch_ends_when_its_time_is_up(new_agent):
     agents = [new_agent("connect4", depth=9), new_agent("connect4", type="random")]
-    referee = CompiledReferee(find_game("connect4"), agents, [agent.compiled_player() for agent in agents])
+    referee = CompiledReferee(
+        find_game("connect4"), agents, [agent.compiled_player() for agent in agents]
+    )
     (row,) = referee.play([(seed, "", True) for seed in range(5)], 0)
     at_random, searching = columns_of("first_seconds", "second_seconds")(row)
     assert searching > at_random >= 0
@@ -82,7 +86,9 @@ def test_each_seat_gets_its_own_time_and_a_batch_ends_when_its_time_is_up(new_ag
 def test_a_game_that_outlasts_its_max_plies_is_left_to_the_referee(new_agent):
     game = dataclasses.replace(find_game("tictactoe"), max_plies=6)
     agents = [new_agent(game, type="stupid") for _ in range(2)]
-    rows = CompiledReferee(game, agents, [agent.compiled_player() for agent in agents]).play([(0, "1 4 2 5", False), (1, "", False)], 1000)
+    rows = CompiledReferee(game, agents, [agent.compiled_player() for agent in agents]).play(
+        [(0, "1 4 2 5", False), (1, "", False)], 1000
+    )
     assert list(map(columns_of("moves", "result"), rows)) == [("1 4 2 5 3", "first")]
 
 

@@ -5,7 +5,6 @@ import pytest
 
 import arena
 from arena.agent import Agent, Decision, Fault, Options
-from arena.model.experiment import Limits
 from playing import play_one
 
 START = arena.position("connect4")
@@ -60,7 +59,7 @@ def test_a_fault_of_no_known_kind_is_refused():
 def test_random_move_plays_on_and_repeats():
     def game(seed):
         return play_one(
-            START, [Scripted(*[9] * 21), Scripted(*[9] * 21)], seed, Limits(on_fault="random_move")
+            START, [Scripted(*[9] * 21), Scripted(*[9] * 21)], seed, on_fault="random_move"
         )
 
     record = game(1)
@@ -71,9 +70,7 @@ def test_random_move_plays_on_and_repeats():
 
 @pytest.mark.parametrize("endless", [{"depth": "full"}, {"type": "montecarlo", "playouts": 10**12}])
 def test_the_time_limit_stops_a_built_in_agent(endless, new_agent):
-    record = play_one(
-        START, [new_agent("connect4", **endless), Scripted()], 0, time_limit=0.02
-    )
+    record = play_one(START, [new_agent("connect4", **endless), Scripted()], 0, time_limit=0.02)
     assert (record.result, record.ending) == ("second", "timeout")
 
 

@@ -11,9 +11,9 @@ import arena
 from arena.config.load import load_experiment
 from arena.model.store import FORMAT_VERSION, locked, open_store
 from arena.running.dry_run import describe_run
-from arena.running.options import RunOptions
-from playing import play_missing
+from arena.running.session import RunOptions
 from arena.running.workers import pool
+from playing import play_missing
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
 

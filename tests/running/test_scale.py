@@ -6,7 +6,7 @@ import tracemalloc
 
 import pytest
 
-from arena.common.environment import available_cores
+from arena.common.processes import available_cores
 from arena.config.load import load_experiment
 from arena.model.records import Effort, GameRecord
 from arena.running.pairing_queue import Redo

@@ -92,7 +92,7 @@ class _Host:
         return str(self._player(Turn(its_own, seconds, bank)))[:_LONGEST_ANSWER]
 
     def finish(self) -> bool:
-        """Say whether nothing of this game is left running, so that the process can play another."""
+        """Say whether nothing of this game is left running, so that another can be played."""
         self._player = None
         with contextlib.suppress(Exception):  # the agent may have closed or replaced it
             sys.stdout.flush()

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any
 
-from arena.common.environment import take_standard_streams
+from arena.common.processes import take_standard_streams
 
 BROKEN_RULES = "rules"  # in place of a kind of fault: the game's own code has failed
 

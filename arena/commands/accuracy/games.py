@@ -6,16 +6,14 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from arena.games import Position, find_game
-from arena.model.experiment import Experiment
+from arena.games import Opening, Position, find_game
 from arena.model.records import faults_in
-from arena.running.workers.pool import Pool
+from arena.running.session import Session
 from arena.stats.accuracy import RESULT_NAMES, GradedMove, MoveResults, best_moves
-from arena.stats.pairs import independent_games
 
 from .blunders import Blunder, blunder_of
 from .judge import Judge, JudgeOptions, result_for
-from .tasks import chunks, gather, in_order
+from .tasks import chunks, gather
 
 # Earlier positions are harder still, and each failure costs a whole budget.
 _FAILURES_TO_STOP = 3
@@ -47,11 +45,12 @@ class GradedGame(NamedTuple):
         blunders = [move for move in self.moves() if move.blunder]
         if not blunders or blunders[-1].after != self._ending_for(blunders[-1].ply):
             return None
-        last, texts = blunders[-1], self.position.game.move_texts
+        last = blunders[-1]
+        before = self.position.line()[last.ply - 1]
         return {
             "ply": last.ply,
-            "played": texts[self.position.history[last.ply - 1]],
-            "better": [texts[move] for move in best_moves(self.proven[last.ply - 1])],
+            "played": before.text_of(self.position.history[last.ply - 1]),
+            "better": [before.text_of(move) for move in best_moves(self.proven[last.ply - 1])],
             "before": RESULT_NAMES[int(last.before)],
             "after": RESULT_NAMES[int(last.after)],
         }
@@ -59,7 +58,7 @@ class GradedGame(NamedTuple):
     def _own_moves(self) -> list[int]:
         """The moves that the agents chose: not the opening's, nor the referee's after a fault."""
         faults = {fault["ply"] - 1 for fault in faults_in(self.row.fault_log)}
-        played = range(len(self.row.opening.split()), len(self.position.history))
+        played = range(Opening(self.row.opening).plies, len(self.position.history))
         return [index for index in played if index not in faults]
 
     def _ending_for(self, ply: int) -> int | None:
@@ -67,10 +66,6 @@ class GradedGame(NamedTuple):
         if not self.position.is_over:
             return None
         return result_for(self.position, self.position.line()[ply - 1].to_move)
-
-
-def without_repeats(experiment: Experiment, games: pd.DataFrame) -> pd.DataFrame:
-    return games[independent_games(experiment, games)]
 
 
 def sample(games: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
@@ -82,14 +77,15 @@ def sample(games: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
 
 
 def grade_games(
-    games: pd.DataFrame, options: JudgeOptions, pool: Pool, progress: bool
+    games: pd.DataFrame, options: JudgeOptions, session: Session, progress: bool
 ) -> list[GradedGame]:
     # Sorted, games with the same first moves share a task, and so the costliest proofs.
     rows: list[Any] = list(games.sort_values("moves", kind="stable").itertuples())
     game = find_game(options.game)
     ends = [Position.parse(game, row.moves) for row in rows]
-    spans = [(len(row.opening.split()), end) for row, end in zip(rows, ends, strict=True)]
-    answers = in_order(pool, prove_games, [(options, c) for c in chunks(spans, _GAMES_A_TASK)])
+    spans = [(Opening(row.opening).plies, end) for row, end in zip(rows, ends, strict=True)]
+    tasks = [(options, chunk) for chunk in chunks(spans, _GAMES_A_TASK)]
+    answers = itertools.chain.from_iterable(session.map(prove_games, tasks))
     proven = gather(answers, len(rows), unit="games graded", progress=progress)
     return list(itertools.starmap(GradedGame, zip(rows, ends, proven, strict=True)))
 

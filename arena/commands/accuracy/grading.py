@@ -18,12 +18,12 @@ from arena.report.folder import Report
 from arena.report.names import ACCURACY, GRADED_GAMES, GRADED_POSITIONS
 from arena.report.ownership import writing_in
 from arena.report.results import Results, load
-from arena.running.options import RunOptions
-from arena.running.session import Session
+from arena.running.session import RunOptions, Session
 from arena.stats.accuracy import by_agent, differences, move_table
+from arena.stats.pairs import independent_games
 
 from .answers import able_agents, grade_answers
-from .games import grade_games, sample, turning_points, without_repeats
+from .games import grade_games, sample, turning_points
 from .judge import JudgeOptions, solver_of
 from .output import write_page_data, write_positions, write_tables
 from .positions import find_positions
@@ -81,7 +81,7 @@ def _grade_run(
             raise InputError(f"{folder} holds no game yet: finish the run first")
         if experiment.find_game().version != experiment.game_version:
             raise InputError(f"the rules have changed since {folder} was played: run it again")
-        distinct = without_repeats(experiment, stored)
+        distinct = stored[independent_games(experiment, stored)]
         chosen = sample(distinct, size, seed)
         graded = grade_games(chosen, _judge_options(experiment, nodes), session, progress)
         grades = move_table(move for game in graded for move in game.moves())

@@ -1,12 +1,10 @@
 """Spreading grading over workers, so that their number changes no answer."""
 
-import collections
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from arena.common.progress import Progress
-from arena.running.workers.pool import Pool
 
 Item = TypeVar("Item")
 

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterator
 from typing import Any
 
-from arena.common.environment import available_cores
+from arena.common.processes import available_cores
 from arena.common.text import plural
 from arena.config.openings import random_openings
 from arena.games import Position, find_game

@@ -13,16 +13,10 @@ from arena.config.openings import random_openings
 from arena.config.roster import one_agent
 from arena.games import Game, Position
 from arena.model.store import open_store
-from arena.running.options import RunOptions
-from arena.running.session import Session
 from arena.running.analysis import interruptibly
-from arena.running.dispatch import play_schedule
-from arena.running.identity import Identities
-from arena.running.pairing_queue import Redo
 from arena.running.referee import random_game
-from arena.running.schedule import Schedule
+from arena.running.session import RunOptions, Session
 from arena.running.workers.batch import Batch, play_batch
-from arena.running.workers.pool import LocalPool
 
 _MIDDLE_GAMES = 4
 _FAR_BEYOND_USUAL = 4  # times the length of a random game: a limit beyond that says little
@@ -86,7 +80,9 @@ def games_per_second(config: dict[str, Any], jobs: int) -> float:
         Session(RunOptions(jobs=jobs), store) as session,
     ):
         experiment = session.check(load_experiment(config))
-        warm_up = Batch.of(experiment, experiment.pairings[0], [(0, "", False)], is_one_of_many=True)
+        warm_up = Batch.of(
+            experiment, experiment.pairings[0], [(0, "", False)], is_one_of_many=True
+        )
         # Each idle worker takes one of these, and is busy starting until all are taken.
         list(session.map(play_batch, [(warm_up,)] * jobs))
         started = perf_counter()

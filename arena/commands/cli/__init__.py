@@ -7,8 +7,8 @@ import logging
 import os
 import sys
 
-from arena.common.environment import collect_less_often
 from arena.common.errors import ArenaError, InputError
+from arena.common.processes import collect_less_often
 from arena.common.text import discard_output
 
 FAILED, WRONG_INPUT, REQUIREMENT_NOT_MET, INTERRUPTED = 1, 2, 3, 130

@@ -16,7 +16,7 @@ from .output import RunOutput
 
 if TYPE_CHECKING:
     from arena.model.experiment import Experiment
-    from arena.running.options import RunOptions
+    from arena.running.session import RunOptions
 
 commands = typer.Typer()
 
@@ -130,7 +130,7 @@ def _head_start(*, local: bool) -> contextlib.AbstractContextManager[None]:
 def _options(
     jobs: int | None, scheduler: str | None, redo: list[str] | None, faults: bool, skip: bool
 ) -> "RunOptions":
-    from arena.running.options import RunOptions
+    from arena.running.session import RunOptions
 
     return RunOptions(
         jobs=jobs,
@@ -222,7 +222,7 @@ def tune(
     The agent's `tune:` key gives the ranges. The same command resumes an interrupted search.
     """
     from arena.commands.tune.api import tune_config
-    from arena.running.options import RunOptions
+    from arena.running.session import RunOptions
 
     options = RunOptions(jobs=jobs, scheduler=scheduler, command=command_line())
     print(tune_config(config, out, options, games, seed, sets or ()))

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.agent import Agent
+from arena.common.alarm import Alarm
 from arena.common.errors import InputError
 from arena.common.text import find, fold, shorten
-from arena.common.alarm import Alarm
 from arena.config.normalise import unused_name
 from arena.config.openings import random_openings
 from arena.config.roster import one_agent
@@ -109,7 +109,11 @@ def ready_players(
                 players.append(Player(YOU))
                 continue
             agent, analyst = prepare_agent(spec, opening, stack), None
-            if analysts and agent.traits.runs_as != "program" and type(agent).analyse is not Agent.analyse:
+            if (
+                analysts
+                and agent.traits.runs_as != "program"
+                and type(agent).analyse is not Agent.analyse
+            ):
                 analyst = spec.prepared(opening.game)
                 stack.callback(analyst.close)
             name = unused_name(spec.name, [YOU, *(player.name for player in players)])

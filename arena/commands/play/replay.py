@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena.games import Opening, Game, Position
+from arena.games import Game, Opening, Position
 from arena.model.records import faults_in
 
 from . import wording

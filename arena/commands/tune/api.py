@@ -10,7 +10,7 @@ from arena.common.errors import InputError, import_extra
 from arena.config.load import ConfigSource
 from arena.config.overrides import Changes
 from arena.report.names import TUNED_CONFIG
-from arena.running.options import RunOptions
+from arena.running.session import RunOptions
 
 from .outcome import Tuning
 from .plan import make_plan

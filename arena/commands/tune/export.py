@@ -26,7 +26,7 @@ def definition(spec: AgentSpec, game: Game, named: Container[str] = ()) -> dict[
     }
     if spec.time_limit:
         options["time_limit"] = spec.time_limit
-    own_files = set(map(str, agent.files()))
+    own_files = set(map(str, agent.user_code.files if agent.user_code else ()))
     if depends := [glob.escape(file) for file in spec.files if file not in own_files]:
         options["depends"] = depends
     return {"type": spec.type, **options}

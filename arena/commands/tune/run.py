@@ -13,8 +13,7 @@ from arena.report.folder import Report
 from arena.report.ownership import OwnFiles, writing_in
 from arena.report.results import Results
 from arena.report.style import save
-from arena.running.options import RunOptions
-from arena.running.session import Session
+from arena.running.session import RunOptions, Session
 
 from .export import config_text, tuned_definition
 from .importance import importances

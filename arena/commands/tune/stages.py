@@ -9,12 +9,8 @@ from arena.common.progress import Progress
 from arena.model.experiment import AgentSpec, Experiment
 from arena.model.records import faults_in
 from arena.model.store import Store
-from arena.running.dispatch import play_schedule
-from arena.running.identity import Identities
-from arena.running.pairing_queue import Redo
-from arena.running.session import Session
 from arena.running.schedule import Schedule
-from arena.running.workers.pool import Pool
+from arena.running.session import Session
 from arena.stats.pairs import agent_faults, agent_points
 
 from .plan import games_each
@@ -31,9 +27,7 @@ class Totals(NamedTuple):
 
 
 class StageRunner:
-    def __init__(
-        self, session: Session, store: Store, bar: Progress, planned: int
-    ) -> None:
+    def __init__(self, session: Session, store: Store, bar: Progress, planned: int) -> None:
         self._session, self._store = session, store
         self._bar, self._planned = bar, planned
         self.games = 0  # that the stages so far asked for, whether played now or stored before

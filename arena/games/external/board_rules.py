@@ -1,4 +1,4 @@
-"""From four functions on a board to a game. Random games find most mistakes before any agent plays."""
+"""From four functions on a board to a game. Random games find most mistakes in them first."""
 
 import functools
 import itertools

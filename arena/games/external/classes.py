@@ -157,10 +157,10 @@ class ClassState(ObjectState):
         return self.rules.framework.lend(self.value)
 
     def text(self) -> str:
-        # Two threads would mix up `sys.stdout`.
-        with LOADING, contextlib.redirect_stdout(Picture()) as picture:
-            with contextlib.suppress(*FAILURES):  # the rules need not be able to show a state
-                call_rule(self.rules.framework.show, [self.value])
+        picture = Picture()
+        # Two threads would mix up `sys.stdout`. The rules need not be able to show a state.
+        with LOADING, contextlib.redirect_stdout(picture), contextlib.suppress(*FAILURES):
+            call_rule(self.rules.framework.show, [self.value])
         return tidied(picture.getvalue()) or str(plain(self.for_a_heuristic()))
 
     def full_text(self) -> str:

@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.common.environment import python_command
 from arena.common.errors import InputError, RulesError, warn_once
+from arena.common.processes import python_command
 from arena.common.text import find, listing, unknown, value_text
 from arena.games.family import spelled
 from arena.games.game import Game

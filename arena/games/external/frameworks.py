@@ -84,7 +84,7 @@ class Framework(ABC):
 
 
 class Aima(Framework):
-    """A `Game` of aima-python. Its notebook for the fourth edition has other names for two parts."""
+    """A `Game` of aima-python. The fourth edition's has `is_terminal`, and no `to_move`."""
 
     title = "AIMA"
     methods = ("actions", "result", "utility")

@@ -26,16 +26,16 @@ def _unfinished(findings: Findings) -> Iterator[str]:
 
 
 def _broken(findings: Findings) -> Iterator[str]:
-    broken = [agent for agent in findings.experiment.entrants if agent.status == "broken"]
+    broken = [agent for agent in findings.experiment.entrants if agent.checked.status == "broken"]
     for agent in broken[:_MOST_EXPLAINED]:
-        reason = " ".join(abridged("\n".join(agent.notes), _LONGEST_REASON).split())
+        reason = " ".join(abridged("\n".join(agent.checked.notes), _LONGEST_REASON).split())
         yield f"{findings.labels[agent.name]} is broken and played no games: {reason}"
     if rest := [findings.labels[agent.name] for agent in broken[_MOST_EXPLAINED:]]:
         yield f"Also broken: {listing(rest)}. standings.csv says why."
 
 
 def _missing(findings: Findings) -> Iterator[str]:
-    reasons = list(dict.fromkeys(a.notes[0] for a in findings.experiment.missing.values()))
+    reasons = list(dict.fromkeys(a.checked.notes[0] for a in findings.experiment.missing.values()))
     for reason in reasons[:_MOST_EXPLAINED]:
         yield f"Missing: {reason}."
     if len(reasons) > _MOST_EXPLAINED:
@@ -67,7 +67,7 @@ def _repeats(findings: Findings) -> Iterator[str]:
         if any(findings.experiment.openings)
         else "To vary them, leave out `openings` or `--opening-plies`: arena then chooses some."
     )
-    if findings.experiment.transpositions():
+    if findings.experiment.source.transpositions:
         cure = f"Openings that lead to the same board count as one. {cure}"
     yield (
         f"Repeated games: {listing(names, 1)} {verb} the same moves under "
@@ -81,8 +81,10 @@ def _idle_budgets(findings: Findings) -> Iterator[str]:
     idle = set(effort.index[(effort["turns"] > 0) & (effort["budgets_spent"] == 0)])
     by_budget: dict[str, list[str]] = {}
     for agent in findings.experiment.entrants:
-        if agent.optional_budget and agent.name in idle:
-            by_budget.setdefault(agent.optional_budget, []).append(findings.labels[agent.name])
+        if agent.traits.optional_budget and agent.name in idle:
+            by_budget.setdefault(agent.traits.optional_budget, []).append(
+                findings.labels[agent.name]
+            )
     for budget, names in by_budget.items():
         yield (
             f"The {budget} budget of {listing(names)} never took effect: `depth` ended every "
@@ -100,7 +102,7 @@ def _unrepeatable(findings: Findings) -> Iterator[str]:
     names = [
         findings.labels[agent.name]
         for agent in experiment.entrants
-        if agent.status == "ok" and (agent.timed or _may_be_unseeded(agent))
+        if agent.plays and (agent.traits.timed or _may_be_unseeded(agent))
     ]
     causes = [f"a clock or outside code decides the moves of {listing(names)}"] if names else []
     if experiment.limits.time_limit is not None:

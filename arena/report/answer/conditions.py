@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from arena.common.text import cut_middle
+from arena.games import Opening
 from arena.model.experiment import DEFAULT_CAP
 from arena.stats.findings import Findings
 
@@ -46,20 +47,20 @@ def _cut_off(findings: Findings) -> str:
 
 def _book_places_used(findings: Findings) -> set[int]:
     source = findings.experiment.source
-    if not (source and source.book):
+    if not source.book:
         return set()
     return {findings.experiment.seeds[column] % source.size for column in _columns(findings)}
 
 
 def _openings(say: Phrases) -> str:
     experiment, boards = say.experiment, _boards(say.findings)
-    source, lengths = experiment.source, {len(experiment.openings[n].split()) for n in boards}
+    source, lengths = experiment.source, {Opening(experiment.openings[n]).plies for n in boards}
     if lengths == {0}:
         return "the start position alone"
     if len(boards) == 1:
         return "a single opening position"
     up_to = "up to " if len(set(say.findings.pairs.played)) > 1 else ""
-    if source and source.book:
+    if source.book:
         book, used = cut_middle(source.book, say.longest_name), _book_places_used(say.findings)
         if len(used) == source.size:
             return f"the {len(boards):,} different openings of {book}"
@@ -90,7 +91,7 @@ def advice(say: Phrases, answer: Answer) -> Iterator[str]:
 
     if not findings.is_finished or not (answer.is_open or ended in ("cap", "openings")):
         return
-    if ended == "openings" and source and source.chosen:
+    if ended == "openings" and source.chosen:
         yield f"Every usual opening has been played. To go on, set {openings} to more plies."
     elif ended == "openings":
         yield f"To go on, leave out {openings}: arena then chooses enough of them."

@@ -49,7 +49,7 @@ def _forfeits(say: Phrases) -> Iterator[str]:
         f"{say.name(worst)} lost {lost:,} of its {games:,.0f} games "
         f"by {ways}, so its score does not show how well it plays without such faults."
     ) + (f" Faults also cost {say.names(rest)} games." if rest else "")
-    if source and source.chosen and any(say.experiment.openings) and lost > _NEARLY_ALL * games:
+    if source.chosen and any(say.experiment.openings) and lost > _NEARLY_ALL * games:
         yield (
             f"If {say.name(worst)} must see each game from its first move, play from the start: "
             "`openings: {plies: 0}`, or `--opening-plies 0`."
@@ -134,8 +134,8 @@ def _flattered(say: Phrases) -> Iterator[str]:
 
 def _notes(say: Phrases) -> Iterator[str]:
     """What skews a clock, such as a heuristic that runs interpreted."""
-    agents = [agent for agent in say.experiment.entrants if agent.status == "ok"]
-    notes = {note: agent.name for agent in reversed(agents) for note in agent.notes}
+    agents = [agent for agent in say.experiment.entrants if agent.plays]
+    notes = {note: agent.name for agent in reversed(agents) for note in agent.checked.notes}
     for note, name in list(notes.items())[-2:]:
         yield f"Note on {say.name(name)}: {shorten(note, _LONGEST_NOTE).rstrip('.')}."
 

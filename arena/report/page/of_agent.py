@@ -89,8 +89,6 @@ class AgentPages:
 
 def _is_public(opponent: AgentSpec, experiment: Experiment) -> bool:
     """Whether an opponent may be named, which it may not if it is a student's."""
-    if experiment.source is None:  # release 0.1 did not keep which came from a glob
-        return not opponent.files
     is_agent = any(opponent.files == agent.files != () for agent in experiment.agents)
     return not (opponent.is_submission or is_agent)
 

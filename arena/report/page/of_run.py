@@ -61,7 +61,9 @@ def _fields(results: Results) -> dict[str, Any]:
         of_run.shown_standings(findings).head(_MOST_STANDINGS).astype({"could_be_best": float})
     )
     renamed = [name for name, label in findings.labels.items() if label != name]
-    noted = [agent for agent in (*experiment.listed_agents, *experiment.opponents) if agent.notes]
+    noted = [
+        agent for agent in (*experiment.listed_agents, *experiment.opponents) if agent.checked.notes
+    ]
     return {
         "results": results,
         "labels": findings.labels,
@@ -92,8 +94,8 @@ def _heuristic_uses(findings: Findings) -> list[tuple[str, str]]:
     """Each way in which a heuristic ran, after the agents that used it."""
     agents = collections.defaultdict(list)
     for agent in findings.experiment.entrants:
-        if agent.heuristic_use:
-            agents[str(agent.heuristic_use)].append(findings.labels[agent.name])
+        if agent.checked.heuristic_use:
+            agents[str(agent.checked.heuristic_use)].append(findings.labels[agent.name])
     return [(listing(labels, 2), use) for use, labels in agents.items()][:_MOST_ROWS]
 
 

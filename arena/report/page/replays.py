@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from arena.common.text import abridged, ending
-from arena.games import Game, Position
+from arena.games import Game, Opening, Position
 from arena.games.game import Square
 from arena.games.picture import Face, faces, gaps, landing, picture, winning_squares
 from arena.model.records import faults_in
@@ -89,7 +89,7 @@ def _entry(row: Any) -> dict[str, Any]:
         "pairing": row.pairing,
         "agentFirst": row.agent_first,
         "seed": str(row.seed),  # JavaScript would round a large one
-        "opening": len(row.opening.split()),
+        "opening": Opening(row.opening).plies,
         "result": row.result,
         "ending": row.ending,
         "times": row.times,

@@ -8,8 +8,8 @@ from time import perf_counter
 from typing import Any, NamedTuple, Self
 
 from arena.agent import Agent
-from arena.agent.user_code import Observed
 from arena.agent.compiled import CompiledAgent
+from arena.agent.user_code import Observed
 from arena.common.errors import ArenaError, InputError
 from arena.games import Game, Position, find_game
 from arena.model.experiment import AgentSpec, Experiment, Limits, Pairing
@@ -95,7 +95,9 @@ def play_batch(batch: Batch) -> Played:
                 continue
             seed, opening, swapped = batch.games[len(rows)]
             seats = list(map(Seat, agents, controls))[:: -1 if swapped else 1]
-            rows.append(play_game(_opening(game, opening), seats, seed, batch.limits.on_fault).row())
+            rows.append(
+                play_game(_opening(game, opening), seats, seed, batch.limits.on_fault).row()
+            )
             if has_log:
                 printed.append([code.take_output() if code else "" for code in codes])
     _check_the_rules(batch)  # an agent's process reads them for itself, at any time
@@ -112,7 +114,9 @@ def _compiled_referee(
     game: Game, agents: Sequence[Agent[Any]], batch: Batch
 ) -> CompiledReferee | None:
     """Make one if these games need no Python, and compiling them pays."""
-    able = [agent for agent in agents if isinstance(agent, CompiledAgent) and not agent.traits.timed]
+    able = [
+        agent for agent in agents if isinstance(agent, CompiledAgent) and not agent.traits.timed
+    ]
     # A plug-in's rules need not be fit for Numba, until an agent compiles them.
     is_compiled_anyway = any(agent.traits.runs_as == "compiled" for agent in agents)
     pays = is_compiled_anyway or (batch.is_one_of_many and game.family)

@@ -5,20 +5,18 @@ They are started as plain programs, not through `multiprocessing`: that needs no
 """
 
 import contextlib
-import json
 import logging
 import pickle
 import queue
 import subprocess
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from time import monotonic
 from typing import Any, Protocol, Self, TypeVar
 
-from arena.common.environment import available_cores, python_command, start_process
 from arena.common.errors import ArenaError, InputError, warn_once
+from arena.common.processes import available_cores, python_command, start_process
 
 from .messages import Crashed, receive, send
 
@@ -31,7 +29,7 @@ _POLL_SECONDS = 0.25
 _SECONDS_TO_EXIT = 13  # a little longer than a worker takes to tidy up
 _KILLED = -9  # the exit status of a process that the system ends for its memory
 _START = (
-    "from arena.common.environment import collect_less_often; collect_less_often(); "
+    "from arena.common.processes import collect_less_often; collect_less_often(); "
     "from arena.running.workers.process import serve; serve()"
 )
 

@@ -14,11 +14,9 @@ import time
 import traceback
 from typing import IO, Any, NoReturn
 
-import psutil
-
-from arena.common.environment import take_standard_streams
-from arena.common.guard import kill_descendants
 from arena.common.errors import ArenaError
+from arena.common.guard import kill_descendants
+from arena.common.processes import take_standard_streams
 
 from . import watchdog
 from .batch import close_agents

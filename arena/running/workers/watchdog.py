@@ -14,9 +14,9 @@ from typing import Any
 
 from arena.agent import Agent
 from arena.agent.base import code_in_process
-from arena.games.clock import Clock, TimeControl
-from arena.common.environment import die_with_parent
 from arena.common.alarm import Alarm
+from arena.common.processes import die_with_parent
+from arena.games.clock import Clock, TimeControl
 from arena.running import referee
 
 from .messages import REPORT_START
@@ -30,9 +30,13 @@ reply_pipe: int | None = None  # set by a worker
 
 
 @contextlib.contextmanager
-def watching(agents: Sequence[Agent[Any]], controls: Sequence[TimeControl | None]) -> Iterator[None]:
+def watching(
+    agents: Sequence[Agent[Any]], controls: Sequence[TimeControl | None]
+) -> Iterator[None]:
     seats = zip(agents, controls, strict=True)
-    patience = {agent: seconds for agent, control in seats if (seconds := _patience(agent, control))}
+    patience = {
+        agent: seconds for agent, control in seats if (seconds := _patience(agent, control))
+    }
     if reply_pipe is None or not patience:
         yield
         return

@@ -16,7 +16,7 @@ from arena.config.roster import one_agent
 from arena.games import find_game
 from arena.model.store import open_store
 from arena.report.results import Results
-from arena.running.options import RunOptions
+from arena.running.session import RunOptions
 from playing import play_missing
 
 pytestmark = pytest.mark.usefixtures("blank_plots")

@@ -17,13 +17,12 @@ from arena.games import find_game
 from arena.model.store import open_store
 from arena.running.dispatch import Schedule
 from arena.running.dry_run import describe_run
-from arena.running.options import RunOptions
-from playing import play_missing
+from arena.running.session import RunOptions
 from arena.running.workers.pool import LocalPool
 from arena.usercode import variables
 from arena.usercode.watching import _SYSTEM_FOLDERS, FileWatch
-from arena_agents.outside.hosted import Hosted
 from arena_agents.outside.watching import OpenLog
+from playing import play_missing
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a whole folder counts")
@@ -252,7 +251,7 @@ def test_games_stored_without_their_data_are_replayed(write, run, caplog, monkey
     write("column.txt", "5")
     with monkeypatch.context() as release:
         release.setattr("arena.running.identity.Identities.learn", lambda *_: False)
-        release.setattr("arena_agents.outside.hosted.Hosted.prepare", lambda self: None)
+        release.setattr("arena.running.checks._load_in_workers", lambda *_: {})
         release.setattr("arena.running.session.VERSION", "0.1.0")
         old, _ = run(config_of("mine.py"))
     write("column.txt", "6")
@@ -306,7 +305,11 @@ def test_programs_behind_one_wrapper_are_told_apart(is_seen, write, run, request
         wrapped(write, student, column)
     experiment, games = run(config_of(WRAPPED), skip_broken=True)
     a, b, c, d = experiment.agents
-    assert (fifth_moves(games, "a"), fifth_moves(games, "b"), c.checked.status) == ({"5"}, {"6"}, "broken")
+    assert (fifth_moves(games, "a"), fifth_moves(games, "b"), c.checked.status) == (
+        {"5"},
+        {"6"},
+        "broken",
+    )
     assert a.key == d.key != b.key
 
 

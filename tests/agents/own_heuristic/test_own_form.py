@@ -98,7 +98,10 @@ def test_a_matrix_product_compiles(file, new_agent):
     agent = new_agent(
         "connect4", depth=1, heuristic=f"{file}:product", weights=list(range(7)), run_as="compiled"
     )
-    assert (agent.user_code.notices, agent.analyse(arena.position("connect4"), False).score) == ((), 6)
+    assert (agent.user_code.notices, agent.analyse(arena.position("connect4"), False).score) == (
+        (),
+        6,
+    )
 
 
 def test_even_infinity_ranks_below_a_win(file, new_agent):

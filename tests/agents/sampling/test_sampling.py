@@ -5,11 +5,10 @@ import pytest
 
 import arena
 from arena.games import find_game
-from arena.model.experiment import Limits
 from arena.native.jit import AddressOf, callback, kernel
 from arena.native.memory import address_of, call_at, on_stack
-from playing import play_one
 from arena_agents.sampling.playouts import in_lanes, one_by_one
+from playing import play_one
 
 
 def expected_result(position, seat, known):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.agent.base import HeuristicUse
+from arena.agent.user_code import HeuristicUse
 from arena.model.experiment import Limits, Sprt
 from arena.report.answer import verdict
 from arena.report.answer.caveats import caveats

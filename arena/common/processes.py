@@ -55,7 +55,7 @@ def collect_less_often() -> None:
 
 
 def available_cores(root: Path = Path("/")) -> int:
-    """Count those within its affinity, and the CPU quota of every Linux control group that it is in."""
+    """Count those that this process may use, by its affinity and its Linux control groups."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([cores or 1, *filter(None, map(_quota, _groups(root)))])
 
@@ -84,7 +84,7 @@ def _quota(group: Path) -> int | None:
 
 
 def die_with_parent(parent: int) -> None:
-    """On Linux, end this process however the parent ends, and whatever it is doing."""
+    """On Linux, end this process with its parent, whatever either is doing."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         if os.getppid() != parent:  # it has died already
@@ -92,7 +92,7 @@ def die_with_parent(parent: int) -> None:
 
 
 def take_standard_streams() -> tuple[int, int]:
-    """Give new descriptors for stdin and stdout, which nothing that prints or reads can then disturb."""
+    """Give new descriptors for stdin and stdout, which no printing or reading can disturb."""
     taken = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
