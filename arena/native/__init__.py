@@ -7,7 +7,7 @@ Rules are *portable*: the same source runs as plain Python and inside compiled k
     moveset, movelist             sets of moves
     callbacks, clock              calls back into Python, and the time
     compiler, *instructions       hand it all to Numba, once a kernel is first called
-    ordinary                      does that for users' ordinary Python
+    checked                       makes users' compiled code raise where it would overflow
     cache, fingerprint            keep the compiled code on disk
     internals, pipelines          all that rests on Numba's private interface
 

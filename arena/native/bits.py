@@ -9,7 +9,7 @@ _ALL = (1 << 64) - 1
 
 
 def word(value: int) -> int:
-    """The low 64 bits of a Python integer, or of a wide one."""
+    """Keep the low 64 bits of a Python integer, or of a wide one."""
     return ((value + _SIGN) & _ALL) - _SIGN
 
 
@@ -35,10 +35,10 @@ def popcount(bits: int) -> int:
 
 
 def lowest_bit(bits: int) -> int:
-    """The index of the lowest set bit. There must be one."""
+    """Give the index of the lowest set bit. There must be one."""
     return (bits & -bits).bit_length() - 1
 
 
 def highest_bit(bits: int) -> int:
-    """The index of the highest set bit. There must be one."""
+    """Give the index of the highest set bit. There must be one."""
     return (bits & _ALL).bit_length() - 1

@@ -35,7 +35,7 @@ def cache_folder() -> Path:
 
 @functools.cache
 def sources_digest(package: str) -> str:
-    """A hash of the sources in a top-level package or module that can end up in compiled code."""
+    """Hash the sources in a top-level package or module that can end up in compiled code."""
     module = sys.modules[package]
     if hasattr(module, "__path__"):
         files = sorted(file for root in module.__path__ for file in Path(root).rglob("*.py"))
@@ -59,7 +59,7 @@ def digest_of(code: Callable[..., Any]) -> str:
 
 
 def read(name: str, key: object) -> bytes | None:
-    """What `write` was given for this name and key, unless that is gone or damaged."""
+    """Give what was written under this name and key, unless it is gone or damaged."""
     try:
         entry = _file(name, key).read_bytes()
     except OSError:
@@ -74,7 +74,7 @@ def write(name: str, key: object, payload: bytes) -> None:
 
 
 def read_note(name: str) -> str | None:
-    """Unlike the rest, a note holds for every version of arena, Python and Numba."""
+    """Read a note. Unlike other entries, it holds for every version of arena, Python and Numba."""
     with contextlib.suppress(OSError):
         return (cache_folder() / "notes" / name).read_text("utf-8", errors="replace")
     return None
@@ -105,7 +105,7 @@ def _file(name: str, key: object) -> Path:
 
 
 def _numba_version() -> str:
-    """Without importing it, which reading a config must not wait for."""
+    """Find Numba's version without importing it, which would slow down reading a config."""
     return getattr(sys.modules.get("numba"), "__version__", None) or metadata.version("numba")
 
 

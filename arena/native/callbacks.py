@@ -9,7 +9,7 @@ _next_pause = 0.0
 
 
 def by_address(arguments: int) -> Any:
-    """The C type of a function that `memory.call_at` can call with so many words."""
+    """Make the C type of a function that `memory.call_at` can call with so many words."""
     return ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_int64] * arguments)
 
 
@@ -18,7 +18,7 @@ def address_of_callback(callback: Any) -> int:
 
 
 def let_other_threads_run() -> None:
-    """Callbacks take the GIL back so quickly that a search's alarm could wait for a second."""
+    """Pause now and then. Callbacks retake the GIL so quickly that an alarm could wait a second."""
     global _next_pause
     if (now := time.perf_counter()) > _next_pause:
         time.sleep(_PAUSE_SECONDS)

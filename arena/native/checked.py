@@ -28,7 +28,7 @@ HELPERS: dict[str, Any] = {}
 
 
 def _flagging_overflow(instruction: str) -> Any:
-    """Two words' result, and whether it has overflowed."""
+    """Make an operation on two words that gives its result, and whether it has overflowed."""
 
     @intrinsic  # type: ignore[untyped-decorator]
     def operation(typing: Any, a: Any, b: Any) -> Any:
@@ -88,7 +88,7 @@ def _shift_right(a: int, b: int) -> int:
 
 
 def _helper(name: str, choose: Callable[..., Callable[..., Any]]) -> None:
-    """`choose` gives its source for the types of the arguments."""
+    """Add a function to `HELPERS`. `choose` gives its source for the types of the arguments."""
 
     def helper(*arguments: Any) -> None:
         raise NotImplementedError("only compiled code calls this")
@@ -99,7 +99,7 @@ def _helper(name: str, choose: Callable[..., Callable[..., Any]]) -> None:
 
 
 def _is_word(kind: Any) -> bool:
-    """Only NumPy has unsigned words, and they wrap in Python too."""
+    """Say whether a type fits a signed word. NumPy's unsigned words wrap in Python too."""
     return isinstance(kind, types.Integer) and (kind.signed or kind.bitwidth < _WORD_BITS)
 
 
@@ -171,7 +171,7 @@ _helper("count", _count)
 
 
 def rewritten(function: FunctionType) -> tuple[CodeType, tuple[Any, ...] | None]:
-    """Its new code, and the defaults that go with that."""
+    """Give a function's checked code, and the default arguments that go with it."""
     old = function.__code__
     shadowed = frozenset(_BUILT_INS.keys() & function.__globals__.keys())
     module = _rewritten_file(old.co_filename, Path(old.co_filename).read_bytes(), shadowed)

@@ -15,7 +15,7 @@ _FUNCTION = "PyTime_PerfCounterRaw" if _WRITES_THE_TIME else "_PyTime_GetPerfCou
 
 
 def clock_address() -> int:
-    """It differs between processes, so compiled code is given it."""
+    """Give the address of the clock's C function, which differs between processes."""
     return address_of_callback(getattr(ctypes.pythonapi, _FUNCTION))
 
 

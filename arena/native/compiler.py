@@ -88,7 +88,7 @@ def _register_state(state: Any) -> None:
 
 @functools.cache
 def _portable_once(method: Callable[..., Any]) -> Callable[..., Any]:
-    """States share the methods that they were given by default."""
+    """Mark a method as portable only once, since states share their default methods."""
     return portable(method)
 
 

@@ -18,7 +18,7 @@ _PLAIN = (int, float, complex, str, bytes, type(None), slice, range, np.generic,
 
 
 def fingerprint(code: object) -> str:
-    """Of a function, or of a class with its methods."""
+    """Hash a function, or a class with its methods."""
     return hashlib.sha256("\0".join(_parts(code, {})).encode(errors="replace")).hexdigest()
 
 

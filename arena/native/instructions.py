@@ -11,7 +11,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from . import bits, memory, wide
 
 Emitter = Callable[..., Any]
-"""From a builder, the LLVM type of the result and the arguments, to the result."""
+"""Emits the code for a result, given a builder, the result's LLVM type and the arguments."""
 
 WORD, FLOAT = types.int64, types.float64
 WORDS, FLOATS, SHORTS = map(types.CPointer, (WORD, FLOAT, types.uint16))
@@ -20,7 +20,7 @@ _HIGHEST_BIT = 63
 
 
 def _define(function: Callable[..., Any], signature_for: Callable[..., Any], emit: Emitter) -> None:
-    """`signature_for` gets the types of a call's arguments, and says what they are cast to."""
+    """Give a function its LLVM code. `signature_for` says what a call's arguments are cast to."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return emit(builder, context.get_value_type(signature.return_type), *values)
@@ -75,7 +75,7 @@ def _on_stack(builder: Any, word: Any, state: Any) -> Any:
 
 
 class _Records(types.CPointer):  # type: ignore[misc]
-    """An index gives the record in place, where Numba's own pointer would copy its bytes."""
+    """A pointer whose index gives a record in place. Numba's own pointer would copy its bytes."""
 
 
 def _record_among(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -26,7 +26,7 @@ SAFE_CONVERSION = Conversion.safe
 
 
 def without_runtime() -> dict[str, bool]:
-    """The option that turns reference counting off, if this Numba has it."""
+    """Give the option that turns reference counting off, if this Numba has it."""
     try:
         from numba.core.cpu import CPUTargetOptions
     except ImportError:
@@ -35,7 +35,7 @@ def without_runtime() -> dict[str, bool]:
 
 
 def for_linking_only() -> dict[str, Any]:
-    """The options for a function that only compiled code calls."""
+    """Give the options for a function that only compiled code calls."""
     return _pipeline("ForLinking")
 
 
@@ -48,12 +48,12 @@ def _pipeline(name: str) -> dict[str, Any]:
 
 
 def stated_signatures(dispatcher: Any) -> list[Any]:
-    """Those that `@njit` was given, if it compiles for no others."""
+    """List the signatures that `@njit` was given, if it compiles for no others."""
     return [] if getattr(dispatcher, "_can_compile", True) else dispatcher.nopython_signatures
 
 
 def entry_point(dispatcher: Any, signature: tuple[Any, ...]) -> Any:
-    """Compile for these types. Gives what the dispatcher would call after looking at them."""
+    """Compile for these types, and give the function that the dispatcher would call for them."""
     compiled = dispatcher.compile(signature)
     return compiled if callable(compiled) else dispatcher
 
@@ -78,7 +78,7 @@ def add_cache(compiled: Any, function: Callable[..., Any]) -> None:
 
 
 def cached_cfunc(function: Callable[..., Any], signature: Any, options: dict[str, Any]) -> Any:
-    """`numba.cfunc` compiles at once, before a cache could be added."""
+    """Compile a C function with our cache. `numba.cfunc` would compile before one was added."""
     if function.__closure__:  # machine code is found by its name, whichever process compiled it
         function.__qualname__ = f"{function.__name__}_{fingerprint(function)[:12]}"
     try:
@@ -96,7 +96,7 @@ def cached_cfunc(function: Callable[..., Any], signature: Any, options: dict[str
 
 
 class _Cache:
-    """What Numba asks of a cache. Any failure here only costs a compilation."""
+    """Our cache, with the methods that Numba calls. Any failure here only costs a compilation."""
 
     def __init__(self, function: Callable[..., Any], empty: Any) -> None:
         for method in (empty.load_overload, empty.save_overload):
@@ -137,7 +137,7 @@ class _Cache:
 
 
 def _key(signature: Any, context: Any) -> object:
-    """The types of the arguments, and the processor."""
+    """Make a key from the types of the arguments and from the processor."""
     from numba.core import sigutils
 
     arguments, _ = sigutils.normalize_signature(signature)
@@ -145,7 +145,7 @@ def _key(signature: Any, context: Any) -> object:
 
 
 def _recursion_varies(library: Any) -> bool:
-    """Code that calls itself with other types would crash the next process (Numba issue 6061)."""
+    """Say whether code calls itself with other types. Cached, it would crash (Numba #6061)."""
     return any("numba.unresolved" in name.name for name in library._final_module.global_variables)
 
 

@@ -66,7 +66,7 @@ def kernel(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """A kernel for compiled callers alone. Unlike a portable function, it need not be inlined."""
+    """Mark a kernel for compiled callers alone. Unlike portable code, it need not be inlined."""
     return cast(Function, Kernel(function, for_python=False))
 
 
@@ -79,7 +79,7 @@ def specialised(compiled: Function, *examples: Any) -> Function:
 
 
 class AddressOf(NamedTuple):
-    """As an example of an argument: a word for the caller, and a pointer for the function."""
+    """An example argument that the caller passes as a word, and the callee gets as a pointer."""
 
     example: Any
 

@@ -1,6 +1,6 @@
 """Raw memory and calls by address, for kernels that cannot afford arrays. Nothing is checked.
 
-But for the first two, these exist only in compiled code: `instructions` defines them.
+All but the first two functions exist only in compiled code: `instructions` defines them.
 """
 
 import math
@@ -16,12 +16,12 @@ StateT = TypeVar("StateT")
 
 
 def address_of(array: np.ndarray[Any, Any]) -> int:
-    """Valid for as long as the caller keeps the array."""
+    """Give an array's address, which is valid for as long as the caller keeps the array."""
     return int(array.ctypes.data)
 
 
 def untouched_zeros(shape: tuple[int, ...], kind: type) -> np.ndarray[Any, Any]:
-    """An array that takes memory only where it is used. NumPy's own would take it in megabytes."""
+    """Make an array that takes memory only where it is used. NumPy's would take whole megabytes."""
     size = math.prod(shape) * np.dtype(kind).itemsize
     return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), kind).reshape(shape)
 
@@ -35,17 +35,17 @@ def words_at(address: int) -> Pointer:
 
 
 def shorts_at(address: int) -> Pointer:
-    """To unsigned integers of 16 bits."""
+    """Give a pointer to unsigned integers of 16 bits."""
     raise NotImplementedError
 
 
 def record_at(address: int, dtype: np.dtype[Any]) -> Any:
-    """The record that lies there. `dtype` must be a constant."""
+    """Give the record that lies at an address. `dtype` must be a constant."""
     raise NotImplementedError
 
 
 def records_at(address: int, dtype: np.dtype[Any]) -> Pointer:
-    """Likewise, a row of them."""
+    """Give a pointer to a row of records. `dtype` must be a constant."""
     raise NotImplementedError
 
 
@@ -64,25 +64,25 @@ def call_for_word(address: int, arguments: tuple[Any, ...]) -> int:
 
 
 def on_stack(state: object) -> int:
-    """The address of a copy, until the caller returns."""
+    """Copy a state to the stack, and give its address. It is valid until the caller returns."""
     raise NotImplementedError
 
 
 def stack_words(count: int) -> Pointer:
-    """Room for a constant number of words, until the caller returns."""
+    """Reserve a constant number of words on the stack, until the caller returns."""
     raise NotImplementedError
 
 
 def load_state(like: StateT, words: Pointer, start: int, stride: int) -> StateT:
-    """A state of the class of `like`, whose field n is `words[start + n * stride]`."""
+    """Read a state of the class of `like`, whose field n is `words[start + n * stride]`."""
     raise NotImplementedError
 
 
 def store_state(state: object, words: Pointer, start: int, stride: int) -> None:
-    """The reverse of `load_state`."""
+    """Write a state's fields where `load_state` reads them."""
     raise NotImplementedError
 
 
 def blend(mask: int, yes: StateT, no: StateT) -> StateT:
-    """One state where the mask is all ones and the other where it is 0, without a branch."""
+    """Give `yes` if the mask is all ones and `no` if it is 0, without a branch."""
     raise NotImplementedError

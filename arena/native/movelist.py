@@ -20,7 +20,7 @@ class MoveList(NamedTuple):
 
 @portable
 def _place_of(moves: MoveList, move: int) -> int:
-    """The list's length, if the move is not in it."""
+    """Give a move's place in the list, or the list's length if it is not there."""
     listed, place = shorts_at(moves.address), 0
     while place < moves.length and listed[place] != move:
         place += 1
@@ -65,7 +65,7 @@ def _narrowed(moves: MoveList, move: int) -> MoveList:
 
 @compiled_for(moveset.without, MoveList)
 def _without(moves: MoveList, move: int) -> MoveList:
-    """The move goes to the front, so the longer list still holds the same moves."""
+    """Bring a move to the front and skip it, so the longer list still holds the same moves."""
     listed = shorts_at(moves.address)
     for place in range(_place_of(moves, move), 0, -1):
         listed[place] = listed[place - 1]

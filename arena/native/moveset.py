@@ -48,14 +48,14 @@ def first(moves: MoveSet) -> int:
 
 @portable
 def rest(moves: MoveSet) -> MoveSet:
-    """All but the first."""
+    """Give all the moves but the first."""
     low, high = moves
     return low & add(low, -1), (high if low != 0 else high & add(high, -1))
 
 
 @portable
 def without(moves: MoveSet, move: int) -> MoveSet:
-    """The move must be one of them. Where the high word is always 0, the test costs nothing."""
+    """Remove a move, which must be in the set. A high word that is always 0 costs nothing."""
     bit = shift_left(1, move & (WORD_BITS - 1))
     if moves[1] == 0 or move < WORD_BITS:
         return moves[0] ^ bit, moves[1]
@@ -74,7 +74,7 @@ def nth(moves: MoveSet, index: int) -> int:
 
 @portable
 def nth_bit(bits: int, index: int) -> int:
-    """It halves the word down to a byte, with no branch: a random index would be mispredicted."""
+    """Find the nth set bit by halving the word, with no branch for a random index to mislead."""
     skipped = 0
     for half in (32, 16, 8):
         below = popcount(shift_right(bits, skipped) & ((1 << half) - 1))
@@ -96,20 +96,20 @@ def only(move: int) -> MoveSet:
 
 @portable
 def narrowed(moves: MoveSet, move: int) -> MoveSet:
-    """One of the moves, as a set of the same kind. A word that is always 0 stays a constant."""
+    """Keep only this move, in a set of the same kind. A word that is always 0 stays a constant."""
     low, high = only(move)
     return moves[0] & low, moves[1] & high
 
 
 @portable
 def typed(moves: MoveSet) -> MoveSet:
-    """The same set without Numba's literal types, as a kernel must pass it to itself."""
+    """Give the same set without Numba's literal types, as a kernel must pass it to itself."""
     return moves[0] | 0, moves[1] | 0
 
 
 @functools.lru_cache(maxsize=8192)
 def members(moves: MoveSet | int) -> tuple[int, ...]:
-    """In Python: the moves of two words or of one wide integer, ascending."""
+    """List the moves of two words or of one wide integer, ascending. This is for Python alone."""
     if not isinstance(moves, int):
         low, high = (int(half) % 2**WORD_BITS for half in moves)
         moves = high << WORD_BITS | low

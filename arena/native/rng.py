@@ -37,7 +37,7 @@ def draw(key: int, index: int) -> int:
 
 @portable
 def stream(seed: int, owner: int) -> int:
-    """The key of the stream that a seat, the referee or the openings have under `seed`."""
+    """Give the key of the stream that a seat, the referee or the openings have under `seed`."""
     return draw(draw(seed, 0), owner)
 
 

@@ -31,12 +31,12 @@ class Wide(int):
 
 
 def popcount(value: int) -> int:
-    """Of a wide integer that is not negative, or of a word."""
+    """Count the set bits of a word, or of a wide integer that is not negative."""
     return value.bit_count() if value >= 0 else bits.popcount(value)
 
 
 def words_of(state: Any) -> tuple[int, ...]:
-    """All the words of a state's fields. It exists only in compiled code."""
+    """Give all the words of a state's fields. This exists only in compiled code."""
     raise NotImplementedError
 
 
@@ -79,7 +79,7 @@ def _without(moves: int, move: int) -> int:
 
 @compiled_for(moveset.nth, Wide)
 def _nth(moves: int, index: int) -> int:
-    """Like `moveset.nth_bit`, it does without a branch."""
+    """Find the nth move without a branch, as `moveset.nth_bit` does."""
     words, chosen, skipped = words_of((moves,)), word(moves), 0
     for number in range(1, len(words)):
         below = popcount(chosen)

@@ -32,7 +32,7 @@ class WideType(types.Type):  # type: ignore[misc]
         return WideType, (self.words,)
 
     def unify(self, context: Any, other: Any) -> Any:
-        """A variable may start as 0, and hold a wide integer later."""
+        """Let a variable start as 0, and hold a wide integer later."""
         return self if isinstance(other, types.Integer) else None
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
@@ -54,7 +54,7 @@ def _from_integer(context: Any, builder: Any, source: Any, target: WideType, val
 
 
 def _from_python(kind: WideType, value: Any, call: Any) -> Any:
-    """Word by word: Python's own ways of reading a long integer differ between its releases."""
+    """Read a Python integer word by word, since Python's own ways differ between its releases."""
     builder, python = call.builder, call.pyapi
     total = kind.llvm(0)
     for index in range(kind.words):
@@ -69,7 +69,10 @@ def _from_python(kind: WideType, value: Any, call: Any) -> Any:
 
 
 def _define(function: Callable[..., Any], count: int, result: Any, emit: Any) -> None:
-    """For calls with a wide argument, to which the others are cast. No `result` means wide."""
+    """Define a function of wide integers, to which other arguments are cast.
+
+    Its result is wide too, unless `result` gives another type.
+    """
 
     def signature_for(*arguments: Any) -> Any:
         kinds = {kind for kind in arguments if not isinstance(kind, types.Integer | types.Boolean)}

@@ -60,7 +60,7 @@ def _completions(discs: int, step: int) -> int:
 
 @portable
 def winning_cells(discs: int, empty: int) -> int:
-    """The cells of `empty` where one more disc would make four, playable now or not."""
+    """Mark the cells of `empty` where one more disc would make four, playable now or not."""
     on_top = (discs << UP) & (discs << (2 * UP)) & (discs << (3 * UP))
     sideways = _completions(discs, ACROSS) | _completions(discs, RISING)
     return (on_top | sideways | _completions(discs, FALLING)) & empty

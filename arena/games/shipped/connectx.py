@@ -28,7 +28,7 @@ def _build(rows: int, columns: int, connect: int) -> Game:
             return bottom_row & ~word(top_row), 0
 
         def playable(self) -> int:
-            """The lowest empty cell of each column."""
+            """Mark the lowest empty cell of each column."""
             filled = self.mover | self.waiter
             return ((filled << columns) | bottom_row) & ~filled & grid.cells
 

@@ -71,7 +71,7 @@ def has_line(stones: int, grid: Grid) -> bool:
 
 @portable
 def _lines(stones: int, direction: Direction, connect: int) -> int:
-    """The lowest cell of each full line in a direction."""
+    """Mark the lowest cell of each full line in a direction."""
     if direction.starts == 0:  # none fits, and the shifts below would be longer than the board
         return direction.starts
     runs, length = stones, 1
@@ -83,7 +83,7 @@ def _lines(stones: int, direction: Direction, connect: int) -> int:
 
 @portable
 def content(mover: int, waiter: int, place: int) -> int:
-    """What two bitboards hold at one place."""
+    """Say whose piece two bitboards hold at one place, if anyone's."""
     if word(mover >> place) & 1:
         return MOVER
     return WAITER if word(waiter >> place) & 1 else EMPTY

@@ -38,7 +38,7 @@ _RAYS_DOWN = np.array([[_ray(square, -r, -f) for r, f in _AXES] for square in ra
 
 @portable
 def queen_moves(square: int, taken: int) -> int:
-    """The squares that a queen reaches without crossing or landing on a taken one."""
+    """Mark the squares that a queen reaches without crossing or landing on a taken one."""
     reach = 0
     for axis in range(len(_AXES)):
         up, down = int(_RAYS_UP[square, axis]), int(_RAYS_DOWN[square, axis])
@@ -99,11 +99,11 @@ class Isolation(NamedTuple):
         return shift_left(1, square)
 
     def reach(self, square: int, taken: int) -> int:
-        """Where a piece on this square can go."""
+        """Mark the squares to which a piece on this square can go."""
         return queen_moves(square, taken)
 
     def one_move_on(self, squares: int, taken: int) -> int:
-        """These squares, and all that a piece on any of them reaches."""
+        """Mark these squares, and all that a piece on any of them reaches in one move."""
         free = ~taken
         east, west = free & _NOT_FILE_A, free & _NOT_FILE_H  # no wrapping round the edge
         straight = _slide(squares, 1, east, west) | _slide(squares, SIDE, free, free)
@@ -111,7 +111,7 @@ class Isolation(NamedTuple):
         return straight | slanted
 
     def neighbours(self, squares: int) -> int:
-        """All that is the shortest kind of move away from these squares, taken or not."""
+        """Mark the squares, taken or not, that are the shortest kind of move away from these."""
         sideways = (shift_left(squares, 1) & _NOT_FILE_A) | (shift_right(squares, 1) & _NOT_FILE_H)
         wide = squares | sideways
         return sideways | shift_left(wide, SIDE) | shift_right(wide, SIDE)

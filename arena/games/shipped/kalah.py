@@ -60,7 +60,7 @@ def _build(pits: int, seeds: int) -> Game:
             return count_in(self.mover, hole) if hole < side else count_in(self.waiter, hole - side)
 
         def turned(self) -> "Kalah":
-            """The same board, with the other side to move."""
+            """Give the same board with the other side to move."""
             return Kalah(self.waiter, self.mover, 3 - self.seat)
 
         def legal(self) -> MoveSet:

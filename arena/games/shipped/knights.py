@@ -72,7 +72,7 @@ def _build(rows: int, columns: int, piece: str, start: str) -> Game:
     board, first_square = Board(columns, *(Wide(mask, size) for mask in masks)), Wide(1, size)
 
     class Pieces(NamedTuple):
-        """It has the methods of `Isolation`, which say what they are for."""
+        """A state with the same methods as `Isolation`, where they are explained."""
 
         taken: int = Wide(0, size)
         mover: int = NOWHERE

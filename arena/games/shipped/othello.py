@@ -27,7 +27,7 @@ class Board(NamedTuple):
 
 @portable
 def _runs(ends: int, discs: int, step: int, size: int) -> tuple[int, int]:
-    """The unbroken runs of `discs` that begin next to one of `ends`: upwards, and downwards."""
+    """Mark the unbroken runs of `discs` that begin next to one of `ends`, upwards and downwards."""
     up, down = discs & shift_left(ends, step), discs & shift_right(ends, step)
     for _ in range(size - 3):
         up, down = up | (discs & shift_left(up, step)), down | (discs & shift_right(down, step))
@@ -42,7 +42,7 @@ def _past_runs(own: int, other: int, step: int, size: int) -> int:
 
 @portable
 def placements(own: int, other: int, board: Board) -> int:
-    """The empty squares from which a run of the other's discs leads to an own one."""
+    """Mark the empty squares from which a run of the other side's discs leads to an own disc."""
     size, inner = board.size, other & board.inner_files
     straight = _past_runs(own, inner, 1, size) | _past_runs(own, other, size, size)
     slanted = _past_runs(own, inner, size - 1, size) | _past_runs(own, inner, size + 1, size)

@@ -22,10 +22,10 @@ LINES = straight_lines((SIDE, SIDE), SIDE)
 
 WORTH = 3 ** np.arange(CELLS)
 DIGITS = (np.arange(CODES)[:, None] // WORTH % 3).astype(np.int8)
-"""By code and cell."""
+"""The digit of each cell, indexed by code and cell."""
 
 LINE_DIGITS = DIGITS[:, [[SIDE * row + column for row, column in line] for line in LINES]]
-"""By code, line and place along it."""
+"""The same digits, indexed by code, line and place along the line."""
 
 EMPTY_CELLS = ((DIGITS == 0) @ (1 << np.arange(CELLS))).astype(np.int16)
 HAS_LINE = np.any((LINE_DIGITS.min(2) == LINE_DIGITS.max(2)) & (LINE_DIGITS[:, :, 0] > 0), axis=1)
@@ -33,7 +33,7 @@ HAS_LINE = np.any((LINE_DIGITS.min(2) == LINE_DIGITS.max(2)) & (LINE_DIGITS[:, :
 
 @portable
 def content(code: int, cell: int, turn: int) -> int:
-    """What a cell holds, when `turn` is 0 for the first player to move and 1 for the second."""
+    """Say what a cell holds. `turn` is 0 if the first player is to move, and 1 if the second is."""
     digit = code // int(WORTH[cell]) % 3
     if digit == 0:
         return EMPTY
@@ -42,5 +42,5 @@ def content(code: int, cell: int, turn: int) -> int:
 
 @portable
 def empty_cells(code: int) -> int:
-    """Bit n is set when cell n + 1 is empty."""
+    """Give a mask in which bit n is set when cell n + 1 is empty."""
     return int(EMPTY_CELLS[code]) & ALL_CELLS

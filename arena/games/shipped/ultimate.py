@@ -24,13 +24,13 @@ _NOTHING, _FIRST_CELL = Wide(0, MOVES), Wide(1, MOVES)
 _FIRST_BOARD, _EVERY_CELL = Wide(ALL_CELLS, MOVES), Wide((1 << MOVES) - 1, MOVES)
 
 CODE_OF = (np.arange(ALL_CELLS + 1)[:, None] >> np.arange(CELLS) & 1) @ WORTH
-"""By a mask of nine cells: the `subboard` code in which the first player has them."""
+"""For each mask of nine cells, the `subboard` code in which the first player has those cells."""
 _IS_WON = HAS_LINE[CODE_OF]
 
 
 @portable
 def on_board(cells: int, board: int) -> int:
-    """One board's part of a bitboard, as a mask of nine cells."""
+    """Give one board's part of a bitboard, as a mask of nine cells."""
     return word(cells >> (CELLS * board)) & ALL_CELLS
 
 

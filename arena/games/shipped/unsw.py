@@ -57,7 +57,7 @@ def request(position: Position) -> Message:
 
 
 def move_of(position: Position, cell: str) -> str:
-    """The move that takes this cell of the board in play."""
+    """Write the move that takes this cell of the board in play."""
     return str(position.moves[-1])[1] + cell
 
 
