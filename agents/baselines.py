@@ -17,7 +17,7 @@ from arena.native.memory import record_at, words_at
 
 @functools.cache
 def _decisions(game: Game) -> list[Decision]:
-    """Finding one is quicker than making it."""
+    """Make each move's `Decision` once, since looking one up is quicker than making it."""
     return [Decision(move) for move in range(len(game.moves))]
 
 

@@ -1,8 +1,7 @@
 """Heuristics: what a search makes of a position that it cannot follow to the end."""
 
 # Importing registers them.
-from . import connect4, isolation, kalah, lines, othello, subboards, ultimate  # noqa: F401
-from .mobility import mobility
+from . import connect4, isolation, kalah, lines, othello, subboards  # noqa: F401
 from .registry import (
     EVERY_GAME,
     BuiltIn,
@@ -12,6 +11,7 @@ from .registry import (
     default_heuristic,
     heuristic,
     heuristics_for,
+    mobility,
 )
 
 heuristic(EVERY_GAME, weights=(1,))(mobility)  # last, so that a game may make it its default

@@ -27,12 +27,12 @@ _LINES = [sorted(bit_at(*square) for square in line) for line in CONNECT4.lines]
 
 
 def _line_starts(step: int) -> int:
-    """The lowest cell of each winning line in a direction."""
+    """Mark the lowest cell of each winning line in a direction."""
     return sum(line[0] for line in _LINES if line[1] == line[0] << step)
 
 
 def _covered(step: int) -> int:
-    """The cells on any winning line in a direction: the short diagonals are left out."""
+    """Mark the cells on any winning line in a direction, which leaves out short diagonals."""
     starts = _line_starts(step)
     return starts | starts << step | starts << 2 * step | starts << 3 * step
 
@@ -122,7 +122,7 @@ def cells(state: Connect4, table: Floats, last_move: int) -> float:
 
 @portable
 def _above(cells: int) -> int:
-    """Every cell over one of these, in its column."""
+    """Mark every cell that is above one of these in its column."""
     marked = cells | (BOTTOM_ROW + BOARD)  # the empty top row stops the borrow in each column
     return ~(marked ^ (marked - BOTTOM_ROW)) & BOARD
 

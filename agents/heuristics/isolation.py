@@ -5,8 +5,7 @@ from arena.games.shipped.knights import NOWHERE
 from arena.native.jit import portable
 from arena.native.wide import popcount
 
-from .mobility import mobility
-from .registry import Floats, heuristic
+from .registry import Floats, heuristic, mobility
 
 heuristic(ISOLATION.family, weights=(1,), default=True)(mobility)
 

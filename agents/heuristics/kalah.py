@@ -12,7 +12,7 @@ Kalah = Any  # each size has a class of its own
 
 @portable
 def _features(state: Kalah) -> tuple[int, int, int]:
-    """Of the side to move: its store, the seeds in its pits, and the pits that give a turn."""
+    """Count the mover's seeds in its store and in its pits, and its pits that give a turn."""
     pits, on_its_side, turns = state.pits(), 0, 0
     for pit in range(pits):
         count = state.seeds_in(pit)

@@ -105,7 +105,7 @@ def _lines_through(stones: int, grid: Grid) -> int:
 
 @portable
 def _gaps_along(stones: int, direction: Direction, connect: int) -> int:
-    """Every cell of the lines that lack one stone at most."""
+    """Mark every cell of the lines that lack one stone at most."""
     full = nearly_full = direction.starts
     for _ in range(connect):
         nearly_full, full = (nearly_full & stones) | full, full & stones
@@ -148,7 +148,7 @@ def _length(game: Game) -> int:
 
 
 def _run_weights(game: Game) -> tuple[float, ...]:
-    """1, 25, 100, 400 ..., while a total stays exact."""
+    """Give the weights 1, 25, 100, 400 and so on, which stop growing so that totals stay exact."""
     return (1, *(25 * 4 ** min(n, 10) for n in range(_length(game) - 2)))
 
 
@@ -175,7 +175,7 @@ def _from_cells(scored: Callable[..., float], grid: Grid) -> Score:
 
 @offered_by_rules
 def _line_heuristics(game: Game) -> Iterator[Heuristic]:
-    """For every game whose `lines` are all the straight ones of some length."""
+    """Offer three heuristics to any game whose `lines` are all the straight ones of a length."""
     shape = game.shape_as_drawn
     if game.pieces == "numbers":
         return
@@ -196,7 +196,7 @@ def _line_heuristics(game: Game) -> Iterator[Heuristic]:
 
 
 def _growing_weights(game: Game) -> tuple[float, ...]:
-    """1, 5, 25, 40 in Gomoku: a line that lacks one stone is soon blocked, so it adds little."""
+    """Give Gomoku 1, 5, 25, 40: a line that lacks one stone is soon blocked, so it adds little."""
     weights = [5 ** min(n, 10) for n in range(_length(game) - 1)]
     return (*weights[:-1], weights[-2] * 8 // 5) if len(weights) > 2 else tuple(weights)
 

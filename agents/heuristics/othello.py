@@ -27,7 +27,7 @@ def _corners(board: Board) -> int:
 
 @portable
 def _around(squares: int, board: Board) -> int:
-    """These squares, and all that touch one of them."""
+    """Mark these squares, and all that touch one of them."""
     east, west = shift_left(board.inner_files, 1), shift_right(board.inner_files, 1)
     wide = squares | shift_left(squares & (board.inner_files | west), 1)
     wide |= shift_right(squares & (board.inner_files | east), 1)

@@ -1,4 +1,4 @@
-"""Declaring a heuristic, and turning one with its weights into something a search can call."""
+"""Declaring heuristics and preparing them for a search, and `mobility`, which every game has."""
 
 import contextlib
 import functools
@@ -14,21 +14,23 @@ import numpy.typing as npt
 
 from arena.agent.user_code import UserCode
 from arena.games import Game, Position
+from arena.games.state import UNKNOWN, State, is_decided, moves_again
+from arena.native import moveset
 from arena.native.jit import callback, portable
 
 Floats = npt.NDArray[np.float64]
 Score = Callable[[Any, Floats, int], float]
-"""(state, table, last move) to the score of an unfinished state, for the side to move."""
+"""Scores an unfinished state for the side to move, given a table of weights and the last move."""
 
 # Whole weights up to this size keep every total exact in a float.
 _EXACT_WEIGHT = 10**11
 
 DECISIVE = 1e14
-"""For a result that a heuristic is sure of: above any total, below a win seen by the search."""
+"""The score of a sure result. It is above any total, and below a win that the search has seen."""
 
 
 class Evaluator(NamedTuple):
-    """A compiled `Score` with its tables: for the searcher to move, and for the opponent."""
+    """A compiled `Score`, with one table for the searcher to move and one for its opponent."""
 
     address: int
     tables: tuple[Floats, Floats]
@@ -36,13 +38,13 @@ class Evaluator(NamedTuple):
 
 
 def side_by_side(mover: Floats, waiter: Floats) -> Floats:
-    """The usual table: the weights of the side to move, then the other side's."""
+    """Make the usual table: the weights of the side to move, and then the other side's."""
     return np.concatenate([mover, waiter])
 
 
 @portable
 def weighed(mover: tuple[int, ...], waiter: tuple[int, ...], table: Floats) -> float:
-    """The score from each side's counts, and the usual table."""
+    """Weigh each side's counts by the usual table, and give the difference."""
     ours, theirs = mover[0] * table[0], waiter[0] * table[len(mover)]
     for feature in range(1, len(mover)):
         ours += mover[feature] * table[feature]
@@ -59,12 +61,6 @@ class Heuristic:
     table: Callable[[Floats, Floats], Floats] = side_by_side
     is_default: bool = False
 
-    def evaluator(self, game: Game, own: Sequence[float], other: Sequence[float]) -> Evaluator:
-        scale, weights = _made_whole([*own, *other])
-        ours, theirs = weights[: len(own)], weights[len(own) :]
-        address = compiled(self.score, game).address if self.score else 0
-        return Evaluator(address, (self.table(ours, theirs), self.table(theirs, ours)), scale)
-
 
 class Scoring(ABC):
     """How one agent scores the positions at its horizon."""
@@ -73,14 +69,14 @@ class Scoring(ABC):
 
     @abstractmethod
     def evaluator(self) -> Evaluator:
-        """Compile or load it."""
+        """Compile or load the heuristic, and give it in the form that the search calls."""
 
     def identity(self) -> dict[str, Any]:
         """Give what stands in a key for the option `heuristic`, if its name does not."""
         return {}
 
     def get_ready(self, nodes_so_far: Callable[[], int], *, is_deep: bool) -> None:  # noqa: B027
-        """Hear of the search that has been built with the evaluator."""
+        """Prepare for the search that has just been built with the evaluator."""
 
     def searching(self) -> contextlib.AbstractContextManager[None]:
         """Give the context in which the search for one move runs."""
@@ -91,7 +87,7 @@ class Scoring(ABC):
         return True
 
     def failure(self, position: Position, searcher: int) -> Exception:
-        """Explain why it gave no score."""
+        """Make the error that explains why the heuristic gave no score in this position."""
         return RuntimeError(f"the heuristic gave no score in {str(position)!r}")
 
 
@@ -103,7 +99,11 @@ class BuiltIn(Scoring):
     other_weights: Sequence[float]
 
     def evaluator(self) -> Evaluator:
-        return self.heuristic.evaluator(self.game, self.own_weights, self.other_weights)
+        score, table = self.heuristic.score, self.heuristic.table
+        scale, weights = _made_whole([*self.own_weights, *self.other_weights])
+        ours, theirs = np.split(weights, [len(self.own_weights)])
+        address = compiled(score, self.game).address if score else 0
+        return Evaluator(address, (table(ours, theirs), table(theirs, ours)), scale)
 
 
 NONE = Heuristic("none", "Only wins and losses count.", None)
@@ -172,3 +172,24 @@ def _made_whole(weights: list[float]) -> tuple[int, Floats]:
     if scale > 10**300 or any(abs(weight) * scale > _EXACT_WEIGHT for weight in decimals):
         return 1, np.array(weights, dtype=np.float64)
     return scale, np.array([float(weight * scale) for weight in decimals])
+
+
+@portable
+def _average_replies(state: State) -> float:
+    """Average the opponent's number of moves, over the moves that pass the turn."""
+    moves, total, count = state.legal(), 0, 0
+    while not moveset.is_empty(moves):
+        child = state.play(moveset.first(moves))
+        if not moves_again(state, child):
+            total += 0 if is_decided(child) else moveset.size(child.legal())
+            count += 1
+        moves = moveset.rest(moves)
+    return total / count if count else 0.0
+
+
+def mobility(state: State, table: Floats, last_move: int) -> float:
+    """The number of legal moves."""
+    ours, theirs = state.move_counts()
+    if ours == UNKNOWN:
+        return float(moveset.size(state.legal()) * table[0] - _average_replies(state) * table[1])
+    return float(ours * table[0] - theirs * table[1])

@@ -1,4 +1,4 @@
-"""Heuristics of tic-tac-toe and nine-board, looked up in tables over all 3x3 boards.
+"""Heuristics of tic-tac-toe, nine-board and Ultimate, looked up in tables over all 3x3 boards.
 
 A table holds each board's score for the side to move: at `code` when that is the first player,
 and at `CODES + code` when it is the second. It is built from the weights when an agent starts.
@@ -13,11 +13,13 @@ import numpy.typing as npt
 
 from arena.games import Game
 from arena.games.shipped.nineboard import ANY_BOARD, NINEBOARD, NineBoard
-from arena.games.shipped.subboard import CELLS, CODES, LINE_DIGITS, empty_cells
+from arena.games.shipped.subboard import CELLS, CODES, LINE_DIGITS, LINES, SIDE, empty_cells
 from arena.games.shipped.tictactoe import TICTACTOE, TicTacToe
+from arena.games.shipped.ultimate import CODE_OF, ULTIMATE, Ultimate, on_board
+from arena.native.bits import popcount
 from arena.native.jit import portable
 
-from .registry import DECISIVE, Floats, Score, heuristic
+from .registry import DECISIVE, Floats, Score, heuristic, weighed
 
 Marks = npt.NDArray[np.bool_]  # by code, line and place along it
 Features = Callable[[Marks, Marks], list[Any]]  # (own, other) to counts by code, one a weight
@@ -69,11 +71,8 @@ def nine_boards(state: NineBoard, table: Floats, last_move: int) -> float:
     return total
 
 
-open_lines_table = functools.partial(_table, _open_lines)
-
-
-def register_line_heuristics(games: Game | str, score: Score, *, default: bool = True) -> None:
-    """`score` adds up the table's entries. With `default`, open lines are the games' default."""
+def _register_line_heuristics(games: Game | str, score: Score, *, default: bool = True) -> None:
+    """Register three heuristics that differ only in the table whose entries `score` adds up."""
     for name, features, weights, about in (
         ("consecutive", _runs, (1, 25), "Unbroken runs of one and two marks."),
         ("open_lines", _open_lines, (1, 1), "Lines with one and two own marks and no other."),
@@ -89,8 +88,8 @@ def register_line_heuristics(games: Game | str, score: Score, *, default: bool =
         )(score)
 
 
-register_line_heuristics(TICTACTOE, one_board)
-register_line_heuristics(NINEBOARD, nine_boards)
+_register_line_heuristics(TICTACTOE, one_board)
+_register_line_heuristics(NINEBOARD, nine_boards)
 
 
 # After the usual table, by player and code: 1 where that player can complete a line.
@@ -120,3 +119,59 @@ def tactics(state: NineBoard, table: Floats, last_move: int) -> float:
     if empty_cells(here) & ~deadly == 0:
         return -DECISIVE
     return nine_boards(state, table, last_move)
+
+
+# Ultimate tic-tac-toe, whose small boards are looked up in the same tables.
+
+_LINES = tuple(sum(1 << (SIDE * row + column) for row, column in line) for line in LINES)
+_SMALL_WEIGHTS = 2
+_SMALL_TABLE = 4  # where it starts, after both sides' weights for the large board
+
+
+@portable
+def _code(state: Ultimate, board: int) -> int:
+    """Give a small board's code, as if the side to move were the first player."""
+    return int(CODE_OF[on_board(state.mover, board)] + 2 * CODE_OF[on_board(state.waiter, board)])
+
+
+@portable
+def _large_lines(won: int, in_play: int) -> tuple[int, int]:
+    """Count the lines of boards that a side can still win and has one board of, and two."""
+    ones = twos = 0
+    for line in _LINES:
+        count = popcount(line & won) if line & ~(won | in_play) == 0 else 0
+        ones, twos = ones + (count == 1), twos + (count == 2)
+    return ones, twos
+
+
+def _ultimate_table(mover: Floats, waiter: Floats) -> Floats:
+    small = _table(_open_lines, mover[:_SMALL_WEIGHTS], waiter[:_SMALL_WEIGHTS])[:CODES]
+    return np.concatenate([mover[_SMALL_WEIGHTS:], waiter[_SMALL_WEIGHTS:], small])
+
+
+@heuristic(ULTIMATE.name, weights=(1,))
+def boards(state: Ultimate, table: Floats, last_move: int) -> float:
+    """The boards that it has won."""
+    return weighed((popcount(state.mover_boards),), (popcount(state.waiter_boards),), table)
+
+
+@heuristic(ULTIMATE.name, weights=(1, 6, 10, 25), table=_ultimate_table, default=True)
+def lines(state: Ultimate, table: Floats, last_move: int) -> float:
+    """Open lines with one and two marks on the boards in play; then with one and two won boards."""
+    total, in_play = 0.0, 0
+    for board in range(CELLS):
+        if on_board(state.free, board) != 0:
+            total += table[_SMALL_TABLE + _code(state, board)]
+            in_play |= 1 << board
+    ours = _large_lines(state.mover_boards, in_play)
+    return total + weighed(ours, _large_lines(state.waiter_boards, in_play), table)
+
+
+def small_boards(state: Ultimate, table: Floats, last_move: int) -> float:
+    total = 0.0
+    for board in range(CELLS):
+        total += table[_code(state, board)]
+    return total
+
+
+_register_line_heuristics(ULTIMATE.name, small_boards, default=False)

@@ -18,7 +18,6 @@ from arena.games.position import too_long
 from arena.native.moveset import NO_MOVE
 
 from . import root
-from .endgame import ENDGAMES
 from .options import MinimaxOptions
 from .scores import is_loss, is_win, plies_to_end
 from .searcher import Searcher
@@ -77,8 +76,6 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         self._scale = evaluator.scale
         self._searcher = Searcher(self.game, options, evaluator)
         work = self._searcher.work
-        if options.endgame:
-            self._endgame = ENDGAMES[self.game.family](self.game, work)
         is_deep = options.plies > _SHALLOW or options.budgeted
         self._scoring.get_ready(lambda: int(work["nodes"]), is_deep=is_deep)
         self._is_ready = True
@@ -130,7 +127,7 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
                 self._raise_any_failure(position)
                 analysis = dataclasses.replace(analysis, result=self._result())
             else:  # no search chose it, so only an endgame can have proven it
-                scores = self._endgame.every_score(position) if searcher.work["proven"] else {}
+                scores = searcher.endgame.every_score(position) if searcher.work["proven"] else {}
         if not scores:
             return analysis
         shown = {position.text_of(move): self._shown(score) for move, score in scores.items()}
@@ -138,7 +135,7 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         return dataclasses.replace(analysis, ties=ties, moves=shown if all_moves else None)
 
     def search(self, position: Position) -> Analysis:
-        """Give as much of an analysis as the budget pays for."""
+        """Analyse a position within the budget, without searching again for ties or every move."""
         work, started = self._searcher.work, perf_counter()
         decision = self._think(position, None, prove=True)
         seconds = perf_counter() - started
@@ -167,9 +164,9 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         if len(position.history) >= self.game.max_plies:
             raise too_long(self.game)
         seconds = min(filter(None, (options.time, time_limit)), default=None)
-        if options.endgame and self._endgame.has_begun(position):
+        if options.endgame and searcher.endgame.has_begun(position):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
-                return self._solve_endgame(position, prove)
+                return searcher.solve_endgame(position, prove=prove)
         with self._scoring.searching(), searcher.budget(options.nodes, seconds):
             decision = Decision(*searcher.player.ask(position, self.luck(position)))
         if decision.move == NO_MOVE:
@@ -185,18 +182,13 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
     def _may_fall_short(self) -> bool:
         return self.options.depth == "full" and self.game.max_plies > self.options.plies
 
-    def _solve_endgame(self, position: Position, prove: bool) -> Decision:
-        searcher = self._searcher
-        searcher.clear_counts()
-        move, score = self._endgame.solve(position, prove)
-        searcher.note_proof(None if searcher.exhausted else score)
-        return Decision(move, int(searcher.work["nodes"]), 0, searcher.exhausted)
-
     def _result(self) -> Outcome | None:
         score, proven = self._searcher.work[["score", "proven"]]
         if is_win(score):
             return "win"
-        return None if not proven else "loss" if is_loss(score) else "draw"
+        if not proven:
+            return None
+        return "loss" if is_loss(score) else "draw"
 
     def _shown(self, score: float) -> float | None:
         if math.isnan(score):
@@ -211,7 +203,7 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
 
 
 def _estimated_nodes(position: Position, depth: int, *, pruning: bool) -> float:
-    """Knuth's estimate: the product of the branching along a random line, averaged."""
+    """Estimate a search's size as Knuth does, by multiplying the branching along random lines."""
     leaves = statistics.fmean(_probe(position, depth, key) for key in range(_PROBES))
     return leaves**_PRUNED_POWER if pruning else leaves
 

@@ -40,7 +40,7 @@ from ..own_heuristic.layout import Layout
 from ..own_heuristic.request import Request
 from ..own_heuristic.scoring import OwnScoring
 from .endgame import ENDGAMES
-from .scores import MAX_PLY
+from .workspace import MAX_PLY
 
 DEFAULT_DEPTH = 4
 LARGEST_WEIGHT = 1e9
@@ -222,7 +222,7 @@ class MinimaxOptions(Options):
 
     @property
     def plies(self) -> int:
-        """The deepest that it may search."""
+        """Give the greatest depth to which the agent may search."""
         if self.depth is None and not self.budgeted:
             return DEFAULT_DEPTH
         return self.depth if isinstance(self.depth, int) else MAX_PLY - 1

@@ -1,4 +1,4 @@
-"""Which move to search next: the table's, then the killers, then by priority."""
+"""Move ordering: the transposition table's move goes first, then the killers, then the rest."""
 
 from arena.games import State
 from arena.native import moveset
@@ -6,9 +6,8 @@ from arena.native.jit import portable
 from arena.native.memory import WORD_BYTES, Pointer, floats_at
 from arena.native.moveset import NO_MOVE, MoveSet
 
-from .evaluation import evaluate_move
-from .scores import MAX_PLY
-from .workspace import KILLERS_KEPT, SIDES, Workspace, side_to_move
+from .scores import evaluate_move
+from .workspace import KILLERS_KEPT, MAX_PLY, SIDES, Workspace, side_to_move
 
 _NATURAL, _KILLERS_THEN_NATURAL = -1, -2  # in place of a row
 
@@ -20,7 +19,7 @@ def _priorities(work: Workspace, row: int) -> Pointer:
 
 @portable
 def usual_row(state: State, work: Workspace, ply: int) -> int:
-    """The row of priorities with the move order and history, unless none is needed."""
+    """Give the row of priorities that holds the move order and history, if one is needed."""
     if work.natural_order:
         return _KILLERS_THEN_NATURAL if work.use_killers else _NATURAL
     return side_to_move(state, work, ply)
@@ -28,7 +27,7 @@ def usual_row(state: State, work: Workspace, ply: int) -> int:
 
 @portable
 def priority_row(state: State, moves: MoveSet, work: Workspace, ply: int) -> int:
-    """The row that orders this node's moves. Under `best_first`, it is filled in here."""
+    """Give the row that orders this node's moves. Under `best_first`, fill it in first."""
     if not work.best_first:
         return usual_row(state, work, ply)
     while not moveset.is_empty(moves):
@@ -40,7 +39,7 @@ def priority_row(state: State, moves: MoveSet, work: Workspace, ply: int) -> int
 
 @portable
 def next_move(moves: MoveSet, work: Workspace, ply: int, hint: int, row: int) -> int:
-    """Always one of `moves`, whatever the table or the killers say."""
+    """Pick the next of `moves` to search. A hint or a killer counts only if it is among them."""
     if hint != NO_MOVE and moveset.contains(moves, hint):
         return hint
     if row == _NATURAL:

@@ -1,23 +1,26 @@
 """Choosing among the root's moves: ties, iterative deepening, and lost positions.
 
-It knows a game only by the address of its `score_move`, so it is compiled once for all games.
+It knows a game only by the addresses of `score_move` and `score_blocks`, so all the rest is
+compiled once for all games.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.agent.compiled import TURN, Turn
-from arena.native import rng
+from arena.games.state import State, is_decided, moves_again, result_of_move
+from arena.native import moveset, rng
 from arena.native.bits import word
 from arena.native.jit import portable, subroutine
-from arena.native.memory import Pointer, call_at, floats_at, record_at, words_at
-from arena.native.moveset import NO_MOVE
+from arena.native.memory import WORD_BYTES, Pointer, call_at, floats_at, record_at, words_at
+from arena.native.moveset import MAX_MOVES, NO_MOVE
 
 from .ordering import forget_cutoffs
 from .scores import DRAW, NO_SCORE, is_loss, is_win, just_above, plies_to_end
 from .workspace import DELAY, GIVE_UP, NO_LINE, TRIAL_LINE, WORKSPACE, Workspace
 
 _NEAR_END_PLIES = 9
+_FOR_A_BLOCK = 2.0 * MAX_MOVES  # more than any number of wins
 
 
 class Choice(NamedTuple):
@@ -29,7 +32,7 @@ class Choice(NamedTuple):
 
 
 def choose(state: int, turn_address: int) -> float:
-    """The agent's `choose`, in the sense of `arena.agent.compiled`."""
+    """Choose the agent's move. `arena.agent.compiled` describes the arguments."""
     turn = record_at(turn_address, TURN)
     work = record_at(turn.memory, WORKSPACE)
     _begin(work, turn, state)
@@ -128,9 +131,9 @@ def _unsearched(move: int, depth: int) -> Choice:
 
 @subroutine
 def _iteration(work: Workspace, depth: int, previous: Choice, line: int) -> Choice:
-    """One depth's search, the previous best move first. Its best line goes to the row `line`.
+    """Search to one depth, the previous best move first, and keep the best line in row `line`.
 
-    Pass that as a `word`: for a constant, Numba would compile all this again.
+    Pass `line` as a `word`: for a constant, Numba would compile all this again.
     """
     if work.nodes >= work.node_limit or work.has_failed:
         work.cut_short = True
@@ -164,13 +167,13 @@ def _iteration(work: Workspace, depth: int, previous: Choice, line: int) -> Choi
 
 @portable
 def _leader_first(turn: int, leader: int) -> int:
-    """The place of the move to search at this turn: the leader's, then the others' in order."""
+    """Give the place of the move to search now: the leader's first, then the others in order."""
     return leader if turn == 0 else turn - 1 if turn <= leader else turn
 
 
 @portable
 def _score_above(work: Workspace, move: int, depth: int, alpha: float) -> float:
-    """The move's exact score if that is above alpha."""
+    """Score a move. The score is exact if it is above alpha."""
     if work.scouting and alpha > -math.inf:
         score = score_of(work, move, depth, alpha, just_above(alpha))
         if not score > alpha:
@@ -180,7 +183,7 @@ def _score_above(work: Workspace, move: int, depth: int, alpha: float) -> float:
 
 @portable
 def score_of(work: Workspace, move: int, depth: int, alpha: float, beta: float) -> float:
-    """As `score_move` gives it. After a failure, `lines` keeps the way there."""
+    """Call the game's `score_move`. If the heuristic fails, `lines` keeps the way there."""
     if work.has_failed:
         return NO_SCORE
     score = call_at(work.score_move, (work.state, work.address, move, word(depth), alpha, beta))
@@ -194,7 +197,7 @@ def score_of(work: Workspace, move: int, depth: int, alpha: float, beta: float) 
 
 @subroutine
 def with_proven_draw(work: Workspace, choice: Choice) -> Choice:
-    """A drawing move, if both sides can force a draw however the unfinished lines end."""
+    """Choose a drawing move, if both sides can force a draw however the unfinished lines end."""
     if choice.proven or choice.score != DRAW or work.draws == 0:
         return choice
     heuristic, found = work.heuristic, choice
@@ -228,6 +231,7 @@ def _when_lost(work: Workspace, turn_address: int, choice: Choice) -> Choice:
 
 @portable
 def _block(work: Workspace, turn_address: int) -> int:
+    """Pick the move that looks most like a defence, when every move loses at once."""
     call_at(work.score_blocks, (work.state, turn_address))
     moves, scores = words_at(work.root_moves), floats_at(work.move_scores)
     best: int = moves[0]
@@ -238,3 +242,71 @@ def _block(work: Workspace, turn_address: int) -> int:
         ):
             best = move
     return best
+
+
+def score_blocks(state: Any, turn_address: int) -> float:
+    """Fill in `move_scores`, favouring moves that take a win from the opponent and leave few."""
+    turn = record_at(turn_address, TURN)
+    work = record_at(turn.memory, WORKSPACE)
+    legal, scores = words_at(turn.legal), floats_at(work.move_scores)
+    for place in range(turn.legal_count):
+        scores[legal[place]] = 0
+    for place in range(turn.legal_count):
+        _count_wins_after(state[0], legal[place], scores)
+    return 0
+
+
+@portable
+def _count_wins_after(state: State, move: int, scores: Pointer) -> None:
+    child = state.play(move)
+    if is_decided(child):
+        return
+    replies, opponents_win = child.legal(), -1 if moves_again(state, child) else 1
+    while not moveset.is_empty(replies):
+        reply = moveset.first(replies)
+        replies = moveset.rest(replies)
+        if result_of_move(child, child.play(reply)) == opponents_win:
+            scores[move] -= 1
+            # A win that only follows the same move of ours, as on top of our disc, is no threat.
+            if reply != move and scores[reply] <= 0:
+                scores[reply] += _FOR_A_BLOCK
+
+
+def review(state: int, turn_address: int) -> float:
+    """Search the root's moves again for an analysis, after `choose`.
+
+    This fills in `move_scores`, and notes in `proven` if the choice turns out to be a proven draw.
+    """
+    turn = record_at(turn_address, TURN)
+    work = record_at(turn.memory, WORKSPACE)
+    work.state, work.cut_short = state, False
+    choice = Choice(work.move, work.score, work.depth, work.proven, work.line)
+    work.proven = with_proven_draw(work, choice).proven
+    if work.wants_exact_scores:
+        _score_exactly(work, choice.depth, turn.depth)
+    else:
+        _score_the_best(work, choice)
+    return 0
+
+
+@portable
+def _score_exactly(work: Workspace, first_depth: int, last_depth: int) -> None:
+    """Deepen each move until it is proven, as if it were the only one."""
+    moves, count = work.root_moves, work.root_count
+    for place in range(count):
+        work.root_moves, work.root_count = moves + WORD_BYTES * place, 1
+        alone = deepen(work, first_depth, last_depth, 1)
+        floats_at(work.move_scores)[alone.move] = alone.score
+    work.root_moves, work.root_count = moves, count
+
+
+@portable
+def _score_the_best(work: Workspace, choice: Choice) -> None:
+    """Score the best moves exactly. The rest get scores that are merely lower."""
+    moves, scores = words_at(work.root_moves), floats_at(work.move_scores)
+    best = scores[choice.move] = score_of(work, choice.move, choice.depth, -math.inf, math.inf)
+    for place in range(work.root_count):
+        if moves[place] != choice.move:
+            alpha = math.nextafter(best, -math.inf)
+            scores[moves[place]] = score_of(work, moves[place], choice.depth, alpha, math.inf)
+            best = max(best, scores[moves[place]])

@@ -12,16 +12,15 @@ from arena.native.memory import record_at
 from arena.native.moveset import NO_MOVE, MoveSet
 
 from . import table
-from .evaluation import evaluate_child, evaluate_move, final_score
 from .ordering import next_move, note_cutoff, priority_row, usual_row
-from .scores import ABORTED, DRAW, just_above, sooner
+from .scores import ABORTED, DRAW, evaluate_child, evaluate_move, final_score, just_above, sooner
 from .workspace import WORKSPACE, Workspace
 
 
 def score_move(
     state_at: Any, workspace: int, move: int, depth: int, alpha: float, beta: float
 ) -> float:
-    """One root move's score, in the sense of `negamax`; at depth 0, without a search."""
+    """Score one of the root's moves as `negamax` does, or at depth 0 without a search."""
     state, work = state_at[0], record_at(workspace, WORKSPACE)
     root: Any = np.int64(0)
     if depth == 0:
@@ -37,7 +36,7 @@ def score_move(
 def negamax(
     state: State, moves: MoveSet, work: Workspace, depth: int, ply: int, alpha: float, beta: float
 ) -> float:
-    """The best score among `moves`, of which there is at least one, two or more plies deep.
+    """Give the best score among `moves`, which are one or more, searching two plies or deeper.
 
     Between alpha and beta the result is exact. At or below alpha, the truth is no higher; at or
     above beta, no lower. The caller has counted this node.
@@ -112,7 +111,7 @@ def negamax(
 
 @subroutine
 def last_ply(state: State, moves: MoveSet, work: Workspace, ply: int, beta: float) -> float:
-    """`negamax` at depth 1. Most of the time is spent here, where a table would not pay."""
+    """Do as `negamax` does, at depth 1. Most time is spent here, where a table would not pay."""
     row, best, best_move = usual_row(state, work, ply), -math.inf, NO_MOVE
     while not moveset.is_empty(moves):
         if not _visit(work, ply):
@@ -146,7 +145,7 @@ def _visit(work: Workspace, ply: int) -> bool:
 
 @portable
 def _window(sign: float, alpha: float, beta: float) -> tuple[float, float]:
-    """Alpha and beta for the side that moves next."""
+    """Give alpha and beta as the side that moves next sees them."""
     return (alpha, beta) if sign > 0 else (-beta, -alpha)
 
 
@@ -160,7 +159,7 @@ def _by_the_rules(state: State, finished: State, work: Workspace, ply: int) -> f
 
 @portable
 def _on_pv(work: Workspace, alpha: float, beta: float) -> bool:
-    """When scouting, only a few nodes have a wide window. Searching them keeps the line whole."""
+    """Say whether a node is on the principal variation, which is searched to keep it whole."""
     return bool(work.scouting and not beta <= just_above(just_above(alpha)))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from arena.agent import Decision
 from arena.agent.compiled import CompiledPlayer, chooser
 from arena.agent.options import Order, order_ranks
 from arena.common.alarm import Alarm
@@ -15,19 +16,17 @@ from arena.native.memory import address_of, untouched_zeros
 from arena.native.moveset import MAX_MOVES, NO_MOVE
 
 from ..heuristics import Evaluator
-from .blocking import score_blocks
-from .evaluation import static_score
+from .endgame import ENDGAMES
 from .options import MinimaxOptions
-from .review import review
-from .root import choose
-from .scores import NO_SCORE
+from .root import choose, review, score_blocks
+from .scores import NO_SCORE, static_score
 from .search import score_move
 from .table import new_table
-from .workspace import COUNTS, NO_LINE, SIDES, UNLIMITED, WHEN_LOST, WORKSPACE, Workspace
+from .workspace import NO_LINE, SIDES, UNLIMITED, WHEN_LOST, WORKSPACE, Workspace
 
 
 class Searcher:
-    """Building one compiles all that a move may need, before any clock runs."""
+    """One agent's search. Building it compiles all that a move may need, before any clock runs."""
 
     def __init__(self, game: Game, options: MinimaxOptions, evaluator: Evaluator) -> None:
         self._game, self._options = game, options
@@ -36,11 +35,10 @@ class Searcher:
         memory = np.zeros(1, WORKSPACE)
         self.work: Workspace = memory[0]
         self._move_scores = untouched_zeros((len(game.moves),), np.float64)
+        search = callback(score_move, AddressOf(game.compiled_start), 0, 0, 0, 0.0, 0.0)
         self._set(
             address=address_of(memory),
-            score_move=callback(
-                score_move, AddressOf(game.compiled_start), 0, 0, 0, 0.0, 0.0
-            ).address,
+            score_move=search.address,
             heuristic=evaluator.address,
             heuristic_tables=[address_of(table) for table in evaluator.tables],
             move_scores=self._move_scores,
@@ -50,6 +48,8 @@ class Searcher:
         self._set_orders()
         self.player = CompiledPlayer(game, chooser(choose), memory)
         self.player.allow_asking()
+        if options.endgame:
+            self.endgame = ENDGAMES[game.family](game, self.work)
 
     def _set(self, **fields: Any) -> None:
         for name, value in fields.items():
@@ -117,21 +117,22 @@ class Searcher:
             self._set(table=address_of(self._table), table_entries=len(self._table))
 
     def free_table(self) -> None:
-        """Until the next game, any search goes without."""
+        """Free the transposition table. Until `new_game`, searches go without one."""
         self._set(table=0, table_entries=0)
         self._table = None
 
-    def clear_counts(self) -> None:
-        self._set(**dict.fromkeys(COUNTS, 0))
-
-    def note_proof(self, score: float | None) -> None:
-        """As the choice: an endgame's, whose score is exact if it has one."""
-        self._set(
-            score=NO_SCORE if score is None else score, proven=score is not None, line=NO_LINE
-        )
+    def solve_endgame(self, position: Position, *, prove: bool) -> Decision:
+        """Let the endgame choose, and leave its findings where a search leaves its own."""
+        self._set(nodes=0, horizons=0, draws=0, cutoffs=0, table_hits=0, table_collisions=0)
+        move, score = self.endgame.solve(position, prove)
+        nodes = int(self.work["nodes"])
+        is_spent = bool(nodes >= self.work["node_limit"])
+        is_proven = score is not None and not is_spent
+        self._set(score=score if is_proven else NO_SCORE, proven=is_proven, line=NO_LINE)
+        return Decision(move, nodes, 0, is_spent)
 
     def budget(self, nodes: int | None = None, seconds: float | None = None) -> Alarm:
-        """For a `with`."""
+        """Set the limit on nodes, and give the context in which the limit on time holds."""
         self.work["node_limit"] = nodes or UNLIMITED
         # The search holds no GIL and polls its limit, so an alarm can stop it within microseconds.
         return Alarm(seconds, self.stop)
@@ -139,30 +140,26 @@ class Searcher:
     def stop(self) -> None:
         self.work["node_limit"] = 0
 
-    @property
-    def exhausted(self) -> bool:
-        return bool(self.work["nodes"] >= self.work["node_limit"])
-
     def best_line(self) -> list[int]:
-        """Of the last choice; empty if no search gave one."""
+        """Give the principal variation of the last choice, which is empty if no search made it."""
         row = self.work["line"]
         return [] if row == NO_LINE else _line(self.work["root_lines"][row])
 
     def where_it_failed(self, position: Position) -> Position | None:
-        """The position in which the heuristic gave no score, during the last search."""
+        """Give the position in which the heuristic failed during the last search, if it did."""
         if not self.work["has_failed"]:
             return None
         return functools.reduce(Position.after, _line(self.work["lines"][0]), position)
 
     def review(self, position: Position, *, exact: bool) -> dict[int, float]:
-        """After a choice: each move's score. Unless `exact`, only the best ones are true."""
+        """Score each move after a choice. Unless `exact`, only the best moves' scores are true."""
         self._set(wants_exact_scores=exact)
         self.player.ask(position, 0, chooser(review))
         scores = {move: float(self._move_scores[move]) for move in position.legal}
         return {} if self.work["cut_short"] else scores
 
     def static(self, position: Position) -> float:
-        """NO_SCORE if the heuristic fails: it need not expect a position that no search ends in."""
+        """Give the heuristic's score of the position itself, or NO_SCORE if it fails there."""
         self._set(seat=position.to_move)
         last_move = position.history[-1] if position.history else NO_MOVE
         static = self._game.kernel(static_score, 0, 0)

@@ -60,7 +60,7 @@ def is_in_use(entry: Entry, work: Workspace) -> bool:
 
 @portable
 def settles(entry: Entry, depth: int, ply: int, alpha: float, beta: float) -> bool:
-    """Can the entry stand in for a search? A deeper one cannot: it might change the result."""
+    """Say whether the entry can replace a search. A deeper one cannot: its result may differ."""
     if not (entry.depth == depth or (entry.proven and entry.depth < depth)):
         return False
     score = stored_score(entry, ply)

@@ -7,12 +7,10 @@ import numpy as np
 from arena.games.state import BY_TURNS, State
 from arena.native.jit import portable
 
-from .scores import MAX_PLY
-
+MAX_PLY = 250
 UNLIMITED = 2**62
 KILLERS_KEPT = 2
 SIDES = 2
-COUNTS = ("nodes", "horizons", "draws", "cutoffs", "table_hits", "table_collisions")
 
 DELAY, SHALLOWER, GIVE_UP = range(3)
 WHEN_LOST = {"delay": DELAY, "shallower": SHALLOWER, "give_up": GIVE_UP}
@@ -81,9 +79,9 @@ WORKSPACE = np.dtype(
         ("root_moves", "i8"),  # their address, in the order of search
         ("root_count", "i8"),
         ("deepest", "i8"),
-        ("end_is_far_off", "?"),  # and it is searching to the end
+        ("end_is_far_off", "?"),  # it searches to the end, which is many plies away
         ("cut_short", "?"),
-        ("has_failed", "?"),  # the heuristic has
+        ("has_failed", "?"),  # the heuristic gave no score
         # The root's `Choice`.
         ("proven", "?"),
         ("move", "i8"),
@@ -102,7 +100,7 @@ WORKSPACE = np.dtype(
 
 @portable
 def side_to_move(state: State, work: Workspace, ply: int) -> int:
-    """0 for the searcher, and 1 for its opponent."""
+    """Give 0 if the searcher is to move, and 1 if its opponent is."""
     if state.seat_to_move() == BY_TURNS:
         return ply & 1
     return int(state.seat_to_move() != work.seat)

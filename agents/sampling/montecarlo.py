@@ -13,8 +13,7 @@ from arena.native import rng
 from arena.native.jit import AddressOf, callback, portable
 from arena.native.memory import WORD_BYTES, address_of, call_at, record_at, words_at
 
-from .playouts import MOST_FIELDS, in_lanes, one_by_one
-from .sampler import Sampler
+from .playouts import MOST_FIELDS, Sampler, in_lanes, one_by_one
 
 _PLAYOUTS_A_ROUND, _EXTERNAL_PLAYOUTS_A_ROUND = 20_000, 100  # changing these changes its games
 _MOST_MOVES_IN_LANES = 16  # with more, too many of a lane's draws are illegal
@@ -50,22 +49,20 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
         memory = self._memory
         memory["playouts"], memory["move_count"] = self.options.playouts, len(game.moves)
         memory["round"] = _EXTERNAL_PLAYOUTS_A_ROUND if game.is_external else _PLAYOUTS_A_ROUND
-        memory["play_out"] = callback(
-            play_out, AddressOf(game.compiled_start), 0, 0, 0, 0, 0
-        ).address
+        compiled = callback(play_out, AddressOf(game.compiled_start), 0, 0, 0, 0, 0)
+        memory["play_out"] = compiled.address
         memory["shares"], memory["totals"] = address_of(self._shares), address_of(self._totals)
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
         decision = self.choose(position, None)
         totals = dict(zip(position.legal, self._totals.tolist(), strict=False))
+        moves = {position.text_of(move): total for move, total in totals.items()}
         return Analysis(
             position=str(position),
             move=position.text_of(decision.move),
             score=totals[decision.move],
             nodes=decision.nodes,
-            moves={position.text_of(m): total for m, total in totals.items()}
-            if all_moves
-            else None,
+            moves=moves if all_moves else None,
             ties=list(totals.values()).count(totals[decision.move]),
         )
 
@@ -96,7 +93,7 @@ def _choose(state: int, turn_address: int) -> float:
 
 @portable
 def _play_round(state: int, turn: Turn, memory: Any, playouts: int, luck: int) -> int:
-    """Draw each playout's first move, and play them out. Gives the luck for the next round."""
+    """Draw each playout's first move and play them all out. Give the luck for the next round."""
     shares, key, luck = words_at(memory.shares), rng.draw(luck, -2), rng.draw(luck, -3)
     for index in range(playouts):
         shares[rng.below(rng.draw(key, index), turn.legal_count)] += 1

@@ -1,7 +1,14 @@
-"""Uniformly random games to the end: one at a time, or many side by side in vector lanes."""
+"""What the sampling agents share: their base class, and uniformly random games to the end."""
 
 from typing import Any
 
+import numpy as np
+
+from arena.agent import Agent, Decision
+from arena.agent.base import OptionsT, Traits
+from arena.agent.compiled import CompiledAgent, CompiledPlayer
+from arena.common.alarm import Alarm
+from arena.games import Position
 from arena.games.state import State, is_decided, is_over, moves_again, result_of_move
 from arena.native import moveset, rng
 from arena.native.bits import add, multiply, shift_right
@@ -19,9 +26,36 @@ _RANDOM, _GAMES_LEFT, _SIGN, _MOVES, _STATE = (row * LANES for row in range(5))
 _LANE_WORDS = _STATE + MOST_FIELDS * LANES
 
 
+class Sampler(Agent[OptionsT], CompiledAgent):
+    """An agent whose choice is compiled, and which another thread can cut short."""
+
+    randomness = "seeded"
+    traits = Traits("compiled")
+    _own_time: float | None = None
+
+    def _play_with(self, choose: int, layout: np.dtype[Any]) -> None:
+        """Use a `chooser` that reads a record of this layout, and ends once it says `stopped`."""
+        memory = np.zeros(1, layout)
+        self._memory = memory[0]
+        self._player = CompiledPlayer(self.game, choose, memory)
+        self._player.allow_asking()
+
+    def compiled_player(self) -> CompiledPlayer:
+        self._memory["stopped"] = False
+        return self._player
+
+    def interrupt(self) -> None:
+        self._memory["stopped"] = True
+
+    def choose(self, position: Position, time_limit: float | None) -> Decision:
+        self._memory["stopped"] = False
+        with Alarm(min(filter(None, (self._own_time, time_limit)), default=None), self.interrupt):
+            return Decision(*self._player.ask(position, self.luck(position)))
+
+
 @portable
 def _next_random(bits: int) -> int:
-    """Multiply-with-carry: three vector instructions, where `rng.draw` would take twenty."""
+    """Step by multiply-with-carry: three vector instructions, where `rng.draw` takes twenty."""
     return add(multiply(bits & _LOW_HALF, _MULTIPLIER), shift_right(bits, 32))
 
 
@@ -37,7 +71,7 @@ def _below(bits: int, bound: int) -> int:
 
 @portable
 def playout(state: State, key: int) -> tuple[int, int]:
-    """One game's result for the side to move, +1, 0 or -1, and its length."""
+    """Play one game. Give its result for the side to move (+1, 0 or -1) and its length."""
     bits, plies, sign = _random_start(key), 0, 1  # the sign is +1 while that side is to move
     while not is_decided(state):
         moves = state.legal()
@@ -51,7 +85,7 @@ def playout(state: State, key: int) -> tuple[int, int]:
 
 
 def one_by_one(state: Any, move: int, count: int, key: int, move_count: int, total: int) -> float:
-    """A callback: play `count` games from `state[0]`, and give their plies.
+    """Play `count` games from `state[0]` that begin with `move`, and give their total plies.
 
     Their results, for the side that plays `move`, are added to the word at the address `total`.
     """
@@ -65,7 +99,7 @@ def one_by_one(state: Any, move: int, count: int, key: int, move_count: int, tot
 
 
 def in_lanes(state: Any, move: int, count: int, key: int, move_count: int, total: int) -> float:
-    """Like `one_by_one`, for a `branch_free` game."""
+    """Do as `one_by_one` does, but side by side in vector lanes. The game is `branch_free`."""
     start = state[0].play(move)
     if is_over(start):
         words_at(total)[0] += count * result_of_move(state[0], start)
@@ -77,7 +111,7 @@ def in_lanes(state: Any, move: int, count: int, key: int, move_count: int, total
 
 @portable
 def _lanes(start: State, count: int, key: int, move_count: int) -> tuple[int, int]:
-    """The total result of `count` games for the side to move, and their total plies.
+    """Play `count` games. Give their total result for the side to move, and their total plies.
 
     Each lane plays its share of the games. The inner loop has no branch, so that the compiler
     can vectorise it: a lane draws any move of the game, and stays put if that one is illegal.

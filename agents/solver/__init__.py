@@ -1,3 +1,3 @@
-"""Perfect play: an exact solver for Connect Four, and the generic search for every other game."""
+"""Perfect play: an exact solver for Connect Four, and minimax to the end for every other game."""
 
-from .connect4 import engine as _  # noqa: F401  (importing registers it)
+from . import connect4  # noqa: F401  (importing registers it)

@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.agent import WIN_SCORE
-from arena_agents.solver.connect4.book import installed_book
+from arena_agents.solver.connect4_book import installed_book
 
 START = arena.position("connect4")
 

@@ -17,11 +17,10 @@ from arena.games.shipped.connect4 import (
     has_four,
     winning_cells,
 )
-from arena.native.bits import highest_bit, popcount
+from arena.native.bits import highest_bit, multiply, popcount, shift_right, word
 from arena.native.jit import kernel, portable
 
-from .book import EMPTY_IN_BOOK, NOT_LISTED, Book, book_margin
-from .table import Table, key_of, recall, remember
+from .connect4_book import EMPTY_IN_BOOK, NOT_LISTED, Book, book_margin
 
 # The nodes visited, and the count at which to give up. Another thread may lower that to 0.
 NodeCounter = npt.NDArray[np.int64]
@@ -43,6 +42,46 @@ _ABOVE_THE_BOARD = BOTTOM_ROW << ROWS
 
 _NO_CEILING = 21  # no margin is larger
 
+# An entry of the transposition table is one word, with what is proven of a position's margin:
+#
+#     60                      12 11        6 5         0
+#     [    key, 49 bits        ][ low + 32 ][ high + 32 ]        low <= margin <= high
+#
+# The whole key is kept, so positions are never confused. An empty slot, 0, matches no key.
+Table = npt.NDArray[np.int64]  # its length is a power of two
+_BOUND_BITS = 6
+_BOUND_MASK = (1 << _BOUND_BITS) - 1
+_OFFSET = 1 << (_BOUND_BITS - 1)
+_SCATTER = word(0x9E3779B97F4A7C15)
+
+
+@portable
+def _key_of(mover: int, waiter: int) -> int:
+    """Make a position's key: the mover's discs, and a bit on top of each column."""
+    return mover + (mover | waiter) + BOTTOM_ROW
+
+
+@portable
+def _slot(table: Table, key: int) -> int:
+    mixed = multiply(key, _SCATTER)
+    return shift_right(shift_right(mixed, 32) * len(table), 32)
+
+
+@portable
+def _recall(table: Table, key: int, low: int, high: int) -> tuple[int, int]:
+    """Narrow the bounds by any that the table holds for this key."""
+    entry = int(table[_slot(table, key)])
+    if entry >> (2 * _BOUND_BITS) != key:
+        return low, high
+    stored_low = ((entry >> _BOUND_BITS) & _BOUND_MASK) - _OFFSET
+    return max(low, stored_low), min(high, (entry & _BOUND_MASK) - _OFFSET)
+
+
+@portable
+def _remember(table: Table, key: int, low: int, high: int) -> None:
+    bounds = ((low + _OFFSET) << _BOUND_BITS) | (high + _OFFSET)
+    table[_slot(table, key)] = (key << (2 * _BOUND_BITS)) | bounds
+
 
 @portable
 def _playable_cells(empty: int) -> int:
@@ -51,13 +90,13 @@ def _playable_cells(empty: int) -> int:
 
 @portable
 def _is_single(cells: int) -> bool:
-    """At most one cell?"""
+    """Say whether there is at most one cell."""
     return cells & (cells - 1) == 0
 
 
 @portable
 def _safe_cells(empty: int, danger: int) -> int:
-    """Where to play so as not to lose at once, when the opponent would win on `danger`."""
+    """Find the playable cells that do not lose at once, when the opponent wins on `danger`."""
     playable = _playable_cells(empty)
     to_block = playable & danger
     if not _is_single(to_block):
@@ -67,7 +106,7 @@ def _safe_cells(empty: int, danger: int) -> int:
 
 @portable
 def _follow_up_ceiling(mover: int, waiter: int, empty: int, danger: int) -> int:
-    """The most that the first player, to move, can get if the second merely follows up.
+    """Give the most that the first player, to move, can get if the second merely follows up.
 
     Answering each disc with one on top of it gives the second player the upper cell of every
     empty pair. The cells left over, in columns of odd height, are even in number and answer each
@@ -88,7 +127,7 @@ def is_spent(counter: NodeCounter) -> bool:
 
 @portable
 def _queue(mover: int, empty: int, safe: int) -> int:
-    """Order the safe moves by the threats they leave; `_UNANSWERABLE` if one has no safe reply."""
+    """Order the safe moves by their threats. Give `_UNANSWERABLE` if one leaves no safe reply."""
     # Playing just below a threat of one's own lets the opponent block it.
     wasteful = winning_cells(mover, empty) >> UP
     queue = 0
@@ -107,7 +146,7 @@ def _queue(mover: int, empty: int, safe: int) -> int:
 def probe(
     mover: int, waiter: int, target: int, table: Table, book: Book, counter: NodeCounter
 ) -> int:
-    """A bound on the margin: a lower one if it reaches `target`, otherwise an upper one.
+    """Give a bound on the margin: a lower one if it reaches `target`, otherwise an upper one.
 
     The mover must have no win in one. Once the counter is spent, the answer means nothing.
     """
@@ -139,8 +178,8 @@ def probe(
         return -probe(waiter, mover | safe, 1 - target, table, book, counter)
 
     # 4. Bounds from earlier searches, and from looking one move ahead.
-    key = key_of(mover, waiter)
-    low, high = recall(table, key, low, high)
+    key = _key_of(mover, waiter)
+    low, high = _recall(table, key, low, high)
     if not low < target <= high:
         return low if target <= low else high
     queue = _queue(mover, empty, safe)
@@ -161,7 +200,7 @@ def probe(
         if is_spent(counter):
             return 0
     low, high = (best, high) if best >= target else (low, best)
-    remember(table, key, low, high)
+    _remember(table, key, low, high)
     return best
 
 

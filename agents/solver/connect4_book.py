@@ -33,7 +33,7 @@ _WIN_NOW = 100
 
 @functools.cache
 def installed_book() -> Book:
-    """The book, or `NO_BOOK` without the `book` extra."""
+    """Open the book, or give `NO_BOOK` if the `book` extra is not installed."""
     try:
         from bitbully_databases import BitBullyDatabases
     except ModuleNotFoundError:
@@ -77,7 +77,7 @@ def _value(book: Book, code: int) -> int:
 
 @portable
 def book_margin(book: Book, mover: int, waiter: int) -> int:
-    """The margin of a position with 12 discs, or `NOT_LISTED`."""
+    """Look up the margin of a position with 12 discs, or give `NOT_LISTED`."""
     value = _value(book, _code(mover, waiter, False))
     if value == NOT_LISTED:
         value = _value(book, _code(mover, waiter, True))

@@ -1,15 +1,23 @@
-"""From null-window probes to exact margins and best moves."""
+"""An exact Connect Four solver, which finds margins and best moves by null-window probes.
+
+It scores a position by its *margin* for the side to move: 0 in a draw; otherwise the number of
+discs that the winner has in hand just before connecting four, negative when that is the opponent.
+Unlike a count of plies, a margin only changes its sign from one move to the next.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
+from arena.agent import Decision
 from arena.agent.base import Outcome
 from arena.common.alarm import Alarm
 from arena.games import Game, Position
 from arena.games.shipped.connect4 import COLUMNS, ROWS, Connect4
 
-from ..engine import Proof, SolverOptions, register_engine
-from .book import BOOK_PLIES, NO_BOOK, installed_book
-from .search import ALLOWED, VISITED, is_spent, probe, wins_in_one
+from .agent import EXACT_SOLVERS, Proof, Solver, SolverOptions
+from .connect4_book import BOOK_PLIES, NO_BOOK, installed_book
+from .connect4_search import ALLOWED, VISITED, is_spent, probe, wins_in_one
 
 _CELLS = ROWS * COLUMNS
 _UNLIMITED = np.iinfo(np.int64).max
@@ -25,50 +33,51 @@ class _Stopped(Exception):
     """The budget or the time ran out, or the user interrupted."""
 
 
-class Connect4Engine:
+class Connect4Solver(Solver):
     def __init__(self, game: Game, options: SolverOptions) -> None:
-        self._options = options
+        super().__init__(game, options)
         self._order = [game.moves.index(move) for move in game.centre_first()]
         self._book = installed_book() if options.book else NO_BOOK
         self._counter = np.zeros(2, np.int64)
-        self.forget()
+        self.rest()
 
     def prepare(self) -> None:
         probe(0, 0, _CELLS, self._table, self._book, self._counter)
 
-    def forget(self) -> None:
-        self._table = np.zeros(_SMALL_TABLE, np.int64)
+    def start(self, seed: int, seat: int) -> None:
+        self.rest()
 
     def rest(self) -> None:
-        self.forget()  # a new table takes no memory until it is written to
+        self._table = np.zeros(_SMALL_TABLE, np.int64)  # it takes no memory until it is written to
 
-    def warnings(self) -> list[str]:
+    def check_openings(self, openings: Sequence[Position]) -> list[str]:
         notes = []
-        if self._options.book and not len(self._book):
+        if self.options.book and not len(self._book):
             notes.append(
                 f"without the 'book' extra, a position in the first {BOOK_PLIES} plies takes the "
                 "solver from seconds to minutes; add it with: pip install bitbully-databases"
             )
-        if self._options.nodes:
+        if self.options.nodes:
             notes.append("nodes limits only analysis here: the solver plays this game perfectly")
         return notes
 
     def interrupt(self) -> None:
+        super().interrupt()
         self._counter[ALLOWED] = 0
 
-    def choose(self, position: Position, time_limit: float | None) -> tuple[int, int]:
+    def choose(self, position: Position, time_limit: float | None) -> Decision:
         # No node budget: with one, the move would depend on whether the book is installed.
         self._begin(position, None)
         with Alarm(time_limit, self.interrupt):
             proof = self._prove(position)
-        return proof.move, proof.nodes
+        return Decision(proof.move, proof.nodes)
 
     def prove(self, position: Position) -> Proof:
-        self._begin(position, self._options.nodes)
+        self._begin(position, self.options.nodes)
         return self._prove(position)
 
-    def outcome(self, position: Position) -> Outcome | None:
-        self._begin(position, self._options.nodes or (None if len(self._book) else _GRADING_NODES))
+    def proven_outcome(self, position: Position) -> Outcome | None:
+        self._begin(position, self.options.nodes or (None if len(self._book) else _GRADING_NODES))
         state = Connect4(*position.state)
         try:
             if wins_in_one(*state) or self._probe(state, 1) >= 1:
@@ -97,7 +106,7 @@ class Connect4Engine:
         return Proof(best, result, _plies(margin, _cells_left(state)), int(self._counter[VISITED]))
 
     def _keeps(self, child: Connect4, margin: int) -> bool:
-        """Does the move that led to `child` get the best margin that there was?"""
+        """Say whether the move that led to `child` achieves its parent's margin."""
         if child.lost():
             return True
         if wins_in_one(*child):
@@ -123,7 +132,7 @@ class Connect4Engine:
 
 
 def _next_target(low: int, high: int) -> int:
-    """Probes far from a draw are cheap, so close in on it from both sides; then bisect."""
+    """Close in on a draw from both sides, since probes far from it are cheap. Then bisect."""
     if low < 0 < high:
         return (high + 1) // 2 if high >= -low else low // 2 + 1
     return (low + high + 1) // 2
@@ -134,7 +143,7 @@ def _cells_left(state: Connect4) -> int:
 
 
 def _fastest_win(cells_left: int) -> int:
-    """The margin of winning with the next disc."""
+    """Give the margin of a win with the next disc."""
     return (cells_left + 1) // 2
 
 
@@ -144,4 +153,4 @@ def _plies(margin: int, cells_left: int) -> int | None:
     return 2 * (_fastest_win(cells_left - 1) + margin) + 2 if margin else None
 
 
-register_engine(Connect4, Connect4Engine)
+EXACT_SOLVERS[Connect4] = Connect4Solver
