@@ -1,1 +1,1 @@
-"""A person against an agent, and stored games watched again. No game is known here by name."""
+"""`arena play` and `arena replay`, in a terminal or a window. No game is known here by name."""

@@ -14,12 +14,10 @@ from arena.common.text import plural
 from arena.config.settings import LARGEST_SEED
 from arena.games import Game
 
-from .gui.controls import PlayControls, ReplayControls
+from . import terminal
+from .game import LiveGame, Replay
 from .players import Side, Starts, read_starter, ready_players
-from .replay import Replay
-from .session import Session
-from .terminal import loop
-from .terminal.console import Console
+from .terminal import Console
 
 if TYPE_CHECKING:
     from .selection import Wanted
@@ -51,25 +49,28 @@ def play(
     starter = None if first is None else read_starter(first, sides)
     with contextlib.ExitStack() as stack:
         if gui:
-            from .gui import window
+            from . import window
 
             stack.enter_context(window.display())  # before the wait for the agents
         players = stack.enter_context(ready_players(sides, opening, analysts=verbose))
-        if starter is None and (starter := _unnamed_starter(sides, console, gui)) is None:
+        if starter is None:
+            starter = _unnamed_starter(sides, console, gui)
+        if starter is None:
             return
         in_order = players[::-1] if starter else players
-        session = stack.enter_context(Session(in_order, openings, seed))
+        live = stack.enter_context(LiveGame(in_order, openings, seed))
         if gui:
-            with contextlib.closing(PlayControls(session, console, pause)) as controls:
+            with contextlib.closing(window.PlayControls(live, console, pause)) as controls:
                 window.Window(controls).run()
         else:
-            loop.play(session, console, pause)
+            terminal.play(live, console, pause)
 
 
 def _unnamed_starter(sides: Sequence[Side], console: Console, gui: bool) -> int | None:
+    """Choose who starts without `--first`, or give None if the person leaves when asked."""
     if sides.count(None) != 1:
         return 0
-    return sides.index(None) if gui else loop.ask_starter(console, sides)
+    return sides.index(None) if gui else terminal.ask_starter(console, sides)
 
 
 def replay(
@@ -106,19 +107,19 @@ def replay(
 def _show(game: Replay, gui: bool, gif: Path | None, pause: float) -> None:
     _check_drawable(game.positions[0].game, gui or bool(gif))
     if gif:
-        from .gui.drawing import save_gif
+        from .drawing import save_gif
 
         save_gif(game, gif.expanduser(), pause)
         print(f"Wrote {gif}")
     elif gui:
-        from .gui import window
+        from . import window
 
         with window.display():
-            window.Window(ReplayControls(game, pause)).run()
+            window.Window(window.ReplayControls(game, pause)).run()
     else:
         typed = _typed()
         stepping = typed.isatty() and sys.stdout.isatty()
-        loop.replay(game, Console(typed, sys.stdout, sys.stdout), stepping=stepping)
+        terminal.replay(game, Console(typed, sys.stdout, sys.stdout), stepping=stepping)
 
 
 def _check_drawable(game: Game, wanted: bool) -> None:

@@ -1,4 +1,4 @@
-"""From the command line's words to who plays, who starts, and where."""
+"""Reading from the command line who plays, who starts, and from which position."""
 
 import contextlib
 import logging
@@ -18,12 +18,11 @@ from arena.games import Game, Position
 from arena.model.experiment import AgentSpec
 from arena.running.analysis import ready_agent
 
-from .wording import YOU
+from .explanation import YOU
 
 log = logging.getLogger(__name__)
 
-Side = AgentSpec | None
-"""None is a person."""
+Side = AgentSpec | None  # None stands for a person
 
 _HUMAN = ("human", "h", "person", "me", "you")
 _COMPUTER = ("agent", "a", "computer", "c")
@@ -32,7 +31,7 @@ _PATIENCE_SECONDS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Player:
+class Participant:
     name: str
     agent: Agent[Any] | None = None  # None for a person
     # A copy that scores every move. Asking the agent itself would disturb its table.
@@ -44,7 +43,7 @@ def strongest(game: Game) -> AgentSpec:
 
 
 def read_sides(game: Game, agent: str | None, opponent: str | None) -> tuple[Side, Side]:
-    """A side that is not named is a person; when neither is, the strongest agent meets one."""
+    """Read both sides. One that is not named is a person, unless neither is named."""
 
     def side(text: str | None) -> Side:
         return None if text is None or fold(text) == "human" else one_agent(text, game)
@@ -101,21 +100,21 @@ def prepare_agent(spec: AgentSpec, opening: Position, stack: contextlib.ExitStac
 @contextlib.contextmanager
 def ready_players(
     sides: Sequence[Side], opening: Position, *, analysts: bool
-) -> Iterator[list[Player]]:
-    players: list[Player] = []
+) -> Iterator[list[Participant]]:
+    players: list[Participant] = []
     with contextlib.ExitStack() as stack:
         for spec in sides:
             if spec is None:
-                players.append(Player(YOU))
+                players.append(Participant(YOU))
                 continue
             agent, analyst = prepare_agent(spec, opening, stack), None
-            if (
-                analysts
-                and agent.traits.runs_as != "program"
-                and type(agent).analyse is not Agent.analyse
-            ):
+            if analysts and _can_score_moves(agent):
                 analyst = spec.prepared(opening.game)
                 stack.callback(analyst.close)
             name = unused_name(spec.name, [YOU, *(player.name for player in players)])
-            players.append(Player(name, agent, analyst))
-        yield players if any(sides) else [Player("Player 1"), Player("Player 2")]
+            players.append(Participant(name, agent, analyst))
+        yield players if any(sides) else [Participant("Player 1"), Participant("Player 2")]
+
+
+def _can_score_moves(agent: Agent[Any]) -> bool:
+    return agent.traits.runs_as != "program" and type(agent).analyse is not Agent.analyse

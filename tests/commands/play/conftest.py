@@ -6,9 +6,9 @@ import sys
 import pytest
 
 import arena
+from arena.commands.play.game import LiveGame
 from arena.commands.play.players import Starts, read_sides, ready_players
-from arena.commands.play.session import Session
-from arena.commands.play.terminal.console import Console
+from arena.commands.play.terminal import Console
 
 
 class Terminal(io.StringIO):
@@ -24,7 +24,7 @@ def tty():
 
 
 @pytest.fixture
-def session():
+def live_game():
     """Seats two sides, given as on the command line; the first moves first."""
     with contextlib.ExitStack() as stack:
 
@@ -32,7 +32,7 @@ def session():
             openings = Starts(arena.position(game, moves), plies)
             sides = read_sides(openings.given.game, first, second)
             players = ready_players(sides, openings.of(seed), analysts=analysts)
-            return stack.enter_context(Session(stack.enter_context(players), openings, seed))
+            return stack.enter_context(LiveGame(stack.enter_context(players), openings, seed))
 
         yield seat
 

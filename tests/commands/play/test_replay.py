@@ -9,11 +9,10 @@ import pytest
 from PIL import Image, ImageChops, ImageSequence
 
 import arena
-from arena.commands.play.gui.drawing import draw
-from arena.commands.play.gui.scene import replay_scene
-from arena.commands.play.replay import Replay
-from arena.commands.play.terminal import loop
-from arena.commands.play.terminal.console import Console
+from arena.commands.play import terminal
+from arena.commands.play.drawing import draw, replay_scene
+from arena.commands.play.game import Replay
+from arena.commands.play.terminal import Console
 from arena.games import find_game
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
@@ -83,7 +82,7 @@ def test_stepping_through_a_forfeited_game():
     row = SimpleNamespace(first="A", second="B", seed=0, opening="5", moves="5 1 9", ending="crash")
     row.fault_log, screen = json.dumps([fault]), io.StringIO()
     console = Console(io.StringIO("\nb\nwhat\n3\n2\nq\n"), screen, screen)
-    loop.replay(Replay(find_game("ttt"), row), console, stepping=True)
+    terminal.replay(Replay(find_game("ttt"), row), console, stepping=True)
     shown = screen.getvalue()
     assert re.findall(r"Move (\d) of 3", shown) == list("12132")
     assert "B gave no move. crash: KeyError" in shown and "\x1b" not in shown

@@ -1,7 +1,6 @@
 from typing import NamedTuple
 
-from arena.commands.play.gui.drawing import draw
-from arena.commands.play.gui.scene import Layout, Scene
+from arena.commands.play.drawing import Geometry, Scene, draw
 from arena.games import BLOCKED, Game, Position
 
 
@@ -36,6 +35,6 @@ def test_a_stone_that_can_be_clicked_is_marked():
     waiting, choosing = (
         draw(Scene(Position.parse(game), ("A", "B"), "", choosing=turn)) for turn in (False, True)
     )
-    boxes = map(Layout(Scene(Position.parse(game), ("A", "B"), "")).box, game.squares())
+    boxes = map(Geometry(Scene(Position.parse(game), ("A", "B"), "")).box, game.squares())
     marked = [waiting.crop(box).tobytes() != choosing.crop(box).tobytes() for box in boxes]
     assert marked == [True, False]

@@ -1,3 +1,4 @@
+import io
 import os
 import re
 import signal
@@ -9,9 +10,56 @@ import pytest
 
 import arena
 from arena.agent import Decision, Fault
-from arena.commands.play import players
-from arena.commands.play.terminal import loop
+from arena.commands.play import players, terminal
+from arena.commands.play.terminal import Look, text_board
 from arena.games import find_game
+
+
+def plain(game, moves):
+    return text_board(arena.position(game, moves), Look()).split("\n")
+
+
+def test_coordinates_last_move_and_winning_line():
+    assert plain("connect4", "0 0 1 1 2 2 3")[-4:] == [
+        "  | O  O  O  .  .  .  . |",
+        "  |*X**X**X*[X] .  .  . |",
+        "  +---------------------+",
+        "    0  1  2  3  4  5  6",
+    ]
+
+
+def test_the_board_in_play_is_marked_and_numbered():
+    assert plain("nineboard", "12")[:3] == [
+        "  +--- 1 ---+===[2]===+--- 3 ---+",
+        "  | . [X] . | 1  2  3 | .  .  . |",
+        "  | .  .  . | 4  5  6 | .  .  . |",
+    ]
+
+
+def test_blocked_and_reachable_squares():
+    assert plain("isolation", "b1")[-4:] == [
+        " 2 | .  +  .  .  .  .  .  + |",
+        " 1 | # [X] .  .  .  .  .  + |",
+        "   +------------------------+",
+        "     a  b  c  d  e  f  g  h",
+    ]
+
+
+@pytest.mark.parametrize("game", ["connect4", "tictactoe", "nineboard", "isolation"])
+def test_a_stream_gets_only_what_it_can_show(game, tty, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    start = arena.position(game)
+
+    def shown_on(stream):
+        return text_board(start.after(start.legal[0]), Look.of(stream))
+
+    assert "\x1b[" in shown_on(tty())
+    piped = shown_on(io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert piped.isascii() and "\x1b" not in piped
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert "\x1b" not in shown_on(tty()) and "X" in shown_on(tty())
+
 
 STUPID = ("--agent", "StupidAI")
 
@@ -88,8 +136,8 @@ def test_verbose_shows_the_search_and_changes_no_move(command):
     assert "win in 1 ply" in screen or "Draw." in screen
 
 
-def test_an_agent_starts_anew_after_undo_and_hears_the_end(session, monkeypatch):
-    game, calls = session("ttt", "StupidAI", "human", "1 4 2 5"), []
+def test_an_agent_starts_anew_after_undo_and_hears_the_end(live_game, monkeypatch):
+    game, calls = live_game("ttt", "StupidAI", "human", "1 4 2 5"), []
     agent = game.mover.agent
     monkeypatch.setattr(agent, "start", lambda seed, seat: calls.append(("start", seat)))
     monkeypatch.setattr(agent, "finish", lambda position, winner: calls.append(("end", winner)))
@@ -106,15 +154,15 @@ def test_an_agent_starts_anew_after_undo_and_hears_the_end(session, monkeypatch)
 @pytest.mark.parametrize(
     ("answer", "outcome"), [(Fault("crash", "oops"), "a crash"), (Decision(40), "an illegal move")]
 )
-def test_a_fault_ends_the_game(session, console, monkeypatch, answer, outcome):
+def test_a_fault_ends_the_game(live_game, console, monkeypatch, answer, outcome):
     def choose(position, time_limit):
         if isinstance(answer, Fault):
             raise answer
         return answer
 
-    game = session("ttt", "StupidAI", "human")
+    game = live_game("ttt", "StupidAI", "human")
     monkeypatch.setattr(game.mover.agent, "choose", choose)
-    loop.play(game, console, 0)
+    terminal.play(game, console, 0)
     assert game.outcome == f"You win: StupidAI forfeits by {outcome}"
 
 
@@ -172,3 +220,24 @@ def test_an_outside_agent_plays_survives_undo_and_forfeits(command, tmp_path):
     out, screen = command("play", "ttt", "--agent", file, "-v", typed="o\n5\nundo\n9\n3\n")
     assert out == "1\n2\n" and "KeyError: 3" in screen
     assert screen.endswith("You win: mine forfeits by a crash.\nPosition: 9 2 3\n")
+
+
+def test_rules_that_are_a_class_are_played_by_their_own_moves(command, tmp_path):
+    (file := tmp_path / "heaps.py").write_text(
+        "class Heaps:\n"
+        "    initial = ((2, 2), 'a')\n"
+        "    def actions(self, state):\n"
+        "        return [(f'heap {h}', n + 1) for h in (0, 1) for n in range(state[0][h])]\n"
+        "    def result(self, state, move):\n"
+        "        heaps = list(state[0])\n"
+        "        heaps[int(move[0][-1])] -= move[1]\n"
+        "        return tuple(heaps), 'ab'[state[1] == 'a']\n"
+        "    def utility(self, state, player): return -1 if state[1] == player else 1\n"
+        "    def to_move(self, state): return state[1]\n"
+    )
+    typed = "heap_1,1\nheap 1, 2\nundo\nHeap 0 2\nhint\n('heap 1', 1)\n"
+    out, screen = command("play", file, *STUPID, "--first", "human", typed=typed)
+    assert out == "heap_0,1\nheap_1,1\n"
+    assert "'heap 1, 2' is not a legal move; the legal moves are heap_0,1 heap_1,1" in screen
+    assert "Hint: heap_1,1" in screen
+    assert screen.endswith("You win.\nPosition: heap_0,2 heap_1,1 heap_1,1\n")

@@ -1,4 +1,4 @@
-"""A game being played, whichever front end shows it."""
+"""The game that a front end shows: one that is being played, or one that a run has stored."""
 
 import contextlib
 from collections.abc import Callable, Sequence
@@ -6,18 +6,19 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from arena.agent import Agent, Analysis, Decision, Fault
-from arena.games import Position
+from arena.games import Game, Opening, Position
+from arena.model.records import faults_in
 from arena.running.analysis import analyse_position, interruptibly
 from arena.running.referee import Seat
 
-from . import wording
-from .players import Player, Starts, prepare_agent, strongest
+from .explanation import move_made, outcome_in_words, printable
+from .players import Participant, Starts, prepare_agent, strongest
 
 Answer = TypeVar("Answer")
 
 
 class Question(NamedTuple, Generic[Answer]):
-    """Work for an agent. `ask` may run in any thread; interrupting the agent ends it early."""
+    """A piece of work for an agent. `ask` may run in any thread, and an interrupt ends it early."""
 
     agent: Agent[Any]
     ask: Callable[[], Answer]
@@ -28,16 +29,17 @@ class Reply(NamedTuple):
     seconds: float
 
 
-class Session(contextlib.ExitStack):
-    def __init__(self, players: Sequence[Player], openings: Starts, seed: int) -> None:
-        """`players[0]` makes the first move after the opening."""
+class LiveGame(contextlib.ExitStack):
+    """A game that is being played. `players[0]` makes the first move after the opening."""
+
+    def __init__(self, players: Sequence[Participant], openings: Starts, seed: int) -> None:
         super().__init__()
         self._players, self._openings = list(players), openings
         self._begin(seed)
 
     def _begin(self, seed: int) -> None:
         self.seed, self.opening = seed, self._openings.of(seed)
-        self.seats = self._players[:: 1 if self.opening.to_move == 1 else -1]
+        self.seats = self._players if self.opening.to_move == 1 else self._players[::-1]
         self._where_people_moved: list[Position] = []
         self._return_to(self.opening)
 
@@ -49,20 +51,20 @@ class Session(contextlib.ExitStack):
     def new_game(self, *, swap: bool = False) -> None:
         """Start over under the next seed or, with the sides swapped, under the same one."""
         if swap:
-            self._players.reverse()
-        self._begin(self.seed + (not swap))
+            self._players = self._players[::-1]
+        self._begin(self.seed if swap else self.seed + 1)
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(player.name for player in self.seats)
 
     @property
-    def mover(self) -> Player:
+    def mover(self) -> Participant:
         return self.seats[self.position.to_move - 1]
 
     @property
     def watched(self) -> bool:
-        """Are both sides agents?"""
+        """Say whether both sides are agents."""
         return all(player.agent for player in self.seats)
 
     @property
@@ -72,7 +74,7 @@ class Session(contextlib.ExitStack):
     @property
     def outcome(self) -> str:
         ending = self.fault.kind if self.fault else "normal"
-        return wording.outcome(self.position, self.names, ending)
+        return outcome_in_words(self.position, self.names, ending)
 
     def play(self, move: int) -> None:
         if self.mover.agent is None:
@@ -95,10 +97,10 @@ class Session(contextlib.ExitStack):
 
     def undo(self) -> None:
         """Take back a person's last move, and the replies to it."""
-        self._return_to(self._where_people_moved.pop() if self.can_undo else self.position)
+        self._return_to(self._where_people_moved.pop())
 
     def next_move(self) -> Question[Reply | Fault]:
-        """Put the question of its next move to the agent whose turn it is."""
+        """Give the question that asks the agent whose turn it is for its move."""
         agent, position, seed = self.mover.agent, self.position, self.seed
         assert agent is not None
         is_new = agent not in self._started
@@ -116,7 +118,7 @@ class Session(contextlib.ExitStack):
         return Question(agent, lambda: interruptibly(agent, choose))
 
     def every_score(self) -> Question[Analysis] | None:
-        """Ask the agent whose turn it is to score every move, if it can and that is wanted."""
+        """Give the question that scores every move, if the side to move has an analyst."""
         analyst = self.mover.analyst
         return self._analysis(analyst, all_moves=True) if analyst else None
 
@@ -125,7 +127,7 @@ class Session(contextlib.ExitStack):
 
     @cached_property
     def adviser(self) -> Agent[Any]:
-        """Hints come from the strongest agent, however weak the opponent is."""
+        """Prepare the agent that gives hints: the strongest, however weak the opponent is."""
         return prepare_agent(strongest(self.opening.game), self.opening, self)
 
     def _analysis(self, agent: Agent[Any], *, all_moves: bool) -> Question[Analysis]:
@@ -133,3 +135,37 @@ class Session(contextlib.ExitStack):
         return Question(
             agent, lambda: analyse_position(agent, position, all_moves=all_moves, seed=seed)
         )
+
+
+class Replay:
+    """A stored game, read from its row of `Store.games`, as the positions that it went through."""
+
+    def __init__(self, game: Game, row: Any) -> None:
+        self.positions = Position.parse(game, row.moves).line()
+        self.start, self.end = Opening(row.opening).plies, len(self.positions) - 1
+        self.names: tuple[str, ...] = (row.first, row.second)
+        self.seed = int(row.seed)
+        self.outcome = outcome_in_words(self.positions[-1], self.names, row.ending)
+        self._faults = faults_in(row.fault_log)
+
+    def caption(self, ply: int) -> str:
+        if ply == 0:
+            return "The start"
+        count, move = f"Move {ply} of {self.end}", self.positions[ply].moves[-1]
+        if ply <= self.start:
+            return f"{count}: {move}, from the opening"
+        if any(fault["ply"] == ply for fault in self._faults):
+            return f"{count}: {move}, at random after a fault"
+        before, played = self.positions[ply - 1], self.positions[ply].history[-1]
+        return f"{count}: {self.names[before.to_move - 1]} {move_made(before, played)}"
+
+    def faults_at(self, ply: int) -> list[str]:
+        """Say what went wrong when an agent was asked to move at this ply."""
+        return [
+            printable(
+                f"{self.names[fault['seat'] - 1]} gave no move. "
+                f"{fault['kind'].replace('_', ' ')}: {fault['detail']}".rstrip(": ")
+            )
+            for fault in self._faults
+            if fault["ply"] == ply + 1
+        ]

@@ -2,8 +2,7 @@ import pytest
 
 import arena
 from arena.agent import WIN_SCORE
-from arena.commands.play.explanation import score_in_words
-from arena.commands.play.wording import read_move
+from arena.commands.play.explanation import read_move, score_in_words
 
 
 @pytest.mark.parametrize(

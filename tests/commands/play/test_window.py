@@ -8,16 +8,15 @@ from subprocess import PIPE
 import pytest
 
 import arena
-from arena.commands.play.gui.controls import PlayControls, ReplayControls
-from arena.commands.play.gui.drawing import PLAYER_COLOURS, WINNING
-from arena.commands.play.replay import Replay
-from arena.commands.play.terminal.console import Console
+from arena.commands.play.drawing import PLAYER_COLOURS, WINNING
+from arena.commands.play.game import Replay
+from arena.commands.play.terminal import Console
 from arena.games.picture import landing
 
 os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
 pygame = pytest.importorskip("pygame")
 
-from arena.commands.play.gui.window import Window, display  # noqa: E402
+from arena.commands.play.window import PlayControls, ReplayControls, Window, display  # noqa: E402
 
 ENDLESS = "{type: mcts, time: 3600}"
 WHITE = pygame.Color("white")
@@ -32,7 +31,7 @@ class User:
 
     def resize(self, zoom):
         self.zoom = zoom
-        pygame.display.set_mode([zoom * length for length in self.window.layout.size])
+        pygame.display.set_mode([zoom * length for length in self.window.geometry.size])
 
     def pixel(self, box):
         return tuple(round(self.zoom * x) for x in box.centre)
@@ -42,19 +41,21 @@ class User:
         return self.window.frame()
 
     def hover(self, square):
-        self.send(pygame.MOUSEMOTION, pos=self.pixel(self.window.layout.box(square)))
+        self.send(pygame.MOUSEMOTION, pos=self.pixel(self.window.geometry.box(square)))
 
     def click(self, square):
-        self.send(pygame.MOUSEBUTTONDOWN, pos=self.pixel(self.window.layout.box(square)), button=1)
+        self.send(
+            pygame.MOUSEBUTTONDOWN, pos=self.pixel(self.window.geometry.box(square)), button=1
+        )
 
     def press(self, label):
         labels = [button.label for button in self.controls.scene().all_buttons]
-        box = self.window.layout.buttons[labels.index(label)]
+        box = self.window.geometry.buttons[labels.index(label)]
         self.send(pygame.MOUSEBUTTONDOWN, pos=self.pixel(box), button=1)
 
     def colour(self, square, off_centre=0.28):
-        x, y = self.pixel(self.window.layout.box(square))
-        shift = round(off_centre * self.window.layout.cell)
+        x, y = self.pixel(self.window.geometry.box(square))
+        shift = round(off_centre * self.window.geometry.cell)
         return pygame.display.get_surface().get_at((x + shift, y))
 
     def wait_for(self, condition):
@@ -76,11 +77,11 @@ def screen(monkeypatch):
 
 
 @pytest.fixture
-def user(screen, session, console):
+def user(screen, live_game, console):
     with contextlib.ExitStack() as stack:
 
         def sit_down(*arguments, console=console, **options):
-            controls = PlayControls(session(*arguments, **options), console, 0)
+            controls = PlayControls(live_game(*arguments, **options), console, 0)
             return User(stack.enter_context(contextlib.closing(controls)))
 
         yield sit_down

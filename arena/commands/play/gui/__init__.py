@@ -1,1 +1,0 @@
-"""Playing and watching in a window, and GIFs from the same drawing."""
