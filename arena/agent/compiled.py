@@ -48,6 +48,12 @@ def chooser(function: Callable[..., float], game: Game | None = None) -> int:
 class CompiledAgent(ABC):
     """What an agent type inherits from, too, if compiled code can ask it for its moves."""
 
+    def __init_subclass__(cls) -> None:
+        """Take the compiled player from a subclass that chooses its moves otherwise."""
+        super().__init_subclass__()
+        if "choose" in vars(cls) and "compiled_player" not in vars(cls):
+            cls.compiled_player = lambda self: None  # type: ignore[method-assign]
+
     @abstractmethod
     def compiled_player(self) -> "CompiledPlayer | None":
         """Give it once the agent is prepared, unless its options need Python.

@@ -1,5 +1,6 @@
 """The forms of a sweep's values, and the labels of its variants."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,7 @@ from arena.config.load import load_experiment
 from arena.config.match import match_experiment
 from arena.model.experiment import Experiment
 from arena.model.names import agent_labels, value_labels
-from arena.model.upgrade import upgrade_experiment
+from arena.model.upgrade import read_experiment
 from arena.stats.series import over_option
 from arena.stats.sweeps import sweeps
 
@@ -134,10 +135,9 @@ def test_a_folder_that_stored_names_as_text_alone_gets_the_same_labels():
     found = experiment(*UNNAMED)
     stored = found.model_dump(mode="json")
     for agent in stored["agents"] + stored["opponents"]:
-        del agent["family_parts"]
-    upgrade_experiment(stored)
+        del agent["family_parts"], agent["traits"]
     expected = ["minimax with v1", "minimax with v2", "minimax with v2 (2)"]
-    assert labels(Experiment.model_validate(stored)) == labels(found) == expected
+    assert labels(read_experiment(json.dumps(stored))) == labels(found) == expected
 
 
 def test_a_made_up_name_is_labelled_in_a_match_and_after_a_set():

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from arena.commands.accuracy.games import without_repeats
+from arena.stats.pairs import independent_games
 from arena.model.experiment import Sprt
 from arena.report.answer.wording import percent, whole_percent
 from arena.stats.scores import first_player_score
@@ -94,7 +94,8 @@ def test_nor_in_a_sequential_test(agent, findings):
 
 def test_nor_in_the_games_that_are_graded(agent, findings):
     found = half_repeating(agent, findings)
-    assert without_repeats(found.experiment, found.table)["opening"].tolist() == list("3344")
+    kept = independent_games(found.experiment, found.table)
+    assert found.table[kept]["opening"].tolist() == list("3344")
 
 
 def test_pairings_are_corrected_for_their_number(agent, findings):

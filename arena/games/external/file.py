@@ -190,10 +190,11 @@ def _form_of(owner: Any) -> tuple[str, ...] | None:
 
 
 def _does_nothing(method: Any) -> bool:
+    """Say whether its body is only `pass`, or raises `NotImplementedError`."""
     code = getattr(method, "__code__", None)
-    if code is None or not set(code.co_names) <= {"NotImplementedError", "NotImplemented"}:
-        return False
-    return all(isinstance(constant, str | None) for constant in code.co_consts)
+    if code is None or code.co_names:
+        return code is not None and code.co_names == ("NotImplementedError",)
+    return set(code.co_consts) <= {None, method.__doc__}
 
 
 def _start_of_a_class(

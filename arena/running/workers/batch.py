@@ -81,7 +81,7 @@ def play_batch(batch: Batch) -> Played:
     agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
     codes = [agent.user_code for agent in agents]
     controls = [spec.time_control(batch.limits) for spec in batch.agents]
-    referee = None if any(controls) else _compiled_referee(game, agents, batch)
+    referee = _compiled_referee(game, agents, batch)
     rows: list[Row] = []
     printed, started = [], perf_counter()
     has_log = any(spec.traits.has_log for spec in batch.agents)
@@ -120,7 +120,8 @@ def _compiled_referee(
     # A plug-in's rules need not be fit for Numba, until an agent compiles them.
     is_compiled_anyway = any(agent.traits.runs_as == "compiled" for agent in agents)
     pays = is_compiled_anyway or (batch.is_one_of_many and game.family)
-    if game.is_external or len(able) < 2 or not pays or any(agent.user_code for agent in agents):
+    needs_python = any(spec.home or spec.time_control(batch.limits) for spec in batch.agents)
+    if game.is_external or needs_python or len(able) < 2 or not pays:
         return None
     first, second = (agent.compiled_player() for agent in able)
     return CompiledReferee(game, agents, [first, second]) if first and second else None

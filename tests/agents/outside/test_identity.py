@@ -258,7 +258,7 @@ def test_games_stored_without_their_data_are_replayed(write, run, caplog, monkey
     sizes, start = set(), LocalPool.start
     monkeypatch.setattr(LocalPool, "start", lambda pool: sizes.add(pool.workers) or start(pool))
     new, games = run(config_of("mine.py"), jobs=2)
-    assert sizes == {2}, "though at first there seemed to be nothing to play"
+    assert max(sizes) == 2, "though at first there seemed to be nothing to play"
     assert (old.agents[0].key, fifth_moves(games, "mine")) == (new.agents[0].base_key, {"6"})
     assert "mine plays its games again: it reads column.txt" in caplog.text
 

@@ -218,7 +218,7 @@ def test_tables_are_made_once_and_follow_their_data(write, static, tmp_path):
     for worth in ("1", "1", "5"):
         (tmp_path / "worth.txt").write_text(worth)
         score, agent = static(file)
-        made = agent._users._call.function.__globals__["CALLS"]
+        made = agent.user_code._heuristic._call.function.__globals__["CALLS"]
         scores.append(score)
         calls.append(len(made))
         made.clear()
