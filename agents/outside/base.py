@@ -16,8 +16,7 @@ from arena.common.errors import InputError, warn_once
 from arena.games import Game, Position
 from arena.games.clock import Clock, TimeControl
 
-from .program import Interrupted, Program, Reader
-from .transcript import Transcript
+from .program import Interrupted, Program, Reader, Transcript
 from .watching import WatchedProgram
 
 LATENCY_SECONDS = 0.02

@@ -30,5 +30,5 @@ def import_extra(module: str, *, extra: str, package: str) -> ModuleType:
 
 @functools.cache
 def warn_once(message: str) -> None:
-    """Once in this process, however many of its workers say the same."""
+    """Warn once in this process, however many of its workers say the same."""
     logging.getLogger("arena").warning("%s", message)

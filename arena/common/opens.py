@@ -70,7 +70,7 @@ _ANSWER = struct.Struct("QqiI")  # id, value, error, flags
 
 
 def filter_this_thread() -> int | None:
-    """The descriptor that hears this thread and what it starts; None where that cannot be done."""
+    """Give a descriptor that hears this thread and what it starts, if Linux allows that."""
     if sys.platform != "linux" or os.uname().machine not in _SECCOMP:
         return None
     release = os.uname().release.replace("-", ".").split(".")
@@ -98,7 +98,7 @@ def _filter() -> list[bytes]:
 
 
 def serve(listener: int, log: int) -> None:
-    """For ever. Each record is `FLAGS STAMP FOLDER\\nPATH` and a zero byte, and is written once."""
+    """Log each new file for ever, as `FLAGS STAMP FOLDER\\nPATH` and a zero byte."""
     if sys.platform != "linux":
         return
     from fcntl import ioctl
@@ -122,7 +122,7 @@ def serve(listener: int, log: int) -> None:
 
 
 def _opened(thread: int, call: _Call, arguments: list[int]) -> tuple[int, bytes, bytes]:
-    """The flags, the folder from which the path starts if it is relative, and the path."""
+    """Give the flags, the folder from which the path starts if it is relative, and the path."""
     memory = os.open(f"/proc/{thread}/mem", os.O_RDONLY)
     try:
         address = min(arguments[call.path], sys.maxsize - _LONGEST_PATH)

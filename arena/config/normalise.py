@@ -139,7 +139,7 @@ def _items(value: Any, where: Where) -> Iterator[tuple[str | None, Any, Where]]:
 
 
 def _is_definition(mapping: Map) -> bool:
-    """Is this one agent's options, rather than names with their options?"""
+    """Say whether this is one agent's options, rather than names with their options."""
     has_type = any(fold(key) == "type" and not isinstance(mapping[key], Map) for key in mapping)
     file = mapping.get(find("file", mapping) or "")
     return has_type or (isinstance(file, str) and "." in file)
@@ -182,12 +182,12 @@ def file_of(definition: Map) -> str:
 
 
 def is_python_object(value: Any) -> bool:
-    """Was this given to `arena.run` as the agent itself?"""
+    """Say whether this was given to `arena.run` as the agent itself."""
     return callable(value) or hasattr(value, "choose")
 
 
 def is_within(key: str, option: str) -> bool:
-    """Is a key this option, or a dotted path into it, however each is spelled?"""
+    """Say whether a key is this option, or a dotted path into it, however each is spelled."""
     return f"{fold(key)}.".startswith(f"{fold(option)}.")
 
 

@@ -121,6 +121,6 @@ def _with_globs_expanded(
 
 
 def _can_be_a_name(name: str) -> bool:
-    """Is it short enough, and free of control characters and of bytes that were no text?"""
+    """Say whether it is short enough, and free of control characters and stray bytes."""
     is_text = not any(unicodedata.category(character) in ("Cc", "Cs") for character in name)
     return is_text and 0 < len(name.strip()) <= MAX_NAME_LENGTH

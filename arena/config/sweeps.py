@@ -126,7 +126,7 @@ def _key_to_blame(definition: Map, option: str) -> str:
 
 
 def _could_be_swept(name: str, definition: Map, key: str, context: OptionContext) -> bool:
-    """Was an option given a list, of which the first item would do as its value?"""
+    """Say whether an option was given a list whose first item would do as its value."""
     if not (isinstance(values := definition.get(key), list) and values):
         return False
     with_the_first = definition.merged()

@@ -96,7 +96,7 @@ class Game:
         return {text.casefold(): index for index, text in enumerate(self.move_texts)}
 
     def index_of(self, move: object) -> int | None:
-        """The index of a move given as a number or text, NumPy's kinds included."""
+        """Give the index of a move given as a number or text, NumPy's kinds included."""
         return self._indices.get(str(move).strip().casefold())
 
     def describe_moves(self) -> str:
@@ -112,7 +112,7 @@ class Game:
         return self.drawn_shape or self.shape
 
     def squares(self) -> list[Square]:
-        """Those that are drawn."""
+        """List the squares that are drawn."""
         rows, columns = self.shape_as_drawn
         return [(row, column) for row in range(rows) for column in range(columns)]
 
@@ -126,7 +126,7 @@ class Game:
         return found
 
     def centre_first(self) -> tuple[Move, ...]:
-        """Every move, the most central first."""
+        """List every move, the most central first."""
         if self.centre_order:
             return self.centre_order
         centre = [(length - 1) / 2 for length in self.shape]
@@ -137,7 +137,7 @@ class Game:
 
 
 def straight_lines(shape: tuple[int, int], length: int) -> tuple[tuple[Square, ...], ...]:
-    """Every `length` squares in a row, column or diagonal."""
+    """List every `length` squares in a row, column or diagonal."""
     rows, columns = shape
     return tuple(
         tuple((row + down * step, column + right * step) for step in range(length))

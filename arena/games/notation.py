@@ -40,7 +40,7 @@ def _squares_in(word: str, game: Game) -> list[str]:
 
 
 def are_offsets(text: str, game: Game) -> bool:
-    """Is it pairs of numbers, as in `0,0, 1,-2`, in a game whose every move is a square?"""
+    """Say whether it is pairs of numbers, as in `0,0, 1,-2`, in a game of squares."""
     on_squares = game.move_at and len(game.moves) == game.shape[0] * game.shape[1]
     return bool(on_squares and game.move_texts[0] == "a1" and _OFFSETS.fullmatch(text))
 
@@ -56,7 +56,7 @@ def check_offsets(texts: Sequence[str], game: Game, cure: str = "") -> None:
 
 
 def squares_at_offsets(text: str, game: Game) -> list[str]:
-    """As Gomocup writes an opening: for each stone, columns right of the centre and rows down."""
+    """Read an opening as Gomocup writes it: columns right of the centre, and rows down."""
     assert game.move_at
     numbers, (rows, columns) = list(map(int, re.findall(r"[+-]?\d+", text))), game.shape
     squares = []
@@ -82,7 +82,7 @@ class Notation:
         self._width = widths.pop() if len(widths) == 1 else 0
 
     def words(self, text: str) -> list[str]:
-        """Without moves' numbers or a list's brackets and quotes, and with a table's 3.0 as 3."""
+        """Split a line into words, without moves' numbers, brackets, quotes or the .0 of 3.0."""
         words = []
         for word in moves_in(text, self.game):
             if self._is_move(word):
@@ -107,7 +107,7 @@ class Notation:
         return any(map(self._is_move, self.moves(text)[:1]))
 
     def is_line(self, text: str) -> bool:
-        """Is it several moves?"""
+        """Say whether it is several moves."""
         return len(self.moves(text)) > 1 and self.are_moves(text)
 
     def in_our_form(self, text: str, first_column: int) -> str:

@@ -15,7 +15,7 @@ _LEAVES_IN_ONE_CALL = 10**7
 
 
 def perft(position: Position, depth: int) -> int:
-    """The number of move sequences of exactly `depth` plies. A finished game has no moves."""
+    """Count the move sequences of exactly `depth` plies. A finished game has no moves."""
     if depth < 0:
         raise InputError(f"the depth must be 0 or more, not {depth}")
     if len(position.history) + depth > position.game.max_plies:

@@ -31,7 +31,7 @@ class Cell:
 
 
 def picture(position: Position, chosen: Collection[Square] = ()) -> dict[Square, Cell]:
-    """By square, row after row. With some squares `chosen`, only their moves have targets."""
+    """Give each square's cell. With some squares `chosen`, only their moves have targets."""
     game, moves = position.game, moves_through(position, chosen)
     if game.move_at:
         targets = {landing(position, move) for move in moves}
@@ -51,7 +51,7 @@ def picture(position: Position, chosen: Collection[Square] = ()) -> dict[Square,
 
 
 def faces(position: Position) -> list[Face]:
-    """Of each square that is drawn."""
+    """Give what each drawn square shows, row after row."""
     game = position.game
     if not (game.label_at or game.owner_at or game.pieces == "numbers"):
         return [_PLAIN_FACES[content] for content in position.cells()]
@@ -78,7 +78,7 @@ def _owner(position: Position, square: Square) -> int:
 
 
 def gaps(start: Position) -> set[Square]:
-    """On a board of pits, the squares that are no pit. A store beside one spreads over it."""
+    """Find the squares that are no pit on a board of pits. A store beside one spreads over it."""
     game = start.game
     if game.pieces != "numbers" or not game.owner_at:
         return set()
@@ -86,12 +86,12 @@ def gaps(start: Position) -> set[Square]:
 
 
 def moves_through(position: Position, chosen: Collection[Square]) -> list[int]:
-    """The legal moves that choosing all of these squares may mean."""
+    """Give the legal moves that choosing all of these squares may mean."""
     return [m for m, squares in _squares_by_move(position).items() if set(chosen) <= set(squares)]
 
 
 def moves_off_the_board(position: Position) -> list[int]:
-    """The legal moves that no square stands for by itself, such as `pass`."""
+    """Give the legal moves that no square stands for by itself, such as `pass`."""
     game = position.game
     return [m for m in position.legal if not game.move_at or m not in game.squares_of_moves]
 
@@ -102,7 +102,7 @@ def _squares_by_move(position: Position) -> dict[int, list[Square]]:
 
 
 def _squares_of(position: Position, move: int) -> list[Square]:
-    """Those by which a person chooses a legal move."""
+    """List the squares by which a person chooses a legal move."""
     game, mover = position.game, position.to_move
     if game.move_at:
         squares = game.squares_of_moves.get(move, [])
@@ -133,7 +133,7 @@ def landing(position: Position, move: int) -> Square | None:
 
 
 def winning_squares(position: Position) -> set[Square]:
-    """Those of every line that the winner has completed."""
+    """Give the squares of every line that the winner has completed."""
     if not (winner := position.winner):
         return set()
     game = position.game

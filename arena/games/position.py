@@ -15,9 +15,8 @@ from arena.native import moveset, rng
 from . import notation
 from .external.state import ExternalState, ObjectState
 from .game import Game, Move
-from .line import Line, extended
 from .registry import find_game
-from .state import BY_TURNS, State, is_decided
+from .state import BY_TURNS, Line, State, extended, is_decided
 
 if TYPE_CHECKING:
     from .external.classes import ClassState
@@ -42,7 +41,7 @@ class Position:
 
     @classmethod
     def parse(cls, game: Game, text: str = "") -> "Position":
-        """The position after moves separated by spaces or commas, or in a usual record."""
+        """Give the position after moves separated by spaces or commas, or in a usual record."""
         if notation.are_offsets(text, game):
             notation.check_offsets([text], game)
             text = " ".join(notation.squares_at_offsets(text, game))
@@ -88,11 +87,11 @@ class Position:
         return Position(self._game, self._state.play(index), extended(self._history, index))
 
     def rewound(self, plies: int) -> "Position":
-        """The position `plies` moves ago, or the start."""
+        """Give the position `plies` moves ago, or the start."""
         return self.line()[max(0, len(self._history) - plies)]
 
     def line(self) -> list["Position"]:
-        """Every position from the start to this one."""
+        """Give every position from the start to this one."""
         start = Position(self._game, self._game.start, ())
         return list(itertools.accumulate(self._history, Position.after, initial=start))
 
@@ -181,7 +180,7 @@ class Position:
         return text or self._state, self.to_move
 
     def cell(self, row: int, column: int) -> int:
-        """As on `board`."""
+        """Give one cell, as it is on `board`."""
         return (self._state.cell if self.to_move == 1 else self._state.cell_for_waiter)(row, column)
 
     def describe(self, move: int) -> str:
@@ -191,7 +190,7 @@ class Position:
         return f"{text} ({words})" if words and words != text else text
 
     def cells(self, seat: int = 1) -> list[int]:
-        """The board, row after row, with this seat as side 1."""
+        """Give the board, row after row, with this seat as side 1."""
         cell = self._state.cell if self.to_move == seat else self._state.cell_for_waiter
         rows, columns = self._game.shape
         return [cell(row, column) for row in range(rows) for column in range(columns)]
@@ -211,7 +210,7 @@ class Position:
         raise InputError(f"{shown} is not legal here; the legal moves are {self.choices()}")
 
     def choices(self) -> str:
-        """The legal moves, for a message."""
+        """List the legal moves in words, for a message."""
         texts = [self.describe(index) for index in self.legal[:_MOST_MOVES_LISTED]]
         return " ".join(texts) + (" ..." if len(self.legal) > len(texts) else "")
 
@@ -240,7 +239,7 @@ class Position:
 
 
 def position(game: str, moves: str | Iterable[Move] = "") -> Position:
-    """The position of `game` after `moves`, such as `position("connect4", "3 3 2")`."""
+    """Give the position of `game` after `moves`, such as `position("connect4", "3 3 2")`."""
     text = moves if isinstance(moves, str) else " ".join(map(str, moves))
     return Position.parse(find_game(game), text)
 

@@ -1,6 +1,6 @@
 """The rules of a game, as the methods of its states."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol, Self
 
 from arena.native.jit import portable
@@ -14,6 +14,20 @@ BY_TURNS = 0  # in place of a seat: the two sides simply take turns
 UNKNOWN = -1  # in place of a count of moves
 ENDLESS_PLIES = 10_000  # a game that goes on this much longer than it should is taken never to end
 
+_OPTIONAL = (
+    "mover_has_won",
+    "seat_to_move",
+    "cell_for_waiter",
+    "move_counts",
+    "is_out_of_moves",
+    "identifying_words",
+    "hash_of_text",
+)
+
+Line = Sequence[int]
+
+_LONGEST_TUPLE = 512  # longer than any shipped game
+
 
 class State(Protocol):
     """A `NamedTuple` of integers whose methods run as Python and compiled.
@@ -22,13 +36,13 @@ class State(Protocol):
     """
 
     def legal(self) -> Any:
-        """The moves of the side to move, as a `moveset`. Never trusted once a side has won."""
+        """Give the moves of the side to move, as a `moveset`. Never trusted once a side has won."""
 
     def play(self, move: int) -> Self:
-        """The state after a legal move."""
+        """Give the state after a legal move."""
 
     def lost(self) -> bool:
-        """Has the side to move lost?"""
+        """Say whether the side to move has lost."""
 
     def cell(self, row: int, column: int) -> int:
         """EMPTY, MOVER, WAITER or BLOCKED; on a board of numbers, the number."""
@@ -39,7 +53,7 @@ class State(Protocol):
     # Released plug-ins have methods of their own, so a new name must be one that none would use.
 
     def mover_has_won(self) -> bool:
-        """Has the side to move won, as it may where pieces are counted at the end?"""
+        """Say whether the side to move has won, as it may where pieces are counted at the end."""
         return False
 
     def seat_to_move(self) -> int:
@@ -47,7 +61,7 @@ class State(Protocol):
         return BY_TURNS
 
     def cell_for_waiter(self, row: int, column: int) -> int:
-        """The cell as the side that is not to move sees it."""
+        """Give the cell as the side that is not to move sees it."""
         content = self.cell(row, column)
         return MOVER + WAITER - content if MOVER <= content <= WAITER else content
 
@@ -56,7 +70,7 @@ class State(Protocol):
         return UNKNOWN, UNKNOWN
 
     def is_out_of_moves(self) -> bool:
-        """For rules that can tell this without listing the moves."""
+        """Say whether there is no move. Some rules can tell without listing them."""
         return is_empty(self.legal())
 
     def identifying_words(self) -> tuple[int, ...]:
@@ -64,19 +78,8 @@ class State(Protocol):
         return words_of(self)
 
     def hash_of_text(self) -> int:
-        """In compiled code: what tells boards apart in a game that has no cells."""
+        """Give compiled code a number that tells boards apart in a game that has no cells."""
         return 0
-
-
-_OPTIONAL = (
-    "mover_has_won",
-    "seat_to_move",
-    "cell_for_waiter",
-    "move_counts",
-    "is_out_of_moves",
-    "identifying_words",
-    "hash_of_text",
-)
 
 
 def _same_cell(state: State, row: int, column: int) -> int:
@@ -109,7 +112,7 @@ def is_over(state: State) -> bool:
 
 @portable
 def moves_again(state: State, child: State) -> bool:
-    """After the move from `state` to `child`, is the same side to move?"""
+    """Say whether the same side is to move in `child` as in `state`."""
     return state.seat_to_move() != BY_TURNS and state.seat_to_move() == child.seat_to_move()
 
 
@@ -118,3 +121,39 @@ def result_of_move(state: State, child: State) -> int:
     """1 if the move to `child` has won the game for the side that played it, -1 if lost, else 0."""
     result = -1 if child.lost() else 1 if child.mover_has_won() else 0
     return result if moves_again(state, child) else -result
+
+
+def extended(line: Line, move: int) -> Line:
+    return (*line, move) if len(line) < _LONGEST_TUPLE else _LongLine(line, move)
+
+
+class _LongLine(Sequence[int]):
+    """It shares all but its last move with the line that it extends, and acts as a tuple."""
+
+    __slots__ = ("_earlier", "_last", "_length")
+
+    def __init__(self, earlier: Line, last: int) -> None:
+        self._earlier, self._last, self._length = earlier, last, len(earlier) + 1
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[int]:
+        line: Line = self
+        latest_first = []
+        while isinstance(line, _LongLine):
+            latest_first.append(line._last)
+            line = line._earlier
+        return iter((*line, *reversed(latest_first)))
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._last if index == -1 else tuple(self)[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, tuple | _LongLine) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (list(self),)

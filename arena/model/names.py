@@ -37,7 +37,7 @@ def agent_labels(experiment: Experiment, longest: int | None = None) -> dict[str
 
 
 def is_lone_sweep(experiment: Experiment) -> bool:
-    """Are the agents all variants of one?"""
+    """Say whether the agents are all variants of one."""
     agents = experiment.listed_agents
     return len({agent.family for agent in agents}) == 1 < len(agents)
 

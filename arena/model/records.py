@@ -59,7 +59,7 @@ def faults_in(fault_log: str) -> list[dict[str, Any]]:
 
 
 def columns_of(*names: str) -> Callable[[Row], Any]:
-    """A function that picks these from a row."""
+    """Make a function that picks these columns from a row."""
     return operator.itemgetter(*map(ROW_COLUMNS.index, names))
 
 

@@ -187,7 +187,7 @@ class Store:
         )
 
     def has_games(self, key: str) -> bool:
-        """Has an agent with this key played here, in any experiment?"""
+        """Say whether an agent with this key has played here, in any experiment."""
         query = "SELECT 1 FROM matchups WHERE ? IN (first, second)"
         return self._db.execute(query, [key]).fetchone() is not None
 

@@ -1,14 +1,17 @@
-"""The checks before a run: which agents cannot play, and what the user should hear of them."""
+"""Before a run: finding the agents that cannot play, saying any warning, and compiling."""
 
 import contextlib
+import itertools
 import logging
 import traceback
 from collections.abc import Container, Iterable, Sequence
+from concurrent.futures import wait
 from pathlib import Path
 from time import monotonic
 from typing import Any, NamedTuple
 
 from arena.agent import Agent, Fault
+from arena.agent.compiled import CompiledAgent
 from arena.agent.user_code import Observed
 from arena.common.errors import InputError, RulesError
 from arena.games import Game, Opening, Position, find_game
@@ -24,6 +27,8 @@ log = logging.getLogger(__name__)
 _TRIAL_SECONDS = 1.0
 
 _Place = tuple[str, Path]  # an agent's key and its origin
+
+_SILENT_SECONDS = 1.5  # loading takes less, and compiling more
 
 
 class _Finding(NamedTuple):
@@ -184,3 +189,37 @@ def _announce(agents: Iterable[AgentSpec]) -> None:
     notes = ((spec.family, note) for spec in agents for note in spec.checked.notes)
     for name, note in dict.fromkeys(notes):
         log.warning("%s: %s", name, note)
+
+
+class WarmUp:
+    """Workers prepare one built-in agent of each type, side by side. The caller goes on meanwhile.
+
+    Users' code needs none of this: checking it has compiled it.
+    """
+
+    def __init__(self, pool: Pool, experiment: Experiment, agents: Iterable[AgentSpec]) -> None:
+        game = experiment.find_game()
+        by_type: dict[str, AgentSpec] = {}
+        for spec in agents:
+            if spec.traits.runs_as == "compiled" and not spec.home:
+                by_type.setdefault(spec.type, spec)
+        # Workers that are left over prepare one too, which loads the compiler.
+        count = max(len(by_type), pool.workers)
+        specs = itertools.islice(itertools.cycle(by_type.values()), count)
+        self._tasks = [pool.submit(_share, spec, game.reference) for spec in by_type.values()]
+        self._tasks += [pool.submit(_prepare, spec, game.reference) for spec in specs]
+
+    def wait(self) -> None:
+        if wait(self._tasks, _SILENT_SECONDS).not_done:
+            log.info("Preparing the agents; the first time is the slowest")
+        for task in self._tasks:
+            result_of(task)
+
+
+def _share(spec: AgentSpec, game: str) -> None:
+    if isinstance(agent := spec.build(find_game(game)), CompiledAgent):
+        agent.compile_shared_part()
+
+
+def _prepare(spec: AgentSpec, game: str) -> None:
+    spec.prepared(find_game(game)).close()

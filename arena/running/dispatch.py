@@ -13,8 +13,7 @@ from arena.usercode import variables
 from arena.usercode.files import file_digest
 
 from .identity import Identities
-from .pairing_queue import SEATINGS, GameSlot, PairingQueue
-from .schedule import Schedule
+from .schedule import SEATINGS, GameSlot, PairingQueue, Schedule
 from .workers.batch import Played, play_batch, variables_read
 from .workers.pool import Pool
 

@@ -19,13 +19,13 @@ from arena.model.experiment import AgentSpec, Experiment
 from arena.model.names import agent_labels
 from arena.model.store import Store
 
-from .checks import CouldBeSkipped, check_agents, check_without_tables, needs_loading
+from .checks import CouldBeSkipped, WarmUp, check_agents, check_without_tables, needs_loading
 from .dispatch import play_schedule
 from .earlier_run import EarlierRun
-from .pairing_queue import Redo
-from .schedule import Schedule
+from .schedule import Redo, Schedule
 from .workers.pool import Answer, LocalPool, Pool, result_of, worker_count
-from .workers.warm_up import WarmUp
+
+_TASKS_AHEAD = 4  # for each worker
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,9 +52,6 @@ class RunOptions:
             keys.setdefault(labels[spec.name], {spec.key})
         chosen = [keys[pick("agent to redo", name, keys)] for name in self.redo]
         return Redo(set().union(*chosen), self.redo_faults)
-
-
-_TASKS_AHEAD = 4  # for each worker
 
 
 class Session:

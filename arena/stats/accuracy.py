@@ -57,7 +57,7 @@ def move_table(grades: Iterable[GradedMove]) -> pd.DataFrame:
 
 
 def accuracy(grades: pd.DataFrame) -> Estimate:
-    """The share of decisions that kept the result, with groups as the independent sample.
+    """Give the share of decisions that kept the result, with groups as the independent sample.
 
     The variance is that of a ratio of two totals over the groups. With one decision a group, this
     is the interval of a mean score.
@@ -91,7 +91,7 @@ def _row(agent: str, grades: pd.DataFrame) -> dict[str, object]:
 
 
 def differences(grades: pd.DataFrame, agents: Sequence[str], baseline: str) -> pd.DataFrame:
-    """Each agent's accuracy less the baseline's, where both met the same one decision a group."""
+    """Give each agent's accuracy less the baseline's, on the decisions that both met."""
     kept = grades.pivot(index="group", columns="agent", values="kept")
     rows = [
         paired_difference(kept[agent], kept[baseline]) if agent != baseline else (math.nan,) * 3

@@ -40,7 +40,7 @@ class Victory(NamedTuple):
 
 
 def victories(findings: Findings) -> list[Victory]:
-    """The clear results between two of the config's agents, the widest first."""
+    """Give the clear results between two of the config's agents, the widest first."""
     table = findings.pairings
     is_mutual = table["opponent"].isin(list(findings.questions.agents))
     rows = table.loc[is_mutual & findings.pairs.clear]
@@ -71,14 +71,14 @@ def opponents_that_differ(findings: Findings, ours: str, theirs: str) -> dict[st
 
 
 def _met_once(findings: Findings, agent: str) -> set[str]:
-    """The opponents against which an agent has a single independent pair."""
+    """Give the opponents against which an agent has a single independent pair."""
     rows = findings.scores.of(findings.questions.agents[agent][""])
     size = findings.pairs.size(rows.values, rows.repeated)
     return set(findings.scores.names(rows.opponent[size <= 1]))
 
 
 def depends_on_opponent(findings: Findings) -> bool:
-    """Whether the best agents score about the same overall, but not against each opponent."""
+    """Say whether the best agents score about the same overall, but not against each opponent."""
     contest = findings.contest
 
     def depends(rival: str) -> bool:
@@ -91,7 +91,7 @@ def depends_on_opponent(findings: Findings) -> bool:
 
 
 def weak_opponents(findings: Findings) -> list[str]:
-    """The opponents that the shown lead leaves out because the two best agents both crush them."""
+    """Name the opponents that the lead leaves out, since the two best agents crush them."""
     contest, table = findings.contest, findings.pairings
     gap = contest.nearest_gap
     rows = table[table["agent"].isin([contest.leader, contest.runner_up])]
@@ -110,7 +110,7 @@ class Misfit(NamedTuple):
 
 
 def worst_misfit(findings: Findings) -> Misfit | None:
-    """The pairing whose score the ratings predict worst, if they miss any by enough to matter."""
+    """Find the pairing that the ratings predict worst, if they miss any by enough to matter."""
     experiment, sample = findings.experiment, findings.pairs.by_pairing
     if findings.questions.of_pairings or len(experiment.opponents) == 1:
         return None  # each pairing then has a rating of its own to fit it
@@ -126,7 +126,7 @@ def worst_misfit(findings: Findings) -> Misfit | None:
 
 
 def with_few_distinct_games(findings: Findings) -> pd.DataFrame:
-    """The pairings whose games count in full, as random agents' do, though few of them differ."""
+    """List the pairings whose games count in full, though few of them differ."""
     table = findings.pairings
     few = _FEW_DISTINCT * table["games"]
     return table[
@@ -137,7 +137,7 @@ def with_few_distinct_games(findings: Findings) -> pd.DataFrame:
 
 
 def is_leader_flattered(findings: Findings) -> bool:
-    """Whether the leader was picked from so many that luck is likely to have raised its score."""
+    """Say whether the leader was picked from so many that luck has likely raised its score."""
     contest = findings.contest
     rivals = [name for name in contest.rivals if contest.gaps[name].overall.pairs > 1]
     is_large = len(contest.field) >= _MANY_AGENTS and rivals == contest.rivals
@@ -147,7 +147,7 @@ def is_leader_flattered(findings: Findings) -> bool:
 
 
 def notable_forfeits(findings: Findings) -> dict[str, tuple[int, list[str]]]:
-    """How many games each agent lost by faults, and their causes. The worst agent comes first."""
+    """Count the games that each agent lost by faults, with their causes, the worst first."""
     faults = findings.faults[findings.faults["forfeits"] > 0]
     totals = faults.groupby("agent", sort=False)["forfeits"].sum()
     shares = totals / findings.effort["games"].reindex(totals.index)
@@ -159,7 +159,7 @@ def notable_forfeits(findings: Findings) -> dict[str, tuple[int, list[str]]]:
 
 
 def often_moved_for(findings: Findings) -> list[str]:
-    """The agents for which the referee made a notable number of moves, the worst first."""
+    """Give the agents for which the referee made a notable number of moves, the worst first."""
     if findings.experiment.limits.on_fault != "random_move":
         return []
     effort = findings.effort

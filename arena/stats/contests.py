@@ -58,7 +58,7 @@ def _couples_in(fields: Iterable[Field]) -> int:
 
 
 def best_set_alpha(field: Field) -> float:
-    """The level at which a member of this field is ruled out as its best.
+    """Give the level at which a member of this field is ruled out as its best.
 
     The best is ruled out only if one of its rivals seems to beat it, which is a one-sided test
     for each. Two equals would be told apart twice as often as that, so they count as three.
@@ -146,7 +146,7 @@ class Contest:
         return Gap(self._scores, *matching(self.field[name], self.field[other]), self.standard)
 
     def _gaps_from(self, leader: str) -> dict[str, Gap]:
-        """The leader's gap to each of the others, the nearest first.
+        """Give the leader's gap to each of the others, the nearest first.
 
         Of those that were dropped, the nearest is the one that lasted longest.
         """
@@ -216,12 +216,12 @@ class Comparisons:
             self.p_adjusted[overall] = np.minimum(self.p_adjusted[overall], as_asked)
 
     def significant(self, index: int) -> Flags:
-        """For one of `items`, against which opponents its difference is beyond chance."""
+        """Say against which opponents the difference of one of `items` is beyond chance."""
         return self.p_adjusted[self.starts[index] : self.starts[index + 1]] < ALPHA
 
 
 def _compared(field: Field, ranked: Callable[[Field], list[str]]) -> Iterable[tuple[str, str]]:
-    """Each baseline with its subject: every couple, or in a large field the leader's alone."""
+    """Give each baseline with its subject: every couple, or in a large field the leader's alone."""
     if len(field) <= _MOST_COMPARED_IN_FULL:
         return itertools.combinations(field, 2)
     leader, *others = ranked(field)

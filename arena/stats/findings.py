@@ -101,7 +101,7 @@ class Findings:
         return list(self.standings["agent"])
 
     def ranked(self, field: Field) -> list[str]:
-        """The members of a field by their mean rating, the strongest first."""
+        """Give the members of a field by their mean rating, the strongest first."""
         ratings = np.nan_to_num(self.ratings.value.round(3), nan=-np.inf)
         places = self.scores.places
         return sorted(field, key=lambda name: -ratings[places(field[name].values())].mean())
@@ -117,7 +117,7 @@ class Findings:
         )
 
     def cost(self, agents: Iterable[AgentSpec]) -> Floats:
-        """The nodes and the seconds that a move takes, as the geometric mean over these agents.
+        """Give the nodes and seconds that a move takes, as the geometric mean over these agents.
 
         The ratio of two sides' costs then gives every matched couple the same weight.
         """
@@ -136,7 +136,7 @@ class Findings:
         return Contest(self.scores, field, self._standard(field, 1), self.rule.dropped)
 
     def option_contest(self, sweep: Sweep) -> Contest:
-        """The contest among the values of a swept option."""
+        """Give the contest among the values of a swept option."""
         if (key := (sweep.family, sweep.option)) not in self._option_contests:
             standard = self._standard(sweep.groups, max(len(self._separate_sweeps), 1))
             self._option_contests[key] = Contest(self.scores, sweep.groups, standard)

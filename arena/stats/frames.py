@@ -38,7 +38,7 @@ def outcomes(table: pd.DataFrame, pairings: int) -> Indices:
 def pairing_table(
     pairings: Sequence[Pairing], table: pd.DataFrame, pairs: Pairs, outcomes: Indices
 ) -> pd.DataFrame:
-    """A row for each pairing, from the side of its agent."""
+    """Give a row for each pairing, from the side of its agent."""
     wins, draws, losses = outcomes.sum(axis=1).T
     sample = pairs.by_pairing
     low, high = sample.interval()
@@ -68,7 +68,7 @@ def pairing_table(
 def difference_table(
     comparisons: Comparisons, labels: Sequence[str], cost: Callable[[Side], Floats]
 ) -> pd.DataFrame:
-    """A row for each gap and opponent. `labels` names the columns that say which gap it is."""
+    """Give a row for each gap and opponent. `labels` names the columns that say which gap it is."""
     gaps, samples = comparisons.items, comparisons.samples
     gap_of_row = np.repeat(np.arange(len(gaps)), np.diff(comparisons.starts))
     texts = np.array(comparisons.labels, dtype=object).reshape(-1, len(labels))[gap_of_row]
@@ -94,7 +94,7 @@ def difference_table(
 
 
 def effort_totals(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
-    """Each entrant's `games` and the sums of `Effort` over them, indexed by name."""
+    """Give each entrant's `games` and the sums of `Effort` over them, indexed by name."""
     names = [entrant.name for entrant in experiment.entrants]
     agent, opponent = (side[table["pairing"].to_numpy()] for side in sides(experiment))
     agent_first = table["agent_first"].to_numpy()
@@ -114,7 +114,7 @@ def standings_table(
     ratings: Ratings,
     could_be_best: Container[str],
 ) -> pd.DataFrame:
-    """A row for each entrant, the strongest first. Those without a rating come last."""
+    """Give a row for each entrant, the strongest first. Those without a rating come last."""
     entrants = (*experiment.entrants, *experiment.missing.values())
     scores = pd.Series(np.r_[pairings["score"], 1 - pairings["score"]])
     measured = pd.DataFrame(
@@ -177,7 +177,7 @@ def fault_table(table: pd.DataFrame) -> pd.DataFrame:
 def sheet_table(
     experiment: Experiment, pairings: pd.DataFrame, standings: pd.DataFrame
 ) -> pd.DataFrame:
-    """A teacher's sheet: a row for each of the config's `agents`, whether it played or not."""
+    """Give a teacher's sheet: a row for each of the config's `agents`, whether it played or not."""
     names = pd.Index([agent.name for agent in experiment.listed_agents], name="agent")
     own = standings.set_index("agent").loc[names]
     met = from_both_sides(pairings)
@@ -228,7 +228,7 @@ def twins(experiment: Experiment) -> list[list[AgentSpec]]:
 
 
 def with_own_paths(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
-    """The games, with each fault's message naming its agent's files, not those of a twin.
+    """Give the games, with each fault's message naming its agent's files, not those of a twin.
 
     The twin that played them may have been changed or withdrawn since.
     """

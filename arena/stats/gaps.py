@@ -169,7 +169,7 @@ class Gap:
         return self.overall.rules_out(0, self.standard.alpha)
 
     def _short_of_clear(self) -> Relation:
-        """The relation, given that neither side is clearly ahead."""
+        """Give the relation, given that neither side is clearly ahead."""
         if self.is_small:
             return Relation.LEVEL
         return Relation.SPLIT if self._is_split() else Relation.OPEN

@@ -62,7 +62,7 @@ class Sample(NamedTuple):
 
 
 def score_interval(scores: npt.ArrayLike) -> Estimate:
-    """The mean of independent scores from 0 to 1, such as one for each seed."""
+    """Give the mean of independent scores from 0 to 1, such as one for each seed."""
     values = np.asarray(scores, dtype=float)
     if not values.size:
         return Estimate(math.nan, 0.0, 1.0)
@@ -78,7 +78,7 @@ def paired_difference(scores: npt.ArrayLike, baseline: npt.ArrayLike) -> Estimat
 
 
 def elo(score: npt.ArrayLike) -> Floats:
-    """The rating difference that a score stands for; NaN at 0 and 1, where none is finite."""
+    """Give the rating difference that a score stands for; NaN at 0 and 1, where none is finite."""
     score = np.asarray(score, dtype=float)
     inside = np.where((score > 0) & (score < 1), score, np.nan)
     return np.asarray(400 * np.log10(inside / (1 - inside)))[()]  # a float for a single score

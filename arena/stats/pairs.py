@@ -27,19 +27,19 @@ Indices = npt.NDArray[np.intp]
 
 
 def agent_points(table: "pd.DataFrame") -> Floats:
-    """For each game, what its pairing's agent got: 1, 1/2 or 0."""
+    """Give, for each game, what its pairing's agent got: 1, 1/2 or 0."""
     first_won = (table["result"] == "first").to_numpy()
     drawn = (table["result"] == "draw").to_numpy()
     return np.where(drawn, 0.5, first_won == table["agent_first"].to_numpy())
 
 
 def agent_faults(table: "pd.DataFrame") -> Indices:
-    """For each game, how many faults its pairing's agent made."""
+    """Give, for each game, how many faults its pairing's agent made."""
     return np.where(table["agent_first"], table["first_faults"], table["second_faults"])
 
 
 def sides(experiment: Experiment) -> tuple[Indices, Indices]:
-    """For each pairing, the places of its agent and its opponent in `experiment.entrants`."""
+    """Give, for each pairing, the places of its agent and its opponent in `experiment.entrants`."""
     place = {entrant.name: index for index, entrant in enumerate(experiment.entrants)}
     places = [(place[agent.name], place[opponent.name]) for agent, opponent in experiment.pairings]
     agents, opponents = np.array(places, dtype=np.intp).reshape(-1, 2).T
@@ -47,23 +47,23 @@ def sides(experiment: Experiment) -> tuple[Indices, Indices]:
 
 
 def first_places(items: Iterable[Hashable]) -> Indices:
-    """For each item, the place of the first that equals it."""
+    """Give, for each item, the place of the first that equals it."""
     first: dict[Hashable, int] = {}
     return np.array([first.setdefault(item, place) for place, item in enumerate(items)])
 
 
 def ratio(top: npt.ArrayLike, bottom: npt.ArrayLike) -> Floats:
-    """A quotient that is NaN, quietly, where there is nothing to divide by."""
+    """Give a quotient that is NaN, quietly, where there is nothing to divide by."""
     return np.asarray(np.divide(top, np.where(np.equal(bottom, 0), np.nan, bottom)))
 
 
 def from_board(moves: str, opening: str, board: str) -> str:
-    """A game's moves as if they had begun with `board`, an opening that transposes to its own."""
+    """Write a game's moves as if they began with `board`, which transposes to its opening."""
     return board + moves.removeprefix(opening)
 
 
 def by_board(experiment: Experiment, table: "pd.DataFrame") -> "pd.DataFrame":
-    """The games as if every board had been reached by the same opening."""
+    """Give the games as if every board had been reached by the same opening."""
     if not (same := experiment.source.transpositions):
         return table
     boards = [same.get(opening, opening) for opening in table["opening"]]
@@ -127,7 +127,7 @@ class Pairs:
         self.score[cells], self.moves[cells] = zip(*pairs, strict=True)
 
     def widened(self, columns: int) -> Self:
-        """A copy with room for this many seeds."""
+        """Give a copy with room for this many seeds."""
         room = ((0, 0), (0, columns - self.score.shape[1]))
         return replace(
             self,
@@ -210,7 +210,7 @@ class Pairs:
         return np.asarray(self.independent(values, repeated)[1].sum(axis=1))
 
     def mean(self, values: Floats, repeated: Flags) -> Floats:
-        """The mean of each row of a grid of scores, over its independent pairs."""
+        """Give the mean of each row of a grid of scores, over its independent pairs."""
         scores, counts = self.independent(values, repeated)
         return ratio(scores.sum(axis=1), counts.sum(axis=1))
 

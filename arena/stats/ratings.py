@@ -75,7 +75,7 @@ def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
 
 
 def expected_scores(experiment: Experiment, ratings: Ratings) -> Floats:
-    """What the ratings predict for each pairing."""
+    """Give what the ratings predict for each pairing."""
     agents, opponents = (ratings.value[side] for side in sides(experiment))
     return np.asarray(1 / (1 + np.exp((opponents - agents) / _ELO_PER_UNIT)))
 
@@ -88,7 +88,7 @@ def _blocks(grid: Floats) -> Floats:
 
 
 def _anchor(experiment: Experiment, evidence: Floats) -> int:
-    """The place of the config's anchor, or else of the opponent with the most independent pairs."""
+    """Find the config's anchor, or else the opponent with the most independent pairs."""
     names = [entrant.name for entrant in experiment.entrants]
     if experiment.anchor in names and evidence[names.index(experiment.anchor)]:
         return names.index(experiment.anchor)

@@ -43,7 +43,7 @@ class Rows(NamedTuple):
         return self._means(np.zeros_like(self.opponent), 1)
 
     def _means(self, group: Indices, groups: int) -> "Means":
-        """The mean of each group's rows, on the seeds that they share. Unplayed rows are ignored.
+        """Average each group's rows, on the seeds that they share. Unplayed rows are ignored.
 
         A mean that holds a repeated game counts as repeated, or that game would pass for many.
         """
@@ -77,7 +77,7 @@ class Means(NamedTuple):
         return pairs.sample(self.values, self.repeated, self.averaged)
 
     def variety(self, pairs: Pairs) -> Floats:
-        """The share of each row's seeds that are independent. A single one is no variety at all."""
+        """Give the share of each row's seeds that are independent. One alone is no variety."""
         size = pairs.size(self.values, self.repeated)
         return np.where(size > 1, size / np.maximum(self.seeds, 1), 0)
 
@@ -111,7 +111,7 @@ class Breakdown(NamedTuple):
 
 
 def first_player_score(pairs: Pairs) -> Breakdown:
-    """What the first seat scores, by pairing and pooled. Strength cancels out within a pair."""
+    """Give the first seat's score, by pairing and pooled. Strength cancels out in a pair."""
     values = (pairs.as_first + 1 - pairs.as_second) / 2
     return Breakdown.of(pairs, Rows(np.arange(len(values)), values, pairs.repeated, pairs.games))
 
@@ -175,7 +175,7 @@ class Scores:
         self._starts = np.searchsorted(own[order], np.arange(len(self._place) + 1))
 
     def places(self, agents: Iterable[AgentSpec]) -> list[int]:
-        """Where these agents stand in `experiment.entrants`."""
+        """Give the places of these agents in `experiment.entrants`."""
         return [self._place[agent.name] for agent in agents]
 
     def names(self, places: Indices) -> list[str]:
@@ -200,7 +200,7 @@ class Scores:
         return Rows(self._met[own], score, pairs.repeated[pairing], pairs.games[pairing])
 
     def breakdown(self, agents: Iterable[AgentSpec], among: Indices | None = None) -> Breakdown:
-        """The mean score of some agents against each opponent, and against those `among`."""
+        """Give the mean score of some agents against each opponent, and against those `among`."""
         return Breakdown.of(self.pairs, Rows.join(list(map(self.of, agents))), among)
 
     def matched(self, ours: Side, theirs: Side) -> Matched:

@@ -26,7 +26,7 @@ class Series(NamedTuple):
 
 
 def options_with_curves(experiment: Experiment) -> list[tuple[str, str | None]]:
-    """Each numeric option, with each other option that could give it its lines."""
+    """Give each numeric option, with each other option that could give it its lines."""
     found: list[tuple[str, str | None]] = []
     for option in dict.fromkeys(sweep.option for sweep in sweeps(experiment)):
         if any(map(_numbers, own := sweeps_of(experiment, option))):
@@ -36,7 +36,7 @@ def options_with_curves(experiment: Experiment) -> list[tuple[str, str | None]]:
 
 
 def sweeps_of(experiment: Experiment, option: str) -> list[Sweep]:
-    """The sweeps of an option. Opponents' sweeps count only if no agent sweeps it too."""
+    """Give the sweeps of an option. Opponents' sweeps count only if no agent sweeps it too."""
     every = [sweep for sweep in sweeps(experiment) if sweep.option == option]
     agents = {agent.family for agent in experiment.agents}
     return [sweep for sweep in every if sweep.family in agents] or every
@@ -49,7 +49,7 @@ def other_options(experiment: Experiment, own: Sequence[Sweep]) -> list[str]:
 
 
 def over_option(experiment: Experiment, own: Sequence[Sweep], by: Sequence[str]) -> Series:
-    """A line for each swept agent, and each of its values of the options `by`."""
+    """Give a line for each swept agent, and each of its values of the options `by`."""
     families = family_labels(experiment)
     ticks: dict[float, str] = {}
     lines: dict[str, Line] = defaultdict(lambda: defaultdict(list))
@@ -97,7 +97,7 @@ def numbered_agents(experiment: Experiment) -> Series | None:
 
 
 def _numbers(sweep: Sweep) -> dict[str, float]:
-    """The values that are numbers, or names of numbers, if there are several."""
+    """Give the values that are numbers, or names of numbers, if there are several."""
     numbers = {}
     for text, group in sweep.groups.items():
         agent = next(iter(group.values()))
@@ -108,7 +108,7 @@ def _numbers(sweep: Sweep) -> dict[str, float]:
 
 
 def _numbered_values(sweep: Sweep) -> dict[str, float]:
-    """The places of values such as step_100."""
+    """Give the places of values such as step_100."""
     words = {label: value for value, label in sweep.labels().items() if _has_letters(label)}
     places = max(_numbered(words).values(), key=len, default={})
     return {words[label]: place for label, place in places.items()}
@@ -138,7 +138,7 @@ def _numbered(labels: Iterable[str]) -> dict[str, dict[str, float]]:
 
 
 def _telling_numbers(columns: list[tuple[str, ...]]) -> list[float]:
-    """The one column of numbers that tells all the labels apart, if the others are constant."""
+    """Find the one column of numbers that tells the labels apart, if the rest are constant."""
     varying = [list(map(number_in, column)) for column in columns if len(set(column)) > 1]
     is_telling = len(varying) == 1 and len(set(varying[0])) == len(varying[0])
     return varying[0] if is_telling else []

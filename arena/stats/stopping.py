@@ -71,12 +71,12 @@ class StoppingRule:
         return ()
 
     def pairing_gap(self, scores: Scores, index: int) -> Gap:
-        """The gap of one pairing, judged in a way that allows for this rule."""
+        """Give the gap of one pairing, judged in a way that allows for this rule."""
         is_clear = bool(scores.pairs.clear[index])
         return PairingGap(scores, index, self._within, is_known_clear=is_clear)
 
     def columns(self) -> dict[str, list[Any]]:
-        """What it adds to the table of pairings."""
+        """Give what it adds to the table of pairings."""
         return {}
 
 
@@ -113,7 +113,7 @@ class SprtRule(StoppingRule):
 
 
 def log_likelihood_ratio(counts: Mapping[float, int], elo0: float, elo1: float) -> float:
-    """The evidence for `elo1` over `elo0`, from how often each pair score occurred."""
+    """Give the evidence for `elo1` over `elo0`, from how often each pair score occurred."""
     return _misfit(counts, _expected_score(elo0)) - _misfit(counts, _expected_score(elo1))
 
 
@@ -123,7 +123,7 @@ def _expected_score(elo: float) -> float:
 
 
 def _misfit(counts: Mapping[float, int], mean: float) -> float:
-    """The log-likelihood that is lost by insisting on this mean.
+    """Give the log-likelihood that is lost by insisting on this mean.
 
     It is the maximum over x of the sum of ln(1 + x (score - mean)).
     """
@@ -280,7 +280,7 @@ class UntilRule(StoppingRule):
             yield from self._race(scores)
 
     def _is_answered(self, gap: PairingGap) -> bool:
-        """Whether the run's own questions need no more of this pairing."""
+        """Say whether the run's own questions need no more of this pairing."""
         if not self._questions.of_pairings or gap.is_settled:
             return True
         return not self.settles_questions and gap.leader_will_do
@@ -319,7 +319,7 @@ class UntilRule(StoppingRule):
 
 
 def _supply(experiment: Experiment) -> int:
-    """The number of seeds after which no new board is left, or the cap if that comes first."""
+    """Give the number of seeds after which no new board is left, or the cap if that comes first."""
     if experiment.source.size > len(experiment.seeds):
         return len(experiment.seeds)
     return 1 + int(first_places(experiment.boards()).max())

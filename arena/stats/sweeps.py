@@ -20,19 +20,19 @@ class Sweep(NamedTuple):
         return [agent for group in self.groups.values() for agent in group.values()]
 
     def labels(self, longest: int | None = None) -> dict[str, str]:
-        """A short label for each of the option's values."""
+        """Give a short label for each of the option's values."""
         firsts = {value: next(iter(group.values())) for value, group in self.groups.items()}
         labels = swept_labels(list(firsts.values()), self.option, longest)
         return {value: labels[agent.name] for value, agent in firsts.items()}
 
 
 def option_text(value: object) -> str:
-    """A swept value as it could be written in a config."""
+    """Give a swept value as it could be written in a config."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def sweeps(experiment: Experiment) -> list[Sweep]:
-    """Every option that takes several values among agents able to play."""
+    """Give every option that takes several values among agents able to play."""
     found: dict[tuple[str, str], Sweep] = {}
     for agent in experiment.entrants:
         for option, value in agent.swept.items() if agent.plays else ():
@@ -49,6 +49,6 @@ def separate_sweeps(experiment: Experiment) -> list[Sweep]:
 
 
 def matching(ours: Group, theirs: Group) -> tuple[list[AgentSpec], list[AgentSpec]]:
-    """The agents of two groups that are alike in all their other options, one to one."""
+    """Give the agents of two groups that are alike in all their other options, one to one."""
     shared = [rest for rest in ours if rest in theirs]
     return [ours[rest] for rest in shared], [theirs[rest] for rest in shared]

@@ -63,7 +63,7 @@ def restore_numpy_names() -> None:
 
 
 def restore_forking() -> None:
-    """Until Python 3.14, a `Process` on Linux was a fork, and so could run a nested function."""
+    """Make a `Process` a fork on Linux, as it was until Python 3.14."""
     if sys.platform == "linux" and sys.version_info >= (3, 14):
         import multiprocessing
 

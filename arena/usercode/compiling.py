@@ -51,7 +51,7 @@ _ADVICE = {
 
 
 def callback(function: Callable[..., float]) -> Any:
-    """Like `jit.callback`, for a function of words that calls `Copies`."""
+    """Compile a function of words that calls `Copies`, as `jit.callback` would."""
     signature = types.float64(*[types.int64] * function.__code__.co_argcount)
     with warnings.catch_warnings(action="ignore"):
         return internals.cached_cfunc(function, signature, {})
@@ -69,7 +69,7 @@ class Copies:
         self._made: dict[object, Any] = {}
 
     def of(self, value: Any, names: Sequence[str] = ()) -> Any:
-        """What compiled code sees in place of a value. `names` are those that its reader uses."""
+        """Give what compiled code sees in place of a value, of which it uses these `names`."""
         if inspect.ismethod(value) and self._are_checked:
             return self._method(value)
         value = getattr(value, "unchecked", value) if is_jitted(value) else value
@@ -83,7 +83,7 @@ class Copies:
         return _frozen(value)
 
     def for_python(self, jitted: Any) -> Any:
-        """A copy of a function that the user has compiled, which keeps it as `unchecked`."""
+        """Give a copy of a function that the user has compiled, which keeps it as `unchecked`."""
         if (copy := self.of(jitted)) is not jitted:
             copy.unchecked = jitted
             internals.add_cache(copy, copy.py_func)
@@ -143,7 +143,7 @@ def _is_users(file: str | None) -> bool:
 
 
 def _frozen(value: Any) -> Any:
-    """A list as a tuple or an array, which are read as it is, and refuse to be changed."""
+    """Turn a list into a tuple or an array, which is read alike, and cannot be changed."""
     if type(value) not in (list, tuple, range):
         return value
     is_mixed = type(value) is list and set(map(type, value)) == {int, float}  # as in [0, 0.5]
@@ -177,7 +177,7 @@ def why_not_compiled(error: Exception, files: Sequence[Path]) -> str:
 
 
 def _place(text: str, files: Sequence[Path]) -> str:
-    """The first of the user's lines that Numba names."""
+    """Quote the first of the user's lines that Numba names."""
     for match in re.finditer(r'File "([^"]*)", line (\d+)|(\S+\.py) \((\d+)\)', text):
         name, number = Path(match[1] or match[3]).name, int(match[2] or match[4])
         for file in (file for file in files if file.name == name):

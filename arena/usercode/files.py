@@ -25,7 +25,7 @@ def file_digest(file: Path) -> str:
 
 
 def folder_digest(folder: Path) -> str:
-    """Of its files' names and contents, but for hidden ones. A huge one is like no other."""
+    """Hash the names and contents of a folder's visible files. A huge one is like no other."""
     hashed, count = hashlib.sha256(), 0
     for root, folders, files in os.walk(folder):
         folders[:] = sorted(f for f in folders if not f.startswith(".") and f != "__pycache__")
@@ -39,7 +39,7 @@ def folder_digest(folder: Path) -> str:
 
 
 def possible_data(folder: Path) -> frozenset[str] | None:
-    """The names of the files in it that code may read unseen; None if they are too many."""
+    """Name the files in a folder that code may read unseen, unless they are too many."""
     names, size = list[str](), 0
     for root, folders, files in os.walk(folder):
         is_of_a_tool = root != str(folder) and not _MARKS_OF_TOOLS.isdisjoint(files)
@@ -62,7 +62,7 @@ def _may_be_data(file: Path) -> bool:
 
 
 def changed_file(digests: Mapping[str, str]) -> str | None:
-    """The first of these files that is gone, or no longer has its digest."""
+    """Give the first of these files that is gone, or no longer has its digest."""
     for file, digest in digests.items():
         if not Path(file).is_file() or file_digest(Path(file)) != digest:
             return file
@@ -93,7 +93,7 @@ def is_users(module: str, place: str) -> bool:
 
 
 def named_in(options: Any, folder: Path) -> Iterator[Path]:
-    """The files and folders that an agent's options name, if it runs in `folder`."""
+    """Give the files and folders that an agent's options name, if it runs in `folder`."""
     if isinstance(options, dict | list):
         for item in options.values() if isinstance(options, dict) else options:
             yield from named_in(item, folder)
@@ -104,7 +104,7 @@ def named_in(options: Any, folder: Path) -> Iterator[Path]:
 
 
 def name_of(file: Path, home: Path) -> str:
-    """From the agent's home, so that it holds in a copy of that folder too."""
+    """Name a file from the agent's home, so that the name holds in a copy of that folder too."""
     try:
         return Path(os.path.relpath(file, home)).as_posix()
     except ValueError:  # on another drive

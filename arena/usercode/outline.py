@@ -22,7 +22,7 @@ def defines(outer: ast.Module | ast.FunctionDef | ast.ClassDef, name: str) -> bo
 
 
 def imported_by(statements: Sequence[ast.stmt]) -> set[str]:
-    """The names that their imports bind, `*` among them."""
+    """Give the names that their imports bind, `*` among them."""
     aliases = (n for each in statements for n in ast.walk(each) if isinstance(n, ast.alias))
     return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
 
@@ -62,7 +62,7 @@ class Outline:
         return any(name in _mentioned(code) for code in self._run_by(statement))
 
     def writes(self, statement: ast.stmt) -> set[str]:
-        """The needed names that running it binds, or whose values it changes."""
+        """Give the needed names that running it binds, or whose values it changes."""
         names = _bound(statement)
         for code in self._run_by(statement):
             rebound, changed = _written(code)
@@ -75,7 +75,7 @@ class Outline:
         return isinstance(node, ast.FunctionDef) and any(defines(node, f) for f in self._functions)
 
     def _statements(self, trees: Sequence[ast.Module]) -> Iterator[ast.stmt]:
-        """Those at the top of a file, in its main block, and beside a nested function."""
+        """Give those at the top of a file, in its main block, and beside a nested function."""
         for statement in (each for tree in trees for each in tree.body):
             if self._is_agent(statement) or is_main_block(statement):
                 yield from statement.body  # type: ignore[attr-defined]
@@ -90,7 +90,7 @@ class Outline:
                 self.needed.update(*map(self._globals_read, self._run_by(source)))
 
     def _globals_read(self, code: ast.stmt) -> set[str]:
-        """Its own module's, and others' as in `settings.WEIGHT`."""
+        """Name the globals that code reads: its module's, and others' as in `settings.WEIGHT`."""
         attributes = (node for node in _nodes(code) if isinstance(node, ast.Attribute))
         of_modules = {a.attr for a in attributes if getattr(a.value, "id", "") in self._modules}
         return _names_read(code) | of_modules
@@ -101,7 +101,7 @@ class Outline:
         return [statement, *self._reached(_mentioned(statement), self.own_code)]
 
     def _reached(self, names: Collection[str], but: Collection[ast.stmt]) -> list[ast.stmt]:
-        """The functions and classes that these names lead to."""
+        """Give the functions and classes that these names lead to."""
         found: dict[ast.stmt, None] = {}
         waiting = list(names)
         while waiting:
@@ -123,7 +123,7 @@ class Outline:
         return aliases
 
     def _namings(self, node: ast.AST) -> Iterator[tuple[str, ast.expr]]:
-        """The names that an assignment, a loop or a call gives to values."""
+        """Give the names that an assignment, a loop or a call gives to values."""
         match node:
             case ast.Assign([target, *_], value) | ast.For(target, value):
                 if isinstance(target, ast.Name | ast.Tuple):
@@ -136,7 +136,7 @@ class Outline:
 
 
 def _referred_to(value: ast.expr) -> Iterator[str]:
-    """The names of which an expression is a part, and no copy: TABLE, for `TABLE[0].cells`."""
+    """Give the names of which an expression is a part, and no copy: TABLE, for `TABLE[0].cells`."""
     match value:
         case ast.Name(name):
             yield name
@@ -156,7 +156,7 @@ def _nodes(code: ast.stmt) -> Iterator[ast.AST]:
 
 
 def _bound(statement: ast.stmt) -> set[str]:
-    """By a definition or an import."""
+    """Give the names that a definition or an import binds."""
     if isinstance(statement, IMPORTS):
         return imported_by([statement])
     return {statement.name} if isinstance(statement, DEFINITIONS) else set()
@@ -187,7 +187,7 @@ def _mentioned(code: ast.stmt) -> set[str]:
 
 @functools.lru_cache(maxsize=_STATEMENTS_KEPT)
 def _written(code: ast.stmt) -> tuple[set[str], set[str]]:
-    """The names that it binds, and those whose values it changes in place."""
+    """Give the names that it binds, and those whose values it changes in place."""
     rebound, changed = set(), []
     for node in _nodes(code):
         match node:

@@ -147,7 +147,7 @@ def _attribute(value: object, name: str) -> Any:
 
 
 def _is_importable(value: Any) -> bool:
-    """Is it pickled by name? Then its file stands for it."""
+    """Say whether it is pickled by name. Then its file stands for it."""
     module, name = _attribute(value, "__module__"), _attribute(value, "__qualname__")
     if not (isinstance(module, str) and isinstance(name, str)) or module == "__main__":
         return False

@@ -75,7 +75,7 @@ class Script:
         return self.stand_ins.were_used or self._has_left_code_out
 
     def _beside_its_data(self) -> contextlib.AbstractContextManager[None]:
-        """In the file's folder, if the files that it names are there and not in the working one."""
+        """Work in the file's folder, if the files that it names are only there."""
         texts = (getattr(n, "value", None) for tree in self.trees.values() for n in ast.walk(tree))
         names = {text for text in texts if isinstance(text, str)}
         here, there = (
@@ -146,7 +146,7 @@ def _snapshot(value: Any) -> object:
 
 
 def _is_blank(value: Any) -> bool:
-    """Is it missing, a table that is empty or all zeros, or a class that has such a table?"""
+    """Say whether it is missing, a table that is empty or all zeros, or a class with one."""
     if isinstance(value, np.ndarray):
         return not value.any()
     if isinstance(value, list | dict | set):

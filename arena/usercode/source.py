@@ -69,7 +69,7 @@ class Source(NamedTuple):
         return pickle.loads(self._pickle())
 
     def files(self) -> list[Path]:
-        """The user's Python files that make it up, in a repeatable order."""
+        """Give the user's Python files that make it up, in a repeatable order."""
         files = with_siblings(Path(self.file)) if self.file else []
         for place in map(Path, self.imports):
             files += sorted(place.rglob("*.py")) if place.is_dir() else with_siblings(place)

@@ -80,7 +80,7 @@ class _Inert:
     _calls = 0
 
     def __init__(self, *_: object, **__: object) -> None:
-        """Also reached as `Frame.__init__(self, master)`."""
+        """Take any arguments, since this is also reached as `Frame.__init__(self, master)`."""
 
     def __call__(self, *_: object, **__: object) -> Self:
         self._calls += 1

@@ -28,7 +28,7 @@ _LOOKING_UP = {"os", "collections.abc", "_collections_abc"}
 
 
 def digests(names: Iterable[str]) -> dict[str, str]:
-    """For those of these variables that are set."""
+    """Give a digest for each of these variables that is set."""
     values = playing_environment() if (names := sorted(names)) else {}
     return {
         name: hashlib.sha256(os.fsencode(f"{name}={values[name]}")).hexdigest()[:32]
@@ -38,7 +38,7 @@ def digests(names: Iterable[str]) -> dict[str, str]:
 
 
 def named_in(code: bytes) -> set[str]:
-    """The variables that are set, and that a program may read, since it holds their names."""
+    """Name the variables that are set, and whose names a program holds."""
 
     def holds(name: bytes) -> bool:
         is_long = len(name) >= _SHORTEST_IN_OTHER_TEXT

@@ -41,12 +41,12 @@ class Opened:
         self.watching = FileWatch(home, (), self._note, code).auditing
 
     def data(self) -> dict[str, str]:
-        """The digest of each file that was read and not written, by its path."""
+        """Give the digest of each file that was read and not written, by its path."""
         names = sorted(self._digests.keys() - self.written)
         return {str(self.home / name): self._digests[name] for name in names}
 
     def values(self) -> list[str]:
-        """The digests of the variables that were read."""
+        """Give the digests of the variables that were read."""
         return sorted(self._values.values())
 
     @property

@@ -8,7 +8,6 @@ import pytest
 from arena.common.errors import InputError
 from arena.config.load import load_experiment
 from arena.config.match import match_experiment
-from arena.model.experiment import Experiment
 from arena.model.names import agent_labels, value_labels
 from arena.model.upgrade import read_experiment
 from arena.stats.series import over_option

@@ -160,3 +160,16 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
     for column in ("id", "first", "second", "seed", "moves", "result", "ending", "first_nodes"):
         assert list(results.games[column]) == list(then[column])
     assert set(results.standings["option.depth"].dropna().astype(int)) == {1, 9}
+
+
+def test_a_list_of_pairings_is_all_that_is_played(tmp_path, blank_plots):
+    agents = {f"d{depth}": {"type": "minimax", "depth": depth} for depth in (1, 2, 3, 4)}
+    experiment = load_experiment({"game": "connect4", "seeds": 3, "agents": agents})
+    ladder = (("d2", "d1"), ("d3", "d2"), ("d4", "d3"))
+    experiment = experiment.model_copy(update={"listed_pairings": ladder})
+    run_experiment(experiment, tmp_path, RunOptions(jobs=1, progress=False))
+    results = arena.load(tmp_path)
+    assert results.pairings[["agent", "opponent", "games"]].values.tolist() == [
+        [*names, 6] for names in ladder
+    ]
+    assert len(results.games) == 18 and len(results.standings) == 4

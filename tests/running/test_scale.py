@@ -10,8 +10,7 @@ from arena.agent.base import Traits
 from arena.common.processes import available_cores
 from arena.config.load import load_experiment
 from arena.model.records import Effort, GameRecord
-from arena.running.pairing_queue import Redo
-from arena.running.schedule import Pace, Schedule, Work
+from arena.running.schedule import Pace, Redo, Schedule, Work
 from arena.running.workers import batch
 from arena.running.workers.batch import Batch, Played, play_batch
 
@@ -27,7 +26,9 @@ def sweep(agents, **config):
 @pytest.mark.parametrize("workers", [1, 2, 16])
 def test_a_class_of_100_needs_few_starts(workers):
     experiment = sweep(100, seeds=2)
-    outside = tuple(spec.model_copy(update={"traits": Traits("program")}) for spec in experiment.agents)
+    outside = tuple(
+        spec.model_copy(update={"traits": Traits("program")}) for spec in experiment.agents
+    )
     schedule = Schedule(experiment.model_copy(update={"agents": outside}), None, Redo())
     chance, out, games = random.Random(0), [], 0
     kept, starts = [{} for _ in range(workers)], collections.Counter()

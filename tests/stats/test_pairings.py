@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from arena.stats.pairs import independent_games
 from arena.model.experiment import Sprt
 from arena.report.answer.wording import percent, whole_percent
+from arena.stats.pairs import independent_games
 from arena.stats.scores import first_player_score
 
 

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from arena.model.experiment import Experiment, Pairing, Sprt
-from arena.running.pairing_queue import Redo
-from arena.running.schedule import Schedule
+from arena.running.schedule import Redo, Schedule
 from arena.stats.gaps import Relation
 from arena.stats.pairs import Tally
 from arena.stats.stopping import stopping_rule

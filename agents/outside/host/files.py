@@ -71,7 +71,7 @@ def _noting_method(method: Callable[..., Any], file_of: Callable[..., Any]) -> A
 
 
 def _noting_if_missing(test: Callable[..., bool]) -> Callable[..., bool]:
-    """A file that it looks for in vain counts once it is there."""
+    """Wrap a test for a file, so that one looked for in vain counts once it is there."""
 
     @functools.wraps(test)
     def noting(path: Any, **keywords: Any) -> bool:

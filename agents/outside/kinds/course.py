@@ -140,7 +140,7 @@ class _Container(list[Any]):
         self._deadline = min(self._deadline, perf_counter())
 
     def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        """A copy, such as one made along with a player that keeps it, publishes nothing."""
+        """Copy it as a plain list, so that a copy of its player publishes nothing."""
         return list, (list(self),)
 
     def append(self, value: Any) -> None:

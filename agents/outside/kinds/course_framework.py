@@ -47,7 +47,7 @@ class Env:
         return env
 
     def gameOver(self, column: int, player: int) -> bool:
-        """After a disc was placed: has `player` four through it, or is the board full?"""
+        """Say whether `player` has four through the disc just placed, or the board is full."""
         cells = np.asarray(self.board).tolist()
         row, column = int(self.topPosition[column]) + 1, int(column) % COLUMNS
 

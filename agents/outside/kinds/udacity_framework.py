@@ -56,7 +56,7 @@ class Board:
         return None if place is None else (place % self.height, place // self.height)
 
     def move_is_legal(self, move: Square) -> bool:
-        """Is it an empty square, in reach or not?"""
+        """Say whether it is an empty square, in reach or not."""
         row, column = move
         is_on_board = 0 <= row < self.height and 0 <= column < self.width
         return is_on_board and not self._board_state[column * self.height + row]
@@ -186,7 +186,7 @@ def ask(player: Any, board: Any, seconds: float) -> tuple[Any, float]:
 
 @functools.lru_cache(maxsize=8)
 def _takes_legal_moves(get_move: Any) -> bool:
-    """Until 2017, a player was given those before its clock."""
+    """Say whether a player wants the legal moves before its clock, as until 2017."""
     names = list(inspect.signature(get_move).parameters)
     return names[3:4] == ["time_left"] or not takes(get_move, 3)
 
@@ -199,7 +199,7 @@ _SEARCHER, _OPPONENT = Side(), Side()
 
 
 def game_and_player(cells: npt.NDArray[np.int64], *, is_to_move: bool) -> tuple[Board, Side]:
-    """A heuristic's arguments, from a board on which the searching side is 1."""
+    """Give a heuristic's arguments, from a board on which the searching side is 1."""
     squares, (rows, columns) = cells.T.ravel().tolist(), cells.shape
     played = len(squares) - squares.count(0)
     began = is_to_move == (played % 2 == 0)

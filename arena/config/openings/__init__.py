@@ -78,7 +78,7 @@ def _plies_to_suit(game: Game, specs: Sequence[AgentSpec]) -> int:
 
 
 def _differ_only_at_the_start(specs: Sequence[AgentSpec]) -> bool:
-    """Would an opening make two of these agents the same?"""
+    """Say whether an opening would make two of these agents the same."""
     keys: dict[str, str] = {}
     for spec in specs:
         if left_out := agent_type(spec.type).options_model.of_the_first_ply:

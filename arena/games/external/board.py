@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from arena.common.errors import RulesError, warn_once
 from arena.common.text import shorten
-from arena.games.line import Line, extended
+from arena.games.state import Line, extended
 from arena.usercode.functions import line_of
 
 from .calling import FAILURES, IF_ENDLESS, after_moves, call_rule, failed

@@ -16,7 +16,7 @@ from typing import Any
 from arena.common.errors import RulesError
 from arena.common.text import in_natural_order, shorten
 from arena.games.game import Move
-from arena.games.line import Line, extended
+from arena.games.state import Line, extended
 from arena.native.moveset import MAX_MOVES
 from arena.usercode.functions import outermost_function
 from arena.usercode.importing import LOADING

@@ -124,7 +124,7 @@ def _callbacks(rules: FileRules) -> tuple[Any, Any]:
 
 
 def _disagreement(stack: Stack, addresses: Addresses, state: BoardState) -> str | None:
-    """The function that answers otherwise here when it is compiled, if one does."""
+    """Name the function that answers otherwise here when it is compiled, if one does."""
 
     def ask(address: int, *arguments: int) -> int:
         stack.record["answer"] = NO_ANSWER

@@ -242,6 +242,6 @@ def _read(text: str) -> Any:
 
 
 def _print_only_pictures(*values: Any, **how: Any) -> None:
-    """Such rules often announce each move or win, and a search tries millions."""
+    """Stand in for `print`: such rules often announce each move, and a search tries millions."""
     if isinstance(sys.stdout, classes.Picture) or how.get("file"):
         print(*values, **how)

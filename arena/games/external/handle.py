@@ -78,7 +78,7 @@ def list_address(stack: Any, slot: int) -> int:
 
 @portable
 def seen_by(seat: int, content: int, row: int, column: int, layout: Any) -> int:
-    """A cell's content with this seat's pieces as 1. `layout` is a `Layout`, or a stack."""
+    """Give a cell's content with this seat's pieces as 1. `layout` is a `Layout`, or a stack."""
     is_piece = row < layout.piece_rows and column < layout.piece_columns
     if seat == 2 and is_piece and MOVER <= content <= WAITER:
         return MOVER + WAITER - content

@@ -13,7 +13,7 @@ from arena.common.text import find, listing, pick, shorten, unknown
 from arena.common.values import choice, number, whole_number
 from arena.games.family import spelled
 from arena.games.game import Game
-from arena.games.line import Line, extended
+from arena.games.state import Line, extended
 from arena.native.moveset import MAX_MOVES
 
 from .handle import DRAWN, GOING_ON
@@ -89,7 +89,7 @@ class SpielState(ObjectState):
 
 
 def playable_games() -> list[str]:
-    """Those that arena can play with their default parameters."""
+    """List the games that arena can play with their default parameters."""
     kinds = [kind for kind in _pyspiel().registered_games() if kind.default_loadable]
     possible = [kind.short_name for kind in kinds if not _why_not(kind)]
     with _quiet():
@@ -184,7 +184,7 @@ def _why_not(kind: Any, game: Any = None) -> list[str]:
 
 
 def _first_line(error: BaseException) -> str:
-    """Without the path of OpenSpiel's source."""
+    """Give OpenSpiel's message on one line, without the path of its source."""
     return shorten(re.sub(r"^\S+:\d+ ", "", " ".join(str(error).split())), 200)
 
 

@@ -78,7 +78,7 @@ class Stack:
         return Handle(self.address, 0, state.seat, state.result)
 
     def failed_line(self) -> list[int] | None:
-        """The moves that led to a failure, if there was one."""
+        """Give the moves that led to a failure, if there was one."""
         plies = self.record["failed_at"]
         return None if plies == NO_FAILURE else list(self._line[:plies].tolist())
 
@@ -112,7 +112,7 @@ class Stack:
         return self._answered(self.list_moves(slot, into, seat))
 
     def _restore(self, slot: int, seat: int, plies: int) -> None:
-        """Compiled rules keep only the boards of a game from a file, and not its states."""
+        """Make the Python state of a slot, since compiled rules keep only its board."""
         first: Any = self._first
         line = (*first.line, *self._line[:plies].tolist())
         self._states[slot] = type(first)(first.rules, self._boards[slot], seat, line)
@@ -127,7 +127,7 @@ class Stack:
 
 
 def state_at(stack: int, ply: int) -> Any:
-    """The Python state that a handle stands for, in a game whose rules are not compiled."""
+    """Give the Python state that a handle stands for, in a game whose rules are not compiled."""
     return _stacks[stack]._states[slot_at(ply)]
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn, Self
 
-from arena.games.line import Line
-from arena.games.state import ENDLESS_PLIES
+from arena.games.state import ENDLESS_PLIES, Line
 from arena.native import rng
 from arena.native.memory import WORD_BYTES
 
@@ -49,7 +48,7 @@ class Rules:
             self._idle.append(stack)
 
     def explain_failure(self, state: Any, line: list[int]) -> NoReturn:
-        """A rule gave no answer after these moves, and left no exception."""
+        """Raise the reason why a rule gave no answer after these moves, and left no exception."""
         raise KeyboardInterrupt  # which came before a callback could catch it
 
 

@@ -125,7 +125,7 @@ class ClusterPool:
         return pickle.dumps((self._run, self._needs, self._versions, call))
 
     def _packed(self, file: str) -> Any:
-        """A task that yields the file: unlike scattered data, it outlives any worker."""
+        """Give a task that yields the file. Unlike scattered data, it outlives any worker."""
         if file not in self._packed_files:
             self._packed_files[file] = self._submit(bytes, files.pack(file))
         return self._packed_files[file]

@@ -32,7 +32,7 @@ _changing = threading.Lock()
 
 
 def versions(game: str, types: list[str]) -> str:
-    """All that must be equal for two machines to play the same games. A game's file is sent."""
+    """Describe all that must be equal for two machines to play the same games."""
     parts = [f"{game} {find_game(game).version}"] if game else []
     parts += [f"{kind} {agent_type(kind).version}" for kind in types]
     return f"arena {VERSION} ({', '.join(parts)})"

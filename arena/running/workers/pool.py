@@ -2,6 +2,9 @@
 
 They are started as plain programs, not through `multiprocessing`: that needs no `fork`, no
 `__main__` guard in the user's script, and no helper process that could be left behind.
+
+Each message through a worker's pipes is its length, and then its bytes. A worker that is stuck or
+crashes writes a last report in place of a reply, and ends.
 """
 
 import contextlib
@@ -13,12 +16,15 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from time import monotonic
-from typing import Any, Protocol, Self, TypeVar
+from typing import IO, Any, Protocol, Self, TypeVar
 
 from arena.common.errors import ArenaError, InputError, warn_once
 from arena.common.processes import available_cores, python_command, start_process
+from arena.usercode.functions import culprit_in
 
-from .messages import Crashed, receive, send
+REPORT_START = b"Timeout "  # as `faulthandler` begins its own
+_LENGTH_BYTES = len(REPORT_START)  # eight: as a length, that would be impossibly large
+_CRASH_START = b"Fatal Py"
 
 log = logging.getLogger(__name__)
 Answer = TypeVar("Answer")
@@ -34,6 +40,38 @@ _START = (
 )
 
 
+class Crashed(EOFError):
+    """A worker has died. Its text names the user's function that was running, if one was."""
+
+
+def send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(_LENGTH_BYTES) + message)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes:
+    if (header := pipe.read(_LENGTH_BYTES)) == REPORT_START:
+        raise _stuck_error(pipe.read().decode(errors="replace"))
+    if header == _CRASH_START:
+        raise Crashed(culprit_in(pipe.read().decode(errors="replace")))
+    length = int.from_bytes(header)
+    message = pipe.read(length)
+    if not length or len(message) < length:
+        raise EOFError
+    return message
+
+
+def _stuck_error(report: str) -> ArenaError:
+    """Make the error from what a worker wrote after REPORT_START."""
+    culprit = report
+    if report.startswith("("):
+        culprit = culprit_in(report) or "a heuristic or a plug-in"
+    return ArenaError(
+        f"{culprit} does not return, so the run was stopped; the finished games are stored. "
+        "Look for an endless loop, and load anything slow at the top of its file"
+    )
+
+
 class Pool(Protocol):
     """Somewhere to run module-level functions: this machine, or a cluster."""
 
@@ -44,7 +82,7 @@ class Pool(Protocol):
 
 
 def result_of(task: Future[Answer]) -> Answer:
-    """Unlike a plain wait, this hears Ctrl-C on Windows too."""
+    """Wait for a task's result. Unlike a plain wait, this hears Ctrl-C on Windows too."""
     while wait([task], _POLL_SECONDS).not_done:
         pass
     return task.result()
@@ -172,7 +210,7 @@ class LocalPool:
         )
 
     def _replace(self, slot: int) -> int:
-        """Returns the exit status of the old one."""
+        """Start a new worker in a slot, and give the exit status of the old one."""
         with self._changing:
             if self._closed:
                 raise ArenaError("the workers were stopped")

@@ -20,7 +20,7 @@ from arena.common.processes import take_standard_streams
 
 from . import watchdog
 from .batch import close_agents
-from .messages import receive, send
+from .pool import receive, send
 
 _SECONDS_TO_TIDY_UP = 11.0  # enough for two programs to save their files
 

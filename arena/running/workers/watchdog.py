@@ -19,7 +19,7 @@ from arena.common.processes import die_with_parent
 from arena.games.clock import Clock, TimeControl
 from arena.running import referee
 
-from .messages import REPORT_START
+from .pool import REPORT_START
 
 SECONDS_FOR_A_CALL = 15.0  # of a heuristic, beyond the time limit
 _SECONDS_FOR_ANYTHING = 60.0  # for that without a limit, and for a plug-in's move beyond one
