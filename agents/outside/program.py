@@ -69,7 +69,7 @@ class Program:
         folder: Path,
         memory_limit: int | None,
         reader: Reader | None,
-        transcript: Transcript | None,
+        transcript: "Transcript | None",
         open_log: int,
     ) -> None:
         logs = () if sys.platform == "win32" else (open_log,)

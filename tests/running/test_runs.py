@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import arena
+from arena.api import run_experiment
 from arena.config.load import load_experiment
 from arena.model.store import FORMAT_VERSION, locked, open_store
 from arena.running.dry_run import describe_run
