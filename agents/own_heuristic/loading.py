@@ -15,7 +15,7 @@ from arena.common.text import unknown
 from arena.games import Game
 from arena.usercode.importing import Namespace
 from arena.usercode.loading import Loaded, Trees
-from arena.usercode.outline import DEFINITIONS, defines
+from arena.usercode.outline import DEFINITIONS, defines, is_main_block
 from arena.usercode.script import Script
 from arena.usercode.stand_ins import WaitsForPlayer
 
@@ -75,13 +75,15 @@ def _has_numpy(namespaces: list[Namespace]) -> bool:
 
 def _in_its_file(code: Loaded, request: Request) -> Found:
     file, trees, game = code.files[0], code.parse(), request.game
-    shared = game.start.rules.modules if game.is_external else {}
+    shared = {} if game.has_cells else game.start.rules.modules  # which have its states' classes
     _write_constants(request, trees, shared)
     name = _in_full(str(request.source.name), trees[file])
-    script = Script(trees, [name], may_run_main_block=True)
+    script = Script(trees, [name], holds_rules=file in shared)
     agent = _functions_around(trees[file]).get(name)
     with code.running(script, shared):
         scope = _inside(agent, script, code.namespace, game) if agent else code.namespace
+    for block in filter(is_main_block, trees[file].body if file in shared else ()):
+        script.fill_from_main_block(block, scope)  # which only says what it would have set
     name = name.rpartition(".")[2] if agent else name
     function = _member(scope, name, file, trees[file])
     notices = [*script.doubts, *_unused_constants(request)]

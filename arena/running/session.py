@@ -236,8 +236,7 @@ class Session:
         pool.workers = max(pool.workers, wanted)
         if not self._cluster:
             _warn_if_crowded(experiment, pool)
-            # Where some agents may prove broken, their games are no reason to start workers.
-            if tasks and not self._options.skip_broken:
+            if tasks:
                 pool.start()
         return self._cluster or pool
 

@@ -3,7 +3,6 @@
 import ast
 import math
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -73,9 +72,9 @@ def restore_forking() -> None:
         )
 
 
-def restore_numpy_names_in(trees: Iterable[ast.Module]) -> None:
+def restore_numpy_names_in(tree: ast.Module) -> None:
     """Put them back only if this code uses one, since the process may be the user's own."""
-    for node in (node for tree in trees for node in ast.walk(tree)):
+    for node in ast.walk(tree):
         match node:
             case ast.Attribute(ast.Name("np" | "numpy"), name) if name in _REMOVED_FROM_NUMPY:
                 restore_numpy_names()

@@ -127,7 +127,7 @@ class Importer:
         """Load it ourselves, if it is the user's."""
         place = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
         is_in_own_package = spec.name.partition(".")[0] in self._own_packages
-        if not (is_in_own_package or is_users(spec.name, place)):
+        if not place or not (is_in_own_package or is_users(spec.name, place)):
             return spec
         if spec.origin is None or isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(spec.name, place, self)

@@ -11,7 +11,7 @@ from typing import Any
 
 from arena.common.errors import ArenaError, InputError
 
-from .compatibility import parse_for_running, restore_numpy_names_in
+from .compatibility import parse_for_running
 from .files import changed_file, file_digest
 from .functions import described
 from .importing import LOADING, Importer, Namespace
@@ -34,7 +34,8 @@ class Loaded:
 
     @property
     def has_changed(self) -> bool:
-        return bool(changed_file(self.digests)) or self.opened.has_changed
+        files = self.digests | self.opened.data()
+        return bool(changed_file(files)) or self.opened.has_changed_variable
 
     @property
     def namespaces(self) -> list[Namespace]:
@@ -59,7 +60,6 @@ class Loaded:
         file, importer = Path(self.source.file), Importer(self.source)
         importer.run, importer.shared = script.run, shared
         script.stand_ins.import_module = importer.import_statement
-        restore_numpy_names_in(script.trees.values())
         with LOADING, self.opened.watching(), _explaining(file), script.running():
             with importer.installed():
                 module = importer.import_file(name := self._module_name(script))

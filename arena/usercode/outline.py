@@ -61,14 +61,19 @@ class Outline:
     def uses(self, statement: ast.stmt, name: str) -> bool:
         return any(name in _mentioned(code) for code in self._run_by(statement))
 
-    def writes(self, statement: ast.stmt) -> set[str]:
+    def writes(self, statement: ast.stmt, also: Collection[str] = ()) -> set[str]:
         """Give the needed names that running it binds, or whose values it changes."""
         names = _bound(statement)
         for code in self._run_by(statement):
             rebound, changed = _written(code)
             names |= (rebound | changed) - _local_names(code)
             names.update(*(self._stands_for.get(name, ()) for name in changed))
-        return names & self.needed
+        return names & self.needed.union(also)
+
+    def read_anywhere(self) -> set[str]:
+        """Name the globals that any function or class reads."""
+        definitions = (each for same in self._definitions.values() for each in same)
+        return set[str]().union(*map(self._globals_read, definitions))
 
     def _is_agent(self, node: ast.AST) -> bool:
         """Say whether it is a function around one of ours."""

@@ -23,7 +23,7 @@ import numpy as np
 
 from arena.common.text import listing
 
-from .compatibility import parse_for_running
+from .compatibility import parse_for_running, restore_numpy_names_in
 from .importing import Namespace
 from .outline import Outline, imported_by, is_main_block
 from .stand_ins import StandIns, WaitsForPlayer
@@ -33,16 +33,13 @@ class Script:
     """The first of the `trees` is the file that arena was given. `names` are as for `Outline`."""
 
     def __init__(
-        self,
-        trees: Mapping[Path, ast.Module],
-        names: Collection[str],
-        *,
-        may_run_main_block: bool = False,
+        self, trees: Mapping[Path, ast.Module], names: Collection[str], *, holds_rules: bool
     ) -> None:
+        """A file that `holds_rules` is run once for the game and for any heuristic in it."""
         self.trees, self._file = trees, next(iter(trees))
         self.outline = Outline(list(trees.values()), names)
         self.stand_ins = StandIns(list(trees.values()))
-        self._may_run_main_block = may_run_main_block
+        self._holds_rules = holds_rules
         self._has_left_code_out = False
         self.doubts: list[str] = []
 
@@ -59,11 +56,13 @@ class Script:
                 sys.stderr.write(printed.getvalue())
 
     def run(self, file: Path, namespace: Namespace) -> None:
+        tree = self.trees.get(file) or parse_for_running(file)
+        restore_numpy_names_in(tree)
         if file in self.trees:
-            self._run_statements(self.trees[file].body, file, namespace)
+            self._run_statements(tree.body, file, namespace)
         else:  # a module from elsewhere in its project
             namespace["__builtins__"] = self.stand_ins.builtins
-            exec(compile(parse_for_running(file), file, "exec", dont_inherit=True), namespace)
+            exec(compile(tree, file, "exec", dont_inherit=True), namespace)
 
     def run_part(self, statements: Sequence[ast.stmt], namespace: Namespace) -> None:
         """Run some statements of its own file, such as the body of an agent."""
@@ -88,21 +87,22 @@ class Script:
         self, statements: Sequence[ast.stmt], file: Path, namespace: Namespace
     ) -> None:
         namespace["__builtins__"] = self.stand_ins.builtins
+        wanted = self.outline.read_anywhere() if self._holds_rules else ()
         for statement in statements:
             if is_main_block(statement) and file == self._file:
-                self._fill_from_main_block(statement, namespace)
-            if self.outline.plays_games(statement) and not self.outline.writes(statement):
+                self.fill_from_main_block(statement, namespace)
+            if self.outline.plays_games(statement) and not self.outline.writes(statement, wanted):
                 self._has_left_code_out = True
             else:
                 self._run_statement(statement, file, namespace)
 
-    def _fill_from_main_block(self, block: Any, namespace: Namespace) -> None:
-        """An import leaves it out, and so do we unless that would leave a table empty."""
+    def fill_from_main_block(self, block: Any, namespace: Namespace) -> None:
+        """Leave it out as an import does, unless that would leave a heuristic's table empty."""
         outline = self.outline
         writers = [s for s in block.body if outline.writes(s) and not outline.uses(s, "arena")]
         written = set().union(*map(outline.writes, writers))
         names = sorted(written - outline.written_by_itself - imported_by(writers))
-        if self._may_run_main_block and any(_is_blank(namespace.get(name)) for name in names):
+        if not self._holds_rules and any(_is_blank(namespace.get(name)) for name in names):
             self.run_part(writers, namespace)
         elif names:
             self.doubts.append(

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from . import variables
-from .files import changed_file, file_digest, is_library, name_of
+from .files import file_digest, is_library, name_of
 
 _MOST_WRITES_REPORTED = 100  # of files that it has not read: some agents keep a log for each game
 _NO_FILES = ("/proc", "/sys", "/dev")
@@ -50,8 +50,8 @@ class Opened:
         return sorted(self._values.values())
 
     @property
-    def has_changed(self) -> bool:
-        return bool(changed_file(self.data())) or variables.digests(self.variables) != self._values
+    def has_changed_variable(self) -> bool:
+        return variables.digests(self.variables) != self._values
 
     def _note(self, how: str, name: str) -> None:
         getattr(self, how).add(name)

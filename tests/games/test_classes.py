@@ -242,6 +242,26 @@ def test_a_heuristic_that_names_no_side_or_would_change_the_rules_is_refused(wri
         arena.analyse(position, "minimax,heuristic=mine.py,constants.WORTH=2")
 
 
+def test_a_table_that_the_rules_fill_for_a_heuristic_is_filled(write):
+    source = """
+        SIZES = {}
+        for stones in range(10):
+            SIZES[stones] = len(Heap(stones).actions((stones, "a")))
+        def score(state, player): return SIZES.get(state[0], 0)
+    """
+    position = arena.position(write(HEAP, source) + ":stones=2")
+    assert arena.analyse(position, "minimax,depth=1,heuristic=mine.py").static == 2
+
+
+def test_constants_may_lie_beside_rules_that_are_on_a_board(write):
+    position = arena.position(
+        write(LINES, OURS, "WORTH = 1\ndef score(board, piece): return WORTH")
+    )
+    assert (
+        arena.analyse(position, "minimax,depth=1,heuristic=mine.py,constants.WORTH=2").static == 2
+    )
+
+
 def test_options_build_the_class_and_make_another_game(write):
     """Whoever faces a multiple of four has lost."""
     file = write(HEAP)

@@ -125,7 +125,7 @@ def _try_apart(reference: _Reference) -> None:
 def _run(reference: _Reference) -> _Start:
     file, code = reference.file, Loaded(Source(str(reference.file)))
     trees = code.parse()
-    script = Script(trees, _names_to_use(trees[file], reference.name))
+    script = Script(trees, _names_to_use(trees[file], reference.name), holds_rules=True)
     with code.running(script):
         owner = _owner_of_the_rules(code.namespace, reference)
         if owner:

@@ -172,3 +172,17 @@ def test_old_numpy_names_work(write, ready, ask):
         "import numpy as np\ndef choose(p, c): return np.int(np.product([2, 2])) + (np.Inf > 9)"
     )
     assert ask(ready(write("mine.py", source))) == 5
+
+
+def test_a_library_with_an_import_hook_of_its_own_loads(write, ready, ask):
+    """dateutil, which pandas needs, imports `six.moves`."""
+    source = "import dateutil.tz\ndef choose(position, context): return 2"
+    assert ask(ready(write("mine.py", source))) == 2
+
+
+def test_an_agent_imports_from_its_project(write, ready, ask):
+    write("project/settings.py", "FIRST = 1")
+    write("project/bots/helper.py", "SECOND = 4")
+    imports = "from settings import FIRST\nfrom .helper import SECOND"
+    file = write("project/bots/mine.py", imports, "def choose(p, context): return FIRST + SECOND")
+    assert ask(ready(file)) == 5
