@@ -175,7 +175,7 @@ def test_equal_agents_score_exactly_half(stored_run):
 def test_faults_and_broken_agents_are_reported(write, stored_run, without_plots):
     log = json.dumps([{"seat": 1, "ply": 1, "kind": "crash", "detail": "Traceback\nKeyError: <7>"}])
     crashed = {"moves": "", "plies": 0, "result": "second", "ending": "crash", "fault_log": log}
-    broken = {"name": "c", "status": "broken", "notes": ["SyntaxError in c.py"]}
+    broken = {"name": "c", "checked": {"status": "broken", "notes": ["SyntaxError in c.py"]}}
     results = stored_run(["a", "b", broken], edit=lambda game: game._replace(**crashed))
     write(results)
     assert re.search(r"a +crash +4 +4\n", summary(results))
@@ -194,7 +194,7 @@ def test_the_summary_gives_a_faults_cause_and_not_its_output(stored_run):
 
 
 def test_a_class_of_broken_agents_still_gets_its_standings(write, stored_run):
-    results = stored_run(["a", {"name": "b", "status": "broken"}])
+    results = stored_run(["a", {"name": "b", "checked": {"status": "broken"}}])
     write(results)
     assert "b (broken)" in summary(results)
 
