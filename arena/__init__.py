@@ -8,8 +8,9 @@ from .common.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from .api import analyse, run
-    from .commands.accuracy import grade
-    from .commands.tune import Tuning, tune
+    from .commands.accuracy.grading import grade
+    from .commands.tune.outcome import Tuning
+    from .commands.tune.run import tune
     from .games.position import Position, position
     from .report.results import Results, load
 
@@ -17,13 +18,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "Position": "games.position",
     "Results": "report.results",
-    "Tuning": "commands.tune",
+    "Tuning": "commands.tune.outcome",
     "analyse": "api",
-    "grade": "commands.accuracy",
+    "grade": "commands.accuracy.grading",
     "load": "report.results",
     "position": "games.position",
     "run": "api",
-    "tune": "commands.tune",
+    "tune": "commands.tune.run",
 }
 
 __all__ = [

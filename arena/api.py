@@ -16,8 +16,9 @@ from .config.roster import one_agent
 from .games import Position
 from .model.experiment import Experiment
 from .model.store import open_store
-from .report.names import log_files, run_files
-from .report.ownership import OwnFiles, writing_in
+from .report.file_names import log_files
+from .report.files import OwnFiles, writing_in
+from .report.outputs import Report, mark_out_of_date, run_files
 from .running.analysis import analyse_position, ready_agent
 from .running.session import RunOptions, Session
 
@@ -26,14 +27,14 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Folder = str | os.PathLike[str]
+StrPath = str | os.PathLike[str]
 
 _MANY_GAMES = 100_000  # whose statistics take seconds
 
 
 def run(
     config: ConfigSource,
-    out: Folder | None = None,
+    out: StrPath | None = None,
     *,
     jobs: int | None = None,
     set: Changes = (),
@@ -68,13 +69,13 @@ def analyse(position: Position, agent: Any, *, all_moves: bool = False, seed: in
         return analyse_position(ready, position, all_moves=all_moves, seed=seed)
 
 
-def run_folder(experiment: Experiment, out: Folder | None) -> Path:
+def run_folder(experiment: Experiment, out: StrPath | None) -> Path:
     return Path("results", experiment.name) if out is None else Path(out).expanduser()
 
 
 def run_experiment(
     experiment: Experiment,
-    out: Folder | None,
+    out: StrPath | None,
     options: RunOptions,
     *,
     report: bool = True,
@@ -89,8 +90,6 @@ def run_experiment(
             for warning in results.warnings:
                 log.warning("%s", warning)
             show(results)
-        from .report.folder import Report
-
         if report:
             Report(results, own).write(announce=options.progress)
         else:
@@ -110,15 +109,14 @@ def _play(
     logs = {name: own.claim(file) for name, file in log_files(experiment).items()}
     with open_store(own.folder, create=True) as store, Session(options, store, logs) as session:
         experiment = session.check(experiment)
-        # With pandas, these take as long to import as the workers do to start.
-        from .report.folder import import_drawing, mark_out_of_date
+        # With pandas, this takes as long to import as the workers do to start.
         from .report.results import Results
 
         if background and session.schedule.most_left:
-            importing = background.submit(import_drawing)
+            importing = background.submit(_import_drawing)
             if experiment.is_timed:  # it must not take a core from an agent on the clock
                 importing.result()
-        mark_out_of_date(own)
+        mark_out_of_date(own, experiment)
         interrupt = None
         try:
             experiment = session.play(experiment)
@@ -132,3 +130,8 @@ def _play(
         ):
             say("Working out the results...")
         return Results(own.folder, experiment, store.games(experiment)), interrupt
+
+
+def _import_drawing() -> None:
+    """Import Matplotlib and Jinja, which take half a second, while the workers play."""
+    from .report import page, plots  # noqa: F401

@@ -25,7 +25,7 @@ import solver
 from comparing import Round, compare, on_cores
 
 import arena
-from arena.commands.bench.timing import games_per_second, timed_move
+from arena.commands.bench.speed import games_per_second, timed_move
 from arena.common.processes import available_cores
 
 ROUNDS = 5

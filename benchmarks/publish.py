@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 import arena
 from arena.config.shipped import shipped_configs
 from arena.report.files import write_csv, write_text
-from arena.report.style import COLOURS, INK, new_figure, save, styled
+from arena.report.plots.parts import COLOURS, INK, new_figure, styled, write_png
 from arena.running.analysis import analyse_position, ready_agent
 from arena.stats import score_interval
 
@@ -40,7 +40,7 @@ def publish(results: arena.Results, folder: Path, pictures: tuple[str, ...] = PI
         if file.suffix != ".csv" or len(pd.read_csv(file)):
             shutil.copy(file, folder)
     answer, *findings = results.verdicts
-    write_text(folder / "verdicts.md", [f"{answer}\n\n", *(f"- {line}\n" for line in findings)])
+    write_text([f"{answer}\n\n", *(f"- {line}\n" for line in findings)], folder / "verdicts.md")
 
 
 def ordinary(name: str) -> arena.Results:
@@ -59,9 +59,9 @@ def ten_seeds(name: str) -> None:
     ours = as_first.where(games["first"] == "OurAgent", 1 - as_first)
     scores = ours.groupby(games["seed"] // 10).mean()
     table = pd.DataFrame({"first_seed": 10 * scores.index, "score": scores.to_numpy()})
-    write_csv(PUBLISHED / name / "blocks_of_ten.csv", table)
+    write_csv(table, PUBLISHED / name / "blocks_of_ten.csv")
     shutil.copy(results.folder / "pairings.csv", PUBLISHED / name / "all_blocks.csv")
-    save(spread_plot(scores), PUBLISHED / name / "blocks_of_ten.png")
+    write_png(spread_plot(scores), PUBLISHED / name / "blocks_of_ten.png")
 
 
 @styled
@@ -89,7 +89,7 @@ def nineboard(name: str) -> None:
         ties = np.array([view.ties for view in views if view.result is None])
         rows.append((spec.name, len(ties), *score_interval(ties > 1), ties.mean()))
     columns = ["agent", "undecided_positions", "tied", "tied_low", "tied_high", "mean_best_moves"]
-    write_csv(PUBLISHED / name / "ties.csv", pd.DataFrame(rows, columns=columns))
+    write_csv(pd.DataFrame(rows, columns=columns), PUBLISHED / name / "ties.csv")
 
 
 def tuning(name: str) -> None:
@@ -97,7 +97,7 @@ def tuning(name: str) -> None:
     publish(tuned.results, folder, ("search.png", "importance.png"))
     for file in ("tuned.yaml", "trials.csv"):
         shutil.copy(tuned.folder / file, folder)
-    write_text(folder / "verdicts.md", [f"{tuned.verdict}\n"])
+    write_text([f"{tuned.verdict}\n"], folder / "verdicts.md")
     graded = RESULTS / f"{name}-accuracy"
     arena.grade(tuned.folder / "tuned.yaml", out=graded, positions=GRADED_POSITIONS)
     shutil.copy(graded / "accuracy.csv", folder)

@@ -14,7 +14,7 @@ import time
 import psutil
 
 import arena
-from arena.commands.bench.timing import timed_game
+from arena.commands.bench.speed import timed_game
 
 BUDGET_SECONDS = 0.02
 

@@ -22,7 +22,6 @@ from arena.games import all_games, find_game
 from arena.model.experiment import AgentSpec, Checked, Experiment, OpeningSource, Seen
 from arena.model.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
 from arena.model.store import open_store
-from arena.report.files import write_text
 from arena.running.session import RunOptions
 from arena.stats.findings import Findings
 from playing import play_missing
@@ -35,7 +34,7 @@ settings.load_profile("arena")
 def quick_workers():
     collect_less_often()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("arena.report.forks.available_cores", lambda: 1)  # the others are testing
+        patch.setattr("arena.report.plots.available_cores", lambda: 1)  # the others are testing
         if forked_workers.AVAILABLE:
             forked_workers.start_server()
             patch.setattr("arena.running.workers.pool._Process", forked_workers.ForkedProcess)
@@ -46,12 +45,11 @@ def quick_workers():
 def blank_plots(monkeypatch):
     """For tests that look at no plot: drawing is most of a small run."""
 
-    def save_blank(results, name, files):
-        for file in files:
-            write_text(file, ["a plot"])
+    def render_blank(results, name, formats):
+        return dict.fromkeys(formats, b"a plot")
 
-    monkeypatch.setattr("arena.report.plots.save_plot", save_blank)
-    monkeypatch.setattr("arena.report.style.render", lambda figure, kind: b"a plot")
+    monkeypatch.setattr("arena.report.plots.render_plot", render_blank)
+    monkeypatch.setattr("arena.report.plots.parts.render", lambda figure, kind: b"a plot")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What `arena accuracy` left in a run folder, read back for the report."""
+"""The grades that `arena accuracy` leaves in a run folder, for the page to show."""
 
 import hashlib
 import json
@@ -12,9 +12,9 @@ from arena.model.names import Labels
 from arena.stats.accuracy import BLUNDERS
 from arena.stats.findings import Findings
 
-from .names import ACCURACY_PLOT, GRADED_GAMES
-from .tables.columns import tabulate
-from .tables.table import Table
+from .file_names import ACCURACY_PLOT, GRADED_GAMES
+from .tables import json_rows
+from .tables.table import Table, tabulate
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +29,23 @@ class Accuracy(NamedTuple):
     picture: bytes | None
 
 
-def games_digest(games: pd.DataFrame) -> str:
-    """A digest that changes when a game is added, dropped, or played again with other moves."""
+def _games_digest(games: pd.DataFrame) -> str:
+    """Make a digest that changes when a game is added, dropped or played with other moves."""
     hashed = hashlib.sha256()
     for name, moves in zip(games["id"], games["moves"], strict=True):
         hashed.update(f"{name} {moves}\n".encode())
     return hashed.hexdigest()
+
+
+def accuracy_json(table: pd.DataFrame, games: pd.DataFrame, turning_points: dict[str, Any]) -> str:
+    """Give the text of the file that `read_accuracy` reads."""
+    data = {
+        "method": table.attrs["method"],
+        "digest": _games_digest(games),
+        "agents": json_rows(table),
+        "games": turning_points,
+    }
+    return json.dumps(data, allow_nan=False)
 
 
 def read_accuracy(folder: Path, findings: Findings) -> Accuracy | None:
@@ -48,7 +59,7 @@ def read_accuracy(folder: Path, findings: Findings) -> Accuracy | None:
         if not (still_here := games["id"].isin(list(graded["games"])).sum()):
             return None
         if "digest" in graded:
-            current = graded["digest"] == games_digest(games)
+            current = graded["digest"] == _games_digest(games)
         else:  # as release 0.1 wrote it
             counts = (graded.get("game_count", len(games)), len(graded["games"]))
             current = counts == (len(games), still_here)

@@ -13,9 +13,9 @@ from arena.model.records import GAMES_CSV_COLUMNS
 from arena.model.store import open_store
 from arena.stats.findings import Findings
 
+from . import tables
 from .answer import Verdict, verdict
 from .answer.caveats import caveats
-from .tables import of_run
 
 _ROWS_SHOWN = 20
 
@@ -26,12 +26,7 @@ class Results:
     def __init__(self, folder: Path, experiment: Experiment, table: pd.DataFrame) -> None:
         self.folder = folder
         self.experiment = experiment
-        self._table = table
-
-    @cached_property
-    def findings(self) -> Findings:
-        """The statistics behind the public tables, for arena's own reports."""
-        return Findings(self.experiment, self._table)
+        self.findings = Findings(experiment, table)  # for arena's own reports
 
     @cached_property
     def games(self) -> pd.DataFrame:
@@ -59,7 +54,6 @@ class Results:
 
     @cached_property
     def verdict(self) -> Verdict:
-        """The answer and all the findings, for arena's own reports."""
         return verdict(self.findings)
 
     @property
@@ -68,7 +62,6 @@ class Results:
 
     @cached_property
     def verdicts(self) -> list[str]:
-        """The answer, and then the findings."""
         return [self.answer, *self.verdict.findings]
 
     @cached_property
@@ -83,7 +76,7 @@ class Results:
     def _repr_html_(self) -> str:
         name, folder = html.escape(self.experiment.name), html.escape(str(self.folder))
         games = plural(len(self.games), "game")
-        standings = of_run.standings(self.findings).first_rows(_ROWS_SHOWN, "results.standings")
+        standings = tables.standings(self.findings).first_rows(_ROWS_SHOWN, "results.standings")
         return "".join(
             [
                 '<div class="tex2jax_ignore mathjax_ignore">\n',  # a $ in a name starts no formula

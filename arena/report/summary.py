@@ -2,34 +2,31 @@
 
 import dataclasses
 import json
-import math
 import shlex
 import shutil
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
 
 from arena.common.text import plural, shorten
 from arena.stats.findings import Findings
 
+from . import tables
 from .answer.requirement import Judgement
+from .escape import one_line
 from .results import Results
-from .tables import of_run
-from .tables.escape import one_line
 from .tables.table import Table
 
 _MOST_PAIRINGS = 24
 _MOST_ROWS = 20
 _WIDEST_TEXT = 100
-_WIN_TABLE = ("versus", *of_run.RESULT, "pairs", "as_1st", "as_2nd")
-_STANDINGS = (*of_run.STRENGTH, "time", "could_be_best")
+_JSON_TABLES = ("pairings", "standings", "comparisons", "effects", "sheet")
+_WIN_TABLE = ("versus", *tables.RESULT, "pairs", "as_1st", "as_2nd")
+_STANDINGS = (*tables.STRENGTH, "time", "could_be_best")
 
 
 def summary(results: Results) -> str:
-    """The tables and then the answer, which comes last so that a terminal leaves it in view."""
+    """Give the tables and then the answer, which comes last so that it stays in view."""
     findings = results.findings
     experiment, games = results.experiment, plural(len(findings.table), "game")
     blocks = [
@@ -53,7 +50,7 @@ def locations(folder: Path, *, report: bool = True) -> str:
 def _win_table(findings: Findings) -> Iterator[str]:
     if not 0 < len(findings.pairings) <= _MOST_PAIRINGS:
         return
-    header, *lines = of_run.win_table(findings, _WIN_TABLE).terminal()
+    header, *lines = tables.win_table(findings, _WIN_TABLE).terminal()
     yield header
     # Each agent heads its own rows, which keeps long names from widening the table.
     previous = None
@@ -69,14 +66,14 @@ def _standings(findings: Findings) -> Iterator[str]:
     round_robin = not experiment.opponents and len(experiment.agents) > 2
     absent = (findings.standings["status"] != "ok").any()
     if round_robin or absent or len(findings.pairings) > _MOST_PAIRINGS:
-        yield from _top(of_run.standings(findings, _STANDINGS), "standings.csv")
+        yield from _top(tables.standings(findings, _STANDINGS), "standings.csv")
 
 
 def _faults(findings: Findings, folder: Path) -> Iterator[str]:
     if findings.faults.empty:
         return
-    yield from _top(of_run.faults(findings, findings.faults), "report.html")
-    for row in of_run.records(findings.faults.head(3)):
+    yield from _top(tables.faults(findings, findings.faults), "report.html")
+    for row in tables.records(findings.faults.head(3)):
         gist = row.detail.strip().rpartition("\n")[2]  # the cause follows any traceback or output
         agent = findings.labels[row.agent]
         yield one_line(f"{agent}, in game {row.game}: {shorten(gist, 200)}") + "\n"
@@ -104,8 +101,8 @@ def _wrapped(verdict: str, indent: str) -> str:
     return wrapper.fill(one_line(verdict)) + "\n"
 
 
-def as_json(results: Results, judgement: Judgement | None) -> str:
-    """What `--json` prints: the answer and the tables, under their names in `Results`."""
+def json_summary(results: Results, judgement: Judgement | None) -> str:
+    """Give what `--json` prints: the answer and the tables, under their names in `Results`."""
     return json.dumps(
         {
             "answer": results.answer,
@@ -113,17 +110,7 @@ def as_json(results: Results, judgement: Judgement | None) -> str:
             "warnings": results.warnings,
             "requirement": judgement and judgement._asdict(),
             "folder": str(results.folder),
-            "pairings": _rows(results.pairings),
-            "standings": _rows(results.standings),
-            "comparisons": _rows(results.comparisons),
-            "effects": _rows(results.effects),
-            "sheet": _rows(results.sheet),
+            **{name: tables.json_rows(getattr(results, name)) for name in _JSON_TABLES},
         },
         allow_nan=False,
     )
-
-
-def _rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    """A table's rows for JSON, with null for a figure that does not exist."""
-    exists = table.notna() & ~table.isin([math.inf, -math.inf])
-    return table.astype(object).where(exists, None).to_dict("records")

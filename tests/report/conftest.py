@@ -9,9 +9,9 @@ from arena.games import find_game
 from arena.model.experiment import AgentSpec, Experiment
 from arena.model.records import Effort, GameRecord
 from arena.model.store import Matchup, open_store
-from arena.report.folder import Report
-from arena.report.ownership import OwnFiles
-from arena.report.page import Page
+from arena.report.files import OwnFiles
+from arena.report.outputs import Report
+from arena.report.page import run_page
 from arena.report.results import load
 
 
@@ -108,7 +108,7 @@ def visit(browser):
     def open_page(results, written=None):
         path = results.folder / (written or "report.html")
         if not written:
-            path.write_text(Page(results).html({}), encoding="utf-8")
+            path.write_text(run_page(results), encoding="utf-8")
         tab.goto(path.as_uri())
         return tab
 

@@ -12,10 +12,10 @@ import pytest
 import arena
 from arena.config.load import load_experiment
 from arena.model.experiment import Experiment
-from arena.report.folder import Report
-from arena.report.names import agent_pages
-from arena.report.ownership import OwnFiles
-from arena.report.tables.escape import without_folders
+from arena.report.escape import without_folders
+from arena.report.file_names import agent_pages
+from arena.report.files import OwnFiles
+from arena.report.outputs import Report
 
 LEFTMOST = "def choose(position, context):\n    return position.legal_moves[0]\n"
 CRASHES = "def choose(position, context):\n    raise ValueError('no idea')\n"

@@ -2,7 +2,7 @@ import pytest
 
 from arena import plots
 from arena.common.errors import InputError
-from arena.report.names import plot_names
+from arena.report.file_names import run_plots
 
 
 def lines_of(axes):
@@ -33,7 +33,7 @@ def test_score_and_nodes_by_depth_have_a_line_for_each_order(stored_run, variant
             assert lines_of(axes)[number] == [[2, 4, 8], pytest.approx(column[names].tolist())]
     assert legend_of(score) == ["order=l", "order=c"]
     assert "no number: full" in score.figure.get_supxlabel()
-    assert plot_names(results.experiment)[0] == "curve_1_depth_order"
+    assert run_plots(results.experiment)[0] == "curve_1_depth_order"
     with pytest.raises(InputError, match="no numbers"):
         plots.option_curve(results, "order")
 
@@ -64,12 +64,12 @@ def test_numbered_agents_are_rated_in_their_order(stored_run, in_order, places):
     axes = plots.rating_curve(results).axes[0]
     assert lines_of(axes)[0] == [places, ratings[in_order].tolist()]
     assert legend_of(axes) == ["Random"]
-    assert "rating_curve" in plot_names(results.experiment)
+    assert "rating_curve" in run_plots(results.experiment)
 
 
 @pytest.mark.parametrize("names", [["a1", "b2", "c3"], ["student1", "student2", "student3"]])
 def test_without_numbers_that_count_there_is_no_curve(stored_run, names):
     results = stored_run(names)
-    assert not [name for name in plot_names(results.experiment) if "curve" in name]
+    assert not [name for name in run_plots(results.experiment) if "curve" in name]
     with pytest.raises(InputError, match="differ in their numbers"):
         plots.rating_curve(results)

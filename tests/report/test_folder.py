@@ -12,8 +12,9 @@ from markdown_it import MarkdownIt
 from arena.commands.cli.run import report
 from arena.common.errors import ArenaError, InputError
 from arena.model.store import locked
+from arena.report.escape import for_latex, for_spreadsheet, width
+from arena.report.file_names import safe_name
 from arena.report.summary import summary
-from arena.report.tables.escape import for_file_name, for_latex, for_spreadsheet, width
 
 NOT_A_NUMBER = re.compile(r"\b(nan|inf|None)\b", re.IGNORECASE)
 
@@ -27,7 +28,7 @@ def awkward(write, stored_run, awkward_names):
 
 @pytest.fixture
 def without_plots(monkeypatch):
-    monkeypatch.setattr("arena.report.names.plot_names", lambda experiment: [])
+    monkeypatch.setattr("arena.report.outputs.run_plots", lambda experiment: {})
 
 
 def rendered_cells(path):
@@ -132,7 +133,7 @@ def test_signed_numbers_stay_numbers():
 
 
 def test_file_names_stay_in_their_folder():
-    assert for_file_name("../weights.2: <a>\\b") == "weights_2_a_b"
+    assert safe_name("../weights.2: <a>\\b") == "weights_2_a_b"
 
 
 def test_the_terminal_table_lines_up_in_any_script(stored_run):

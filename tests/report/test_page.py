@@ -4,7 +4,7 @@ import re
 import pytest
 
 import arena
-from arena.report.page import Page
+from arena.report.page import run_page
 
 
 def drawn(tab):
@@ -13,7 +13,7 @@ def drawn(tab):
 
 
 def embedded(results):
-    text = Page(results).html({})
+    text = run_page(results)
     return text, json.loads(re.search(r'id="data">(.*?)</script>', text)[1])
 
 

@@ -7,7 +7,7 @@ from matplotlib.colors import to_rgba
 
 from arena import plots
 from arena.common.errors import InputError
-from arena.report.style import new_figure, render, styled
+from arena.report.plots.parts import new_figure, render, styled
 
 
 def test_scores_are_drawn_where_the_table_has_them(stored_run):
@@ -64,8 +64,8 @@ def test_a_png_is_the_picture_that_savefig_gives(stored_run):
 
 
 def test_a_name_without_a_font_gets_one_warning(stored_run, monkeypatch, caplog, write):
-    monkeypatch.setattr("arena.report.style._font_with", lambda character: None)
-    monkeypatch.setattr("arena.report.style._warned_of", set())
+    monkeypatch.setattr("arena.report.plots.parts._has_font", lambda character: False)
+    monkeypatch.setattr("arena.report.plots.parts._warned_of", set())
     write(results := stored_run(["深蓝", "b"]))
-    assert caplog.text.count("No installed font can draw 深蓝") == 1
-    assert "No installed font" in (results.folder / "report.html").read_text("utf-8")
+    assert caplog.text.count("No font that arena uses can draw 深蓝") == 1
+    assert "No font that arena uses" in (results.folder / "report.html").read_text("utf-8")

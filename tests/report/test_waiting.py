@@ -8,7 +8,7 @@ import pytest
 
 import arena
 from arena.config.load import load_experiment
-from arena.report import forks
+from arena.report import plots
 
 MATCH = ("match", "tictactoe", "StupidAI", "RandomAI", "--out", "run", "--jobs", 1, "--seeds")
 CSV = {"games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv", "sheet.csv"}
@@ -43,7 +43,7 @@ def test_only_what_would_differ_is_written_again(written, tmp_path):
     assert written(*MATCH, "0-1") == {"report.html"}  # which names the command
     (tmp_path / "run/pairings.csv").write_text("edited")
     (tmp_path / "run/plots/head_to_head.png").unlink()
-    assert written(*MATCH, "0-1") == {"pairings.csv", "head_to_head.png", "report.html"}
+    assert written(*MATCH, "0-1") == {"pairings.csv", "head_to_head.png"}
     assert written(*MATCH, 2, "--redo", "RandomAI") == everything  # the seconds differ
     assert written(*MATCH, 3) == everything
     assert written("report", "run") == everything
@@ -68,7 +68,7 @@ def test_report_false_does_the_same(tmp_path):
 
 
 def test_the_verdict_comes_before_the_plots(cli, monkeypatch):
-    monkeypatch.setattr("arena.report.plots.save_plot", interrupt)
+    monkeypatch.setattr("arena.report.plots.render_plot", interrupt)
     status, out, errors = cli(*MATCH, 2)
     assert (status, "cannot tell" in out, "report.html" in out) == (130, True, False)
     assert "Writing the report" in errors
@@ -77,7 +77,7 @@ def test_the_verdict_comes_before_the_plots(cli, monkeypatch):
 def test_a_report_that_another_run_began_to_replace_stays_marked(cli, monkeypatch, tmp_path):
     cli(*MATCH, 2)
     with monkeypatch.context() as patch:
-        patch.setattr("arena.report.page.Page.html", interrupt)
+        patch.setattr("arena.report.page.run_page", interrupt)
         cli(*MATCH, 3)
     cli(*MATCH, 2, "--no-report")
     assert (tmp_path / "run/OUT_OF_DATE.txt").exists()
@@ -106,33 +106,42 @@ def test_numba_and_matplotlib_are_imported_only_where_they_work(command):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, nothing forks")
-def test_forks_tell_which_jobs_they_did(tmp_path, monkeypatch):
-    def work(job):
-        assert job
-        (tmp_path / str(job)).write_text(str(os.getpid()))
+@pytest.mark.parametrize("trouble", [None, "a thread", "a death", "no second process"])
+def test_plots_are_drawn_here_only_if_other_processes_cannot(stored_run, monkeypatch, trouble):
+    here, forks = os.getpid(), [os.fork]
 
-    monkeypatch.setattr(forks, "available_cores", lambda: 2)
-    monkeypatch.setattr(forks.threading, "active_count", lambda: 1)
-    with forks.in_forks(work, [1, 0, 3, 4]) as done:
-        pass
-    assert done == [1, 3]  # the other fork failed at 0
-    assert (tmp_path / "3").read_text() != str(os.getpid())
+    def process_id(results, name, formats):
+        if trouble == "a death" and os.getpid() != here:
+            os._exit(1)
+        return name, os.getpid()
 
-    monkeypatch.setattr(forks.threading, "active_count", lambda: 2)
-    with forks.in_forks(work, [5, 6]) as done:
-        pass
-    assert (done, (tmp_path / "5").exists()) == ([], False)
+    def fork_once():
+        if not forks:
+            raise BlockingIOError
+        return forks.pop()()
+
+    monkeypatch.setattr(plots, "render_plot", process_id)
+    monkeypatch.setattr(plots, "available_cores", lambda: 2)
+    monkeypatch.setattr(plots.threading, "active_count", lambda: 1 + (trouble == "a thread"))
+    if trouble == "no second process":
+        monkeypatch.setattr(os, "fork", fork_once)
+    with plots.drawing(stored_run(["a", "b"]), "xyz", ["png"]) as drawings:
+        names, processes = zip(*(wait() for wait in drawings.values()), strict=True)
+    assert names == ("x", "y", "z")
+    assert {process == here for process in processes} == {bool(trouble)}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, nothing forks")
-def test_forks_end_with_a_killed_run():
+def test_forks_end_with_a_killed_run(stored_run):
     script = """if True:
-        import time
-        from arena.report import forks
-        forks.available_cores = lambda: 2
-        with forks.in_forks(lambda job: (print(flush=True), time.sleep(job)), [100, 100]): pass
+        import sys, time, arena
+        from arena.report import plots
+        plots.available_cores = lambda: 2
+        plots.render_plot = lambda *_: (print(flush=True), time.sleep(100))
+        with plots.drawing(arena.load(sys.argv[1]), "xy", ["png"]) as drawings: drawings["x"]()
     """
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as run:
+    line = [sys.executable, "-c", script, stored_run(["a", "b"]).folder]
+    with subprocess.Popen(line, stdout=subprocess.PIPE) as run:
         assert run.stdout.read(2) == b"\n\n"
         run.kill()
         run.communicate(timeout=30)  # the forks hold its stdout open

@@ -1,5 +1,1 @@
 """Grading moves against perfect play. docs/accuracy.md has the method."""
-
-from .grading import grade
-
-__all__ = ["grade"]

@@ -11,9 +11,7 @@ from arena.model.records import faults_in
 from arena.running.session import Session
 from arena.stats.accuracy import RESULT_NAMES, GradedMove, MoveResults, best_moves
 
-from .blunders import Blunder, blunder_of
-from .judge import Judge, JudgeOptions, result_for
-from .tasks import chunks, gather
+from .judge import Blunder, Judge, JudgeOptions, blunder_of, chunks, gather, result_for
 
 # Earlier positions are harder still, and each failure costs a whole budget.
 _FAILURES_TO_STOP = 3
@@ -41,7 +39,7 @@ class GradedGame(NamedTuple):
                 yield blunder_of(self.row.id, move, line[index], self.proven[index], history[index])
 
     def turning_point(self) -> dict[str, Any] | None:
-        """The move that threw the game away: the last blunder, if the game ended as it left it."""
+        """Find the move that threw the game away: the last blunder, if it decided the result."""
         blunders = [move for move in self.moves() if move.blunder]
         if not blunders or blunders[-1].after != self._ending_for(blunders[-1].ply):
             return None
@@ -56,20 +54,20 @@ class GradedGame(NamedTuple):
         }
 
     def _own_moves(self) -> list[int]:
-        """The moves that the agents chose: not the opening's, nor the referee's after a fault."""
+        """List the moves that the agents chose, without the opening's and the referee's."""
         faults = {fault["ply"] - 1 for fault in faults_in(self.row.fault_log)}
         played = range(Opening(self.row.opening).plies, len(self.position.history))
         return [index for index in played if index not in faults]
 
     def _ending_for(self, ply: int) -> int | None:
-        """How the rules ended the game for whoever made this move; None after a forfeit."""
+        """Give the game's result for whoever made this move, or None after a forfeit."""
         if not self.position.is_over:
             return None
         return result_for(self.position, self.position.line()[ply - 1].to_move)
 
 
 def sample(games: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
-    """Random pairs of games, from each pairing in turn."""
+    """Draw random pairs of games, from each pairing in turn."""
     pairs = games[["pairing", "seed"]].drop_duplicates().sample(frac=1, random_state=seed)
     pairs["turn"] = pairs.groupby("pairing").cumcount()
     ordered = pairs.sort_values("turn", kind="stable").head(size)
@@ -108,7 +106,7 @@ def _prove_backwards(judge: Judge, end: Position, opening_plies: int) -> dict[in
 
 
 def turning_points(graded: Sequence[GradedGame], stored: pd.DataFrame) -> dict[str, Any]:
-    """The turning point of each graded game, and of every stored game like it, by game id."""
+    """Give the turning point of each graded game and of its stored repeats, by game id."""
     found = {(g.row.opening, g.row.moves, g.row.fault_log): g.turning_point() for g in graded}
     alike = zip(stored["opening"], stored["moves"], stored["fault_log"], strict=True)
     return {name: found[key] for name, key in zip(stored["id"], alike, strict=True) if key in found}

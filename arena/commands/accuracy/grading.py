@@ -1,12 +1,19 @@
 """`arena accuracy`: from a run folder or a config to a table of accuracy, and its files."""
 
 import logging
+import math
 import os
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
+from arena.api import StrPath
 from arena.common.errors import ArenaError, InputError
 from arena.common.text import plural
 from arena.config.load import ConfigSource, experiment_of, read_config
@@ -14,30 +21,56 @@ from arena.config.overrides import Changes
 from arena.model.experiment import Experiment
 from arena.model.names import agent_labels
 from arena.model.store import FILE_NAME
-from arena.report.folder import Report
-from arena.report.names import ACCURACY, GRADED_GAMES, GRADED_POSITIONS
-from arena.report.ownership import writing_in
+from arena.report.escape import for_plot, one_line
+from arena.report.file_names import (
+    ACCURACY,
+    ACCURACY_PLOT,
+    ACCURACY_TABLE,
+    BLUNDER_TABLE,
+    GRADED_GAMES,
+    GRADED_POSITIONS,
+)
+from arena.report.files import Writer, write_csv, write_text, writing_in
+from arena.report.grades import accuracy_json
+from arena.report.outputs import Report
+from arena.report.plots.parts import (
+    COLOURS,
+    LONGEST_LABEL,
+    MARKERS,
+    MUTED,
+    footnote,
+    inches,
+    new_figure,
+    styled,
+    write_png,
+)
 from arena.report.results import Results, load
+from arena.report.tables.table import tabulate
 from arena.running.session import RunOptions, Session
-from arena.stats.accuracy import by_agent, differences, move_table
+from arena.stats.accuracy import RESULT_NAMES, accuracy, by_agent, differences, move_table
 from arena.stats.pairs import independent_games
 
-from .answers import able_agents, grade_answers
 from .games import grade_games, sample, turning_points
-from .judge import JudgeOptions, solver_of
-from .output import write_page_data, write_positions, write_tables
-from .positions import find_positions
+from .judge import Blunder, JudgeOptions, best_moves_text, solver_of
+from .positions import SolvedPosition, able_agents, find_positions, grade_answers
 
 log = logging.getLogger(__name__)
 
-DEFAULT_GAMES = 100
-DEFAULT_POSITIONS = 400
+_DEFAULT_GAMES = 100
+_DEFAULT_POSITIONS = 400
 _RANGES = {"games": (1, 10**8), "positions": (1, 10**6), "nodes": (1, 10**15), "seed": (0, 10**9)}
+_WIDEST_TEXT = 100
+_KEY = (
+    "Accuracy is the share of decisions, where a mistake was possible, that kept the best result.\n"
+    "Blunders: W>D turned a win into a draw, W>L a win into a loss, D>L a draw into a loss."
+)
+_MOST_STAGES = 9
+_SPREAD = 0.07  # between agents' dots at one stage, so that their intervals do not overlap
 
 
 def grade(
     source: ConfigSource | Results,
-    out: str | os.PathLike[str] | None = None,
+    out: StrPath | None = None,
     *,
     games: int | None = None,
     positions: int | None = None,
@@ -57,13 +90,13 @@ def grade(
     with Session(RunOptions(jobs=jobs)) as session:
         if folder := _run_folder(source):
             _refuse("a config", positions=positions, out=out, set=set)
-            table = _grade_run(folder, games or DEFAULT_GAMES, nodes, seed, session, progress)
+            table = _grade_run(folder, games or _DEFAULT_GAMES, nodes, seed, session, progress)
         else:
             assert not isinstance(source, Results)
             _refuse("a run folder", games=games)
             experiment = experiment_of(read_config(source, set), to_play=False)
             folder = Path(out or f"results/{experiment.name}-accuracy").expanduser()
-            count = positions or DEFAULT_POSITIONS
+            count = positions or _DEFAULT_POSITIONS
             table = _grade_config(experiment, folder, count, nodes, seed, session, progress)
     table.attrs["folder"] = folder
     return table
@@ -91,8 +124,9 @@ def _grade_run(
         table.attrs["labels"] = results.findings.labels
         in_order = sorted(graded, key=lambda game: (game.row.pairing, game.row.seed))
         blunders = [blunder for game in in_order for blunder in game.blunders()]
-        write_tables(own, table, grades, blunders, experiment)
-        write_page_data(own, table, stored, turning_points(graded, stored))
+        for_page = accuracy_json(table, stored, turning_points(graded, stored))
+        files = _files(table, grades, blunders, experiment)
+        own.sync(files | {GRADED_GAMES: partial(write_text, [for_page])})
         Report(results, own).write()
     return table
 
@@ -140,8 +174,8 @@ def _grade_config(
         labels = table.attrs["labels"] = agent_labels(experiment)
         if len(names) > 1:
             table.attrs["method"] += f" Differences are from {labels[baseline]}."
-        write_tables(own, table, grades, blunders, experiment)
-        write_positions(own, solved, grades)
+        files = _files(table, grades, blunders, experiment)
+        own.sync(files | {GRADED_POSITIONS: partial(write_csv, _position_table(solved, grades))})
     return table
 
 
@@ -175,3 +209,88 @@ def _refuse(meant_for: str, **given: object) -> None:
     for name, value in given.items():
         if value:
             raise InputError(f"--{name} is only for grading {meant_for}: leave it out")
+
+
+def _files(
+    table: pd.DataFrame, grades: pd.DataFrame, blunders: Sequence[Blunder], experiment: Experiment
+) -> dict[str, Writer]:
+    plot = accuracy_by_move(grades, agent_labels(experiment, LONGEST_LABEL))
+    return {
+        ACCURACY_TABLE: partial(write_csv, table),
+        BLUNDER_TABLE: partial(write_csv, pd.DataFrame(blunders, columns=list(Blunder._fields))),
+        ACCURACY_PLOT: partial(write_png, plot),
+    }
+
+
+def _position_table(solved: Sequence[SolvedPosition], grades: pd.DataFrame) -> pd.DataFrame:
+    missed = grades[~grades["kept"]].groupby("group")["agent"].agg("; ".join)
+    rows = [
+        {
+            "position": str(position),
+            "result": RESULT_NAMES[max(results.values())],
+            "best_moves": best_moves_text(position, results),
+            "missed_by": missed.get(number, ""),
+        }
+        for number, (position, results) in enumerate(solved)
+    ]
+    return pd.DataFrame(rows)
+
+
+def summary(table: pd.DataFrame) -> str:
+    folder: Path = table.attrs["folder"]
+    of_run = "difference" not in table
+    view = ["agent", "accuracy", "accuracy_interval", "decisions", "W>D", "W>L", "D>L"]
+    view += ["ungraded"] if of_run or len(table) == 1 else ["lead", "difference_interval"]
+    ranked = table.sort_values("accuracy", ascending=False, kind="stable")
+    shown = tabulate(ranked.assign(agent=ranked["agent"].map(table.attrs["labels"])), view)
+    where = f"Table and plot: {folder}\nEach blunder:   {folder / BLUNDER_TABLE}"
+    if of_run:
+        where += f"\nFull report:    {folder / 'report.html'}"
+    method = textwrap.fill(one_line(table.attrs["method"]), _WIDEST_TEXT)
+    return f"{method}\n\n{''.join(shown.terminal())}\n{_KEY}\n\n{where}"
+
+
+@styled
+def accuracy_by_move(grades: pd.DataFrame, labels: Mapping[str, str]) -> Figure:
+    """Plot each agent's accuracy in each stage of the game, and how much of it was graded."""
+    plies = (
+        np.arange(grades["ply"].min(), grades["ply"].max() + 1) if len(grades) else np.ones(1, int)
+    )
+    # A stage of an even length holds both seats' moves.
+    length = 2 * math.ceil(len(plies) / (2 * _MOST_STAGES))
+    grades = grades.assign(stage=(grades["ply"] - plies[0]) // length)
+    decisions = grades[grades["decision"]]
+    counts = decisions["agent"].value_counts()
+    agents = [agent for agent in labels if agent in counts]
+    busiest = sorted(agents, key=lambda agent: -counts[agent])[: len(COLOURS)]
+    shown = [agent for agent in agents if agent in busiest]
+    names = [for_plot(labels[agent]) for agent in shown]
+    graded = grades["before"].notna().groupby(grades["stage"]).mean()
+    has_gaps = bool((graded < 1).any())
+
+    figure = new_figure(7 + inches(names), 3.9 + has_gaps, "Accuracy by move")
+    heights = [4, 1] if has_gaps else [1]
+    panels = figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)[:, 0]
+    top, bottom = panels[0], panels[-1]
+    lines = []
+    for number, agent in enumerate(shown):
+        stages = decisions[decisions["agent"] == agent].groupby("stage")
+        places = stages.size().index + _SPREAD * (number - (len(shown) - 1) / 2)
+        share, low, high = np.array([accuracy(own) for _, own in stages]).T
+        lines += top.plot(places, share, color=COLOURS[number], marker=MARKERS[number], ms=5)
+        top.vlines(places, low, high, color=COLOURS[number], linewidth=1, alpha=0.4)
+    top.set_ylabel("Kept the best result")
+    top.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1))
+    if has_gaps:
+        bottom.bar(graded.index, graded, color=MUTED, alpha=0.5)
+        bottom.set_ylabel("Graded")
+    for panel in panels:
+        panel.set_ylim(0, 1.04)
+        panel.yaxis.set_major_formatter(PercentFormatter(1, 0))
+        panel.grid(axis="y")
+    starts = plies[::length]
+    bottom.set_xticks(range(len(starts)), [f"{ply}-{ply + length - 1}" for ply in starts])
+    bottom.set_xlabel("Move number (plies, the opening included)")
+    some = f"These are {len(shown)} of {len(agents):,} agents." if len(shown) < len(agents) else ""
+    footnote(figure, "Only moves where a mistake was possible count. Bars are 95% intervals.", some)
+    return figure

@@ -1,11 +1,14 @@
-"""The result of every move in a position, proven by the `solver` agent type."""
+"""What both kinds of grading share: proving every move's result, and describing a blunder."""
 
 import functools
-from typing import Any, NamedTuple
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
+from arena.common.progress import Progress
 from arena.config.roster import one_agent
 from arena.games import Position, State, find_game
-from arena.stats.accuracy import DRAW, LOSS, WIN, MoveResults
+from arena.stats.accuracy import DRAW, LOSS, WIN, GradedMove, MoveResults, best_moves
 
 _RESULTS = {"win": WIN, "draw": DRAW, "loss": LOSS}
 _OPPOSITE = {WIN: LOSS, DRAW: DRAW, LOSS: WIN}
@@ -57,3 +60,44 @@ class Judge:
             outcome = self._solver.proven_outcome(position)
             self._known[position.state] = _RESULTS[outcome] if outcome else None
         return self._known[position.state]
+
+
+class Blunder(NamedTuple):
+    """A row of blunders.csv: a move that gave away a better result."""
+
+    id: str  # of the game, if there was one
+    agent: str
+    ply: int
+    position: str  # before the move
+    played: str  # empty after a fault
+    best_moves: str
+    kind: str
+
+
+def blunder_of(
+    game_id: str, graded: GradedMove, position: Position, results: MoveResults, move: int | None
+) -> Blunder:
+    played = "" if move is None else position.text_of(move)
+    best, kind = best_moves_text(position, results), str(graded.blunder)
+    return Blunder(game_id, graded.agent, graded.ply, str(position), played, best, kind)
+
+
+def best_moves_text(position: Position, results: MoveResults) -> str:
+    return " ".join(position.text_of(move) for move in best_moves(results))
+
+
+Item = TypeVar("Item")
+
+
+def chunks(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def gather(items: Iterable[Item], most: int, *, unit: str, progress: bool) -> list[Item]:
+    """Collect the first `most` items. Their costs vary, so the progress shows no time left."""
+    gathered: list[Item] = []
+    with Progress(most, shown=progress, unit=unit) as shown:
+        for item in itertools.islice(items, most):
+            gathered.append(item)
+            shown.update(len(gathered), most)
+    return gathered

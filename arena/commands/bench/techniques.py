@@ -3,6 +3,7 @@
 import itertools
 import operator
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,11 @@ from matplotlib.ticker import MaxNLocator
 
 from arena.common.progress import Progress
 from arena.games import Game, Position
-from arena.report.files import write_csv, write_text
-from arena.report.names import BENCH
-from arena.report.ownership import writing_in
-from arena.report.style import COLOURS, MARKERS, new_figure, save, styled
+from arena.report.files import write_csv, write_text, writing_in
+from arena.report.plots.parts import COLOURS, MARKERS, new_figure, styled, write_png
 from arena.report.tables.table import Table
 
-from .timing import middle_games, timed_move
+from .speed import middle_games, timed_move
 
 STEPS: dict[str, dict[str, Any]] = {
     "plain minimax": {"type": "minimax", "pruning": False},
@@ -28,6 +27,7 @@ STEPS: dict[str, dict[str, Any]] = {
     "+ killers": {"killers": True},
     "+ history": {"history": True},
 }
+FILES = ("search.csv", "search.md", "search.png")
 _TRIES, _QUICK_SECONDS = 5, 0.005
 _COLUMNS = ("positions", "technique", "depth", "nodes", "seconds")
 
@@ -104,7 +104,11 @@ def write(frame: pd.DataFrame, game: Game, folder: Path) -> None:
     # A leading + would make a spreadsheet read the name as a formula.
     plain = frame.assign(technique=frame["technique"].str.lstrip("+ "))
     markdown = "\n".join("".join(table.markdown()) for table in tables(frame))
-    with writing_in(folder, BENCH) as own:
-        write_csv(own.claim("search.csv"), plain)
-        write_text(own.claim("search.md"), [markdown])
-        save(plot(frame, game), own.claim("search.png"))
+    with writing_in(folder, FILES) as own:
+        own.sync(
+            {
+                "search.csv": partial(write_csv, plain),
+                "search.md": partial(write_text, [markdown]),
+                "search.png": partial(write_png, plot(frame, game)),
+            }
+        )

@@ -1,21 +1,24 @@
-"""`arena run`, `match`, `report` and `tune`: the commands that fill a run folder."""
+"""The commands that fill a folder with results: run, match, report, tune and accuracy."""
 
 import contextlib
 import logging
 import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 from typer import Argument, Option
 
 from arena.common.errors import InputError
+from arena.common.text import say
 
-from .common import AGENT_HELP, Config, Game, Jobs, Out, Scheduler, Sets, command_line
-from .output import RunOutput
+from . import REQUIREMENT_NOT_MET
+from .flags import AGENT_HELP, Config, Game, Jobs, Out, Scheduler, Sets, command_line
 
 if TYPE_CHECKING:
     from arena.model.experiment import Experiment
+    from arena.report.results import Results
     from arena.running.session import RunOptions
 
 commands = typer.Typer()
@@ -57,12 +60,12 @@ def run(
 
     Only the games that the run folder lacks are played, so the same command resumes a run.
     """
-    output = RunOutput(report=not no_report, as_json=as_json)
-    with _head_start(local=not (dry_run or scheduler)), output:
+    with _starting(local=not (dry_run or scheduler), as_json=as_json) as stdout:
         from arena.config.load import load_experiment
 
         options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
-        _run(load_experiment(config, sets or ()), out, options, dry_run, output)
+        experiment = load_experiment(config, sets or ())
+        _run(experiment, out, options, stdout, dry_run, not no_report, as_json)
 
 
 @commands.command()
@@ -111,20 +114,28 @@ def match(
         "sprt": sprt,
     }
     given = {key: value for key, value in settings.items() if value}
-    output = RunOutput(report=not no_report, as_json=as_json)
-    with _head_start(local=not (dry_run or scheduler)), output:
+    with _starting(local=not (dry_run or scheduler), as_json=as_json) as stdout:
         from arena.config.match import match_experiment
 
         options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
         experiment = match_experiment(game, (agent, opponent), given, sets or (), require)
-        _run(experiment, out, options, dry_run, output)
+        _run(experiment, out, options, stdout, dry_run, not no_report, as_json)
 
 
-def _head_start(*, local: bool) -> contextlib.AbstractContextManager[None]:
-    """Start a worker now, since that takes as long as reading the config does."""
+@contextlib.contextmanager
+def _starting(*, local: bool, as_json: bool) -> Iterator[TextIO]:
+    """Start a worker now, since that takes as long as reading the config does, and yield stdout.
+
+    With --json, whatever else is printed meanwhile goes to stderr.
+    """
     from arena.running.workers.pool import spare_worker
 
-    return spare_worker() if local else contextlib.nullcontext()
+    stdout = sys.stdout
+    with (
+        spare_worker() if local else contextlib.nullcontext(),
+        contextlib.redirect_stdout(sys.stderr) if as_json else contextlib.nullcontext(),
+    ):
+        yield stdout
 
 
 def _options(
@@ -146,40 +157,57 @@ def _run(
     experiment: "Experiment",
     out: Path | None,
     options: "RunOptions",
+    stdout: TextIO,
     dry_run: bool,
-    output: RunOutput,
+    report: bool,
+    as_json: bool,
 ) -> None:
     from arena.api import run_experiment, run_folder
     from arena.running.dry_run import describe_run
 
     folder = run_folder(experiment, out)
-    if dry_run and (output.as_json or experiment.require):
+    if dry_run and (as_json or experiment.require):
         raise InputError("--dry-run plays nothing, so it cannot go with --json or --require")
     if dry_run:
         print(describe_run(experiment, folder, options))
         return
+
+    def show(results: "Results") -> None:
+        from arena.report.summary import summary
+
+        if not as_json:
+            with contextlib.suppress(OSError):  # the files come first; the last line will fail too
+                say(summary(results), stdout)
+
     try:
-        results = run_experiment(
-            experiment, folder, options, report=output.report, show=output.show
-        )
+        results = run_experiment(experiment, folder, options, report=report, show=show)
     except KeyboardInterrupt:
         again = ", but starts its --redo afresh" if options.redo else ""
         message = f"Interrupted. The same command goes on from the games in {folder}{again}."
         print(message, file=sys.stderr)
         raise
-    output.finish(results)
+    from arena.report.answer.requirement import judge
+    from arena.report.summary import json_summary, locations
+
+    judgement = judge(results.findings, experiment.require) if experiment.require else None
+    if as_json:
+        say(json_summary(results, judgement), stdout)
+    say(locations(folder, report=report), sys.stdout)
+    if judgement:
+        say(f"\n{judgement.text}", sys.stdout)
+        raise typer.Exit(0 if judgement.met else REQUIREMENT_NOT_MET)
 
 
 @commands.command()
 def report(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")],
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run folder.")],
     tables: Annotated[
         list[str] | None,
-        typer.Option(metavar="FORMAT", help="Also write tables/ as markdown, csv or latex."),
+        Option(metavar="FORMAT", help="Also write tables/ as markdown, csv or latex."),
     ] = None,
     plots: Annotated[
         list[str] | None,
-        typer.Option(metavar="FORMAT", help="Write the plots as png (always), svg or pdf."),
+        Option(metavar="FORMAT", help="Write the plots as png (always), svg or pdf."),
     ] = None,
     each_agent: Annotated[
         bool,
@@ -188,15 +216,14 @@ def report(
 ) -> None:
     """Rebuild a run folder's tables, plots and page from its stored games."""
     from arena.model.store import open_store
-    from arena.report.folder import Report
-    from arena.report.names import AGENT_PAGES
-    from arena.report.ownership import writing_in
+    from arena.report.files import writing_in
+    from arena.report.outputs import Report
     from arena.report.results import load
     from arena.report.summary import locations, summary
 
     with open_store(folder):  # before locking, which would create a mistyped folder
         pass
-    with writing_in(folder, ()) as own:
+    with writing_in(folder) as own:
         results = load(folder)
         own.forget_stamps(own.names)  # so that every file is written again
         Report(results, own).write(tables or (), plots or (), each_agent=each_agent)
@@ -204,7 +231,7 @@ def report(
         logging.getLogger(__name__).warning(warning)
     print(summary(results), locations(results.folder), sep="\n")
     if each_agent:
-        print(f"Agents' pages:    {folder / AGENT_PAGES}")
+        print(f"Agents' pages:    {folder / 'agents'}")
 
 
 @commands.command()
@@ -221,8 +248,54 @@ def tune(
 
     The agent's `tune:` key gives the ranges. The same command resumes an interrupted search.
     """
-    from arena.commands.tune.api import tune_config
+    from arena.commands.tune.run import tune_config
     from arena.running.session import RunOptions
 
     options = RunOptions(jobs=jobs, scheduler=scheduler, command=command_line())
     print(tune_config(config, out, options, games, seed, sets or ()))
+
+
+if TYPE_CHECKING:
+    from arena.report.results import Results
+
+
+@commands.command()
+def accuracy(
+    source: Annotated[
+        str, Argument(metavar="DIR|CONFIG", help="A run folder, or a config's file or name.")
+    ],
+    games: Annotated[
+        int | None, Option(metavar="N", help="DIR: the most games to grade. Default: 100.")
+    ] = None,
+    positions: Annotated[
+        int | None, Option(metavar="N", help="CONFIG: how many positions. Default: 400.")
+    ] = None,
+    nodes: Annotated[
+        int | None, Option(metavar="N", help="The solver's budget for proving one move's result.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Draw other games or positions.")] = 0,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="CONFIG: where to write. Default: results/NAME-accuracy."),
+    ] = None,
+    sets: Sets = None,
+    jobs: Jobs = None,
+) -> None:
+    """Grade agents' moves against perfect play.
+
+    With a run folder, grade the moves that were played, and add the blunders to its report. With a
+    config, ask all of its agents about the same solved positions, without any opponent.
+    """
+    from arena.commands.accuracy.grading import grade, summary
+
+    table = grade(
+        source,
+        out,
+        games=games,
+        positions=positions,
+        nodes=nodes,
+        seed=seed,
+        set=sets or (),
+        jobs=jobs,
+    )
+    print(summary(table))

@@ -1,20 +1,30 @@
-"""Dividing a budget of games between the trials, the play-off and the check."""
+"""The stages of a tuning: dividing a budget of games between them, and playing each."""
 
 import itertools
 import logging
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from arena.common.errors import InputError
+from arena.common.progress import Progress
 from arena.common.text import plural
 from arena.config.load import MAX_GAMES
-from arena.model.experiment import Experiment
+from arena.model.experiment import AgentSpec, Experiment
+from arena.model.records import faults_in
+from arena.model.store import Store
+from arena.running.schedule import Schedule
+from arena.running.session import Session
+from arena.stats.pairs import agent_faults, agent_points
 
-from .problem import Problem
-from .space import grid_size
+from .problem import Point, Problem, grid_size
 
 log = logging.getLogger(__name__)
 
+GENERATION = 8  # trials played at once; fixed, so that the number of workers changes nothing
 # A share is what one trial costs: a pair of games for each seed and opponent.
 _DEFAULT_SHARES = 100
 _FEWEST_SHARES = 40
@@ -40,7 +50,7 @@ class Plan(NamedTuple):
 
     @property
     def games(self) -> int:
-        """At most: an agent that comes up twice plays once."""
+        """The most games that it takes. An agent that comes up twice plays only once."""
         stages = [(self.trials, self.search), *self.play_off, (2, self.check)]
         return sum(agents * games_each(stage) for agents, stage in stages)
 
@@ -99,10 +109,80 @@ def games_for_grid(problem: Problem) -> int | None:
 
 
 def _without_replays(problem: Problem, plan: Plan) -> Experiment:
-    """Between agents without luck, a new seed with an old opening is an old game."""
+    """Leave out the check's seeds with a known opening, whose games would be repeats."""
     check, seen = plan.check, plan.seen_openings()
     fresh = [
         s for s, opening in zip(check.seeds, check.openings, strict=True) if opening not in seen
     ]
     may_repeat = any(pairing.repeat_threshold < math.inf for pairing in check.pairings)
     return problem.on_seeds(fresh) if may_repeat and len(fresh) >= _FEWEST_FRESH_SEEDS else check
+
+
+class Totals(NamedTuple):
+    games: int
+    points: float
+    faults: int
+
+    @property
+    def score(self) -> float:
+        return self.points / self.games
+
+
+@dataclass
+class Trial:
+    values: dict[str, Any]
+    point: Point | None  # None for a starting agent outside the ranges, which cannot win
+    spec: AgentSpec
+    totals: list[Totals] = field(default_factory=list)  # on the common seeds, then by round
+
+    @property
+    def score(self) -> float:
+        return self.totals[0].score
+
+    @property
+    def total(self) -> Totals:
+        return Totals(*map(sum, zip(*self.totals, strict=True)))
+
+
+class StageRunner:
+    """Plays a few agents against the opponents, stage after stage, under one progress bar."""
+
+    def __init__(self, session: Session, store: Store, bar: Progress, planned: int) -> None:
+        self._session, self._store = session, store
+        self._bar, self._planned = bar, planned
+        self.games = 0  # that the stages so far asked for, whether played now or stored before
+        self.first_fault = ""  # of any agent that is no opponent
+        self._first: AgentSpec | None = None
+
+    def play(self, stage: Experiment, agents: Sequence[AgentSpec]) -> list[Totals]:
+        """Play what the store lacks, and give each agent's totals over all the opponents."""
+        identities = self._session.identities
+        for spec in agents:
+            # A variant is likely to read what the first agent read, so it need not find that out.
+            self._first = self._first or spec
+            identities.learn(spec, identities.of(self._first).seen.observed)
+        self.games += len(agents) * games_each(stage)
+        experiment = stage.model_copy(update={"agents": tuple(agents)})
+        experiment = self._session.play(experiment, self._show)
+
+        table = self._store.games(experiment)
+        agent = table["pairing"].to_numpy() // len(experiment.opponents)
+        own_faults = agent_faults(table)
+        if own_faults.any() and not self.first_fault:
+            game = table[own_faults > 0].iloc[0]
+            seat = 1 if game["agent_first"] else 2
+            log = faults_in(game["fault_log"])
+            self.first_fault = next((f["detail"] for f in log if f["seat"] == seat), "")
+        points, faults = (np.bincount(agent, each) for each in (agent_points(table), own_faults))
+        return [
+            Totals(games_each(stage), float(won), int(failed))
+            for won, failed in zip(points, faults, strict=True)
+        ]
+
+    def finish(self) -> None:
+        """Fill the progress bar, since a small space of options may not use the whole plan."""
+        self._bar.update(self.games, self.games)
+
+    def _show(self, schedule: Schedule) -> None:
+        # No time left: what the agents still to be tried will cost is not known.
+        self._bar.update(self.games - schedule.unfinished, self._planned)

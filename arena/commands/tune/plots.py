@@ -10,14 +10,12 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, Percent
 
 from arena.common.text import value_text
 from arena.report.answer.wording import span
-from arena.report.plots.parts import footnote, inches
-from arena.report.style import COLOURS, new_figure, styled
-from arena.report.tables.escape import for_plot
+from arena.report.escape import for_plot
+from arena.report.plots.parts import COLOURS, footnote, inches, new_figure, styled
 from arena.stats.interval import Estimate
 
-from .sampling import GENERATION
-from .search import Trial
-from .space import Choices, Dimension, Space
+from .plan import GENERATION, Trial
+from .problem import Choices, Dimension, Space
 
 _TRIAL, _WINNER, _START = COLOURS[0], COLOURS[1], COLOURS[6]
 _PANELS_ACROSS = 3

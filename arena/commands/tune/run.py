@@ -1,37 +1,106 @@
 """A whole tuning in one folder: the search, the play-off, the check and their files."""
 
+import logging
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+from arena.api import StrPath
+from arena.common.errors import InputError, import_extra
 from arena.common.progress import Progress
+from arena.config.load import ConfigSource
 from arena.config.normalise import unused_name
+from arena.config.overrides import Changes
 from arena.model.experiment import AgentSpec, Experiment
 from arena.model.store import open_store
-from arena.report import names
-from arena.report.files import write_csv, write_text
-from arena.report.folder import Report
-from arena.report.ownership import OwnFiles, writing_in
+from arena.report.file_names import TUNED_CONFIG, TUNING
+from arena.report.files import OwnFiles, write_csv, write_text, writing_in
+from arena.report.outputs import Report, run_files
+from arena.report.plots.parts import write_png
 from arena.report.results import Results
-from arena.report.style import save
 from arena.running.session import RunOptions, Session
 
-from .export import config_text, tuned_definition
-from .importance import importances
-from .outcome import Tuning, trial_table
-from .plan import Plan
+from .outcome import (
+    Tuning,
+    config_text,
+    gain,
+    importances,
+    replayed_seeds,
+    trial_table,
+    tuned_definition,
+    untried,
+    verdict,
+    warn_of_repeats,
+    warn_of_trials,
+)
+from .plan import Plan, StageRunner, Trial, make_plan
 from .plots import options_plot, search_plot
-from .problem import Problem
-from .search import Search, Trial, play_off, search
-from .stages import StageRunner
-from .verdict import gain, replayed_seeds, untried, verdict, warn_of_repeats, warn_of_trials
+from .problem import Problem, load_problem
+
+log = logging.getLogger(__name__)
+
+_LARGEST_SEED = 2**32 - 1  # that Optuna's samplers take
 
 
-def run_tuning(
-    problem: Problem, plan: Plan, folder: Path, options: RunOptions, seed: int
+def tune(
+    config: ConfigSource,
+    out: StrPath | None = None,
+    *,
+    games: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    set: Changes = (),
+    scheduler: Any = None,
+    progress: bool = True,
 ) -> Tuning:
+    """Search the ranges under an agent's `tune:` key, and check the winner on fresh seeds.
+
+    `config` is a path, a shipped config's name or a dict. The other arguments are the flags of
+    `arena tune`; `scheduler` may also be a Dask client. The same call resumes an interrupted one.
+    """
+    options = RunOptions(jobs=jobs, scheduler=scheduler, progress=progress)
+    return tune_config(config, out, options, games, seed, set)
+
+
+def tune_config(
+    config: ConfigSource,
+    out: StrPath | None,
+    options: RunOptions,
+    games: int | None,
+    seed: int,
+    sets: Changes,
+) -> Tuning:
+    if not 0 <= seed <= _LARGEST_SEED:
+        raise InputError(f"--seed must be from 0 to {_LARGEST_SEED:,}, not {seed}")
+    for module in ("optuna", "cmaes"):
+        import_extra(module, extra="tune", package="optuna cmaes")
+
+    problem = load_problem(config, sets)
+    plan = make_plan(problem, games and int(games))
+    # Apart from the folder of `arena run`, whose tables a tuning must not overwrite.
+    name = f"{problem.experiment.name}+seed={seed}" if seed else problem.experiment.name
+    folder = Path("results", "tuning", name) if out is None else Path(out).expanduser()
+    written = (folder / TUNED_CONFIG).resolve()
+    if not isinstance(config, Mapping) and Path(config).expanduser().resolve() == written:
+        raise InputError(f"the tuned agent would overwrite {config}; choose another --out")
+    try:
+        tuning = _run(problem, plan, folder, options, seed)
+    except KeyboardInterrupt:
+        log.info("Interrupted. The same command goes on from the games in %s.", folder)
+        raise
+    for warning in tuning.results.warnings:
+        log.warning("%s", warning)
+    return tuning
+
+
+def _run(problem: Problem, plan: Plan, folder: Path, options: RunOptions, seed: int) -> Tuning:
+    from .search import play_off, search  # which needs the extra
+
     everyone = plan.search.model_copy(update={"agents": (problem.agent.start, *problem.extremes)})
     warn_of_repeats(plan)
-    wanted = [*names.run_files(plan.check), *names.TUNING, names.TUNED_CONFIG]
+    wanted = [*run_files(plan.check), *TUNING, TUNED_CONFIG]
     with writing_in(folder, wanted) as own:
         with open_store(folder, create=True) as store:
             with Session(options, store) as session:
@@ -44,8 +113,8 @@ def run_tuning(
                     while wrong_before != session.identities.wrong_tables:
                         wrong_before = set(session.identities.wrong_tables)
                         runner = StageRunner(session, store, bar, plan.games)
-                        searched = search(problem, plan, runner, seed)
-                        winner = play_off(searched.trials, plan, runner)
+                        trials, combinations = search(problem, plan, runner, seed)
+                        winner = play_off(trials, plan, runner)
                         check = _check(problem, plan, winner.spec)
                         runner.play(check, check.agents)
                     runner.finish()
@@ -54,8 +123,8 @@ def run_tuning(
             with Session(replace(options, progress=False), store) as session:
                 check = session.play(session.check(check))
             results = Results(folder, check, store.games(check))
-        warn_of_trials(searched.trials, runner.first_fault)
-        return _write(problem, plan, searched, winner, results, own)
+        warn_of_trials(trials, runner.first_fault)
+        return _write(problem, plan, trials, combinations, winner, results, own)
 
 
 def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
@@ -69,12 +138,12 @@ def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
 def _write(
     problem: Problem,
     plan: Plan,
-    searched: Search,
+    trials: list[Trial],
+    combinations: int,
     winner: Trial,
     results: Results,
     own: OwnFiles,
 ) -> Tuning:
-    trials = searched.trials
     inside = [(trial.point, trial.score) for trial in trials if trial.point is not None]
     tuning = Tuning(
         options=winner.values,
@@ -84,17 +153,19 @@ def _write(
         importance=importances(problem.space, *zip(*inside, strict=True)),
         trials=trial_table(trials, winner),
         results=results,
-        untried=untried(problem, searched.combinations),
+        untried=untried(problem, combinations),
     )
-    name = problem.agent.name
-    trials_file, text_file, search_picture, importance_picture = names.TUNING
-    write_text(own.claim(names.TUNED_CONFIG), [results.experiment.config])
-    write_csv(own.claim(trials_file), tuning.trials)
-    write_text(own.claim(text_file), [f"{tuning}\n"])
     fair = not replayed_seeds(results, plan)
-    figure = search_plot(name, trials, winner, tuning.difference, fair=fair)
-    save(figure, own.claim(search_picture))
-    figure = options_plot(problem.space, trials, winner, tuning.importance)
-    save(figure, own.claim(importance_picture))
+    course = search_plot(problem.agent.name, trials, winner, tuning.difference, fair=fair)
+    options = options_plot(problem.space, trials, winner, tuning.importance)
+    own.sync(
+        {
+            TUNED_CONFIG: partial(write_text, [results.experiment.config]),
+            "trials.csv": partial(write_csv, tuning.trials),
+            "tuning.txt": partial(write_text, [f"{tuning}\n"]),
+            "plots/search.png": partial(write_png, course),
+            "plots/importance.png": partial(write_png, options),
+        }
+    )
     Report(results, own).write()
     return tuning

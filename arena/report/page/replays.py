@@ -1,29 +1,29 @@
 """The games that a page carries, as changes to a drawn board. No game is known here by name."""
 
-import contextlib
 import functools
-import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from arena.common.text import abridged, ending
+from arena.common.text import abridged
 from arena.games import Game, Opening, Position
 from arena.games.game import Square
 from arena.games.picture import Face, faces, gaps, landing, picture, winning_squares
 from arena.model.records import faults_in
 from arena.report.answer.wording import FAULTS
-from arena.report.grades import games_digest
-from arena.report.tables.escape import without_folders
-from arena.report.tables.of_run import records
+from arena.report.escape import without_folders
+from arena.report.tables import records
+from arena.stats.pairs import agent_points
 
 _SHORTEST_DETAIL, _LONGEST_DETAIL = 300, 1500
 _DETAIL_BUDGET = 1_000_000
-_CUT_BY_RELEASE_0_1 = 4000  # it kept this many characters from the end, from the middle of a word
-_DATA_STARTS = '<script type="application/json" id="data">'
+_CELLS_DRAWN = 600_000  # over all plies of all games: about half a second of work
+_CELLS_FOR_RULES = 100  # what a ply of rules that run as Python costs at least
+_MOST_GAMES = 4000
+_SAME_GAME = ["pairing", "agent_first", "moves", "ending", "first_faults", "second_faults"]
 
 
 class Replays:
@@ -72,12 +72,11 @@ class Replays:
 
 def excerpt(detail: str, longest: int = _LONGEST_DETAIL) -> str:
     """Shorten a fault's message, keeping its beginning and its end."""
-    cut = ending if len(detail) == _CUT_BY_RELEASE_0_1 else abridged
-    return cut(without_folders(detail), longest)
+    return abridged(without_folders(detail), longest)
 
 
 def _details(details: list[str]) -> dict[str, str]:
-    """An excerpt of each different message, for as many as there is room for."""
+    """Give an excerpt of each different message, for as many as there is room for."""
     distinct = list(dict.fromkeys(filter(None, details)))
     longest = min(max(_DETAIL_BUDGET // max(len(distinct), 1), _SHORTEST_DETAIL), _LONGEST_DETAIL)
     return {detail: excerpt(detail, longest) for detail in distinct[: _DETAIL_BUDGET // longest]}
@@ -149,11 +148,42 @@ def _blunder(game: Game, moves: str, grade: Mapping[str, Any]) -> dict[str, Any]
     return {**grade, "cells": [_number(game, square) for square in filter(None, squares)]}
 
 
-def earlier_data(page: Path, games: pd.DataFrame) -> Any:
-    """The replays of a page that is about to be replaced, if they are of the same games."""
-    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
-        text = page.read_text(encoding="utf-8")
-        data = json.loads(text.partition(_DATA_STARTS)[2].partition("</script>")[0])
-        if data["digest"] == games_digest(games):
-            return data | {"details": [""] * len(data["details"])}  # they may name a twin's files
-    return None
+def sample_games(
+    games: pd.DataFrame,
+    game: Game,
+    *,
+    required: Collection[str] = (),
+    preferred: Collection[str] = (),
+    share: float = 1,
+) -> pd.DataFrame:
+    """Choose games to fill a `share` of a page's room, each with the `times` it was played.
+
+    Each pairing's wins, draws and losses get equal room, and one game at least. In it, the games
+    with a fault or a `preferred` id take turns with the others, each from the lowest seed.
+    """
+    if games.empty:
+        return games.assign(times=0)
+    games = _without_repeats(games, required)
+    is_plain = (games["fault_log"] == "") & ~games["id"].isin(preferred)
+    result = games.groupby([games["pairing"], agent_points(games)]).ngroup()
+    turn = 2 * games.groupby([result, is_plain]).cumcount() + is_plain
+    rank = turn.groupby(result).rank(method="first").to_numpy(int)
+
+    games_up_to_rank = np.cumsum(np.bincount(rank))[1:]
+    last_rank = max(int((games_up_to_rank <= share * _room(games, game)).sum()), 1)
+    return games[(rank <= last_rank) | games["id"].isin(required)]
+
+
+def _without_repeats(games: pd.DataFrame, required: Collection[str]) -> pd.DataFrame:
+    """Keep one of each set of identical games: a required one, or else the first."""
+    same = games.groupby(_SAME_GAME, sort=False).ngroup()
+    is_required = games["id"].isin(required)
+    is_kept = is_required | ~(same.duplicated() | same.isin(same[is_required]))
+    return games[is_kept].assign(times=np.bincount(same)[same[is_kept]])
+
+
+def _room(games: pd.DataFrame, game: Game) -> float:
+    """Estimate how many games like these a page has room for."""
+    cells = len(game.squares()) or len(Position.parse(game).text)
+    cells_a_game = max(games["plies"].mean(), 1) * max(cells, game.is_external * _CELLS_FOR_RULES)
+    return float(min(_CELLS_DRAWN / cells_a_game, _MOST_GAMES))

@@ -1,42 +1,83 @@
-"""The plots of a run."""
+"""The plots of a run, and drawing several at once."""
 
-from collections.abc import Iterable
-from pathlib import Path
+import contextlib
+import functools
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
-from matplotlib.figure import Figure
-
-from arena.report.names import curve_plots, grid_plots, sweep_plots
+from arena.common.processes import available_cores, die_with_parent
+from arena.report.file_names import run_plots
 from arena.report.results import Results
-from arena.report.style import save
 
-from .agents import game_lengths, ratings, strength_against_cost
-from .curves import option_curve, rating_curve
-from .options import option_effect, option_grid
-from .pairings import head_to_head, score_by_opponent
+from . import agents, options, parts
 
-_OF_THE_FIELD = (
-    score_by_opponent,
-    head_to_head,
-    ratings,
-    rating_curve,
-    strength_against_cost,
-    game_lengths,
-)
+Pictures = dict[str, bytes]  # one plot, by its format
+
+_MOST_PROCESSES = 8
+_inherited: Results  # in a process of the pool
 
 
-def save_plot(results: Results, name: str, files: Iterable[Path]) -> None:
-    """Draw the plot under one of `names.plot_names`, and save it in each file's format."""
-    figure = _draw(results, name)
-    for file in sorted(files, key=lambda file: file.suffix != ".png"):  # saving moves it a little
-        save(figure, file)
+def render_plot(results: Results, name: str, formats: Collection[str]) -> Pictures:
+    """Draw the plot that `run_plots` lists under this name."""
+    function, *arguments = run_plots(results.experiment)[name]
+    figure = (vars(agents) | vars(options))[function](results, *arguments)
+    png_first = sorted(formats, key=lambda kind: kind != "png")  # rendering moves it a little
+    return {kind: parts.render(figure, kind) for kind in png_first}
 
 
-def _draw(results: Results, name: str) -> Figure:
-    if curve := curve_plots(results.experiment).get(name):
-        return option_curve(results, *curve)
-    if sweep := sweep_plots(results.experiment).get(name):
-        return option_effect(results, sweep.option, sweep.family)
-    if grid := grid_plots(results.experiment).get(name):
-        rows, columns = grid
-        return option_grid(results, rows.option, columns.option, rows.family)
-    return next(plot for plot in _OF_THE_FIELD if plot.__name__ == name)(results)
+@contextlib.contextmanager
+def drawing(
+    results: Results, names: Collection[str], formats: Collection[str]
+) -> Iterator[dict[str, Callable[[], Pictures]]]:
+    """Start these plots on other cores, and give for each a function that waits for it.
+
+    Only forked processes help, as new ones would take longer to load Matplotlib than to draw.
+    Without them, each plot is drawn here when it is asked for.
+    """
+    futures: dict[str, Future[Pictures]] = {}
+
+    def pictures(name: str) -> Pictures:
+        if name in futures:
+            with contextlib.suppress(BrokenExecutor):
+                return futures[name].result()
+        return render_plot(results, name, formats)
+
+    # Here, or each process would say it again.
+    parts.warn_of_boxes(
+        [*results.findings.labels.values(), *results.findings.family_labels.values()]
+    )
+    count = min(available_cores(), len(names), _MOST_PROCESSES)
+    with contextlib.ExitStack() as stack:
+        if count > 1 and _can_fork():
+            others = set(multiprocessing.active_children())
+            try:
+                fork = multiprocessing.get_context("fork")
+                pool = ProcessPoolExecutor(count, fork, _start_process, (results, os.getpid()))
+                stack.callback(pool.shutdown, cancel_futures=True)
+                futures = {name: pool.submit(_render_inherited, name, formats) for name in names}
+            except (OSError, NotImplementedError, BrokenExecutor):  # no room, or no semaphores
+                for process in set(multiprocessing.active_children()) - others:
+                    process.kill()
+        yield {name: functools.cache(functools.partial(pictures, name)) for name in names}
+
+
+def _can_fork() -> bool:
+    """A copy would wait for ever for a lock that another thread held, as may any on macOS."""
+    may_have_children = not multiprocessing.current_process().daemon
+    return sys.platform == "linux" and threading.active_count() == 1 and may_have_children
+
+
+def _start_process(results: Results, parent: int) -> None:
+    global _inherited
+    _inherited = results
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent alone
+    die_with_parent(parent)
+
+
+def _render_inherited(name: str, formats: Collection[str]) -> Pictures:
+    return render_plot(_inherited, name, formats)

@@ -1,10 +1,19 @@
-"""A table of finished text, and its forms: a terminal's, Markdown, LaTeX and HTML."""
+"""A table is a list of columns over a DataFrame. It prints as text, Markdown, LaTeX or HTML."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape as for_html
+from typing import NamedTuple
 
-from .escape import for_latex, for_markdown, one_line, width
+import pandas as pd
+
+from arena.report.answer.wording import amount, duration, elo_text, ends, fixed, percent
+from arena.report.escape import for_latex, for_markdown, one_line, width
+from arena.stats.accuracy import BLUNDERS
+
+_SMALLEST_P = 0.001
+_INTERVAL = "95% interval"
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,9 @@ class Table:
         caption = f"{self.caption} These are {len(rows):,} of {total:,} rows; see {rest_in}."
         return replace(self, rows=rows, caption=caption)
 
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.rows, columns=list(self.header))
+
     def terminal(self) -> Iterator[str]:
         for cells in self._aligned(one_line):
             yield "  ".join(cells).rstrip() + "\n"
@@ -39,7 +51,7 @@ class Table:
         yield f"\n{for_markdown(self.caption)}\n"
 
     def latex(self) -> Iterator[str]:
-        """A bare tabular, so that the paper decides where it floats and what its caption says."""
+        """Give a bare tabular, so that the paper decides its place and its caption."""
         columns = "l" * self.names + "r" * (len(self.header) - self.names)
         yield f"% {one_line(self.caption)}\n% Needs \\usepackage{{booktabs}}.\n"
         yield f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n"
@@ -50,7 +62,7 @@ class Table:
         yield "\\bottomrule\n\\end{tabular}\n"
 
     def html(self) -> Iterator[str]:
-        """A table without any style, for a notebook to add its own."""
+        """Give a table without any style, for a notebook to add its own."""
         yield "<table>\n"
         for tag, rows in (("th", [self.header]), ("td", self.rows)):
             for row in rows:
@@ -67,3 +79,122 @@ class Table:
                 cell + gap if column < self.names else gap + cell
                 for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
             ]
+
+
+class Column(NamedTuple):
+    heading: str
+    fields: Sequence[str]  # the frame's columns that a cell is made from; it sorts by the first
+    text: Callable[..., str] = str  # makes a cell from their values
+    is_name: bool = False  # names come first in a table, and are aligned left
+
+
+def _interval(low: float, high: float, scale: int = 100, decimals: int = 1) -> str:
+    if math.isnan(low):
+        return ""
+    return "[{}, {}]".format(*ends(scale * low, scale * high, decimals))
+
+
+def record(counts: Sequence[int]) -> str:
+    """Write wins, draws and losses as "3W 1D 0L"."""
+    return "{}W {}D {}L".format(*counts)
+
+
+def _with_status(agent: str, status: str) -> str:
+    return agent if status == "ok" else f"{agent} ({status})"
+
+
+def _rating_interval(low: float, high: float, bound: str, is_anchor: bool) -> str:
+    if is_anchor:
+        return "anchor"
+    if bound == "lower":
+        return f"above {fixed(low, 0)}"
+    if bound == "upper":
+        return f"below {fixed(high, 0)}"
+    return _interval(low, high, 1, 0)
+
+
+def _could_be_best(could_be_best: bool | None, is_alone: bool) -> str:
+    if could_be_best is None:
+        return "opponent"
+    if not could_be_best:
+        return "no"
+    return "" if is_alone else "yes"
+
+
+def _signed_points(share: float) -> str:
+    return "" if math.isnan(share) else f"{100 * share:+z.1f}"
+
+
+def _p_value(p: float) -> str:
+    return f"<{_SMALLEST_P}" if p < _SMALLEST_P else fixed(p, 3)
+
+
+COLUMNS = {
+    # Names.
+    "agent": Column("Agent", ["agent"], is_name=True),
+    "agent_and_status": Column("Agent", ["agent", "status"], _with_status, is_name=True),
+    "opponent": Column("Opponent", ["opponent"], is_name=True),
+    "versus": Column("", ["opponent"], "  vs {}".format, is_name=True),
+    "option": Column("Option", ["option"], is_name=True),
+    "value": Column("Value", ["value"], is_name=True),
+    "baseline": Column("Baseline", ["baseline"], is_name=True),
+    "cause": Column("Cause", ["cause"], lambda cause: cause.replace("_", " "), is_name=True),
+    # Pairings.
+    "wins": Column("Wins", ["wins"]),
+    "draws": Column("Draws", ["draws"]),
+    "losses": Column("Losses", ["losses"]),
+    "score": Column("Score", ["score"], percent),
+    "score_interval": Column(_INTERVAL, ["score_low", "score_high"], _interval),
+    "elo": Column("Elo", ["elo", "elo_low", "elo_high"], elo_text),
+    "pairs": Column("Pairs", ["independent_pairs"]),
+    "record_as_first": Column("As first", ["record_as_first"], record),
+    "record_as_second": Column("As second", ["record_as_second"], record),
+    "score_as_first": Column("Score as first", ["score_as_first"], percent),
+    "score_as_second": Column("Score as second", ["score_as_second"], percent),
+    "as_1st": Column("As 1st", ["score_as_first"], percent),
+    "as_2nd": Column("As 2nd", ["score_as_second"], percent),
+    # Standings.
+    "rating": Column("Rating", ["rating"], lambda rating: fixed(rating, 0)),
+    "rating_interval": Column(
+        _INTERVAL, ["rating_low", "rating_high", "rating_bound", "is_anchor"], _rating_interval
+    ),
+    "games": Column("Games", ["games"]),
+    "nodes": Column("Nodes a move", ["nodes_per_move"], lambda nodes: amount(nodes or math.nan)),
+    "time": Column("Time a move", ["seconds_per_move"], duration),
+    "depth": Column("Depth", ["mean_depth"], fixed),
+    "faults": Column("Faults", ["faults"]),
+    "forfeits": Column("Games forfeited", ["forfeits"]),
+    "could_be_best": Column("Could be best", ["could_be_best", "is_alone"], _could_be_best),
+    # Comparisons and effects.
+    "difference": Column("Difference", ["difference"], lambda share: fixed(100 * share)),
+    "difference_interval": Column(_INTERVAL, ["difference_low", "difference_high"], _interval),
+    "p_adjusted": Column("Adjusted p", ["p_adjusted"], _p_value),
+    "clear": Column("Clear", ["significant"], lambda is_clear: "yes" if is_clear else "no"),
+    "nodes_ratio": Column("Nodes ratio", ["nodes_ratio"], lambda ratio: fixed(ratio, 2)),
+    # Grades.
+    "accuracy": Column("Accuracy", ["accuracy"], percent),
+    "accuracy_interval": Column(_INTERVAL, ["accuracy_low", "accuracy_high"], _interval),
+    "decisions": Column("Decisions", ["decisions"]),
+    **{name: Column(name.replace("_", " ").capitalize(), [name]) for name in BLUNDERS},
+    "W>D": Column("W>D", ["win_to_draw"]),
+    "W>L": Column("W>L", ["win_to_loss"]),
+    "D>L": Column("D>L", ["draw_to_loss"]),
+    "lead": Column("Difference", ["difference"], _signed_points),
+    "moves": Column("Moves", ["moves"]),
+    "ungraded": Column("Not graded", ["ungraded_share"], percent),
+}
+
+
+def tabulate(frame: pd.DataFrame, view: Sequence[str], caption: str = "") -> Table:
+    """Show a frame's rows in the columns whose keys `view` lists."""
+    columns = [COLUMNS[key] for key in view]
+    cells = [map(c.text, *(frame[field].tolist() for field in c.fields)) for c in columns]
+    header = [column.heading for column in columns]
+    names = sum(column.is_name for column in columns)
+    return Table(caption, header, list(zip(*cells, strict=True)), names)
+
+
+def sort_keys(frame: pd.DataFrame, view: Sequence[str]) -> list[tuple[object, ...]]:
+    """Give the value by which each cell of such a table sorts, or "" if it has none."""
+    values = frame[[COLUMNS[key].fields[0] for key in view]].astype(object)
+    return list(values.where(values.notna(), "").itertuples(index=False, name=None))

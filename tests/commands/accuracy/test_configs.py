@@ -3,8 +3,8 @@ import pytest
 from typer.testing import CliRunner
 
 import arena
-from arena.commands.accuracy import grade
-from arena.commands.accuracy.output import summary
+from arena import grade
+from arena.commands.accuracy.grading import summary
 from arena.commands.cli.app import app
 
 CONFIG = {

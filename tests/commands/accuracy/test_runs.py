@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import arena
-from arena.commands.accuracy import grade
+from arena import grade
 
 QUIET = {"jobs": 1, "progress": False}
 NAMES = {1: "win", 0: "draw", -1: "loss"}

@@ -1,9 +1,7 @@
 import pytest
 
-from arena import InputError
-from arena.commands.tune import tune
-from arena.commands.tune.problem import load_problem
-from arena.commands.tune.space import Choices, Range
+from arena import InputError, tune
+from arena.commands.tune.problem import Choices, Range, load_problem
 
 
 @pytest.mark.parametrize(

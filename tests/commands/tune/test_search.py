@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 
 from arena import InputError
-from arena.commands.tune.importance import importances
-from arena.commands.tune.plan import make_plan
+from arena.commands.tune.outcome import importances, untried
+from arena.commands.tune.plan import Totals, make_plan
+from arena.commands.tune.problem import Choices, Range
 from arena.commands.tune.search import play_off, search
-from arena.commands.tune.space import Choices, Range
-from arena.commands.tune.stages import Totals
-from arena.commands.tune.verdict import untried
 
 WEIGHTS = ("weights.2: {low: 0, high: 100}", "weights.3: {low: 0, high: 100}")
 

@@ -7,9 +7,9 @@ import pytest
 from typer.testing import CliRunner
 
 import arena
+from arena import tune
 from arena.commands.cli.app import app
-from arena.commands.tune import tune
-from arena.commands.tune.export import inline
+from arena.commands.tune.outcome import inline
 from arena.config.load import load_experiment
 from arena.config.roster import one_agent
 from arena.model.store import Store
@@ -50,8 +50,8 @@ def stored(folder):
 @pytest.fixture
 def no_pictures(monkeypatch):
     """They take most of a small tuning's time."""
-    monkeypatch.setattr("arena.report.folder.Report.write", lambda report: None)
-    monkeypatch.setattr("arena.commands.tune.run.save", lambda figure, path: None)
+    monkeypatch.setattr("arena.report.outputs.Report.write", lambda report: None)
+    monkeypatch.setattr("arena.commands.tune.run.write_png", lambda figure, path: path.touch())
 
 
 @pytest.fixture(scope="module")

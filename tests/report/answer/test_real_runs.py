@@ -5,7 +5,7 @@ from pathlib import Path
 
 import arena
 from arena.report.summary import summary
-from arena.report.tables.of_run import standings
+from arena.report.tables import standings
 
 BASELINES = ["StupidAI", "RandomAI", "MonteCarloAI"]
 

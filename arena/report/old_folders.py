@@ -6,11 +6,14 @@ from pathlib import Path
 
 from arena.model.store import FILE_NAME, NoExperiment, open_store
 
-from . import names
+from . import file_names as names
+
+_BENCH = ("search.csv", "search.md", "search.png")
+_CSV = ("games.csv", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv")
 
 
 def written_without_a_list(folder: Path) -> Iterator[str]:
-    """One file tells of those that were written along with it."""
+    """Name arena's files. A known header vouches for the files that were written with it."""
 
     def starts(name: str, header: str) -> bool:
         with contextlib.suppress(OSError), (folder / name).open("rb") as file:
@@ -23,11 +26,11 @@ def written_without_a_list(folder: Path) -> Iterator[str]:
         return False
 
     if starts("search.csv", "positions,technique,depth,nodes,seconds"):
-        yield from names.BENCH
+        yield from _BENCH
     if starts(names.ACCURACY_TABLE, "agent,moves,ungraded_share,"):
         yield from (names.ACCURACY_TABLE, names.ACCURACY_PLOT)
-    if starts(names.BLUNDERS, "id,agent,ply,position,played,best_moves,kind"):
-        yield names.BLUNDERS
+    if starts(names.BLUNDER_TABLE, "id,agent,ply,position,played,best_moves,kind"):
+        yield names.BLUNDER_TABLE
     if starts(names.GRADED_POSITIONS, "position,result,best_moves,missed_by"):
         yield names.GRADED_POSITIONS
     if not (folder / FILE_NAME).is_file():
@@ -43,21 +46,21 @@ def written_without_a_list(folder: Path) -> Iterator[str]:
     tables += [name for name in ("comparisons", "effects") if has_rows(f"{name}.csv")]
     try:
         with open_store(folder) as store:
-            plots = names.plot_names(experiment := store.experiment())
+            plots = list(names.run_plots(experiment := store.experiment()))
             if (store.games(experiment)["fault_log"] != "").any():
                 tables.append("faults")
     except NoExperiment:
         if not has_games:
             return
         plots = [p.stem for p in folder.glob("plots/*") if names.is_run_plot(f"plots/{p.name}")]
-    if starts(names.SHEET, "agent,status,games,wins,draws,losses,score,"):  # a list was lost
-        yield names.SHEET
+    if starts("sheet.csv", "agent,status,games,wins,draws,losses,score,"):  # a list was lost
+        yield "sheet.csv"
     else:
-        plots = [name for name in plots if not name.startswith(names.CURVES)]
-    yield from {*names.RUN} - {names.SHEET}
-    for suffix in set(names.TABLE_FORMATS.values()):
+        plots = [name for name in plots if not name.startswith(("curve_", "rating_curve"))]
+    yield from (*_CSV, "win_table.md", "seed_table.md", "report.html")
+    for suffix in ("md", "csv", "tex"):
         if (folder / f"tables/win_table.{suffix}").exists():
-            yield from names.table_files([suffix], tables)
-    for suffix in names.PLOT_FORMATS.values():
+            yield from (f"tables/{name}.{suffix}" for name in tables)
+    for suffix in ("png", "svg", "pdf"):
         if suffix == "png" or (folder / f"plots/head_to_head.{suffix}").exists():
-            yield from names.plot_files(plots, [suffix])
+            yield from (f"plots/{name}.{suffix}" for name in plots)

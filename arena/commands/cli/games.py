@@ -1,16 +1,85 @@
-"""`arena play`, `arena replay` and `arena connect`: single games, outside any run."""
+"""The commands about single positions and games: analyse, perft, play, replay and connect."""
 
+import dataclasses
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from .common import AGENT_HELP, Game
+from arena.common.errors import InputError
+
+from .flags import AGENT_HELP, Game
 
 commands = typer.Typer()
 
 Gui = Annotated[bool, Option("--gui", help="Use a window instead of the terminal.")]
+Moves = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[POSITION]", help='Moves from the start, such as "3 3 2".', show_default=False
+    ),
+]
+
+
+@commands.command("analyze", hidden=True)
+@commands.command()
+def analyse(
+    game: Game,
+    moves: Moves = None,
+    agent: Annotated[
+        str | None, Option("--agent", metavar="AGENT", help=f"{AGENT_HELP} Default: Champion.")
+    ] = None,
+    positions: Annotated[
+        Path | None, Option(metavar="FILE", help="Analyse these instead, one a line.")
+    ] = None,
+    first_column: Annotated[
+        int | None, Option(min=0, max=1, metavar="0|1", help="What that file calls column 0.")
+    ] = None,
+    all_moves: Annotated[
+        bool, Option("--all-moves", help="Give every move's exact score.")
+    ] = False,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object a position.")] = False,
+    seed: Annotated[int, Option(min=0, max=2**53, metavar="N", help="For random agents.")] = 0,
+) -> None:
+    """Show what an agent makes of a position."""
+    from arena.commands.play.explanation import explained
+    from arena.config.openings.reading import read_positions
+    from arena.config.roster import one_agent
+    from arena.config.shipped import default_agent
+    from arena.games import Position, find_game
+    from arena.running.analysis import analyse_position, ready_agent
+
+    rules = find_game(game)
+    if moves and positions:
+        raise InputError("give a POSITION or --positions, not both")
+    if positions:
+        asked = list(read_positions(rules, positions, first_column, "--first-column {}").values())
+    elif first_column is not None:
+        raise InputError("--first-column is for a file of --positions")
+    else:
+        asked = [Position.parse(rules, " ".join(moves or ()))]
+    spec = one_agent(agent or default_agent(rules), rules)
+    with ready_agent(spec, min(asked, key=lambda p: len(p.history))) as ready:
+        for number, position in enumerate(asked):
+            analysis = analyse_position(ready, position, all_moves=all_moves, seed=seed)
+            if as_json:
+                print(json.dumps(dataclasses.asdict(analysis)), flush=True)
+            else:
+                gap = "\n" if number else ""
+                print(gap + explained(analysis, position), flush=True)
+
+
+@commands.command(context_settings={"ignore_unknown_options": True})  # so that -1 is a depth
+def perft(
+    game: Game, depth: Annotated[int, Argument(metavar="DEPTH")], moves: Moves = None
+) -> None:
+    """Count the move sequences of exactly DEPTH plies."""
+    from arena.games.perft import perft as count
+    from arena.games.position import position
+
+    print(count(position(game, " ".join(moves or ())), depth))
 
 
 @commands.command()

@@ -30,7 +30,6 @@ _LATEX = str.maketrans(
         "`": r"\textasciigrave{}",
     }
 )
-_LONGEST_FILE_NAME = 40
 _FIRST_COMBINING_MARK = "\u0300"  # the characters before it, such as µ, take one column each
 _ROOT = r"(?:/|[A-Za-z]:[\\/]+|\\\\+)"
 _FOLDERS = re.compile(  # of an absolute path, which has spaces only between quotes
@@ -40,7 +39,7 @@ _FOLDERS = re.compile(  # of an absolute path, which has spaces only between quo
 
 
 def one_line(text: str) -> str:
-    """Text that cannot move a terminal's cursor, or break out of a table's row."""
+    """Blank whatever could move a terminal's cursor, or break out of a table's row."""
     return _UNPRINTABLE.sub(" ", text)
 
 
@@ -50,7 +49,7 @@ def for_spreadsheet(text: str) -> str:
 
 
 def without_folders(text: str) -> str:
-    """Absolute paths cut to their last part: the folders above it name a machine's user."""
+    """Cut absolute paths to their last part, as the folders above name a machine's user."""
     return _FOLDERS.sub("…/", text)
 
 
@@ -66,17 +65,12 @@ def for_latex(text: str) -> str:
 
 
 def for_plot(text: str, longest: int = 60) -> str:
-    """A label that is never read as mathematics. A long one loses its middle."""
+    """Make a label that is never read as mathematics. A long one loses its middle."""
     return cut_middle(one_line(text), longest).replace("$", r"\$")
 
 
-def for_file_name(text: str) -> str:
-    """Part of a file name that is safe on any system. Different texts may give the same one."""
-    return re.sub(r"\W+", "_", text).strip("_")[:_LONGEST_FILE_NAME]
-
-
 def width(text: str) -> int:
-    """The columns that text takes up in a terminal."""
+    """Count the columns that text takes up in a terminal."""
     if text.isascii() or max(text) < _FIRST_COMBINING_MARK:
         return len(text)
     import wcwidth  # its tables are slow to load, and most runs need none
