@@ -33,7 +33,7 @@ def test_score_and_nodes_by_depth_have_a_line_for_each_order(stored_run, variant
             assert lines_of(axes)[number] == [[2, 4, 8], pytest.approx(column[names].tolist())]
     assert legend_of(score) == ["order=l", "order=c"]
     assert "no number: full" in score.figure.get_supxlabel()
-    assert run_plots(results.experiment)[0] == "curve_1_depth_order"
+    assert next(iter(run_plots(results.experiment))) == "curve_1_depth_order"
     with pytest.raises(InputError, match="no numbers"):
         plots.option_curve(results, "order")
 

@@ -173,7 +173,7 @@ def _style() -> Iterator[None]:
 
 @functools.cache
 def _has_font(character: str) -> bool:
-    files = (font_manager.findfont(font_manager.FontProperties([font])) for font in _FONTS)
+    files = (font_manager.findfont(font_manager.FontProperties(family=[font])) for font in _FONTS)
     return any(font_manager.get_font(file).get_char_index(ord(character)) for file in files)
 
 
