@@ -7,12 +7,15 @@ from .common.errors import ArenaError, InputError
 from .common.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from .api import analyse, run
-    from .commands.accuracy.grading import grade
-    from .commands.tune.outcome import Tuning
-    from .commands.tune.run import tune
-    from .games.position import Position, position
-    from .report.results import Results, load
+    from .api import analyse as analyse
+    from .api import run as run
+    from .commands.accuracy.grading import grade as grade
+    from .commands.tune.outcome import Tuning as Tuning
+    from .commands.tune.run import tune as tune
+    from .games.position import Position as Position
+    from .games.position import position as position
+    from .report.results import Results as Results
+    from .report.results import load as load
 
 # Imported on first use, so that `arena --help` and workers do not wait for pandas or Numba.
 _HOMES = {
@@ -27,20 +30,7 @@ _HOMES = {
     "tune": "commands.tune.run",
 }
 
-__all__ = [
-    "ArenaError",
-    "InputError",
-    "Position",
-    "Results",
-    "Tuning",
-    "__version__",
-    "analyse",
-    "grade",
-    "load",
-    "position",
-    "run",
-    "tune",
-]
+__all__ = ["ArenaError", "InputError", "__version__", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

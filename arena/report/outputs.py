@@ -30,7 +30,7 @@ from .file_names import (
     log_files,
     run_plots,
 )
-from .files import OwnFiles, write_csv, write_text
+from .files import OwnFiles, Writer, write_csv, write_text
 
 if TYPE_CHECKING:
     from .page import AgentPages
@@ -117,7 +117,7 @@ class Report:
     def write_csv_only(self) -> None:
         own, outputs = self._own, _csv_outputs()
         self._remove_stale_grades()
-        self._sync(outputs, dict.fromkeys(outputs, self._source))
+        own.sync(self._writers(outputs), dict.fromkeys(outputs, self._source))
         has_report = not own.names.isdisjoint(_outputs(self._results.experiment).keys() - outputs)
         if has_report and not own.is_current(_LAST_FILE, self._source):
             own.sync({_NOTICE: partial(write_text, [_NO_REPORT])})
@@ -161,14 +161,11 @@ class Report:
                 from .plots import drawing
 
                 self._drawings = stack.enter_context(drawing(self._results, to_draw, plot_formats))
-            self._sync(outputs, sources, [*old_tables, *old_plots, *old_pages])
+            own.sync(self._writers(outputs), sources, [*old_tables, *old_plots, *old_pages])
         own.remove([_NOTICE])
 
-    def _sync(
-        self, outputs: dict[str, Output], sources: dict[str, str], replaces: Iterable[str] = ()
-    ) -> None:
-        writers = {name: partial(output, self) for name, output in outputs.items()}
-        self._own.sync(writers, sources, replaces)
+    def _writers(self, outputs: dict[str, Output]) -> dict[str, Writer]:
+        return {name: partial(output, self) for name, output in outputs.items()}
 
     def _write_csv(self, path: Path, name: str) -> None:
         frame = getattr(self._results, name)
@@ -220,12 +217,8 @@ class Report:
     def _page_source(self) -> str:
         own, experiment = self._own, self._results.experiment
         grades = sorted(own.names.intersection([GRADED_GAMES, *ACCURACY]))
-        return digest(
-            self._source,
-            experiment.model_dump(include=_ON_THE_PAGE_ALONE),
-            [file_digest(own.folder / name) for name in grades],
-            _is_installed(experiment),  # without its plug-in, there are no replays
-        )
+        shown = experiment.model_dump(include=_ON_THE_PAGE_ALONE)
+        return digest(self._source, shown, [file_digest(own.folder / name) for name in grades])
 
     def _remove_stale_grades(self) -> None:
         """Remove the tables and plot of other games' grades. Only the page can mark them stale."""
@@ -249,18 +242,12 @@ def _source_of(results: "Results") -> str:
     unshown: dict[str, Any] = dict.fromkeys(_ON_THE_PAGE_ALONE, True)
     unshown["agents"] = unshown["opponents"] = {"__all__": _NEVER_SHOWN}
     hashed.update(results.experiment.model_dump_json(exclude=unshown).encode())
+    with contextlib.suppress(ArenaError):  # without its file or plug-in, no page has replays
+        hashed.update(results.experiment.find_game().name.encode())
     for file in sorted(Path(__file__).parents[1].rglob("*")):
         if file.suffix in _SOURCE_SUFFIXES:
             hashed.update(file.read_bytes())
     return hashed.hexdigest()
-
-
-def _is_installed(experiment: Experiment) -> bool:
-    try:
-        experiment.find_game()  # which loads no plug-in for a shipped game
-    except ArenaError:
-        return False
-    return True
 
 
 def _formats(

@@ -123,6 +123,24 @@ def test_the_pages_follow_the_run_once_they_are_there(stored_run, write):
     assert pages == ["a.html", "c.html", "mine.html"]
 
 
+@pytest.mark.usefixtures("blank_plots")
+def test_pages_have_replays_while_the_rules_are_there(stored_run, write, monkeypatch):
+    def have_replays():
+        write(results, each_agent=True)
+        pages = (results.folder / name for name in ("report.html", "agents/a.html"))
+        return ["cannot be replayed here" not in page.read_text("utf-8") for page in pages]
+
+    def gone(experiment):
+        raise arena.InputError("its file is gone")
+
+    results = stored_run(["a", "b"])
+    assert have_replays() == [True, True]
+    with monkeypatch.context() as patch:
+        patch.setattr(Experiment, "find_game", gone)
+        assert have_replays() == [False, False]
+    assert have_replays() == [True, True]
+
+
 def test_pages_have_their_agents_names_where_a_file_can(agent):
     names = ["Smith, Jo", "深蓝", "../up", "con", "Ann", "ann", "?"]
     experiment = Experiment(

@@ -124,7 +124,19 @@ def _run(problem: Problem, plan: Plan, folder: Path, options: RunOptions, seed: 
                 check = session.play(session.check(check))
             results = Results(folder, check, store.games(check))
         warn_of_trials(trials, runner.first_fault)
-        return _write(problem, plan, trials, combinations, winner, results, own)
+        inside = [(trial.point, trial.score) for trial in trials if trial.point is not None]
+        tuning = Tuning(
+            options=winner.values,
+            agent=tuned_definition(problem, winner.spec),
+            difference=gain(results),
+            verdict=verdict(results, plan),
+            importance=importances(problem.space, *zip(*inside, strict=True)),
+            trials=trial_table(trials, winner),
+            results=results,
+            untried=untried(problem, combinations),
+        )
+        _write(own, tuning, problem, trials, winner, fair=not replayed_seeds(results, plan))
+    return tuning
 
 
 def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
@@ -136,36 +148,17 @@ def _check(problem: Problem, plan: Plan, winner: AgentSpec) -> Experiment:
 
 
 def _write(
-    problem: Problem,
-    plan: Plan,
-    trials: list[Trial],
-    combinations: int,
-    winner: Trial,
-    results: Results,
-    own: OwnFiles,
-) -> Tuning:
-    inside = [(trial.point, trial.score) for trial in trials if trial.point is not None]
-    tuning = Tuning(
-        options=winner.values,
-        agent=tuned_definition(problem, winner.spec),
-        difference=gain(results),
-        verdict=verdict(results, plan),
-        importance=importances(problem.space, *zip(*inside, strict=True)),
-        trials=trial_table(trials, winner),
-        results=results,
-        untried=untried(problem, combinations),
-    )
-    fair = not replayed_seeds(results, plan)
+    own: OwnFiles, tuning: Tuning, problem: Problem, trials: list[Trial], winner: Trial, fair: bool
+) -> None:
     course = search_plot(problem.agent.name, trials, winner, tuning.difference, fair=fair)
     options = options_plot(problem.space, trials, winner, tuning.importance)
     own.sync(
         {
-            TUNED_CONFIG: partial(write_text, [results.experiment.config]),
+            TUNED_CONFIG: partial(write_text, [tuning.results.experiment.config]),
             "trials.csv": partial(write_csv, tuning.trials),
             "tuning.txt": partial(write_text, [f"{tuning}\n"]),
             "plots/search.png": partial(write_png, course),
             "plots/importance.png": partial(write_png, options),
         }
     )
-    Report(results, own).write()
-    return tuning
+    Report(tuning.results, own).write()

@@ -9,7 +9,6 @@ import itertools
 import logging
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import optuna
 from optuna.distributions import (
@@ -34,12 +33,8 @@ _REFUSED_SCORE = 0.0  # steers the sampler away
 _FEWEST_SMOOTH_VALUES = 20  # rounding to fewer whole numbers stalls CMA-ES
 
 
-class Search(NamedTuple):
-    trials: list[Trial]  # in the order that they were played; the first is the starting agent
-    combinations: int  # that were asked about, even if refused or the same agent as another
-
-
-def search(problem: Problem, plan: Plan, runner: StageRunner, seed: int) -> Search:
+def search(problem: Problem, plan: Plan, runner: StageRunner, seed: int) -> tuple[list[Trial], int]:
+    """Give the trials, the starting agent's first, and how many combinations were asked about."""
     agent = problem.agent
     values = {key: agent.starting_value(key) for key in problem.space}
     start = Trial(values, problem.starting_point(), agent.start)
@@ -73,7 +68,7 @@ def search(problem: Problem, plan: Plan, runner: StageRunner, seed: int) -> Sear
         if all(trial.point is None for trial in trials.values()):
             raise InputError(f"nothing under `tune` could be tried: {message}")
         log.warning("%s", message)
-    return Search(list(trials.values()), len(seen))
+    return list(trials.values()), len(seen)
 
 
 def play_off(trials: list[Trial], plan: Plan, runner: StageRunner) -> Trial:

@@ -9,7 +9,7 @@ from .wording import count, whole_percent
 
 
 def answer_on_agents(say: Phrases) -> Answer:
-    """The first of these forms that fits."""
+    """Word the answer in the first of these forms that fits."""
     forms = (_twins, _one_pair, _upset, _best, _lopsided, _head_to_head, _split)
     for form in (*forms, answer_on_options, _equal):
         if answer := form(say):
@@ -26,19 +26,19 @@ def _field(say: Phrases) -> str:
 
 
 def _of_field(say: Phrases) -> str:
-    """To begin a claim about those that could be the best, unless that is everyone."""
+    """Begin a claim about those that could be the best, unless that is everyone."""
     contest = say.findings.contest
     return f"Of {_field(say)}, " if len(contest.rivals) < len(contest.gaps) else ""
 
 
 def _with_scores(say: Phrases, claim: str, *, is_open: bool = False) -> Answer:
-    """For a claim that names the leader first, and the runner-up second."""
+    """Add the scores to a claim that names the leader first and the runner-up second."""
     scores = say.scores(say.findings.contest.nearest_gap, "The first", "the second")
     return Answer([f"{claim}.", scores], is_open)
 
 
 def _ending(say: Phrases, gap: Gap) -> str:
-    """What else to choose by, when strength does not decide."""
+    """Say what else to choose by, when strength does not decide."""
     is_couple = len(say.findings.contest.rivals) == 1
     return say.excuse(gap) or (say.saving(gap, "the first", "the second") if is_couple else "")
 
@@ -173,7 +173,7 @@ def _undecided(say: Phrases) -> Answer:
 
 
 def _cheapest(say: Phrases, names: list[str]) -> str:
-    """Among equals of one type, the one to choose."""
+    """Say which to choose among equally strong agents of one type."""
     agents = [say.findings.contest.field[name][""] for name in names]
     if len({agent.type for agent in agents}) > 1:
         return ""

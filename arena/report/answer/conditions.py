@@ -81,7 +81,7 @@ def _boards(findings: Findings) -> set[int]:
 
 
 def advice(say: Phrases, answer: Answer) -> Iterator[str]:
-    """What to do next. Never "add seeds": looking again and again finds gaps that are not there."""
+    """Say what to do next, but never "add seeds": repeated looks find gaps that are not there."""
     findings, experiment = say.findings, say.experiment
     is_match = experiment.command.startswith("arena match")
     seeds, openings = ("`--seeds`", "`--opening-plies`") if is_match else ("`seeds`", "`openings`")

@@ -17,7 +17,7 @@ _CURES = {"too weak": "a stronger opponent", "too strong": "a weaker opponent"}
 
 
 def grave(say: Phrases, answer: Answer) -> Iterator[str]:
-    """Those that could change what a reader concludes."""
+    """Yield the doubts that could change what a reader concludes."""
     yield from _forfeits(say)
     yield from _replaced_moves(say)
     if not say.findings.questions.of_pairings:
@@ -67,7 +67,7 @@ def _replaced_moves(say: Phrases) -> Iterator[str]:
 
 
 def _head_to_head(say: Phrases, answer: Answer) -> Iterator[str]:
-    """A clear result that the overall order opposes, or leaves open."""
+    """Tell of a clear result that the overall order opposes, or leaves open."""
     findings = say.findings
     score = findings.standings.set_index("agent")["score"]
     for win in conclusions.victories(findings):
@@ -82,7 +82,7 @@ def _head_to_head(say: Phrases, answer: Answer) -> Iterator[str]:
 
 
 def _single_opponents(say: Phrases) -> Iterator[str]:
-    """A clear gap against one opponent that the overall gap opposes, or hides."""
+    """Tell of a clear gap against one opponent that the overall gap opposes, or hides."""
     contest = say.findings.contest
     for rival in contest.rivals or [contest.runner_up]:
         leads = conclusions.opponents_that_differ(say.findings, contest.leader, rival)
@@ -133,7 +133,7 @@ def _flattered(say: Phrases) -> Iterator[str]:
 
 
 def _notes(say: Phrases) -> Iterator[str]:
-    """What skews a clock, such as a heuristic that runs interpreted."""
+    """Tell of what skews a clock, such as a heuristic that runs interpreted."""
     agents = [agent for agent in say.experiment.entrants if agent.plays]
     notes = {note: agent.name for agent in reversed(agents) for note in agent.checked.notes}
     for note, name in list(notes.items())[-2:]:
@@ -141,7 +141,7 @@ def _notes(say: Phrases) -> Iterator[str]:
 
 
 def _none_close(say: Phrases) -> Iterator[str]:
-    """The cure, where the best agents cannot be told apart for want of a fit opponent."""
+    """Give the cure, if the best agents cannot be told apart for want of a fit opponent."""
     findings, contest = say.findings, say.findings.contest
     gap = contest.nearest_gap
     if not (contest.is_lopsided and gap.is_lopsided and gap.overall.pairs > 1):

@@ -31,7 +31,7 @@ def on_options(say: Phrases) -> Iterator[str]:
 
 
 def answer_on_options(say: Phrases) -> Answer | None:
-    """Where `until: clear` has settled the options of a sweep, but not its best single variant."""
+    """Answer where `until: clear` has settled a sweep's options, but not its best variant."""
     findings, questions = say.findings, say.findings.questions
     is_settled = findings.rule.settles_questions and findings.rule.ended == "settled"
     if not is_settled or questions.of_agents:

@@ -95,7 +95,7 @@ def _one_pairing(say: Phrases) -> Answer:
 
 
 def _relations(say: Phrases, agent: str) -> dict[Relation, list[str]]:
-    """An agent's opponents, under what it is shown to be beside them."""
+    """Group an agent's opponents by how it is shown to compare with them."""
     opponents: dict[Relation, list[str]] = {}
     for index, pairing in enumerate(say.experiment.pairings):
         if pairing.agent.name == agent:
@@ -125,7 +125,7 @@ def _scores(findings: Findings, index: int) -> str:
 
 
 def _in_words(say: Phrases, relation: Relation) -> str:
-    """A settled relation, as it stands between "is" and the opponent's name."""
+    """Word a settled relation, as it stands between "is" and the opponent's name."""
     words = {
         Relation.SAME: "the same as",
         Relation.AHEAD: "stronger than",

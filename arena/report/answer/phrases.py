@@ -54,11 +54,11 @@ class Phrases:
         return cut_middle(self.findings.family_labels[family], self.longest_name)
 
     def names(self, agents: Sequence[str], conjunction: str = "and") -> str:
-        """Up to three of them."""
+        """List these agents, naming up to three."""
         return listing(list(map(self.name, agents)), 2, conjunction)
 
     def against(self, gap: Gap) -> str:
-        """Where the gap that is shown was measured."""
+        """Say against whom the gap that is shown was measured."""
         if gap.mutual and not gap.repeating:
             return "in the round robin"
         opponents = self.findings.scores.names(gap.shown.places)
@@ -68,18 +68,18 @@ class Phrases:
         return f"against {which} {count(len(opponents))} opponents"
 
     def where(self, gap: Gap) -> str:
-        """Likewise, to end a clause, and only if that is not against everyone."""
+        """End a clause with `against`, unless the gap was measured against everyone."""
         is_everyone = len(gap.shown.places) >= len(self.experiment.opponents)
         return "" if gap.mutual or is_everyone else f" {self.against(gap)}"
 
     def mismatch(self, gap: Gap) -> str:
-        """What is wrong with the opponents of a lopsided gap."""
+        """Say what is wrong with the opponents of a lopsided gap."""
         if (gap.levels > 0.5).all():
             return "too weak"
         return "too strong" if (gap.levels < 0.5).all() else "too weak or too strong"
 
     def scores(self, gap: Gap, ours: str, theirs: str) -> str:
-        """A sentence with both sides' scores, and the interval of the gap."""
+        """Write a sentence with both sides' scores, and the interval of the gap."""
         margin = gap.shown
         rough = abs(margin.value) >= _FAR_APART
         first, second = (f"{whole_percent(s)}%" if rough else percent(s) for s in margin.scores)
@@ -95,7 +95,7 @@ class Phrases:
         return f"{ours} scores {first} {self.against(gap)} and {theirs} {second}: {lead}."
 
     def cost(self, ours: Side, theirs: Side) -> Cost:
-        """In nodes, which repeat exactly; in time where they differ in kind or in price."""
+        """Compare costs in nodes, or in time where the nodes differ in kind or in price."""
         cost = self.findings.cost
         (our_nodes, our_time), (their_nodes, their_time) = cost(ours), cost(theirs)
         same_kind = our_nodes > 0 and their_nodes > 0 and ours[0].type == theirs[0].type
@@ -113,14 +113,14 @@ class Phrases:
         return Cost(_SAME_COST if same_kind else "", True)
 
     def price(self, gap: Gap, *, is_better: bool = True) -> str:
-        """To end a claim that the gap's first side is the better, or the worse."""
+        """Add the cost to a claim that the gap's first side is the better, or the worse."""
         words, is_lower = self.cost(*gap.sides)
         if words in ("", _SAME_COST):
             return words and f", {words}"
         return f", {'and' if is_lower == is_better else 'but'} it {words}"
 
     def saving(self, gap: Gap, ours: str, theirs: str) -> str:
-        """To end a claim that strength does not decide: which side is the cheaper."""
+        """Add which side is the cheaper to a claim that strength does not decide."""
         words, is_lower = self.cost(*gap.sides)
         if words in ("", _SAME_COST):
             return words and ", and they cost about the same"
@@ -130,14 +130,14 @@ class Phrases:
 
     @cached_property
     def forfeits(self) -> dict[str, tuple[int, str]]:
-        """For agents whose faults cost them games, the worst first: how many, and by doing what."""
+        """How many games each agent lost by faults, and how. The worst agent comes first."""
         return {
             name: (games, listing([_WAYS_TO_FORFEIT[cause] for cause in causes]))
             for name, (games, causes) in notable_forfeits(self.findings).items()
         }
 
     def excuse(self, gap: Gap) -> str:
-        """To end a claim about two agents, if faults have a part in it."""
+        """Add to a claim about two agents that one lost games by faults, if it did."""
         for agent, *_ in gap.sides:
             if agent.name in self.forfeits:
                 return f", but {self.name(agent.name)} lost games by {self.forfeits[agent.name][1]}"

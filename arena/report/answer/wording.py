@@ -13,7 +13,7 @@ def fixed(value: float, decimals: int = 1) -> str:
 
 
 def count(number: int) -> str:
-    """A small number as a word, so that a sentence's figures stand out."""
+    """Write a small number as a word, so that a sentence's figures stand out."""
     return _NUMBERS[number] if number < len(_NUMBERS) else f"{number:,}"
 
 
@@ -34,21 +34,21 @@ def percent(share: float) -> str:
 
 
 def whole_percent(share: float) -> str:
-    """For crowded grids. Like `percent`, it keeps 0 and 100 for the scores that are exactly so."""
+    """Write a share for a crowded grid. Only exact scores read 0 or 100."""
     share = round(share, _EXACT_DECIMALS)
     text = fixed(100 * share, 0)
     return text if share in (0, 1) else {"0": "<1", "100": ">99"}.get(text, text)
 
 
 def ends(low: float, high: float, decimals: int = 1) -> tuple[str, str]:
-    """An interval's ends, with decimals enough to tell them apart."""
+    """Write an interval's ends, with decimals enough to tell them apart."""
     while decimals < _MOST_DECIMALS and fixed(low, decimals) == fixed(high, decimals):
         decimals += 1
     return fixed(low, decimals), fixed(high, decimals)
 
 
 def span(low: float, high: float) -> str:
-    """An interval of shares, in percentage points."""
+    """Write an interval of shares in percentage points."""
     return " to ".join(ends(100 * low, 100 * high))
 
 
@@ -62,7 +62,7 @@ def elo_text(elo: float, low: float, high: float) -> str:
 
 
 def amount(value: float) -> str:
-    """Three significant digits, or the whole number when it is larger."""
+    """Write three significant digits, or the whole number when it is larger."""
     if math.isnan(value):
         return ""
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -51,7 +51,7 @@ _INSTALLED_FONTS = set(font_manager.get_font_names())
 _FONTS = [font for font in dict.fromkeys(_WANTED_FONTS) if font in _INSTALLED_FONTS]
 _DPI = 130
 _STYLE: dict[Any, Any] = {
-    "font.family": _FONTS,
+    "font.family": "DejaVu Sans",
     "font.size": 9.5,
     "text.color": INK,
     "text.usetex": False,
@@ -80,6 +80,7 @@ _STYLE: dict[Any, Any] = {
 }
 _NO_DATE: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _warned_of: set[str] = set()  # characters without a font
+
 MOST_ROWS = 45  # of agents or values in one plot
 LONGEST_LABEL = 60
 ROW_INCHES = 0.24
@@ -108,7 +109,10 @@ def styled(plot: Callable[P, Figure]) -> Callable[P, Figure]:
     def draw(*args: P.args, **kwargs: P.kwargs) -> Figure:
         with _style():
             figure = plot(*args, **kwargs)
-            warn_of_boxes(text.get_text() for text in figure.findobj(Text))
+            texts = [text for text in figure.findobj(Text) if not text.get_text().isascii()]
+            for text in texts:
+                text.set_fontfamily(_FONTS)
+            warn_of_boxes(text.get_text() for text in texts)
         return figure
 
     return draw

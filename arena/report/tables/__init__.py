@@ -146,35 +146,23 @@ def seed_table(findings: Findings) -> Iterator[str]:
             return f"| {seed} | {opening} | {as_first} | {as_second} |\n"
         return f"| {seed} | {as_first} | {as_second} |\n"
 
+    def winner(game: Any) -> str:
+        sides = (game.first, game.second)
+        won, lost = sides if game.result == "first" else reversed(sides)
+        text = "draw" if game.result == "draw" else names[won]
+        return text if game.ending == "normal" else f"{text} ({names[lost]} {FAULTS[game.ending]})"
+
     yield "# Who won each game\n"
-    games = _winners(findings.table, names)
+    columns = ["pairing", "seed", "opening", "agent_first", "first", "second", "result", "ending"]
+    games = records(findings.table[columns].astype(object))
     for pairing, own in itertools.groupby(games, operator.attrgetter("pairing")):
         agent, opponent = (names[side.name] for side in pairings[pairing])
         yield f"\n## {agent} against {opponent}\n\n"
         yield line("Seed", "Opening", f"{agent} first", f"{opponent} first")
         yield "|--:|:--|:--|:--|\n" if with_openings else "|--:|:--|:--|\n"
         for (seed, opening), pair in itertools.groupby(own, operator.attrgetter("seed", "opening")):
-            winners = {game.agent_first: game.winner for game in pair}
+            winners = {game.agent_first: winner(game) for game in pair}
             yield line(seed, opening, winners.get(True, ""), winners.get(False, ""))
-
-
-class _Won(NamedTuple):
-    pairing: int
-    seed: int
-    opening: str
-    agent_first: bool
-    winner: str
-
-
-def _winners(table: pd.DataFrame, names: dict[str, str]) -> Iterator[_Won]:
-    columns = ("pairing", "seed", "opening", "agent_first", "first", "second", "result", "ending")
-    for pairing, seed, opening, agent_first, first, second, result, ending in zip(
-        *(table[column].to_numpy() for column in columns), strict=True
-    ):
-        winner = "draw" if result == "draw" else names[first if result == "first" else second]
-        if ending != "normal":
-            winner += f" ({names[second if result == 'first' else first]} {FAULTS[ending]})"
-        yield _Won(pairing, seed, opening, agent_first, winner)
 
 
 class Matrix(NamedTuple):

@@ -30,7 +30,7 @@ def peak(options, _):
 
 def run(found, score, seed=0):
     plan, runner = make_plan(found, None), Formula(score)
-    trials = search(found, plan, runner, seed).trials
+    trials, _ = search(found, plan, runner, seed)
     return trials, play_off(trials, plan, runner)
 
 
