@@ -13,6 +13,7 @@ from arena.stats.accuracy import BLUNDERS
 from arena.stats.findings import Findings
 
 from .file_names import ACCURACY_PLOT, GRADED_GAMES
+from .old_folders import grades_fit_by_count
 from .tables import json_rows
 from .tables.table import Table, tabulate
 
@@ -60,9 +61,8 @@ def read_accuracy(folder: Path, findings: Findings) -> Accuracy | None:
             return None
         if "digest" in graded:
             current = graded["digest"] == _games_digest(games)
-        else:  # as release 0.1 wrote it
-            counts = (graded.get("game_count", len(games)), len(graded["games"]))
-            current = counts == (len(games), still_here)
+        else:
+            current = grades_fit_by_count(graded, len(games), still_here)
         return Accuracy(
             _table(graded, findings.labels),
             dict(graded["games"]) if current else {},

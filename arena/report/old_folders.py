@@ -1,8 +1,9 @@
-"""Recognising arena's files in a folder that has no list of them, as release 0.1 left it."""
+"""What the report needs for folders of release 0.1, which kept no list and no digests."""
 
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from arena.model.store import FILE_NAME, NoExperiment, open_store
 
@@ -64,3 +65,8 @@ def written_without_a_list(folder: Path) -> Iterator[str]:
     for suffix in ("png", "svg", "pdf"):
         if suffix == "png" or (folder / f"plots/head_to_head.{suffix}").exists():
             yield from (f"plots/{name}.{suffix}" for name in plots)
+
+
+def grades_fit_by_count(graded: dict[str, Any], games: int, still_here: int) -> bool:
+    """Say whether the run has as many games as when it was graded, and all the graded ones."""
+    return (graded.get("game_count", games), len(graded["games"])) == (games, still_here)

@@ -169,13 +169,22 @@ def write_png(figure: Figure, path: Path) -> None:
 
 @contextlib.contextmanager
 def _style() -> Iterator[None]:
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():
-        # `warn_of_boxes` says it in plainer words.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
+    def is_news(record: logging.LogRecord) -> bool:
+        return "font weight" not in record.getMessage()  # many fallback fonts have no bold
+
+    font_log = logging.getLogger("matplotlib.font_manager")
+    font_log.addFilter(is_news)
+    try:
+        with mpl.rc_context(_STYLE), warnings.catch_warnings():
+            # `warn_of_boxes` says it in plainer words.
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            yield
+    finally:
+        font_log.removeFilter(is_news)
 
 
 @functools.cache
+@_style()
 def _has_font(character: str) -> bool:
     files = (font_manager.findfont(font_manager.FontProperties(family=[font])) for font in _FONTS)
     return any(font_manager.get_font(file).get_char_index(ord(character)) for file in files)
