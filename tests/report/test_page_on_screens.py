@@ -115,7 +115,9 @@ def test_a_fault_leads_to_its_game_and_a_forfeit_names_who_failed(screen, stored
 
 
 def test_no_row_or_column_hides_without_a_sign(screen, stored_run):
-    broken = [{"name": f"broken{n}", "status": "broken", "notes": ["No."]} for n in range(5)]
+    broken = [
+        {"name": f"broken{n}", "checked": {"status": "broken", "notes": ["No."]}} for n in range(5)
+    ]
     tab = screen(stored_run([*(f"student{n}" for n in range(15)), *broken], seeds=1, lines=4))
     tab.wait_for_function("() => new Promise(done => requestAnimationFrame(() => done(true)))")
     frames = tab.eval_on_selector_all(
@@ -178,7 +180,7 @@ def test_blanks_sort_last_in_every_column(screen, stored_run):
         return game._replace(second=game.second._replace(nodes=0))
 
     played = iter(range(16))
-    broken = {"name": "c", "status": "broken"}
+    broken = {"name": "c", "checked": {"status": "broken"}}
     results = stored_run(["a", "b", broken], ["x"], edit=lambda g: next(played) % 8 < 4 and edit(g))
     tab = screen(results)
     columns = tab.evaluate(
