@@ -12,8 +12,9 @@ from markdown_it import MarkdownIt
 from arena.commands.cli.run import report
 from arena.common.errors import ArenaError, InputError
 from arena.model.store import locked
+from arena.report.escape import for_latex, for_spreadsheet, width
+from arena.report.file_names import safe_name
 from arena.report.summary import summary
-from arena.report.tables.escape import for_file_name, for_latex, for_spreadsheet, width
 
 NOT_A_NUMBER = re.compile(r"\b(nan|inf|None)\b", re.IGNORECASE)
 
@@ -27,7 +28,7 @@ def awkward(write, stored_run, awkward_names):
 
 @pytest.fixture
 def without_plots(monkeypatch):
-    monkeypatch.setattr("arena.report.names.plot_names", lambda experiment: [])
+    monkeypatch.setattr("arena.report.outputs.run_plots", lambda experiment: {})
 
 
 def rendered_cells(path):
@@ -132,7 +133,7 @@ def test_signed_numbers_stay_numbers():
 
 
 def test_file_names_stay_in_their_folder():
-    assert for_file_name("../weights.2: <a>\\b") == "weights_2_a_b"
+    assert safe_name("../weights.2: <a>\\b") == "weights_2_a_b"
 
 
 def test_the_terminal_table_lines_up_in_any_script(stored_run):
@@ -175,7 +176,7 @@ def test_equal_agents_score_exactly_half(stored_run):
 def test_faults_and_broken_agents_are_reported(write, stored_run, without_plots):
     log = json.dumps([{"seat": 1, "ply": 1, "kind": "crash", "detail": "Traceback\nKeyError: <7>"}])
     crashed = {"moves": "", "plies": 0, "result": "second", "ending": "crash", "fault_log": log}
-    broken = {"name": "c", "status": "broken", "notes": ["SyntaxError in c.py"]}
+    broken = {"name": "c", "checked": {"status": "broken", "notes": ["SyntaxError in c.py"]}}
     results = stored_run(["a", "b", broken], edit=lambda game: game._replace(**crashed))
     write(results)
     assert re.search(r"a +crash +4 +4\n", summary(results))
@@ -194,7 +195,7 @@ def test_the_summary_gives_a_faults_cause_and_not_its_output(stored_run):
 
 
 def test_a_class_of_broken_agents_still_gets_its_standings(write, stored_run):
-    results = stored_run(["a", {"name": "b", "status": "broken"}])
+    results = stored_run(["a", {"name": "b", "checked": {"status": "broken"}}])
     write(results)
     assert "b (broken)" in summary(results)
 
