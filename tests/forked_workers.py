@@ -15,7 +15,7 @@ import numba
 
 from arena.common.processes import collect_less_often, playing_environment
 from arena.running.workers import process, watchdog
-from arena.running.workers.messages import receive, send
+from arena.running.workers.pool import receive, send
 
 AVAILABLE = "forkserver" in multiprocessing.get_all_start_methods()
 PRELOADED = [

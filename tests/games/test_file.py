@@ -328,21 +328,17 @@ def test_a_run_still_reports_when_the_file_has_changed_or_gone(gone, write, cli,
     game = write(NIM)
     before = arena.run(config(game), "run", jobs=1, progress=False)
     assert cli("report", "run", "--each-agent")[0] == 0
-    replays = {page: replayed_on(page) for page in Path("run/agents").iterdir()}
-    for page in replays:
-        page.touch()  # so that it is written again
+    assert len(replayed_on(Path("run/report.html"))) == 10
+    pages = [Path("run/report.html"), *filter(replayed_on, Path("run/agents").iterdir())]
     Path(game).unlink() if gone else write("raise SystemExit('it must not be run')")
 
     assert cli("report", "run")[0] == 0
     assert arena.load("run").games.equals(before.games)
-    assert len(replayed_on(Path("run/report.html"))) == 10
-    assert any(replays.values()) and {page: replayed_on(page) for page in replays} == replays
+    assert len(pages) > 1
+    assert all("cannot be replayed here" in page.read_text("utf-8") for page in pages)
     status, _, error = cli("replay", "run")
     assert status == 2
     assert ("is no longer there" if gone else "has changed since this run") in error
-    Path("run/report.html").unlink()
-    assert cli("report", "run")[0] == 0
-    assert "cannot be replayed here" in Path("run/report.html").read_text(encoding="utf-8")
 
 
 def test_an_edit_during_the_run_stops_it(write, tmp_path):
