@@ -124,10 +124,8 @@ def _play(
             if not (experiment.until and session.has_begun):
                 raise
             experiment, interrupt = store.experiment(), error
-        if (
-            options.progress
-            and session.schedule.stored + session.schedule.pace.games >= _MANY_GAMES
-        ):
+        games = session.schedule.stored + session.schedule.pace.games
+        if options.progress and games >= _MANY_GAMES:
             say("Working out the results...")
         return Results(own.folder, experiment, store.games(experiment)), interrupt
 

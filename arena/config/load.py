@@ -161,6 +161,7 @@ def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
         game_version=game.version,
         game_reference=game.reference if game.reference != game.name else "",
         game_files=dict(game.files),
+        game_sample=game.sample,
         seeds=settings.seeds,
         openings=openings.openings,
         source=openings.source,

@@ -52,6 +52,7 @@ class Game:
     family: str = ""  # the shipped rules that it follows, on whatever board
     reference: str = ""  # what finds it in another process, where its name may not
     files: Mapping[str, str] = field(default_factory=dict)  # the user's, with their digests
+    sample: int = 0  # a checksum of a file's random games, which each process must find alike
     drawn_shape: tuple[int, int] | None = None  # where only the top left of the board is drawn
     lists_every_move: bool = True  # or else only a state can name its moves, as a class's does
     tokens: str = "♛♕"  # what the window draws on each player's token

@@ -120,7 +120,9 @@ def _all_options(text: str, options: Mapping[str, Any]) -> dict[str, Any]:
     for item in filter(str.strip, text.split(",")):
         key, equals, value = (part.strip() for part in item.partition("="))
         if not (key and equals):
-            raise InputError(f"write a game's option as rows=7, not {shorten(item.strip())!r}")
+            raise InputError(
+                f"write a game's option as rows=7 or heaps=3/4/5, not {shorten(item.strip())!r}"
+            )
         if find(key, written):
             raise InputError(f"the game's option {key} is given twice; keep one")
         written[key] = value

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from arena.agent import Agent, OptionContext, Randomness, agent_type
 from arena.agent.base import Traits
@@ -210,6 +210,7 @@ class Experiment(_Frozen):
     game_version: int
     game_reference: str = ""  # what finds the game, if its name does not: a file's path
     game_files: dict[str, str] = {}  # the digests of the user's files that hold the rules
+    game_sample: int = Field(0, exclude=True)  # as in `Game`; only a running experiment has it
     seeds: tuple[int, ...]  # ascending
     openings: tuple[str, ...]  # one for each seed; "" is the start
     agents: tuple[AgentSpec, ...]

@@ -45,7 +45,8 @@ class Outline:
         parts = {part for name in names if name[0] != "." for part in name.split(".")}
         parts -= agents - self._functions
         self.own_code = self._reached(parts | self._functions, ())
-        self.needed = parts.union(*map(self._globals_read, self.own_code))
+        self.read_by_own_code = set[str]().union(*map(self._globals_read, self.own_code))
+        self.needed = parts | self.read_by_own_code
         # Such as a cache, or a model that it loads when first called.
         self.written_by_itself = {
             n for code in self.own_code for n in set.union(*_written(code)) - _local_names(code)
@@ -69,6 +70,10 @@ class Outline:
             names |= (rebound | changed) - _local_names(code)
             names.update(*(self._stands_for.get(name, ()) for name in changed))
         return names & self.needed.union(also)
+
+    def set_by(self, statement: ast.stmt) -> set[str]:
+        """Give the names that its own text binds."""
+        return _written(statement)[0]
 
     def read_anywhere(self) -> set[str]:
         """Name the globals that any function or class reads."""

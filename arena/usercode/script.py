@@ -101,6 +101,8 @@ class Script:
         outline = self.outline
         writers = [s for s in block.body if outline.writes(s) and not outline.uses(s, "arena")]
         written = set().union(*map(outline.writes, writers))
+        if self._holds_rules:  # it was asked for every form's names, which it need not have
+            written &= outline.read_by_own_code | outline.set_by(block)
         names = sorted(written - outline.written_by_itself - imported_by(writers))
         if not self._holds_rules and any(_is_blank(namespace.get(name)) for name in names):
             self.run_part(writers, namespace)

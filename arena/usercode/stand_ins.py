@@ -122,6 +122,9 @@ class EasyAiPlayer:
     def __init__(self, *_: object, name: str = "", **__: object) -> None:
         self.name = name
 
+    def ask_move(self, game: object) -> NoReturn:
+        raise WaitsForPlayer("it needs a move from one of easyAI's players")
+
 
 class EasyAiGame:
     """The members of easyAI's `TwoPlayerGame`, with the names that they had before version 2."""
@@ -163,6 +166,6 @@ class EasyAiGame:
         return result
 
     def play(self, *_: object, **__: object) -> NoReturn:
-        raise WaitsForPlayer("it needs a move from one of easyAI's players")
+        EasyAiPlayer().ask_move(self)
 
     get_move = play

@@ -10,6 +10,8 @@ import numpy as np
 
 Value = TypeVar("Value")
 
+NO_CONTENT = "..."  # stands for a function, or for a value inside itself
+
 _SHARED = (type, FunctionType, BuiltinFunctionType, ModuleType, enum.Enum)
 _SIMPLE = (int, float, str, bytes, type(None))
 
@@ -56,7 +58,7 @@ def plain(value: Any, inside: frozenset[int] = frozenset()) -> Any:
     if isinstance(value, _SIMPLE):
         return value
     if id(value) in inside or callable(value) or isinstance(value, ModuleType):
-        return "..."
+        return NO_CONTENT
     inside |= {id(value)}
     if isinstance(value, set | frozenset):
         return tuple(sorted((plain(item, inside) for item in value), key=repr))

@@ -1,6 +1,8 @@
 """Rules that are a class: with arena's four methods, or for AIMA, easyAI or alpha-zero-general."""
 
 import json
+import os
+import random
 import re
 import sys
 import textwrap
@@ -346,3 +348,139 @@ def test_easyai_draws_a_game_after_a_thousand_plies(write):
 def test_a_mistake_is_named(texts, reference, message, write):
     with pytest.raises(arena.InputError, match=re.escape(message)):
         arena.position(write(*texts) + reference)
+
+
+BONES = """
+    from easyAI import TwoPlayerGame, Human_Player
+    class Bones(TwoPlayerGame):
+        pile, current_player = 9, 1
+        def possible_moves(self): return [1, 2, 3]
+        def make_move(self, move): self.pile -= move
+        def is_over(self): return self.pile <= 0
+        def scoring(self): return 100 if self.is_over() else 0
+"""
+HAS_LINE = """
+    def has_line(game, side):
+        return any(game.players[side - 1].cells.issuperset(line) for line in LINES)
+"""
+ABSOLUTE_ZERO = ALPHA_ZERO.replace("player * total", "total").replace("player * board", "board")
+
+
+def scoring(text):
+    """Tic-tac-toe for easyAI, where player 2 begins, with this score and no `lose`."""
+    rules = EASY_AI.replace("-100 if self.lose() else 0", text).replace("lose(", "has_ended(")
+    return [LINES, HAS_LINE, rules]
+
+
+@pytest.mark.parametrize(
+    ("texts", "doubt", "answer"),
+    [
+        (scoring("has_line(self, 1) - has_line(self, 2)"), "does not depend on whose turn", 1),
+        (scoring("has_line(self, 2) - has_line(self, 1)"), "does not depend on whose turn", 2),
+        (scoring("has_line(self, 2) or has_line(self, 1)"), "does not depend", "last mover"),
+        (scoring("has_line(self, self.current_player)"), "is always 0", "last mover"),
+        ([LINES, ABSOLUTE_ZERO], "does not depend on whose turn", 1),
+    ],
+)
+def test_it_asks_whose_score_it_is(texts, doubt, answer, write):
+    with pytest.raises(arena.InputError, match=f"{doubt}.*SCORED_FOR"):
+        arena.position(write(*texts))
+    game = write(*texts, f"SCORED_FOR = {answer!r}")
+    ends = ([0, 3, 1, 4, 2], [0, 3, 1, 4, 8, 5], [0, 1, 2, 4, 3, 5, 7, 6, 8])
+    assert [by_cells(game, cells).winner for cells in ends] == [1, 2, None]
+
+
+def test_whoever_takes_the_last_bone_loses_however_that_is_scored(write):
+    fixed = BONES.replace("100 if self.is_over() else 0", "(1, -1)[self.current_player - 1]")
+    with pytest.raises(arena.InputError, match=r"the same side would have won.*SCORED_FOR"):
+        arena.position(write(fixed))
+    for game in (write(BONES, name="plain.py"), write(fixed, "SCORED_FOR = 1")):
+        assert [arena.position(game, moves).winner for moves in ("3 3 3", "3 3 2 1")] == [2, 1]
+
+
+@pytest.mark.parametrize("draw", ["1e-4", "2"])
+def test_alpha_zero_may_give_the_margin_of_a_win(draw, write):
+    game = write(LINES, ALPHA_ZERO.replace("total / 3", "total").replace("1e-4", draw))
+    ends = ([0, 3, 1, 4, 2], [0, 3, 1, 4, 8, 5], [0, 1, 2, 4, 3, 5, 7, 6, 8])
+    assert [by_cells(game, cells).winner for cells in ends] == [1, 2, None]
+
+
+OWN_LOOP = """
+    def play(self):
+        self.player.ask_move(self)
+    Noughts.play = play
+    Noughts([Human_Player(), Human_Player()]).play()
+"""
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"),
+    [
+        ([BONES.replace("if self", "if game"), "game = Bones()"], "write `self` for `game`"),
+        ([BONES, "SCORED_FOR = 'me'"], "SCORED_FOR must be 'side to move', 'last mover', 1 or 2"),
+        (scoring("-100 if self.has_ended() else 3"), "scoring() 3, far less than for its wins"),
+        ([LINES, EASY_AI.replace("opponent.cells.iss", "player.cells.iss"), OWN_LOOP], "own play"),
+        ([BONES.replace("-= move", "-= move; self.switch_player()")], "same side is always"),
+        ([LINES, ALPHA_ZERO.replace("/ 3", "/ 3 / (1 + abs(board).sum())")], "both read as draws"),
+        (
+            [LINES, AIMA.replace("return 0\n", "return None\n").replace(" != 0", "")],
+            "has utility return None",
+        ),
+        ([BONES.replace("[1, 2, 3]", "[lambda: 1, lambda: 2]")], "has two moves named ..."),
+        ([BONES, "Bones.__init__ = lambda self: int(input())"], "a keyboard (line 10) when it is"),
+    ],
+)
+def test_a_class_that_would_give_wrong_winners_is_refused(texts, message, write):
+    with pytest.raises(arena.InputError, match=re.escape(message)):
+        arena.position(write(*texts))
+
+
+def test_a_constructor_that_never_returns_is_stopped(write, monkeypatch):
+    monkeypatch.setattr("arena.games.external.calling._SECONDS_FOR_A_CALL", 0.2)
+    with pytest.raises(arena.InputError, match="Bones does not return when it is built"):
+        arena.position(write(BONES, "def wait(self):\n  while True: pass\nBones.__init__ = wait"))
+
+
+def test_a_start_that_is_left_to_a_coin_is_refused(write, monkeypatch):
+    """With seed 0, the coin falls alike the first two times."""
+    game = write("import random", HEAP.replace("(stones,", "(random.choice([8, 9]),"))
+    monkeypatch.setattr("random.choice", random.Random(0).choice)
+    monkeypatch.setattr("random.getstate", random.choice.__self__.getstate)
+    with pytest.raises(arena.InputError, match="answer differently"):
+        arena.position(game + ":stones=0")
+
+
+@pytest.mark.parametrize(
+    "rules", [HEAP.replace("stones)", "stones=SIZE)"), OURS.replace("=9", "=SIZE")]
+)
+def test_rules_that_differ_in_the_workers_play_no_game(rules, write, blank_plots):
+    game = write(LINES, f"import os\nSIZE = 9 + (os.getpid() == {os.getpid()})", rules)
+    with pytest.raises(arena.InputError, match="answer differently in another process"):
+        arena.run({"game": game, "openings": 0, "agents": ["RandomAI", "StupidAI"]}, "out", jobs=1)
+
+
+def test_a_file_that_a_rule_reads_is_part_of_the_game(write):
+    game = write(HEAP.replace("(1, 2, 3)", "range(1, int(open('most.txt').read()))")) + ":stones=9"
+    versions = {write(most, name="most.txt") and find_game(game).version for most in "343"}
+    assert len(versions) == 2
+
+
+def test_a_main_block_that_plays_is_no_cause_for_a_warning(write, caplog):
+    source = """
+        def mark(start):
+            start.append(0)
+        def run(game):
+            start = []
+            legal_moves = start
+            mark(legal_moves)
+        if __name__ == "__main__":
+            run(Heap(3))
+    """
+    assert arena.position(write(HEAP, source) + ":stones=2").legal_moves == [1, 2]
+    assert not caplog.text
+
+
+def test_a_picture_that_fails_is_reported(write, caplog):
+    game = write(HEAP, "def display(self, state): 1 / 0\nHeap.display = display")
+    assert arena.position(game + ":stones=2").text == "(2, 'a')"
+    assert "display raised ZeroDivisionError" in caplog.text

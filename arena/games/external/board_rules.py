@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -47,12 +48,12 @@ def first_state(members: Mapping[str, Any], files: list[Path], names: OptionalNa
     return BoardState(rules, board, 1, ())
 
 
-def try_out(start: BoardState, again: BoardState | None, names: OptionalNames) -> dict[str, Any]:
-    """Check the rules, and give the fields of their `Game`. `again` is from another import."""
+def try_out(start: BoardState, again: Sequence[BoardState], names: OptionalNames) -> dict[str, Any]:
+    """Check the rules, and give the fields of their `Game`. `again` are from further imports."""
     rules, drawn = start.rules, names.drawn(start.rules.shape)
     games = _random_games(start)
-    if again:
-        _check_same_rules(games, again)
+    for twin in again:
+        _check_same_rules(games, twin)
     rules.guess = None if names.pieces() else _guess_board(games, drawn)
     pieces = rules.guess.pieces if rules.guess else names.pieces()
     if pieces != "numbers":
@@ -79,6 +80,7 @@ def try_out(start: BoardState, again: BoardState | None, names: OptionalNames) -
         "lines": names.lines(drawn),
         "row_labels": names.labels("ROW_LABELS", drawn[0]),
         "column_labels": names.labels("COLUMN_LABELS", drawn[1]),
+        "sample": zlib.crc32(b"".join(state.memory for state in games[0])),
     }
 
 

@@ -7,33 +7,27 @@ Any other move borrows one of the numbers after those, for as long as its positi
 
 import contextlib
 import io
-import itertools
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.common.errors import RulesError
-from arena.common.text import in_natural_order, shorten
+from arena.common.errors import RulesError, warn_once
 from arena.games.game import Move
 from arena.games.state import Line, extended
 from arena.native.moveset import MAX_MOVES
-from arena.usercode.functions import outermost_function
+from arena.usercode.functions import described, outermost_function
 from arena.usercode.importing import LOADING
-from arena.usercode.values import plain
+from arena.usercode.values import NO_CONTENT, plain
 
 from .calling import FAILURES, IF_ENDLESS, after_moves, call_rule, failed, read_out
-from .frameworks import Framework, Unclear
+from .frameworks import Framework, Scored, Unclear
 from .handle import DRAWN, GOING_ON
 from .names import OptionalNames
 from .stack import Layout
 from .state import ObjectState, Rules, tidied
 
-# Random play lists moves until so many positions in a row bring no new one, or it has seen so
-# many in all. These decide the order of the moves, so another value would change stored games.
-_POSITIONS_WITHOUT_NEWS, _MOST_POSITIONS = 200, 3000
-_MOST_LISTED = MAX_MOVES // 2
-_GAMES_REPLAYED = 3
+MOST_LISTED = MAX_MOVES // 2
 
 Said = tuple["Said", Move] | None
 """The moves of a game by their names: the last one, after all that came before it."""
@@ -81,8 +75,8 @@ class ClassRules(Rules):
             except (KeyError, TypeError):
                 self._add_by_name(move, numbered, unlisted)
         numbered.update(enumerate((unlisted[name] for name in sorted(unlisted)), len(self.listed)))
-        if not 0 < len(numbered) <= _MOST_LISTED:
-            cure = f"until the game is over, give 1 to {_MOST_LISTED:,}, such as one that passes"
+        if not 0 < len(numbered) <= MOST_LISTED:
+            cure = f"until the game is over, give 1 to {MOST_LISTED:,}, such as one that passes"
             raise Unclear(f"gives {len(numbered):,} moves", cure)
         return dict(sorted(numbered.items()))
 
@@ -92,7 +86,7 @@ class ClassRules(Rules):
         same = (
             unlisted.setdefault(name, move) if index is None else numbered.setdefault(index, move)
         )
-        if same is not move and plain(same) != plain(move):
+        if same is not move and not _are_equal(same, move):
             raise Unclear(f"has two moves named {name}", "have `str` tell them apart")
         if index is not None and _is_constant(move):
             self._by_value[move] = index
@@ -109,7 +103,10 @@ class ClassState(ObjectState):
         super().__init__(rules, value, line, key)
         self._said, self.seat, self.is_cut_off = said, seat, False
         self._moves: dict[int, Any] | None = None
-        rules.ask(said, self._look)
+        self.ask(self._look)
+
+    def ask(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        return self.rules.ask(self._said, function, *arguments)
 
     def _look(self) -> None:
         rules, framework = self.rules, self.rules.framework
@@ -123,23 +120,25 @@ class ClassState(ObjectState):
 
     def _own_moves(self) -> dict[int, Any]:
         if self._moves is None:
-            is_open, rules = self.result == GOING_ON, self.rules
-            self._moves = rules.ask(self._said, rules.numbered_moves, self.value) if is_open else {}
+            is_open = self.result == GOING_ON
+            self._moves = self.ask(self.rules.numbered_moves, self.value) if is_open else {}
         return self._moves
+
+    def own_move(self, move: int) -> Any:
+        """Give a legal move as the rules have it."""
+        return self._own_moves()[move]
 
     def legal(self) -> list[int]:
         return list(self._own_moves())
 
     def play(self, move: int) -> "ClassState":
         rules, line, said = self.rules, extended(self.line, move), (self._said, self.name_of(move))
-        value = rules.ask(
-            said, rules.framework.after, self.value, self._own_moves()[move], len(line)
-        )
+        value = rules.ask(said, rules.framework.after, self.value, self.own_move(move), len(line))
         return ClassState(rules, value, 3 - self.seat, line, self.key_after(move), said)
 
     def name_of(self, move: int) -> Move:
         listed = self.rules.listed
-        return listed[move] if move < len(listed) else name_of(self._own_moves()[move])
+        return listed[move] if move < len(listed) else name_of(self.own_move(move))
 
     def index_of(self, written: object) -> int | None:
         """Find a legal move by its name, or as Python would print it."""
@@ -158,9 +157,13 @@ class ClassState(ObjectState):
 
     def text(self) -> str:
         picture = Picture()
-        # Two threads would mix up `sys.stdout`. The rules need not be able to show a state.
-        with LOADING, contextlib.redirect_stdout(picture), contextlib.suppress(*FAILURES):
-            call_rule(self.rules.framework.show, [self.value])
+        with LOADING, contextlib.redirect_stdout(picture):  # two threads would mix up `sys.stdout`
+            try:
+                call_rule(self.rules.framework.show, [self.value])
+            except FAILURES as error:
+                if method := outermost_function(error):  # it need not have one
+                    file, what = self.rules.file.name, described(error, str(self.rules.file))
+                    warn_once(f"{file}: {method} raised {what}, so a state is shown as its values")
         return tidied(picture.getvalue()) or str(plain(self.for_a_heuristic()))
 
     def full_text(self) -> str:
@@ -198,62 +201,17 @@ def name_of(move: Any) -> Move:
     return re.sub(r"[\s\0-\x1f]+", "_", text) or "_"
 
 
+def _are_equal(one: Any, other: Any) -> bool:
+    """Moves that hold functions have no content by which to tell."""
+    return plain(one) == plain(other) and NO_CONTENT not in repr(plain(one))
+
+
 def _is_constant(move: Any) -> bool:
     return all(map(_is_constant, move)) if isinstance(move, tuple) else type(move) in (int, str)
 
 
 def first_state(kind: type[Framework], game: Any, file: Path, names: OptionalNames) -> ClassState:
-    return ClassRules(kind(game), file, names.max_plies()).start()
-
-
-def try_out(start: ClassState, again: ClassState | None, names: OptionalNames) -> dict[str, Any]:
-    """Check the rules, and give the fields of their `Game`. `again` is from another import."""
-    rules = start.rules
-    games, met = _random_games(start)
-    for game in games[:_GAMES_REPLAYED]:
-        _replay(game, again or start.asked_again())
-    if len(rules.framework.players) < 2 < max(map(len, games)) - 1:
-        raise RulesError(f"{rules.file.name}: the same side is always to move; a game needs two")
-    listed = rules.ask(None, rules.framework.every_move)
-    if not 0 < len(listed) <= _MOST_LISTED:
-        listed = [met[name] for name in in_natural_order(sorted(met))[:_MOST_LISTED]]
-    rules.list_moves(listed)
-    start = start.asked_again()
-    return {
-        "start": start,
-        "moves": (*listed, *(f"#{spare}" for spare in range(len(listed), MAX_MOVES))),
-        "lists_every_move": False,
-        "notation": f"written as the rules have it, such as {start.name_of(start.legal()[0])}",
-        "shape": (0, 0),
-    }
-
-
-def _random_games(start: ClassState) -> tuple[list[list[ClassState]], dict[str, Move]]:
-    """Give the states of each, and every move that was legal in them, by its name."""
-    games, moves = list[list[ClassState]](), dict[str, Move]()
-    if start.result != GOING_ON:
-        raise RulesError(f"{start.rules.file.name}: its game is over before the first move")
-    positions = without_news = 0
-    while positions < _MOST_POSITIONS and without_news < _POSITIONS_WITHOUT_NEWS:
-        games.append(list(start.random_game(len(games))))
-        for state in games[-1]:
-            known = len(moves)
-            moves.update((str(name), name) for name in map(state.name_of, state.legal()))
-            positions, without_news = positions + 1, (without_news + 1) * (len(moves) == known)
-        _refuse_a_change(games[-1][-2], games[-1][-2].asked_again(), "once a move has been tried")
-    return games, moves
-
-
-def _replay(game: list[ClassState], again: ClassState) -> None:
-    for state, child in itertools.zip_longest(game, game[1:]):
-        _refuse_a_change(state, again, "when the game is played again")
-        again = again.play(child.line[-1]) if child else again
-
-
-def _refuse_a_change(state: ClassState, again: ClassState, when: str) -> None:
-    if state.answers() != again.answers():
-        where = shorten(after_moves(state.moves_so_far()), 200)
-        raise RulesError(
-            f"{state.rules.file.name}: the rules answer differently {when}, {where}; keep all of "
-            "the game in its state, have a move make a new one, and leave nothing to chance"
-        )
+    framework = kind(game)
+    if isinstance(framework, Scored):
+        framework.scored_for = names.scored_for(framework.sides)
+    return ClassRules(framework, file, names.max_plies()).start()

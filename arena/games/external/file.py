@@ -5,8 +5,11 @@ import contextlib
 import hashlib
 import inspect
 import os
+import pickle
+import random
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,8 +26,9 @@ from arena.usercode.loading import Loaded
 from arena.usercode.script import Script
 from arena.usercode.source import Source
 
-from . import board_rules, classes
-from .frameworks import FRAMEWORKS, Framework
+from . import board_rules, class_trial, classes
+from .calling import FAILURES, call_rule, failed
+from .frameworks import FRAMEWORKS, EasyAi, Framework
 from .names import OPTIONAL_NAMES, OptionalNames
 from .state import ExternalState
 
@@ -34,6 +38,7 @@ _FORMS: dict[tuple[str, ...], type[Framework] | None] = {  # by the names of the
 }
 _OTHER_METHODS = [name for framework in FRAMEWORKS for name in framework.other_methods]
 _APART = "ARENA_TRYING_RULES"  # set for the process that tries them
+_MOST_IMPORTS, _SECONDS_FOR_IMPORTS = 12, 1.0
 _WORDS = {"true": True, "false": False, "null": None}
 
 
@@ -81,11 +86,12 @@ def _load(reference: _Reference) -> tuple[Game, Loaded]:
     file = reference.file
     if Source(str(file)).is_opaque() and _APART not in os.environ:
         _try_apart(reference)
+    generators = _generators()
     code, start, names, owner = _run(reference)
-    may_be_chancy = any(b"random" in source.read_bytes() for source in code.files)
-    again = _run(reference).state if may_be_chancy else None  # as each worker will
-    form: Any = classes if isinstance(start, classes.ClassState) else board_rules
-    fields = form.try_out(start, again, names)
+    again = _further_starts(reference, code, has_drawn=generators != _generators())
+    trial: Any = class_trial if isinstance(start, classes.ClassState) else board_rules
+    with code.opened.watching():  # a rule may read its data when it is first asked
+        fields = trial.try_out(start, again, names)
     start.rules.modules = code.modules
 
     files = dict(code.digests)
@@ -107,6 +113,23 @@ def _load(reference: _Reference) -> tuple[Game, Loaded]:
         **fields,
     )
     return game, code
+
+
+def _further_starts(reference: _Reference, code: Loaded, *, has_drawn: bool) -> list[ExternalState]:
+    """Import it again, as each worker will. One that `has_drawn` numbers could agree by luck."""
+    if not any(b"random" in source.read_bytes() for source in code.files):
+        return []
+    deadline = time.monotonic() + _SECONDS_FOR_IMPORTS
+    starts = [_run(reference).state]
+    while has_drawn and len(starts) < _MOST_IMPORTS and time.monotonic() < deadline:
+        starts.append(_run(reference).state)
+    return starts
+
+
+def _generators() -> bytes:
+    """Give the state of Python's own random generator, and of NumPy's if that is loaded."""
+    of_numpy = sys.modules.get("numpy.random")
+    return pickle.dumps((random.getstate(), of_numpy and of_numpy.get_state()))
 
 
 def _try_apart(reference: _Reference) -> None:
@@ -208,9 +231,21 @@ def _start_of_a_class(
     rules = _built(owner, arguments, reference._replace(name=name))
     members = {key: getattr(rules, key) for key in (*form, *OPTIONAL_NAMES) if hasattr(rules, key)}
     names = OptionalNames(code.namespace | members, reference.file.name)
+    if framework is EasyAi:
+        _refuse_a_global_game(type(rules), code, script)
     if framework:
         return classes.first_state(framework, rules, reference.file, names), names
     return board_rules.first_state(members, code.files, names), names
+
+
+def _refuse_a_global_game(kind: type, code: Loaded, script: Script) -> None:
+    """easyAI's own first example asks `game.win()`, which holds only for the one game it plays."""
+    for name in sorted(script.outline.read_by_own_code):
+        if isinstance(code.namespace.get(name), kind):
+            raise RulesError(
+                f"{code.files[0].name}: the methods of {kind.__name__} read `{name}`, which is "
+                f"only the game that the file itself plays; write `self` for `{name}` in them"
+            )
 
 
 def _built(owner: Any, arguments: Sequence[Any], reference: _Reference) -> Any:
@@ -228,9 +263,15 @@ def _built(owner: Any, arguments: Sequence[Any], reference: _Reference) -> Any:
         example = reference._replace(options=(*reference.options, *missing.items()))
         raise InputError(
             f"{reference.name} needs {listing(list(missing))}: name the game as "
-            f"{example.spelled(reference.file.name)}"
+            f"{example.spelled(reference.file.name)} (a list is written as 3/4/5)"
         ) from None
-    return owner(*arguments, **options) if inspect.isclass(owner) else owner
+    if not inspect.isclass(owner):
+        return owner
+    try:
+        return call_rule(lambda: [owner(*arguments, **options)], ())[0]
+    except FAILURES as error:
+        rule = f"{reference.file.name}: {reference.name}"
+        raise failed(rule, error, str(reference.file), "when it is built") from None
 
 
 def _read(text: str) -> Any:

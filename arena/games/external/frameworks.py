@@ -4,6 +4,7 @@ A *value* is the framework's own state, and a *player* is its own name for a sid
 """
 
 import inspect
+import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
@@ -11,10 +12,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from arena.common.text import shorten
-from arena.usercode.stand_ins import EasyAiPlayer
+from arena.usercode.stand_ins import EasyAiGame, EasyAiPlayer
 from arena.usercode.values import copied
 
 from .handle import DRAWN, GOING_ON
+from .names import LAST_MOVER
 
 
 class Unclear(Exception):
@@ -83,6 +85,31 @@ class Framework(ABC):
         return seat if score > 0 else 3 - seat if score < 0 else DRAWN
 
 
+class Scored(Framework):
+    """Its finished games have a score, which is for the side to move unless the file says not."""
+
+    scoring_method: ClassVar[str]
+    sides: ClassVar[tuple[int, int]]
+    scored_for: str | int | None = None
+    least_win: float = 0  # a smaller score is an estimate, as for an unfinished game
+
+    @abstractmethod
+    def score(self, value: Any) -> Any: ...
+
+    @abstractmethod
+    def turned(self, value: Any) -> Any:
+        """Give the same position with the other side to move."""
+
+    def check_last_turn(self, value: Any) -> None:
+        """Raise `Unclear` if the game should have ended here, one move sooner than it did."""
+
+    def _player_and_score(self, value: Any) -> tuple[Any, Any]:
+        if self.scored_for == LAST_MOVER:
+            value = self.turned(value)
+        player = self.scored_for if self.scored_for in self.sides else self.player(value)
+        return player, self.score(value)
+
+
 class Aima(Framework):
     """A `Game` of aima-python. The fourth edition's has `is_terminal`, and no `to_move`."""
 
@@ -113,7 +140,9 @@ class Aima(Framework):
             return GOING_ON
         if not self.players:
             return DRAWN  # before the first move
-        first, *second = (self.game.utility(value, player) for player in self.players)
+        first, *second = (
+            _number("utility", self.game.utility(value, player)) for player in self.players
+        )
         if not second:  # who has not had a turn yet
             return self._winner(self.players[0], first)
         if first == second[0] and not 0 <= first < 1:
@@ -128,12 +157,13 @@ class Aima(Framework):
         return value  # as in AIMA's own searches, whose states never change
 
 
-class EasyAi(Framework):
+class EasyAi(Scored):
     """A `TwoPlayerGame` of easyAI. The object is the state, and each move changes a copy."""
 
     title = "easyAI"
     methods = ("possible_moves", "make_move", "is_over")
     other_methods = ("scoring", "lose", "show")
+    scoring_method, sides = "scoring", (1, 2)
     most_plies = 1000
 
     @classmethod
@@ -169,17 +199,33 @@ class EasyAi(Framework):
         cure += "below 0 if it has lost, and 0 in a draw"
         has_lost = bool(value.lose()) if hasattr(value, "lose") else None
         if hasattr(value, "scoring"):
-            score = value.scoring()
-            if has_lost not in (None, score < 0):
+            player, score = self._player_and_score(value)
+            if self.scored_for is None and has_lost not in (None, score < 0):
                 raise Unclear(f"ends with lose() {has_lost}, but scoring() {score},", cure)
-            return self._winner(value.current_player, score)
+            if 0 < abs(score) < self.least_win and not has_lost:
+                raise Unclear(f"ends with scoring() {score}, far less than for its wins,", cure)
+            return self._winner(player, score)
         if has_lost:
             return self._winner(value.current_player, -1)
         if has_lost is not None:
-            (turned := copied(value)).switch_player()
+            turned = self.turned(value)
             if turned.lose() or not value.possible_moves():
                 return self._winner(value.current_player, bool(turned.lose()))
         raise Unclear("ends without saying who has won", cure)
+
+    def score(self, value: Any) -> Any:
+        return _number("scoring", value.scoring())
+
+    def turned(self, value: Any) -> Any:
+        (value := copied(value)).switch_player()
+        return value
+
+    def check_last_turn(self, value: Any) -> None:
+        """Its own game loop may ask `is_over` before the turn passes, where easyAI's asks after."""
+        has_own_loop = getattr(type(value), "play", EasyAiGame.play) is not EasyAiGame.play
+        if has_own_loop and self.turned(value).is_over() and self.turned(value).possible_moves():
+            cure = "arena asks once the turn has passed, so have it look at the side that has moved"
+            raise Unclear("has its own play(), and is_over() only until the turn passes,", cure)
 
     def show(self, value: Any) -> None:
         copied(value).show()
@@ -188,12 +234,13 @@ class EasyAi(Framework):
         return copied(value)
 
 
-class AlphaZero(Framework):
+class AlphaZero(Scored):
     """A `Game` of alpha-zero-general. A value is its board, and its player: 1 or -1."""
 
     title = "alpha-zero-general"
     methods = ("getInitBoard", "getValidMoves", "getNextState", "getGameEnded")
     other_methods = ("getActionSize", "getCanonicalForm", "display")
+    scoring_method, sides = "getGameEnded", (1, -1)
 
     def every_move(self) -> Sequence[int]:
         return range(len(self._valid_moves(self.start())))
@@ -213,17 +260,25 @@ class AlphaZero(Framework):
         return board, player
 
     def result(self, value: Any) -> int:
-        board, player = value
-        ended = self.game.getGameEnded(board, player)
-        if ended == 0:
+        if self.game.getGameEnded(*value) == 0:
             return GOING_ON
-        if player == -1 and self.game.getGameEnded(board, 1) == ended:
+        player, score = self._player_and_score(value)
+        # A draw is a small number, or in some forks a 2 for both sides.
+        is_margin = abs(score) > 1 and self.score(self.turned(value)) == -self.score(value)
+        return self._winner(player, score if abs(score) == 1 or is_margin else 0)
+
+    def score(self, value: Any) -> Any:
+        board, player = value
+        if self.scored_for in self.sides:
+            return _number("getGameEnded", self.game.getGameEnded(board, self.scored_for))
+        score = self.game.getGameEnded(board, player)
+        if player == -1 and self.game.getGameEnded(board, 1) == score:
             # It ignores the player, so it is right only as their search asks it.
-            ended = self.game.getGameEnded(*self._as_first_player(value))
-        if not isinstance(ended, int | float | np.number):
-            cure = "return 0 while the game goes on, 1 or -1 for the player, or a small number"
-            raise Unclear(f"has getGameEnded return {shorten(repr(ended))}", cure)
-        return self._winner(player, float(ended) if ended in (1, -1) else 0)
+            score = self.game.getGameEnded(*self._as_first_player(value))
+        return _number("getGameEnded", score)
+
+    def turned(self, value: Any) -> Any:
+        return value[0], -value[1]
 
     def show(self, value: Any) -> None:
         self.game.display(self.lend(value))
@@ -239,6 +294,12 @@ class AlphaZero(Framework):
         turn = getattr(self.game, "getCanonicalForm", None)
         board = turn(self.lend(value), value[1]) if turn else None
         return value if board is None else (board, 1)
+
+
+def _number(method: str, score: Any) -> Any:
+    if not isinstance(score, numbers.Real | np.bool_):
+        raise Unclear(f"has {method} return {shorten(repr(score))}", "have it return a number")
+    return score
 
 
 FRAMEWORKS = (Aima, EasyAi, AlphaZero)

@@ -13,8 +13,9 @@ from arena.native.moveset import MAX_MOVES
 
 OPTIONAL_NAMES = (
     *("MOVE_NAMES", "MAX_PLIES", "BOARD_HOLDS", "DRAWN_SHAPE", "CELL_LABELS"),
-    *("ROW_LABELS", "COLUMN_LABELS", "TITLE", "LINE_LENGTH", "COMPILE"),
+    *("ROW_LABELS", "COLUMN_LABELS", "TITLE", "LINE_LENGTH", "COMPILE", "SCORED_FOR"),
 )
+LAST_MOVER = "last mover"
 
 _PIECES = ("discs", "marks", "numbers")
 _LARGEST_LIMIT = 100_000
@@ -57,6 +58,12 @@ class OptionalNames:
         if limit is not None and limit not in range(1, _LARGEST_LIMIT + 1):
             raise self._wrong("MAX_PLIES", f"a whole number from 1 to {_LARGEST_LIMIT:,}")
         return int(limit or 0)
+
+    def scored_for(self, sides: tuple[int, int]) -> Any:
+        given, choices = self._values.get("SCORED_FOR"), ("side to move", LAST_MOVER, *sides)
+        if given is not None and given not in choices:
+            raise self._wrong("SCORED_FOR", listing([*map(repr, choices)], 4, conjunction="or"))
+        return given
 
     def drawn(self, shape: tuple[int, int]) -> tuple[int, int]:
         rows, columns = shape

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from arena.agent import Agent
 from arena.agent.compiled import CompiledAgent
 from arena.agent.user_code import Observed
-from arena.common.errors import ArenaError, InputError
+from arena.common.errors import ArenaError, InputError, RulesError
 from arena.games import Game, Position, find_game
 from arena.model.experiment import AgentSpec, Experiment, Limits, Pairing
 from arena.model.records import Row
@@ -33,6 +33,7 @@ class Batch(NamedTuple):
     limits: Limits
     games: list[Fixture]
     game_files: Mapping[str, str] = {}  # as in `Experiment`
+    game_sample: int = 0  # likewise
     is_one_of_many: bool = False  # so that loading the compiler pays, even for the cheapest agents
 
     @classmethod
@@ -44,8 +45,8 @@ class Batch(NamedTuple):
         *,
         is_one_of_many: bool = False,
     ) -> Self:
-        game = experiment.game_to_find
-        return cls(game, agents, experiment.limits, games, experiment.game_files, is_one_of_many)
+        game, files, sample = experiment.game_to_find, experiment.game_files, experiment.game_sample
+        return cls(game, agents, experiment.limits, games, files, sample, is_one_of_many)
 
 
 class Played(NamedTuple):
@@ -71,6 +72,11 @@ _opening = functools.lru_cache(maxsize=1)(Position.parse)  # a seed's two games 
 def play_batch(batch: Batch) -> Played:
     _check_the_rules(batch)
     game = find_game(batch.game)
+    if batch.game_sample not in (0, game.sample):
+        raise RulesError(
+            f"{game.name}: the rules answer differently in another process; leave nothing to "
+            "chance, or to the order of a set of texts"
+        )
     first, second = ((game, spec.key, spec.traits.has_log, batch.limits) for spec in batch.agents)
     # An agent that meets itself needs a second copy.
     keys: list[object] = [first, (*second, "copy") if second == first else second]

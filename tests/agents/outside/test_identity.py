@@ -18,10 +18,9 @@ from arena.model.store import open_store
 from arena.running.dispatch import Schedule
 from arena.running.dry_run import describe_run
 from arena.running.session import RunOptions
-from arena.running.workers.pool import LocalPool
+from arena.running.workers.pool import LocalPool, _Process
 from arena.usercode import variables
 from arena.usercode.watching import _SYSTEM_FOLDERS, FileWatch
-from arena_agents.outside.watching import OpenLog
 from playing import play_missing
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
@@ -64,9 +63,12 @@ def run(tmp_path):
 
 
 @pytest.fixture
-def unseen(monkeypatch):
-    """As on macOS and Windows, where no guard sees what its program opens."""
-    monkeypatch.setattr(OpenLog, "_new_records", lambda log: setattr(log, "has_gaps", True) or [])
+def unseen(monkeypatch, tmp_path_factory):
+    """The workers are as on Windows, where no guard sees what its program opens."""
+    site = tmp_path_factory.mktemp("site")
+    (site / "sitecustomize.py").write_text("import os; del os.pread")
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    monkeypatch.setattr("arena.running.workers.pool._Process", _Process)  # started, and not forked
 
 
 def fifth_moves(games, name):
