@@ -19,7 +19,10 @@ from comparing import FIRST_RELEASE, Round, compare, environment, install, on_co
 MEASURING = """
 import sys
 import arena
-from arena.bench.timing import games_per_second, middle_games, timed_move
+try:
+    from arena.commands.bench.speed import games_per_second, middle_games, timed_move
+except ImportError:  # an earlier commit
+    from arena.bench.timing import games_per_second, middle_games, timed_move
 
 def nodes(**options):
     start = arena.position("connect4")
