@@ -1,5 +1,6 @@
 """The functions behind `arena.run`, `arena.analyse` and the commands that play games."""
 
+import importlib
 import logging
 import os
 from collections.abc import Callable, Sequence
@@ -86,7 +87,7 @@ def run_experiment(
     options.games_to_redo(experiment)  # refuses a wrong name before a folder is made
     with writing_in(folder, run_files(experiment, report=report)) as own:
         with ThreadPoolExecutor(1) as background:  # gone before drawing, which may fork
-            results, interrupt = _play(experiment, own, options, background if report else None)
+            results, interrupt = _play(experiment, own, options, background, report=report)
             for warning in results.warnings:
                 log.warning("%s", warning)
             show(results)
@@ -100,19 +101,25 @@ def run_experiment(
 
 
 def _play(
-    experiment: Experiment, own: OwnFiles, options: RunOptions, background: Executor | None
+    experiment: Experiment,
+    own: OwnFiles,
+    options: RunOptions,
+    background: Executor,
+    *,
+    report: bool,
 ) -> tuple["Results", KeyboardInterrupt | None]:
-    """Play the missing games, while the `background` imports what the plots need.
+    """Play the missing games, while the `background` imports what the results need.
 
     With `until`, Ctrl-C is a fair way to stop, so it still gives results.
     """
     logs = {name: own.claim(file) for name, file in log_files(experiment).items()}
     with open_store(own.folder, create=True) as store, Session(options, store, logs) as session:
+        # With pandas, this takes as long as the workers do to start and to load the agents.
+        background.submit(importlib.import_module, "arena.report.results")
         experiment = session.check(experiment)
-        # With pandas, this takes as long to import as the workers do to start.
         from .report.results import Results
 
-        if background and session.schedule.most_left:
+        if report and session.schedule.most_left:
             importing = background.submit(_import_drawing)
             if experiment.is_timed:  # it must not take a core from an agent on the clock
                 importing.result()

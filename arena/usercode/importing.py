@@ -32,7 +32,7 @@ class Importer:
     """The import hook for one piece of a user's code."""
 
     def __init__(self, source: Source) -> None:
-        self._source = source
+        self._source, self._file = source, Path(source.file)
         self._own_packages = {Path(place).stem for place in source.imports}  # even if installed
         self._wanted: set[str] = set()  # the top-level modules that the user's files import
         self._code: dict[Path, CodeType] = {}
@@ -75,12 +75,11 @@ class Importer:
 
     def import_file(self, name: str) -> ModuleType:
         """Run the source's own file as the module `name`, or as part of its package."""
-        file = Path(self._source.file)
-        if file in self.shared:
-            return self.shared[file]
-        if depth := package_depth(file):
-            return importlib.import_module(self._name_in_package(file, depth))
-        return self._run_as_module(name, file)
+        if self._file in self.shared:
+            return self.shared[self._file]
+        if self._package_depth:
+            return importlib.import_module(self._name_in_package())
+        return self._run_as_module(name, self._file)
 
     def import_statement(self, name: str, *arguments: Any, **keywords: Any) -> Any:
         """Stand in for `__import__`, so that a function can import its neighbour at any time."""
@@ -130,7 +129,7 @@ class Importer:
         if not place or not (is_in_own_package or is_users(spec.name, place)):
             return spec
         if spec.origin is None or isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _Loader(spec.name, place, self)
+            spec.loader = _Loader(spec.name, Path(place), self, has_code=spec.origin is not None)
         elif spec.has_location:  # a compiled extension, which cannot be loaded twice
             self.note_extension(spec.origin)
         return spec
@@ -142,23 +141,27 @@ class Importer:
         exec(self._code[file], namespace)
 
     def _run_as_module(self, name: str, file: Path) -> ModuleType:
-        loader = _Loader(name, str(file), self)
-        spec = importlib.util.spec_from_file_location(name, file, loader=loader)
+        loader = _Loader(name, file, self, has_code=True)
+        spec = importlib.util.spec_from_file_location(name, loader.path, loader=loader)
         assert spec
         sys.modules[name] = module = importlib.util.module_from_spec(spec)
         loader.exec_module(module)
         return module
 
-    def _name_in_package(self, file: Path, depth: int) -> str:
-        """Import the top folder that a file's relative imports reach, and name the file from it."""
-        top = file.parents[depth - 1]
+    @functools.cached_property
+    def _package_depth(self) -> int:
+        return package_depth(self._file)
+
+    def _name_in_package(self) -> str:
+        """Import the top folder that the file's relative imports reach, and name it from there."""
+        top = self._file.parents[self._package_depth - 1]
         package = free_name(top.name)
         if (top / "__init__.py").is_file():
             self._run_as_module(package, top / "__init__.py")
         else:
             sys.modules[package] = self.modules[package] = module = ModuleType(package)
             module.__path__ = [str(top)]
-        return ".".join([package, *file.relative_to(top).with_suffix("").parts])
+        return ".".join([package, *self._file.relative_to(top).with_suffix("").parts])
 
     def _stand_in_for(self, name: str) -> Namespace | None:
         top = name.partition(".")[0]
@@ -203,15 +206,15 @@ def _is_users_source(name: str, module: ModuleType) -> bool:
 class _Loader(SourceFileLoader):
     """Runs a user's module through its importer. A folder without `__init__.py` has no code."""
 
-    def __init__(self, name: str, place: str, importer: Importer) -> None:
-        super().__init__(name, place)
-        self._importer = importer
+    def __init__(self, name: str, place: Path, importer: Importer, *, has_code: bool) -> None:
+        super().__init__(name, str(place))
+        self._place, self._importer, self._has_code = place, importer, has_code
 
     def exec_module(self, module: ModuleType) -> None:
-        file, importer = Path(self.path), self._importer
+        file, importer = self._place, self._importer
         module = sys.modules[self.name] = importer.shared.get(file, module)
         importer.modules[self.name] = module
-        if file.is_file() and file not in importer.shared:
+        if self._has_code and file not in importer.shared:
             try:
                 importer.run_file(file, vars(module))
             except BaseException:
