@@ -14,7 +14,7 @@ from arena.agent.base import Traits
 from arena.agent.options import Seconds
 from arena.common.errors import InputError, warn_once
 from arena.games import Game, Position
-from arena.games.clock import Clock, TimeControl
+from arena.games.clock import USUAL_CLOCK, Clock, TimeControl
 
 from .program import Interrupted, Program, Reader, Transcript
 from .watching import WatchedProgram
@@ -44,7 +44,7 @@ OptionsT = TypeVar("OptionsT", bound=OutsideOptions)
 
 
 class Outside(Agent[OptionsT]):
-    clock: ClassVar[TimeControl] = TimeControl(10)  # where the config sets no `time_limit`
+    clock: ClassVar[TimeControl] = USUAL_CLOCK
     user_code: WatchedProgram
 
     def __init__(self, game: Game, options: OptionsT) -> None:

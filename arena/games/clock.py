@@ -9,6 +9,10 @@ class TimeControl(NamedTuple):
     saves: bool = False  # the unused time of a move is added to the bank
 
 
+USUAL_CLOCK = TimeControl(10)
+"""For an outside agent, where neither the config's `time_limit` nor its kind sets one."""
+
+
 class Clock:
     """One seat's time in one game."""
 

@@ -259,6 +259,11 @@ class Experiment(_Frozen):
             agents.insert(place, agent)
         return agents
 
+    @property
+    def listed_entrants(self) -> list[AgentSpec]:
+        """Like `entrants`, with the missing agents too."""
+        return [*self.listed_agents, *self.opponents]
+
     def with_entrants(self, change: Callable[[AgentSpec], AgentSpec]) -> Self:
         """Give a copy in which `change` was applied to every agent and opponent."""
         agents, opponents = tuple(map(change, self.agents)), tuple(map(change, self.opponents))

@@ -47,7 +47,7 @@ def family_labels(experiment: Experiment) -> dict[str, str]:
     labels: dict[str, str] = {}
     commands = []
     by_base: dict[str, dict[str, NameParts]] = defaultdict(dict)
-    for agent in (*experiment.listed_agents, *experiment.opponents):
+    for agent in experiment.listed_entrants:
         family, parts = agent.family, agent.family_parts
         labels[family] = family
         if parts and parts.options:

@@ -259,11 +259,9 @@ class RequirementCheck(NamedTuple):
 
 
 def check_requirement(findings: Findings, require: Requirement) -> RequirementCheck:
-    experiment = findings.experiment
-    everyone = (*experiment.listed_agents, *experiment.opponents)
     gaps = [findings.pairing_gap(index) for index in range(len(findings.pairings))]
     return RequirementCheck(
-        absent=[agent.name for agent in everyone if not agent.plays],
+        absent=[agent.name for agent in findings.experiment.listed_entrants if not agent.plays],
         faulty=list(_faulty_agents(findings)),
         contrary=[gap for gap in gaps if gap.meets(require) is False],
         unproven=[gap for gap in gaps if gap.meets(require) is None],

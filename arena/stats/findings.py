@@ -57,6 +57,10 @@ class Findings:
     def family_labels(self) -> dict[str, str]:
         return family_labels(self.experiment)
 
+    @property
+    def all_labels(self) -> list[str]:
+        return [*self.labels.values(), *self.family_labels.values()]
+
     @cached_property
     def sweeps(self) -> list[Sweep]:
         return sweeps(self.experiment)

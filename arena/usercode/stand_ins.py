@@ -116,14 +116,17 @@ class _Widget:
         return getattr(_Inert(), name)  # type: ignore[no-any-return]
 
 
+def _wait_for_a_move(*_: object, **__: object) -> NoReturn:
+    raise WaitsForPlayer("it needs a move from one of easyAI's players")
+
+
 class EasyAiPlayer:
     """A game may keep a side's pieces or score on its player."""
 
     def __init__(self, *_: object, name: str = "", **__: object) -> None:
         self.name = name
 
-    def ask_move(self, game: object) -> NoReturn:
-        raise WaitsForPlayer("it needs a move from one of easyAI's players")
+    ask_move = _wait_for_a_move
 
 
 class EasyAiGame:
@@ -165,7 +168,4 @@ class EasyAiGame:
         self.switch_player()
         return result
 
-    def play(self, *_: object, **__: object) -> NoReturn:
-        EasyAiPlayer().ask_move(self)
-
-    get_move = play
+    play = get_move = _wait_for_a_move

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from arena.common.text import shorten, unknown
 from arena.games import Game, Position
-from arena.games.clock import TimeControl
+from arena.games.clock import USUAL_CLOCK, TimeControl
 from arena.usercode.importing import Importer, Namespace, free_name
 from arena.usercode.source import Source, parse_leniently
 
@@ -75,7 +75,7 @@ class Kind(ABC):
     The first line of its docstring describes the type in `arena list`.
     """
 
-    clock: ClassVar[TimeControl] = TimeControl(10)  # where the config sets no `time_limit`
+    clock: ClassVar[TimeControl] = USUAL_CLOCK
     seconds_to_stop: ClassVar[float] = 0  # for one that is stopped, and plays what it has published
     wanted: ClassVar[str]  # what an agent looks like, for a file that holds none
     about_file: ClassVar[str]  # describes the option `file`

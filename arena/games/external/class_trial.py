@@ -95,7 +95,7 @@ def _refuse_a_change(state: ClassState, again: ClassState, when: str) -> None:
 
 def _check_the_scores(framework: Scored, games: Games) -> None:
     """Refuse final scores that could be read in two ways, which many students' classes have."""
-    if framework.scored_for is None and games and (doubt := _why_not_for_mover(framework, games)):
+    if framework.scored_for is None and games and (doubt := _doubt_whose_score(framework, games)):
         rules, (first, second) = games[0][0].rules, framework.sides
         raise RulesError(
             f"{rules.file.name}: arena cannot tell whose result {framework.scoring_method} gives, "
@@ -104,7 +104,7 @@ def _check_the_scores(framework: Scored, games: Games) -> None:
         )
     framework.least_win = _mark_of_a_win(framework, games) / 2
     for game in games:
-        game[-1].asked_again()
+        game[-1].asked_again()  # which now refuses an end that has only an estimate
         game[-2].ask(framework.check_last_turn, game[-2].value)
     drawn = [game[-1] for game in games if game[-1].result == DRAWN]
     if len(scores := {abs(_score(framework, end.value)) for end in drawn} - {0}) > 1:
@@ -114,15 +114,16 @@ def _check_the_scores(framework: Scored, games: Games) -> None:
         )
 
 
-def _why_not_for_mover(framework: Scored, games: Games) -> str:
+def _doubt_whose_score(framework: Scored, games: Games) -> str:
     """Give any reason to doubt that a final score is for the side to move."""
-    ends = [game[-1] for game in games if game[-1].result != DRAWN]
-    if not ends:
-        scored = sum(_sign(framework, g[-1].value, turned=True) != 0 for g in games)
-        is_blank = not any(_score(framework, game[-1].value) for game in games)
-        return "it is always 0 for the side to move" if is_blank and 2 * scored > len(games) else ""
+    decided = [game[-1] for game in games if game[-1].result != DRAWN]
+    ends = decided or [game[-1] for game in games]
     signs = [_sign(framework, end.value) for end in ends]
-    ignores_turn = signs == [_sign(framework, end.value, turned=True) for end in ends]
+    turned_signs = [_sign(framework, framework.turned(end.value)) for end in ends]
+    if not decided:
+        is_blank = not any(signs) and 2 * np.count_nonzero(turned_signs) > len(ends)
+        return "it is always 0 for the side to move" if is_blank else ""
+    ignores_turn = signs == turned_signs
     if ignores_turn and 1 in signs and (-1 in signs or not _is_impartial(framework, games[0])):
         return "it does not depend on whose turn it is"
     winners = {end.result for end in ends}
@@ -158,5 +159,5 @@ def _score(framework: Scored, value: Any) -> float:
     return 0
 
 
-def _sign(framework: Scored, value: Any, *, turned: bool = False) -> int:
-    return int(np.sign(_score(framework, framework.turned(value) if turned else value)))
+def _sign(framework: Scored, value: Any) -> int:
+    return int(np.sign(_score(framework, value)))

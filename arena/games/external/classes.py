@@ -203,7 +203,8 @@ def name_of(move: Any) -> Move:
 
 def _are_equal(one: Any, other: Any) -> bool:
     """Moves that hold functions have no content by which to tell."""
-    return plain(one) == plain(other) and NO_CONTENT not in repr(plain(one))
+    content = plain(one)
+    return content == plain(other) and NO_CONTENT not in repr(content)
 
 
 def _is_constant(move: Any) -> bool:

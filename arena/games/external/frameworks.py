@@ -222,8 +222,10 @@ class EasyAi(Scored):
 
     def check_last_turn(self, value: Any) -> None:
         """Its own game loop may ask `is_over` before the turn passes, where easyAI's asks after."""
-        has_own_loop = getattr(type(value), "play", EasyAiGame.play) is not EasyAiGame.play
-        if has_own_loop and self.turned(value).is_over() and self.turned(value).possible_moves():
+        if getattr(type(value), "play", EasyAiGame.play) is EasyAiGame.play:
+            return
+        turned = self.turned(value)
+        if turned.is_over() and turned.possible_moves():
             cure = "arena asks once the turn has passed, so have it look at the side that has moved"
             raise Unclear("has its own play(), and is_over() only until the turn passes,", cure)
 

@@ -72,12 +72,11 @@ def run_page(
 
 
 def _on_fonts(findings: Findings) -> str:
-    names = [*findings.labels.values(), *findings.family_labels.values()]
-    if all(map(str.isascii, names)):
+    if all(map(str.isascii, findings.all_labels)):
         return ""
     from arena.report.plots.parts import boxes_in  # which takes Matplotlib
 
-    return boxes_in(names)
+    return boxes_in(findings.all_labels)
 
 
 def _fields(results: Results) -> dict[str, Any]:
@@ -95,9 +94,7 @@ def _fields(results: Results) -> dict[str, Any]:
         tables.shown_standings(findings).head(_MOST_STANDINGS).astype({"could_be_best": float})
     )
     renamed = [name for name, label in findings.labels.items() if label != name]
-    noted = [
-        agent for agent in (*experiment.listed_agents, *experiment.opponents) if agent.checked.notes
-    ]
+    noted = [agent for agent in experiment.listed_entrants if agent.checked.notes]
     return {
         "results": results,
         "labels": findings.labels,

@@ -48,9 +48,7 @@ def drawing(
         return render_plot(results, name, formats)
 
     # Here, or each process would say it again.
-    parts.warn_of_boxes(
-        [*results.findings.labels.values(), *results.findings.family_labels.values()]
-    )
+    parts.warn_of_boxes(results.findings.all_labels)
     count = min(available_cores(), len(names), _MOST_PROCESSES)
     with contextlib.ExitStack() as stack:
         if count > 1 and _can_fork():
