@@ -1,0 +1,621 @@
+"""Running a function's statements and expressions, on values that may be symbols."""
+
+import ast
+import builtins
+import contextlib
+import dataclasses
+import enum
+import functools
+import linecache
+import operator
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import CellType, FunctionType, MethodType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.common.text import shorten
+
+from . import containers, library, methods, operators
+from .choices import negation
+from .containers import each, exactly, items_of, set_item
+from .listing import as_key, by_table
+from .memory import Memory, Stream
+from .objects import MethodOf, Objects
+from .paths import Dead, Names, Region
+from .symbols import ABSENT, Choice, Failure, Maybe, Symbol, Unknown, Untraceable, has_gaps
+from .syntax import Definitions, FunctionNode, is_generated, is_traced, is_users, jumps_in, scope_of
+from .tables import Effort
+
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Mod: operator.mod},
+    **{ast.Div: operator.truediv, ast.FloorDiv: operator.floordiv, ast.Pow: operator.pow},
+    **{ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor},
+    **{ast.LShift: operator.lshift, ast.RShift: operator.rshift, ast.MatMult: operator.matmul},
+    **{ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert},
+    **{ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Is: operator.is_},
+    **{ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge},
+    ast.IsNot: operator.is_not,
+}
+_CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
+_CACHED = type(functools.cache(len))
+_DEEPEST_CALL = 40
+_MOST_UNSURE_TURNS = 120  # of a `while` loop whose end depends on the board
+
+
+@dataclasses.dataclass(slots=True, eq=False)
+class Closure:
+    """A function of the user's, with what it can see."""
+
+    node: FunctionNode
+    file: str
+    owner: str  # the class around it, which mangles private names
+    globals: dict[str, Any]
+    cells: dict[str, CellType]
+    outer: "Frame | None"
+    defaults: Sequence[Any]
+    named_defaults: dict[str, Any]
+
+
+@dataclasses.dataclass(slots=True)
+class Frame:
+    """One call of a function, or one comprehension."""
+
+    closure: Closure
+    names: Names
+    local: frozenset[str]
+    outer: "Frame | None"
+    line: int = 0
+    call: Any = None  # the regions that `return`, `break` and `continue` leave
+    loop: Any = None
+    turn: Any = None
+    consumer: Any = None  # of what it yields
+
+
+class Tracer(Objects):
+    operate = operators.operate
+    truth = containers.truth
+
+    def __init__(self, definitions: Definitions, earlier: Memory | None = None) -> None:
+        super().__init__(earlier)
+        self._definitions, self._depth = definitions, 0
+        self.is_in_numba = False
+        self.last_place = ""  # of the latest exception that the traced code has raised
+
+    # Calls.
+
+    def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
+        kind = type(function)
+        if kind is Closure:
+            return self._enter(function, arguments, named)
+        if kind is FunctionType and is_traced(function):
+            return self._enter(self._closure_of(function), arguments, named)
+        if kind is MethodType and (is_traced(inner := function.__func__) or type(inner) is _CACHED):
+            return self.call(inner, function.__self__, *arguments, **named)
+        if kind is MethodOf:
+            return methods.call(self, function.owner, function.name, arguments, named)
+        if kind is Unknown:
+            raise function.error
+        if isinstance(function, Symbol):
+            return self.split(function, lambda option: self.call(option, *arguments, **named))
+        if kind is functools.partial:
+            return self.call(function.func, *function.args, *arguments, **function.keywords | named)
+        if kind is _CACHED:
+            return self.call(function.__wrapped__, *arguments, **named)
+        if hasattr(kind, "py_func") or "py_func" in getattr(function, "__dict__", ()):
+            return self._call_jitted(function, arguments, named)
+        if isinstance(function, type) and (made := self._instance(function, arguments, named)) is not NotImplemented:
+            return made
+        if method := self.special(function, "__call__"):
+            return self.call(method, *arguments, **named)
+        return library.call(self, function, arguments, named)
+
+    def is_callback(self, value: Any) -> bool:
+        return type(value) is Closure or is_traced(getattr(value, "__func__", value))
+
+    def as_callback(self, value: Any) -> Any:
+        """Let a library call the user's function, through the tracer."""
+        return functools.partial(self.call, value) if self.is_callback(value) else value
+
+    def _closure_of(self, function: FunctionType) -> Closure:
+        code = function.__code__
+        node, owner = self._definitions.of(code)
+        cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+        defaults = function.__defaults__ or (), function.__kwdefaults__ or {}
+        return Closure(node, code.co_filename, owner, function.__globals__, cells, None, *defaults)
+
+    def _call_jitted(self, function: Any, arguments: Any, named: Any) -> Any:
+        """Numba's numbers act as Python's own do, unless a signature gives them other types."""
+        if not getattr(function, "_can_compile", True) or getattr(function, "locals", None):
+            return by_table(self, function, *arguments, **named)
+        before, self.is_in_numba = self.is_in_numba, True
+        try:
+            return self.call(function.py_func, *arguments, **named)
+        finally:
+            self.is_in_numba = before
+
+    def _instance(self, kind: Any, arguments: Any, named: Any) -> Any:
+        if issubclass(kind, BaseException):
+            return Failure(kind)
+        if issubclass(kind, enum.Enum):
+            return by_table(self, kind, *arguments, **named)
+        if issubclass(kind, tuple) and hasattr(kind, "_fields"):
+            return self.really(kind, *arguments, **named)
+        if kind.__new__ is not object.__new__ or kind.__module__.partition(".")[0] == "numpy":
+            return NotImplemented
+        made = self.new_object(kind)
+        if is_traced(kind.__init__):
+            self.call(kind.__init__, made, *arguments, **named)
+        elif kind.__init__ is object.__init__ or is_generated(kind.__init__):
+            if hasattr(kind, "__post_init__"):
+                raise Untraceable(f"`{kind.__name__}` has a `__post_init__`")
+            self.really(made.__init__, *arguments, **named)
+        else:
+            return NotImplemented
+        return made
+
+    def _enter(self, closure: Closure, arguments: Any, named: Any) -> Any:
+        node, scope = closure.node, scope_of(closure.node)
+        names = self.made(self._bound(closure, arguments, named))
+        frame = Frame(closure, names, scope.local, closure.outer, line=node.lineno)
+        if scope.is_a_generator:
+            return Stream(self, lambda visit: self._generate(frame, visit))
+        return self._run_body(frame)
+
+    def _bound(self, closure: Closure, arguments: Any, named: Any) -> Names:
+        signature = closure.node.args
+        order = [each.arg for each in (*signature.posonlyargs, *signature.args)]
+        wanted = {*order, *(each.arg for each in signature.kwonlyargs)}
+        names = Names(zip(reversed(order), reversed(closure.defaults), strict=False))
+        names |= closure.named_defaults
+        names.update(zip(order, arguments, strict=False))
+        names.update((name, value) for name, value in named.items() if name in wanted)
+        more = {name: value for name, value in named.items() if name not in wanted}
+        is_too_many = (len(arguments) > len(order) and not signature.vararg) or (more and not signature.kwarg)
+        if is_too_many or len(names) < len(wanted) or not named.keys().isdisjoint(order[: len(arguments)]):
+            self.fail(TypeError)
+        if signature.vararg:
+            names[signature.vararg.arg] = tuple(arguments[len(order) :])
+        if signature.kwarg:
+            names[signature.kwarg.arg] = self.made(more)
+        return names
+
+    def _run_body(self, frame: Frame) -> Any:
+        body = frame.closure.node.body
+        self._depth += 1
+        try:
+            if self._depth > _DEEPEST_CALL:
+                raise Untraceable("it has a recursion whose end depends on the board")
+            if not isinstance(body, list):
+                return self._value(body, frame)
+            frame.call = self.region()
+            return self.run(frame.call, lambda: self._block(body, frame))
+        except Untraceable as error:
+            error.place = error.place or _place_of(frame)
+            raise
+        finally:
+            self._depth -= 1
+
+    def _generate(self, frame: Frame, visit: containers.Visit) -> None:
+        """Run a generator, and at each `yield`, the body of the loop that goes through it."""
+        outside = self.handlers
+
+        def consume(item: Any) -> None:
+            inside, self.handlers = self.handlers, outside
+            try:
+                visit(item)
+            finally:
+                self.handlers = inside
+
+        frame.consumer = consume
+        self._run_body(frame)
+
+    # Names.
+
+    def _read(self, name: str, frame: Frame) -> Any:
+        scope: Frame | None = frame
+        while scope and name not in scope.local:
+            scope = None if name in scope_of(scope.closure.node).declared_global else scope.outer
+        closure = frame.closure
+        if scope:
+            value = scope.names.read(name) if name in scope.names else ABSENT
+        elif name in closure.cells:
+            return self.attribute(closure.cells[name], "cell_contents")
+        elif name in closure.globals:
+            value = closure.globals[name]
+        else:
+            value = vars(builtins).get(name, ABSENT)
+        if type(value) is not Maybe:
+            return value
+        self.require(value.guard, UnboundLocalError if scope else NameError)
+        return value.item
+
+    def _write(self, name: str, value: Any, frame: Frame) -> None:
+        scope: Frame | None = frame
+        while scope and name not in scope.local:
+            scope = None if name in scope_of(scope.closure.node).declared_global else scope.outer
+        if not scope and name in frame.closure.cells:
+            self.set_attribute(frame.closure.cells[name], "cell_contents", value)
+            return
+        names = scope.names if scope else frame.closure.globals
+        self.touch(names)
+        names[name] = value
+
+    def _assign(self, target: ast.expr, value: Any, frame: Frame) -> None:
+        match target:
+            case ast.Name(name):
+                self._write(name, value, frame)
+            case ast.Attribute(owner, name):
+                self.set_attribute(self._value(owner, frame), _mangled(name, frame), value)
+            case ast.Subscript(box, key):
+                set_item(self, self._value(box, frame), self._value(key, frame), value)
+            case ast.Tuple(targets) | ast.List(targets):
+                self.split_choices(value, lambda items: self._unpack(targets, items, frame))
+
+    def _unpack(self, targets: list[ast.expr], items: Any, frame: Frame) -> None:
+        starred = [place for place, each in enumerate(targets) if isinstance(each, ast.Starred)]
+        if type(items) is Unknown:
+            values = [items] * len(targets)
+        elif starred:
+            values = exactly(self, items)
+            self.require(len(values) >= len(targets) - 1, ValueError)
+            rest = slice(starred[0], len(values) - len(targets) + starred[0] + 1)
+            values[rest] = [self.made(values[rest])]
+        else:
+            values = containers.unpacked(self, items, len(targets))
+        for target, value in zip(targets, values, strict=True):
+            self._assign(target.value if isinstance(target, ast.Starred) else target, value, frame)
+
+    # Statements.
+
+    def _block(self, statements: list[ast.stmt], frame: Frame) -> None:
+        Effort.spend(len(statements))
+        for statement in statements:
+            frame.line = statement.lineno
+            _STATEMENTS.get(type(statement), Tracer._unknown)(self, statement, frame)
+
+    def _unknown(self, node: ast.AST, frame: Frame) -> Any:
+        raise Untraceable(f"it has Python's `{type(node).__name__.lower()}`")
+
+    def _expression_statement(self, node: ast.Expr, frame: Frame) -> None:
+        self._value(node.value, frame)
+
+    def _assignment(self, node: ast.Assign | ast.AnnAssign, frame: Frame) -> None:
+        if node.value:
+            value = self._value(node.value, frame)
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                self._assign(target, value, frame)
+
+    def _augmented_assignment(self, node: ast.AugAssign, frame: Frame) -> None:
+        def changed(old: Any) -> Any:
+            step = self._value(node.value, frame)
+            return operators.in_place(self, _OPERATORS[type(node.op)], old, step)
+
+        def change_item(box: Any, key: Any) -> None:
+            set_item(self, box, key, changed(containers.item(self, box, key)))
+
+        match node.target:
+            case ast.Name(name):
+                self._write(name, changed(self._read(name, frame)), frame)
+            case ast.Attribute(holder, name):
+                owner, name = self._value(holder, frame), _mangled(name, frame)
+                self.set_attribute(owner, name, changed(self.attribute(owner, name)))
+            case ast.Subscript(holder, index):
+                # A branch for each key keeps each counter a sum.
+                boxes, keys = self._value(holder, frame), self._value(index, frame)
+                if isinstance(keys, tuple) and slice not in map(type, keys):
+                    keys = as_key(self, keys)
+                self.split_choices(boxes, lambda box: self.split(keys, lambda k: change_item(box, k)))
+
+    def _delete(self, node: ast.Delete, frame: Frame) -> None:
+        for target in node.targets:
+            if isinstance(target, ast.Name):
+                self._write(target.id, ABSENT, frame)
+            elif isinstance(target, ast.Subscript):
+                box, key = self._value(target.value, frame), self._value(target.slice, frame)
+                if self.is_symbolic(key) or containers.is_unordered(box):
+                    self._unknown(node, frame)
+                containers.change(self, box, operator.delitem, key)
+            else:
+                self._unknown(node, frame)
+
+    def _if(self, node: ast.If, frame: Frame) -> None:
+        if_so, if_not = (lambda: self._block(node.body, frame)), (lambda: self._block(node.orelse, frame))
+        self.branch(self._test(node.test, frame), if_so, if_not)
+
+    def _for(self, node: ast.For, frame: Frame) -> None:
+        def visit(item: Any) -> None:
+            self._assign(node.target, item, frame)
+            self._turn(node, frame)
+
+        items = self._value(node.iter, frame)
+        self._loop(node, frame, lambda: each(self, items, visit))
+
+    def _while(self, node: ast.While, frame: Frame) -> None:
+        def turns(finished: Region) -> None:
+            unsure_turns = 0
+            while unsure_turns < _MOST_UNSURE_TURNS:
+                exits = len(finished.exits) + len(frame.loop.exits) + len(frame.call.exits)
+                frame.line = node.lineno
+                self.branch(self._test(node.test, frame), lambda: None, lambda: self.leave(finished))
+                if finished.left is True or frame.loop.left is True:
+                    raise Dead
+                self._turn(node, frame)
+                unsure_turns += exits < len(finished.exits) + len(frame.loop.exits) + len(frame.call.exits)
+            frame.line = node.lineno
+            raise Untraceable("it has a loop whose end depends on the board")
+
+        self._loop(node, frame, lambda: self.run(region := self.region(), lambda: turns(region)))
+
+    def _loop(self, node: ast.For | ast.While, frame: Frame, turns: Callable[[], Any]) -> None:
+        outer, region = (frame.loop, frame.turn), self.region()
+
+        def whole() -> None:
+            frame.loop = region
+            try:
+                turns()
+            finally:
+                frame.loop, frame.turn = outer
+            self._block(node.orelse, frame)
+
+        self.run(region, whole)
+
+    def _turn(self, node: ast.For | ast.While, frame: Frame) -> None:
+        if ast.Continue in jumps_in(node):
+            frame.turn = self.region()
+            self.run(frame.turn, lambda: self._block(node.body, frame))
+        else:
+            self._block(node.body, frame)
+
+    def _return(self, node: ast.Return, frame: Frame) -> None:
+        self.leave(frame.call, node.value and self._value(node.value, frame))
+
+    def _raise(self, node: ast.Raise, frame: Frame) -> None:
+        error = node.exc and self._value(node.exc, frame)
+        error = self.call(error) if isinstance(error, type) else error
+        self.fail(error.kind if type(error) is Failure else None)
+
+    def _assert(self, node: ast.Assert, frame: Frame) -> None:
+        self.require(self._test(node.test, frame), AssertionError)
+
+    def _try(self, node: ast.Try, frame: Frame) -> None:
+        if node.finalbody:
+            raise Untraceable("it has a `finally`")
+
+        def after(failure: Failure | None) -> None:
+            if failure is None:
+                return self._block(node.orelse, frame)
+            for handler in node.handlers:
+                caught = self._value(handler.type, frame) if handler.type else BaseException
+                if issubclass(failure.kind, caught):  # type: ignore[arg-type]
+                    if handler.name:
+                        self._write(handler.name, Unknown(Untraceable("it looks at an exception")), frame)
+                    return self._block(handler.body, frame)
+            self.fail(failure.kind)
+
+        self.attempt(lambda: self._block(node.body, frame), after)
+
+    def _with(self, node: ast.With, frame: Frame) -> None:
+        """NumPy's warnings change no value, and a position that has one is left to the function."""
+        for each_item in node.items:
+            function = getattr(each_item.context_expr, "func", None)
+            if not function or self._value(function, frame) is not np.errstate:
+                self._unknown(node, frame)
+        self._block(node.body, frame)
+
+    def _definition(self, node: ast.FunctionDef, frame: Frame) -> None:
+        function = self._lambda(node, frame)
+        for decorator in node.decorator_list:
+            if "cache" not in ast.unparse(decorator):
+                raise Untraceable(f"`{node.name}` has a decorator")
+        self._write(node.name, function, frame)
+
+    def _import(self, node: ast.Import | ast.ImportFrom, frame: Frame) -> None:
+        code, found = compile(ast.Module([node], []), frame.closure.file, "exec"), dict[str, Any]()
+        self.really(exec, code, frame.closure.globals, found)
+        for name, value in found.items():
+            self._write(name, value, frame)
+
+    # Expressions.
+
+    def _value(self, node: ast.expr, frame: Frame) -> Any:
+        return _EXPRESSIONS.get(type(node), Tracer._unknown)(self, node, frame)
+
+    def _values(self, nodes: Sequence[ast.expr], frame: Frame) -> list[Any]:
+        values = []
+        for node in nodes:
+            if type(node) is ast.Starred:
+                methods.call(self, values, "extend", [self._value(node.value, frame)], {})
+            else:
+                values.append(self._value(node, frame))
+        return values
+
+    def _test(self, node: ast.expr, frame: Frame) -> Any:
+        """Give the condition under which an expression is true."""
+        if type(node) is ast.BoolOp:
+            return self._joined_tests(type(node.op) is ast.And, node.values, frame)
+        return self.truth(self._value(node, frame))
+
+    def _joined_tests(self, is_and: bool, nodes: list[ast.expr], frame: Frame) -> Any:
+        condition = self._test(nodes[0], frame)
+        for node in nodes[1:]:
+            rest = functools.partial(self._test, node, frame)
+            sides = (rest, lambda: False) if is_and else (lambda: True, rest)
+            condition = self.branch(condition, *sides)
+        return condition
+
+    def _boolean_operation(self, node: ast.BoolOp, frame: Frame) -> Any:
+        value = self._value(node.values[0], frame)
+        for part in node.values[1:]:
+            condition, rest = self.truth(value), functools.partial(self._value, part, frame)
+            is_and = type(node.op) is ast.And
+            same = functools.partial(lambda v: v, (not is_and) if condition is value else value)
+            value = self.branch(condition, *((rest, same) if is_and else (same, rest)))
+        return value
+
+    def _unary_operation(self, node: ast.UnaryOp, frame: Frame) -> Any:
+        if type(node.op) is ast.Not:
+            return negation(self._test(node.operand, frame))
+        return self.operate(_OPERATORS[type(node.op)], self._value(node.operand, frame))
+
+    def _binary_operation(self, node: ast.BinOp, frame: Frame) -> Any:
+        a, b = self._value(node.left, frame), self._value(node.right, frame)
+        return self.operate(_OPERATORS[type(node.op)], a, b)
+
+    def _comparison(self, node: ast.Compare, frame: Frame) -> Any:
+        def from_the(place: int, left: Any) -> Any:
+            kind, right = type(node.ops[place]), self._value(node.comparators[place], frame)
+            if kind is ast.In or kind is ast.NotIn:
+                answer = containers.contains(self, right, left)
+                answer = answer if kind is ast.In else negation(answer)
+            else:
+                answer = self.operate(_OPERATORS[kind], left, right)
+            if place + 1 == len(node.ops):
+                return answer
+            condition = self.truth(answer)
+            otherwise = False if condition is answer else answer
+            return self.branch(condition, lambda: from_the(place + 1, right), lambda: otherwise)
+
+        return from_the(0, self._value(node.left, frame))
+
+    def _conditional(self, node: ast.IfExp, frame: Frame) -> Any:
+        if_so, if_not = (lambda: self._value(node.body, frame)), (lambda: self._value(node.orelse, frame))
+        return self.branch(self._test(node.test, frame), if_so, if_not)
+
+    def _call_expression(self, node: ast.Call, frame: Frame) -> Any:
+        function, arguments, named = self._value(node.func, frame), self._values(node.args, frame), {}
+        for keyword in node.keywords:
+            value = self._value(keyword.value, frame)
+            named |= {keyword.arg: value} if keyword.arg else value
+        if has_gaps(arguments) or has_gaps(named.values()):
+            raise Untraceable("it passes a number of arguments that depends on the board")
+        if function is super:
+            first = frame.closure.node.args.args[0].arg
+            arguments = arguments or [self._read("__class__", frame), self._read(first, frame)]
+            return self.really(super, *arguments)
+        return self.call(function, *arguments, **named)
+
+    def _lambda(self, node: FunctionNode, frame: Frame) -> Closure:
+        pairs = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
+        named = {name.arg: self._value(default, frame) for name, default in pairs if default}
+        defaults = self._values(node.args.defaults, frame)
+        return dataclasses.replace(frame.closure, node=node, outer=frame, defaults=defaults, named_defaults=named)
+
+    def _generator(self, node: Any, frame: Frame) -> Stream:
+        """Make the stream of a comprehension's items, or of a dict's pairs."""
+        targets = (name for loop in node.generators for name in ast.walk(loop.target))
+        local = frozenset(name.id for name in targets if isinstance(name, ast.Name))
+        inner = Frame(frame.closure, self.made(Names()), local, frame)
+        element = ast.Tuple([node.key, node.value]) if type(node) is ast.DictComp else node.elt
+
+        def loop(place: int, items: Any, visit: containers.Visit) -> None:
+            def turn(item: Any) -> None:
+                self._assign(node.generators[place].target, item, inner)
+                tests = node.generators[place].ifs
+                self.branch(not tests or self._joined_tests(True, tests, inner), body)
+
+            def body() -> None:
+                if place + 1 == len(node.generators):
+                    visit(self._value(element, inner))
+                else:
+                    loop(place + 1, self._value(node.generators[place + 1].iter, inner), visit)
+
+            each(self, items, turn)
+
+        return Stream(self, functools.partial(loop, 0, self._value(node.generators[0].iter, frame)))
+
+    def _dict_display(self, node: ast.Dict, frame: Frame) -> Any:
+        made = self.made({})
+        for key, value in zip(node.keys, node.values, strict=True):
+            if key is None:
+                methods.call(self, made, "update", [self._value(value, frame)], {})
+            else:
+                set_item(self, made, self._value(key, frame), self._value(value, frame))
+        return made
+
+    def _slice(self, node: ast.Slice, frame: Frame) -> slice:
+        return slice(*[end and self._value(end, frame) for end in (node.lower, node.upper, node.step)])
+
+    def _named_expression(self, node: ast.NamedExpr, frame: Frame) -> Any:
+        self._write(node.target.id, value := self._value(node.value, frame), frame)
+        return value
+
+    def _f_string(self, node: ast.JoinedStr, frame: Frame) -> Any:
+        parts = self._values(node.values, frame)
+        unknown = [part for part in parts if type(part) is Unknown]
+        try:
+            return unknown[0] if unknown else self.call("".join, parts)
+        except library.TooWide as error:  # it may only be printed
+            return Unknown(error)
+
+    def _formatted(self, node: ast.FormattedValue, frame: Frame) -> Any:
+        value = self._value(node.value, frame)
+        if node.conversion in _CONVERSIONS:
+            value = self.call(_CONVERSIONS[node.conversion], value)
+        return self.call(format, value, self._value(node.format_spec, frame) if node.format_spec else "")
+
+
+def _mangled(name: str, frame: Frame) -> str:
+    is_private = name.startswith("__") and not name.endswith("__") and frame.closure.owner
+    return f"_{frame.closure.owner.lstrip('_')}{name}" if is_private else name
+
+
+def _place_of(frame: Frame) -> str:
+    file = frame.closure.file
+    if not is_users(file):
+        return ""
+    code = shorten(linecache.getline(file, frame.line).strip())
+    return f"line {frame.line} of {Path(file).name}" + (f", `{code}`" if code else "")
+
+
+def _nothing(tracer: Tracer, node: ast.AST, frame: Frame) -> None:
+    pass
+
+
+_STATEMENTS: dict[type, Callable[[Tracer, Any, Frame], None]] = {
+    **dict.fromkeys((ast.Pass, ast.Global, ast.Nonlocal), _nothing),
+    **dict.fromkeys((ast.Assign, ast.AnnAssign), Tracer._assignment),
+    **dict.fromkeys((ast.Import, ast.ImportFrom), Tracer._import),
+    ast.Expr: Tracer._expression_statement,
+    ast.AugAssign: Tracer._augmented_assignment,
+    ast.Delete: Tracer._delete,
+    ast.If: Tracer._if,
+    ast.For: Tracer._for,
+    ast.While: Tracer._while,
+    ast.Break: lambda tracer, node, frame: tracer.leave(frame.loop),
+    ast.Continue: lambda tracer, node, frame: tracer.leave(frame.turn),
+    ast.Return: Tracer._return,
+    ast.Raise: Tracer._raise,
+    ast.Assert: Tracer._assert,
+    ast.Try: Tracer._try,
+    ast.With: Tracer._with,
+    ast.FunctionDef: Tracer._definition,
+}
+_EXPRESSIONS: dict[type, Callable[[Tracer, Any, Frame], Any]] = {
+    ast.Constant: lambda t, node, frame: node.value,
+    ast.Name: lambda t, node, frame: t._read(node.id, frame),
+    ast.Attribute: lambda t, node, frame: t.attribute(t._value(node.value, frame), _mangled(node.attr, frame)),
+    ast.Subscript: lambda t, node, frame: containers.item(t, t._value(node.value, frame), t._value(node.slice, frame)),
+    ast.List: lambda t, node, frame: t.made(t._values(node.elts, frame)),
+    ast.Tuple: lambda t, node, frame: tuple(t._values(node.elts, frame)),
+    ast.Set: lambda t, node, frame: t.call(set, t._values(node.elts, frame)),
+    ast.Dict: Tracer._dict_display,
+    ast.ListComp: lambda t, node, frame: items_of(t, t._generator(node, frame)),
+    ast.SetComp: lambda t, node, frame: t.call(set, t._generator(node, frame)),
+    ast.DictComp: lambda t, node, frame: t.call(dict, t._generator(node, frame)),
+    ast.GeneratorExp: Tracer._generator,
+    ast.BoolOp: Tracer._boolean_operation,
+    ast.UnaryOp: Tracer._unary_operation,
+    ast.BinOp: Tracer._binary_operation,
+    ast.Compare: Tracer._comparison,
+    ast.IfExp: Tracer._conditional,
+    ast.Call: Tracer._call_expression,
+    ast.Lambda: Tracer._lambda,
+    ast.Slice: Tracer._slice,
+    ast.NamedExpr: Tracer._named_expression,
+    ast.JoinedStr: Tracer._f_string,
+    ast.FormattedValue: Tracer._formatted,
+    ast.Yield: lambda t, node, frame: frame.consumer(node.value and t._value(node.value, frame)),
+    ast.YieldFrom: lambda t, node, frame: each(t, t._value(node.value, frame), frame.consumer),
+}

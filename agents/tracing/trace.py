@@ -1,0 +1,127 @@
+"""Tracing a call from its start to a program, whatever state its function keeps between calls."""
+
+import contextlib
+import math
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from .choices import choose, negation
+from .formulas import facts_of
+from .interpreter import Tracer
+from .memory import Memory
+from .paths import Dead
+from .scalars import apply
+from .symbols import ABSENT, Maybe, Symbol, Unknown, Untraceable, has_gaps, is_plain
+from .syntax import Definitions
+from .tables import key_of
+
+_DEEPEST_RECURSION = 50_000
+
+Call = Callable[[Tracer], Any]
+
+
+def scores_of(calls: Sequence[Call], definitions: Definitions) -> list[Any]:
+    """Trace calls that share their objects. Each score is NaN where its call raises.
+
+    What one call leaves behind, the next finds. So if any leaves a change, they are all traced
+    again with an `Unknown` in its place, which must not reach a score.
+    """
+    tracer, left_behind, scores = Tracer(definitions), [], []
+    for call in calls:
+        with _undone(tracer := Tracer(definitions, tracer)):
+            scores.append(_score(tracer, call))
+            left_behind += _changes(tracer)
+    for place, call in enumerate(calls if left_behind else ()):
+        with _undone(tracer := Tracer(definitions, tracer)):
+            for box, keys in left_behind:
+                _forget(tracer, box, keys)
+            scores[place] = _score(tracer, call)
+    return scores
+
+
+@contextlib.contextmanager
+def room_to_recurse() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _DEEPEST_RECURSION))
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            yield
+    except RecursionError:
+        raise Untraceable("it takes too many steps") from None
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+@contextlib.contextmanager
+def _undone(memory: Memory) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        memory.undo_everything()
+
+
+def _score(tracer: Tracer, call: Call) -> Any:
+    tracer.handlers = [region := tracer.region()]
+    scores = []
+    with contextlib.suppress(Dead):
+        tracer.run(region, lambda: scores.append(_as_a_number(tracer, call(tracer))))
+    if not scores:
+        raise Untraceable("it raises in every position")
+    return choose(negation(region.left), scores[0], math.nan)
+
+
+def _as_a_number(tracer: Tracer, value: Any) -> Any:
+    def convert(option: Any) -> Any:
+        if type(option) is Unknown:
+            raise option.error
+        if facts_of(option):
+            return option
+        if isinstance(option, np.ndarray) and option.size == 1:
+            return convert(tracer.objects(option).item())
+        if tracer.is_symbolic(option) and not isinstance(option, Symbol):
+            tracer.fail(None)
+        return apply(tracer, _as_a_score, option)
+
+    return tracer.split_choices(value, convert)
+
+
+def _as_a_score(value: Any) -> float:
+    return math.nan if isinstance(value, str | bytes) else float(value)
+
+
+def _changes(memory: Memory) -> Iterator[tuple[Any, list[Any] | None]]:
+    """Give each box that differs from before the call, with its keys that do; or None for all."""
+    for box, before in memory.outside_changes():
+        if isinstance(box, set):
+            keys: Any = [getattr(item, "item", item) if type(item) is Maybe else item for item in box ^ before]
+        elif isinstance(box, dict):
+            keys = [k for k in before | dict(box) if _differ(before.get(k, ABSENT), dict.get(box, k, ABSENT))]
+        elif len(box) == len(before) and not has_gaps(box):
+            keys = [place for place in range(len(box)) if _differ(before[place], box[place])]
+        else:
+            keys = None
+        if keys != []:
+            yield box, keys
+
+
+def _differ(a: Any, b: Any) -> bool:
+    return a is not b and not (is_plain(a) and is_plain(b) and key_of(a) == key_of(b))
+
+
+def _forget(memory: Memory, box: Any, keys: list[Any] | None) -> None:
+    unknown = Unknown(Untraceable("its score depends on what an earlier call has left behind"))
+    if keys is None:
+        memory.replace(box, [Maybe(unknown, unknown)])
+        return
+    memory.touch(box)
+    for key in keys:
+        if isinstance(box, set):
+            box.discard(key)
+            box.add(Maybe(unknown, key))
+        elif isinstance(box, dict) and type(dict.get(box, key, ABSENT)) is Maybe:
+            box[key] = Maybe(unknown, unknown)
+        elif isinstance(box, dict) or key < len(box):
+            box[key] = unknown
