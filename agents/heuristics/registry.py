@@ -30,10 +30,13 @@ DECISIVE = 1e14
 
 
 class Evaluator(NamedTuple):
-    """A compiled `Score`, with one table for the searcher to move and one for its opponent."""
+    """A compiled `Score`, with one table for the searcher to move and one for its opponent.
+
+    Two more may follow, for a searcher that has the second seat.
+    """
 
     address: int
-    tables: tuple[Floats, Floats]
+    tables: Sequence[Floats]
     scale: float = 1  # scores are this many times too large
 
 
@@ -66,6 +69,7 @@ class Scoring(ABC):
     """How one agent scores the positions at its horizon."""
 
     user_code: UserCode | None = None
+    needs_python = False  # at every move, once it has its evaluator
 
     @abstractmethod
     def evaluator(self) -> Evaluator:
@@ -75,16 +79,12 @@ class Scoring(ABC):
         """Give what stands in a key for the option `heuristic`, if its name does not."""
         return {}
 
-    def get_ready(self, nodes_so_far: Callable[[], int], *, is_deep: bool) -> None:  # noqa: B027
-        """Prepare for the search that has just been built with the evaluator."""
+    def follow(self, nodes_so_far: Callable[[], int], line: Callable[[], Sequence[int]]) -> None:  # noqa: B027
+        """Learn how to ask the search for its nodes, and for the moves up to its latest leaf."""
 
     def searching(self) -> contextlib.AbstractContextManager[None]:
         """Give the context in which the search for one move runs."""
         return contextlib.nullcontext()
-
-    def was_right(self, nodes: int) -> bool:
-        """Check the searches since the last call. After False, ask for a new evaluator."""
-        return True
 
     def failure(self, position: Position, searcher: int) -> Exception:
         """Make the error that explains why the heuristic gave no score in this position."""

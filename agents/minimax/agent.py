@@ -26,7 +26,6 @@ _HOPELESS_NODES = 1e11  # about an hour a move
 _PROBES = 16
 _PRUNED_POWER = 0.65  # perfect ordering would leave the square root of the tree
 _ENDGAME_NODES = 1_000_000  # for an agent without a budget of its own
-_SHALLOW = 4  # plies
 
 
 class Minimax(Agent[MinimaxOptions], CompiledAgent):
@@ -37,8 +36,6 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
     def __init__(self, game: Game, options: MinimaxOptions) -> None:
         super().__init__(game, options)
         self._scoring = options.scoring(game)
-        self._is_ready = False  # prepared, and its evaluator has not proved wrong since
-        self._nodes_unchecked = 0
         self.user_code = self._scoring.user_code
         if options.tie_break == "random":
             self.randomness = "seeded"
@@ -76,26 +73,18 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         self._scale = evaluator.scale
         self._searcher = Searcher(self.game, options, evaluator)
         work = self._searcher.work
-        is_deep = options.plies > _SHALLOW or options.budgeted
-        self._scoring.get_ready(lambda: int(work["nodes"]), is_deep=is_deep)
-        self._is_ready = True
+        self._scoring.follow(lambda: int(work["nodes"]), self._searcher.line_to_the_leaf)
 
     def compile_shared_part(self) -> None:
         chooser(root.choose)
 
     def compiled_player(self) -> CompiledPlayer | None:
-        needs_python = self.options.endgame or self._may_fall_short
+        needs_python = self.options.endgame or self._may_fall_short or self._scoring.needs_python
         return None if needs_python else self._searcher.player
 
     def start(self, seed: int, seat: int) -> None:
         super().start(seed, seat)
-        if not self._is_ready:
-            self.prepare()
         self._searcher.new_game()
-
-    def finish(self, position: Position, winner: int | None) -> None:
-        nodes, self._nodes_unchecked = self._nodes_unchecked, 0
-        self._is_ready = self._is_ready and self._scoring.was_right(nodes)
 
     def rest(self) -> None:
         self._searcher.free_table()
@@ -104,21 +93,9 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         self._searcher.stop()
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
-        decision = self._think(position, time_limit)
-        self._nodes_unchecked += decision.nodes
-        return decision
+        return self._think(position, time_limit)
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
-        analysis = self._analysis(position, all_moves)
-        self._nodes_unchecked += analysis.nodes or 0
-        self.finish(position, None)
-        if self._is_ready:
-            return analysis
-        self.prepare()
-        self._searcher.new_game()
-        return self._analysis(position, all_moves)
-
-    def _analysis(self, position: Position, all_moves: bool) -> Analysis:
         analysis, searcher = self.search(position), self._searcher
         # What follows searches again, outside the budget and the counts.
         with searcher.budget():
@@ -167,6 +144,7 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         if options.endgame and searcher.endgame.has_begun(position):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
                 return searcher.solve_endgame(position, prove=prove)
+        searcher.root = position
         with self._scoring.searching(), searcher.budget(options.nodes, seconds):
             decision = Decision(*searcher.player.ask(position, self.luck(position)))
         if decision.move == NO_MOVE:

@@ -35,8 +35,9 @@ from arena.usercode import pickling
 from arena.usercode.source import Source
 
 from ..heuristics import BuiltIn, Heuristic, Scoring, default_heuristic, heuristics_for
+from ..own_heuristic.calling.layout import Layout, read_symbols
+from ..own_heuristic.calling.reading import ScoresFor, read_arguments
 from ..own_heuristic.constants import constants_in, written_constants
-from ..own_heuristic.layout import Layout
 from ..own_heuristic.request import Request
 from ..own_heuristic.scoring import OwnScoring
 from .endgame import ENDGAMES
@@ -94,6 +95,16 @@ class MinimaxOptions(Options):
     )
     board: Layout | None = Field(
         None, description="Your own heuristic: an unusual board, by row_0, type, index and symbols"
+    )
+    arguments: Annotated[tuple[JsonValue, ...], BeforeValidator(read_arguments)] | None = Field(
+        None, description="Your own heuristic: what each argument is, such as [side, board, 0]"
+    )
+    sides: Annotated[tuple[JsonValue, JsonValue], BeforeValidator(read_symbols)] | None = Field(
+        None, description="Your own heuristic: what it calls the first player and the second"
+    )
+    scores_for: ScoresFor | None = Field(
+        None,
+        description="Your own heuristic, if it takes no side: first, second, mover or last_mover",
     )
     run_as: Literal["auto", "compiled", "interpreted"] = Field(
         "auto", description="Your own heuristic: auto (tables if it can), compiled or interpreted"
@@ -173,10 +184,10 @@ class MinimaxOptions(Options):
             default = info.data["weights"]
         return None if weights == default else weights
 
-    @field_validator("constants", "board", "run_as")
+    @field_validator("constants", "board", "arguments", "sides", "scores_for", "run_as")
     @classmethod
     def _for_own_heuristic(cls, value: Any, info: ValidationInfo) -> Any:
-        if "heuristic" not in info.data or value in ({}, "auto"):
+        if "heuristic" not in info.data or value in ({}, "auto", None):
             return value
         if built_in := _built_in(info.data, context_of(info).game):
             raise ValueError(f"is for a heuristic of your own, and {built_in.name} is built in")
@@ -231,8 +242,10 @@ class MinimaxOptions(Options):
         if heuristic := _built_in(vars(self), game):
             return BuiltIn(heuristic, game, *self.all_weights(game))
         weights, layout = np.array(self.weights or (), np.float64), self.board or Layout()
-        request = Request(self._source(), self.constants, game, weights, layout, self.run_as)
-        return OwnScoring(request)
+        stated = layout, self.arguments, self.sides, self.scores_for
+        return OwnScoring(
+            Request(self._source(), self.constants, game, weights, self.run_as, *stated)
+        )
 
     def _source(self) -> Source:
         if self.pickled:

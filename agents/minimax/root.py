@@ -17,7 +17,7 @@ from arena.native.moveset import MAX_MOVES, NO_MOVE
 
 from .ordering import forget_cutoffs
 from .scores import DRAW, NO_SCORE, is_loss, is_win, just_above, plies_to_end
-from .workspace import DELAY, GIVE_UP, NO_LINE, TRIAL_LINE, WORKSPACE, Workspace
+from .workspace import DELAY, GIVE_UP, NO_LINE, SIDES, TRIAL_LINE, WORKSPACE, Workspace
 
 _NEAR_END_PLIES = 9
 _FOR_A_BLOCK = 2.0 * MAX_MOVES  # more than any number of wins
@@ -55,6 +55,10 @@ def _begin(work: Workspace, turn: Turn, state: int) -> None:
     work.cut_short = work.has_failed = False
     work.state, work.seat, work.luck = state, turn.seat, turn.luck
     work.game, work.generation = turn.game, turn.ply
+    for side in range(SIDES):
+        work.heuristic_tables[side] = work.tables_by_seat[
+            turn.seat - 1 if turn.seat else turn.ply % 2, side
+        ]
     work.deepest = min(work.most_depth, work.max_plies - turn.ply)
     work.end_is_far_off = work.to_the_end and work.deepest > _NEAR_END_PLIES
     for depth in range(work.deepest + 1):

@@ -70,6 +70,7 @@ def evaluate(state: State, work: Workspace, ply: int, last_move: int) -> float:
 @portable
 def evaluate_child(state: State, child: State, work: Workspace, ply: int, move: int) -> float:
     """Give the heuristic's score after a move at `ply`, for the side that played it."""
+    work.path[ply], work.leaf_ply = move, ply + 1
     score = evaluate(child, work, ply + 1, move)
     return score if moves_again(state, child) else -score
 
@@ -92,4 +93,6 @@ def evaluate_move(state: State, work: Workspace, ply: int, move: int) -> float:
 
 @kernel
 def static_score(state: State, workspace: int, last_move: int) -> float:
-    return evaluate(state, record_at(workspace, WORKSPACE), 0, last_move)
+    work = record_at(workspace, WORKSPACE)
+    work.leaf_ply = 0
+    return evaluate(state, work, 0, last_move)

@@ -65,7 +65,7 @@ def negamax(
             return ABORTED
         move = next_move(moves, work, ply, hint, row)
         moves = moveset.without(moves, move)
-        child = state.play(move)
+        child, work.path[ply] = state.play(move), move
         replies = moveset.typed(child.legal())
 
         # 3. Score it: by the rules, or by searching on. After an extra turn, the sign stays.

@@ -31,6 +31,7 @@ class Searcher:
     def __init__(self, game: Game, options: MinimaxOptions, evaluator: Evaluator) -> None:
         self._game, self._options = game, options
         self._arrays = [*evaluator.tables]  # kept alive, since the workspace has their addresses
+        self.root = Position.parse(game)  # of the latest search that Python has asked for
         self._table: np.ndarray[Any, Any] | None = None
         memory = np.zeros(1, WORKSPACE)
         self.work: Workspace = memory[0]
@@ -40,7 +41,9 @@ class Searcher:
             address=address_of(memory),
             score_move=search.address,
             heuristic=evaluator.address,
-            heuristic_tables=[address_of(table) for table in evaluator.tables],
+            tables_by_seat=np.resize(
+                list(map(address_of, evaluator.tables)), (SIDES, SIDES)
+            ).tolist(),
             move_scores=self._move_scores,
         )
         self._set_techniques()
@@ -145,6 +148,10 @@ class Searcher:
         row = self.work["line"]
         return [] if row == NO_LINE else _line(self.work["root_lines"][row])
 
+    def line_to_the_leaf(self) -> list[int]:
+        """Give the game's moves, and then the search's up to the position that it is scoring."""
+        return [*self.root.history, *self.work["path"][: self.work["leaf_ply"]].tolist()]
+
     def where_it_failed(self, position: Position) -> Position | None:
         """Give the position in which the heuristic failed during the last search, if it did."""
         if not self.work["has_failed"]:
@@ -160,7 +167,8 @@ class Searcher:
 
     def static(self, position: Position) -> float:
         """Give the heuristic's score of the position itself, or NO_SCORE if it fails there."""
-        self._set(seat=position.to_move)
+        self.root, tables = position, self.work["tables_by_seat"][position.to_move - 1].tolist()
+        self._set(seat=position.to_move, heuristic_tables=tables)
         last_move = position.history[-1] if position.history else NO_MOVE
         static = self._game.kernel(static_score, 0, 0)
         return static(position.state, int(self.work["address"]), last_move)

@@ -34,6 +34,8 @@ WORKSPACE = np.dtype(
         # The heuristic's address (0 for none), and its tables' for each side to move.
         ("heuristic", "i8"),
         ("heuristic_tables", "i8", (SIDES,)),
+        ("tables_by_seat", "i8", (SIDES, SIDES)),  # from which those are taken at each turn
+        ("leaf_ply", "i8"),  # of the position that it was last asked about
         # Unless 0, what every horizon is worth to the searcher in place of the heuristic.
         ("horizon_score", "i8"),
         # The transposition table.
@@ -90,6 +92,7 @@ WORKSPACE = np.dtype(
         ("line", "i8"),
         ("move_at_depth", "i4", (MAX_PLY,)),  # what each finished search chose
         ("root_lines", "i4", (TRIAL_LINE + 1, MAX_PLY + 1)),
+        ("path", "i4", (MAX_PLY,)),  # the moves from the root to the node that is being searched
         ("killers", "i4", (MAX_PLY, KILLERS_KEPT)),
         # Row n is the best line from ply n, ended by NO_MOVE; or the way to an abort.
         ("lines", "i4", (MAX_PLY + 1, MAX_PLY + 1)),

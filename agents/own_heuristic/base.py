@@ -1,13 +1,14 @@
 """What a search needs of a user's heuristic, whatever that is given."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
 
-from arena.agent.user_code import HeuristicUse, Observed, RunFacts
+from arena.agent.user_code import HeuristicUse, Observed
 from arena.common.errors import InputError
 from arena.games import Position
 
 from ..heuristics.registry import Evaluator
-from .jitted import check_bounds, unjitted
+from .jitted import unjitted
 from .loading import load
 from .request import Request
 
@@ -15,14 +16,14 @@ from .request import Request
 class UserHeuristic(ABC):
     evaluator: Evaluator
     use: HeuristicUse
+    needs_python = True
 
-    def __init__(self, request: Request, facts: RunFacts) -> None:
-        self._request, self._facts, self._label = request, facts, request.label
+    def __init__(self, request: Request) -> None:
+        self._request, self._label = request, request.label
         self._loaded = load(request)
-        check_bounds(self._loaded.code.namespaces)
         self.watching = self._loaded.code.opened.watching  # for whatever calls the function
-        self._observed = Observed()  # of its tables
-        self.notices = [f"{self._label}: {notice}" for notice in self._loaded.notices]
+        self._observed = Observed()  # but for its files
+        self.notices: list[str] = []
         self._is_opaque = request.source.is_opaque(but_for=["sqlite3"])  # which says what it opens
 
     @property
@@ -32,15 +33,8 @@ class UserHeuristic(ABC):
         seen = Observed(read, written, variables=variables, unseen=frozenset(unseen))
         return self._observed.plus(seen)
 
-    def fill_ahead(self, deadline: float) -> None:  # noqa: B027
-        """Spare the searches some work, until `monotonic` gets there."""
-
-    def new_move(self) -> None:  # noqa: B027
-        """A search begins."""
-
-    def check_searches(self, nodes: int) -> bool:
-        """Those since the last time. False if they may be wrong: then this is of no more use."""
-        return True
+    def follow(self, line_to_the_leaf: Callable[[], Sequence[int]]) -> None:  # noqa: B027
+        """Learn how to ask the search for all the moves up to the position that it is scoring."""
 
     def failure(self, position: Position, searcher: int) -> InputError:
         """Run it again where it failed, to learn why."""
@@ -53,3 +47,10 @@ class UserHeuristic(ABC):
 
     @abstractmethod
     def _how_it_fails(self, position: Position, searcher: int) -> str: ...
+
+    def _refuse_doubts(self, but_for: Collection[str] = ()) -> None:
+        """Stop if its file has not got as far as setting what it reads. Else warn of what it may."""
+        doubts = [doubt for doubt in self._loaded.doubts if doubt.name not in but_for]
+        for doubt in (each for each in doubts if each.is_certain):
+            raise InputError(f"the heuristic {self._label}: {doubt.text}")
+        self.notices += dict.fromkeys(f"{self._label}: {doubt.text}" for doubt in doubts)

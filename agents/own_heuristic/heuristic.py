@@ -1,155 +1,158 @@
-"""A heuristic of a board: as tables if it is a sum, else compiled, else interpreted."""
+"""A heuristic of a board: as tables if it can be traced, else compiled, else interpreted."""
 
 import contextlib
+import hashlib
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from arena.agent.user_code import HeuristicUse, Observed, RunFacts
-from arena.common.errors import InputError, warn_once
+from arena.agent.user_code import HeuristicUse, Observed
+from arena.common.errors import InputError
 from arena.games import Position
 from arena.native import cache
+from arena.usercode.care import silenced
+from arena.usercode.definitions import Definitions
 
 from .base import UserHeuristic
-from .checks import check_a_game, checked_tables, drop_for_good, why_dropped
-from .detection import Detection
-from .direct import Direct
-from .forms import Form, silenced
-from .loading import Found, load
-from .lookup import Lookup
+from .calling.call import FAILURES, Call
+from .calling.leaf import Leaf
+from .calling.reading import OWN_FORM, UDACITY_FORM, Built
+from .calling.replay import Replica
+from .finding.questions import in_words
+from .finding.samples import positions
+from .finding.saving import reading_for
+from .loading import load
 from .request import Request
-from .samples import Leaf, samples
-from .tables import NotASum
+from .running.direct import Direct
+from .running.lookup import Lookup
+from .running.tables import Traced, traced
+
+_SMALLEST_FRACTION_IN_0_2 = 256
 
 
 class BoardHeuristic(UserHeuristic):
-    def __init__(self, request: Request, facts: RunFacts) -> None:
-        super().__init__(request, facts)
-        self._lookup: Lookup | None = None
-        self._tables_name = request.tables_name()
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
         with silenced(), self.watching():
-            self._detect()
+            self._calls = [self._call_in(self._loaded)] * 2
+            self._reading = reading = self._calls[0].reading
+            self._refuse_doubts(but_for=self._globals_that_are_set())
+            self._words = in_words(reading, self._loaded, request.game)
             way, why_no_tables = self._choose_a_way()
-        remarks = "".join(f" ({remark})" for remark in self._found.remarks)
-        self.use = HeuristicUse(self._label, self._call.in_words() + remarks, way, why_no_tables)
+        self.use = HeuristicUse(self._label, self._words, way, why_no_tables)
+        self.needs_python = way != "tables"
         self._mention_a_guessed_board()
 
-    def fill_ahead(self, deadline: float) -> None:
-        if self._lookup:
-            with silenced(), self.watching():
-                self._tables.fill_ahead([leaf for _, leaf in samples(self._request.game)], deadline)
-
-    def new_move(self) -> None:
-        if self._lookup:
-            self._lookup.new_move()
-
-    def check_searches(self, nodes: int) -> bool:
-        if not self._lookup:
-            return True
-        try:
-            with silenced(), self.watching():
-                check_a_game(self._tables, self._lookup.take_samples(), nodes)
-            self._refuse_late_data()
-        except NotASum as reason:
-            self._observed = self._observed.plus(drop_for_good(self._tables_name, str(reason)))
-            warn_once(
-                f"the tables of {self._label} differ from the function itself, so they are dropped "
-                "for good, and all that used them is done again"
-            )
-            return False
-        return True
+    def follow(self, line_to_the_leaf: Callable[[], Sequence[int]]) -> None:
+        if self._is_carried:
+            self._direct.line_to_the_leaf = line_to_the_leaf
 
     def failure(self, position: Position, searcher: int) -> InputError:
         error = super().failure(position, searcher)
-        if self._call.form is Form.OURS and not self._call.weights.size:
-            hint = "If it takes a piece and an argument of your own, give that a default: depth=0"
-            return InputError(f"{error}. {hint}")
+        if self._reading.arguments == OWN_FORM and not self._request.weights.size:
+            return InputError(
+                f"{error}. If those are not its arguments, list them under `arguments`"
+            )
         return error
 
-    def _how_it_fails(self, position: Position, searcher: int) -> str:
-        return self._call.failure(Leaf.of(position, searcher))
+    @property
+    def _is_carried(self) -> bool:
+        return isinstance(self._reading.board, Replica) and self._reading.board.is_carried
 
-    def _detect(self) -> None:
-        _, constants, game, weights, layout, _ = self._request
+    def _how_it_fails(self, position: Position, searcher: int) -> str:
+        leaf = Leaf.of(position, searcher, self._reading.side_of(searcher))
+        return self._calls[searcher - 1].failure(leaf)
+
+    def _call_in(self, found: Any) -> Call:
+        request = self._request
         try:
-            found = Detection(self._loaded, self._as_written, layout, game, weights)
+            return Call(found.function, reading_for(found, request), request.game, request.weights)
         except InputError as error:
             raise InputError(f"the heuristic {self._label}: {error}") from None
-        self._found, self._call = found, found.best.call
-        self._direct = Direct(self._call)
-        if self._call.sides:
-            self._observed = Observed(changes=frozenset(["its heuristic is now told its side"]))
-        self.notices += [f"{self._label}: {notice}" for notice in found.notices]
-        # For the disk: all that its scores can depend on. They themselves cover what is unseen.
-        self._data = data = self._data_so_far()
-        code = (self._request.digest(), self._facts.digests, data, constants, weights.tolist())
-        self._key = (code, game.name, game.version, self._call.in_words(), found.best.scores)
 
-    def _data_so_far(self) -> list[str]:
-        opened, code = self._loaded.code.opened, self._loaded.code.digests
-        return [*(d for file, d in opened.data().items() if file not in code), *opened.values()]
-
-    def _refuse_late_data(self) -> None:
-        """Tables on the disk would outlast a change to what it reads only in rare positions."""
-        if self._data_so_far() != self._data:
-            reason = "it reads a file or a variable only in some positions"
-            drop_for_good(self._tables_name, reason)
-            raise NotASum(reason)
-
-    def _as_written(self) -> Found:
-        with contextlib.suppress(InputError):  # it may need its constants to load at all
-            return load(self._request._replace(constants={}))
-        return self._loaded
+    def _globals_that_are_set(self) -> set[str]:
+        owner = self._reading.owner
+        if not isinstance(owner, Built):
+            return set()
+        board = self._reading.board
+        of_a_replica = (
+            dict(getattr(dict(board.rule.rules).get("game"), "rules", ()))
+            if isinstance(board, Replica)
+            else {}
+        )  # type: ignore[attr-defined]
+        return {name for name, _ in owner.attributes} | of_a_replica.keys()
 
     def _choose_a_way(self) -> tuple[Any, str]:
-        """Sets the evaluator. Gives the way, and why it is not tables."""
-        run_as, why = self._request.run_as, ""
-        may_be_a_sum = self._call.form is not Form.UDACITY and not self._call.sides
-        if run_as == "auto" and may_be_a_sum and self._found.leaves:
-            try:
-                self._use_tables()
-                return "tables", ""
-            except NotASum as reason:
-                why = str(reason)
-        scorer = None if run_as == "interpreted" else self._compiled()
-        self.evaluator = self._direct.evaluator(scorer)
-        return "compiled" if scorer else "interpreted", why
-
-    def _use_tables(self) -> None:
-        game, found, name = self._request.game, self._found, self._tables_name
-        reason = why_dropped(name)
-        if reason is not None or name in self._facts.observed.wrong_tables:
-            raise NotASum(f"in play, {reason or 'they differed from it'}")
-        if not found.is_repeatable:
-            raise NotASum("it scores the same position differently when asked again")
-        turned = (leaf._replace(to_move=3 - leaf.to_move) for leaf in found.leaves)
-        by_turn = (
-            self._call.form is Form.OURS and [*map(self._call.tried, turned)] != found.best.scores
+        """Set the evaluator. Give the way, and why it is not tables."""
+        request, call = self._request, self._calls[0]
+        first_scores = self._first_scores()  # by which it has read what it reads at first use
+        self._key = (
+            request._replace(constants={}).key(with_weights=False),
+            self._loaded.data(),
+            self._words,
         )
-        self._tables = checked_tables(self._call.tried, game, self._key, by_turn=by_turn)
-        self._refuse_late_data()
-        self._lookup = Lookup(self._tables, game, self._direct)
-        self.evaluator = self._lookup.evaluator
-        self._observed = self._observed.plus(Observed(tables=frozenset([name])))
+        self._variant = request.constants, request.weights.tolist()
+        found = Traced([], [], refusal="")
+        if self._is_carried:
+            found = found._replace(refusal="it reads what depends on the order of the moves")
+        elif request.run_as == "auto":
+            found = traced(call, Definitions(self._loaded.code.trees), self._key, self._variant)
+        self._note_changes(found, first_scores)
+        self._direct = Direct(self._calls)
+        if found.programs:
+            self._lookup = Lookup(found, self._reading, request.game, self._direct, self.watching)
+            self.evaluator = self._lookup.evaluator
+            return "tables", ""
+        scorer = None if request.run_as == "interpreted" else self._compiled(found.refusal)
+        if not scorer and self._reading.takes_a_side:  # it may remember scores, whoever's they are
+            self._calls = [call, self._call_in(load(request, copy=1))]
+            self._direct = Direct(self._calls)
+        self.evaluator = self._direct.evaluator(scorer)
+        return "compiled" if scorer else "interpreted", found.refusal
 
-    def _compiled(self) -> int | None:
-        """The address of a scorer that agrees with the function. A refusal is kept on disk too."""
+    def _first_scores(self) -> list[float]:
+        scores = []
+        for position in positions(self._request.game)[:2]:
+            with contextlib.suppress(*FAILURES):
+                scores.append(self._calls[0](Leaf.of(position, 1, self._reading.side_of(1))))
+        return scores
+
+    def _note_changes(self, found: Traced, scores: list[float]) -> None:
+        """Give it another key, if release 0.2 may have stored games that are not its own."""
+        changes, reading = set(), self._reading
+        if reading.differs_from_0_2:
+            how = hashlib.sha256(self._words.encode()).hexdigest()
+            changes.add(f"its heuristic is now called in another way\n{how}")
+        had_fractions = any(math.isfinite(s) and s * _SMALLEST_FRACTION_IN_0_2 % 1 for s in scores)
+        may_have_had_tables = (
+            self._request.run_as == "auto"
+            and reading.arguments != UDACITY_FORM
+            and not had_fractions
+        )
+        if may_have_had_tables and not found.is_a_sum_of_lines:
+            changes.add("its heuristic was sped up in a way that was not proven")
+        self._observed = Observed(changes=frozenset(changes))
+
+    def _compiled(self, why_no_tables: str) -> int | None:
+        """Give the address of a scorer. A refusal is kept on disk too, for every variant."""
         if (refusal := cache.read("refusal", self._key)) is None:
-            from .compiling import NotCompiled, Scorer  # which imports all of Numba's compiler
+            from .running.compiling import NotCompiled, Scorer  # which imports all of Numba
 
             try:
-                self._scorer = Scorer(self._call, self._loaded.code.files)
-                if self._found.is_repeatable:
-                    self._scorer.check(self._direct)
+                self._scorer = Scorer(
+                    self._calls[0], self._loaded.code, is_kept_on_disk=not self._request.constants
+                )
+                self._scorer.check(self._direct)
                 return self._scorer.address
             except NotCompiled as reason:
                 cache.write("refusal", self._key, refusal := str(reason).encode())
-        self.notices.append(
-            f"{self._label} runs interpreted, and much slower, because {refusal.decode()}"
-        )
+        reasons = ". ".join(filter(None, (why_no_tables, refusal.decode())))
+        self.notices.append(f"{self._label} runs interpreted, and much slower, because {reasons}")
         return None
 
     def _mention_a_guessed_board(self) -> None:
         game = self._request.game
-        if game.files and (guess := game.start.rules.guess) and not self._call.sides:
+        if game.files and (guess := game.start.rules.guess) and self._reading.recolours:
             told = guess.for_a_heuristic(game.name)
             if guess.is_doubtful:
                 self.notices.append(f"{self._label} {told}")

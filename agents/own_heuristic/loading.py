@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,16 +14,16 @@ import numpy as np
 from arena.common.errors import InputError
 from arena.common.text import unknown
 from arena.games import Game
+from arena.usercode.care import WaitsForPlayer
 from arena.usercode.importing import Namespace
 from arena.usercode.loading import Loaded, Trees
 from arena.usercode.outline import DEFINITIONS, defines, is_main_block
-from arena.usercode.script import Script
-from arena.usercode.stand_ins import WaitsForPlayer
+from arena.usercode.script import Doubt, Script
 
 from ..outside.kinds.kaggle import OVERAGE_SECONDS, Struct
+from .calling.call import Config
 from .constants import Constants, constants_in
-from .forms import Config
-from .methods import Method
+from .jitted import check_bounds
 from .request import Request
 
 _FILES_KEPT = 64
@@ -33,28 +34,40 @@ class Found:
     """A heuristic in the code that holds it."""
 
     code: Loaded
-    function: Callable[..., Any] | Method
+    function: Callable[..., Any]
     name: str  # as it is shown in a call
+    owner: type | None = None  # the class of a method that still needs its `self`
     is_in_an_agent: bool = False
-    notices: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
 
     @property
     def imports_numpy(self) -> bool:
         return _has_numpy(self.code.namespaces)
 
+    def data(self) -> list[str]:
+        """Give the digests of all that it has read so far, its project's modules included."""
+        read = self.code.digests | self.code.opened.data()
+        return [*sorted(set(read.values())), *self.code.opened.values()]
+
 
 _kept: dict[object, Found] = {}
 
 
-def load(request: Request) -> Found:
-    """Load it once in a process, and again when something that it read has changed."""
-    key = (request.source, request.constants_json, request.game)
+def load(request: Request, copy: int = 0) -> Found:
+    """Load each copy once in a process, and again when something that it read has changed."""
+    key = (request.source, request.constants_json, request.game, copy)
     if key not in _kept or _kept[key].code.has_changed:
         if len(_kept) >= _FILES_KEPT:
             del _kept[next(iter(_kept))]
-        code = Loaded(request.source)
-        _kept[key] = _in_its_file(code, request) if request.source.file else _unpickled(code)
+        _kept[key] = load_afresh(request)
     return _kept[key]
+
+
+def load_afresh(request: Request) -> Found:
+    code = Loaded(request.source)
+    found = _in_its_file(code, request) if request.source.file else _unpickled(code)
+    check_bounds(code.namespaces)
+    return found
 
 
 def _unpickled(code: Loaded) -> Found:
@@ -78,18 +91,17 @@ def _in_its_file(code: Loaded, request: Request) -> Found:
     shared = {} if game.has_cells else game.start.rules.modules  # which have its states' classes
     _write_constants(request, trees, shared)
     name = _in_full(str(request.source.name), trees[file])
-    script = Script(trees, [name], holds_rules=file in shared)
+    script = Script(trees, [name])
     agent = _functions_around(trees[file]).get(name)
     with code.running(script, shared):
         scope = _inside(agent, script, code.namespace, game) if agent else code.namespace
     for block in filter(is_main_block, trees[file].body if file in shared else ()):
-        script.fill_from_main_block(block, scope)  # which only says what it would have set
+        script.note_main_block(block)
     name = name.rpartition(".")[2] if agent else name
-    function = _member(scope, name, file, trees[file])
-    notices = [*script.doubts, *_unused_constants(request)]
-    if isinstance(function, Method) and game.has_cells:
-        notices += function.doubts(game)
-    return Found(code, function, name, bool(agent), notices)
+    function, owner = _member(scope, name, file, trees[file])
+    return Found(
+        code, function, name, owner, bool(agent), script.doubts + _unused_constants(request)
+    )
 
 
 def _write_constants(request: Request, trees: Trees, shared: dict[Path, ModuleType]) -> None:
@@ -104,9 +116,10 @@ def _write_constants(request: Request, trees: Trees, shared: dict[Path, ModuleTy
         )
 
 
-def _unused_constants(request: Request) -> list[str]:
+def _unused_constants(request: Request) -> list[Doubt]:
     used = constants_in(request.source).used if request.constants else []
-    return [f"it does not seem to use {name}" for name in request.constants if name not in used]
+    unused = (name for name in request.constants if name not in used)
+    return [Doubt(name, f"it does not seem to use {name}", is_certain=False) for name in unused]
 
 
 def _members(tree: ast.Module) -> dict[str, ast.FunctionDef | ast.ClassDef]:
@@ -116,7 +129,7 @@ def _members(tree: ast.Module) -> dict[str, ast.FunctionDef | ast.ClassDef]:
         for outer in tree.body
         if isinstance(outer, ast.FunctionDef | ast.ClassDef)
         for inner in outer.body
-        if isinstance(inner, ast.FunctionDef) and not inner.name.startswith("__")
+        if isinstance(inner, ast.FunctionDef) and not inner.name.endswith("__")
     }
 
 
@@ -146,10 +159,11 @@ def _inside(agent: ast.FunctionDef, script: Script, module: Namespace, game: Gam
     for statement in (each for each in agent.body if isinstance(each, ast.Global)):
         module |= {name: namespace[name] for name in statement.names if name in namespace}
     if names and names[0] in script.outline.needed:
-        script.doubts.append(
+        text = (
             f"it depends on the agent's `{names[0]}`, which stays that of the first player on the "
             "empty board"
         )
+        script.doubts.append(Doubt(names[0], text, is_certain=False))
     return namespace
 
 
@@ -175,17 +189,28 @@ class _AsScript(ast.NodeTransformer):
 
 def _member(
     namespace: Namespace, name: str, file: Path, tree: ast.Module
-) -> Callable[..., Any] | Method:
+) -> tuple[Callable[..., Any], type | None]:
+    """Give a function, and its class if it is a method that needs a `self`."""
     head, *rest = name.split(".")
-    owner, member = None, namespace.get(head)
+    owner, member, attribute = None, namespace.get(head), ""
     for attribute in rest:
+        if attribute.startswith("__") and not attribute.endswith("__"):
+            kind = member if inspect.isclass(member) else type(member)
+            attribute = f"_{kind.__name__.lstrip('_')}{attribute}"
         owner, member = member, getattr(member, attribute, None)
     if not callable(member) or inspect.isclass(member):
         functions = [key for key, value in namespace.items() if _is_function(value)]
         raise InputError(f"{file}: {unknown('function', name, [*functions, *_members(tree)])}")
-    if inspect.isclass(owner) and inspect.isfunction(inspect.getattr_static(owner, rest[-1])):
-        return Method(owner, rest[-1])
-    return member  # type: ignore[no-any-return]
+    is_plain = inspect.isclass(owner) and not isinstance(
+        inspect.getattr_static(owner, attribute), staticmethod | classmethod
+    )
+    return member, owner if is_plain and _takes_self(member) else None
+
+
+def _takes_self(method: Callable[..., Any]) -> bool:
+    """Some people keep plain functions in a class, and call them as `Tools.middle(grid)`."""
+    first = next(iter(inspect.signature(method).parameters), "")
+    return bool(first) and not re.search("board|grid|state|game|cells|pos", first.lower())
 
 
 def _is_function(value: Any) -> bool:

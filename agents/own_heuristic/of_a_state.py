@@ -3,13 +3,13 @@
 import contextlib
 import inspect
 import math
-import re
 from collections.abc import Callable
+from types import MethodType
 from typing import Any
 
 import numpy as np
 
-from arena.agent.user_code import HeuristicUse, RunFacts
+from arena.agent.user_code import HeuristicUse
 from arena.common.errors import InputError
 from arena.games import Position
 from arena.games.external.frameworks import EasyAi
@@ -21,8 +21,8 @@ from arena.usercode.functions import takes
 
 from ..heuristics.registry import Evaluator, Floats, compiled
 from .base import UserHeuristic
-from .forms import as_score, bounded, how_it_fails
-from .methods import NAMES_OF_A_PLAYER, Method
+from .calling.call import as_score, bounded, how_it_fails
+from .finding import names
 from .request import Request
 
 _SCORER, _TO_MOVE = range(2)  # the words of the table
@@ -34,19 +34,20 @@ def _bridge(state: Handle, table: Floats, last_move: int) -> float:
 
 
 class StateHeuristic(UserHeuristic):
-    def __init__(self, request: Request, facts: RunFacts) -> None:
-        super().__init__(request, facts)
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        self._refuse_doubts()
         self._framework = getattr(request.game.start.rules, "framework", None)
-        self._function = self._bound(self._loaded.function)
+        self._function = self._bound()
         self._arguments = self._arguments_taken()
         call = f"{self._loaded.name}({', '.join(self._arguments)})"
         call += "" if "player" in self._arguments else ", for the side to move"
         self.use = HeuristicUse(self._label, call, "interpreted")
         self._scorer = by_address(3)(self._score)
         scorer = address_of_callback(self._scorer)
-        searcher_moves, opponent_moves = np.array([[scorer, 1], [scorer, 2]]).view(np.float64)
+        tables = list(np.array([[scorer, 1], [scorer, 2]]).view(np.float64))
         address = compiled(_bridge, request.game).address
-        self.evaluator = Evaluator(address, (searcher_moves, opponent_moves))
+        self.evaluator = Evaluator(address, tables)
 
     def _score(self, stack: int, ply: int, to_move: int) -> float:
         """Give the score for the side to move."""
@@ -67,28 +68,29 @@ class StateHeuristic(UserHeuristic):
         more = [self._request.weights.copy()] if "weights" in self._arguments else []
         return self._function(state.for_a_heuristic(), state.player(seat), *more)
 
-    def _bound(self, function: Callable[..., Any] | Method) -> Callable[..., Any]:
+    def _bound(self) -> Callable[..., Any]:
         """Give a method its object: the state itself, the game's, or else a new one."""
-        if not isinstance(function, Method):
+        function, owner = self._loaded.function, self._loaded.owner
+        if owner is None:
             return function
-        owner, name = function
+        name = function.__name__
         if isinstance(self._request.game.start.for_a_heuristic(), owner):
-            return getattr(owner, name)  # type: ignore[no-any-return]
+            return function
         game = getattr(self._framework, "game", None)
         if not (isinstance(game, owner) or takes(owner, 0)):
             cure = f"put `bot = {owner.__name__}(...)` in the file, and name FILE:bot.{name}"
             raise InputError(f"{self._label}: arena cannot tell how to build its class: {cure}")
-        return getattr(game if isinstance(game, owner) else owner(), name)  # type: ignore[no-any-return]
+        return MethodType(function, game if isinstance(game, owner) else owner())
 
     def _arguments_taken(self) -> tuple[str, ...]:
         """A further argument that has a default keeps it, unless it is a player or the weights."""
         function, has_weights = self._function, bool(self._request.weights.size)
-        names = [*inspect.signature(function).parameters, "", "", ""]
-        if takes(function, 3) and (has_weights or names[2] == "weights" or not takes(function, 2)):
+        given = [*inspect.signature(function).parameters, "", "", ""]
+        if takes(function, 3) and (has_weights or given[2] == "weights" or not takes(function, 2)):
             return "state", "player", "weights"
         if has_weights:
             raise InputError(f"{self._label} takes no `weights`: it needs (state, player, weights)")
-        wants_a_player = not takes(function, 1) or re.search(NAMES_OF_A_PLAYER, names[1].lower())
+        wants_a_player = not takes(function, 1) or names.is_a_side(given[1])
         if takes(function, 2) and wants_a_player:
             return "state", "player"
         if takes(function, 1) and isinstance(self._framework, EasyAi):  # whose rule that is

@@ -1,6 +1,5 @@
 """What an agent's options say of its heuristic."""
 
-import hashlib
 import json
 from typing import Any, NamedTuple
 
@@ -9,7 +8,8 @@ from arena.usercode.files import file_digest
 from arena.usercode.source import Source
 
 from ..heuristics.registry import Floats
-from .layout import Layout
+from .calling.layout import Layout
+from .calling.reading import ScoresFor
 
 
 class Request(NamedTuple):
@@ -17,8 +17,12 @@ class Request(NamedTuple):
     constants: dict[str, Any]
     game: Game
     weights: Floats
-    layout: Layout
     run_as: str
+    # What is None is for arena to find out.
+    layout: Layout
+    arguments: tuple[Any, ...] | None
+    sides: tuple[Any, Any] | None
+    scores_for: ScoresFor | None
 
     @property
     def label(self) -> str:
@@ -29,16 +33,19 @@ class Request(NamedTuple):
     def constants_json(self) -> str:
         return json.dumps(self.constants)
 
+    @property
+    def is_all_stated(self) -> bool:
+        """The user has said so much that a score which never changes must be meant."""
+        return bool(self.scores_for or self.arguments or self.layout.model_fields_set)
+
     def identity(self) -> dict[str, Any]:
         """Give what stands for it in a key, beside the contents of its files."""
         source = self.source
         return {"pickled": source.fingerprint} if source.pickled else {"function": source.name}
 
-    def digest(self) -> str:
-        """Hash the code alone, whatever its constants are."""
-        parts = (self.identity(), list(map(file_digest, self.source.files())))
-        return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
-
-    def tables_name(self) -> str:
-        """Name its tables. Those that were once wrong are dropped for every weight and constant."""
-        return f"{self.digest()}-{self.game.shape[0]}x{self.game.shape[1]}"
+    def key(self, *, with_weights: bool = True) -> object:
+        """Give all that decides its scores, but for the data that it reads."""
+        code = self.identity(), list(map(file_digest, self.source.files())), self.constants
+        weights = self.weights.tolist() if with_weights else bool(self.weights.size)
+        how = self.layout, self.arguments, self.sides, self.scores_for
+        return code, self.game.name, self.game.version, weights, how

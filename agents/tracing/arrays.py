@@ -71,7 +71,9 @@ def _examples(value: Any) -> list[Any]:
     values = values_of(as_table(value))
     if any(np.ndim(each) for each in values[:1]):
         raise TooWide("it makes an array of what a library has made from the board")
-    return list({(type(each), isinstance(each, str) and len(each)): each for each in values}.values())
+    return list(
+        {(type(each), isinstance(each, str) and len(each)): each for each in values}.values()
+    )
 
 
 def example(value: Any) -> Any:
@@ -153,7 +155,9 @@ def _item_by_symbols(tracer: "Tracer", array: Array, key: Any) -> Any:
     parts = key if type(key) is tuple else (key,)
     if is_mask(tracer, key):
         places = zip(np.ndindex(key.shape), tracer.objects(key).flat, strict=True)
-        return selection(tracer, ((tracer.truth(is_in), item(tracer, array, at)) for at, is_in in places))
+        return selection(
+            tracer, ((tracer.truth(is_in), item(tracer, array, at)) for at, is_in in places)
+        )
     if all(type(part) is Selection for part in parts):
         rows = map(parts_of, aligned(parts))
         return selection(tracer, ((guard, item(tracer, array, at)) for guard, at in rows))
@@ -164,7 +168,9 @@ def _item_by_symbols(tracer: "Tracer", array: Array, key: Any) -> Any:
         return each_item(tracer, lambda *at: item(tracer, array, at), indices, array.dtype)
     if slice in map(type, parts):
         ends = [(p.start, p.stop, p.step) if type(p) is slice else p for p in parts]
-        return tracer.split(as_key(tracer, tuple(ends)), lambda at: item(tracer, array, _sliced(at)))
+        return tracer.split(
+            as_key(tracer, tuple(ends)), lambda at: item(tracer, array, _sliced(at))
+        )
     if len(parts) == array.ndim and not tracer.has_shadow(array) and array.dtype != object:
         return tracer.lifted(tracer.frozen(array).item, as_key(tracer, key))
     places = tracer.lifted(_checked_place, array.shape, as_key(tracer, parts))
@@ -203,7 +209,9 @@ def set_item(tracer: "Tracer", array: Array, key: Any, value: Any) -> None:
     """Do `array[key] = value`."""
     key = known(tracer, key)
     if type(key) is Choice or type(value) is Choice:
-        tracer.split_choices(key, lambda k: tracer.split_choices(value, lambda v: set_item(tracer, array, k, v)))
+        tracer.split_choices(
+            key, lambda k: tracer.split_choices(value, lambda v: set_item(tracer, array, k, v))
+        )
         return
     guards: Any = True
     if is_mask(tracer, key) and key.shape == array.shape and np.ndim(example(value)) == 0:

@@ -97,7 +97,10 @@ def _in_order(tracer: "Tracer", items: Any) -> Any:
     if isinstance(items, Symbol):
         table = tracer.lifted(tuple, items)
         longest = max(map(len, values_of(table)))
-        return [maybe(lift(_reaches, table, n), lift(_at_or_any, table, n, _filler(table, n))) for n in range(longest)]
+        return [
+            maybe(lift(_reaches, table, n), lift(_at_or_any, table, n, _filler(table, n)))
+            for n in range(longest)
+        ]
     if is_unordered(items):
         raise Untraceable("it goes through a set or a dict whose order depends on the board")
     if hasattr(items, "__next__") or tracer.special(items, "__getitem__"):

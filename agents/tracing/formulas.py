@@ -96,7 +96,10 @@ def formula(operation: Callable[..., Any], operands: tuple[Any, ...], facts: Fac
     facts = _checked(facts)
     if not (facts.scale or facts.kinds <= WIDE_KINDS):
         raise TooWide("it computes over many cells with NumPy's small types, which may overflow")
-    key = (operation, *[id(each) if isinstance(each, Symbol) else key_of(each) for each in operands])
+    key = (
+        operation,
+        *[id(each) if isinstance(each, Symbol) else key_of(each) for each in operands],
+    )
     if (made := of_this_trace.get(key)) is None:
         made = of_this_trace[key] = Formula(operation, operands, facts)
         symbols = [each for each in operands if isinstance(each, Table | Formula)]

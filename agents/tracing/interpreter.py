@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import contextlib
 import dataclasses
 import enum
 import functools
@@ -11,11 +10,12 @@ import operator
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import CellType, FunctionType, MethodType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from arena.common.text import shorten
+from arena.usercode.definitions import Definitions, FunctionNode, NoText
 
 from . import containers, library, methods, operators
 from .choices import negation
@@ -24,8 +24,8 @@ from .listing import as_key, by_table
 from .memory import Memory, Stream
 from .objects import MethodOf, Objects
 from .paths import Dead, Names, Region
-from .symbols import ABSENT, Choice, Failure, Maybe, Symbol, Unknown, Untraceable, has_gaps
-from .syntax import Definitions, FunctionNode, is_generated, is_traced, is_users, jumps_in, scope_of
+from .symbols import ABSENT, Failure, Maybe, Symbol, Unknown, Untraceable, has_gaps
+from .syntax import is_generated, is_traced, is_users, jumps_in, scope_of
 from .tables import Effort
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
@@ -101,13 +101,18 @@ class Tracer(Objects):
             return self.split(function, lambda option: self.call(option, *arguments, **named))
         if kind is functools.partial:
             return self.call(function.func, *function.args, *arguments, **function.keywords | named)
+        if kind is _CACHED and not is_users(function.__wrapped__.__code__.co_filename):
+            return self.really(function, *arguments, **named)
         if kind is _CACHED:
             return self.call(function.__wrapped__, *arguments, **named)
         if hasattr(kind, "py_func") or "py_func" in getattr(function, "__dict__", ()):
             return self._call_jitted(function, arguments, named)
-        if isinstance(function, type) and (made := self._instance(function, arguments, named)) is not NotImplemented:
+        if (
+            isinstance(function, type)
+            and (made := self._instance(function, arguments, named)) is not NotImplemented
+        ):
             return made
-        if method := self.special(function, "__call__"):
+        if not methods.is_method(function) and (method := self.special(function, "__call__")):
             return self.call(method, *arguments, **named)
         return library.call(self, function, arguments, named)
 
@@ -120,7 +125,10 @@ class Tracer(Objects):
 
     def _closure_of(self, function: FunctionType) -> Closure:
         code = function.__code__
-        node, owner = self._definitions.of(code)
+        try:
+            node, owner = self._definitions.of(code)
+        except NoText as error:
+            raise Untraceable(str(error)) from None
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         defaults = function.__defaults__ or (), function.__kwdefaults__ or {}
         return Closure(node, code.co_filename, owner, function.__globals__, cells, None, *defaults)
@@ -172,8 +180,14 @@ class Tracer(Objects):
         names.update(zip(order, arguments, strict=False))
         names.update((name, value) for name, value in named.items() if name in wanted)
         more = {name: value for name, value in named.items() if name not in wanted}
-        is_too_many = (len(arguments) > len(order) and not signature.vararg) or (more and not signature.kwarg)
-        if is_too_many or len(names) < len(wanted) or not named.keys().isdisjoint(order[: len(arguments)]):
+        is_too_many = (len(arguments) > len(order) and not signature.vararg) or (
+            more and not signature.kwarg
+        )
+        if (
+            is_too_many
+            or len(names) < len(wanted)
+            or not named.keys().isdisjoint(order[: len(arguments)])
+        ):
             self.fail(TypeError)
         if signature.vararg:
             names[signature.vararg.arg] = tuple(arguments[len(order) :])
@@ -306,7 +320,9 @@ class Tracer(Objects):
                 boxes, keys = self._value(holder, frame), self._value(index, frame)
                 if isinstance(keys, tuple) and slice not in map(type, keys):
                     keys = as_key(self, keys)
-                self.split_choices(boxes, lambda box: self.split(keys, lambda k: change_item(box, k)))
+                self.split_choices(
+                    boxes, lambda box: self.split(keys, lambda k: change_item(box, k))
+                )
 
     def _delete(self, node: ast.Delete, frame: Frame) -> None:
         for target in node.targets:
@@ -321,7 +337,10 @@ class Tracer(Objects):
                 self._unknown(node, frame)
 
     def _if(self, node: ast.If, frame: Frame) -> None:
-        if_so, if_not = (lambda: self._block(node.body, frame)), (lambda: self._block(node.orelse, frame))
+        if_so, if_not = (
+            (lambda: self._block(node.body, frame)),
+            (lambda: self._block(node.orelse, frame)),
+        )
         self.branch(self._test(node.test, frame), if_so, if_not)
 
     def _for(self, node: ast.For, frame: Frame) -> None:
@@ -338,11 +357,15 @@ class Tracer(Objects):
             while unsure_turns < _MOST_UNSURE_TURNS:
                 exits = len(finished.exits) + len(frame.loop.exits) + len(frame.call.exits)
                 frame.line = node.lineno
-                self.branch(self._test(node.test, frame), lambda: None, lambda: self.leave(finished))
+                self.branch(
+                    self._test(node.test, frame), lambda: None, lambda: self.leave(finished)
+                )
                 if finished.left is True or frame.loop.left is True:
                     raise Dead
                 self._turn(node, frame)
-                unsure_turns += exits < len(finished.exits) + len(frame.loop.exits) + len(frame.call.exits)
+                unsure_turns += exits < len(finished.exits) + len(frame.loop.exits) + len(
+                    frame.call.exits
+                )
             frame.line = node.lineno
             raise Untraceable("it has a loop whose end depends on the board")
 
@@ -390,7 +413,9 @@ class Tracer(Objects):
                 caught = self._value(handler.type, frame) if handler.type else BaseException
                 if issubclass(failure.kind, caught):  # type: ignore[arg-type]
                     if handler.name:
-                        self._write(handler.name, Unknown(Untraceable("it looks at an exception")), frame)
+                        self._write(
+                            handler.name, Unknown(Untraceable("it looks at an exception")), frame
+                        )
                     return self._block(handler.body, frame)
             self.fail(failure.kind)
 
@@ -480,11 +505,18 @@ class Tracer(Objects):
         return from_the(0, self._value(node.left, frame))
 
     def _conditional(self, node: ast.IfExp, frame: Frame) -> Any:
-        if_so, if_not = (lambda: self._value(node.body, frame)), (lambda: self._value(node.orelse, frame))
+        if_so, if_not = (
+            (lambda: self._value(node.body, frame)),
+            (lambda: self._value(node.orelse, frame)),
+        )
         return self.branch(self._test(node.test, frame), if_so, if_not)
 
     def _call_expression(self, node: ast.Call, frame: Frame) -> Any:
-        function, arguments, named = self._value(node.func, frame), self._values(node.args, frame), {}
+        function, arguments, named = (
+            self._value(node.func, frame),
+            self._values(node.args, frame),
+            {},
+        )
         for keyword in node.keywords:
             value = self._value(keyword.value, frame)
             named |= {keyword.arg: value} if keyword.arg else value
@@ -500,7 +532,9 @@ class Tracer(Objects):
         pairs = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
         named = {name.arg: self._value(default, frame) for name, default in pairs if default}
         defaults = self._values(node.args.defaults, frame)
-        return dataclasses.replace(frame.closure, node=node, outer=frame, defaults=defaults, named_defaults=named)
+        return dataclasses.replace(
+            frame.closure, node=node, outer=frame, defaults=defaults, named_defaults=named
+        )
 
     def _generator(self, node: Any, frame: Frame) -> Stream:
         """Make the stream of a comprehension's items, or of a dict's pairs."""
@@ -535,7 +569,9 @@ class Tracer(Objects):
         return made
 
     def _slice(self, node: ast.Slice, frame: Frame) -> slice:
-        return slice(*[end and self._value(end, frame) for end in (node.lower, node.upper, node.step)])
+        return slice(
+            *[end and self._value(end, frame) for end in (node.lower, node.upper, node.step)]
+        )
 
     def _named_expression(self, node: ast.NamedExpr, frame: Frame) -> Any:
         self._write(node.target.id, value := self._value(node.value, frame), frame)
@@ -553,7 +589,9 @@ class Tracer(Objects):
         value = self._value(node.value, frame)
         if node.conversion in _CONVERSIONS:
             value = self.call(_CONVERSIONS[node.conversion], value)
-        return self.call(format, value, self._value(node.format_spec, frame) if node.format_spec else "")
+        return self.call(
+            format, value, self._value(node.format_spec, frame) if node.format_spec else ""
+        )
 
 
 def _mangled(name: str, frame: Frame) -> str:
@@ -595,8 +633,12 @@ _STATEMENTS: dict[type, Callable[[Tracer, Any, Frame], None]] = {
 _EXPRESSIONS: dict[type, Callable[[Tracer, Any, Frame], Any]] = {
     ast.Constant: lambda t, node, frame: node.value,
     ast.Name: lambda t, node, frame: t._read(node.id, frame),
-    ast.Attribute: lambda t, node, frame: t.attribute(t._value(node.value, frame), _mangled(node.attr, frame)),
-    ast.Subscript: lambda t, node, frame: containers.item(t, t._value(node.value, frame), t._value(node.slice, frame)),
+    ast.Attribute: lambda t, node, frame: t.attribute(
+        t._value(node.value, frame), _mangled(node.attr, frame)
+    ),
+    ast.Subscript: lambda t, node, frame: containers.item(
+        t, t._value(node.value, frame), t._value(node.slice, frame)
+    ),
     ast.List: lambda t, node, frame: t.made(t._values(node.elts, frame)),
     ast.Tuple: lambda t, node, frame: tuple(t._values(node.elts, frame)),
     ast.Set: lambda t, node, frame: t.call(set, t._values(node.elts, frame)),

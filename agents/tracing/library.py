@@ -8,7 +8,7 @@ import math
 import operator
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,7 @@ from . import arrays, containers, methods, models, numpy_functions
 from .choices import choose, pick
 from .containers import exactly, items_of
 from .formulas import facts_of
-from .listing import as_key, by_table
+from .listing import by_table
 from .memory import LISTS, Selection, Stream, root_of
 from .scalars import apply, compute
 from .symbols import (
@@ -36,7 +36,6 @@ from .symbols import (
     is_plain,
     parts_of,
 )
-from .syntax import is_traced
 from .tables import Effort
 
 if TYPE_CHECKING:
@@ -70,7 +69,7 @@ def call(tracer: "Tracer", function: Function, arguments: Any, named: Any) -> An
     owner = None if isinstance(owner, ModuleType) else owner
     if isinstance(owner, _CONTAINERS):
         return methods.call(tracer, owner, name, arguments, named)
-    if function.__hash__ and (model := _ALWAYS.get(function)):
+    if isinstance(function, Hashable) and (model := _ALWAYS.get(function)):
         if (answer := model(tracer, *arguments, **named)) is not NotImplemented:
             return answer
     module = _module_of(function if owner is None else owner)
@@ -117,7 +116,7 @@ def _call_pure(
     if module in ("numpy", "scipy") or type(arguments[0] if arguments else None) is Selection:
         function = getattr(np, name, function) if methods.is_method(function) else function
         return numpy_functions.call(tracer, function, name, arguments, named)
-    if function.__hash__ and (model := _WITH_SYMBOLS.get(function)):
+    if isinstance(function, Hashable) and (model := _WITH_SYMBOLS.get(function)):
         if (answer := model(tracer, *arguments, **named)) is not NotImplemented:
             return answer
     try:
@@ -173,7 +172,9 @@ def _sum(tracer: "Tracer", items: Any, /, start: Any = 0) -> Any:
     total = start
     for guard, item in map(parts_of, found):
         if guard is True or not facts_of(item):
-            total = tracer.branch(guard, lambda: tracer.operate(operator.add, total, item), lambda: total)  # noqa: B023
+            total = tracer.branch(
+                guard, lambda: tracer.operate(operator.add, total, item), lambda: total
+            )  # noqa: B023
         else:
             total = tracer.operate(operator.add, total, choose(guard, item, 0))
     facts = facts_of(total)
@@ -219,7 +220,11 @@ def _dict(tracer: "Tracer", pairs: Any = (), /, **named: Any) -> Any:
     if isinstance(pairs, dict):
         made.update(pairs)
     else:
-        containers.each(tracer, pairs, lambda pair: containers.set_item(tracer, made, *containers.unpacked(tracer, pair, 2)))
+        containers.each(
+            tracer,
+            pairs,
+            lambda pair: containers.set_item(tracer, made, *containers.unpacked(tracer, pair, 2)),
+        )
     for key, value in named.items():
         containers.set_item(tracer, made, key, value)
     return made
@@ -332,6 +337,8 @@ _ALWAYS: dict[Any, Function] = {
     zip: _zip,
     reversed: _reversed,
     getattr: _getattr,
+    vars: lambda tracer, owner: tracer.attribute(owner, "__dict__"),
+    object.__new__: lambda tracer, kind: tracer.new_object(kind),
     setattr: lambda tracer, owner, name, value: tracer.set_attribute(owner, name, value),
     copy.copy: _copy,
     copy.deepcopy: _deepcopy,
@@ -355,9 +362,23 @@ _WITH_SYMBOLS: dict[Any, Function] = {
     frozenset: _set,
     divmod: _traced(models.divide),
     math.prod: _traced(models.product),
-    pow: lambda tracer, a, b, *more: NotImplemented if more else compute(tracer, operator.pow, a, b),
+    pow: lambda tracer, a, b, *more: (
+        NotImplemented if more else compute(tracer, operator.pow, a, b)
+    ),
     math.pow: lambda tracer, a, b: compute(tracer, operator.pow, apply(tracer, float, a), b),
     operator.getitem: containers.item,
-    **{f: _operator(f) for f in (operator.add, operator.sub, operator.mul, operator.eq, operator.ne)},
-    **{f: _moving(f) for f in (itertools.product, itertools.combinations, itertools.pairwise, itertools.islice, collections.deque)},
+    **{
+        f: _operator(f)
+        for f in (operator.add, operator.sub, operator.mul, operator.eq, operator.ne)
+    },
+    **{
+        f: _moving(f)
+        for f in (
+            itertools.product,
+            itertools.combinations,
+            itertools.pairwise,
+            itertools.islice,
+            collections.deque,
+        )
+    },
 }

@@ -1,13 +1,15 @@
 """Running a `Program` inside a search. It is compiled once, for every function."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from arena.native.bits import add, lowest_bit
-from arena.native.jit import portable, subroutine
-from arena.native.memory import Pointer, address_of, floats_at, record_at, words_at
+from arena.native.callbacks import by_address
+from arena.native.jit import callback, portable
+from arena.native.memory import Pointer, address_of, call_at, floats_at, record_at, words_at
 from arena.native.moveset import WORD_BITS
 
 from .program import Program, Step
@@ -24,10 +26,16 @@ MACHINE = np.dtype(
         ("first_step", "i8"),  # the slot of step 0
         ("reach_words", "i8"),
         ("stale", "i8"),  # the address of a bit for each step that must be done again
+        ("run_steps", "i8"),  # the address of that function
+        # Most scores are one running total, and need no steps: its slot, or 0, and its factor.
+        ("total", "i8"),
+        ("unit", "f8"),
     ]
 )
 
-ADD, PICK, TOTAL, MULTIPLY, DIVIDE, LESS, AT_MOST, EQUAL, FLOOR_DIVIDE, MODULO, POWER, *_REST = map(int, Step)
+ADD, PICK, TOTAL, MULTIPLY, DIVIDE, LESS, AT_MOST, EQUAL, FLOOR_DIVIDE, MODULO, POWER, *_REST = map(
+    int, Step
+)
 ABS, FLOOR, CEIL, TRUNCATE, ROUND, SQRT, LOG, EXP, TANH = _REST
 
 
@@ -35,20 +43,43 @@ class Loaded:
     """A copy of a program that a search may change. Its `address` holds while this is kept."""
 
     def __init__(self, program: Program) -> None:
-        self._arrays = program._replace(places=program.places.copy(), numbers=program.numbers.copy())
-        count = len(program.steps) - 1
+        own = program._replace(places=program.places.copy(), numbers=program.numbers.copy())
+        self._arrays, self.inputs, count = own, own.places[1:], len(program.steps) - 1
         bits = np.arange(program.reach.shape[1] * WORD_BITS) < count
         self._stale = np.packbits(bits, bitorder="little").view(np.int64)
-        self._record = np.zeros(1, MACHINE)
-        self._record[0] = (
-            *map(address_of, self._arrays),
-            program.total_links.shape[1],
-            program.place_links.shape[1],
-            len(program.places) - count,
-            program.reach.shape[1],
-            address_of(self._stale),
-        )
-        self.address = address_of(self._record)
+        self._record = record = np.zeros(1, MACHINE)
+        for name, array in own._asdict().items():
+            record[name] = address_of(array)
+        record["total_links_a_cell"] = program.total_links.shape[1]
+        record["place_links_a_cell"] = program.place_links.shape[1]
+        record["first_step"], record["stale"] = len(program.places) - count, address_of(self._stale)
+        record["run_steps"] = callback(_run_steps, 0).address
+        if count == 1 and program.steps[0, 0] == TOTAL and not program.result.any():
+            record["total"], record["unit"] = (
+                program.operands[0, 0],
+                own.numbers[program.operands[1, 1]],
+            )
+        else:
+            record["reach_words"] = program.reach.shape[1]
+        self.address = address_of(record)
+
+    def uses(self, number: int) -> bool:
+        return bool(self._arrays.used[number])
+
+    def score(self, codes: Sequence[int], cells: int) -> float:
+        """Run it from Python, on a value for each input. The first `cells` are cells."""
+        words, function = np.array(codes, np.int64), callback(_put_and_score, 0, 0, 0, 0).address
+        return float(by_address(4)(function)(self.address, address_of(words), cells, len(words)))
+
+
+def _put_and_score(address: int, codes: int, cells: int, count: int) -> float:
+    machine = record_at(address, MACHINE)
+    for number in range(count):
+        if number < cells:
+            put_cell(machine, number, words_at(codes)[number])
+        else:
+            put_input(machine, number, words_at(codes)[number])
+    return score_of(machine, address)
 
 
 @portable
@@ -69,7 +100,11 @@ def put_cell(machine: Machine, cell: int, code: int) -> None:
 @portable
 def put_input(machine: Machine, number: int, code: int) -> None:
     """Set an input that is no cell."""
-    places, reach, stale = words_at(machine.places), words_at(machine.reach), words_at(machine.stale)
+    places, reach, stale = (
+        words_at(machine.places),
+        words_at(machine.reach),
+        words_at(machine.stale),
+    )
     has_changed, words = -int(places[1 + number] != code), machine.reach_words
     places[1 + number] = code
     for word in range(words):
@@ -82,10 +117,21 @@ def input_at(machine: Machine, number: int) -> int:
 
 
 @portable
-def result_of(machine: Machine) -> float:
+def score_of(machine: Machine, address: int) -> float:
     """Give the score after the inputs have been put, or NaN where the function must be called."""
+    if machine.total:
+        return words_at(machine.places)[machine.total] * machine.unit  # type: ignore[no-any-return]
+    return call_at(machine.run_steps, (address,))
+
+
+def _run_steps(address: int) -> float:
+    machine = record_at(address, MACHINE)
     places, numbers = words_at(machine.places), floats_at(machine.numbers)
-    steps, operands, stale = words_at(machine.steps), words_at(machine.operands), words_at(machine.stale)
+    steps, operands, stale = (
+        words_at(machine.steps),
+        words_at(machine.operands),
+        words_at(machine.stale),
+    )
     first_step = machine.first_step
     for word in range(machine.reach_words):
         waiting, stale[word] = stale[word], 0
@@ -93,7 +139,9 @@ def result_of(machine: Machine) -> float:
             step, waiting = WORD_BITS * word + lowest_bit(waiting), waiting & add(waiting, -1)
             kind, first, end = steps[2 * step], steps[2 * step + 1], steps[2 * step + 3]
             if kind == TOTAL:
-                answer = places[operands[2 * first]] * _operand(places, numbers, operands, first + 1)
+                answer = places[operands[2 * first]] * _operand(
+                    places, numbers, operands, first + 1
+                )
             else:
                 answer = _operand(places, numbers, operands, first)
                 if kind == ADD:

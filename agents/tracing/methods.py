@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import containers, models
 from .choices import any_of, both, characters_of, choose, maybe, negation
-from .containers import change, contains, each, exactly, how_many, items_of, set_item, text_of
+from .containers import change, contains, how_many, items_of, set_item, text_of
 from .formulas import as_table
 from .listing import as_key, by_table
 from .memory import LISTS
@@ -15,9 +15,7 @@ from .paths import values_of
 from .symbols import (
     ABSENT,
     Symbol,
-    Table,
     Text,
-    TooWide,
     Unordered,
     Untraceable,
     has_gaps,
@@ -241,7 +239,14 @@ _MODELS: list[tuple[Any, dict[str, Model]]] = [
             "update": _update_dict,
         },
     ),
-    (set, {"add": lambda t, items, item: update_set(t, items, [item]), "update": update_set, "copy": _copy}),
+    (
+        set,
+        {
+            "add": lambda t, items, item: update_set(t, items, [item]),
+            "update": update_set,
+            "copy": _copy,
+        },
+    ),
     (
         (set, frozenset),
         {
@@ -257,7 +262,10 @@ _MODELS: list[tuple[Any, dict[str, Model]]] = [
             "count": _count_in_text,
             "find": _with_a_string(models.find),
             "startswith": _with_a_string(models.starts_with),
-            **{name: _each_character(name) for name in ("replace", "translate", "upper", "lower", "swapcase")},
+            **{
+                name: _each_character(name)
+                for name in ("replace", "translate", "upper", "lower", "swapcase")
+            },
         },
     ),
 ]

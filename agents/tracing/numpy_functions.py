@@ -89,20 +89,28 @@ def _moved(tracer: "Tracer", function: Function, arguments: Any, named: Any) -> 
     name = function.__name__
     takes_several = name == "concatenate" or name.endswith("stack")
     count = 2 if name == "append" else 1
-    arrays = [as_array(tracer, each) for each in (arguments[0] if takes_several else arguments[:count])]
+    arrays = [
+        as_array(tracer, each) for each in (arguments[0] if takes_several else arguments[:count])
+    ]
 
     def on(grids: list[Array]) -> Any:
-        return tracer.really(function, *([grids] if takes_several else grids), *arguments[count:], **named)
+        return tracer.really(
+            function, *([grids] if takes_several else grids), *arguments[count:], **named
+        )
 
     answer = on(arrays)
     if isinstance(answer, list | tuple) or root_of(answer) is root_of(arrays[0]):
         return answer
     if not answer.flags.c_contiguous and answer.ndim > 1:  # its order decides how floats add up
         moved = on([tracer.objects(each) for each in arrays]).T
-        return tracer.new_array([cast(tracer, i, answer.dtype) for i in moved.flat], moved.shape, answer.dtype).T
+        return tracer.new_array(
+            [cast(tracer, i, answer.dtype) for i in moved.flat], moved.shape, answer.dtype
+        ).T
     if not isinstance(moved := on([tracer.objects(each) for each in arrays]), np.ndarray):
         return moved
-    return tracer.new_array([cast(tracer, i, answer.dtype) for i in moved.flat], moved.shape, answer.dtype)
+    return tracer.new_array(
+        [cast(tracer, i, answer.dtype) for i in moved.flat], moved.shape, answer.dtype
+    )
 
 
 def _item_by_item(tracer: "Tracer", function: Function, name: str, arguments: Any) -> Any:
@@ -158,8 +166,12 @@ _REDUCTIONS: dict[str, Function] = {
     "count_nonzero": lambda t, items, *_: how_many(_conditions(t, items, are_true=True)),
     "any": lambda t, items, *_: any_of(_conditions(t, items, are_true=True)),
     "all": lambda t, items, *_: negation(any_of(_conditions(t, items, are_true=False))),
-    **dict.fromkeys(("max", "amax"), lambda t, items, *_: t.call(models.reduced, models.maximum, items)),
-    **dict.fromkeys(("min", "amin"), lambda t, items, *_: t.call(models.reduced, models.minimum, items)),
+    **dict.fromkeys(
+        ("max", "amax"), lambda t, items, *_: t.call(models.reduced, models.maximum, items)
+    ),
+    **dict.fromkeys(
+        ("min", "amin"), lambda t, items, *_: t.call(models.reduced, models.minimum, items)
+    ),
 }
 
 
@@ -174,7 +186,9 @@ def _reduced(tracer: "Tracer", function: Function, name: str, values: Any, axis:
     array = as_array(tracer, values)
     answer = tried(tracer, function, array, axis)
     dtype = np.asarray(answer).dtype
-    axes = np.lib.array_utils.normalize_axis_tuple(range(array.ndim) if axis is None else axis, array.ndim)
+    axes = np.lib.array_utils.normalize_axis_tuple(
+        range(array.ndim) if axis is None else axis, array.ndim
+    )
     grid = np.moveaxis(tracer.objects(array), axes, range(-len(axes), 0))
     is_in_order = axis is None and (array.ndim == 1 or array.flags.c_contiguous)
     rows = grid.reshape(np.size(answer), -1).tolist()
@@ -192,7 +206,12 @@ def _linear(tracer: "Tracer", function: Function, arguments: Any, named: Any) ->
     """Find each item's weight in each answer, by trying that item alone. None if it may round."""
     arguments = list(known(tracer, tuple(arguments)))
     place, *others = (n for n, each in enumerate(arguments) if tracer.is_symbolic(each))
-    if others or tracer.is_symbolic(named) or function.__name__ == "convolve" and "signal" in function.__module__:
+    if (
+        others
+        or tracer.is_symbolic(named)
+        or function.__name__ == "convolve"
+        and "signal" in function.__module__
+    ):
         return None
     array = as_array(tracer, arguments[place])
 
@@ -248,7 +267,9 @@ def _array_equal(tracer: "Tracer", a: Any, b: Any) -> Any:
 
 def _isin(tracer: "Tracer", values: Any, among: Any) -> Any:
     wanted = as_array(tracer, among)
-    return each_item(tracer, lambda value: contains(tracer, wanted, value), [values], np.dtype(bool))
+    return each_item(
+        tracer, lambda value: contains(tracer, wanted, value), [values], np.dtype(bool)
+    )
 
 
 def _tolist(tracer: "Tracer", array: Array) -> Any:

@@ -2,10 +2,9 @@
 
 import functools
 import operator
-from collections.abc import Callable
 from dataclasses import dataclass
 from types import MethodType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +30,11 @@ class Objects(Memory):
     def special(self, value: Any, name: str) -> Any:
         """Give a method such as `__len__`, if the user has written it."""
         method = getattr(type(value), name, None)
-        return MethodType(method, value) if is_traced(method) else None
+        return (
+            MethodType(method, value)
+            if is_traced(method) and not isinstance(value, Symbol)
+            else None
+        )
 
     def new_object(self, kind: type) -> Any:
         made = self.made(object.__new__(kind))
@@ -52,9 +55,15 @@ class Objects(Memory):
         if isinstance(member, functools.cached_property):
             self.set_attribute(owner, name, value := self.call(member.func, owner))
             return value
-        if isinstance(member, Symbol) or (member is _MISSING and self.special(owner, "__getattr__")):
+        if isinstance(member, Symbol) or (
+            member is _MISSING and self.special(owner, "__getattr__")
+        ):
             return self._missing(owner, name, member)
-        if isinstance(owner, np.ndarray) and name in ("flat", "data", "base") and self.has_shadow(owner):
+        if (
+            isinstance(owner, np.ndarray)
+            and name in ("flat", "data", "base")
+            and self.has_shadow(owner)
+        ):
             if name != "flat":
                 raise Untraceable("it looks at an array's memory")
             return self.call(owner.flatten)
@@ -88,7 +97,9 @@ class Objects(Memory):
                 rows = self.call(len, owner)
                 return self.call(operator.mul, rows, width) if name == "size" else (rows, width)
             return self.call(len, owner) if name == "size" else (self.call(len, owner),)
-        if type(owner) is Stream or (type(owner) is Selection and not callable(getattr(np.ndarray, name, None))):
+        if type(owner) is Stream or (
+            type(owner) is Selection and not callable(getattr(np.ndarray, name, None))
+        ):
             raise Untraceable(f"it asks for `{name}` of what depends on the board")
         if type(owner) in (Text, Selection) or self.lifted(_is_a_method, owner, name) is True:
             return MethodOf(owner, name)
@@ -101,7 +112,13 @@ class Objects(Memory):
         member = None if isinstance(owner, type) else self._in_its_class(owner, name)
         if isinstance(member, property) and is_traced(member.fset):
             self.call(member.fset, owner, value)
-        elif isinstance(owner, Symbol | np.ndarray | tuple) or isinstance(member, property):
+        elif name == "__dict__":
+            self.replace(self.fields(owner), dict(value))
+        elif (
+            isinstance(owner, Symbol | np.ndarray | tuple)
+            or isinstance(member, property)
+            or name == "__class__"
+        ):
             raise Untraceable(f"it sets `{name}` of a `{type(owner).__name__}`")
         elif self.special(owner, "__setattr__"):
             raise Untraceable(f"`{type(owner).__name__}` has a `__setattr__` of its own")

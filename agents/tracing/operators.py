@@ -119,7 +119,9 @@ def _with_a_symbol(tracer: "Tracer", operation: Operation, a: Any, b: Any) -> An
     if all(isinstance(each, Symbol) or is_plain(each) for each in (a, b)):
         return compute(tracer, operation, a, b)
     if operation is operator.mul and list in (type(a), type(b)):
-        return tracer.split(a, lambda x: tracer.split(b, lambda y: operate(tracer, operation, x, y)))
+        return tracer.split(
+            a, lambda x: tracer.split(b, lambda y: operate(tracer, operation, x, y))
+        )
     if operation in (operator.eq, operator.ne) and _differ_in_kind(a, b):
         return operation is operator.ne
     return by_table(tracer, operation, a, b)
@@ -145,6 +147,9 @@ def _of_containers(tracer: "Tracer", operation: Operation, a: Any, b: Any) -> An
     if (are_alike and operation is operator.add) or is_repeated:
         made = tracer.really(operation, a, b)
         return tracer.made(Unordered(made) if Unordered in (type(a), type(b)) else made)
+    if operation is operator.or_ and isinstance(a, dict) and isinstance(b, dict):
+        methods.call(tracer, made := tracer.made(a.copy()), "update", [b], {})
+        return made
     if not tracer.is_symbolic([a, b]):
         value = tracer.really(operation, a, b)
         return tracer.made(value) if isinstance(value, set | dict) else value

@@ -223,7 +223,9 @@ class Paths:
             return work(value)
         if type(value) is Choice:
             key, options = value.key, value.options
-            return self._cases(key, [lambda o=o: self.split_choices(o, work) for o in options], range(len(options)))
+            return self._cases(
+                key, [lambda o=o: self.split_choices(o, work) for o in options], range(len(options))
+            )
         values = values_of(table := as_table(value))
         if type(table) is not Table or len(values) == 1:
             return work(values[0])
@@ -359,7 +361,9 @@ def _updater(box: Any) -> Callable[[Any], None]:
 def _merged(condition: Any, then: Any, now: Any) -> Any:
     if isinstance(now, dict):
         merge = _Unmerged if type(now) is Names else choose
-        pairs = ((key, then.get(key, ABSENT), dict.get(now, key, ABSENT)) for key in then | dict(now))
+        pairs = (
+            (key, then.get(key, ABSENT), dict.get(now, key, ABSENT)) for key in then | dict(now)
+        )
         return {key: a if a is b else merge(condition, a, b) for key, a, b in pairs}
     if isinstance(now, set):
         gained = (maybe(negation(condition), item) for item in _in_order(now - then))
@@ -369,4 +373,6 @@ def _merged(condition: Any, then: Any, now: Any) -> Any:
 
 
 def _in_order(items: set[Any]) -> list[Any]:
-    return sorted(items, key=lambda item: getattr(item, "number", -1)) if has_gaps(items) else [*items]
+    return (
+        sorted(items, key=lambda item: getattr(item, "number", -1)) if has_gaps(items) else [*items]
+    )

@@ -10,6 +10,7 @@ or with slot 0, a constant or the answer of an earlier step.
 
 import collections
 import enum
+import functools
 import itertools
 import math
 import operator
@@ -19,10 +20,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .choices import picked
-from .formulas import facts_of
 from .paths import values_of
 from .symbols import Formula, Table, Untraceable, Variable
-from .tables import MOST_ENTRIES, Variables, listed
+from .tables import Variables, listed
 
 Array = np.ndarray[Any, Any]
 Operand = tuple[int, int]  # a slot, and a start
@@ -78,7 +78,7 @@ class Program(NamedTuple):
     operands: Array
     reach: Array  # by input: a bit for each step that depends on it
     result: Array  # an operand
-    lines: Array  # by term, if the score is one running total: its cells, filled up with -1
+    used: Array  # by input: whether the score depends on it
 
 
 class _Terms:
@@ -95,13 +95,29 @@ def program_for(result: Any, inputs: Sequence[Variable], cells: int) -> Program:
     return _Builder(result, inputs, cells).program()
 
 
+def terms_of(result: Any) -> list[Variables] | None:
+    """List the variables of each term, if a number is a sum of tables that is exact in any order."""
+    terms, waiting, seen = [], [result], set()
+    while waiting:
+        if type(node := waiting.pop()) is Formula and not _is_linear(node):
+            return None
+        if type(node) is Table:
+            terms.append(node.variables)
+        elif type(node) is Formula and id(node) not in seen:
+            seen.add(id(node))
+            waiting += node.operands
+    return terms
+
+
 class _Builder:
     def __init__(self, result: Any, inputs: Sequence[Variable], cells: int) -> None:
         self._inputs = {variable: number for number, variable in enumerate(inputs)}
         self._cells = set(inputs[:cells])
         self._uses: collections.Counter[int] = collections.Counter()
         used = self._count_uses(result)
-        self._covers = _covers([each for each in used if self._cells.issuperset(each)], inputs[:cells])
+        self._covers = _covers(
+            [each for each in used if self._cells.issuperset(each)], inputs[:cells]
+        )
 
         # Slots are numbered as they are made. Steps' own are moved to the end afterwards.
         self._places: list[int] = [0] * (1 + len(inputs))
@@ -112,7 +128,6 @@ class _Builder:
         self._steps: list[tuple[Step, int, list[Operand]]] = []
         self._answers: dict[int, int] = {}  # each step's number, by its slot
         self._made: dict[object, Any] = {}
-        self._lines: list[Variables] = []
         self._result = self._operand(result)
 
     def _count_uses(self, result: Any) -> set[Variables]:
@@ -160,13 +175,14 @@ class _Builder:
         return self._step(Step.ADD, [*map(self._operand, [node, *reversed(later)])])
 
     def _step(self, step: Step, operands: list[Operand]) -> Operand:
-        reach = 0
-        for slot, start in operands:
-            reach |= self._reach[slot if start >= 0 else ~start]
-        slot = self._new_slot(0, reach)
+        slot = self._new_slot(0, functools.reduce(operator.or_, map(self._reach_of, operands)))
         self._answers[slot] = len(self._steps)
         self._steps.append((step, slot, operands))
         return 0, ~slot
+
+    def _reach_of(self, operand: Operand) -> int:
+        slot, start = operand
+        return self._reach[slot if start >= 0 else ~start]
 
     def _new_slot(self, place: int, reach: int) -> int:
         self._places.append(place)
@@ -186,7 +202,9 @@ class _Builder:
                 terms = _Terms()
                 for variable, stride in zip(variables, _strides(variables), strict=True):
                     own = listed(variable, range(variable.size))
-                    self._add_terms(terms, own if variable in self._inputs else variable.definition, stride)
+                    self._add_terms(
+                        terms, own if variable in self._inputs else variable.definition, stride
+                    )
                 slot, start = answer = self._sum(terms)
                 slot = ~(start if start < 0 else self._step(Step.ADD, [answer])[1])
             self._made[variables] = slot
@@ -209,7 +227,9 @@ class _Builder:
                 terms.tables[node.variables] = before + factor * _floats(node)
             elif type(node) is not Formula:
                 terms.constant += factor * float(node)
-            elif not _is_linear(node) or not (is_top or node.variables or self._uses[id(node)] == 1):
+            elif not _is_linear(node) or not (
+                is_top or node.variables or self._uses[id(node)] == 1
+            ):
                 terms.formulas.append((factor, node))
             elif node.operation is operator.mul:
                 waiting.append((node.operands[0], factor * float(node.operands[1]), False))
@@ -218,7 +238,9 @@ class _Builder:
 
     def _sum(self, terms: _Terms) -> Operand:
         covered = self._gathered(terms.tables)
-        running = {cover: v for cover, v in covered.items() if cover and self._cells.issuperset(cover)}
+        running = {
+            cover: v for cover, v in covered.items() if cover and self._cells.issuperset(cover)
+        }
         operands = []
         if len(running) >= _LEAST_RUNNING_TERMS:
             operands.append(self._running_total(running, terms.constant))
@@ -230,7 +252,9 @@ class _Builder:
         operands += [(self._slot_of(c), self._numbers.start_of(v)) for c, v in covered.items()]
         for factor, node in terms.formulas:
             own = self._operand(node)
-            operands.append(own if factor == 1 else self._step(Step.MULTIPLY, [own, self._operand(factor)]))
+            operands.append(
+                own if factor == 1 else self._step(Step.MULTIPLY, [own, self._operand(factor)])
+            )
         while len(operands) > 1:  # a part that no changed cell reaches is then not added up again
             starts = range(0, len(operands), _MOST_TERMS_A_STEP)
             operands = [self._step(Step.ADD, operands[n : n + _MOST_TERMS_A_STEP]) for n in starts]
@@ -242,20 +266,25 @@ class _Builder:
         for variables in sorted(tables, key=len, reverse=True):
             cover = self._covers.get(variables, variables)
             if len(variables) == 1:
-                cover = next((each for each in covered if variables[0] in each), cover) if len(covered) < 200 else cover
+                cover = (
+                    next((each for each in covered if variables[0] in each), cover)
+                    if len(covered) < 200
+                    else cover
+                )
             covered[cover] = covered.get(cover, 0) + _spread(tables[variables], variables, cover)
         return covered
 
     def _running_total(self, tables: dict[Variables, Array], constant: float) -> Operand:
         scale = 1
-        while any((np.asarray(values) * scale % 1).any() for values in (constant, *tables.values())):
+        while any(
+            (np.asarray(values) * scale % 1).any() for values in (constant, *tables.values())
+        ):
             scale *= 2
         at_first = round(scale * (constant + sum(values.flat[0] for values in tables.values())))
         total = self._new_slot(at_first, 0)
         for cells, values in tables.items():
             start = self._wholes.start_of(values * scale)
             self._reach[total] |= self._reach[self._linked(cells, start, self._total_links, total)]
-        self._lines += tables
         return self._step(Step.TOTAL, [(total, 0), self._operand(1 / scale)])
 
     def program(self) -> Program:
@@ -293,13 +322,17 @@ class _Builder:
             operands=np.array(operands, np.int64).reshape(-1, 2),
             reach=self._reach_by_input(),
             result=np.array(placed(self._result), np.int64),
-            lines=np.zeros(0),
+            used=np.array(
+                [self._reach_of(self._result) >> n & 1 for n in range(len(self._inputs))]
+            ),
         )
 
     def _reach_by_input(self) -> Array:
         size = (len(self._inputs) + 7) // 8
         rows = b"".join(self._reach[slot].to_bytes(size, "little") for slot in self._answers)
-        bits = np.unpackbits(np.frombuffer(rows, np.uint8).reshape(-1, size), axis=1, bitorder="little")
+        bits = np.unpackbits(
+            np.frombuffer(rows, np.uint8).reshape(-1, size), axis=1, bitorder="little"
+        )
         padded = np.pad(bits[:, : len(self._inputs)].T, ((0, 0), (0, -len(bits) % 64)))
         return np.ascontiguousarray(np.packbits(padded, axis=1, bitorder="little")).view(np.int64)
 

@@ -111,7 +111,11 @@ def is_true(paths: Paths, value: Table | Formula | Text | Unknown) -> Any:
     if type(value) is Text:
         return bool(value.characters)
     if type(value) is Formula:
-        return is_true(paths, c) if isinstance(c := compute(paths, operator.ne, value, 0), Symbol) else bool(c)  # type: ignore[arg-type]
+        return (
+            is_true(paths, c)
+            if isinstance(c := compute(paths, operator.ne, value, 0), Symbol)
+            else bool(c)
+        )  # type: ignore[arg-type]
     return value if type(value) is Unknown else paths.checked(lift(bool, value))
 
 

@@ -28,7 +28,7 @@ class Symbol:
     __slots__ = ()
 
     def _refuse(self, *_: object) -> NoReturn:
-        raise Untraceable("a library looks at a value that depends on the board")
+        raise getattr(self, "error", Untraceable("a library looks at what depends on the board"))
 
     __bool__ = __index__ = __float__ = __hash__ = __str__ = __repr__ = __format__ = _refuse
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
@@ -125,6 +125,9 @@ class Unknown(Symbol):
 
     def __init__(self, error: Untraceable) -> None:
         self.error = error
+
+    def __deepcopy__(self, copies: object) -> "Unknown":
+        return self
 
 
 class Failure(NamedTuple):

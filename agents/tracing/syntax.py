@@ -1,23 +1,16 @@
-"""Finding a function's text, and what Python's compiler would work out from it."""
+"""Which functions are traced, and what Python's compiler would work out from their text."""
 
 import ast
-import dis
 import functools
-import linecache
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any, NamedTuple
 
+from arena.usercode.definitions import FunctionNode
 from arena.usercode.files import is_library
-from arena.usercode.source import parse
-
-from .symbols import Untraceable
-
-FunctionNode = ast.FunctionDef | ast.Lambda
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
-_JUMPS = {*dis.hasjrel, *dis.hasjabs, dis.EXTENDED_ARG}
 
 
 class Scope(NamedTuple):
@@ -79,70 +72,3 @@ def is_generated(function: Any) -> bool:
 @functools.cache
 def is_users(file: str) -> bool:
     return not file.startswith("<frozen") and not is_library(Path(file))
-
-
-class Definitions:
-    """`trees` are of files that were changed before they ran. Any other is read as it is."""
-
-    def __init__(self, trees: Mapping[Path, ast.Module]) -> None:
-        self._trees = {str(file): tree for file, tree in trees.items()}
-        self._found: dict[tuple[str, CodeType], tuple[FunctionNode, str]] = {}
-
-    def of(self, code: CodeType) -> tuple[FunctionNode, str]:
-        """Give a function's node, and the name of the class around it."""
-        if (key := (code.co_filename, code)) not in self._found:
-            tree = self._trees.get(code.co_filename) or _tree_that_made(code)
-            found = _by_first_line(tree).get((code.co_name, code.co_firstlineno), [])
-            fitting = [each for each in found if len(found) == 1 or _is_body_of(code, each[0])]
-            if not fitting:
-                raise Untraceable(f"the text of `{code.co_name}` cannot be found")
-            self._found[key] = fitting[0]
-        return self._found[key]
-
-
-def _tree_that_made(code: CodeType) -> ast.Module:
-    linecache.checkcache(code.co_filename)
-    tree, compiled = _parsed("".join(linecache.getlines(code.co_filename)), code.co_filename)
-    same = (each for each in compiled if each.co_firstlineno == code.co_firstlineno)
-    if _operands(code) not in map(_operands, same):
-        raise Untraceable(f"the text of `{code.co_name}` cannot be found, or has changed")
-    return tree
-
-
-@functools.lru_cache(maxsize=64)
-def _parsed(text: str, file: str) -> tuple[ast.Module, list[CodeType]]:
-    try:
-        tree = parse(text.encode(), Path(file))
-        codes = [compile(tree, file, "exec", dont_inherit=True)]
-    except (SyntaxError, ValueError):
-        return ast.Module([], []), []
-    for code in codes:  # which grows
-        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-    return tree, codes
-
-
-def _operands(code: CodeType) -> list[object]:
-    """List the names, constants and operators, which do not depend on the code around it."""
-    steps = (s for s in dis.get_instructions(code) if s.arg is not None and s.opcode not in _JUMPS)
-    return [step.argval for step in steps if not isinstance(step.argval, CodeType)]
-
-
-@functools.lru_cache(maxsize=64)
-def _by_first_line(tree: ast.Module) -> dict[tuple[str, int], list[tuple[FunctionNode, str]]]:
-    found: dict[tuple[str, int], list[tuple[FunctionNode, str]]] = {}
-    waiting: list[tuple[ast.AST, str]] = [(tree, "")]
-    for node, owner in waiting:  # which grows
-        if isinstance(node, FunctionNode):
-            line = min(each.lineno for each in [node, *getattr(node, "decorator_list", ())])
-            found.setdefault((getattr(node, "name", "<lambda>"), line), []).append((node, owner))
-        inner = node.name if isinstance(node, ast.ClassDef) else owner
-        waiting += [(child, inner) for child in ast.iter_child_nodes(node)]
-    return found
-
-
-def _is_body_of(code: CodeType, function: FunctionNode) -> bool:
-    """Tell apart lambdas that start in the same line."""
-    body: Any = function.body
-    spans = [span for span in code.co_positions() if span[2] or span[3]]
-    start, end = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
-    return min((s[0], s[2]) for s in spans) >= start and max((s[1], s[3]) for s in spans) == end

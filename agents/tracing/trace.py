@@ -1,12 +1,15 @@
 """Tracing a call from its start to a program, whatever state its function keeps between calls."""
 
 import contextlib
+import gc
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from arena.usercode.definitions import Definitions
 
 from .choices import choose, negation
 from .formulas import facts_of
@@ -15,12 +18,16 @@ from .memory import Memory
 from .paths import Dead
 from .scalars import apply
 from .symbols import ABSENT, Maybe, Symbol, Unknown, Untraceable, has_gaps, is_plain
-from .syntax import Definitions
 from .tables import key_of
 
 _DEEPEST_RECURSION = 50_000
 
-Call = Callable[[Tracer], Any]
+Change = tuple[Any, list[Any] | None]
+
+
+class Call(NamedTuple):
+    function: Callable[..., Any]
+    make_arguments: Callable[[Tracer], Any]  # what this changes, it sets anew for every call
 
 
 def scores_of(calls: Sequence[Call], definitions: Definitions) -> list[Any]:
@@ -32,19 +39,22 @@ def scores_of(calls: Sequence[Call], definitions: Definitions) -> list[Any]:
     tracer, left_behind, scores = Tracer(definitions), [], []
     for call in calls:
         with _undone(tracer := Tracer(definitions, tracer)):
-            scores.append(_score(tracer, call))
-            left_behind += _changes(tracer)
+            score, changes = _score(tracer, call)
+            scores.append(score)
+            left_behind += changes
     for place, call in enumerate(calls if left_behind else ()):
         with _undone(tracer := Tracer(definitions, tracer)):
             for box, keys in left_behind:
                 _forget(tracer, box, keys)
-            scores[place] = _score(tracer, call)
+            scores[place], _ = _score(tracer, call)
     return scores
 
 
 @contextlib.contextmanager
 def room_to_recurse() -> Iterator[None]:
-    limit = sys.getrecursionlimit()
+    """Meanwhile nothing is collected either, since a trace keeps nearly all that it makes."""
+    limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
+    gc.disable()
     sys.setrecursionlimit(max(limit, _DEEPEST_RECURSION))
     try:
         with np.errstate(all="raise", under="ignore"):
@@ -53,6 +63,8 @@ def room_to_recurse() -> Iterator[None]:
         raise Untraceable("it takes too many steps") from None
     finally:
         sys.setrecursionlimit(limit)
+        if was_collecting:
+            gc.enable()
 
 
 @contextlib.contextmanager
@@ -63,14 +75,27 @@ def _undone(memory: Memory) -> Iterator[None]:
         memory.undo_everything()
 
 
-def _score(tracer: Tracer, call: Call) -> Any:
+def _score(tracer: Tracer, call: Call) -> tuple[Any, list[Change]]:
+    """Give a call's score, and what its function has changed that its arguments do not set."""
     tracer.handlers = [region := tracer.region()]
-    scores = []
+    scores, set_anew = [], dict[int, Any]()
+
+    def run() -> None:
+        arguments = call.make_arguments(tracer)
+        set_anew.update((id(box), keys) for box, keys in _changes(tracer))
+        scores.append(_as_a_number(tracer, tracer.call(call.function, *arguments)))
+
     with contextlib.suppress(Dead):
-        tracer.run(region, lambda: scores.append(_as_a_number(tracer, call(tracer))))
+        tracer.run(region, run)
     if not scores:
         raise Untraceable("it raises in every position")
-    return choose(negation(region.left), scores[0], math.nan)
+    own = (
+        (box, keys and [k for k in keys if k not in (set_anew.get(id(box)) or ())])
+        for box, keys in _changes(tracer)
+    )
+    return choose(negation(region.left), scores[0], math.nan), [
+        each for each in own if each[1] != []
+    ]
 
 
 def _as_a_number(tracer: Tracer, value: Any) -> Any:
@@ -92,13 +117,20 @@ def _as_a_score(value: Any) -> float:
     return math.nan if isinstance(value, str | bytes) else float(value)
 
 
-def _changes(memory: Memory) -> Iterator[tuple[Any, list[Any] | None]]:
+def _changes(memory: Memory) -> Iterator[Change]:
     """Give each box that differs from before the call, with its keys that do; or None for all."""
     for box, before in memory.outside_changes():
         if isinstance(box, set):
-            keys: Any = [getattr(item, "item", item) if type(item) is Maybe else item for item in box ^ before]
+            keys: Any = [
+                getattr(item, "item", item) if type(item) is Maybe else item
+                for item in box ^ before
+            ]
         elif isinstance(box, dict):
-            keys = [k for k in before | dict(box) if _differ(before.get(k, ABSENT), dict.get(box, k, ABSENT))]
+            keys = [
+                k
+                for k in before | dict(box)
+                if _differ(before.get(k, ABSENT), dict.get(box, k, ABSENT))
+            ]
         elif len(box) == len(before) and not has_gaps(box):
             keys = [place for place in range(len(box)) if _differ(before[place], box[place])]
         else:

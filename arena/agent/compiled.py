@@ -58,8 +58,7 @@ class CompiledAgent(ABC):
     def compiled_player(self) -> "CompiledPlayer | None":
         """Give it once the agent is prepared, unless its options need Python.
 
-        An agent that is timed, or has `user_code`, is not asked. One `start` then does for many
-        games, with no `finish`.
+        An agent that is timed is not asked. One `start` then does for many games, with no `finish`.
         """
 
     def compile_shared_part(self) -> None:  # noqa: B027

@@ -13,8 +13,6 @@ class Observed(NamedTuple):
     read: frozenset[str] = frozenset()  # files, by their paths from its home
     written: frozenset[str] = frozenset()
     seeded: frozenset[str] = frozenset()  # generators that are seeded again once it has loaded
-    tables: frozenset[str] = frozenset()  # the names of those that stand in for its heuristic
-    wrong_tables: frozenset[str] = frozenset()  # those of them that have differed from it
     variables: frozenset[str] = frozenset()  # of the environment
     unseen: frozenset[str] = frozenset()  # "files" or "variables", if it may read others too
     # Why it plays otherwise than its code and data once did. The user is shown each first line.

@@ -13,12 +13,14 @@ import numpy as np
 import numpy.typing as npt
 
 from arena.agent.base import Traits
+from arena.agent.user_code import Observed
 from arena.common.errors import ArenaError
 from arena.games import Opening, Position
 
 from .experiment import Checked, Experiment, OpeningSource, Seen, transpositions
 
 _UNKNOWN_REASON = "?"
+_OF_SAMPLED_TABLES = slice(3, 5)  # the fields that `Observed` had for them
 _NAME_WITH_OPTIONS = re.compile(r"(.+?)\[([\w.-]+=.*)\]( \(\d+\))?")
 
 TO_FORMAT_2 = f"""
@@ -38,6 +40,8 @@ def read_experiment(text: str) -> Experiment:
         if "traits" not in agent:
             agent["family_parts"] = _parts_of(agent["family"])
             _group_fields(agent)
+        if len(observed := agent["seen"].get("observed", ())) not in (0, len(Observed._fields)):
+            del observed[_OF_SAMPLED_TABLES]
     if stored.get("source"):
         return Experiment.model_validate(stored)
 

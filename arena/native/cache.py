@@ -48,6 +48,13 @@ def sources_digest(package: str) -> str:
     return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
 
 
+@functools.cache
+def folder_digest(*folders: Path) -> str:
+    """Hash the Python files that make something which is kept here."""
+    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+
+
 def _is_compiled(file: Path) -> bool:
     return file.parent.name in ("native", "games", "shipped") or bool(
         re.search(rb"from \S*native", file.read_bytes())
@@ -71,17 +78,6 @@ def read(name: str, key: object) -> bytes | None:
 
 def write(name: str, key: object, payload: bytes) -> None:
     _write(_file(name, key), _checksum(payload) + payload)
-
-
-def read_note(name: str) -> str | None:
-    """Read a note. Unlike other entries, it holds for every version of arena, Python and Numba."""
-    with contextlib.suppress(OSError):
-        return (cache_folder() / "notes" / name).read_text("utf-8", errors="replace")
-    return None
-
-
-def write_note(name: str, text: str) -> None:
-    _write(cache_folder() / "notes" / name, text.encode())
 
 
 def _write(file: Path, content: bytes) -> None:

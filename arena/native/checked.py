@@ -6,11 +6,9 @@ becomes calls that check for overflow, and `while` loops and calls of itself are
 
 import ast
 import copy
-import functools
 import operator
 import warnings
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -170,24 +168,32 @@ _helper("int", _int)
 _helper("count", _count)
 
 
-def rewritten(function: FunctionType) -> tuple[CodeType, tuple[Any, ...] | None]:
-    """Give a function's checked code, and the default arguments that go with it."""
+def rewritten(
+    function: FunctionType, node: ast.FunctionDef | ast.Lambda, owner: str
+) -> tuple[CodeType, tuple[Any, ...] | None]:
+    """Give a function's checked code, and the default arguments that go with it.
+
+    `node` is its text, and `owner` names the class around it, if there is one.
+    """
     old = function.__code__
-    shadowed = frozenset(_BUILT_INS.keys() & function.__globals__.keys())
-    module = _rewritten_file(old.co_filename, Path(old.co_filename).read_bytes(), shadowed)
-    place = (old.co_qualname, old.co_firstlineno)
-    found = [new for new in _codes_in(module) if (new.co_qualname, new.co_firstlineno) == place]
-    if len(found) != 1:
-        raise ValueError(f"{old.co_name} in line {old.co_firstlineno} must be a `def` of its own")
-    has_depth = _DEPTH in found[0].co_varnames
-    return found[0], (*(function.__defaults__ or ()), 0) if has_depth else function.__defaults__
-
-
-@functools.lru_cache(maxsize=16)
-def _rewritten_file(file: str, source: bytes, shadowed: frozenset[str]) -> CodeType:
+    new = _Checking(frozenset(_BUILT_INS.keys() & function.__globals__.keys())).visit(
+        copy.deepcopy(node)
+    )
+    # These give it the same private names and the same variables from outside.
+    module: Any = ast.parse(
+        f"class {owner or '_'}:\n def {_PREFIX}outer({','.join(old.co_freevars)}): 0"
+    )
+    outer = module.body[0].body[0]
+    outer.body = [new if isinstance(new, ast.FunctionDef) else ast.Expr(new)]
+    if isinstance(new, ast.FunctionDef) and new.name not in old.co_freevars:
+        outer.body.insert(0, ast.Global([new.name]))
     with warnings.catch_warnings(action="ignore"):
-        tree = ast.fix_missing_locations(_Checking(shadowed).visit(ast.parse(source)))
-        return compile(tree, file, "exec", dont_inherit=True)
+        code = compile(
+            ast.fix_missing_locations(module), old.co_filename, "exec", dont_inherit=True
+        )
+    found = next(each for each in _codes_in(code) if each.co_name == old.co_name)
+    has_depth = _DEPTH in found.co_varnames
+    return found, (*(function.__defaults__ or ()), 0) if has_depth else function.__defaults__
 
 
 def _codes_in(code: CodeType) -> Iterator[CodeType]:
@@ -235,6 +241,9 @@ class _Checking(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         name = getattr(node.func, "id", "")
+        match node.args:  # Numba compiles a list comprehension, and no generator expression
+            case [ast.GeneratorExp(item, loops)] if name in ("sum", "min", "max"):
+                node.args = [ast.copy_location(ast.ListComp(item, loops), node)]
         if _BUILT_INS.get(name) != len(node.args) or node.keywords or name in self._shadowed:
             return node
         return ast.copy_location(_call(name, *node.args), node)

@@ -82,15 +82,6 @@ def check_agents(
     return experiment
 
 
-def check_without_tables(experiment: Experiment, pool: Pool) -> Experiment:
-    """Find out anew how those agents run whose tables have been dropped since their check."""
-    stale = [s for s in experiment.entrants if s.seen.observed.wrong_tables and s.runs_as_tables]
-    findings = _load_in_workers(stale, experiment, pool, ())
-    experiment = _with_findings(experiment, findings)
-    _announce([spec for spec in experiment.entrants if (spec.key, spec.origin) in findings])
-    return experiment
-
-
 def _warnings(spec: AgentSpec, game: Game, limits: Limits, openings: list[Position]) -> list[str]:
     try:
         warnings = spec.build(game, limits).check_openings(openings)

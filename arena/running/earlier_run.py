@@ -95,9 +95,6 @@ def _difference(old: Seen, new: Seen) -> str:
             {name for name, _ in new.variables.items() ^ old.variables.items()}
         ),
         "{}": sorted(c.partition("\n")[0] for c in new.observed.changes - old.observed.changes),
-        "its heuristic's tables were wrong": list(
-            new.observed.wrong_tables - old.observed.wrong_tables
-        ),
         "each game now seeds {} after the agent has loaded": sorted(
             new.observed.seeded - old.observed.seeded
         ),

@@ -1,8 +1,8 @@
 """Agents' true keys: with the files and variables that they read, and the generators they seed.
 
-Those show only once an agent runs, as does a heuristic that differs from its tables. So a game is
-stored only if the key that it was played under covers all that was seen in it; if not, the agent
-gets a new key and plays again. What cannot be seen counts in full.
+Those show only once an agent runs. So a game is stored only if the key that it was played under
+covers all that was seen in it; if not, the agent gets a new key and plays again. What cannot be
+seen counts in full.
 """
 
 import collections
@@ -38,7 +38,6 @@ class Identities:
         # By the code's files: a sweep's variants write the same paths, and one of them is first.
         self._written: dict[tuple[str, ...], set[str]] = collections.defaultdict(set)
         self._copies: dict[str, frozenset[Path]] = {}  # by base key: the origins of the same code
-        self.wrong_tables: set[str] = set()  # whichever agent found them so
         self._digests: dict[str, str] = {}
         self._possible_data = functools.cache(possible_data)
         self._variables_in = functools.cache(_variables_in)
@@ -70,7 +69,6 @@ class Identities:
         if not spec.home:
             return False
         known = self._observed[spec.base_key]
-        self.wrong_tables |= observed.wrong_tables
         self._observed[spec.base_key] = known.plus(observed)
         self._written[spec.files].update(_path(spec, name) for name in observed.written)
         return self._observed[spec.base_key] != known
@@ -80,7 +78,6 @@ class Identities:
         if not spec.home:
             return spec
         seen = self._observed[spec.base_key].plus(spec.seen.observed)
-        seen = seen._replace(wrong_tables=seen.wrong_tables | (seen.tables & self.wrong_tables))
 
         # 1. Its data is what it has read, and files of the same kinds, unless it writes them too.
         files = self._data_files(spec, seen.read)
@@ -92,11 +89,10 @@ class Identities:
         data = {files[name]: self._digests[files[name]] for name in sorted(files.keys() - written)}
         seen = seen._replace(written=written)
 
-        # 2. That data, the generators that it seeds and wrong tables each make another key.
+        # 2. That data and the generators that it seeds make another key.
         counted = [(Path(file).name, content) for file, content in data.items()]
         seeded = sorted(seen.seeded)
         key = digest(spec.base_key, counted, seeded) if counted or seeded else spec.base_key
-        key = digest(key, "without tables") if seen.wrong_tables else key
 
         # 3. So does anything else that sets it apart.
         values = variables.digests(self._variables(spec, seen, data))

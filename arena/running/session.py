@@ -19,7 +19,7 @@ from arena.model.experiment import AgentSpec, Experiment
 from arena.model.names import agent_labels
 from arena.model.store import Store
 
-from .checks import CouldBeSkipped, WarmUp, check_agents, check_without_tables, needs_loading
+from .checks import CouldBeSkipped, WarmUp, check_agents, needs_loading
 from .dispatch import play_schedule
 from .earlier_run import EarlierRun
 from .schedule import Redo, Schedule
@@ -195,9 +195,7 @@ class Session:
             begin()
             if play_schedule(schedule, pool, self._store, self.identities, show, self._logs):
                 return schedule.experiment
-            experiment = self.identities.applied(schedule.experiment)
-            experiment = check_without_tables(experiment, self._workers_here())
-            self._reschedule(self.identities.applied(experiment))
+            self._reschedule(self.identities.applied(schedule.experiment))
             self._earlier.explain_replays(self.schedule.experiment)
 
     def _describe_in_store(self) -> Experiment:

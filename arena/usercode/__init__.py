@@ -5,7 +5,8 @@
     loading                     running it in this process, as a game or a heuristic
     script, outline, stand_ins  leaving out the game that such a file may play
     watching, variables         which files and variables it reads
-    functions                   how it is called, and where it failed
+    care                        trying its code without a wait or a trace on the disk
+    functions, definitions      how it is called, where it failed, and its text
     compiling                   making it fast with Numba
 
 An agent runs in a process of its own (`arena_agents.outside`), which uses the same import hook.

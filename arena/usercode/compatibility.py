@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 import sys
 from pathlib import Path
 
@@ -78,3 +79,13 @@ def restore_numpy_names_in(tree: ast.Module) -> None:
         match node:
             case ast.Attribute(ast.Name("np" | "numpy"), name) if name in _REMOVED_FROM_NUMPY:
                 restore_numpy_names()
+
+
+def turn_off_numbas_cache(tree: ast.Module) -> None:
+    """It would name arena's copy of the module, and so break the user's own import of the file."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if re.search(
+                "jit|vectorize", name
+            ):
+                node.keywords = [keyword for keyword in node.keywords if keyword.arg != "cache"]

@@ -22,6 +22,7 @@ from arena.common.text import shorten
 from arena.native import checked, compiler, internals  # noqa: F401  (`compiler` teaches Numba ours)
 from arena.native.fingerprint import fingerprint, names_in
 
+from .definitions import Definitions
 from .files import is_library
 
 _LONGEST_TUPLE = 32  # a longer list of numbers becomes an array, which compiles sooner
@@ -50,32 +51,34 @@ _ADVICE = {
 }
 
 
-def callback(function: Callable[..., float]) -> Any:
+def callback(function: Callable[..., float], *, is_kept_on_disk: bool = True) -> Any:
     """Compile a function of words that calls `Copies`, as `jit.callback` would."""
     signature = types.float64(*[types.int64] * function.__code__.co_argcount)
     with warnings.catch_warnings(action="ignore"):
+        if not is_kept_on_disk:
+            return numba.cfunc(signature)(function)
         return internals.cached_cfunc(function, signature, {})
 
 
 class Copies:
     """Of the functions in users' files. Each is compiled when it is first called.
 
-    Those that `raise_like_python` are rewritten from their files by `checked`.
+    Given their `definitions`, they are rewritten by `checked` to raise where Python would differ.
     """
 
-    def __init__(self, *, raise_like_python: bool = False) -> None:
-        self._are_checked = raise_like_python
+    def __init__(self, definitions: Definitions | None = None) -> None:
+        self._definitions = definitions
         self._callers: list[object] = []  # of the function that is being copied
         self._made: dict[object, Any] = {}
 
     def of(self, value: Any, names: Sequence[str] = ()) -> Any:
         """Give what compiled code sees in place of a value, of which it uses these `names`."""
-        if inspect.ismethod(value) and self._are_checked:
+        if inspect.ismethod(value) and self._definitions:
             return self._method(value)
         value = getattr(value, "unchecked", value) if is_jitted(value) else value
         plain = value.py_func if is_jitted(value) else value
         if inspect.isfunction(plain) and _is_users(plain.__code__.co_filename):
-            if self._are_checked and value in self._callers[:-1]:
+            if self._definitions and value in self._callers[:-1]:
                 raise ValueError(f"{plain.__name__} calls itself through another function")
             return self._made.get(value) or self._function(value)
         if inspect.ismodule(value) and _is_users(vars(value).get("__file__")):
@@ -93,8 +96,8 @@ class Copies:
         function = getattr(original, "py_func", original)
         scope: dict[str, Any] = {"__name__": __name__}
         code, defaults = function.__code__, function.__defaults__
-        if self._are_checked and not is_jitted(original):  # which Python calls compiled, too
-            code, defaults = checked.rewritten(function)
+        if self._definitions and not is_jitted(original):  # which Python calls compiled, too
+            code, defaults = checked.rewritten(function, *self._definitions.of(code))
             scope |= checked.HELPERS
         copy = FunctionType(code, scope, None, defaults, function.__closure__)
         copy.__qualname__ = f"{function.__name__}_{fingerprint(function)[:12]}"

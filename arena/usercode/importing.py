@@ -18,14 +18,12 @@ from typing import Any
 
 from .compatibility import parse_for_running
 from .files import is_users
-from .source import Source, imported_by, package_depth
+from .source import FOLDERS_TO_A_PROJECT, Source, has_module, imported_by, package_depth
 
 Namespace = dict[str, Any]
 
 LOADING = threading.RLock()
 """Held while a user's file is imported, which changes `sys.path` and the working folder."""
-
-_FOLDERS_TO_A_PROJECT = 3  # from a file up to the root of its project, at most
 
 
 class Importer:
@@ -77,6 +75,8 @@ class Importer:
         """Run the source's own file as the module `name`, or as part of its package."""
         if self._file in self.shared:
             return self.shared[self._file]
+        if own_name := self._name_in_its_project():
+            return importlib.import_module(own_name)
         if self._package_depth:
             return importlib.import_module(self._name_in_package())
         return self._run_as_module(name, self._file)
@@ -152,6 +152,22 @@ class Importer:
     def _package_depth(self) -> int:
         return package_depth(self._file)
 
+    def _name_in_its_project(self) -> str:
+        """Name a file that imports its own package, which may well import it again."""
+        imported = imported_by([self._file])
+        self._wanted |= imported
+        for folder in self._file.parents[:FOLDERS_TO_A_PROJECT]:
+            parts = self._file.relative_to(folder.parent).with_suffix("").parts
+            is_a_package = (folder / "__init__.py").is_file() and not has_module(
+                self._source.home, folder.name
+            )
+            if is_a_package and folder.name in imported and all(map(str.isidentifier, parts)):
+                spec = self.find_spec(folder.name, None)
+                return (
+                    ".".join(parts) if spec and spec.origin == str(folder / "__init__.py") else ""
+                )
+        return ""
+
     def _name_in_package(self) -> str:
         """Import the top folder that the file's relative imports reach, and name it from there."""
         top = self._file.parents[self._package_depth - 1]
@@ -170,9 +186,9 @@ class Importer:
 
     def _in_the_project(self, name: str) -> ModuleSpec | None:
         """Look in the folders above the file, as a program that starts there would."""
-        folders = self._source.home.parents[:_FOLDERS_TO_A_PROJECT] if self._source.file else ()
+        folders = self._source.home.parents[:FOLDERS_TO_A_PROJECT] if self._source.file else ()
         for folder in folders:
-            if (folder / f"{name}.py").is_file() or any((folder / name).glob("*.py")):
+            if has_module(folder, name):
                 return PathFinder.find_spec(name, [str(folder)])
         return None
 

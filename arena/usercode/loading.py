@@ -11,12 +11,13 @@ from typing import Any
 
 from arena.common.errors import ArenaError, InputError
 
+from .care import carefully
 from .compatibility import parse_for_running
 from .files import changed_file, file_digest
 from .functions import described
 from .importing import LOADING, Importer, Namespace
-from .script import Script
-from .source import Source
+from .script import Script, Stage
+from .source import Source, with_its_project
 from .watching import Opened
 
 Trees = dict[Path, ast.Module]
@@ -26,11 +27,13 @@ class Loaded:
     """A user's code that has run here, and what it has read, then or since."""
 
     def __init__(self, source: Source) -> None:
-        self.source, self.files = source, source.files()
+        self.source = source
+        self.files = with_its_project(Path(source.file)) if source.file else source.files()
         self.digests = {str(file): file_digest(file) for file in self.files}
         self.opened = Opened(source.home, self.files)
         self.namespace: Namespace = {}  # of its own file
         self.modules: dict[Path, ModuleType] = {}  # all of the user's, by their files
+        self.trees: Trees = {}  # as they were run
 
     @property
     def has_changed(self) -> bool:
@@ -59,6 +62,7 @@ class Loaded:
         """
         file, importer = Path(self.source.file), Importer(self.source)
         importer.run, importer.shared = script.run, shared
+        self.trees = dict(script.trees)
         script.stand_ins.import_module = importer.import_statement
         with LOADING, self.opened.watching(), _explaining(file), script.running():
             with importer.installed():
@@ -66,6 +70,16 @@ class Loaded:
                 self.namespace, self.modules = vars(module), _by_file(importer.modules.values())
                 yield
             sys.modules[name] = module  # for Numba and pickle, which look for it by name
+
+    def neighbour(self, file: Path) -> ModuleType:
+        """Give another module of its project, of which only the definitions are run."""
+        if file not in self.modules:
+            other = Loaded(Source(str(file)))
+            other.opened, trees = self.opened, other.parse()
+            with carefully(), other.running(Script(trees, [], Stage.AFTER_THE_GAME), self.modules):
+                pass
+            self.modules, self.trees = other.modules | self.modules, trees | self.trees
+        return self.modules[file]
 
     def unpickle(self) -> Any:
         """Give the object that was given to `arena.run`."""

@@ -75,8 +75,26 @@ class Outline:
         """Give the names that its own text binds."""
         return _written(statement)[0]
 
+    def bound_by(self, statement: ast.stmt) -> set[str]:
+        """Give the globals that it binds: by assigning, defining or importing them."""
+        if isinstance(statement, DEFINITIONS):
+            return _bound(statement)
+        return self.set_by(statement) | imported_by([statement])
+
+    def handed_over_by(self, statement: ast.stmt) -> set[str]:
+        """Give the needed names whose values its own text passes to a function."""
+        calls = (
+            n
+            for n in ast.walk(statement)
+            if isinstance(n, ast.Call) and not isinstance(statement, DEFINITIONS)
+        )
+        return {
+            name for call in calls for each in call.args for name in _referred_to(each)
+        } & self.needed
+
+    @functools.cached_property
     def read_anywhere(self) -> set[str]:
-        """Name the globals that any function or class reads."""
+        """The globals that any function or class reads."""
         definitions = (each for same in self._definitions.values() for each in same)
         return set[str]().union(*map(self._globals_read, definitions))
 

@@ -10,6 +10,7 @@ import functools
 import hashlib
 import inspect
 import io
+import linecache
 import sys
 from collections.abc import Callable, Iterator
 from importlib.machinery import ModuleSpec
@@ -33,7 +34,8 @@ _CLASS_BOOKKEEPING |= {"__weakref__", "__dataclass_fields__", "__dataclass_param
 def pack(agent: object) -> tuple[str, list[str]]:
     """Give an object as a `Source` takes it: its `pickled` text, and its `imports`."""
     try:
-        _Pickler(buffer := io.BytesIO()).dump(agent)
+        (pickler := _Pickler(buffer := io.BytesIO())).dump(agent)
+        cloudpickle.dump({file: linecache.getlines(file) for file in pickler.files}, buffer)
         pickle = base64.b64encode(buffer.getvalue()).decode()
         fingerprint = _Fingerprint()
         return f"{fingerprint.of(agent)}:{pickle}", list(fingerprint.imports)
@@ -53,7 +55,11 @@ def places_of(spec: ModuleSpec | None) -> list[str]:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    files: frozenset[str] = frozenset()  # of the functions that it has sent by value
+
     def reducer_override(self, value: Any) -> Any:
+        if inspect.isfunction(value) and not _is_importable(value):
+            self.files |= {value.__code__.co_filename}
         # cloudpickle sends a cached function by name, which a notebook's has nowhere else.
         if isinstance(value, _CACHED_FUNCTION) and not _is_importable(value):
             return _cached, (value.__wrapped__, value.cache_parameters())

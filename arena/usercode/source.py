@@ -3,6 +3,8 @@
 import ast
 import base64
 import functools
+import io
+import linecache
 import pickle
 import pickletools
 import sys
@@ -15,6 +17,8 @@ from typing import Any, NamedTuple, cast
 from arena.common.text import split_reference
 
 from .files import is_library
+
+FOLDERS_TO_A_PROJECT = 3  # from a file up to the root of its project, at most
 
 _FILES_KEPT = 1024
 _OPAQUE_MODULES = {"ctypes", "dbm", "shelve", "sqlite3", "subprocess"}
@@ -66,7 +70,11 @@ class Source(NamedTuple):
         return self.pickled.partition(":")[0]
 
     def unpickled(self) -> Any:
-        return pickle.loads(self._pickle())
+        """Give the object. The text of a notebook's cells follows it, for `linecache`."""
+        value = pickle.load(stream := io.BytesIO(self._pickle()))
+        for file, lines in pickle.loads(rest).items() if (rest := stream.read()) else ():
+            linecache.cache[file] = (0, None, lines, file)
+        return value
 
     def files(self) -> list[Path]:
         """Give the user's Python files that make it up, in a repeatable order."""
@@ -97,7 +105,7 @@ def _is_installed(module: str) -> bool:
     return bool(spec and spec.origin and is_library(Path(spec.origin)))
 
 
-def parse(text: bytes, file: Path) -> ast.Module:
+def parse(text: bytes | str, file: Path) -> ast.Module:
     """Give a new tree, which the caller may change."""
     with warnings.catch_warnings(action="ignore"):
         # Unlike `ast.parse`, this adds no frame of its own to the user's syntax error.
@@ -114,9 +122,27 @@ def parse_leniently(text: bytes) -> ast.Module:
 
 def with_siblings(file: Path) -> list[Path]:
     """List a file, and then the modules beside it that it imports, directly or not."""
+    return _with_imports(file, [file.parent])
+
+
+def with_its_project(file: Path) -> list[Path]:
+    """List those, and then the modules that it imports from the folders above it."""
+    in_project = _with_imports(file, file.parents[: 1 + FOLDERS_TO_A_PROJECT])
+    return list(dict.fromkeys([*with_siblings(file), *in_project]))
+
+
+def has_module(folder: Path, name: str) -> bool:
+    return (
+        (folder / f"{name}.py").is_file()
+        or any((folder / name).glob("*.py"))
+        or any((folder / name).glob("*/*.py"))
+    )
+
+
+def _with_imports(file: Path, roots: Sequence[Path]) -> list[Path]:
     found, waiting = {file: None}, [file]
     while waiting:
-        for module in _imported_files(waiting.pop(), file.parent):
+        for module in _imported_files(waiting.pop(), roots):
             if module not in found:
                 found[module] = None
                 waiting.append(module)
@@ -149,15 +175,25 @@ def _imports_in(text: bytes) -> list[Import]:
     return [node for node in ast.walk(parse_leniently(text)) if isinstance(node, Import)]
 
 
-def _imported_files(file: Path, root: Path) -> Iterator[Path]:
+def _imported_files(file: Path, roots: Sequence[Path]) -> Iterator[Path]:
     for node in _imports_in(file.read_bytes()):
         if isinstance(node, ast.Import):
             for alias in node.names:
-                yield from _modules_along(root, alias.name)
+                yield from _modules_along(_root_of(alias.name, roots), alias.name)
         elif node.level <= len(file.parents):
-            start = file.parents[node.level - 1] if node.level else root
+            start = (
+                file.parents[node.level - 1] if node.level else _root_of(node.module or "", roots)
+            )
             for alias in node.names:
                 yield from _modules_along(start, f"{node.module or ''}.{alias.name}")
+
+
+def _root_of(module: str, roots: Sequence[Path]) -> Path:
+    """A library goes before the folders above the first."""
+    top = module.partition(".")[0]
+    if len(roots) == 1 or top in sys.stdlib_module_names or top == "arena" or _is_installed(top):
+        return roots[0]
+    return next((root for root in roots if has_module(root, top)), roots[0])
 
 
 def _modules_along(folder: Path, dotted: str) -> Iterator[Path]:

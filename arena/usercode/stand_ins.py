@@ -1,12 +1,15 @@
-"""What a script gets in place of a window, a keyboard and easyAI."""
+"""What a script gets in place of a window, a keyboard, a missing library and easyAI."""
 
 import ast
 import builtins
 import copy
 import importlib
+import time
 from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any, NoReturn, Self
+
+from .care import WaitsForPlayer, careful_open, careful_sleep
 
 _WINDOW_LIBRARIES = {
     *("pygame", "pygame_gui", "pygame_menu", "pgzrun", "pyglet", "arcade", "kivy", "wx"),
@@ -16,29 +19,40 @@ _WINDOW_LIBRARIES = {
 # The parts of them that only compute, and that a heuristic may use.
 _REAL_PARTS = ("pygame.math", "pygame.Rect", "pygame.Vector2", "kaggle_environments.envs")
 _MOST_CALLS = 100_000  # then it is drawing in a loop
+_TIME = ModuleType("time")
+vars(_TIME).update(vars(time), sleep=careful_sleep)
 
 
-class WaitsForPlayer(BaseException):
-    """Not an `Exception`, which a loop that asks again would catch."""
+class NotInstalled(WaitsForPlayer):
+    """A library that is missing has been used after all."""
+
+
+def is_due_to_a_stand_in(error: BaseException) -> bool:
+    is_misused = isinstance(error, TypeError | AttributeError | ValueError)
+    return isinstance(error, WaitsForPlayer) or (is_misused and _Inert.__name__ in str(error))
 
 
 class StandIns:
     """`builtins` are for the script's modules alone, so arena's own window is not disturbed."""
 
     def __init__(self, trees: Sequence[ast.Module]) -> None:
-        self.were_used = False
+        self.were_used, self.questions = False, 0
         self._trees = trees
         self._inert = _Inert()
         self.import_module: Callable[..., Any] = builtins.__import__
-        self.builtins = vars(builtins) | {"__import__": self._import, "input": self._input}
+        own = {"__import__": self._import, "input": self._input, "open": careful_open}
+        self.builtins = vars(builtins) | own
         self.builtins.setdefault("get_ipython", self._input)  # in a notebook saved as a script
 
     def _input(self, prompt: object = "") -> "_Inert":
         self.were_used = True
+        self.questions += 1
         return self._inert()
 
     def _import(self, name: str, *arguments: Any, **keywords: Any) -> Any:
         library = name.partition(".")[0]
+        if name == "time" and not any(arguments[3:]):
+            return _TIME
         if library == "easyAI":
             return self._easy_ai()
         if library not in _WINDOW_LIBRARIES or name.startswith(_REAL_PARTS):
@@ -47,11 +61,14 @@ class StandIns:
 
         def member(part: str) -> Any:
             if f"{library}.{part}" in _REAL_PARTS:
-                return getattr(importlib.import_module(library), part)
+                try:
+                    return getattr(importlib.import_module(library), part)
+                except ModuleNotFoundError as error:
+                    return Missing(str(error))
             return getattr(self._inert, part)
 
         module = ModuleType(library)
-        vars(module).update(__getattr__=member, __all__=self._undefined_names())
+        vars(module).update(__getattr__=member, __all__=self.undefined_names())
         return module
 
     def _easy_ai(self) -> ModuleType:
@@ -59,11 +76,11 @@ class StandIns:
         module = ModuleType("easyAI")
         members = {"TwoPlayerGame": EasyAiGame, "TwoPlayersGame": EasyAiGame, "Player": module}
         members |= {"Human_Player": EasyAiPlayer, "AI_Player": EasyAiPlayer}
-        names = [*members, *self._undefined_names()]
+        names = [*members, *self.undefined_names()]
         vars(module).update(members, __getattr__=self._inert.__getattr__, __all__=names)
         return module
 
-    def _undefined_names(self) -> list[str]:
+    def undefined_names(self) -> list[str]:
         """List what `from tkinter import *` must be meant to bring."""
         read: set[str] = set()
         bound = set(self.builtins)
@@ -102,6 +119,31 @@ class _Inert:
     __getitem__ = __setitem__ = __add__ = __radd__ = __sub__ = __rsub__ = __or__ = __call__
     __mul__ = __rmul__ = __truediv__ = __floordiv__ = __enter__ = __call__
     __bool__ = __iter__ = __int__ = __float__ = __index__ = __len__ = _refuse
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+    __hash__ = object.__hash__
+
+
+class Missing:
+    """What comes from a library that is not installed. It can be named, but not used."""
+
+    def __init__(self, reason: str) -> None:
+        self._reason = reason
+
+    def __getattr__(self, name: str) -> Self:
+        if name.startswith("__") or name in ("py_func", "_reason"):
+            raise AttributeError(name)
+        return self
+
+    def _as_a_type(self, other: object) -> Self:
+        return self
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise NotInstalled(self._reason)
+
+    __getitem__ = __or__ = __ror__ = _as_a_type
+    __call__ = __mro_entries__ = __bool__ = __iter__ = __len__ = __contains__ = __enter__ = _refuse
+    __int__ = __float__ = __index__ = __str__ = __neg__ = __setitem__ = __array__ = _refuse
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = _refuse
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
     __hash__ = object.__hash__
 

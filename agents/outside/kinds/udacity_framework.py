@@ -9,16 +9,14 @@ from operator import attrgetter
 from time import perf_counter
 from typing import Any, Self
 
-import numpy as np
-import numpy.typing as npt
-
-from arena.games import BLOCKED, Game
+from arena.games import Game
 from arena.usercode.functions import takes
 
 Square = tuple[int, int]
 
 _JUMPS = ((-2, -1), (-2, 1), (-1, -2), (-1, 2), (1, -2), (1, 2), (2, -1), (2, 1))
 MILLISECONDS_A_MOVE = 150
+_OFF_THE_BOARD = -1
 _TURN = -3  # in `_board_state`; then come the second player's place and the first's
 
 
@@ -26,6 +24,18 @@ def is_their_game(game: Game) -> bool:
     """Knights that choose their first squares, on a board of any size."""
     are_knights = getattr(game.start, "are_knights", lambda: False)()
     return are_knights and len(game.moves) == game.max_plies
+
+
+@functools.cache
+def _jumps_on(rows: int, columns: int) -> tuple[tuple[int, ...], ...]:
+    """Give the eight jumps from each place. One that leaves the board is `_OFF_THE_BOARD`."""
+
+    def target(row: int, column: int, down: int, right: int) -> int:
+        is_on_board = 0 <= row + down < rows and 0 <= column + right < columns
+        return (column + right) * rows + row + down if is_on_board else _OFF_THE_BOARD
+
+    squares = ((row, column) for column in range(columns) for row in range(rows))
+    return tuple(tuple(target(*square, *jump) for jump in _JUMPS) for square in squares)
 
 
 class Board:
@@ -66,16 +76,11 @@ class Board:
         return [(n % self.height, n // self.height) for n, is_taken in squares if not is_taken]
 
     def get_legal_moves(self, player: Any = None) -> list[Square]:
-        location = self.get_player_location(self._active_player if player is None else player)
-        if location is None:
+        place = self._board_state[-self._number(self._active_player if player is None else player)]
+        if place is None:
             return self.get_blank_spaces()
-        (row, column), rows, columns, taken = location, self.height, self.width, self._board_state
-        moves = [
-            (r, c)
-            for down, right in _JUMPS
-            if 0 <= (r := row + down) < rows and 0 <= (c := column + right) < columns
-            if not taken[c * rows + r]
-        ]
+        taken, rows = [*self._board_state, _OFF_THE_BOARD], self.height
+        moves = [(n % rows, n // rows) for n in _jumps_on(rows, self.width)[place] if not taken[n]]
         if self._shuffles:
             random.shuffle(moves)
         return moves
@@ -195,24 +200,20 @@ class Side:
     """A player that only marks a side: an agent's opponent, or either side for a heuristic."""
 
 
-_SEARCHER, _OPPONENT = Side(), Side()
+SIDES = Side(), Side()
 
 
-def game_and_player(cells: npt.NDArray[np.int64], *, is_to_move: bool) -> tuple[Board, Side]:
-    """Give a heuristic's arguments, from a board on which the searching side is 1."""
-    squares, (rows, columns) = cells.T.ravel().tolist(), cells.shape
-    played = len(squares) - squares.count(0)
-    began = is_to_move == (played % 2 == 0)
-    players = (_SEARCHER, _OPPONENT) if began else (_OPPONENT, _SEARCHER)
-    game = Board(*players, columns, rows)
+def board_for(cells: list[int], shape: tuple[int, int], knights: Any, to_move: int) -> Board:
+    """Make a heuristic's board. `cells` and `knights` count row by row, and -1 is nowhere."""
+    rows, columns = shape
+    game = Board(*SIDES, columns, rows)
     game._shuffles = False  # a score must depend on the position alone
-    own, other = (squares.index(side) if side in squares else None for side in range(1, BLOCKED))
-    places = [other, own] if began else [own, other]
-    game._board_state = [*[1 if square else 0 for square in squares], played % 2, *places]
-    game.move_count = played
-    if played % 2:
-        game._inactive_player, game._active_player = players
-    return game, _SEARCHER
+    taken = [int(cell != 0) for column in range(columns) for cell in cells[column::columns]]
+    first, second = [None if n < 0 else n % columns * rows + n // columns for n in knights]
+    game._board_state = [*taken, to_move - 1, second, first]
+    game.move_count = sum(taken)
+    game._active_player, game._inactive_player = SIDES[to_move - 1], SIDES[2 - to_move]
+    return game
 
 
 def _unless_finished(score: Any) -> Any:

@@ -139,12 +139,9 @@ def grade_answers(
 ) -> tuple[list[GradedMove], list[Blunder]]:
     numbered = list(enumerate(each.position for each in solved))
     parts = list(chunks(numbered, _POSITIONS_A_TASK))
-    game, total, before = solved[0].position.game, len(agents) * len(solved), None
-    # Again, if a heuristic's tables have proved wrong meanwhile.
-    while before != (now := [_wrong_tables(spec, game) for spec in agents]):
-        before, tasks = now, ((spec, limits, part) for spec in agents for part in parts)
-        asked = itertools.chain.from_iterable(session.map(answer, tasks))
-        answers = gather(asked, total, unit="moves graded", progress=progress)
+    tasks = ((spec, limits, part) for spec in agents for part in parts)
+    asked = itertools.chain.from_iterable(session.map(answer, tasks))
+    answers = gather(asked, len(agents) * len(solved), unit="moves graded", progress=progress)
     grades, blunders = [], []
     for spec, own in zip(agents, chunks(answers, len(solved)), strict=True):
         _warn_of_faults(spec, own)
@@ -155,11 +152,6 @@ def grade_answers(
             if grades[-1].blunder:
                 blunders.append(blunder_of("", grades[-1], position, results, played))
     return grades, blunders
-
-
-def _wrong_tables(spec: AgentSpec, game: Game) -> frozenset[str]:
-    code = spec.build(game).user_code
-    return code.observed().wrong_tables if code else frozenset()
 
 
 def _warn_of_faults(spec: AgentSpec, answers: Sequence[Answer]) -> None:

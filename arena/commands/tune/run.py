@@ -108,15 +108,11 @@ def _run(problem: Problem, plan: Plan, folder: Path, options: RunOptions, seed: 
                 session.check(everyone, tasks=plan.games, to_try=to_try)
                 session.wait_until_ready()
                 with Progress(plan.games, shown=options.progress) as bar:
-                    wrong_before = None
-                    # Once a heuristic's tables prove wrong, no earlier score can be trusted.
-                    while wrong_before != session.identities.wrong_tables:
-                        wrong_before = set(session.identities.wrong_tables)
-                        runner = StageRunner(session, store, bar, plan.games)
-                        trials, combinations = search(problem, plan, runner, seed)
-                        winner = play_off(trials, plan, runner)
-                        check = _check(problem, plan, winner.spec)
-                        runner.play(check, check.agents)
+                    runner = StageRunner(session, store, bar, plan.games)
+                    trials, combinations = search(problem, plan, runner, seed)
+                    winner = play_off(trials, plan, runner)
+                    check = _check(problem, plan, winner.spec)
+                    runner.play(check, check.agents)
                     runner.finish()
                 check = session.identities.applied(check)
             # No game is missing by now; this makes the folder an ordinary run of the check.

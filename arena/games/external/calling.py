@@ -8,8 +8,8 @@ from arena.common.alarm import NeverReturned, stop_after
 from arena.common.errors import RulesError
 from arena.common.text import cut_middle
 from arena.native.moveset import MAX_MOVES
+from arena.usercode.care import WaitsForPlayer
 from arena.usercode.functions import Place, described, line_of, place_of
-from arena.usercode.stand_ins import WaitsForPlayer
 
 FAILURES = (Exception, SystemExit, NeverReturned, WaitsForPlayer)
 IF_ENDLESS = "if a game can go on for ever, set MAX_PLIES in the file: it is then drawn there"

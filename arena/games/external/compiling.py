@@ -12,6 +12,7 @@ from arena.native.jit import portable
 from arena.native.memory import record_at, shorts_at, words_at
 from arena.native.moveset import WORD_BITS
 from arena.usercode import compiling
+from arena.usercode.definitions import Definitions
 
 from .board import BoardState, FileRules
 from .handle import (
@@ -89,7 +90,7 @@ def _line_returning_a_bool(function: Any) -> int | None:
 def _callbacks(rules: FileRules) -> tuple[Any, Any]:
     """Each leaves no answer where Python must be asked. Only `play` changes a slot's board."""
     theirs = [rules.functions[name] for name in ("legal_moves", "play", "winner")]
-    legal_moves, play, winner = map(compiling.Copies(raise_like_python=True).of, theirs)
+    legal_moves, play, winner = map(compiling.Copies(Definitions({})).of, theirs)
     shape = rules.shape  # as a constant, it lets the compiler drop most checks of an index
 
     def play_move(address: int, slot: int, next_slot: int, move: int, seat: int) -> float:

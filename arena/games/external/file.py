@@ -148,7 +148,7 @@ def _try_apart(reference: _Reference) -> None:
 def _run(reference: _Reference) -> _Start:
     file, code = reference.file, Loaded(Source(str(reference.file)))
     trees = code.parse()
-    script = Script(trees, _names_to_use(trees[file], reference.name), holds_rules=True)
+    script = Script(trees, _names_to_use(trees[file], reference.name), is_shared=True)
     with code.running(script):
         owner = _owner_of_the_rules(code.namespace, reference)
         if owner:
@@ -158,7 +158,7 @@ def _run(reference: _Reference) -> _Start:
         else:
             names = OptionalNames(code.namespace, file.name)
             state = board_rules.first_state(code.namespace, code.files, names)
-    for doubt in script.doubts:
+    for doubt in dict.fromkeys(doubt.text for doubt in script.doubts):
         warn_once(f"{file.name}: {doubt}")
     return _Start(code, state, names, owner)
 

@@ -108,5 +108,6 @@ CONNECT4 = Game(
     branch_free=True,
     pieces="discs",
     lines=straight_lines((ROWS, COLUMNS), 4),
+    lines_win=True,
     column_labels=tuple(str(column) for column in range(COLUMNS)),
 )

@@ -60,6 +60,7 @@ def _build(rows: int, columns: int, connect: int) -> Game:
         branch_free=True,
         pieces="discs",
         lines=straight_lines((rows, columns), connect),
+        lines_win=True,
         column_labels=tuple(str(column) for column in range(columns)),
     )
 

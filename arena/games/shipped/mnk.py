@@ -50,6 +50,7 @@ def _build(rows: int, columns: int, connect: int) -> Game:
         max_plies=rows * columns,
         pieces="marks" if connect <= 3 else "discs",
         lines=straight_lines((rows, columns), connect),
+        lines_win=True,
         row_labels=numbers(rows)[::-1],
         column_labels=letters(columns),
     )

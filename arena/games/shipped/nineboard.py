@@ -96,5 +96,6 @@ NINEBOARD = Game(
         for left in range(0, CELLS, SIDE)
         for line in LINES
     ),
+    lines_win=True,
     block=SIDE,
 )

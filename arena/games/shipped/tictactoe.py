@@ -41,4 +41,5 @@ TICTACTOE = Game(
     max_plies=CELLS,
     centre_order=CENTRE_FIRST,
     lines=LINES,
+    lines_win=True,
 )

@@ -80,6 +80,7 @@ def _build() -> Game:
         aliases=(),
         version=100,
         start=Ultimate(),
+        lines_win=False,
         owner_at=_winner_of_board,
         why_illegal="is on a board that is won",
     )

@@ -93,7 +93,7 @@ def _idle_budgets(findings: Findings) -> Iterator[str]:
 
 
 def _may_be_unseeded(agent: AgentSpec) -> bool:
-    """A heuristic runs as tables only if its scores have been seen to repeat."""
+    """A heuristic runs as tables only if its scores depend on the position alone."""
     return agent.randomness == "unknown" and not agent.runs_as_tables
 
 

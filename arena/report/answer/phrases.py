@@ -100,10 +100,7 @@ class Phrases:
         (our_nodes, our_time), (their_nodes, their_time) = cost(ours), cost(theirs)
         same_kind = our_nodes > 0 and their_nodes > 0 and ours[0].type == theirs[0].type
         nodes = our_nodes / their_nodes if same_kind else 1
-        # Tables are filled on the clock, and only once, so such times say little.
-        has_tables = any(agent.runs_as_tables for agent in (*ours, *theirs))
-        is_timed_fairly = min(our_time, their_time) > 0 and not has_tables
-        if is_timed_fairly and max(our_time, their_time) >= _NOTABLE_SECONDS:
+        if min(our_time, their_time) > 0 and max(our_time, their_time) >= _NOTABLE_SECONDS:
             time = float(f"{our_time / their_time:.2g}")
             nodes_tell = same_kind and _factor(time / nodes) < 2 * _NOTABLE_TIME
             if _factor(time) >= _NOTABLE_TIME and not nodes_tell:

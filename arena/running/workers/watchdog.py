@@ -83,7 +83,7 @@ def _watcher(
         nonlocal seen, since
         _put_off_timer(patience, pipe)
         seat = referee.last_asked
-        agent = seat.agent if seat and seat.agent in agents else agents[0]
+        agent = seat.agent if seat and seat.agent in agents else next(iter(patience))
         if agent not in patience:
             return
         progress = seat, seat and seat.turns, agent.user_code and agent.user_code.progress()

@@ -21,7 +21,7 @@ from arena.games.shipped.ultimate import ULTIMATE
 from arena.native.jit import portable
 from arena.native.wide import Wide
 
-from .layout import Board
+from ..calling.leaf import Board
 
 _NO_MARKS = Wide(0, MOVES)
 _MARKS = np.array([(side == DIGITS) @ (1 << np.arange(CELLS)) for side in (1, 2)], np.int16)
@@ -30,12 +30,18 @@ _MARKS = np.array([(side == DIGITS) @ (1 << np.arange(CELLS)) for side in (1, 2)
 
 class Bitboards(NamedTuple):
     of: Callable[[Any], tuple[int, int]]  # a state
+    tokens: Callable[[Any], tuple[int, int]]  # the bits of the mover's and of the waiter's
     cell_of_bit: Board
 
 
 @portable
 def _as_they_are(state: Any) -> tuple[int, int]:
     return state.mover, state.waiter
+
+
+@portable
+def _no_tokens(state: Any) -> tuple[int, int]:
+    return NOWHERE, NOWHERE
 
 
 @portable
@@ -74,7 +80,8 @@ def bitboards_of(game: Game) -> Bitboards | None:
     bits = [_bit_at(game, *square) for square in game.squares()]
     cell_of_bit = np.zeros(max(bits) + 1, np.int64)
     cell_of_bit[bits] = np.arange(math.prod(game.shape))
-    return Bitboards(_BY_FAMILY[game.family], cell_of_bit)
+    tokens = _as_they_are if game.pieces == "tokens" else _no_tokens
+    return Bitboards(_BY_FAMILY[game.family], tokens, cell_of_bit)
 
 
 def _bit_at(game: Game, row: int, column: int) -> Any:

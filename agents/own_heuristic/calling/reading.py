@@ -1,0 +1,106 @@
+"""A reading: one way to call a heuristic, with every choice made."""
+
+import enum
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from arena.common.text import find
+from arena.common.values import items
+
+from .layout import Layout, read_symbols
+from .replay import Part, Replica
+
+ScoresFor = Literal["first", "second", "mover", "last_mover"]
+
+
+class Role(enum.StrEnum):
+    """What an argument is. These are the words of the `arguments` option."""
+
+    BOARD = enum.auto()
+    SIDE = enum.auto()  # for which the score is wanted
+    OPPONENT = enum.auto()
+    MOVER = enum.auto()
+    LAST_MOVER = enum.auto()
+    LAST_MOVE = enum.auto()
+    LAST_ROW = enum.auto()
+    LAST_COLUMN = enum.auto()
+    OWN_BITS = enum.auto()
+    OPPONENT_BITS = enum.auto()
+    ALL_BITS = enum.auto()
+    CONFIG = enum.auto()
+    WEIGHTS = enum.auto()
+    INFO = enum.auto()
+    UDACITY_BOARD = enum.auto()
+    UDACITY_PLAYER = enum.auto()
+
+
+OF_A_SIDE = (Role.SIDE, Role.OPPONENT, Role.OWN_BITS, Role.OPPONENT_BITS, Role.UDACITY_PLAYER)
+OWN_FORM = (Role.BOARD, Role.WEIGHTS, Role.INFO)
+KAGGLE_FORM = (Role.BOARD, Role.SIDE, Role.CONFIG)
+UDACITY_FORM = (Role.UDACITY_BOARD, Role.UDACITY_PLAYER)
+
+
+class Given(NamedTuple):
+    """An argument that is the same in every position."""
+
+    value: Any
+
+
+class Built(NamedTuple):
+    """An object of the user's class, or their module, with attributes that are set for each call."""
+
+    kind: Any
+    arguments: tuple[Any, ...] | None  # None leaves its constructor out
+    attributes: tuple[tuple[str, Any], ...] = ()
+    is_new_each_time: bool = False
+
+
+Argument = Role | Given | Part | Built
+
+
+def read_arguments(value: Any) -> tuple[Any, ...]:
+    """Read the `arguments` option, in which anything but a role's word is a value."""
+    listed = read_symbols(value) if isinstance(value, str) else items(value)
+    words = [role.value for role in Role if "udacity" not in role]
+    return tuple(isinstance(each, str) and find(each, words) or each for each in listed)
+
+
+def as_argument(written: Any) -> Argument:
+    return Role(written) if isinstance(written, str) and written in list(Role) else Given(written)
+
+
+@dataclass(frozen=True)
+class Reading:
+    board: Layout | Replica
+    arguments: tuple[Argument, ...]
+    sides: tuple[Any, Any] = (1, 2)  # what the function calls the first player and the second
+    owner: Part | Built | None = None  # a method's `self`, or a module whose globals are set
+    scores_for: ScoresFor | None = None  # None if it is told its side
+    recolours: bool = False  # so that the searching side is the one for which it scores
+    remark: str = ""  # on the evidence
+    differs_from_0_2: bool = True  # releases 0.1 and 0.2 may have called it another way
+
+    def roles(self) -> list[Role]:
+        return list(_roles_in((*self.arguments, self.owner)))
+
+    @property
+    def takes_a_side(self) -> bool:
+        return any(role in OF_A_SIDE for role in self.roles())
+
+    def side_of(self, seat: int) -> int:
+        """Give the number under which the function sees the player in a seat."""
+        return seat if not self.recolours else 2 if self.scores_for == "second" else 1
+
+    def sign(self, side: int, to_move: int) -> int:
+        """Give 1 if the function's score is for `side`, and -1 if it is for the other."""
+        scored = {None: side, "first": 1, "second": 2, "mover": to_move, "last_mover": 3 - to_move}
+        return 1 if scored[self.scores_for] == side else -1
+
+
+def _roles_in(arguments: tuple[Any, ...]) -> Iterator[Role]:
+    for each in arguments:
+        if isinstance(each, Role):
+            yield each
+        elif isinstance(each, Built):
+            yield from _roles_in((*(each.arguments or ()), *(role for _, role in each.attributes)))

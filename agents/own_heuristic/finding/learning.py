@@ -1,0 +1,343 @@
+"""Learning what each variable of the user's objects stands for, from copies taken during games."""
+
+import collections
+import contextlib
+import enum
+import functools
+import inspect
+from collections.abc import Iterator, Sequence
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from arena.games import BLOCKED, Game, Position
+
+from ..calling import features
+from ..calling.features import Feature, features_of
+from ..calling.leaf import Leaf, view_of
+from ..calling.replay import data_in
+from ..calling.rules import (
+    Absent,
+    Alias,
+    Bits,
+    Constant,
+    Linear,
+    Listed,
+    Node,
+    Parts,
+    Path,
+    Rule,
+    Sometimes,
+    Unexplained,
+)
+from . import names
+
+_PLAIN = (int, float, str, bytes, type(None), np.generic, enum.Enum)
+_DEEPEST, _LARGEST = 8, 1500
+_SHORTEST_TEXT = 3  # that may be a row of cells
+_MOST_BITS = 500
+_NONE = -(2**40)  # in place of a feature that does not apply
+_OF_CELLS = {features.cell, features.holds, features.movers_cell, features.mover_holds}
+
+
+class Opaque:
+    """In place of what is no data, or is too large to be a board."""
+
+
+def fields_of(value: Any) -> dict[str, Any] | None:
+    """Give the attributes of an object that holds data."""
+    if isinstance(value, ModuleType):
+        return data_in(value)
+    kind = type(value)
+    is_foreign = kind.__module__.startswith(("arena.", "logging", "threading", "random", "numba"))
+    if (
+        is_foreign
+        or inspect.isclass(value)
+        or inspect.isroutine(value)
+        or isinstance(value, _PLAIN)
+    ):
+        return None
+    if isinstance(own := getattr(value, "__dict__", None), dict):
+        return own
+    slots = [name for each in kind.__mro__ for name in vars(each).get("__slots__", ())]
+    return {name: getattr(value, name) for name in slots if hasattr(value, name)} or None
+
+
+def frozen(value: Any, path: Path = (), seen: dict[int, Path] | None = None) -> Any:
+    """Copy a value into nested tuples, which can be compared."""
+    if isinstance(value, _PLAIN):
+        return value if value == value else None
+    seen = {} if seen is None else seen
+    if id(value) in seen:
+        return Alias(seen[id(value)])
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        items = value.ravel().tolist() if value.size <= _LARGEST else ()
+        seen[id(value)] = path
+        return Node(
+            np.ndarray, (value.shape, value.dtype), tuple(i if i == i else None for i in items)
+        )
+    if isinstance(value, set | frozenset):
+        return Node(type(value), frozenset(value), ())
+    if isinstance(value, np.ndarray):
+        parts = dict(np.ndenumerate(value))
+    elif isinstance(value, list | tuple | collections.deque):
+        parts = dict(enumerate(value))
+    else:
+        parts = value if isinstance(value, dict) else fields_of(value)  # type: ignore[assignment]
+    if parts is None or len(path) > _DEEPEST or len(parts) > _LARGEST:
+        return Opaque
+    if not isinstance(value, tuple):
+        seen[id(value)] = path
+    # A player is then at home in the list of players, and not in the variable for whose turn it is.
+    order = (
+        sorted(parts, key=lambda k: _lateness(k, parts[k]))
+        if type(next(iter(parts), 0)) is str
+        else parts
+    )
+    copies = {key: frozen(parts[key], (*path, key), seen) for key in order}
+    keys = (value.shape, value.dtype) if isinstance(value, np.ndarray) else tuple(parts)
+    return Node(type(value), keys, tuple(copies[key] for key in parts))
+
+
+def _lateness(key: Any, value: Any) -> tuple[bool, bool]:
+    is_passing = isinstance(key, str) and (names.is_the_turn(key) or "inactive" in key)
+    return is_passing, isinstance(value, list | np.ndarray) and len(value) > 2
+
+
+def entries(node: Node) -> dict[Any, Any]:
+    if node.kind is np.ndarray:
+        return dict(zip(np.ndindex(node.keys[0]), node.parts, strict=False))
+    if issubclass(node.kind, set | frozenset):
+        return dict.fromkeys(node.keys, True)
+    return dict(zip(node.keys, node.parts, strict=True))
+
+
+def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    if type(value) is not Node:
+        yield path, value
+        return
+    for key, part in entries(value).items():
+        yield from leaves(part, (*path, key))
+
+
+@functools.lru_cache(maxsize=8192)
+def _measured(position: Position) -> np.ndarray[Any, Any]:
+    view = view_of(Leaf.of(position, 1, 1), position.game)
+    values = (feature.of(view) for feature in _features(position.game))
+    return np.array([_NONE if value is None else value for value in values], np.int64)
+
+
+@functools.cache
+def _features(game: Game) -> list[Feature]:
+    return list(features_of(game))
+
+
+class Lesson:
+    """The `rule` for some copies of the user's objects, each taken in one position."""
+
+    def __init__(self, copies: Sequence[Any], positions: Sequence[Position]) -> None:
+        self._game = game = positions[0].game
+        self._features = _features(game)
+        self._measures = np.array(list(map(_measured, positions))).T
+        self._by_changes: dict[bytes, dict[bytes, list[int]]] = {}
+        self._tables: list[Listed] = []
+        self.cells: list[int] = []  # in the order of the variables that stand for them
+        self._ways: list[tuple[int, Feature]] = []  # in which each cell is shown
+        self.explained: set[Path] = set()
+        self.unexplained: list[Path] = []
+        self.turns: dict[Path, tuple[Any, Any]] = {}
+        self.rule = self._rule(list(copies), np.arange(len(copies)), ()) or Parts(())
+        self._complete_the_tables()
+        of_cells = self._measures[1 : 1 + game.shape[0] * game.shape[1]]
+        self.changing = set(np.flatnonzero((of_cells != of_cells[:, :1]).any(axis=1)).tolist())
+
+    @property
+    def has_every_cell(self) -> bool:
+        """Whether it tells an empty cell from each player's, wherever a game has changed one."""
+        ways = collections.Counter(cell for cell, _ in set(self._ways))
+        is_enough = self._game.pieces == "tokens"
+        return all(
+            ways[cell] > 1 or (ways[cell] and (is_enough or self._is_told_by_one(cell)))
+            for cell in self.changing
+        )
+
+    def _is_told_by_one(self, cell: int) -> bool:
+        has_a_table = any(
+            c == cell and f.function in (features.cell, features.movers_cell) for c, f in self._ways
+        )
+        return has_a_table or len(set(self._measures[1 + cell].tolist())) == 2
+
+    @property
+    def symbols(self) -> tuple[Any, ...]:
+        """What stands for an empty cell and for each player's piece."""
+        tables = (each.values for each in self._tables if each.feature.function is features.cell)
+        first = next(tables, {})
+        return tuple(first[content] for content in range(BLOCKED + 1) if content in first)
+
+    def _rule(self, values: list[Any], rows: Any, path: Path) -> Rule | None:
+        """Give None for what never changes."""
+        first = values[0]
+        if all(_is_same(value, first) for value in values):
+            return None
+        if Node not in map(type, values):
+            return self._for_plain_values(values, rows, path)
+        if all(type(value) is Node and value.kind is first.kind for value in values):
+            return self._for_containers(values, rows, path)
+        return self._for_what_comes_and_goes(values, rows, path)
+
+    def _unexplained(self, path: Path) -> Rule:
+        self.unexplained.append(path)
+        return Unexplained(
+            next((key for key in reversed(path) if isinstance(key, str)), "the board")
+        )
+
+    def _for_containers(self, nodes: list[Node], rows: Any, path: Path) -> Rule:
+        kind, each = nodes[0].kind, list(map(entries, nodes))
+        keys = dict.fromkeys(key for own in each for key in own)
+        is_regular = all(len(own) == len(keys) for own in each)
+        is_sequence = issubclass(kind, list | tuple | np.ndarray | frozenset | collections.deque)
+        if (is_sequence and not is_regular) or len(keys) > _LARGEST or kind is frozenset:
+            return self._unexplained(path)
+        missing = False if kind is set else Absent if issubclass(kind, dict) else None
+        before, rules = len(self.unexplained), []
+        for key in keys:
+            if rule := self._rule([own.get(key, missing) for own in each], rows, (*path, key)):
+                rules.append((key, rule))
+        is_all_or_nothing = kind in (np.ndarray, set) or (issubclass(kind, dict) and not is_regular)
+        if is_all_or_nothing and len(self.unexplained) > before:
+            del self.unexplained[before:]
+            return self._unexplained(path)
+        return Parts(tuple(rules))
+
+    def _for_what_comes_and_goes(self, values: list[Any], rows: Any, path: Path) -> Rule:
+        is_there = np.array([type(value) is Node for value in values])
+        others = [value for value in values if type(value) is not Node]
+        if not others or not all(_is_same(each, others[0]) for each in others):
+            return self._unexplained(path)
+        for number in self._candidates(is_there.tolist(), rows):
+            measures = self._measures[number, rows]
+            when = measures[~is_there][0]
+            if ((measures == when) != is_there).all():
+                nodes = [value for value in values if type(value) is Node]
+                rule = self._rule(nodes, rows[is_there], path) or Parts(())
+                self._note(number)
+                return Sometimes(
+                    self._features[number],
+                    None if when == _NONE else int(when),
+                    others[0],
+                    nodes[0],
+                    rule,
+                )
+        return self._unexplained(path)
+
+    def _for_plain_values(self, values: list[Any], rows: Any, path: Path) -> Rule:
+        if rule := self._by_a_feature(values, rows, path):
+            return rule
+        kinds = set(map(type, values))
+        if kinds == {str} and len(set(map(len, values))) == 1 and len(values[0]) >= _SHORTEST_TEXT:
+            characters = [Node(list, tuple(range(len(text))), tuple(text)) for text in values]
+            return self._for_containers(characters, rows, path)
+        are_whole = all(issubclass(kind, int | np.integer) for kind in kinds)
+        if are_whole and min(values) >= 0 and (rule := self._by_bits(values, rows, path)):
+            return rule
+        if self._game.pieces == "tokens":  # a square may say who has been there
+            for blank in list(dict.fromkeys(values))[:BLOCKED]:
+                self._by_a_feature([_is_same(value, blank) for value in values], rows, ())
+        return self._unexplained(path)
+
+    def _by_bits(self, values: list[Any], rows: Any, path: Path) -> Rule | None:
+        bits, cells, ways = [], len(self.cells), len(self._ways)
+        for place in range(min(int(max(values)).bit_length(), _MOST_BITS)):
+            column = [int(value) >> place & 1 for value in values]
+            rule = (
+                Constant(column[0])
+                if len(set(column)) == 1
+                else self._by_a_feature(column, rows, ())
+            )
+            if rule is None:
+                del self.cells[cells:], self._ways[ways:]
+                return None
+            bits += [(place, rule)] if any(column) else []
+        return Bits(tuple(bits), type(values[-1]))
+
+    def _by_a_feature(self, values: list[Any], rows: Any, path: Path) -> Rule | None:
+        """In a short game, several features may fit. The first is taken, and all count as shown."""
+        found = None
+        for number in self._candidates(values, rows):
+            feature, measures = self._features[number], self._measures[number, rows].tolist()
+            table = dict(zip(measures, values, strict=True))
+            if not all(
+                _is_same(table[m], value) for m, value in zip(measures, values, strict=True)
+            ):
+                continue
+            if len(set(map(repr, table.values()))) < len(table):  # it tells fewer things apart
+                continue
+            has_objects = Alias in map(type, table.values())
+            rule = (
+                _linear(feature, table)
+                if feature.is_a_number
+                else Listed(feature, table, has_objects)
+            )
+            if rule:
+                self._note(number, is_taken=not found)
+            if rule and not found:
+                found = rule
+                self.explained.add(path)
+                self._tables += [rule] if isinstance(rule, Listed) else []
+                if feature.function is features.mover and path:
+                    self.turns[path] = table[1], table[2]
+        return found
+
+    def _note(self, number: int, *, is_taken: bool = True) -> None:
+        if (feature := self._features[number]).function in _OF_CELLS:
+            self.cells += feature.arguments[:is_taken]
+            self._ways.append((feature.arguments[0], feature))
+
+    def _candidates(self, values: list[Any], rows: Any) -> list[int]:
+        """List the features that change just when these values do."""
+        if (key := rows.tobytes()) not in self._by_changes:
+            measures = self._measures[:, rows]
+            self._by_changes[key] = collections.defaultdict(list)
+            for number, changes in enumerate(measures[:, 1:] != measures[:, :-1]):
+                self._by_changes[key][changes.tobytes()].append(number)
+        changes = np.array(
+            [not _is_same(a, b) for a, b in zip(values, values[1:], strict=False)], bool
+        )
+        return self._by_changes[key].get(changes.tobytes(), [])
+
+    def _complete_the_tables(self) -> None:
+        """A cell that was never seen to hold something holds it as the other cells do."""
+        of_a_kind = collections.defaultdict(list)
+        for each in self._tables:
+            of_a_kind[each.feature.function].append(each.values)
+        for tables in of_a_kind.values():
+            fullest = sorted(
+                {repr(table): table for table in tables}.values(), key=len, reverse=True
+            )
+            for table in tables:
+                for other in fullest:
+                    if all(_is_same(other.get(key, value), value) for key, value in table.items()):
+                        table.update(other | table)
+
+
+def _is_same(a: Any, b: Any) -> bool:
+    return a is b or bool(a == b and (type(a) is Node) == (type(b) is Node))
+
+
+def _linear(feature: Feature, table: dict[int, Any]) -> Linear | None:
+    points = sorted((x, y) for x, y in table.items() if x != _NONE)
+    if not points or not all(isinstance(y, int | float | np.number) for _, y in points):
+        return None
+    (x0, y0), (x1, y1) = points[0], points[-1]
+    with contextlib.suppress(ValueError, OverflowError):
+        slope = (int(y1) - int(y0)) // (x1 - x0) if x1 > x0 else 0
+        offset = int(y0) - slope * x0
+        is_plain = not has_pits_feature(feature) or (slope, offset) == (1, 0)
+        if is_plain and all(y == slope * x + offset for x, y in points):
+            return Linear(feature, slope, offset, type(y1), table.get(_NONE))
+    return None
+
+
+def has_pits_feature(feature: Feature) -> bool:
+    return feature.function in _OF_CELLS

@@ -1,0 +1,28 @@
+"""Putting a symbol that no program uses in the place of one, to see whether a function knows it."""
+
+import dataclasses
+from typing import Any
+
+from ..calling.layout import USUAL_SYMBOLS, Layout
+from ..calling.reading import Reading
+from ..calling.rules import Listed, Parts
+
+
+def renamed(reading: Reading, symbol: Any) -> Reading:
+    def new(value: Any) -> Any:
+        is_same = isinstance(value, str) == isinstance(symbol, str) and value == symbol
+        return value if not is_same else "~" if isinstance(symbol, str) else 7
+
+    def in_rule(rule: Any) -> Any:
+        if isinstance(rule, Parts):
+            return Parts(tuple((key, in_rule(inner)) for key, inner in rule.rules))
+        if isinstance(rule, Listed):
+            return dataclasses.replace(rule, values={key: new(v) for key, v in rule.values.items()})
+        return rule
+
+    board = reading.board
+    if isinstance(board, Layout):
+        board = board.with_(symbols=tuple(map(new, board.symbols or USUAL_SYMBOLS)))
+    else:
+        board = dataclasses.replace(board, rule=in_rule(board.rule))
+    return dataclasses.replace(reading, board=board, sides=tuple(map(new, reading.sides)))

@@ -1,0 +1,99 @@
+"""Games in which to try a heuristic and its move code: the same ones every time."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+
+from arena.games import Game, Position
+from arena.native import rng
+
+from ..calling.leaf import has_pits
+
+_GAMES, _POSITIONS_A_GAME = 24, 4
+_LONGEST_GAME = 400  # plies
+_TRIES_TO_GO_ON = 4
+_NEAR = 2  # moves in natural order
+_MOST_GAMES_FOR_WINS, _WINS = 150, 16
+_LEAST_LONG_GAMES, _MOST_LONG_GAMES = 4, 30
+
+
+@functools.cache
+def positions(game: Game) -> list[Position]:
+    """Give unfinished positions from every stage. Any few that come first are varied too."""
+    found = []
+    for turn in range(_POSITIONS_A_GAME):
+        for key in range(_GAMES):
+            line = _game(game, key)
+            if unfinished := line[2:-1] or line[:-1]:
+                stage = (key + turn) % _POSITIONS_A_GAME  # 0 is just before the end
+                found.append(
+                    unfinished[-1 - (stage and rng.below(rng.draw(key, turn), len(unfinished)))]
+                )
+    return found
+
+
+@functools.cache
+def won_games(game: Game) -> list[Position]:
+    """Give the ends of games that one side has clearly won."""
+    ends = (_game(game, key)[-1] for key in range(_MOST_GAMES_FOR_WINS))
+    return list(itertools.islice(filter(_is_clearly_won, ends), _WINS))
+
+
+def _is_clearly_won(position: Position) -> bool:
+    if not (winner := position.winner):
+        return False
+    if position.game.family == "othello":  # in which discs are not always good to have
+        board = position.board
+        corners = board[:: len(board) - 1, :: len(board) - 1]
+        return bool(
+            board.all() and (corners == winner).sum() >= 3 and (board == winner).mean() > 0.6
+        )
+    return True
+
+
+@functools.cache
+def _game(game: Game, key: int) -> list[Position]:
+    """Uniform play ends early and scatters its pieces. So some games go on, and some cluster."""
+    goes_on, clusters = key % 2 == 1, key % 3 == 2
+    line = [Position.parse(game)]
+    while (position := line[-1]).legal and len(line) < _LONGEST_GAME:
+        luck, moves = rng.draw(key, len(line)), position.legal
+        if clusters and position.history:
+            moves = tuple(m for m in moves if abs(m - position.history[-1]) <= _NEAR) or moves
+        for attempt in range(_TRIES_TO_GO_ON if goes_on else 1):
+            child = position.after(moves[rng.below(rng.draw(luck, attempt), len(moves))])
+            if not child.is_over:
+                break
+        line.append(child)
+    return line
+
+
+@functools.cache
+def long_games(game: Game, opening: tuple[int, ...] = ()) -> list[list[Position]]:
+    """Give unfinished games in which, between them, each player gets to every square.
+
+    They stop before a pass, which programs make in too many ways.
+    """
+    start = functools.reduce(Position.after, opening, Position.parse(game))
+    unplayed = {(player, move) for player in (1, 2) for move in game.squares_of_moves}
+    needs_many = has_pits(game) or game.block or game.pieces == "tokens"
+    games: list[list[Position]] = []
+    while len(games) < (_MOST_LONG_GAMES if unplayed or needs_many else _LEAST_LONG_GAMES):
+        games.append(list(_long_game(start, len(games), unplayed)))
+        if game.family == "othello" and len(games) > 2 * _LEAST_LONG_GAMES and len(unplayed) <= 8:
+            break  # nobody plays on the four squares that start with a disc
+    return games
+
+
+def _long_game(position: Position, key: int, unplayed: set[tuple[int, int]]) -> Iterator[Position]:
+    while position.legal[0] in position.game.squares_of_moves:
+        yield position
+        player, luck = position.to_move, rng.draw(key, len(position.history))
+        order = sorted(
+            position.legal, key=lambda m: ((player, m) not in unplayed, rng.draw(luck, m))
+        )
+        children = ((move, position.after(move)) for move in order)
+        if not (found := next((each for each in children if not each[1].is_over), None)):
+            return
+        unplayed.discard((player, found[0]))
+        position = found[1]

@@ -1,0 +1,138 @@
+"""A reading is found once, in a copy of the user's code that is then thrown away.
+
+It is kept as a pickle, in which the user's classes, functions and constants go by their names. So
+it fits any other copy of that code: another worker's, or one with other `constants`.
+"""
+
+import enum
+import inspect
+import io
+import pickle
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from arena.common.errors import InputError
+from arena.native import cache
+from arena.usercode.files import file_digest, name_of
+from arena.usercode.loading import Loaded
+
+from ..calling.reading import Reading
+from ..loading import Found, load_afresh
+from ..request import Request
+from .project import nearby_files
+
+_OWN_FILE = ""
+_pickles: dict[str, bytes] = {}
+
+
+def reading_for(found: Found, request: Request) -> Reading:
+    as_written = request._replace(constants={})
+    nearby = nearby_files(Path(request.source.file)) if request.source.file else []
+    home = request.source.home
+    files = [(name_of(file, home), file_digest(file)) for file in nearby]
+    key = repr((as_written.key(with_weights=False), files, found.data(), _own_version()))
+    if key not in _pickles:
+        if (saved := cache.read("reading", key)) is None:
+            saved = _find(request)
+            cache.write("reading", key, saved)
+        _pickles[key] = saved
+    return _Unpickler(_pickles[key], found.code).load()  # type: ignore[no-any-return]
+
+
+def _own_version() -> str:
+    return cache.folder_digest(Path(__file__).parents[1])
+
+
+def _find(request: Request) -> bytes:
+    """Try it as written, since `constants` may turn its sign. It may also need them to run at all."""
+    from .detection import find_reading
+
+    errors = []
+    for each in [request._replace(constants={})] + [request] * bool(request.constants):
+        try:
+            found = load_afresh(each)
+            with found.code.opened.watching():
+                reading = find_reading(found, each)
+        except InputError as error:
+            errors.append(error)
+            continue
+        _Pickler(buffer := io.BytesIO(), found.code).dump(reading)
+        return buffer.getvalue()
+    raise errors[-1]
+
+
+def _named(code: Loaded) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Give all that the user's modules and their classes hold, each with the way to it."""
+    namespaces = {_OWN_FILE: code.namespace}
+    for file, module in code.modules.items():
+        name = _OWN_FILE if vars(module) is code.namespace else name_of(file, code.source.home)
+        namespaces[name] = vars(module)
+        yield (name,), module
+    for file, namespace in namespaces.items():
+        for name, value in list(namespace.items()):
+            yield (file, name), value
+            for kind in value.__mro__[:-1] if inspect.isclass(value) else ():
+                yield from (
+                    ((file, name, member), getattr(v, "__func__", v))
+                    for member, v in vars(kind).items()
+                )
+
+
+class _Pickler(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, code: Loaded) -> None:
+        super().__init__(file)
+        self._names: dict[int, tuple[str, ...]] = {}
+        for name, value in _named(code):
+            for each in (
+                value,
+                getattr(value, "py_func", None)
+                if callable(value)
+                and not inspect.isclass(value)
+                and "py_func" in getattr(value, "__dict__", ())
+                else None,
+            ):
+                if (
+                    _goes_by_name(each)
+                    and not name[-1].startswith("__")
+                    or inspect.isfunction(each)
+                    or isinstance(each, ModuleType)
+                ):
+                    self._names.setdefault(id(each), name)
+
+    def persistent_id(self, value: Any) -> Any:
+        return self._names.get(id(value))
+
+
+def _goes_by_name(value: Any) -> bool:
+    """Text does, since code may compare it with `is`. Python has but one copy of a plain letter."""
+    if isinstance(value, str) and not isinstance(value, enum.Enum):
+        return not (len(value) < 2 and value.isascii())
+    return not isinstance(value, int | float | tuple | list | dict | set | None) or isinstance(
+        value, enum.Enum
+    )
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, saved: bytes, code: Loaded) -> None:
+        super().__init__(io.BytesIO(saved))
+        self._code = code
+
+    def persistent_load(self, name: Any) -> Any:
+        file, *members = name
+        code = self._code
+        if file == _OWN_FILE and members:
+            value = code.namespace[members.pop(0)]
+        else:
+            value = code.neighbour(
+                Path(code.source.file) if file == _OWN_FILE else (code.source.home / file).resolve()
+            )
+        for member in members:
+            value = inspect.getattr_static(value, member)
+            value = (
+                getattr(value, "__func__", value)
+                if isinstance(value, staticmethod | classmethod)
+                else value
+            )
+        return value

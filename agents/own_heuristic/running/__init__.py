@@ -1,0 +1,1 @@
+"""Running a heuristic inside a search: as tables, compiled, or interpreted."""
