@@ -1,6 +1,6 @@
-"""Users' heuristics against a built-in one, and how long each takes to get ready.
+"""Users' heuristics side by side with a game's default one, and with themselves interpreted.
 
-python benchmarks/heuristics.py [FILE.py:NAME ...] [--game G] [--against NAME] [--depth N] [--ways]
+python benchmarks/heuristics.py [FILE.py:NAME[,OPTION=VALUE] ...] [--game GAME]
 """
 
 import argparse
@@ -14,12 +14,13 @@ import time
 from pathlib import Path
 
 import arena
+from arena.config.overrides import agent_argument
 from arena.config.roster import one_agent
 from arena.games import Game, find_game
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "heuristics" / "windows.py"
 ROUNDS, POSITIONS = 5, 6
-PLIES_LESS = {"tables": 0, "compiled": 2, "interpreted": 4}  # so that a round stays short
+NODES, SECONDS_INTERPRETED = 400_000, 0.1  # for each position
 
 
 def positions(game: Game) -> list[arena.Position]:
@@ -34,22 +35,24 @@ def positions(game: Game) -> list[arena.Position]:
 
 
 def nodes_a_second(agent, tried: list[arena.Position]) -> float:
-    """The checks of its tables after each search are counted too."""
     nodes, started = 0, time.perf_counter()
     for position in tried:
         agent.start(0, position.to_move)
         nodes += agent.choose(position, None).nodes
-        agent.finish(position, None)
     return nodes / (time.perf_counter() - started)
 
 
-def seconds_when_cold(game: str, heuristic: str, depth: int) -> float:
-    """A whole `arena analyse`, with nothing compiled, not even the search."""
-    agent = f"minimax,depth={depth},heuristic={heuristic}"
+def seconds_to_be_ready(game: str, heuristic: str) -> float:
+    """Time a whole `arena analyse` of a new file, once arena's own code has been compiled."""
+    agent = f"minimax,depth=1,heuristic={heuristic}"
+    command = [sys.executable, "-m", "arena", "analyse", game, "--agent", agent]
     with tempfile.TemporaryDirectory() as cache:
-        started = time.perf_counter()
-        command = [sys.executable, "-m", "arena", "analyse", game, "--agent", agent]
         environment = os.environ | {"ARENA_CACHE_DIR": cache}
+        subprocess.run(command, env=environment, check=True, capture_output=True)
+        for kind in ("reading", "tables"):
+            for file in Path(cache).glob(f"*/{kind}-*"):
+                file.unlink()
+        started = time.perf_counter()
         subprocess.run(command, env=environment, check=True, capture_output=True)
         return time.perf_counter() - started
 
@@ -58,30 +61,35 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("heuristics", nargs="*", default=[f"{EXAMPLE}:score"])
     parser.add_argument("--game", default="connect4")
-    parser.add_argument("--against", default="consecutive")
-    parser.add_argument("--depth", type=int, default=8)
-    parser.add_argument("--ways", action="store_true", help="without tables too")
+    parser.add_argument("--ready", action="store_true", help="time the first start too")
     arguments = parser.parse_args()
     game = find_game(arguments.game)
     tried = positions(game)
 
-    def agent(heuristic: str, plies_less: int = 0, **options: str):
-        options |= {"type": "minimax", "heuristic": heuristic}
-        return one_agent(options | {"depth": arguments.depth - plies_less}, game).prepared(game)
+    def agent(options: str):
+        return one_agent(agent_argument(f"minimax,{options}"), game).prepared(game)
 
-    built_in = agent(arguments.against)
+    built_in = agent(f"nodes={NODES}")
     for heuristic in arguments.heuristics:
-        cold = seconds_when_cold(arguments.game, heuristic, arguments.depth)
-        print(f"{Path(heuristic).name}: {cold:.1f} s when cold")
-        for run_as in ("auto", "compiled", "interpreted") if arguments.ways else ("auto",):
-            way = agent(heuristic, run_as=run_as).user_code.use.way
-            theirs = agent(heuristic, PLIES_LESS[way], run_as=run_as)
-            for _ in range(40 if way == "tables" else 1):  # past the early, frequent checks
-                nodes_a_second(theirs, tried)
-            speeds = [[nodes_a_second(a, tried) for a in (theirs, built_in)] for _ in range(ROUNDS)]
-            speed = statistics.median(own for own, _ in speeds)
-            share = statistics.median(own / other for own, other in speeds)
-            print(f"  {way}: {speed:,.0f} nodes/s, {share:.2g} of {arguments.against}'s")
+        theirs = agent(f"nodes={NODES},heuristic={heuristic}")
+        if (way := theirs.user_code.use.way) != "tables":
+            theirs = agent(f"time={SECONDS_INTERPRETED},heuristic={heuristic}")
+        slow = agent(f"time={SECONDS_INTERPRETED},heuristic={heuristic},run_as=interpreted")
+        speeds = [
+            [nodes_a_second(a, tried) for a in (theirs, built_in, slow)] for _ in range(ROUNDS)
+        ]
+        speed = statistics.median(own for own, _, _ in speeds)
+        share = statistics.median(own / default for own, default, _ in speeds)
+        gain = statistics.median(own / interpreted for own, _, interpreted in speeds)
+        ready = (
+            f", ready in {seconds_to_be_ready(arguments.game, heuristic):.1f} s"
+            if arguments.ready
+            else ""
+        )
+        print(
+            f"{Path(heuristic).name}: {way}, {speed:,.0f} nodes/s: {share:.2g} of the default "
+            f"heuristic's, {gain:,.0f} times interpreted{ready}"
+        )
 
 
 if __name__ == "__main__":

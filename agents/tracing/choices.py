@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from .formulas import (
@@ -59,7 +59,7 @@ def either(a: Any, b: Any) -> Any:
         return b
     if type(a) is Unknown or type(b) is Unknown:
         return a if type(a) is Unknown else b
-    if _go_together(a, b):
+    if _go_together(a, b, _counts_any):
         return lift(operator.or_, a, b)
     total = add(*sorted(map(_count, (a, b)), key=lambda count: -depth_of(count)))
     if type(total) is not Formula:
@@ -74,7 +74,7 @@ def both(a: Any, b: Any) -> Any:
         return a
     if b is False or a is True:
         return b
-    if type(a) is Table is type(b) and _go_together(a, b):
+    if type(a) is Table is type(b) and _go_together(a, b, lambda each: _counts_any(negation(each))):
         return lift(operator.and_, a, b)
     return negation(either(negation(a), negation(b)))
 
@@ -87,20 +87,24 @@ def all_of(conditions: Iterable[Any]) -> Any:
     return functools.reduce(both, conditions, True)
 
 
-def _go_together(a: Table, b: Table) -> bool:
+def _go_together(a: Table, b: Table, goes_on_counting: Callable[[Table], bool]) -> bool:
+    """Say whether one table should list two conditions."""
     union = union_of((a, b))
     if len(union.variables) == max(len(a.variables), len(b.variables)):
         return True
-    is_in_line = functools.reduce(operator.and_, (v.groups for v in union.variables))
-    is_counted = any(variable.is_a_count for variable in union.variables)
-    return union.is_flat and not is_counted and (is_in_line or union.size <= _FEW_FOR_A_CONDITION)
+    is_small = union.is_in_line or union.size <= _FEW_FOR_A_CONDITION
+    return union.is_flat and is_small and not (goes_on_counting(a) or goes_on_counting(b))
+
+
+def _counts_any(condition: Table) -> bool:
+    """Say whether a condition is that any of many others holds."""
+    variables, content = condition.variables, condition.content
+    is_of_a_count = len(variables) == 1 and variables[0].is_a_count
+    return bool(is_of_a_count and content.values[1] and content.codes[1:].all())
 
 
 def _count(condition: Table) -> Any:
-    (first, *others), content = condition.variables, condition.content
-    if first.is_a_count and not others and content.values[1] and content.codes[1:].all():
-        return first.definition
-    return lift(int, condition)
+    return condition.variables[0].definition if _counts_any(condition) else lift(int, condition)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -160,7 +164,7 @@ def _of_sums(condition: Table, a: Any, b: Any) -> Any:
         if not is_exact or is_flat(condition, a, b):
             return None
         terms = _guarded_terms(condition, [a], [b])
-        return None if terms is None else functools.reduce(add, terms)
+        return None if terms is None else functools.reduce(add, terms, 0)
     if not BOOLS.isdisjoint(facts_of(start).kinds):  # type: ignore[union-attr]
         return None
     if not is_exact:  # adding a zero never rounds

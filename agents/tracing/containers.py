@@ -274,7 +274,7 @@ def contains(tracer: "Tracer", items: Any, wanted: Any) -> Any:
 def item(tracer: "Tracer", box: Any, key: Any) -> Any:
     """Give `box[key]`."""
     kind = type(box)
-    if type(key) is int and (kind is list or kind is tuple) and not has_gaps(box):
+    if type(key) is int and (kind is list or kind is tuple) and _is_in_place(box, key):
         return tracer.really(operator.getitem, box, key)
     if kind is Unknown or type(key) is Unknown:
         return box if kind is Unknown else key
@@ -299,6 +299,11 @@ def item(tracer: "Tracer", box: Any, key: Any) -> Any:
     if isinstance(box, Symbol) or tracer.is_symbolic(key):
         return by_table(tracer, operator.getitem, box, key)
     return tracer.really(operator.getitem, box, key)
+
+
+def _is_in_place(items: Any, place: int) -> bool:
+    """Say whether the same item is at this place on every board."""
+    return not has_gaps(items) or not has_gaps(items[: place + 1] if place >= 0 else items[place:])
 
 
 def text_of(characters: Any) -> Any:
@@ -394,6 +399,9 @@ def set_item(tracer: "Tracer", box: Any, key: Any, value: Any) -> None:
         arrays.set_item(tracer, box, key, value)
     elif type(key) is Choice or isinstance(key := as_key(tracer, key), Symbol):
         tracer.split(key, lambda known: set_item(tracer, box, known, value))
+    elif type(box) is list and type(key) is int and _is_in_place(box, key):
+        tracer.touch(box)
+        tracer.really(operator.setitem, box, key, value)
     else:
         value = exactly(tracer, value) if type(key) is slice else value
         change(tracer, box, operator.setitem, key, value)

@@ -19,24 +19,15 @@ Machine = Any  # a record of MACHINE
 
 MACHINE = np.dtype(
     [
-        # The addresses of a program's arrays.
-        *((name, "i8") for name in Program._fields),
+        *((name, "i8") for name in Program._fields),  # the addresses of its arrays
         ("total_links_a_cell", "i8"),
         ("place_links_a_cell", "i8"),
         ("first_step", "i8"),  # the slot of step 0
-        ("reach_words", "i8"),
+        ("reach_words", "i8"),  # for each input; 0 if it has no steps
         ("stale", "i8"),  # the address of a bit for each step that must be done again
         ("run_steps", "i8"),  # the address of that function
-        # Most scores are one running total, and need no steps: its slot, or 0, and its factor.
-        ("total", "i8"),
-        ("unit", "f8"),
     ]
 )
-
-ADD, PICK, TOTAL, MULTIPLY, DIVIDE, LESS, AT_MOST, EQUAL, FLOOR_DIVIDE, MODULO, POWER, *_REST = map(
-    int, Step
-)
-ABS, FLOOR, CEIL, TRUNCATE, ROUND, SQRT, LOG, EXP, TANH = _REST
 
 
 class Loaded:
@@ -44,31 +35,23 @@ class Loaded:
 
     def __init__(self, program: Program) -> None:
         own = program._replace(places=program.places.copy(), numbers=program.numbers.copy())
-        self._arrays, self.inputs, count = own, own.places[1:], len(program.steps) - 1
-        bits = np.arange(program.reach.shape[1] * WORD_BITS) < count
+        self.program, steps, words = own, len(program.steps) - 1, program.reach.shape[1]
+        bits = np.arange(words * WORD_BITS) < steps
         self._stale = np.packbits(bits, bitorder="little").view(np.int64)
         self._record = record = np.zeros(1, MACHINE)
         for name, array in own._asdict().items():
             record[name] = address_of(array)
         record["total_links_a_cell"] = program.total_links.shape[1]
         record["place_links_a_cell"] = program.place_links.shape[1]
-        record["first_step"], record["stale"] = len(program.places) - count, address_of(self._stale)
-        record["run_steps"] = callback(_run_steps, 0).address
-        if count == 1 and program.steps[0, 0] == TOTAL and not program.result.any():
-            record["total"], record["unit"] = (
-                program.operands[0, 0],
-                own.numbers[program.operands[1, 1]],
-            )
-        else:
-            record["reach_words"] = program.reach.shape[1]
+        record["first_step"], record["reach_words"] = len(program.places) - steps, words
+        record["stale"] = address_of(self._stale)
+        record["run_steps"] = callback(_run_steps, 0).address if steps else 0
         self.address = address_of(record)
 
-    def uses(self, number: int) -> bool:
-        return bool(self._arrays.used[number])
-
-    def score(self, codes: Sequence[int], cells: int) -> float:
-        """Run it from Python, on a value for each input. The first `cells` are cells."""
+    def score(self, codes: Sequence[int]) -> float:
+        """Run it from Python, on a value for each input."""
         words, function = np.array(codes, np.int64), callback(_put_and_score, 0, 0, 0, 0).address
+        cells = len(self.program.total_links)
         return float(by_address(4)(function)(self.address, address_of(words), cells, len(words)))
 
 
@@ -99,86 +82,99 @@ def put_cell(machine: Machine, cell: int, code: int) -> None:
 
 @portable
 def put_input(machine: Machine, number: int, code: int) -> None:
-    """Set an input that is no cell."""
-    places, reach, stale = (
-        words_at(machine.places),
-        words_at(machine.reach),
-        words_at(machine.stale),
-    )
-    has_changed, words = -int(places[1 + number] != code), machine.reach_words
-    places[1 + number] = code
+    """Set an input that has no links."""
+    places, words = words_at(machine.places), machine.reach_words
+    has_changed, places[1 + number] = -int(places[1 + number] != code), code
     for word in range(words):
-        stale[word] |= reach[number * words + word] & has_changed
+        reached = words_at(machine.reach)[number * words + word]
+        words_at(machine.stale)[word] |= reached & has_changed
 
 
 @portable
 def input_at(machine: Machine, number: int) -> int:
-    return words_at(machine.places)[1 + number]  # type: ignore[no-any-return]
+    return int(words_at(machine.places)[1 + number])
+
+
+@portable
+def is_used(machine: Machine, number: int) -> bool:
+    return bool(words_at(machine.used)[number])
 
 
 @portable
 def score_of(machine: Machine, address: int) -> float:
     """Give the score after the inputs have been put, or NaN where the function must be called."""
-    if machine.total:
-        return words_at(machine.places)[machine.total] * machine.unit  # type: ignore[no-any-return]
-    return call_at(machine.run_steps, (address,))
+    if machine.run_steps:
+        call_at(machine.run_steps, (address,))
+    places, numbers = words_at(machine.places), floats_at(machine.numbers)
+    return _operand(places, numbers, words_at(machine.result), 0)
 
 
 def _run_steps(address: int) -> float:
     machine = record_at(address, MACHINE)
     places, numbers = words_at(machine.places), floats_at(machine.numbers)
-    steps, operands, stale = (
-        words_at(machine.steps),
-        words_at(machine.operands),
-        words_at(machine.stale),
-    )
-    first_step = machine.first_step
+    steps, operands = words_at(machine.steps), words_at(machine.operands)
+    stale, first_step = words_at(machine.stale), machine.first_step
     for word in range(machine.reach_words):
         waiting, stale[word] = stale[word], 0
         while waiting:
             step, waiting = WORD_BITS * word + lowest_bit(waiting), waiting & add(waiting, -1)
             kind, first, end = steps[2 * step], steps[2 * step + 1], steps[2 * step + 3]
-            if kind == TOTAL:
-                answer = places[operands[2 * first]] * _operand(
-                    places, numbers, operands, first + 1
-                )
-            else:
-                answer = _operand(places, numbers, operands, first)
-                if kind == ADD:
-                    for operand in range(first + 1, end):
-                        answer += _operand(places, numbers, operands, operand)
-                elif kind == PICK:
-                    answer = _operand(places, numbers, operands, first + 1 + int(answer))
-                else:
-                    answer = _computed(kind, answer, _operand(places, numbers, operands, end - 1))
-            numbers[step] = answer
-            places[first_step + step] = int(answer if abs(answer) < LARGEST_ROUNDED else 0.0)
-    return _operand(places, numbers, words_at(machine.result), 0)
+            numbers[step] = answer = _answer(kind, places, numbers, operands, first, end)
+            places[first_step + step] = int(_bounded(answer))
+    return 0
+
+
+@portable
+def _answer(
+    kind: int, places: Pointer, numbers: Pointer, operands: Pointer, first: int, end: int
+) -> float:
+    if kind == Step.ADD:
+        total = _operand(places, numbers, operands, first)
+        for operand in range(first + 1, end):
+            total += _operand(places, numbers, operands, operand)
+        return total
+    last = _operand(places, numbers, operands, end - 1)
+    if kind == Step.TOTAL:
+        return float(places[operands[2 * first]] * last)
+    value = _operand(places, numbers, operands, first)
+    if kind == Step.PICK:
+        return _operand(places, numbers, operands, first + 1 + int(value))
+    return _of_two(kind, value, last) if kind <= Step.POWER else _of_one(kind, value)
 
 
 @portable
 def _operand(places: Pointer, numbers: Pointer, operands: Pointer, number: int) -> float:
-    return numbers[operands[2 * number + 1] + places[operands[2 * number]]]  # type: ignore[no-any-return]
+    return float(numbers[operands[2 * number + 1] + places[operands[2 * number]]])
+
+
+# The branches that the function does not take are computed too, and their whole numbers may serve
+# as places. So each stays within its bounds, even after a division by zero.
 
 
 @portable
-def _computed(kind: int, a: float, b: float) -> float:
-    """A branch that the function does not take is computed too, so a whole number stays one."""
-    if kind == MULTIPLY:
-        return a * b
-    if kind == DIVIDE:
-        return a / b
-    if kind <= EQUAL:
-        return 1.0 * (a < b if kind == LESS else a <= b if kind == AT_MOST else a == b)
-    if kind <= MODULO:
-        return 0.0 if b == 0 else a // b if kind == FLOOR_DIVIDE else a % b
-    if kind <= ABS:
-        return a**b if kind == POWER else abs(a)  # type: ignore[no-any-return]
-    if kind <= ROUND:
-        a = a if abs(a) < LARGEST_ROUNDED else 0.0
-        if kind <= CEIL:
-            return np.floor(a) if kind == FLOOR else np.ceil(a)  # type: ignore[no-any-return]
-        return np.trunc(a) if kind == TRUNCATE else np.rint(a)  # type: ignore[no-any-return]
-    if kind <= LOG:
-        return math.sqrt(a) if kind == SQRT else math.log(a)
-    return math.exp(a) if kind == EXP else math.tanh(a)
+def _bounded(number: float) -> float:
+    return number if abs(number) < LARGEST_ROUNDED else 0.0
+
+
+@portable
+def _of_two(kind: int, a: float, b: float) -> float:
+    if kind <= Step.DIVIDE:
+        return a * b if kind == Step.MULTIPLY else a / b
+    if kind <= Step.EQUAL:
+        return 1.0 * (a < b if kind == Step.LESS else a <= b if kind == Step.AT_MOST else a == b)
+    if kind == Step.POWER:
+        return float(a**b)
+    return 0.0 if b == 0 else a // b if kind == Step.FLOOR_DIVIDE else a % b
+
+
+@portable
+def _of_one(kind: int, a: float) -> float:
+    if kind == Step.ABS:
+        return abs(a)
+    if kind <= Step.CEIL:
+        return float(np.floor(_bounded(a)) if kind == Step.FLOOR else np.ceil(_bounded(a)))
+    if kind <= Step.ROUND:
+        return float(np.trunc(_bounded(a)) if kind == Step.TRUNCATE else np.rint(_bounded(a)))
+    if kind <= Step.LOG:
+        return math.sqrt(a) if kind == Step.SQRT else math.log(a)
+    return math.exp(a) if kind == Step.EXP else math.tanh(a)

@@ -11,7 +11,7 @@ from .containers import change, contains, how_many, items_of, set_item, text_of
 from .formulas import as_table
 from .listing import as_key, by_table
 from .memory import LISTS
-from .paths import values_of
+from .paths import is_the_value, values_of
 from .symbols import (
     ABSENT,
     Symbol,
@@ -21,7 +21,6 @@ from .symbols import (
     has_gaps,
     parts_of,
 )
-from .tables import lift
 
 if TYPE_CHECKING:
     from .interpreter import Tracer
@@ -147,7 +146,8 @@ def _update_dict(tracer: "Tracer", box: Any, other: Any) -> Any:
 def _add(tracer: "Tracer", items: set[Any], item: Any) -> None:
     guard, value = parts_of(item)
     table = as_table(as_key(tracer, value))
-    added = [maybe(both(guard, lift(operator.eq, table, v)), v) for v in values_of(table)]
+    values = values_of(table)
+    added = [maybe(both(guard, is_the_value(table, n)), v) for n, v in enumerate(values)]
     tracer.touch(items)
     tracer.really(items.update, [each for each in added if each is not ABSENT])
 

@@ -7,6 +7,7 @@ held before, so any earlier moment can be brought back, or merged with the prese
 import collections
 import copy
 import functools
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, NoReturn
 
@@ -346,6 +347,11 @@ def values_of(table: Any) -> list[Any]:
     """List a table's values. Where only its type is in doubt, any will do for a key."""
     values = table.content.values if type(table) is Table else [table]
     return [value.values[0] if type(value) is Alike else value for value in values]
+
+
+def is_the_value(table: Any, place: int) -> Any:
+    """Give the condition under which a table has one of its values."""
+    return type(table) is not Table or lift(operator.eq, places_in(table), place)
 
 
 def _content(box: Any) -> Any:

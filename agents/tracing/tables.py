@@ -28,7 +28,9 @@ from .symbols import (
 
 MOST_ENTRIES = 3**9  # a small board of Ultimate
 FEW_ENTRIES = 3**6  # for cells that are not in one line
+_GROWING, _LARGEST_EXPONENT = (operator.pow, operator.lshift), 2000
 _MOST_CONTENTS_KEPT = 50_000
+_KEYS_A_CALL = 10
 _ENTRIES_A_CALL = 200  # spreading so many takes about as long as one call
 
 Codes = np.ndarray[Any, Any]
@@ -46,6 +48,7 @@ class _Pattern(NamedTuple):
 class Union(NamedTuple):
     variables: Variables
     size: int
+    is_in_line: bool
     is_flat: bool  # one table over them all is worth its size
     pattern: _Pattern
 
@@ -80,6 +83,7 @@ def listed(variable: Variable, values: Sequence[Any]) -> Any:
     """Make the table that has a value for each of a variable's. `values` must never change."""
     key = (listed, values if type(values) is range else _ByIdentity(values))
     if key not in _results:
+        Effort.spend(len(values))
         _results[key] = _reduced(np.arange(variable.size), values)
     return _table((variable,), _results[key])
 
@@ -87,6 +91,7 @@ def listed(variable: Variable, values: Sequence[Any]) -> Any:
 def relabelled(table: Table, values: Sequence[Any]) -> Any:
     """Make the table that has these values in place of a table's own."""
     key = (table.content, *([values] if type(values) is range else map(key_of, values)))
+    Effort.spend(len(values) // _KEYS_A_CALL)
     if key not in _results:
         _results[key] = _reduced(table.content.codes, values)
     return _table(table.variables, _results[key])
@@ -107,6 +112,7 @@ def lift(function: Callable[..., Any], *arguments: Any) -> Any:
         arguments, union = _narrowed(arguments, union)
     parts = [each.content if type(each) is Table else key_of(each) for each in arguments]
     key = (function, union.pattern, *parts)
+    Effort.left -= 1
     if (result := _results.get(key)) is None:
         result = _results[key] = _tabulated(function, arguments, union.pattern)
     return _table(union.variables, result)
@@ -158,7 +164,7 @@ def _union(each: tuple[Variables, ...]) -> Union:
     lines = (line for variable in variables if is_flat for line in variable.winning_lines)
     inside = tuple(tuple(map(place.__getitem__, line)) for line in lines if place.keys() >= {*line})
     places = tuple(tuple(place[variable] for variable in own) for own in each)
-    return Union(variables, size, is_flat, _Pattern(sizes, places, inside))
+    return Union(variables, size, are_in_line, is_flat, _Pattern(sizes, places, inside))
 
 
 def _narrowed(arguments: Sequence[Any], whole: Union) -> tuple[tuple[Any, ...], Union]:
@@ -211,7 +217,8 @@ def _tabulated(
         choices = np.where(choices < len(is_needed), choices, 0)
 
     # 3. Call the function for each.
-    Effort.spend(len(firsts) + len(spread) * len(choices) // _ENTRIES_A_CALL)
+    kinds = math.prod(2 if Alike in map(type, content.values) else 1 for content in contents)
+    Effort.spend(len(firsts) * kinds**2 + len(spread) * len(choices) // _ENTRIES_A_CALL)
     picked = (
         [content.values[code] for code in codes[firsts].tolist()]
         for content, codes in zip(contents, spread, strict=True)
@@ -247,6 +254,8 @@ def _outcome(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     if Alike in map(type, arguments):
         each = (a.values if type(a) is Alike else (a,) for a in arguments)
         return one_of([_outcome(function, choice) for choice in itertools.product(*each)])
+    if function in _GROWING and isinstance(arguments[1], int) and arguments[1] > _LARGEST_EXPONENT:
+        return UNSURE  # it would take for ever, and no board may have it
     try:
         value = function(*arguments)
     except FloatingPointError:  # NumPy would only warn, or not even that

@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 import inspect
+import math
 import warnings
 from pathlib import Path
 from typing import Any
@@ -192,21 +193,21 @@ class _Detection:
     def _on_plain_boards(self) -> tuple[list[Rival], bool]:
         """Give the first layouts that work, and whether it would work by columns too."""
         symbols = layouts.alphabets(self._evidence.values, self._request.layout, self._game)
+        best: list[Rival] = []
         for tier in layouts.tiers(self._request.layout, self._game, has_numpy=self._has_numpy):
-            if rivals := self._with_any_symbols(tier, symbols, self._candidates.on_a_plain_board):
-                board = rivals[0].reading.board
-                assert isinstance(board, Layout)
-                if (
-                    not has_gravity(self._game)
-                    or self._request.layout.index
-                    or board.index != "row_column"
-                ):
-                    return rivals, False
-                turned = dataclasses.replace(
-                    rivals[0].reading, board=board.with_(index="column_row")
-                )
-                return rivals, not Trial(self._bench, turned).failures
-        return [], False
+            rivals = self._with_any_symbols(tier, symbols, self._candidates.on_a_plain_board)
+            if rivals and (not best or _failures(rivals) < _failures(best)):
+                best = rivals
+            if best and not _failures(best):
+                break
+        if not best or _failures(best):  # it may be for an object, or it may have a mistake
+            return best, bool(best)
+        board = best[0].reading.board
+        assert isinstance(board, Layout)
+        if not has_gravity(self._game) or self._request.layout.index or board.index != "row_column":
+            return best, False
+        turned = dataclasses.replace(best[0].reading, board=board.with_(index="column_row"))
+        return best, not Trial(self._bench, turned).failures
 
     def _with_any_symbols(
         self, tier: list[Layout], symbols: list[Any], readings_on: Any
@@ -216,7 +217,7 @@ class _Detection:
                 each.with_(symbols=own)
                 for own in alphabets
                 for each in tier
-                if each.type != "bitboards" or own == symbols[0]
+                if layouts.can_hold(each, own) and (each.type != "bitboards" or own == symbols[0])
             )
             return [reading for board in boards for reading in readings_on(board)]
 
@@ -422,6 +423,10 @@ class _Spy:
 
     def get(self, name: str, default: Any = None) -> Any:
         return getattr(self, name, default)
+
+
+def _failures(rivals: list[Rival]) -> int:
+    return min(sum(map(math.isnan, rival.trial.scores(MANY // 2))) for rival in rivals)
 
 
 def _unlikeliness(file: Path) -> bool:

@@ -98,3 +98,7 @@ def to_start_from(values: list[Any], game: Game, *, has_numpy: bool) -> list[Lay
     ]
     usual = [each for each in found if each.type in ("list", "array", "text")]
     return [each.with_(symbols=own) for each in usual[:10] for own in blanks[:2]]
+
+
+def can_hold(layout: Layout, symbols: Any) -> bool:
+    return layout.type != "text" or all(len(str(symbol)) == 1 for symbol in symbols or ())

@@ -175,8 +175,13 @@ class Trial:
             if self.is_carried
             else (Leaf.of(end, 1, 1)._replace(to_move=1) for end in won_games(self.bench.game))
         )
-        first = math.nan
-        for score in map(self.score, (leaf for group in (leaves, ends) for leaf in group)):
+        first, board = math.nan, self.reading.board
+        # A function of two bitboards would run on a list of cells, and read the first two.
+        order = board.order(self.bench.game) if isinstance(board, Layout) else np.zeros((0, 0))
+        is_a_row = order.ndim == 1 and board.type != "bitboards" and not has_pits(self.bench.game)  # type: ignore[union-attr]
+        for leaf in (leaf for group in (leaves, ends) for leaf in group):
+            (cells := leaf.board.copy()).flat[order[: 2 * is_a_row].ravel().astype(int)] = 0
+            score = self.score(leaf._replace(board=cells))
             first = score if math.isnan(first) else first
             if not math.isnan(score) and score != first:
                 return True

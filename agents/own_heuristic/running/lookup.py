@@ -21,7 +21,7 @@ from arena.native.moveset import WORD_BITS
 from arena.native.wide import words_of
 
 from ...heuristics.registry import Evaluator, Floats, Score, compiled
-from ...tracing.machine import MACHINE, Loaded, input_at, put_cell, put_input, score_of
+from ...tracing.machine import MACHINE, Loaded, input_at, is_used, put_cell, put_input, score_of
 from ..calling.call import bounded
 from ..calling.reading import Reading
 from .bitboards import bitboards_of
@@ -43,7 +43,7 @@ MEMORY = np.dtype(
         ("cells", "i8"),
         ("uses_last_move", "i8"),
         ("uses_tokens", "i8"),
-        # The address of the machine's last board: two bitboards, or else a word for each cell.
+        # The address of the machine's last two bitboards; or of room for the cells, for Python.
         ("board", "i8"),
         ("cell_of_bit", "i8"),
         ("lowest_content", "i8"),
@@ -54,37 +54,37 @@ MEMORY = np.dtype(
 
 
 @portable
-def _score(memory: Memory, last_move: int, is_covered: bool) -> float:
-    """Give the score of the board that was just put, for the side to move."""
-    machine, score = record_at(memory.machine, MACHINE), math.nan
+def _by_tables(memory: Memory, last_move: int, is_covered: bool) -> float:
+    """Give the function's score of the board that was just put, or NaN."""
+    machine = record_at(memory.machine, MACHINE)
     if memory.uses_last_move:
         put_input(machine, memory.cells + LAST_MOVE, max(last_move, 0))
         is_covered &= last_move >= 0
-    if is_covered:
-        score = score_of(machine, memory.machine)
-    if math.isnan(score):
-        score = call_at(memory.ask, (memory.frame, last_move))
-    return bounded(memory.sign * score)  # type: ignore[no-any-return]
+    return score_of(machine, memory.machine) if is_covered else math.nan
 
 
 @functools.cache
 def _by_cells(rows: int, columns: int, is_read_anew: bool) -> Score:
     def look_up(state: State, table: Floats, last_move: int) -> float:
         memory = record_at(pointer_address(table), MEMORY)
-        machine, board = record_at(memory.machine, MACHINE), words_at(memory.board)
-        to_move, is_covered = memory.to_move, True
-        for row in range(rows):
-            for column in range(columns):
-                cell = row * columns + column
-                board[cell] = cell_in_frame(state, to_move, row, column)
-                code = board[cell] - memory.lowest_content
+        machine, to_move, is_covered = record_at(memory.machine, MACHINE), memory.to_move, True
+        for cell in range(rows * columns):
+            if is_used(machine, cell):
+                content = cell_in_frame(state, to_move, cell // columns, cell % columns)
+                code = content - memory.lowest_content
                 if not 0 <= code < memory.contents:
                     is_covered = False
                 elif is_read_anew:
                     put_input(machine, cell, code)
                 elif code != input_at(machine, cell):
                     put_cell(machine, cell, code)
-        return _score(memory, last_move, is_covered)
+        score = _by_tables(memory, last_move, is_covered)
+        if math.isnan(score):
+            for cell in range(rows * columns):
+                content = cell_in_frame(state, to_move, cell // columns, cell % columns)
+                words_at(memory.board)[cell] = content
+            score = call_at(memory.ask, (memory.frame, last_move))
+        return bounded(float(memory.sign * score))
 
     return look_up
 
@@ -111,7 +111,10 @@ def _by_bitboards(bitboards: Callable[[State], Any], tokens: Callable[[State], A
             put_input(machine, memory.cells + FIRST_TOKEN, cell_of_bit[max(first, 0)])
             put_input(machine, memory.cells + SECOND_TOKEN, cell_of_bit[max(second, 0)])
             is_covered = min(first, second) >= 0
-        return _score(memory, last_move, is_covered)
+        score = _by_tables(memory, last_move, is_covered)
+        if math.isnan(score):
+            score = call_at(memory.ask, (memory.frame, last_move))
+        return bounded(float(memory.sign * score))
 
     return look_up
 
@@ -136,9 +139,9 @@ class Lookup:
         memory["to_move"] = [frame.to_move for frame in self._frames]
         memory["sign"] = [frame.sign for frame in self._frames]
         memory["machine"] = [each.address for each in self._machines]
-        memory["uses_last_move"] = [each.uses(inputs.cells + LAST_MOVE) for each in self._machines]
-        tokens = inputs.cells + FIRST_TOKEN, inputs.cells + SECOND_TOKEN
-        memory["uses_tokens"] = [any(map(each.uses, tokens)) for each in self._machines]
+        others = np.array([each.program.used[inputs.cells :] for each in self._machines])
+        memory["uses_last_move"] = others[:, LAST_MOVE]
+        memory["uses_tokens"] = others[:, FIRST_TOKEN] | others[:, SECOND_TOKEN]
         memory["board"] = list(map(address_of, self._boards))
         memory["lowest_content"], memory["contents"] = inputs.contents.start, len(inputs.contents)
         memory["ask"] = address_of_callback(self._ask)
@@ -151,7 +154,7 @@ class Lookup:
         self.evaluator = Evaluator(compiled(look_up, game).address, tables)
 
     def _call_the_function(self, frame: int, last_move: int) -> float:
-        cells = self._machines[frame].inputs if self._bitboards else self._boards[frame]
+        cells = self._machines[frame].program.places[1:] if self._bitboards else self._boards[frame]
         board = cells[: self._inputs.cells].reshape(self._inputs.game.shape)
         with contextlib.suppress(BaseException), self._watching():
             return self._direct.score(self._frames[frame], board, last_move)

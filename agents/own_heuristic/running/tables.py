@@ -15,8 +15,9 @@ from arena.usercode.definitions import Definitions
 
 from ...tracing import machine, tables, trace
 from ...tracing.interpreter import Tracer
-from ...tracing.program import Program, program_for, terms_of
+from ...tracing.program import Program
 from ...tracing.symbols import Unknown, Untraceable, Variable
+from ...tracing.translating import program_for, terms_of
 from ..calling.call import FAILURES, Call
 from ..calling.leaf import Leaf
 from ..finding.samples import positions
@@ -152,7 +153,7 @@ def _compare(found: Traced, call: Call, inputs: Inputs, frames: list[Frame]) -> 
         leaf = Leaf.of(position, seat, call.reading.side_of(seat))
         if codes := inputs.codes(leaf):
             own = machines[found.of_each_frame[2 * seat - 1 - (leaf.to_move == leaf.side)]]
-            by_tables = own.score(codes, inputs.changing_cells)
+            by_tables = own.score(codes)
             try:
                 is_same = math.isnan(by_tables) or by_tables == call(leaf)
             except FAILURES:
