@@ -49,7 +49,7 @@ class UserHeuristic(ABC):
     def _how_it_fails(self, position: Position, searcher: int) -> str: ...
 
     def _refuse_doubts(self, but_for: Collection[str] = ()) -> None:
-        """Stop if its file has not got as far as setting what it reads. Else warn of what it may."""
+        """Stop if its file has not got as far as setting what it reads. Warn of other doubts."""
         doubts = [doubt for doubt in self._loaded.doubts if doubt.name not in but_for]
         for doubt in (each for each in doubts if each.is_certain):
             raise InputError(f"the heuristic {self._label}: {doubt.text}")

@@ -15,13 +15,12 @@ from arena.usercode.definitions import Definitions
 
 from .base import UserHeuristic
 from .calling.call import FAILURES, Call
-from .calling.leaf import Leaf
 from .calling.reading import OWN_FORM, UDACITY_FORM, Built
 from .calling.replay import Replica
-from .finding.questions import in_words
+from .finding.describing import in_words
 from .finding.samples import positions
 from .finding.saving import reading_for
-from .loading import load
+from .loading import Found, load
 from .request import Request
 from .running.direct import Direct
 from .running.lookup import Lookup
@@ -44,26 +43,21 @@ class BoardHeuristic(UserHeuristic):
         self._mention_a_guessed_board()
 
     def follow(self, line_to_the_leaf: Callable[[], Sequence[int]]) -> None:
-        if self._is_carried:
+        if self._reading.is_carried:
             self._direct.line_to_the_leaf = line_to_the_leaf
 
     def failure(self, position: Position, searcher: int) -> InputError:
         error = super().failure(position, searcher)
         if self._reading.arguments == OWN_FORM and not self._request.weights.size:
-            return InputError(
-                f"{error}. If those are not its arguments, list them under `arguments`"
-            )
+            cure = "If those are not its arguments, list them under `arguments`"
+            return InputError(f"{error}. {cure}")
         return error
 
-    @property
-    def _is_carried(self) -> bool:
-        return isinstance(self._reading.board, Replica) and self._reading.board.is_carried
-
     def _how_it_fails(self, position: Position, searcher: int) -> str:
-        leaf = Leaf.of(position, searcher, self._reading.side_of(searcher))
+        leaf = self._reading.leaf_at(position, searcher)
         return self._calls[searcher - 1].failure(leaf)
 
-    def _call_in(self, found: Any) -> Call:
+    def _call_in(self, found: Found) -> Call:
         request = self._request
         try:
             return Call(found.function, reading_for(found, request), request.game, request.weights)
@@ -71,32 +65,24 @@ class BoardHeuristic(UserHeuristic):
             raise InputError(f"the heuristic {self._label}: {error}") from None
 
     def _globals_that_are_set(self) -> set[str]:
-        owner = self._reading.owner
+        owner, board = self._reading.owner, self._reading.board
         if not isinstance(owner, Built):
             return set()
-        board = self._reading.board
-        of_a_replica = (
-            dict(getattr(dict(board.rule.rules).get("game"), "rules", ()))
-            if isinstance(board, Replica)
-            else {}
-        )  # type: ignore[attr-defined]
-        return {name for name, _ in owner.attributes} | of_a_replica.keys()
+        rules = dict(board.rule.rules) if isinstance(board, Replica) else {}
+        return {name for name, _ in (*owner.attributes, *getattr(rules.get("game"), "rules", ()))}
 
     def _choose_a_way(self) -> tuple[Any, str]:
         """Set the evaluator. Give the way, and why it is not tables."""
         request, call = self._request, self._calls[0]
         first_scores = self._first_scores()  # by which it has read what it reads at first use
-        self._key = (
-            request._replace(constants={}).key(with_weights=False),
-            self._loaded.data(),
-            self._words,
-        )
-        self._variant = request.constants, request.weights.tolist()
-        found = Traced([], [], refusal="")
-        if self._is_carried:
+        as_written = request._replace(constants={}).key(with_weights=False)
+        self._key = as_written, self._loaded.data(), self._words
+        variant = request.constants, request.weights.tolist()
+        found = Traced([], [])
+        if self._reading.is_carried:
             found = found._replace(refusal="it reads what depends on the order of the moves")
         elif request.run_as == "auto":
-            found = traced(call, Definitions(self._loaded.code.trees), self._key, self._variant)
+            found = traced(call, Definitions(self._loaded.code.trees), self._key, variant)
         self._note_changes(found, first_scores)
         self._direct = Direct(self._calls)
         if found.programs:
@@ -114,7 +100,7 @@ class BoardHeuristic(UserHeuristic):
         scores = []
         for position in positions(self._request.game)[:2]:
             with contextlib.suppress(*FAILURES):
-                scores.append(self._calls[0](Leaf.of(position, 1, self._reading.side_of(1))))
+                scores.append(self._calls[0](self._reading.leaf_at(position, 1)))
         return scores
 
     def _note_changes(self, found: Traced, scores: list[float]) -> None:
@@ -124,12 +110,8 @@ class BoardHeuristic(UserHeuristic):
             how = hashlib.sha256(self._words.encode()).hexdigest()
             changes.add(f"its heuristic is now called in another way\n{how}")
         had_fractions = any(math.isfinite(s) and s * _SMALLEST_FRACTION_IN_0_2 % 1 for s in scores)
-        may_have_had_tables = (
-            self._request.run_as == "auto"
-            and reading.arguments != UDACITY_FORM
-            and not had_fractions
-        )
-        if may_have_had_tables and not found.is_a_sum_of_lines:
+        was_probed = self._request.run_as == "auto" and reading.arguments != UDACITY_FORM
+        if was_probed and not had_fractions and not found.is_a_sum_of_lines:
             changes.add("its heuristic was sped up in a way that was not proven")
         self._observed = Observed(changes=frozenset(changes))
 
@@ -139,9 +121,8 @@ class BoardHeuristic(UserHeuristic):
             from .running.compiling import NotCompiled, Scorer  # which imports all of Numba
 
             try:
-                self._scorer = Scorer(
-                    self._calls[0], self._loaded.code, is_kept_on_disk=not self._request.constants
-                )
+                is_kept = not self._request.constants
+                self._scorer = Scorer(self._calls[0], self._loaded.code, is_kept_on_disk=is_kept)
                 self._scorer.check(self._direct)
                 return self._scorer.address
             except NotCompiled as reason:

@@ -15,10 +15,12 @@ from arena.common.errors import InputError
 from arena.common.text import unknown
 from arena.games import Game
 from arena.usercode.care import WaitsForPlayer
+from arena.usercode.definitions import mangled
 from arena.usercode.importing import Namespace
 from arena.usercode.loading import Loaded, Trees
 from arena.usercode.outline import DEFINITIONS, defines, is_main_block
 from arena.usercode.script import Doubt, Script
+from arena.usercode.stand_ins import Missing
 
 from ..outside.kinds.kaggle import OVERAGE_SECONDS, Struct
 from .calling.call import Config
@@ -99,9 +101,8 @@ def _in_its_file(code: Loaded, request: Request) -> Found:
         script.note_main_block(block)
     name = name.rpartition(".")[2] if agent else name
     function, owner = _member(scope, name, file, trees[file])
-    return Found(
-        code, function, name, owner, bool(agent), script.doubts + _unused_constants(request)
-    )
+    doubts = script.doubts + _unused_constants(request)
+    return Found(code, function, name, owner, bool(agent), doubts)
 
 
 def _write_constants(request: Request, trees: Trees, shared: dict[Path, ModuleType]) -> None:
@@ -193,18 +194,18 @@ def _member(
     """Give a function, and its class if it is a method that needs a `self`."""
     head, *rest = name.split(".")
     owner, member, attribute = None, namespace.get(head), ""
-    for attribute in rest:
-        if attribute.startswith("__") and not attribute.endswith("__"):
-            kind = member if inspect.isclass(member) else type(member)
-            attribute = f"_{kind.__name__.lstrip('_')}{attribute}"
+    for part in rest:
+        kind = member if inspect.isclass(member) else type(member)
+        attribute = mangled(part, kind.__name__)
         owner, member = member, getattr(member, attribute, None)
+    if isinstance(member, Missing):
+        raise InputError(f"{file}: {name} needs a library that is not installed: {member._reason}")
     if not callable(member) or inspect.isclass(member):
         functions = [key for key, value in namespace.items() if _is_function(value)]
         raise InputError(f"{file}: {unknown('function', name, [*functions, *_members(tree)])}")
-    is_plain = inspect.isclass(owner) and not isinstance(
-        inspect.getattr_static(owner, attribute), staticmethod | classmethod
-    )
-    return member, owner if is_plain and _takes_self(member) else None
+    is_static = isinstance(inspect.getattr_static(owner, attribute, 0), staticmethod | classmethod)
+    needs_self = inspect.isclass(owner) and not is_static and _takes_self(member)
+    return member, owner if needs_self else None
 
 
 def _takes_self(method: Callable[..., Any]) -> bool:

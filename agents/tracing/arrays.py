@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .choices import choose, maybe, pick
-from .formulas import BOOLS, as_table, facts_of
+from .formulas import as_table, facts_of
 from .listing import as_key, by_table
 from .memory import Array, Selection, boxed, root_of
 from .paths import values_of
@@ -36,7 +36,8 @@ def as_array(tracer: "Tracer", value: Any, dtype: Any = None) -> Array:
     if isinstance(value, np.ndarray) and dtype in (None, value.dtype):
         return value
     if not tracer.is_symbolic(value):
-        return tracer.made(tracer.really(np.array, value, dtype))  # type: ignore[no-any-return]
+        made: Array = tracer.really(np.array, value, dtype)
+        return tracer.made(made)
     shape = tracer.really(np.shape, example(value))
     items = list(_flattened(tracer, value))
     if dtype is None:
@@ -71,9 +72,8 @@ def _examples(value: Any) -> list[Any]:
     values = values_of(as_table(value))
     if any(np.ndim(each) for each in values[:1]):
         raise TooWide("it makes an array of what a library has made from the board")
-    return list(
-        {(type(each), isinstance(each, str) and len(each)): each for each in values}.values()
-    )
+    by_type = {(type(each), isinstance(each, str) and len(each)): each for each in values}
+    return list(by_type.values())
 
 
 def example(value: Any) -> Any:
@@ -87,7 +87,7 @@ def example(value: Any) -> Any:
 
 def cast(tracer: "Tracer", value: Any, dtype: np.dtype[Any]) -> Any:
     """Give a value as an item of an array of this type."""
-    if dtype == object or type(value) is Unknown:
+    if dtype.kind == "O" or type(value) is Unknown:
         return value
     facts = facts_of(value)
     if facts and facts.kinds == {dtype.type}:
@@ -103,10 +103,6 @@ def _as_item(dtype: str, value: Any) -> Any:
 
 def is_mask(tracer: "Tracer", key: Any) -> bool:
     return isinstance(key, np.ndarray) and key.dtype == bool and tracer.has_shadow(key)
-
-
-def condition_of(tracer: "Tracer", item: Any) -> Any:
-    return tracer.truth(item)
 
 
 def known(tracer: "Tracer", value: Any) -> Any:
@@ -155,9 +151,8 @@ def _item_by_symbols(tracer: "Tracer", array: Array, key: Any) -> Any:
     parts = key if type(key) is tuple else (key,)
     if is_mask(tracer, key):
         places = zip(np.ndindex(key.shape), tracer.objects(key).flat, strict=True)
-        return selection(
-            tracer, ((tracer.truth(is_in), item(tracer, array, at)) for at, is_in in places)
-        )
+        guarded = ((tracer.truth(is_in), item(tracer, array, at)) for at, is_in in places)
+        return selection(tracer, guarded)
     if all(type(part) is Selection for part in parts):
         rows = map(parts_of, aligned(parts))
         return selection(tracer, ((guard, item(tracer, array, at)) for guard, at in rows))
@@ -167,10 +162,8 @@ def _item_by_symbols(tracer: "Tracer", array: Array, key: Any) -> Any:
         indices = [as_array(tracer, part) for part in parts]
         return each_item(tracer, lambda *at: item(tracer, array, at), indices, array.dtype)
     if slice in map(type, parts):
-        ends = [(p.start, p.stop, p.step) if type(p) is slice else p for p in parts]
-        return tracer.split(
-            as_key(tracer, tuple(ends)), lambda at: item(tracer, array, _sliced(at))
-        )
+        ends = tuple((p.start, p.stop, p.step) if type(p) is slice else p for p in parts)
+        return tracer.split(as_key(tracer, ends), lambda at: item(tracer, array, _sliced(at)))
     if len(parts) == array.ndim and not tracer.has_shadow(array) and array.dtype != object:
         return tracer.lifted(tracer.frozen(array).item, as_key(tracer, key))
     places = tracer.lifted(_checked_place, array.shape, as_key(tracer, parts))
@@ -189,7 +182,7 @@ def _checked_place(shape: tuple[int, ...], place: tuple[Any, ...]) -> tuple[Any,
 
 def selection(tracer: "Tracer", guarded: Any) -> Selection:
     items = (maybe(guard, value) for guard, value in guarded)
-    return tracer.made(Selection(each for each in items if each is not ABSENT))  # type: ignore[no-any-return]
+    return tracer.made(Selection(each for each in items if each is not ABSENT))
 
 
 def aligned(lists: Any) -> list[Any]:
@@ -208,10 +201,11 @@ def aligned(lists: Any) -> list[Any]:
 def set_item(tracer: "Tracer", array: Array, key: Any, value: Any) -> None:
     """Do `array[key] = value`."""
     key = known(tracer, key)
-    if type(key) is Choice or type(value) is Choice:
-        tracer.split_choices(
-            key, lambda k: tracer.split_choices(value, lambda v: set_item(tracer, array, k, v))
-        )
+    if type(key) is Choice:
+        tracer.split(key, lambda option: set_item(tracer, array, option, value))
+        return
+    if type(value) is Choice:
+        tracer.split(value, lambda option: set_item(tracer, array, key, option))
         return
     guards: Any = True
     if is_mask(tracer, key) and key.shape == array.shape and np.ndim(example(value)) == 0:
@@ -277,7 +271,3 @@ def _on_selections(tracer: "Tracer", function: Callable[..., Any], operands: Any
         tracer.branch(guard, lambda: found.append(function(*values)))  # noqa: B023
         rows += [(guard, value) for value in found]
     return selection(tracer, rows)
-
-
-def is_bool(value: Any) -> bool:
-    return bool((facts := facts_of(value)) and facts.kinds <= BOOLS)

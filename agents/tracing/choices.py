@@ -1,4 +1,4 @@
-"""Conditions, and merging the values of two branches into one. A condition is a table, or a bool."""
+"""Conditions, and merging two branches' values into one. A condition is a table, or a bool."""
 
 import functools
 import operator

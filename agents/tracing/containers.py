@@ -12,13 +12,14 @@ from .choices import all_of, any_of, both, characters_of, choose, either, maybe,
 from .formulas import add, as_table, is_flat
 from .listing import as_key, by_table
 from .memory import LISTS, Selection, Stream
-from .paths import values_of
-from .scalars import compute, is_true
+from .paths import in_order, values_of
+from .scalars import is_true
 from .symbols import (
     ABSENT,
     Choice,
     Failure,
     Formula,
+    Maybe,
     Symbol,
     Table,
     Text,
@@ -79,7 +80,7 @@ def _each_of_a_list(tracer: "Tracer", items: Any, visit: Visit) -> None:
     """As in Python, the loop sees the changes that it makes."""
     before, place = list(items), 0
     while place < len(items):
-        if type(items[place]) is type(ABSENT) and not _is_unchanged(items, before, place):
+        if type(items[place]) is Maybe and not _is_unchanged(items, before, place):
             raise Untraceable("it adds to a list, or takes from it, while going through it")
         _visit_if_there(tracer, items[place], visit)
         place += 1
@@ -147,7 +148,7 @@ def items_of(tracer: "Tracer", items: Any) -> list[Any]:
 def _members(items: Any) -> list[Any]:
     """List a set's items once each. It may hold one several times, under different guards."""
     guards: dict[Any, Any] = {}
-    for guard, item in map(parts_of, sorted(items, key=lambda item: getattr(item, "number", -1))):
+    for guard, item in map(parts_of, in_order(items)):
         guards[item] = either(guards.get(item, False), guard)
     return [maybe(guard, item) for item, guard in guards.items()]
 
@@ -207,7 +208,7 @@ def truth(tracer: "Tracer", value: Any) -> Any:
     if kind is Choice:
         return tracer.split(value, lambda option: truth(tracer, option))
     if isinstance(value, Symbol):
-        return kind is Stream or is_true(tracer, value)  # type: ignore[arg-type]
+        return kind is Stream or is_true(tracer, value)
     if method := tracer.special(value, "__bool__") or tracer.special(value, "__len__"):
         return truth(tracer, tracer.call(method))
     if isinstance(value, np.ndarray | Selection) and tracer.is_symbolic(value):
@@ -418,10 +419,3 @@ def change(tracer: "Tracer", box: Any, how: Callable[..., Any], *arguments: Any)
     elif not isinstance(box, tuple | str | None | int | float):
         raise Untraceable(f"it changes a `{type(box).__name__}`")
     return tracer.really(how, box, *arguments)
-
-
-def concatenated(tracer: "Tracer", a: Any, b: Any) -> Any:
-    first, second = characters_of(a), characters_of(b)
-    if first is None or second is None:
-        return compute(tracer, operator.add, a, b)
-    return text_of(first + second)

@@ -31,7 +31,10 @@ EXACT = 2**53  # a float holds every whole number below this
 # Below its limit, a type holds a whole number without overflow or rounding.
 _LIMITS: dict[type, int] = {
     **dict.fromkeys((int, float, bool, np.int64, np.float64, np.bool_), EXACT),
-    **{np.int32: 2**31, np.int16: 2**15, np.int8: 2**7, np.float32: 2**24},
+    np.int32: 2**31,
+    np.int16: 2**15,
+    np.int8: 2**7,
+    np.float32: 2**24,
 }
 WIDE_KINDS = frozenset(kind for kind, limit in _LIMITS.items() if limit == EXACT)
 BOOLS = frozenset({bool, np.bool_})
@@ -45,16 +48,16 @@ def facts_of(value: Any) -> Facts | None:
     if kind is Formula:
         return value.facts  # type: ignore[no-any-return]
     if kind is not Table:
-        return _of_a_constant(kind, value) if kind in _LIMITS else None
+        return _of_a_constant(value) if kind in _LIMITS else None
     if (content := value.content).facts is False:
         each = (v.values if type(v) is Alike else (v,) for v in content.values)
         content.facts = covering([facts_of(v) for own in each for v in own])
     return content.facts  # type: ignore[no-any-return]
 
 
-@functools.lru_cache(maxsize=4096)
-def _of_a_constant(kind: type, value: Any) -> Facts | None:
-    if kind is int and abs(value) > 1e300:
+@functools.lru_cache(maxsize=4096, typed=True)
+def _of_a_constant(value: Any) -> Facts | None:
+    if (kind := type(value)) is int and abs(value) > 1e300:
         return None
     number = float(value)
     scale = number.as_integer_ratio()[1] if math.isfinite(number) else 0
@@ -96,10 +99,8 @@ def formula(operation: Callable[..., Any], operands: tuple[Any, ...], facts: Fac
     facts = _checked(facts)
     if not (facts.scale or facts.kinds <= WIDE_KINDS):
         raise TooWide("it computes over many cells with NumPy's small types, which may overflow")
-    key = (
-        operation,
-        *[id(each) if isinstance(each, Symbol) else key_of(each) for each in operands],
-    )
+    parts = [id(each) if isinstance(each, Symbol) else key_of(each) for each in operands]
+    key = (operation, *parts)
     if (made := of_this_trace.get(key)) is None:
         made = of_this_trace[key] = Formula(operation, operands, facts)
         symbols = [each for each in operands if isinstance(each, Table | Formula)]
@@ -160,7 +161,7 @@ def multiply(a: Any, b: Any) -> Any:
     bulk = p.bulk * q.bulk if p.bulk and q.bulk else 0
     facts = _checked(Facts(kinds, scale, min(ends), max(ends), bulk))
     if facts.scale and not isinstance(b, Symbol):
-        return formula(operator.mul, (a, b), facts) if b or len(kinds) > 1 else min(kinds)(0)
+        return formula(operator.mul, (a, b), facts) if b or len(kinds) > 1 else next(iter(kinds))(0)
     if is_flat(a, b):
         return lift(operator.mul, as_table(a), as_table(b))
     return formula(operator.mul, (a, b), facts)

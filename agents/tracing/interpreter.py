@@ -10,12 +10,12 @@ import operator
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import CellType, FunctionType, MethodType
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from arena.common.text import shorten
-from arena.usercode.definitions import Definitions, FunctionNode, NoText
+from arena.usercode.definitions import Definitions, FunctionNode, NoText, mangled
 
 from . import containers, library, methods, operators
 from .choices import negation
@@ -24,18 +24,34 @@ from .listing import as_key, by_table
 from .memory import Memory, Stream
 from .objects import MethodOf, Objects
 from .paths import Dead, Names, Region
-from .symbols import ABSENT, Failure, Maybe, Symbol, Unknown, Untraceable, has_gaps
+from .symbols import ABSENT, Failure, Maybe, Symbol, TooWide, Unknown, Untraceable, has_gaps
 from .syntax import is_generated, is_traced, is_users, jumps_in, scope_of
 from .tables import Effort
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
-    **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Mod: operator.mod},
-    **{ast.Div: operator.truediv, ast.FloorDiv: operator.floordiv, ast.Pow: operator.pow},
-    **{ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor},
-    **{ast.LShift: operator.lshift, ast.RShift: operator.rshift, ast.MatMult: operator.matmul},
-    **{ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert},
-    **{ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Is: operator.is_},
-    **{ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge},
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Mod: operator.mod,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Pow: operator.pow,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.MatMult: operator.matmul,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Invert: operator.invert,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Is: operator.is_,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
     ast.IsNot: operator.is_not,
 }
 _CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
@@ -72,6 +88,16 @@ class Frame:
     turn: Any = None
     consumer: Any = None  # of what it yields
 
+    def scope_of(self, name: str) -> "Frame | None":
+        """Give the frame that holds a name, unless it is a global or a real closure's."""
+        if name in self.local:
+            return self
+        is_global = name in scope_of(self.closure.node).declared_global
+        return None if is_global or not self.outer else self.outer.scope_of(name)
+
+    def mangled(self, name: str) -> str:
+        return mangled(name, self.closure.owner)
+
 
 class Tracer(Objects):
     operate = operators.operate
@@ -81,7 +107,6 @@ class Tracer(Objects):
         super().__init__(earlier)
         self._definitions, self._depth = definitions, 0
         self.is_in_numba = False
-        self.last_place = ""  # of the latest exception that the traced code has raised
 
     # Calls.
 
@@ -107,11 +132,10 @@ class Tracer(Objects):
             return self.call(function.__wrapped__, *arguments, **named)
         if hasattr(kind, "py_func") or "py_func" in getattr(function, "__dict__", ()):
             return self._call_jitted(function, arguments, named)
-        if (
-            isinstance(function, type)
-            and (made := self._instance(function, arguments, named)) is not NotImplemented
-        ):
-            return made
+        if isinstance(function, type):
+            made = self._instance(function, arguments, named)
+            if made is not NotImplemented:
+                return made
         if not methods.is_method(function) and (method := self.special(function, "__call__")):
             return self.call(method, *arguments, **named)
         return library.call(self, function, arguments, named)
@@ -180,14 +204,10 @@ class Tracer(Objects):
         names.update(zip(order, arguments, strict=False))
         names.update((name, value) for name, value in named.items() if name in wanted)
         more = {name: value for name, value in named.items() if name not in wanted}
-        is_too_many = (len(arguments) > len(order) and not signature.vararg) or (
-            more and not signature.kwarg
-        )
-        if (
-            is_too_many
-            or len(names) < len(wanted)
-            or not named.keys().isdisjoint(order[: len(arguments)])
-        ):
+        are_too_many = len(arguments) > len(order) and not signature.vararg
+        is_given_twice = not named.keys().isdisjoint(order[: len(arguments)])
+        is_unknown = more and not signature.kwarg
+        if are_too_many or is_given_twice or is_unknown or len(names) < len(wanted):
             self.fail(TypeError)
         if signature.vararg:
             names[signature.vararg.arg] = tuple(arguments[len(order) :])
@@ -228,10 +248,7 @@ class Tracer(Objects):
     # Names.
 
     def _read(self, name: str, frame: Frame) -> Any:
-        scope: Frame | None = frame
-        while scope and name not in scope.local:
-            scope = None if name in scope_of(scope.closure.node).declared_global else scope.outer
-        closure = frame.closure
+        scope, closure = frame.scope_of(name), frame.closure
         if scope:
             value = scope.names.read(name) if name in scope.names else ABSENT
         elif name in closure.cells:
@@ -246,9 +263,7 @@ class Tracer(Objects):
         return value.item
 
     def _write(self, name: str, value: Any, frame: Frame) -> None:
-        scope: Frame | None = frame
-        while scope and name not in scope.local:
-            scope = None if name in scope_of(scope.closure.node).declared_global else scope.outer
+        scope = frame.scope_of(name)
         if not scope and name in frame.closure.cells:
             self.set_attribute(frame.closure.cells[name], "cell_contents", value)
             return
@@ -261,7 +276,7 @@ class Tracer(Objects):
             case ast.Name(name):
                 self._write(name, value, frame)
             case ast.Attribute(owner, name):
-                self.set_attribute(self._value(owner, frame), _mangled(name, frame), value)
+                self.set_attribute(self._value(owner, frame), frame.mangled(name), value)
             case ast.Subscript(box, key):
                 set_item(self, self._value(box, frame), self._value(key, frame), value)
             case ast.Tuple(targets) | ast.List(targets):
@@ -270,7 +285,7 @@ class Tracer(Objects):
     def _unpack(self, targets: list[ast.expr], items: Any, frame: Frame) -> None:
         starred = [place for place, each in enumerate(targets) if isinstance(each, ast.Starred)]
         if type(items) is Unknown:
-            values = [items] * len(targets)
+            values: list[Any] = [items] * len(targets)
         elif starred:
             values = exactly(self, items)
             self.require(len(values) >= len(targets) - 1, ValueError)
@@ -287,10 +302,7 @@ class Tracer(Objects):
         Effort.spend(len(statements))
         for statement in statements:
             frame.line = statement.lineno
-            _STATEMENTS.get(type(statement), Tracer._unknown)(self, statement, frame)
-
-    def _unknown(self, node: ast.AST, frame: Frame) -> Any:
-        raise Untraceable(f"it has Python's `{type(node).__name__.lower()}`")
+            _STATEMENTS.get(type(statement), _refuse)(self, statement, frame)
 
     def _expression_statement(self, node: ast.Expr, frame: Frame) -> None:
         self._value(node.value, frame)
@@ -313,16 +325,14 @@ class Tracer(Objects):
             case ast.Name(name):
                 self._write(name, changed(self._read(name, frame)), frame)
             case ast.Attribute(holder, name):
-                owner, name = self._value(holder, frame), _mangled(name, frame)
+                owner, name = self._value(holder, frame), frame.mangled(name)
                 self.set_attribute(owner, name, changed(self.attribute(owner, name)))
             case ast.Subscript(holder, index):
                 # A branch for each key keeps each counter a sum.
                 boxes, keys = self._value(holder, frame), self._value(index, frame)
                 if isinstance(keys, tuple) and slice not in map(type, keys):
                     keys = as_key(self, keys)
-                self.split_choices(
-                    boxes, lambda box: self.split(keys, lambda k: change_item(box, k))
-                )
+                self.split_choices(boxes, lambda b: self.split(keys, lambda k: change_item(b, k)))
 
     def _delete(self, node: ast.Delete, frame: Frame) -> None:
         for target in node.targets:
@@ -331,17 +341,14 @@ class Tracer(Objects):
             elif isinstance(target, ast.Subscript):
                 box, key = self._value(target.value, frame), self._value(target.slice, frame)
                 if self.is_symbolic(key) or containers.is_unordered(box):
-                    self._unknown(node, frame)
+                    _refuse(self, node, frame)
                 containers.change(self, box, operator.delitem, key)
             else:
-                self._unknown(node, frame)
+                _refuse(self, node, frame)
 
     def _if(self, node: ast.If, frame: Frame) -> None:
-        if_so, if_not = (
-            (lambda: self._block(node.body, frame)),
-            (lambda: self._block(node.orelse, frame)),
-        )
-        self.branch(self._test(node.test, frame), if_so, if_not)
+        test, run = self._test(node.test, frame), self._block
+        self.branch(test, lambda: run(node.body, frame), lambda: run(node.orelse, frame))
 
     def _for(self, node: ast.For, frame: Frame) -> None:
         def visit(item: Any) -> None:
@@ -353,19 +360,15 @@ class Tracer(Objects):
 
     def _while(self, node: ast.While, frame: Frame) -> None:
         def turns(finished: Region) -> None:
-            unsure_turns = 0
+            unsure_turns, ways_out = 0, (finished.exits, frame.loop.exits, frame.call.exits)
             while unsure_turns < _MOST_UNSURE_TURNS:
-                exits = len(finished.exits) + len(frame.loop.exits) + len(frame.call.exits)
-                frame.line = node.lineno
-                self.branch(
-                    self._test(node.test, frame), lambda: None, lambda: self.leave(finished)
-                )
+                frame.line, exits = node.lineno, sum(map(len, ways_out))
+                goes_on = self._test(node.test, frame)
+                self.branch(goes_on, lambda: None, lambda: self.leave(finished))
                 if finished.left is True or frame.loop.left is True:
                     raise Dead
                 self._turn(node, frame)
-                unsure_turns += exits < len(finished.exits) + len(frame.loop.exits) + len(
-                    frame.call.exits
-                )
+                unsure_turns += exits < sum(map(len, ways_out))
             frame.line = node.lineno
             raise Untraceable("it has a loop whose end depends on the board")
 
@@ -406,18 +409,17 @@ class Tracer(Objects):
         if node.finalbody:
             raise Untraceable("it has a `finally`")
 
-        def after(failure: Failure | None) -> None:
+        def after(failure: Failure | None) -> Any:
             if failure is None:
                 return self._block(node.orelse, frame)
             for handler in node.handlers:
                 caught = self._value(handler.type, frame) if handler.type else BaseException
                 if issubclass(failure.kind, caught):  # type: ignore[arg-type]
                     if handler.name:
-                        self._write(
-                            handler.name, Unknown(Untraceable("it looks at an exception")), frame
-                        )
+                        error = Unknown(Untraceable("it looks at an exception"))
+                        self._write(handler.name, error, frame)
                     return self._block(handler.body, frame)
-            self.fail(failure.kind)
+            return self.fail(failure.kind)
 
         self.attempt(lambda: self._block(node.body, frame), after)
 
@@ -426,7 +428,7 @@ class Tracer(Objects):
         for each_item in node.items:
             function = getattr(each_item.context_expr, "func", None)
             if not function or self._value(function, frame) is not np.errstate:
-                self._unknown(node, frame)
+                _refuse(self, node, frame)
         self._block(node.body, frame)
 
     def _definition(self, node: ast.FunctionDef, frame: Frame) -> None:
@@ -445,10 +447,10 @@ class Tracer(Objects):
     # Expressions.
 
     def _value(self, node: ast.expr, frame: Frame) -> Any:
-        return _EXPRESSIONS.get(type(node), Tracer._unknown)(self, node, frame)
+        return _EXPRESSIONS.get(type(node), _refuse)(self, node, frame)
 
     def _values(self, nodes: Sequence[ast.expr], frame: Frame) -> list[Any]:
-        values = []
+        values: list[Any] = []
         for node in nodes:
             if type(node) is ast.Starred:
                 methods.call(self, values, "extend", [self._value(node.value, frame)], {})
@@ -505,18 +507,12 @@ class Tracer(Objects):
         return from_the(0, self._value(node.left, frame))
 
     def _conditional(self, node: ast.IfExp, frame: Frame) -> Any:
-        if_so, if_not = (
-            (lambda: self._value(node.body, frame)),
-            (lambda: self._value(node.orelse, frame)),
-        )
-        return self.branch(self._test(node.test, frame), if_so, if_not)
+        test, value = self._test(node.test, frame), self._value
+        return self.branch(test, lambda: value(node.body, frame), lambda: value(node.orelse, frame))
 
     def _call_expression(self, node: ast.Call, frame: Frame) -> Any:
-        function, arguments, named = (
-            self._value(node.func, frame),
-            self._values(node.args, frame),
-            {},
-        )
+        function, arguments = self._value(node.func, frame), self._values(node.args, frame)
+        named: dict[str, Any] = {}
         for keyword in node.keywords:
             value = self._value(keyword.value, frame)
             named |= {keyword.arg: value} if keyword.arg else value
@@ -532,9 +528,8 @@ class Tracer(Objects):
         pairs = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
         named = {name.arg: self._value(default, frame) for name, default in pairs if default}
         defaults = self._values(node.args.defaults, frame)
-        return dataclasses.replace(
-            frame.closure, node=node, outer=frame, defaults=defaults, named_defaults=named
-        )
+        own: Any = {"node": node, "outer": frame, "defaults": defaults, "named_defaults": named}
+        return dataclasses.replace(frame.closure, **own)
 
     def _generator(self, node: Any, frame: Frame) -> Stream:
         """Make the stream of a comprehension's items, or of a dict's pairs."""
@@ -560,7 +555,7 @@ class Tracer(Objects):
         return Stream(self, functools.partial(loop, 0, self._value(node.generators[0].iter, frame)))
 
     def _dict_display(self, node: ast.Dict, frame: Frame) -> Any:
-        made = self.made({})
+        made = self.made(dict[Any, Any]())
         for key, value in zip(node.keys, node.values, strict=True):
             if key is None:
                 methods.call(self, made, "update", [self._value(value, frame)], {})
@@ -569,9 +564,14 @@ class Tracer(Objects):
         return made
 
     def _slice(self, node: ast.Slice, frame: Frame) -> slice:
-        return slice(
-            *[end and self._value(end, frame) for end in (node.lower, node.upper, node.step)]
-        )
+        ends = node.lower, node.upper, node.step
+        return slice(*[end and self._value(end, frame) for end in ends])
+
+    def _attribute(self, node: ast.Attribute, frame: Frame) -> Any:
+        return self.attribute(self._value(node.value, frame), frame.mangled(node.attr))
+
+    def _subscript(self, node: ast.Subscript, frame: Frame) -> Any:
+        return containers.item(self, self._value(node.value, frame), self._value(node.slice, frame))
 
     def _named_expression(self, node: ast.NamedExpr, frame: Frame) -> Any:
         self._write(node.target.id, value := self._value(node.value, frame), frame)
@@ -582,21 +582,15 @@ class Tracer(Objects):
         unknown = [part for part in parts if type(part) is Unknown]
         try:
             return unknown[0] if unknown else self.call("".join, parts)
-        except library.TooWide as error:  # it may only be printed
+        except TooWide as error:  # it may only be printed
             return Unknown(error)
 
     def _formatted(self, node: ast.FormattedValue, frame: Frame) -> Any:
         value = self._value(node.value, frame)
         if node.conversion in _CONVERSIONS:
             value = self.call(_CONVERSIONS[node.conversion], value)
-        return self.call(
-            format, value, self._value(node.format_spec, frame) if node.format_spec else ""
-        )
-
-
-def _mangled(name: str, frame: Frame) -> str:
-    is_private = name.startswith("__") and not name.endswith("__") and frame.closure.owner
-    return f"_{frame.closure.owner.lstrip('_')}{name}" if is_private else name
+        form = self._value(node.format_spec, frame) if node.format_spec else ""
+        return self.call(format, value, form)
 
 
 def _place_of(frame: Frame) -> str:
@@ -605,6 +599,10 @@ def _place_of(frame: Frame) -> str:
         return ""
     code = shorten(linecache.getline(file, frame.line).strip())
     return f"line {frame.line} of {Path(file).name}" + (f", `{code}`" if code else "")
+
+
+def _refuse(tracer: Tracer, node: ast.AST, frame: Frame) -> NoReturn:
+    raise Untraceable(f"it has Python's `{type(node).__name__.lower()}`")
 
 
 def _nothing(tracer: Tracer, node: ast.AST, frame: Frame) -> None:
@@ -633,12 +631,8 @@ _STATEMENTS: dict[type, Callable[[Tracer, Any, Frame], None]] = {
 _EXPRESSIONS: dict[type, Callable[[Tracer, Any, Frame], Any]] = {
     ast.Constant: lambda t, node, frame: node.value,
     ast.Name: lambda t, node, frame: t._read(node.id, frame),
-    ast.Attribute: lambda t, node, frame: t.attribute(
-        t._value(node.value, frame), _mangled(node.attr, frame)
-    ),
-    ast.Subscript: lambda t, node, frame: containers.item(
-        t, t._value(node.value, frame), t._value(node.slice, frame)
-    ),
+    ast.Attribute: Tracer._attribute,
+    ast.Subscript: Tracer._subscript,
     ast.List: lambda t, node, frame: t.made(t._values(node.elts, frame)),
     ast.Tuple: lambda t, node, frame: tuple(t._values(node.elts, frame)),
     ast.Set: lambda t, node, frame: t.call(set, t._values(node.elts, frame)),

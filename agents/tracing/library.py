@@ -61,6 +61,8 @@ _SILENT_MODULES = {"logging", "warnings", "pprint"}
 _MAKERS = {"sorted", "split", "findall", "tolist", "copy", "fromkeys", "most_common"}
 _OF_NUMBERS = {abs, float, int, round, math.floor, math.ceil, math.trunc, np.float64, np.int64}
 _OF_NUMBERS |= {math.sqrt, math.log, math.exp, math.tanh}
+_OPERATORS = (operator.add, operator.sub, operator.mul, operator.eq, operator.ne)
+_ITERTOOLS = (itertools.product, itertools.combinations, itertools.pairwise, itertools.islice)
 _CONTAINERS = (*LISTS, tuple, dict, set, frozenset, str)
 
 
@@ -69,9 +71,8 @@ def call(tracer: "Tracer", function: Function, arguments: Any, named: Any) -> An
     owner = None if isinstance(owner, ModuleType) else owner
     if isinstance(owner, _CONTAINERS):
         return methods.call(tracer, owner, name, arguments, named)
-    if isinstance(function, Hashable) and (model := _ALWAYS.get(function)):
-        if (answer := model(tracer, *arguments, **named)) is not NotImplemented:
-            return answer
+    if (answer := _by_model(_ALWAYS, tracer, function, arguments, named)) is not NotImplemented:
+        return answer
     module = _module_of(function if owner is None else owner)
     if module in _SILENT_MODULES or function in _CLOCKS:
         return Unknown(Untraceable(f"its score depends on `{module}.{name}`"))
@@ -81,6 +82,11 @@ def call(tracer: "Tracer", function: Function, arguments: Any, named: Any) -> An
     if isinstance(owner, np.ndarray):
         function, arguments = getattr(type(owner), name), [owner, *arguments]
     return _call_pure(tracer, function, name, module, arguments, named)
+
+
+def _by_model(known: Any, tracer: "Tracer", function: Function, arguments: Any, named: Any) -> Any:
+    model = known.get(function) if isinstance(function, Hashable) else None
+    return model(tracer, *arguments, **named) if model else NotImplemented
 
 
 def _module_of(value: Any) -> str:
@@ -116,9 +122,9 @@ def _call_pure(
     if module in ("numpy", "scipy") or type(arguments[0] if arguments else None) is Selection:
         function = getattr(np, name, function) if methods.is_method(function) else function
         return numpy_functions.call(tracer, function, name, arguments, named)
-    if isinstance(function, Hashable) and (model := _WITH_SYMBOLS.get(function)):
-        if (answer := model(tracer, *arguments, **named)) is not NotImplemented:
-            return answer
+    answer = _by_model(_WITH_SYMBOLS, tracer, function, arguments, named)
+    if answer is not NotImplemented:
+        return answer
     try:
         return by_table(tracer, function, *arguments, **named)
     except TooWide as error:
@@ -131,13 +137,13 @@ def _adopted(tracer: "Tracer", value: Any, function: Function, arguments: Any) -
     """Note what a library has just made."""
     if hasattr(value, "__next__"):
         return _stream(tracer, value)
+    is_a_maker = isinstance(function, type) or getattr(function, "__name__", "") in _MAKERS
     if isinstance(value, np.ndarray):
         given = (root_of(each) for each in arguments if isinstance(each, np.ndarray))
         if _module_of(function) != "builtins" and not any(root_of(value) is each for each in given):
             tracer.made(root_of(value))
-    elif isinstance(value, (*LISTS, dict, set)):
-        if isinstance(function, type) or getattr(function, "__name__", "") in _MAKERS:
-            tracer.made(value)
+    elif is_a_maker and isinstance(value, (*LISTS, dict, set)):
+        tracer.made(value)
     return value
 
 
@@ -169,14 +175,7 @@ def _sum(tracer: "Tracer", items: Any, /, start: Any = 0) -> Any:
     found = items_of(tracer, items)
     if not tracer.is_symbolic([found, start]):
         return _adopted(tracer, tracer.really(sum, found, start), list, [])
-    total = start
-    for guard, item in map(parts_of, found):
-        if guard is True or not facts_of(item):
-            total = tracer.branch(
-                guard, lambda: tracer.operate(operator.add, total, item), lambda: total
-            )  # noqa: B023
-        else:
-            total = tracer.operate(operator.add, total, choose(guard, item, 0))
+    total = functools.reduce(functools.partial(_plus, tracer), found, start)
     facts = facts_of(total)
     if not facts or facts.scale or float not in facts.kinds:
         return total
@@ -187,6 +186,13 @@ def _sum(tracer: "Tracer", items: Any, /, start: Any = 0) -> Any:
     if not all((own := facts_of(parts_of(each)[1])) and own.kinds == {float} for each in found):
         return by_table(tracer, sum, found, start)
     return tracer.call(models.compensated_total, found, start)
+
+
+def _plus(tracer: "Tracer", total: Any, item: Any) -> Any:
+    guard, value = parts_of(item)
+    if facts_of(value):
+        return tracer.operate(operator.add, total, choose(guard, value, 0))
+    return tracer.branch(guard, lambda: tracer.operate(operator.add, total, value), lambda: total)
 
 
 def _zip(tracer: "Tracer", *lists: Any, strict: bool = False) -> Any:
@@ -211,20 +217,19 @@ def _as_type(kind: type) -> Function:
 
 
 def _set(tracer: "Tracer", items: Any = ()) -> Any:
-    methods.update_set(tracer, made := tracer.made(set()), items)
+    methods.update_set(tracer, made := tracer.made(set[Any]()), items)
     return made
 
 
 def _dict(tracer: "Tracer", pairs: Any = (), /, **named: Any) -> Any:
+    def add(pair: Any) -> None:
+        containers.set_item(tracer, made, *containers.unpacked(tracer, pair, 2))
+
     made = tracer.made({})
     if isinstance(pairs, dict):
         made.update(pairs)
     else:
-        containers.each(
-            tracer,
-            pairs,
-            lambda pair: containers.set_item(tracer, made, *containers.unpacked(tracer, pair, 2)),
-        )
+        containers.each(tracer, pairs, add)
     for key, value in named.items():
         containers.set_item(tracer, made, key, value)
     return made
@@ -267,7 +272,8 @@ def _copied(tracer: "Tracer", value: Any, inner: Function, copies: dict[int, Any
     if isinstance(value, tuple):
         return tuple.__new__(type(value), map(inner, value))
     if isinstance(value, (*LISTS, dict, set)):
-        made = copies[id(value)] = tracer.made(copy.copy(value))
+        made: Any = tracer.made(copy.copy(value))
+        copies[id(value)] = made
         if not isinstance(value, set):
             for key in list(value) if isinstance(value, dict) else range(len(value)):
                 made[key] = inner(value[key])
@@ -275,7 +281,7 @@ def _copied(tracer: "Tracer", value: Any, inner: Function, copies: dict[int, Any
     if not hasattr(value, "__dict__") or id(value) in tracer.overlays:
         return by_table(tracer, copy.deepcopy, value)
     made = copies[id(value)] = tracer.new_object(type(value))
-    vars(made).update({name: inner(part) for name, part in vars(value).items()})
+    tracer.fields(made).update({name: inner(part) for name, part in vars(value).items()})
     return made
 
 
@@ -362,23 +368,9 @@ _WITH_SYMBOLS: dict[Any, Function] = {
     frozenset: _set,
     divmod: _traced(models.divide),
     math.prod: _traced(models.product),
-    pow: lambda tracer, a, b, *more: (
-        NotImplemented if more else compute(tracer, operator.pow, a, b)
-    ),
+    pow: lambda t, a, b, *modulus: NotImplemented if modulus else compute(t, operator.pow, a, b),
     math.pow: lambda tracer, a, b: compute(tracer, operator.pow, apply(tracer, float, a), b),
     operator.getitem: containers.item,
-    **{
-        f: _operator(f)
-        for f in (operator.add, operator.sub, operator.mul, operator.eq, operator.ne)
-    },
-    **{
-        f: _moving(f)
-        for f in (
-            itertools.product,
-            itertools.combinations,
-            itertools.pairwise,
-            itertools.islice,
-            collections.deque,
-        )
-    },
+    **{function: _operator(function) for function in _OPERATORS},
+    **{function: _moving(function) for function in (*_ITERTOOLS, collections.deque)},
 }

@@ -80,7 +80,7 @@ class Memory(Paths):
     def new_array(self, items: list[Any], shape: tuple[int, ...], dtype: Any) -> Array:
         """Make an array of items that have its type already."""
         if not any(isinstance(item, Symbol) for item in items):
-            return self.made(boxed(items, shape).astype(dtype))  # type: ignore[no-any-return]
+            return self.made(boxed(items, shape).astype(dtype))
         array: Array = self.made(np.ones(shape, dtype))
         self._shadows[id(array)] = array, self.made(items)
         return array

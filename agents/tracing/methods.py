@@ -158,10 +158,20 @@ def update_set(tracer: "Tracer", items: set[Any], *others: Any) -> None:
             tracer.split_choices(item, lambda option: _add(tracer, items, option))
 
 
+def _add_one(tracer: "Tracer", items: set[Any], item: Any) -> None:
+    update_set(tracer, items, [item])
+
+
+def _discard(tracer: "Tracer", items: set[Any], item: Any) -> Any:
+    if (kept := _keeping(if_shared=False)(tracer, items, [item])) is NotImplemented:
+        return NotImplemented
+    return tracer.replace(items, kept)
+
+
 def _union(tracer: "Tracer", items: Any, *others: Any) -> Any:
     if not tracer.is_symbolic([items, others]):
         return NotImplemented
-    update_set(tracer, union := tracer.made(set()), items, *others)
+    update_set(tracer, union := tracer.made(set[Any]()), items, *others)
     return union
 
 
@@ -224,48 +234,32 @@ def _with_a_string(model: Model) -> Model:
     return run
 
 
+_OF_DICTS: dict[str, Model] = {
+    "get": containers.get,
+    "copy": _copy,
+    "keys": _view("keys", lambda key, value: key),
+    "values": _view("values", lambda key, value: value),
+    "items": _view("items", lambda key, value: (key, value)),
+    "setdefault": _set_default,
+    "update": _update_dict,
+}
+_OF_ALL_SETS: dict[str, Model] = {
+    "union": _union,
+    "intersection": _keeping(if_shared=True),
+    "difference": _keeping(if_shared=False),
+}
+_OF_TEXT: dict[str, Model] = {
+    "count": _count_in_text,
+    "find": _with_a_string(models.find),
+    "startswith": _with_a_string(models.starts_with),
+    **{n: _each_character(n) for n in ("replace", "translate", "upper", "lower", "swapcase")},
+}
 _MODELS: list[tuple[Any, dict[str, Model]]] = [
     (LISTS, {"append": _append, "extend": _extend, "copy": _copy, "remove": _remove}),
     ((*LISTS, tuple), {"count": _count, "index": _index}),
-    (
-        dict,
-        {
-            "get": containers.get,
-            "copy": _copy,
-            "keys": _view("keys", lambda key, value: key),
-            "values": _view("values", lambda key, value: value),
-            "items": _view("items", lambda key, value: (key, value)),
-            "setdefault": _set_default,
-            "update": _update_dict,
-        },
-    ),
-    (
-        set,
-        {
-            "add": lambda t, items, item: update_set(t, items, [item]),
-            "update": update_set,
-            "copy": _copy,
-        },
-    ),
-    (
-        (set, frozenset),
-        {
-            "union": _union,
-            "intersection": _keeping(if_shared=True),
-            "difference": _keeping(if_shared=False),
-        },
-    ),
+    (dict, _OF_DICTS),
+    (set, {"add": _add_one, "discard": _discard, "update": update_set, "copy": _copy}),
+    ((set, frozenset), _OF_ALL_SETS),
     (str, {"join": _join}),
-    (
-        Text,
-        {
-            "count": _count_in_text,
-            "find": _with_a_string(models.find),
-            "startswith": _with_a_string(models.starts_with),
-            **{
-                name: _each_character(name)
-                for name in ("replace", "translate", "upper", "lower", "swapcase")
-            },
-        },
-    ),
+    (Text, _OF_TEXT),
 ]

@@ -48,10 +48,17 @@ _LINEAR = {
     *("tensordot", "trace", "cumsum", "diff"),
 }
 _OPERATORS: dict[str, Function] = {
-    **{"add": operator.add, "subtract": operator.sub, "multiply": operator.mul},
-    **{"divide": operator.truediv, "negative": operator.neg, "equal": operator.eq},
-    **{"not_equal": operator.ne, "less": operator.lt, "less_equal": operator.le},
-    **{"greater": operator.gt, "greater_equal": operator.ge},
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "negative": operator.neg,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+    "less": operator.lt,
+    "less_equal": operator.le,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
 }
 
 
@@ -59,9 +66,8 @@ def call(tracer: "Tracer", function: Function, name: str, arguments: Any, named:
     """Call a function, or a method with its array first, on arguments with symbols in them."""
     first, *rest = arguments or [None]
     if name in ("array", "asarray", "astype") and named.keys() <= {"dtype", "copy"}:
-        if type(first) is Selection or (isinstance(first, list) and has_gaps(first)):
-            if not (rest or named):
-                return tracer.made(Selection(first))
+        if _has_any_length(first) and not (rest or named):
+            return tracer.made(Selection(first))
         made = as_array(tracer, first, *rest[:1] or [named.get("dtype")])
         return _moved(tracer, np.copy, [made], {}) if made is first and name != "asarray" else made
     if type(first) is Selection and name in ("flatten", "ravel", "copy", "tolist") and not rest:
@@ -85,32 +91,32 @@ def call(tracer: "Tracer", function: Function, name: str, arguments: Any, named:
     return by_table(tracer, function, *arguments, **named)
 
 
+def _has_any_length(values: Any) -> bool:
+    return type(values) is Selection or (isinstance(values, list) and has_gaps(values))
+
+
 def _moved(tracer: "Tracer", function: Function, arguments: Any, named: Any) -> Any:
     name = function.__name__
     takes_several = name == "concatenate" or name.endswith("stack")
     count = 2 if name == "append" else 1
-    arrays = [
-        as_array(tracer, each) for each in (arguments[0] if takes_several else arguments[:count])
-    ]
+    given = arguments[0] if takes_several else arguments[:count]
+    arrays = [as_array(tracer, each) for each in given]
 
     def on(grids: list[Array]) -> Any:
-        return tracer.really(
-            function, *([grids] if takes_several else grids), *arguments[count:], **named
-        )
+        first = [grids] if takes_several else grids
+        return tracer.really(function, *first, *arguments[count:], **named)
+
+    def holding(items: Array) -> Array:
+        values = [cast(tracer, each, answer.dtype) for each in items.flat]
+        return tracer.new_array(values, items.shape, answer.dtype)
 
     answer = on(arrays)
     if isinstance(answer, list | tuple) or root_of(answer) is root_of(arrays[0]):
         return answer
-    if not answer.flags.c_contiguous and answer.ndim > 1:  # its order decides how floats add up
-        moved = on([tracer.objects(each) for each in arrays]).T
-        return tracer.new_array(
-            [cast(tracer, i, answer.dtype) for i in moved.flat], moved.shape, answer.dtype
-        ).T
-    if not isinstance(moved := on([tracer.objects(each) for each in arrays]), np.ndarray):
+    if not isinstance(moved := on(list(map(tracer.objects, arrays))), np.ndarray):
         return moved
-    return tracer.new_array(
-        [cast(tracer, i, answer.dtype) for i in moved.flat], moved.shape, answer.dtype
-    )
+    is_by_columns = answer.ndim > 1 and not answer.flags.c_contiguous  # floats then add up so
+    return holding(moved.T).T if is_by_columns else holding(moved)
 
 
 def _item_by_item(tracer: "Tracer", function: Function, name: str, arguments: Any) -> Any:
@@ -166,18 +172,15 @@ _REDUCTIONS: dict[str, Function] = {
     "count_nonzero": lambda t, items, *_: how_many(_conditions(t, items, are_true=True)),
     "any": lambda t, items, *_: any_of(_conditions(t, items, are_true=True)),
     "all": lambda t, items, *_: negation(any_of(_conditions(t, items, are_true=False))),
-    **dict.fromkeys(
-        ("max", "amax"), lambda t, items, *_: t.call(models.reduced, models.maximum, items)
-    ),
-    **dict.fromkeys(
-        ("min", "amin"), lambda t, items, *_: t.call(models.reduced, models.minimum, items)
-    ),
+    "max": lambda t, items, *_: t.call(models.reduced, models.maximum, items),
+    "min": lambda t, items, *_: t.call(models.reduced, models.minimum, items),
 }
+_REDUCTIONS |= {"amax": _REDUCTIONS["max"], "amin": _REDUCTIONS["min"]}
 
 
 def _reduced(tracer: "Tracer", function: Function, name: str, values: Any, axis: Any) -> Any:
     reduce = _REDUCTIONS[name]
-    if isinstance(values, list) and (type(values) is Selection or has_gaps(values)):
+    if _has_any_length(values):
         grid = as_array(tracer, [parts_of(each)[1] for each in values] or [0])
         if grid.ndim > 1 or (type(values) is not Selection and name in ("sum", "mean")):
             return by_table(tracer, function, values, axis)  # an empty list would give a float
@@ -186,9 +189,7 @@ def _reduced(tracer: "Tracer", function: Function, name: str, values: Any, axis:
     array = as_array(tracer, values)
     answer = tried(tracer, function, array, axis)
     dtype = np.asarray(answer).dtype
-    axes = np.lib.array_utils.normalize_axis_tuple(
-        range(array.ndim) if axis is None else axis, array.ndim
-    )
+    axes = range(array.ndim) if axis is None else np.ravel(axis).tolist()
     grid = np.moveaxis(tracer.objects(array), axes, range(-len(axes), 0))
     is_in_order = axis is None and (array.ndim == 1 or array.flags.c_contiguous)
     rows = grid.reshape(np.size(answer), -1).tolist()
@@ -206,12 +207,8 @@ def _linear(tracer: "Tracer", function: Function, arguments: Any, named: Any) ->
     """Find each item's weight in each answer, by trying that item alone. None if it may round."""
     arguments = list(known(tracer, tuple(arguments)))
     place, *others = (n for n, each in enumerate(arguments) if tracer.is_symbolic(each))
-    if (
-        others
-        or tracer.is_symbolic(named)
-        or function.__name__ == "convolve"
-        and "signal" in function.__module__
-    ):
+    may_use_fft = function.__name__ in ("convolve", "correlate") and "signal" in function.__module__
+    if others or may_use_fft or tracer.is_symbolic(named):
         return None
     array = as_array(tracer, arguments[place])
 
@@ -225,7 +222,7 @@ def _linear(tracer: "Tracer", function: Function, arguments: Any, named: Any) ->
     totals: list[Any] = [nothing.dtype.type(0)] * nothing.size
     for value, alone in zip(tracer.objects(array).flat, np.eye(array.size), strict=True):
         weights, term = on(alone).ravel(), cast(tracer, value, nothing.dtype)
-        Effort.spend(np.count_nonzero(weights))
+        Effort.spend(int(np.count_nonzero(weights)))
         for n in np.flatnonzero(weights):
             totals[n] = add(totals[n], multiply(term, weights[n]))
     if not all(map(_is_exact, totals)):
@@ -267,9 +264,7 @@ def _array_equal(tracer: "Tracer", a: Any, b: Any) -> Any:
 
 def _isin(tracer: "Tracer", values: Any, among: Any) -> Any:
     wanted = as_array(tracer, among)
-    return each_item(
-        tracer, lambda value: contains(tracer, wanted, value), [values], np.dtype(bool)
-    )
+    return each_item(tracer, functools.partial(contains, tracer, wanted), [values], np.dtype(bool))
 
 
 def _tolist(tracer: "Tracer", array: Array) -> Any:

@@ -1,4 +1,4 @@
-"""The user's own objects: their attributes and special methods, and operators on any value."""
+"""The user's own objects: their attributes and special methods."""
 
 import functools
 import operator
@@ -13,6 +13,7 @@ from .symbols import ABSENT, Choice, Symbol, Text, Unknown, Untraceable, parts_o
 from .syntax import is_traced
 
 _MISSING: Any = object()
+_OF_MEMORY = ("flat", "data", "base")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +31,11 @@ class Objects(Memory):
     def special(self, value: Any, name: str) -> Any:
         """Give a method such as `__len__`, if the user has written it."""
         method = getattr(type(value), name, None)
-        return (
-            MethodType(method, value)
-            if is_traced(method) and not isinstance(value, Symbol)
-            else None
-        )
+        is_the_users = is_traced(method) and not isinstance(value, Symbol)
+        return MethodType(method, value) if method and is_the_users else None
 
     def new_object(self, kind: type) -> Any:
-        made = self.made(object.__new__(kind))
+        made: Any = self.made(object.__new__(kind))
         self.made(self.fields(made))
         return made
 
@@ -55,15 +53,10 @@ class Objects(Memory):
         if isinstance(member, functools.cached_property):
             self.set_attribute(owner, name, value := self.call(member.func, owner))
             return value
-        if isinstance(member, Symbol) or (
-            member is _MISSING and self.special(owner, "__getattr__")
-        ):
+        is_asked_for = member is _MISSING and self.special(owner, "__getattr__")
+        if is_asked_for or isinstance(member, Symbol):
             return self._missing(owner, name, member)
-        if (
-            isinstance(owner, np.ndarray)
-            and name in ("flat", "data", "base")
-            and self.has_shadow(owner)
-        ):
+        if name in _OF_MEMORY and isinstance(owner, np.ndarray) and self.has_shadow(owner):
             if name != "flat":
                 raise Untraceable("it looks at an array's memory")
             return self.call(owner.flatten)
@@ -84,7 +77,7 @@ class Objects(Memory):
             return member
         if method := self.special(owner, "__getattr__"):
             return self.call(method, name)
-        self.fail(AttributeError)
+        return self.fail(AttributeError)
 
     def _attribute_of_a_symbol(self, owner: Any, name: str) -> Any:
         if type(owner) is Choice:
@@ -97,9 +90,8 @@ class Objects(Memory):
                 rows = self.call(len, owner)
                 return self.call(operator.mul, rows, width) if name == "size" else (rows, width)
             return self.call(len, owner) if name == "size" else (self.call(len, owner),)
-        if type(owner) is Stream or (
-            type(owner) is Selection and not callable(getattr(np.ndarray, name, None))
-        ):
+        is_a_method = callable(getattr(np.ndarray, name, None))
+        if type(owner) is Stream or (type(owner) is Selection and not is_a_method):
             raise Untraceable(f"it asks for `{name}` of what depends on the board")
         if type(owner) in (Text, Selection) or self.lifted(_is_a_method, owner, name) is True:
             return MethodOf(owner, name)
@@ -110,15 +102,12 @@ class Objects(Memory):
             self.split(owner, lambda option: self.set_attribute(option, name, value))
             return
         member = None if isinstance(owner, type) else self._in_its_class(owner, name)
+        is_special = isinstance(member, property) or name == "__class__"
         if isinstance(member, property) and is_traced(member.fset):
             self.call(member.fset, owner, value)
         elif name == "__dict__":
             self.replace(self.fields(owner), dict(value))
-        elif (
-            isinstance(owner, Symbol | np.ndarray | tuple)
-            or isinstance(member, property)
-            or name == "__class__"
-        ):
+        elif is_special or isinstance(owner, Symbol | np.ndarray | tuple):
             raise Untraceable(f"it sets `{name}` of a `{type(owner).__name__}`")
         elif self.special(owner, "__setattr__"):
             raise Untraceable(f"`{type(owner).__name__}` has a `__setattr__` of its own")

@@ -12,6 +12,7 @@ from .listing import by_table
 from .memory import LISTS, Selection
 from .scalars import apply, compute
 from .symbols import Choice, Formula, Symbol, Table, Text, TooWide, Unknown, Unordered, is_plain
+from .tables import is_enormous
 
 if TYPE_CHECKING:
     from .interpreter import Tracer
@@ -29,6 +30,8 @@ def operate(tracer: "Tracer", operation: Operation, *operands: Any) -> Any:
         return _of_one(tracer, operation, *operands)
     a, b = operands
     if type(a) in _NUMBERS and type(b) in _NUMBERS:
+        if is_enormous(operation, a, b):
+            tracer.fail(None)
         return tracer.really(operation, a, b)
     if type(a) in _SCALARS and type(b) in _SCALARS and operation is not operator.add:
         return compute(tracer, operation, a, b)
@@ -100,31 +103,33 @@ def _identity(tracer: "Tracer", operation: Operation, a: Any, b: Any) -> Any:
 def _by_special_method(tracer: "Tracer", operation: Operation, a: Any, b: Any) -> Any:
     name = _name_of(operation)
     for owner, special, other in ((a, name, b), (b, _MIRRORED.get(name, f"r{name}"), a)):
-        if method := tracer.special(owner, f"__{special}__"):
-            if (answer := tracer.call(method, other)) is not NotImplemented:
-                return answer
-        elif name == "ne" and (method := tracer.special(owner, "__eq__")):
-            if (answer := tracer.call(method, other)) is not NotImplemented:
-                return negation(tracer.truth(answer))
+        own = tracer.special(owner, f"__{special}__")
+        method = own or (name == "ne" and tracer.special(owner, "__eq__"))
+        if method and (answer := tracer.call(method, other)) is not NotImplemented:
+            return answer if own else negation(tracer.truth(answer))
     return NotImplemented
 
 
 def _with_a_symbol(tracer: "Tracer", operation: Operation, a: Any, b: Any) -> Any:
-    if operation is operator.add and not (type(a) in _NUMBERS or type(b) in _NUMBERS):
-        if (first := characters_of(a)) is not None and (second := characters_of(b)) is not None:
-            return containers.text_of(first + second)
-    if Text in (type(a), type(b)) and operation in (operator.eq, operator.ne):
-        if (first := characters_of(a)) is not None and (second := characters_of(b)) is not None:
-            return _equality(operation, containers.equal_sequences(tracer, first, second))
+    kinds = {type(a), type(b)}
+    if operation is operator.add and kinds.isdisjoint(_NUMBERS) and (texts := _as_texts(a, b)):
+        return containers.text_of(texts[0] + texts[1])
+    if Text in kinds and operation in (operator.eq, operator.ne) and (texts := _as_texts(a, b)):
+        return _equality(operation, containers.equal_sequences(tracer, *texts))
     if all(isinstance(each, Symbol) or is_plain(each) for each in (a, b)):
         return compute(tracer, operation, a, b)
-    if operation is operator.mul and list in (type(a), type(b)):
-        return tracer.split(
-            a, lambda x: tracer.split(b, lambda y: operate(tracer, operation, x, y))
-        )
+    if operation is operator.mul and list in kinds:
+        items, count = (a, b) if type(a) is list else (b, a)
+        return tracer.split(count, lambda known: operate(tracer, operation, items, known))
     if operation in (operator.eq, operator.ne) and _differ_in_kind(a, b):
         return operation is operator.ne
     return by_table(tracer, operation, a, b)
+
+
+def _as_texts(a: Any, b: Any) -> tuple[Any, Any] | None:
+    first = characters_of(a)
+    second = None if first is None else characters_of(b)
+    return None if second is None else (first, second)
 
 
 def _differ_in_kind(a: Any, b: Any) -> bool:
@@ -136,12 +141,16 @@ def _equality(operation: Operation, are_equal: Any) -> Any:
     return are_equal if operation is operator.eq else negation(are_equal)
 
 
+def _is_equal_only_to_itself(value: Any) -> bool:
+    return not any("__eq__" in vars(kind) for kind in type(value).__mro__[:-1])
+
+
 def _of_containers(tracer: "Tracer", operation: Operation, a: Any, b: Any) -> Any:
     are_alike = any(isinstance(a, kind) and isinstance(b, kind) for kind in (list, tuple))
     if operation in (operator.eq, operator.ne):
         if are_alike:
             return _equality(operation, containers.equal_sequences(tracer, a, b))
-        if type(a).__eq__ is object.__eq__ is type(b).__eq__ or a is None or b is None:
+        if a is None or b is None or all(map(_is_equal_only_to_itself, (a, b))):
             return operation(id(a), id(b))
     is_repeated = operation is operator.mul and isinstance(a if type(b) is int else b, list | tuple)
     if (are_alike and operation is operator.add) or is_repeated:

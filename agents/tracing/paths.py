@@ -9,7 +9,7 @@ import copy
 import functools
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from .choices import both, choose, either, maybe, merged_lists, negation
 from .formulas import as_table
@@ -18,13 +18,13 @@ from .symbols import (
     Alike,
     Choice,
     Failure,
+    Maybe,
     Symbol,
     Table,
     TooWide,
     Unknown,
     Untraceable,
     Variable,
-    has_gaps,
     is_plain,
 )
 from .tables import Effort, lift, places_in, relabelled, without_failures
@@ -32,6 +32,7 @@ from .tables import Effort, lift, places_in, relabelled, without_failures
 _MOST_CASES = 400
 _EFFORT_FOR_A_BRANCH = 4
 
+Box = TypeVar("Box")
 Work = Callable[[], Any]
 Saved = dict[int, tuple[Any, Any]]  # by a box's id: the box, and a copy of what it held
 
@@ -119,7 +120,7 @@ class Paths:
 
     # Changing things.
 
-    def made(self, box: Any, along_with: object = None) -> Any:
+    def made(self, box: Box, along_with: object = None) -> Box:
         """Note that a list, dict or set is new, or as old as something else, and give it back."""
         moment = len(self._moments) if along_with is None else self._born.get(id(along_with), 0)
         self._born[id(box)] = self._saved[id(box)] = moment
@@ -223,16 +224,14 @@ class Paths:
         if not isinstance(value, Symbol):
             return work(value)
         if type(value) is Choice:
-            key, options = value.key, value.options
-            return self._cases(
-                key, [lambda o=o: self.split_choices(o, work) for o in options], range(len(options))
-            )
+            works = [functools.partial(self.split_choices, each, work) for each in value.options]
+            return self._cases(value.key, works, range(len(works)))
         values = values_of(table := as_table(value))
         if type(table) is not Table or len(values) == 1:
             return work(values[0])
         if len(values) > _MOST_CASES:
             raise TooWide("it needs an index or a key that depends on too many cells")
-        works = [lambda v=v: work(v) for v in values]
+        works = [functools.partial(work, each) for each in values]
         return self._cases(places_in(table), works, range(len(values)))
 
     def split_choices(self, value: Any, work: Callable[[Any], Any]) -> Any:
@@ -244,9 +243,8 @@ class Paths:
             return works[among[0]]()
         low, high = among[: len(among) // 2], among[len(among) // 2 :]
         is_low = relabelled(key, [place < high[0] for place in key.content.values])
-        return self.branch(
-            is_low, lambda: self._cases(key, works, low), lambda: self._cases(key, works, high)
-        )
+        halves = (functools.partial(self._cases, key, works, half) for half in (low, high))
+        return self.branch(is_low, *halves)
 
     # Ways out: return, break, continue and raise.
 
@@ -367,18 +365,15 @@ def _updater(box: Any) -> Callable[[Any], None]:
 def _merged(condition: Any, then: Any, now: Any) -> Any:
     if isinstance(now, dict):
         merge = _Unmerged if type(now) is Names else choose
-        pairs = (
-            (key, then.get(key, ABSENT), dict.get(now, key, ABSENT)) for key in then | dict(now)
-        )
+        pairs = ((k, then.get(k, ABSENT), dict.get(now, k, ABSENT)) for k in then | dict(now))
         return {key: a if a is b else merge(condition, a, b) for key, a, b in pairs}
     if isinstance(now, set):
-        gained = (maybe(negation(condition), item) for item in _in_order(now - then))
-        kept = (maybe(condition, item) for item in _in_order(then - now))
+        gained = (maybe(negation(condition), item) for item in in_order(now - then))
+        kept = (maybe(condition, item) for item in in_order(then - now))
         return {*(then & now), *gained, *kept} - {ABSENT}
     return merged_lists(condition, list(then), list(now))
 
 
-def _in_order(items: set[Any]) -> list[Any]:
-    return (
-        sorted(items, key=lambda item: getattr(item, "number", -1)) if has_gaps(items) else [*items]
-    )
+def in_order(items: Any) -> list[Any]:
+    """List a set's items, with those that have a guard in the order of their making."""
+    return sorted(items, key=lambda item: item.number if type(item) is Maybe else -1)

@@ -75,7 +75,7 @@ class Operand(NamedTuple):
 class _Step(NamedTuple):
     level: int  # it needs only steps of lower levels
     kind: Step
-    count: int
+    size: int
     slot: int
     operands: list[Operand]
 
@@ -160,7 +160,7 @@ class Draft:
                 return 0, moved[operand.slot] - len(others)
             return moved[operand.slot], len(steps) + operand.start
 
-        firsts = itertools.accumulate((step.count for step in steps), initial=0)
+        firsts = itertools.accumulate((step.size for step in steps), initial=0)
         operands = [placed(operand) for step in steps for operand in step.operands]
         return Program(
             places=np.array([self._places[slot] for slot in order], np.int64),

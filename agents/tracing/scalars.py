@@ -1,4 +1,4 @@
-"""Python's operators and functions on single values, by table where that is small, or by formula."""
+"""Python's operators and functions on single values: by table if that is small, or by formula."""
 
 import math
 import operator
@@ -24,7 +24,7 @@ from .formulas import (
     subtract,
 )
 from .paths import Paths
-from .symbols import Facts, Formula, Symbol, Table, Text, Unknown
+from .symbols import Facts, Formula, Symbol, Text, Unknown
 from .tables import MOST_ENTRIES, lift, listed, one_of, variable_for
 
 Function = Callable[..., Any]
@@ -107,15 +107,11 @@ def apply(paths: Paths, function: Function, value: Any) -> Any:
     return paths.lifted(function, value)
 
 
-def is_true(paths: Paths, value: Table | Formula | Text | Unknown) -> Any:
+def is_true(paths: Paths, value: Any) -> Any:
     if type(value) is Text:
         return bool(value.characters)
     if type(value) is Formula:
-        return (
-            is_true(paths, c)
-            if isinstance(c := compute(paths, operator.ne, value, 0), Symbol)
-            else bool(c)
-        )  # type: ignore[arg-type]
+        return is_true(paths, compute(paths, operator.ne, value, 0))
     return value if type(value) is Unknown else paths.checked(lift(bool, value))
 
 
@@ -174,8 +170,7 @@ def _as_one_of(kinds: frozenset[type], value: Any) -> Any:
 def _divided(paths: Paths, operation: Function, a: Any, b: Any, p: Facts, q: Facts) -> Any:
     kinds = kinds_of(operation, p.kinds, q.kinds)
     is_pythons = kinds <= {int, float}  # NumPy would go on, with an infinity
-    divisor = is_true(paths, b) if isinstance(b, Symbol) else bool(b)  # type: ignore[arg-type]
-    paths.require(divisor, ZeroDivisionError if is_pythons else None)
+    paths.require(is_true(paths, b), ZeroDivisionError if is_pythons else None)
     if operation is operator.truediv or not (p.scale == q.scale == 1):
         return formula(operation, (a, b), _inexact(kinds))
     if operation is operator.mod:

@@ -28,7 +28,7 @@ from .symbols import (
 
 MOST_ENTRIES = 3**9  # a small board of Ultimate
 FEW_ENTRIES = 3**6  # for cells that are not in one line
-_GROWING, _LARGEST_EXPONENT = (operator.pow, operator.lshift), 2000
+_GROWING, _MOST_EXPONENT = (operator.pow, operator.lshift), 2000
 _MOST_CONTENTS_KEPT = 50_000
 _KEYS_A_CALL = 10
 _ENTRIES_A_CALL = 200  # spreading so many takes about as long as one call
@@ -254,8 +254,8 @@ def _outcome(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     if Alike in map(type, arguments):
         each = (a.values if type(a) is Alike else (a,) for a in arguments)
         return one_of([_outcome(function, choice) for choice in itertools.product(*each)])
-    if function in _GROWING and isinstance(arguments[1], int) and arguments[1] > _LARGEST_EXPONENT:
-        return UNSURE  # it would take for ever, and no board may have it
+    if is_enormous(function, *arguments):
+        return UNSURE
     try:
         value = function(*arguments)
     except FloatingPointError:  # NumPy would only warn, or not even that
@@ -265,6 +265,11 @@ def _outcome(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     if hasattr(value, "__next__"):
         raise TooWide("it hands part of the board to a library that works lazily")
     return value
+
+
+def is_enormous(function: Callable[..., Any], *arguments: Any) -> bool:
+    """Such a power would take for ever, and it may be that no real board has it."""
+    return function in _GROWING and isinstance(arguments[1], int) and arguments[1] > _MOST_EXPONENT
 
 
 def one_of(values: Sequence[Any]) -> Any:

@@ -1,11 +1,11 @@
-"""Tracing a call from its start to a program, whatever state its function keeps between calls."""
+"""Tracing a whole call, whatever state its function keeps between calls."""
 
 import contextlib
 import gc
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,36 +17,34 @@ from .interpreter import Tracer
 from .memory import Memory
 from .paths import Dead
 from .scalars import apply
-from .symbols import ABSENT, Maybe, Symbol, Unknown, Untraceable, has_gaps, is_plain
+from .symbols import ABSENT, Maybe, Symbol, Unknown, Untraceable, has_gaps, is_plain, parts_of
 from .tables import key_of
 
 _DEEPEST_RECURSION = 50_000
 
 Change = tuple[Any, list[Any] | None]
+MakeArguments = Callable[[Tracer], Any]  # what this changes, it sets anew for every call
 
 
-class Call(NamedTuple):
-    function: Callable[..., Any]
-    make_arguments: Callable[[Tracer], Any]  # what this changes, it sets anew for every call
-
-
-def scores_of(calls: Sequence[Call], definitions: Definitions) -> list[Any]:
-    """Trace calls that share their objects. Each score is NaN where its call raises.
+def scores_of(
+    function: Callable[..., Any], cases: Sequence[MakeArguments], definitions: Definitions
+) -> list[Any]:
+    """Trace a call for each case. Each score is NaN where its call raises.
 
     What one call leaves behind, the next finds. So if any leaves a change, they are all traced
     again with an `Unknown` in its place, which must not reach a score.
     """
     tracer, left_behind, scores = Tracer(definitions), [], []
-    for call in calls:
+    for case in cases:
         with _undone(tracer := Tracer(definitions, tracer)):
-            score, changes = _score(tracer, call)
+            score, changes = _score(tracer, function, case)
             scores.append(score)
             left_behind += changes
-    for place, call in enumerate(calls if left_behind else ()):
+    for place, case in enumerate(cases if left_behind else ()):
         with _undone(tracer := Tracer(definitions, tracer)):
             for box, keys in left_behind:
                 _forget(tracer, box, keys)
-            scores[place], _ = _score(tracer, call)
+            scores[place], _ = _score(tracer, function, case)
     return scores
 
 
@@ -75,27 +73,25 @@ def _undone(memory: Memory) -> Iterator[None]:
         memory.undo_everything()
 
 
-def _score(tracer: Tracer, call: Call) -> tuple[Any, list[Change]]:
+def _score(tracer: Tracer, function: Any, make: MakeArguments) -> tuple[Any, list[Change]]:
     """Give a call's score, and what its function has changed that its arguments do not set."""
     tracer.handlers = [region := tracer.region()]
     scores, set_anew = [], dict[int, Any]()
 
     def run() -> None:
-        arguments = call.make_arguments(tracer)
+        arguments = make(tracer)
         set_anew.update((id(box), keys) for box, keys in _changes(tracer))
-        scores.append(_as_a_number(tracer, tracer.call(call.function, *arguments)))
+        scores.append(_as_a_number(tracer, tracer.call(function, *arguments)))
 
     with contextlib.suppress(Dead):
         tracer.run(region, run)
     if not scores:
         raise Untraceable("it raises in every position")
-    own = (
-        (box, keys and [k for k in keys if k not in (set_anew.get(id(box)) or ())])
-        for box, keys in _changes(tracer)
-    )
-    return choose(negation(region.left), scores[0], math.nan), [
-        each for each in own if each[1] != []
-    ]
+    changes = []
+    for box, keys in _changes(tracer):
+        own = keys and [key for key in keys if key not in (set_anew.get(id(box)) or ())]
+        changes += [] if own == [] else [(box, own)]
+    return choose(negation(region.left), scores[0], math.nan), changes
 
 
 def _as_a_number(tracer: Tracer, value: Any) -> Any:
@@ -121,16 +117,10 @@ def _changes(memory: Memory) -> Iterator[Change]:
     """Give each box that differs from before the call, with its keys that do; or None for all."""
     for box, before in memory.outside_changes():
         if isinstance(box, set):
-            keys: Any = [
-                getattr(item, "item", item) if type(item) is Maybe else item
-                for item in box ^ before
-            ]
+            keys: Any = [parts_of(item)[1] for item in box ^ before]
         elif isinstance(box, dict):
-            keys = [
-                k
-                for k in before | dict(box)
-                if _differ(before.get(k, ABSENT), dict.get(box, k, ABSENT))
-            ]
+            now = dict(box)
+            keys = [k for k in before | now if _differ(before.get(k, ABSENT), now.get(k, ABSENT))]
         elif len(box) == len(before) and not has_gaps(box):
             keys = [place for place in range(len(box)) if _differ(before[place], box[place])]
         else:

@@ -1,4 +1,4 @@
-"""From a traced score to its program. Exact sums are regrouped by line, and all else keeps its order."""
+"""From a traced score to its program. Exact sums are regrouped by line, and nothing else is."""
 
 import collections
 import math
@@ -100,7 +100,7 @@ class _Translation:
         if node.operation is not operator.add:
             return self.draft.step(_STEPS[node.operation], [*map(self.operand, node.operands)])
         later = [node.operands[1]]
-        while _rounds_a_sum(node := node.operands[0]) and self._uses[id(node)] == 1:
+        while _rounds_a_sum(node := node.operands[0]) and self._is_own(node):
             later.append(node.operands[1])
         return self.draft.step(Step.ADD, [*map(self.operand, [node, *reversed(later)])])
 
@@ -139,14 +139,15 @@ class _Translation:
                 terms.tables[node.variables] = before + factor * _floats(node)
             elif type(node) is not Formula:
                 terms.constant += factor * float(node)
-            elif not (
-                _is_linear(node) and (is_whole or node.variables or self._uses[id(node)] == 1)
-            ):
+            elif not _is_linear(node) or not (is_whole or node.variables or self._is_own(node)):
                 terms.formulas.append((factor, node))
             elif node.operation is operator.mul:
                 waiting.append((node.operands[0], factor * float(node.operands[1]), False))
             else:
                 waiting += [(operand, factor, False) for operand in node.operands]
+
+    def _is_own(self, node: Formula) -> bool:
+        return self._uses[id(node)] == 1
 
     def _sum(self, terms: _Terms) -> Operand:
         tables, operands = self._by_cover(terms.tables), []

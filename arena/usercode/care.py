@@ -1,4 +1,4 @@
-"""Running code that the user has not asked arena to run: it writes nothing, and waits for nothing."""
+"""Running code that the user has not asked for: it writes nothing, and waits for nothing."""
 
 import builtins
 import contextlib
@@ -44,7 +44,7 @@ class _NoKeyboard(io.StringIO):
     def _refuse(self, *_: object) -> NoReturn:
         raise WaitsForPlayer("it needs an answer from a keyboard")
 
-    read = readline = readlines = __next__ = _refuse  # type: ignore[assignment]
+    read = readline = readlines = __next__ = _refuse
 
 
 @contextlib.contextmanager
@@ -79,7 +79,7 @@ def careful_open(file: Any, mode: str = "r", *arguments: Any, **named: Any) -> A
     """Stand in for `open`."""
     if _is_careful.get() and not set(mode).isdisjoint("wax+"):
         file, mode = os.devnull, mode.replace("x", "w")
-    return builtins.open(file, mode, *arguments, **named)  # noqa: SIM115
+    return builtins.open(file, mode, *arguments, **named)  # noqa: PTH123
 
 
 def careful_sleep(seconds: float) -> None:
@@ -94,22 +94,20 @@ def _install_audit_hook() -> None:
         if not _is_careful.get():
             return
         is_on_a_file = event in _ON_FILES or (event == "open" and arguments[2] & _WRITING)
-        if (is_on_a_file and not _is_not_the_users(arguments[0])) or (
-            event in _ON_THE_WORLD and not _is_ours(arguments)
-        ):
+        is_on_the_world = event in _ON_THE_WORLD and not _is_ours(arguments)
+        if is_on_the_world or (is_on_a_file and not _may_be_written(arguments[0])):
             raise PermissionError("arena lets no code that it only tries change anything")
 
     sys.addaudithook(hook)
 
 
-def _is_not_the_users(file: Any) -> bool:
+def _may_be_written(file: Any) -> bool:
     """Libraries and arena itself still keep their compiled code."""
     if isinstance(file, int) or file in (os.devnull, ":memory:"):
         return True
     path = Path(os.fsdecode(file)).absolute()
-    return path.is_relative_to(cache_folder().absolute()) or (
-        is_library(path) and "__pycache__" in path.parts
-    )
+    is_a_librarys = is_library(path) and "__pycache__" in path.parts
+    return is_a_librarys or path.is_relative_to(cache_folder().absolute())
 
 
 def _is_ours(arguments: tuple[Any, ...]) -> bool:

@@ -43,6 +43,12 @@ class Definitions:
         return self._found[key]
 
 
+def mangled(name: str, owner: str) -> str:
+    """Give the name under which Python keeps a class's private member."""
+    is_private = owner and name.startswith("__") and not name.endswith("__")
+    return f"_{owner.lstrip('_')}{name}" if is_private else name
+
+
 def _tree_that_made(code: CodeType) -> ast.Module:
     linecache.checkcache(code.co_filename)
     tree, compiled = _parsed("".join(linecache.getlines(code.co_filename)), code.co_filename)

@@ -18,14 +18,18 @@ from ...heuristics.registry import Floats
 from ...outside.kinds import udacity_framework
 from ...tracing.symbols import Untraceable
 from . import features
-from .layout import Layout
 from .leaf import Leaf, has_gravity, has_pits, token_of, view_of
 from .reading import OWN_FORM, Argument, Built, Given, Reading, Role
-from .replay import Objects, Part, constructed
+from .replay import Objects, Part, Replica, constructed
 from .rules import Unexplained, follow, put
 
 FAILURES = (Exception, SystemExit, WaitsForPlayer, Untraceable)
 _LARGEST_SCORE = 1e300  # even an infinite score stays below a win
+_NUMBERINGS: dict[str | None, str] = {
+    "flat": "square",
+    "flat_boards": "square_by_boards",
+    "flat_columns": "square_by_columns",
+}
 
 Supply = Callable[[Leaf, Any], Any]
 """Gives one argument, from a leaf and from the board or the objects that stand for it."""
@@ -66,11 +70,7 @@ class Config(NamedTuple):
         return cls(*game.shape, len(game.lines[0]) if game.lines else 0)
 
     def __getitem__(self, key: Any) -> Any:
-        return (
-            getattr(self, key)
-            if isinstance(key, str)
-            else (self.rows, self.columns, self.inarow)[key]
-        )
+        return getattr(self, key) if isinstance(key, str) else tuple(self)[key]
 
     def get(self, key: str, default: Any = None) -> Any:
         return getattr(self, key, default)
@@ -91,19 +91,11 @@ class Call:
         if game.files and any(isinstance(move, str) for move in game.moves):
             self.moves = (*game.move_texts, "")  # Numba needs them all of one type
         self._errors: Any = "raise" if reading.arguments == OWN_FORM else "ignore"  # as compiled
-        if isinstance(reading.board, Layout):
-            convert = reading.board.converter(game)
-            self._board_at = (
-                (lambda leaf: convert(leaf.board)) if _needs_a_board(reading) else _nothing
-            )
-        else:
-            self._board_at = Objects(reading.board, game).at
-        is_a_method = reading.owner and not isinstance(
-            getattr(reading.owner, "kind", None), ModuleType
-        )
-        self._setting = None if is_a_method or not reading.owner else self._supply(reading.owner)
-        wanted = (reading.owner, *reading.arguments) if is_a_method else reading.arguments
-        self._supplies = list(map(self._supply, wanted))  # type: ignore[arg-type]
+        self._board_at = _board_maker(reading, game)
+        # A module is no argument, but its globals are set in the same way.
+        owners = [reading.owner] if reading.owner else []
+        self._supplies = [self._supply(each) for each in (*owners, *reading.arguments)]
+        self._skipped = int(isinstance(getattr(reading.owner, "kind", None), ModuleType))
 
     def __call__(self, leaf: Leaf) -> float:
         return as_score(self.answer(leaf))
@@ -119,9 +111,7 @@ class Call:
 
     def arguments(self, leaf: Leaf) -> list[Any]:
         board = self._board_at(leaf)
-        if self._setting:
-            self._setting(leaf, board)
-        return [supply(leaf, board) for supply in self._supplies]
+        return [supply(leaf, board) for supply in self._supplies][self._skipped :]
 
     def failure(self, leaf: Leaf) -> str:
         return how_it_fails(lambda: self.answer(leaf), self.function)
@@ -150,9 +140,7 @@ class Call:
             Role.ALL_BITS: lambda leaf, board: board[0] | board[1],
             Role.CONFIG: lambda leaf, board: self.config,
             Role.WEIGHTS: lambda leaf, board: self.weights.copy(),
-            Role.INFO: lambda leaf, board: self.new_info(
-                leaf.to_move, self.moves[leaf.last_move], leaf.seat
-            ),
+            Role.INFO: lambda leaf, board: self._info(leaf),
             Role.UDACITY_BOARD: lambda leaf, board: _udacitys_board(leaf, game),
             Role.UDACITY_PLAYER: lambda leaf, board: udacity_framework.SIDES[leaf.side - 1],
         }
@@ -164,10 +152,10 @@ class Call:
         attributes = [(name, self._supply(role)) for name, role in built.attributes]
 
         def make(leaf: Leaf, board: Any) -> Any:
+            if isinstance(built.kind, ModuleType):
+                return built.kind
             if built.arguments is None:
-                return (
-                    built.kind if isinstance(built.kind, ModuleType) else object.__new__(built.kind)
-                )
+                return object.__new__(built.kind)
             return constructed(built.kind, [supply(leaf, board) for supply in arguments])
 
         start = Position.parse(self.game)
@@ -185,33 +173,32 @@ class Call:
 
         return supply
 
+    def _info(self, leaf: Leaf) -> Any:
+        return self.new_info(leaf.to_move, self.moves[leaf.last_move], leaf.seat)
+
     def _last_square(self, leaf: Leaf) -> tuple[Any, Any]:
         view, rows = view_of(leaf, self.game), self.game.shape[0]
         row, column = features.last_move(view, "row"), features.last_move(view, "column")
-        is_flipped = getattr(self.reading.board, "row_0", None) == "bottom"
+        is_flipped = self.reading.board.row_0 == "bottom"
         return rows - 1 - row if is_flipped and row is not None else row, column
 
     def _last_move(self, leaf: Leaf) -> Any:
         """Give a column, a pit or a cell of a flat board as its number, and a square as a pair."""
         if has_gravity(self.game) or has_pits(self.game) or not self.game.move_at:
             return None if leaf.last_move < 0 else leaf.last_move
-        parts = {
-            "flat": "square",
-            "flat_boards": "square_by_boards",
-            "flat_columns": "square_by_columns",
-        }
-        if part := parts.get(getattr(self.reading.board, "index", "")):
+        if part := _NUMBERINGS.get(self.reading.board.index):
             return features.last_move(view_of(leaf, self.game), part)
         square = self._last_square(leaf)
         return None if square[0] is None else square
 
 
-def _needs_a_board(reading: Reading) -> bool:
-    return Role.UDACITY_BOARD not in reading.arguments
-
-
-def _nothing(leaf: Leaf) -> None:
-    return None
+def _board_maker(reading: Reading, game: Game) -> Callable[[Leaf], Any]:
+    if isinstance(reading.board, Replica):
+        return Objects(reading.board, game).at
+    if Role.UDACITY_BOARD in reading.arguments:
+        return lambda leaf: None
+    convert = reading.board.converter(game)
+    return lambda leaf: convert(leaf.board)
 
 
 def _udacitys_board(leaf: Leaf, game: Game) -> udacity_framework.Board:

@@ -4,7 +4,8 @@ Each feature is plain Python, since it is traced along with the function. It giv
 number, or None where it does not apply.
 """
 
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from arena.games import BLOCKED, Game
@@ -13,6 +14,14 @@ from arena.native.moveset import NO_MOVE
 from .leaf import NOWHERE, View, has_gravity, has_pits, token_of
 
 OPEN, FULL = 0, 3  # a small board, unless a player has won it
+
+_ROWS, _COLUMNS = ((0, 1, 2), (3, 4, 5), (6, 7, 8)), ((0, 3, 6), (1, 4, 7), (2, 5, 8))
+_SMALL_LINES = (*_ROWS, *_COLUMNS, (0, 4, 8), (2, 4, 6))
+_PARTS = ("is_there", "row", "column", "square", "square_by_columns")
+_PARTS_IN_BOARDS = (
+    *("square_by_boards", "board", "board_row", "board_column"),
+    *("inside", "inside_row", "inside_column"),
+)
 
 
 class Feature(NamedTuple):
@@ -48,7 +57,7 @@ def mover_holds(view: View, number: int, content: int) -> bool:
     return movers_cell(view, number) == content
 
 
-def count(view: View, numbers: range, content: int) -> int:
+def count(view: View, numbers: Iterable[int], content: int) -> int:
     return [view.cells[number] for number in numbers].count(content)
 
 
@@ -64,10 +73,18 @@ def part_of(square: int, part: str, game: Game) -> Any:
     row, column = square // columns, square % columns
     board, inside = row // side * side + column // side, row % side * side + column % side
     return {
-        **{"is_there": 1, "row": row, "column": column, "square": square},
-        **{"square_by_columns": column * rows + row, "square_by_boards": board * side**2 + inside},
-        **{"board": board, "board_row": row // side, "board_column": column // side},
-        **{"inside": inside, "inside_row": row % side, "inside_column": column % side},
+        "is_there": 1,
+        "row": row,
+        "column": column,
+        "square": square,
+        "square_by_columns": column * rows + row,
+        "square_by_boards": board * side**2 + inside,
+        "board": board,
+        "board_row": row // side,
+        "board_column": column // side,
+        "inside": inside,
+        "inside_row": row % side,
+        "inside_column": column % side,
     }[part]
 
 
@@ -77,9 +94,8 @@ def last_square(view: View) -> int:
     if move == NO_MOVE:
         return NOWHERE
     if has_gravity(view.game):
-        return [count(view, range(c, rows * columns, columns), 0) for c in range(columns)][
-            move
-        ] * columns + move
+        free = [count(view, range(first, rows * columns, columns), 0) for first in range(columns)]
+        return free[move] * columns + move
     return view.squares[move]
 
 
@@ -101,12 +117,16 @@ def movers_token(view: View, player: int, part: str) -> Any:
 
 def small_board(view: View, board: int) -> int:
     """Give the player who has won a small board, or else FULL or OPEN."""
-    top, left = board // 3 * 3, board % 3 * 3
-    cells = [view.cells[(top + n // 3) * 9 + left + n % 3] for n in range(9)]
+    cells = [view.cells[number] for number in _cells_of(board)]
     for a, b, c in _SMALL_LINES:
         if cells[a] != 0 and cells[a] == cells[b] == cells[c]:
             return cells[a]
     return OPEN if 0 in cells else FULL
+
+
+def _cells_of(board: int) -> tuple[int, ...]:
+    top, left = board // 3 * 3, board % 3 * 3
+    return tuple([(top + n // 3) * 9 + left + n % 3 for n in range(9)])
 
 
 def winner_of(view: View, board: int) -> int:
@@ -137,58 +157,43 @@ def state_or_playable(view: View, board: int) -> int:
     return FULL + 1 if is_playable(view, board) else small_board(view, board)
 
 
-_SMALL_LINES = (
-    (0, 1, 2),
-    (3, 4, 5),
-    (6, 7, 8),
-    (0, 3, 6),
-    (1, 4, 7),
-    (2, 5, 8),
-    (0, 4, 8),
-    (2, 4, 6),
-)
-_PARTS = ("is_there", "row", "column", "square", "square_by_columns")
-_PARTS_IN_BOARDS = (
-    *("square_by_boards", "board", "board_row", "board_column"),
-    *("inside", "inside_row", "inside_column"),
-)
-
-
 def features_of(game: Game) -> Iterator[Feature]:
     """List them, the likeliest first."""
-    rows, columns = game.shape
-    cells = range(rows * columns)
+    columns, cells = game.shape[1], range(game.shape[0] * game.shape[1])
     yield Feature(mover)
-    yield from (
-        Feature(f, (number,), has_pits(game)) for f in (cell, movers_cell) for number in cells
-    )
+    yield from _each(cell, cells, is_a_number=has_pits(game))
+    yield from _each(movers_cell, cells, is_a_number=has_pits(game))
     if has_pits(game):
-        yield from (Feature(seeds, (range(n + 1, n + columns - 1),), True) for n in (0, columns))
-        yield Feature(last_column, (), True)
+        sides = [range(start + 1, start + columns - 1) for start in (0, columns)]
+        yield from _each(seeds, sides, is_a_number=True)
+        yield from _each(last_column, is_a_number=True)
         return
-    yield from (Feature(holds, (number, content)) for content in range(3) for number in cells)
-    yield from (Feature(mover_holds, (number, content)) for content in (1, 2) for number in cells)
-    yield from (Feature(count, (cells, content), True) for content in range(3))
+    for function, contents in ((holds, (0, 1, 2)), (mover_holds, (1, 2))):
+        for content in contents:
+            yield from _each(function, cells, [content])
+    yield from _each(count, [cells], range(3), is_a_number=True)
     if has_gravity(game):
-        yield from (Feature(count, (cells[c::columns], 0), True) for c in range(columns))
-        yield Feature(last_column, (), True)
-    for player in (1, 2) if game.pieces == "tokens" else ():
-        yield from (
-            Feature(f, (player, part), True) for f in (token, movers_token) for part in _PARTS
-        )
-    yield from (
-        Feature(last_move, (part,), True) for part in _PARTS + _PARTS_IN_BOARDS * bool(game.block)
-    )
+        yield from _each(count, [cells[c::columns] for c in range(columns)], [0], is_a_number=True)
+        yield from _each(last_column, is_a_number=True)
+    if game.pieces == "tokens":
+        yield from _each(token, (1, 2), _PARTS, is_a_number=True)
+        yield from _each(movers_token, (1, 2), _PARTS, is_a_number=True)
+    yield from _each(last_move, _PARTS, is_a_number=True)
     if game.block:
-        of_a_board = (small_board, winner_of, is_playable, state_or_playable)
-        yield from (Feature(f, (board,)) for f in of_a_board for board in range(9))
-        yield from (
-            Feature(is_in_state, (board, state)) for state in range(4) for board in range(9)
-        )
-        yield from (Feature(boards_in_state, (state,), True) for state in range(4))
-        yield from (
-            Feature(forced_board, (part,), True) for part in ("is_there", "board", "row", "column")
-        )
-        for top, left in ((top, left) for top in (0, 3, 6) for left in (0, 3, 6)):
-            numbers = tuple((top + n // 3) * 9 + left + n % 3 for n in range(9))
-            yield Feature(count, (numbers, 0), True)
+        yield from _of_small_boards()
+
+
+def _of_small_boards() -> Iterator[Feature]:
+    boards, states = range(9), range(FULL + 1)
+    yield from _each(last_move, _PARTS_IN_BOARDS, is_a_number=True)
+    for function in (small_board, winner_of, is_playable, state_or_playable):
+        yield from _each(function, boards)
+    for state in states:
+        yield from _each(is_in_state, boards, [state])
+    yield from _each(boards_in_state, states, is_a_number=True)
+    yield from _each(forced_board, ("is_there", "board", "row", "column"), is_a_number=True)
+    yield from _each(count, map(_cells_of, boards), [0], is_a_number=True)
+
+
+def _each(function: Any, *choices: Iterable[Any], is_a_number: bool = False) -> list[Feature]:
+    return [Feature(function, each, is_a_number) for each in itertools.product(*choices)]

@@ -47,20 +47,21 @@ _IN_WORDS = {
     "ring_from_store": "as a ring that starts with the second player's store",
     "side_pit": "by [player][pit], with the store last",
 }
-_WORDS_FOR_SYMBOLS = {"null": None, "none": None, "true": True, "false": False, "space": " "}
+_WORDS_FOR_SYMBOLS: dict[str, Symbol] = {"null": None, "none": None, "true": True, "false": False}
+_WORDS_FOR_SYMBOLS |= {"space": " ", "nothing": ""}
 
 
 def read_symbols(value: Any) -> Any:
     """Read a list as it is typed on the command line, such as 0/1/-1 or space/x/o."""
     if not isinstance(value, str):
         return value
-    words = _WORDS_FOR_SYMBOLS | {"nothing": ""}
+    words = _WORDS_FOR_SYMBOLS
     return [int(s) if s.removeprefix("-").isdecimal() else words.get(s, s) for s in items(value)]
 
 
 def typed(symbol: Any) -> str:
     """Write a symbol so that `read_symbols` reads it."""
-    words = _WORDS_FOR_SYMBOLS | {"nothing": ""}
+    words = _WORDS_FOR_SYMBOLS
     return next((word for word, value in words.items() if repr(value) == repr(symbol)), str(symbol))
 
 
@@ -92,38 +93,27 @@ class Layout(Section):
         _, first, second, *_ = self.symbols or USUAL_SYMBOLS
         return first, second
 
+    @property
+    def has_usual_symbols(self) -> bool:
+        return repr(self.symbols or USUAL_SYMBOLS) == repr(USUAL_SYMBOLS)  # in which True is not 1
+
     def order(self, game: Game) -> Board:
         """Give the function's board, with the number of arena's cell in each; -1 in a spare one."""
         cells = np.arange(game.shape[0] * game.shape[1]).reshape(game.shape)
         cells = cells[::-1] if self.row_0 == "bottom" else cells
         index = self.index or ("flat" if self.type in ("text", "bitboards") else "row_column")
         if index in ("ring", "ring_from_store", "side_pit"):
-            if not has_pits(game):
-                raise InputError(f"`index: {index}` is for kalah")
-            sides = np.array([cells[1, 1:], cells[0, -2::-1]])
-            return sides if index == "side_pit" else np.roll(sides.ravel(), index != "ring")
+            return _by_pits(cells, index, game)
         if "board" in index:
-            if not (side := game.block):
-                raise InputError(f"`index: {index}` is for nineboard and ultimate")
-            nested = cells.reshape(side, side, side, side).swapaxes(1, 2)
-            shapes = {
-                "board_cell": game.shape,
-                "board_row_column": (-1, side, side),
-                "flat_boards": -1,
-            }
-            return np.ascontiguousarray(nested).reshape(shapes.get(index, nested.shape))  # type: ignore[call-overload,no-any-return]
+            return _by_boards(cells, index, game)
         if index == "padded_columns":
             cells = np.pad(cells, ((0, 1), (0, 0)), constant_values=-1)
-        cells = cells if index in ("row_column", "flat") else cells.T
-        return (
-            np.ascontiguousarray(cells) if index in ("row_column", "column_row") else cells.ravel()
-        )
+        cells = np.ascontiguousarray(cells if index in ("row_column", "flat") else cells.T)
+        return cells if index in ("row_column", "column_row") else cells.ravel()
 
     def contents(self) -> npt.NDArray[Any] | None:
         """Give the symbol for each of arena's four, unless they are the same."""
-        if self.type == "bitboards" or (
-            repr(self.symbols or USUAL_SYMBOLS) == repr(USUAL_SYMBOLS) and self.type != "text"
-        ):
+        if self.type == "bitboards" or (self.has_usual_symbols and self.type != "text"):
             return None
         symbols = (*(self.symbols or USUAL_SYMBOLS), BLOCKED)[: BLOCKED + 1]
         if self.type == "text":
@@ -138,11 +128,8 @@ class Layout(Section):
         is_on_the_board = order >= 0 if order.min() < 0 else None
 
         def convert(board: Board) -> Any:
-            cells = (
-                board.take(order)
-                if is_on_the_board is None
-                else board.take(order) * is_on_the_board
-            )
+            cells = board.take(order)
+            cells = cells if is_on_the_board is None else cells * is_on_the_board
             cells = cells if contents is None else contents[cells]
             if kind == "bitboards":
                 return _bits(cells.ravel().tolist(), 1), _bits(cells.ravel().tolist(), 2)
@@ -155,14 +142,27 @@ class Layout(Section):
     def in_words(self, game: Game) -> str:
         kinds = {"array": "a NumPy array", "text": "text", "bitboards": "two bitboards"}
         words = [kinds.get(self.type or "array", f"a {self.type}")]
-        if repr(self.symbols or USUAL_SYMBOLS) != repr(USUAL_SYMBOLS):
+        if not self.has_usual_symbols:
             words.append(f"of {listing([repr(each) for each in self.symbols or ()])}")
         words.append(_IN_WORDS.get(self.index or "", ""))
         if not has_pits(game):
-            words.append(
-                "with row 0 at the bottom" if self.row_0 == "bottom" else "with row 0 on top"
-            )
+            words += ["with row 0", "at the bottom" if self.row_0 == "bottom" else "on top"]
         return " ".join(filter(None, words))
+
+
+def _by_pits(cells: Board, index: str, game: Game) -> Board:
+    if not has_pits(game):
+        raise InputError(f"`index: {index}` is for kalah")
+    sides = np.array([cells[1, 1:], cells[0, -2::-1]])
+    return sides if index == "side_pit" else np.roll(sides.ravel(), index != "ring")
+
+
+def _by_boards(cells: Board, index: str, game: Game) -> Board:
+    if not (side := game.block):
+        raise InputError(f"`index: {index}` is for nineboard and ultimate")
+    nested = np.ascontiguousarray(cells.reshape(side, side, side, side).swapaxes(1, 2))
+    shapes = {"board_cell": game.shape, "board_row_column": (-1, side, side), "flat_boards": (-1,)}
+    return nested.reshape(shapes.get(index, nested.shape))
 
 
 def _bits(cells: list[int], player: int) -> int:

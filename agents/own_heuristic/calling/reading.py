@@ -1,14 +1,16 @@
 """A reading: one way to call a heuristic, with every choice made."""
 
 import enum
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from arena.common.text import find
 from arena.common.values import items
+from arena.games import Position
 
 from .layout import Layout, read_symbols
+from .leaf import Leaf
 from .replay import Part, Replica
 
 ScoresFor = Literal["first", "second", "mover", "last_mover"]
@@ -48,12 +50,16 @@ class Given(NamedTuple):
 
 
 class Built(NamedTuple):
-    """An object of the user's class, or their module, with attributes that are set for each call."""
+    """An object of the user's class, or their module, whose attributes are set for each call."""
 
     kind: Any
     arguments: tuple[Any, ...] | None  # None leaves its constructor out
     attributes: tuple[tuple[str, Any], ...] = ()
     is_new_each_time: bool = False
+
+    @property
+    def supplies(self) -> list[Any]:
+        return [*(self.arguments or ()), *(each for _, each in self.attributes)]
 
 
 Argument = Role | Given | Part | Built
@@ -63,7 +69,7 @@ def read_arguments(value: Any) -> tuple[Any, ...]:
     """Read the `arguments` option, in which anything but a role's word is a value."""
     listed = read_symbols(value) if isinstance(value, str) else items(value)
     words = [role.value for role in Role if "udacity" not in role]
-    return tuple(isinstance(each, str) and find(each, words) or each for each in listed)
+    return tuple((find(each, words) or each) if isinstance(each, str) else each for each in listed)
 
 
 def as_argument(written: Any) -> Argument:
@@ -79,7 +85,7 @@ class Reading:
     scores_for: ScoresFor | None = None  # None if it is told its side
     recolours: bool = False  # so that the searching side is the one for which it scores
     remark: str = ""  # on the evidence
-    differs_from_0_2: bool = True  # releases 0.1 and 0.2 may have called it another way
+    differs_from_0_2: bool = False  # releases 0.1 and 0.2 may have called it another way
 
     def roles(self) -> list[Role]:
         return list(_roles_in((*self.arguments, self.owner)))
@@ -87,6 +93,13 @@ class Reading:
     @property
     def takes_a_side(self) -> bool:
         return any(role in OF_A_SIDE for role in self.roles())
+
+    @property
+    def is_carried(self) -> bool:
+        return isinstance(self.board, Replica) and self.board.is_carried
+
+    def leaf_at(self, position: Position, seat: int) -> Leaf:
+        return Leaf.of(position, seat, self.side_of(seat))
 
     def side_of(self, seat: int) -> int:
         """Give the number under which the function sees the player in a seat."""
@@ -98,9 +111,9 @@ class Reading:
         return 1 if scored[self.scores_for] == side else -1
 
 
-def _roles_in(arguments: tuple[Any, ...]) -> Iterator[Role]:
+def _roles_in(arguments: Iterable[Any]) -> Iterator[Role]:
     for each in arguments:
         if isinstance(each, Role):
             yield each
         elif isinstance(each, Built):
-            yield from _roles_in((*(each.arguments or ()), *(role for _, role in each.attributes)))
+            yield from _roles_in(each.supplies)

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import enum
+import functools
 import inspect
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +18,7 @@ from arena.usercode.care import WaitsForPlayer, carefully
 
 from .layout import Layout
 from .leaf import Leaf, has_gravity, has_pits, view_of
-from .rules import Path, Rule, follow, put
+from .rules import Parts, Path, follow, put
 
 World = dict[str, Any]
 """The user's objects: `game`, and `board` where a method makes that apart from it."""
@@ -49,19 +50,24 @@ class Asked(NamedTuple):
 
 
 class Coding(NamedTuple):
-    """How a move is written. `form` has a letter for each number, and brackets around a pair."""
+    """How a move is written. `form` has a letter for each number, and brackets around a pair.
+
+    r c   row and column            n   the square's number      y x   where the piece stands now
+    R C   those of a small board    b   its number               m     as n, with a border
+    i j   those inside that board   k   the number inside it     t     text, such as d3
+    p     the pit                   N   counted board by board   s S   the side: 0 and 1, or 1 and 0
+    """
 
     form: str
     offset: int = 0
     is_flipped: bool = False  # row 0 is at the bottom
     is_transposed: bool = False
     pack: Callable[..., Any] | None = None  # what makes one argument of its parts
-    pits: tuple[int, int, int, int] = (
-        0,
-        1,
-        0,
-        1,
-    )  # each side's first pit, and the step to the next
+    pits: tuple[int, ...] = (0, 1, 0, 1)  # each side's first pit, and the step to the next
+
+    @property
+    def is_by_boards(self) -> bool:
+        return self.form[0] in "bkN"
 
     def parts(self, position: Position, move: int) -> list[Any]:
         numbers, parts = self._numbers(position, move), []
@@ -84,20 +90,14 @@ class Coding(NamedTuple):
         numbers = {"r": row, "c": column, "n": row * columns + column}
         if side := game.block:
             numbers |= {"R": row // side, "C": column // side, "i": row % side, "j": column % side}
-            numbers |= {
-                "b": numbers["R"] * side + numbers["C"],
-                "k": row % side * side + column % side,
-            }
+            numbers["b"] = numbers["R"] * side + numbers["C"]
+            numbers["k"] = numbers["i"] * side + numbers["j"]
             numbers["N"] = numbers["b"] * side**2 + numbers["k"]
         if game.pieces == "tokens" and position.to_move in (cells := position.cells()):
-            numbers["y"], numbers["x"] = self._turned(
-                divmod(cells.index(position.to_move), columns), rows
-            )
-        with_border = {
-            "m": (row + 1) * (columns + 2) + column + 1,
-            "t": f"{chr(97 + column)}{row + 1}",
-        }
-        return {letter: number + self.offset for letter, number in numbers.items()} | with_border
+            origin = divmod(cells.index(position.to_move), columns)
+            numbers["y"], numbers["x"] = self._turned(origin, rows)
+        others = {"m": (row + 1) * (columns + 2) + column + 1, "t": f"{chr(97 + column)}{row + 1}"}
+        return {letter: number + self.offset for letter, number in numbers.items()} | others
 
     def _turned(self, square: tuple[int, int], rows: int) -> tuple[int, int]:
         row, column = rows - 1 - square[0] if self.is_flipped else square[0], square[1]
@@ -105,11 +105,16 @@ class Coding(NamedTuple):
 
 
 class Start(NamedTuple):
-    """How the user's objects are made: by a class or a function, as globals, or as a plain board."""
+    """How the user's objects are made: by a call, as a module's globals, or as a plain board."""
 
     make: Callable[..., Any] | ModuleType | Layout
     arguments: tuple[Any, ...] = ()
     then: str = ""  # a method that sets the game up, or that makes its board
+
+    @property
+    def plies(self) -> int:
+        """How many of a game's moves it takes."""
+        return 2 * (Slot.FIRST_SQUARE in self.arguments)
 
 
 class Update(NamedTuple):
@@ -132,9 +137,8 @@ class Driver:
     updates: tuple[Update, ...] = ()  # likewise
 
     @property
-    def first_plies(self) -> int:
-        """How many of a game's moves its constructor takes."""
-        return 2 * (Slot.FIRST_SQUARE in self.start.arguments)
+    def names_the_sides(self) -> bool:
+        return Slot.SIDE in self.arguments or Slot.OPPONENT in self.start.arguments
 
     def begin(self, position: Position) -> World:
         return begun(self.start, self.sides, position, self.coding)
@@ -171,8 +175,8 @@ class Driver:
 
     def replayed(self, position: Position) -> World:
         line = position.line()
-        world = self.begin(line[min(self.first_plies, len(line) - 1)])
-        for before, move in list(zip(line, position.history, strict=False))[self.first_plies :]:
+        world = self.begin(line[min(self.start.plies, len(line) - 1)])
+        for before, move in list(zip(line, position.history, strict=False))[self.start.plies :]:
             self.play(world, before, move)
         return world
 
@@ -204,14 +208,11 @@ def begun(start: Start, sides: tuple[Any, Any], position: Position, coding: Codi
             return argument.converter(position.game)(position.board)
         if argument is Slot.FIRST_SQUARE or argument is Slot.SECOND_SQUARE:
             ply = argument is Slot.SECOND_SQUARE
-            return tuple(
-                coding._replace(form="r c", pack=None).parts(
-                    position.line()[ply], position.history[ply]
-                )
-            )
-        return _of_a_side(
-            copy.deepcopy(argument) if isinstance(argument, list) else argument, sides, 1
-        )
+            as_a_square = coding._replace(form="r c", pack=None)
+            return tuple(as_a_square.parts(position.line()[ply], position.history[ply]))
+        if isinstance(argument, list):
+            return copy.deepcopy(argument)
+        return _of_a_side(argument, sides, 1)
 
     with _seeded():
         if isinstance(start.make, ModuleType):
@@ -229,7 +230,7 @@ def constructed(make: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     """A constructor that goes on to wait for a player has set up its board by then."""
     if not inspect.isclass(make) or make.__new__ is not object.__new__:
         return make(*arguments)
-    made = object.__new__(make)
+    made: Any = object.__new__(make)
     with contextlib.suppress(WaitsForPlayer):
         made.__init__(*arguments)
     return made
@@ -269,13 +270,23 @@ class Replica:
     """The user's own objects, and how to make them stand for a position."""
 
     driver: Driver
-    rule: Rule
+    rule: Parts
     example: tuple[int, ...]  # the moves of a position, from which the rule starts
     symbols: tuple[Any, ...]  # of an empty cell and the players' pieces, where those are plain
     turns: tuple[tuple[Any, Any], ...]  # what its variables call the two players
     unexplained: int  # how many of its variables change as no feature does
     can_carry: bool  # its move code has followed every game to the end
     is_carried: bool = False  # each position is reached by that code, since setting is not enough
+
+    # Where arena says which cell a move fills, it decides how the cells are numbered.
+
+    @property
+    def row_0(self) -> str:
+        return "bottom" if self.driver.coding.is_flipped else "top"
+
+    @property
+    def index(self) -> str:
+        return "board_cell" if self.driver.coding.is_by_boards else "row_column"
 
 
 class Objects:
@@ -289,13 +300,11 @@ class Objects:
     def at(self, leaf: Leaf) -> World:
         if self._replica.is_carried:
             return self._carried(leaf.line)
-        return self._replica.rule.fill(self._world, view_of(leaf, self._game, self._world))  # type: ignore[no-any-return]
+        self._replica.rule.fill(self._world, view_of(leaf, self._game, self._world))
+        return self._world
 
     def _position(self, line: Sequence[int]) -> Position:
-        position = Position.parse(self._game)
-        for move in line:
-            position = position.after(move)
-        return position
+        return functools.reduce(Position.after, line, Position.parse(self._game))
 
     def _replayed(self, line: Sequence[int]) -> World:
         with carefully():
@@ -304,7 +313,7 @@ class Objects:
     def _carried(self, line: Sequence[int]) -> World:
         """Most leaves share their parent with the last one, so only their own move is played."""
         driver = self._replica.driver
-        if len(line) <= driver.first_plies or isinstance(driver.start.make, ModuleType):
+        if len(line) <= driver.start.plies or isinstance(driver.start.make, ModuleType):
             return self._replayed(line)
         if not self._parent or list(self._parent[0].history) != list(line[:-1]):
             self._parent = self._position(line[:-1]), self._replayed(line[:-1])
@@ -312,11 +321,3 @@ class Objects:
         with carefully():
             driver.play(world := copy.deepcopy(world), position, line[-1])
         return world
-
-
-def index_of(board: Layout | Replica) -> str | None:
-    """Where arena says which cell a move fills, it decides how the cells are numbered."""
-    if isinstance(board, Layout):
-        return board.index
-    form = board.driver.coding.form
-    return "board_cell" if form[0] in "bkN" else "row_column"

@@ -125,21 +125,19 @@ class Parts:
         return old
 
 
-@dataclass(frozen=True)
 class Unexplained:
     """A variable that changes as no feature does. Whatever looks at it is stopped."""
 
-    name: str
-
-    def __post_init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        self.name = name
         error = Untraceable(f"it reads `{self.name}`, which depends on more than the position")
-        object.__setattr__(self, "trap", Unknown(error))
+        self._trap = Unknown(error)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Unexplained, (self.name,)
 
     def fill(self, old: Any, view: View) -> Any:
-        return self.trap  # type: ignore[attr-defined]
+        return self._trap
 
 
 def follow(world: Any, path: Sequence[Any]) -> Any:
@@ -169,12 +167,12 @@ def thawed(value: Any, world: Any) -> Any:
     if kind is np.ndarray:
         return np.array(parts, keys[1]).reshape(keys[0])
     if issubclass(kind, dict):
-        return dict(zip(keys, parts))  # noqa: B905
+        return dict(zip(keys, parts, strict=True))
     if issubclass(kind, set | frozenset):
         return kind(keys)
     if issubclass(kind, list | tuple):
         return kind(*parts) if hasattr(kind, "_fields") else kind(parts)
     made = object.__new__(kind)
-    for key, part in zip(keys, parts):  # noqa: B905
+    for key, part in zip(keys, parts, strict=True):
         put(made, key, part)
     return made

@@ -16,22 +16,17 @@ from typing import Any, NamedTuple
 from arena.common.alarm import NeverReturned, stop_after
 from arena.common.errors import InputError
 from arena.native.fingerprint import names_in
-from arena.usercode.definitions import Definitions, NoText
+from arena.usercode.definitions import Definitions, NoText, mangled
 from arena.usercode.files import is_library
 from arena.usercode.loading import Loaded
 from arena.usercode.source import FOLDERS_TO_A_PROJECT, parse_leniently, with_its_project
 
 _MOST_FILES, _LARGEST_FILE = 150, 300_000
 _SECONDS_FOR_A_NEIGHBOUR = 10
-_MARKS_OF_A_ROOT = (
-    ".git",
-    "pyproject.toml",
-    "setup.py",
-    "requirements.txt",
-    "README.md",
-    "main.py",
-)
+_DEEPEST_CONSTANT = 3
+_IN_A_ROOT = (".git", "pyproject.toml", "setup.py", "requirements.txt", "README.md", "main.py")
 _CHANGING = {"append", "extend", "add", "remove", "pop", "insert", "update", "clear", "discard"}
+_LIBRARIES = ("builtins", "numpy", "typing", "collections", "arena.")
 
 
 class Member(NamedTuple):
@@ -43,49 +38,44 @@ class Member(NamedTuple):
 
 def nearby_files(file: Path) -> list[Path]:
     """List the Python files of the project that holds a file, the nearest first."""
-    folders = file.parents[: 1 + FOLDERS_TO_A_PROJECT]
     imported = with_its_project(file)
-    top = next(
-        f for f in (*folders, file.parents[-1]) if all(each.is_relative_to(f) for each in imported)
-    )
+    found = {*imported, *itertools.islice(_files_under(_root_of(file, imported)), _MOST_FILES)}
+    return sorted(found, key=lambda each: (len(Path(os.path.relpath(each, file)).parts), each))
+
+
+def _root_of(file: Path, imported: Iterable[Path]) -> Path:
+    """Find the nearest folder that holds all of these, and if there is one, a project's marks."""
+    above = [*file.parents[: 1 + FOLDERS_TO_A_PROJECT]]
+    folders = [each for each in above if all(own.is_relative_to(each) for own in imported)]
+    while len(folders) > 1 and (folders[0] / "__init__.py").exists():
+        del folders[0]
     for folder in folders:
-        is_a_package = (folder / "__init__.py").exists()
-        if folder == top and is_a_package and folder != folders[-1]:
-            top = folder.parent
-    if not any((top / mark).exists() for mark in _MARKS_OF_A_ROOT):
-        above = (
-            f
-            for f in folders
-            if top.is_relative_to(f) and f not in (Path.home(), *Path.home().parents)
-        )
-        top = next((f for f in above if any((f / mark).exists() for mark in _MARKS_OF_A_ROOT)), top)
-    found = list(itertools.islice(_files_under(top), _MOST_FILES))
-    return sorted(
-        {*found, *imported}, key=lambda each: (len(Path(os.path.relpath(each, file)).parts), each)
-    )
+        is_a_root = any((folder / mark).exists() for mark in _IN_A_ROOT)
+        if is_a_root and not Path.home().is_relative_to(folder):
+            return folder
+    return folders[0] if folders else file.parent
 
 
 def _files_under(top: Path) -> Iterator[Path]:
-    waiting = collections.deque([top])
-    for _ in range(_MOST_FILES):
-        with contextlib.suppress(OSError, IndexError):
-            for path in sorted(waiting.popleft().iterdir()):
-                if (
-                    path.is_dir()
-                    and not path.name.startswith((".", "__"))
-                    and not path.is_symlink()
-                ):
-                    waiting += [] if (path / "pyvenv.cfg").exists() or is_library(path) else [path]
-                elif (
-                    path.suffix == ".py" and path.is_file() and path.stat().st_size < _LARGEST_FILE
-                ):
-                    yield path
+    folders = [top]
+    for folder in itertools.islice(folders, _MOST_FILES):  # which grows
+        with contextlib.suppress(OSError):
+            paths = sorted(folder.iterdir())
+            folders += filter(_is_a_folder_of_code, paths)
+            scripts = (path for path in paths if path.suffix == ".py" and path.is_file())
+            yield from (path for path in scripts if path.stat().st_size < _LARGEST_FILE)
+
+
+def _is_a_folder_of_code(path: Path) -> bool:
+    is_plain = path.is_dir() and not path.is_symlink() and not path.name.startswith((".", "__"))
+    return is_plain and not is_library(path) and not any(path.glob("pyvenv.cfg"))
 
 
 class Project:
     def __init__(self, code: Loaded, function: Callable[..., Any]) -> None:
         self.code, self.function = code, function
         self.file = Path(code.source.file) if code.source.file else None
+        self._by_name: dict[str, list[Any]] = {}
 
     # Its files.
 
@@ -109,50 +99,49 @@ class Project:
         return {file: parse_leniently(file.read_bytes()) for file in self._nearby}
 
     def neighbour(self, file: Path) -> ModuleType | None:
+        """Load one of its other files, unless that fails."""
+        self._by_name = {}
         with contextlib.suppress(InputError, NeverReturned):
-            return stop_after(_SECONDS_FOR_A_NEIGHBOUR, self.code.neighbour, file)  # type: ignore[no-any-return]
+            module: ModuleType = stop_after(_SECONDS_FOR_A_NEIGHBOUR, self.code.neighbour, file)
+            return module
         return None
 
-    # Its functions.
+    # Its functions and classes, in the files that are loaded.
 
-    def members(self, namespace: dict[str, Any]) -> list[Member]:
-        """List the user's functions in a module, and the methods of the classes there."""
+    def classes(self) -> list[type]:
+        values = (value for each in self.code.namespaces for value in list(each.values()))
+        classes = dict.fromkeys(filter(inspect.isclass, values))
+        return [kind for kind in classes if not kind.__module__.startswith(_LIBRARIES)]
+
+    def members(self) -> list[Member]:
         found = []
-        for value in list(namespace.values()):
+        for value in (value for each in self.code.namespaces for value in list(each.values())):
             if inspect.isclass(value):
-                methods = (
-                    getattr(m, "__func__", m) for kind in value.__mro__ for m in vars(kind).values()
-                )
-                found += [Member(plain, value) for m in methods if (plain := users_function(m))]
-            elif plain := users_function(value):
-                found.append(Member(plain))
-        return found
+                found += [Member(method, value) for method in methods_of(value)]
+            elif function := users_function(value):
+                found.append(Member(function))
+        return list(dict.fromkeys(found))
 
     def reached_from(self, *functions: Any) -> list[FunctionType]:
         """List the functions that these may call, going by names."""
-        by_name = self._by_name(len(self.code.modules))
-        found = dict.fromkeys(filter(None, map(users_function, functions)))
-        for function in (waiting := list(found)):  # which grows
-            cells = (cell.cell_contents for cell in function.__closure__ or () if _is_set(cell))
-            named = (f for name in names_in(function.__code__) for f in by_name.get(name, ()))
-            local = (function.__globals__.get(name) for name in names_in(function.__code__))
-            for other in filter(None, map(users_function, (*named, *cells, *local))):
-                waiting += [] if other in found else [other]
-                found[other] = None
-        return list(found)
+        self._by_name = self._by_name or self._functions_by_name()
+        found = list(dict.fromkeys(filter(None, map(users_function, functions))))
+        for function in found:  # which grows
+            used = names_in(function.__code__)
+            named = (each for name in used for each in self._by_name.get(name, ()))
+            values = (*named, *_enclosed_by(function), *map(function.__globals__.get, used))
+            others = dict.fromkeys(filter(None, map(users_function, values)))
+            found += [other for other in others if other not in found]
+        return found
 
-    @functools.lru_cache(maxsize=1)  # noqa: B019
-    def _by_name(self, modules: int) -> dict[str, list[FunctionType]]:
-        by_name = collections.defaultdict(list)
-        for namespace in self.code.namespaces:
-            for function, owner in self.members(namespace):
-                name = function.__name__
-                if owner and name.startswith("__") and not name.endswith("__"):
-                    name = f"_{function.__qualname__.split('.')[-2].lstrip('_')}{name}"
-                by_name[name].append(function)
-            for kind in filter(inspect.isclass, list(namespace.values())):
-                for name, member in vars(kind).items():
-                    by_name[name] += [member.fget] if isinstance(member, property) else []  # type: ignore[list-item]
+    def _functions_by_name(self) -> dict[str, list[Any]]:
+        by_name: dict[str, list[Any]] = collections.defaultdict(list)
+        for function, owner in self.members():
+            holder = function.__qualname__.rpartition(".")[0].rpartition(".")[2] if owner else ""
+            by_name[mangled(function.__name__, holder)].append(function)
+        for name, member in (each for kind in self.classes() for each in vars(kind).items()):
+            if isinstance(member, property):
+                by_name[name].append(member.fget)
         return by_name
 
     def names_used_by(self, *functions: Any) -> set[str]:
@@ -164,74 +153,53 @@ class Project:
         return ast.Module([], [])
 
     def stored_by(self, functions: Iterable[FunctionType]) -> set[str]:
-        return set[str]().union(*(stored_in(self.node_of(each)) for each in functions))
+        """Name the attributes and globals that functions assign, or whose values they change."""
+        nodes = (node for each in functions for node in ast.walk(self.node_of(each)))
+        return {name for node in nodes for name in _stored_by(node)}
 
     def derived_from(self, function: FunctionType, names: set[str]) -> set[str]:
-        """Name the attributes that a function sets, if it does more with these than to keep them."""
-        node = self.node_of(function)
-        kept = {
-            id(each.value)
-            for each in ast.walk(node)
-            if isinstance(each, ast.Assign | ast.AnnAssign)
-        }
-        uses = (n for n in ast.walk(node) if isinstance(getattr(n, "ctx", None), ast.Load))
-        is_used = any(
-            getattr(n, "id", getattr(n, "attr", "")) in names and id(n) not in kept for n in uses
-        )
-        helpers = self.reached_from(function)[1:]
-        is_read = any(not names.isdisjoint(names_in(each.__code__)) for each in helpers)
-        return self.stored_by([function, *helpers]) if is_used or is_read else set()
+        """Name the attributes that a function sets, if it does more with these than keep them."""
+        nodes, helpers = list(ast.walk(self.node_of(function))), self.reached_from(function)[1:]
+        kept = [node.value for node in nodes if isinstance(node, ast.Assign | ast.AnnAssign)]
+        read = (node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Load))
+        used = {_name_in(node) for node in read if node not in kept}
+        used.update(name for helper in helpers for name in names_in(helper.__code__))
+        return self.stored_by([function, *helpers]) if used & names else set()
 
     # Its values.
 
     def values_used_by(self, *functions: Any) -> list[Any]:
         """List the constants in some functions and their helpers, and those that they name."""
-        reached, values = self.reached_from(*functions), list[Any]()
-        holders = [*self.code.namespaces, *(f.__globals__ for f in reached)]
-        holders += [
-            dict(vars(k)) for each in holders for k in list(each.values()) if _is_users_class(k)
-        ]
-        for function in reached:
+        values: list[Any] = []
+        for function in self.reached_from(*functions):
             values += _constants_in(function.__code__)
-            values += [
-                each[name]
-                for name in names_in(function.__code__)
-                for each in holders
-                if name in each
-            ]
-        return list(_plain_in(values, depth=3))
+            named = self.named_values(names_in(function.__code__), function.__globals__)
+            values += [value for _, value in named]
+        return list(_plain_in(values, _DEEPEST_CONSTANT))
 
-    def named_values(self, names: Iterable[str]) -> Iterator[tuple[str, Any]]:
+    def named_values(self, names: Iterable[str], *more: dict[str, Any]) -> list[tuple[str, Any]]:
         """Give the values that globals and classes' attributes of these names have."""
-        holders = list(self.code.namespaces)
-        holders += [
-            dict(vars(k)) for each in holders for k in list(each.values()) if _is_users_class(k)
-        ]
-        return ((name, each[name]) for name in sorted(names) for each in holders if name in each)
+        holders = [*self.code.namespaces, *more, *map(vars, self.classes())]
+        return [(name, each[name]) for name in sorted(names) for each in holders if name in each]
 
     def passed_to(self, name: str, place: int, keyword: str) -> list[Any]:
         """List the constants that the project's own calls of this name give for one argument."""
         values: dict[str, Any] = {}
         for call in self._calls.get(name, ()):
-            given = [k.value for k in call.keywords if k.arg == keyword] or call.args[
-                place : place + 1
-            ]
-            for expression in given:
+            by_keyword = [each.value for each in call.keywords if each.arg == keyword]
+            for expression in by_keyword or call.args[place : place + 1]:
                 with contextlib.suppress(ValueError, TypeError, SyntaxError):
-                    known = getattr(expression, "id", getattr(expression, "attr", ""))
-                    value = ast.literal_eval(self._assigned.get(known, expression))
+                    value = ast.literal_eval(self._assigned.get(_name_in(expression), expression))
                     values[repr(value)] = value
         return list(values.values())
 
     @functools.cached_property
     def _calls(self) -> dict[str, list[ast.Call]]:
+        files = sorted(self.trees, key=lambda each: ("test" in each.name, each not in self.related))
         calls = collections.defaultdict(list)
-        for file in sorted(
-            self.trees, key=lambda each: ("test" in each.name, each not in self.related)
-        ):
-            for node in ast.walk(self.trees[file]):
-                if isinstance(node, ast.Call):
-                    calls[getattr(node.func, "id", getattr(node.func, "attr", ""))].append(node)
+        for node in (node for file in files for node in ast.walk(self.trees[file])):
+            if isinstance(node, ast.Call):
+                calls[_name_in(node.func)].append(node)
         return calls
 
     @functools.cached_property
@@ -241,47 +209,49 @@ class Project:
         return {getattr(each.targets[0], "id", "?"): each.value for each in assignments}
 
 
+def methods_of(kind: type) -> list[FunctionType]:
+    members = (member for each in kind.__mro__ for member in vars(each).values())
+    return list(filter(None, (users_function(getattr(m, "__func__", m)) for m in members)))
+
+
 def users_function(value: Any) -> FunctionType | None:
     """Give the plain function behind a method, a cache or Numba's wrapper, if it is the user's."""
     for wrapped in ("__func__", "py_func", "__wrapped__"):
-        if callable(value) and not inspect.isclass(value) and _is_wrapper(value, wrapped):
+        is_a_call = callable(value) and not inspect.isclass(value)
+        if is_a_call and inspect.getattr_static(value, wrapped, None) is not None:
             value = getattr(value, wrapped)
-    is_plain = type(value) is FunctionType and not value.__code__.co_filename.startswith(
-        ("<frozen", "<string", "<namedtuple")
-    )
-    return value if is_plain and not is_library(Path(value.__code__.co_filename)) else None
+    if type(value) is not FunctionType:
+        return None
+    file = value.__code__.co_filename
+    is_generated = file.startswith(("<frozen", "<string", "<namedtuple"))
+    return None if is_generated or is_library(Path(file)) else value
 
 
-def _is_wrapper(value: Any, attribute: str) -> bool:
-    return inspect.getattr_static(value, attribute, None) is not None
+def _enclosed_by(function: FunctionType) -> Iterator[Any]:
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # it is not set yet
+            yield cell.cell_contents
 
 
-def _is_users_class(value: Any) -> bool:
-    if not inspect.isclass(value):
-        return False
-    return not value.__module__.startswith(("builtins", "numpy", "typing", "collections", "arena."))
+def _name_in(node: ast.AST) -> str:
+    return getattr(node, "id", getattr(node, "attr", ""))
 
 
-def _is_set(cell: Any) -> bool:
-    return "empty" not in repr(cell)
-
-
-def stored_in(code: ast.AST) -> set[str]:
-    """Name the attributes and globals that code assigns, or whose values it changes."""
-    stored = set()
-    for node in ast.walk(code):
-        is_changed = isinstance(node, ast.Attribute) and node.attr in _CHANGING
-        if is_changed or isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
-            holder = node.value if is_changed else node  # type: ignore[attr-defined]
-            while isinstance(holder, ast.Subscript):
-                holder = holder.value
-            if isinstance(holder, ast.Attribute) or (
-                isinstance(holder, ast.Name) and holder is not node
-            ):
-                stored.add(getattr(holder, "attr", None) or holder.id)  # type: ignore[union-attr]
-        elif isinstance(node, ast.Global):
-            stored.update(node.names)
-    return stored
+def _stored_by(node: ast.AST) -> list[str]:
+    match node:
+        case ast.Global(names):
+            return names
+        case ast.Attribute(_, name, ast.Store() | ast.Del()):
+            return [name]
+        case ast.Attribute(holder, method) if method in _CHANGING:
+            pass
+        case ast.Subscript(holder, _, ast.Store() | ast.Del()):
+            pass
+        case _:
+            return []
+    while isinstance(holder, ast.Subscript):
+        holder = holder.value
+    return [name] if (name := _name_in(holder)) else []
 
 
 def _constants_in(code: CodeType) -> list[Any]:
@@ -295,8 +265,9 @@ def _plain_in(values: Iterable[Any], depth: int) -> Iterator[Any]:
             yield value
         elif isinstance(value, enum.EnumType):
             yield from value
-        elif depth and isinstance(value, list | tuple | frozenset | set | dict):
-            parts = [*value, *value.values()] if isinstance(value, dict) else value
-            yield from _plain_in(
-                sorted(parts, key=str) if isinstance(value, set | frozenset) else parts, depth - 1
-            )
+        elif depth and isinstance(value, dict):
+            yield from _plain_in([*value, *value.values()], depth - 1)
+        elif depth and isinstance(value, set | frozenset):
+            yield from _plain_in(sorted(value, key=str), depth - 1)
+        elif depth and isinstance(value, list | tuple):
+            yield from _plain_in(value, depth - 1)

@@ -4,6 +4,8 @@ import functools
 import itertools
 from collections.abc import Iterator
 
+import numpy as np
+
 from arena.games import Game, Position
 from arena.native import rng
 
@@ -14,6 +16,7 @@ _LONGEST_GAME = 400  # plies
 _TRIES_TO_GO_ON = 4
 _NEAR = 2  # moves in natural order
 _MOST_GAMES_FOR_WINS, _WINS = 150, 16
+_CLEAR_SHARE = 0.6  # of the discs
 _LEAST_LONG_GAMES, _MOST_LONG_GAMES = 4, 30
 
 
@@ -26,9 +29,8 @@ def positions(game: Game) -> list[Position]:
             line = _game(game, key)
             if unfinished := line[2:-1] or line[:-1]:
                 stage = (key + turn) % _POSITIONS_A_GAME  # 0 is just before the end
-                found.append(
-                    unfinished[-1 - (stage and rng.below(rng.draw(key, turn), len(unfinished)))]
-                )
+                back = stage and rng.below(rng.draw(key, turn), len(unfinished))
+                found.append(unfinished[-1 - back])
     return found
 
 
@@ -44,10 +46,8 @@ def _is_clearly_won(position: Position) -> bool:
         return False
     if position.game.family == "othello":  # in which discs are not always good to have
         board = position.board
-        corners = board[:: len(board) - 1, :: len(board) - 1]
-        return bool(
-            board.all() and (corners == winner).sum() >= 3 and (board == winner).mean() > 0.6
-        )
+        corners = np.sum(board[:: len(board) - 1, :: len(board) - 1] == winner)
+        return bool(board.all() and corners >= 3 and np.mean(board == winner) > _CLEAR_SHARE)
     return True
 
 
@@ -69,12 +69,12 @@ def _game(game: Game, key: int) -> list[Position]:
 
 
 @functools.cache
-def long_games(game: Game, opening: tuple[int, ...] = ()) -> list[list[Position]]:
+def long_games(game: Game) -> list[list[Position]]:
     """Give unfinished games in which, between them, each player gets to every square.
 
     They stop before a pass, which programs make in too many ways.
     """
-    start = functools.reduce(Position.after, opening, Position.parse(game))
+    start = Position.parse(game)
     unplayed = {(player, move) for player in (1, 2) for move in game.squares_of_moves}
     needs_many = has_pits(game) or game.block or game.pieces == "tokens"
     games: list[list[Position]] = []
@@ -89,10 +89,8 @@ def _long_game(position: Position, key: int, unplayed: set[tuple[int, int]]) -> 
     while position.legal[0] in position.game.squares_of_moves:
         yield position
         player, luck = position.to_move, rng.draw(key, len(position.history))
-        order = sorted(
-            position.legal, key=lambda m: ((player, m) not in unplayed, rng.draw(luck, m))
-        )
-        children = ((move, position.after(move)) for move in order)
+        ranks = {m: ((player, m) not in unplayed, rng.draw(luck, m)) for m in position.legal}
+        children = ((move, position.after(move)) for move in sorted(ranks, key=ranks.__getitem__))
         if not (found := next((each for each in children if not each[1].is_over), None)):
             return
         unplayed.discard((player, found[0]))

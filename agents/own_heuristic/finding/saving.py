@@ -21,7 +21,7 @@ from arena.usercode.loading import Loaded
 from ..calling.reading import Reading
 from ..loading import Found, load_afresh
 from ..request import Request
-from .project import nearby_files
+from .project import nearby_files, users_function
 
 _OWN_FILE = ""
 _pickles: dict[str, bytes] = {}
@@ -38,7 +38,8 @@ def reading_for(found: Found, request: Request) -> Reading:
             saved = _find(request)
             cache.write("reading", key, saved)
         _pickles[key] = saved
-    return _Unpickler(_pickles[key], found.code).load()  # type: ignore[no-any-return]
+    reading: Reading = _Unpickler(_pickles[key], found.code).load()
+    return reading
 
 
 def _own_version() -> str:
@@ -46,7 +47,7 @@ def _own_version() -> str:
 
 
 def _find(request: Request) -> bytes:
-    """Try it as written, since `constants` may turn its sign. It may also need them to run at all."""
+    """Try it as written, since `constants` may turn its sign. But it may need them to run."""
     from .detection import find_reading
 
     errors = []
@@ -66,18 +67,16 @@ def _find(request: Request) -> bytes:
 def _named(code: Loaded) -> Iterator[tuple[tuple[str, ...], Any]]:
     """Give all that the user's modules and their classes hold, each with the way to it."""
     namespaces = {_OWN_FILE: code.namespace}
-    for file, module in code.modules.items():
-        name = _OWN_FILE if vars(module) is code.namespace else name_of(file, code.source.home)
+    for path, module in code.modules.items():
+        name = _OWN_FILE if vars(module) is code.namespace else name_of(path, code.source.home)
         namespaces[name] = vars(module)
         yield (name,), module
     for file, namespace in namespaces.items():
         for name, value in list(namespace.items()):
             yield (file, name), value
             for kind in value.__mro__[:-1] if inspect.isclass(value) else ():
-                yield from (
-                    ((file, name, member), getattr(v, "__func__", v))
-                    for member, v in vars(kind).items()
-                )
+                for member, own in vars(kind).items():
+                    yield (file, name, member), getattr(own, "__func__", own)
 
 
 class _Pickler(pickle.Pickler):
@@ -85,21 +84,11 @@ class _Pickler(pickle.Pickler):
         super().__init__(file)
         self._names: dict[int, tuple[str, ...]] = {}
         for name, value in _named(code):
-            for each in (
-                value,
-                getattr(value, "py_func", None)
-                if callable(value)
-                and not inspect.isclass(value)
-                and "py_func" in getattr(value, "__dict__", ())
-                else None,
-            ):
-                if (
-                    _goes_by_name(each)
-                    and not name[-1].startswith("__")
-                    or inspect.isfunction(each)
-                    or isinstance(each, ModuleType)
-                ):
-                    self._names.setdefault(id(each), name)
+            is_code = inspect.isfunction(value) or isinstance(value, ModuleType)
+            if is_code or (_goes_by_name(value) and not name[-1].startswith("__")):
+                self._names.setdefault(id(value), name)
+            if function := users_function(value):  # behind a cache, or Numba's wrapper
+                self._names.setdefault(id(function), name)
 
     def persistent_id(self, value: Any) -> Any:
         return self._names.get(id(value))
@@ -107,11 +96,11 @@ class _Pickler(pickle.Pickler):
 
 def _goes_by_name(value: Any) -> bool:
     """Text does, since code may compare it with `is`. Python has but one copy of a plain letter."""
-    if isinstance(value, str) and not isinstance(value, enum.Enum):
-        return not (len(value) < 2 and value.isascii())
-    return not isinstance(value, int | float | tuple | list | dict | set | None) or isinstance(
-        value, enum.Enum
-    )
+    if isinstance(value, enum.Enum):
+        return True
+    if isinstance(value, str):
+        return len(value) > 1 or not value.isascii()
+    return not isinstance(value, int | float | tuple | list | dict | set | None)
 
 
 class _Unpickler(pickle.Unpickler):
@@ -121,18 +110,12 @@ class _Unpickler(pickle.Unpickler):
 
     def persistent_load(self, name: Any) -> Any:
         file, *members = name
-        code = self._code
+        code, source = self._code, self._code.source
         if file == _OWN_FILE and members:
             value = code.namespace[members.pop(0)]
         else:
-            value = code.neighbour(
-                Path(code.source.file) if file == _OWN_FILE else (code.source.home / file).resolve()
-            )
+            value = code.neighbour((source.home / file).resolve() if file else Path(source.file))
         for member in members:
             value = inspect.getattr_static(value, member)
-            value = (
-                getattr(value, "__func__", value)
-                if isinstance(value, staticmethod | classmethod)
-                else value
-            )
+            value = value.__func__ if isinstance(value, staticmethod | classmethod) else value
         return value

@@ -6,26 +6,16 @@ import itertools
 from collections.abc import Iterable
 from typing import Any
 
-NUMBERED_SIDES = [(1, 2), (1, -1), (0, 1), (True, False)]
+Pair = tuple[Any, Any]  # for the first player and the second
+
+NUMBERED_SIDES: list[Pair] = [(1, 2), (1, -1), (0, 1), (True, False)]
 
 _BLANKS = (" ", ".", "-", "_", "", "0", "*", "+", "e", "E", "n", "N", "empty", "EMPTY", "\u00b7")
 _BEGINNERS = ("x", "b", "r", "black", "red", "dark", "1", "a", "player1", "p1", "\u25cf")
-_MOST_WORDS, _LONGEST_WORD = 5, 12
-_COLOURS = (
-    "x",
-    "o",
-    "b",
-    "w",
-    "r",
-    "y",
-    "black",
-    "white",
-    "red",
-    "yellow",
-    "blue",
-    "dark",
-    "light",
-)
+_USUAL = {"x": "o", "b": "w", "r": "y", "black": "white", "dark": "light", "red": "yellow"}
+_OTHER = _USUAL | {second: first for first, second in _USUAL.items()}
+_COLOURS = {*_OTHER, "blue"}
+_MOST_BLANKS, _MOST_WORDS, _LONGEST_WORD = 3, 5, 12
 
 
 def is_blank(value: Any) -> bool:
@@ -40,31 +30,27 @@ def words_in(values: Iterable[Any]) -> tuple[list[Any], list[Any]]:
     for value in values:
         if isinstance(value, enum.Enum):
             counts[value] += 3
-        elif (
-            isinstance(value, str)
-            and len(value) <= _LONGEST_WORD
-            and (len(value) < 2 or " " not in value.strip())
-        ):
-            is_a_pattern = len(value) > 2 and len(set(value)) <= min(3, len(value) - 1)
-            counts.update(
-                set(value)
-                if is_a_pattern and (not value.isalpha() or len(set(value)) == 1)
-                else [value]
-            )
+        elif isinstance(value, str) and len(value) <= _LONGEST_WORD and " " not in value.strip():
+            counts.update(sorted(set(value)) if _is_a_pattern(value) else [value])
     ranked = sorted(counts, key=lambda word: (-_likeliness(word), -counts[word]))
-    blanks = [word for word in ranked if is_blank(word)]
-    return blanks[:3], [word for word in ranked if not is_blank(word)][:_MOST_WORDS]
+    blanks = list(filter(is_blank, ranked))
+    return blanks[:_MOST_BLANKS], [word for word in ranked if word not in blanks][:_MOST_WORDS]
+
+
+def _is_a_pattern(text: str) -> bool:
+    """Such as `xxx`, or `.xx.`."""
+    letters = len(set(text))
+    return len(text) > max(2, letters) and letters <= 3 and (letters == 1 or not text.isalpha())
 
 
 def _likeliness(word: Any) -> int:
     if isinstance(word, enum.Enum):
         return 3
-    return 2 * (word.lower() in _COLOURS) + (
-        len(word) == 1 and (word.isalnum() or not word.isascii())
-    )
+    is_a_letter = len(word) == 1 and (word.isalnum() or not word.isascii())
+    return 2 * (word.lower() in _COLOURS) + bool(is_a_letter)
 
 
-def pairs_of(words: list[Any]) -> list[tuple[Any, Any]]:
+def pairs_of(words: list[Any]) -> list[Pair]:
     """Pair up words for the players, with the one that usually begins first."""
     pairs = [
         (b, a) if _begins(b) and not _begins(a) else (a, b)
@@ -81,19 +67,15 @@ def _begins(word: Any) -> bool:
 
 
 def _other_than(word: str) -> str:
-    usual = {
-        "x": "o",
-        "o": "x",
-        "b": "w",
-        "w": "b",
-        "r": "y",
-        "y": "r",
-        "black": "white",
-        "white": "black",
-        "dark": "light",
-        "light": "dark",
-        "red": "yellow",
-        "yellow": "red",
-    }
-    other = usual.get(word.lower(), "?" if len(word) == 1 else "other")
+    other = _OTHER.get(word.lower(), "?" if len(word) == 1 else "other")
     return other.upper() if word.isupper() else other.title() if word.istitle() else other
+
+
+def is_among(value: Any, values: Iterable[Any]) -> bool:
+    """As `in`, but 1 is not True."""
+    return any(type(each) is type(value) and each == value for each in values)
+
+
+def beginning_with(firsts: list[Any], pairs: Iterable[Pair]) -> list[Pair]:
+    """Turn round each pair whose second is one of these."""
+    return [(b, a) if is_among(b, firsts) else (a, b) for a, b in pairs]

@@ -1,8 +1,9 @@
 """Trying one reading of a function, and what its scores show."""
 
 import functools
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,6 @@ from ..calling.call import FAILURES, Call
 from ..calling.layout import USUAL_SYMBOLS, Layout
 from ..calling.leaf import Leaf, has_gravity, has_pits
 from ..calling.reading import Reading
-from ..calling.replay import Replica
 from ..loading import Found
 from .renaming import renamed
 from .samples import positions, won_games
@@ -27,6 +27,7 @@ _SECONDS_FOR_A_CALL = 3
 _MOST_ENDLESS_CALLS = 3
 _ROUNDING = 1e-9
 _LEAST_VOTES, _CLEAR_MAJORITY = 8, 0.75
+_SMALLEST_BOARD = 3  # cells a side
 
 
 class Votes(NamedTuple):
@@ -36,9 +37,13 @@ class Votes(NamedTuple):
     wrong: int = 0
 
     @property
+    def are_few(self) -> bool:
+        return sum(self) < _LEAST_VOTES
+
+    @property
     def verdict(self) -> int:
         """1 if they are all right, -1 if all wrong, and otherwise 0."""
-        return 0 if sum(self) < _LEAST_VOTES or min(self) else 1 if self.right else -1
+        return 0 if self.are_few or min(self) else 1 if self.right else -1
 
     @property
     def leaning(self) -> int:
@@ -54,17 +59,25 @@ class Bench:
     def __init__(self, found: Found, game: Game, weights: Floats) -> None:
         self.found, self.game, self.weights = found, game, weights
         self.treats_colours_alike = _treats_colours_alike(game)
+        self.leaf = functools.cache(self._leaf)
         self._endless_calls = 0
         values = (value for namespace in found.code.namespaces for value in namespace.values())
         self._caches = [each for each in values if type(each) is dict and not each]
 
-    @functools.cache  # noqa: B019
-    def leaf(self, number: int, *, is_recoloured: bool = False) -> Leaf:
-        position, seat = self.position(number), 1 + number // 2 % 2
-        return Leaf.of(position, seat, 3 - seat if is_recoloured else seat)
-
     def position(self, number: int) -> Position:
         return (own := positions(self.game))[number % len(own)]
+
+    def _leaf(self, number: int, *, is_recoloured: bool = False) -> Leaf:
+        seat = 1 + number // 2 % 2
+        return Leaf.of(self.position(number), seat, 3 - seat if is_recoloured else seat)
+
+    def leaves(self, count: int) -> Iterator[Leaf]:
+        return map(self.leaf, range(count))
+
+    def has_a_pass(self, number: int) -> bool:
+        position = self.position(number)
+        moves = (*position.history, position.legal[0])
+        return not all(move in self.game.squares_of_moves for move in moves)
 
     def score(self, call: Call, leaf: Leaf) -> float:
         """Give NaN where it fails."""
@@ -75,9 +88,8 @@ class Bench:
         except NeverReturned:
             self._endless_calls += 1
             if self._endless_calls == _MOST_ENDLESS_CALLS:
-                raise InputError(
-                    f"it does not return within {_SECONDS_FOR_A_CALL} s. Does a loop never end?"
-                ) from None
+                what = f"it does not return within {_SECONDS_FOR_A_CALL} s"
+                raise InputError(f"{what}. Does a loop never end?") from None
         except FAILURES:
             pass
         return math.nan
@@ -87,30 +99,25 @@ def _treats_colours_alike(game: Game) -> bool:
     """Say whether a board with its colours swapped is the same game for the other side."""
     if not game.files:
         return True
-    if game.pieces == "numbers":
+    try:
+        return game.pieces != "numbers" and all(map(_has_a_twin, positions(game)[:MANY]))
+    except InputError:
         return False
-    for position in positions(game)[:MANY]:
-        state = position.state
-        twin = type(state)(state.rules, Leaf.of(position, 2, 1).board, 3 - state.seat, ())  # type: ignore[attr-defined,call-arg]
-        try:
-            if twin.legal() != state.legal():
-                return False
-            move = position.legal[-1]
-            if not np.array_equal(twin.play(move).board, Leaf.of(position.after(move), 2, 1).board):  # type: ignore[attr-defined]
-                return False
-        except InputError:
-            return False
-    return True
+
+
+def _has_a_twin(position: Position) -> bool:
+    state: Any = position.state
+    twin = type(state)(state.rules, Leaf.of(position, 2, 1).board, 3 - state.seat, ())
+    if twin.legal() != state.legal():
+        return False
+    move = position.legal[-1]
+    return np.array_equal(twin.play(move).board, Leaf.of(position.after(move), 2, 1).board)
 
 
 def are_close(a: float, b: float) -> bool:
-    return (
-        a == b
-        or math.isclose(a, b, rel_tol=_ROUNDING, abs_tol=_ROUNDING)
-        or math.isnan(a + b)
-        and math.isnan(a) == math.isnan(b)
-        and not math.isinf(a)
-    )
+    """Two failures count as the same score."""
+    are_failures = math.isnan(a) and math.isnan(b)
+    return are_failures or math.isclose(a, b, rel_tol=_ROUNDING, abs_tol=_ROUNDING)
 
 
 class Trial:
@@ -121,35 +128,30 @@ class Trial:
 
     @functools.cached_property
     def call(self) -> Call | None:
+        bench = self.bench
         try:
-            return Call(
-                self.bench.found.function, self.reading, self.bench.game, self.bench.weights
-            )
+            return Call(bench.found.function, self.reading, bench.game, bench.weights)
         except FAILURES as error:
             self.error = error
             return None
 
     def score(self, leaf: Leaf) -> float:
-        key = leaf.board.tobytes(), *leaf[1:5], self.is_carried and tuple(leaf.line)
+        line = tuple(leaf.line) if self.reading.is_carried else ()
+        key = leaf.board.tobytes(), leaf.to_move, leaf.side, leaf.last_move, leaf.seat, line
         if key not in self._scores:
             self._scores[key] = self.bench.score(self.call, leaf) if self.call else math.nan
         return self._scores[key]
 
     def scores(self, count: int) -> Iterator[float]:
-        return (self.score(self.bench.leaf(number)) for number in range(count))
+        return map(self.score, self.bench.leaves(count))
 
-    def for_the_searcher(self, position: Position, seat: int, reading: Reading) -> float:
-        """Give the score that a search would get, once it is settled whose it is."""
-        leaf = Leaf.of(position, seat, reading.side_of(seat))
-        return reading.sign(leaf.side, leaf.to_move) * self.score(leaf) + 0.0
-
-    @property
-    def is_carried(self) -> bool:
-        return isinstance(self.reading.board, Replica) and self.reading.board.is_carried
+    def _differs(self, pairs: Iterable[tuple[Leaf, Leaf]], sign: int = 1) -> bool:
+        scores = ((self.score(a), sign * self.score(b)) for a, b in pairs)
+        return any(not (are_close(a, b) or math.isnan(a) or math.isnan(b)) for a, b in scores)
 
     @property
     def can_recolour(self) -> bool:
-        return self.bench.treats_colours_alike and not self.is_carried
+        return self.bench.treats_colours_alike and not self.reading.is_carried
 
     # Is it of any use?
 
@@ -165,48 +167,49 @@ class Trial:
 
     @functools.cached_property
     def reads_the_board(self) -> bool:
-        leaves = (
-            self.bench.leaf(number)._replace(side=side, to_move=1)
-            for number in range(MANY)
-            for side in (1,)
-        )
-        ends = (
-            ()
-            if self.is_carried
-            else (Leaf.of(end, 1, 1)._replace(to_move=1) for end in won_games(self.bench.game))
-        )
-        first, board = math.nan, self.reading.board
-        # A function of two bitboards would run on a list of cells, and read the first two.
-        order = board.order(self.bench.game) if isinstance(board, Layout) else np.zeros((0, 0))
-        is_a_row = order.ndim == 1 and board.type != "bitboards" and not has_pits(self.bench.game)  # type: ignore[union-attr]
-        for leaf in (leaf for group in (leaves, ends) for leaf in group):
-            (cells := leaf.board.copy()).flat[order[: 2 * is_a_row].ravel().astype(int)] = 0
-            score = self.score(leaf._replace(board=cells))
-            first = score if math.isnan(first) else first
-            if not math.isnan(score) and score != first:
+        game, board = self.bench.game, self.reading.board
+        ends = [] if self.reading.is_carried else [Leaf.of(end, 1, 1) for end in won_games(game)]
+        # A function of two bitboards would run on a list of cells, and read one or two at an end.
+        is_plain = isinstance(board, Layout) and board.type != "bitboards" and not has_pits(game)
+        order = board.order(game) if isinstance(board, Layout) and is_plain else np.zeros((0, 0))
+        at_the_ends: Any = [*order[:3], *order[-2:]] if order.ndim == 1 else []
+        seen = set()
+        for leaf in itertools.chain(self.bench.leaves(MANY), ends):
+            score = self.score(_emptied(leaf, at_the_ends)._replace(side=1, to_move=1))
+            seen |= set() if math.isnan(score) else {score}
+            if len(seen) > 1:
                 return True
         return False
 
-    # Evidence.
+    def corner_that_it_reads(self) -> tuple[int, int] | None:
+        """Give the size of a smaller board in one corner, if that is all that it reads."""
+        game = self.bench.game
+        cells = np.arange(math.prod(game.shape)).reshape(game.shape)
+        cells = cells[::-1] if self.reading.board.row_0 == "bottom" else cells
 
-    def _differs(self, pairs: Iterator[tuple[float, float]]) -> bool:
-        return any(not are_close(a, b) for a, b in pairs if not (math.isnan(a) or math.isnan(b)))
+        def matters(line: Any) -> bool:
+            return self._differs((leaf, _emptied(leaf, line)) for leaf in self.bench.leaves(MANY))
+
+        def extent(lines: Any) -> int:
+            return next((n for n in range(len(lines), 0, -1) if matters(lines[n - 1])), 0)
+
+        rows, columns = extent(cells), extent(cells.T)
+        is_smaller = all(
+            _SMALLEST_BOARD <= n < m for n, m in zip((rows, columns), game.shape, strict=True)
+        )
+        return (rows, columns) if is_smaller and matters(cells[0]) and matters(cells.T[0]) else None
+
+    # What its scores show.
 
     @functools.cached_property
     def heeds_its_side(self) -> bool:
-        leaves = (self.bench.leaf(number) for number in range(MANY))
-        pairs = (
-            (self.score(leaf), self.score(leaf._replace(side=3 - leaf.side))) for leaf in leaves
-        )
+        pairs = ((leaf, leaf._replace(side=3 - leaf.side)) for leaf in self.bench.leaves(MANY))
         return self.reading.takes_a_side and self._differs(pairs)
 
     def _mirrors(self, sign: int) -> bool:
-        twins = (
-            (self.bench.leaf(n), self.bench.leaf(n, is_recoloured=True)) for n in range(FEW + FEW)
-        )
-        return self.can_recolour and not self._differs(
-            (self.score(a), sign * self.score(b)) for a, b in twins
-        )
+        leaf = self.bench.leaf
+        twins = ((leaf(number), leaf(number, is_recoloured=True)) for number in range(2 * FEW))
+        return self.can_recolour and not self._differs(twins, sign)
 
     @functools.cached_property
     def is_colour_blind(self) -> bool:
@@ -221,67 +224,58 @@ class Trial:
     @functools.cached_property
     def is_symmetric(self) -> bool:
         """It gives the same score to the mirror image of a board."""
-        if self.is_carried or has_pits(self.bench.game):
+        if self.reading.is_carried or has_pits(self.bench.game):
             return False
-        turn = np.fliplr if has_gravity(self.bench.game) else np.transpose
-        leaves = (self.bench.leaf(number) for number in range(FEW))
-        return not self._differs(
-            (self.score(leaf), self.score(leaf._replace(board=turn(leaf.board).copy())))
-            for leaf in leaves
-        )
+        turn: Any = np.fliplr if has_gravity(self.bench.game) else np.transpose
+        leaves = self.bench.leaves(FEW)
+        return not self._differs((each, each._replace(board=turn(each.board))) for each in leaves)
 
     @functools.cached_property
     def known_symbols(self) -> list[Any]:
-        """The symbols that it knows by their value, since another in their place changes its scores."""
+        """The symbols that it knows by value, since another in their place changes its scores."""
         board = self.reading.board
-        symbols = board.symbols or (USUAL_SYMBOLS if isinstance(board, Layout) else ())
-        if (
-            self.bench.game.pieces == "numbers"
-            or self.is_carried
-            or getattr(board, "type", "") == "bitboards"
-        ):
+        is_plain = isinstance(board, Layout)
+        has_bits = isinstance(board, Layout) and board.type == "bitboards"
+        if self.bench.game.pieces == "numbers" or self.reading.is_carried or has_bits:
             return []
-        trials = ((symbol, Trial(self.bench, renamed(self.reading, symbol))) for symbol in symbols)
         count = MANY if len(set(self.scores(FEW))) < FEW // 2 else FEW
-        return [
-            s
-            for s, other in trials
-            if not all(map(are_close, self.scores(count), other.scores(count)))
-        ]
+
+        def is_known(symbol: Any) -> bool:
+            other = Trial(self.bench, renamed(self.reading, symbol))
+            return not all(map(are_close, self.scores(count), other.scores(count)))
+
+        return list(filter(is_known, board.symbols or USUAL_SYMBOLS * is_plain))
+
+    # What won games show.
+
+    def _counted(self, pairs: Iterable[tuple[Leaf, Leaf]]) -> Votes:
+        scores = ((self.score(a), self.score(b)) for a, b in pairs)
+        different = [(a, b) for a, b in scores if not are_close(a, b)]
+        return Votes(sum(a > b for a, b in different), sum(a < b for a, b in different))
 
     def votes(self, side: int) -> Votes:
         """Ask, as for this side, about games that player 1 has won, and the same with player 2."""
-        if self.is_carried:
-            return Votes()
-        games = won_games(self.bench.game)
-        if not self.can_recolour:
-            scores = [
-                [
-                    self.score(Leaf.of(end, 1, 1)._replace(side=side))
-                    for end in games
-                    if end.winner == w
-                ]
-                for w in (1, 2)
+        games = [] if self.reading.is_carried else won_games(self.bench.game)
+        if self.can_recolour:
+            pairs = [
+                (_won(end, 1, winner_moves=moves), _won(end, 2, winner_moves=moves))
+                for end, moves in itertools.product(games, (False, True))
             ]
-            return _counted([(a, b) for a in scores[0] for b in scores[1]])
-        pairs = []
-        for end, winner_moves in ((end, moves) for end in games for moves in (False, True)):
-            first, second = (
-                _clearly_won(end, number, winner_moves=winner_moves) for number in (1, 2)
-            )
-            pairs.append(
-                (self.score(first._replace(side=side)), self.score(second._replace(side=side)))
-            )
-        return _counted(pairs)
+        else:
+            first, second = ([Leaf.of(e, 1, 1) for e in games if e.winner == n] for n in (1, 2))
+            pairs = list(itertools.product(first, second))
+        return self._counted((a._replace(side=side), b._replace(side=side)) for a, b in pairs)
+
+    @property
+    def is_reversed(self) -> bool:
+        """It mostly scores a side lower where that has won."""
+        return self.votes(1).leaning < 0 or self.votes(2).leaning > 0
 
     @property
     def votes_for_the_mover(self) -> Votes:
         games = won_games(self.bench.game) if self.can_recolour else ()
-        return _counted(
-            [
-                tuple(self.score(_clearly_won(end, 1, winner_moves=m)) for m in (True, False))
-                for end in games
-            ]
+        return self._counted(
+            (_won(end, 1, winner_moves=True), _won(end, 1, winner_moves=False)) for end in games
         )
 
     @property
@@ -289,22 +283,21 @@ class Trial:
         """Whom it favours in a real game depends on who has won, as if it worked out the turn."""
         leanings = set()
         for winner in (1, 2):
-            ends = [end for end in won_games(self.bench.game) if end.winner == winner]
-            pairs = [
-                tuple(self.score(Leaf.of(end, winner, side)) for side in (1, 2)) for end in ends
-            ]
-            leanings.add(_counted(pairs).leaning)
+            ends = (end for end in won_games(self.bench.game) if end.winner == winner)
+            pairs = [(Leaf.of(end, winner, 1), Leaf.of(end, winner, 2)) for end in ends]
+            leanings.add(self._counted(pairs).leaning)
         return leanings == {1, -1}
 
 
-def _clearly_won(end: Position, winner: int, *, winner_moves: bool) -> Leaf:
+def _emptied(leaf: Leaf, cells: Any) -> Leaf:
+    board = leaf.board.copy()
+    board.flat[cells] = 0
+    return leaf._replace(board=board)
+
+
+def _won(end: Position, winner: int, *, winner_moves: bool) -> Leaf:
     """Where lines win, a piece never harms its owner, so the loser's are taken away."""
     leaf = Leaf.of(end, end.winner or 1, winner)
     if end.game.lines:
         leaf.board[leaf.board == 3 - winner] = 0
     return leaf._replace(to_move=winner if winner_moves else 3 - winner)
-
-
-def _counted(pairs: Sequence[Any]) -> Votes:
-    different = [(a, b) for a, b in pairs if not are_close(a, b)]
-    return Votes(sum(a > b for a, b in different), sum(a < b for a, b in different))

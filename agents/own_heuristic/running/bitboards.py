@@ -66,9 +66,10 @@ def _of_nineboard(state: NineBoard) -> tuple[int, int]:
 
 
 _BY_FAMILY: dict[str, Callable[[Any], tuple[int, int]]] = {
-    **dict.fromkeys(
-        (connect4.CONNECT4.family, MNK.name, OTHELLO.name, ULTIMATE.name), _as_they_are
-    ),
+    connect4.CONNECT4.family: _as_they_are,
+    MNK.name: _as_they_are,
+    OTHELLO.name: _as_they_are,
+    ULTIMATE.name: _as_they_are,
     ISOLATION.family: _of_isolation,
     NINEBOARD.family: _of_nineboard,
 }

@@ -15,8 +15,7 @@ from arena.usercode.loading import Loaded
 
 from ..calling.call import FAILURES, Call
 from ..calling.layout import Layout
-from ..calling.leaf import Leaf
-from ..calling.reading import Given, Role
+from ..calling.reading import Argument, Given, Role
 from ..finding.samples import positions
 from .direct import BOARD, SEAT, SIDE, TO_MOVE, WEIGHT_COUNT, Direct
 
@@ -38,9 +37,8 @@ class Scorer:
         self._call = call
         try:
             function = compiling.Copies(Definitions(code.trees)).of(call.function)
-            self._code = compiling.callback(
-                _scorer(call, function), is_kept_on_disk=is_kept_on_disk
-            )
+            scorer = _scorer(call, function)
+            self._code = compiling.callback(scorer, is_kept_on_disk=is_kept_on_disk)
         except Exception as error:  # Numba fails in many ways, and none is the user's fault
             own_file = Path(getattr(call.function, "py_func", call.function).__code__.co_filename)
             files = code.files if own_file in code.files else [own_file, *code.files]
@@ -51,13 +49,10 @@ class Scorer:
         """Raise `NotCompiled` if it is seen to take NumPy's arrays otherwise than Python does."""
         call = self._call
         for number, position in enumerate(positions(call.game)):
-            leaf = Leaf.of(position, seat := 1 + number % 2, call.reading.side_of(seat))
+            leaf = call.reading.leaf_at(position, 1 + number % 2)
             try:
-                compiled, python, again = (
-                    direct.score_by(self.address, leaf),
-                    call(leaf),
-                    call(leaf),
-                )
+                compiled = direct.score_by(self.address, leaf)
+                python, again = call(leaf), call(leaf)
             except FAILURES:
                 continue
             if compiled == python or python != again or math.isnan(compiled + python):
@@ -74,46 +69,38 @@ class Scorer:
 def _obstacle(call: Call) -> str | None:
     reading, function = call.reading, getattr(call.function, "py_func", call.function)
     layout = reading.board
-    is_plain = all(
-        a in _ROLES or (isinstance(a, Given) and isinstance(a.value, int | float | None))
-        for a in reading.arguments
-    )
-    if not isinstance(layout, Layout) or reading.owner or not is_plain:
+    if (
+        not isinstance(layout, Layout)
+        or reading.owner
+        or not all(map(_is_plain, reading.arguments))
+    ):
         return "Numba compiles no objects: only a plain function such as score(board, piece)"
     if not inspect.isfunction(function) and not inspect.ismethod(function):
         return "Numba needs a plain function, without a cache or another wrapper"
-    contents = layout.contents()
-    has_numbers = contents is None or contents.dtype.kind == "i"
-    if (
-        not has_numbers
-        or layout.type == "bitboards"
-        or not all(isinstance(s, int) for s in reading.sides)
-    ):
+    symbols = (*(layout.symbols or ()), *reading.sides)
+    if layout.type in ("text", "bitboards") or not all(isinstance(each, int) for each in symbols):
         return "Numba needs a board of whole numbers, such as 0, 1 and 2"
     return None
 
 
+def _is_plain(argument: Argument) -> bool:
+    if isinstance(argument, Given):
+        return isinstance(argument.value, int | float | None)
+    return argument in _ROLES
+
+
 def _picker(arguments: tuple[Any, ...]) -> Any:
-    """Make the function that picks a heuristic's arguments, since Numba types a tuple as a whole."""
+    """Make the function that picks a heuristic's arguments, since Numba types a tuple whole."""
     words = (repr(each.value) if isinstance(each, Given) else each for each in arguments)
-    return numba.njit(forceinline=True)(
-        eval(f"lambda {', '.join(_ROLES)}: ({', '.join(words)},)", {"__name__": __name__})
-    )
+    text = f"lambda {', '.join(_ROLES)}: ({', '.join(words)},)"
+    return numba.njit(forceinline=True)(eval(text, {"__name__": __name__}))
 
 
 def _scorer(call: Call, function: Any) -> Any:
-    layout, new_info, config, sides = (
-        call.reading.board,
-        call.new_info,
-        call.config,
-        call.reading.sides,
-    )
+    layout, sides = call.reading.board, call.reading.sides
     assert isinstance(layout, Layout)
-    arguments, order, contents = (
-        _picker(call.reading.arguments),
-        layout.order(call.game),
-        layout.contents(),
-    )
+    new_info, config, arguments = call.new_info, call.config, _picker(call.reading.arguments)
+    order, contents = layout.order(call.game), layout.contents()
     shape, cells, order = order.shape, math.prod(call.game.shape), order.ravel()
     has_symbols, symbols = contents is not None, np.arange(1) if contents is None else contents
     takes_weights, as_written = Role.WEIGHTS in call.reading.arguments, type(call.moves[0])
@@ -130,12 +117,8 @@ def _scorer(call: Call, function: Any) -> Any:
             weights = weights.copy()
         try:
             info = new_info(words[TO_MOVE], as_written(moves[last_move]), words[SEAT])
-            side, opponent, mover = (
-                sides[words[SIDE] - 1],
-                sides[2 - words[SIDE]],
-                sides[words[TO_MOVE] - 1],
-            )
-            board = numba.carray(copy, shape)
+            side, opponent = sides[words[SIDE] - 1], sides[2 - words[SIDE]]
+            board, mover = numba.carray(copy, shape), sides[words[TO_MOVE] - 1]
             return float(function(*arguments(board, weights, info, side, opponent, mover, config)))
         except Exception:
             return math.nan

@@ -20,7 +20,7 @@ from arena.native.memory import address_of, call_at, pointer_address, words_at
 from ...heuristics.registry import Evaluator, Floats, compiled
 from ..calling.call import Call, bounded
 from ..calling.leaf import Board, Leaf
-from .frames import Frame, cell_in_frame, frames_of
+from .frames import Frame, cell_in_frame, frame_number, frames_of
 
 SCORER, INTERPRETER, SEAT, SIDE, TO_MOVE, SIGN, ROWS, COLUMNS, WEIGHT_COUNT, BOARD = range(10)
 
@@ -36,7 +36,7 @@ def _draw_and_score(state: State, table: Floats, last_move: int) -> float:
     score = call_at(words[SCORER], (address, last_move))
     if math.isnan(score):  # compiled code is the stricter, as in a division by zero
         score = call_at(words[INTERPRETER], (address, last_move))
-    return bounded(words[SIGN] * score)  # type: ignore[no-any-return]
+    return bounded(words[SIGN] * score)
 
 
 class Direct:
@@ -73,9 +73,7 @@ class Direct:
 
     def score_by(self, scorer: int, leaf: Leaf) -> float:
         """Give what a compiled scorer does, outside any search."""
-        address, (_, words) = list(self._tables.items())[
-            2 * leaf.seat - 1 - (leaf.to_move == leaf.side)
-        ]
+        address, (_, words) = list(self._tables.items())[frame_number(leaf)]
         words[BOARD : BOARD + leaf.board.size] = leaf.board.ravel()
         return float(by_address(2)(scorer)(address, leaf.last_move))
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from arena.games import State
 from arena.native.jit import portable
 
+from ..calling.leaf import Leaf
 from ..calling.reading import Reading
 
 
@@ -23,6 +24,10 @@ def frames_of(reading: Reading) -> list[Frame]:
         frames.append(Frame(seat, side, side, reading.sign(side, side)))
         frames.append(Frame(seat, side, 3 - side, -reading.sign(side, 3 - side)))
     return frames
+
+
+def frame_number(leaf: Leaf) -> int:
+    return 2 * (leaf.seat - 1) + (leaf.to_move != leaf.side)
 
 
 @portable

@@ -26,9 +26,7 @@ class Inputs(NamedTuple):
             return cls(game, range(int(positions(game)[0].board.sum()) + 1))
         if game.family:
             return cls(game, range(BLOCKED + (game.pieces == "tokens")))
-        seen = [
-            cell for position in positions(game) for seat in (1, 2) for cell in position.cells(seat)
-        ]
+        seen = {cell for each in positions(game) for seat in (1, 2) for cell in each.cells(seat)}
         room = 1 + (max(seen) - min(seen)) // 2 if game.pieces == "numbers" else 0
         return cls(game, range(min(0, *seen) - room * (min(seen) < 0), max(2, *seen) + room + 1))
 
@@ -46,9 +44,8 @@ class Inputs(NamedTuple):
         game = self.game
         cells = [Variable(len(self.contents)) for _ in range(self.cells)]
         grid = np.array(cells).reshape(game.shape)
-        for number, group in enumerate(
-            _groups(grid, game) if len(self.contents) <= BLOCKED else ()
-        ):
+        groups = _groups(grid, game) if len(self.contents) <= BLOCKED else []
+        for number, group in enumerate(groups):
             for cell in group:
                 cell.groups |= 1 << number
         for line in game.lines if game.lines_win else ():
@@ -58,14 +55,9 @@ class Inputs(NamedTuple):
     def codes(self, leaf: Leaf) -> list[int] | None:
         """Give the inputs' values, unless one has none."""
         view = view_of(leaf, self.game)
-        tokens = (
-            [token_of(view, player) for player in (1, 2)]
-            if self.game.pieces == "tokens"
-            else [0, 0]
-        )
-        if NOWHERE in (leaf.last_move, *tokens) or not all(
-            cell in self.contents for cell in view.cells
-        ):
+        has_tokens = self.game.pieces == "tokens"
+        tokens = [token_of(view, player) if has_tokens else 0 for player in (1, 2)]
+        if NOWHERE in (leaf.last_move, *tokens) or not set(view.cells) <= set(self.contents):
             return None
         return [*(cell - self.contents.start for cell in view.cells), leaf.last_move, *tokens]
 
@@ -73,9 +65,6 @@ class Inputs(NamedTuple):
 def _groups(grid: np.ndarray[Any, Any], game: Game) -> list[Any]:
     """List the small boards, or else the rows, columns and diagonals."""
     if side := game.block:
-        starts = range(0, len(grid), side)
-        return [
-            grid[top : top + side, left : left + side].ravel() for top in starts for left in starts
-        ]
+        return list(grid.reshape(side, side, side, side).swapaxes(1, 2).reshape(-1, side**2))
     slants = range(1 - grid.shape[0], grid.shape[1])
     return [*grid, *grid.T, *(half.diagonal(n) for half in (grid, grid[::-1]) for n in slants)]

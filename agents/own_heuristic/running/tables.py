@@ -1,7 +1,9 @@
 """A heuristic as programs of tables: traced once, and kept on disk for every worker."""
 
+import contextlib
 import functools
 import math
+import operator
 import pickle
 import zlib
 from collections.abc import Sequence
@@ -21,14 +23,15 @@ from ...tracing.translating import program_for, terms_of
 from ..calling.call import FAILURES, Call
 from ..calling.leaf import Leaf
 from ..finding.samples import positions
-from .frames import Frame, frames_of
+from .frames import Frame, frame_number, frames_of
 from .inputs import Inputs
 
-_MOST_EFFORT = 2_500_000  # about twenty seconds
+_MOST_EFFORT = 1_600_000  # about fifteen seconds
 _EFFORT_WORTH_KEEPING = 10_000
 _VARIANTS_ON_DISK, _VARIANTS_IN_MEMORY = 16, 4
 _POSITIONS_COMPARED = 12
 _LONGEST_LINE_IN_0_2 = 7
+_OWN_CODE = Path(__file__).parents[2]
 
 
 class Traced(NamedTuple):
@@ -48,41 +51,34 @@ def traced(call: Call, definitions: Definitions, function: object, variant: obje
 
     A tuning has variants without end, so those share a few places on the disk.
     """
-    key, code = repr((function, variant)), cache.folder_digest(*_OWN_FOLDERS)
+    key, code = repr((function, variant)), cache.folder_digest(_OWN_CODE)
     place = (function, code, zlib.crc32(key.encode()) % _VARIANTS_ON_DISK)
     if key not in _recent:
         saved = cache.read("tables", place)
-        saved_key, found = pickle.loads(zlib.decompress(saved)) if saved else (None, None)
-        if saved_key != key:
+        kept: dict[str, Traced] = pickle.loads(zlib.decompress(saved)) if saved else {}
+        if not (found := kept.get(key)):
             found = _trace(call, definitions)
             if _MOST_EFFORT - tables.Effort.left > _EFFORT_WORTH_KEEPING:
-                cache.write("tables", place, zlib.compress(pickle.dumps((key, found)), 1))
+                cache.write("tables", place, zlib.compress(pickle.dumps({key: found}), 1))
         while len(_recent) >= _VARIANTS_IN_MEMORY:
             del _recent[next(iter(_recent))]
         _recent[key] = found
     return _recent[key]
 
 
-_OWN_FOLDERS = (
-    Path(__file__).parents[1],
-    Path(trace.__file__).parent,
-    Path(__file__).parents[2] / "outside",
-)
-
-
 def _trace(call: Call, definitions: Definitions) -> Traced:
-    inputs, frames = Inputs.of(call.game), frames_of(call.reading)
+    inputs = Inputs.of(call.game)
     tables.start_afresh(_MOST_EFFORT)
     try:
         with trace.room_to_recurse():
             variables = inputs.variables()
             cases, scores = _scores(call, definitions, inputs, variables)
-            programs = [program_for(score, variables, inputs.changing_cells) for score in scores]
-            is_a_sum = all(_is_a_sum_of_lines(score, inputs, variables) for score in scores)
-        found = Traced(
-            programs, [list(dict.fromkeys(cases)).index(case) for case in cases], is_a_sum
-        )
-        _compare(found, call, inputs, frames)
+            programs = [
+                program_for(each, variables, inputs.changing_cells) for each in scores.values()
+            ]
+            is_a_sum = all(_is_a_sum_of_lines(each, inputs, variables) for each in scores.values())
+        found = Traced(programs, list(map(list(scores).index, cases)), is_a_sum)
+        _compare(found, call, inputs)
         return found
     except Untraceable as error:
         return Traced([], [], refusal=f"in {error.place}, {error}" if error.place else str(error))
@@ -92,28 +88,24 @@ def _trace(call: Call, definitions: Definitions) -> Traced:
 
 def _scores(
     call: Call, definitions: Definitions, inputs: Inputs, variables: Sequence[Variable]
-) -> tuple[list[Frame], list[Any]]:
+) -> tuple[list[Frame], dict[Frame, Any]]:
     """Give each frame's case, and each different case's score.
 
     The turn and the seat are left unknown until the function is seen to need them.
     """
-    unknown = {name: Unknown(Untraceable(name)) for name in ("to_move", "seat")}
+    unknown: dict[str, Any] = {name: Unknown(Untraceable(name)) for name in ("to_move", "seat")}
+
+    def arguments_in(case: Frame, tracer: Tracer) -> Any:
+        leaf = _leaf(inputs, variables, case._replace(**unknown), tracer)
+        return tracer.call(call.arguments, leaf)
+
     while True:
-        cases = [
-            frame._replace(sign=1, **dict.fromkeys(unknown, 0)) for frame in frames_of(call.reading)
-        ]
-        leaves = (
-            functools.partial(_leaf, inputs, variables, case._replace(**unknown))
-            for case in dict.fromkeys(cases)
-        )  # type: ignore[arg-type]
-        calls = [
-            trace.Call(
-                call.function, lambda tracer, leaf=leaf: tracer.call(call.arguments, leaf(tracer))
-            )
-            for leaf in leaves
-        ]  # type: ignore[misc]
+        blanks = dict.fromkeys(("sign", *unknown), 0)
+        cases = [frame._replace(**blanks) for frame in frames_of(call.reading)]
+        makers = {case: functools.partial(arguments_in, case) for case in cases}
         try:
-            return cases, trace.scores_of(calls, definitions)
+            scores = trace.scores_of(call.function, list(makers.values()), definitions)
+            return cases, dict(zip(makers, scores, strict=True))
         except Untraceable as error:
             if unknown.pop(str(error), None) is None:
                 raise
@@ -122,9 +114,8 @@ def _scores(
 def _leaf(inputs: Inputs, variables: Sequence[Variable], frame: Frame, tracer: Tracer) -> Leaf:
     contents = _as_numpys(inputs.contents)
     cells = [tables.listed(variable, contents) for variable in variables[: inputs.cells]]
-    last_move, *tokens = (
-        tables.listed(each, range(each.size)) for each in variables[inputs.cells :]
-    )
+    others = variables[inputs.cells :]
+    last_move, *tokens = (tables.listed(each, range(each.size)) for each in others)
     board = tracer.new_array(cells, inputs.game.shape, np.int64)
     return Leaf(board, frame.to_move, frame.side, last_move, frame.seat, (), tuple(tokens))
 
@@ -138,25 +129,27 @@ def _is_a_sum_of_lines(score: Any, inputs: Inputs, variables: Sequence[Variable]
     game, cells, terms = inputs.game, set(variables[: inputs.cells]), terms_of(score)
     if terms is None or not all(map(cells.issuperset, terms)):
         return False
+    larger = [term for term in terms if len(term) > 1]
     if max(game.shape) > _LONGEST_LINE_IN_0_2 or game.block:
-        return all(len(term) <= 1 for term in terms)
-    return all(
-        len(term) <= 1 or functools.reduce(int.__and__, (c.groups for c in term)) for term in terms
-    )
+        return not larger
+    return all(functools.reduce(operator.and_, (cell.groups for cell in term)) for term in larger)
 
 
-def _compare(found: Traced, call: Call, inputs: Inputs, frames: list[Frame]) -> None:
-    """The proof rests on models of Python, NumPy and Numba. This notices one that has changed."""
-    machines = list(map(machine.Loaded, found.programs))
+def _compare(found: Traced, call: Call, inputs: Inputs) -> None:
+    """The proof rests on models of Python, NumPy and Numba. This notices one that has changed.
+
+    Tables that leave most positions to the function itself are right, but of no use.
+    """
+    machines, left = list(map(machine.Loaded, found.programs)), 0
     for number, position in enumerate(positions(call.game)[:_POSITIONS_COMPARED]):
-        seat = 1 + number % 2
-        leaf = Leaf.of(position, seat, call.reading.side_of(seat))
-        if codes := inputs.codes(leaf):
-            own = machines[found.of_each_frame[2 * seat - 1 - (leaf.to_move == leaf.side)]]
-            by_tables = own.score(codes)
-            try:
-                is_same = math.isnan(by_tables) or by_tables == call(leaf)
-            except FAILURES:
-                is_same = False
-            if not is_same:
-                raise Untraceable(f"its trace differs from it in the position {str(position)!r}")
+        leaf, own = call.reading.leaf_at(position, 1 + number % 2), math.nan
+        with contextlib.suppress(*FAILURES):
+            own = call(leaf)
+        codes = inputs.codes(leaf)
+        by_tables = machines[found.of_each_frame[frame_number(leaf)]].score(codes) if codes else own
+        if math.isnan(by_tables):
+            left += not math.isnan(own)
+        elif by_tables != own:
+            raise Untraceable(f"its trace differs from it in the position {str(position)!r}")
+    if 2 * left > _POSITIONS_COMPARED:
+        raise Untraceable("its numbers are too large for tables to hold exactly")

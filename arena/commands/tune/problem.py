@@ -289,13 +289,18 @@ def _overlap(key: str, other: str) -> bool:
 
 
 def _fitted(agent: TunedAgent, key: str, dimension: Dimension) -> Dimension:
-    """Check that the agent accepts a dimension, and make it whole if it takes no fractions."""
+    """Check that the agent accepts a dimension, and make it whole if it takes no fractions.
+
+    A constant that its file gives as a whole number may be an index, or the length of a loop.
+    """
     ends = _ends(dimension)
     for value in ends:
         if refusal := _refusal(agent, key, value):
             raise ValueError(refusal)
     if isinstance(dimension, Range):
-        if dimension.has_whole_ends and _refusal(agent, key, dimension.low + 0.5):
+        is_a_count = key.startswith("constants.") and type(agent.starting_value(key)) is int
+        is_a_count &= "whole" not in dimension.model_fields_set
+        if dimension.has_whole_ends and (is_a_count or _refusal(agent, key, dimension.low + 0.5)):
             return dimension.model_copy(update={"whole": True})
     elif len(ends) == 2 and all(type(end) in (int, float) for end in ends):
         low, high = ends

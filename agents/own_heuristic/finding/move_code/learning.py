@@ -1,124 +1,27 @@
-"""Learning what each variable of the user's objects stands for, from copies taken during games."""
+"""Learning what each variable of the user's objects stands for, from copies taken in games."""
 
 import collections
 import contextlib
-import enum
 import functools
-import inspect
-from collections.abc import Iterator, Sequence
-from types import ModuleType
+import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from arena.games import BLOCKED, Game, Position
 
-from ..calling import features
-from ..calling.features import Feature, features_of
-from ..calling.leaf import Leaf, view_of
-from ..calling.replay import data_in
-from ..calling.rules import (
-    Absent,
-    Alias,
-    Bits,
-    Constant,
-    Linear,
-    Listed,
-    Node,
-    Parts,
-    Path,
-    Rule,
-    Sometimes,
-    Unexplained,
-)
-from . import names
+from ...calling import features, rules
+from ...calling.features import Feature, features_of
+from ...calling.leaf import Leaf, view_of
+from ...calling.rules import Linear, Listed, Node, Parts, Path, Rule
+from .copies import LARGEST, entries
 
-_PLAIN = (int, float, str, bytes, type(None), np.generic, enum.Enum)
-_DEEPEST, _LARGEST = 8, 1500
 _SHORTEST_TEXT = 3  # that may be a row of cells
 _MOST_BITS = 500
 _NONE = -(2**40)  # in place of a feature that does not apply
-_OF_CELLS = {features.cell, features.holds, features.movers_cell, features.mover_holds}
-
-
-class Opaque:
-    """In place of what is no data, or is too large to be a board."""
-
-
-def fields_of(value: Any) -> dict[str, Any] | None:
-    """Give the attributes of an object that holds data."""
-    if isinstance(value, ModuleType):
-        return data_in(value)
-    kind = type(value)
-    is_foreign = kind.__module__.startswith(("arena.", "logging", "threading", "random", "numba"))
-    if (
-        is_foreign
-        or inspect.isclass(value)
-        or inspect.isroutine(value)
-        or isinstance(value, _PLAIN)
-    ):
-        return None
-    if isinstance(own := getattr(value, "__dict__", None), dict):
-        return own
-    slots = [name for each in kind.__mro__ for name in vars(each).get("__slots__", ())]
-    return {name: getattr(value, name) for name in slots if hasattr(value, name)} or None
-
-
-def frozen(value: Any, path: Path = (), seen: dict[int, Path] | None = None) -> Any:
-    """Copy a value into nested tuples, which can be compared."""
-    if isinstance(value, _PLAIN):
-        return value if value == value else None
-    seen = {} if seen is None else seen
-    if id(value) in seen:
-        return Alias(seen[id(value)])
-    if isinstance(value, np.ndarray) and value.dtype != object:
-        items = value.ravel().tolist() if value.size <= _LARGEST else ()
-        seen[id(value)] = path
-        return Node(
-            np.ndarray, (value.shape, value.dtype), tuple(i if i == i else None for i in items)
-        )
-    if isinstance(value, set | frozenset):
-        return Node(type(value), frozenset(value), ())
-    if isinstance(value, np.ndarray):
-        parts = dict(np.ndenumerate(value))
-    elif isinstance(value, list | tuple | collections.deque):
-        parts = dict(enumerate(value))
-    else:
-        parts = value if isinstance(value, dict) else fields_of(value)  # type: ignore[assignment]
-    if parts is None or len(path) > _DEEPEST or len(parts) > _LARGEST:
-        return Opaque
-    if not isinstance(value, tuple):
-        seen[id(value)] = path
-    # A player is then at home in the list of players, and not in the variable for whose turn it is.
-    order = (
-        sorted(parts, key=lambda k: _lateness(k, parts[k]))
-        if type(next(iter(parts), 0)) is str
-        else parts
-    )
-    copies = {key: frozen(parts[key], (*path, key), seen) for key in order}
-    keys = (value.shape, value.dtype) if isinstance(value, np.ndarray) else tuple(parts)
-    return Node(type(value), keys, tuple(copies[key] for key in parts))
-
-
-def _lateness(key: Any, value: Any) -> tuple[bool, bool]:
-    is_passing = isinstance(key, str) and (names.is_the_turn(key) or "inactive" in key)
-    return is_passing, isinstance(value, list | np.ndarray) and len(value) > 2
-
-
-def entries(node: Node) -> dict[Any, Any]:
-    if node.kind is np.ndarray:
-        return dict(zip(np.ndindex(node.keys[0]), node.parts, strict=False))
-    if issubclass(node.kind, set | frozenset):
-        return dict.fromkeys(node.keys, True)
-    return dict(zip(node.keys, node.parts, strict=True))
-
-
-def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    if type(value) is not Node:
-        yield path, value
-        return
-    for key, part in entries(value).items():
-        yield from leaves(part, (*path, key))
+_WHOLE_CELLS = {features.cell, features.movers_cell}
+_OF_CELLS = {*_WHOLE_CELLS, features.holds, features.mover_holds}
 
 
 @functools.lru_cache(maxsize=8192)
@@ -147,7 +50,8 @@ class Lesson:
         self.explained: set[Path] = set()
         self.unexplained: list[Path] = []
         self.turns: dict[Path, tuple[Any, Any]] = {}
-        self.rule = self._rule(list(copies), np.arange(len(copies)), ()) or Parts(())
+        rule = self._rule(list(copies), np.arange(len(copies)), ())
+        self.rule = rule if isinstance(rule, Parts) else Parts(())
         self._complete_the_tables()
         of_cells = self._measures[1 : 1 + game.shape[0] * game.shape[1]]
         self.changing = set(np.flatnonzero((of_cells != of_cells[:, :1]).any(axis=1)).tolist())
@@ -163,9 +67,7 @@ class Lesson:
         )
 
     def _is_told_by_one(self, cell: int) -> bool:
-        has_a_table = any(
-            c == cell and f.function in (features.cell, features.movers_cell) for c, f in self._ways
-        )
+        has_a_table = any(own == cell and way.function in _WHOLE_CELLS for own, way in self._ways)
         return has_a_table or len(set(self._measures[1 + cell].tolist())) == 2
 
     @property
@@ -188,27 +90,26 @@ class Lesson:
 
     def _unexplained(self, path: Path) -> Rule:
         self.unexplained.append(path)
-        return Unexplained(
-            next((key for key in reversed(path) if isinstance(key, str)), "the board")
-        )
+        named = (key for key in reversed(path) if isinstance(key, str))
+        return rules.Unexplained(next(named, "the board"))
 
     def _for_containers(self, nodes: list[Node], rows: Any, path: Path) -> Rule:
         kind, each = nodes[0].kind, list(map(entries, nodes))
         keys = dict.fromkeys(key for own in each for key in own)
         is_regular = all(len(own) == len(keys) for own in each)
         is_sequence = issubclass(kind, list | tuple | np.ndarray | frozenset | collections.deque)
-        if (is_sequence and not is_regular) or len(keys) > _LARGEST or kind is frozenset:
+        if (is_sequence and not is_regular) or len(keys) > LARGEST or kind is frozenset:
             return self._unexplained(path)
-        missing = False if kind is set else Absent if issubclass(kind, dict) else None
-        before, rules = len(self.unexplained), []
+        missing = False if kind is set else rules.Absent if issubclass(kind, dict) else None
+        before, found = len(self.unexplained), []
         for key in keys:
             if rule := self._rule([own.get(key, missing) for own in each], rows, (*path, key)):
-                rules.append((key, rule))
+                found.append((key, rule))
         is_all_or_nothing = kind in (np.ndarray, set) or (issubclass(kind, dict) and not is_regular)
         if is_all_or_nothing and len(self.unexplained) > before:
             del self.unexplained[before:]
             return self._unexplained(path)
-        return Parts(tuple(rules))
+        return Parts(tuple(found))
 
     def _for_what_comes_and_goes(self, values: list[Any], rows: Any, path: Path) -> Rule:
         is_there = np.array([type(value) is Node for value in values])
@@ -222,13 +123,8 @@ class Lesson:
                 nodes = [value for value in values if type(value) is Node]
                 rule = self._rule(nodes, rows[is_there], path) or Parts(())
                 self._note(number)
-                return Sometimes(
-                    self._features[number],
-                    None if when == _NONE else int(when),
-                    others[0],
-                    nodes[0],
-                    rule,
-                )
+                feature, value = self._features[number], None if when == _NONE else int(when)
+                return rules.Sometimes(feature, value, others[0], nodes[0], rule)
         return self._unexplained(path)
 
     def _for_plain_values(self, values: list[Any], rows: Any, path: Path) -> Rule:
@@ -250,16 +146,13 @@ class Lesson:
         bits, cells, ways = [], len(self.cells), len(self._ways)
         for place in range(min(int(max(values)).bit_length(), _MOST_BITS)):
             column = [int(value) >> place & 1 for value in values]
-            rule = (
-                Constant(column[0])
-                if len(set(column)) == 1
-                else self._by_a_feature(column, rows, ())
-            )
+            is_fixed = len(set(column)) == 1
+            rule = rules.Constant(column[0]) if is_fixed else self._by_a_feature(column, rows, ())
             if rule is None:
                 del self.cells[cells:], self._ways[ways:]
                 return None
             bits += [(place, rule)] if any(column) else []
-        return Bits(tuple(bits), type(values[-1]))
+        return rules.Bits(tuple(bits), type(values[-1]))
 
     def _by_a_feature(self, values: list[Any], rows: Any, path: Path) -> Rule | None:
         """In a short game, several features may fit. The first is taken, and all count as shown."""
@@ -267,18 +160,9 @@ class Lesson:
         for number in self._candidates(values, rows):
             feature, measures = self._features[number], self._measures[number, rows].tolist()
             table = dict(zip(measures, values, strict=True))
-            if not all(
-                _is_same(table[m], value) for m, value in zip(measures, values, strict=True)
-            ):
-                continue
-            if len(set(map(repr, table.values()))) < len(table):  # it tells fewer things apart
-                continue
-            has_objects = Alias in map(type, table.values())
-            rule = (
-                _linear(feature, table)
-                if feature.is_a_number
-                else Listed(feature, table, has_objects)
-            )
+            decides = all(map(_is_same, map(table.get, measures), values))
+            tells_apart = len(set(map(repr, table.values()))) == len(table)
+            rule = _rule_for(feature, table) if decides and tells_apart else None
             if rule:
                 self._note(number, is_taken=not found)
             if rule and not found:
@@ -301,9 +185,7 @@ class Lesson:
             self._by_changes[key] = collections.defaultdict(list)
             for number, changes in enumerate(measures[:, 1:] != measures[:, :-1]):
                 self._by_changes[key][changes.tobytes()].append(number)
-        changes = np.array(
-            [not _is_same(a, b) for a, b in zip(values, values[1:], strict=False)], bool
-        )
+        changes = np.array([not _is_same(a, b) for a, b in itertools.pairwise(values)], bool)
         return self._by_changes[key].get(changes.tobytes(), [])
 
     def _complete_the_tables(self) -> None:
@@ -312,9 +194,8 @@ class Lesson:
         for each in self._tables:
             of_a_kind[each.feature.function].append(each.values)
         for tables in of_a_kind.values():
-            fullest = sorted(
-                {repr(table): table for table in tables}.values(), key=len, reverse=True
-            )
+            different = {repr(table): table for table in tables}
+            fullest = sorted(different.values(), key=len, reverse=True)
             for table in tables:
                 for other in fullest:
                     if all(_is_same(other.get(key, value), value) for key, value in table.items()):
@@ -325,7 +206,9 @@ def _is_same(a: Any, b: Any) -> bool:
     return a is b or bool(a == b and (type(a) is Node) == (type(b) is Node))
 
 
-def _linear(feature: Feature, table: dict[int, Any]) -> Linear | None:
+def _rule_for(feature: Feature, table: dict[int, Any]) -> Rule | None:
+    if not feature.is_a_number:
+        return Listed(feature, table, has_objects=rules.Alias in map(type, table.values()))
     points = sorted((x, y) for x, y in table.items() if x != _NONE)
     if not points or not all(isinstance(y, int | float | np.number) for _, y in points):
         return None
@@ -333,11 +216,7 @@ def _linear(feature: Feature, table: dict[int, Any]) -> Linear | None:
     with contextlib.suppress(ValueError, OverflowError):
         slope = (int(y1) - int(y0)) // (x1 - x0) if x1 > x0 else 0
         offset = int(y0) - slope * x0
-        is_plain = not has_pits_feature(feature) or (slope, offset) == (1, 0)
+        is_plain = feature.function not in _OF_CELLS or (slope, offset) == (1, 0)  # as seeds are
         if is_plain and all(y == slope * x + offset for x, y in points):
             return Linear(feature, slope, offset, type(y1), table.get(_NONE))
     return None
-
-
-def has_pits_feature(feature: Feature) -> bool:
-    return feature.function in _OF_CELLS

@@ -1,0 +1,86 @@
+"""What to give a constructor of the user's, and calling code that may fail."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from arena.common.alarm import NeverReturned, stop_after
+from arena.games import Game, Position
+from arena.usercode.care import carefully
+
+from ..calling.call import FAILURES
+from ..calling.layout import Layout
+from ..calling.leaf import has_pits
+from ..calling.replay import Slot
+from . import names
+from .project import Project
+from .symbols import Pair
+
+SECONDS_FOR_A_TRY = 2
+FOR_ANYTHING = [1, None]  # where nothing is known of an argument
+
+_MOST_PAIRS_OF_PLAYERS = 4
+
+
+def tried(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Give a call's answer, or None if it fails."""
+    try:
+        with carefully():
+            return stop_after(SECONDS_FOR_A_TRY, function, *arguments)
+    except (*FAILURES, NeverReturned):
+        return None
+
+
+def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
+    """List the likeliest values for each argument.
+
+    A `Slot` stands for a side or a square, and the class `Layout` for a board.
+    """
+    options: list[list[Any]] = []
+    for place, parameter in enumerate(names.parameters_of(make)):
+        name = parameter.name
+        size, passed = size_for(name, game), project.passed_to(make.__name__, place, name)[:2]
+        is_for_a_side = names.is_either_side(name) and not names.is_a_depth(name)
+        if not names.is_required(parameter) and not (is_for_a_side and parameter.default is None):
+            is_another = size and type(parameter.default) is int and size != parameter.default
+            options.append([*[size] * bool(is_another and not game.block), parameter.default])
+        elif size:
+            options.append([*passed, game.block, size] if game.block else [size, *passed])
+        elif names.is_a_board(name) and not names.is_a_side(name):
+            options.append([Layout, *passed, None])
+        elif game.pieces == "tokens" and names.is_a_square(name):
+            is_second = [Slot.FIRST_SQUARE] in options
+            options.append([Slot.SECOND_SQUARE if is_second else Slot.FIRST_SQUARE])
+        elif is_for_a_side:
+            is_second = names.is_an_opponent(name) or any(each[0] is Slot.SIDE for each in options)
+            side = Slot.OPPONENT if is_second and not names.is_the_turn(name) else Slot.SIDE
+            options.append([side, *passed[:1], None])
+        else:
+            options.append([*passed, *FOR_ANYTHING])
+    return options
+
+
+def size_for(name: str, game: Game) -> int | None:
+    """Give the game's measure that a name asks for, such as its number of rows."""
+    rows, columns = game.shape
+    sizes = {
+        names.is_a_line_length: len(game.lines[0]) if game.lines else None,
+        names.is_a_height: rows,
+        names.is_a_width: columns,
+        names.is_a_size: rows,
+    }
+    if has_pits(game):
+        seeds = Position.parse(game).cell(1, 1)
+        sizes = {names.is_a_count_of_seeds: seeds, names.is_a_count_of_pits: columns - 2}
+    return next((size for fits, size in sizes.items() if size and fits(name)), None)
+
+
+def players_in(project: Project, pairs: Sequence[Pair]) -> list[Pair]:
+    """Make pairs of the user's own objects for the players, where a class is for that."""
+    found = []
+    for kind in project.classes():
+        required = names.required_of(kind)
+        if kind.__name__.lower() == "player" and required:
+            others = [None] * (len(required) - 1)
+            made = ([tried(kind, side, *others) for side in pair] for pair in pairs)
+            found += [(first, second) for first, second in made if first and second]
+    return found[:_MOST_PAIRS_OF_PLAYERS]

@@ -1,0 +1,26 @@
+"""Whether a game that release 0.1 or 0.2 has stored was played with the call that is right."""
+
+from ..calling.layout import Layout
+from ..calling.reading import KAGGLE_FORM, UDACITY_FORM, Given, Reading
+from .evidence import BY_WON_GAMES, Rival
+from .trial import Trial
+
+
+def may_differ_from_0_2(rival: Rival, stated: Layout) -> bool:
+    """Those releases swapped the colours, and called the searching side by the second symbol."""
+    reading, board = rival.reading, rival.reading.board
+    if reading.arguments == UDACITY_FORM:
+        return False
+    roles = tuple(each for each in reading.arguments if not isinstance(each, Given))
+    if not isinstance(board, Layout) or not roles or roles != KAGGLE_FORM[: len(roles)]:
+        return True
+    layout = stated.with_(type=board.type, index=stated.index or "row_column")
+    if not stated.symbols and board.symbols == (0, 1, -1) and reading.takes_a_side:
+        layout = layout.with_(symbols=board.symbols)
+    scores_for = "first"
+    if len(reading.arguments) == 1 and not stated.symbols:  # they too went by won games
+        if not (reading.recolours and reading.remark.endswith(BY_WON_GAMES)):
+            return True
+        scores_for = str(reading.scores_for)
+    old = Reading(layout, reading.arguments, layout.pieces, reading.owner, scores_for, True)  # type: ignore[arg-type]
+    return not Rival(old, Trial(rival.trial.bench, old)).is_like(rival)

@@ -1,0 +1,55 @@
+"""The ways in which people write a move. `Coding` explains the letters."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+from arena.games import Game
+
+from ...calling.leaf import has_gravity, has_pits
+from ...calling.replay import Coding
+from .. import names
+
+_OF_A_DISC = ["c", "r c", "c r"]
+_OF_A_SQUARE = ["r c", "n", "m", "t"]
+_IN_SMALL_BOARDS = [
+    "b k",
+    "N",
+    "R C i j",
+    "b i j",
+    "(RC) (ij)",
+    "b (ij)",
+    "R C k",
+    "i j R C",
+    "k b",
+]
+_FROM_A_SQUARE = ["(yx) (rc)", "y x r c"]
+
+
+def codings_for(game: Game, count: int, classes: Sequence[type] = ()) -> list[Coding]:
+    """List the codings for a move that is given as so many arguments, the likeliest first."""
+    if has_pits(game):
+        return _of_a_pit(game.shape[1] - 2, count)
+    has_tokens = game.pieces == "tokens"
+    forms = _OF_A_SQUARE + _IN_SMALL_BOARDS * bool(game.block) + _FROM_A_SQUARE * has_tokens
+    forms = _OF_A_DISC if has_gravity(game) else forms
+    flips = (
+        (False, True) if has_gravity(game) or has_tokens or game.family == "othello" else [False]
+    )
+    turns = [False] if has_gravity(game) else (False, True)
+    packs: list[Any] = [tuple, list, *(k for k in classes if names.is_a_kind_of_move(k.__name__))]
+    codings = []
+    for offset, is_flipped, is_turned, form in itertools.product((0, 1), flips, turns, forms):
+        if not ((is_flipped and form == "c") or (offset and form in ("m", "t"))):
+            own = [None] if count == len(form.split()) else packs if count == 1 else []
+            codings += [Coding(form, offset, is_flipped, is_turned, pack) for pack in own]
+    return codings
+
+
+def _of_a_pit(pits: int, count: int) -> list[Coding]:
+    """Each side counts its own pits, either way, or else they go on round the board."""
+    own = [(0, 1), (1, 1), (pits - 1, -1), (pits, -1)]
+    onward = [(pits + n, 1) for n in (0, 1, 2)] + [(2 * pits + n, -1) for n in (-1, 0, 1)]
+    pairs = [*itertools.product(own, own + onward), *itertools.product(onward, own)]
+    forms = {1: ["p"], 2: ["s p", "S p"]}.get(count, [])
+    return [Coding(form, pits=(*first, *second)) for form in forms for first, second in pairs]

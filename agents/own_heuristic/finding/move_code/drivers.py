@@ -1,0 +1,237 @@
+"""Searching the user's project for move code that follows arena's games, cell for cell."""
+
+import inspect
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from arena.games import Game
+
+from ....tracing.tables import key_of
+from ...calling.layout import Layout
+from ...calling.leaf import has_gravity
+from ...calling.replay import Asked, Coding, Driver, Part, Replica, Slot, Start, World
+from ...calling.rules import Path
+from .. import names
+from ..project import Member, Project, users_function
+from ..symbols import Pair, beginning_with, is_among
+from . import replays
+from .codings import codings_for
+from .copies import frozen, leaves, objects_in
+from .starts import Starts
+
+_MOST_TRIES = 12_000
+_MOST_MOVERS = 12  # for one start
+_MOST_PARAMETERS, _MOST_ARGUMENT_LISTS = 6, 400
+_MOST_BOARDS, _MOST_HELPERS, _MOST_TURNS = 4, 6, 3
+
+Turn = tuple[Path, Pair]  # a variable, and its value at each player's turn
+Arguments = tuple[Any, ...]
+
+
+def put_a_piece(board: Any, row: int, column: int, piece: Any) -> None:
+    """Stand in for move code, where the user has only a helper that finds a disc's row."""
+    board[row][column] = piece
+
+
+class Drivers:
+    def __init__(self, project: Project, game: Game, starts: Starts) -> None:
+        self._project, self._game, self._starts = project, game, starts
+        self._tries_left = _MOST_TRIES
+        self._done: set[object] = set()
+
+    def replicas(self, *, by_name: bool) -> Iterator[list[Replica]]:
+        """Give, for one way to start after another, the readings of it that its moves allow.
+
+        The move code is among the functions that are named like a move, or else among the others.
+        """
+        members = self._project.members()
+        named = (each for each in members if names.is_a_move(each.function.__name__) == by_name)
+        movers = sorted(filter(self._may_move, named), key=_unlikeliness)
+        helpers = [each for each in members if names.is_a_free_row(each.function.__name__)]
+        last_resort = [Member(put_a_piece)] if helpers and has_gravity(self._game) else []  # type: ignore[arg-type]
+        for start, world in self._starts if movers or last_resort else ():
+            for mover in self._for_a_world(movers, world) + last_resort:
+                if self._is_new(start, mover) and (found := self._by(start, world, mover, helpers)):
+                    yield found
+                    break
+
+    def _may_move(self, member: Member) -> bool:
+        name, count = member.function.__name__, len(names.required_of(member.function))
+        if (name.startswith("__") and name.endswith("__")) or not 1 <= count <= _MOST_PARAMETERS:
+            return False
+        if names.is_a_usual_move(name):
+            return True
+        reached = self._project.reached_from(member.function)
+        if names.is_no_move(name) or users_function(self._project.function) in reached:
+            return False
+        return names.is_a_move(name) or bool(self._project.stored_by(reached))
+
+    def _for_a_world(self, movers: list[Member], world: World) -> list[Member]:
+        """An object's own methods come before plain functions."""
+        objects = objects_in(world, self._game)
+        fitting = [each for each in movers if not each.owner or _instances(each.owner, objects)]
+        if not isinstance(world["game"], list | np.ndarray | ModuleType):
+            fitting.sort(key=lambda each: each.owner is None)
+        return fitting[:_MOST_MOVERS]
+
+    def _is_new(self, start: Start, mover: Member) -> bool:
+        """A class for moves or for players, in a file that was loaded since, gives more to try."""
+        kinds = [k for k in self._project.classes() if k.__name__.lower() in ("move", "player")]
+        make = start.make if isinstance(start.make, Layout) else id(start.make)
+        key = make, key_of(start.arguments), start.then, mover, len(kinds)
+        is_new = key not in self._done
+        self._done.add(key)
+        return is_new and self._tries_left > 0
+
+    def _by(
+        self, start: Start, world: World, mover: Member, helpers: list[Member]
+    ) -> list[Replica]:
+        pairs = self._starts.sides_for(mover.function, world)
+        turns, drivers = _turn_variables(world, pairs), list[Driver]()
+        for arguments, codings in self._calls_of(mover, objects_in(world, self._game), helpers):
+            driver = Driver(start, pairs[0], mover.function, arguments, codings[0])
+            for sides in pairs if driver.names_the_sides else self._starts.first_sides(start)[:1]:
+                drivers += self._following(replace(driver, sides=sides), codings, turns)
+            if drivers:
+                break
+        found = (replays.replica_by(driver, self._project, self._game) for driver in drivers)
+        replicas = list(filter(None, found))
+        least = min((each.unexplained for each in replicas), default=0)
+        return [each for each in replicas if each.unexplained == least]
+
+    # Calls that may make a move.
+
+    def _calls_of(
+        self, mover: Member, objects: dict[Path, Any], helpers: list[Member]
+    ) -> Iterator[tuple[Arguments, list[Coding]]]:
+        """List the ways to fill a mover's arguments, each with the codings that fit it."""
+        rows = [
+            Asked(helper.function, given)
+            for helper in helpers * has_gravity(self._game)
+            for given in self._fillings(helper, objects)
+            if len(_moving(given)) == 1
+        ]
+        for arguments in self._fillings(mover, objects):
+            moving = _moving(arguments)
+            for row, at in itertools.product(rows[:_MOST_HELPERS], moving * (len(moving) == 2)):
+                yield (*arguments[:at], row, *arguments[at + 1 :]), codings_for(self._game, 1)
+            codings = codings_for(self._game, len(moving), self._project.classes())
+            if codings and mover.function is not put_a_piece:
+                yield arguments, codings
+
+    def _fillings(self, member: Member, objects: dict[Path, Any]) -> Iterator[Arguments]:
+        function, owner = member
+        is_static = type(inspect.getattr_static(owner, function.__name__, 0)) is staticmethod
+        owners = _instances(owner, objects)[:1] if owner and not is_static else []
+        wanted = names.parameters_of(function)[len(owners) :]
+        while wanted and not names.is_required(wanted[-1]) and not _is_for_a_side(wanted[-1].name):
+            wanted.pop()
+        data = [Part(path) for path, each in objects.items() if not isinstance(each, ModuleType)]
+        boards = [each for each in data if each not in owners][:_MOST_BOARDS]
+        options = [self._options(function, n, each, boards) for n, each in enumerate(wanted)]
+        needs_a_board = not owners and len(data) == len(objects)
+        for chosen in itertools.islice(itertools.product(*options), _MOST_ARGUMENT_LISTS):
+            has_its_board = needs_a_board <= sum(type(each) is Part for each in chosen) <= 1
+            if has_its_board and _moving(chosen) and sum(each is Slot.SIDE for each in chosen) <= 1:
+                yield *owners, *chosen
+
+    def _options(
+        self, function: Any, place: int, parameter: inspect.Parameter, boards: list[Part]
+    ) -> list[Any]:
+        name = parameter.name
+        if not names.is_required(parameter):
+            return [Slot.SIDE, parameter.default] if _is_for_a_side(name) else [parameter.default]
+        if names.is_an_opponent(name):
+            return [Slot.OPPONENT]
+        if names.is_a_row(name) or names.is_a_column(name) or names.is_a_last_move(name):
+            return [Slot.MOVE]
+        if names.is_a_board(name):
+            return [*boards, Slot.MOVE]
+        if _is_for_a_side(name):
+            return [Slot.SIDE, Slot.MOVE]
+        passed = self._project.passed_to(function.__name__, place, name)
+        return [Slot.MOVE, Slot.SIDE, *boards[:2], *passed[:1], None]
+
+    # Those that do.
+
+    def _following(self, driver: Driver, codings: list[Coding], turns: list[Turn]) -> list[Driver]:
+        """Find the codings in which a driver follows a short game. Of mirror images, one does."""
+        game, found = self._game, dict[Driver, int]()
+        takes_a_side = any(each is Slot.SIDE for each in driver.arguments)
+        for first, second in [driver.sides, driver.sides[::-1]][: 1 + takes_a_side]:
+            # In Othello, the colours swapped are the same game in a mirror.
+            if not found or (game.family == "othello" and min(found.values())):
+                for coding in codings:
+                    candidate = replace(driver, sides=(first, second), coding=coding)
+                    found |= self._with_its_turn(candidate, turns)
+        drivers = sorted(found, key=found.__getitem__)
+        if has_gravity(game):
+            return _first_of_each(drivers, lambda each: each.coding.is_flipped)
+        if not game.block:
+            return drivers[:1]
+        # Move code that only fills a cell follows whether it is numbered by rows or by boards.
+        drivers = _first_of_each(drivers, lambda each: each.coding.is_by_boards)
+        doubts = {each: len(drivers) > 1 and replays.doubts_about(each, game) for each in drivers}
+        return [each for each in drivers if doubts[each] == min(doubts.values())]
+
+    def _with_its_turn(self, driver: Driver, turns: list[Turn]) -> dict[Driver, int]:
+        """Give a driver if it follows, with how far its cells are from their natural order.
+
+        Some move code leaves it to its caller to pass the turn.
+        """
+        self._tries_left -= 1
+        plain, has_begun = replays.short_lesson(driver, self._game)
+        for turn in turns if has_begun else ():
+            if not (plain and turn[0] in plain.explained):
+                self._tries_left -= 1
+                lesson, _ = replays.short_lesson(passing := replace(driver, turn=turn), self._game)
+                if lesson:
+                    return {passing: _disorder(lesson.cells, self._game)}
+        return {driver: _disorder(plain.cells, self._game)} if plain else {}
+
+
+def _unlikeliness(member: Member) -> tuple[bool, bool, int]:
+    name = member.function.__name__
+    return not names.is_a_usual_move(name), not names.is_a_move(name), len(name)
+
+
+def _is_for_a_side(name: str) -> bool:
+    return names.is_a_side(name) or names.is_a_flag(name)
+
+
+def _instances(kind: type, objects: dict[Path, Any]) -> list[Part]:
+    return [Part(path) for path, value in objects.items() if kind in type(value).__mro__]
+
+
+def _moving(arguments: Arguments) -> list[int]:
+    return [place for place, each in enumerate(arguments) if each is Slot.MOVE]
+
+
+def _first_of_each(drivers: list[Driver], kind_of: Any) -> list[Driver]:
+    found: dict[bool, Driver] = {}
+    for driver in drivers:
+        found.setdefault(kind_of(driver), driver)
+    return list(found.values())
+
+
+def _turn_variables(world: World, pairs: list[Pair]) -> list[Turn]:
+    """List what may say whose turn it is, with its values for the two players."""
+    found = []
+    for path, value in leaves(frozen(world)):
+        is_named = names.is_the_turn(str(path[-1])) or path[-1] == "player"
+        if is_named and all(isinstance(key, str) for key in path):
+            turned = beginning_with([value], pairs)
+            found += [(path, pair) for pair in turned if is_among(pair[0], [value])]
+    return found[:_MOST_TURNS]
+
+
+def _disorder(cells: list[int], game: Game) -> int:
+    orders = [np.arange(math.prod(game.shape))]
+    orders += [np.argsort(Layout(index="flat_boards").order(game))] if game.block else []
+    return min(int((np.diff(order[list(dict.fromkeys(cells))]) < 0).sum()) for order in orders)

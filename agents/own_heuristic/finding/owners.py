@@ -1,0 +1,171 @@
+"""Objects that are made for a call: a method's `self`, a board's holder, or a module's globals."""
+
+import itertools
+from collections.abc import Iterator
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from arena.games import Game, Position
+
+from ..calling.layout import Layout
+from ..calling.leaf import has_pits
+from ..calling.reading import Argument, Built, Given, Role
+from ..calling.replay import Slot, constructed, data_in
+from ..calling.rules import Unexplained
+from ..loading import Found
+from . import names
+from .constructors import FOR_ANYTHING, tried, values_for
+from .move_code.copies import fields_of, looks_like_a_tally, may_be_a_board
+from .project import Project, methods_of, users_function
+from .symbols import Pair
+
+_MOST_MADE, _MOST_TRIED = 8, 64
+_LEAST_AGREEMENT = 0.8  # Othello's four discs may lie the other way round
+_ROLE_OF = {Slot.SIDE: Role.SIDE, Slot.OPPONENT: Role.OPPONENT}
+
+Example = dict[Argument, Any]
+"""What may stand for the board, each with its value in some position."""
+
+
+class Owners:
+    def __init__(self, found: Found, project: Project, game: Game, *, takes_a_board: bool) -> None:
+        self._found, self._project, self._game = found, project, game
+        self._takes_a_board = takes_a_board  # among its arguments
+        self._used = project.names_used_by(found.function)
+
+    def of_the_function(self, example: Example, sides: Pair, board: Any = None) -> list[Any]:
+        """List what its `self` may be, or its module. None is for a function that needs neither."""
+        kind = self._found.owner
+        if kind is None:
+            return [None] if self._takes_a_board else [*self._modules(example), None]
+        if held := [each for each, value in example.items() if isinstance(value, kind)]:
+            return held[:2]
+        if made := list(self._constructions(kind, example, sides, is_an_agent=True)):
+            return [built for built, own in made if self._starts_alike(built, own, board)]
+        return [Built(kind, None, self._attributes(kind, None, example, is_an_agent=True))]
+
+    def holder(self, kind: type, layout: Layout, board: Any) -> Example:
+        """Find a way to put a plain board into an object of this class."""
+        example: Example = {Role.BOARD: board}
+        for built, made in self._constructions(kind, example, layout.pieces, is_an_agent=False):
+            if Role.BOARD in built.supplies and self._starts_alike(built, made, layout):
+                return {built: made}
+        return {}
+
+    def _starts_alike(self, built: Built, made: Any, layout: Any) -> bool:
+        """Say whether a board that an object has made for itself is the start, in this layout."""
+        if not isinstance(layout, Layout) or Role.BOARD in (built.arguments or ()):
+            return True
+        held = (getattr(made, name, None) for name, role in built.attributes if role is Role.BOARD)
+        for own in (each for each in held if may_be_a_board(each, self._game)):
+            start = layout.converter(self._game)(Position.parse(self._game).board)
+            theirs, ours = np.array(own, object), np.array(start, object)
+            least = 1 if has_pits(self._game) else _LEAST_AGREEMENT
+            return theirs.shape == ours.shape and bool(np.mean(theirs == ours) >= least)
+        return True
+
+    def _modules(self, example: Example) -> list[Built]:
+        """A function without a board among its arguments may read one from its module."""
+        for part, value in example.items():
+            if isinstance(value, ModuleType):
+                return [Built(value, None, (("__board__", part),))]
+        own = getattr(users_function(self._found.function), "__globals__", None)
+        module = next((m for m in self._found.code.modules.values() if vars(m) is own), None)
+        data = data_in(module) if module and Role.BOARD in example else {}
+        data = {name: value for name, value in data.items() if name in self._used}
+        turns = [(name, Role.MOVER) for name in data if names.is_the_turn(name)]
+        for name, value in data.items():
+            if names.is_a_board(name) and (value is None or may_be_a_board(value, self._game)):
+                return [Built(module, None, ((name, Role.BOARD), *turns))]
+        return []
+
+    # Constructors.
+
+    def _constructions(
+        self, kind: type, example: Example, sides: Pair, *, is_an_agent: bool
+    ) -> Iterator[tuple[Built, Any]]:
+        """Give ways to make an object, each with one that was made so."""
+        known = example | {Role.SIDE: sides[0], Role.MOVER: sides[0], Role.OPPONENT: sides[1]}
+        lists = itertools.product(*self._options(kind, example, is_an_agent=is_an_agent))
+        count = 0
+        for arguments in itertools.islice(lists, _MOST_TRIED):
+            given = [each.value if isinstance(each, Given) else known[each] for each in arguments]
+            if count < _MOST_MADE and (made := tried(constructed, kind, given)) is not None:
+                count += 1
+                yield self._built(kind, arguments, made, example, is_an_agent=is_an_agent), made
+
+    def _options(self, kind: type, example: Example, *, is_an_agent: bool) -> Iterator[list[Any]]:
+        values = values_for(kind, self._project, self._game)
+        for parameter, own in zip(names.parameters_of(kind), values, strict=True):
+            name = parameter.name
+            if own[0] is Layout:
+                yield [*example, *map(Given, own[1:])]
+            elif isinstance(own[0], Slot):
+                is_the_turn = names.is_the_turn(name) and not is_an_agent
+                yield [Role.MOVER if is_the_turn else _ROLE_OF.get(own[0], Given(None))]
+            elif names.is_a_depth(name) or names.is_a_measure(name):
+                yield [Given(own[0])]
+            elif own == FOR_ANYTHING:
+                is_alone = len(names.required_of(kind)) == 1
+                yield [Given(1), Given(2), *[Role.SIDE] * is_alone, Given(None)]
+            else:
+                yield list(map(Given, own[: -len(FOR_ANYTHING)] or own[:1]))
+
+    def _built(
+        self, kind: type, arguments: Any, made: Any, example: Example, *, is_an_agent: bool
+    ) -> Built:
+        fields = {key: value for key, value in (fields_of(made) or {}).items() if key in self._used}
+        boards = [each for each in arguments if not isinstance(each, Given) and each in example]
+        held = {key: each for key in fields for each in boards if fields[key] is example[each]}
+        if Role.MOVER in arguments or (boards and self._works_something_out(kind, fields, held)):
+            return Built(kind, arguments, is_new_each_time=True)
+        later = self._attributes(kind, fields, {} if held else example, is_an_agent=is_an_agent)
+        return Built(kind, arguments, tuple((dict(later) | held).items()))
+
+    def _works_something_out(self, kind: Any, fields: dict[str, Any], held: Any) -> bool:
+        """Say whether a constructor does more with its board than keep it, and that is read."""
+        if not (constructor := users_function(kind.__init__)):
+            return False
+        boards = {each.name for each in names.parameters_of(kind) if names.is_a_board(each.name)}
+        derived = self._project.derived_from(constructor, boards | held.keys())
+        return bool(derived & fields.keys() - held.keys())
+
+    # Attributes.
+
+    def _attributes(
+        self, kind: type, fields: dict[str, Any] | None, example: Example, *, is_an_agent: bool
+    ) -> tuple[tuple[str, Any], ...]:
+        """List those that the function reads, and that the program sets as the game goes.
+
+        `fields` are what the constructor has set, or None if that cannot be run.
+        """
+        project, own = self._project, self._project.reached_from(self._found.function)
+        others = [f for f in methods_of(kind) if f not in own]
+        others = [f for f in others if f.__name__ != "__init__" or fields is None]
+        later = (project.stored_by(others) - project.stored_by(own)) & self._used
+        has_the_position = not (is_an_agent and self._takes_a_board)
+        boards, attributes = list(example)[:1] * has_the_position, dict[str, Any]()
+        for name in sorted(later.union(fields or ())):
+            value = (fields or {}).get(name)
+            if boards and self._is_for_a_board(name, value, is_set_later=name in later):
+                attributes[name] = boards.pop()
+            elif name not in later:
+                continue
+            elif names.is_the_turn(name):
+                attributes[name] = Role.MOVER
+            elif is_an_agent and names.is_either_side(name) and not isinstance(value, list | dict):
+                attributes[name] = Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE
+            elif has_the_position and (
+                not names.is_an_ending(name) or looks_like_a_tally(name, value)
+            ):
+                attributes[name] = Unexplained(name)
+        return tuple(attributes.items())
+
+    def _is_for_a_board(self, name: str, value: Any, *, is_set_later: bool) -> bool:
+        if not names.is_a_board(name) or names.is_a_weight(name) or names.is_a_size(name):
+            return False
+        if may_be_a_board(value, self._game) or fields_of(value) or hasattr(value, "shape"):
+            return True
+        return not value and is_set_later and not names.is_an_ending(name)
