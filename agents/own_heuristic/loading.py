@@ -1,6 +1,7 @@
 """From a `Source` to something to call: a function, a method, or one nested in a Kaggle agent."""
 
 import ast
+import functools
 import inspect
 import re
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from arena.common.text import unknown
 from arena.games import Game
 from arena.usercode.care import WaitsForPlayer
 from arena.usercode.definitions import mangled
+from arena.usercode.functions import enclosed_by
 from arena.usercode.importing import Namespace
 from arena.usercode.loading import Loaded, Trees
 from arena.usercode.outline import DEFINITIONS, defines, is_main_block
@@ -203,9 +205,19 @@ def _member(
     if not callable(member) or inspect.isclass(member):
         functions = [key for key, value in namespace.items() if _is_function(value)]
         raise InputError(f"{file}: {unknown('function', name, [*functions, *_members(tree)])}")
+    _see_through_a_decorator(member)
     is_static = isinstance(inspect.getattr_static(owner, attribute, 0), staticmethod | classmethod)
     needs_self = inspect.isclass(owner) and not is_static and _takes_self(member)
     return member, owner if needs_self else None
+
+
+def _see_through_a_decorator(wrapper: Any) -> None:
+    """Do as `functools.wraps` would have done, for a wrapper that takes any arguments."""
+    if inspect.isfunction(wrapper) and not wrapper.__code__.co_argcount:
+        inside = list(filter(inspect.isfunction, enclosed_by(wrapper)))
+        if len(inside) == 1 and not hasattr(wrapper, "__wrapped__"):
+            _see_through_a_decorator(inside[0])
+            functools.update_wrapper(wrapper, inside[0])
 
 
 def _takes_self(method: Callable[..., Any]) -> bool:

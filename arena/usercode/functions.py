@@ -1,10 +1,12 @@
 """Asking how a user's function is called, and saying where it failed."""
 
+import contextlib
 import inspect
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 from .files import is_library
@@ -21,6 +23,13 @@ def takes(function: Callable[..., Any], count: int) -> bool:
     except ValueError:  # compiled code may have no signature to check
         return True
     return True
+
+
+def enclosed_by(function: FunctionType) -> Iterator[Any]:
+    """Give the values in a function's closure."""
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # it is not set yet
+            yield cell.cell_contents
 
 
 def described(error: BaseException, source: Place) -> str:

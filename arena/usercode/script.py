@@ -9,6 +9,7 @@ import __future__
 
 import ast
 import contextlib
+import copy
 import enum
 import io
 import os
@@ -24,6 +25,7 @@ from arena.common.text import listing
 
 from .care import WaitsForPlayer, carefully, without_a_keyboard
 from .compatibility import parse_for_running, restore_numpy_names_in, turn_off_numbas_cache
+from .files import is_library
 from .importing import Namespace
 from .outline import DEFINITIONS, IMPORTS, Outline, imported_by, is_main_block
 from .stand_ins import Missing, NotInstalled, StandIns, is_due_to_a_stand_in
@@ -163,10 +165,10 @@ class Script:
         questions = self.stand_ins.questions
         try:
             exec(code, namespace)
-        except (ModuleNotFoundError, NotInstalled) as error:
-            self._do_without(error, statement, namespace)
-            return False
         except (Exception, SystemExit, WaitsForPlayer) as error:
+            if _is_for_a_missing_library(error):
+                self._do_without(error, statement, namespace)
+                return False
             has_a_game = self.stand_ins.were_used or self._has_left_code_out
             if not (is_due_to_a_stand_in(error) or (isinstance(error, SystemExit) and has_a_game)):
                 raise
@@ -183,11 +185,11 @@ class Script:
         """Put off the error for a missing library until something uses what it would have given."""
         if not isinstance(statement, IMPORTS) and not isinstance(error, NotInstalled):
             raise error
-        if isinstance(statement, ast.Import) and len(statement.names) > 1:
+        if isinstance(statement, IMPORTS) and len(statement.names) > 1:
             for alias in statement.names:
-                self._waits(
-                    ast.copy_location(ast.Import([alias]), statement), self._file, namespace
-                )
+                alone = copy.copy(statement)
+                alone.names = [alias]
+                self._waits(alone, self._file, namespace)
             return
         names = self.outline.bound_by(statement) | self.outline.writes(statement)
         if "*" in names:
@@ -195,6 +197,12 @@ class Script:
         handed_over = self.outline.handed_over_by(statement)
         names |= {n for n in handed_over if isinstance(namespace.get(n), list | dict | np.ndarray)}
         namespace |= dict.fromkeys(names, Missing(str(error)))
+
+
+def _is_for_a_missing_library(error: BaseException) -> bool:
+    """A library may also have dropped a name since the file was written."""
+    lacks_a_name = isinstance(error, ImportError) and error.path and is_library(Path(error.path))
+    return bool(lacks_a_name) or isinstance(error, ModuleNotFoundError | NotInstalled)
 
 
 def _extends_the_path(statement: ast.stmt) -> bool:

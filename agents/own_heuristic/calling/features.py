@@ -17,7 +17,7 @@ OPEN, FULL = 0, 3  # a small board, unless a player has won it
 
 _ROWS, _COLUMNS = ((0, 1, 2), (3, 4, 5), (6, 7, 8)), ((0, 3, 6), (1, 4, 7), (2, 5, 8))
 _SMALL_LINES = (*_ROWS, *_COLUMNS, (0, 4, 8), (2, 4, 6))
-_PARTS = ("is_there", "row", "column", "square", "square_by_columns")
+_PARTS = ("is_there", "row", "column", "square", "square_by_columns", "square_with_a_border")
 _PARTS_IN_BOARDS = (
     *("square_by_boards", "board", "board_row", "board_column"),
     *("inside", "inside_row", "inside_column"),
@@ -78,6 +78,7 @@ def part_of(square: int, part: str, game: Game) -> Any:
         "column": column,
         "square": square,
         "square_by_columns": column * rows + row,
+        "square_with_a_border": row * (columns + 2) + column,
         "square_by_boards": board * side**2 + inside,
         "board": board,
         "board_row": row // side,

@@ -56,6 +56,7 @@ class Coding(NamedTuple):
     R C   those of a small board    b   its number               m     as n, with a border
     i j   those inside that board   k   the number inside it     t     text, such as d3
     p     the pit                   N   counted board by board   s S   the side: 0 and 1, or 1 and 0
+    d     the step from where the piece stands, or else from the corner, in rows with a border
     """
 
     form: str
@@ -97,6 +98,7 @@ class Coding(NamedTuple):
             origin = divmod(cells.index(position.to_move), columns)
             numbers["y"], numbers["x"] = self._turned(origin, rows)
         others = {"m": (row + 1) * (columns + 2) + column + 1, "t": f"{chr(97 + column)}{row + 1}"}
+        others["d"] = (row - numbers.get("y", 0)) * (columns + 2) + column - numbers.get("x", 0)
         return {letter: number + self.offset for letter, number in numbers.items()} | others
 
     def _turned(self, square: tuple[int, int], rows: int) -> tuple[int, int]:

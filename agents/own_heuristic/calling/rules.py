@@ -116,7 +116,7 @@ class Parts:
                 (old.add if rule.fill(None, view) else old.discard)(key)
             elif isinstance(old, dict):
                 old[key] = rule.fill(old.get(key), view)
-                if old[key] is Absent:
+                if type(rule) is not Unexplained and old[key] is Absent:
                     del old[key]
             elif isinstance(old, list | np.ndarray):
                 old[key] = rule.fill(old[key], view)

@@ -35,8 +35,8 @@ class Candidates:
         self._game = request.game
         self.parameters = names.parameters_of(found.function)[found.owner is not None :]
         given = (each.name for each in self.parameters)
-        takes_a_board = any(names.is_a_board(name) and self._reads(name) for name in given)
-        self._owners = Owners(found, project, request.game, takes_a_board=takes_a_board)
+        self._takes_a_board = any(names.is_a_board(name) and self._reads(name) for name in given)
+        self._owners = Owners(found, project, request.game, takes_a_board=self._takes_a_board)
 
     def on_a_plain_board(self, layout: Layout) -> list[Reading]:
         return self._readings(layout, {Role.BOARD: self._board(layout)}, layout.pieces)
@@ -107,6 +107,8 @@ class Candidates:
             return [Given(None)]
         constants = self._project.passed_to(self._found.function.__name__, place, name)
         passed = list(map(Given, constants[:_MOST_PASSED]))
+        if names.is_whether_it_is_over(name):  # a search scores no finished game
+            return [Given(None if "winner" in name.lower() else False)]
         if names.is_an_opponent(name):
             return [Role.OPPONENT, *bits[1:2]]
         if names.is_a_flag(name) or names.is_the_turn(name):
@@ -122,7 +124,8 @@ class Candidates:
         if names.is_a_row(name) or names.is_a_column(name):
             return [Role.LAST_ROW if names.is_a_row(name) else Role.LAST_COLUMN]
         if names.is_a_side(name):
-            return [Role.SIDE, Role.OPPONENT, Role.MOVER, *bits[:1]]
+            others = [] if self._takes_a_board else boards  # such as `stones`
+            return [Role.SIDE, Role.OPPONENT, Role.MOVER, *bits[:1], *others]
         if size := size_for(name, self._game):
             return [Given(size), *boards]
         return [*boards, Role.SIDE, Role.OPPONENT, *bits, *passed]

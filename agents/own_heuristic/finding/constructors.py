@@ -36,9 +36,13 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
     A `Slot` stands for a side or a square, and the class `Layout` for a board.
     """
     options: list[list[Any]] = []
-    for place, parameter in enumerate(names.parameters_of(make)):
+    parameters = names.parameters_of(make)
+    has_its_shape = any(names.is_a_width(each.name) for each in parameters)
+    for place, parameter in enumerate(parameters):
         name = parameter.name
-        size, passed = size_for(name, game), project.passed_to(make.__name__, place, name)[:2]
+        is_a_line = has_its_shape and name.lower() in ("n", "length")  # as in (rows, columns, n)
+        size = size_for("in_a_row" if is_a_line else name, game)
+        passed = project.passed_to(make.__name__, place, name)[:2]
         is_for_a_side = names.is_either_side(name) and not names.is_a_depth(name)
         if not names.is_required(parameter) and not (is_for_a_side and parameter.default is None):
             is_another = size and type(parameter.default) is int and size != parameter.default

@@ -28,7 +28,7 @@ from .forms import Forms
 from .move_code.drivers import Drivers
 from .move_code.starts import Starts
 from .project import Project, methods_of
-from .trial import MANY, Bench, Trial
+from .trial import MANY, Bench, OutOfTime, Trial
 
 _MOST_NEIGHBOURS, _MOST_HOLDERS = 12, 2
 _OF_ANY_SIZE = ("mnk", "connect4", "connectx", "othello")
@@ -69,7 +69,10 @@ class _Detection:
         if request.weights.size and Role.WEIGHTS not in (request.arguments or ()):
             cure = "To vary the numbers in its file, use `constants`"
             raise InputError(f"it takes no `weights`. {cure}")
-        rivals = forms.of_a_framework() or self._by_evidence()
+        try:
+            rivals = forms.of_a_framework() or self._by_evidence()
+        except OutOfTime:
+            raise InputError(questions.out_of_time(self._evidence.tried, self._bench)) from None
         if not rivals:
             raise InputError(questions.why_none_fits(self._evidence.tried, self._bench))
         if len(rivals) > 1:

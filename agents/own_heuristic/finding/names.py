@@ -42,6 +42,7 @@ is_the_turn = _words(
 is_an_ending = _words(
     r"win|won|over|done|end|finish|terminal|result|draw|tie|running|status|outcome|utility"
 )
+is_whether_it_is_over = _words(r"(^|_)(done|over|finished|terminal|ended|gameover|winner)$")
 is_a_depth = _words(r"depth|^ply|plies|level|difficulty|look_?ahead|^d$")
 is_a_last_move = _words(r"move$|action|^last$")
 is_a_square = _words(r"loc|pos")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.games import Game, Position
+from arena.games import BLOCKED, Game, Position
 
 from ..calling.layout import Layout
 from ..calling.leaf import has_pits
@@ -17,7 +17,7 @@ from ..calling.rules import Unexplained
 from ..loading import Found
 from . import names
 from .constructors import FOR_ANYTHING, tried, values_for
-from .move_code.copies import fields_of, looks_like_a_tally, may_be_a_board
+from .move_code.copies import fields_of, frozen, leaves, looks_like_a_tally, may_be_a_board
 from .project import Project, methods_of, users_function
 from .symbols import Pair
 
@@ -77,7 +77,8 @@ class Owners:
         data = {name: value for name, value in data.items() if name in self._used}
         turns = [(name, Role.MOVER) for name in data if names.is_the_turn(name)]
         for name, value in data.items():
-            if names.is_a_board(name) and (value is None or may_be_a_board(value, self._game)):
+            is_a_start = may_be_a_board(value, self._game) and _has_few_symbols(value)
+            if names.is_a_board(name) and (value is None or is_a_start):
                 return [Built(module, None, ((name, Role.BOARD), *turns))]
         return []
 
@@ -169,3 +170,8 @@ class Owners:
         if may_be_a_board(value, self._game) or fields_of(value) or hasattr(value, "shape"):
             return True
         return not value and is_set_later and not names.is_an_ending(name)
+
+
+def _has_few_symbols(board: Any) -> bool:
+    """Unlike a table of the squares' worth."""
+    return len({repr(each) for _, each in leaves(frozen(board))}) <= BLOCKED

@@ -18,6 +18,7 @@ from arena.common.errors import InputError
 from arena.native.fingerprint import names_in
 from arena.usercode.definitions import Definitions, NoText, mangled
 from arena.usercode.files import is_library
+from arena.usercode.functions import enclosed_by
 from arena.usercode.loading import Loaded
 from arena.usercode.source import FOLDERS_TO_A_PROJECT, parse_leniently, with_its_project
 
@@ -129,7 +130,7 @@ class Project:
         for function in found:  # which grows
             used = names_in(function.__code__)
             named = (each for name in used for each in self._by_name.get(name, ()))
-            values = (*named, *_enclosed_by(function), *map(function.__globals__.get, used))
+            values = (*named, *enclosed_by(function), *map(function.__globals__.get, used))
             others = dict.fromkeys(filter(None, map(users_function, values)))
             found += [other for other in others if other not in found]
         return found
@@ -225,12 +226,6 @@ def users_function(value: Any) -> FunctionType | None:
     file = value.__code__.co_filename
     is_generated = file.startswith(("<frozen", "<string", "<namedtuple"))
     return None if is_generated or is_library(Path(file)) else value
-
-
-def _enclosed_by(function: FunctionType) -> Iterator[Any]:
-    for cell in function.__closure__ or ():
-        with contextlib.suppress(ValueError):  # it is not set yet
-            yield cell.cell_contents
 
 
 def _name_in(node: ast.AST) -> str:

@@ -14,7 +14,7 @@ from ..calling.reading import Built, Reading
 from ..calling.replay import Replica
 from .describing import Options, for_a_command, for_a_config, in_words, options_of
 from .evidence import Rival
-from .trial import MANY, Bench, Trial, are_close
+from .trial import MANY, MOST_SECONDS, Bench, Trial, are_close
 
 _MOST_READINGS_SHOWN, _MOST_CALLS_SHOWN = 12, 4
 _WRAPPER = (
@@ -91,6 +91,18 @@ def _cure(reading: Reading, bench: Bench) -> str:
         return _WRAPPER
     name = f"FILE:bot.{found.function.__name__}"
     return f"put `bot = {found.owner.__name__}(...)` in the file, and name the heuristic {name}"
+
+
+def out_of_time(trials: list[Trial], bench: Bench) -> str:
+    sound = [
+        trial for trial in trials[:_MOST_READINGS_SHOWN] if trial.runs and trial.reads_the_board
+    ]
+    cause = (
+        "Describe the call with `board` and `arguments`" if sound else why_none_fits(trials, bench)
+    )
+    return (
+        f"arena has not found how to call it within {MOST_SECONDS} s. {cause[0].upper()}{cause[1:]}"
+    )
 
 
 def why_none_fits(trials: list[Trial], bench: Bench) -> str:

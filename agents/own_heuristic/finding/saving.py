@@ -7,6 +7,7 @@ it fits any other copy of that code: another worker's, or one with other `consta
 import enum
 import inspect
 import io
+import json
 import pickle
 from collections.abc import Iterator
 from pathlib import Path
@@ -91,7 +92,8 @@ class _Pickler(pickle.Pickler):
                 self._names.setdefault(id(function), name)
 
     def persistent_id(self, value: Any) -> Any:
-        return self._names.get(id(value))
+        name = self._names.get(id(value))
+        return name and json.dumps(name)  # a new string, which is itself nobody's constant
 
 
 def _goes_by_name(value: Any) -> bool:
@@ -109,7 +111,7 @@ class _Unpickler(pickle.Unpickler):
         self._code = code
 
     def persistent_load(self, name: Any) -> Any:
-        file, *members = name
+        file, *members = json.loads(name)
         code, source = self._code, self._code.source
         if file == _OWN_FILE and members:
             value = code.namespace[members.pop(0)]

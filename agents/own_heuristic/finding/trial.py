@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -22,12 +23,17 @@ from .renaming import renamed
 from .samples import positions, won_games
 
 FEW, MANY = 10, 60  # positions
+MOST_SECONDS = 60  # for all the trials of a function
 
 _SECONDS_FOR_A_CALL = 3
 _MOST_ENDLESS_CALLS = 3
 _ROUNDING = 1e-9
 _LEAST_VOTES, _CLEAR_MAJORITY = 8, 0.75
 _SMALLEST_BOARD = 3  # cells a side
+
+
+class OutOfTime(Exception):
+    """No reading has been found in `MOST_SECONDS`."""
 
 
 class Votes(NamedTuple):
@@ -60,7 +66,7 @@ class Bench:
         self.found, self.game, self.weights = found, game, weights
         self.treats_colours_alike = _treats_colours_alike(game)
         self.leaf = functools.cache(self._leaf)
-        self._endless_calls = 0
+        self._endless_calls, self._deadline = 0, time.thread_time() + MOST_SECONDS
         values = (value for namespace in found.code.namespaces for value in namespace.values())
         self._caches = [each for each in values if type(each) is dict and not each]
 
@@ -81,6 +87,9 @@ class Bench:
 
     def score(self, call: Call, leaf: Leaf) -> float:
         """Give NaN where it fails."""
+        if time.thread_time() > self._deadline:
+            self._deadline = math.inf
+            raise OutOfTime
         for cache in self._caches:  # or it would answer as for another reading
             cache.clear()
         try:

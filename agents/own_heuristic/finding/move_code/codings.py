@@ -23,7 +23,7 @@ _IN_SMALL_BOARDS = [
     "i j R C",
     "k b",
 ]
-_FROM_A_SQUARE = ["(yx) (rc)", "y x r c"]
+_FROM_A_SQUARE = ["(yx) (rc)", "y x r c", "d"]
 
 
 def codings_for(game: Game, count: int, classes: Sequence[type] = ()) -> list[Coding]:
@@ -40,7 +40,7 @@ def codings_for(game: Game, count: int, classes: Sequence[type] = ()) -> list[Co
     packs: list[Any] = [tuple, list, *(k for k in classes if names.is_a_kind_of_move(k.__name__))]
     codings = []
     for offset, is_flipped, is_turned, form in itertools.product((0, 1), flips, turns, forms):
-        if not ((is_flipped and form == "c") or (offset and form in ("m", "t"))):
+        if not ((is_flipped and form == "c") or (offset and form in ("m", "t", "d"))):
             own = [None] if count == len(form.split()) else packs if count == 1 else []
             codings += [Coding(form, offset, is_flipped, is_turned, pack) for pack in own]
     return codings

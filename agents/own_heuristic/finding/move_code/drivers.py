@@ -14,7 +14,7 @@ from arena.games import Game
 
 from ....tracing.tables import key_of
 from ...calling.layout import Layout
-from ...calling.leaf import has_gravity
+from ...calling.leaf import has_gravity, has_pits
 from ...calling.replay import Asked, Coding, Driver, Part, Replica, Slot, Start, World
 from ...calling.rules import Path
 from .. import names
@@ -23,6 +23,7 @@ from ..symbols import Pair, beginning_with, is_among
 from . import replays
 from .codings import codings_for
 from .copies import frozen, leaves, objects_in
+from .learning import Lesson
 from .starts import Starts
 
 _MOST_TRIES = 12_000
@@ -192,8 +193,8 @@ class Drivers:
                 self._tries_left -= 1
                 lesson, _ = replays.short_lesson(passing := replace(driver, turn=turn), self._game)
                 if lesson:
-                    return {passing: _disorder(lesson.cells, self._game)}
-        return {driver: _disorder(plain.cells, self._game)} if plain else {}
+                    return {passing: _disorder(lesson, self._game)}
+        return {driver: _disorder(plain, self._game)} if plain else {}
 
 
 def _unlikeliness(member: Member) -> tuple[bool, bool, int]:
@@ -231,7 +232,11 @@ def _turn_variables(world: World, pairs: list[Pair]) -> list[Turn]:
     return found[:_MOST_TURNS]
 
 
-def _disorder(cells: list[int], game: Game) -> int:
+def _disorder(lesson: Lesson, game: Game) -> int:
+    """In Kalah, a coding that is one pit out follows for some moves, and the right one for most."""
+    if has_pits(game):
+        return -lesson.size
+    cells = list(dict.fromkeys(lesson.cells))
     orders = [np.arange(math.prod(game.shape))]
     orders += [np.argsort(Layout(index="flat_boards").order(game))] if game.block else []
-    return min(int((np.diff(order[list(dict.fromkeys(cells))]) < 0).sum()) for order in orders)
+    return min(int((np.diff(order[cells]) < 0).sum()) for order in orders)

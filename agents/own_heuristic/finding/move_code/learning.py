@@ -41,7 +41,7 @@ class Lesson:
 
     def __init__(self, copies: Sequence[Any], positions: Sequence[Position]) -> None:
         self._game = game = positions[0].game
-        self._features = _features(game)
+        self._features, self.size = _features(game), len(copies)
         self._measures = np.array(list(map(_measured, positions))).T
         self._by_changes: dict[bytes, dict[bytes, list[int]]] = {}
         self._tables: list[Listed] = []
