@@ -149,6 +149,13 @@ class _Writer:
             ["board[$row$][$column$]", "int(board[$row$][$column$])", "board[$small$, $column$]"],
         )
 
+    def _word(self):
+        bits = "int(''.join('01'[int(v == $side$)] for v in board.flat), 2)"
+        return self._one_of([bits, bits, f"({bits} & $word$ >> 1)", f"(~{bits} ^ $word$ << 5)"])
+
+    def _side(self):
+        return self._chance.choice(["piece", 0, 2])
+
     def _small(self):
         return f"abs(int({self._one_of(['a', 'b', '$cell$'])})) % 4"
 
@@ -229,6 +236,9 @@ class _Writer:
                 *(
                     "int(np.fliplr(board).diagonal() @ [1, 2, 3, 4])",
                     "len([v for v in board.flat if v])",
+                    "bin($word$ & 0xFFFFF).count('1')",
+                    "(($word$) >> $small$ & 3)",
+                    "int($word$ == $word$)",
                 ),
             ],
         )

@@ -15,7 +15,7 @@ from arena.usercode.definitions import Definitions
 
 from .base import UserHeuristic
 from .calling.call import FAILURES, Call
-from .calling.reading import OWN_FORM, UDACITY_FORM, Built
+from .calling.reading import OWN_FORM, UDACITY_FORM, Built, Reading
 from .calling.replay import Replica
 from .finding.describing import in_words
 from .finding.samples import positions
@@ -32,12 +32,14 @@ _SMALLEST_FRACTION_IN_0_2 = 256
 class BoardHeuristic(UserHeuristic):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
+        self._reading = reading = self._reading_in(self._loaded)
         with silenced(), self.watching():
-            self._calls = [self._call_in(self._loaded)] * 2
-            self._reading = reading = self._calls[0].reading
+            self._calls = [Call(self._loaded.function, reading, request.game, request.weights)] * 2
             self._refuse_doubts(but_for=self._globals_that_are_set())
             self._words = in_words(reading, self._loaded, request.game)
             way, why_no_tables = self._choose_a_way()
+        if way == "interpreted" and reading.takes_a_side:
+            self._give_each_seat_a_copy()
         self.use = HeuristicUse(self._label, self._words, way, why_no_tables)
         self.needs_python = way != "tables"
         self._mention_a_guessed_board()
@@ -57,10 +59,11 @@ class BoardHeuristic(UserHeuristic):
         leaf = self._reading.leaf_at(position, searcher)
         return self._calls[searcher - 1].failure(leaf)
 
-    def _call_in(self, found: Found) -> Call:
-        request = self._request
+    def _reading_in(self, found: Found) -> Reading:
+        """The files that this looks through are not the function's data, so it is not watched."""
         try:
-            return Call(found.function, reading_for(found, request), request.game, request.weights)
+            with silenced():
+                return reading_for(found, self._request)
         except InputError as error:
             raise InputError(f"the heuristic {self._label}: {error}") from None
 
@@ -90,11 +93,15 @@ class BoardHeuristic(UserHeuristic):
             self.evaluator = self._lookup.evaluator
             return "tables", ""
         scorer = None if request.run_as == "interpreted" else self._compiled(found.refusal)
-        if not scorer and self._reading.takes_a_side:  # it may remember scores, whoever's they are
-            self._calls = [call, self._call_in(load(request, copy=1))]
-            self._direct = Direct(self._calls)
         self.evaluator = self._direct.evaluator(scorer)
         return "compiled" if scorer else "interpreted", found.refusal
+
+    def _give_each_seat_a_copy(self) -> None:
+        """It may remember scores, whoever's they are."""
+        request, other = self._request, load(self._request, copy=1)
+        self._calls[1] = Call(
+            other.function, self._reading_in(other), request.game, request.weights
+        )
 
     def _first_scores(self) -> list[float]:
         scores = []

@@ -7,6 +7,7 @@ Values that depend on the board:
     symbols                   their kinds
     tables, listing           one of few cells: any pure call is made for each choice of them
     formulas, scalars         one of many cells: arithmetic, in the function's own order
+    words                     a bitboard
     choices                   conditions, and merging two values
 
 Running Python on them:

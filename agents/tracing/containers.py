@@ -26,6 +26,7 @@ from .symbols import (
     Unknown,
     Unordered,
     Untraceable,
+    Word,
     has_gaps,
     is_plain,
     parts_of,
@@ -207,6 +208,8 @@ def truth(tracer: "Tracer", value: Any) -> Any:
         return value
     if kind is Choice:
         return tracer.split(value, lambda option: truth(tracer, option))
+    if kind is Word:
+        return any_of(value.bits)
     if isinstance(value, Symbol):
         return kind is Stream or is_true(tracer, value)
     if method := tracer.special(value, "__bool__") or tracer.special(value, "__len__"):

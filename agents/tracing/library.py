@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import arrays, containers, methods, models, numpy_functions
+from . import arrays, containers, methods, models, numpy_functions, words
 from .choices import choose, pick
 from .containers import exactly, items_of
 from .formulas import facts_of
@@ -22,6 +22,7 @@ from .listing import by_table
 from .memory import LISTS, Selection, Stream, root_of
 from .scalars import apply, compute
 from .symbols import (
+    Binary,
     Choice,
     Formula,
     Maybe,
@@ -32,6 +33,7 @@ from .symbols import (
     Unknown,
     Unordered,
     Untraceable,
+    Word,
     has_gaps,
     is_plain,
     parts_of,
@@ -114,6 +116,8 @@ def _call_pure(
         return _adopted(tracer, tracer.really(function, *arguments, **named), function, arguments)
     if has_callback:
         raise Untraceable(f"it hands `{name}` a function, along with what depends on the board")
+    if len(arguments) == 1 and type(arguments[0]) is Word and not named:
+        return words.call(tracer, function, *arguments)
     if function in _OF_NUMBERS and len(arguments) == 1 and not named:
         if isinstance(arguments[0], np.ndarray | Selection) and function is abs:
             return tracer.call(np.abs, *arguments)
@@ -246,7 +250,8 @@ def _of_its_type(function: Function) -> Function:
             return answers.pop() if len(answers) == 1 else tracer.lifted(function, value, *more)
         if type(value) in (Table, Unknown):
             return tracer.lifted(function, value, *more)
-        stand_ins = {Text: "", Unordered: [], Selection: np.zeros(0), Stream: iter(())}
+        stand_ins = {Text: "", Binary: "", Word: 0, Unordered: [], Stream: iter(())}
+        stand_ins[Selection] = np.zeros(0)
         return tracer.really(function, stand_ins.get(type(value), value), *more)
 
     return run
@@ -364,6 +369,7 @@ _ALWAYS: dict[Any, Function] = {
     **{function: _of_its_type(function) for function in (type, isinstance, callable)},
 }
 _WITH_SYMBOLS: dict[Any, Function] = {
+    int: words.from_digits,
     set: _set,
     frozenset: _set,
     divmod: _traced(models.divide),

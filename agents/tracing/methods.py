@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from . import containers, models
+from . import containers, models, words
 from .choices import any_of, both, characters_of, choose, maybe, negation
 from .containers import change, contains, how_many, items_of, set_item, text_of
 from .formulas import as_table
@@ -14,10 +14,12 @@ from .memory import LISTS
 from .paths import is_the_value, values_of
 from .symbols import (
     ABSENT,
+    Binary,
     Symbol,
     Text,
     Unordered,
     Untraceable,
+    Word,
     has_gaps,
     parts_of,
 )
@@ -262,4 +264,6 @@ _MODELS: list[tuple[Any, dict[str, Model]]] = [
     ((set, frozenset), _OF_ALL_SETS),
     (str, {"join": _join}),
     (Text, _OF_TEXT),
+    (Word, {"bit_count": words.bit_count}),
+    (Binary, {"count": words.count_in}),
 ]

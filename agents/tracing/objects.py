@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .memory import Memory, Selection, Stream
-from .symbols import ABSENT, Choice, Symbol, Text, Unknown, Untraceable, parts_of
+from .symbols import ABSENT, Binary, Choice, Symbol, Text, Unknown, Untraceable, Word, parts_of
 from .syntax import is_traced
 
 _MISSING: Any = object()
@@ -93,7 +93,10 @@ class Objects(Memory):
         is_a_method = callable(getattr(np.ndarray, name, None))
         if type(owner) is Stream or (type(owner) is Selection and not is_a_method):
             raise Untraceable(f"it asks for `{name}` of what depends on the board")
-        if type(owner) in (Text, Selection) or self.lifted(_is_a_method, owner, name) is True:
+        if (
+            type(owner) in (Text, Selection, Word, Binary)
+            or self.lifted(_is_a_method, owner, name) is True
+        ):
             return MethodOf(owner, name)
         return self.lifted(getattr, owner, name)
 

@@ -6,12 +6,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import arrays, containers, methods
+from . import arrays, containers, methods, words
 from .choices import characters_of, negation
 from .listing import by_table
 from .memory import LISTS, Selection
 from .scalars import apply, compute
-from .symbols import Choice, Formula, Symbol, Table, Text, TooWide, Unknown, Unordered, is_plain
+from .symbols import (
+    Choice,
+    Formula,
+    Symbol,
+    Table,
+    Text,
+    TooWide,
+    Unknown,
+    Unordered,
+    Word,
+    is_plain,
+)
 from .tables import is_enormous
 
 if TYPE_CHECKING:
@@ -41,6 +52,8 @@ def operate(tracer: "Tracer", operation: Operation, *operands: Any) -> Any:
         return tracer.split(b, lambda option: operate(tracer, operation, a, option))
     if type(a) is Unknown or type(b) is Unknown:
         return a if type(a) is Unknown else b
+    if Word in (type(a), type(b)):
+        return words.operate(tracer, operation, a, b)
     if operation in (operator.is_, operator.is_not):
         return _identity(tracer, operation, a, b)
     if (answer := _by_special_method(tracer, operation, a, b)) is not NotImplemented:
@@ -83,6 +96,8 @@ def _name_of(operation: Operation) -> str:
 def _of_one(tracer: "Tracer", operation: Operation, value: Any) -> Any:
     if type(value) is Choice:
         return tracer.split(value, lambda option: _of_one(tracer, operation, option))
+    if type(value) is Word:
+        return words.operate(tracer, operation, value)
     if method := tracer.special(value, f"__{_name_of(operation)}__"):
         return tracer.call(method)
     if isinstance(value, np.ndarray | Selection):

@@ -118,6 +118,24 @@ class Text(Symbol):
         self.characters = characters
 
 
+class Word(Symbol):
+    """A whole number, as a condition for each bit. The last stands for all the higher ones."""
+
+    __slots__ = ("bits",)
+
+    def __init__(self, bits: tuple[Any, ...]) -> None:
+        self.bits = bits
+
+
+class Binary(Symbol):
+    """What `bin` makes of a word."""
+
+    __slots__ = ("word",)
+
+    def __init__(self, word: Word) -> None:
+        self.word = word
+
+
 class Unknown(Symbol):
     """A value that may be passed about and computed with, but must not decide the score."""
 

@@ -92,6 +92,9 @@ def test_a_game_that_outlasts_its_max_plies_is_left_to_the_referee(new_agent):
     assert list(map(columns_of("moves", "result"), rows)) == [("1 4 2 5 3", "first")]
 
 
+OWN_HEURISTIC = {"type": "minimax", "depth": 1, "heuristic": lambda board: 0}
+
+
 class Contrary(Random):
     def choose(self, position, time_limit):
         return arena.agent.Decision(position.legal[-1])
@@ -106,7 +109,8 @@ class Contrary(Random):
         ("OurAgent", {"time_limit": 10}, True, False),
         ({"type": "minimax", "time": 0.001}, {}, True, False),
         ({"type": "mcts", "time": 0.001}, {}, True, False),
-        ({"type": "minimax", "depth": 1, "heuristic": lambda board, piece: 0}, {}, True, False),
+        (OWN_HEURISTIC, {}, True, True),
+        (OWN_HEURISTIC | {"run_as": "interpreted"}, {}, True, False),
     ],
 )
 def test_python_plays_where_there_is_a_clock_or_outside_code(

@@ -166,7 +166,7 @@ def _by_boards(cells: Board, index: str, game: Game) -> Board:
 
 
 def _bits(cells: list[int], player: int) -> int:
-    return sum((cell == player) << place for place, cell in enumerate(cells))
+    return int("".join(["01"[cell == player] for cell in reversed(cells)]), 2)
 
 
 def _nested(items: list[Any], depth: int, kind: str) -> Any:

@@ -76,11 +76,12 @@ class Linear:
 class Bits:
     """A whole number, with a rule for each of its bits."""
 
-    bits: tuple[tuple[int, Rule], ...]
+    bits: tuple[Rule, ...]  # the lowest first
     kind: type
 
     def fill(self, old: Any, view: View) -> Any:
-        return self.kind(sum(rule.fill(0, view) << place for place, rule in self.bits))
+        digits = ["01"[rule.fill(0, view)] for rule in reversed(self.bits)]
+        return self.kind(int("".join(digits), 2))
 
 
 @dataclass(frozen=True)

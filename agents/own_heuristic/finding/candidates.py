@@ -22,7 +22,7 @@ from .constructors import size_for, tried
 from .move_code.copies import objects_in
 from .owners import Example, Owners
 from .project import Project, users_function
-from .samples import positions
+from .samples import numbers_written, positions
 from .symbols import Pair
 
 _MOST_ARGUMENT_LISTS, _MOST_PASSED = 16, 3
@@ -38,8 +38,16 @@ class Candidates:
         self._takes_a_board = any(names.is_a_board(name) and self._reads(name) for name in given)
         self._owners = Owners(found, project, request.game, takes_a_board=self._takes_a_board)
 
+    @property
+    def is_a_constant(self) -> bool:
+        """It has no way to see a board, so no reading can be wrong."""
+        if self._found.owner or any(self._reads(each.name) for each in self.parameters):
+            return False
+        return not any(map(names.is_a_board, self._project.names_used_by(self._found.function)))
+
     def on_a_plain_board(self, layout: Layout) -> list[Reading]:
-        return self._readings(layout, {Role.BOARD: self._board(layout)}, layout.pieces)
+        sides = numbers_written(self._game) or layout.pieces
+        return self._readings(layout, {Role.BOARD: self._board(layout)}, sides)
 
     def owner_on(self, layout: Layout) -> Any:
         """Give a method's likeliest `self`. For a plain function that is None."""
@@ -104,7 +112,7 @@ class Candidates:
         if _keeps_its_default(parameter):
             return [Given(parameter.default)]
         if not self._reads(name):
-            return [Given(None)]
+            return [Given(None), *boards * (len(self.parameters) == 1 or names.is_a_board(name))]
         constants = self._project.passed_to(self._found.function.__name__, place, name)
         passed = list(map(Given, constants[:_MOST_PASSED]))
         if names.is_whether_it_is_over(name):  # a search scores no finished game

@@ -54,6 +54,8 @@ class _Detection:
         self._project = project = Project(found.code, found.function)
         self._bench = Bench(found, request.game, request.weights)
         self._candidates = Candidates(found, request, project)
+        if self._candidates.is_a_constant:
+            request = request._replace(scores_for=request.scores_for or "first")
         self._evidence = Evidence(self._bench, request, project)
         has_words = any(isinstance(each, str | None) for each in request.layout.symbols or ())
         self._has_numpy = found.imports_numpy and not has_words
@@ -105,21 +107,21 @@ class _Detection:
         return layouts.tiers(self._stated, self._game, has_numpy=self._has_numpy)
 
     def _on_plain_boards(self) -> list[Rival]:
-        """Give the first layouts on which it never fails, or else those on which it fails least."""
+        """Give the first layouts on which it never fails, or else the first on which it runs."""
         symbols = layouts.alphabets(self._evidence.values, self._stated, self._game)
-        best: list[Rival] = []
+        first: list[Rival] = []
         for tier in self._tiers():
             rivals = self._with_any_symbols(tier, symbols, self._candidates.on_a_plain_board)
-            best = min(best, rivals, key=_failures)
-            if not _failures(best):
-                break
-        return best
+            if rivals and not _has_flaws(rivals):
+                return rivals
+            first = first or rivals
+        return first
 
     def _is_beyond_doubt(self, rival: Rival) -> bool:
         """One that fails now and then may be for an object. One by rows may work by columns too."""
         board = rival.reading.board
         assert isinstance(board, Layout)
-        if _failures([rival]):
+        if _has_flaws([rival]):
             return False
         if not has_gravity(self._game) or self._stated.index or board.index != "row_column":
             return True
@@ -235,6 +237,9 @@ class _Detection:
                     yield layout
 
 
-def _failures(rivals: list[Rival]) -> float:
-    counts = (sum(map(math.isnan, rival.trial.scores(MANY // 2))) for rival in rivals)
-    return min(counts, default=math.inf)
+def _has_flaws(rivals: list[Rival]) -> bool:
+    """Say whether each fails somewhere, or ignores the side that it is given."""
+    return all(
+        any(map(math.isnan, trial.scores(MANY // 2))) or reading.takes_a_side > trial.heeds_its_side
+        for reading, trial in rivals
+    )

@@ -160,7 +160,8 @@ class Evidence:
 
     def _with_whose_score(self, trial: Trial) -> list[Rival]:
         stated, rivals = self._request.scores_for, []
-        if trial.heeds_its_side and not stated:
+        is_told = trial.reading.takes_a_side and self._request.arguments is not None
+        if (is_told or trial.heeds_its_side) and not stated:
             return [Rival(trial.reading, trial)]
         possible, remark = ([stated], "") if stated else self._whose(trial)
         for whose in possible:
@@ -227,4 +228,7 @@ def _other_meaning(trial: Trial, argument: Argument, name: str) -> Argument | No
     is_doubtful = names.is_a_flag(name) or names.is_the_turn(name) or not names.is_a_side(name)
     if trial.can_recolour and not trial.is_fair and (is_doubtful or trial.is_reversed):
         return Role.MOVER
+    is_right_for = [trial.votes(1).leaning > 0, trial.votes(2).leaning < 0]
+    if trial.can_recolour and not trial.is_fair and sum(is_right_for) == 1:
+        return Given(trial.reading.sides[is_right_for.index(True)])  # its opponent is fixed
     return Role.OPPONENT if trial.is_reversed and Role.OPPONENT not in arguments else None

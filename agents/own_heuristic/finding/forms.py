@@ -49,10 +49,10 @@ class Forms:
             return False
         if request.weights.size or not self._names or self._asked & _OF_INFO:
             return True
-        if self._asked or self._names[1:3] == ["weights", "info"]:
-            return not self._asked
+        if self._names[1:3] == ["weights", "info"]:
+            return not (self._asked and Trial(self._bench, reading).failures)
         needs_three = sum(map(names.is_required, self._candidates.parameters)) == 3
-        if not needs_three or any(map(names.has_a_role, self._names[1:3])):
+        if self._asked or not needs_three or any(map(names.has_a_role, self._names[1:3])):
             return False
         trial = Trial(self._bench, reading)
         return not trial.failures and trial.reads_the_board

@@ -9,9 +9,12 @@ from ..calling.rules import Listed, Parts
 
 
 def renamed(reading: Reading, symbol: Any) -> Reading:
+    # Code that only asks whether a cell is true does not know None from 0.
+    other = b"" if symbol is None or symbol == "" else "~" if isinstance(symbol, str) else 7
+
     def new(value: Any) -> Any:
         is_same = isinstance(value, str) == isinstance(symbol, str) and value == symbol
-        return value if not is_same else "~" if isinstance(symbol, str) else 7
+        return other if is_same else value
 
     def in_rule(rule: Any) -> Any:
         if isinstance(rule, Parts):

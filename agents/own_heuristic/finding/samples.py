@@ -35,6 +35,18 @@ def positions(game: Game) -> list[Position]:
 
 
 @functools.cache
+def numbers_written(game: Game) -> tuple[int, int] | None:
+    """Give each player's own number, on a board of numbers where each only ever writes one."""
+    written: dict[int, set[int]] = {1: set(), 2: set()}
+    for key in range(_GAMES if game.files and game.pieces == "numbers" else 0):
+        for before, after in itertools.pairwise(_game(game, key)):
+            written[before.to_move].update(after.board[after.board != before.board].tolist())
+    first, second = (own - {0} for own in written.values())
+    are_their_own = len(first) == len(second) == 1 and first != second
+    return (first.pop(), second.pop()) if are_their_own else None
+
+
+@functools.cache
 def won_games(game: Game) -> list[Position]:
     """Give the ends of games that one side has clearly won."""
     ends = (_game(game, key)[-1] for key in range(_MOST_GAMES_FOR_WINS))

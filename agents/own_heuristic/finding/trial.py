@@ -181,7 +181,7 @@ class Trial:
         # A function of two bitboards would run on a list of cells, and read one or two at an end.
         is_plain = isinstance(board, Layout) and board.type != "bitboards" and not has_pits(game)
         order = board.order(game) if isinstance(board, Layout) and is_plain else np.zeros((0, 0))
-        at_the_ends: Any = [*order[:3], *order[-2:]] if order.ndim == 1 else []
+        at_the_ends: Any = [*order[:4], *order[-3:]] if order.ndim == 1 else []
         seen = set()
         for leaf in itertools.chain(self.bench.leaves(MANY), ends):
             score = self.score(_emptied(leaf, at_the_ends)._replace(side=1, to_move=1))

@@ -7,7 +7,7 @@ import pytest
 import arena
 from arena.agent import Fault
 from arena.games import find_game
-from arena_agents.outside.kinds.udacity_framework import SAMPLE_SCORES, Board, game_and_player
+from arena_agents.outside.kinds.udacity_framework import SAMPLE_SCORES, SIDES, Board, board_for
 
 PLAYERS = """
     from isolation import Board
@@ -112,8 +112,9 @@ def test_the_board_follows_the_rules_of_knights(seed, random_game):
             board.apply_move(game.squares_of_moves[position.history[-1]][0])
         assert sorted(game.move_at(*move) for move in board.get_legal_moves()) == [*position.legal]
         searcher = random.Random(len(position.history)).choice([1, 2])
-        cells = np.reshape(position.cells(searcher), game.shape)
-        seen, player = game_and_player(cells, is_to_move=position.to_move == searcher)
+        cells, player = position.cells(1), SIDES[searcher - 1]
+        knights = [cells.index(side) if side in cells else -1 for side in (1, 2)]
+        seen = board_for(cells, game.shape, knights, position.to_move)
         assert (seen._board_state, seen.move_count) == (board._board_state, board.move_count)
         assert seen.get_player_location(player) == board.get_player_location(searcher)
         assert seen.utility(player) == board.utility(searcher)

@@ -8,6 +8,8 @@
 2 1 2 1 1 . 2
 """
 
+import re
+
 import numpy as np
 import pytest
 
@@ -23,6 +25,21 @@ FORMS = {
     "with_piece": """
         def with_piece(board, piece):
             return 10 * (board[:, 3] == piece).sum() - (board[5][0] == 3 - piece)
+    """,
+    "decorated": """
+        import time
+        SECONDS = []
+        def timed(function):
+            def wrapper(*arguments, **named):
+                started = time.time()
+                answer = function(*arguments, **named)
+                SECONDS.append(time.time() - started)
+                return answer
+            return wrapper
+        @timed
+        def decorated(piece, board, is_game_over):
+            score = 10 * (board[:, 3] == piece).sum() - (board[5][0] == 3 - piece)
+            return 0 if is_game_over else score
     """,
     "on_lists": """
         def on_lists(board, piece, verbose=False):
@@ -108,36 +125,32 @@ FORMS = {
         def favours_two(board):
             return 10 * (board[:, 3] == AI_PIECE).sum() - (board[5, 0] == 1)
     """,
-    "from_the_bottom": """
-        def get_next_open_row(board, column):
-            return next(row for row in range(6) if board[row][column] == 0)
-        def from_the_bottom(board, piece):
-            return 10 * (board[:, 3] == piece).sum() - (board[0][0] == 3 - piece)
-    """,
 }
 CALLS = {
-    "score": "score(board), on a NumPy array with row 0 on top (it was found to favour 1)",
-    "on_lists": "on_lists(board, 1), on a list with row 0 on top",
-    "kaggle": "kaggle(board, 1, config)",
+    "score": "score(board), on a NumPy array with row 0 on top, for the first player (as won",
+    "on_lists": "on_lists(board, 1 or 2), on a list with row 0 on top",
+    "decorated": "decorated(1 or 2, board, False)",
+    "kaggle": "kaggle(board, 1 or 2, config)",
     "ours": "ours(board, weights, info)",
-    "Bot.rate": "Bot(1, 1, 7).rate(board)",
-    "favours_two": "(it was found to favour 2)",
-    "from_the_bottom": "with row 0 at the bottom (as in get_next_open_row)",
+    "Bot.rate": "Bot(1 or 2, 1, 7, False).rate(board)",
+    "favours_two": "for the second player",
 }
+# Most of these say in no other way which way up their board is.
+UPRIGHT = {"board": {"row_0": "top"}}
 
 
 @pytest.mark.parametrize("name", FORMS)
 def test_each_form_is_called_as_it_was_meant(name, write, static):
-    score, agent = static(f"{write(FORMS[name])}:{name}")
+    score, agent = static(f"{write(FORMS[name])}:{name}", **UPRIGHT)
     assert (score, agent.user_code.use.way) == (CENTRE_AND_CORNER, "tables")
     assert CALLS.get(name, "") in str(agent.user_code.use)
 
 
-@pytest.mark.parametrize("name", ["with_piece", "kaggle", "nested", "favours_two"])
+@pytest.mark.parametrize("name", ["with_piece", "favours_two"])
 def test_the_searching_side_is_the_functions_own(name, write, static, position):
     """The second player has two discs in the centre too, and the corner is its own."""
     heuristic = f"{write(FORMS[name])}:{name}"
-    assert static(heuristic, position.play(6), run_as="interpreted")[0] == 20
+    assert static(heuristic, position.play(6), run_as="interpreted", **UPRIGHT)[0] == 20
 
 
 @pytest.mark.parametrize("run_as", ["auto", "compiled"])
@@ -154,26 +167,88 @@ def test_the_searching_side_is_the_functions_own(name, write, static, position):
 )
 def test_the_board_option(board, corner, run_as, write, static):
     file = write(f"def score(board, piece):\n    return 7 * ({corner})")
-    assert static(file, board=board, run_as=run_as)[0] == 7
+    options = {"board": {"row_0": "top"} | board, "arguments": ["board", "side"], "run_as": run_as}
+    assert static(file, **options)[0] == 7
 
 
 @pytest.mark.parametrize(
-    ("body", "notice"),
+    ("game", "moves", "board", "seen"),
     [
-        ("(board[0] == piece).sum()", "assumed that row 0 is on top"),
-        ("(board == 'x').sum()", "it gave 0 in every position"),
-        ("(board[:, 3] == piece).sum() - (board[:, 3] == -piece).sum()", "a board of 1 and -1"),
-        (
-            "(board[:, 3] == piece).sum() - (board[:, 2] == 1).sum()",
-            "does not treat the two pieces alike",
-        ),
-        ("sum((row[2] == piece) + (row[3] == piece) for row in board)", "lists and NumPy arrays"),
-        ("(board[:, 3] == piece).sum()", None),
+        # In the fourth column from the bottom, then in the third; a column has 7 bits.
+        ("connect4", "3 2", "bitboards/padded_columns/bottom", "(1 << 21, 1 << 14)"),
+        ("connect4", "3 2", "text/flat_columns/bottom", "'0' * 12 + '200000100000' + '0' * 18"),
+        # The third pit's four seeds reach the store, and the first pit's go to the next four.
+        ("kalah", "3 1", "list/ring", "[0, 5, 1, 6, 6, 5, 1] + [4] * 6 + [0]"),
+        ("kalah", "3 1", "list/ring_from_store", "[0, 0, 5, 1, 6, 6, 5, 1] + [4] * 6"),
+        ("kalah", "3 1", "list/side_pit", "[[0, 5, 1, 6, 6, 5, 1], [4] * 6 + [0]]"),
+        ("ultimate", "13", "list/flat_boards", "[0, 0, 1] + [0] * 78"),
+        ("ultimate", "21", "list/board_cell", "[[0] * 9, [1] + [0] * 8] + [[0] * 9] * 7"),
     ],
 )
-def test_what_was_assumed_is_said(body, notice, write, static):
-    _, agent = static(write(f"def score(board, piece):\n    return {body}"))
-    assert [notice in warning for warning in agent.user_code.notices] == ([True] if notice else [])
+def test_every_plain_layout(game, moves, board, seen, write, static):
+    layout = dict(zip(("type", "index", "row_0"), board.split("/"), strict=False))
+    file = write(f"def score(board, side):\n    return side * (board == {seen})")
+    position = arena.position(game, moves)
+    options = {"board": layout, "sides": [5, 7], "run_as": "interpreted"}
+    assert static(file, position, **options)[0] == (5, 7)[position.to_move - 1]
+
+
+@pytest.mark.parametrize(
+    ("game", "moves", "body", "score"),
+    [
+        # Othello after d3: the first player has four discs, and the second, who is to move, one.
+        ("othello", "d3", "sum(row.count(side) - row.count(OTHER[side]) for row in board)", -3),
+        ("othello", "d3", "side * sum(map(sum, board))", -3),
+        ("othello", "d3", "bin(board[side - 1]).count('1') - bin(board[2 - side]).count('1')", -3),
+        ("connect4", "3 2 3", "board[3::7].count(str(side)) - board[3::7].count('0')", -4),
+    ],
+)
+def test_symbols_and_sides_are_found(game, moves, body, score, write, static):
+    source = f"OTHER = {{'B': 'W', 'W': 'B'}}\ndef score(board, side):\n    return {body}"
+    assert static(write(source), arena.position(game, moves))[0] == score
+
+
+def test_a_function_with_a_side_gets_the_real_board(write, static):
+    """Only the first player has its discs counted."""
+    file = write(
+        "def score(grid, mark, config):\n    return (mark == 1) * (grid == mark).sum() + mark"
+    )
+    scores = [static(file, arena.position("connect4", moves))[0] for moves in ("3 2", "3 2 3")]
+    assert scores == [1 + 1, 0 + 2]
+
+
+ASKED = {
+    "(board[:, 3] == piece).sum() - (board[:, 3] == 2).sum()": ["board/side/", "board/1/"],
+    "sum(board[0][c] == piece for c in range(4))": ["board.row_0=top", "board.row_0=bottom"],
+    "depth + sum(row[3] == piece for row in board)": ["arguments=board/side/0", "board/side/4"],
+}
+
+
+@pytest.mark.parametrize("body", ASKED)
+def test_readings_that_differ_are_asked_about(body, write, static):
+    file = write(f"def score(board, piece, depth):\n    return {body}")
+    with pytest.raises(arena.InputError, match="can be read in several ways") as error:
+        static(file)
+    assert all(option in str(error.value) for option in ASKED[body])
+
+
+def test_each_option_that_is_offered_gives_the_score_beside_it(write):
+    file = write("def score(board, piece, depth):\n    return depth + board[0][:4].count(piece)")
+    agent = f"minimax,depth=1,heuristic={file}"
+    with pytest.raises(arena.InputError) as error:
+        arena.analyse(arena.position("connect4"), agent)
+    question = str(error.value)
+    position = arena.position("connect4", re.search("After the moves '(.*?)'", question)[1])
+    rows = [line.split() for line in question.partition("On the command line\n")[2].splitlines()]
+    assert len(rows) > 2
+    for score, *_, option in rows:
+        assert arena.analyse(position, f"{agent},{option}").static == float(score)
+
+
+def test_a_function_for_a_smaller_board_names_it(write, static):
+    source = "def score(board, piece):\n    return sum(row[:9].count(piece) for row in board[:9])"
+    with pytest.raises(arena.InputError, match="seems to be for the game gomoku:rows=9,columns=9"):
+        static(write(source), arena.position("gomoku"))
 
 
 @pytest.mark.parametrize("own", [1, 2])
@@ -195,6 +270,10 @@ def test_a_constant_may_turn_the_sign_of_a_function(write, static):
     assert static(write(source), constants={"CENTRE": -3})[0] == -6
 
 
+def test_a_function_that_looks_at_nothing_needs_no_option(write, static):
+    assert static(write("def score(board):\n    return 7"))[0] == 7
+
+
 def test_udacitys_form(write, static):
     source = """
         def custom_score(game, player):
@@ -213,11 +292,16 @@ def test_udacitys_form(write, static):
 @pytest.mark.parametrize(
     ("source", "options", "error"),
     [
-        ("def score(): pass", {}, r"must take \(board\), \(board, piece\)"),
+        ("def score(): pass", {}, "cannot tell where it gets the board from"),
+        ("def score(b): return 7 + 0 * len(b)", {}, "gives 7 in every position"),
+        ("import nowhere\ndef score(b): return nowhere.sum(b)", {}, "not installed.*nowhere"),
         ("def score(b): return b.cells", {}, r"AttributeError.*\(line 1\).*called as score\(board"),
         ("def score(b): return b.sum()", {"weights": [1]}, "takes no `weights`.*`constants`"),
-        ("class B:\n  def __init__(s, a, b): 0\n  def score(s, b): 0", {}, "give B for `a`"),
-        ("class B:\n  def __init__(s): 1 / 0\n  def score(s, b): 0", {}, "ZeroDivision.*line 2"),
+        (
+            "class B:\n  def __init__(s): 1 / 0\n  def score(s, b): b, s.a",
+            {},
+            r"put `bot = B\(...\)`",
+        ),
         ("class B:\n  def scor(s, b): 0", {}, "unknown function 'score'; did you mean 'B.scor'"),
         ("def score(b) pass", {}, "SyntaxError.*line 1"),
         ("def score(b): 0", {"board": {"rows": "up"}}, "unknown key 'rows'"),

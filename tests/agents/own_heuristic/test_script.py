@@ -72,21 +72,6 @@ GAMES = {
                 score(None, 1)
         main()
     """,
-    "fills only as a program": """
-        if __name__ == "__main__":
-            fill()
-            while input() != "quit":
-                pass
-    """,
-    "fills an argument as a program": """
-        def count_up(cells):
-            for column in range(len(cells)):
-                cells[column] = column
-        if __name__ == "__main__":
-            import arena
-            count_up(WORTH)
-            raise SystemExit(arena.run("no such config"))
-    """,
     "everything from tkinter": """
         from tkinter import *
         class Game(Frame):
@@ -128,10 +113,47 @@ def test_the_game_is_skipped_and_the_tables_are_filled(name, write, static, caps
     assert "game" not in sys.modules
 
 
-def test_a_table_that_is_filled_only_after_an_answer_is_named(write, static):
-    source = "def main():\n    if input() == 'yes':\n        fill()\nmain()"
-    warnings = static(write(FUNCTION, source))[1].user_code.notices
-    assert "line 12 of mine.py waits for a player before it sets WORTH" in warnings[0]
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (
+            "def main():\n    if input() == 'yes':\n        fill()\nmain()",
+            "line 12 of mine.py waits for a player before it sets WORTH",
+        ),
+        ("if __name__ == '__main__':\n    fill()", "the main block in line 9 sets WORTH"),
+    ],
+)
+def test_a_table_that_is_never_filled_is_named(source, cause, write, static):
+    with pytest.raises(arena.InputError, match=cause):
+        static(write(FUNCTION, source))
+
+
+@pytest.mark.parametrize("line", ["import nowhere", "from numpy import zeros, no_such_name"])
+def test_a_library_that_is_never_used_may_be_missing(line, write, static):
+    assert static(write(line, FUNCTION, "fill()"))[0] == FILLED
+
+
+@pytest.mark.parametrize("line", ["from rules.size import COLUMNS", "from ..rules.size import *"])
+def test_a_file_imports_from_its_project(line, write, static, tmp_path):
+    for folder in ("rules", "brain"):
+        (tmp_path / folder).mkdir()
+    write("COLUMNS = 7", name="rules/size.py")
+    assert (
+        static(write(line, FUNCTION, "WORTH = range(COLUMNS)", name="brain/mine.py"))[0] == FILLED
+    )
+
+
+def test_numbas_own_cache_is_not_written_beside_the_file(write, static, tmp_path):
+    """It would name a module that only arena has, and the user's own import would then fail."""
+    source = """
+        from numba import njit
+        @njit("int64(int64)", cache=True)
+        def doubled(number):
+            return 2 * number
+        WORTH = [doubled(column) for column in range(7)]
+    """
+    assert static(write(FUNCTION, source))[0] == 2 * FILLED
+    assert not list(tmp_path.rglob("*.nb[ci]"))
 
 
 def test_a_main_block_that_only_changes_a_table_is_named_and_not_run(write, static):
@@ -144,10 +166,10 @@ def test_a_main_block_that_only_changes_a_table_is_named_and_not_run(write, stat
 @pytest.mark.parametrize("window", ["", "import pygame"])
 @pytest.mark.parametrize(
     "mistake",
-    ["WORTH[7] = 1", "def load(cells): cells[7] = 1\nload(WORTH)", "from nowhere import WORTH"],
+    ["WORTH[7] = 1", "def load(cells): cells[7] = 1\nload(WORTH)", "unrelated = [][0]"],
 )
-def test_a_mistake_in_filling_a_table_is_not_passed_over(window, mistake, write, static):
-    with pytest.raises(arena.InputError, match=r"(Index|ModuleNotFound)Error.*\(line 10\)"):
+def test_an_error_of_its_own_is_not_passed_over(window, mistake, write, static):
+    with pytest.raises(arena.InputError, match=r"IndexError.*\(line 10\)"):
         static(write(FUNCTION, window, mistake))
 
 

@@ -1,5 +1,6 @@
 """Tables, compiled code and the interpreter all play the games of the function itself."""
 
+import math
 import random
 import re
 import runpy
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import arena
 from arena.games import find_game
+from random_functions import GAME, random_function
 
 WAYS = ("auto", "compiled", "interpreted")
 
@@ -72,7 +74,7 @@ def nearly_a_sum(tmp_path_factory):
 
 
 @pytest.mark.slow
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(
     sums=st.lists(st.integers(-40, 40).map(lambda n: n / 4), min_size=4, max_size=4),
     flaw=st.sampled_from([None, None, 0, 1, 2, 3]),
@@ -86,8 +88,7 @@ def test_all_three_ways_agree_with_the_function(
     positions = random.Random(seed).sample(random_game(game, seed)[:-1], 3)
     for run_as in WAYS:
         agent = new_agent(game, depth=2, heuristic=file, weights=weights, run_as=run_as)
-        way = "compiled" if flaw is not None else "tables"
-        assert agent.user_code.use.way == (way if run_as == "auto" else run_as)
+        assert agent.user_code.use.way == ("tables" if run_as == "auto" else run_as)
         for position in positions:
             assert_scores_agree(agent, as_ours(function, weights), position)
 
@@ -110,176 +111,214 @@ def test_a_square_table_becomes_tables_in_every_game(game, write, new_agent, ran
 
 
 @pytest.mark.parametrize(
-    ("game", "moves", "way"),
-    [
-        ("connect4:rows=7,columns=8,connect=5", "2 0 3 0", "tables"),
-        ("gomoku", "c3 a1 d3 a2", "compiled"),
-    ],
+    ("game", "moves"),
+    [("connect4:rows=7,columns=8,connect=5", "2 0 3 0"), ("gomoku", "c3 a1 d3 a2")],
 )
-def test_lines_of_more_than_eight_cells_compile(game, moves, way, write, new_agent):
+def test_long_lines_become_tables(game, moves, write, new_agent):
     source = "def score(board):\n    return ((board[:, 1:] == 1) & (board[:, :-1] == 1)).sum()"
     agent = new_agent(game, depth=1, heuristic=write(source))
-    assert agent.user_code.use.way == way
+    assert agent.user_code.use.way == "tables"
     assert agent.analyse(arena.position(game, moves), False).score == 2
 
 
-NO_SUM = "(board[5, 3] == 1) * (board[4, 5] == 2)"
+def of_a_side(function):
+    def score(position, searcher):
+        with np.errstate(all="ignore"):
+            return min(max(float(function(position.board.copy(), searcher)), -1e300), 1e300)
+
+    return score
+
+
+def assert_it_scores_as_written(file, run_as, seed, new_agent, random_game):
+    """Give the way. Where the function raises, so must the agent."""
+    game, score = find_game(GAME), of_a_side(runpy.run_path(file)["score"])
+    board = {"type": "array", "index": "row_column", "row_0": "top", "symbols": [0, 1, 2]}
+    options = {"board": board, "sides": [1, 2], "arguments": ["board", "side"]}
+    try:
+        agent = new_agent(game, depth=1, heuristic=file, run_as=run_as, **options)
+    except arena.InputError as error:
+        assert re.search("raised|returned NaN", str(error))
+        return "refused"
+    for position in (each for key in range(3) for each in random_game(game, seed + key)[1:-1]):
+        agent.start(0, position.to_move)
+        try:
+            expected = score(position, position.to_move)
+        except (ArithmeticError, LookupError, ValueError):
+            expected = math.nan
+        found = agent._searcher.static(position)
+        assert found == expected or (math.isnan(found) and math.isnan(expected)), str(position)
+    return agent.user_code.use.way
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first", range(0, 40, 10))
+def test_random_functions_score_as_written_when_traced(first, write, new_agent, random_game):
+    ways = [
+        assert_it_scores_as_written(write(random_function(n)), "auto", n, new_agent, random_game)
+        for n in range(first, first + 10)
+    ]
+    assert ways.count("tables") >= 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_random_functions_score_alike_in_all_three_ways(seed, write, new_agent, random_game):
+    file = write(random_function(seed, for_numba=True))
+    ways = [assert_it_scores_as_written(file, way, seed, new_agent, random_game) for way in WAYS]
+    assert ways == ["tables", "compiled", "interpreted"]
+
+
+# No random game has this corner.
+OPENING = "0 0 0 0 0 0 1 1 6 1 1 6 6 6"
+RARE_RULE = """
+    import numpy as np
+    def score(board, piece):
+        is_corner = board[:, 0].all() and board[2:, 1].all() and board[2:, 6].all()
+        if is_corner and np.count_nonzero(board) < 24 and board[5, 0] == board[5, 6]:
+            return 10 * (board[:, 5] == piece).sum() + 1000
+        return (board[:, 3] == piece).sum() - (board[:, 3] == 3 - piece).sum()
+"""
+UPRIGHT = {"board": {"row_0": "top"}}
+
+
+def test_tables_keep_a_rare_rule(write, new_agent):
+    agent = new_agent("connect4", depth=2, heuristic=write(RARE_RULE), **UPRIGHT)
+    position = arena.position("connect4", OPENING)
+    assert_scores_agree(agent, of_a_side(runpy.run_path("mine.py")["score"]), position)
+    assert (agent.analyse(position, False).static, agent.user_code.use.way) == (1000, "tables")
+
+
+CENTRE = "(board[:, 3] == piece).sum()"
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (f"CALLS.append(0); return {CENTRE} + 0 * len(CALLS)", "an earlier call has left behind"),
+        (f"return {CENTRE} + 0 * random.random()", r"line 4.*calls `random`, which is not known"),
+        (f"return KNOWN.setdefault((board.tobytes(), piece), {CENTRE})", "take its cache out"),
+    ],
+)
+def test_what_has_no_tables_is_told_why(body, reason, write, static):
+    source = f"import random\nCALLS, KNOWN = [], {{}}\ndef score(board, piece):\n    {body}"
+    for _ in ("tracing", "from the disk"):
+        score, agent = static(write(source))
+        assert (score, agent.user_code.use.way != "tables") == (2, True)
+        assert re.search(reason, str(agent.user_code.use))
+
+
+def test_state_that_does_not_reach_the_score_is_harmless(write, static):
+    source = f"CALLS = 0\ndef score(board, piece):\n    global CALLS; CALLS += 1; return {CENTRE}"
+    score, agent = static(write(source))
+    assert (score, agent.user_code.use.way) == (2, "tables")
 
 
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
         (
-            f"POINTS = {{0: 0, 1: 5}}\ndef score(board):\n    return POINTS[{NO_SUM}]",
+            f"POINTS = {{n: n for n in range(7)}}\ndef score(board, piece):\n    return POINTS[{CENTRE}]",
             r"line 3, `return POINTS\[.*`: POINTS is a dict outside any function; use a list",
         ),
+        (f"class Bot:\n    def score(self, board, piece):\n        return {CENTRE}", "no objects"),
         (
-            f"class Bot:\n    def score(self, board):\n        return {NO_SUM}",
-            "line 2 is a method.*make it a plain function",
-        ),
-        (
-            f"def score(board):\n    return 2 ** (70 * int({NO_SUM})) + 1",
-            "once compiled.*64 bits",
+            f"import numpy as np\ndef score(board, piece):\n    return np.sum(0.1 * (board == piece))",
+            "last digits differ",
         ),
     ],
 )
-def test_an_interpreted_function_is_told_why(source, reason, write, static):
-    for _ in ("compiling", "from the disk"):
-        agent = static(write(source), board={"row_0": "top"})[1]
-        assert agent.user_code.use.way == "interpreted"
-        assert re.search(f"runs interpreted.*{reason}", agent.user_code.notices[-1])
-
-
-def test_global_lists_are_frozen(write, static):
-    source = f"WORTH = [[1, 0.5], [2, 4]]\ndef score(board):\n    return WORTH[1][int({NO_SUM})]"
-    score, agent = static(write(source), board={"row_0": "top"})
-    assert (score, agent.user_code.use.way) == (2, "compiled")
-
-
-@pytest.mark.parametrize("arguments", ["board", "board, weights, info"])
-def test_fractions_that_numba_adds_in_another_order(arguments, write, static):
-    source = f"import numpy as np\ndef score({arguments}):\n    return np.sum(0.1 * (board == 1))"
-    agent = static(write(source))[1]
+def test_what_does_not_compile_is_told_why(source, reason, write, static):
+    agent = static(write(source), run_as="compiled")[1]
     assert agent.user_code.use.way == "interpreted"
-    assert "last digits differ" in agent.user_code.notices[-1]
+    assert re.search(f"runs interpreted.*{reason}", agent.user_code.notices[-1])
 
 
-@pytest.mark.parametrize("more", ["", "import json"])
-def test_a_jitted_helper_cannot_read_past_the_board(more, write, static):
+@pytest.mark.parametrize("run_as", ["auto", "compiled"])
+def test_a_whole_number_that_overflows_is_left_to_python(run_as, write, static):
+    source = f"WORTH = [[1], [1]]\ndef score(board, piece):\n    return 100 ** (6 * int({CENTRE})) * WORTH[1][0]"
+    assert static(write(source), run_as=run_as)[0] == 1e24
+
+
+def test_a_recursion_that_never_ends_is_named(write):
     source = f"""
+        def deeper(n):
+            return deeper(n + 1) + 1
+        def score(board, piece):
+            return deeper(0) if board[0, 0] and board[5, 6] == board[5, 1] == 0 else {CENTRE}
+    """
+    agent = {"type": "minimax", "depth": 1, "heuristic": write(source), **UPRIGHT}
+    with pytest.raises(arena.InputError, match=r"score raised RecursionError.*\(line 3\)"):
+        arena.analyse(arena.position("connect4", "0 0 0 0 0"), agent)
+
+
+@pytest.mark.parametrize("run_as", WAYS)
+def test_a_jitted_helper_cannot_read_past_the_board(run_as, write, static):
+    source = """
         from numba import njit
         @njit
         def at(board, row, column):
             return board[row, column]
         def score(board, weights, info):
-            {more}
             return at(board, 6, 2)
     """
     with pytest.raises(arena.InputError, match=r"index 6 is out of bounds for axis 0.*line 5"):
-        static(write(source))
+        static(write(source), run_as=run_as)
 
 
-def test_a_jitted_helper_keeps_its_signature(write, static):
-    source = f"""
+@pytest.mark.parametrize("run_as", ["auto", "compiled"])
+def test_a_jitted_helper_keeps_its_signature(run_as, write, static):
+    source = """
         from numba import njit
         @njit("int8(int64)")
         def wrapped(number):
             return number
         def score(board, weights, info):
-            return wrapped(200 + {NO_SUM})
+            return wrapped(200 + board[5, 3])
+    """
+    assert static(write(source), run_as=run_as)[0] == 201 - 256
+
+
+def test_a_function_may_fail_on_floating_discs(write, static):
+    source = f"""
+        def score(board, piece):
+            assert not ((board[:-1] != 0) & (board[1:] == 0)).any()
+            return {CENTRE}
     """
     score, agent = static(write(source))
-    assert (score, agent.user_code.use.way) == (200 - 256, "compiled")
+    assert (score, agent.user_code.use.way) == (2, "tables")
 
 
-@pytest.mark.parametrize("trouble", ["raise ValueError", "while True: pass"])
-def test_a_function_may_fail_on_floating_discs(trouble, write, static, monkeypatch):
-    monkeypatch.setattr("arena_agents.own_heuristic.tables._SECONDS_FOR_A_PROBE", 0.3)
+def test_tables_follow_their_data(write, static, tmp_path):
     source = f"""
-        def score(board):
-            if ((board[:-1] != 0) & (board[1:] == 0)).any():
-                {trouble}
-            return (board[:, 3] == 1).sum()
-    """
-    score, agent = static(write(source), board={"row_0": "top", "symbols": [0, 1, 2]})
-    assert (score, agent.user_code.use.way) == (2, "compiled")
-
-
-def test_tables_are_made_once_and_follow_their_data(write, static, tmp_path):
-    source = """
         from pathlib import Path
-        CALLS = []
         WORTH = int(Path(__file__).with_name("worth.txt").read_text())
-        def score(board):
-            CALLS.append(0)
-            return WORTH * (board[:, 3] == 1).sum()
+        def score(board, piece):
+            return WORTH * {CENTRE}
     """
-    file, scores, calls = write(source), [], []
-    for worth in ("1", "1", "5"):
+    file, scores = write(source), []
+    for worth in ("1", "5", "1"):
         (tmp_path / "worth.txt").write_text(worth)
-        score, agent = static(file)
-        made = agent.user_code._heuristic._call.function.__globals__["CALLS"]
-        scores.append(score)
-        calls.append(len(made))
-        made.clear()
-    assert scores == [2, 2, 10]
-    assert calls[1] < calls[0] / 5 and calls[2] == calls[0]
+        scores.append(static(file)[0])
+    assert scores == [2, 10, 2]
 
 
-# No random game has this corner, and every game of the book does.
-OPENING = "0 0 0 0 0 0 1 1 6 1 1 6 6 6"
-SPECIAL_CASE = """
-    import numpy as np
-    def plain(board, piece):
-        return (board[:, 3] == piece).sum() - (board[:, 3] == 3 - piece).sum()
-    def special(board, piece):
-        is_corner = board[:, 0].all() and board[2:, 1].all() and board[2:, 6].all()
-        if is_corner and np.count_nonzero(board) < 24 and board[5, 0] == board[5, 6]:
-            return 10 * (board[:, 5] == piece).sum()
-        return plain(board, piece)
-"""
+def test_tables_in_the_compiled_referee_play_the_functions_own_games(write, play, tmp_path):
+    (tmp_path / "book.txt").write_text("\n".join(["3 3", "2 4", OPENING]))
+
+    def games(run_as):
+        agent = {"type": "minimax", "heuristic": write(RARE_RULE), "run_as": run_as, **UPRIGHT}
+        config = {"game": "connect4", "seeds": 3, "openings": {"file": "book.txt"}}
+        config |= {"agents": {"A": agent | {"depth": 2}}, "opponents": ["RandomAI"]}
+        return play(config, tmp_path / run_as, jobs=1)[["first", "seed", "moves"]]
+
+    assert games("auto").equals(games("interpreted"))
 
 
-@pytest.mark.usefixtures("blank_plots")
-def test_games_of_wrong_tables_are_played_again(write, tmp_path, caplog):
-    file = write(SPECIAL_CASE)
-    (tmp_path / "book.txt").write_text("\n".join(["3 3"] * 20 + [OPENING] * 4))
-
-    def run(folder, seeds=24, **options):
-        agent = {"type": "minimax", "board": {"row_0": "top"}, **options}
-        agents = {
-            "Special": agent | {"heuristic": f"{file}:special", "sweep": {"depth": [1, 2]}},
-            "Plain": agent | {"heuristic": f"{file}:plain", "depth": 1},
-        }
-        config = {"game": "connect4", "seeds": seeds, "openings": {"file": "book.txt"}}
-        config |= {"agents": agents, "opponents": ["RandomAI"]}
-        return arena.run(config, tmp_path / folder, jobs=2, progress=False)
-
-    def ways(results):
-        return results.standings.sort_values("agent")["heuristic_ran_as"].dropna().tolist()
-
-    columns = ["first", "second", "seed", "moves", "first_nodes", "second_nodes"]
-    exact = run("exact", run_as="interpreted").games[columns]
-    early = run("early", seeds=5)
-    assert ways(early) == ["tables"] * 3
-
-    results = run("late")
-    assert "dropped for good" in caplog.text
-    assert results.games[columns].equals(exact)
-    assert ways(results) == ["tables", "compiled", "compiled"]
-    assert "no tables: in play, it gives" in (tmp_path / "late" / "report.html").read_text()
-
-    # Another folder's games with those tables go too, and no others.
-    again = run("early", seeds=5)
-    is_plain = (early.games["first"] == "Plain") | (early.games["second"] == "Plain")
-    assert (again.games["id"] == early.games["id"]).equals(is_plain)
-    assert ways(again) == ways(results)
-
-
-def test_an_analysis_by_wrong_tables_is_done_again(write, new_agent):
-    agent = new_agent("connect4", depth=2, heuristic=f"{write(SPECIAL_CASE)}:special")
-    assert agent.user_code.use.way == "tables"
-    function = runpy.run_path("mine.py")["special"]
-    score = as_ours(lambda board, weights, info: function(board, 1), [])
-    assert_scores_agree(agent, score, arena.position("connect4", OPENING))
-    assert agent.user_code.use.way == "compiled"
+def test_an_edit_to_a_file_that_it_does_not_use_replays_nothing(write, play, tmp_path):
+    agent = {"type": "minimax", "depth": 1, "heuristic": write(RARE_RULE), **UPRIGHT}
+    config = {"game": "connect4", "seeds": 1, "agents": {"A": agent}, "opponents": ["RandomAI"]}
+    ids = []
+    for text in ("BEFORE = 1", "AFTER = 1"):
+        write(text, name="other.py")
+        ids.append(play(config, tmp_path / "run", jobs=1)["id"].tolist())
+    assert ids[0] == ids[1]

@@ -135,8 +135,8 @@ def test_a_config_is_no_run_folder(cli):
     assert "such as results/experiment" in error
 
 
-def test_a_heuristics_own_third_argument_is_explained(cli, tmp_path):
+def test_a_heuristics_own_third_argument_is_asked_about(cli, tmp_path):
     (tmp_path / "mine.py").write_text("def score(board, piece, depth): return board[5][3] - depth")
     status, _, error = cli("analyse", "connect4", "--agent", "minimax,heuristic=mine.py")
     assert status == 2
-    assert "give that a default" in error
+    assert "arguments=board/null/0" in error

@@ -280,10 +280,10 @@ def test_only_fewer_nodes_are_called_fewest(agent, findings, nodes, is_said):
 
 
 @pytest.mark.parametrize("way", ["tables", "compiled"])
-def test_what_a_heuristics_way_of_running_allows_to_be_said(agent, findings, way):
+def test_a_heuristics_time_is_compared_however_it_runs(agent, findings, way):
     mine = agent("a", "unknown", heuristic_use=HeuristicUse("mine.py:score", "score(board)", way))
     first = np.tile([True, False], 200)
     times = {"first_seconds": np.where(first, 1, 0.01), "second_seconds": np.where(first, 0.01, 1)}
     found = findings([mine], [agent("b")], exactly(0.8), columns=times)
-    assert ("100 times as much time" in text(found)) == (way != "tables")
+    assert "100 times as much time" in text(found)
     assert ("may not repeat" in " ".join(caveats(found))) == (way != "tables")

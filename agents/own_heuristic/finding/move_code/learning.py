@@ -151,7 +151,7 @@ class Lesson:
             if rule is None:
                 del self.cells[cells:], self._ways[ways:]
                 return None
-            bits += [(place, rule)] if any(column) else []
+            bits.append(rule)
         return rules.Bits(tuple(bits), type(values[-1]))
 
     def _by_a_feature(self, values: list[Any], rows: Any, path: Path) -> Rule | None:

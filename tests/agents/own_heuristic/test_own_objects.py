@@ -1,0 +1,133 @@
+"""Boards that are learnt from their authors' move code. Each program's own play gives the score."""
+
+import runpy
+
+import pytest
+
+import arena
+from arena.games import find_game
+
+COLUMNS = """
+    class Rack:
+        def __init__(self):
+            self.columns, self.heights, self.turn = [[" "] * 6 for _ in range(7)], [0] * 7, "X"
+            self.log = []
+        def drop(self, column):
+            with open("moves.log", "a") as log:
+                print(column, file=log)
+            self.columns[column][self.heights[column]] = self.turn
+            self.heights[column] += 1
+            self.log.append(column)
+            self.turn = "O" if self.turn == "X" else "X"
+        def worth(self, side):
+            own = [cells[0] == side for cells in self.columns]
+            return 3 * sum(own[:4]) + self.heights[2] + (self.turn == side)
+    def by_the_order(rack, side):
+        return rack.worth(side) + 10 * rack.log[0]
+    def truth(moves, side, function=Rack.worth):
+        rack = Rack()
+        for move in moves:
+            rack.drop(move)
+        return function(rack, "XO"[side - 1])
+"""
+BITS = """
+    class Position:
+        def __init__(self):
+            self.own, self.mask = 0, 0
+        def play(self, column):
+            self.own ^= self.mask
+            self.mask |= self.mask + (1 << 7 * column)
+    def score(position):
+        low = 0b1111111_0000011_0000001
+        return bin(position.own & low).count("1") - bin((position.own ^ position.mask) & low).count("1")
+    def truth(moves, side):
+        position = Position()
+        for move in moves:
+            position.play(move)
+        return score(position)
+"""
+UPSIDE_DOWN = """
+    import numpy as np
+    def create_board():
+        return np.zeros((6, 7))
+    def get_next_open_row(board, column):
+        return next(row for row in range(6) if board[row][column] == 0)
+    def drop_piece(board, row, column, piece):
+        board[row][column] = piece
+    def score(board, piece):
+        return 5 * (board[0] == piece).sum() + (board[1, :3] == piece).sum()
+    def truth(moves, side):
+        board = create_board()
+        for ply, move in enumerate(moves):
+            drop_piece(board, get_next_open_row(board, move), move, 1 + ply % 2)
+        return score(board, side)
+"""
+CUPS = """
+    class Board:
+        def __init__(self):
+            self.cups, self.stores = {1: [4] * 6, 2: [4] * 6}, {1: 0, 2: 0}
+        def make_move(self, player, cup):
+            side, place = player, cup - 1
+            seeds, self.cups[side][place] = self.cups[side][place], 0
+            while seeds:
+                place += 1
+                if place < 6:
+                    self.cups[side][place] += 1
+                    seeds -= 1
+                    continue
+                self.stores[side] += side == player
+                seeds -= side == player
+                side, place = 3 - side, -1
+            facing = self.cups[3 - player]
+            if side == player and place >= 0 and self.cups[side][place] == 1 and facing[5 - place]:
+                self.stores[side] += 1 + facing[5 - place]
+                self.cups[side][place] = facing[5 - place] = 0
+    def score(board, player):
+        return 4 * (board.stores[player] - board.stores[3 - player]) + board.cups[player][0]
+    def truth(moves, side):
+        board, position = Board(), __import__("arena").position("kalah")
+        for move in moves:
+            board.make_move(position.to_move, move)
+            position = position.play(move)
+        return score(board, side)
+"""
+
+
+@pytest.mark.parametrize(
+    ("game", "source", "name", "call", "way"),
+    [
+        ("connect4", COLUMNS, "worth", "on your own board as `drop` leaves it", "tables"),
+        ("connect4", COLUMNS, "by_the_order", "as `drop` plays every move", "interpreted"),
+        ("connect4", BITS, "score", "for the side to move", "tables"),
+        ("connect4", UPSIDE_DOWN, "score", "row 0 at the bottom (as in drop_piece)", "tables"),
+        ("kalah", CUPS, "score", "on your own board as `make_move` leaves it", "tables"),
+    ],
+    ids=["columns", "order", "bits", "upside down", "cups"],
+)
+def test_it_scores_as_in_its_own_program(
+    game, source, name, call, way, write, new_agent, random_game, tmp_path
+):
+    agent = new_agent(game, depth=1, heuristic=f"{write(source)}:{name}")
+    positions = random_game(find_game(game), 1234)[1:-1:3]
+    found = [agent.analyse(position, False).static for position in positions]
+    assert [each.name for each in tmp_path.iterdir()] == ["mine.py"]
+    assert (call in agent.user_code.use.call, agent.user_code.use.way) == (True, way)
+
+    program = runpy.run_path("mine.py")
+    more = [program[name]] if name == "by_the_order" else []
+    assert found == [program["truth"](each.moves, each.to_move, *more) for each in positions]
+
+
+def test_a_table_of_worth_is_not_taken_for_a_board(write, static):
+    source = """
+        matrix = [[row + column for column in range(7)] for row in range(6)]
+        class Rack:
+            def __init__(self):
+                self.cells, self.turn = [[0] * 7 for _ in range(6)], 1
+            def drop(self, column):
+                row = max(row for row in range(6) if not self.cells[row][column])
+                self.cells[row][column], self.turn = self.turn, 3 - self.turn
+        def score(rack, piece):
+            return sum(matrix[r][c] for r in range(6) for c in range(7) if rack.cells[r][c] == piece)
+    """
+    assert static(write(source), arena.position("connect4", "3 2"))[0] == 5 + 3
