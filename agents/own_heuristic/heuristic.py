@@ -37,10 +37,11 @@ class BoardHeuristic(UserHeuristic):
             self._calls = [Call(self._loaded.function, reading, request.game, request.weights)] * 2
             self._refuse_doubts(but_for=self._globals_that_are_set())
             self._words = in_words(reading, self._loaded, request.game)
-            way, why_no_tables = self._choose_a_way()
+            found = self._traced()
+        way = self._choose_a_way(found)
         if way == "interpreted" and reading.takes_a_side:
             self._give_each_seat_a_copy()
-        self.use = HeuristicUse(self._label, self._words, way, why_no_tables)
+        self.use = HeuristicUse(self._label, self._words, way, found.refusal)
         self.needs_python = way != "tables"
         self._mention_a_guessed_board()
 
@@ -74,8 +75,7 @@ class BoardHeuristic(UserHeuristic):
         rules = dict(board.rule.rules) if isinstance(board, Replica) else {}
         return {name for name, _ in (*owner.attributes, *getattr(rules.get("game"), "rules", ()))}
 
-    def _choose_a_way(self) -> tuple[Any, str]:
-        """Set the evaluator. Give the way, and why it is not tables."""
+    def _traced(self) -> Traced:
         request, call = self._request, self._calls[0]
         first_scores = self._first_scores()  # by which it has read what it reads at first use
         as_written = request._replace(constants={}).key(with_weights=False)
@@ -87,14 +87,18 @@ class BoardHeuristic(UserHeuristic):
         elif request.run_as == "auto":
             found = traced(call, Definitions(self._loaded.code.trees), self._key, variant)
         self._note_changes(found, first_scores)
-        self._direct = Direct(self._calls)
+        return found
+
+    def _choose_a_way(self, found: Traced) -> Any:
+        """Set the evaluator, and name its way."""
+        request, self._direct = self._request, Direct(self._calls)
         if found.programs:
             self._lookup = Lookup(found, self._reading, request.game, self._direct, self.watching)
             self.evaluator = self._lookup.evaluator
-            return "tables", ""
+            return "tables"
         scorer = None if request.run_as == "interpreted" else self._compiled(found.refusal)
         self.evaluator = self._direct.evaluator(scorer)
-        return "compiled" if scorer else "interpreted", found.refusal
+        return "compiled" if scorer else "interpreted"
 
     def _give_each_seat_a_copy(self) -> None:
         """It may remember scores, whoever's they are."""
@@ -130,7 +134,8 @@ class BoardHeuristic(UserHeuristic):
             try:
                 is_kept = not self._request.constants
                 self._scorer = Scorer(self._calls[0], self._loaded.code, is_kept_on_disk=is_kept)
-                self._scorer.check(self._direct)
+                with silenced(), self.watching():
+                    self._scorer.check(self._direct)
                 return self._scorer.address
             except NotCompiled as reason:
                 cache.write("refusal", self._key, refusal := str(reason).encode())

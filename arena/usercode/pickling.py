@@ -11,6 +11,7 @@ import hashlib
 import inspect
 import io
 import linecache
+import marshal
 import sys
 from collections.abc import Callable, Iterator
 from importlib.machinery import ModuleSpec
@@ -58,8 +59,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     files: frozenset[str] = frozenset()  # of the functions that it has sent by value
 
     def reducer_override(self, value: Any) -> Any:
-        if inspect.isfunction(value) and not _is_importable(value):
-            self.files |= {value.__code__.co_filename}
+        if inspect.iscode(value):  # cloudpickle would drop the name of its file
+            self.files |= {value.co_filename}
+            return marshal.loads, (marshal.dumps(value),)
         # cloudpickle sends a cached function by name, which a notebook's has nowhere else.
         if isinstance(value, _CACHED_FUNCTION) and not _is_importable(value):
             return _cached, (value.__wrapped__, value.cache_parameters())

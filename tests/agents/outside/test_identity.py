@@ -397,7 +397,7 @@ VARIABLE = "int(os.environ.get('FAVOURITE_COLUMN', '4')[-1])"
     ("code", "agent"),
     [
         (PLAYS, "mine.py"),
-        (SCORES, HEURISTIC),
+        (SCORES, HEURISTIC | {"run_as": "compiled"}),
         (PROGRAM, {"type": "command", "command": [sys.executable, "mine.py"], "name": "mine"}),
     ],
 )

@@ -1,7 +1,6 @@
 import random
 import textwrap
 
-import numpy as np
 import pytest
 
 import arena

@@ -38,8 +38,8 @@ BITS = """
             self.own ^= self.mask
             self.mask |= self.mask + (1 << 7 * column)
     def score(position):
-        low = 0b1111111_0000011_0000001
-        return bin(position.own & low).count("1") - bin((position.own ^ position.mask) & low).count("1")
+        low, other = 0b1111111_0000011_0000001, position.own ^ position.mask
+        return bin(position.own & low).count("1") - (other & low).bit_count()
     def truth(moves, side):
         position = Position()
         for move in moves:
@@ -128,6 +128,7 @@ def test_a_table_of_worth_is_not_taken_for_a_board(write, static):
                 row = max(row for row in range(6) if not self.cells[row][column])
                 self.cells[row][column], self.turn = self.turn, 3 - self.turn
         def score(rack, piece):
-            return sum(matrix[r][c] for r in range(6) for c in range(7) if rack.cells[r][c] == piece)
+            cells = rack.cells
+            return sum(matrix[r][c] for r in range(6) for c in range(7) if cells[r][c] == piece)
     """
     assert static(write(source), arena.position("connect4", "3 2"))[0] == 5 + 3

@@ -217,12 +217,12 @@ def test_state_that_does_not_reach_the_score_is_harmless(write, static):
     ("source", "reason"),
     [
         (
-            f"POINTS = {{n: n for n in range(7)}}\ndef score(board, piece):\n    return POINTS[{CENTRE}]",
+            f"POINTS = {{0: 1}}\ndef score(board, piece):\n    return POINTS[0] * {CENTRE}",
             r"line 3, `return POINTS\[.*`: POINTS is a dict outside any function; use a list",
         ),
         (f"class Bot:\n    def score(self, board, piece):\n        return {CENTRE}", "no objects"),
         (
-            f"import numpy as np\ndef score(board, piece):\n    return np.sum(0.1 * (board == piece))",
+            "def score(board, piece):\n    return (0.1 * (board == piece)).sum()",
             "last digits differ",
         ),
     ],
@@ -235,7 +235,7 @@ def test_what_does_not_compile_is_told_why(source, reason, write, static):
 
 @pytest.mark.parametrize("run_as", ["auto", "compiled"])
 def test_a_whole_number_that_overflows_is_left_to_python(run_as, write, static):
-    source = f"WORTH = [[1], [1]]\ndef score(board, piece):\n    return 100 ** (6 * int({CENTRE})) * WORTH[1][0]"
+    source = f"def score(board, piece):\n    return 100 ** (6 * int({CENTRE}))"
     assert static(write(source), run_as=run_as)[0] == 1e24
 
 
@@ -322,3 +322,9 @@ def test_an_edit_to_a_file_that_it_does_not_use_replays_nothing(write, play, tmp
         write(text, name="other.py")
         ids.append(play(config, tmp_path / "run", jobs=1)["id"].tolist())
     assert ids[0] == ids[1]
+
+
+def test_global_lists_are_frozen_for_numba(write, static):
+    source = f"WORTH = [[1, 0.5]]\ndef score(board, piece):\n    return WORTH[0][1] * {CENTRE}"
+    score, agent = static(write(source), run_as="compiled")
+    assert (score, agent.user_code.use.way) == (1, "compiled")
