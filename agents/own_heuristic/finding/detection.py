@@ -14,7 +14,7 @@ import numpy as np
 from arena.common.errors import InputError
 from arena.usercode.care import silenced
 
-from ..calling.layout import USUAL_SYMBOLS, Layout
+from ..calling.layout import Layout
 from ..calling.leaf import has_gravity
 from ..calling.reading import UDACITY_FORM, Reading, Role
 from ..calling.replay import Part, Replica
@@ -118,10 +118,12 @@ class _Detection:
         return first
 
     def _is_beyond_doubt(self, rival: Rival) -> bool:
-        """One that fails now and then may be for an object. One by rows may work by columns too."""
-        board = rival.reading.board
+        """One that fails now and then may be for an object, and one by rows for columns."""
+        board, trial = rival.reading.board, rival.trial
         assert isinstance(board, Layout)
-        if _has_flaws([rival]):
+        if _has_flaws([rival]) or not (
+            trial.is_fair or trial.knows_every_symbol or self._stated.symbols
+        ):
             return False
         if not has_gravity(self._game) or self._stated.index or board.index != "row_column":
             return True
@@ -142,7 +144,7 @@ class _Detection:
 
         usual = rivals(symbols[:1])
         trial = usual[0].trial if usual and len(symbols) > 1 else None
-        knows_them_all = trial and trial.is_fair and len(trial.known_symbols) == len(USUAL_SYMBOLS)
+        knows_them_all = trial and trial.is_fair and trial.knows_every_symbol
         return usual if knows_them_all or len(symbols) == 1 else rivals(symbols)
 
     def _in_objects(self) -> list[Rival]:

@@ -125,14 +125,20 @@ class Evidence:
         heeded = [
             trial for trial in working if trial.heeds_its_side or not trial.reading.takes_a_side
         ]
-        if any(trial.heeds_its_side for trial in sound):  # then only a better reading will do
+        if any(trial.heeds_its_side and self._knows_its_players(trial) for trial in sound):
+            # Then only a better reading will do.
             return [trial for trial in heeded if trial.is_fair]
         return heeded
+
+    def _knows_its_players(self, trial: Trial) -> bool:
+        """On a board of pieces, those are the players' names."""
+        return not has_pits(self._bench.game) or trial.knows_both_players
 
     # The board.
 
     def _likeliest(self, trials: list[Trial]) -> list[Trial]:
         trials = _best(_without_needless_symbols(trials), _known_words)
+        trials = _best(trials, self._knows_its_players)
         trials = _best(trials, lambda t: (t.is_fair and t.heeds_its_side, t.is_fair))
         trials = _best(trials, lambda t: t.heeds_its_side)
         trials = _best(trials, lambda t: len(t.known_symbols))

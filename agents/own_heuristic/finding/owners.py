@@ -1,7 +1,7 @@
 """Objects that are made for a call: a method's `self`, a board's holder, or a module's globals."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from types import ModuleType
 from typing import Any
 
@@ -59,7 +59,7 @@ class Owners:
         if not isinstance(layout, Layout) or Role.BOARD in (built.arguments or ()):
             return True
         held = (getattr(made, name, None) for name, role in built.attributes if role is Role.BOARD)
-        for own in (each for each in held if may_be_a_board(each, self._game)):
+        for own in (each for each in held if isinstance(each, Sized) and len(each)):
             start = layout.converter(self._game)(Position.parse(self._game).board)
             theirs, ours = np.array(own, object), np.array(start, object)
             least = 1 if has_pits(self._game) else _LEAST_AGREEMENT

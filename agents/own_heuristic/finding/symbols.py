@@ -10,18 +10,18 @@ Pair = tuple[Any, Any]  # for the first player and the second
 
 NUMBERED_SIDES: list[Pair] = [(1, 2), (1, -1), (0, 1), (True, False)]
 
-_BLANKS = (" ", ".", "-", "_", "", "0", "*", "+", "e", "E", "n", "N", "empty", "EMPTY", "\u00b7")
+_BLANKS = (" ", ".", "-", "_", "", "0", "*", "+", "e", "E", "n", "N", "\u00b7")
+_FOR_NOTHING = ("empty", "none", "blank", "free")
 _BEGINNERS = ("x", "b", "r", "black", "red", "dark", "1", "a", "player1", "p1", "\u25cf")
 _USUAL = {"x": "o", "b": "w", "r": "y", "black": "white", "dark": "light", "red": "yellow"}
 _OTHER = _USUAL | {second: first for first, second in _USUAL.items()}
 _COLOURS = {*_OTHER, "blue"}
-_MOST_BLANKS, _MOST_WORDS, _LONGEST_WORD = 3, 5, 12
+_MOST_BLANKS, _MOST_WORDS, _LONGEST_WORD = 3, 5, 16
 
 
 def is_blank(value: Any) -> bool:
-    if isinstance(value, enum.Enum):
-        return any(word in value.name.lower() for word in ("empty", "none", "blank", "free"))
-    return isinstance(value, str) and value in _BLANKS
+    name = value.name if isinstance(value, enum.Enum) else value if type(value) is str else "?"
+    return value in _BLANKS or any(word in name.lower() for word in _FOR_NOTHING)
 
 
 def words_in(values: Iterable[Any]) -> tuple[list[Any], list[Any]]:
@@ -47,7 +47,7 @@ def _likeliness(word: Any) -> int:
     if isinstance(word, enum.Enum):
         return 3
     is_a_letter = len(word) == 1 and (word.isalnum() or not word.isascii())
-    return 2 * (word.lower() in _COLOURS) + bool(is_a_letter)
+    return 2 * (_first_word(word) in _COLOURS) + bool(is_a_letter)
 
 
 def pairs_of(words: list[Any]) -> list[Pair]:
@@ -63,7 +63,11 @@ def pairs_of(words: list[Any]) -> list[Pair]:
 
 
 def _begins(word: Any) -> bool:
-    return str(getattr(word, "name", word)).lower() in _BEGINNERS
+    return _first_word(getattr(word, "name", word)) in _BEGINNERS
+
+
+def _first_word(name: str) -> str:
+    return name.lower().partition("_")[0]
 
 
 def _other_than(word: str) -> str:

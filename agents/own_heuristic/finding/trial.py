@@ -215,6 +215,15 @@ class Trial:
         pairs = ((leaf, leaf._replace(side=3 - leaf.side)) for leaf in self.bench.leaves(MANY))
         return self.reading.takes_a_side and self._differs(pairs)
 
+    @functools.cached_property
+    def knows_both_players(self) -> bool:
+        """Given a name that it does not know, a function may give up and return 0."""
+        leaves = list(self.bench.leaves(FEW))
+        each = (
+            [leaf._replace(side=player, to_move=player) for leaf in leaves] for player in (1, 2)
+        )
+        return all(self._differs(itertools.pairwise(own)) for own in each)
+
     def _mirrors(self, sign: int) -> bool:
         leaf = self.bench.leaf
         twins = ((leaf(number), leaf(number, is_recoloured=True)) for number in range(2 * FEW))
@@ -254,6 +263,10 @@ class Trial:
             return not all(map(are_close, self.scores(count), other.scores(count)))
 
         return list(filter(is_known, board.symbols or USUAL_SYMBOLS * is_plain))
+
+    @property
+    def knows_every_symbol(self) -> bool:
+        return len(self.known_symbols) >= len(USUAL_SYMBOLS)
 
     # What won games show.
 
