@@ -132,6 +132,7 @@ class Call:
             Role.OPPONENT: lambda leaf, board: sides[2 - leaf.side],
             Role.MOVER: lambda leaf, board: sides[leaf.to_move - 1],
             Role.LAST_MOVER: lambda leaf, board: sides[2 - leaf.to_move],
+            Role.OWN_TURN: lambda leaf, board: leaf.to_move == leaf.side,
             Role.LAST_MOVE: lambda leaf, board: self._last_move(leaf),
             Role.LAST_ROW: lambda leaf, board: self._last_square(leaf)[0],
             Role.LAST_COLUMN: lambda leaf, board: self._last_square(leaf)[1],

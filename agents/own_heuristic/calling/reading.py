@@ -24,6 +24,7 @@ class Role(enum.StrEnum):
     OPPONENT = enum.auto()
     MOVER = enum.auto()
     LAST_MOVER = enum.auto()
+    OWN_TURN = enum.auto()  # true if the side for which the score is wanted is to move
     LAST_MOVE = enum.auto()
     LAST_ROW = enum.auto()
     LAST_COLUMN = enum.auto()

@@ -3,6 +3,7 @@
 Each `fill` takes what is there now, and gives what belongs there. It is traced with the function.
 """
 
+import enum
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -16,8 +17,8 @@ from .leaf import View
 Path = tuple[Any, ...]  # of keys and attributes' names, from the world
 
 
-class Absent:
-    """In place of a key that a dict lacks."""
+class Lack(enum.Enum):
+    ABSENT = enum.auto()  # in place of a key that a dict lacks, or of an item beyond a list's end
 
 
 class Alias(NamedTuple):
@@ -117,13 +118,24 @@ class Parts:
                 (old.add if rule.fill(None, view) else old.discard)(key)
             elif isinstance(old, dict):
                 old[key] = rule.fill(old.get(key), view)
-                if type(rule) is not Unexplained and old[key] is Absent:
+                if type(rule) is not Unexplained and old[key] is Lack.ABSENT:
                     del old[key]
             elif isinstance(old, list | np.ndarray):
                 old[key] = rule.fill(old[key], view)
             else:
                 put(old, key, rule.fill(getattr(old, key, None), view))
         return old
+
+
+@dataclass(frozen=True)
+class Pile:
+    """A list that grows, such as a column of discs, with a rule for each place."""
+
+    rules: tuple[Rule, ...]
+
+    def fill(self, old: Any, view: View) -> Any:
+        items = [rule.fill(None, view) for rule in self.rules]
+        return [item for item in items if item is not Lack.ABSENT]
 
 
 class Unexplained:

@@ -35,8 +35,8 @@ class Candidates:
         self._game = request.game
         self.parameters = names.parameters_of(found.function)[found.owner is not None :]
         given = (each.name for each in self.parameters)
-        self._takes_a_board = any(names.is_a_board(name) and self._reads(name) for name in given)
-        self._owners = Owners(found, project, request.game, takes_a_board=self._takes_a_board)
+        takes_a_board = any(names.is_a_board(name) and self._reads(name) for name in given)
+        self._owners = Owners(found, project, request.game, takes_a_board=takes_a_board)
 
     @property
     def is_a_constant(self) -> bool:
@@ -119,7 +119,9 @@ class Candidates:
             return [Given(None if "winner" in name.lower() else False)]
         if names.is_an_opponent(name):
             return [Role.OPPONENT, *bits[1:2]]
-        if names.is_a_flag(name) or names.is_the_turn(name):
+        if names.is_a_flag(name):
+            return [Role.OWN_TURN]
+        if names.is_the_turn(name):
             return [Role.SIDE, Role.MOVER]
         if names.is_a_config(name):
             return [Role.CONFIG, *passed]
@@ -131,9 +133,13 @@ class Candidates:
             return [Role.LAST_MOVE]
         if names.is_a_row(name) or names.is_a_column(name):
             return [Role.LAST_ROW if names.is_a_row(name) else Role.LAST_COLUMN]
+        # A plain board goes by another name, such as `stones`, only where none has the usual one.
+        if any(names.is_a_board(each.name) for each in self.parameters):
+            boards = [
+                each for each in boards if each is not Role.BOARD and not names.is_a_side(name)
+            ]
         if names.is_a_side(name):
-            others = [] if self._takes_a_board else boards  # such as `stones`
-            return [Role.SIDE, Role.OPPONENT, Role.MOVER, *bits[:1], *others]
+            return [Role.SIDE, Role.OPPONENT, Role.MOVER, *bits[:1], *boards]
         if size := size_for(name, self._game):
             return [Given(size), *boards]
         return [*boards, Role.SIDE, Role.OPPONENT, *bits, *passed]

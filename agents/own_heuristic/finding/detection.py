@@ -89,9 +89,12 @@ class _Detection:
         if self._game.is_external or (len(plain) == 1 and self._is_beyond_doubt(plain[0])):
             return plain
         is_stated = plain and (self._stated.index or self._stated.type)
-        if not is_stated and (learnt := self._on_replicas(self._loading(is_related=True))):
+        learnt = [] if is_stated else self._on_replicas(self._loading(is_related=True))
+        if learnt and (learnt[0].trial.varies or not plain):
             return list(map(self._as_plainly_as_it_can_be, learnt))
-        return plain or self._on_replicas(self._loading(is_related=False)) or self._in_objects()
+        if plain:
+            return self._with_columns_first(plain)
+        return self._on_replicas(self._loading(is_related=False)) or self._in_objects()
 
     def _refuse_a_smaller_board(self, trial: Trial) -> None:
         """A function for a board of 9 by 9 runs on a larger one, and sees only its corner."""
@@ -121,14 +124,36 @@ class _Detection:
         """One that fails now and then may be for an object, and one by rows for columns."""
         board, trial = rival.reading.board, rival.trial
         assert isinstance(board, Layout)
-        if _has_flaws([rival]) or not (
-            trial.is_fair or trial.knows_every_symbol or self._stated.symbols
-        ):
+        is_explained = trial.is_fair or trial.knows_every_symbol or self._stated.symbols
+        if _has_flaws([rival]) or not is_explained:
             return False
+        if board.type == "array" and board.has_usual_symbols:  # which `np.zeros` would make floats
+            of_floats = replace(rival.reading, board=board.with_(symbols=(0.0, 1.0, 2.0)))
+            other = Rival(of_floats, Trial(self._bench, of_floats))
+            if other.trial.runs and not other.is_like(rival):
+                return False
+        return not self._by_columns(rival)
+
+    def _by_columns(self, rival: Rival) -> list[Reading]:
+        """Give its twins by columns, if it runs on those too. Only gravity tells the two apart."""
+        board = rival.reading.board
+        assert isinstance(board, Layout)
         if not has_gravity(self._game) or self._stated.index or board.index != "row_column":
-            return True
-        turned = replace(rival.reading, board=board.with_(index="column_row"))
-        return Trial(self._bench, turned).failures > 0
+            return []
+        ways_up = [self._stated.row_0] if self._stated.row_0 else ["top", "bottom"]
+        turned = [board.with_(index="column_row", row_0=way) for way in ways_up]
+        if Trial(self._bench, replace(rival.reading, board=turned[0])).failures:
+            return []
+        return [reading for each in turned for reading in self._candidates.on_a_plain_board(each)]
+
+    def _with_columns_first(self, rivals: list[Rival]) -> list[Rival]:
+        """Without move code, rows come first as documented, unless the text suggests columns."""
+        outer = self._project.outer_indices(self._found.function)
+        has_rows, has_columns = (any(map(fits, outer)) for fits in (_is_a_row, _is_a_column))
+        if has_columns > has_rows or (len(rivals) > 1 and not has_rows):
+            others = self._evidence.rivals(self._by_columns(rivals[0]))
+            return rivals + [each for each in others if not any(map(each.is_like, rivals))]
+        return rivals
 
     def _with_any_symbols(
         self, tier: list[Layout], symbols: list[Any], readings_on: Callable[[Layout], list[Reading]]
@@ -239,9 +264,19 @@ class _Detection:
                     yield layout
 
 
+def _is_a_row(name: str) -> bool:
+    return names.is_a_row(name) and name != "i"
+
+
+def _is_a_column(name: str) -> bool:
+    return names.is_a_column(name) and name != "j"
+
+
 def _has_flaws(rivals: list[Rival]) -> bool:
-    """Say whether each fails somewhere, or ignores the side that it is given."""
+    """Say whether each fails somewhere, never varies, or ignores the side that it is given."""
     return all(
-        any(map(math.isnan, trial.scores(MANY // 2))) or reading.takes_a_side > trial.heeds_its_side
+        not trial.varies
+        or any(map(math.isnan, trial.scores(MANY // 2)))
+        or reading.takes_a_side > trial.heeds_its_side
         for reading, trial in rivals
     )

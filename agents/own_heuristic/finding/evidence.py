@@ -14,7 +14,7 @@ from ..request import Request
 from . import names
 from .constructors import players_in
 from .project import Project
-from .symbols import NUMBERED_SIDES, pairs_of, words_in
+from .symbols import NUMBERED_SIDES, Pair, pairs_of, words_in
 from .trial import MANY, Bench, Trial, are_close
 
 BY_WON_GAMES = "as won games show"
@@ -119,7 +119,7 @@ class Evidence:
             self.trial(replace(trial.reading, sides=pair))
             for trial in likeliest[:_MOST_RENAMED]
             for pair in pairs
-            if key_of(pair) != key_of(trial.reading.sides)
+            if key_of(pair) != key_of(trial.reading.sides) and not self._are_swapped(pair, trial)
         )
         working = filter(self._is_sound, others)
         heeded = [
@@ -130,6 +130,14 @@ class Evidence:
             return [trial for trial in heeded if trial.is_fair]
         return heeded
 
+    def _are_swapped(self, sides: Pair, trial: Trial) -> bool:
+        """To call each player by the other's piece is to pass the opponent: that is asked."""
+        board = trial.reading.board
+        has_pieces = (
+            self._bench.game.pieces != "numbers" and getattr(board, "type", "") != "bitboards"
+        )
+        return has_pieces and key_of(sides[::-1]) == key_of((board.symbols or USUAL_SYMBOLS)[1:3])
+
     def _knows_its_players(self, trial: Trial) -> bool:
         """On a board of pieces, those are the players' names."""
         return not has_pits(self._bench.game) or trial.knows_both_players
@@ -137,6 +145,7 @@ class Evidence:
     # The board.
 
     def _likeliest(self, trials: list[Trial]) -> list[Trial]:
+        trials = _best(trials, lambda t: t.varies)
         trials = _best(_without_needless_symbols(trials), _known_words)
         trials = _best(trials, self._knows_its_players)
         trials = _best(trials, lambda t: (t.is_fair and t.heeds_its_side, t.is_fair))
@@ -205,16 +214,23 @@ class Evidence:
 
 def _without_needless_symbols(trials: list[Trial]) -> list[Trial]:
     """Other symbols than 0, 1 and 2 need a reason: the function knows them, or is fairer so."""
-    usual = [t for t in trials if (t.reading.board.symbols or USUAL_SYMBOLS)[:3] == USUAL_SYMBOLS]
+    usual = [trial for trial in trials if _has_usual_symbols(trial.reading.board)]
     if not usual or len(usual) == len(trials):
         return trials
     is_fair, known = any(t.is_fair for t in usual), max(len(t.known_symbols) for t in usual)
+    shared = usual[0].reading.board.symbols or ()
 
     def has_a_reason(trial: Trial) -> bool:
-        knows_others = any(symbol not in USUAL_SYMBOLS for symbol in trial.known_symbols)
+        knows_others = any(s not in (*USUAL_SYMBOLS, *shared) for s in trial.known_symbols)
         return len(trial.known_symbols) >= known and (knows_others or trial.is_fair > is_fair)
 
     return [trial for trial in trials if trial in usual or has_a_reason(trial)]
+
+
+def _has_usual_symbols(board: Layout | Replica) -> bool:
+    """What stands for an empty cell of a replica is no choice of arena's."""
+    symbols = board.symbols or USUAL_SYMBOLS
+    return symbols[1:3] == USUAL_SYMBOLS[1:] and (isinstance(board, Replica) or symbols[0] == 0)
 
 
 def _known_words(trial: Trial) -> int:
@@ -229,9 +245,11 @@ def _other_meaning(trial: Trial, argument: Argument, name: str) -> Argument | No
     arguments = trial.reading.arguments
     if argument == Given(0) and names.is_a_depth(name):
         return Given(_USUAL_DEPTH)
+    if argument is Role.OWN_TURN:  # some searches pass the flag of their first call
+        return Given(True)
     if argument is not Role.SIDE or not trial.heeds_its_side or Role.MOVER in arguments:
         return None
-    is_doubtful = names.is_a_flag(name) or names.is_the_turn(name) or not names.is_a_side(name)
+    is_doubtful = names.is_the_turn(name) or not names.is_a_side(name)
     if trial.can_recolour and not trial.is_fair and (is_doubtful or trial.is_reversed):
         return Role.MOVER
     is_right_for = [trial.votes(1).leaning > 0, trial.votes(2).leaning < 0]

@@ -19,7 +19,7 @@ def alphabets(values: list[Any], stated: Layout, game: Game) -> list[Any]:
         return [stated.symbols]
     blanks, words = words_in(value for value in values if isinstance(value, str))
     empties = [*(blanks or [" "]), None, 0]
-    lettered = [(empty, *pair) for pair in pairs_of(words) for empty in empties]
+    lettered = [(empty, *pair) for pair in pairs_of(words) or [("X", "O")] for empty in empties]
     lettered += [(blank, 1, 2) for blank in blanks]
     found: list[Any] = [*_NUMBERS, *lettered[:_MOST_ALPHABETS]]
     if game.pieces == "tokens":  # which block the squares that they leave

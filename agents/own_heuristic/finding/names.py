@@ -31,10 +31,9 @@ is_a_side = _words(
     r"^(id|me|p|num|number|ai|own|sign|position|shade)$|_id$|^myid",
 )
 is_an_opponent = _words(r"opp|enem|other|human|rival|advers|foe|them|^min_?(player|piece)")
-is_a_flag = _words(
-    r"maximi|minimi|^is_?m(ax|in)|^m(ax|in)(_turn)?$|^(is_)?(my|ai|our|own)_turn|^is_(ai|me|player)"
-)
+is_a_flag = _words(r"maximi|^is_?max|^max(_turn)?$|^(is_)?(my|ai|our|own)_turn|^is_(ai|me)")
 is_the_turn = _words(
+    r"minimi|^is_?min|^is_player$",
     r"turn$|^turn|to_?(move|play)|whose|^vez|^curr?(ent)?$|player_?(num|no)?_?to",
     r"^(curr?(ent)?|active|next|moving)"
     r"(_?(player|piece|colou?r|side|symbol|stone|mark|token|disc|id|idx|index|p))+$",

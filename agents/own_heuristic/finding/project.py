@@ -22,6 +22,8 @@ from arena.usercode.functions import enclosed_by
 from arena.usercode.loading import Loaded
 from arena.usercode.source import FOLDERS_TO_A_PROJECT, parse_leniently, with_its_project
 
+from .names import is_a_board
+
 _MOST_FILES, _LARGEST_FILE = 150, 300_000
 _SECONDS_FOR_A_NEIGHBOUR = 10
 _DEEPEST_CONSTANT = 3
@@ -93,7 +95,11 @@ class Project:
 
     @property
     def unrelated(self) -> list[Path]:
-        return [each for each in self._nearby if each not in self.related]
+        """The others in its folder. One further off may be another person's."""
+        beside = (
+            each for each in self._nearby if self.file and each.is_relative_to(self.file.parent)
+        )
+        return [each for each in beside if each not in self.related]
 
     @functools.cached_property
     def trees(self) -> dict[Path, ast.Module]:
@@ -166,6 +172,23 @@ class Project:
         used = {_name_in(node) for node in read if node not in kept}
         used.update(name for helper in helpers for name in names_in(helper.__code__))
         return self.stored_by([function, *helpers]) if used & names else set()
+
+    def outer_indices(self, function: Any) -> set[str]:
+        """Name what it takes from a board first, as in `for row in board` and `board[row]`."""
+        found: set[str] = set()
+        for node in (
+            n for each in self.reached_from(function) for n in ast.walk(self.node_of(each))
+        ):
+            match node:
+                case ast.For(first, board) | ast.comprehension(first, board):
+                    pass
+                case ast.Subscript(board, ast.Tuple([first, *_]) | first):
+                    pass
+                case _:
+                    continue
+            if is_a_board(_name_in(board)):
+                found.update(map(_name_in, ast.walk(first)))
+        return found
 
     # Its values.
 

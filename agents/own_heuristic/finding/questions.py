@@ -54,18 +54,24 @@ def _telling_options(rivals: list[Rival], game: Game) -> list[Options]:
     """Give for each the options in which they are not all alike."""
     each = [options_of(rival.reading, game) for rival in rivals]
     keys = [key for key in each[0] if len({repr(own[key]) for own in each}) > 1]
+    if "sides" in keys or "arguments" in keys:  # one alone would leave the other in doubt
+        keys = [key for key in each[0] if key in (*keys, "arguments")]
     if all(own["sides"] == own["board.symbols"][1:3] for own in each):
         keys = [key for key in keys if key != "sides"]
     return [{key: own[key] for key in keys if own[key] is not None} for own in each]
 
 
-def _how_telling(rivals: list[Rival], number: int) -> tuple[int, bool, int]:
-    """Prefer a position in which more readings differ, then the mover's, then a short one."""
+def _how_telling(rivals: list[Rival], number: int) -> tuple[int, ...]:
+    """Prefer a short position in which many readings differ.
+
+    The mover's score is the one that `arena analyse` shows.
+    """
     bench, scores = rivals[0].trial.bench, list[float]()
     for score in (rival.score(number) for rival in rivals):
         scores += [] if any(are_close(score, other) for other in scores) else [score]
     position = bench.position(number)
-    return len(scores), position.to_move == bench.leaf(number).seat, -len(position.history)
+    is_the_movers = position.to_move == bench.leaf(number).seat
+    return len(scores) > 1, is_the_movers, len(scores), -len(position.history)
 
 
 def _drawn(position: Position) -> list[str]:

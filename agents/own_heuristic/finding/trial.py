@@ -190,6 +190,12 @@ class Trial:
                 return True
         return False
 
+    @functools.cached_property
+    def varies(self) -> bool:
+        """With the wrong symbols, a function may still tell a won game, but nothing else."""
+        leaves = (leaf._replace(side=1, to_move=1) for leaf in self.bench.leaves(MANY))
+        return self._differs(itertools.pairwise(leaves))
+
     def corner_that_it_reads(self) -> tuple[int, int] | None:
         """Give the size of a smaller board in one corner, if that is all that it reads."""
         game = self.bench.game

@@ -35,8 +35,8 @@ _LONGEST_LINE_IN_0_2 = 7
 _OWN_CODE = Path(__file__).parents[2]
 _ADVICE = {
     "earlier call": "If it remembers scores, take its cache out: tables are faster",
-    "many cells|many possible": "If that is a key, take its cache out: tables are faster. "
-    "Otherwise, hand over at most nine cells of one line at a time",
+    "(key|cache|memo|hash|bytes).* many": "If that is a key, take its cache out: tables are faster",
+    "is given too many": "Hand over at most nine cells of one line at a time",
     "loop whose end": "Give the loop a fixed length, as in `for step in range(8)` with a `break`",
     "order depends": "Go through all the possible items instead, and skip those that are absent",
     "known to be pure": "Move that call out of the function",
@@ -90,9 +90,9 @@ def _trace(call: Call, definitions: Definitions) -> Traced:
         _compare(found, call, inputs)
         return found
     except Untraceable as error:
-        advice = (f". {text}" for cause, text in _ADVICE.items() if re.search(cause, str(error)))
-        place = f"in {error.place}, " if error.place else ""
-        return Traced([], [], refusal=f"{place}{error}{next(advice, '')}")
+        why = f"in {error.place}, {error}" if error.place else str(error)
+        advice = (f". {text}" for cause, text in _ADVICE.items() if re.search(cause, why, re.I))
+        return Traced([], [], refusal=why + next(advice, ""))
     finally:
         tables.of_this_trace.clear()
 

@@ -218,6 +218,7 @@ def test_a_function_with_a_side_gets_the_real_board(write, static):
 
 
 ASKED = {
+    "sum(column.count(piece) ** 2 for column in board)": ["index=row_column", "index=column_row"],
     "(board[:, 3] == piece).sum() - (board[:, 3] == 2).sum()": ["board/side/", "board/1/"],
     "sum(board[0][c] == piece for c in range(4))": ["board.row_0=top", "board.row_0=bottom"],
     "depth + sum(row[3] == piece for row in board)": ["arguments=board/side/0", "board/side/4"],
@@ -230,6 +231,25 @@ def test_readings_that_differ_are_asked_about(body, write, static):
     with pytest.raises(arena.InputError, match="can be read in several ways") as error:
         static(file)
     assert all(option in str(error.value) for option in ASKED[body])
+
+
+def test_a_flag_says_whether_it_is_its_own_turn(write, new_agent, position):
+    source = """
+        AI = 2
+        def score(board, is_maximizing):
+            return (3 if is_maximizing else 1) * sum(row[3] == AI for row in board)
+    """
+    with pytest.raises(arena.InputError, match="arguments=board/own_turn"):
+        new_agent("connect4", heuristic=write(source))
+    agent = new_agent("connect4", depth=1, heuristic="mine.py", arguments="board/own_turn")
+    found = agent.analyse(position, False)
+    assert (found.static, found.score) == (3 * 2, 1 * 3)
+
+
+def test_what_is_derived_from_the_board_is_not_taken_for_it(write, static):
+    source = "def score(board, mini, piece):\n    return sum(winner == piece for winner in mini)"
+    with pytest.raises(arena.InputError, match="gives 0 in every position"):
+        static(write(source), arena.position("ultimate"))
 
 
 def test_each_option_that_is_offered_gives_the_score_beside_it(write):

@@ -30,6 +30,19 @@ COLUMNS = """
             rack.drop(move)
         return function(rack, "XO"[side - 1])
 """
+PILES = """
+    def new_board():
+        return [[] for _ in range(7)]
+    def drop_piece(board, column, piece):
+        board[column].append(piece)
+    def score(board, piece):
+        return sum(pile.count(piece) ** 2 - len(pile) * (pile[:1] == [piece]) for pile in board)
+    def truth(moves, side):
+        board = new_board()
+        for ply, move in enumerate(moves):
+            drop_piece(board, move, 1 + ply % 2)
+        return score(board, side)
+"""
 BITS = """
     class Position:
         def __init__(self):
@@ -98,11 +111,12 @@ CUPS = """
     [
         ("connect4", COLUMNS, "worth", "on your own board as `drop` leaves it", "tables"),
         ("connect4", COLUMNS, "by_the_order", "as `drop` plays every move", "interpreted"),
+        ("connect4", PILES, "score", "on your own board as `drop_piece` leaves it", "tables"),
         ("connect4", BITS, "score", "for the side to move", "tables"),
         ("connect4", UPSIDE_DOWN, "score", "row 0 at the bottom (as in drop_piece)", "tables"),
         ("kalah", CUPS, "score", "on your own board as `make_move` leaves it", "tables"),
     ],
-    ids=["columns", "order", "bits", "upside down", "cups"],
+    ids=["columns", "order", "piles", "bits", "upside down", "cups"],
 )
 def test_it_scores_as_in_its_own_program(
     game, source, name, call, way, write, new_agent, random_game, tmp_path

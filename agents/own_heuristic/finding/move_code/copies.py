@@ -125,7 +125,9 @@ def may_be_a_board(value: Any, game: Game) -> bool:
     size = sum(len(each) if isinstance(each, str) and len(each) > 2 else 1 for each in cells)
     are_bitboards = len(cells) == 2 and all(isinstance(each, int | np.integer) for each in cells)
     least = 2 * (game.shape[1] - 2) if has_pits(game) else game.shape[0] * game.shape[1]
-    return size >= least or (are_bitboards and not has_pits(game)) or hasattr(value, "_fields")
+    are_piles = len(value) == game.shape[1] and all(type(each) is list for each in value)
+    is_another_kind = are_piles or hasattr(value, "_fields")
+    return size >= least or is_another_kind or (are_bitboards and not has_pits(game))
 
 
 def looks_like_a_tally(name: str, value: Any) -> bool:

@@ -13,8 +13,8 @@ from arena.games import BLOCKED, Game, Position
 
 from ...calling import features, rules
 from ...calling.features import Feature, features_of
-from ...calling.leaf import Leaf, view_of
-from ...calling.rules import Linear, Listed, Node, Parts, Path, Rule
+from ...calling.leaf import Leaf, has_gravity, view_of
+from ...calling.rules import Lack, Linear, Listed, Node, Parts, Path, Rule
 from .copies import LARGEST, entries
 
 _SHORTEST_TEXT = 3  # that may be a row of cells
@@ -98,9 +98,11 @@ class Lesson:
         keys = dict.fromkeys(key for own in each for key in own)
         is_regular = all(len(own) == len(keys) for own in each)
         is_sequence = issubclass(kind, list | tuple | np.ndarray | frozenset | collections.deque)
+        if kind is list and not is_regular and has_gravity(self._game):
+            return self._for_a_pile(each, rows, path)
         if (is_sequence and not is_regular) or len(keys) > LARGEST or kind is frozenset:
             return self._unexplained(path)
-        missing = False if kind is set else rules.Absent if issubclass(kind, dict) else None
+        missing = False if kind is set else Lack.ABSENT if issubclass(kind, dict) else None
         before, found = len(self.unexplained), []
         for key in keys:
             if rule := self._rule([own.get(key, missing) for own in each], rows, (*path, key)):
@@ -110,6 +112,16 @@ class Lesson:
             del self.unexplained[before:]
             return self._unexplained(path)
         return Parts(tuple(found))
+
+    def _for_a_pile(self, lists: list[dict[int, Any]], rows: Any, path: Path) -> Rule:
+        found = []
+        for place in range(max(map(len, lists))):
+            values = [own.get(place, Lack.ABSENT) for own in lists]
+            is_a_cell = Node not in map(type, values) and values[0] is Lack.ABSENT
+            if not (rule := self._by_a_feature(values, rows, path) if is_a_cell else None):
+                return self._unexplained(path)
+            found.append(rule)
+        return rules.Pile(tuple(found))
 
     def _for_what_comes_and_goes(self, values: list[Any], rows: Any, path: Path) -> Rule:
         is_there = np.array([type(value) is Node for value in values])

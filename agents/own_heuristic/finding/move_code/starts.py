@@ -105,7 +105,8 @@ class Starts:
 
     def _has_a_board(self, world: World) -> bool:
         """A board of bits, or a dict of pieces, may start as nearly nothing."""
-        return _has_a_usual_move(type(world["game"])) or may_be_a_board(world, self._game)
+        are_large = (may_be_a_board(each, self._game) for each in (world, *world.values()))
+        return _has_a_usual_move(type(world["game"])) or any(are_large)
 
     def _begun(self, starts: Iterable[Start]) -> Iterator[Begun]:
         line = long_games(self._game)[0]
