@@ -114,6 +114,10 @@ class Start(NamedTuple):
     then: str = ""  # a method that sets the game up, or that makes its board
 
     @property
+    def makes_its_board(self) -> bool:
+        return not any(isinstance(each, Layout) for each in (self.make, *self.arguments))
+
+    @property
     def plies(self) -> int:
         """How many of a game's moves it takes."""
         return 2 * (Slot.FIRST_SQUARE in self.arguments)

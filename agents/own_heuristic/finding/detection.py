@@ -90,7 +90,7 @@ class _Detection:
             return plain
         is_stated = plain and (self._stated.index or self._stated.type)
         learnt = [] if is_stated else self._on_replicas(self._loading(is_related=True))
-        if learnt and (learnt[0].trial.varies or not plain):
+        if learnt := [each for each in learnt if not plain or _overrules(each, plain[0])]:
             return list(map(self._as_plainly_as_it_can_be, learnt))
         if plain:
             return self._with_columns_first(plain)
@@ -262,6 +262,15 @@ class _Detection:
                 ours = layout.converter(self._game)(self._bench.leaf(0).board)
                 if np.array_equal(np.array(ours, object), np.array(shown, object)):
                     yield layout
+
+
+def _overrules(learnt: Rival, plain: Rival) -> bool:
+    """Move code that was handed its board by arena says nothing of the symbols."""
+    replica, layout = learnt.reading.board, plain.reading.board
+    assert isinstance(replica, Replica)
+    has_its_symbols = replica.symbols[:3] == (layout.symbols or USUAL_SYMBOLS)[:3]
+    is_informed = replica.driver.start.makes_its_board or has_its_symbols or _has_flaws([plain])
+    return is_informed and learnt.trial.varies
 
 
 def _is_a_row(name: str) -> bool:

@@ -146,3 +146,13 @@ def test_a_table_of_worth_is_not_taken_for_a_board(write, static):
             return sum(matrix[r][c] for r in range(6) for c in range(7) if cells[r][c] == piece)
     """
     assert static(write(source), arena.position("connect4", "3 2"))[0] == 5 + 3
+
+
+def test_move_code_that_takes_any_board_does_not_decide_the_symbols(write, static):
+    source = """
+        def drop_piece(board, row, column, piece):
+            board[row][column] = piece
+        def score(board, piece):
+            return sum(row.count(piece) * row.count(".") for row in board) + (piece == "X") * 0
+    """
+    assert static(write(source), arena.position("connect4", "3 2"))[0] == 1 * 5
