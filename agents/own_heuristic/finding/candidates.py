@@ -92,7 +92,10 @@ class Candidates:
         parameters = list(self.parameters)
         while parameters and _keeps_its_default(parameters[-1]):
             parameters.pop()
-        options = [self._options(n, each, boards, bits) for n, each in enumerate(parameters)]
+        options = [
+            self._options(n, each, self._boards_for(each.name, boards, has_a_board), bits)
+            for n, each in enumerate(parameters)
+        ]
 
         def is_whole(chosen: tuple[Any, ...]) -> bool:
             own = [each for each in chosen if not isinstance(each, Given)]
@@ -104,6 +107,13 @@ class Candidates:
             return is_shown and not lacks_a_side and len(set(map(key_of, own))) == len(own)
 
         return itertools.islice(filter(is_whole, itertools.product(*options)), _MOST_ARGUMENT_LISTS)
+
+    def _boards_for(self, name: str, boards: list[Any], has_a_board: bool) -> list[Any]:
+        """A plain board goes by another name, such as `stones`, only where it is nowhere else."""
+        is_elsewhere = has_a_board or any(names.is_a_board(each.name) for each in self.parameters)
+        if names.is_a_board(name) or not is_elsewhere:
+            return boards
+        return [] if names.is_a_side(name) else [each for each in boards if each is not Role.BOARD]
 
     def _options(
         self, place: int, parameter: inspect.Parameter, boards: list[Any], bits: list[Role]
@@ -133,11 +143,6 @@ class Candidates:
             return [Role.LAST_MOVE]
         if names.is_a_row(name) or names.is_a_column(name):
             return [Role.LAST_ROW if names.is_a_row(name) else Role.LAST_COLUMN]
-        # A plain board goes by another name, such as `stones`, only where none has the usual one.
-        if any(names.is_a_board(each.name) for each in self.parameters):
-            boards = [
-                each for each in boards if each is not Role.BOARD and not names.is_a_side(name)
-            ]
         if names.is_a_side(name):
             return [Role.SIDE, Role.OPPONENT, Role.MOVER, *bits[:1], *boards]
         if size := size_for(name, self._game):
