@@ -72,7 +72,7 @@ class Loaded:
             sys.modules[name] = module  # for Numba and pickle, which look for it by name
 
     def neighbour(self, file: Path) -> ModuleType:
-        """Give another module of its project, of which only the definitions are run."""
+        """Give another module of its project, of which the definitions and tables are run."""
         if file not in self.modules:
             other = Loaded(Source(str(file)))
             other.opened, trees = self.opened, other.parse()

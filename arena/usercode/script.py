@@ -142,9 +142,18 @@ class Script:
             return True
         if stage is Stage.AFTER_A_QUESTION and self.outline.writes(statement):
             return True
+        if self._first_stage is Stage.AFTER_THE_GAME and self._fills_a_table(statement):
+            return True
         is_plain = isinstance(statement, ast.Assign | ast.AnnAssign | ast.Try | ast.If)
         unset = self.outline.bound_by(statement) - namespace.keys()
         return is_plain and not unset.isdisjoint(self.outline.needed | self.outline.read_anywhere)
+
+    def _fills_a_table(self, statement: ast.stmt) -> bool:
+        """In a file that is loaded for its definitions, those may read what a loop works out."""
+        outline = self.outline
+        is_simple = isinstance(statement, ast.For | ast.Assign | ast.AugAssign | ast.Expr)
+        is_read = outline.writes(statement, outline.read_anywhere)
+        return is_simple and bool(is_read) and not outline.uses(statement, "input")
 
     def _run_late(self, statement: ast.stmt, file: Path, namespace: Namespace) -> None:
         """The program itself has not got so far, so an error matters only in what is needed."""

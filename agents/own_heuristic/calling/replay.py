@@ -216,9 +216,7 @@ def begun(start: Start, sides: tuple[Any, Any], position: Position, coding: Codi
             ply = argument is Slot.SECOND_SQUARE
             as_a_square = coding._replace(form="r c", pack=None)
             return tuple(as_a_square.parts(position.line()[ply], position.history[ply]))
-        if isinstance(argument, list):
-            return copy.deepcopy(argument)
-        return _of_a_side(argument, sides, 1)
+        return _of_a_side(copy.deepcopy(argument), sides, 1)
 
     with _seeded():
         if isinstance(start.make, ModuleType):

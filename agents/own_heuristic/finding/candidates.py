@@ -124,6 +124,7 @@ class Candidates:
         if not self._reads(name):
             return [Given(None), *boards * (len(self.parameters) == 1 or names.is_a_board(name))]
         constants = self._project.passed_to(self._found.function.__name__, place, name)
+        constants = constants or self._project.compared_with(self._found.function, name)
         passed = list(map(Given, constants[:_MOST_PASSED]))
         if names.is_whether_it_is_over(name):  # a search scores no finished game
             return [Given(None if "winner" in name.lower() else False)]

@@ -51,6 +51,8 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
             options.append([*passed, game.block, size] if game.block else [size, *passed])
         elif names.is_a_board(name) and not names.is_a_side(name):
             options.append([Layout, *passed, None])
+        elif not is_for_a_side and (helper := _object_for(name, project)):
+            options.append([helper, *FOR_ANYTHING])
         elif game.pieces == "tokens" and names.is_a_square(name):
             is_second = [Slot.FIRST_SQUARE] in options
             options.append([Slot.SECOND_SQUARE if is_second else Slot.FIRST_SQUARE])
@@ -61,6 +63,12 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
         else:
             options.append([*passed, *FOR_ANYTHING])
     return options
+
+
+def _object_for(name: str, project: Project) -> Any:
+    """Make what an argument such as `rules` is named after, if that needs no arguments itself."""
+    named = (kind for kind in project.classes() if kind.__name__.lower() == name.lower())
+    return next((tried(kind) for kind in named if not names.required_of(kind)), None)
 
 
 def size_for(name: str, game: Game) -> int | None:

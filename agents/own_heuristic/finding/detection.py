@@ -282,10 +282,13 @@ def _is_a_column(name: str) -> bool:
 
 
 def _has_flaws(rivals: list[Rival]) -> bool:
-    """Say whether each fails somewhere, never varies, or ignores the side that it is given."""
-    return all(
-        not trial.varies
-        or any(map(math.isnan, trial.scores(MANY // 2)))
-        or reading.takes_a_side > trial.heeds_its_side
-        for reading, trial in rivals
-    )
+    return all(_is_flawed(rival.trial) for rival in rivals)
+
+
+def _is_flawed(trial: Trial) -> bool:
+    """Say whether it fails somewhere, never varies, ignores its side, or is odd for no gain."""
+    if not trial.varies or any(map(math.isnan, trial.scores(MANY // 2))):
+        return True
+    has_odd_numbers = trial.reading.board.symbols in layouts.ODD_NUMBERS
+    ignores_its_side = trial.reading.takes_a_side and not trial.heeds_its_side
+    return ignores_its_side or (has_odd_numbers and not trial.is_fair)

@@ -9,7 +9,9 @@ from ..calling.layout import USUAL_SYMBOLS, Layout
 from ..calling.leaf import has_gravity, has_pits
 from .symbols import is_blank, pairs_of, words_in
 
-_NUMBERS = [USUAL_SYMBOLS, (0, 1, -1), (-1, 0, 1), (None, 1, 2), (None, 0, 1), (-1, 1, 2)]
+ODD_NUMBERS = [(-1, 0, 1), (None, 1, 2), (None, 0, 1), (-1, 1, 2)]
+
+_NUMBERS = [USUAL_SYMBOLS, (0, 1, -1), *ODD_NUMBERS]
 _MOST_ALPHABETS, _MOST_STARTS = 24, 10
 
 

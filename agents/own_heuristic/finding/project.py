@@ -206,6 +206,15 @@ class Project:
         holders = [*self.code.namespaces, *more, *map(vars, self.classes())]
         return [(name, each[name]) for name in sorted(names) for each in holders if name in each]
 
+    def compared_with(self, function: Any, name: str) -> list[str]:
+        """List the words that a function compares one of its variables with, such as a mode."""
+        found = []
+        for node in ast.walk(self.node_of(own)) if (own := users_function(function)) else ():
+            match node:
+                case ast.Compare(ast.Name(left), [ast.Eq()], [ast.Constant(str(word))]):
+                    found += [word] if left == name else []
+        return found
+
     def passed_to(self, name: str, place: int, keyword: str) -> list[Any]:
         """List the constants that the project's own calls of this name give for one argument."""
         values: dict[str, Any] = {}

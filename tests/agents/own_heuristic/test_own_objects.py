@@ -156,3 +156,41 @@ def test_move_code_that_takes_any_board_does_not_decide_the_symbols(write, stati
             return sum(row.count(piece) * row.count(".") for row in board) + (piece == "X") * 0
     """
     assert static(write(source), arena.position("connect4", "3 2"))[0] == 1 * 5
+
+
+def test_a_board_may_need_another_object_and_a_function_a_mode(write, static):
+    source = """
+        class Rules:
+            rows = 6
+            def other(self, player):
+                return 3 - player
+        class Rack:
+            def __init__(self, rules):
+                self.rules, self.cells, self.turn = rules, [[0] * 7 for _ in range(rules.rows)], 1
+            def drop(self, column):
+                row = max(row for row in range(6) if not self.cells[row][column])
+                self.cells[row][column], self.turn = self.turn, self.rules.other(self.turn)
+        def score(rack, piece, style):
+            if style == "low":
+                return 3 * rack.cells[5].count(piece)
+    """
+    assert static(write(source), arena.position("connect4", "3 2"))[0] == 3
+
+
+def test_the_file_with_the_move_code_fills_its_tables(write, static):
+    rack = """
+        WORTH = [0] * 7
+        for column in range(7):
+            WORTH[column] = 10 + column
+        class Rack:
+            def __init__(self):
+                self.cells, self.turn = [[0] * 7 for _ in range(6)], 1
+            def drop(self, column):
+                row = max(row for row in range(6) if not self.cells[row][column])
+                self.cells[row][column], self.turn = self.turn, 3 - self.turn
+            def worth(self, piece):
+                return sum(1 + WORTH[c] for c in range(7) if self.cells[5][c] == piece)
+    """
+    write(rack, name="rack.py")
+    file = write("def score(rack, piece):\n    return rack.worth(piece)")
+    assert static(file, arena.position("connect4", "3 2"))[0] == 1 + 13
