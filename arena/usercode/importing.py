@@ -113,6 +113,8 @@ class Importer:
             if not isinstance(finder, Importer)
         )
         spec = next(filter(None, specs), None)
+        if spec and spec.origin == str(self._file) and name == self._file.parent.name:
+            spec = self._in_the_project(name) or spec  # bot/bot.py means the package by `bot`
         if spec is None and (members := self._stand_in_for(name)) is not None:
             self._stood_in.add(name)
             return ModuleSpec(name, _ReadyMade(members), is_package=True)  # type: ignore[arg-type]

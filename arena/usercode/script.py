@@ -8,6 +8,7 @@ the statements that give functions their globals. The main block never runs.
 import __future__
 
 import ast
+import builtins
 import contextlib
 import copy
 import enum
@@ -152,8 +153,10 @@ class Script:
         """In a file that is loaded for its definitions, those may read what a loop works out."""
         outline = self.outline
         is_simple = isinstance(statement, ast.For | ast.Assign | ast.AugAssign | ast.Expr)
-        is_read = outline.writes(statement, outline.read_anywhere)
-        return is_simple and bool(is_read) and not outline.uses(statement, "input")
+        calls = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
+        only_computes = all(getattr(each, "id", "") in vars(builtins) for each in calls)
+        is_wanted = only_computes or outline.writes(statement, outline.read_anywhere)
+        return is_simple and bool(is_wanted) and not outline.uses(statement, "input")
 
     def _run_late(self, statement: ast.stmt, file: Path, namespace: Namespace) -> None:
         """The program itself has not got so far, so an error matters only in what is needed."""

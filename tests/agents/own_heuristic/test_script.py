@@ -143,6 +143,14 @@ def test_a_file_imports_from_its_project(line, write, static, tmp_path):
     )
 
 
+def test_a_file_may_have_the_name_of_its_package(write, static, tmp_path):
+    (tmp_path / "bot").mkdir()
+    write("", name="bot/__init__.py")
+    write("COLUMNS = 7", name="bot/size.py")
+    source = "import bot.size\nWORTH = range(bot.size.COLUMNS)"
+    assert static(write(FUNCTION, source, name="bot/bot.py"))[0] == FILLED
+
+
 def test_numbas_own_cache_is_not_written_beside_the_file(write, static, tmp_path):
     """It would name a module that only arena has, and the user's own import would then fail."""
     source = """
