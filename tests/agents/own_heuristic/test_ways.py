@@ -178,6 +178,11 @@ RARE_RULE = """
             return 10 * (board[:, 5] == piece).sum() + 1000
         return (board[:, 3] == piece).sum() - (board[:, 3] == 3 - piece).sum()
 """
+LETTERS = """
+    def score(board, piece):
+        centre = [row[3] for row in board]
+        return centre.count(piece) - centre.count("O" if piece == "X" else "X")
+"""
 UPRIGHT = {"board": {"row_0": "top"}}
 
 
@@ -328,3 +333,17 @@ def test_global_lists_are_frozen_for_numba(write, static):
     source = f"WORTH = [[1, 0.5]]\ndef score(board, piece):\n    return WORTH[0][1] * {CENTRE}"
     score, agent = static(write(source), run_as="compiled")
     assert (score, agent.user_code.use.way) == (1, "compiled")
+
+
+@pytest.mark.parametrize(
+    ("source", "why"),
+    [
+        (RARE_RULE, "sped up in a way that was not proven"),
+        ("def score(board, piece): return [row[3] for row in board].count(piece)", None),
+        (LETTERS, "now called in another way"),
+    ],
+    ids=["rare rule", "sum", "letters"],
+)
+def test_what_earlier_releases_got_wrong_gives_an_agent_another_key(source, why, write, static):
+    changes = static(write(source), **UPRIGHT)[1].user_code._seen().changes
+    assert [why in change for change in changes] == ([True] if why else [])
