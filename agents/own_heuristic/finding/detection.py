@@ -14,7 +14,7 @@ import numpy as np
 from arena.common.errors import InputError
 from arena.usercode.care import silenced
 
-from ..calling.layout import Layout
+from ..calling.layout import USUAL_SYMBOLS, Layout
 from ..calling.leaf import has_gravity
 from ..calling.reading import UDACITY_FORM, Reading, Role
 from ..calling.replay import Part, Replica

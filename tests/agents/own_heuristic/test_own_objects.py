@@ -132,6 +132,23 @@ def test_it_scores_as_in_its_own_program(
     assert found == [program["truth"](each.moves, each.to_move, *more) for each in positions]
 
 
+def test_move_code_settles_which_pits_of_a_ring_are_whose(write, static):
+    source = """
+        def new_board():
+            return [4] * 6 + [0] + [4] * 6 + [0]
+        def sow(board, pit):
+            store = 6 if pit < 6 else 13
+            seeds, board[pit] = board[pit], 0
+            while seeds:
+                pit = (pit + 1) % 14
+                board[pit] += pit != 19 - store
+                seeds -= pit != 19 - store
+        def score(board):
+            return 3 * (board[6] - board[13]) + board[3]
+    """
+    assert static(write(source), arena.position("kalah", "3"))[0] == 3 * 1 + 5
+
+
 def test_a_table_of_worth_is_not_taken_for_a_board(write, static):
     source = """
         matrix = [[row + column for column in range(7)] for row in range(6)]
