@@ -61,8 +61,8 @@ def read_symbols(value: Any) -> Any:
 
 def typed(symbol: Any) -> str:
     """Write a symbol so that `read_symbols` reads it."""
-    words = _WORDS_FOR_SYMBOLS
-    return next((word for word, value in words.items() if repr(value) == repr(symbol)), str(symbol))
+    words = (word for word, value in _WORDS_FOR_SYMBOLS.items() if repr(value) == repr(symbol))
+    return next(words, str(symbol))
 
 
 class Layout(Section):

@@ -187,6 +187,10 @@ class Driver:
         return world
 
 
+def position_after(line: Sequence[int], game: Game) -> Position:
+    return functools.reduce(Position.after, line, Position.parse(game))
+
+
 def _of_a_side(argument: Any, sides: tuple[Any, Any], player: int) -> Any:
     if argument is Slot.SIDE or argument is Slot.OPPONENT:
         return sides[player - 1 if argument is Slot.SIDE else 2 - player]
@@ -307,12 +311,9 @@ class Objects:
         self._replica.rule.fill(self._world, view_of(leaf, self._game, self._world))
         return self._world
 
-    def _position(self, line: Sequence[int]) -> Position:
-        return functools.reduce(Position.after, line, Position.parse(self._game))
-
     def _replayed(self, line: Sequence[int]) -> World:
         with carefully():
-            return self._replica.driver.replayed(self._position(line))
+            return self._replica.driver.replayed(position_after(line, self._game))
 
     def _carried(self, line: Sequence[int]) -> World:
         """Most leaves share their parent with the last one, so only their own move is played."""
@@ -320,7 +321,7 @@ class Objects:
         if len(line) <= driver.start.plies or isinstance(driver.start.make, ModuleType):
             return self._replayed(line)
         if not self._parent or list(self._parent[0].history) != list(line[:-1]):
-            self._parent = self._position(line[:-1]), self._replayed(line[:-1])
+            self._parent = position_after(line[:-1], self._game), self._replayed(line[:-1])
         position, world = self._parent
         with carefully():
             driver.play(world := copy.deepcopy(world), position, line[-1])

@@ -1,20 +1,17 @@
 """The readings that are worth trying: on a given board, what each argument may be."""
 
 import dis
-import functools
 import inspect
 import itertools
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import Any
 
-from arena.games import Position
-
 from ...tracing.tables import key_of
 from ..calling.layout import Layout
 from ..calling.leaf import has_pits
 from ..calling.reading import Built, Given, Reading, Role, as_argument
-from ..calling.replay import Part, Replica
+from ..calling.replay import Part, Replica, position_after
 from ..loading import Found
 from ..request import Request
 from . import names
@@ -63,7 +60,7 @@ class Candidates:
         return self._readings(layout, example, layout.pieces) if example else []
 
     def on_a_replica(self, replica: Replica) -> list[Reading]:
-        position = functools.reduce(Position.after, replica.example, Position.parse(self._game))
+        position = position_after(replica.example, self._game)
         objects = objects_in(tried(replica.driver.replayed, position) or {}, self._game)
         example: Example = {Part(path): value for path, value in objects.items()}
         pieces: list[Any] = [replica.symbols[1:3]] if len(replica.symbols) > 2 else []

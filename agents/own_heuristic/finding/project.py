@@ -79,6 +79,7 @@ class Project:
         self.code, self.function = code, function
         self.file = Path(code.source.file) if code.source.file else None
         self._by_name: dict[str, list[Any]] = {}
+        self._definitions = Definitions(code.trees)
 
     # Its files.
 
@@ -110,6 +111,7 @@ class Project:
         self._by_name = {}
         with contextlib.suppress(InputError, NeverReturned):
             module: ModuleType = stop_after(_SECONDS_FOR_A_NEIGHBOUR, self.code.neighbour, file)
+            self._definitions = Definitions(self.code.trees)
             return module
         return None
 
@@ -156,7 +158,7 @@ class Project:
 
     def node_of(self, function: FunctionType) -> ast.AST:
         with contextlib.suppress(NoText):
-            return Definitions(self.code.trees).of(function.__code__).node
+            return self._definitions.of(function.__code__).node
         return ast.Module([], [])
 
     def stored_by(self, functions: Iterable[FunctionType]) -> set[str]:

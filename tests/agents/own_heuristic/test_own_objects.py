@@ -30,6 +30,14 @@ COLUMNS = """
             rack.drop(move)
         return function(rack, "XO"[side - 1])
 """
+RACK = """
+    class Rack:
+        def __init__(self):
+            self.cells, self.turn = [[0] * 7 for _ in range(6)], 1
+        def drop(self, column):
+            row = max(row for row in range(6) if not self.cells[row][column])
+            self.cells[row][column], self.turn = self.turn, 3 - self.turn
+"""
 PILES = """
     def new_board():
         return [[] for _ in range(7)]
@@ -152,17 +160,11 @@ def test_move_code_settles_which_pits_of_a_ring_are_whose(write, static):
 def test_a_table_of_worth_is_not_taken_for_a_board(write, static):
     source = """
         matrix = [[row + column for column in range(7)] for row in range(6)]
-        class Rack:
-            def __init__(self):
-                self.cells, self.turn = [[0] * 7 for _ in range(6)], 1
-            def drop(self, column):
-                row = max(row for row in range(6) if not self.cells[row][column])
-                self.cells[row][column], self.turn = self.turn, 3 - self.turn
         def score(rack, piece):
             cells = rack.cells
             return sum(matrix[r][c] for r in range(6) for c in range(7) if cells[r][c] == piece)
     """
-    assert static(write(source), arena.position("connect4", "3 2"))[0] == 5 + 3
+    assert static(write(RACK, source), arena.position("connect4", "3 2"))[0] == 5 + 3
 
 
 def test_move_code_that_takes_any_board_does_not_decide_the_symbols(write, static):
@@ -199,15 +201,10 @@ def test_the_file_with_the_move_code_fills_its_tables(write, static):
         WORTH = [0] * 7
         for column in range(7):
             WORTH[column] = 10 + column
-        class Rack:
-            def __init__(self):
-                self.cells, self.turn = [[0] * 7 for _ in range(6)], 1
-            def drop(self, column):
-                row = max(row for row in range(6) if not self.cells[row][column])
-                self.cells[row][column], self.turn = self.turn, 3 - self.turn
+        class WeighedRack(Rack):
             def worth(self, piece):
                 return sum(1 + WORTH[c] for c in range(7) if self.cells[5][c] == piece)
     """
-    write(rack, name="rack.py")
+    write(RACK, rack, name="rack.py")
     file = write("def score(rack, piece):\n    return rack.worth(piece)")
     assert static(file, arena.position("connect4", "3 2"))[0] == 1 + 13
