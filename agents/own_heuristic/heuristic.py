@@ -33,11 +33,13 @@ class BoardHeuristic(UserHeuristic):
     def __init__(self, request: Request) -> None:
         super().__init__(request)
         self._reading = reading = self._reading_in(self._loaded)
+        self._words = in_words(reading, self._loaded, request.game)
+        call, first_scores = self._first_calls(self._loaded, reading)
+        self._calls = [call] * 2
+        self._refuse_doubts(but_for=self._globals_that_are_set())
         with silenced(), self.watching():
-            self._calls = [Call(self._loaded.function, reading, request.game, request.weights)] * 2
-            self._refuse_doubts(but_for=self._globals_that_are_set())
-            self._words = in_words(reading, self._loaded, request.game)
             found = self._traced()
+        self._note_changes(found, first_scores)
         way = self._choose_a_way(found)
         if way == "interpreted" and reading.takes_a_side:
             self._give_each_seat_a_copy()
@@ -77,7 +79,6 @@ class BoardHeuristic(UserHeuristic):
 
     def _traced(self) -> Traced:
         request, call = self._request, self._calls[0]
-        first_scores = self._first_scores()  # by which it has read what it reads at first use
         as_written = request._replace(constants={}).key(with_weights=False)
         self._key = as_written, self._loaded.data(), self._words
         variant = request.constants, request.weights.tolist()
@@ -86,7 +87,6 @@ class BoardHeuristic(UserHeuristic):
             found = found._replace(refusal="it reads what depends on the order of the moves")
         elif request.run_as == "auto":
             found = traced(call, Definitions(self._loaded.code.trees), self._key, variant)
-        self._note_changes(found, first_scores)
         return found
 
     def _choose_a_way(self, found: Traced) -> Any:
@@ -102,17 +102,18 @@ class BoardHeuristic(UserHeuristic):
 
     def _give_each_seat_a_copy(self) -> None:
         """It may remember scores, whoever's they are."""
-        request, other = self._request, load(self._request, copy=1)
-        self._calls[1] = Call(
-            other.function, self._reading_in(other), request.game, request.weights
-        )
+        other = load(self._request, copy=1)
+        self._calls[1], _ = self._first_calls(other, self._reading_in(other))
 
-    def _first_scores(self) -> list[float]:
-        scores = []
-        for position in positions(self._request.game)[:2]:
-            with contextlib.suppress(*FAILURES):
-                scores.append(self._calls[0](self._reading.leaf_at(position, 1)))
-        return scores
+    def _first_calls(self, found: Found, reading: Reading) -> tuple[Call, list[float]]:
+        """After these it has read what it reads at first use."""
+        request, scores = self._request, []
+        with silenced(), self.watching(), found.as_a_program():
+            call = Call(found.function, reading, request.game, request.weights)
+            for position in positions(request.game)[:2]:
+                with contextlib.suppress(*FAILURES):
+                    scores.append(call(reading.leaf_at(position, 1)))
+        return call, scores
 
     def _note_changes(self, found: Traced, scores: list[float]) -> None:
         """Give it another key, if release 0.2 may have stored games that are not its own."""

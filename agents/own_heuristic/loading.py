@@ -1,6 +1,7 @@
 """From a `Source` to something to call: a function, a method, or one nested in a Kaggle agent."""
 
 import ast
+import contextlib
 import functools
 import inspect
 import re
@@ -43,6 +44,7 @@ class Found:
     owner: type | None = None  # the class of a method that still needs its `self`
     is_in_an_agent: bool = False
     doubts: list[Doubt] = field(default_factory=list)
+    as_a_program: Callable[[], Any] = contextlib.nullcontext  # for its first calls, which may load
 
     @property
     def imports_numpy(self) -> bool:
@@ -104,7 +106,7 @@ def _in_its_file(code: Loaded, request: Request) -> Found:
     name = name.rpartition(".")[2] if agent else name
     function, owner = _member(scope, name, file, trees[file])
     doubts = script.doubts + _unused_constants(request)
-    return Found(code, function, name, owner, bool(agent), doubts)
+    return Found(code, function, name, owner, bool(agent), doubts, script.as_a_program)
 
 
 def _write_constants(request: Request, trees: Trees, shared: dict[Path, ModuleType]) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import arrays, models
-from .choices import all_of, any_of, both, characters_of, choose, either, maybe, pick
+from .choices import all_of, any_of, both, characters_of, choose, either, maybe, negation, pick
 from .formulas import add, as_table, is_flat
 from .listing import as_key, by_table
 from .memory import LISTS, Selection, Stream
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 Visit = Callable[[Any], Any]
 
 SEQUENCES = (*LISTS, tuple)
+_ITEMS_A_STEP = 16  # of effort
 
 
 def each(tracer: "Tracer", items: Any, visit: Visit) -> None:
@@ -149,6 +150,7 @@ def items_of(tracer: "Tracer", items: Any) -> list[Any]:
 def _members(items: Any) -> list[Any]:
     """List a set's items once each. It may hold one several times, under different guards."""
     guards: dict[Any, Any] = {}
+    Effort.spend(len(items) // _ITEMS_A_STEP)
     for guard, item in map(parts_of, in_order(items)):
         guards[item] = either(guards.get(item, False), guard)
     return [maybe(guard, item) for item, guard in guards.items()]
@@ -238,6 +240,11 @@ def equal_sequences(tracer: "Tracer", a: Any, b: Any) -> Any:
     return by_table(tracer, operator.eq, a, b)
 
 
+def is_a_subset(tracer: "Tracer", items: Any, others: Any) -> Any:
+    found = map(parts_of, items_of(tracer, items))
+    return all_of(either(negation(guard), contains(tracer, others, item)) for guard, item in found)
+
+
 def matches(tracer: "Tracer", items: Any, wanted: Any) -> list[Any]:
     """Give, for each item, the condition under which it is there and equals another value."""
     found = map(parts_of, items_of(tracer, items))
@@ -253,6 +260,12 @@ def occurrences(tracer: "Tracer", text: Any, part: Any) -> list[Any] | None:
     return [equal_sequences(tracer, whole[n : n + len(wanted)], wanted) for n in starts]
 
 
+def entries_for(items: Any, wanted: Any) -> list[Any]:
+    """List the entries of a set that stand for one item."""
+    Effort.spend(len(items) // _ITEMS_A_STEP)
+    return in_order([e for e in items if (e.item if type(e) is Maybe else e) == wanted])
+
+
 def contains(tracer: "Tracer", items: Any, wanted: Any) -> Any:
     if type(items) is Choice:
         return tracer.split(items, lambda option: contains(tracer, option, wanted))
@@ -266,6 +279,9 @@ def contains(tracer: "Tracer", items: Any, wanted: Any) -> Any:
         return any_of(matches(tracer, list(tracer.objects(items).flat), wanted))
     if isinstance(items, dict):
         return _entry(tracer, items, as_key(tracer, wanted))[0]
+    if isinstance(items, set | frozenset) and is_plain(wanted):  # whose items are all known
+        guards = (each.guard for each in entries_for(items, wanted) if type(each) is Maybe)
+        return wanted in items or any_of(guards)
     if isinstance(items, (*SEQUENCES, set, frozenset)):
         frozen = tracer.frozen(items)
         if frozen.is_plain and (is_flat(wanted) or not isinstance(items, SEQUENCES)):

@@ -180,12 +180,22 @@ class Tracer(Objects):
         if is_traced(kind.__init__):
             self.call(kind.__init__, made, *arguments, **named)
         elif kind.__init__ is object.__init__ or is_generated(kind.__init__):
-            if hasattr(kind, "__post_init__"):
-                raise Untraceable(f"`{kind.__name__}` has a `__post_init__`")
-            self.really(made.__init__, *arguments, **named)
+            self._fill_a_dataclass(made, arguments, named)
         else:
             return NotImplemented
         return made
+
+    def _fill_a_dataclass(self, made: Any, arguments: Any, named: Any) -> None:
+        """Its generated constructor only stores, but for the call of `__post_init__`."""
+        later: list[Any] = []
+        if afterwards := self.special(made, "__post_init__"):
+            if not hasattr(made, "__dict__"):
+                raise Untraceable(f"`{type(made).__name__}` has slots and a `__post_init__`")
+            vars(made)["__post_init__"] = lambda *given: later.extend(given)
+        self.really(made.__init__, *arguments, **named)
+        if afterwards:
+            del vars(made)["__post_init__"]
+            self.call(afterwards, *later)
 
     def _enter(self, closure: Closure, arguments: Any, named: Any) -> Any:
         node, scope = closure.node, scope_of(closure.node)
@@ -579,9 +589,9 @@ class Tracer(Objects):
 
     def _f_string(self, node: ast.JoinedStr, frame: Frame) -> Any:
         parts = self._values(node.values, frame)
-        unknown = [part for part in parts if type(part) is Unknown]
+        whole = parts if len(parts) == 1 else [part for part in parts if type(part) is Unknown]
         try:
-            return unknown[0] if unknown else self.call("".join, parts)
+            return whole[0] if whole else self.call("".join, parts)
         except TooWide as error:  # it may only be printed
             return Unknown(error)
 

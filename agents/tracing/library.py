@@ -370,6 +370,7 @@ _ALWAYS: dict[Any, Function] = {
 }
 _WITH_SYMBOLS: dict[Any, Function] = {
     int: words.from_digits,
+    format: words.formatted,
     set: _set,
     frozenset: _set,
     divmod: _traced(models.divide),

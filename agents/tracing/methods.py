@@ -21,8 +21,10 @@ from .symbols import (
     Untraceable,
     Word,
     has_gaps,
+    is_plain,
     parts_of,
 )
+from .tables import Effort
 
 if TYPE_CHECKING:
     from .interpreter import Tracer
@@ -148,6 +150,7 @@ def _update_dict(tracer: "Tracer", box: Any, other: Any) -> Any:
 def _add(tracer: "Tracer", items: set[Any], item: Any) -> None:
     guard, value = parts_of(item)
     table = as_table(as_key(tracer, value))
+    Effort.spend(1)
     values = values_of(table)
     added = [maybe(both(guard, is_the_value(table, n)), v) for n, v in enumerate(values)]
     tracer.touch(items)
@@ -165,6 +168,9 @@ def _add_one(tracer: "Tracer", items: set[Any], item: Any) -> None:
 
 
 def _discard(tracer: "Tracer", items: set[Any], item: Any) -> Any:
+    if is_plain(item):
+        tracer.touch(items)
+        return items.difference_update(containers.entries_for(items, item))
     if (kept := _keeping(if_shared=False)(tracer, items, [item])) is NotImplemented:
         return NotImplemented
     return tracer.replace(items, kept)
@@ -247,6 +253,8 @@ _OF_DICTS: dict[str, Model] = {
 }
 _OF_ALL_SETS: dict[str, Model] = {
     "union": _union,
+    "issubset": containers.is_a_subset,
+    "issuperset": lambda tracer, items, other: containers.is_a_subset(tracer, other, items),
     "intersection": _keeping(if_shared=True),
     "difference": _keeping(if_shared=False),
 }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import arrays, containers, methods, words
-from .choices import characters_of, negation
+from .choices import both, characters_of, negation
 from .listing import by_table
 from .memory import LISTS, Selection
 from .scalars import apply, compute
@@ -34,6 +34,7 @@ _NUMBERS = {int, float, bool, np.int64, np.float64}
 _SCALARS = {*_NUMBERS, Table, Formula}
 _MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
 _OF_SETS = {operator.or_: "union", operator.and_: "intersection", operator.sub: "difference"}
+_OF_SETS |= {operator.le: "issubset", operator.ge: "issuperset"}
 
 
 def operate(tracer: "Tracer", operation: Operation, *operands: Any) -> Any:
@@ -177,6 +178,10 @@ def _of_containers(tracer: "Tracer", operation: Operation, a: Any, b: Any) -> An
     if not tracer.is_symbolic([a, b]):
         value = tracer.really(operation, a, b)
         return tracer.made(value) if isinstance(value, set | dict) else value
-    if isinstance(a, set | frozenset) and isinstance(b, set | frozenset) and operation in _OF_SETS:
-        return methods.call(tracer, a, _OF_SETS[operation], [b], {})
+    if isinstance(a, set | frozenset) and isinstance(b, set | frozenset):
+        if operation in _OF_SETS:
+            return methods.call(tracer, a, _OF_SETS[operation], [b], {})
+        if operation in (operator.eq, operator.ne):
+            halves = containers.is_a_subset(tracer, a, b), containers.is_a_subset(tracer, b, a)
+            return _equality(operation, both(*halves))
     return by_table(tracer, operation, a, b)

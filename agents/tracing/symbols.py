@@ -128,7 +128,7 @@ class Word(Symbol):
 
 
 class Binary(Symbol):
-    """What `bin` makes of a word."""
+    """A word in binary digits, of which only the ones can be counted."""
 
     __slots__ = ("word",)
 

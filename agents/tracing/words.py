@@ -2,6 +2,7 @@
 
 import functools
 import operator
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -64,6 +65,12 @@ def call(tracer: "Tracer", function: Callable[..., Any], word: Word) -> Any:
     if function is bin:
         return Binary(word)
     return word if function is int else tracer.call(function, as_a_sum(tracer, word))
+
+
+def formatted(tracer: "Tracer", value: Any, form: Any = "") -> Any:
+    """Do as `format(word, "b")` does."""
+    is_binary = type(value) is Word and type(form) is str and re.fullmatch(r"#?(0\d+)?b", form)
+    return Binary(value) if is_binary else NotImplemented
 
 
 def bit_count(tracer: "Tracer", word: Word) -> Any:

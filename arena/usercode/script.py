@@ -12,6 +12,7 @@ import builtins
 import contextlib
 import copy
 import enum
+import functools
 import io
 import os
 import pickle
@@ -70,15 +71,23 @@ class Script:
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
         """Give it a program's surroundings meanwhile. A game's printing is dropped."""
-        arguments, sys.argv = sys.argv, [str(self._file)]
         printed = io.StringIO()
         try:
-            with contextlib.redirect_stdout(printed), without_a_keyboard(), self._beside_its_data():
+            with contextlib.redirect_stdout(printed), without_a_keyboard(), self.as_a_program():
+                yield
+        finally:
+            if not (self.stand_ins.were_used or self._has_left_code_out):
+                sys.stderr.write(printed.getvalue())
+
+    @contextlib.contextmanager
+    def as_a_program(self) -> Iterator[None]:
+        """Meanwhile it finds its data: in the working folder, or beside `sys.argv[0]`."""
+        arguments, sys.argv = sys.argv, [str(self._file)]
+        try:
+            with self._beside_its_data():
                 yield
         finally:
             sys.argv = arguments
-            if not (self.stand_ins.were_used or self._has_left_code_out):
-                sys.stderr.write(printed.getvalue())
 
     def run(self, file: Path, namespace: Namespace) -> None:
         tree = self.trees.get(file) or parse_for_running(file)
@@ -106,13 +115,16 @@ class Script:
 
     def _beside_its_data(self) -> contextlib.AbstractContextManager[None]:
         """Work in the folder that has most of the files which it names."""
-        texts = (getattr(n, "value", None) for tree in self.trees.values() for n in ast.walk(tree))
-        names = {text for text in texts if isinstance(text, str)}
         best, most = Path.cwd(), set[str]()
         for folder in (best, *self._file.parents[:3]):
-            found = {name for name in names if os.path.isfile(folder / name)}  # noqa: PTH113 - never raises
+            found = {name for name in self._texts if os.path.isfile(folder / name)}  # noqa: PTH113 - never raises
             best, most = (folder, found) if found > most else (best, most)
         return contextlib.nullcontext() if best == Path.cwd() else contextlib.chdir(best)
+
+    @functools.cached_property
+    def _texts(self) -> set[str]:
+        values = (getattr(n, "value", None) for tree in self.trees.values() for n in ast.walk(tree))
+        return {value for value in values if isinstance(value, str)}
 
     def _run_statements(
         self, statements: Sequence[ast.stmt], file: Path, namespace: Namespace, stage: Stage

@@ -151,13 +151,23 @@ class Call:
         """Each side has an object of its own, since it may remember scores."""
         arguments = list(map(self._supply, built.arguments or ()))
         attributes = [(name, self._supply(role)) for name, role in built.attributes]
+        set_up = [(each, list(map(self._supply, each.arguments))) for each in built.set_up]
+
+        def prepared(made: Any, leaf: Leaf, board: Any, is_new: bool) -> Any:
+            for name, supply in attributes:
+                put(made, name, supply(leaf, board))
+            for call, supplies in set_up:
+                if is_new or call.is_for_each_call:
+                    getattr(made, call.method)(*[supply(leaf, board) for supply in supplies])
+            return made
 
         def make(leaf: Leaf, board: Any) -> Any:
             if isinstance(built.kind, ModuleType):
                 return built.kind
             if built.arguments is None:
                 return object.__new__(built.kind)
-            return constructed(built.kind, [supply(leaf, board) for supply in arguments])
+            made = constructed(built.kind, [supply(leaf, board) for supply in arguments])
+            return prepared(made, leaf, board, True)
 
         start = Position.parse(self.game)
         with carefully():
@@ -168,9 +178,7 @@ class Call:
             made = objects[leaf.side - 1]
             if built.is_new_each_time:
                 made = built.kind(*[supply(leaf, board) for supply in arguments])
-            for name, supply in attributes:
-                put(made, name, supply(leaf, board))
-            return made
+            return prepared(made, leaf, board, built.is_new_each_time)
 
         return supply
 

@@ -1,5 +1,6 @@
 """The `board` option: how a function expects its board, where that is plain data."""
 
+import re
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -49,18 +50,24 @@ _IN_WORDS = {
 }
 _WORDS_FOR_SYMBOLS: dict[str, Symbol] = {"null": None, "none": None, "true": True, "false": False}
 _WORDS_FOR_SYMBOLS |= {"space": " ", "nothing": ""}
+_NUMBER = re.compile(r"(?P<text>text)?(?P<digits>-?\d+(\.\d+)?)")
 
 
 def read_symbols(value: Any) -> Any:
     """Read a list as it is typed on the command line, such as 0/1/-1 or space/x/o."""
-    if not isinstance(value, str):
-        return value
-    words = _WORDS_FOR_SYMBOLS
-    return [int(s) if s.removeprefix("-").isdecimal() else words.get(s, s) for s in items(value)]
+    return list(map(_read_symbol, items(value))) if isinstance(value, str) else value
+
+
+def _read_symbol(word: str) -> Symbol:
+    if not (number := _NUMBER.fullmatch(word)):
+        return _WORDS_FOR_SYMBOLS.get(word, word)
+    return number["digits"] if number["text"] else float(word) if "." in word else int(word)
 
 
 def typed(symbol: Any) -> str:
     """Write a symbol so that `read_symbols` reads it."""
+    if isinstance(symbol, str) and _NUMBER.fullmatch(symbol):
+        return f"text{symbol}"
     words = (word for word, value in _WORDS_FOR_SYMBOLS.items() if repr(value) == repr(symbol))
     return next(words, str(symbol))
 

@@ -50,6 +50,14 @@ class Given(NamedTuple):
     value: Any
 
 
+class SetUp(NamedTuple):
+    """A method that the program calls before it searches, such as `load` or `set_board`."""
+
+    method: str
+    arguments: tuple[Any, ...]
+    is_for_each_call: bool  # since it looks at the position
+
+
 class Built(NamedTuple):
     """An object of the user's class, or their module, whose attributes are set for each call."""
 
@@ -57,10 +65,19 @@ class Built(NamedTuple):
     arguments: tuple[Any, ...] | None  # None leaves its constructor out
     attributes: tuple[tuple[str, Any], ...] = ()
     is_new_each_time: bool = False
+    set_up: tuple[SetUp, ...] = ()
+
+    @property
+    def renewed(self) -> list[Any]:
+        """What it is given anew for each call."""
+        by_methods = (a for each in self.set_up if each.is_for_each_call for a in each.arguments)
+        by_its_constructor = (self.arguments or ()) * self.is_new_each_time
+        return [*by_its_constructor, *(each for _, each in self.attributes), *by_methods]
 
     @property
     def supplies(self) -> list[Any]:
-        return [*(self.arguments or ()), *(each for _, each in self.attributes)]
+        once = (a for each in self.set_up for a in each.arguments)
+        return [*(self.arguments or ()), *once, *self.renewed]
 
 
 Argument = Role | Given | Part | Built

@@ -43,7 +43,7 @@ class Part(NamedTuple):
 
 
 class Asked(NamedTuple):
-    """An argument that a helper works out, such as the row to which a disc drops."""
+    """An argument that is worked out: the row to which a disc drops, or an object for the move."""
 
     helper: Callable[..., Any]
     arguments: tuple[Any, ...]
@@ -63,7 +63,7 @@ class Coding(NamedTuple):
     offset: int = 0
     is_flipped: bool = False  # row 0 is at the bottom
     is_transposed: bool = False
-    pack: Callable[..., Any] | None = None  # what makes one argument of its parts
+    pack: type | None = None  # `tuple` or `list`, if its parts are one argument
     pits: tuple[int, ...] = (0, 1, 0, 1)  # each side's first pit, and the step to the next
 
     @property
@@ -75,9 +75,7 @@ class Coding(NamedTuple):
         for group in self.form.split():
             values = [numbers[letter] for letter in group.strip("()")]
             parts.append(tuple(values) if group[0] == "(" else values[0])
-        if self.pack is None:
-            return parts
-        return [self.pack(parts) if self.pack in (tuple, list) else self.pack(*parts)]
+        return [self.pack(parts)] if self.pack else parts
 
     def _numbers(self, position: Position, move: int) -> dict[str, Any]:
         game, (rows, columns) = position.game, position.game.shape
@@ -112,6 +110,7 @@ class Start(NamedTuple):
     make: Callable[..., Any] | ModuleType | Layout
     arguments: tuple[Any, ...] = ()
     then: str = ""  # a method that sets the game up, or that makes its board
+    guessed: tuple[int, ...] = ()  # the places of the arguments of which nothing is known
 
     @property
     def makes_its_board(self) -> bool:
@@ -143,8 +142,12 @@ class Driver:
     updates: tuple[Update, ...] = ()  # likewise
 
     @property
+    def takes_a_side(self) -> bool:
+        return count_of(Slot.SIDE, self.arguments) > 0
+
+    @property
     def names_the_sides(self) -> bool:
-        return Slot.SIDE in self.arguments or Slot.OPPONENT in self.start.arguments
+        return self.takes_a_side or Slot.OPPONENT in self.start.arguments
 
     def begin(self, position: Position) -> World:
         return begun(self.start, self.sides, position, self.coding)
@@ -185,6 +188,11 @@ class Driver:
         for before, move in list(zip(line, position.history, strict=False))[self.start.plies :]:
             self.play(world, before, move)
         return world
+
+
+def count_of(slot: Slot, arguments: Sequence[Any]) -> int:
+    """Count a slot among some arguments, and among those from which any is worked out."""
+    return sum(count_of(slot, a.arguments) if type(a) is Asked else a is slot for a in arguments)
 
 
 def position_after(line: Sequence[int], game: Game) -> Position:

@@ -2,7 +2,8 @@
 
 What is worth trying:
 
-    project, names, symbols    what the user's text suggests
+    nearby, project            the files around it, and what their text tells
+    names, symbols             what the user's words suggest
     layouts                    plain boards
     move_code/                 the author's own objects, learnt by replaying games through them
     constructors, owners       making objects, such as a method's `self`

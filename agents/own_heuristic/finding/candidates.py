@@ -32,8 +32,8 @@ class Candidates:
         self._game = request.game
         self.parameters = names.parameters_of(found.function)[found.owner is not None :]
         given = (each.name for each in self.parameters)
-        takes_a_board = any(names.is_a_board(name) and self._reads(name) for name in given)
-        self._owners = Owners(found, project, request.game, takes_a_board=takes_a_board)
+        self.takes_a_board = any(names.is_a_board(name) and self._reads(name) for name in given)
+        self._owners = Owners(found, project, request.game, takes_a_board=self.takes_a_board)
 
     @property
     def is_a_constant(self) -> bool:
@@ -160,8 +160,7 @@ class Candidates:
 def _holds_a_board(owner: Any, example: Example) -> bool:
     if not isinstance(owner, Built):
         return isinstance(owner, Part)
-    own = owner.supplies if owner.is_new_each_time else [each for _, each in owner.attributes]
-    return any(each in example for each in own if not isinstance(each, Given))
+    return any(each in example for each in owner.renewed if not isinstance(each, Given))
 
 
 def _keeps_its_default(parameter: inspect.Parameter) -> bool:

@@ -17,6 +17,7 @@ from .symbols import Pair
 
 SECONDS_FOR_A_TRY = 2
 FOR_ANYTHING = [1, None]  # where nothing is known of an argument
+USUAL_DEPTH = 4
 
 _MOST_PAIRS_OF_PLAYERS = 4
 
@@ -67,7 +68,7 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
 
 def _object_for(name: str, project: Project) -> Any:
     """Make what an argument such as `rules` is named after, if that needs no arguments itself."""
-    named = (kind for kind in project.classes() if kind.__name__.lower() == name.lower())
+    named = (kind for kind in project.classes if kind.__name__.lower() == name.lower())
     return next((tried(kind) for kind in named if not names.required_of(kind)), None)
 
 
@@ -89,7 +90,7 @@ def size_for(name: str, game: Game) -> int | None:
 def players_in(project: Project, pairs: Sequence[Pair]) -> list[Pair]:
     """Make pairs of the user's own objects for the players, where a class is for that."""
     found = []
-    for kind in project.classes():
+    for kind in project.classes:
         required = names.required_of(kind)
         if kind.__name__.lower() == "player" and required:
             others = [None] * (len(required) - 1)

@@ -10,7 +10,7 @@ from arena.games import Game
 from ..calling.layout import USUAL_SYMBOLS, Layout, typed
 from ..calling.leaf import has_gravity
 from ..calling.reading import UDACITY_FORM, Built, Given, Reading, Role
-from ..calling.replay import Part, Replica
+from ..calling.replay import Part, Replica, Start
 from ..loading import Found
 
 Options = dict[str, Any]
@@ -30,16 +30,28 @@ def in_words(reading: Reading, found: Found, game: Game) -> str:
     if isinstance(reading.owner, Built) and not isinstance(reading.owner.kind, ModuleType):
         name = f"{_argument(reading.owner, reading)}.{found.function.__name__}"
     words = [f"{name}({_arguments(reading.arguments, reading)})"]
+    for each in reading.owner.set_up if isinstance(reading.owner, Built) else ():
+        words.append(f"after {each.method}({_arguments(each.arguments, reading)})")
     if reading.arguments == UDACITY_FORM:
         words.append("on Udacity's Board")
     elif isinstance(board := reading.board, Replica):
         how = "plays every move" if board.is_carried else "leaves it"
-        words.append(f"on your own board as `{board.driver.move.__name__}` {how}")
+        words.append(f"on {_own_board(board.driver.start)} as `{board.driver.move.__name__}` {how}")
     else:
         words.append(f"on {board.in_words(game)}")
     if reading.scores_for and Role.INFO not in reading.arguments:
         words.append(f"for {_WHOSE[reading.scores_for]}")
     return ", ".join(words) + (f" ({reading.remark})" if reading.remark else "")
+
+
+def _own_board(start: Start) -> str:
+    if not (start.guessed and callable(start.make)):
+        return "your own board"
+    given = (
+        repr(each) if place in start.guessed else "..."
+        for place, each in enumerate(start.arguments)
+    )
+    return f"{start.make.__name__}({', '.join(given)})"
 
 
 def _arguments(arguments: tuple[Any, ...] | None, reading: Reading) -> str:

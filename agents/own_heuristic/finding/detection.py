@@ -40,7 +40,7 @@ def find_reading(found: Found, request: Request) -> Reading:
     if request.layout.symbols and request.game.pieces == "numbers":
         raise InputError(f"the board of {request.game.name} holds numbers, so it has no `symbols`")
     request.layout.order(request.game)  # which refuses another game's layout
-    with silenced(), warnings.catch_warnings():
+    with silenced(), found.as_a_program(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # Before NumPy 2.2, an array would pass for a piece that is nowhere.
         warnings.filterwarnings("error", "The truth value of an empty array")
@@ -59,9 +59,10 @@ class _Detection:
         self._evidence = Evidence(self._bench, request, project)
         has_words = any(isinstance(each, str | None) for each in request.layout.symbols or ())
         self._has_numpy = found.imports_numpy and not has_words
-        known = [found.owner, *(each.annotation for each in self._candidates.parameters)]
+        known = [each.annotation for each in self._candidates.parameters]
+        known += [] if self._candidates.takes_a_board else [found.owner]
         starts = Starts(project, request.game, known, has_numpy=self._has_numpy)
-        self._drivers = Drivers(project, request.game, starts)
+        self._drivers = Drivers(project, self._bench, starts)
 
     def reading(self) -> Reading:
         request = self._request
@@ -93,7 +94,8 @@ class _Detection:
         if learnt := [each for each in learnt if not plain or _overrules(each, plain[0])]:
             return list(map(self._as_plainly_as_it_can_be, learnt))
         if plain:
-            return self._with_columns_first(plain)
+            rivals = self._with_columns_first(plain)
+            return rivals + [twin for each in rivals for twin in self._of_floats(each)]
         return self._on_replicas(self._loading(is_related=False)) or self._in_objects()
 
     def _refuse_a_smaller_board(self, trial: Trial) -> None:
@@ -127,12 +129,20 @@ class _Detection:
         is_explained = trial.is_fair or trial.knows_every_symbol or self._stated.symbols
         if _has_flaws([rival]) or not is_explained:
             return False
-        if board.type == "array" and board.has_usual_symbols:  # which `np.zeros` would make floats
-            of_floats = replace(rival.reading, board=board.with_(symbols=(0.0, 1.0, 2.0)))
-            other = Rival(of_floats, Trial(self._bench, of_floats))
-            if other.trial.runs and not other.is_like(rival):
-                return False
-        return not self._by_columns(rival)
+        return not (self._of_floats(rival) or self._by_columns(rival))
+
+    def _of_floats(self, rival: Rival) -> list[Rival]:
+        """Give its twin on an array such as `np.zeros` makes, if that scores otherwise."""
+        board = rival.reading.board
+        if not isinstance(board, Layout) or board.type != "array" or self._stated.symbols:
+            return []
+        symbols = board.symbols or USUAL_SYMBOLS
+        if self._game.pieces == "numbers" or not all(type(each) is int for each in symbols):
+            return []
+        reading = replace(rival.reading, board=board.with_(symbols=tuple(map(float, symbols))))
+        twin = Rival(reading, Trial(self._bench, reading))
+        is_sound = twin.trial.runs and twin.trial.varies and not twin.trial.failures
+        return [twin] if is_sound and not twin.is_like(rival) else []
 
     def _by_columns(self, rival: Rival) -> list[Reading]:
         """Give its twins by columns, if it runs on those too. Only gravity tells the two apart."""
@@ -147,10 +157,11 @@ class _Detection:
         return [reading for each in turned for reading in self._candidates.on_a_plain_board(each)]
 
     def _with_columns_first(self, rivals: list[Rival]) -> list[Rival]:
-        """Without move code, rows come first as documented, unless the text suggests columns."""
+        """Without move code, only its names or its symmetry can show that rows come first."""
         outer = self._project.outer_indices(self._found.function)
         has_rows, has_columns = (any(map(fits, outer)) for fits in (_is_a_row, _is_a_column))
-        if has_columns > has_rows or (len(rivals) > 1 and not has_rows):
+        is_settled = len(rivals) == 1 and (self._stated.row_0 or rivals[0].trial.is_symmetric)
+        if has_columns > has_rows or not (has_rows or is_settled):
             others = self._evidence.rivals(self._by_columns(rivals[0]))
             return rivals + [each for each in others if not any(map(each.is_like, rivals))]
         return rivals
@@ -176,7 +187,7 @@ class _Detection:
         """Put a plain board into an object of the class that has most of the names that it uses."""
         project, function = self._project, self._found.function
         used, shared = project.names_used_by(function), {}
-        for kind in (each for each in project.classes() if each is not self._found.owner):
+        for kind in (each for each in project.classes if each is not self._found.owner):
             methods = methods_of(kind)
             shared[kind] = len(used & project.stored_by(methods).union(m.__name__ for m in methods))
         classes = sorted(filter(shared.get, shared), key=lambda kind: -shared[kind])[:_MOST_HOLDERS]

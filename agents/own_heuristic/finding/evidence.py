@@ -12,14 +12,13 @@ from ..calling.reading import Argument, Given, Reading, Role, ScoresFor
 from ..calling.replay import Replica
 from ..request import Request
 from . import names
-from .constructors import players_in
+from .constructors import USUAL_DEPTH, players_in
 from .project import Project
 from .symbols import NUMBERED_SIDES, Pair, pairs_of, words_in
 from .trial import MANY, Bench, Trial, are_close
 
 BY_WON_GAMES = "as won games show"
 
-_USUAL_DEPTH = 4
 _MOST_RENAMED = 40  # readings that are tried with other names for the sides
 _POSITIONS_CARRIED = 20
 
@@ -69,6 +68,7 @@ class Evidence:
         sound = self._likeliest(sound)
         if not are_sides_known and self._request.arguments is None:
             sound += [each for trial in sound for each in self._with_other_meanings(trial)]
+        sound += [each for trial in sound for each in self._with_other_guesses(trial)]
         different: list[Rival] = []
         for rival in (rival for trial in sound for rival in self._with_whose_score(trial)):
             if not any(map(rival.is_like, different)):
@@ -171,6 +171,17 @@ class Evidence:
                 found.append(self.trial(replace(trial.reading, arguments=changed)))
         return list(filter(self._is_sound, found))
 
+    def _with_other_guesses(self, trial: Trial) -> list[Trial]:
+        """A constructor may have been given any number, where that is a weight."""
+        replica = trial.reading.board
+        if not isinstance(replica, Replica) or not (start := replica.driver.start).guessed:
+            return []
+        numbers = {place: 2 for place in start.guessed if start.arguments[place] is not None}
+        arguments = tuple(numbers.get(place, each) for place, each in enumerate(start.arguments))
+        driver = replace(replica.driver, start=start._replace(arguments=arguments))
+        other = Trial(self._bench, replace(trial.reading, board=replace(replica, driver=driver)))
+        return [other] if numbers and not other.failures and other.varies else []
+
     # Whose score it is.
 
     def _with_whose_score(self, trial: Trial) -> list[Rival]:
@@ -244,7 +255,7 @@ def _favours_its_side(trial: Trial) -> bool:
 def _other_meaning(trial: Trial, argument: Argument, name: str) -> Argument | None:
     arguments = trial.reading.arguments
     if argument == Given(0) and names.is_a_depth(name):
-        return Given(_USUAL_DEPTH)
+        return Given(USUAL_DEPTH)
     if argument is Role.OWN_TURN:  # some searches pass the flag of their first call
         return Given(True)
     if argument is not Role.SIDE or not trial.heeds_its_side or Role.MOVER in arguments:

@@ -22,12 +22,12 @@ def _words(*patterns: str) -> Callable[[str], bool]:
 # Arguments and variables.
 
 is_a_board = _words(
-    r"board|grid|state|game|^env|field|matrix|^table(ro|au)?$|tabuleiro|plateau|brett",
+    r"board|grid|state|game(?!r)|^env|field|matrix|^table(ro|au)?$|tabuleiro|plateau|brett",
     r"^(pits|ring|node|cells|b|g|s|bd|mat|arr|array|position|pos|masks|text)$",
 )
 is_a_side = _words(
     r"player|piece|mark|colou?r|side|symbol|token|dis[ck]|chip|turn|stone|tile|coin|who|team|role",
-    r"jog|joueur|jugador|spieler|proponent|agent",
+    r"jog|joueur|jugador|spieler|gamer|proponent|agent",
     r"^(id|me|p|num|number|ai|own|sign|position|shade)$|_id$|^myid",
 )
 is_an_opponent = _words(r"opp|enem|other|human|rival|advers|foe|them|^min_?(player|piece)")
@@ -87,8 +87,9 @@ is_no_move = _words(
 is_a_maker = _words(
     r"create|make|new|init|empty|start|blank|build|gen|setup|set_up|reset|restart|cria|clear"
 )
+is_a_set_up = _words(r"^(set|load|init|start|new|prepare|pre_?comp|build|gen|create|config|reset)")
 is_a_free_row = _words(r"row|free|open|empty|avail|lowest|bottom|height|linha|ligne")
-is_a_kind_of_move = _words(r"move$|action|^(point|position|coord|coordinate|square)$")
+is_a_kind_of_move = _words(r"move$|action|^(point|pos(ition)?|coord(inate)?s?|square|location)$")
 is_a_file_of_rules = _words(
     r"board|game|state|rule|logic|env|core|position|othello|connect|mancala|gomoku"
 )

@@ -11,12 +11,12 @@ from arena.games import BLOCKED, Game, Position
 
 from ..calling.layout import Layout
 from ..calling.leaf import has_pits
-from ..calling.reading import Argument, Built, Given, Role
+from ..calling.reading import Argument, Built, Given, Role, SetUp
 from ..calling.replay import Slot, constructed, data_in
 from ..calling.rules import Unexplained
 from ..loading import Found
 from . import names
-from .constructors import FOR_ANYTHING, tried, values_for
+from .constructors import FOR_ANYTHING, USUAL_DEPTH, size_for, tried, values_for
 from .move_code.copies import fields_of, frozen, leaves, looks_like_a_tally, may_be_a_board
 from .project import Project, methods_of, users_function
 from .symbols import Pair
@@ -34,12 +34,15 @@ class Owners:
         self._found, self._project, self._game = found, project, game
         self._takes_a_board = takes_a_board  # among its arguments
         self._used = project.names_used_by(found.function)
+        own = getattr(users_function(found.function), "__globals__", None)
+        self._module = next((m for m in found.code.modules.values() if vars(m) is own), None)
 
     def of_the_function(self, example: Example, sides: Pair, board: Any = None) -> list[Any]:
         """List what its `self` may be, or its module. None is for a function that needs neither."""
         kind = self._found.owner
         if kind is None:
-            return [None] if self._takes_a_board else [*self._modules(example), None]
+            holders = [] if self._takes_a_board else self._modules(example)
+            return [*holders, self._module_with_a_side()]
         if held := [each for each, value in example.items() if isinstance(value, kind)]:
             return held[:2]
         if made := list(self._constructions(kind, example, sides, is_an_agent=True)):
@@ -71,9 +74,7 @@ class Owners:
         for part, value in example.items():
             if isinstance(value, ModuleType):
                 return [Built(value, None, (("__board__", part),))]
-        own = getattr(users_function(self._found.function), "__globals__", None)
-        module = next((m for m in self._found.code.modules.values() if vars(m) is own), None)
-        data = data_in(module) if module and Role.BOARD in example else {}
+        data = data_in(module) if (module := self._module) and Role.BOARD in example else {}
         data = {name: value for name, value in data.items() if name in self._used}
         turns = [(name, Role.MOVER) for name in data if names.is_the_turn(name)]
         for name, value in data.items():
@@ -81,6 +82,18 @@ class Owners:
             if names.is_a_board(name) and (value is None or is_a_start):
                 return [Built(module, None, ((name, Role.BOARD), *turns))]
         return []
+
+    def _module_with_a_side(self) -> Built | None:
+        """A global such as `MY_SIDE` may be set only once a game has begun."""
+        project = self._project
+        later = project.stored_by(each for each, _ in project.members) & self._used
+        data = data_in(self._module) if self._module else {}
+        roles = tuple(
+            (name, Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE)
+            for name in sorted(later & project.globals_used_by(self._found.function))
+            if names.is_either_side(name) and data.get(name) is None
+        )
+        return Built(self._module, None, roles) if self._module and roles else None
 
     # Constructors.
 
@@ -107,7 +120,8 @@ class Owners:
                 is_the_turn = names.is_the_turn(name) and not is_an_agent
                 yield [Role.MOVER if is_the_turn else _ROLE_OF.get(own[0], Given(None))]
             elif names.is_a_depth(name) or names.is_a_measure(name):
-                yield [Given(own[0])]
+                is_in_doubt = own == FOR_ANYTHING and any(map(names.is_a_depth, self._used))
+                yield [Given(own[0]), *[Given(USUAL_DEPTH)] * is_in_doubt]
             elif own == FOR_ANYTHING:
                 is_alone = len(names.required_of(kind)) == 1
                 yield [Given(1), Given(2), *[Role.SIDE] * is_alone, Given(None)]
@@ -123,7 +137,43 @@ class Owners:
         if Role.MOVER in arguments or (boards and self._works_something_out(kind, fields, held)):
             return Built(kind, arguments, is_new_each_time=True)
         later = self._attributes(kind, fields, {} if held else example, is_an_agent=is_an_agent)
-        return Built(kind, arguments, tuple((dict(later) | held).items()))
+        attributes = dict(later) | held
+        known = {name for name, each in attributes.items() if type(each) is not Unexplained}
+        known.update(name for name, value in fields.items() if not _is_unset(value))
+        set_up = self._set_up(kind, self._used - known, example)
+        kept = ((name, each) for name, each in attributes.items() if name not in set_up)
+        return Built(kind, arguments, tuple(kept), set_up=tuple(dict.fromkeys(set_up.values())))
+
+    def _set_up(self, kind: type, unset: set[str], example: Example) -> dict[str, SetUp]:
+        """Give, for each attribute that one method alone sets, a call that leads to that method."""
+        project, found = self._project, {}
+        later = [each for each, _ in project.members if each.__name__ != "__init__"]
+        setters = {each: project.stored_by([each]) & unset for each in later}
+        methods = (m for m in methods_of(kind) if m in later and names.is_a_set_up(m.__name__))
+        own = project.reached_from(self._found.function)
+        for method in (each for each in methods if each not in own and not project.searches(each)):
+            reached = [each for each in project.reached_from(method) if each not in own]
+            others = set[str]().union(*(setters[each] for each in setters if each not in reached))
+            if call := self._call_of(method, example):
+                found = dict.fromkeys(project.stored_by(reached) & unset - others, call) | found
+        return found
+
+    def _call_of(self, method: Any, example: Example) -> SetUp | None:
+        arguments: list[Any] = []
+        for name in (each.name for each in names.required_of(method)[1:]):
+            if size := size_for(name, self._game):
+                arguments.append(Given(size))
+            elif names.is_either_side(name):
+                arguments.append(Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE)
+            elif names.is_a_board(name) and example:
+                arguments.append(next(iter(example)))
+            else:
+                return None
+        takes_a_board = any(each in example for each in arguments)
+        has_its_own = not self._takes_a_board and any(
+            map(names.is_a_board, self._project.names_used_by(method))
+        )
+        return SetUp(method.__name__, tuple(arguments), takes_a_board or has_its_own)
 
     def _works_something_out(self, kind: Any, fields: dict[str, Any], held: Any) -> bool:
         """Say whether a constructor does more with its board than keep it, and that is read."""
@@ -170,6 +220,10 @@ class Owners:
         if may_be_a_board(value, self._game) or fields_of(value) or hasattr(value, "shape"):
             return True
         return not value and is_set_later and not names.is_an_ending(name)
+
+
+def _is_unset(value: Any) -> bool:
+    return value is None or (type(value) in (list, dict, set, int) and not value)
 
 
 def _has_few_symbols(board: Any) -> bool:

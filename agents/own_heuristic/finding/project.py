@@ -3,11 +3,10 @@
 import ast
 import collections
 import contextlib
+import dis
 import enum
 import functools
 import inspect
-import itertools
-import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -17,17 +16,16 @@ from arena.common.alarm import NeverReturned, stop_after
 from arena.common.errors import InputError
 from arena.native.fingerprint import names_in
 from arena.usercode.definitions import Definitions, NoText, mangled
-from arena.usercode.files import is_library
 from arena.usercode.functions import enclosed_by
 from arena.usercode.loading import Loaded
-from arena.usercode.source import FOLDERS_TO_A_PROJECT, parse_leniently, with_its_project
+from arena.usercode.source import parse_leniently, with_its_project
 
+from ...tracing.syntax import is_users
 from .names import is_a_board
+from .nearby import nearby_files
 
-_MOST_FILES, _LARGEST_FILE = 150, 300_000
 _SECONDS_FOR_A_NEIGHBOUR = 10
 _DEEPEST_CONSTANT = 3
-_IN_A_ROOT = (".git", "pyproject.toml", "setup.py", "requirements.txt", "README.md", "main.py")
 _CHANGING = {"append", "extend", "add", "remove", "pop", "insert", "update", "clear", "discard"}
 _LIBRARIES = ("builtins", "numpy", "typing", "collections", "arena.")
 
@@ -39,49 +37,17 @@ class Member(NamedTuple):
     owner: type | None = None
 
 
-def nearby_files(file: Path) -> list[Path]:
-    """List the Python files of the project that holds a file, the nearest first."""
-    imported = with_its_project(file)
-    found = {*imported, *itertools.islice(_files_under(_root_of(file, imported)), _MOST_FILES)}
-    return sorted(found, key=lambda each: (len(Path(os.path.relpath(each, file)).parts), each))
-
-
-def _root_of(file: Path, imported: Iterable[Path]) -> Path:
-    """Find the nearest folder that holds all of these, and if there is one, a project's marks."""
-    above = [*file.parents[: 1 + FOLDERS_TO_A_PROJECT]]
-    folders = [each for each in above if all(own.is_relative_to(each) for own in imported)]
-    while len(folders) > 1 and (folders[0] / "__init__.py").exists():
-        del folders[0]
-    for folder in folders:
-        is_a_root = any((folder / mark).exists() for mark in _IN_A_ROOT)
-        if is_a_root and not Path.home().is_relative_to(folder):
-            return folder
-    return folders[0] if folders else file.parent
-
-
-def _files_under(top: Path) -> Iterator[Path]:
-    folders = [top]
-    for folder in itertools.islice(folders, _MOST_FILES):  # which grows
-        with contextlib.suppress(OSError):
-            paths = sorted(folder.iterdir())
-            folders += filter(_is_a_folder_of_code, paths)
-            scripts = (path for path in paths if path.suffix == ".py" and path.is_file())
-            yield from (path for path in scripts if path.stat().st_size < _LARGEST_FILE)
-
-
-def _is_a_folder_of_code(path: Path) -> bool:
-    is_plain = path.is_dir() and not path.is_symlink() and not path.name.startswith((".", "__"))
-    return is_plain and not is_library(path) and not any(path.glob("pyvenv.cfg"))
-
-
 class Project:
     def __init__(self, code: Loaded, function: Callable[..., Any]) -> None:
         self.code, self.function = code, function
         self.file = Path(code.source.file) if code.source.file else None
-        self._by_name: dict[str, list[Any]] = {}
-        self._definitions = Definitions(code.trees)
+        self._imports_it = functools.cache(self._leads_to_its_file)
+        self._take_stock()
 
     # Its files.
+
+    def _leads_to_its_file(self, file: Path) -> bool:
+        return not (self.file and file.is_file()) or self.file in with_its_project(file)
 
     @functools.cached_property
     def _nearby(self) -> list[Path]:
@@ -108,53 +74,57 @@ class Project:
 
     def neighbour(self, file: Path) -> ModuleType | None:
         """Load one of its other files, unless that fails."""
-        self._by_name = {}
         with contextlib.suppress(InputError, NeverReturned):
             module: ModuleType = stop_after(_SECONDS_FOR_A_NEIGHBOUR, self.code.neighbour, file)
-            self._definitions = Definitions(self.code.trees)
+            self._take_stock()
             return module
         return None
 
     # Its functions and classes, in the files that are loaded.
 
-    def classes(self) -> list[type]:
-        values = (value for each in self.code.namespaces for value in list(each.values()))
+    def _take_stock(self) -> None:
+        values = [value for each in self.code.namespaces for value in each.values()]
         classes = dict.fromkeys(filter(inspect.isclass, values))
-        return [kind for kind in classes if not kind.__module__.startswith(_LIBRARIES)]
-
-    def members(self) -> list[Member]:
-        found = []
-        for value in (value for each in self.code.namespaces for value in list(each.values())):
-            if inspect.isclass(value):
-                found += [Member(method, value) for method in methods_of(value)]
-            elif function := users_function(value):
-                found.append(Member(function))
-        return list(dict.fromkeys(found))
+        self.classes = [kind for kind in classes if not kind.__module__.startswith(_LIBRARIES)]
+        self.members = list(dict.fromkeys(each for value in values for each in _members_of(value)))
+        self._definitions, self._by_name = Definitions(self.code.trees), self._functions_by_name()
+        self._called_by = functools.cache(self._named_by)
 
     def reached_from(self, *functions: Any) -> list[FunctionType]:
         """List the functions that these may call, going by names."""
-        self._by_name = self._by_name or self._functions_by_name()
         found = list(dict.fromkeys(filter(None, map(users_function, functions))))
         for function in found:  # which grows
-            used = names_in(function.__code__)
-            named = (each for name in used for each in self._by_name.get(name, ()))
-            values = (*named, *enclosed_by(function), *map(function.__globals__.get, used))
-            others = dict.fromkeys(filter(None, map(users_function, values)))
-            found += [other for other in others if other not in found]
+            found += [other for other in self._called_by(function) if other not in found]
         return found
+
+    def searches(self, *functions: Any) -> bool:
+        """Say whether any of these may call the heuristic."""
+        own = filter(None, map(users_function, functions))
+        importing = [each for each in own if self._imports_it(Path(each.__code__.co_filename))]
+        return users_function(self.function) in self.reached_from(*importing)
+
+    def _named_by(self, function: FunctionType) -> list[FunctionType]:
+        used = list(names_in(function.__code__))
+        named = (each for name in used for each in self._by_name.get(name, ()))
+        values = (*named, *enclosed_by(function), *map(function.__globals__.get, used))
+        return list(dict.fromkeys(filter(None, map(users_function, values))))
 
     def _functions_by_name(self) -> dict[str, list[Any]]:
         by_name: dict[str, list[Any]] = collections.defaultdict(list)
-        for function, owner in self.members():
+        for function, owner in self.members:
             holder = function.__qualname__.rpartition(".")[0].rpartition(".")[2] if owner else ""
             by_name[mangled(function.__name__, holder)].append(function)
-        for name, member in (each for kind in self.classes() for each in vars(kind).items()):
+        for name, member in (each for kind in self.classes for each in vars(kind).items()):
             if isinstance(member, property):
                 by_name[name].append(member.fget)
         return by_name
 
     def names_used_by(self, *functions: Any) -> set[str]:
         return {name for each in self.reached_from(*functions) for name in names_in(each.__code__)}
+
+    def globals_used_by(self, function: Any) -> set[str]:
+        steps = (s for each in self.reached_from(function) for s in dis.get_instructions(each))
+        return {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
 
     def node_of(self, function: FunctionType) -> ast.AST:
         with contextlib.suppress(NoText):
@@ -205,7 +175,7 @@ class Project:
 
     def named_values(self, names: Iterable[str], *more: dict[str, Any]) -> list[tuple[str, Any]]:
         """Give the values that globals and classes' attributes of these names have."""
-        holders = [*self.code.namespaces, *more, *map(vars, self.classes())]
+        holders = [*self.code.namespaces, *more, *map(vars, self.classes)]
         return [(name, each[name]) for name in sorted(names) for each in holders if name in each]
 
     def compared_with(self, function: Any, name: str) -> list[str]:
@@ -244,6 +214,12 @@ class Project:
         return {getattr(each.targets[0], "id", "?"): each.value for each in assignments}
 
 
+def _members_of(value: Any) -> list[Member]:
+    if inspect.isclass(value):
+        return [Member(method, value) for method in methods_of(value)]
+    return [Member(function)] if (function := users_function(value)) else []
+
+
 def methods_of(kind: type) -> list[FunctionType]:
     members = (member for each in kind.__mro__ for member in vars(each).values())
     return list(filter(None, (users_function(getattr(m, "__func__", m)) for m in members)))
@@ -258,8 +234,7 @@ def users_function(value: Any) -> FunctionType | None:
     if type(value) is not FunctionType:
         return None
     file = value.__code__.co_filename
-    is_generated = file.startswith(("<frozen", "<string", "<namedtuple"))
-    return None if is_generated or is_library(Path(file)) else value
+    return value if is_users(file) and not file.startswith(("<string", "<namedtuple")) else None
 
 
 def _name_in(node: ast.AST) -> str:

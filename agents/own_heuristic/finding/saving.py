@@ -22,7 +22,8 @@ from arena.usercode.loading import Loaded
 from ..calling.reading import Reading
 from ..loading import Found, load_afresh
 from ..request import Request
-from .project import nearby_files, users_function
+from .nearby import nearby_files
+from .project import users_function
 
 _OWN_FILE = ""
 _pickles: dict[str, bytes] = {}

@@ -30,11 +30,20 @@ def words_in(values: Iterable[Any]) -> tuple[list[Any], list[Any]]:
     for value in values:
         if isinstance(value, enum.Enum):
             counts[value] += 3
-        elif isinstance(value, str) and len(value) <= _LONGEST_WORD and " " not in value.strip():
+        elif isinstance(value, str) and len(value) <= _LONGEST_WORD and not _is_a_phrase(value):
             counts.update(sorted(set(value)) if _is_a_pattern(value) else [value])
     ranked = sorted(counts, key=lambda word: (-_likeliness(word), -counts[word]))
     blanks = list(filter(is_blank, ranked))
     return blanks[:_MOST_BLANKS], [word for word in ranked if word not in blanks][:_MOST_WORDS]
+
+
+def _is_a_phrase(text: str) -> bool:
+    """Or a part of one, such as `_open`; or what `float` is given."""
+    if text.lower().lstrip("+-") in ("inf", "infinity", "nan"):
+        return True
+    return " " in text.strip() or (
+        text.strip("_") != text and not _is_a_pattern(text) and text != "_"
+    )
 
 
 def _is_a_pattern(text: str) -> bool:

@@ -85,11 +85,14 @@ class Bench:
         moves = (*position.history, position.legal[0])
         return not all(move in self.game.squares_of_moves for move in moves)
 
-    def score(self, call: Call, leaf: Leaf) -> float:
-        """Give NaN where it fails."""
+    def check_the_time(self) -> None:
         if time.thread_time() > self._deadline:
             self._deadline = math.inf
             raise OutOfTime
+
+    def score(self, call: Call, leaf: Leaf) -> float:
+        """Give NaN where it fails."""
+        self.check_the_time()
         for cache in self._caches:  # or it would answer as for another reading
             cache.clear()
         try:

@@ -1,14 +1,12 @@
 """The ways in which people write a move. `Coding` explains the letters."""
 
 import itertools
-from collections.abc import Sequence
 from typing import Any
 
 from arena.games import Game
 
 from ...calling.leaf import has_gravity, has_pits
 from ...calling.replay import Coding
-from .. import names
 
 _OF_A_DISC = ["c", "r c", "c r"]
 _OF_A_SQUARE = ["r c", "n", "m", "t"]
@@ -26,7 +24,7 @@ _IN_SMALL_BOARDS = [
 _FROM_A_SQUARE = ["(yx) (rc)", "y x r c", "d"]
 
 
-def codings_for(game: Game, count: int, classes: Sequence[type] = ()) -> list[Coding]:
+def codings_for(game: Game, count: int) -> list[Coding]:
     """List the codings for a move that is given as so many arguments, the likeliest first."""
     if has_pits(game):
         return _of_a_pit(game.shape[1] - 2, count)
@@ -37,11 +35,10 @@ def codings_for(game: Game, count: int, classes: Sequence[type] = ()) -> list[Co
         (False, True) if has_gravity(game) or has_tokens or game.family == "othello" else [False]
     )
     turns = [False] if has_gravity(game) else (False, True)
-    packs: list[Any] = [tuple, list, *(k for k in classes if names.is_a_kind_of_move(k.__name__))]
     codings = []
     for offset, is_flipped, is_turned, form in itertools.product((0, 1), flips, turns, forms):
         if not ((is_flipped and form == "c") or (offset and form in ("m", "t", "d"))):
-            own = [None] if count == len(form.split()) else packs if count == 1 else []
+            own: Any = [None] if count == len(form.split()) else (tuple, list) * (count == 1)
             codings += [Coding(form, offset, is_flipped, is_turned, pack) for pack in own]
     return codings
 

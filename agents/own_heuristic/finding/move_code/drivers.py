@@ -3,6 +3,7 @@
 import inspect
 import itertools
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from types import ModuleType
@@ -15,11 +16,12 @@ from arena.games import Game
 from ....tracing.tables import key_of
 from ...calling.layout import Layout
 from ...calling.leaf import has_gravity, has_pits
-from ...calling.replay import Asked, Coding, Driver, Part, Replica, Slot, Start, World
+from ...calling.replay import Asked, Coding, Driver, Part, Replica, Slot, Start, World, count_of
 from ...calling.rules import Path
 from .. import names
 from ..project import Member, Project, users_function
 from ..symbols import Pair, beginning_with, is_among
+from ..trial import Bench
 from . import replays
 from .codings import codings_for
 from .copies import frozen, leaves, objects_in
@@ -41,8 +43,9 @@ def put_a_piece(board: Any, row: int, column: int, piece: Any) -> None:
 
 
 class Drivers:
-    def __init__(self, project: Project, game: Game, starts: Starts) -> None:
-        self._project, self._game, self._starts = project, game, starts
+    def __init__(self, project: Project, bench: Bench, starts: Starts) -> None:
+        self._project, self._game, self._starts = project, bench.game, starts
+        self._check_the_time = bench.check_the_time
         self._tries_left = _MOST_TRIES
         self._done: set[object] = set()
 
@@ -51,16 +54,20 @@ class Drivers:
 
         The move code is among the functions that are named like a move, or else among the others.
         """
-        members = self._project.members()
+        members = self._project.members
         named = (each for each in members if names.is_a_move(each.function.__name__) == by_name)
         movers = sorted(filter(self._may_move, named), key=_unlikeliness)
         helpers = [each for each in members if names.is_a_free_row(each.function.__name__)]
         last_resort = [Member(put_a_piece)] if helpers and has_gravity(self._game) else []  # type: ignore[arg-type]
-        for start, world in self._starts if movers or last_resort else ():
-            for mover in self._for_a_world(movers, world) + last_resort:
-                if self._is_new(start, mover) and (found := self._by(start, world, mover, helpers)):
+        usual = [each for each in movers if names.is_a_usual_move(each.function.__name__)]
+        followed = set()
+        for likeliest in filter(None, (usual, movers + last_resort)):
+            for start, world in self._starts:
+                untried = (m for m in self._for_a_world(likeliest, world) if self._is_new(start, m))
+                each = (self._by(start, world, mover, helpers) for mover in untried)
+                if _key_of(start) not in followed and (found := next(filter(None, each), None)):
+                    followed.add(_key_of(start))
                     yield found
-                    break
 
     def _may_move(self, member: Member) -> bool:
         name, count = member.function.__name__, len(names.required_of(member.function))
@@ -68,24 +75,27 @@ class Drivers:
             return False
         if names.is_a_usual_move(name):
             return True
-        reached = self._project.reached_from(member.function)
-        if names.is_no_move(name) or users_function(self._project.function) in reached:
+        project = self._project
+        if names.is_no_move(name) or project.searches(member.function):
             return False
-        return names.is_a_move(name) or bool(self._project.stored_by(reached))
+        return names.is_a_move(name) or bool(
+            project.stored_by(project.reached_from(member.function))
+        )
 
     def _for_a_world(self, movers: list[Member], world: World) -> list[Member]:
         """An object's own methods come before plain functions."""
         objects = objects_in(world, self._game)
-        fitting = [each for each in movers if not each.owner or _instances(each.owner, objects)]
+        kinds = set(map(type, objects.values()))
+        fitting = [each for each in movers if not each.owner or _is_a_method_of(each, kinds)]
         if not isinstance(world["game"], list | np.ndarray | ModuleType):
             fitting.sort(key=lambda each: each.owner is None)
-        return fitting[:_MOST_MOVERS]
+        last_resort = [each for each in fitting if each.function is put_a_piece]
+        return [each for each in fitting if each not in last_resort][:_MOST_MOVERS] + last_resort
 
     def _is_new(self, start: Start, mover: Member) -> bool:
         """A class for moves or for players, in a file that was loaded since, gives more to try."""
-        kinds = [k for k in self._project.classes() if k.__name__.lower() in ("move", "player")]
-        make = start.make if isinstance(start.make, Layout) else id(start.make)
-        key = make, key_of(start.arguments), start.then, mover, len(kinds)
+        kinds = [k for k in self._project.classes if k.__name__.lower() in ("move", "player")]
+        key = _key_of(start), mover, len(kinds)
         is_new = key not in self._done
         self._done.add(key)
         return is_new and self._tries_left > 0
@@ -96,7 +106,7 @@ class Drivers:
         pairs = self._starts.sides_for(mover.function, world)
         turns, drivers = _turn_variables(world, pairs), list[Driver]()
         for arguments, codings in self._calls_of(mover, objects_in(world, self._game), helpers):
-            driver = Driver(start, pairs[0], mover.function, arguments, codings[0])
+            driver = Driver(start, pairs[0], mover.function, arguments, Coding("r c"))
             for sides in pairs if driver.names_the_sides else self._starts.first_sides(start)[:1]:
                 drivers += self._following(replace(driver, sides=sides), codings, turns)
             if drivers:
@@ -122,9 +132,23 @@ class Drivers:
             moving = _moving(arguments)
             for row, at in itertools.product(rows[:_MOST_HELPERS], moving * (len(moving) == 2)):
                 yield (*arguments[:at], row, *arguments[at + 1 :]), codings_for(self._game, 1)
-            codings = codings_for(self._game, len(moving), self._project.classes())
-            if codings and mover.function is not put_a_piece:
-                yield arguments, codings
+            if mover.function is put_a_piece:
+                continue
+            for made in self._objects_for_a_move() * (len(moving) == 1):
+                given = tuple(made if each is Slot.MOVE else each for each in arguments)
+                yield given, codings_for(self._game, count_of(Slot.MOVE, given))
+            yield arguments, codings_for(self._game, len(moving))
+
+    def _objects_for_a_move(self) -> list[Asked]:
+        """Such as `Move(player, row, column)`, or `Action(Square(number))`."""
+        kinds = [k for k in self._project.classes if names.is_a_kind_of_move(k.__name__)]
+        made = [Asked(k, tuple(_slot_for(each.name) for each in _fields(k))) for k in kinds]
+        nested = [
+            Asked(outer.helper, tuple(inner if a is Slot.MOVE else a for a in outer.arguments))
+            for outer, inner in itertools.permutations(made, 2)
+            if any(names.is_a_kind_of_move(each.name) for each in _fields(outer.helper))
+        ]
+        return [*made, *nested][:_MOST_HELPERS]
 
     def _fillings(self, member: Member, objects: dict[Path, Any]) -> Iterator[Arguments]:
         function, owner = member
@@ -164,12 +188,10 @@ class Drivers:
     def _following(self, driver: Driver, codings: list[Coding], turns: list[Turn]) -> list[Driver]:
         """Find the codings in which a driver follows a short game. Of mirror images, one does."""
         game, found = self._game, dict[Driver, int]()
-        takes_a_side = any(each is Slot.SIDE for each in driver.arguments)
-        for first, second in [driver.sides, driver.sides[::-1]][: 1 + takes_a_side]:
+        for first, second in [driver.sides, driver.sides[::-1]][: 1 + driver.takes_a_side]:
             # In Othello, the colours swapped are the same game in a mirror.
             if not found or (game.family == "othello" and min(found.values())):
-                for coding in codings:
-                    candidate = replace(driver, sides=(first, second), coding=coding)
+                for candidate in self._well_typed(replace(driver, sides=(first, second)), codings):
                     found |= self._with_its_turn(candidate, turns)
         drivers = sorted(found, key=found.__getitem__)
         if has_gravity(game):
@@ -181,11 +203,23 @@ class Drivers:
         doubts = {each: len(drivers) > 1 and replays.doubts_about(each, game) for each in drivers}
         return [each for each in drivers if doubts[each] == min(doubts.values())]
 
+    def _well_typed(self, driver: Driver, codings: list[Coding]) -> Iterator[Driver]:
+        """Most calls fail on a type, and one try settles that for all codings of that type."""
+        trips: dict[object, bool] = {}
+        for candidate in (replace(driver, coding=coding) for coding in codings):
+            types = candidate.coding.pack, re.sub("[^()t ]", "n", candidate.coding.form)
+            if types not in trips:
+                self._tries_left -= 1
+                trips[types] = replays.trips_over_a_type(candidate, self._game)
+            if not trips[types]:
+                yield candidate
+
     def _with_its_turn(self, driver: Driver, turns: list[Turn]) -> dict[Driver, int]:
         """Give a driver if it follows, with how far its cells are from their natural order.
 
         Some move code leaves it to its caller to pass the turn.
         """
+        self._check_the_time()
         self._tries_left -= 1
         plain, has_begun = replays.short_lesson(driver, self._game)
         for turn in turns if has_begun else ():
@@ -197,6 +231,10 @@ class Drivers:
         return {driver: _disorder(plain, self._game)} if plain else {}
 
 
+def _key_of(start: Start) -> object:
+    return start.make, key_of(start.arguments), start.then
+
+
 def _unlikeliness(member: Member) -> tuple[bool, bool, int]:
     name = member.function.__name__
     return not names.is_a_usual_move(name), not names.is_a_move(name), len(name)
@@ -206,8 +244,24 @@ def _is_for_a_side(name: str) -> bool:
     return names.is_a_side(name) or names.is_a_flag(name)
 
 
+def _fields(kind: Any) -> list[inspect.Parameter]:
+    return names.required_of(kind) or names.parameters_of(kind)
+
+
+def _slot_for(name: str) -> Slot:
+    is_a_part = names.is_a_row(name) or names.is_a_column(name) or names.is_a_square(name)
+    return Slot.SIDE if names.is_a_side(name) and not is_a_part else Slot.MOVE
+
+
 def _instances(kind: type, objects: dict[Path, Any]) -> list[Part]:
     return [Part(path) for path, value in objects.items() if kind in type(value).__mro__]
+
+
+def _is_a_method_of(member: Member, kinds: set[type]) -> bool:
+    """A static method needs no object. One that a subclass replaces is never called."""
+    function, owner = member
+    own = inspect.getattr_static(owner, function.__name__, function)
+    return type(own) is staticmethod or (owner in kinds and users_function(own) is function)
 
 
 def _moving(arguments: Arguments) -> list[int]:

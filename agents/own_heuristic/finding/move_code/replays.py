@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import enum
 import itertools
+import re
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from arena.common.alarm import stop_after
 from arena.games import Game, Position
 
 from ...calling.leaf import has_pits
-from ...calling.replay import Driver, Replica
+from ...calling.replay import Asked, Driver, Replica
 from .. import names
 from ..constructors import SECONDS_FOR_A_TRY, tried
 from ..project import Project
@@ -26,6 +27,23 @@ _SHORT_GAMES_OF_KALAH, _LEAST_SHORT_COPIES_OF_KALAH = 6, 20
 _LEAST_COPIES, _MOST_COPIES = 30, 320
 
 Copy = tuple[Any, Position]  # of the user's objects, in a position
+
+
+def trips_over_a_type(driver: Driver, game: Game) -> bool:
+    """Say whether its first move fails on the type of an argument, as any of that type would."""
+    before, after = long_games(game)[0][driver.start.plies :][:2]
+    parts = driver.coding.parts(before, move := after.history[-1])
+    made = (each.helper.__name__ for each in driver.arguments if type(each) is Asked)
+    kinds = {*made, *(type(each).__name__ for each in (*parts, *driver.sides))} - {"bool"}
+
+    def error_in_a_move() -> str:
+        try:
+            driver.play(driver.begin(before), before, move)
+        except (TypeError, AttributeError) as error:
+            return str(error)
+        return ""
+
+    return not kinds.isdisjoint(re.findall(r"\w+", tried(error_in_a_move) or ""))
 
 
 def short_lesson(driver: Driver, game: Game) -> tuple[Lesson | None, bool]:

@@ -1,6 +1,7 @@
 """The ways in which the user's project starts a game, and what it calls the players."""
 
 import enum
+import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from types import FunctionType
@@ -11,7 +12,7 @@ from arena.games import Game
 from ...calling.layout import Layout
 from ...calling.replay import Coding, Slot, Start, World, begun, data_in
 from .. import layouts, names
-from ..constructors import players_in, tried, values_for
+from ..constructors import FOR_ANYTHING, players_in, tried, values_for
 from ..project import Project, methods_of, users_function
 from ..samples import long_games
 from ..symbols import NUMBERED_SIDES, Pair, beginning_with, is_among, pairs_of, words_in
@@ -32,15 +33,18 @@ class Starts:
         self._project, self._game, self._has_numpy = project, game, has_numpy
         self._preferred = preferred  # classes that the heuristic is known to use
         self._heuristic = users_function(project.function)
+        self._made = functools.cache(
+            lambda make: list(itertools.islice(self._made_by(make), _MOST_STARTS_A_CLASS))
+        )
 
     def __iter__(self) -> Iterator[Begun]:
         project = self._project
-        classes = [k for k in project.classes() if not issubclass(k, enum.Enum | BaseException)]
+        classes = [k for k in project.classes if not issubclass(k, enum.Enum | BaseException)]
         classes = sorted(filter(methods_of, classes), key=self._unlikeliness)
-        makers = [f for f, owner in project.members() if not owner and _makes_a_board(f.__name__)]
-        for make in (*classes, *makers):
-            if make in self._preferred or not self._searches(getattr(make, "__init__", None), make):
-                yield from itertools.islice(self._made_by(make), _MOST_STARTS_A_CLASS)
+        plain = [f for f, owner in project.members if not owner and _makes_a_board(f.__name__)]
+        for make in (*(each for kind in classes for each in (*_makers_of(kind), kind)), *plain):
+            if make in self._preferred or not project.searches(getattr(make, "__init__", make)):
+                yield from self._made(make)
         for module in list(project.code.modules.values()):
             if any(may_be_a_board(value, self._game) for value in data_in(module).values()):
                 yield from self._begun([Start(module)])
@@ -77,9 +81,6 @@ class Starts:
         is_named = names.is_a_board(kind.__name__)
         return not is_preferred, not _has_a_usual_move(kind), not is_named, -len(kind.__mro__)
 
-    def _searches(self, *functions: Any) -> bool:
-        return self._heuristic in self._project.reached_from(*functions)
-
     def _empty_boards(self, make: Any) -> list[Layout]:
         values = self._project.values_used_by(self._heuristic, getattr(make, "__init__", make))
         return layouts.to_start_from(values, self._game, has_numpy=self._has_numpy)
@@ -91,7 +92,8 @@ class Starts:
         ]
         lists = itertools.islice(itertools.product(*options), _MOST_ARGUMENT_LISTS)
         seen = []
-        for bare, first in self._begun(Start(make, arguments) for arguments in lists):
+        guessed = tuple(place for place, own in enumerate(options) if own == FOR_ANYTHING)
+        for bare, first in self._begun(Start(make, each, guessed=guessed) for each in lists):
             methods = filter(self._sets_up, methods_of(type(first["game"])))
             set_up = self._begun(bare._replace(then=method.__name__) for method in methods)
             for start, world in itertools.chain([(bare, first)], set_up):
@@ -101,10 +103,13 @@ class Starts:
 
     def _sets_up(self, method: FunctionType) -> bool:
         is_named = names.is_a_maker(method.__name__) and not method.__name__.startswith("__")
-        return is_named and len(names.required_of(method)) <= 1 and not self._searches(method)
+        is_plain = is_named and len(names.required_of(method)) <= 1
+        return is_plain and not self._project.searches(method)
 
     def _has_a_board(self, world: World) -> bool:
         """A board of bits, or a dict of pieces, may start as nearly nothing."""
+        if isinstance(world.get("board"), int | float):
+            return False
         are_large = (may_be_a_board(each, self._game) for each in (world, *world.values()))
         return _has_a_usual_move(type(world["game"])) or any(are_large)
 
@@ -122,6 +127,17 @@ class Starts:
 def _makes_a_board(name: str) -> bool:
     is_a_move = names.is_a_move(name) and not names.is_a_board(name)
     return names.is_a_maker(name) and not names.is_no_move(name) and not is_a_move
+
+
+def _makers_of(kind: type) -> list[Any]:
+    """Such as `Board.initial`."""
+    return [getattr(kind, name) for name in _of_the_class(kind) if _makes_a_board(name)]
+
+
+def _of_the_class(kind: type) -> list[str]:
+    return [
+        name for name, each in vars(kind).items() if isinstance(each, staticmethod | classmethod)
+    ]
 
 
 def _has_a_usual_move(kind: type) -> bool:

@@ -8,7 +8,7 @@ from arena.games import Game
 from ...calling.replay import Driver, Update, World
 from ...calling.rules import Parts, Path, Rule, Unexplained, follow
 from .. import names
-from ..project import Project, methods_of, users_function
+from ..project import Project, methods_of
 from .copies import fields_of, looks_like_a_tally, objects_in, part_at
 
 
@@ -17,7 +17,7 @@ def left_stale(
 ) -> list[Path]:
     """Find what the heuristic reads, and the replays never change, though other code does."""
     own = project.reached_from(driver.move, project.function)
-    others = [f for f, _ in project.members() if f not in own and not names.is_a_maker(f.__name__)]
+    others = [f for f, _ in project.members if f not in own and not names.is_a_maker(f.__name__)]
     suspects = project.stored_by(others) - project.stored_by(own)
     suspects &= project.names_used_by(project.function)
     paths = [
@@ -49,8 +49,7 @@ def _update_for(path: Path, project: Project, world: World) -> Update | None:
                     return Update(owner, helper, attributes, name)
     for method in methods:
         is_plain = len(names.parameters_of(method)) == 1 and not names.is_a_maker(method.__name__)
-        searches = users_function(project.function) in project.reached_from(method)
-        if is_plain and not searches and wanted in project.stored_by([method]):
+        if is_plain and not project.searches(method) and wanted in project.stored_by([method]):
             return Update(owner, method.__name__)
     return None
 
