@@ -28,7 +28,7 @@ from arena.agent.options import (
     existing_file,
     read_order,
 )
-from arena.common.text import find, plural, split_reference, unknown
+from arena.common.text import CODE_SUFFIXES, find, plural, split_reference, unknown
 from arena.common.values import items, number, whole_number
 from arena.games import Game, Position, all_games
 from arena.usercode import pickling
@@ -36,7 +36,7 @@ from arena.usercode.source import Source
 
 from ..heuristics import BuiltIn, Heuristic, Scoring, default_heuristic, heuristics_for
 from ..own_heuristic.calling.layout import Layout, read_symbols
-from ..own_heuristic.calling.reading import ScoresFor, read_arguments
+from ..own_heuristic.calling.reading import Returns, ScoresFor, read_arguments
 from ..own_heuristic.constants import constants_in, written_constants
 from ..own_heuristic.request import Request
 from ..own_heuristic.scoring import OwnScoring
@@ -106,6 +106,9 @@ class MinimaxOptions(Options):
         None,
         description="Your own heuristic, if it takes no side: first, second, mover or last_mover",
     )
+    returns: Returns | None = Field(
+        None, description="Your own heuristic, if it returns a tuple: a place, side or difference"
+    )
     run_as: Literal["auto", "compiled", "interpreted"] = Field(
         "auto", description="Your own heuristic: auto (tables if it can), compiled or interpreted"
     )
@@ -150,7 +153,7 @@ class MinimaxOptions(Options):
             return written
         context = context_of(info)
         path, function = split_reference(written)
-        if path.lower().endswith(".py"):
+        if path.lower().endswith(CODE_SUFFIXES):
             return f"{existing_file(path, info)}:{function or 'score'}"
         game, known = context.game, heuristics_for(context.game)
         if name := find(written, known):
@@ -184,7 +187,7 @@ class MinimaxOptions(Options):
             default = info.data["weights"]
         return None if weights == default else weights
 
-    @field_validator("constants", "board", "arguments", "sides", "scores_for", "run_as")
+    @field_validator("constants", "board", "arguments", "sides", "scores_for", "returns", "run_as")
     @classmethod
     def _for_own_heuristic(cls, value: Any, info: ValidationInfo) -> Any:
         if "heuristic" not in info.data or value in ({}, "auto", None):
@@ -242,7 +245,7 @@ class MinimaxOptions(Options):
         if heuristic := _built_in(vars(self), game):
             return BuiltIn(heuristic, game, *self.all_weights(game))
         weights, layout = np.array(self.weights or (), np.float64), self.board or Layout()
-        stated = layout, self.arguments, self.sides, self.scores_for
+        stated = layout, self.arguments, self.sides, self.scores_for, self.returns
         return OwnScoring(
             Request(self._source(), self.constants, game, weights, self.run_as, *stated)
         )

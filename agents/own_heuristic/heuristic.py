@@ -110,9 +110,9 @@ class BoardHeuristic(UserHeuristic):
         request, scores = self._request, []
         with silenced(), self.watching(), found.as_a_program():
             call = Call(found.function, reading, request.game, request.weights)
-            for position in positions(request.game)[:2]:
+            for seat, position in enumerate(positions(request.game)[:2], 1):
                 with contextlib.suppress(*FAILURES):
-                    scores.append(call(reading.leaf_at(position, 1)))
+                    scores.append(call(reading.leaf_at(position, seat)))
         return call, scores
 
     def _note_changes(self, found: Traced, scores: list[float]) -> None:

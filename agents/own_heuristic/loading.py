@@ -129,13 +129,14 @@ def _unused_constants(request: Request) -> list[Doubt]:
 
 def _members(tree: ast.Module) -> dict[str, ast.FunctionDef | ast.ClassDef]:
     """Each `Class.method` and `agent.helper` of a file, with what it is defined in."""
-    return {
-        f"{outer.name}.{inner.name}": outer
-        for outer in tree.body
-        if isinstance(outer, ast.FunctionDef | ast.ClassDef)
-        for inner in outer.body
-        if isinstance(inner, ast.FunctionDef) and not inner.name.endswith("__")
-    }
+    found = {}
+    outers = [(s.name, s) for s in tree.body if isinstance(s, ast.FunctionDef | ast.ClassDef)]
+    for name, outer in outers:  # which grows
+        for inner in outer.body:
+            if isinstance(inner, ast.FunctionDef) and not inner.name.endswith("__"):
+                found[f"{name}.{inner.name}"] = outer
+                outers += [(f"{name}.{inner.name}", inner)] * isinstance(outer, ast.ClassDef)
+    return found
 
 
 def _functions_around(tree: ast.Module) -> dict[str, ast.FunctionDef]:
@@ -144,7 +145,7 @@ def _functions_around(tree: ast.Module) -> dict[str, ast.FunctionDef]:
 
 def _in_full(name: str, tree: ast.Module) -> str:
     """A method or a nested function needs no more than its own name, if no other has that."""
-    owners = [full for full, outer in _members(tree).items() if full == f"{outer.name}.{name}"]
+    owners = [full for full in _members(tree) if full.rpartition(".")[2] == name]
     outside = (statement for statement in tree.body if not isinstance(statement, DEFINITIONS))
     bound = {getattr(n, "id", getattr(n, "name", "")) for s in outside for n in ast.walk(s)}
     is_at_the_top = defines(tree, name) or not bound.isdisjoint((name, "*"))
@@ -158,6 +159,7 @@ def _inside(agent: ast.FunctionDef, script: Script, module: Namespace, game: Gam
         board=[0] * (rows * columns), mark=1, step=0, remainingOverageTime=OVERAGE_SECONDS
     )
     names = [argument.arg for argument in agent.args.args]
+    names = [] if names[:1] == ["self"] else names  # a method is no agent of Kaggle's
     namespace = module | dict(zip(names, (observation, Config.of(game)), strict=False))
     namespace[WaitsForPlayer.__name__] = WaitsForPlayer
     script.run_part([_AsScript().visit(statement) for statement in agent.body], namespace)

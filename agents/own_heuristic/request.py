@@ -9,7 +9,7 @@ from arena.usercode.source import Source
 
 from ..heuristics.registry import Floats
 from .calling.layout import Layout
-from .calling.reading import ScoresFor
+from .calling.reading import Returns, ScoresFor
 
 
 class Request(NamedTuple):
@@ -23,6 +23,7 @@ class Request(NamedTuple):
     arguments: tuple[Any, ...] | None
     sides: tuple[Any, Any] | None
     scores_for: ScoresFor | None
+    returns: Returns | None
 
     @property
     def label(self) -> str:
@@ -47,5 +48,5 @@ class Request(NamedTuple):
         """Give all that decides its scores, but for the data that it reads."""
         code = self.identity(), list(map(file_digest, self.source.files())), self.constants
         weights = self.weights.tolist() if with_weights else bool(self.weights.size)
-        how = self.layout, self.arguments, self.sides, self.scores_for
+        how = self.layout, self.arguments, self.sides, self.scores_for, self.returns
         return code, self.game.name, self.game.version, weights, how

@@ -284,6 +284,8 @@ def merged_lists(condition: Any, a: Sequence[Any], b: Sequence[Any]) -> list[Any
     if len(a) == len(b):
         return [x if x is y else choose(condition, x, y) for x, y in zip(a, b, strict=True)]
     shared = [*map(operator.is_, a, b), False].index(False)
-    otherwise = negation(condition)
+    otherwise, most = negation(condition), min(len(a), len(b)) - shared
+    at_the_end = min(most, [*map(operator.is_, a[::-1], b[::-1]), False].index(False))
+    a, b, end = a[: len(a) - at_the_end], b[: len(b) - at_the_end], a[len(a) - at_the_end :]
     rest = [maybe(condition, x) for x in a[shared:]] + [maybe(otherwise, y) for y in b[shared:]]
-    return [*a[:shared], *(item for item in rest if item is not ABSENT)]
+    return [*a[:shared], *(item for item in rest if item is not ABSENT), *end]

@@ -61,6 +61,7 @@ def _of_a_constant(value: Any) -> Facts | None:
         return None
     number = float(value)
     scale = number.as_integer_ratio()[1] if math.isfinite(number) else 0
+    scale = scale if scale <= EXACT else 0
     return _checked(Facts(frozenset([kind]), scale, number, number, abs(number)))
 
 

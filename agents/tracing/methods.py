@@ -84,6 +84,13 @@ def _append(tracer: "Tracer", items: Any, item: Any) -> Any:
     items.append(item)
 
 
+def _insert(tracer: "Tracer", items: Any, place: Any, item: Any) -> Any:
+    if type(place) is not int or place or type(items) is not list:
+        return NotImplemented
+    tracer.touch(items)
+    return items.insert(0, item)
+
+
 def _extend(tracer: "Tracer", items: Any, more: Any) -> None:
     if type(found := items_of(tracer, more)) is Unordered and type(items) is not Unordered:
         raise Untraceable("it goes through a set or a dict whose order depends on the board")
@@ -266,6 +273,7 @@ _OF_TEXT: dict[str, Model] = {
 }
 _MODELS: list[tuple[Any, dict[str, Model]]] = [
     (LISTS, {"append": _append, "extend": _extend, "copy": _copy, "remove": _remove}),
+    (list, {"insert": _insert}),
     ((*LISTS, tuple), {"count": _count, "index": _index}),
     (dict, _OF_DICTS),
     (set, {"add": _add_one, "discard": _discard, "update": update_set, "copy": _copy}),

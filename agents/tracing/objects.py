@@ -3,7 +3,7 @@
 import functools
 import operator
 from dataclasses import dataclass
-from types import MethodType
+from types import FunctionType, MemberDescriptorType, MethodType
 from typing import Any
 
 import numpy as np
@@ -47,12 +47,17 @@ class Objects(Memory):
             return self.call(member.fget, owner)
         overlay = self.overlays.get(id(owner))
         own = overlay[1] if overlay else getattr(owner, "__dict__", None)
-        if type(own) is dict and name in own and not isinstance(member, property):
+        if type(own) is dict and name in own and not _is_a_data_descriptor(member):
             guard, value = parts_of(own[name])
             return self.branch(guard, lambda: value, lambda: self._missing(owner, name, member))
         if isinstance(member, functools.cached_property):
             self.set_attribute(owner, name, value := self.call(member.func, owner))
             return value
+        if getter := self.special(member, "__get__"):
+            given = (None, owner) if isinstance(owner, type) else (owner, type(owner))
+            return self.call(getter, *given)
+        if _is_a_librarys_descriptor(member) and self.is_symbolic(owner):
+            raise Untraceable(f"a library works out `{name}` from what depends on the board")
         is_asked_for = member is _MISSING and self.special(owner, "__getattr__")
         if is_asked_for or isinstance(member, Symbol):
             return self._missing(owner, name, member)
@@ -105,7 +110,7 @@ class Objects(Memory):
             self.split(owner, lambda option: self.set_attribute(option, name, value))
             return
         member = None if isinstance(owner, type) else self._in_its_class(owner, name)
-        is_special = isinstance(member, property) or name == "__class__"
+        is_special = _is_a_data_descriptor(member) or name == "__class__"
         if isinstance(member, property) and is_traced(member.fset):
             self.call(member.fset, owner, value)
         elif name == "__dict__":
@@ -129,6 +134,17 @@ class _Written(Symbol):
 
     def __init__(self, value: Any) -> None:
         self.value = value
+
+
+def _is_a_data_descriptor(member: Any) -> bool:
+    """A slot only holds a value."""
+    return hasattr(type(member), "__set__") and type(member) is not MemberDescriptorType
+
+
+def _is_a_librarys_descriptor(member: Any) -> bool:
+    """Such as another library's cached property, which would run the user's code untraced."""
+    getter = member.fget if isinstance(member, property) else getattr(type(member), "__get__", None)
+    return type(getter) is FunctionType or type(getter) is operator.attrgetter
 
 
 def _is_a_method(value: Any, name: str) -> bool:

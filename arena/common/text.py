@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 from .errors import InputError
 
+CODE_SUFFIXES = (".py", ".ipynb")
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar", ".zip")  # in which submissions arrive
 MAX_FILE_BYTES = 16 * 2**20
 _MOST_CHOICES_LISTED = 20
@@ -59,7 +60,8 @@ def pick(what: str, name: object, choices: Iterable[str]) -> str:
 def split_reference(reference: str) -> tuple[str, str | None]:
     """Split `mine.py:score` into its path and the name. A Windows drive letter is no name."""
     path, _, name = reference.strip().rpartition(":")
-    parts = name.split(".") if path.lower().endswith(".py") else [name]  # as in mine.py:Bot.score
+    is_code = path.lower().endswith(CODE_SUFFIXES)
+    parts = name.split(".") if is_code else [name]  # as in mine.py:Bot.score
     return (path, name) if path and all(map(str.isidentifier, parts)) else (reference.strip(), None)
 
 

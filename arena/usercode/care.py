@@ -18,6 +18,7 @@ from .files import is_library
 from .importing import LOADING
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+_STANDARD_STREAMS = (0, 1, 2)
 _ON_FILES = {
     *("os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.truncate", "os.link", "os.symlink"),
     *("os.chmod", "os.utime", "shutil.rmtree", "shutil.move", "sqlite3.connect"),
@@ -95,7 +96,8 @@ def _install_audit_hook() -> None:
             return
         is_on_a_file = event in _ON_FILES or (event == "open" and arguments[2] & _WRITING)
         is_on_the_world = event in _ON_THE_WORLD and not _is_ours(arguments)
-        if is_on_the_world or (is_on_a_file and not _may_be_written(arguments[0])):
+        is_a_stream = event == "open" and arguments[0] in _STANDARD_STREAMS  # which it would close
+        if is_on_the_world or is_a_stream or (is_on_a_file and not _may_be_written(arguments[0])):
             raise PermissionError("arena lets no code that it only tries change anything")
 
     sys.addaudithook(hook)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from .source import parse
+from .source import code_in, parse
 
 _FOLDER_ON_KAGGLE = "/kaggle_simulations/agent"
 
+_COMPILING = re.compile("jit|vectorize")
 _REMOVED_FROM_NUMPY = {
     "int": int,
     "float": float,
@@ -49,7 +50,7 @@ _REMOVED_FROM_NUMPY = {
 
 def parse_for_running(file: Path) -> ast.Module:
     """Parse a file, and make its paths into a submission's folder on Kaggle lead to its own."""
-    tree = parse(text := file.read_bytes(), file)
+    tree = parse(text := code_in(file), file)
     for node in ast.walk(tree) if _FOLDER_ON_KAGGLE.encode() in text else ():
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             node.value = node.value.replace(_FOLDER_ON_KAGGLE, file.parent.as_posix())
@@ -68,9 +69,8 @@ def restore_forking() -> None:
         import multiprocessing
 
         # Unlike `set_start_method`, this leaves the agent free to call that itself.
-        multiprocessing.context._default_context._default_context = multiprocessing.get_context(
-            "fork"
-        )
+        forking = multiprocessing.get_context("fork")
+        multiprocessing.context._default_context._default_context = forking
 
 
 def restore_numpy_names_in(tree: ast.Module) -> None:
@@ -79,13 +79,15 @@ def restore_numpy_names_in(tree: ast.Module) -> None:
         match node:
             case ast.Attribute(ast.Name("np" | "numpy"), name) if name in _REMOVED_FROM_NUMPY:
                 restore_numpy_names()
+            case ast.Call(ast.Attribute(ast.Name("np" | "numpy"), "sum"), [ast.GeneratorExp()], []):
+                node.func = ast.parse("__builtins__['sum']", mode="eval").body  # as before 2.4
+                for part in ast.walk(node.func):
+                    ast.copy_location(part, node)
 
 
 def turn_off_numbas_cache(tree: ast.Module) -> None:
     """It would name arena's copy of the module, and so break the user's own import of the file."""
     for node in ast.walk(tree):
         match node:
-            case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if re.search(
-                "jit|vectorize", name
-            ):
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if _COMPILING.search(name):
                 node.keywords = [keyword for keyword in node.keywords if keyword.arg != "cache"]

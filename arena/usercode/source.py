@@ -2,11 +2,14 @@
 
 import ast
 import base64
+import contextlib
 import functools
 import io
+import json
 import linecache
 import pickle
 import pickletools
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,6 +24,7 @@ from .files import is_library
 FOLDERS_TO_A_PROJECT = 3  # from a file up to the root of its project, at most
 
 _FILES_KEPT = 1024
+_COMMAND = re.compile(r"(?m)^([ \t]*)(?=[%!]+[a-z])")
 _OPAQUE_MODULES = {"ctypes", "dbm", "shelve", "sqlite3", "subprocess"}
 # These open a user's files through Python, or none at all.
 _USUAL_LIBRARIES = {
@@ -105,6 +109,18 @@ def _is_installed(module: str) -> bool:
     return bool(spec and spec.origin and is_library(Path(spec.origin)))
 
 
+def code_in(file: Path) -> bytes:
+    """Read a file. Of a notebook, that is its cells of code, without IPython's own commands."""
+    text = file.read_bytes()
+    if file.suffix.lower() == ".ipynb":
+        with contextlib.suppress(ValueError, LookupError, TypeError):  # parsing will say why
+            cells = (each for each in json.loads(text)["cells"] if each["cell_type"] == "code")
+            code = _COMMAND.sub(r"\1pass  # ", "\n".join("".join(each["source"]) for each in cells))
+            linecache.cache[str(file)] = (0, None, code.splitlines(keepends=True), str(file))
+            return code.encode()
+    return text
+
+
 def parse(text: bytes | str, file: Path) -> ast.Module:
     """Give a new tree, which the caller may change."""
     with warnings.catch_warnings(action="ignore"):
@@ -132,11 +148,8 @@ def with_its_project(file: Path) -> list[Path]:
 
 
 def has_module(folder: Path, name: str) -> bool:
-    return (
-        (folder / f"{name}.py").is_file()
-        or any((folder / name).glob("*.py"))
-        or any((folder / name).glob("*/*.py"))
-    )
+    is_a_package = any(any((folder / name).glob(each)) for each in ("*.py", "*/*.py"))
+    return is_a_package or (folder / f"{name}.py").is_file()
 
 
 def _with_imports(file: Path, roots: Sequence[Path]) -> list[Path]:
@@ -154,7 +167,7 @@ def imported_by(files: Iterable[Path]) -> set[str]:
     return {
         (node.module or "" if isinstance(node, ast.ImportFrom) else alias.name).partition(".")[0]
         for file in files
-        for node in _imports_in(file.read_bytes())
+        for node in _imports_in(code_in(file))
         for alias in node.names
         if not getattr(node, "level", 0)
     }
@@ -165,7 +178,7 @@ def package_depth(file: Path) -> int:
 
     An indented one is left out: it is usually tried, with an absolute import to fall back on.
     """
-    imports = _imports_in(file.read_bytes())
+    imports = _imports_in(code_in(file))
     levels = (n.level for n in imports if isinstance(n, ast.ImportFrom) and not n.col_offset)
     return min(max(levels, default=0), len(file.parents) - 1)
 
@@ -176,16 +189,15 @@ def _imports_in(text: bytes) -> list[Import]:
 
 
 def _imported_files(file: Path, roots: Sequence[Path]) -> Iterator[Path]:
-    for node in _imports_in(file.read_bytes()):
+    for node in _imports_in(code_in(file)):
         if isinstance(node, ast.Import):
             for alias in node.names:
                 yield from _modules_along(_root_of(alias.name, roots), alias.name)
         elif node.level <= len(file.parents):
-            start = (
-                file.parents[node.level - 1] if node.level else _root_of(node.module or "", roots)
-            )
+            module = node.module or ""
+            start = file.parents[node.level - 1] if node.level else _root_of(module, roots)
             for alias in node.names:
-                yield from _modules_along(start, f"{node.module or ''}.{alias.name}")
+                yield from _modules_along(start, f"{module}.{alias.name}")
 
 
 def _root_of(module: str, roots: Sequence[Path]) -> Path:

@@ -19,7 +19,7 @@ from ...outside.kinds import udacity_framework
 from ...tracing.symbols import Untraceable
 from . import features
 from .leaf import Leaf, has_gravity, has_pits, token_of, view_of
-from .reading import OWN_FORM, Argument, Built, Given, Reading, Role
+from .reading import OWN_FORM, Argument, Built, Cells, Given, Reading, Role
 from .replay import Objects, Part, Replica, constructed
 from .rules import Unexplained, follow, put
 
@@ -84,6 +84,7 @@ class Call:
 
     def __init__(self, function: Callable[..., Any], reading: Reading, game: Game, weights: Floats):
         self.function, self.reading, self.game, self.weights = function, reading, game, weights
+        self.last_answer: Any = None
         self.config: Any = Config.of(game)
         self.new_info = _info_with_seat if game.is_external else _info
         # Index -1 is the start of the game, where no move has been played.
@@ -98,16 +99,23 @@ class Call:
         self._skipped = int(isinstance(getattr(reading.owner, "kind", None), ModuleType))
 
     def __call__(self, leaf: Leaf) -> float:
-        return as_score(self.answer(leaf))
+        self.last_answer = self.answer(leaf)
+        return as_score(self.last_answer)
 
     def answer(self, leaf: Leaf) -> Any:
         Call.count += 1
         Call.is_under_way = True
         try:
             with np.errstate(divide=self._errors, invalid=self._errors):
-                return self.function(*self.arguments(leaf))
+                return self.result(leaf.side, *self.arguments(leaf))
         finally:
             Call.is_under_way = False
+
+    def result(self, side: int, /, *arguments: Any) -> Any:
+        answer, returns = self.function(*arguments), self.reading.returns
+        if returns == "difference":
+            return answer[0] - answer[1]
+        return answer if returns is None else answer[side - 1 if returns == "side" else returns]
 
     def arguments(self, leaf: Leaf) -> list[Any]:
         board = self._board_at(leaf)
@@ -121,6 +129,8 @@ class Call:
             return lambda leaf, board: argument.value
         if isinstance(argument, Unexplained):
             return lambda leaf, board: argument.fill(None, board)
+        if isinstance(argument, Cells):
+            return lambda leaf, board: argument.of(leaf)
         if isinstance(argument, Part):
             return lambda leaf, world: follow(world, argument.path)
         if isinstance(argument, Built):

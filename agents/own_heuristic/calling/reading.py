@@ -5,15 +5,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from arena.common.text import find
 from arena.common.values import items
 from arena.games import Position
 
+from ...tracing.tables import key_of
 from .layout import Layout, read_symbols
 from .leaf import Leaf
 from .replay import Part, Replica
 
 ScoresFor = Literal["first", "second", "mover", "last_mover"]
+Returns = int | Literal["side", "difference"]  # which part of a tuple is the score
 
 
 class Role(enum.StrEnum):
@@ -44,10 +48,30 @@ KAGGLE_FORM = (Role.BOARD, Role.SIDE, Role.CONFIG)
 UDACITY_FORM = (Role.UDACITY_BOARD, Role.UDACITY_PLAYER)
 
 
-class Given(NamedTuple):
+@dataclass(frozen=True)
+class Given:
     """An argument that is the same in every position."""
 
     value: Any
+    name: str = ""  # of the global that holds it
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Given) and key_of(self.value) == key_of(other.value)
+
+    def __hash__(self) -> int:
+        return hash(key_of(self.value))
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A part of the board, such as Kalah's stores: a cell's number, or lists of those."""
+
+    numbers: Any
+    is_an_array: bool = False
+
+    def of(self, leaf: Leaf) -> Any:
+        cells = leaf.board.ravel()[np.array(self.numbers)]
+        return cells if self.is_an_array else cells.tolist()
 
 
 class SetUp(NamedTuple):
@@ -80,7 +104,7 @@ class Built(NamedTuple):
         return [*(self.arguments or ()), *once, *self.renewed]
 
 
-Argument = Role | Given | Part | Built
+Argument = Role | Given | Cells | Part | Built
 
 
 def read_arguments(value: Any) -> tuple[Any, ...]:
@@ -102,15 +126,20 @@ class Reading:
     owner: Part | Built | None = None  # a method's `self`, or a module whose globals are set
     scores_for: ScoresFor | None = None  # None if it is told its side
     recolours: bool = False  # so that the searching side is the one for which it scores
+    returns: Returns | None = None  # None if it returns the score alone
     remark: str = ""  # on the evidence
     differs_from_0_2: bool = False  # releases 0.1 and 0.2 may have called it another way
 
+    def supplies(self) -> list[Any]:
+        """List its arguments, and all that its objects are given."""
+        return list(_supplies_in((*self.arguments, self.owner)))
+
     def roles(self) -> list[Role]:
-        return list(_roles_in((*self.arguments, self.owner)))
+        return [each for each in self.supplies() if isinstance(each, Role)]
 
     @property
     def takes_a_side(self) -> bool:
-        return any(role in OF_A_SIDE for role in self.roles())
+        return self.returns == "side" or any(role in OF_A_SIDE for role in self.roles())
 
     @property
     def is_carried(self) -> bool:
@@ -129,9 +158,6 @@ class Reading:
         return 1 if scored[self.scores_for] == side else -1
 
 
-def _roles_in(arguments: Iterable[Any]) -> Iterator[Role]:
+def _supplies_in(arguments: Iterable[Any]) -> Iterator[Any]:
     for each in arguments:
-        if isinstance(each, Role):
-            yield each
-        elif isinstance(each, Built):
-            yield from _roles_in(each.supplies)
+        yield from _supplies_in(each.supplies) if isinstance(each, Built) else [each]

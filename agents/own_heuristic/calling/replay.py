@@ -119,7 +119,7 @@ class Start(NamedTuple):
     @property
     def plies(self) -> int:
         """How many of a game's moves it takes."""
-        return 2 * (Slot.FIRST_SQUARE in self.arguments)
+        return 2 * count_of(Slot.FIRST_SQUARE, self.arguments)
 
 
 class Update(NamedTuple):
@@ -147,7 +147,7 @@ class Driver:
 
     @property
     def names_the_sides(self) -> bool:
-        return self.takes_a_side or Slot.OPPONENT in self.start.arguments
+        return self.takes_a_side or count_of(Slot.OPPONENT, self.start.arguments) > 0
 
     def begin(self, position: Position) -> World:
         return begun(self.start, self.sides, position, self.coding)

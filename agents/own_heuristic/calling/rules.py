@@ -106,6 +106,7 @@ class Parts:
     """A container, with a rule for each of its parts that change."""
 
     rules: tuple[tuple[Any, Rule], ...]
+    attributes: frozenset[str] | None = None  # an object's own; any other remembers a position
 
     def fill(self, old: Any, view: View) -> Any:
         if isinstance(old, tuple | str):
@@ -113,6 +114,11 @@ class Parts:
             if isinstance(old, str):
                 return "".join(items)
             return tuple(items) if type(old) is tuple else type(old)(*items)
+        if isinstance(old, np.ndarray) and not old.flags.writeable:
+            old = old.copy()
+        for name in list(getattr(old, "__dict__", ())) if self.attributes else ():
+            if self.attributes and name not in self.attributes:
+                del old.__dict__[name]
         for key, rule in self.rules:
             if isinstance(old, set):
                 (old.add if rule.fill(None, view) else old.discard)(key)

@@ -3,8 +3,9 @@
 What is worth trying:
 
     nearby, project            the files around it, and what their text tells
+    passing                    what its own calls pass
     names, symbols             what the user's words suggest
-    layouts                    plain boards
+    layouts, pits              plain boards
     move_code/                 the author's own objects, learnt by replaying games through them
     constructors, owners       making objects, such as a method's `self`
     candidates                 whole readings, with a role for each argument

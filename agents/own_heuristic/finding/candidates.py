@@ -10,7 +10,7 @@ from typing import Any
 from ...tracing.tables import key_of
 from ..calling.layout import Layout
 from ..calling.leaf import has_pits
-from ..calling.reading import Built, Given, Reading, Role, as_argument
+from ..calling.reading import Argument, Built, Cells, Given, Reading, Role, as_argument
 from ..calling.replay import Part, Replica, position_after
 from ..loading import Found
 from ..request import Request
@@ -18,6 +18,7 @@ from . import names
 from .constructors import size_for, tried
 from .move_code.copies import objects_in
 from .owners import Example, Owners
+from .pits import Pits
 from .project import Project, users_function
 from .samples import numbers_written, positions
 from .symbols import Pair
@@ -64,7 +65,9 @@ class Candidates:
         objects = objects_in(tried(replica.driver.replayed, position) or {}, self._game)
         example: Example = {Part(path): value for path, value in objects.items()}
         pieces: list[Any] = [replica.symbols[1:3]] if len(replica.symbols) > 2 else []
-        pairs = list(dict.fromkeys([*replica.turns, *pieces])) or [(1, 2)]
+        pairs = list({key_of(each): each for each in (*replica.turns, *pieces)}.values()) or [
+            (1, 2)
+        ]
         return [each for sides in pairs for each in self._readings(replica, example, sides)]
 
     def _board(self, layout: Layout) -> Any:
@@ -73,30 +76,39 @@ class Candidates:
     def _readings(self, board: Layout | Replica, example: Example, sides: Pair) -> list[Reading]:
         data = [each for each, value in example.items() if not isinstance(value, ModuleType)]
         bits = _OF_BITBOARDS if isinstance(board, Layout) and board.type == "bitboards" else []
+        parts = Pits(board, self._game).for_arguments([each.name for each in self.parameters])
         readings = []
         for owner in self._owners.of_the_function(example, sides, board):
             boards = [each for each in data if each != owner]
-            for arguments in self._argument_lists(boards, bits, _holds_a_board(owner, example)):
+            has_a_board = _holds_a_board(owner, example)
+            for arguments in self._argument_lists(boards, bits, parts, has_a_board):
                 readings.append(Reading(board, arguments, self._request.sides or sides, owner))
         return readings
 
     def _argument_lists(
-        self, boards: list[Any], bits: list[Role], has_a_board: bool
+        self, boards: list[Any], bits: list[Role], parts: dict[str, list[Any]], has_a_board: bool
     ) -> Iterator[tuple[Any, ...]]:
         if (stated := self._request.arguments) is not None:
-            options = [boards if each == Role.BOARD else [as_argument(each)] for each in stated]
+            given = itertools.chain((each.name for each in self.parameters), itertools.repeat(""))
+            options = [
+                parts.get(name, boards) if each == Role.BOARD else [self._stated(each)]
+                for each, name in zip(stated, given, strict=False)
+            ]
             return itertools.product(*options)
         parameters = list(self.parameters)
         while parameters and _keeps_its_default(parameters[-1]):
             parameters.pop()
         options = [
-            self._options(n, each, self._boards_for(each.name, boards, has_a_board), bits)
+            parts.get(each.name)
+            or self._options(n, each, self._boards_for(each.name, boards, has_a_board), bits)
             for n, each in enumerate(parameters)
         ]
 
         def is_whole(chosen: tuple[Any, ...]) -> bool:
             own = [each for each in chosen if not isinstance(each, Given)]
-            is_shown = has_a_board or any(each in boards or each in bits for each in own)
+            is_shown = (
+                has_a_board or bool(parts) or any(each in boards or each in bits for each in own)
+            )
             lacks_a_side = Role.SIDE not in own and any(
                 each in (Role.MOVER, Role.OPPONENT) and not names.is_an_opponent(parameter.name)
                 for each, parameter in zip(chosen, parameters, strict=True)
@@ -104,6 +116,13 @@ class Candidates:
             return is_shown and not lacks_a_side and len(set(map(key_of, own))) == len(own)
 
         return itertools.islice(filter(is_whole, itertools.product(*options)), _MOST_ARGUMENT_LISTS)
+
+    def _stated(self, written: Any) -> Argument:
+        """A word that is no role may be the name of a global."""
+        argument = as_argument(written)
+        is_a_word = isinstance(argument, Given) and isinstance(written, str)
+        values = self._project.constants_named(written) if is_a_word else []
+        return Given(values[0], written) if values else argument
 
     def _boards_for(self, name: str, boards: list[Any], has_a_board: bool) -> list[Any]:
         """A plain board goes by another name, such as `stones`, only where it is nowhere else."""
@@ -120,9 +139,9 @@ class Candidates:
             return [Given(parameter.default)]
         if not self._reads(name):
             return [Given(None), *boards * (len(self.parameters) == 1 or names.is_a_board(name))]
-        constants = self._project.passed_to(self._found.function.__name__, place, name)
-        constants = constants or self._project.compared_with(self._found.function, name)
-        passed = list(map(Given, constants[:_MOST_PASSED]))
+        project, function = self._project, self._found.function
+        passed = [Given(*each) for each in project.passed_to(function.__name__, place, name)]
+        passed = (passed or list(map(Given, project.compared_with(function, name))))[:_MOST_PASSED]
         if names.is_whether_it_is_over(name):  # a search scores no finished game
             return [Given(None if "winner" in name.lower() else False)]
         if names.is_an_opponent(name):
@@ -133,6 +152,8 @@ class Candidates:
             return [Role.SIDE, Role.MOVER]
         if names.is_a_config(name):
             return [Role.CONFIG, *passed]
+        if names.is_a_weight(name) and passed and not names.is_a_side(name):
+            return passed
         if names.is_a_depth(name):
             return [Given(0)]
         if names.is_a_board(name):
@@ -160,7 +181,8 @@ class Candidates:
 def _holds_a_board(owner: Any, example: Example) -> bool:
     if not isinstance(owner, Built):
         return isinstance(owner, Part)
-    return any(each in example for each in owner.renewed if not isinstance(each, Given))
+    own = (each for each in owner.renewed if not isinstance(each, Given))
+    return any(isinstance(each, Cells) or each in example for each in own)
 
 
 def _keeps_its_default(parameter: inspect.Parameter) -> bool:

@@ -43,8 +43,9 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
         name = parameter.name
         is_a_line = has_its_shape and name.lower() in ("n", "length")  # as in (rows, columns, n)
         size = size_for("in_a_row" if is_a_line else name, game)
-        passed = project.passed_to(make.__name__, place, name)[:2]
-        is_for_a_side = names.is_either_side(name) and not names.is_a_depth(name)
+        passed = [each.value for each in project.passed_to(make.__name__, place, name)[:2]]
+        is_for_a_side = names.is_either_side(name) or names.is_the_turn(name)
+        is_for_a_side &= not names.is_a_depth(name)
         if not names.is_required(parameter) and not (is_for_a_side and parameter.default is None):
             is_another = size and type(parameter.default) is int and size != parameter.default
             options.append([*[size] * bool(is_another and not game.block), parameter.default])
@@ -55,7 +56,7 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
         elif not is_for_a_side and (helper := _object_for(name, project)):
             options.append([helper, *FOR_ANYTHING])
         elif game.pieces == "tokens" and names.is_a_square(name):
-            is_second = [Slot.FIRST_SQUARE] in options
+            is_second = any(each[0] is Slot.FIRST_SQUARE for each in options)
             options.append([Slot.SECOND_SQUARE if is_second else Slot.FIRST_SQUARE])
         elif is_for_a_side:
             is_second = names.is_an_opponent(name) or any(each[0] is Slot.SIDE for each in options)

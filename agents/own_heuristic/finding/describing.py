@@ -4,12 +4,14 @@ import json
 from types import ModuleType
 from typing import Any
 
-from arena.common.text import shorten
+import numpy as np
+
+from arena.common.text import listing, shorten
 from arena.games import Game
 
 from ..calling.layout import USUAL_SYMBOLS, Layout, typed
 from ..calling.leaf import has_gravity
-from ..calling.reading import UDACITY_FORM, Built, Given, Reading, Role
+from ..calling.reading import UDACITY_FORM, Built, Cells, Given, Reading, Role
 from ..calling.replay import Part, Replica, Start
 from ..loading import Found
 
@@ -21,6 +23,10 @@ _WHOSE = {
     "mover": "the side to move",
     "last_mover": "the side that has just moved",
 }
+_PARTS: dict[object, str] = {
+    "side": "taking the searching side's item",
+    "difference": "taking the first item less the second",
+}
 _NO_TEXT_IN_YAML = ("true", "false", "null", "yes", "no", "on", "off")
 
 
@@ -30,13 +36,23 @@ def in_words(reading: Reading, found: Found, game: Game) -> str:
     if isinstance(reading.owner, Built) and not isinstance(reading.owner.kind, ModuleType):
         name = f"{_argument(reading.owner, reading)}.{found.function.__name__}"
     words = [f"{name}({_arguments(reading.arguments, reading)})"]
-    for each in reading.owner.set_up if isinstance(reading.owner, Built) else ():
-        words.append(f"after {each.method}({_arguments(each.arguments, reading)})")
+    if reading.returns is not None:
+        words.append(_PARTS.get(reading.returns, f"taking item {reading.returns}"))
+    if isinstance(owner := reading.owner, Built):
+        words += [
+            f"after {own.method}({_arguments(own.arguments, reading)})" for own in owner.set_up
+        ]
+        set_ = [name for name, each in owner.attributes if isinstance(each, Role)]
+        if set_ and isinstance(owner.kind, ModuleType):
+            words.append(f"setting its {listing([f'`{name}`' for name in set_])}")
     if reading.arguments == UDACITY_FORM:
         words.append("on Udacity's Board")
     elif isinstance(board := reading.board, Replica):
         how = "plays every move" if board.is_carried else "leaves it"
         words.append(f"on {_own_board(board.driver.start)} as `{board.driver.move.__name__}` {how}")
+    elif any(isinstance(each, Cells) for each in reading.supplies()):
+        order = "in the order of sowing" if board.index == "side_pit" else "as drawn"
+        words.append(f"on its own pits and stores, {order}")
     else:
         words.append(f"on {board.in_words(game)}")
     if reading.scores_for and Role.INFO not in reading.arguments:
@@ -62,7 +78,9 @@ def _argument(argument: Any, reading: Reading) -> str:
     if isinstance(argument, Built):
         return f"{argument.kind.__name__}({_arguments(argument.arguments, reading)})"
     if isinstance(argument, Given):
-        return shorten(repr(argument.value), 20)
+        return argument.name or shorten(repr(argument.value), 20)
+    if isinstance(argument, Cells):
+        return "stores" if np.size(argument.numbers) <= 2 else "pits"
     if argument is Role.SIDE:
         are_plain = all(isinstance(side, str | int) for side in reading.sides)
         return " or ".join(shorten(repr(s), 24) for s in reading.sides) if are_plain else "a player"
@@ -72,7 +90,7 @@ def _argument(argument: Any, reading: Reading) -> str:
 def options_of(reading: Reading, game: Game) -> Options:
     def written(argument: Any) -> Any:
         if isinstance(argument, Given):
-            return argument.value
+            return argument.name or argument.value
         return str(argument) if isinstance(argument, Role) else "board"
 
     board = reading.board
@@ -85,6 +103,7 @@ def options_of(reading: Reading, game: Game) -> Options:
         "arguments": list(map(written, reading.arguments)),
         "sides": list(reading.sides),
         "scores_for": reading.scores_for,
+        "returns": reading.returns,
     }
 
 

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from arena.usercode.care import silenced
 
 from ..calling.layout import USUAL_SYMBOLS, Layout
 from ..calling.leaf import has_gravity
-from ..calling.reading import UDACITY_FORM, Reading, Role
+from ..calling.reading import UDACITY_FORM, Built, Reading, Role
 from ..calling.replay import Part, Replica
 from ..loading import Found
 from ..request import Request
@@ -25,9 +26,11 @@ from .candidates import Candidates
 from .earlier import may_differ_from_0_2
 from .evidence import Evidence, Rival
 from .forms import Forms
+from .move_code.copies import fields_of
 from .move_code.drivers import Drivers
 from .move_code.starts import Starts
 from .project import Project, methods_of
+from .symbols import is_among
 from .trial import MANY, Bench, OutOfTime, Trial
 
 _MOST_NEIGHBOURS, _MOST_HOLDERS = 12, 2
@@ -81,6 +84,8 @@ class _Detection:
         if len(rivals) > 1:
             raise InputError(questions.which_reading(rivals))
         self._refuse_a_smaller_board(rivals[0].trial)
+        if counters := self._counters_at_rest(rivals[0].trial):
+            raise InputError(questions.counter_at_rest(counters[0]))
         is_changed = may_differ_from_0_2(rivals[0], self._stated)
         return replace(rivals[0].reading, differs_from_0_2=is_changed)
 
@@ -106,6 +111,29 @@ class _Detection:
         if is_open and is_plain and (corner := trial.corner_that_it_reads()):
             raise InputError(questions.smaller_board(corner, self._game, board.index))
 
+    def _counters_at_rest(self, trial: Trial) -> list[str]:
+        """Name what the program counts as a game goes on, if the score depends on it.
+
+        Nothing would ever count it in a global, or in an agent that is only given a board.
+        """
+        reading, found = trial.reading, self._found
+        is_an_agent = isinstance(reading.owner, Built) and found.owner
+        holders = [found.code.namespace, *map(vars, found.code.modules.values())]
+        if isinstance(reading.board, Replica) and isinstance(
+            reading.board.driver.start.make, ModuleType
+        ):
+            holders = []
+        if is_an_agent and trial.call:
+            leaves = (self._bench.leaf(0)._replace(side=side) for side in (1, 2))
+            holders += [fields_of(trial.call.arguments(leaf)[0]) or {} for leaf in leaves]
+        return [
+            name
+            for name in sorted(self._project.counted_elsewhere())
+            if trial.depends_on(
+                name, [each for each in holders if is_among(each.get(name), (0, 1))]
+            )
+        ]
+
     # Plain boards.
 
     def _tiers(self) -> Iterator[list[Layout]]:
@@ -127,7 +155,7 @@ class _Detection:
         board, trial = rival.reading.board, rival.trial
         assert isinstance(board, Layout)
         is_explained = trial.is_fair or trial.knows_every_symbol or self._stated.symbols
-        if _has_flaws([rival]) or not is_explained:
+        if _has_flaws([rival]) or not is_explained or self._counters_at_rest(trial):
             return False
         return not (self._of_floats(rival) or self._by_columns(rival))
 
@@ -189,7 +217,8 @@ class _Detection:
         used, shared = project.names_used_by(function), {}
         for kind in (each for each in project.classes if each is not self._found.owner):
             methods = methods_of(kind)
-            shared[kind] = len(used & project.stored_by(methods).union(m.__name__ for m in methods))
+            own = *(m.__name__ for m in methods), *(p.name for p in names.parameters_of(kind))
+            shared[kind] = len(used & project.stored_by(methods).union(own))
         classes = sorted(filter(shared.get, shared), key=lambda kind: -shared[kind])[:_MOST_HOLDERS]
         values = project.values_used_by(function, *(vars(k).get("__init__") for k in classes))
         symbols = layouts.alphabets(values, self._stated, self._game)

@@ -12,7 +12,12 @@ def may_differ_from_0_2(rival: Rival, stated: Layout) -> bool:
     if reading.arguments == UDACITY_FORM:
         return False
     roles = tuple(each for each in reading.arguments if not isinstance(each, Given))
-    if not isinstance(board, Layout) or not roles or roles != KAGGLE_FORM[: len(roles)]:
+    if (
+        reading.returns is not None
+        or not isinstance(board, Layout)
+        or not roles
+        or roles != KAGGLE_FORM[: len(roles)]
+    ):
         return True
     layout = stated.with_(type=board.type, index=stated.index or "row_column")
     if not stated.symbols and board.symbols == (0, 1, -1) and reading.takes_a_side:

@@ -1,6 +1,7 @@
 """Weighing the trials of rival readings. What is left is settled, or else it is a question."""
 
 import collections
+import numbers
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 from ...tracing.tables import key_of
 from ..calling.layout import USUAL_SYMBOLS, Layout
 from ..calling.leaf import has_pits
-from ..calling.reading import Argument, Given, Reading, Role, ScoresFor
+from ..calling.reading import Argument, Given, Reading, Returns, Role, ScoresFor
 from ..calling.replay import Replica
 from ..request import Request
 from . import names
@@ -61,23 +62,39 @@ class Evidence:
 
     def rivals(self, readings: Iterable[Reading], *, are_sides_known: bool = False) -> list[Rival]:
         """Give the readings that no evidence rules out, of which no two score alike."""
-        trials = list(map(self.trial, readings))
+        by_part = collections.defaultdict(list)
+        for reading in readings:
+            for returns in self._parts_returned(reading):
+                by_part[returns].append(self.trial(replace(reading, returns=returns)))
+        different: list[Rival] = []
+        for trials in by_part.values():
+            sound = self._sound_among(trials, are_sides_known=are_sides_known)
+            for rival in (rival for trial in sound for rival in self._with_whose_score(trial)):
+                if not any(map(rival.is_like, different)):
+                    different.append(rival)
+        return different
+
+    def _parts_returned(self, reading: Reading) -> list[Returns | None]:
+        """A function may return a score for each player, or its score along with other things."""
+        if self._request.returns is not None:
+            return [self._request.returns]
+        items = self.trial(reading).items_returned
+        places: list[Any] = [n for n, item in enumerate(items) if _is_a_number(item)]
+        return ["side", "difference"] * (len(places) == len(items) == 2) + places or [None]
+
+    def _sound_among(self, trials: list[Trial], *, are_sides_known: bool) -> list[Trial]:
         sound = list(filter(self._is_sound, trials))
-        if not (self._request.sides or are_sides_known or any(map(self._has_its_sides, sound))):
+        likelier = _best(sound, _known_words)
+        if not (self._request.sides or are_sides_known or any(map(self._has_its_sides, likelier))):
             sound += self._with_other_sides(trials, sound)
         sound = self._likeliest(sound)
         if not are_sides_known and self._request.arguments is None:
             sound += [each for trial in sound for each in self._with_other_meanings(trial)]
-        sound += [each for trial in sound for each in self._with_other_guesses(trial)]
-        different: list[Rival] = []
-        for rival in (rival for trial in sound for rival in self._with_whose_score(trial)):
-            if not any(map(rival.is_like, different)):
-                different.append(rival)
-        return different
+        return sound + [each for trial in sound for each in self._with_other_guesses(trial)]
 
     def trial(self, reading: Reading) -> Trial:
         board = id(reading.board) if isinstance(reading.board, Replica) else repr(reading.board)
-        key = board, key_of((reading.arguments, reading.sides, reading.owner))
+        key = board, reading.arguments, key_of(reading.sides), reading.owner, reading.returns
         if key not in self._trials:
             self._trials[key] = self._carried_if_need_be(Trial(self._bench, reading))
         return self._trials[key]
@@ -176,11 +193,11 @@ class Evidence:
         replica = trial.reading.board
         if not isinstance(replica, Replica) or not (start := replica.driver.start).guessed:
             return []
-        numbers = {place: 2 for place in start.guessed if start.arguments[place] is not None}
-        arguments = tuple(numbers.get(place, each) for place, each in enumerate(start.arguments))
+        twos = {place: 2 for place in start.guessed if start.arguments[place] is not None}
+        arguments = tuple(twos.get(place, each) for place, each in enumerate(start.arguments))
         driver = replace(replica.driver, start=start._replace(arguments=arguments))
         other = Trial(self._bench, replace(trial.reading, board=replace(replica, driver=driver)))
-        return [other] if numbers and not other.failures and other.varies else []
+        return [other] if twos and not other.failures and other.varies else []
 
     # Whose score it is.
 
@@ -232,6 +249,8 @@ def _without_needless_symbols(trials: list[Trial]) -> list[Trial]:
     shared = usual[0].reading.board.symbols or ()
 
     def has_a_reason(trial: Trial) -> bool:
+        if trial.reading.is_carried:  # which shows neither
+            return True
         knows_others = any(s not in (*USUAL_SYMBOLS, *shared) for s in trial.known_symbols)
         return len(trial.known_symbols) >= known and (knows_others or trial.is_fair > is_fair)
 
@@ -242,6 +261,10 @@ def _has_usual_symbols(board: Layout | Replica) -> bool:
     """What stands for an empty cell of a replica is no choice of arena's."""
     symbols = board.symbols or USUAL_SYMBOLS
     return symbols[1:3] == USUAL_SYMBOLS[1:] and (isinstance(board, Replica) or symbols[0] == 0)
+
+
+def _is_a_number(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
 
 
 def _known_words(trial: Trial) -> int:
@@ -260,6 +283,8 @@ def _other_meaning(trial: Trial, argument: Argument, name: str) -> Argument | No
         return Given(True)
     if argument is not Role.SIDE or not trial.heeds_its_side or Role.MOVER in arguments:
         return None
+    if any(each in arguments for each in (Role.LAST_MOVE, Role.LAST_ROW, Role.LAST_COLUMN)):
+        return Role.LAST_MOVER
     is_doubtful = names.is_the_turn(name) or not names.is_a_side(name)
     if trial.can_recolour and not trial.is_fair and (is_doubtful or trial.is_reversed):
         return Role.MOVER

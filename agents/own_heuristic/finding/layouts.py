@@ -22,6 +22,7 @@ def alphabets(values: list[Any], stated: Layout, game: Game) -> list[Any]:
     blanks, words = words_in(value for value in values if isinstance(value, str))
     empties = [*(blanks or [" "]), None, 0]
     lettered = [(empty, *pair) for pair in pairs_of(words) or [("X", "O")] for empty in empties]
+    lettered[:0] = [("0", "1", "2")] * ("0" in blanks)
     lettered += [(blank, 1, 2) for blank in blanks]
     found: list[Any] = [*_NUMBERS, *lettered[:_MOST_ALPHABETS]]
     if game.pieces == "tokens":  # which block the squares that they leave

@@ -28,9 +28,10 @@ is_a_board = _words(
 is_a_side = _words(
     r"player|piece|mark|colou?r|side|symbol|token|dis[ck]|chip|turn|stone|tile|coin|who|team|role",
     r"jog|joueur|jugador|spieler|gamer|proponent|agent",
+    r"^(comp(uter)?|cpu|bot)$",
     r"^(id|me|p|num|number|ai|own|sign|position|shade)$|_id$|^myid",
 )
-is_an_opponent = _words(r"opp|enem|other|human|rival|advers|foe|them|^min_?(player|piece)")
+is_an_opponent = _words(r"opp|enem|other|human|rival|advers|foe|them|^user$|^min_?(player|piece)")
 is_a_flag = _words(r"maximi|^is_?max|^max(_turn)?$|^(is_)?(my|ai|our|own)_turn|^is_(ai|me)")
 is_the_turn = _words(
     r"minimi|^is_?min|^is_player$",
@@ -47,6 +48,7 @@ is_a_last_move = _words(r"move$|action|^last$")
 is_a_square = _words(r"loc|pos")
 is_a_row = _words(r"(^|_)(row|r|y|i|line|linha|ligne|fila)(_?(idx|index|num))?$")
 is_a_column = _words(r"(^|_)(col|column|c|x|j|coluna|colonne)(_?(idx|index|num))?$")
+is_a_template = _words(r"empty|init|start|blank|default")
 is_a_config = _words(r"conf|cfg")
 is_a_weight = _words(r"weight|extra|bonus|value|score")
 is_a_count = _words(r"score|count|num|total")
@@ -59,6 +61,7 @@ is_a_size = _words(r"size|^dim|^n$|length")
 is_a_line_length = _words(
     r"^(n_?)?connect(_?n|_?len\w*)?$|in_?a_?row|win_?(len|n|count|cond)|^k$|to_win"
 )
+is_a_store = _words(r"store|basket|mancala|kalah|score|goal|home|bank|points|well|pots?$")
 is_a_count_of_pits = _words(r"pits|holes|houses|pockets|bins")
 is_a_count_of_seeds = _words(r"seeds|stones|beans|marbles|pebbles")
 

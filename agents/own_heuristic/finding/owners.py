@@ -10,16 +10,17 @@ import numpy as np
 from arena.games import BLOCKED, Game, Position
 
 from ..calling.layout import Layout
-from ..calling.leaf import has_pits
-from ..calling.reading import Argument, Built, Given, Role, SetUp
+from ..calling.leaf import Leaf, has_pits
+from ..calling.reading import Argument, Built, Cells, Given, Role, SetUp
 from ..calling.replay import Slot, constructed, data_in
 from ..calling.rules import Unexplained
 from ..loading import Found
 from . import names
 from .constructors import FOR_ANYTHING, USUAL_DEPTH, size_for, tried, values_for
 from .move_code.copies import fields_of, frozen, leaves, looks_like_a_tally, may_be_a_board
+from .pits import Pits
 from .project import Project, methods_of, users_function
-from .symbols import Pair
+from .symbols import Pair, is_among
 
 _MOST_MADE, _MOST_TRIED = 8, 64
 _LEAST_AGREEMENT = 0.8  # Othello's four discs may lie the other way round
@@ -36,24 +37,30 @@ class Owners:
         self._used = project.names_used_by(found.function)
         own = getattr(users_function(found.function), "__globals__", None)
         self._module = next((m for m in found.code.modules.values() if vars(m) is own), None)
+        self._globals = project.globals_used_by(found.function)
+        self._sides = self._globals_for_sides()
 
     def of_the_function(self, example: Example, sides: Pair, board: Any = None) -> list[Any]:
         """List what its `self` may be, or its module. None is for a function that needs neither."""
         kind = self._found.owner
         if kind is None:
-            holders = [] if self._takes_a_board else self._modules(example)
-            return [*holders, self._module_with_a_side()]
+            holders = self._modules(example)
+            plain = Built(self._module, None, self._sides) if self._sides else None
+            return holders if holders and self._takes_a_board else [*holders, plain]
         if held := [each for each, value in example.items() if isinstance(value, kind)]:
             return held[:2]
-        if made := list(self._constructions(kind, example, sides, is_an_agent=True)):
+        if made := list(self._constructions(kind, example, sides, board, is_an_agent=True)):
             return [built for built, own in made if self._starts_alike(built, own, board)]
         return [Built(kind, None, self._attributes(kind, None, example, is_an_agent=True))]
 
     def holder(self, kind: type, layout: Layout, board: Any) -> Example:
         """Find a way to put a plain board into an object of this class."""
         example: Example = {Role.BOARD: board}
-        for built, made in self._constructions(kind, example, layout.pieces, is_an_agent=False):
-            if Role.BOARD in built.supplies and self._starts_alike(built, made, layout):
+        for built, made in self._constructions(
+            kind, example, layout.pieces, layout, is_an_agent=False
+        ):
+            is_given = any(each is Role.BOARD or type(each) is Cells for each in built.supplies)
+            if is_given and self._starts_alike(built, made, layout):
                 return {built: made}
         return {}
 
@@ -70,45 +77,58 @@ class Owners:
         return True
 
     def _modules(self, example: Example) -> list[Built]:
-        """A function without a board among its arguments may read one from its module."""
+        """A function may read a board from its module, whether or not it takes one."""
         for part, value in example.items():
-            if isinstance(value, ModuleType):
+            if isinstance(value, ModuleType) and not self._takes_a_board:
                 return [Built(value, None, (("__board__", part),))]
         data = data_in(module) if (module := self._module) and Role.BOARD in example else {}
-        data = {name: value for name, value in data.items() if name in self._used}
+        data = {name: value for name, value in data.items() if name in self._globals}
         turns = [(name, Role.MOVER) for name in data if names.is_the_turn(name)]
         for name, value in data.items():
             is_a_start = may_be_a_board(value, self._game) and _has_few_symbols(value)
-            if names.is_a_board(name) and (value is None or is_a_start):
-                return [Built(module, None, ((name, Role.BOARD), *turns))]
+            is_played_on = is_a_start or (value is None and not self._takes_a_board)
+            if names.is_a_board(name) and not names.is_a_template(name) and is_played_on:
+                return [Built(module, None, (*self._sides, (name, Role.BOARD), *turns))]
         return []
 
-    def _module_with_a_side(self) -> Built | None:
+    def _globals_for_sides(self) -> tuple[tuple[str, Role], ...]:
         """A global such as `MY_SIDE` may be set only once a game has begun."""
-        project = self._project
-        later = project.stored_by(each for each, _ in project.members) & self._used
+        later = self._project.stored_by(each for each, _ in self._project.members) & self._globals
         data = data_in(self._module) if self._module else {}
-        roles = tuple(
+        return tuple(
             (name, Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE)
-            for name in sorted(later & project.globals_used_by(self._found.function))
-            if names.is_either_side(name) and data.get(name) is None
+            for name in (sorted(later) if self._module else ())
+            if names.is_either_side(name) and (data.get(name) is None or is_among(data[name], [""]))
         )
-        return Built(self._module, None, roles) if self._module and roles else None
 
     # Constructors.
 
     def _constructions(
-        self, kind: type, example: Example, sides: Pair, *, is_an_agent: bool
+        self, kind: type, example: Example, sides: Pair, board: Any, *, is_an_agent: bool
     ) -> Iterator[tuple[Built, Any]]:
         """Give ways to make an object, each with one that was made so."""
         known = example | {Role.SIDE: sides[0], Role.MOVER: sides[0], Role.OPPONENT: sides[1]}
-        lists = itertools.product(*self._options(kind, example, is_an_agent=is_an_agent))
+        pits, start = Pits(board, self._game), Leaf.of(Position.parse(self._game), 1, 1)
+        wanted = [each.name for each in names.parameters_of(kind)]
+        parts = pits.for_arguments(wanted)
+        known |= {each: each.of(start) for own in parts.values() for each in own}
+        options = zip(wanted, self._options(kind, example, is_an_agent=is_an_agent), strict=True)
+        lists = itertools.product(*(parts.get(name, own) for name, own in options))
         count = 0
         for arguments in itertools.islice(lists, _MOST_TRIED):
             given = [each.value if isinstance(each, Given) else known[each] for each in arguments]
             if count < _MOST_MADE and (made := tried(constructed, kind, given)) is not None:
                 count += 1
-                yield self._built(kind, arguments, made, example, is_an_agent=is_an_agent), made
+                built = self._built(kind, arguments, made, example, is_an_agent=is_an_agent)
+                yield self._with_its_pits(built, pits.for_attributes(fields_of(made) or {})), made
+
+    def _with_its_pits(self, built: Built, cells: dict[str, Cells]) -> Built:
+        if not cells or built.is_new_each_time or self._used.isdisjoint(cells):
+            return built
+        kept = {name: each for name, each in built.attributes if each is not Role.BOARD}
+        traps = {name: Unexplained(name) for name, each in built.attributes if each is Role.BOARD}
+        set_up = tuple(each for each in built.set_up if each.arguments)
+        return built._replace(attributes=tuple((kept | traps | cells).items()), set_up=set_up)
 
     def _options(self, kind: type, example: Example, *, is_an_agent: bool) -> Iterator[list[Any]]:
         values = values_for(kind, self._project, self._game)
@@ -132,9 +152,10 @@ class Owners:
         self, kind: type, arguments: Any, made: Any, example: Example, *, is_an_agent: bool
     ) -> Built:
         fields = {key: value for key, value in (fields_of(made) or {}).items() if key in self._used}
-        boards = [each for each in arguments if not isinstance(each, Given) and each in example]
+        boards = [each for each in arguments if each in example]
         held = {key: each for key in fields for each in boards if fields[key] is example[each]}
-        if Role.MOVER in arguments or (boards and self._works_something_out(kind, fields, held)):
+        is_passing = any(each is Role.MOVER or type(each) is Cells for each in arguments)
+        if is_passing or (boards and self._works_something_out(kind, fields, held)):
             return Built(kind, arguments, is_new_each_time=True)
         later = self._attributes(kind, fields, {} if held else example, is_an_agent=is_an_agent)
         attributes = dict(later) | held

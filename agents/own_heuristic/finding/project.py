@@ -18,11 +18,12 @@ from arena.native.fingerprint import names_in
 from arena.usercode.definitions import Definitions, NoText, mangled
 from arena.usercode.functions import enclosed_by
 from arena.usercode.loading import Loaded
-from arena.usercode.source import parse_leniently, with_its_project
+from arena.usercode.source import code_in, parse_leniently, with_its_project
 
 from ...tracing.syntax import is_users
 from .names import is_a_board
 from .nearby import nearby_files
+from .passing import Calls, Passed, name_in
 
 _SECONDS_FOR_A_NEIGHBOUR = 10
 _DEEPEST_CONSTANT = 3
@@ -70,7 +71,7 @@ class Project:
 
     @functools.cached_property
     def trees(self) -> dict[Path, ast.Module]:
-        return {file: parse_leniently(file.read_bytes()) for file in self._nearby}
+        return {file: parse_leniently(code_in(file)) for file in self._nearby}
 
     def neighbour(self, file: Path) -> ModuleType | None:
         """Load one of its other files, unless that fails."""
@@ -136,12 +137,22 @@ class Project:
         nodes = (node for each in functions for node in ast.walk(self.node_of(each)))
         return {name for node in nodes for name in _stored_by(node)}
 
+    def counted_elsewhere(self) -> set[str]:
+        """Name what the heuristic reads, and code that it does not call counts up or down."""
+        own = self.reached_from(self.function)
+        nodes = (node for file in self.related for node in ast.walk(self.trees[file]))
+        steps = (each.target for each in nodes if isinstance(each, ast.AugAssign))
+        counted = {
+            name_in(getattr(t, "value", t) if isinstance(t, ast.Subscript) else t) for t in steps
+        }
+        return counted & self.names_used_by(self.function) - self.stored_by(own)
+
     def derived_from(self, function: FunctionType, names: set[str]) -> set[str]:
         """Name the attributes that a function sets, if it does more with these than keep them."""
         nodes, helpers = list(ast.walk(self.node_of(function))), self.reached_from(function)[1:]
         kept = [node.value for node in nodes if isinstance(node, ast.Assign | ast.AnnAssign)]
         read = (node for node in nodes if isinstance(getattr(node, "ctx", None), ast.Load))
-        used = {_name_in(node) for node in read if node not in kept}
+        used = {name_in(node) for node in read if node not in kept}
         used.update(name for helper in helpers for name in names_in(helper.__code__))
         return self.stored_by([function, *helpers]) if used & names else set()
 
@@ -158,8 +169,8 @@ class Project:
                     pass
                 case _:
                     continue
-            if is_a_board(_name_in(board)):
-                found.update(map(_name_in, ast.walk(first)))
+            if is_a_board(name_in(board)):
+                found.update(map(name_in, ast.walk(first)))
         return found
 
     # Its values.
@@ -187,31 +198,18 @@ class Project:
                     found += [word] if left == name else []
         return found
 
-    def passed_to(self, name: str, place: int, keyword: str) -> list[Any]:
+    def passed_to(self, name: str, place: int, keyword: str) -> list[Passed]:
         """List the constants that the project's own calls of this name give for one argument."""
-        values: dict[str, Any] = {}
-        for call in self._calls.get(name, ()):
-            by_keyword = [each.value for each in call.keywords if each.arg == keyword]
-            for expression in by_keyword or call.args[place : place + 1]:
-                with contextlib.suppress(ValueError, TypeError, SyntaxError):
-                    value = ast.literal_eval(self._assigned.get(_name_in(expression), expression))
-                    values[repr(value)] = value
-        return list(values.values())
+        return self._calls.passed_to(name, place, keyword)
+
+    def constants_named(self, name: str) -> list[Any]:
+        values = (value for _, value in self.named_values([name]))
+        return [each for each in values if not (callable(each) or isinstance(each, ModuleType))]
 
     @functools.cached_property
-    def _calls(self) -> dict[str, list[ast.Call]]:
+    def _calls(self) -> Calls:
         files = sorted(self.trees, key=lambda each: ("test" in each.name, each not in self.related))
-        calls = collections.defaultdict(list)
-        for node in (node for file in files for node in ast.walk(self.trees[file])):
-            if isinstance(node, ast.Call):
-                calls[_name_in(node.func)].append(node)
-        return calls
-
-    @functools.cached_property
-    def _assigned(self) -> dict[str, ast.expr]:
-        statements = (each for file in reversed(self.related) for each in self.trees[file].body)
-        assignments = (each for each in statements if isinstance(each, ast.Assign))
-        return {getattr(each.targets[0], "id", "?"): each.value for each in assignments}
+        return Calls(map(self.trees.__getitem__, files), self.constants_named)
 
 
 def _members_of(value: Any) -> list[Member]:
@@ -237,10 +235,6 @@ def users_function(value: Any) -> FunctionType | None:
     return value if is_users(file) and not file.startswith(("<string", "<namedtuple")) else None
 
 
-def _name_in(node: ast.AST) -> str:
-    return getattr(node, "id", getattr(node, "attr", ""))
-
-
 def _stored_by(node: ast.AST) -> list[str]:
     match node:
         case ast.Global(names):
@@ -255,7 +249,7 @@ def _stored_by(node: ast.AST) -> list[str]:
             return []
     while isinstance(holder, ast.Subscript):
         holder = holder.value
-    return [name] if (name := _name_in(holder)) else []
+    return [name] if (name := name_in(holder)) else []
 
 
 def _constants_in(code: CodeType) -> list[Any]:

@@ -58,7 +58,7 @@ def _telling_options(rivals: list[Rival], game: Game) -> list[Options]:
         keys = [key for key in each[0] if key in (*keys, "arguments")]
     if all(own["sides"] == own["board.symbols"][1:3] for own in each):
         keys = [key for key in keys if key != "sides"]
-    return [{key: own[key] for key in keys if own[key] is not None} for own in each]
+    return [{key: own[key] for key in keys if own[key] not in (None, [])} for own in each]
 
 
 def _how_telling(rivals: list[Rival], number: int) -> tuple[int, ...]:
@@ -162,6 +162,13 @@ def _how_far_it_gets(trial: Trial) -> tuple[Any, ...]:
     is_of_its_kind = trial.error is None and not isinstance(error, AttributeError | TypeError)
     depth = len(traceback.extract_tb(error.__traceback__)) if error else 0
     return isinstance(error, NotInstalled), is_learnt, is_usual, trial.runs, is_of_its_kind, depth
+
+
+def counter_at_rest(name: str) -> str:
+    return (
+        f"its score depends on `{name}`, which its program counts as a game goes on. Arena cannot "
+        "tell how, so work that number out from the board, inside the function"
+    )
 
 
 def smaller_board(size: tuple[int, int], game: Game, index: str | None) -> str:

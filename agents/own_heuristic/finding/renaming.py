@@ -18,7 +18,9 @@ def renamed(reading: Reading, symbol: Any) -> Reading:
 
     def in_rule(rule: Any) -> Any:
         if isinstance(rule, Parts):
-            return Parts(tuple((key, in_rule(inner)) for key, inner in rule.rules))
+            return dataclasses.replace(
+                rule, rules=tuple((k, in_rule(own)) for k, own in rule.rules)
+            )
         if isinstance(rule, Listed):
             return dataclasses.replace(rule, values={key: new(v) for key, v in rule.values.items()})
         return rule

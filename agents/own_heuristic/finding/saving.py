@@ -103,7 +103,7 @@ def _goes_by_name(value: Any) -> bool:
         return True
     if isinstance(value, str):
         return len(value) > 1 or not value.isascii()
-    return not isinstance(value, int | float | tuple | list | dict | set | None)
+    return not isinstance(value, int | float | tuple | None)
 
 
 class _Unpickler(pickle.Unpickler):

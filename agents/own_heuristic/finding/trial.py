@@ -5,6 +5,7 @@ import itertools
 import math
 import time
 from collections.abc import Iterable, Iterator
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,8 @@ _SECONDS_FOR_A_CALL = 3
 _MOST_ENDLESS_CALLS = 3
 _ROUNDING = 1e-9
 _LEAST_VOTES, _CLEAR_MAJORITY = 8, 0.75
+_MOST_ITEMS = 4
+_LATER_COUNTS = (15, 60)
 _SMALLEST_BOARD = 3  # cells a side
 
 
@@ -95,6 +98,9 @@ class Bench:
         self.check_the_time()
         for cache in self._caches:  # or it would answer as for another reading
             cache.clear()
+        owner: Any = call.reading.owner
+        held = vars(owner.kind) if isinstance(getattr(owner, "kind", None), ModuleType) else {}
+        before = {name: held.get(name) for name, _ in owner.attributes} if held else {}
         try:
             return float(stop_after(_SECONDS_FOR_A_CALL, call, leaf))
         except NeverReturned:
@@ -104,6 +110,8 @@ class Bench:
                 raise InputError(f"{what}. Does a loop never end?") from None
         except FAILURES:
             pass
+        finally:
+            held.update(before)  # for the next reading, which may set other globals
         return math.nan
 
 
@@ -154,6 +162,14 @@ class Trial:
             self._scores[key] = self.bench.score(self.call, leaf) if self.call else math.nan
         return self._scores[key]
 
+    @functools.cached_property
+    def items_returned(self) -> tuple[Any, ...]:
+        """Those of the short tuple or list that it returns in place of a number, if it does."""
+        if not (self.call and math.isnan(self.score(self.bench.leaf(0)))):
+            return ()
+        answer = self.call.last_answer
+        return tuple(answer) if type(answer) in (tuple, list) and len(answer) <= _MOST_ITEMS else ()
+
     def scores(self, count: int) -> Iterator[float]:
         return map(self.score, self.bench.leaves(count))
 
@@ -175,7 +191,11 @@ class Trial:
 
     @property
     def runs(self) -> bool:
-        return 2 * self.failures <= FEW
+        """It scores at least half of the positions, and some for each side."""
+        if 2 * self.failures > FEW:
+            return False
+        scored = (leaf for leaf in self.bench.leaves(FEW) if not math.isnan(self.score(leaf)))
+        return len({leaf.side for leaf in scored}) == 2
 
     @functools.cached_property
     def reads_the_board(self) -> bool:
@@ -216,6 +236,23 @@ class Trial:
             _SMALLEST_BOARD <= n < m for n, m in zip((rows, columns), game.shape, strict=True)
         )
         return (rows, columns) if is_smaller and matters(cells[0]) and matters(cells.T[0]) else None
+
+    def depends_on(self, counter: str, holders: list[dict[str, Any]]) -> bool:
+        """Say whether it scores otherwise once a counter in these dicts has gone up."""
+        if not (holders and self.call):
+            return False
+        scores, before = list(self.scores(FEW)), holders[0][counter]
+        try:
+            for count in _LATER_COUNTS:
+                for holder in holders:
+                    holder[counter] = count
+                later = (self.bench.score(self.call, leaf) for leaf in self.bench.leaves(FEW))
+                if not all(map(are_close, scores, later)):
+                    return True
+            return False
+        finally:
+            for holder in holders:
+                holder[counter] = before
 
     # What its scores show.
 

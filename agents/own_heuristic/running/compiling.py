@@ -69,11 +69,8 @@ class Scorer:
 def _obstacle(call: Call) -> str | None:
     reading, function = call.reading, getattr(call.function, "py_func", call.function)
     layout = reading.board
-    if (
-        not isinstance(layout, Layout)
-        or reading.owner
-        or not all(map(_is_plain, reading.arguments))
-    ):
+    has_objects = reading.owner or reading.returns is not None
+    if not isinstance(layout, Layout) or has_objects or not all(map(_is_plain, reading.arguments)):
         return "Numba compiles no objects: only a plain function such as score(board, piece)"
     if not inspect.isfunction(function) and not inspect.ismethod(function):
         return "Numba needs a plain function, without a cache or another wrapper"

@@ -108,14 +108,14 @@ def _scores(
 
     def arguments_in(case: Frame, tracer: Tracer) -> Any:
         leaf = _leaf(inputs, variables, case._replace(**unknown), tracer)
-        return tracer.call(call.arguments, leaf)
+        return [leaf.side, *tracer.call(call.arguments, leaf)]
 
     while True:
         blanks = dict.fromkeys(("sign", *unknown), 0)
         cases = [frame._replace(**blanks) for frame in frames_of(call.reading)]
         makers = {case: functools.partial(arguments_in, case) for case in cases}
         try:
-            scores = trace.scores_of(call.function, list(makers.values()), definitions)
+            scores = trace.scores_of(call.result, list(makers.values()), definitions)
             return cases, dict(zip(makers, scores, strict=True))
         except Untraceable as error:
             if unknown.pop(str(error), None) is None:

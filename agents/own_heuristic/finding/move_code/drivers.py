@@ -181,7 +181,7 @@ class Drivers:
         if _is_for_a_side(name):
             return [Slot.SIDE, Slot.MOVE]
         passed = self._project.passed_to(function.__name__, place, name)
-        return [Slot.MOVE, Slot.SIDE, *boards[:2], *passed[:1], None]
+        return [Slot.MOVE, Slot.SIDE, *boards[:2], *(each.value for each in passed[:1]), None]
 
     # Those that do.
 

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import itertools
 from collections.abc import Sequence
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -111,7 +112,8 @@ class Lesson:
         if is_all_or_nothing and len(self.unexplained) > before:
             del self.unexplained[before:]
             return self._unexplained(path)
-        return Parts(tuple(found))
+        is_an_object = not (is_sequence or issubclass(kind, dict | set | ModuleType))
+        return Parts(tuple(found), frozenset(keys) if is_an_object else None)
 
     def _for_a_pile(self, lists: list[dict[int, Any]], rows: Any, path: Path) -> Rule:
         found = []

@@ -32,7 +32,7 @@ Copy = tuple[Any, Position]  # of the user's objects, in a position
 def trips_over_a_type(driver: Driver, game: Game) -> bool:
     """Say whether its first move fails on the type of an argument, as any of that type would."""
     before, after = long_games(game)[0][driver.start.plies :][:2]
-    parts = driver.coding.parts(before, move := after.history[-1])
+    parts = tried(driver.coding.parts, before, move := after.history[-1]) or ()
     made = (each.helper.__name__ for each in driver.arguments if type(each) is Asked)
     kinds = {*made, *(type(each).__name__ for each in (*parts, *driver.sides))} - {"bool"}
 
@@ -79,7 +79,7 @@ def replica_by(driver: Driver, project: Project, game: Game) -> Replica | None:
 
     world = tried(driver.begin, copies[0][1]) or {}
     stale = upkeep.left_stale(driver, project, game, world, [copy for copy, _ in copies])
-    rule = lesson.rule
+    rule = upkeep.without_memories(lesson.rule, project, game, world)
     if stale and not driver.updates:
         kept_up = dataclasses.replace(driver, updates=upkeep.updates_for(stale, project, world))
         if kept_up.updates and (better := replica_by(kept_up, project, game)):

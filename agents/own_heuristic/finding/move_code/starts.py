@@ -52,12 +52,12 @@ class Starts:
 
     def first_sides(self, start: Start) -> list[Pair]:
         """List what a constructor may call the players, led by the project's own call of it."""
-        if Slot.SIDE not in start.arguments:
+        if not (places := [n for n, each in enumerate(start.arguments) if each is Slot.SIDE]):
             return NUMBERED_SIDES[:1]
-        make, place = start.make, start.arguments.index(Slot.SIDE)
+        make, place = start.make, places[0]
         assert callable(make)
         name = names.parameters_of(make)[place].name
-        passed = self._project.passed_to(make.__name__, place, name)
+        passed = [each.value for each in self._project.passed_to(make.__name__, place, name)]
         pairs = beginning_with(passed[:1], self.sides_for(make, {}))
         return sorted(pairs, key=lambda p: (not is_among(p[0], passed), p not in NUMBERED_SIDES))
 

@@ -1,12 +1,14 @@
 """Variables that a heuristic reads, and that the program, not its move code, keeps up to date."""
 
 import ast
+import dataclasses
+from types import ModuleType, NoneType
 from typing import Any
 
 from arena.games import Game
 
 from ...calling.replay import Driver, Update, World
-from ...calling.rules import Parts, Path, Rule, Unexplained, follow
+from ...calling.rules import Constant, Parts, Path, Rule, Unexplained, follow
 from .. import names
 from ..project import Project, methods_of
 from .copies import fields_of, looks_like_a_tally, objects_in, part_at
@@ -61,7 +63,28 @@ def with_traps(rule: Parts, stale: list[Path]) -> Parts:
     return rule
 
 
+def without_memories(rule: Parts, project: Project, game: Game, world: World) -> Parts:
+    """Make a rule blank each attribute in which the heuristic keeps what it has worked out."""
+    stored = project.stored_by(project.reached_from(project.function))
+    for path, part in objects_in(world, game).items():
+        fields = {} if isinstance(part, ModuleType) else fields_of(part) or {}
+        for name in sorted(stored & fields.keys()):
+            if fields[name] is None and type(_rule_at(rule, (*path, name))) in (
+                NoneType,
+                Unexplained,
+            ):
+                rule = _with_a_rule(rule, (*path, name), Constant(None))
+    return rule
+
+
+def _rule_at(rule: Rule | None, path: Path) -> Rule | None:
+    for key in path:
+        rule = dict(rule.rules).get(key) if isinstance(rule, Parts) else rule
+    return rule
+
+
 def _with_a_rule(rule: Rule | None, path: Path, new: Rule) -> Parts:
-    rules = dict(rule.rules) if isinstance(rule, Parts) else {}
+    parts = rule if isinstance(rule, Parts) else Parts(())
+    rules = dict(parts.rules)
     rules[path[0]] = _with_a_rule(rules.get(path[0]), path[1:], new) if path[1:] else new
-    return Parts(tuple(rules.items()))
+    return dataclasses.replace(parts, rules=tuple(rules.items()))

@@ -1,0 +1,113 @@
+"""What the project's own calls pass for an argument, followed back to where that is written."""
+
+import ast
+import collections
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+_MOST_STEPS = 4  # from one name to the next
+_COPYING = ("copy", "deepcopy", "dict", "list")
+
+
+class Passed(NamedTuple):
+    value: Any
+    name: str = ""  # of the global that holds it
+
+
+class _Scope(NamedTuple):
+    """Where an expression stands."""
+
+    tree: ast.Module
+    kind: ast.ClassDef | None = None
+    function: ast.FunctionDef | None = None
+
+
+class Calls:
+    """The likeliest of the `trees` come first. `loaded` gives the values of a name's globals."""
+
+    def __init__(self, trees: Iterable[ast.Module], loaded: Callable[[str], list[Any]]) -> None:
+        self._loaded = loaded
+        self._calls: dict[str, list[tuple[ast.Call, _Scope]]] = collections.defaultdict(list)
+        waiting: list[tuple[ast.AST, _Scope]] = [(tree, _Scope(tree)) for tree in trees][::-1]
+        while waiting:
+            node, scope = waiting.pop()
+            if isinstance(node, ast.Call):
+                self._calls[name_in(node.func)].append((node, scope))
+            elif isinstance(node, ast.ClassDef):
+                scope = scope._replace(kind=node)
+            elif isinstance(node, ast.FunctionDef):
+                scope = scope._replace(function=node)
+            waiting += [(child, scope) for child in ast.iter_child_nodes(node)][::-1]
+
+    def passed_to(self, name: str, place: int, keyword: str) -> list[Passed]:
+        found = self._passed_to(name, place, keyword, _MOST_STEPS)
+        return list({repr(each.value): each for each in found}.values())
+
+    def _passed_to(self, name: str, place: int, keyword: str, steps: int) -> Iterator[Passed]:
+        for call, scope in self._calls.get(name, ()):
+            by_keyword = [each.value for each in call.keywords if each.arg == keyword]
+            for expression in by_keyword or call.args[place : place + 1]:
+                yield from self._values(expression, scope, steps)
+
+    def _values(self, expression: ast.expr, scope: _Scope, steps: int) -> Iterator[Passed]:
+        with contextlib.suppress(ValueError, TypeError, SyntaxError):
+            yield Passed(ast.literal_eval(expression))
+            return
+        match expression:
+            case _ if not steps:
+                return
+            case ast.BoolOp(_, [first, *_, second]) | ast.IfExp(_, first, second):
+                yield from self._values(first, scope, steps)
+                yield from self._values(second, scope, steps)
+            case ast.Call(function, arguments) if name_in(function) in _COPYING:
+                copied = arguments[0] if arguments else getattr(function, "value", function)
+                yield from self._values(copied, scope, steps)
+            case ast.Attribute(ast.Name("self"), name) if scope.kind:
+                for method in (m for m in scope.kind.body if isinstance(m, ast.FunctionDef)):
+                    for value in _assigned_to(name, ast.walk(method), ast.Attribute):
+                        yield from self._values(value, scope._replace(function=method), steps - 1)
+            case ast.Name(name) if scope.function and name in _locals_of(scope.function):
+                yield from self._of_a_local(name, scope, steps - 1)
+            case ast.Name(name) | ast.Attribute(ast.Name(), name):
+                yield from self._of_a_global(name, scope.tree, steps - 1)
+
+    def _of_a_local(self, name: str, scope: _Scope, steps: int) -> Iterator[Passed]:
+        function = scope.function
+        assert function
+        for value in _assigned_to(name, ast.walk(function), ast.Name):
+            yield from self._values(value, scope, steps)
+        order = [each.arg for each in function.args.args if each.arg not in ("self", "cls")]
+        if name in order:
+            called = (
+                scope.kind.name if scope.kind and function.name == "__init__" else function.name
+            )
+            yield from self._passed_to(called, order.index(name), name, steps)
+            defaults = dict(zip(order[::-1], function.args.defaults[::-1], strict=False))
+            if name in defaults:
+                yield from self._values(defaults[name], _Scope(scope.tree), steps)
+
+    def _of_a_global(self, name: str, tree: ast.Module, steps: int) -> Iterator[Passed]:
+        if values := self._loaded(name):
+            yield Passed(values[0], name)
+            return
+        for value in _assigned_to(name, tree.body, ast.Name):
+            yield from self._values(value, _Scope(tree), steps)
+
+
+def name_in(node: ast.AST) -> str:
+    return getattr(node, "id", getattr(node, "attr", ""))
+
+
+def _assigned_to(name: str, nodes: Iterable[ast.AST], kind: type) -> Iterator[ast.expr]:
+    for node in nodes:
+        match node:
+            case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                if isinstance(target, kind) and name_in(target) == name:
+                    yield value
+
+
+def _locals_of(function: ast.FunctionDef) -> set[str]:
+    nodes = list(ast.walk(function))
+    stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    return stored | {node.arg for node in nodes if isinstance(node, ast.arg)}
