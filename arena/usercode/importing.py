@@ -18,7 +18,14 @@ from typing import Any
 
 from .compatibility import parse_for_running
 from .files import is_users
-from .source import FOLDERS_TO_A_PROJECT, Source, has_module, imported_by, package_depth
+from .source import (
+    FOLDERS_TO_A_PROJECT,
+    Source,
+    folder_with,
+    has_module,
+    imported_by,
+    package_depth,
+)
 
 Namespace = dict[str, Any]
 
@@ -160,14 +167,11 @@ class Importer:
         self._wanted |= imported
         for folder in self._file.parents[:FOLDERS_TO_A_PROJECT]:
             parts = self._file.relative_to(folder.parent).with_suffix("").parts
-            is_a_package = (folder / "__init__.py").is_file() and not has_module(
-                self._source.home, folder.name
-            )
-            if is_a_package and folder.name in imported and all(map(str.isidentifier, parts)):
+            init, is_hidden = folder / "__init__.py", has_module(self._source.home, folder.name)
+            is_a_package = init.is_file() and all(map(str.isidentifier, parts))
+            if is_a_package and folder.name in imported and not is_hidden:
                 spec = self.find_spec(folder.name, None)
-                return (
-                    ".".join(parts) if spec and spec.origin == str(folder / "__init__.py") else ""
-                )
+                return ".".join(parts) if spec and spec.origin == str(init) else ""
         return ""
 
     def _name_in_package(self) -> str:
@@ -189,10 +193,8 @@ class Importer:
     def _in_the_project(self, name: str) -> ModuleSpec | None:
         """Look in the folders above the file, as a program that starts there would."""
         folders = self._source.home.parents[:FOLDERS_TO_A_PROJECT] if self._source.file else ()
-        for folder in folders:
-            if has_module(folder, name):
-                return PathFinder.find_spec(name, [str(folder)])
-        return None
+        folder = folder_with(name, folders)
+        return folder and PathFinder.find_spec(name, [str(folder)])
 
     @functools.cached_property
     def _own_names(self) -> set[str]:

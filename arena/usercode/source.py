@@ -205,7 +205,13 @@ def _root_of(module: str, roots: Sequence[Path]) -> Path:
     top = module.partition(".")[0]
     if len(roots) == 1 or top in sys.stdlib_module_names or top == "arena" or _is_installed(top):
         return roots[0]
-    return next((root for root in roots if has_module(root, top)), roots[0])
+    return folder_with(top, roots) or roots[0]
+
+
+def folder_with(module: str, folders: Sequence[Path]) -> Path | None:
+    """Find the nearest that has a module. Inside the package `bot`, bot/bot.py is not meant."""
+    having = [folder for folder in folders if has_module(folder, module)]
+    return next((f for f in having if not (f.name == module and f.parent in having)), None)
 
 
 def _modules_along(folder: Path, dotted: str) -> Iterator[Path]:

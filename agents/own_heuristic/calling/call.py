@@ -18,8 +18,9 @@ from ...heuristics.registry import Floats
 from ...outside.kinds import udacity_framework
 from ...tracing.symbols import Untraceable
 from . import features
+from .layout import Layout
 from .leaf import Leaf, has_gravity, has_pits, token_of, view_of
-from .reading import OWN_FORM, Argument, Built, Cells, Given, Reading, Role
+from .reading import OWN_FORM, Argument, Built, Cells, Given, Reading, Role, Worked
 from .replay import Objects, Part, Replica, constructed
 from .rules import Unexplained, follow, put
 
@@ -93,10 +94,14 @@ class Call:
             self.moves = (*game.move_texts, "")  # Numba needs them all of one type
         self._errors: Any = "raise" if reading.arguments == OWN_FORM else "ignore"  # as compiled
         self._board_at = _board_maker(reading, game)
+        if isinstance(reading.board, Layout):
+            self._as_its_board = reading.board.writer()
         # A module is no argument, but its globals are set in the same way.
         owners = [reading.owner] if reading.owner else []
         self._supplies = [self._supply(each) for each in (*owners, *reading.arguments)]
         self._skipped = int(isinstance(getattr(reading.owner, "kind", None), ModuleType))
+        placed = enumerate(reading.arguments, len(owners) - self._skipped)
+        self._worked = [(place, each) for place, each in placed if isinstance(each, Worked)]
 
     def __call__(self, leaf: Leaf) -> float:
         self.last_answer = self.answer(leaf)
@@ -119,7 +124,10 @@ class Call:
 
     def arguments(self, leaf: Leaf) -> list[Any]:
         board = self._board_at(leaf)
-        return [supply(leaf, board) for supply in self._supplies][self._skipped :]
+        values = [supply(leaf, board) for supply in self._supplies][self._skipped :]
+        for place, (helper, places, _) in self._worked:
+            values[place] = helper(*[values[each] for each in places])
+        return values
 
     def failure(self, leaf: Leaf) -> str:
         return how_it_fails(lambda: self.answer(leaf), self.function)
@@ -129,6 +137,8 @@ class Call:
             return lambda leaf, board: argument.value
         if isinstance(argument, Unexplained):
             return lambda leaf, board: argument.fill(None, board)
+        if isinstance(argument, Worked):
+            return self._supply(argument.instead_of or Given(None))
         if isinstance(argument, Cells):
             return lambda leaf, board: argument.of(leaf)
         if isinstance(argument, Part):
@@ -149,6 +159,8 @@ class Call:
             Role.OWN_BITS: lambda leaf, board: board[leaf.side - 1],
             Role.OPPONENT_BITS: lambda leaf, board: board[2 - leaf.side],
             Role.ALL_BITS: lambda leaf, board: board[0] | board[1],
+            Role.SMALL_BOARDS: lambda leaf, board: self._small_boards(leaf, (9,)),
+            Role.SMALL_BOARDS_BY_ROWS: lambda leaf, board: self._small_boards(leaf, (3, 3)),
             Role.CONFIG: lambda leaf, board: self.config,
             Role.WEIGHTS: lambda leaf, board: self.weights.copy(),
             Role.INFO: lambda leaf, board: self._info(leaf),
@@ -194,6 +206,11 @@ class Call:
 
     def _info(self, leaf: Leaf) -> Any:
         return self.new_info(leaf.to_move, self.moves[leaf.last_move], leaf.seat)
+
+    def _small_boards(self, leaf: Leaf, shape: tuple[int, ...]) -> Any:
+        view = view_of(leaf, self.game)
+        states = [features.small_board(view, board) for board in range(9)]
+        return self._as_its_board(np.array(states).reshape(shape))
 
     def _last_square(self, leaf: Leaf) -> tuple[Any, Any]:
         view, rows = view_of(leaf, self.game), self.game.shape[0]

@@ -78,14 +78,14 @@ class Layout(Section):
     row_0: Literal["top", "bottom"] | None = None
     type: Type | None = None
     index: Index | None = None
-    symbols: tuple[Symbol, ...] | None = None  # empty, first player's, second's, perhaps blocked
+    symbols: tuple[Symbol, ...] | None = None  # empty, first player's, second's, perhaps a fourth
 
     @field_validator("symbols", mode="before")
     @classmethod
     def _three_symbols(cls, value: Any) -> Any:
         value = read_symbols(value)
         is_listed = isinstance(value, list | tuple) and len(value) in (3, 4)
-        if not is_listed or len(set(map(repr, value))) < len(value):
+        if not is_listed or len(set(map(repr, value[:3]))) < 3:
             raise ValueError(
                 "symbols must list three different values: an empty cell, the first player's "
                 'piece and the second\'s, such as [0, 1, -1] or [" ", x, o]'
@@ -131,12 +131,20 @@ class Layout(Section):
 
     def converter(self, game: Game) -> Callable[[Board], Any]:
         """Make the function from arena's board to a new one of this layout."""
-        order, contents, kind = self.order(game), self.contents(), self.type
+        order, written = self.order(game), self.writer()
         is_on_the_board = order >= 0 if order.min() < 0 else None
 
         def convert(board: Board) -> Any:
             cells = board.take(order)
-            cells = cells if is_on_the_board is None else cells * is_on_the_board
+            return written(cells if is_on_the_board is None else cells * is_on_the_board)
+
+        return convert
+
+    def writer(self) -> Callable[[Board], Any]:
+        """Make the function that gives cells this layout's symbols and type."""
+        contents, kind = self.contents(), self.type
+
+        def written(cells: Board) -> Any:
             cells = cells if contents is None else contents[cells]
             if kind == "bitboards":
                 return _bits(cells.ravel().tolist(), 1), _bits(cells.ravel().tolist(), 2)
@@ -144,7 +152,7 @@ class Layout(Section):
                 return _nested(cells.tolist(), cells.ndim, kind)
             return cells.tolist() if kind == "list" else cells
 
-        return convert
+        return written
 
     def in_words(self, game: Game) -> str:
         kinds = {"array": "a NumPy array", "text": "text", "bitboards": "two bitboards"}

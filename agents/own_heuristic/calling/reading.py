@@ -1,7 +1,7 @@
 """A reading: one way to call a heuristic, with every choice made."""
 
 import enum
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -35,6 +35,8 @@ class Role(enum.StrEnum):
     OWN_BITS = enum.auto()
     OPPONENT_BITS = enum.auto()
     ALL_BITS = enum.auto()
+    SMALL_BOARDS = enum.auto()  # who has won each
+    SMALL_BOARDS_BY_ROWS = enum.auto()
     CONFIG = enum.auto()
     WEIGHTS = enum.auto()
     INFO = enum.auto()
@@ -74,6 +76,14 @@ class Cells:
         return cells if self.is_an_array else cells.tolist()
 
 
+class Worked(NamedTuple):
+    """An argument that a helper of the user's works out from the others, such as the moves."""
+
+    helper: Callable[..., Any]
+    places: tuple[int, ...]  # of its own arguments among the function's, where `self` comes first
+    instead_of: Role | None = None  # what the helper gets in this argument's own place
+
+
 class SetUp(NamedTuple):
     """A method that the program calls before it searches, such as `load` or `set_board`."""
 
@@ -104,7 +114,7 @@ class Built(NamedTuple):
         return [*(self.arguments or ()), *once, *self.renewed]
 
 
-Argument = Role | Given | Cells | Part | Built
+Argument = Role | Given | Cells | Worked | Part | Built
 
 
 def read_arguments(value: Any) -> tuple[Any, ...]:

@@ -64,7 +64,7 @@ class Coding(NamedTuple):
     is_flipped: bool = False  # row 0 is at the bottom
     is_transposed: bool = False
     pack: type | None = None  # `tuple` or `list`, if its parts are one argument
-    pits: tuple[int, ...] = (0, 1, 0, 1)  # each side's first pit, and the step to the next
+    pits: tuple[Any, ...] = ()  # what each side calls its pits, in the order of sowing
 
     @property
     def is_by_boards(self) -> bool:
@@ -80,8 +80,11 @@ class Coding(NamedTuple):
     def _numbers(self, position: Position, move: int) -> dict[str, Any]:
         game, (rows, columns) = position.game, position.game.shape
         if has_pits(game):
-            first, step = self.pits[2 * position.to_move - 2 : 2 * position.to_move]
-            return {"p": first + step * move, "s": position.to_move - 1, "S": 2 - position.to_move}
+            return {
+                "p": self.pits[position.to_move - 1][move],
+                "s": position.to_move - 1,
+                "S": 2 - position.to_move,
+            }
         squares = game.squares_of_moves[move]
         if has_gravity(game):
             squares = [square for square in squares if not position.cell(*square)]

@@ -1,5 +1,6 @@
 """The readings that are worth trying: on a given board, what each argument may be."""
 
+import copy
 import dis
 import inspect
 import itertools
@@ -7,10 +8,12 @@ from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from ...tracing.tables import key_of
 from ..calling.layout import Layout
 from ..calling.leaf import has_pits
-from ..calling.reading import Argument, Built, Cells, Given, Reading, Role, as_argument
+from ..calling.reading import Argument, Built, Cells, Given, Reading, Role, Worked, as_argument
 from ..calling.replay import Part, Replica, position_after
 from ..loading import Found
 from ..request import Request
@@ -24,6 +27,7 @@ from .samples import numbers_written, positions
 from .symbols import Pair
 
 _MOST_ARGUMENT_LISTS, _MOST_PASSED = 16, 3
+_SMALL_BOARDS = [Role.SMALL_BOARDS, Role.SMALL_BOARDS_BY_ROWS]
 _OF_BITBOARDS = [Role.OWN_BITS, Role.OPPONENT_BITS, Role.ALL_BITS]
 
 
@@ -35,6 +39,16 @@ class Candidates:
         given = (each.name for each in self.parameters)
         self.takes_a_board = any(names.is_a_board(name) and self._reads(name) for name in given)
         self._owners = Owners(found, project, request.game, takes_a_board=self.takes_a_board)
+
+    @property
+    def small_boards(self) -> list[str]:
+        """Name the arguments that may say who has won each small board."""
+        given = [each.name for each in self.parameters]
+        boards = [name for name in given if names.is_a_board(name) or names.is_a_summary(name)]
+        if not self._game.block or len(boards) != 2:
+            return []
+        is_the_first = names.is_a_summary(boards[0]) or names.is_every_cell(boards[1])
+        return boards[:1] if is_the_first and not names.is_every_cell(boards[0]) else boards[1:]
 
     @property
     def is_a_constant(self) -> bool:
@@ -55,7 +69,7 @@ class Candidates:
 
     def in_an_object(self, layout: Layout, classes: Sequence[type]) -> list[Reading]:
         """Put a plain board into an object of the user's, for which no move code was found."""
-        example = Example()
+        example = self._owners.in_a_dict(self._board(layout))
         for kind in classes:
             example |= self._owners.holder(kind, layout, self._board(layout))
         return self._readings(layout, example, layout.pieces) if example else []
@@ -70,13 +84,35 @@ class Candidates:
         ]
         return [each for sides in pairs for each in self._readings(replica, example, sides)]
 
+    def padded(self, reading: Reading) -> Iterator[tuple[Argument, ...]]:
+        """Give its arguments again for each helper that puts a border round the board."""
+        arguments, found = reading.arguments, self._found
+        if not (
+            isinstance(reading.board, Layout) and Role.BOARD in arguments[: len(self.parameters)]
+        ):
+            return
+        place, board = arguments.index(Role.BOARD), self._board(reading.board)
+        name = self.parameters[place].name
+        makers = self._project.calls.makers_of(found.function.__name__, place, name)
+        for helper, owner in self._project.members:
+            count = len(names.required_of(helper))
+            if helper.__name__ in makers and count in (1, 1 + (owner is found.owner is not None)):
+                given = [None] * (count - 1) + [copy.deepcopy(board)]
+                shape = tried(lambda: np.shape(helper(*given))) or ()  # noqa: B023
+                if len(shape) == 2 and min(np.subtract(shape, self._game.shape)) > 0:
+                    own = Worked(helper, (*range(count - 1), place + bool(found.owner)), Role.BOARD)
+                    yield *arguments[:place], own, *arguments[place + 1 :]
+
     def _board(self, layout: Layout) -> Any:
         return layout.converter(self._game)(positions(self._game)[0].board)
 
     def _readings(self, board: Layout | Replica, example: Example, sides: Pair) -> list[Reading]:
         data = [each for each, value in example.items() if not isinstance(value, ModuleType)]
         bits = _OF_BITBOARDS if isinstance(board, Layout) and board.type == "bitboards" else []
-        parts = Pits(board, self._game).for_arguments([each.name for each in self.parameters])
+        given = [each.name for each in self.parameters]
+        parts: dict[str, list[Any]] = {**Pits(board, self._game).for_arguments(given)}
+        if isinstance(board, Layout):
+            parts |= dict.fromkeys(self.small_boards, _SMALL_BOARDS)
         readings = []
         for owner in self._owners.of_the_function(example, sides, board):
             boards = [each for each in data if each != owner]
@@ -91,8 +127,8 @@ class Candidates:
         if (stated := self._request.arguments) is not None:
             given = itertools.chain((each.name for each in self.parameters), itertools.repeat(""))
             options = [
-                parts.get(name, boards) if each == Role.BOARD else [self._stated(each)]
-                for each, name in zip(stated, given, strict=False)
+                parts.get(name, boards) if each == Role.BOARD else [self._stated(each, place, name)]
+                for place, (each, name) in enumerate(zip(stated, given, strict=False))
             ]
             return itertools.product(*options)
         parameters = list(self.parameters)
@@ -117,8 +153,11 @@ class Candidates:
 
         return itertools.islice(filter(is_whole, itertools.product(*options)), _MOST_ARGUMENT_LISTS)
 
-    def _stated(self, written: Any) -> Argument:
-        """A word that is no role may be the name of a global."""
+    def _stated(self, written: Any, place: int, name: str) -> Argument:
+        """A word that is no role may name a global, or the helper that works the argument out."""
+        for each in self._worked_out(place, name):
+            if each.helper.__name__ == written:
+                return each
         argument = as_argument(written)
         is_a_word = isinstance(argument, Given) and isinstance(written, str)
         values = self._project.constants_named(written) if is_a_word else []
@@ -142,11 +181,13 @@ class Candidates:
         project, function = self._project, self._found.function
         passed = [Given(*each) for each in project.passed_to(function.__name__, place, name)]
         passed = (passed or list(map(Given, project.compared_with(function, name))))[:_MOST_PASSED]
+        if worked_out := self._worked_out(place, name):
+            return worked_out
         if names.is_whether_it_is_over(name):  # a search scores no finished game
             return [Given(None if "winner" in name.lower() else False)]
         if names.is_an_opponent(name):
             return [Role.OPPONENT, *bits[1:2]]
-        if names.is_a_flag(name):
+        if names.is_a_flag(name) and not project.is_compared_with_a_name(function, name):
             return [Role.OWN_TURN]
         if names.is_the_turn(name):
             return [Role.SIDE, Role.MOVER]
@@ -167,6 +208,21 @@ class Candidates:
         if size := size_for(name, self._game):
             return [Given(size), *boards]
         return [*boards, Role.SIDE, Role.OPPONENT, *bits, *passed]
+
+    def _worked_out(self, place: int, name: str) -> list[Worked]:
+        """The program may pass what a helper makes of the other arguments, such as the moves."""
+        if names.is_either_side(name) or names.is_a_board(name):
+            return []
+        found, project = self._found, self._project
+        recipes = project.calls.worked_out(found.function.__name__, place, name)
+        return [
+            Worked(
+                function, tuple(range(bool(owner))) + tuple(n + bool(found.owner) for n in given)
+            )
+            for helper, given in recipes
+            for function, owner in project.members
+            if function.__name__ == helper and owner in (None, found.owner)
+        ][:1]
 
     def _reads(self, name: str) -> bool:
         """Say whether the function uses one of its arguments."""

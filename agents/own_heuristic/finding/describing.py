@@ -11,7 +11,7 @@ from arena.games import Game
 
 from ..calling.layout import USUAL_SYMBOLS, Layout, typed
 from ..calling.leaf import has_gravity
-from ..calling.reading import UDACITY_FORM, Built, Cells, Given, Reading, Role
+from ..calling.reading import UDACITY_FORM, Built, Cells, Given, Reading, Role, Worked
 from ..calling.replay import Part, Replica, Start
 from ..loading import Found
 
@@ -79,6 +79,8 @@ def _argument(argument: Any, reading: Reading) -> str:
         return f"{argument.kind.__name__}({_arguments(argument.arguments, reading)})"
     if isinstance(argument, Given):
         return argument.name or shorten(repr(argument.value), 20)
+    if isinstance(argument, Worked):
+        return f"{argument.helper.__name__}({argument.instead_of or '...'})"
     if isinstance(argument, Cells):
         return "stores" if np.size(argument.numbers) <= 2 else "pits"
     if argument is Role.SIDE:
@@ -91,6 +93,8 @@ def options_of(reading: Reading, game: Game) -> Options:
     def written(argument: Any) -> Any:
         if isinstance(argument, Given):
             return argument.name or argument.value
+        if isinstance(argument, Worked):
+            return argument.helper.__name__
         return str(argument) if isinstance(argument, Role) else "board"
 
     board = reading.board

@@ -83,6 +83,7 @@ class _Detection:
             raise InputError(questions.why_none_fits(self._evidence.tried, self._bench))
         if len(rivals) > 1:
             raise InputError(questions.which_reading(rivals))
+        rivals = [self._with_its_border(rivals[0])]
         self._refuse_a_smaller_board(rivals[0].trial)
         if counters := self._counters_at_rest(rivals[0].trial):
             raise InputError(questions.counter_at_rest(counters[0]))
@@ -102,6 +103,15 @@ class _Detection:
             rivals = self._with_columns_first(plain)
             return rivals + [twin for each in rivals for twin in self._of_floats(each)]
         return self._on_replicas(self._loading(is_related=False)) or self._in_objects()
+
+    def _with_its_border(self, rival: Rival) -> Rival:
+        """A program may pad its board before it searches, though the function runs without."""
+        reading = rival.reading
+        for arguments in self._candidates.padded(reading):
+            padded = replace(reading, arguments=arguments)
+            if (trial := Trial(self._bench, padded)).runs:
+                return Rival(padded, trial)
+        return rival
 
     def _refuse_a_smaller_board(self, trial: Trial) -> None:
         """A function for a board of 9 by 9 runs on a larger one, and sees only its corner."""
@@ -141,7 +151,8 @@ class _Detection:
 
     def _on_plain_boards(self) -> list[Rival]:
         """Give the first layouts on which it never fails, or else the first on which it runs."""
-        symbols = layouts.alphabets(self._evidence.values, self._stated, self._game)
+        values, has_draws = self._evidence.values, bool(self._candidates.small_boards)
+        symbols = layouts.alphabets(values, self._stated, self._game, has_draws=has_draws)
         first: list[Rival] = []
         for tier in self._tiers():
             rivals = self._with_any_symbols(tier, symbols, self._candidates.on_a_plain_board)
@@ -227,7 +238,7 @@ class _Detection:
             return self._candidates.in_an_object(layout, classes)
 
         found = (self._with_any_symbols(tier, symbols, readings_on) for tier in self._tiers())
-        return next(filter(None, found), []) if classes else []
+        return next(filter(None, found), [])
 
     # The author's own objects.
 

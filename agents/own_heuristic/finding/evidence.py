@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from arena.games import BLOCKED
+
 from ...tracing.tables import key_of
 from ..calling.layout import USUAL_SYMBOLS, Layout
 from ..calling.leaf import has_pits
@@ -131,7 +133,9 @@ class Evidence:
         usual += players_in(self._project, usual)
         pairs = [each for a, b in usual for each in ((a, b), (b, a))]
         told = [t for t in trials if t.reading.takes_a_side or Role.MOVER in t.reading.roles()]
-        likeliest = self._likeliest([trial for trial in sound if trial in told]) or told
+        likeliest = self._likeliest([trial for trial in sound if trial in told])
+        failed = [trial for trial in told if not trial.runs and self._has_its_words(trial)]
+        likeliest = [*likeliest, *failed] if likeliest else told
         others = (
             self.trial(replace(trial.reading, sides=pair))
             for trial in likeliest[:_MOST_RENAMED]
@@ -146,6 +150,10 @@ class Evidence:
             # Then only a better reading will do.
             return [trial for trial in heeded if trial.is_fair]
         return heeded
+
+    def _has_its_words(self, trial: Trial) -> bool:
+        symbols = (trial.reading.board.symbols or USUAL_SYMBOLS)[:BLOCKED]
+        return all(isinstance(each, str) and each in self.values for each in symbols)
 
     def _are_swapped(self, sides: Pair, trial: Trial) -> bool:
         """To call each player by the other's piece is to pass the opponent: that is asked."""
@@ -268,7 +276,8 @@ def _is_a_number(value: Any) -> bool:
 
 
 def _known_words(trial: Trial) -> int:
-    return sum(not isinstance(s, int | float | None) and s != "" for s in trial.known_symbols)
+    words = [s for s in trial.known_symbols if not isinstance(s, int | float | None) and s != ""]
+    return min(len(words), len(USUAL_SYMBOLS))
 
 
 def _favours_its_side(trial: Trial) -> bool:

@@ -15,22 +15,28 @@ _NUMBERS = [USUAL_SYMBOLS, (0, 1, -1), *ODD_NUMBERS]
 _MOST_ALPHABETS, _MOST_STARTS = 24, 10
 
 
-def alphabets(values: list[Any], stated: Layout, game: Game) -> list[Any]:
-    """List the symbols that a board may hold, given the constants in a function."""
+def alphabets(
+    values: list[Any], stated: Layout, game: Game, *, has_draws: bool = False
+) -> list[Any]:
+    """List the symbols that a board may hold, given the constants in a function.
+
+    If it `has_draws`, a fourth is for a small board that is full.
+    """
     if stated.symbols or game.pieces == "numbers" or game.is_external:
         return [stated.symbols]
     blanks, words = words_in(value for value in values if isinstance(value, str))
     empties = [*(blanks or [" "]), None, 0]
     lettered = [(empty, *pair) for pair in pairs_of(words) or [("X", "O")] for empty in empties]
+    lettered = [each for each in lettered if each[0] not in each[1:]]
     lettered[:0] = [("0", "1", "2")] * ("0" in blanks)
     lettered += [(blank, 1, 2) for blank in blanks]
     found: list[Any] = [*_NUMBERS, *lettered[:_MOST_ALPHABETS]]
-    if game.pieces == "tokens":  # which block the squares that they leave
+    if has_draws or game.pieces == "tokens":  # which block the squares that they leave
         found = [
             each if blocked == BLOCKED else (*each, blocked)
             for each in found
-            for blocked in (BLOCKED, *words, -1)
-            if blocked not in each
+            for blocked in (BLOCKED, *words, -1, *each[:has_draws])
+            if blocked not in each[has_draws:]
         ]
     return list(dict.fromkeys(found))
 

@@ -35,7 +35,7 @@ is_an_opponent = _words(r"opp|enem|other|human|rival|advers|foe|them|^user$|^min
 is_a_flag = _words(r"maximi|^is_?max|^max(_turn)?$|^(is_)?(my|ai|our|own)_turn|^is_(ai|me)")
 is_the_turn = _words(
     r"minimi|^is_?min|^is_player$",
-    r"turn$|^turn|to_?(move|play)|whose|^vez|^curr?(ent)?$|player_?(num|no)?_?to",
+    r"turn$|^turn|^tour$|to_?(move|play)|whose|^vez|^curr?(ent)?$|player_?(num|no)?_?to",
     r"^(curr?(ent)?|active|next|moving)"
     r"(_?(player|piece|colou?r|side|symbol|stone|mark|token|disc|id|idx|index|p))+$",
 )
@@ -48,6 +48,8 @@ is_a_last_move = _words(r"move$|action|^last$")
 is_a_square = _words(r"loc|pos")
 is_a_row = _words(r"(^|_)(row|r|y|i|line|linha|ligne|fila)(_?(idx|index|num))?$")
 is_a_column = _words(r"(^|_)(col|column|c|x|j|coluna|colonne)(_?(idx|index|num))?$")
+is_a_summary = _words(r"mini|macro|meta|big|main|global|won|winner|status|outer|large|super")
+is_every_cell = _words(r"small|sub|local|total|full|cells|micro|inner")
 is_a_template = _words(r"empty|init|start|blank|default")
 is_a_config = _words(r"conf|cfg")
 is_a_weight = _words(r"weight|extra|bonus|value|score")

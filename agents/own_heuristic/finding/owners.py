@@ -38,14 +38,14 @@ class Owners:
         own = getattr(users_function(found.function), "__globals__", None)
         self._module = next((m for m in found.code.modules.values() if vars(m) is own), None)
         self._globals = project.globals_used_by(found.function)
-        self._sides = self._globals_for_sides()
+        self._later = self._globals_set_later()
 
     def of_the_function(self, example: Example, sides: Pair, board: Any = None) -> list[Any]:
         """List what its `self` may be, or its module. None is for a function that needs neither."""
         kind = self._found.owner
         if kind is None:
             holders = self._modules(example)
-            plain = Built(self._module, None, self._sides) if self._sides else None
+            plain = Built(self._module, None, self._later) if self._later else None
             return holders if holders and self._takes_a_board else [*holders, plain]
         if held := [each for each, value in example.items() if isinstance(value, kind)]:
             return held[:2]
@@ -64,6 +64,16 @@ class Owners:
                 return {built: made}
         return {}
 
+    def in_a_dict(self, board: Any) -> Example:
+        """Make a state such as `{"board": ..., "turn": ...}`, with the keys that it reads."""
+        first = {each.name for each in names.parameters_of(self._found.function)}
+        keys = self._project.keys_read(self._found.function, set(filter(names.is_a_board, first)))
+        boards = [key for key in keys if names.is_a_board(key) and not names.is_a_size(key)]
+        items: dict[str, Any] = dict.fromkeys(filter(names.is_the_turn, keys), Role.MOVER)
+        items |= {key: Given(size) for key in keys if (size := size_for(key, self._game))}
+        items |= dict.fromkeys(boards[:1], Role.BOARD)
+        return {Built(dict, (), tuple(items.items())): {"board": board}} if boards else {}
+
     def _starts_alike(self, built: Built, made: Any, layout: Any) -> bool:
         """Say whether a board that an object has made for itself is the start, in this layout."""
         if not isinstance(layout, Layout) or Role.BOARD in (built.arguments or ()):
@@ -80,7 +90,7 @@ class Owners:
         """A function may read a board from its module, whether or not it takes one."""
         for part, value in example.items():
             if isinstance(value, ModuleType) and not self._takes_a_board:
-                return [Built(value, None, (("__board__", part),))]
+                return [Built(value, None, (("__board__", part), *self._later))]
         data = data_in(module) if (module := self._module) and Role.BOARD in example else {}
         data = {name: value for name, value in data.items() if name in self._globals}
         turns = [(name, Role.MOVER) for name in data if names.is_the_turn(name)]
@@ -88,18 +98,21 @@ class Owners:
             is_a_start = may_be_a_board(value, self._game) and _has_few_symbols(value)
             is_played_on = is_a_start or (value is None and not self._takes_a_board)
             if names.is_a_board(name) and not names.is_a_template(name) and is_played_on:
-                return [Built(module, None, (*self._sides, (name, Role.BOARD), *turns))]
+                return [Built(module, None, (*self._later, (name, Role.BOARD), *turns))]
         return []
 
-    def _globals_for_sides(self) -> tuple[tuple[str, Role], ...]:
-        """A global such as `MY_SIDE` may be set only once a game has begun."""
-        later = self._project.stored_by(each for each, _ in self._project.members) & self._globals
+    def _globals_set_later(self) -> tuple[tuple[str, Any], ...]:
+        """A global such as `MY_SIDE`, or even a table, may be set only once a game has begun."""
+        project, found = self._project, dict[str, Any]()
+        others = (f for f, _ in project.members if f not in project.reached_from(project.function))
         data = data_in(self._module) if self._module else {}
-        return tuple(
-            (name, Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE)
-            for name in (sorted(later) if self._module else ())
-            if names.is_either_side(name) and (data.get(name) is None or is_among(data[name], [""]))
-        )
+        for name in sorted(project.stored_by(others) & self._globals) if self._module else ():
+            if data.get(name) is None or is_among(data[name], [""]):
+                if names.is_either_side(name):
+                    found[name] = Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE
+                elif len(values := project.assigned_to(name)) == 1 and values[0] is not None:
+                    found[name] = Given(values[0])
+        return tuple(found.items())
 
     # Constructors.
 
@@ -216,12 +229,13 @@ class Owners:
         project, own = self._project, self._project.reached_from(self._found.function)
         others = [f for f in methods_of(kind) if f not in own]
         others = [f for f in others if f.__name__ != "__init__" or fields is None]
-        later = (project.stored_by(others) - project.stored_by(own)) & self._used
+        changed = project.stored_by(others)
+        later = (changed - project.stored_by(own)) & self._used
         has_the_position = not (is_an_agent and self._takes_a_board)
         boards, attributes = list(example)[:1] * has_the_position, dict[str, Any]()
         for name in sorted(later.union(fields or ())):
             value = (fields or {}).get(name)
-            if boards and self._is_for_a_board(name, value, is_set_later=name in later):
+            if boards and self._is_for_a_board(name, value, is_set_later=name in changed):
                 attributes[name] = boards.pop()
             elif name not in later:
                 continue
@@ -237,7 +251,8 @@ class Owners:
 
     def _is_for_a_board(self, name: str, value: Any, *, is_set_later: bool) -> bool:
         if not names.is_a_board(name) or names.is_a_weight(name) or names.is_a_size(name):
-            return False
+            is_a_start = may_be_a_board(value, self._game) and _has_few_symbols(value)
+            return is_set_later and is_a_start and not names.is_a_count(name)
         if may_be_a_board(value, self._game) or fields_of(value) or hasattr(value, "shape"):
             return True
         return not value and is_set_later and not names.is_an_ending(name)

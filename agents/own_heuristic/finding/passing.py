@@ -15,6 +15,13 @@ class Passed(NamedTuple):
     name: str = ""  # of the global that holds it
 
 
+class _MadeBy(NamedTuple):
+    function: str
+
+
+_Origins = Iterator[Passed | _MadeBy]
+
+
 class _Scope(NamedTuple):
     """Where an expression stands."""
 
@@ -42,15 +49,33 @@ class Calls:
 
     def passed_to(self, name: str, place: int, keyword: str) -> list[Passed]:
         found = self._passed_to(name, place, keyword, _MOST_STEPS)
-        return list({repr(each.value): each for each in found}.values())
+        return list({repr(each.value): each for each in found if isinstance(each, Passed)}.values())
 
-    def _passed_to(self, name: str, place: int, keyword: str, steps: int) -> Iterator[Passed]:
+    def makers_of(self, name: str, place: int, keyword: str) -> set[str]:
+        """Name the functions whose answer is passed, or a copy of it."""
+        found = self._passed_to(name, place, keyword, _MOST_STEPS + 2)
+        return {each.function for each in found if isinstance(each, _MadeBy)}
+
+    def worked_out(self, name: str, place: int, keyword: str) -> list[tuple[str, list[int]]]:
+        """List the helpers whose answer is passed, each with the places of its own arguments."""
+        found = []
         for call, scope in self._calls.get(name, ()):
-            by_keyword = [each.value for each in call.keywords if each.arg == keyword]
-            for expression in by_keyword or call.args[place : place + 1]:
+            given = list(map(ast.dump, call.args))
+            for passed in _argument_of(call, place, keyword):
+                nodes = ast.walk(scope.function or scope.tree)
+                for value in (passed, *_assigned_to(getattr(passed, "id", ""), nodes, ast.Name)):
+                    if isinstance(value, ast.Call) and value.args and not value.keywords:
+                        own = list(map(ast.dump, value.args))
+                        if set(own) <= set(given):
+                            found.append((name_in(value.func), list(map(given.index, own))))
+        return found
+
+    def _passed_to(self, name: str, place: int, keyword: str, steps: int) -> _Origins:
+        for call, scope in self._calls.get(name, ()):
+            for expression in _argument_of(call, place, keyword):
                 yield from self._values(expression, scope, steps)
 
-    def _values(self, expression: ast.expr, scope: _Scope, steps: int) -> Iterator[Passed]:
+    def _values(self, expression: ast.expr, scope: _Scope, steps: int) -> _Origins:
         with contextlib.suppress(ValueError, TypeError, SyntaxError):
             yield Passed(ast.literal_eval(expression))
             return
@@ -63,6 +88,8 @@ class Calls:
             case ast.Call(function, arguments) if name_in(function) in _COPYING:
                 copied = arguments[0] if arguments else getattr(function, "value", function)
                 yield from self._values(copied, scope, steps)
+            case ast.Call(function):
+                yield _MadeBy(name_in(function))
             case ast.Attribute(ast.Name("self"), name) if scope.kind:
                 for method in (m for m in scope.kind.body if isinstance(m, ast.FunctionDef)):
                     for value in _assigned_to(name, ast.walk(method), ast.Attribute):
@@ -72,7 +99,7 @@ class Calls:
             case ast.Name(name) | ast.Attribute(ast.Name(), name):
                 yield from self._of_a_global(name, scope.tree, steps - 1)
 
-    def _of_a_local(self, name: str, scope: _Scope, steps: int) -> Iterator[Passed]:
+    def _of_a_local(self, name: str, scope: _Scope, steps: int) -> _Origins:
         function = scope.function
         assert function
         for value in _assigned_to(name, ast.walk(function), ast.Name):
@@ -87,7 +114,7 @@ class Calls:
             if name in defaults:
                 yield from self._values(defaults[name], _Scope(scope.tree), steps)
 
-    def _of_a_global(self, name: str, tree: ast.Module, steps: int) -> Iterator[Passed]:
+    def _of_a_global(self, name: str, tree: ast.Module, steps: int) -> _Origins:
         if values := self._loaded(name):
             yield Passed(values[0], name)
             return
@@ -97,6 +124,11 @@ class Calls:
 
 def name_in(node: ast.AST) -> str:
     return getattr(node, "id", getattr(node, "attr", ""))
+
+
+def _argument_of(call: ast.Call, place: int, keyword: str) -> list[ast.expr]:
+    by_keyword = [each.value for each in call.keywords if each.arg == keyword]
+    return by_keyword or call.args[place : place + 1]
 
 
 def _assigned_to(name: str, nodes: Iterable[ast.AST], kind: type) -> Iterator[ast.expr]:

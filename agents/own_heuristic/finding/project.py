@@ -89,6 +89,9 @@ class Project:
         self.classes = [kind for kind in classes if not kind.__module__.startswith(_LIBRARIES)]
         self.members = list(dict.fromkeys(each for value in values for each in _members_of(value)))
         self._definitions, self._by_name = Definitions(self.code.trees), self._functions_by_name()
+        constructors = (each for each, _ in self.members if each.__name__ == "__init__")
+        self._set_by_constructors = self.stored_by(constructors)
+        self.assigned_to = functools.cache(self._assigned_to)
         self._called_by = functools.cache(self._named_by)
 
     def reached_from(self, *functions: Any) -> list[FunctionType]:
@@ -182,6 +185,8 @@ class Project:
             values += _constants_in(function.__code__)
             named = self.named_values(names_in(function.__code__), function.__globals__)
             values += [value for _, value in named]
+        for name in sorted(self.names_used_by(*functions) & self._set_by_constructors):
+            values += filter(None, self.assigned_to(name))
         return list(_plain_in(values, _DEEPEST_CONSTANT))
 
     def named_values(self, names: Iterable[str], *more: dict[str, Any]) -> list[tuple[str, Any]]:
@@ -189,25 +194,52 @@ class Project:
         holders = [*self.code.namespaces, *more, *map(vars, self.classes)]
         return [(name, each[name]) for name in sorted(names) for each in holders if name in each]
 
+    def _assigned_to(self, name: str) -> list[Any]:
+        """List what its functions assign to a global or an attribute; None for all but literals."""
+        values = []
+        for node in (node for each, _ in self.members for node in ast.walk(self.node_of(each))):
+            if isinstance(node, ast.Assign) and name in map(name_in, node.targets):
+                values.append(None)
+                with contextlib.suppress(ValueError, TypeError):
+                    values[-1] = ast.literal_eval(node.value)
+        return list({repr(each): each for each in values}.values())
+
+    def keys_read(self, function: Any, holders: set[str]) -> list[str]:
+        """List the words by which it and its helpers index variables of these names."""
+        found = []
+        for node in (
+            n for each in self.reached_from(function) for n in ast.walk(self.node_of(each))
+        ):
+            match node:
+                case ast.Subscript(ast.Name(holder), ast.Constant(str(key))) if holder in holders:
+                    found.append(key)
+        return list(dict.fromkeys(found))
+
     def compared_with(self, function: Any, name: str) -> list[str]:
         """List the words that a function compares one of its variables with, such as a mode."""
-        found = []
+        values = (getattr(each, "value", None) for each in self._equated_with(function, name))
+        return [each for each in values if isinstance(each, str)]
+
+    def is_compared_with_a_name(self, function: Any, name: str) -> bool:
+        """As a side is, in `turn == State.BLACK`, and a flag is not."""
+        return any(map(name_in, self._equated_with(function, name)))
+
+    def _equated_with(self, function: Any, name: str) -> Iterator[ast.expr]:
         for node in ast.walk(self.node_of(own)) if (own := users_function(function)) else ():
             match node:
-                case ast.Compare(ast.Name(left), [ast.Eq()], [ast.Constant(str(word))]):
-                    found += [word] if left == name else []
-        return found
+                case ast.Compare(ast.Name(left), [ast.Eq() | ast.Is()], [other]) if left == name:
+                    yield other
 
     def passed_to(self, name: str, place: int, keyword: str) -> list[Passed]:
         """List the constants that the project's own calls of this name give for one argument."""
-        return self._calls.passed_to(name, place, keyword)
+        return self.calls.passed_to(name, place, keyword)
 
     def constants_named(self, name: str) -> list[Any]:
         values = (value for _, value in self.named_values([name]))
         return [each for each in values if not (callable(each) or isinstance(each, ModuleType))]
 
     @functools.cached_property
-    def _calls(self) -> Calls:
+    def calls(self) -> Calls:
         files = sorted(self.trees, key=lambda each: ("test" in each.name, each not in self.related))
         return Calls(map(self.trees.__getitem__, files), self.constants_named)
 

@@ -3,13 +3,15 @@
 import functools
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from arena.games import Game, Position
 from arena.native import rng
 
-from ..calling.leaf import has_pits
+from ..calling.features import forced_board, winner_of
+from ..calling.leaf import Leaf, has_pits, view_of
 
 _GAMES, _POSITIONS_A_GAME = 24, 4
 _LONGEST_GAME = 400  # plies
@@ -101,9 +103,24 @@ def _long_game(position: Position, key: int, unplayed: set[tuple[int, int]]) -> 
     while position.legal[0] in position.game.squares_of_moves:
         yield position
         player, luck = position.to_move, rng.draw(key, len(position.history))
-        ranks = {m: ((player, m) not in unplayed, rng.draw(luck, m)) for m in position.legal}
+        ranks: dict[int, Any] = {
+            m: ((player, m) not in unplayed, rng.draw(luck, m)) for m in position.legal
+        }
+        if position.game.block:
+            ranks = {m: (_faults(position.after(m), key), *rank) for m, rank in ranks.items()}
         children = ((move, position.after(move)) for move in sorted(ranks, key=ranks.__getitem__))
         if not (found := next((each for each in children if not each[1].is_over), None)):
             return
         unplayed.discard((player, found[0]))
         position = found[1]
+
+
+def _faults(position: Position, key: int) -> int:
+    """Programs differ on where one may go when sent to a small board that is won.
+
+    So a third of the games put that off, and a third fill the boards without winning them.
+    """
+    view = view_of(Leaf.of(position, 1, 1), position.game)
+    if key % 3 == 1:
+        return forced_board(view, "board") is None
+    return sum(winner_of(view, board) > 0 for board in range(9)) if key % 3 == 2 else 0

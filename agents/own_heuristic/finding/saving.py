@@ -56,12 +56,13 @@ def _find(request: Request) -> bytes:
     for each in [request._replace(constants={})] + [request] * bool(request.constants):
         try:
             found = load_afresh(each)
+            at_first = [value for _, value in _named(found.code)]
             with found.code.opened.watching():
                 reading = find_reading(found, each)
         except InputError as error:
             errors.append(error)
             continue
-        _Pickler(buffer := io.BytesIO(), found.code).dump(reading)
+        _Pickler(buffer := io.BytesIO(), found.code, at_first).dump(reading)
         return buffer.getvalue()
     raise errors[-1]
 
@@ -82,12 +83,15 @@ def _named(code: Loaded) -> Iterator[tuple[tuple[str, ...], Any]]:
 
 
 class _Pickler(pickle.Pickler):
-    def __init__(self, file: io.BytesIO, code: Loaded) -> None:
+    def __init__(self, file: io.BytesIO, code: Loaded, at_first: list[Any]) -> None:
+        """A table that was not there `at_first` has been put there by a trial."""
         super().__init__(file)
+        tables = {id(each) for each in at_first if isinstance(each, list | dict | set)}
         self._names: dict[int, tuple[str, ...]] = {}
         for name, value in _named(code):
             is_code = inspect.isfunction(value) or isinstance(value, ModuleType)
-            if is_code or (_goes_by_name(value) and not name[-1].startswith("__")):
+            is_a_constant = id(value) in tables or _goes_by_name(value)
+            if is_code or (is_a_constant and not name[-1].startswith("__")):
                 self._names.setdefault(id(value), name)
             if function := users_function(value):  # behind a cache, or Numba's wrapper
                 self._names.setdefault(id(function), name)
@@ -103,7 +107,7 @@ def _goes_by_name(value: Any) -> bool:
         return True
     if isinstance(value, str):
         return len(value) > 1 or not value.isascii()
-    return not isinstance(value, int | float | tuple | None)
+    return not isinstance(value, int | float | tuple | list | dict | set | None)
 
 
 class _Unpickler(pickle.Unpickler):

@@ -3,6 +3,7 @@
 import collections
 import enum
 import itertools
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +11,8 @@ Pair = tuple[Any, Any]  # for the first player and the second
 
 NUMBERED_SIDES: list[Pair] = [(1, 2), (1, -1), (0, 1), (True, False)]
 
-_BLANKS = (" ", ".", "-", "_", "", "0", "*", "+", "e", "E", "n", "N", "\u00b7")
+_LETTERS = ("e", "E", "n", "N")
+_BLANKS = (" ", ".", "-", "_", "", "0", "*", "+", "\u00b7", *_LETTERS)
 _FOR_NOTHING = ("empty", "none", "blank", "free")
 _BEGINNERS = ("x", "b", "r", "black", "red", "dark", "1", "a", "player1", "p1", "\u25cf")
 _USUAL = {"x": "o", "b": "w", "r": "y", "black": "white", "dark": "light", "red": "yellow"}
@@ -34,7 +36,8 @@ def words_in(values: Iterable[Any]) -> tuple[list[Any], list[Any]]:
             counts.update(sorted(set(value)) if _is_a_pattern(value) else [value])
     ranked = sorted(counts, key=lambda word: (-_likeliness(word), -counts[word]))
     blanks = list(filter(is_blank, ranked))
-    return blanks[:_MOST_BLANKS], [word for word in ranked if word not in blanks][:_MOST_WORDS]
+    sure = [each for each in blanks if each not in _LETTERS] or blanks  # N may be for noir
+    return blanks[:_MOST_BLANKS], [word for word in ranked if word not in sure][:_MOST_WORDS]
 
 
 def _is_a_phrase(text: str) -> bool:
@@ -49,6 +52,8 @@ def _is_a_phrase(text: str) -> bool:
 def _is_a_pattern(text: str) -> bool:
     """Such as `xxx`, or `.xx.`."""
     letters = len(set(text))
+    if re.fullmatch("#[0-9a-fA-F]{6}", text):  # a colour
+        return False
     return len(text) > max(2, letters) and letters <= 3 and (letters == 1 or not text.isalpha())
 
 

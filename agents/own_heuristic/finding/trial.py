@@ -326,8 +326,8 @@ class Trial:
         games = [] if self.reading.is_carried else won_games(self.bench.game)
         if self.can_recolour:
             pairs = [
-                (_won(end, 1, winner_moves=moves), _won(end, 2, winner_moves=moves))
-                for end, moves in itertools.product(games, (False, True))
+                (_won(end, 1, winner_moves=a), _won(end, 2, winner_moves=b))
+                for end, a, b in itertools.product(games, (False, True), (False, True))
             ]
         else:
             first, second = ([Leaf.of(e, 1, 1) for e in games if e.winner == n] for n in (1, 2))

@@ -1,9 +1,10 @@
 """The ways in which people write a move. `Coding` explains the letters."""
 
 import itertools
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from arena.games import Game
+from arena.games import Game, Position
 
 from ...calling.leaf import has_gravity, has_pits
 from ...calling.replay import Coding
@@ -24,10 +25,10 @@ _IN_SMALL_BOARDS = [
 _FROM_A_SQUARE = ["(yx) (rc)", "y x r c", "d"]
 
 
-def codings_for(game: Game, count: int) -> list[Coding]:
+def codings_for(game: Game, count: int, keys: Sequence[Any] = ()) -> list[Coding]:
     """List the codings for a move that is given as so many arguments, the likeliest first."""
     if has_pits(game):
-        return _of_a_pit(game.shape[1] - 2, count)
+        return _of_a_pit(game.shape[1] - 2, count, keys)
     has_tokens = game.pieces == "tokens"
     forms = _OF_A_SQUARE + _IN_SMALL_BOARDS * bool(game.block) + _FROM_A_SQUARE * has_tokens
     forms = _OF_A_DISC if has_gravity(game) else forms
@@ -43,10 +44,25 @@ def codings_for(game: Game, count: int) -> list[Coding]:
     return codings
 
 
-def _of_a_pit(pits: int, count: int) -> list[Coding]:
+def keys_of_pits(boards: Iterable[Any], game: Game) -> list[Any]:
+    """Give the names of Kalah's pits, if a dict holds them."""
+    seeds = Position.parse(game).cell(1, 1)
+    for board in (each for each in boards if isinstance(each, dict) and has_pits(game)):
+        keys = [key for key, value in board.items() if type(value) is int and value == seeds]
+        if len(keys) == 2 * (game.shape[1] - 2):
+            return keys
+    return []
+
+
+def _of_a_pit(pits: int, count: int, keys: Sequence[Any]) -> list[Coding]:
     """Each side counts its own pits, either way, or else they go on round the board."""
-    own = [(0, 1), (1, 1), (pits - 1, -1), (pits, -1)]
-    onward = [(pits + n, 1) for n in (0, 1, 2)] + [(2 * pits + n, -1) for n in (-1, 0, 1)]
-    pairs = [*itertools.product(own, own + onward), *itertools.product(onward, own)]
+
+    def either_way(*rows: Iterable[Any]) -> list[tuple[Any, ...]]:
+        return [tuple(row)[::step] for step in (1, -1) for row in rows]
+
+    own = either_way(range(pits), range(1, pits + 1))
+    onward = either_way(*(range(pits + n, 2 * pits + n) for n in (0, 1, 2)))
+    named = itertools.product(either_way(keys[:pits]), either_way(keys[pits:])) if keys else ()
+    pairs = [*named, *itertools.product(own, own + onward), *itertools.product(onward, own)]
     forms = {1: ["p"], 2: ["s p", "S p"]}.get(count, [])
-    return [Coding(form, pits=(*first, *second)) for form in forms for first, second in pairs]
+    return [Coding(form, pits=pair) for form in forms for pair in pairs]

@@ -23,7 +23,7 @@ from ..project import Member, Project, users_function
 from ..symbols import Pair, beginning_with, is_among
 from ..trial import Bench
 from . import replays
-from .codings import codings_for
+from .codings import codings_for, keys_of_pits
 from .copies import frozen, leaves, objects_in
 from .learning import Lesson
 from .starts import Starts
@@ -128,6 +128,7 @@ class Drivers:
             for given in self._fillings(helper, objects)
             if len(_moving(given)) == 1
         ]
+        keys = keys_of_pits(objects.values(), self._game)
         for arguments in self._fillings(mover, objects):
             moving = _moving(arguments)
             for row, at in itertools.product(rows[:_MOST_HELPERS], moving * (len(moving) == 2)):
@@ -137,12 +138,12 @@ class Drivers:
             for made in self._objects_for_a_move() * (len(moving) == 1):
                 given = tuple(made if each is Slot.MOVE else each for each in arguments)
                 yield given, codings_for(self._game, count_of(Slot.MOVE, given))
-            yield arguments, codings_for(self._game, len(moving))
+            yield arguments, codings_for(self._game, len(moving), keys)
 
     def _objects_for_a_move(self) -> list[Asked]:
         """Such as `Move(player, row, column)`, or `Action(Square(number))`."""
         kinds = [k for k in self._project.classes if names.is_a_kind_of_move(k.__name__)]
-        made = [Asked(k, tuple(_slot_for(each.name) for each in _fields(k))) for k in kinds]
+        made = [Asked(kind, slots) for kind in kinds for slots in _slots_for(kind)]
         nested = [
             Asked(outer.helper, tuple(inner if a is Slot.MOVE else a for a in outer.arguments))
             for outer, inner in itertools.permutations(made, 2)
@@ -207,7 +208,8 @@ class Drivers:
         """Most calls fail on a type, and one try settles that for all codings of that type."""
         trips: dict[object, bool] = {}
         for candidate in (replace(driver, coding=coding) for coding in codings):
-            types = candidate.coding.pack, re.sub("[^()t ]", "n", candidate.coding.form)
+            form, *_, pack, pits = candidate.coding
+            types = pack, re.sub("[^()t ]", "n", form), pits and type(pits[0][0])
             if types not in trips:
                 self._tries_left -= 1
                 trips[types] = replays.trips_over_a_type(candidate, self._game)
@@ -248,9 +250,17 @@ def _fields(kind: Any) -> list[inspect.Parameter]:
     return names.required_of(kind) or names.parameters_of(kind)
 
 
-def _slot_for(name: str) -> Slot:
+def _slots_for(kind: type) -> list[tuple[Slot, ...]]:
+    """Where no name says which is the side, the last or the first may be."""
+    slots = tuple(Slot.SIDE if _names_a_side(each.name) else Slot.MOVE for each in _fields(kind))
+    if Slot.SIDE in slots or len(slots) < 2:
+        return [slots]
+    return [slots, (*slots[1:], Slot.SIDE), (Slot.SIDE, *slots[1:])]
+
+
+def _names_a_side(name: str) -> bool:
     is_a_part = names.is_a_row(name) or names.is_a_column(name) or names.is_a_square(name)
-    return Slot.SIDE if names.is_a_side(name) and not is_a_part else Slot.MOVE
+    return names.is_a_side(name) and not is_a_part
 
 
 def _instances(kind: type, objects: dict[Path, Any]) -> list[Part]:

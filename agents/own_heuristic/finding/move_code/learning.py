@@ -16,6 +16,7 @@ from ...calling import features, rules
 from ...calling.features import Feature, features_of
 from ...calling.leaf import Leaf, has_gravity, view_of
 from ...calling.rules import Lack, Linear, Listed, Node, Parts, Path, Rule
+from ..symbols import is_blank
 from .copies import LARGEST, entries
 
 _SHORTEST_TEXT = 3  # that may be a row of cells
@@ -62,10 +63,23 @@ class Lesson:
         """Whether it tells an empty cell from each player's, wherever a game has changed one."""
         ways = collections.Counter(cell for cell, _ in set(self._ways))
         is_enough = self._game.pieces == "tokens"
-        return all(
+        return not self._has_a_stray_piece and all(
             ways[cell] > 1 or (ways[cell] and (is_enough or self._is_told_by_one(cell)))
             for cell in self.changing
         )
+
+    @property
+    def _has_a_stray_piece(self) -> bool:
+        """A program may start with a stone in the centre, which would pass for an empty cell."""
+        tables = [each.values for each in self._tables if each.feature.function is features.cell]
+        blanks = collections.Counter(repr(table[0]) for table in tables if 0 in table)
+        return bool(self._game.lines) and len(blanks) == 2 and min(blanks.values()) == 1
+
+    @property
+    def has_seen_every_board_won(self) -> bool:
+        """Or else a variable for a small board's winner would pass for a constant."""
+        pairs = zip(self._features, self._measures, strict=True)
+        return all(own.any() for feature, own in pairs if feature.function is features.winner_of)
 
     def _is_told_by_one(self, cell: int) -> bool:
         has_a_table = any(own == cell and way.function in _WHOLE_CELLS for own, way in self._ways)
@@ -151,10 +165,22 @@ class Lesson:
         are_whole = all(issubclass(kind, int | np.integer) for kind in kinds)
         if are_whole and min(values) >= 0 and (rule := self._by_bits(values, rows, path)):
             return rule
+        if self._game.family == "othello" and (rule := self._without_hints(values, rows, path)):
+            return rule
         if self._game.pieces == "tokens":  # a square may say who has been there
             for blank in list(dict.fromkeys(values))[:BLOCKED]:
                 self._by_a_feature([_is_same(value, blank) for value in values], rows, ())
         return self._unexplained(path)
+
+    def _without_hints(self, values: list[Any], rows: Any, path: Path) -> Rule | None:
+        """A program may mark the empty squares on which one can move."""
+        kinds = list(dict.fromkeys(values))
+        for blank, hint in itertools.permutations(kinds, 2) if len(kinds) <= BLOCKED + 1 else ():
+            if is_blank(blank) or not blank:
+                plain = [blank if value == hint else value for value in values]
+                if rule := self._by_a_feature(plain, rows, path):
+                    return rule
+        return None
 
     def _by_bits(self, values: list[Any], rows: Any, path: Path) -> Rule | None:
         bits, cells, ways = [], len(self.cells), len(self._ways)

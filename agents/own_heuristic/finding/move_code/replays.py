@@ -76,6 +76,8 @@ def replica_by(driver: Driver, project: Project, game: Game) -> Replica | None:
         copies, lesson = _lesson_from(list(map(_followed_part, replays)))
     if not lesson or len(copies) < _LEAST_COPIES or not lesson.changing >= _changing(games):
         return None
+    if game.block and not lesson.has_seen_every_board_won:
+        return None
 
     world = tried(driver.begin, copies[0][1]) or {}
     stale = upkeep.left_stale(driver, project, game, world, [copy for copy, _ in copies])
