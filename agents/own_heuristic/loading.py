@@ -97,6 +97,7 @@ def _in_its_file(code: Loaded, request: Request) -> Found:
     shared = {} if game.has_cells else game.start.rules.modules  # which have its states' classes
     _write_constants(request, trees, shared)
     name = _in_full(str(request.source.name), trees[file])
+    name = _as_a_method(name, trees[file])
     script = Script(trees, [name])
     agent = _functions_around(trees[file]).get(name)
     with code.running(script, shared):
@@ -152,6 +153,30 @@ def _in_full(name: str, tree: ast.Module) -> str:
     return owners[0] if len(owners) == 1 and not is_at_the_top else name
 
 
+def _as_a_method(name: str, tree: ast.Module) -> str:
+    """Turn a method into the function inside it, which keeps its `self`, helpers and constants."""
+    method = _functions_around(tree).get(name)
+    if not method or name.count(".") < 2:
+        return name
+    kind, _, own_name = name.split(".")
+    own = next(s for s in method.body if isinstance(s, ast.FunctionDef) and s.name == own_name)
+    helpers = [
+        s
+        for s in method.body
+        if s is not own and (isinstance(s, DEFINITIONS) or _sets_a_constant(s))
+    ]
+    own.args.args[:0] = method.args.args[:1]
+    method.name, method.args, method.body = own_name, own.args, [*helpers, *own.body]
+    method.decorator_list = []
+    return f"{kind}.{own_name}"
+
+
+def _sets_a_constant(statement: ast.stmt) -> bool:
+    if not isinstance(statement, ast.Assign) or not isinstance(statement.targets[0], ast.Name):
+        return False
+    return not any(isinstance(node, ast.Name) for node in ast.walk(statement.value))
+
+
 def _inside(agent: ast.FunctionDef, script: Script, module: Namespace, game: Game) -> Namespace:
     """An agent's local names at its first turn. Its body is run as a script, but for its answer."""
     rows, columns = game.shape
@@ -159,7 +184,6 @@ def _inside(agent: ast.FunctionDef, script: Script, module: Namespace, game: Gam
         board=[0] * (rows * columns), mark=1, step=0, remainingOverageTime=OVERAGE_SECONDS
     )
     names = [argument.arg for argument in agent.args.args]
-    names = [] if names[:1] == ["self"] else names  # a method is no agent of Kaggle's
     namespace = module | dict(zip(names, (observation, Config.of(game)), strict=False))
     namespace[WaitsForPlayer.__name__] = WaitsForPlayer
     script.run_part([_AsScript().visit(statement) for statement in agent.body], namespace)

@@ -237,7 +237,9 @@ def equal_sequences(tracer: "Tracer", a: Any, b: Any) -> Any:
         return len(a) == len(b) and all_of(equal(tracer, x, y) for x, y in pairs)
     if not a or not b:
         return equal(tracer, length(tracer, a), length(tracer, b))
-    return by_table(tracer, operator.eq, a, b)
+    if has_gaps(a) and has_gaps(b):
+        return by_table(tracer, operator.eq, a, b)
+    return tracer.call(models.is_like, *((a, b) if has_gaps(a) else (b, a)))
 
 
 def is_a_subset(tracer: "Tracer", items: Any, others: Any) -> Any:

@@ -127,6 +127,13 @@ def item_at(items: Any, wanted: int) -> Any:
     raise IndexError
 
 
+def is_like(items: Any, known: Any) -> bool:
+    """Compare a list whose length depends on the board with one whose length does not."""
+    if len(items) != len(known):
+        return False
+    return all(item == known[min(place, len(known) - 1)] for place, item in enumerate(items))
+
+
 def find(text: Any, part: Any, start: int = 0) -> int:
     for place in range(len(text) - len(part) + 1):
         if place >= start and text[place : place + len(part)] == part:

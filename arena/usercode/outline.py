@@ -9,6 +9,7 @@ DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 _STATEMENTS_KEPT = 2048
 _LOOPS = (ast.For, ast.While, ast.comprehension)
+_JOINING = ("connect", "bind", "create_connection")
 _CHANGING_METHODS = {"append", "extend", "insert", "add", "update", "setdefault", "fill", "sort"}
 _CHANGING_FUNCTIONS = {"shuffle", "copyto", "put", "fill_diagonal"}  # their first argument
 
@@ -59,6 +60,11 @@ class Outline:
         has_loop = any(isinstance(node, _LOOPS) for each in code for node in _nodes(each))
         return has_loop and any(not self._functions.isdisjoint(_mentioned(each)) for each in code)
 
+    def goes_online(self, statement: ast.stmt) -> bool:
+        """Say whether it joins a game over a socket of which the functions have no need."""
+        has_no_need = "socket" in self._modules - self.needed and not self.writes(statement)
+        return has_no_need and any(self.uses(statement, name) for name in _JOINING)
+
     def uses(self, statement: ast.stmt, name: str) -> bool:
         return any(name in _mentioned(code) for code in self._run_by(statement))
 
@@ -83,14 +89,9 @@ class Outline:
 
     def handed_over_by(self, statement: ast.stmt) -> set[str]:
         """Give the needed names whose values its own text passes to a function."""
-        calls = (
-            n
-            for n in ast.walk(statement)
-            if isinstance(n, ast.Call) and not isinstance(statement, DEFINITIONS)
-        )
-        return {
-            name for call in calls for each in call.args for name in _referred_to(each)
-        } & self.needed
+        nodes = () if isinstance(statement, DEFINITIONS) else ast.walk(statement)
+        given = (each for node in nodes if isinstance(node, ast.Call) for each in node.args)
+        return self.needed.intersection(name for each in given for name in _referred_to(each))
 
     @functools.cached_property
     def read_anywhere(self) -> set[str]:

@@ -142,6 +142,8 @@ class Script:
                 has_players = outline.uses(statement, "input") or self.stand_ins.were_used
                 stage = max(stage, Stage.AFTER_THE_GAME if has_players else Stage.AFTER_A_QUESTION)
                 self._has_left_code_out = True
+            elif outline.goes_online(statement):
+                stage, self._has_left_code_out = Stage.AFTER_THE_GAME, True
             elif stage is Stage.SETTING_UP:
                 if self._waits(statement, file, namespace):
                     is_the_game = outline.plays_games(statement)

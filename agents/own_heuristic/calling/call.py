@@ -94,8 +94,8 @@ class Call:
             self.moves = (*game.move_texts, "")  # Numba needs them all of one type
         self._errors: Any = "raise" if reading.arguments == OWN_FORM else "ignore"  # as compiled
         self._board_at = _board_maker(reading, game)
-        if isinstance(reading.board, Layout):
-            self._as_its_board = reading.board.writer()
+        layout = reading.board if isinstance(reading.board, Layout) else Layout(type="list")
+        self._as_its_board = layout.writer()
         # A module is no argument, but its globals are set in the same way.
         owners = [reading.owner] if reading.owner else []
         self._supplies = [self._supply(each) for each in (*owners, *reading.arguments)]
@@ -161,6 +161,10 @@ class Call:
             Role.ALL_BITS: lambda leaf, board: board[0] | board[1],
             Role.SMALL_BOARDS: lambda leaf, board: self._small_boards(leaf, (9,)),
             Role.SMALL_BOARDS_BY_ROWS: lambda leaf, board: self._small_boards(leaf, (3, 3)),
+            Role.NEXT_BOARD: self._feature(features.last_move, "inside", None),
+            Role.NEXT_BOARD_OR_NONE: self._feature(features.forced_board, "board", None),
+            Role.NEXT_BOARD_OR_MINUS_1: self._feature(features.forced_board, "board", -1),
+            Role.LAST_BOARD: self._feature(features.last_move, "board", None),
             Role.CONFIG: lambda leaf, board: self.config,
             Role.WEIGHTS: lambda leaf, board: self.weights.copy(),
             Role.INFO: lambda leaf, board: self._info(leaf),
@@ -206,6 +210,13 @@ class Call:
 
     def _info(self, leaf: Leaf) -> Any:
         return self.new_info(leaf.to_move, self.moves[leaf.last_move], leaf.seat)
+
+    def _feature(self, feature: Callable[..., Any], part: str, otherwise: Any) -> Supply:
+        def supply(leaf: Leaf, board: Any) -> Any:
+            value = feature(view_of(leaf, self.game), part)
+            return otherwise if value is None else value
+
+        return supply
 
     def _small_boards(self, leaf: Leaf, shape: tuple[int, ...]) -> Any:
         view = view_of(leaf, self.game)

@@ -37,6 +37,10 @@ class Role(enum.StrEnum):
     ALL_BITS = enum.auto()
     SMALL_BOARDS = enum.auto()  # who has won each
     SMALL_BOARDS_BY_ROWS = enum.auto()
+    NEXT_BOARD = enum.auto()  # to which the last move sends the mover, from 0 to 8
+    NEXT_BOARD_OR_NONE = enum.auto()  # if that is finished
+    NEXT_BOARD_OR_MINUS_1 = enum.auto()
+    LAST_BOARD = enum.auto()  # on which the last move was made
     CONFIG = enum.auto()
     WEIGHTS = enum.auto()
     INFO = enum.auto()
@@ -45,6 +49,7 @@ class Role(enum.StrEnum):
 
 
 OF_A_SIDE = (Role.SIDE, Role.OPPONENT, Role.OWN_BITS, Role.OPPONENT_BITS, Role.UDACITY_PLAYER)
+SMALL_BOARDS = (Role.SMALL_BOARDS, Role.SMALL_BOARDS_BY_ROWS)
 OWN_FORM = (Role.BOARD, Role.WEIGHTS, Role.INFO)
 KAGGLE_FORM = (Role.BOARD, Role.SIDE, Role.CONFIG)
 UDACITY_FORM = (Role.UDACITY_BOARD, Role.UDACITY_PLAYER)

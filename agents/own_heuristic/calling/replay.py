@@ -32,6 +32,7 @@ class Slot(enum.Enum):
     MOVE = enum.auto()  # its next part
     SIDE = enum.auto()
     OPPONENT = enum.auto()
+    BOTH_SIDES = enum.auto()  # in a list
     FIRST_SQUARE = enum.auto()  # for a constructor that places the pieces of Isolation
     SECOND_SQUARE = enum.auto()
 
@@ -150,7 +151,8 @@ class Driver:
 
     @property
     def names_the_sides(self) -> bool:
-        return self.takes_a_side or count_of(Slot.OPPONENT, self.start.arguments) > 0
+        given = (count_of(slot, self.start.arguments) for slot in (Slot.OPPONENT, Slot.BOTH_SIDES))
+        return self.takes_a_side or any(given)
 
     def begin(self, position: Position) -> World:
         return begun(self.start, self.sides, position, self.coding)
@@ -205,7 +207,7 @@ def position_after(line: Sequence[int], game: Game) -> Position:
 def _of_a_side(argument: Any, sides: tuple[Any, Any], player: int) -> Any:
     if argument is Slot.SIDE or argument is Slot.OPPONENT:
         return sides[player - 1 if argument is Slot.SIDE else 2 - player]
-    return argument
+    return list(sides) if argument is Slot.BOTH_SIDES else argument
 
 
 def _keep_new_board(world: World, given: list[Path], answer: Any) -> None:

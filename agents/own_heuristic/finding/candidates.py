@@ -13,7 +13,17 @@ import numpy as np
 from ...tracing.tables import key_of
 from ..calling.layout import Layout
 from ..calling.leaf import has_pits
-from ..calling.reading import Argument, Built, Cells, Given, Reading, Role, Worked, as_argument
+from ..calling.reading import (
+    SMALL_BOARDS,
+    Argument,
+    Built,
+    Cells,
+    Given,
+    Reading,
+    Role,
+    Worked,
+    as_argument,
+)
 from ..calling.replay import Part, Replica, position_after
 from ..loading import Found
 from ..request import Request
@@ -27,7 +37,12 @@ from .samples import numbers_written, positions
 from .symbols import Pair
 
 _MOST_ARGUMENT_LISTS, _MOST_PASSED = 16, 3
-_SMALL_BOARDS = [Role.SMALL_BOARDS, Role.SMALL_BOARDS_BY_ROWS]
+_ONE_SMALL_BOARD = [
+    Role.NEXT_BOARD,
+    Role.NEXT_BOARD_OR_NONE,
+    Role.NEXT_BOARD_OR_MINUS_1,
+    Role.LAST_BOARD,
+]
 _OF_BITBOARDS = [Role.OWN_BITS, Role.OPPONENT_BITS, Role.ALL_BITS]
 
 
@@ -45,10 +60,16 @@ class Candidates:
         """Name the arguments that may say who has won each small board."""
         given = [each.name for each in self.parameters]
         boards = [name for name in given if names.is_a_board(name) or names.is_a_summary(name)]
-        if not self._game.block or len(boards) != 2:
+        boards = [name for name in boards if not names.is_one_small_board(name)]
+        if not self._game.block or len(boards) != 2 or not all(map(self._is_a_box, boards)):
             return []
         is_the_first = names.is_a_summary(boards[0]) or names.is_every_cell(boards[1])
         return boards[:1] if is_the_first and not names.is_every_cell(boards[0]) else boards[1:]
+
+    @property
+    def may_take_small_boards(self) -> bool:
+        used = self._project.names_used_by(self._found.function) & self._project.stored_from_outside
+        return bool(self.small_boards or (self._game.block and any(map(names.is_a_summary, used))))
 
     @property
     def is_a_constant(self) -> bool:
@@ -112,7 +133,7 @@ class Candidates:
         given = [each.name for each in self.parameters]
         parts: dict[str, list[Any]] = {**Pits(board, self._game).for_arguments(given)}
         if isinstance(board, Layout):
-            parts |= dict.fromkeys(self.small_boards, _SMALL_BOARDS)
+            parts |= {name: list(SMALL_BOARDS) for name in self.small_boards}
         readings = []
         for owner in self._owners.of_the_function(example, sides, board):
             boards = [each for each in data if each != owner]
@@ -181,6 +202,8 @@ class Candidates:
         project, function = self._project, self._found.function
         passed = [Given(*each) for each in project.passed_to(function.__name__, place, name)]
         passed = (passed or list(map(Given, project.compared_with(function, name))))[:_MOST_PASSED]
+        if self._game.block and names.is_one_small_board(name):
+            return [*_ONE_SMALL_BOARD, *boards * names.is_a_board(name)]
         if worked_out := self._worked_out(place, name):
             return worked_out
         if names.is_whether_it_is_over(name):  # a search scores no finished game
@@ -198,7 +221,8 @@ class Candidates:
         if names.is_a_depth(name):
             return [Given(0)]
         if names.is_a_board(name):
-            return [*boards, *bits]
+            is_a_number = self._game.block and not self._is_a_box(name)
+            return _ONE_SMALL_BOARD if is_a_number else [*boards, *bits]
         if names.is_a_last_move(name) or (has_pits(self._game) and "pit" in name):
             return [Role.LAST_MOVE]
         if names.is_a_row(name) or names.is_a_column(name):
@@ -223,6 +247,10 @@ class Candidates:
             for function, owner in project.members
             if function.__name__ == helper and owner in (None, found.owner)
         ][:1]
+
+    def _is_a_box(self, name: str) -> bool:
+        """What is compared with a variable is no list."""
+        return not self._project.is_compared_with_a_name(self._found.function, name)
 
     def _reads(self, name: str) -> bool:
         """Say whether the function uses one of its arguments."""

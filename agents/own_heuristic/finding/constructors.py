@@ -58,6 +58,8 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
         elif game.pieces == "tokens" and names.is_a_square(name):
             is_second = any(each[0] is Slot.FIRST_SQUARE for each in options)
             options.append([Slot.SECOND_SQUARE if is_second else Slot.FIRST_SQUARE])
+        elif name.lower() == "players":
+            options.append([Slot.BOTH_SIDES, None])
         elif is_for_a_side:
             is_second = names.is_an_opponent(name) or any(each[0] is Slot.SIDE for each in options)
             side = Slot.OPPONENT if is_second and not names.is_the_turn(name) else Slot.SIDE
@@ -94,7 +96,8 @@ def players_in(project: Project, pairs: Sequence[Pair]) -> list[Pair]:
     for kind in project.classes:
         required = names.required_of(kind)
         if kind.__name__.lower() == "player" and required:
-            others = [None] * (len(required) - 1)
-            made = ([tried(kind, side, *others) for side in pair] for pair in pairs)
+            place = next((n for n, each in enumerate(required) if names.is_a_side(each.name)), 0)
+            before, after = [None] * place, [None] * (len(required) - 1 - place)
+            made = ([tried(kind, *before, side, *after) for side in pair] for pair in pairs)
             found += [(first, second) for first, second in made if first and second]
     return found[:_MOST_PAIRS_OF_PLAYERS]

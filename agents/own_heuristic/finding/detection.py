@@ -151,7 +151,7 @@ class _Detection:
 
     def _on_plain_boards(self) -> list[Rival]:
         """Give the first layouts on which it never fails, or else the first on which it runs."""
-        values, has_draws = self._evidence.values, bool(self._candidates.small_boards)
+        values, has_draws = self._evidence.values, self._candidates.may_take_small_boards
         symbols = layouts.alphabets(values, self._stated, self._game, has_draws=has_draws)
         first: list[Rival] = []
         for tier in self._tiers():

@@ -175,6 +175,8 @@ class Evidence:
         trials = _best(trials, self._knows_its_players)
         trials = _best(trials, lambda t: (t.is_fair and t.heeds_its_side, t.is_fair))
         trials = _best(trials, lambda t: t.heeds_its_side)
+        if len(trials) > 1 and any(map(_favours_its_side, trials)):
+            trials = _best(trials, lambda t: any(t.votes(1)))  # it can tell who has won
         trials = _best(trials, lambda t: len(t.known_symbols))
         trials = _best(trials, lambda t: -t.failures)
         if len({trial.reading.board.index for trial in trials}) > 1:

@@ -49,6 +49,10 @@ is_a_square = _words(r"loc|pos")
 is_a_row = _words(r"(^|_)(row|r|y|i|line|linha|ligne|fila)(_?(idx|index|num))?$")
 is_a_column = _words(r"(^|_)(col|column|c|x|j|coluna|colonne)(_?(idx|index|num))?$")
 is_a_summary = _words(r"mini|macro|meta|big|main|global|won|winner|status|outer|large|super")
+is_one_small_board = _words(
+    r"^(next|active|forced|target|allowed|playable)_?(\w+_)?(board|grid|box|square|block)",
+    r"(board|grid|box|square|block)_?(to_?play|idx|index|num|id$)",
+)
 is_every_cell = _words(r"small|sub|local|total|full|cells|micro|inner")
 is_a_template = _words(r"empty|init|start|blank|default")
 is_a_config = _words(r"conf|cfg")

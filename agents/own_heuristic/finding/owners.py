@@ -11,7 +11,7 @@ from arena.games import BLOCKED, Game, Position
 
 from ..calling.layout import Layout
 from ..calling.leaf import Leaf, has_pits
-from ..calling.reading import Argument, Built, Cells, Given, Role, SetUp
+from ..calling.reading import SMALL_BOARDS, Argument, Built, Cells, Given, Role, SetUp
 from ..calling.replay import Slot, constructed, data_in
 from ..calling.rules import Unexplained
 from ..loading import Found
@@ -229,7 +229,7 @@ class Owners:
         project, own = self._project, self._project.reached_from(self._found.function)
         others = [f for f in methods_of(kind) if f not in own]
         others = [f for f in others if f.__name__ != "__init__" or fields is None]
-        changed = project.stored_by(others)
+        changed = project.stored_by(others) | project.stored_from_outside
         later = (changed - project.stored_by(own)) & self._used
         has_the_position = not (is_an_agent and self._takes_a_board)
         boards, attributes = list(example)[:1] * has_the_position, dict[str, Any]()
@@ -239,6 +239,8 @@ class Owners:
                 attributes[name] = boards.pop()
             elif name not in later:
                 continue
+            elif has_the_position and (role := self._of_small_boards(name, value)):
+                attributes[name] = role
             elif names.is_the_turn(name):
                 attributes[name] = Role.MOVER
             elif is_an_agent and names.is_either_side(name) and not isinstance(value, list | dict):
@@ -248,6 +250,11 @@ class Owners:
             ):
                 attributes[name] = Unexplained(name)
         return tuple(attributes.items())
+
+    def _of_small_boards(self, name: str, value: Any) -> Role | None:
+        is_named = self._game.block and names.is_a_summary(name)
+        shape = np.array(value, object).shape if is_named and looks_like_a_tally("", value) else ()
+        return dict(zip([(9,), (3, 3)], SMALL_BOARDS, strict=True)).get(shape)
 
     def _is_for_a_board(self, name: str, value: Any, *, is_set_later: bool) -> bool:
         if not names.is_a_board(name) or names.is_a_weight(name) or names.is_a_size(name):

@@ -3,6 +3,7 @@
 import ast
 import collections
 import contextlib
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -34,7 +35,7 @@ class Calls:
     """The likeliest of the `trees` come first. `loaded` gives the values of a name's globals."""
 
     def __init__(self, trees: Iterable[ast.Module], loaded: Callable[[str], list[Any]]) -> None:
-        self._loaded = loaded
+        self._loaded, self._passed_to = loaded, functools.cache(self._origins)
         self._calls: dict[str, list[tuple[ast.Call, _Scope]]] = collections.defaultdict(list)
         waiting: list[tuple[ast.AST, _Scope]] = [(tree, _Scope(tree)) for tree in trees][::-1]
         while waiting:
@@ -70,10 +71,14 @@ class Calls:
                             found.append((name_in(value.func), list(map(given.index, own))))
         return found
 
-    def _passed_to(self, name: str, place: int, keyword: str, steps: int) -> _Origins:
-        for call, scope in self._calls.get(name, ()):
-            for expression in _argument_of(call, place, keyword):
-                yield from self._values(expression, scope, steps)
+    def _origins(self, name: str, place: int, keyword: str, steps: int) -> list[Passed | _MadeBy]:
+        found = (
+            value
+            for call, scope in self._calls.get(name, ())
+            for expression in _argument_of(call, place, keyword)
+            for value in self._values(expression, scope, steps)
+        )
+        return list({repr(each): each for each in found}.values())
 
     def _values(self, expression: ast.expr, scope: _Scope, steps: int) -> _Origins:
         with contextlib.suppress(ValueError, TypeError, SyntaxError):
@@ -139,6 +144,7 @@ def _assigned_to(name: str, nodes: Iterable[ast.AST], kind: type) -> Iterator[as
                     yield value
 
 
+@functools.lru_cache(maxsize=256)
 def _locals_of(function: ast.FunctionDef) -> set[str]:
     nodes = list(ast.walk(function))
     stored = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}

@@ -137,8 +137,15 @@ class Project:
 
     def stored_by(self, functions: Iterable[FunctionType]) -> set[str]:
         """Name the attributes and globals that functions assign, or whose values they change."""
-        nodes = (node for each in functions for node in ast.walk(self.node_of(each)))
-        return {name for node in nodes for name in _stored_by(node)}
+        return set[str]().union(*(_stored_in(self.node_of(each)) for each in functions))
+
+    @functools.cached_property
+    def stored_from_outside(self) -> set[str]:
+        """The attributes that code other than their object's own methods changes."""
+        nodes = (node for file in self.related for node in ast.walk(self.trees[file]))
+        holders = (_changed_by(node) for node in nodes)
+        attributes = (each for each in holders if isinstance(each, ast.Attribute))
+        return {each.attr for each in attributes if name_in(each.value) not in ("self", "cls")}
 
     def counted_elsewhere(self) -> set[str]:
         """Name what the heuristic reads, and code that it does not call counts up or down."""
@@ -227,8 +234,8 @@ class Project:
     def _equated_with(self, function: Any, name: str) -> Iterator[ast.expr]:
         for node in ast.walk(self.node_of(own)) if (own := users_function(function)) else ():
             match node:
-                case ast.Compare(ast.Name(left), [ast.Eq() | ast.Is()], [other]) if left == name:
-                    yield other
+                case ast.Compare(left, [ast.Eq() | ast.Is()], [right]):
+                    yield from (b for a, b in ((left, right), (right, left)) if name_in(a) == name)
 
     def passed_to(self, name: str, place: int, keyword: str) -> list[Passed]:
         """List the constants that the project's own calls of this name give for one argument."""
@@ -236,7 +243,8 @@ class Project:
 
     def constants_named(self, name: str) -> list[Any]:
         values = (value for _, value in self.named_values([name]))
-        return [each for each in values if not (callable(each) or isinstance(each, ModuleType))]
+        data = (each for each in values if not (callable(each) or hasattr(type(each), "__get__")))
+        return [each for each in data if not isinstance(each, ModuleType)]
 
     @functools.cached_property
     def calls(self) -> Calls:
@@ -267,21 +275,28 @@ def users_function(value: Any) -> FunctionType | None:
     return value if is_users(file) and not file.startswith(("<string", "<namedtuple")) else None
 
 
-def _stored_by(node: ast.AST) -> list[str]:
+@functools.lru_cache(maxsize=2048)
+def _stored_in(code: ast.AST) -> set[str]:
+    found: set[str] = set()
+    for node in ast.walk(code):
+        found.update(node.names if isinstance(node, ast.Global) else [name_in(_changed_by(node))])
+    return found - {""}
+
+
+def _changed_by(node: ast.AST) -> ast.AST:
+    """Give the attribute that a node sets, or the variable or attribute whose value it changes."""
     match node:
-        case ast.Global(names):
-            return names
-        case ast.Attribute(_, name, ast.Store() | ast.Del()):
-            return [name]
+        case ast.Attribute(_, _, ast.Store() | ast.Del()):
+            return node
         case ast.Attribute(holder, method) if method in _CHANGING:
             pass
         case ast.Subscript(holder, _, ast.Store() | ast.Del()):
             pass
         case _:
-            return []
+            return ast.Pass()
     while isinstance(holder, ast.Subscript):
         holder = holder.value
-    return [name] if (name := name_in(holder)) else []
+    return holder
 
 
 def _constants_in(code: CodeType) -> list[Any]:

@@ -52,7 +52,8 @@ class Starts:
 
     def first_sides(self, start: Start) -> list[Pair]:
         """List what a constructor may call the players, led by the project's own call of it."""
-        if not (places := [n for n, each in enumerate(start.arguments) if each is Slot.SIDE]):
+        slots = (Slot.SIDE, Slot.BOTH_SIDES)
+        if not (places := [n for n, a in enumerate(start.arguments) if is_among(a, slots)]):
             return NUMBERED_SIDES[:1]
         make, place = start.make, places[0]
         assert callable(make)
