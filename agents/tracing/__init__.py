@@ -16,7 +16,7 @@ Running Python on them:
     syntax, interpreter       statements and expressions
     operators, containers, methods, library, models, arrays, numpy_functions
                               what Python and NumPy do
-    trace                     a whole call
+    repeats, trace            a call that was traced before, and a whole call
 
 Running the result:
 

@@ -21,9 +21,10 @@ from . import containers, library, methods, operators
 from .choices import negation
 from .containers import each, exactly, items_of, set_item
 from .listing import as_key, by_table
-from .memory import Memory, Stream
+from .memory import Stream
 from .objects import MethodOf, Objects
 from .paths import Dead, Names, Region
+from .repeats import Repeats
 from .symbols import ABSENT, Failure, Maybe, Symbol, TooWide, Unknown, Untraceable, has_gaps
 from .syntax import is_generated, is_traced, is_users, jumps_in, scope_of
 from .tables import Effort
@@ -103,9 +104,10 @@ class Tracer(Objects):
     operate = operators.operate
     truth = containers.truth
 
-    def __init__(self, definitions: Definitions, earlier: Memory | None = None) -> None:
+    def __init__(self, definitions: Definitions, earlier: "Tracer | None" = None) -> None:
         super().__init__(earlier)
         self._definitions, self._depth = definitions, 0
+        self._repeats: Repeats = Repeats(self, earlier and earlier._repeats)
         self.is_in_numba = False
 
     # Calls.
@@ -115,7 +117,9 @@ class Tracer(Objects):
         if kind is Closure:
             return self._enter(function, arguments, named)
         if kind is FunctionType and is_traced(function):
-            return self._enter(self._closure_of(function), arguments, named)
+            work = functools.partial(self._enter, self._closure_of(function), arguments, named)
+            given = self.is_in_numba, *arguments, *named.items()
+            return self._repeats.answer(function, given, work)
         if kind is MethodType and (is_traced(inner := function.__func__) or type(inner) is _CACHED):
             return self.call(inner, function.__self__, *arguments, **named)
         if kind is MethodOf:
@@ -463,7 +467,8 @@ class Tracer(Objects):
         values: list[Any] = []
         for node in nodes:
             if type(node) is ast.Starred:
-                methods.call(self, values, "extend", [self._value(node.value, frame)], {})
+                more = self._value(node.value, frame)
+                methods.call(self, self.made(values), "extend", [more], {})
             else:
                 values.append(self._value(node, frame))
         return values

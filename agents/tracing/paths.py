@@ -144,6 +144,20 @@ class Paths:
         """Give each box from before the trace that it has touched, with what it held then."""
         return iter(self._since(0).values())
 
+    def is_new(self, box: Any) -> bool:
+        return self._born.get(id(box), 0) > 0
+
+    def watched(self, work: Work) -> tuple[Any, bool]:
+        """Do some work, and say too whether it has changed anything older, or may have raised."""
+        moment, exits = self._now(), [len(each.exits) for each in self.handlers]
+        answer = work()
+        has_raised = exits != [len(each.exits) for each in self.handlers]
+        return answer, has_raised or bool(self._since(moment))
+
+    @property
+    def assumptions(self) -> tuple[Any, ...]:
+        return tuple(self._known.values())
+
     def undo_everything(self) -> None:
         self._go_back(0)
 

@@ -81,7 +81,7 @@ def start_afresh(effort: int) -> None:
 
 def listed(variable: Variable, values: Sequence[Any]) -> Any:
     """Make the table that has a value for each of a variable's. `values` must never change."""
-    key = (listed, values if type(values) is range else _ByIdentity(values))
+    key = (listed, values if type(values) is range else ByIdentity(values))
     if key not in _results:
         Effort.spend(len(values))
         _results[key] = _reduced(np.arange(variable.size), values)
@@ -139,10 +139,10 @@ def key_of(value: Any) -> object:
         return kind, *map(key_of, value.items())
     if isinstance(value, list | tuple | set | frozenset):
         return kind, *map(key_of, value)
-    return (kind, value) if is_plain(value) else _ByIdentity(value)
+    return (kind, value) if is_plain(value) else ByIdentity(value)
 
 
-class _ByIdentity:
+class ByIdentity:
     def __init__(self, value: object) -> None:
         self.value = value
 
@@ -150,7 +150,7 @@ class _ByIdentity:
         return id(self.value)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ByIdentity) and other.value is self.value
+        return isinstance(other, ByIdentity) and other.value is self.value
 
 
 def _union(each: tuple[Variables, ...]) -> Union:
