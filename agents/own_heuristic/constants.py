@@ -13,8 +13,11 @@ from arena.common.text import find, listing, unknown
 from arena.common.values import number
 from arena.usercode.files import file_digest
 from arena.usercode.loading import Loaded
-from arena.usercode.outline import Outline, defines
+from arena.usercode.outline import DEFINITIONS, Outline, defines
 from arena.usercode.source import Source
+
+from .finding.names import is_a_weight
+from .finding.passing import Calls
 
 _UNKNOWN = object()  # the value of an expression that only running the file could tell
 
@@ -31,7 +34,8 @@ class Constants:
         for scope in _scopes(trees, outline, name.rpartition(".")[2]):
             for constant, expression in _set_once(scope):
                 inner[constant].append(expression)
-        used = {c: found for c, found in self._expressions.items() if c in outline.needed}
+        needed = outline.needed.union(*map(self._passed_to, name.split(".")))
+        used = {c: found for c, found in self._expressions.items() if c in needed}
         for constant, found in inner.items():
             used[constant] = used.get(constant, []) + found
         self._expressions |= used
@@ -69,6 +73,17 @@ class Constants:
         }
         for tree in self._trees if replacements else ():
             _Replacing(replacements).visit(tree)
+
+    def _passed_to(self, function: str) -> set[str]:
+        """Name the constants that its own program gives a function or a class for weights."""
+        calls = Calls(self._trees, lambda name: [name] * (name in self._expressions))
+        nodes = (node for tree in self._trees for node in ast.walk(tree))
+        named = (n for n in nodes if isinstance(n, DEFINITIONS) and n.name == function)
+        inside = (each for n in named for each in (n, *n.body) if isinstance(each, ast.FunctionDef))
+        own = (each.args.args for each in inside if each.name in (function, "__init__"))
+        given = [each.arg for each in next(own, ()) if each.arg != "self"]
+        weights = ((place, each) for place, each in enumerate(given) if is_a_weight(each))
+        return {passed.name for each in weights for passed in calls.passed_to(function, *each)}
 
     def _value(self, name: str) -> Any:
         first, *others = map(_literal, self._expressions[name])

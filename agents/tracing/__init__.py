@@ -14,9 +14,11 @@ Running Python on them:
 
     paths, memory, objects    branches, ways out, and what they change
     syntax, interpreter       statements and expressions
+    frames, calls             the user's functions
+    memos, repeats            calls that the function remembers, and calls that the tracer does
     operators, containers, methods, library, models, arrays, numpy_functions
                               what Python and NumPy do
-    repeats, trace            a call that was traced before, and a whole call
+    trace                     a whole call
 
 Running the result:
 

@@ -3,30 +3,29 @@
 import ast
 import builtins
 import dataclasses
-import enum
 import functools
 import linecache
 import operator
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import CellType, FunctionType, MethodType
 from typing import Any, NoReturn
 
 import numpy as np
 
 from arena.common.text import shorten
-from arena.usercode.definitions import Definitions, FunctionNode, NoText, mangled
+from arena.usercode.definitions import Definitions, FunctionNode
 
-from . import containers, library, methods, operators
+from . import calls, containers, methods, operators
 from .choices import negation
 from .containers import each, exactly, items_of, set_item
-from .listing import as_key, by_table
+from .frames import Closure, Frame
+from .listing import as_key
 from .memory import Stream
-from .objects import MethodOf, Objects
+from .objects import Objects
 from .paths import Dead, Names, Region
 from .repeats import Repeats
-from .symbols import ABSENT, Failure, Maybe, Symbol, TooWide, Unknown, Untraceable, has_gaps
-from .syntax import is_generated, is_traced, is_users, jumps_in, scope_of
+from .symbols import ABSENT, Failure, Maybe, TooWide, Unknown, Untraceable, has_gaps
+from .syntax import is_traced, is_users, jumps_in
 from .tables import Effort
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
@@ -56,93 +55,22 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.IsNot: operator.is_not,
 }
 _CONVERSIONS = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
-_CACHED = type(functools.cache(len))
 _DEEPEST_CALL = 40
 _MOST_UNSURE_TURNS = 120  # of a `while` loop whose end depends on the board
-
-
-@dataclasses.dataclass(slots=True, eq=False)
-class Closure:
-    """A function of the user's, with what it can see."""
-
-    node: FunctionNode
-    file: str
-    owner: str  # the class around it, which mangles private names
-    globals: dict[str, Any]
-    cells: dict[str, CellType]
-    outer: "Frame | None"
-    defaults: Sequence[Any]
-    named_defaults: dict[str, Any]
-
-
-@dataclasses.dataclass(slots=True)
-class Frame:
-    """One call of a function, or one comprehension."""
-
-    closure: Closure
-    names: Names
-    local: frozenset[str]
-    outer: "Frame | None"
-    line: int = 0
-    call: Any = None  # the regions that `return`, `break` and `continue` leave
-    loop: Any = None
-    turn: Any = None
-    consumer: Any = None  # of what it yields
-
-    def scope_of(self, name: str) -> "Frame | None":
-        """Give the frame that holds a name, unless it is a global or a real closure's."""
-        if name in self.local:
-            return self
-        is_global = name in scope_of(self.closure.node).declared_global
-        return None if is_global or not self.outer else self.outer.scope_of(name)
-
-    def mangled(self, name: str) -> str:
-        return mangled(name, self.closure.owner)
 
 
 class Tracer(Objects):
     operate = operators.operate
     truth = containers.truth
+    call = calls.call
 
     def __init__(self, definitions: Definitions, earlier: "Tracer | None" = None) -> None:
         super().__init__(earlier)
-        self._definitions, self._depth = definitions, 0
-        self._repeats: Repeats = Repeats(self, earlier and earlier._repeats)
+        self.definitions, self._depth = definitions, 0
+        self.repeats: Repeats = Repeats(self, earlier.repeats if earlier else None)
         self.is_in_numba = False
 
-    # Calls.
-
-    def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
-        kind = type(function)
-        if kind is Closure:
-            return self._enter(function, arguments, named)
-        if kind is FunctionType and is_traced(function):
-            work = functools.partial(self._enter, self._closure_of(function), arguments, named)
-            given = self.is_in_numba, *arguments, *named.items()
-            return self._repeats.answer(function, given, work)
-        if kind is MethodType and (is_traced(inner := function.__func__) or type(inner) is _CACHED):
-            return self.call(inner, function.__self__, *arguments, **named)
-        if kind is MethodOf:
-            return methods.call(self, function.owner, function.name, arguments, named)
-        if kind is Unknown:
-            raise function.error
-        if isinstance(function, Symbol):
-            return self.split(function, lambda option: self.call(option, *arguments, **named))
-        if kind is functools.partial:
-            return self.call(function.func, *function.args, *arguments, **function.keywords | named)
-        if kind is _CACHED and not is_users(function.__wrapped__.__code__.co_filename):
-            return self.really(function, *arguments, **named)
-        if kind is _CACHED:
-            return self.call(function.__wrapped__, *arguments, **named)
-        if hasattr(kind, "py_func") or "py_func" in getattr(function, "__dict__", ()):
-            return self._call_jitted(function, arguments, named)
-        if isinstance(function, type):
-            made = self._instance(function, arguments, named)
-            if made is not NotImplemented:
-                return made
-        if not methods.is_method(function) and (method := self.special(function, "__call__")):
-            return self.call(method, *arguments, **named)
-        return library.call(self, function, arguments, named)
+    # Functions.
 
     def is_callback(self, value: Any) -> bool:
         return type(value) is Closure or is_traced(getattr(value, "__func__", value))
@@ -151,85 +79,7 @@ class Tracer(Objects):
         """Let a library call the user's function, through the tracer."""
         return functools.partial(self.call, value) if self.is_callback(value) else value
 
-    def _closure_of(self, function: FunctionType) -> Closure:
-        code = function.__code__
-        try:
-            node, owner = self._definitions.of(code)
-        except NoText as error:
-            raise Untraceable(str(error)) from None
-        cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
-        defaults = function.__defaults__ or (), function.__kwdefaults__ or {}
-        return Closure(node, code.co_filename, owner, function.__globals__, cells, None, *defaults)
-
-    def _call_jitted(self, function: Any, arguments: Any, named: Any) -> Any:
-        """Numba's numbers act as Python's own do, unless a signature gives them other types."""
-        if not getattr(function, "_can_compile", True) or getattr(function, "locals", None):
-            return by_table(self, function, *arguments, **named)
-        before, self.is_in_numba = self.is_in_numba, True
-        try:
-            return self.call(function.py_func, *arguments, **named)
-        finally:
-            self.is_in_numba = before
-
-    def _instance(self, kind: Any, arguments: Any, named: Any) -> Any:
-        if issubclass(kind, BaseException):
-            return Failure(kind)
-        if issubclass(kind, enum.Enum):
-            return by_table(self, kind, *arguments, **named)
-        if issubclass(kind, tuple) and hasattr(kind, "_fields"):
-            return self.really(kind, *arguments, **named)
-        if kind.__new__ is not object.__new__ or kind.__module__.partition(".")[0] == "numpy":
-            return NotImplemented
-        made = self.new_object(kind)
-        if is_traced(kind.__init__):
-            self.call(kind.__init__, made, *arguments, **named)
-        elif kind.__init__ is object.__init__ or is_generated(kind.__init__):
-            self._fill_a_dataclass(made, arguments, named)
-        else:
-            return NotImplemented
-        return made
-
-    def _fill_a_dataclass(self, made: Any, arguments: Any, named: Any) -> None:
-        """Its generated constructor only stores, but for the call of `__post_init__`."""
-        later: list[Any] = []
-        if afterwards := self.special(made, "__post_init__"):
-            if not hasattr(made, "__dict__"):
-                raise Untraceable(f"`{type(made).__name__}` has slots and a `__post_init__`")
-            vars(made)["__post_init__"] = lambda *given: later.extend(given)
-        self.really(made.__init__, *arguments, **named)
-        if afterwards:
-            del vars(made)["__post_init__"]
-            self.call(afterwards, *later)
-
-    def _enter(self, closure: Closure, arguments: Any, named: Any) -> Any:
-        node, scope = closure.node, scope_of(closure.node)
-        names = self.made(self._bound(closure, arguments, named))
-        frame = Frame(closure, names, scope.local, closure.outer, line=node.lineno)
-        if scope.is_a_generator:
-            return Stream(self, lambda visit: self._generate(frame, visit))
-        return self._run_body(frame)
-
-    def _bound(self, closure: Closure, arguments: Any, named: Any) -> Names:
-        signature = closure.node.args
-        order = [each.arg for each in (*signature.posonlyargs, *signature.args)]
-        wanted = {*order, *(each.arg for each in signature.kwonlyargs)}
-        names = Names(zip(reversed(order), reversed(closure.defaults), strict=False))
-        names |= closure.named_defaults
-        names.update(zip(order, arguments, strict=False))
-        names.update((name, value) for name, value in named.items() if name in wanted)
-        more = {name: value for name, value in named.items() if name not in wanted}
-        are_too_many = len(arguments) > len(order) and not signature.vararg
-        is_given_twice = not named.keys().isdisjoint(order[: len(arguments)])
-        is_unknown = more and not signature.kwarg
-        if are_too_many or is_given_twice or is_unknown or len(names) < len(wanted):
-            self.fail(TypeError)
-        if signature.vararg:
-            names[signature.vararg.arg] = tuple(arguments[len(order) :])
-        if signature.kwarg:
-            names[signature.kwarg.arg] = self.made(more)
-        return names
-
-    def _run_body(self, frame: Frame) -> Any:
+    def run_body(self, frame: Frame) -> Any:
         body = frame.closure.node.body
         self._depth += 1
         try:
@@ -245,7 +95,7 @@ class Tracer(Objects):
         finally:
             self._depth -= 1
 
-    def _generate(self, frame: Frame, visit: containers.Visit) -> None:
+    def generate(self, frame: Frame, visit: containers.Visit) -> None:
         """Run a generator, and at each `yield`, the body of the loop that goes through it."""
         outside = self.handlers
 
@@ -257,7 +107,7 @@ class Tracer(Objects):
                 self.handlers = inside
 
         frame.consumer = consume
-        self._run_body(frame)
+        self.run_body(frame)
 
     # Names.
 

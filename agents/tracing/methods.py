@@ -157,7 +157,7 @@ def _update_dict(tracer: "Tracer", box: Any, other: Any) -> Any:
 def _add(tracer: "Tracer", items: set[Any], item: Any) -> None:
     guard, value = parts_of(item)
     table = as_table(as_key(tracer, value))
-    Effort.spend(1)
+    Effort.spend(2)
     values = values_of(table)
     added = [maybe(both(guard, is_the_value(table, n)), v) for n, v in enumerate(values)]
     tracer.touch(items)
@@ -188,6 +188,10 @@ def _union(tracer: "Tracer", items: Any, *others: Any) -> Any:
         return NotImplemented
     update_set(tracer, union := tracer.made(set[Any]()), items, *others)
     return union
+
+
+def _is_a_superset(tracer: "Tracer", items: Any, other: Any) -> Any:
+    return containers.is_a_subset(tracer, other, items)
 
 
 def _keeping(*, if_shared: bool) -> Model:
@@ -261,7 +265,7 @@ _OF_DICTS: dict[str, Model] = {
 _OF_ALL_SETS: dict[str, Model] = {
     "union": _union,
     "issubset": containers.is_a_subset,
-    "issuperset": lambda tracer, items, other: containers.is_a_subset(tracer, other, items),
+    "issuperset": _is_a_superset,
     "intersection": _keeping(if_shared=True),
     "difference": _keeping(if_shared=False),
 }

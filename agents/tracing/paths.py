@@ -31,6 +31,7 @@ from .tables import Effort, lift, places_in, relabelled, without_failures
 
 _MOST_CASES = 400
 _EFFORT_FOR_A_BRANCH = 4
+_ITEMS_OF_A_SET_A_STEP = 8
 
 Box = TypeVar("Box")
 Work = Callable[[], Any]
@@ -382,6 +383,7 @@ def _merged(condition: Any, then: Any, now: Any) -> Any:
         pairs = ((k, then.get(k, ABSENT), dict.get(now, k, ABSENT)) for k in then | dict(now))
         return {key: a if a is b else merge(condition, a, b) for key, a, b in pairs}
     if isinstance(now, set):
+        Effort.spend(len(now) // _ITEMS_OF_A_SET_A_STEP)
         gained = (maybe(negation(condition), item) for item in in_order(now - then))
         kept = (maybe(condition, item) for item in in_order(then - now))
         return {*(then & now), *gained, *kept} - {ABSENT}

@@ -1,4 +1,4 @@
-"""Calls that need not be traced again. A function scans the board for each colour, for each side."""
+"""Calls that need not be traced again, such as a scan for one colour, which both sides make."""
 
 import collections
 from collections.abc import Callable

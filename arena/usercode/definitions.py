@@ -30,6 +30,7 @@ class Definitions:
 
     def __init__(self, trees: Mapping[Path, ast.Module]) -> None:
         self._trees = {str(file): tree for file, tree in trees.items()}
+        self.trees = tuple(trees.values())
         self._found: dict[tuple[str, CodeType], Definition] = {}
 
     def of(self, code: CodeType) -> Definition:

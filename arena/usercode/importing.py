@@ -194,7 +194,7 @@ class Importer:
         """Look in the folders above the file, as a program that starts there would."""
         folders = self._source.home.parents[:FOLDERS_TO_A_PROJECT] if self._source.file else ()
         folder = folder_with(name, folders)
-        return folder and PathFinder.find_spec(name, [str(folder)])
+        return PathFinder.find_spec(name, [str(folder)]) if folder else None
 
     @functools.cached_property
     def _own_names(self) -> set[str]:

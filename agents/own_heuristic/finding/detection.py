@@ -175,7 +175,7 @@ class _Detection:
         board = rival.reading.board
         if not isinstance(board, Layout) or board.type != "array" or self._stated.symbols:
             return []
-        symbols = board.symbols or USUAL_SYMBOLS
+        symbols: Any = board.symbols or USUAL_SYMBOLS
         if self._game.pieces == "numbers" or not all(type(each) is int for each in symbols):
             return []
         reading = replace(rival.reading, board=board.with_(symbols=tuple(map(float, symbols))))
@@ -247,16 +247,23 @@ class _Detection:
         project = self._project
         files = project.related if is_related else project.unrelated
         waiting = [f for f in files if f not in project.code.modules and self._may_have_moves(f)]
-        waiting.sort(key=lambda file: not names.is_a_file_of_rules(file.stem))
+        own = {each.__name__ for each in project.reached_from(self._found.function)}
+        used = project.names_used_by(self._found.function) - own
+        waiting.sort(
+            key=lambda f: (-len(used & self._defined_in(f)), not names.is_a_file_of_rules(f.stem))
+        )
         if is_related:
             yield from self._drivers.replicas(by_name=True)
         for _ in filter(project.neighbour, waiting[:_MOST_NEIGHBOURS]):
             yield from self._drivers.replicas(by_name=True)
         yield from self._drivers.replicas(by_name=False)
 
-    def _may_have_moves(self, file: Path) -> bool:
+    def _defined_in(self, file: Path) -> set[str]:
         nodes = ast.walk(self._project.trees[file])
-        defined = (node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef))
+        return {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+
+    def _may_have_moves(self, file: Path) -> bool:
+        defined = self._defined_in(file)
         has_moves = any(names.is_a_move(name) and not names.is_no_move(name) for name in defined)
         return has_moves and not names.is_a_test(file.stem)
 

@@ -93,12 +93,15 @@ class Owners:
                 return [Built(value, None, (("__board__", part), *self._later))]
         data = data_in(module) if (module := self._module) and Role.BOARD in example else {}
         data = {name: value for name, value in data.items() if name in self._globals}
-        turns = [(name, Role.MOVER) for name in data if names.is_the_turn(name)]
+        changing = [name for name in data if name in self._project.changed_in_play]
+        traps = {name: Unexplained(name) for name in changing if _tells_a_position(name)}
+        turns = {name: Role.MOVER for name in data if names.is_the_turn(name)}
         for name, value in data.items():
             is_a_start = may_be_a_board(value, self._game) and _has_few_symbols(value)
             is_played_on = is_a_start or (value is None and not self._takes_a_board)
             if names.is_a_board(name) and not names.is_a_template(name) and is_played_on:
-                return [Built(module, None, (*self._later, (name, Role.BOARD), *turns))]
+                attributes = traps | dict(self._later) | turns | {name: Role.BOARD}
+                return [Built(module, None, tuple(attributes.items()))]
         return []
 
     def _globals_set_later(self) -> tuple[tuple[str, Any], ...]:
@@ -144,9 +147,9 @@ class Owners:
         return built._replace(attributes=tuple((kept | traps | cells).items()), set_up=set_up)
 
     def _options(self, kind: type, example: Example, *, is_an_agent: bool) -> Iterator[list[Any]]:
-        values = values_for(kind, self._project, self._game)
-        for parameter, own in zip(names.parameters_of(kind), values, strict=True):
-            name = parameter.name
+        parameters = names.parameters_of(kind)
+        for place, own in enumerate(values_for(kind, self._project, self._game)):
+            name = parameters[place].name
             if own[0] is Layout:
                 yield [*example, *map(Given, own[1:])]
             elif isinstance(own[0], Slot):
@@ -159,7 +162,10 @@ class Owners:
                 is_alone = len(names.required_of(kind)) == 1
                 yield [Given(1), Given(2), *[Role.SIDE] * is_alone, Given(None)]
             else:
-                yield list(map(Given, own[: -len(FOR_ANYTHING)] or own[:1]))
+                passed = self._project.passed_to(kind.__name__, place, name)
+                named = {id(each.value): each.name for each in passed}
+                values = own[: -len(FOR_ANYTHING)] or own[:1]
+                yield [Given(value, named.get(id(value), "")) for value in values]
 
     def _built(
         self, kind: type, arguments: Any, made: Any, example: Example, *, is_an_agent: bool
@@ -180,7 +186,7 @@ class Owners:
 
     def _set_up(self, kind: type, unset: set[str], example: Example) -> dict[str, SetUp]:
         """Give, for each attribute that one method alone sets, a call that leads to that method."""
-        project, found = self._project, {}
+        project, found = self._project, dict[str, SetUp]()
         later = [each for each, _ in project.members if each.__name__ != "__init__"]
         setters = {each: project.stored_by([each]) & unset for each in later}
         methods = (m for m in methods_of(kind) if m in later and names.is_a_set_up(m.__name__))
@@ -263,6 +269,11 @@ class Owners:
         if may_be_a_board(value, self._game) or fields_of(value) or hasattr(value, "shape"):
             return True
         return not value and is_set_later and not names.is_an_ending(name)
+
+
+def _tells_a_position(name: str) -> bool:
+    kinds = names.is_a_square, names.is_a_count, names.is_a_last_move, names.is_a_height
+    return any(fits(name) for fits in kinds) and not name.isupper()
 
 
 def _is_unset(value: Any) -> bool:

@@ -37,7 +37,8 @@ class Calls:
     def __init__(self, trees: Iterable[ast.Module], loaded: Callable[[str], list[Any]]) -> None:
         self._loaded, self._passed_to = loaded, functools.cache(self._origins)
         self._calls: dict[str, list[tuple[ast.Call, _Scope]]] = collections.defaultdict(list)
-        waiting: list[tuple[ast.AST, _Scope]] = [(tree, _Scope(tree)) for tree in trees][::-1]
+        waiting: list[tuple[ast.AST, _Scope]] = [(tree, _Scope(tree)) for tree in trees]
+        waiting.reverse()
         while waiting:
             node, scope = waiting.pop()
             if isinstance(node, ast.Call):

@@ -103,9 +103,15 @@ class Project:
 
     def searches(self, *functions: Any) -> bool:
         """Say whether any of these may call the heuristic."""
-        own = filter(None, map(users_function, functions))
-        importing = [each for each in own if self._imports_it(Path(each.__code__.co_filename))]
-        return users_function(self.function) in self.reached_from(*importing)
+        heuristic = users_function(self.function)
+        for function in filter(None, map(users_function, functions)):
+            file, reached = function.__code__.co_filename, self.reached_from(function)
+            if not self._imports_it(Path(file)):  # then a namesake in another file is not meant
+                beside = (each for each in reached if each.__code__.co_filename == file)
+                reached = [other for each in beside for other in self._called_by(each)]
+            if heuristic in reached:
+                return True
+        return False
 
     def _named_by(self, function: FunctionType) -> list[FunctionType]:
         used = list(names_in(function.__code__))
@@ -146,6 +152,17 @@ class Project:
         holders = (_changed_by(node) for node in nodes)
         attributes = (each for each in holders if isinstance(each, ast.Attribute))
         return {each.attr for each in attributes if name_in(each.value) not in ("self", "cls")}
+
+    @functools.cached_property
+    def changed_in_play(self) -> set[str]:
+        """The globals that other functions change, or the loop of a script."""
+        own = self.reached_from(self.function)
+        statements = (each for file in self.related for each in self.trees[file].body)
+        nodes = (n for each in statements if isinstance(each, ast.While) for n in ast.walk(each))
+        set_ = (n if isinstance(getattr(n, "ctx", None), ast.Store) else ast.Pass() for n in nodes)
+        in_a_loop = {name_in(each) or name_in(_changed_by(each)) for each in set_}
+        others = (each for each, _ in self.members if each not in own)
+        return (in_a_loop | self.stored_by(others)) - self.stored_by(own)
 
     def counted_elsewhere(self) -> set[str]:
         """Name what the heuristic reads, and code that it does not call counts up or down."""
@@ -203,7 +220,7 @@ class Project:
 
     def _assigned_to(self, name: str) -> list[Any]:
         """List what its functions assign to a global or an attribute; None for all but literals."""
-        values = []
+        values: list[Any] = []
         for node in (node for each, _ in self.members for node in ast.walk(self.node_of(each))):
             if isinstance(node, ast.Assign) and name in map(name_in, node.targets):
                 values.append(None)
@@ -255,7 +272,8 @@ class Project:
 def _members_of(value: Any) -> list[Member]:
     if inspect.isclass(value):
         return [Member(method, value) for method in methods_of(value)]
-    return [Member(function)] if (function := users_function(value)) else []
+    own = users_function(value)
+    return [Member(own)] if own else []
 
 
 def methods_of(kind: type) -> list[FunctionType]:

@@ -19,13 +19,14 @@ from arena.native import cache
 from arena.usercode.files import file_digest, name_of
 from arena.usercode.loading import Loaded
 
-from ..calling.reading import Reading
+from ..calling.reading import Given, Reading
 from ..loading import Found, load_afresh
 from ..request import Request
 from .nearby import nearby_files
 from .project import users_function
 
 _OWN_FILE = ""
+_GIVEN = None  # before the name of a global that is an argument
 _pickles: dict[str, bytes] = {}
 
 
@@ -56,13 +57,12 @@ def _find(request: Request) -> bytes:
     for each in [request._replace(constants={})] + [request] * bool(request.constants):
         try:
             found = load_afresh(each)
-            at_first = [value for _, value in _named(found.code)]
             with found.code.opened.watching():
                 reading = find_reading(found, each)
         except InputError as error:
             errors.append(error)
             continue
-        _Pickler(buffer := io.BytesIO(), found.code, at_first).dump(reading)
+        _Pickler(buffer := io.BytesIO(), found.code).dump(reading)
         return buffer.getvalue()
     raise errors[-1]
 
@@ -83,20 +83,21 @@ def _named(code: Loaded) -> Iterator[tuple[tuple[str, ...], Any]]:
 
 
 class _Pickler(pickle.Pickler):
-    def __init__(self, file: io.BytesIO, code: Loaded, at_first: list[Any]) -> None:
-        """A table that was not there `at_first` has been put there by a trial."""
+    def __init__(self, file: io.BytesIO, code: Loaded) -> None:
         super().__init__(file)
-        tables = {id(each) for each in at_first if isinstance(each, list | dict | set)}
+        self._globals: dict[str, tuple[str, ...]] = {}
         self._names: dict[int, tuple[str, ...]] = {}
         for name, value in _named(code):
             is_code = inspect.isfunction(value) or isinstance(value, ModuleType)
-            is_a_constant = id(value) in tables or _goes_by_name(value)
-            if is_code or (is_a_constant and not name[-1].startswith("__")):
+            self._globals.setdefault(name[-1], name)
+            if is_code or (_goes_by_name(value) and not name[-1].startswith("__")):
                 self._names.setdefault(id(value), name)
             if function := users_function(value):  # behind a cache, or Numba's wrapper
                 self._names.setdefault(id(function), name)
 
     def persistent_id(self, value: Any) -> Any:
+        if isinstance(value, Given) and value.name and value.name in self._globals:
+            return json.dumps([_GIVEN, *self._globals[value.name]])
         name = self._names.get(id(value))
         return name and json.dumps(name)  # a new string, which is itself nobody's constant
 
@@ -117,6 +118,12 @@ class _Unpickler(pickle.Unpickler):
 
     def persistent_load(self, name: Any) -> Any:
         file, *members = json.loads(name)
+        if file is _GIVEN:
+            return Given(self._value_of(*members), members[-1])
+        return self._value_of(file, *members)
+
+    def _value_of(self, file: str, *path: str) -> Any:
+        members = list(path)
         code, source = self._code, self._code.source
         if file == _OWN_FILE and members:
             value = code.namespace[members.pop(0)]

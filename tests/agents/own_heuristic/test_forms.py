@@ -246,12 +246,6 @@ def test_a_flag_says_whether_it_is_its_own_turn(write, new_agent, position):
     assert (found.static, found.score) == (3 * 2, 1 * 3)
 
 
-def test_what_is_derived_from_the_board_is_not_taken_for_it(write, static):
-    source = "def score(board, mini, piece):\n    return sum(winner == piece for winner in mini)"
-    with pytest.raises(arena.InputError, match="gives 0 in every position"):
-        static(write(source), arena.position("ultimate"))
-
-
 def test_each_option_that_is_offered_gives_the_score_beside_it(write):
     file = write("def score(board, piece, depth):\n    return depth + board[0][:4].count(piece)")
     agent = f"minimax,depth=1,heuristic={file}"

@@ -212,6 +212,81 @@ def test_what_has_no_tables_is_told_why(body, reason, write, static):
         assert re.search(reason, str(agent.user_code.use))
 
 
+SCANS = {
+    "a call that is made for both sides": """
+        def count(board, piece):
+            return sum(row.count(piece) for row in board[3:])
+        def score(board, piece):
+            before = count(board, piece) - count(board, 3 - piece)
+            board[5][0] = piece
+            return 100 * before + count(board, piece)
+    """,
+    "a call that reads a global": """
+        def count(board):
+            return board[5].count(wanted)
+        def score(board, piece):
+            global wanted
+            wanted = piece
+            own, wanted = count(board), 3 - piece
+            return 10 * own - count(board)
+    """,
+    "sets": """
+        def score(board, piece):
+            pairs = [set(row[2:4]) for row in board]
+            seen = {(r, c) for r in range(6) for c in range(7) if board[r][c] == piece}
+            seen.discard((5, 3))
+            own = sum(3 * (pair == {piece}) + (pair <= {0, piece}) for pair in pairs)
+            return own + 50 * ((5, 3) in seen) + 100 * ((5, 2) in seen)
+    """,
+    "lists that come and go": """
+        def score(board, piece):
+            own = [9]
+            for column in range(7):
+                if board[5][column] == piece:
+                    own.insert(0, column)
+            return 10 * own[0] + len(own) + 100 * (own == [3, 9]) + 1e-320 * (own[-1] == 9)
+    """,
+    "a dataclass that works something out": """
+        from dataclasses import dataclass
+        @dataclass
+        class Tally:
+            cells: list
+            piece: int
+            def __post_init__(self):
+                self.count = self.cells.count(self.piece)
+        def score(board, piece):
+            return Tally(board[5], piece).count
+    """,
+}
+
+
+@pytest.mark.parametrize("habit", SCANS)
+def test_a_habit_is_traced_as_python_runs_it(habit, write, new_agent, random_game):
+    board = {"type": "list", "index": "row_column", "row_0": "top", "symbols": [0, 1, 2]}
+    options = {"board": board, "arguments": ["board", "side"], "sides": [1, 2]}
+    agent = new_agent("connect4", depth=1, heuristic=write(SCANS[habit]), **options)
+    assert agent.user_code.use.way == "tables", agent.user_code.use
+    score = runpy.run_path("mine.py")["score"]
+    for position in (p for seed in range(4) for p in random_game(find_game("connect4"), seed)[:-1]):
+        expected = score(position.board.tolist(), position.to_move)
+        assert agent.analyse(position, False).static == expected
+
+
+def test_a_table_of_scores_that_others_fill_too_is_kept(write, static, position):
+    source = f"""
+        BOOK = {{}}
+        BOOK[{str(position.board.tolist())!r}] = 99
+        def score(board, piece):
+            key = str(board.tolist())
+            if key in BOOK:
+                return BOOK[key]
+            worth = {CENTRE}
+            BOOK[key] = worth
+            return worth
+    """
+    assert static(write(source), **UPRIGHT)[0] == 99
+
+
 def test_state_that_does_not_reach_the_score_is_harmless(write, static):
     source = f"CALLS = 0\ndef score(board, piece):\n    global CALLS; CALLS += 1; return {CENTRE}"
     score, agent = static(write(source))

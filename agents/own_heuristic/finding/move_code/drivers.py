@@ -30,6 +30,7 @@ from .starts import Starts
 
 _MOST_TRIES = 12_000
 _MOST_MOVERS = 12  # for one start
+_MOST_LONG_TRIES = 3  # for one mover
 _MOST_PARAMETERS, _MOST_ARGUMENT_LISTS = 6, 400
 _MOST_BOARDS, _MOST_HELPERS, _MOST_TURNS = 4, 6, 3
 
@@ -103,18 +104,26 @@ class Drivers:
     def _by(
         self, start: Start, world: World, mover: Member, helpers: list[Member]
     ) -> list[Replica]:
+        """A short game may be followed by luck, so a few calls that do get a long one."""
+        following = filter(None, self._drivers_for(start, world, mover, helpers))
+        for drivers in itertools.islice(following, _MOST_LONG_TRIES):
+            found = (replays.replica_by(driver, self._project, self._game) for driver in drivers)
+            if replicas := list(filter(None, found)):
+                least = min(each.unexplained for each in replicas)
+                return [each for each in replicas if each.unexplained == least]
+        return []
+
+    def _drivers_for(
+        self, start: Start, world: World, mover: Member, helpers: list[Member]
+    ) -> Iterator[list[Driver]]:
+        """Give, for one call of a mover after another, the drivers that follow a short game."""
         pairs = self._starts.sides_for(mover.function, world)
-        turns, drivers = _turn_variables(world, pairs), list[Driver]()
+        turns = _turn_variables(world, pairs)
         for arguments, codings in self._calls_of(mover, objects_in(world, self._game), helpers):
             driver = Driver(start, pairs[0], mover.function, arguments, Coding("r c"))
-            for sides in pairs if driver.names_the_sides else self._starts.first_sides(start)[:1]:
-                drivers += self._following(replace(driver, sides=sides), codings, turns)
-            if drivers:
-                break
-        found = (replays.replica_by(driver, self._project, self._game) for driver in drivers)
-        replicas = list(filter(None, found))
-        least = min((each.unexplained for each in replicas), default=0)
-        return [each for each in replicas if each.unexplained == least]
+            own = pairs if driver.names_the_sides else self._starts.first_sides(start)[:1]
+            each = (self._following(replace(driver, sides=sides), codings, turns) for sides in own)
+            yield list(itertools.chain.from_iterable(each))
 
     # Calls that may make a move.
 

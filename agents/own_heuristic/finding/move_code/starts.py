@@ -3,7 +3,7 @@
 import enum
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -33,7 +33,7 @@ class Starts:
         self._project, self._game, self._has_numpy = project, game, has_numpy
         self._preferred = preferred  # classes that the heuristic is known to use
         self._heuristic = users_function(project.function)
-        self._made = functools.cache(
+        self._made: Callable[[Any], list[Begun]] = functools.cache(
             lambda make: list(itertools.islice(self._made_by(make), _MOST_STARTS_A_CLASS))
         )
 
