@@ -22,7 +22,7 @@ Answer = TypeVar("Answer")
 
 _POLL_SECONDS = 0.05
 _SECONDS_TO_STOP = 2.0
-_SECONDS_TO_LOAD = 30
+_SECONDS_TO_LOAD = 15
 
 
 @contextlib.contextmanager
@@ -42,7 +42,10 @@ def ready_agent(spec: AgentSpec, opening: Position) -> Iterator[Agent[Any]]:
 def saying_if_slow(agent: Agent[Any]) -> Alarm:
     """Tell the user why nothing happens, while an agent is being prepared."""
     code = code_in_process(agent)
-    message = "%s is still being loaded: does code outside its functions loop, or wait?"
+    message = (
+        "%s is still being loaded. Studying a new heuristic can take a minute, once. If it takes "
+        "longer: does code outside its functions loop, or wait?"
+    )
     return Alarm(_SECONDS_TO_LOAD if code else None, lambda: log.warning(message, code))
 
 

@@ -235,7 +235,7 @@ class Candidates:
 
     def _worked_out(self, place: int, name: str) -> list[Worked]:
         """The program may pass what a helper makes of the other arguments, such as the moves."""
-        if names.is_either_side(name) or names.is_a_board(name):
+        if names.has_a_role(name):
             return []
         found, project = self._found, self._project
         recipes = project.calls.worked_out(found.function.__name__, place, name)

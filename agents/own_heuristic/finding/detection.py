@@ -1,6 +1,5 @@
 """Finding the reading of a function: its known form, a plain board, or the author's own objects."""
 
-import ast
 import itertools
 import math
 import warnings
@@ -69,7 +68,7 @@ class _Detection:
 
     def reading(self) -> Reading:
         request = self._request
-        forms = Forms(self._bench, request, self._candidates, self._evidence)
+        forms = Forms(self._bench, request, self._candidates, self._evidence, self._project)
         if our_own := forms.our_own():
             return our_own
         if request.weights.size and Role.WEIGHTS not in (request.arguments or ()):
@@ -247,23 +246,15 @@ class _Detection:
         project = self._project
         files = project.related if is_related else project.unrelated
         waiting = [f for f in files if f not in project.code.modules and self._may_have_moves(f)]
-        own = {each.__name__ for each in project.reached_from(self._found.function)}
-        used = project.names_used_by(self._found.function) - own
-        waiting.sort(
-            key=lambda f: (-len(used & self._defined_in(f)), not names.is_a_file_of_rules(f.stem))
-        )
+        waiting.sort(key=lambda f: (-project.wanted_from(f), not names.is_a_file_of_rules(f.stem)))
         if is_related:
             yield from self._drivers.replicas(by_name=True)
         for _ in filter(project.neighbour, waiting[:_MOST_NEIGHBOURS]):
             yield from self._drivers.replicas(by_name=True)
         yield from self._drivers.replicas(by_name=False)
 
-    def _defined_in(self, file: Path) -> set[str]:
-        nodes = ast.walk(self._project.trees[file])
-        return {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-
     def _may_have_moves(self, file: Path) -> bool:
-        defined = self._defined_in(file)
+        defined = self._project.defined_in(file)
         has_moves = any(names.is_a_move(name) and not names.is_no_move(name) for name in defined)
         return has_moves and not names.is_a_test(file.stem)
 

@@ -148,7 +148,8 @@ class Evidence:
         ]
         if any(trial.heeds_its_side and self._knows_its_players(trial) for trial in sound):
             # Then only a better reading will do.
-            return [trial for trial in heeded if trial.is_fair]
+            is_right = any(map(_favours_its_side, sound))
+            return [t for t in heeded if t.is_fair or (not is_right and _favours_its_side(t))]
         return heeded
 
     def _has_its_words(self, trial: Trial) -> bool:

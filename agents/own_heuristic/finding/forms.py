@@ -7,6 +7,7 @@ from arena.usercode.functions import takes
 from ...outside.kinds import udacity_framework
 from ..calling.call import Config, Info
 from ..calling.layout import Layout
+from ..calling.leaf import Leaf
 from ..calling.reading import (
     KAGGLE_FORM,
     OWN_FORM,
@@ -20,18 +21,25 @@ from ..calling.reading import (
 from ..request import Request
 from . import layouts, names
 from .candidates import Candidates
+from .constructors import tried
 from .evidence import Evidence, Rival
-from .trial import Bench, Trial
+from .project import Project
+from .trial import FEW, Bench, Trial, are_close
 
 _OF_INFO = {*Info._fields, "seat"}
 
 
 class Forms:
     def __init__(
-        self, bench: Bench, request: Request, candidates: Candidates, evidence: Evidence
+        self,
+        bench: Bench,
+        request: Request,
+        candidates: Candidates,
+        evidence: Evidence,
+        project: Project,
     ) -> None:
         self._bench, self._request, self._found = bench, request, bench.found
-        self._candidates, self._evidence = candidates, evidence
+        self._candidates, self._evidence, self._project = candidates, evidence, project
         self._names = [each.name for each in candidates.parameters]
         self._asked = self._asked_of_its_third() if len(self._names) >= 3 else set()
 
@@ -69,7 +77,25 @@ class Forms:
         if isinstance(owner, Built) and owner.arguments is not None:
             owner = Built(owner.kind, owner.arguments)
         trial = self._evidence.trial(Reading(Layout(), UDACITY_FORM, owner=owner))
-        return [Rival(trial.reading, trial)] if trial.runs else []
+        is_sound = trial.runs and not self._has_its_own_board(trial)
+        return [Rival(trial.reading, trial)] if is_sound else []
+
+    def _has_its_own_board(self, trial: Trial) -> bool:
+        """Say whether the project has changed its copy of Udacity's Board, so that scores differ."""
+        project, (rows, columns) = self._project, self._bench.game.shape
+        files = (file for file in project.related if file.name == "isolation.py")
+        kind = next((getattr(project.neighbour(file), "Board", None) for file in files), None)
+
+        def differs(kind: Any, leaf: Leaf) -> bool:
+            assert trial.call
+            board = kind(*udacity_framework.SIDES, columns, rows)
+            for move in leaf.line:
+                board.apply_move(self._bench.game.squares_of_moves[move][0])
+            *owner, _, player = trial.call.arguments(leaf)
+            own = self._found.function(*owner, board, player)
+            return not are_close(float(own), trial.score(leaf))
+
+        return bool(kind) and any(tried(differs, kind, leaf) for leaf in self._bench.leaves(FEW))
 
     def _kaggles(self) -> list[Rival]:
         if len(self._names) != 3 or self._found.owner:

@@ -187,7 +187,9 @@ class Owners:
     def _set_up(self, kind: type, unset: set[str], example: Example) -> dict[str, SetUp]:
         """Give, for each attribute that one method alone sets, a call that leads to that method."""
         project, found = self._project, dict[str, SetUp]()
-        later = [each for each, _ in project.members if each.__name__ != "__init__"]
+        later = [
+            each for each, _ in project.members if each.__name__ not in ("__init__", "__new__")
+        ]
         setters = {each: project.stored_by([each]) & unset for each in later}
         methods = (m for m in methods_of(kind) if m in later and names.is_a_set_up(m.__name__))
         own = project.reached_from(self._found.function)
@@ -235,7 +237,8 @@ class Owners:
         project, own = self._project, self._project.reached_from(self._found.function)
         others = [f for f in methods_of(kind) if f not in own]
         others = [f for f in others if f.__name__ != "__init__" or fields is None]
-        changed = project.stored_by(others) | project.stored_from_outside
+        settings = {name for name, value in (fields or {}).items() if _is_a_setting(value)}
+        changed = project.stored_by(others) | (project.stored_from_outside - settings)
         later = (changed - project.stored_by(own)) & self._used
         has_the_position = not (is_an_agent and self._takes_a_board)
         boards, attributes = list(example)[:1] * has_the_position, dict[str, Any]()
@@ -274,6 +277,11 @@ class Owners:
 def _tells_a_position(name: str) -> bool:
     kinds = names.is_a_square, names.is_a_count, names.is_a_last_move, names.is_a_height
     return any(fits(name) for fits in kinds) and not name.isupper()
+
+
+def _is_a_setting(value: Any) -> bool:
+    """Unlike a count, which starts at 0 or 1."""
+    return type(value) in (int, float) and abs(value) > 1
 
 
 def _is_unset(value: Any) -> bool:

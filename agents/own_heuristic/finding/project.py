@@ -63,11 +63,18 @@ class Project:
 
     @property
     def unrelated(self) -> list[Path]:
-        """The others in its folder. One further off may be another person's."""
-        beside = (
-            each for each in self._nearby if self.file and each.is_relative_to(self.file.parent)
-        )
-        return [each for each in beside if each not in self.related]
+        """The others in its folder. One further off may be another person's, unless it fits."""
+        others = [each for each in self._nearby if each not in self.related]
+        beside = {each for each in others if self.file and each.is_relative_to(self.file.parent)}
+        return [each for each in others if each in beside or self.wanted_from(each) > 1]
+
+    def defined_in(self, file: Path) -> set[str]:
+        nodes = ast.walk(self.trees[file])
+        return {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+
+    def wanted_from(self, file: Path) -> int:
+        """Count what a file defines of the names that the heuristic uses and no loaded file has."""
+        return len(self.defined_in(file) & self.names_used_by(self.function) - self._by_name.keys())
 
     @functools.cached_property
     def trees(self) -> dict[Path, ast.Module]:

@@ -28,7 +28,7 @@ from .copies import frozen, leaves, objects_in
 from .learning import Lesson
 from .starts import Starts
 
-_MOST_TRIES = 12_000
+_MOST_TRIES, _MOST_IDLE_TRIES = 16_000, 700  # in all, and of a mover that has made no move
 _MOST_MOVERS = 12  # for one start
 _MOST_LONG_TRIES = 3  # for one mover
 _MOST_PARAMETERS, _MOST_ARGUMENT_LISTS = 6, 400
@@ -47,7 +47,7 @@ class Drivers:
     def __init__(self, project: Project, bench: Bench, starts: Starts) -> None:
         self._project, self._game, self._starts = project, bench.game, starts
         self._check_the_time = bench.check_the_time
-        self._tries_left = _MOST_TRIES
+        self._tries_left, self._gives_up_at = _MOST_TRIES, 0
         self._done: set[object] = set()
 
     def replicas(self, *, by_name: bool) -> Iterator[list[Replica]]:
@@ -119,7 +119,10 @@ class Drivers:
         """Give, for one call of a mover after another, the drivers that follow a short game."""
         pairs = self._starts.sides_for(mover.function, world)
         turns = _turn_variables(world, pairs)
+        self._gives_up_at = self._tries_left - _MOST_IDLE_TRIES
         for arguments, codings in self._calls_of(mover, objects_in(world, self._game), helpers):
+            if self._tries_left < self._gives_up_at:
+                return
             driver = Driver(start, pairs[0], mover.function, arguments, Coding("r c"))
             own = pairs if driver.names_the_sides else self._starts.first_sides(start)[:1]
             each = (self._following(replace(driver, sides=sides), codings, turns) for sides in own)
@@ -233,6 +236,8 @@ class Drivers:
         self._check_the_time()
         self._tries_left -= 1
         plain, has_begun = replays.short_lesson(driver, self._game)
+        if has_begun:
+            self._gives_up_at = 0
         for turn in turns if has_begun else ():
             if not (plain and turn[0] in plain.explained):
                 self._tries_left -= 1
