@@ -14,7 +14,7 @@ from .memory import Stream
 from .memos import without_its_memo
 from .objects import MethodOf
 from .paths import Names
-from .symbols import Failure, Symbol, Unknown, Untraceable
+from .symbols import Failure, Symbol, Table, Unknown, Untraceable
 from .syntax import is_generated, is_traced, is_users, scope_of
 
 if TYPE_CHECKING:
@@ -27,6 +27,8 @@ def call(tracer: "Tracer", function: Any, /, *arguments: Any, **named: Any) -> A
     kind = type(function)
     if kind is Closure:
         return _enter(tracer, function, arguments, named)
+    if function is int and len(arguments) == 1 and type(arguments[0]) is Table and not named:
+        return tracer.lifted(int, *arguments)  # the commonest call of all
     if kind is FunctionType and is_traced(function):
         work = functools.partial(_enter, tracer, _closure_of(tracer, function), arguments, named)
         given = tracer.is_in_numba, *arguments, *named.items()

@@ -348,11 +348,16 @@ def _item_of_a_sequence(tracer: "Tracer", box: Any, key: Any) -> Any:
 
 def _item_of_a_choice(tracer: "Tracer", box: Choice, key: Any) -> Any:
     """A row and a column that both depend on the board become one pick among all the cells."""
-    are_rows = all(type(o) in (list, tuple) and not has_gaps(o) for o in box.options)
+
+    def cell(known: tuple[int, int]) -> Any:
+        row, column = box.options[known[0]], known[1]
+        return item(tracer, row, range(len(row))[column])
+
+    are_rows = all(type(o) in (list, tuple, np.ndarray) and not has_gaps(o) for o in box.options)
     if not are_rows or type(key) not in (int, Table, Formula):
         return tracer.split(box, lambda option: item(tracer, option, key))
     place = as_key(tracer, (box.key, tracer.lifted(operator.index, key)))
-    return among(tracer, place, lambda known: box.options[known[0]][known[1]])
+    return among(tracer, place, cell)
 
 
 def among(tracer: "Tracer", key: Any, find: Callable[[Any], Any]) -> Any:

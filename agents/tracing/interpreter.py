@@ -112,7 +112,7 @@ class Tracer(Objects):
     # Names.
 
     def _read(self, name: str, frame: Frame) -> Any:
-        scope, closure = frame.scope_of(name), frame.closure
+        scope, closure = frame if name in frame.local else frame.scope_of(name), frame.closure
         if scope:
             value = scope.names.read(name) if name in scope.names else ABSENT
         elif name in closure.cells:

@@ -16,6 +16,7 @@ from .symbols import (
     ABSENT,
     Binary,
     Symbol,
+    Table,
     Text,
     Unordered,
     Untraceable,
@@ -24,7 +25,7 @@ from .symbols import (
     is_plain,
     parts_of,
 )
-from .tables import Effort
+from .tables import Effort, union_of
 
 if TYPE_CHECKING:
     from .interpreter import Tracer
@@ -37,6 +38,7 @@ CHANGING = {
     *("subtract", "move_to_end", "difference_update", "intersection_update"),
     *("symmetric_difference_update", "__setitem__", "__delitem__", "__iadd__"),
 }
+_ENTRIES_OF_A_WINDOW = 3**5
 _BY_PLACE = {"insert", "pop", "popleft", "appendleft", "reverse", "rotate"}
 
 
@@ -103,7 +105,16 @@ def _copy(tracer: "Tracer", box: Any) -> Any:
 
 
 def _count(tracer: "Tracer", items: Any, wanted: Any) -> Any:
+    """One table counts a short window. A longer line stays a sum, which is never listed."""
+    tables = [each for each in (wanted, *items) if not is_plain(each)]
+    is_of_tables = tables and type(items) is not Unordered and {*map(type, tables)} == {Table}
+    if is_of_tables and union_of(tables).size <= _ENTRIES_OF_A_WINDOW:
+        return tracer.lifted(_count_among, wanted, *items)
     return how_many(containers.matches(tracer, items, wanted))
+
+
+def _count_among(wanted: Any, *items: Any) -> int:
+    return items.count(wanted)
 
 
 def _index(tracer: "Tracer", items: Any, wanted: Any, *bounds: Any) -> Any:

@@ -10,6 +10,7 @@ import itertools
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,12 +38,16 @@ Codes = np.ndarray[Any, Any]
 Variables = tuple[Variable, ...]
 
 
-class _Pattern(NamedTuple):
-    """How some tables overlap, without naming their variables."""
+@dataclass(frozen=True, eq=False)
+class _Pattern:
+    """How some tables overlap, without naming their variables. Equal ones are the same object."""
 
     sizes: tuple[int, ...]
     places: tuple[tuple[int, ...], ...]  # of each table's variables
     winning_lines: tuple[tuple[int, ...], ...]
+
+
+_pattern = functools.cache(_Pattern)
 
 
 class Union(NamedTuple):
@@ -104,13 +109,12 @@ def places_in(table: Table) -> Any:
 
 def lift(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a function once for each different choice of its arguments. An error is a `Failure`."""
-    tables = [each for each in arguments if type(each) is Table]
-    if not tables:
+    if not (each := tuple([a.variables for a in arguments if type(a) is Table])):
         return _table((), _reduced(np.array(0), [_outcome(function, arguments)]))
-    union = union_of(tables)
+    union = of_this_trace.get(each) or _union(each)
     if not union.is_flat:
         arguments, union = _narrowed(arguments, union)
-    parts = [each.content if type(each) is Table else key_of(each) for each in arguments]
+    parts = [a.content if type(a) is Table else key_of(a) for a in arguments]
     key = (function, union.pattern, *parts)
     Effort.left -= 1
     if (result := _results.get(key)) is None:
@@ -120,10 +124,8 @@ def lift(function: Callable[..., Any], *arguments: Any) -> Any:
 
 def union_of(tables: Iterable[Any]) -> Union:
     """Put together the variables of tables, or of formulas that have few."""
-    key = tuple([table.variables for table in tables])
-    if (union := of_this_trace.get(key)) is None:
-        union = of_this_trace[key] = _union(key)
-    return union
+    each = tuple([table.variables for table in tables])
+    return of_this_trace.get(each) or _union(each)
 
 
 def key_of(value: Any) -> object:
@@ -164,7 +166,9 @@ def _union(each: tuple[Variables, ...]) -> Union:
     lines = (line for variable in variables if is_flat for line in variable.winning_lines)
     inside = tuple(tuple(map(place.__getitem__, line)) for line in lines if place.keys() >= {*line})
     places = tuple(tuple(place[variable] for variable in own) for own in each)
-    return Union(variables, size, are_in_line, is_flat, _Pattern(sizes, places, inside))
+    union = Union(variables, size, are_in_line, is_flat, _pattern(sizes, places, inside))
+    of_this_trace[each] = union
+    return union
 
 
 def _narrowed(arguments: Sequence[Any], whole: Union) -> tuple[tuple[Any, ...], Union]:
