@@ -121,6 +121,9 @@ class Built(NamedTuple):
 
 Argument = Role | Given | Cells | Worked | Part | Built
 
+Example = dict[Argument, Any]
+"""What may stand for the board, each with its value in some position."""
+
 
 def read_arguments(value: Any) -> tuple[Any, ...]:
     """Read the `arguments` option, in which anything but a role's word is a value."""

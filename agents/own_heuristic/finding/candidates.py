@@ -1,82 +1,37 @@
-"""The readings that are worth trying: on a given board, what each argument may be."""
+"""The readings that are worth trying on a given board."""
 
-import copy
-import dis
-import inspect
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from ...tracing.tables import key_of
 from ..calling.layout import Layout
-from ..calling.leaf import has_pits
 from ..calling.reading import (
-    SMALL_BOARDS,
-    Argument,
     Built,
     Cells,
+    Example,
     Given,
     Reading,
     Role,
-    Worked,
-    as_argument,
 )
 from ..calling.replay import Part, Replica, position_after
 from ..loading import Found
 from ..request import Request
-from . import names
-from .constructors import size_for, tried
+from .arguments import Arguments
+from .constructors import tried
 from .move_code.copies import objects_in
-from .owners import Example, Owners
-from .pits import Pits
-from .project import Project, users_function
+from .owners import Owners
+from .project import Project
 from .samples import numbers_written, positions
 from .symbols import Pair
-
-_MOST_ARGUMENT_LISTS, _MOST_PASSED = 16, 3
-_ONE_SMALL_BOARD = [
-    Role.NEXT_BOARD,
-    Role.NEXT_BOARD_OR_NONE,
-    Role.NEXT_BOARD_OR_MINUS_1,
-    Role.LAST_BOARD,
-]
-_OF_BITBOARDS = [Role.OWN_BITS, Role.OPPONENT_BITS, Role.ALL_BITS]
 
 
 class Candidates:
     def __init__(self, found: Found, request: Request, project: Project) -> None:
-        self._found, self._request, self._project = found, request, project
-        self._game = request.game
-        self.parameters = names.parameters_of(found.function)[found.owner is not None :]
-        given = (each.name for each in self.parameters)
-        self.takes_a_board = any(names.is_a_board(name) and self._reads(name) for name in given)
-        self._owners = Owners(found, project, request.game, takes_a_board=self.takes_a_board)
-
-    @property
-    def small_boards(self) -> list[str]:
-        """Name the arguments that may say who has won each small board."""
-        given = [each.name for each in self.parameters]
-        boards = [name for name in given if names.is_a_board(name) or names.is_a_summary(name)]
-        boards = [name for name in boards if not names.is_one_small_board(name)]
-        if not self._game.block or len(boards) != 2 or not all(map(self._is_a_box, boards)):
-            return []
-        is_the_first = names.is_a_summary(boards[0]) or names.is_every_cell(boards[1])
-        return boards[:1] if is_the_first and not names.is_every_cell(boards[0]) else boards[1:]
-
-    @property
-    def may_take_small_boards(self) -> bool:
-        used = self._project.names_used_by(self._found.function) & self._project.stored_from_outside
-        return bool(self.small_boards or (self._game.block and any(map(names.is_a_summary, used))))
-
-    @property
-    def is_a_constant(self) -> bool:
-        """It has no way to see a board, so no reading can be wrong."""
-        if self._found.owner or any(self._reads(each.name) for each in self.parameters):
-            return False
-        return not any(map(names.is_a_board, self._project.names_used_by(self._found.function)))
+        self._found, self._request, self._game = found, request, request.game
+        self.arguments = arguments = Arguments(found, request, project)
+        self.parameters = arguments.parameters
+        self._owners = Owners(found, project, request.game, takes_a_board=arguments.takes_a_board)
 
     def on_a_plain_board(self, layout: Layout) -> list[Reading]:
         sides = numbers_written(self._game) or layout.pieces
@@ -100,166 +55,21 @@ class Candidates:
         objects = objects_in(tried(replica.driver.replayed, position) or {}, self._game)
         example: Example = {Part(path): value for path, value in objects.items()}
         pieces: list[Any] = [replica.symbols[1:3]] if len(replica.symbols) > 2 else []
-        pairs = list({key_of(each): each for each in (*replica.turns, *pieces)}.values()) or [
-            (1, 2)
-        ]
+        pairs = {key_of(each): each for each in [*replica.turns, *pieces] or [(1, 2)]}.values()
         return [each for sides in pairs for each in self._readings(replica, example, sides)]
-
-    def padded(self, reading: Reading) -> Iterator[tuple[Argument, ...]]:
-        """Give its arguments again for each helper that puts a border round the board."""
-        arguments, found = reading.arguments, self._found
-        if not (
-            isinstance(reading.board, Layout) and Role.BOARD in arguments[: len(self.parameters)]
-        ):
-            return
-        place, board = arguments.index(Role.BOARD), self._board(reading.board)
-        name = self.parameters[place].name
-        makers = self._project.calls.makers_of(found.function.__name__, place, name)
-        for helper, owner in self._project.members:
-            count = len(names.required_of(helper))
-            if helper.__name__ in makers and count in (1, 1 + (owner is found.owner is not None)):
-                given = [None] * (count - 1) + [copy.deepcopy(board)]
-                shape = tried(lambda: np.shape(helper(*given))) or ()  # noqa: B023
-                if len(shape) == 2 and min(np.subtract(shape, self._game.shape)) > 0:
-                    own = Worked(helper, (*range(count - 1), place + bool(found.owner)), Role.BOARD)
-                    yield *arguments[:place], own, *arguments[place + 1 :]
 
     def _board(self, layout: Layout) -> Any:
         return layout.converter(self._game)(positions(self._game)[0].board)
 
     def _readings(self, board: Layout | Replica, example: Example, sides: Pair) -> list[Reading]:
         data = [each for each, value in example.items() if not isinstance(value, ModuleType)]
-        bits = _OF_BITBOARDS if isinstance(board, Layout) and board.type == "bitboards" else []
-        given = [each.name for each in self.parameters]
-        parts: dict[str, list[Any]] = {**Pits(board, self._game).for_arguments(given)}
-        if isinstance(board, Layout):
-            parts |= {name: list(SMALL_BOARDS) for name in self.small_boards}
         readings = []
         for owner in self._owners.of_the_function(example, sides, board):
             boards = [each for each in data if each != owner]
             has_a_board = _holds_a_board(owner, example)
-            for arguments in self._argument_lists(boards, bits, parts, has_a_board):
+            for arguments in self.arguments.lists(board, boards, has_a_board):
                 readings.append(Reading(board, arguments, self._request.sides or sides, owner))
         return readings
-
-    def _argument_lists(
-        self, boards: list[Any], bits: list[Role], parts: dict[str, list[Any]], has_a_board: bool
-    ) -> Iterator[tuple[Any, ...]]:
-        if (stated := self._request.arguments) is not None:
-            given = itertools.chain((each.name for each in self.parameters), itertools.repeat(""))
-            options = [
-                parts.get(name, boards) if each == Role.BOARD else [self._stated(each, place, name)]
-                for place, (each, name) in enumerate(zip(stated, given, strict=False))
-            ]
-            return itertools.product(*options)
-        parameters = list(self.parameters)
-        while parameters and _keeps_its_default(parameters[-1]):
-            parameters.pop()
-        options = [
-            parts.get(each.name)
-            or self._options(n, each, self._boards_for(each.name, boards, has_a_board), bits)
-            for n, each in enumerate(parameters)
-        ]
-
-        def is_whole(chosen: tuple[Any, ...]) -> bool:
-            own = [each for each in chosen if not isinstance(each, Given)]
-            is_shown = (
-                has_a_board or bool(parts) or any(each in boards or each in bits for each in own)
-            )
-            lacks_a_side = Role.SIDE not in own and any(
-                each in (Role.MOVER, Role.OPPONENT) and not names.is_an_opponent(parameter.name)
-                for each, parameter in zip(chosen, parameters, strict=True)
-            )
-            return is_shown and not lacks_a_side and len(set(map(key_of, own))) == len(own)
-
-        return itertools.islice(filter(is_whole, itertools.product(*options)), _MOST_ARGUMENT_LISTS)
-
-    def _stated(self, written: Any, place: int, name: str) -> Argument:
-        """A word that is no role may name a global, or the helper that works the argument out."""
-        for each in self._worked_out(place, name):
-            if each.helper.__name__ == written:
-                return each
-        argument = as_argument(written)
-        is_a_word = isinstance(argument, Given) and isinstance(written, str)
-        values = self._project.constants_named(written) if is_a_word else []
-        return Given(values[0], written) if values else argument
-
-    def _boards_for(self, name: str, boards: list[Any], has_a_board: bool) -> list[Any]:
-        """A plain board goes by another name, such as `stones`, only where it is nowhere else."""
-        is_elsewhere = has_a_board or any(names.is_a_board(each.name) for each in self.parameters)
-        if names.is_a_board(name) or not is_elsewhere:
-            return boards
-        return [] if names.is_a_side(name) else [each for each in boards if each is not Role.BOARD]
-
-    def _options(
-        self, place: int, parameter: inspect.Parameter, boards: list[Any], bits: list[Role]
-    ) -> list[Any]:
-        name = parameter.name
-        if _keeps_its_default(parameter):
-            return [Given(parameter.default)]
-        if not self._reads(name):
-            return [Given(None), *boards * (len(self.parameters) == 1 or names.is_a_board(name))]
-        project, function = self._project, self._found.function
-        passed = [Given(*each) for each in project.passed_to(function.__name__, place, name)]
-        passed = (passed or list(map(Given, project.compared_with(function, name))))[:_MOST_PASSED]
-        if self._game.block and names.is_one_small_board(name):
-            return [*_ONE_SMALL_BOARD, *boards * names.is_a_board(name)]
-        if worked_out := self._worked_out(place, name):
-            return worked_out
-        if names.is_whether_it_is_over(name):  # a search scores no finished game
-            return [Given(None if "winner" in name.lower() else False)]
-        if names.is_an_opponent(name):
-            return [Role.OPPONENT, *bits[1:2]]
-        if names.is_a_flag(name) and not project.is_compared_with_a_name(function, name):
-            return [Role.OWN_TURN]
-        if names.is_the_turn(name):
-            return [Role.SIDE, Role.MOVER]
-        if names.is_a_config(name):
-            return [Role.CONFIG, *passed]
-        if names.is_a_weight(name) and passed and not names.is_a_side(name):
-            return passed
-        if names.is_a_depth(name):
-            return [Given(0)]
-        if names.is_a_board(name):
-            is_a_number = self._game.block and not self._is_a_box(name)
-            return _ONE_SMALL_BOARD if is_a_number else [*boards, *bits]
-        if names.is_a_last_move(name) or (has_pits(self._game) and "pit" in name):
-            return [Role.LAST_MOVE]
-        if names.is_a_row(name) or names.is_a_column(name):
-            return [Role.LAST_ROW if names.is_a_row(name) else Role.LAST_COLUMN]
-        if names.is_a_side(name):
-            return [Role.SIDE, Role.OPPONENT, Role.MOVER, *bits[:1], *boards]
-        if size := size_for(name, self._game):
-            return [Given(size), *boards]
-        return [*boards, Role.SIDE, Role.OPPONENT, *bits, *passed]
-
-    def _worked_out(self, place: int, name: str) -> list[Worked]:
-        """The program may pass what a helper makes of the other arguments, such as the moves."""
-        if names.has_a_role(name):
-            return []
-        found, project = self._found, self._project
-        recipes = project.calls.worked_out(found.function.__name__, place, name)
-        return [
-            Worked(
-                function, tuple(range(bool(owner))) + tuple(n + bool(found.owner) for n in given)
-            )
-            for helper, given in recipes
-            for function, owner in project.members
-            if function.__name__ == helper and owner in (None, found.owner)
-        ][:1]
-
-    def _is_a_box(self, name: str) -> bool:
-        """What is compared with a variable is no list."""
-        return not self._project.is_compared_with_a_name(self._found.function, name)
-
-    def _reads(self, name: str) -> bool:
-        """Say whether the function uses one of its arguments."""
-        if not (function := users_function(self._found.function)):
-            return True
-        code = function.__code__
-        loaded = [step.argval for step in dis.get_instructions(code) if "LOAD_FAST" in step.opname]
-        is_loaded = any(name in each if type(each) is tuple else name == each for each in loaded)
-        return is_loaded or name in code.co_cellvars or "locals" in code.co_names
 
 
 def _holds_a_board(owner: Any, example: Example) -> bool:
@@ -267,9 +77,3 @@ def _holds_a_board(owner: Any, example: Example) -> bool:
         return isinstance(owner, Part)
     own = (each for each in owner.renewed if not isinstance(each, Given))
     return any(isinstance(each, Cells) or each in example for each in own)
-
-
-def _keeps_its_default(parameter: inspect.Parameter) -> bool:
-    name = parameter.name
-    is_a_number = names.is_a_measure(name) or names.is_a_weight(name)
-    return not names.is_required(parameter) and (is_a_number or not names.is_either_side(name))

@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,20 +15,19 @@ from arena.usercode.care import silenced
 
 from ..calling.layout import USUAL_SYMBOLS, Layout
 from ..calling.leaf import has_gravity
-from ..calling.reading import UDACITY_FORM, Built, Reading, Role
+from ..calling.reading import UDACITY_FORM, Reading, Role
 from ..calling.replay import Part, Replica
 from ..loading import Found
 from ..request import Request
-from . import layouts, names, questions
+from . import hints, layouts, names, questions
 from .candidates import Candidates
+from .counters import counters_at_rest
 from .earlier import may_differ_from_0_2
 from .evidence import Evidence, Rival
 from .forms import Forms
-from .move_code.copies import fields_of
 from .move_code.drivers import Drivers
 from .move_code.starts import Starts
 from .project import Project, methods_of
-from .symbols import is_among
 from .trial import MANY, Bench, OutOfTime, Trial
 
 _MOST_NEIGHBOURS, _MOST_HOLDERS = 12, 2
@@ -56,13 +54,13 @@ class _Detection:
         self._project = project = Project(found.code, found.function)
         self._bench = Bench(found, request.game, request.weights)
         self._candidates = Candidates(found, request, project)
-        if self._candidates.is_a_constant:
+        if self._candidates.arguments.is_a_constant:
             request = request._replace(scores_for=request.scores_for or "first")
         self._evidence = Evidence(self._bench, request, project)
         has_words = any(isinstance(each, str | None) for each in request.layout.symbols or ())
         self._has_numpy = found.imports_numpy and not has_words
         known = [each.annotation for each in self._candidates.parameters]
-        known += [] if self._candidates.takes_a_board else [found.owner]
+        known += [] if self._candidates.arguments.takes_a_board else [found.owner]
         starts = Starts(project, request.game, known, has_numpy=self._has_numpy)
         self._drivers = Drivers(project, self._bench, starts)
 
@@ -84,7 +82,7 @@ class _Detection:
             raise InputError(questions.which_reading(rivals))
         rivals = [self._with_its_border(rivals[0])]
         self._refuse_a_smaller_board(rivals[0].trial)
-        if counters := self._counters_at_rest(rivals[0].trial):
+        if counters := counters_at_rest(rivals[0].trial, self._project):
             raise InputError(questions.counter_at_rest(counters[0]))
         is_changed = may_differ_from_0_2(rivals[0], self._stated)
         return replace(rivals[0].reading, differs_from_0_2=is_changed)
@@ -106,7 +104,7 @@ class _Detection:
     def _with_its_border(self, rival: Rival) -> Rival:
         """A program may pad its board before it searches, though the function runs without."""
         reading = rival.reading
-        for arguments in self._candidates.padded(reading):
+        for arguments in self._candidates.arguments.padded(reading):
             padded = replace(reading, arguments=arguments)
             if (trial := Trial(self._bench, padded)).runs:
                 return Rival(padded, trial)
@@ -120,29 +118,6 @@ class _Detection:
         if is_open and is_plain and (corner := trial.corner_that_it_reads()):
             raise InputError(questions.smaller_board(corner, self._game, board.index))
 
-    def _counters_at_rest(self, trial: Trial) -> list[str]:
-        """Name what the program counts as a game goes on, if the score depends on it.
-
-        Nothing would ever count it in a global, or in an agent that is only given a board.
-        """
-        reading, found = trial.reading, self._found
-        is_an_agent = isinstance(reading.owner, Built) and found.owner
-        holders = [found.code.namespace, *map(vars, found.code.modules.values())]
-        if isinstance(reading.board, Replica) and isinstance(
-            reading.board.driver.start.make, ModuleType
-        ):
-            holders = []
-        if is_an_agent and trial.call:
-            leaves = (self._bench.leaf(0)._replace(side=side) for side in (1, 2))
-            holders += [fields_of(trial.call.arguments(leaf)[0]) or {} for leaf in leaves]
-        return [
-            name
-            for name in sorted(self._project.counted_elsewhere())
-            if trial.depends_on(
-                name, [each for each in holders if is_among(each.get(name), (0, 1))]
-            )
-        ]
-
     # Plain boards.
 
     def _tiers(self) -> Iterator[list[Layout]]:
@@ -150,7 +125,7 @@ class _Detection:
 
     def _on_plain_boards(self) -> list[Rival]:
         """Give the first layouts on which it never fails, or else the first on which it runs."""
-        values, has_draws = self._evidence.values, self._candidates.may_take_small_boards
+        values, has_draws = self._evidence.values, self._candidates.arguments.may_take_small_boards
         symbols = layouts.alphabets(values, self._stated, self._game, has_draws=has_draws)
         first: list[Rival] = []
         for tier in self._tiers():
@@ -165,7 +140,7 @@ class _Detection:
         board, trial = rival.reading.board, rival.trial
         assert isinstance(board, Layout)
         is_explained = trial.is_fair or trial.knows_every_symbol or self._stated.symbols
-        if _has_flaws([rival]) or not is_explained or self._counters_at_rest(trial):
+        if _has_flaws([rival]) or not is_explained or counters_at_rest(trial, self._project):
             return False
         return not (self._of_floats(rival) or self._by_columns(rival))
 
@@ -196,7 +171,7 @@ class _Detection:
 
     def _with_columns_first(self, rivals: list[Rival]) -> list[Rival]:
         """Without move code, only its names or its symmetry can show that rows come first."""
-        outer = self._project.outer_indices(self._found.function)
+        outer = hints.outer_indices(self._project.nodes_reached())
         has_rows, has_columns = (any(map(fits, outer)) for fits in (_is_a_row, _is_a_column))
         is_settled = len(rivals) == 1 and (self._stated.row_0 or rivals[0].trial.is_symmetric)
         if has_columns > has_rows or not (has_rows or is_settled):

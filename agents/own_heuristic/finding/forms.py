@@ -81,7 +81,7 @@ class Forms:
         return [Rival(trial.reading, trial)] if is_sound else []
 
     def _has_its_own_board(self, trial: Trial) -> bool:
-        """Say whether the project has changed its copy of Udacity's Board, so that scores differ."""
+        """Say whether it scores otherwise on its project's own copy of Udacity's Board."""
         project, (rows, columns) = self._project, self._bench.game.shape
         files = (file for file in project.related if file.name == "isolation.py")
         kind = next((getattr(project.neighbour(file), "Board", None) for file in files), None)

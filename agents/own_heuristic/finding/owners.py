@@ -1,33 +1,36 @@
-"""Objects that are made for a call: a method's `self`, a board's holder, or a module's globals."""
+"""Objects that are made for a call: a method's `self`, or a board's holder."""
 
 import itertools
 from collections.abc import Iterator, Sized
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from arena.games import BLOCKED, Game, Position
+from arena.games import Game, Position
 
 from ..calling.layout import Layout
 from ..calling.leaf import Leaf, has_pits
-from ..calling.reading import SMALL_BOARDS, Argument, Built, Cells, Given, Role, SetUp
-from ..calling.replay import Slot, constructed, data_in
+from ..calling.reading import SMALL_BOARDS, Built, Cells, Example, Given, Role
+from ..calling.replay import Slot, constructed
 from ..calling.rules import Unexplained
 from ..loading import Found
-from . import names
+from . import hints, names
 from .constructors import FOR_ANYTHING, USUAL_DEPTH, size_for, tried, values_for
-from .move_code.copies import fields_of, frozen, leaves, looks_like_a_tally, may_be_a_board
+from .modules import Globals
+from .move_code.copies import (
+    fields_of,
+    looks_like_a_tally,
+    may_be_a_board,
+    may_be_a_start,
+)
 from .pits import Pits
 from .project import Project, methods_of, users_function
-from .symbols import Pair, is_among
+from .set_ups import SetUps
+from .symbols import Pair
 
 _MOST_MADE, _MOST_TRIED = 8, 64
 _LEAST_AGREEMENT = 0.8  # Othello's four discs may lie the other way round
 _ROLE_OF = {Slot.SIDE: Role.SIDE, Slot.OPPONENT: Role.OPPONENT}
-
-Example = dict[Argument, Any]
-"""What may stand for the board, each with its value in some position."""
 
 
 class Owners:
@@ -35,18 +38,14 @@ class Owners:
         self._found, self._project, self._game = found, project, game
         self._takes_a_board = takes_a_board  # among its arguments
         self._used = project.names_used_by(found.function)
-        own = getattr(users_function(found.function), "__globals__", None)
-        self._module = next((m for m in found.code.modules.values() if vars(m) is own), None)
-        self._globals = project.globals_used_by(found.function)
-        self._later = self._globals_set_later()
+        self._set_ups = SetUps(project, game, takes_a_board=takes_a_board)
+        self._globals = Globals(found, project, game, takes_a_board=takes_a_board)
 
     def of_the_function(self, example: Example, sides: Pair, board: Any = None) -> list[Any]:
         """List what its `self` may be, or its module. None is for a function that needs neither."""
         kind = self._found.owner
         if kind is None:
-            holders = self._modules(example)
-            plain = Built(self._module, None, self._later) if self._later else None
-            return holders if holders and self._takes_a_board else [*holders, plain]
+            return self._globals.holding(example)
         if held := [each for each, value in example.items() if isinstance(value, kind)]:
             return held[:2]
         if made := list(self._constructions(kind, example, sides, board, is_an_agent=True)):
@@ -56,9 +55,8 @@ class Owners:
     def holder(self, kind: type, layout: Layout, board: Any) -> Example:
         """Find a way to put a plain board into an object of this class."""
         example: Example = {Role.BOARD: board}
-        for built, made in self._constructions(
-            kind, example, layout.pieces, layout, is_an_agent=False
-        ):
+        each_way = self._constructions(kind, example, layout.pieces, layout, is_an_agent=False)
+        for built, made in each_way:
             is_given = any(each is Role.BOARD or type(each) is Cells for each in built.supplies)
             if is_given and self._starts_alike(built, made, layout):
                 return {built: made}
@@ -67,7 +65,7 @@ class Owners:
     def in_a_dict(self, board: Any) -> Example:
         """Make a state such as `{"board": ..., "turn": ...}`, with the keys that it reads."""
         first = {each.name for each in names.parameters_of(self._found.function)}
-        keys = self._project.keys_read(self._found.function, set(filter(names.is_a_board, first)))
+        keys = hints.keys_of(set(filter(names.is_a_board, first)), self._project.nodes_reached())
         boards = [key for key in keys if names.is_a_board(key) and not names.is_a_size(key)]
         items: dict[str, Any] = dict.fromkeys(filter(names.is_the_turn, keys), Role.MOVER)
         items |= {key: Given(size) for key in keys if (size := size_for(key, self._game))}
@@ -85,37 +83,6 @@ class Owners:
             least = 1 if has_pits(self._game) else _LEAST_AGREEMENT
             return theirs.shape == ours.shape and bool(np.mean(theirs == ours) >= least)
         return True
-
-    def _modules(self, example: Example) -> list[Built]:
-        """A function may read a board from its module, whether or not it takes one."""
-        for part, value in example.items():
-            if isinstance(value, ModuleType) and not self._takes_a_board:
-                return [Built(value, None, (("__board__", part), *self._later))]
-        data = data_in(module) if (module := self._module) and Role.BOARD in example else {}
-        data = {name: value for name, value in data.items() if name in self._globals}
-        changing = [name for name in data if name in self._project.changed_in_play]
-        traps = {name: Unexplained(name) for name in changing if _tells_a_position(name)}
-        turns = {name: Role.MOVER for name in data if names.is_the_turn(name)}
-        for name, value in data.items():
-            is_a_start = may_be_a_board(value, self._game) and _has_few_symbols(value)
-            is_played_on = is_a_start or (value is None and not self._takes_a_board)
-            if names.is_a_board(name) and not names.is_a_template(name) and is_played_on:
-                attributes = traps | dict(self._later) | turns | {name: Role.BOARD}
-                return [Built(module, None, tuple(attributes.items()))]
-        return []
-
-    def _globals_set_later(self) -> tuple[tuple[str, Any], ...]:
-        """A global such as `MY_SIDE`, or even a table, may be set only once a game has begun."""
-        project, found = self._project, dict[str, Any]()
-        others = (f for f, _ in project.members if f not in project.reached_from(project.function))
-        data = data_in(self._module) if self._module else {}
-        for name in sorted(project.stored_by(others) & self._globals) if self._module else ():
-            if data.get(name) is None or is_among(data[name], [""]):
-                if names.is_either_side(name):
-                    found[name] = Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE
-                elif len(values := project.assigned_to(name)) == 1 and values[0] is not None:
-                    found[name] = Given(values[0])
-        return tuple(found.items())
 
     # Constructors.
 
@@ -180,42 +147,9 @@ class Owners:
         attributes = dict(later) | held
         known = {name for name, each in attributes.items() if type(each) is not Unexplained}
         known.update(name for name, value in fields.items() if not _is_unset(value))
-        set_up = self._set_up(kind, self._used - known, example)
+        set_up = self._set_ups.for_attributes(kind, self._used - known, example)
         kept = ((name, each) for name, each in attributes.items() if name not in set_up)
         return Built(kind, arguments, tuple(kept), set_up=tuple(dict.fromkeys(set_up.values())))
-
-    def _set_up(self, kind: type, unset: set[str], example: Example) -> dict[str, SetUp]:
-        """Give, for each attribute that one method alone sets, a call that leads to that method."""
-        project, found = self._project, dict[str, SetUp]()
-        later = [
-            each for each, _ in project.members if each.__name__ not in ("__init__", "__new__")
-        ]
-        setters = {each: project.stored_by([each]) & unset for each in later}
-        methods = (m for m in methods_of(kind) if m in later and names.is_a_set_up(m.__name__))
-        own = project.reached_from(self._found.function)
-        for method in (each for each in methods if each not in own and not project.searches(each)):
-            reached = [each for each in project.reached_from(method) if each not in own]
-            others = set[str]().union(*(setters[each] for each in setters if each not in reached))
-            if call := self._call_of(method, example):
-                found = dict.fromkeys(project.stored_by(reached) & unset - others, call) | found
-        return found
-
-    def _call_of(self, method: Any, example: Example) -> SetUp | None:
-        arguments: list[Any] = []
-        for name in (each.name for each in names.required_of(method)[1:]):
-            if size := size_for(name, self._game):
-                arguments.append(Given(size))
-            elif names.is_either_side(name):
-                arguments.append(Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE)
-            elif names.is_a_board(name) and example:
-                arguments.append(next(iter(example)))
-            else:
-                return None
-        takes_a_board = any(each in example for each in arguments)
-        has_its_own = not self._takes_a_board and any(
-            map(names.is_a_board, self._project.names_used_by(method))
-        )
-        return SetUp(method.__name__, tuple(arguments), takes_a_board or has_its_own)
 
     def _works_something_out(self, kind: Any, fields: dict[str, Any], held: Any) -> bool:
         """Say whether a constructor does more with its board than keep it, and that is read."""
@@ -238,24 +172,23 @@ class Owners:
         others = [f for f in methods_of(kind) if f not in own]
         others = [f for f in others if f.__name__ != "__init__" or fields is None]
         settings = {name for name, value in (fields or {}).items() if _is_a_setting(value)}
-        changed = project.stored_by(others) | (project.stored_from_outside - settings)
+        changed = project.stored_by(others) | (project.changes.from_outside - settings)
         later = (changed - project.stored_by(own)) & self._used
         has_the_position = not (is_an_agent and self._takes_a_board)
-        boards, attributes = list(example)[:1] * has_the_position, dict[str, Any]()
-        for name in sorted(later.union(fields or ())):
-            value = (fields or {}).get(name)
-            if boards and self._is_for_a_board(name, value, is_set_later=name in changed):
-                attributes[name] = boards.pop()
-            elif name not in later:
+        values = {name: (fields or {}).get(name) for name in sorted(later.union(fields or ()))}
+        homes = self._homes_of_a_board(values, changed) * has_the_position
+        attributes: dict[str, Any] = dict(zip(homes[:1], example, strict=False))
+        for name, value in values.items():
+            if name not in later or name in attributes:
                 continue
-            elif has_the_position and (role := self._of_small_boards(name, value)):
+            if has_the_position and (role := self._of_small_boards(name, value)):
                 attributes[name] = role
             elif names.is_the_turn(name):
                 attributes[name] = Role.MOVER
             elif is_an_agent and names.is_either_side(name) and not isinstance(value, list | dict):
                 attributes[name] = Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE
             elif has_the_position and (
-                not names.is_an_ending(name) or looks_like_a_tally(name, value)
+                looks_like_a_tally(name, value) or not names.is_an_ending(name)
             ):
                 attributes[name] = Unexplained(name)
         return tuple(attributes.items())
@@ -265,18 +198,18 @@ class Owners:
         shape = np.array(value, object).shape if is_named and looks_like_a_tally("", value) else ()
         return dict(zip([(9,), (3, 3)], SMALL_BOARDS, strict=True)).get(shape)
 
+    def _homes_of_a_board(self, values: dict[str, Any], changed: set[str]) -> list[str]:
+        """Name the attributes that may hold it: by their names, or else by what they hold."""
+        named = [n for n in values if self._is_for_a_board(n, values[n], is_set_later=n in changed)]
+        others = (name for name in values if name in changed and not names.is_a_count(name))
+        return named or [name for name in others if may_be_a_start(values[name], self._game)]
+
     def _is_for_a_board(self, name: str, value: Any, *, is_set_later: bool) -> bool:
         if not names.is_a_board(name) or names.is_a_weight(name) or names.is_a_size(name):
-            is_a_start = may_be_a_board(value, self._game) and _has_few_symbols(value)
-            return is_set_later and is_a_start and not names.is_a_count(name)
+            return False
         if may_be_a_board(value, self._game) or fields_of(value) or hasattr(value, "shape"):
             return True
         return not value and is_set_later and not names.is_an_ending(name)
-
-
-def _tells_a_position(name: str) -> bool:
-    kinds = names.is_a_square, names.is_a_count, names.is_a_last_move, names.is_a_height
-    return any(fits(name) for fits in kinds) and not name.isupper()
 
 
 def _is_a_setting(value: Any) -> bool:
@@ -286,8 +219,3 @@ def _is_a_setting(value: Any) -> bool:
 
 def _is_unset(value: Any) -> bool:
     return value is None or (type(value) in (list, dict, set, int) and not value)
-
-
-def _has_few_symbols(board: Any) -> bool:
-    """Unlike a table of the squares' worth."""
-    return len({repr(each) for _, each in leaves(frozen(board))}) <= BLOCKED

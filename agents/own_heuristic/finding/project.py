@@ -21,13 +21,12 @@ from arena.usercode.loading import Loaded
 from arena.usercode.source import code_in, parse_leniently, with_its_project
 
 from ...tracing.syntax import is_users
-from .names import is_a_board
+from .changes import Changes, stored_in
 from .nearby import nearby_files
 from .passing import Calls, Passed, name_in
 
 _SECONDS_FOR_A_NEIGHBOUR = 10
 _DEEPEST_CONSTANT = 3
-_CHANGING = {"append", "extend", "add", "remove", "pop", "insert", "update", "clear", "discard"}
 _LIBRARIES = ("builtins", "numpy", "typing", "collections", "arena.")
 
 
@@ -148,38 +147,23 @@ class Project:
             return self._definitions.of(function.__code__).node
         return ast.Module([], [])
 
+    def nodes_reached(self) -> Iterator[ast.AST]:
+        """Give the text of the heuristic and its helpers."""
+        for function in self.reached_from(self.function):
+            yield from ast.walk(self.node_of(function))
+
+    def others(self) -> list[FunctionType]:
+        """List the functions that the heuristic does not call."""
+        own = self.reached_from(self.function)
+        return [function for function, _ in self.members if function not in own]
+
     def stored_by(self, functions: Iterable[FunctionType]) -> set[str]:
         """Name the attributes and globals that functions assign, or whose values they change."""
-        return set[str]().union(*(_stored_in(self.node_of(each)) for each in functions))
+        return set[str]().union(*(stored_in(self.node_of(each)) for each in functions))
 
     @functools.cached_property
-    def stored_from_outside(self) -> set[str]:
-        """The attributes that code other than their object's own methods changes."""
-        nodes = (node for file in self.related for node in ast.walk(self.trees[file]))
-        holders = (_changed_by(node) for node in nodes)
-        attributes = (each for each in holders if isinstance(each, ast.Attribute))
-        return {each.attr for each in attributes if name_in(each.value) not in ("self", "cls")}
-
-    @functools.cached_property
-    def changed_in_play(self) -> set[str]:
-        """The globals that other functions change, or the loop of a script."""
-        own = self.reached_from(self.function)
-        statements = (each for file in self.related for each in self.trees[file].body)
-        nodes = (n for each in statements if isinstance(each, ast.While) for n in ast.walk(each))
-        set_ = (n if isinstance(getattr(n, "ctx", None), ast.Store) else ast.Pass() for n in nodes)
-        in_a_loop = {name_in(each) or name_in(_changed_by(each)) for each in set_}
-        others = (each for each, _ in self.members if each not in own)
-        return (in_a_loop | self.stored_by(others)) - self.stored_by(own)
-
-    def counted_elsewhere(self) -> set[str]:
-        """Name what the heuristic reads, and code that it does not call counts up or down."""
-        own = self.reached_from(self.function)
-        nodes = (node for file in self.related for node in ast.walk(self.trees[file]))
-        steps = (each.target for each in nodes if isinstance(each, ast.AugAssign))
-        counted = {
-            name_in(getattr(t, "value", t) if isinstance(t, ast.Subscript) else t) for t in steps
-        }
-        return counted & self.names_used_by(self.function) - self.stored_by(own)
+    def changes(self) -> Changes:
+        return Changes([self.trees[file] for file in self.related])
 
     def derived_from(self, function: FunctionType, names: set[str]) -> set[str]:
         """Name the attributes that a function sets, if it does more with these than keep them."""
@@ -189,23 +173,6 @@ class Project:
         used = {name_in(node) for node in read if node not in kept}
         used.update(name for helper in helpers for name in names_in(helper.__code__))
         return self.stored_by([function, *helpers]) if used & names else set()
-
-    def outer_indices(self, function: Any) -> set[str]:
-        """Name what it takes from a board first, as in `for row in board` and `board[row]`."""
-        found: set[str] = set()
-        for node in (
-            n for each in self.reached_from(function) for n in ast.walk(self.node_of(each))
-        ):
-            match node:
-                case ast.For(first, board) | ast.comprehension(first, board):
-                    pass
-                case ast.Subscript(board, ast.Tuple([first, *_]) | first):
-                    pass
-                case _:
-                    continue
-            if is_a_board(name_in(board)):
-                found.update(map(name_in, ast.walk(first)))
-        return found
 
     # Its values.
 
@@ -234,32 +201,6 @@ class Project:
                 with contextlib.suppress(ValueError, TypeError):
                     values[-1] = ast.literal_eval(node.value)
         return list({repr(each): each for each in values}.values())
-
-    def keys_read(self, function: Any, holders: set[str]) -> list[str]:
-        """List the words by which it and its helpers index variables of these names."""
-        found = []
-        for node in (
-            n for each in self.reached_from(function) for n in ast.walk(self.node_of(each))
-        ):
-            match node:
-                case ast.Subscript(ast.Name(holder), ast.Constant(str(key))) if holder in holders:
-                    found.append(key)
-        return list(dict.fromkeys(found))
-
-    def compared_with(self, function: Any, name: str) -> list[str]:
-        """List the words that a function compares one of its variables with, such as a mode."""
-        values = (getattr(each, "value", None) for each in self._equated_with(function, name))
-        return [each for each in values if isinstance(each, str)]
-
-    def is_compared_with_a_name(self, function: Any, name: str) -> bool:
-        """As a side is, in `turn == State.BLACK`, and a flag is not."""
-        return any(map(name_in, self._equated_with(function, name)))
-
-    def _equated_with(self, function: Any, name: str) -> Iterator[ast.expr]:
-        for node in ast.walk(self.node_of(own)) if (own := users_function(function)) else ():
-            match node:
-                case ast.Compare(left, [ast.Eq() | ast.Is()], [right]):
-                    yield from (b for a, b in ((left, right), (right, left)) if name_in(a) == name)
 
     def passed_to(self, name: str, place: int, keyword: str) -> list[Passed]:
         """List the constants that the project's own calls of this name give for one argument."""
@@ -298,30 +239,6 @@ def users_function(value: Any) -> FunctionType | None:
         return None
     file = value.__code__.co_filename
     return value if is_users(file) and not file.startswith(("<string", "<namedtuple")) else None
-
-
-@functools.lru_cache(maxsize=2048)
-def _stored_in(code: ast.AST) -> set[str]:
-    found: set[str] = set()
-    for node in ast.walk(code):
-        found.update(node.names if isinstance(node, ast.Global) else [name_in(_changed_by(node))])
-    return found - {""}
-
-
-def _changed_by(node: ast.AST) -> ast.AST:
-    """Give the attribute that a node sets, or the variable or attribute whose value it changes."""
-    match node:
-        case ast.Attribute(_, _, ast.Store() | ast.Del()):
-            return node
-        case ast.Attribute(holder, method) if method in _CHANGING:
-            pass
-        case ast.Subscript(holder, _, ast.Store() | ast.Del()):
-            pass
-        case _:
-            return ast.Pass()
-    while isinstance(holder, ast.Subscript):
-        holder = holder.value
-    return holder
 
 
 def _constants_in(code: CodeType) -> list[Any]:

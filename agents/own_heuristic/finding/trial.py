@@ -31,7 +31,6 @@ _MOST_ENDLESS_CALLS = 3
 _ROUNDING = 1e-9
 _LEAST_VOTES, _CLEAR_MAJORITY = 8, 0.75
 _MOST_ITEMS = 4
-_LATER_COUNTS = (15, 60)
 _SMALLEST_BOARD = 3  # cells a side
 
 
@@ -236,23 +235,6 @@ class Trial:
             _SMALLEST_BOARD <= n < m for n, m in zip((rows, columns), game.shape, strict=True)
         )
         return (rows, columns) if is_smaller and matters(cells[0]) and matters(cells.T[0]) else None
-
-    def depends_on(self, counter: str, holders: list[dict[str, Any]]) -> bool:
-        """Say whether it scores otherwise once a counter in these dicts has gone up."""
-        if not (holders and self.call):
-            return False
-        scores, before = list(self.scores(FEW)), holders[0][counter]
-        try:
-            for count in _LATER_COUNTS:
-                for holder in holders:
-                    holder[counter] = count
-                later = (self.bench.score(self.call, leaf) for leaf in self.bench.leaves(FEW))
-                if not all(map(are_close, scores, later)):
-                    return True
-            return False
-        finally:
-            for holder in holders:
-                holder[counter] = before
 
     # What its scores show.
 

@@ -142,6 +142,14 @@ PROGRAMS = {
             SEEN.clear()
             return score(dropped(moves), side)
     """),
+    "a mask that is named like a board": ("connect4", "score", "score(board, 1 or 2), on", DROP, """
+        centre_board = [[column == 3 for column in range(7)] for row in range(6)]
+        def score(board, piece):
+            cells = ((row, column) for row in range(6) for column in range(7))
+            return sum(centre_board[r][c] * (board[r][c] == piece) for r, c in cells)
+        def truth(moves, side):
+            return score(dropped(moves), side)
+    """),
     "a sum over a generator": ("connect4", "score", "score(board, 1 or 2)", DROP, """
         import numpy as np
         def score(board, piece):

@@ -275,9 +275,9 @@ def test_a_habit_is_traced_as_python_runs_it(habit, write, new_agent, random_gam
 def test_a_table_of_scores_that_others_fill_too_is_kept(write, static, position):
     source = f"""
         BOOK = {{}}
-        BOOK[{str(position.board.tolist())!r}] = 99
+        BOOK[{str(position.board.tolist())!r}, 1] = 99
         def score(board, piece):
-            key = str(board.tolist())
+            key = str(board.tolist()), piece
             if key in BOOK:
                 return BOOK[key]
             worth = {CENTRE}

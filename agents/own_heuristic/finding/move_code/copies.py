@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.games import Game
+from arena.games import BLOCKED, Game
 
 from ...calling.leaf import has_pits
 from ...calling.replay import World, data_in
@@ -128,6 +128,13 @@ def may_be_a_board(value: Any, game: Game) -> bool:
     are_piles = len(value) == game.shape[1] and all(type(each) is list for each in value)
     is_another_kind = are_piles or hasattr(value, "_fields")
     return size >= least or is_another_kind or (are_bitboards and not has_pits(game))
+
+
+def may_be_a_start(value: Any, game: Game) -> bool:
+    """Unlike a table of the squares' worth, it has few symbols."""
+    return (
+        may_be_a_board(value, game) and len({repr(v) for _, v in leaves(frozen(value))}) <= BLOCKED
+    )
 
 
 def looks_like_a_tally(name: str, value: Any) -> bool:

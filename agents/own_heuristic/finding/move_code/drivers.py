@@ -16,14 +16,14 @@ from arena.games import Game
 from ....tracing.tables import key_of
 from ...calling.layout import Layout
 from ...calling.leaf import has_gravity, has_pits
-from ...calling.replay import Asked, Coding, Driver, Part, Replica, Slot, Start, World, count_of
+from ...calling.replay import Coding, Driver, Replica, Start, World
 from ...calling.rules import Path
 from .. import names
 from ..project import Member, Project, users_function
 from ..symbols import Pair, beginning_with, is_among
 from ..trial import Bench
 from . import replays
-from .codings import codings_for, keys_of_pits
+from .calls import MoveCalls, put_a_piece
 from .copies import frozen, leaves, objects_in
 from .learning import Lesson
 from .starts import Starts
@@ -31,22 +31,15 @@ from .starts import Starts
 _MOST_TRIES, _MOST_IDLE_TRIES = 16_000, 700  # in all, and of a mover that has made no move
 _MOST_MOVERS = 12  # for one start
 _MOST_LONG_TRIES = 3  # for one mover
-_MOST_PARAMETERS, _MOST_ARGUMENT_LISTS = 6, 400
-_MOST_BOARDS, _MOST_HELPERS, _MOST_TURNS = 4, 6, 3
+_MOST_PARAMETERS, _MOST_TURNS = 6, 3
 
 Turn = tuple[Path, Pair]  # a variable, and its value at each player's turn
-Arguments = tuple[Any, ...]
-
-
-def put_a_piece(board: Any, row: int, column: int, piece: Any) -> None:
-    """Stand in for move code, where the user has only a helper that finds a disc's row."""
-    board[row][column] = piece
 
 
 class Drivers:
     def __init__(self, project: Project, bench: Bench, starts: Starts) -> None:
         self._project, self._game, self._starts = project, bench.game, starts
-        self._check_the_time = bench.check_the_time
+        self._calls, self._check_the_time = MoveCalls(project, bench.game), bench.check_the_time
         self._tries_left, self._gives_up_at = _MOST_TRIES, 0
         self._done: set[object] = set()
 
@@ -79,9 +72,8 @@ class Drivers:
         project = self._project
         if names.is_no_move(name) or project.searches(member.function):
             return False
-        return names.is_a_move(name) or bool(
-            project.stored_by(project.reached_from(member.function))
-        )
+        reached = project.reached_from(member.function)
+        return names.is_a_move(name) or bool(project.stored_by(reached))
 
     def _for_a_world(self, movers: list[Member], world: World) -> list[Member]:
         """An object's own methods come before plain functions."""
@@ -120,83 +112,13 @@ class Drivers:
         pairs = self._starts.sides_for(mover.function, world)
         turns = _turn_variables(world, pairs)
         self._gives_up_at = self._tries_left - _MOST_IDLE_TRIES
-        for arguments, codings in self._calls_of(mover, objects_in(world, self._game), helpers):
+        for arguments, codings in self._calls.of(mover, objects_in(world, self._game), helpers):
             if self._tries_left < self._gives_up_at:
                 return
             driver = Driver(start, pairs[0], mover.function, arguments, Coding("r c"))
             own = pairs if driver.names_the_sides else self._starts.first_sides(start)[:1]
             each = (self._following(replace(driver, sides=sides), codings, turns) for sides in own)
             yield list(itertools.chain.from_iterable(each))
-
-    # Calls that may make a move.
-
-    def _calls_of(
-        self, mover: Member, objects: dict[Path, Any], helpers: list[Member]
-    ) -> Iterator[tuple[Arguments, list[Coding]]]:
-        """List the ways to fill a mover's arguments, each with the codings that fit it."""
-        rows = [
-            Asked(helper.function, given)
-            for helper in helpers * has_gravity(self._game)
-            for given in self._fillings(helper, objects)
-            if len(_moving(given)) == 1
-        ]
-        keys = keys_of_pits(objects.values(), self._game)
-        for arguments in self._fillings(mover, objects):
-            moving = _moving(arguments)
-            for row, at in itertools.product(rows[:_MOST_HELPERS], moving * (len(moving) == 2)):
-                yield (*arguments[:at], row, *arguments[at + 1 :]), codings_for(self._game, 1)
-            if mover.function is put_a_piece:
-                continue
-            for made in self._objects_for_a_move() * (len(moving) == 1):
-                given = tuple(made if each is Slot.MOVE else each for each in arguments)
-                yield given, codings_for(self._game, count_of(Slot.MOVE, given))
-            yield arguments, codings_for(self._game, len(moving), keys)
-
-    def _objects_for_a_move(self) -> list[Asked]:
-        """Such as `Move(player, row, column)`, or `Action(Square(number))`."""
-        kinds = [k for k in self._project.classes if names.is_a_kind_of_move(k.__name__)]
-        made = [Asked(kind, slots) for kind in kinds for slots in _slots_for(kind)]
-        nested = [
-            Asked(outer.helper, tuple(inner if a is Slot.MOVE else a for a in outer.arguments))
-            for outer, inner in itertools.permutations(made, 2)
-            if any(names.is_a_kind_of_move(each.name) for each in _fields(outer.helper))
-        ]
-        return [*made, *nested][:_MOST_HELPERS]
-
-    def _fillings(self, member: Member, objects: dict[Path, Any]) -> Iterator[Arguments]:
-        function, owner = member
-        is_static = type(inspect.getattr_static(owner, function.__name__, 0)) is staticmethod
-        owners = _instances(owner, objects)[:1] if owner and not is_static else []
-        wanted = names.parameters_of(function)[len(owners) :]
-        while wanted and not names.is_required(wanted[-1]) and not _is_for_a_side(wanted[-1].name):
-            wanted.pop()
-        data = [Part(path) for path, each in objects.items() if not isinstance(each, ModuleType)]
-        boards = [each for each in data if each not in owners][:_MOST_BOARDS]
-        options = [self._options(function, n, each, boards) for n, each in enumerate(wanted)]
-        needs_a_board = not owners and len(data) == len(objects)
-        for chosen in itertools.islice(itertools.product(*options), _MOST_ARGUMENT_LISTS):
-            has_its_board = needs_a_board <= sum(type(each) is Part for each in chosen) <= 1
-            if has_its_board and _moving(chosen) and sum(each is Slot.SIDE for each in chosen) <= 1:
-                yield *owners, *chosen
-
-    def _options(
-        self, function: Any, place: int, parameter: inspect.Parameter, boards: list[Part]
-    ) -> list[Any]:
-        name = parameter.name
-        if not names.is_required(parameter):
-            return [Slot.SIDE, parameter.default] if _is_for_a_side(name) else [parameter.default]
-        if names.is_an_opponent(name):
-            return [Slot.OPPONENT]
-        if names.is_a_row(name) or names.is_a_column(name) or names.is_a_last_move(name):
-            return [Slot.MOVE]
-        if names.is_a_board(name):
-            return [*boards, Slot.MOVE]
-        if _is_for_a_side(name):
-            return [Slot.SIDE, Slot.MOVE]
-        passed = self._project.passed_to(function.__name__, place, name)
-        return [Slot.MOVE, Slot.SIDE, *boards[:2], *(each.value for each in passed[:1]), None]
-
-    # Those that do.
 
     def _following(self, driver: Driver, codings: list[Coding], turns: list[Turn]) -> list[Driver]:
         """Find the codings in which a driver follows a short game. Of mirror images, one does."""
@@ -256,40 +178,11 @@ def _unlikeliness(member: Member) -> tuple[bool, bool, int]:
     return not names.is_a_usual_move(name), not names.is_a_move(name), len(name)
 
 
-def _is_for_a_side(name: str) -> bool:
-    return names.is_a_side(name) or names.is_a_flag(name)
-
-
-def _fields(kind: Any) -> list[inspect.Parameter]:
-    return names.required_of(kind) or names.parameters_of(kind)
-
-
-def _slots_for(kind: type) -> list[tuple[Slot, ...]]:
-    """Where no name says which is the side, the last or the first may be."""
-    slots = tuple(Slot.SIDE if _names_a_side(each.name) else Slot.MOVE for each in _fields(kind))
-    if Slot.SIDE in slots or len(slots) < 2:
-        return [slots]
-    return [slots, (*slots[1:], Slot.SIDE), (Slot.SIDE, *slots[1:])]
-
-
-def _names_a_side(name: str) -> bool:
-    is_a_part = names.is_a_row(name) or names.is_a_column(name) or names.is_a_square(name)
-    return names.is_a_side(name) and not is_a_part
-
-
-def _instances(kind: type, objects: dict[Path, Any]) -> list[Part]:
-    return [Part(path) for path, value in objects.items() if kind in type(value).__mro__]
-
-
 def _is_a_method_of(member: Member, kinds: set[type]) -> bool:
     """A static method needs no object. One that a subclass replaces is never called."""
     function, owner = member
     own = inspect.getattr_static(owner, function.__name__, function)
     return type(own) is staticmethod or (owner in kinds and users_function(own) is function)
-
-
-def _moving(arguments: Arguments) -> list[int]:
-    return [place for place, each in enumerate(arguments) if each is Slot.MOVE]
 
 
 def _first_of_each(drivers: list[Driver], kind_of: Any) -> list[Driver]:

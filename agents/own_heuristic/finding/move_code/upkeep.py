@@ -20,7 +20,7 @@ def left_stale(
     """Find what the heuristic reads, and the replays never change, though other code does."""
     own = project.reached_from(driver.move, project.function)
     others = [f for f, _ in project.members if f not in own and not names.is_a_maker(f.__name__)]
-    suspects = (project.stored_by(others) | project.stored_from_outside) - project.stored_by(own)
+    suspects = (project.stored_by(others) | project.changes.from_outside) - project.stored_by(own)
     suspects &= project.names_used_by(project.function)
     paths = [
         (*path, name)

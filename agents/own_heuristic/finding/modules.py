@@ -1,0 +1,73 @@
+"""The globals that a plain function reads, and that its program sets as it plays."""
+
+from types import ModuleType
+from typing import Any
+
+from arena.games import Game
+
+from ..calling.reading import Built, Example, Given, Role
+from ..calling.replay import data_in
+from ..calling.rules import Unexplained
+from ..loading import Found
+from . import names
+from .move_code.copies import may_be_a_start
+from .project import Project, users_function
+from .symbols import is_among
+
+
+class Globals:
+    def __init__(self, found: Found, project: Project, game: Game, *, takes_a_board: bool) -> None:
+        self._project, self._game, self._takes_a_board = project, game, takes_a_board
+        own = getattr(users_function(found.function), "__globals__", None)
+        self._module = next((m for m in found.code.modules.values() if vars(m) is own), None)
+        read = sorted(project.globals_used_by(found.function)) if self._module else []
+        data = data_in(self._module) if self._module else {}
+        self._values = {name: data[name] for name in read if name in data}
+        self._changed = project.stored_by(project.others()).intersection(read)
+        self._unset = {name: role for name in read if (role := self._if_unset(name))}
+
+    def holding(self, example: Example) -> list[Built | None]:
+        """List the ways to set them. None is for a function that needs nothing set."""
+        plain = Built(self._module, None, tuple(self._unset.items())) if self._unset else None
+        for part, value in example.items():
+            if isinstance(value, ModuleType) and not self._takes_a_board:
+                return [Built(value, None, (("__board__", part), *self._unset.items())), plain]
+        if Role.BOARD not in example or not (
+            board := next(filter(self._is_a_board, self._values), "")
+        ):
+            return [plain]
+        attributes = self._beside_a_board() | self._unset | {board: Role.BOARD}
+        holder = Built(self._module, None, tuple(attributes.items()))
+        return [holder] if self._takes_a_board else [holder, plain]
+
+    def _if_unset(self, name: str) -> Role | Given | None:
+        """A global such as `MY_SIDE`, or even a table, may be set only once a game has begun."""
+        if name not in self._changed or not is_among(self._values.get(name), (None, "")):
+            return None
+        if names.is_either_side(name):
+            return Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE
+        values = self._project.assigned_to(name)
+        return Given(values[0]) if len(values) == 1 and values[0] is not None else None
+
+    def _is_a_board(self, name: str) -> bool:
+        """A function that is given a board may read the game's own too, or else a mask."""
+        if not names.is_a_board(name) or names.is_a_template(name):
+            return False
+        is_a_start, project = may_be_a_start(self._values[name], self._game), self._project
+        if not self._takes_a_board:
+            return is_a_start or self._values[name] is None
+        in_play = project.changes.in_a_scripts_loop.union(
+            *(f.__code__.co_names for f in project.others())
+        )
+        return is_a_start and name in in_play and not name.isupper()
+
+    def _beside_a_board(self) -> dict[str, Any]:
+        """The turn is set too. What else goes with the board, such as a piece's place, is not."""
+        changed = self._changed | self._project.changes.in_a_scripts_loop
+        traps = {n: Unexplained(n) for n in self._values if n in changed and _tells_a_position(n)}
+        return traps | dict.fromkeys(filter(names.is_the_turn, self._values), Role.MOVER)
+
+
+def _tells_a_position(name: str) -> bool:
+    kinds = names.is_a_square, names.is_a_count, names.is_a_last_move, names.is_a_height
+    return any(fits(name) for fits in kinds) and not name.isupper()
