@@ -21,7 +21,7 @@ from arena.usercode.definitions import mangled
 from arena.usercode.functions import enclosed_by
 from arena.usercode.importing import Namespace
 from arena.usercode.loading import Loaded, Trees
-from arena.usercode.outline import DEFINITIONS, defines, is_main_block
+from arena.usercode.outline import DEFINITIONS, Outline, defines, is_main_block
 from arena.usercode.script import Doubt, Script
 from arena.usercode.stand_ins import Missing
 
@@ -154,27 +154,23 @@ def _in_full(name: str, tree: ast.Module) -> str:
 
 
 def _as_a_method(name: str, tree: ast.Module) -> str:
-    """Turn a method into the function inside it, which keeps its `self`, helpers and constants."""
+    """Turn a method into the function inside it, which keeps its `self` and what it needs."""
     method = _functions_around(tree).get(name)
     if not method or name.count(".") < 2:
         return name
     kind, _, own_name = name.split(".")
     own = next(s for s in method.body if isinstance(s, ast.FunctionDef) and s.name == own_name)
-    helpers = [
+    others = [each for each in method.body if each is not own]
+    before = Outline([ast.Module([*others, own], [])], [own_name])
+    needed = [
         s
-        for s in method.body
-        if s is not own and (isinstance(s, DEFINITIONS) or _sets_a_constant(s))
+        for s in others
+        if s in before.own_code or (before.writes(s) and not before.plays_games(s))
     ]
     own.args.args[:0] = method.args.args[:1]
-    method.name, method.args, method.body = own_name, own.args, [*helpers, *own.body]
+    method.name, method.args, method.body = own_name, own.args, [*needed, *own.body]
     method.decorator_list = []
     return f"{kind}.{own_name}"
-
-
-def _sets_a_constant(statement: ast.stmt) -> bool:
-    if not isinstance(statement, ast.Assign) or not isinstance(statement.targets[0], ast.Name):
-        return False
-    return not any(isinstance(node, ast.Name) for node in ast.walk(statement.value))
 
 
 def _inside(agent: ast.FunctionDef, script: Script, module: Namespace, game: Game) -> Namespace:

@@ -24,7 +24,7 @@ from .files import is_library
 FOLDERS_TO_A_PROJECT = 3  # from a file up to the root of its project, at most
 
 _FILES_KEPT = 1024
-_COMMAND = re.compile(r"(?m)^([ \t]*)(?=[%!]+[a-z])")
+_COMMAND = re.compile(r"(?m)^([ \t]*)(?=[%!]+[a-z]|(pip|conda) install |[\w.]+\?+$)")
 _OPAQUE_MODULES = {"ctypes", "dbm", "shelve", "sqlite3", "subprocess"}
 # These open a user's files through Python, or none at all.
 _USUAL_LIBRARIES = {
@@ -115,10 +115,17 @@ def code_in(file: Path) -> bytes:
     if file.suffix.lower() == ".ipynb":
         with contextlib.suppress(ValueError, LookupError, TypeError):  # parsing will say why
             cells = (each for each in json.loads(text)["cells"] if each["cell_type"] == "code")
-            code = _COMMAND.sub(r"\1pass  # ", "\n".join("".join(each["source"]) for each in cells))
+            code = "\n".join(_without_commands("".join(each["source"])) for each in cells)
             linecache.cache[str(file)] = (0, None, code.splitlines(keepends=True), str(file))
             return code.encode()
     return text
+
+
+def _without_commands(cell: str) -> str:
+    """Keep the code that is run and timed. Any other `%%` command leaves its cell's names unset."""
+    if re.match(r"\s*%%(?!(time|capture)\b)", cell):
+        return ""
+    return _COMMAND.sub(r"\1pass  # ", re.sub(r"(?m)^([ \t]*)%time +", r"\1", cell))
 
 
 def parse(text: bytes | str, file: Path) -> ast.Module:

@@ -129,7 +129,11 @@ def read_arguments(value: Any) -> tuple[Any, ...]:
     """Read the `arguments` option, in which anything but a role's word is a value."""
     listed = read_symbols(value) if isinstance(value, str) else items(value)
     words = [role.value for role in Role if "udacity" not in role]
-    return tuple((find(each, words) or each) if isinstance(each, str) else each for each in listed)
+    are_loose = (isinstance(each, str) and not each.isupper() for each in listed)  # unlike WEIGHTS
+    return tuple(
+        (find(w, words) or w) if is_loose else w
+        for w, is_loose in zip(listed, are_loose, strict=True)
+    )
 
 
 def as_argument(written: Any) -> Argument:

@@ -105,7 +105,7 @@ class Arguments:
             ]
             return itertools.product(*options)
         parameters = list(self.parameters)
-        while parameters and _keeps_its_default(parameters[-1]):
+        while parameters and self._keeps_its_default(parameters[-1]):
             parameters.pop()
         options = [
             parts.get(each.name)
@@ -123,6 +123,14 @@ class Arguments:
             return is_shown and not lacks_a_side and len(set(map(key_of, own))) == len(own)
 
         return itertools.islice(filter(is_whole, itertools.product(*options)), _MOST_ARGUMENT_LISTS)
+
+    def _keeps_its_default(self, parameter: inspect.Parameter) -> bool:
+        """Not if its own search gives it another constant, such as weights."""
+        name, place = parameter.name, self._names.index(parameter.name)
+        passed = self._project.passed_to(self._found.function.__name__, place, name)
+        is_replaced = any(Given(each.value) != Given(parameter.default) for each in passed)
+        is_replaced &= self._reads(name) and not names.has_a_role(name)
+        return _may_keep_its_default(parameter) and not is_replaced
 
     def _stated(self, written: Any, place: int, name: str) -> Argument:
         """A word that is no role may name a global, or the helper that works the argument out."""
@@ -145,7 +153,7 @@ class Arguments:
         self, place: int, parameter: inspect.Parameter, boards: list[Any], bits: list[Role]
     ) -> list[Any]:
         name = parameter.name
-        if _keeps_its_default(parameter):
+        if self._keeps_its_default(parameter):
             return [Given(parameter.default)]
         if not self._reads(name):
             return [Given(None), *boards * (len(self.parameters) == 1 or names.is_a_board(name))]
@@ -154,6 +162,9 @@ class Arguments:
         passed = (passed or list(map(Given, hints.words_compared_with(name, self._text))))[
             :_MOST_PASSED
         ]
+        if _may_keep_its_default(parameter):
+            is_left_out = project.calls.is_left_out(function.__name__, place, name)
+            return [*passed, *[Given(parameter.default)] * is_left_out]
         if self._game.block and names.is_one_small_board(name):
             return [*_ONE_SMALL_BOARD, *boards * names.is_a_board(name)]
         if worked_out := self._worked_out(place, name):
@@ -215,7 +226,7 @@ class Arguments:
         return is_loaded or name in code.co_cellvars or "locals" in code.co_names
 
 
-def _keeps_its_default(parameter: inspect.Parameter) -> bool:
+def _may_keep_its_default(parameter: inspect.Parameter) -> bool:
     name = parameter.name
     is_a_number = names.is_a_measure(name) or names.is_a_weight(name)
     return not names.is_required(parameter) and (is_a_number or not names.is_either_side(name))

@@ -48,7 +48,11 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
         is_for_a_side &= not names.is_a_depth(name)
         if not names.is_required(parameter) and not (is_for_a_side and parameter.default is None):
             is_another = size and type(parameter.default) is int and size != parameter.default
-            options.append([*[size] * bool(is_another and not game.block), parameter.default])
+            is_replaced = len(passed) == 1 and not project.calls.is_left_out(
+                make.__name__, place, name
+            )
+            own = passed[0] if is_replaced and names.is_a_weight(name) else parameter.default
+            options.append([*[size] * bool(is_another and not game.block), own])
         elif size:
             options.append([*passed, game.block, size] if game.block else [size, *passed])
         elif names.is_a_board(name) and not names.is_a_side(name):

@@ -33,14 +33,14 @@ def _holders(trial: Trial) -> list[dict[str, Any]]:
 
 
 def _matters(name: str, holders: list[dict[str, Any]], trial: Trial) -> bool:
-    before = [(each, each[name]) for each in holders if is_among(each.get(name), _FIRST_COUNTS)]
+    before = [(each, each[name]) for each in holders if _is_at_rest(each.get(name))]
     if not (before and trial.call):
         return False
     scores, bench = list(trial.scores(FEW)), trial.bench
     try:
         for count in _LATER_COUNTS:
-            for holder, _ in before:
-                holder[name] = count
+            for holder, value in before:
+                holder[name] = [count // len(value)] * len(value) if type(value) is list else count
             later = (bench.score(trial.call, leaf) for leaf in bench.leaves(FEW))
             if not all(map(are_close, scores, later)):
                 return True
@@ -48,3 +48,10 @@ def _matters(name: str, holders: list[dict[str, Any]], trial: Trial) -> bool:
     finally:
         for holder, value in before:
             holder[name] = value
+
+
+def _is_at_rest(value: Any) -> bool:
+    """A list, such as the heights of the columns, has the same number everywhere."""
+    if type(value) is list:
+        return all(type(each) is int for each in value) and len(set(value)) == 1
+    return is_among(value, _FIRST_COUNTS)

@@ -138,16 +138,17 @@ class Owners:
         self, kind: type, arguments: Any, made: Any, example: Example, *, is_an_agent: bool
     ) -> Built:
         fields = {key: value for key, value in (fields_of(made) or {}).items() if key in self._used}
-        boards = [each for each in arguments if each in example]
-        held = {key: each for key in fields for each in boards if fields[key] is example[each]}
+        given = [each for each in arguments if each in example]
+        held = {key: each for key in fields for each in given if fields[key] is example[each]}
         is_passing = any(each is Role.MOVER or type(each) is Cells for each in arguments)
-        if is_passing or (boards and self._works_something_out(kind, fields, held)):
+        if is_passing or (given and self._works_something_out(kind, fields, held)):
             return Built(kind, arguments, is_new_each_time=True)
         later = self._attributes(kind, fields, {} if held else example, is_an_agent=is_an_agent)
         attributes = dict(later) | held
         known = {name for name, each in attributes.items() if type(each) is not Unexplained}
-        known.update(name for name, value in fields.items() if not _is_unset(value))
-        set_up = self._set_ups.for_attributes(kind, self._used - known, example)
+        preset = {name for name, value in fields.items() if not _is_unset(value)}
+        boards = {name for name, each in attributes.items() if each in example}
+        set_up = self._set_ups.for_attributes(kind, self._used - known, preset, boards, example)
         kept = ((name, each) for name, each in attributes.items() if name not in set_up)
         return Built(kind, arguments, tuple(kept), set_up=tuple(dict.fromkeys(set_up.values())))
 

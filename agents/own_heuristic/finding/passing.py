@@ -37,16 +37,17 @@ class Calls:
     def __init__(self, trees: Iterable[ast.Module], loaded: Callable[[str], list[Any]]) -> None:
         self._loaded, self._passed_to = loaded, functools.cache(self._origins)
         self._calls: dict[str, list[tuple[ast.Call, _Scope]]] = collections.defaultdict(list)
+        self._homes: dict[str, list[ast.Module]] = collections.defaultdict(list)  # of each name
         waiting: list[tuple[ast.AST, _Scope]] = [(tree, _Scope(tree)) for tree in trees]
         waiting.reverse()
         while waiting:
             node, scope = waiting.pop()
             if isinstance(node, ast.Call):
                 self._calls[name_in(node.func)].append((node, scope))
-            elif isinstance(node, ast.ClassDef):
-                scope = scope._replace(kind=node)
-            elif isinstance(node, ast.FunctionDef):
-                scope = scope._replace(function=node)
+            elif isinstance(node, ast.ClassDef | ast.FunctionDef):
+                self._homes[node.name].append(scope.tree)
+                is_a_class = isinstance(node, ast.ClassDef)
+                scope = scope._replace(**{"kind" if is_a_class else "function": node})  # type: ignore[arg-type]
             waiting += [(child, scope) for child in ast.iter_child_nodes(node)][::-1]
 
     def passed_to(self, name: str, place: int, keyword: str) -> list[Passed]:
@@ -61,21 +62,37 @@ class Calls:
     def worked_out(self, name: str, place: int, keyword: str) -> list[tuple[str, list[int]]]:
         """List the helpers whose answer is passed, each with the places of its own arguments."""
         found = []
-        for call, scope in self._calls.get(name, ()):
+        for call, scope in self._calls_of(name):
             given = list(map(ast.dump, call.args))
             for passed in _argument_of(call, place, keyword):
                 nodes = ast.walk(scope.function or scope.tree)
-                for value in (passed, *_assigned_to(getattr(passed, "id", ""), nodes, ast.Name)):
-                    if isinstance(value, ast.Call) and value.args and not value.keywords:
-                        own = list(map(ast.dump, value.args))
-                        if set(own) <= set(given):
-                            found.append((name_in(value.func), list(map(given.index, own))))
+                values = list(_assigned_to(getattr(passed, "id", ""), nodes, ast.Name)) or [passed]
+                match list({ast.dump(each): each for each in values}.values()):
+                    case [ast.Call(helper, [_, *_] as arguments, [])]:
+                        if set(own := list(map(ast.dump, arguments))) <= set(given):
+                            found.append((name_in(helper), list(map(given.index, own))))
         return found
 
-    def _origins(self, name: str, place: int, keyword: str, steps: int) -> list[Passed | _MadeBy]:
+    def is_called(self, name: str) -> bool:
+        return bool(self._calls_of(name))
+
+    def is_left_out(self, name: str, place: int, keyword: str) -> bool:
+        """Say whether any call leaves an argument its default, as no call at all does."""
+        given = [_argument_of(call, place, keyword) for call, _ in self._calls_of(name)]
+        return not (given and all(given))
+
+    def _calls_of(self, name: str, home: ast.Module | None = None) -> list[tuple[ast.Call, _Scope]]:
+        """Another file that defines the name calls its own."""
+        homes = self._homes.get(name, [])
+        others = [each for each in homes if each is not (home or homes[0])]
+        return [each for each in self._calls.get(name, ()) if each[1].tree not in others]
+
+    def _origins(
+        self, name: str, place: int, keyword: str, steps: int, home: ast.Module | None = None
+    ) -> list[Passed | _MadeBy]:
         found = (
             value
-            for call, scope in self._calls.get(name, ())
+            for call, scope in self._calls_of(name, home)
             for expression in _argument_of(call, place, keyword)
             for value in self._values(expression, scope, steps)
         )
@@ -115,9 +132,9 @@ class Calls:
             called = (
                 scope.kind.name if scope.kind and function.name == "__init__" else function.name
             )
-            yield from self._passed_to(called, order.index(name), name, steps)
+            yield from self._passed_to(called, order.index(name), name, steps, scope.tree)
             defaults = dict(zip(order[::-1], function.args.defaults[::-1], strict=False))
-            if name in defaults:
+            if name in defaults and self.is_left_out(called, order.index(name), name):
                 yield from self._values(defaults[name], _Scope(scope.tree), steps)
 
     def _of_a_global(self, name: str, tree: ast.Module, steps: int) -> _Origins:

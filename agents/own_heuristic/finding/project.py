@@ -213,7 +213,7 @@ class Project:
 
     @functools.cached_property
     def calls(self) -> Calls:
-        files = sorted(self.trees, key=lambda each: ("test" in each.name, each not in self.related))
+        files = sorted(self.related, key=lambda each: (each != self.file, "test" in each.name))
         return Calls(map(self.trees.__getitem__, files), self.constants_named)
 
 

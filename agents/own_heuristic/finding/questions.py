@@ -26,7 +26,9 @@ def which_reading(rivals: list[Rival]) -> str:
     """Draw a position in which they differ, and give the options that select each."""
     bench = rivals[0].trial.bench
     chosen = _telling_options(rivals, bench.game)
-    if len(set(map(repr, chosen))) < len(chosen):
+    given = (each for own in chosen for each in own.get("arguments", ()))
+    can_be_typed = all(isinstance(each, str | int | float | None) for each in given)
+    if len(set(map(repr, chosen))) < len(chosen) or not can_be_typed:
         return _which_call(rivals, bench)
     number = max(range(MANY), key=lambda n: _how_telling(rivals, n))
     position, seat = bench.position(number), bench.leaf(number).seat

@@ -50,6 +50,25 @@ PROGRAMS = {
         def truth(moves, side, weights=None):
             return search(dropped(moves), side, weights or WORTH)
     """),
+    "a default that the search replaces": ("connect4", "score", "1 or 2, WEIGHTS)", DROP, """
+        WEIGHTS = [3, 1]
+        def score(board, piece, weights=(1, 1)):
+            return weights[0] * centre(board, piece) - weights[1] * centre(board, 3 - piece)
+        def truth(moves, side):
+            return score(dropped(moves), side, weights=WEIGHTS)
+    """),
+    "a weight that the program sets": ("connect4", "Bot.score", "after set_weight(3)", DROP, """
+        class Bot:
+            def __init__(self):
+                self.weight = 1
+            def set_weight(self, weight):
+                self.weight = weight
+            def score(self, board, piece):
+                return self.weight * centre(board, piece)
+        def truth(moves, side):
+            (bot := Bot()).set_weight(3)
+            return bot.score(dropped(moves), side)
+    """),
     "moves that the search has listed": ("connect4", "score", "open_columns(...)", DROP, """
         def open_columns(board):
             return [column for column in range(7) if board[3][column] == 0]
@@ -120,9 +139,11 @@ PROGRAMS = {
             def __init__(self, player):
                 self.player = player
             def search(self, board, depth):
-                worth = 3
+                worth = [3]
+                if self.player == 2:
+                    worth[0] = 5
                 def rate(board):
-                    return worth * own(board)
+                    return worth[0] * own(board)
                 def own(board):
                     return centre(board, self.player)
                 return rate(board)
@@ -260,16 +281,26 @@ def test_a_table_that_is_passed_follows_the_constants(write, static):
     assert static(file, constants={"WORTH": {"own": 100, "other": 1}})[0] == 100 * 2 - 2
 
 
+def test_another_files_namesake_says_nothing_of_its_arguments(write, static):
+    old = """
+        import mine
+        def score(board, piece, weights):
+            return 0
+        score([], 1, {"own": 100, "other": 0})
+    """
+    write(old, name="old.py")
+    file = write(*PROGRAMS["a table that the search passes on"][3:5])
+    assert static(file)[0] == static(file, arguments="board/side/WORTH")[0] == 7 * 2 - 2 * 2
+
+
 def test_a_notebook_is_its_cells_of_code(tmp_path, static):
-    code = [
-        "%matplotlib inline\n!pip install numpy",
-        DROP,
-        "def score(b, p):\n  return centre(b, p)",
-    ]
+    code = ["%matplotlib inline\n!pip install numpy", "pip install numpy", DROP, "centre?"]
+    code += ["%time W = 5", "%%writefile other.py\nW = 9"]
+    code += ["%%time\ndef score(board, piece):\n  return W * centre(board, piece)"]
     cells = [{"cell_type": "code", "source": textwrap.dedent(c).splitlines(True)} for c in code]
     cells.insert(1, {"cell_type": "markdown", "source": ["Connect Four, at last!"]})
     (tmp_path / "mine.ipynb").write_text(json.dumps({"cells": cells}))
-    assert static(f"{tmp_path / 'mine.ipynb'}:score")[0] == 2
+    assert static(f"{tmp_path / 'mine.ipynb'}:score")[0] == 5 * 2
 
 
 def test_a_script_stops_before_it_joins_a_server(write, static):
@@ -310,6 +341,13 @@ REFUSED = {
             plies += 1
         def score(board, piece):
             return centre(board, piece) * (3 if plies < 10 else 1)
+    """,
+    "its score depends on `heights`": """
+        heights = [0] * 7
+        def note(column):
+            heights[column] += 1
+        def score(board, piece):
+            return centre(board, piece) + heights[3]
     """,
     r"several ways, which score differently:\n.*Rack\(1\).*\n.*Rack\(2\)": """
         class Rack:
