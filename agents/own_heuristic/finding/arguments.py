@@ -192,7 +192,7 @@ class Arguments:
             return [Role.LAST_ROW if names.is_a_row(name) else Role.LAST_COLUMN]
         if names.is_a_side(name):
             return [Role.SIDE, Role.OPPONENT, Role.MOVER, *bits[:1], *boards]
-        if size := size_for(name, self._game):
+        if size := size_for(name, self._game, [each.value for each in passed]):
             return [Given(size), *boards]
         return [*boards, Role.SIDE, Role.OPPONENT, *bits, *passed]
 

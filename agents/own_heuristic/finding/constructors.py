@@ -13,7 +13,7 @@ from ..calling.leaf import has_pits
 from ..calling.replay import Slot
 from . import names
 from .project import Project
-from .symbols import Pair
+from .symbols import Pair, is_among
 
 SECONDS_FOR_A_TRY = 2
 FOR_ANYTHING = [1, None]  # where nothing is known of an argument
@@ -42,8 +42,10 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
     for place, parameter in enumerate(parameters):
         name = parameter.name
         is_a_line = has_its_shape and name.lower() in ("n", "length")  # as in (rows, columns, n)
-        size = size_for("in_a_row" if is_a_line else name, game)
         passed = [each.value for each in project.passed_to(make.__name__, place, name)[:2]]
+        written = passed or [parameter.default] * (not names.is_required(parameter))
+        against = [] if names.is_a_board(make.__name__) else written
+        size = size_for("in_a_row" if is_a_line else name, game, against)
         is_for_a_side = names.is_either_side(name) or names.is_the_turn(name)
         is_for_a_side &= not names.is_a_depth(name)
         if not names.is_required(parameter) and not (is_for_a_side and parameter.default is None):
@@ -79,8 +81,11 @@ def _object_for(name: str, project: Project) -> Any:
     return next((tried(kind) for kind in named if not names.required_of(kind)), None)
 
 
-def size_for(name: str, game: Game) -> int | None:
-    """Give the game's measure that a name asks for, such as its number of rows."""
+def size_for(name: str, game: Game, passed: Sequence[Any] = ()) -> int | None:
+    """Give the game's measure that a name asks for, such as its number of rows.
+
+    A single letter counts for less than the values that are `passed`: `w` may be a weight.
+    """
     rows, columns = game.shape
     sizes = {
         names.is_a_line_length: len(game.lines[0]) if game.lines else None,
@@ -91,7 +96,8 @@ def size_for(name: str, game: Game) -> int | None:
     if has_pits(game):
         seeds = Position.parse(game).cell(1, 1)
         sizes = {names.is_a_count_of_seeds: seeds, names.is_a_count_of_pits: columns - 2}
-    return next((size for fits, size in sizes.items() if size and fits(name)), None)
+    size = next((size for fits, size in sizes.items() if size and fits(name)), None)
+    return None if len(name) == 1 and passed and not is_among(size, passed) else size
 
 
 def players_in(project: Project, pairs: Sequence[Pair]) -> list[Pair]:

@@ -13,27 +13,38 @@ from .trial import FEW, Trial, are_close
 _FIRST_COUNTS, _LATER_COUNTS = (0, 1), (15, 60)
 
 
-def counters_at_rest(trial: Trial, project: Project) -> list[str]:
-    """Name those on which its score depends."""
-    counted = project.changes.counted & project.names_used_by(project.function)
-    counted -= project.stored_by(project.reached_from(project.function))
-    holders = _holders(trial) if counted else []
-    return [name for name in sorted(counted) if _matters(name, holders, trial)]
+class Counters:
+    """Make it before any move code is tried, which may count in the globals."""
 
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        held = (each for namespace in project.code.namespaces for each in namespace.items())
+        self._globals_at_rest = {name for name, value in held if _is_at_rest(value)}
 
-def _holders(trial: Trial) -> list[dict[str, Any]]:
-    """Give its globals and its agent's attributes, unless its own move code keeps those."""
-    reading, bench = trial.reading, trial.bench
-    start = reading.board.driver.start.make if isinstance(reading.board, Replica) else None
-    holders = [] if isinstance(start, ModuleType) else bench.found.code.namespaces
-    if isinstance(reading.owner, Built) and bench.found.owner and trial.call:
-        leaves = (bench.leaf(0)._replace(side=side) for side in (1, 2))
-        holders += [fields_of(trial.call.arguments(leaf)[0]) or {} for leaf in leaves]
-    return holders
+    def at_rest(self, trial: Trial) -> list[str]:
+        """Name those on which its score depends."""
+        project = self._project
+        counted = project.changes.counted & project.names_used_by(project.function)
+        counted -= project.stored_by(project.reached_from(project.function))
+        return [
+            each for each in sorted(counted) if _matters(each, self._holding(each, trial), trial)
+        ]
+
+    def _holding(self, name: str, trial: Trial) -> list[dict[str, Any]]:
+        """Give the globals and the agent's attributes, unless its own move code keeps those."""
+        reading, bench, holders = trial.reading, trial.bench, []
+        start = reading.board.driver.start.make if isinstance(reading.board, Replica) else None
+        if name in self._globals_at_rest and not isinstance(start, ModuleType):
+            holders += [each for each in bench.found.code.namespaces if name in each]
+        if isinstance(reading.owner, Built) and bench.found.owner and trial.call:
+            leaves = (bench.leaf(0)._replace(side=side) for side in (1, 2))
+            agents = (fields_of(trial.call.arguments(leaf)[0]) or {} for leaf in leaves)
+            holders += [each for each in agents if _is_at_rest(each.get(name))]
+        return holders
 
 
 def _matters(name: str, holders: list[dict[str, Any]], trial: Trial) -> bool:
-    before = [(each, each[name]) for each in holders if _is_at_rest(each.get(name))]
+    before = [(each, each[name]) for each in holders]
     if not (before and trial.call):
         return False
     scores, bench = list(trial.scores(FEW)), trial.bench

@@ -21,7 +21,7 @@ from ..loading import Found
 from ..request import Request
 from . import hints, layouts, names, questions
 from .candidates import Candidates
-from .counters import counters_at_rest
+from .counters import Counters
 from .earlier import may_differ_from_0_2
 from .evidence import Evidence, Rival
 from .forms import Forms
@@ -52,6 +52,7 @@ class _Detection:
         self._found, self._request = found, request
         self._game, self._stated = request.game, request.layout
         self._project = project = Project(found.code, found.function)
+        self._counters = Counters(project)
         self._bench = Bench(found, request.game, request.weights)
         self._candidates = Candidates(found, request, project)
         if self._candidates.arguments.is_a_constant:
@@ -82,7 +83,7 @@ class _Detection:
             raise InputError(questions.which_reading(rivals))
         rivals = [self._with_its_border(rivals[0])]
         self._refuse_a_smaller_board(rivals[0].trial)
-        if counters := counters_at_rest(rivals[0].trial, self._project):
+        if counters := self._counters.at_rest(rivals[0].trial):
             raise InputError(questions.counter_at_rest(counters[0]))
         is_changed = may_differ_from_0_2(rivals[0], self._stated)
         return replace(rivals[0].reading, differs_from_0_2=is_changed)
@@ -97,6 +98,7 @@ class _Detection:
         if learnt := [each for each in learnt if not plain or _overrules(each, plain[0])]:
             return list(map(self._as_plainly_as_it_can_be, learnt))
         if plain:
+            self._refuse_a_larger_board(plain)
             rivals = self._with_columns_first(plain)
             return rivals + [twin for each in rivals for twin in self._of_floats(each)]
         return self._on_replicas(self._loading(is_related=False)) or self._in_objects()
@@ -117,6 +119,11 @@ class _Detection:
         is_plain = isinstance(board, Layout) and trial.reading.arguments != UDACITY_FORM
         if is_open and is_plain and (corner := trial.corner_that_it_reads()):
             raise InputError(questions.smaller_board(corner, self._game, board.index))
+
+    def _refuse_a_larger_board(self, rivals: list[Rival]) -> None:
+        """Without move code, a read past the end shows that its own board has more in it."""
+        if not self._stated.model_fields_set and all(r.trial.reads_past_the_end for r in rivals):
+            raise InputError(questions.how_it_fails(rivals[0].trial))
 
     # Plain boards.
 
@@ -140,7 +147,7 @@ class _Detection:
         board, trial = rival.reading.board, rival.trial
         assert isinstance(board, Layout)
         is_explained = trial.is_fair or trial.knows_every_symbol or self._stated.symbols
-        if _has_flaws([rival]) or not is_explained or counters_at_rest(trial, self._project):
+        if _has_flaws([rival]) or not is_explained or self._counters.at_rest(trial):
             return False
         return not (self._of_floats(rival) or self._by_columns(rival))
 

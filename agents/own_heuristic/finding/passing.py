@@ -7,6 +7,8 @@ import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from arena.usercode.outline import is_main_block
+
 _MOST_STEPS = 4  # from one name to the next
 _COPYING = ("copy", "deepcopy", "dict", "list")
 
@@ -140,8 +142,9 @@ class Calls:
     def _of_a_global(self, name: str, tree: ast.Module, steps: int) -> _Origins:
         if values := self._loaded(name):
             yield Passed(values[0], name)
-            return
-        for value in _assigned_to(name, tree.body, ast.Name):
+        # The main block never runs, but it may give the program another value than an import has.
+        blocks = (node for block in filter(is_main_block, tree.body) for node in ast.walk(block))
+        for value in _assigned_to(name, blocks if values else tree.body, ast.Name):
             yield from self._values(value, _Scope(tree), steps)
 
 

@@ -9,7 +9,6 @@ from arena.games.picture import faces
 from arena.usercode.functions import described
 from arena.usercode.stand_ins import NotInstalled
 
-from ..calling.call import FAILURES
 from ..calling.reading import Built, Reading
 from ..calling.replay import Replica
 from .describing import Options, for_a_command, for_a_config, in_words, options_of
@@ -125,14 +124,20 @@ def _likeliest_cause(trials: list[Trial], bench: Bench) -> str:
             f"`arguments: [side, board]`. Or else {_WRAPPER}"
         )
     trial = max(trials, key=_how_far_it_gets)
-    call = in_words(trial.reading, bench.found, bench.game)
     if trial.runs:
+        call = in_words(trial.reading, bench.found, bench.game)
         score = next(score for score in trial.scores(MANY) if not math.isnan(score))
         return (
             f"it gives {score:g} in every position, called as {call}. Describe its board, as in "
             '`board: {symbols: [" ", x, o]}`. If it is meant to, add `scores_for: first`'
         )
-    number, error = _first_failure(trial)
+    return how_it_fails(trial)
+
+
+def how_it_fails(trial: Trial) -> str:
+    bench = trial.bench
+    call = in_words(trial.reading, bench.found, bench.game)
+    number, error = trial.first_failure()
     if isinstance(error, NotInstalled):
         return f"it needs a library that is not installed: {error}"
     if trial.call is None:
@@ -144,22 +149,11 @@ def _likeliest_cause(trials: list[Trial], bench: Bench) -> str:
     )
 
 
-def _first_failure(trial: Trial) -> tuple[int, Any]:
-    """Give the first position in which it fails, and its exception if it raises one."""
-    number = next(n for n, score in enumerate(trial.scores(MANY)) if math.isnan(score))
-    try:
-        if trial.call:
-            trial.call.answer(trial.bench.leaf(number))
-    except FAILURES as error:
-        return number, error
-    return number, trial.error
-
-
 def _how_far_it_gets(trial: Trial) -> tuple[Any, ...]:
     """Rank failed trials. An odd board on which a function merely runs tells nothing."""
     is_learnt = isinstance(trial.reading.board, Replica)
     is_usual = getattr(trial.reading.board, "type", None) not in ("text", "bitboards")
-    error = None if trial.runs else _first_failure(trial)[1]
+    error = None if trial.runs else trial.first_failure()[1]
     # A reading of the wrong kind fails at once: for lack of an attribute, or on a type.
     is_of_its_kind = trial.error is None and not isinstance(error, AttributeError | TypeError)
     depth = len(traceback.extract_tb(error.__traceback__)) if error else 0

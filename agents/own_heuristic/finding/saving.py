@@ -4,6 +4,7 @@ It is kept as a pickle, in which the user's classes, functions and constants go 
 it fits any other copy of that code: another worker's, or one with other `constants`.
 """
 
+import dataclasses
 import enum
 import inspect
 import io
@@ -27,6 +28,11 @@ from .project import users_function
 
 _OWN_FILE = ""
 _GIVEN = None  # before the name of a global that is an argument
+# The default of a dataclass's field that has a factory, which is known by its identity.
+_WITH_A_FACTORY = dataclasses.make_dataclass(
+    "_", [("x", list, dataclasses.field(default_factory=list))]
+)
+_BY_A_FACTORY = inspect.signature(_WITH_A_FACTORY).parameters["x"].default
 _pickles: dict[str, bytes] = {}
 
 
@@ -98,6 +104,8 @@ class _Pickler(pickle.Pickler):
     def persistent_id(self, value: Any) -> Any:
         if isinstance(value, Given) and value.name and value.name in self._globals:
             return json.dumps([_GIVEN, *self._globals[value.name]])
+        if value is _BY_A_FACTORY:
+            return repr(value)
         name = self._names.get(id(value))
         return name and json.dumps(name)  # a new string, which is itself nobody's constant
 
@@ -117,6 +125,8 @@ class _Unpickler(pickle.Unpickler):
         self._code = code
 
     def persistent_load(self, name: Any) -> Any:
+        if name == repr(_BY_A_FACTORY):
+            return _BY_A_FACTORY
         file, *members = json.loads(name)
         if file is _GIVEN:
             return Given(self._value_of(*members), members[-1])

@@ -41,7 +41,7 @@ class SetUps:
         arguments: list[Any] = []
         for place, name in enumerate(each.name for each in names.required_of(method)[1:]):
             passed = self._project.passed_to(method.__name__, place, name)
-            if size := size_for(name, self._game):
+            if size := size_for(name, self._game, [each.value for each in passed]):
                 arguments.append(Given(size))
             elif names.is_either_side(name):
                 arguments.append(Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE)

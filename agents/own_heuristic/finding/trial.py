@@ -196,6 +196,21 @@ class Trial:
         scored = (leaf for leaf in self.bench.leaves(FEW) if not math.isnan(self.score(leaf)))
         return len({leaf.side for leaf in scored}) == 2
 
+    def first_failure(self) -> tuple[int, Any]:
+        """Give the first position in which it fails, and its exception if it raises one."""
+        number = next(n for n, score in enumerate(self.scores(MANY)) if math.isnan(score))
+        try:
+            if self.call:
+                self.call.answer(self.bench.leaf(number))
+        except FAILURES as error:
+            return number, error
+        return number, self.error
+
+    @property
+    def reads_past_the_end(self) -> bool:
+        fails = any(map(math.isnan, self.scores(MANY // 2)))
+        return fails and isinstance(self.first_failure()[1], IndexError)
+
     @functools.cached_property
     def reads_the_board(self) -> bool:
         game, board = self.bench.game, self.reading.board

@@ -57,6 +57,33 @@ PROGRAMS = {
         def truth(moves, side):
             return score(dropped(moves), side, weights=WEIGHTS)
     """),
+    "a weight with a letter for a name": ("connect4", "score", "1 or 2, 3)", DROP, """
+        def score(board, piece, w):
+            return w * centre(board, piece) - centre(board, 3 - piece)
+        def truth(moves, side):
+            return score(dropped(moves), side, 3)
+    """),
+    "such a weight in a constructor": ("connect4", "Bot.score", "Bot(2)", DROP, """
+        class Bot:
+            def __init__(self, w=2):
+                self.w = w
+            def score(self, board, piece):
+                return self.w * centre(board, piece) - centre(board, 3 - piece)
+        def truth(moves, side):
+            return Bot().score(dropped(moves), side)
+    """),
+    "a dataclass that makes its own board": ("connect4", "score", "Rack(", DROP, """
+        from dataclasses import dataclass, field
+        @dataclass
+        class Rack:
+            grid: list = field(default_factory=lambda: dropped([]))
+            def __post_init__(self):
+                assert len(self.grid) == 6
+        def score(rack: Rack, piece):
+            return 2 * centre(rack.grid, piece) - centre(rack.grid, 3 - piece)
+        def truth(moves, side):
+            return score(Rack(dropped(moves)), side)
+    """),
     "a weight that the program sets": ("connect4", "Bot.score", "after set_weight(3)", DROP, """
         class Bot:
             def __init__(self):
@@ -349,6 +376,29 @@ REFUSED = {
         def score(board, piece):
             return centre(board, piece) + heights[3]
     """,
+    "its score depends on `tops`": """
+        tops = [0] * 7
+        def create_board():
+            return dropped([])
+        def play(board, column, piece):
+            board[5 - tops[column]][column] = piece
+            tops[column] += 1
+        def score(board, piece):
+            return centre(board, piece) + tops[3]
+    """,
+    r"several ways, which score differently:\n.*WEIGHTS.*\n.*\[3, 1\]": """
+        WEIGHTS = [1, 1]
+        def score(board, piece, weights):
+            return weights[0] * centre(board, piece) - weights[1] * centre(board, 3 - piece)
+        def search(board):
+            return score(board, 1, WEIGHTS)
+        if __name__ == "__main__":
+            WEIGHTS = [3, 1]
+    """,
+    "it raised IndexError": """
+        def score(board, piece):
+            return board[9][0] if centre(board, piece) > 2 else centre(board, piece)
+    """,
     r"several ways, which score differently:\n.*Rack\(1\).*\n.*Rack\(2\)": """
         class Rack:
             def __init__(self, greed):
@@ -382,3 +432,21 @@ def test_digits_that_are_text_can_be_typed(write, position):
     file = write(DROP, "def score(board):\n    return centre(board, '1')")
     agent = f"minimax,depth=1,heuristic={file},board.symbols=text0/text1/text2"
     assert arena.analyse(position, agent).static == 2
+
+
+def test_an_enums_pieces_stand_on_its_own_blank(write, static):
+    source = """
+        import enum
+        Cell = enum.Enum("Cell", "FREE RED BLUE")
+        class Holder:
+            def __init__(self, board):
+                self.board = board
+        def new_board():
+            return [[Cell.FREE] * 7 for _ in range(6)]
+        def drop(board, column, is_red):
+            row = max(r for r in range(6) if board[r][column] not in (Cell.RED, Cell.BLUE))
+            board[row][column] = Cell.RED if is_red else Cell.BLUE
+        def score(board):
+            return sum(10 * (row[3] is Cell.RED) + (row[3] is Cell.FREE) for row in board)
+    """
+    assert abs(static(write(source))[0]) == 10 * 2 + 2

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import enum
 import functools
 import itertools
 from collections.abc import Sequence
@@ -63,7 +64,8 @@ class Lesson:
         """Whether it tells an empty cell from each player's, wherever a game has changed one."""
         ways = collections.Counter(cell for cell, _ in set(self._ways))
         is_enough = self._game.pieces == "tokens"
-        return not self._has_a_stray_piece and all(
+        is_sound = not (self._has_a_stray_piece or self._has_a_foreign_blank)
+        return is_sound and all(
             ways[cell] > 1 or (ways[cell] and (is_enough or self._is_told_by_one(cell)))
             for cell in self.changing
         )
@@ -74,6 +76,14 @@ class Lesson:
         tables = [each.values for each in self._tables if each.feature.function is features.cell]
         blanks = collections.Counter(repr(table[0]) for table in tables if 0 in table)
         return bool(self._game.lines) and len(blanks) == 2 and min(blanks.values()) == 1
+
+    @property
+    def _has_a_foreign_blank(self) -> bool:
+        """Where the pieces are of an enum, its spare member is the blank, not a word of arena's."""
+        blank, piece, *_ = *self.symbols, None, None
+        members: list[Any] = list(type(piece)) if isinstance(piece, enum.Enum) else []
+        has_one_to_spare = len(members) > 2
+        return has_one_to_spare and type(blank) in (int, str) and blank not in members
 
     @property
     def has_seen_every_board_won(self) -> bool:

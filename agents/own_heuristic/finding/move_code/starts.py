@@ -40,7 +40,8 @@ class Starts:
     def __iter__(self) -> Iterator[Begun]:
         project = self._project
         classes = [k for k in project.classes if not issubclass(k, enum.Enum | BaseException)]
-        classes = sorted(filter(methods_of, classes), key=self._unlikeliness)
+        classes = [kind for kind in classes if methods_of(kind) and kind.__name__.lower() != "move"]
+        classes.sort(key=self._unlikeliness)
         plain = [f for f, owner in project.members if not owner and _makes_a_board(f.__name__)]
         for make in (*(each for kind in classes for each in (*_makers_of(kind), kind)), *plain):
             if make in self._preferred or not project.searches(getattr(make, "__init__", make)):
