@@ -167,10 +167,10 @@ class Importer:
         self._wanted |= imported
         for folder in self._file.parents[:FOLDERS_TO_A_PROJECT]:
             parts = self._file.relative_to(folder.parent).with_suffix("").parts
-            init, is_hidden = folder / "__init__.py", has_module(self._source.home, folder.name)
+            init, name = folder / "__init__.py", folder.name
             is_a_package = init.is_file() and all(map(str.isidentifier, parts))
-            if is_a_package and folder.name in imported and not is_hidden:
-                spec = self.find_spec(folder.name, None)
+            if is_a_package and name in imported and not has_module(self._source.home, name):
+                spec = self.find_spec(name, None)
                 return ".".join(parts) if spec and spec.origin == str(init) else ""
         return ""
 

@@ -155,8 +155,9 @@ def with_its_project(file: Path) -> list[Path]:
 
 
 def has_module(folder: Path, name: str) -> bool:
-    is_a_package = any(any((folder / name).glob(each)) for each in ("*.py", "*/*.py"))
-    return is_a_package or (folder / f"{name}.py").is_file()
+    """A folder is listed only if it must be, since what is listed counts as an agent's data."""
+    packages = (any((folder / name).glob(each)) for each in ("*.py", "*/*.py"))
+    return (folder / f"{name}.py").is_file() or any(packages)
 
 
 def _with_imports(file: Path, roots: Sequence[Path]) -> list[Path]:
@@ -217,8 +218,8 @@ def _root_of(module: str, roots: Sequence[Path]) -> Path:
 
 def folder_with(module: str, folders: Sequence[Path]) -> Path | None:
     """Find the nearest that has a module. Inside the package `bot`, bot/bot.py is not meant."""
-    having = [folder for folder in folders if has_module(folder, module)]
-    return next((f for f in having if not (f.name == module and f.parent in having)), None)
+    outside = (f for f in folders if not (f.name == module and f.parent in folders))
+    return next((folder for folder in outside if has_module(folder, module)), None)
 
 
 def _modules_along(folder: Path, dotted: str) -> Iterator[Path]:
