@@ -87,7 +87,7 @@ def main() -> None:
             else ""
         )
         print(
-            f"{Path(heuristic).name}: {way}, {speed:,.0f} nodes/s: {share:.2g} of the default "
+            f"{heuristic}: {way}, {speed:,.0f} nodes/s: {share:.2g} of the default "
             f"heuristic's, {gain:,.0f} times interpreted{ready}"
         )
 
