@@ -2,7 +2,6 @@
 
 import ast
 import base64
-import contextlib
 import functools
 import io
 import json
@@ -17,6 +16,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from arena.common.errors import InputError
 from arena.common.text import split_reference
 
 from .files import is_library
@@ -112,13 +112,15 @@ def _is_installed(module: str) -> bool:
 def code_in(file: Path) -> bytes:
     """Read a file. Of a notebook, that is its cells of code, without IPython's own commands."""
     text = file.read_bytes()
-    if file.suffix.lower() == ".ipynb":
-        with contextlib.suppress(ValueError, LookupError, TypeError):  # parsing will say why
-            cells = (each for each in json.loads(text)["cells"] if each["cell_type"] == "code")
-            code = "\n".join(_without_commands("".join(each["source"])) for each in cells)
-            linecache.cache[str(file)] = (0, None, code.splitlines(keepends=True), str(file))
-            return code.encode()
-    return text
+    if file.suffix.lower() != ".ipynb":
+        return text
+    try:
+        cells = (each for each in json.loads(text)["cells"] if each["cell_type"] == "code")
+        code = "\n".join(_without_commands("".join(each["source"])) for each in cells)
+    except (ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{file} cannot be read as a notebook: {error!r}") from None
+    linecache.cache[str(file)] = (0, None, code.splitlines(keepends=True), str(file))
+    return code.encode()
 
 
 def _without_commands(cell: str) -> str:

@@ -330,6 +330,12 @@ def test_a_notebook_is_its_cells_of_code(tmp_path, static):
     assert static(f"{tmp_path / 'mine.ipynb'}:score")[0] == 5 * 2
 
 
+def test_a_damaged_notebook_is_named_as_such(tmp_path, static):
+    (tmp_path / "mine.ipynb").write_text('{"cells": [],}')
+    with pytest.raises(arena.InputError, match="cannot be read as a notebook"):
+        static(f"{tmp_path / 'mine.ipynb'}:score")
+
+
 def test_a_script_stops_before_it_joins_a_server(write, static):
     client = """
         import socket
