@@ -13,7 +13,7 @@ import functools
 import itertools
 from collections.abc import Iterator
 
-from arena.usercode.definitions import FunctionNode
+from arena.usercode.definitions import FunctionNode, name_in
 
 
 @functools.lru_cache(maxsize=1024)
@@ -25,7 +25,7 @@ def without_its_memo(function: FunctionNode, trees: tuple[ast.Module, ...]) -> F
     entry = ast.unparse(ast.Subscript(table, key))
     stores = list(_stores_in(function, entry))
     own = {node for each in (*statements, *stores) for node in ast.walk(each)}
-    name = _name_of(table)
+    name = name_in(table)
     is_among_them = any(function in ast.walk(tree) for tree in trees)
     if not (stores and name and is_among_them) or not all(
         _is_only_emptied(tree, name, own) for tree in trees
@@ -73,16 +73,12 @@ def _is_only_emptied(tree: ast.Module, name: str, own: set[ast.AST]) -> bool:
                 harmless.update([table] * (ast.unparse(value) in ("{}", "dict()")))
             case ast.Attribute(table, "clear") | ast.Call(ast.Name("len"), [table]):
                 harmless.add(table)
-    return all(node in harmless for node in ast.walk(tree) if _name_of(node) == name)
+    return all(node in harmless for node in ast.walk(tree) if name_in(node) == name)
 
 
 def _only_for_the_key(
     function: ast.FunctionDef, key: ast.expr, own: set[ast.AST]
 ) -> list[ast.stmt]:
     """Give the statement that makes the key, which no table could list, unless more needs that."""
-    uses = [n for n in ast.walk(function) if n not in own and _name_of(n) == _name_of(key)]
+    uses = [n for n in ast.walk(function) if n not in own and name_in(n) == name_in(key)]
     return [s for s in function.body if isinstance(s, ast.Assign) and s.targets == uses]
-
-
-def _name_of(node: ast.AST) -> str:
-    return getattr(node, "id", getattr(node, "attr", ""))

@@ -99,3 +99,8 @@ def _is_body_of(code: CodeType, function: FunctionNode) -> bool:
     return bool(
         first >= (body.lineno, body.col_offset) and last == (body.end_lineno, body.end_col_offset)
     )
+
+
+def name_in(node: ast.AST) -> str:
+    """Give the name of a variable or an attribute, and "" for any other node."""
+    return getattr(node, "id", getattr(node, "attr", ""))

@@ -3,7 +3,7 @@
 import ast
 import functools
 
-from .passing import name_in
+from arena.usercode.definitions import name_in
 
 _CHANGING = {"append", "extend", "add", "remove", "pop", "insert", "update", "clear", "discard"}
 

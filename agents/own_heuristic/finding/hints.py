@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterable, Iterator
 
+from arena.usercode.definitions import name_in
+
 from .names import is_a_board
-from .passing import name_in
 
 
 def outer_indices(nodes: Iterable[ast.AST]) -> set[str]:

@@ -7,6 +7,7 @@ import functools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from arena.usercode.definitions import name_in
 from arena.usercode.outline import is_main_block
 
 _MOST_STEPS = 4  # from one name to the next
@@ -146,10 +147,6 @@ class Calls:
         blocks = (node for block in filter(is_main_block, tree.body) for node in ast.walk(block))
         for value in _assigned_to(name, blocks if values else tree.body, ast.Name):
             yield from self._values(value, _Scope(tree), steps)
-
-
-def name_in(node: ast.AST) -> str:
-    return getattr(node, "id", getattr(node, "attr", ""))
 
 
 def _argument_of(call: ast.Call, place: int, keyword: str) -> list[ast.expr]:

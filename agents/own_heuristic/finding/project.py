@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from arena.common.alarm import NeverReturned, stop_after
 from arena.common.errors import InputError
 from arena.native.fingerprint import names_in
-from arena.usercode.definitions import Definitions, NoText, mangled
+from arena.usercode.definitions import Definitions, NoText, mangled, name_in
 from arena.usercode.functions import enclosed_by
 from arena.usercode.loading import Loaded
 from arena.usercode.source import code_in, parse_leniently, with_its_project
@@ -23,7 +23,7 @@ from arena.usercode.source import code_in, parse_leniently, with_its_project
 from ...tracing.syntax import is_users
 from .changes import Changes, stored_in
 from .nearby import nearby_files
-from .passing import Calls, Passed, name_in
+from .passing import Calls, Passed
 
 _SECONDS_FOR_A_NEIGHBOUR = 10
 _DEEPEST_CONSTANT = 3
