@@ -3,16 +3,18 @@
 import logging
 import os
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.agent import OptionContext
 from arena.common.errors import InputError
-from arena.common.text import pick, read_text, unknown
+from arena.common.text import find, listing, read_text, unknown, value_text
 from arena.games import Game, Opening, all_games, find_game
 from arena.games.registry import OTHER_GAMES, plug_in_games
 from arena.model.experiment import AgentSpec, Experiment, Limits, OpeningSource, Sprt, digest
+from arena.model.names import agent_labels
 from arena.usercode.importing import LOADING
 
 from .document import Map, from_python, parse, plain, to_yaml
@@ -144,17 +146,13 @@ def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
     if settings.until == "best" and len(agents) == 1 and len(opponents) > 1 and not mistakes:
         message = "`best` races several agents, and there is one; use `clear` for its pairings"
         mistakes.add(values.where("until"), "until", message)
-    anchor = None
-    if settings.anchor and not mistakes:
-        with mistakes.noting(values.where("anchor"), "anchor"):
-            anchor = pick("agent", settings.anchor, [agent.name for agent in agents + opponents])
 
     openings = Openings((), OpeningSource())
     if settings.openings.file or not mistakes:  # a book may have mistakes of its own to tell
         with mistakes.noting(values.where("openings"), "openings"):
             openings = _read_openings(game, settings, agents + opponents)
     mistakes.raise_any()
-    return Experiment(
+    experiment = Experiment(
         name=config.name,
         config=config.text,
         game=game.name,
@@ -172,8 +170,33 @@ def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
         sprt=Sprt(**settings.sprt.model_dump()) if settings.sprt else None,
         until=settings.until,
         within=settings.within,
-        anchor=anchor,
     )
+    named = {}
+    for key, name in (("anchor", settings.anchor), ("baseline", settings.baseline)):
+        with mistakes.noting(values.where(key), key):
+            named[key] = name and _agent_called(name, experiment, must_be_agent=key == "baseline")
+    mistakes.raise_any()
+    return experiment.model_copy(update=named | {"anchor": named["anchor"] or named["baseline"]})
+
+
+def _agent_called(name: str, experiment: Experiment, *, must_be_agent: bool) -> str:
+    """Find the one agent with this name, label, or value of a swept option."""
+    labels = agent_labels(experiment)
+    called: dict[str, dict[str, None]] = defaultdict(dict)
+    for spec in experiment.entrants:
+        for each in (labels[spec.name], spec.family, *map(value_text, spec.swept.values())):
+            called[each][spec.name] = None
+    called |= {spec.name: {spec.name: None} for spec in experiment.entrants}
+    if not (spelt := find(name, called)):
+        among = experiment.agents if must_be_agent else experiment.entrants
+        raise InputError(unknown("agent", name, [labels[spec.name] for spec in among]))
+    agents = {spec.name for spec in experiment.agents}
+    found = [each for each in called[spelt] if each in agents or not must_be_agent]
+    if not found:
+        raise InputError(f"{name} is only an opponent; list it under `agents` too")
+    if len(found) > 1:
+        raise InputError(f"{name} could be {listing(found, 5, 'or')}; name one of them")
+    return found[0]
 
 
 def _read_game(values: Map, folder: Path, mistakes: Mistakes) -> Game:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from arena.agent.options import Number, OptionContext, Options, Seconds, Section
-from arena.common.text import shorten
+from arena.common.text import shorten, value_text
 from arena.common.values import choice, items, number, read_span, whole_number
 from arena.model.experiment import DEFAULT_CAP, DEFAULT_WITHIN, Sprt
 
@@ -105,6 +105,7 @@ class Settings(Options):
     until: Annotated[Literal["clear", "best"] | None, BeforeValidator(_until)] = None
     within: Annotated[float, BeforeValidator(read_points)] = DEFAULT_WITHIN
     anchor: Annotated[str, BeforeValidator(str)] | None = None
+    baseline: Annotated[str, BeforeValidator(value_text)] | None = None
 
 
 def read_settings(config: Map, context: OptionContext, mistakes: Mistakes) -> Settings:

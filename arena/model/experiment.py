@@ -7,7 +7,7 @@ import hashlib
 import itertools
 import json
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
@@ -24,6 +24,9 @@ from arena.usercode.files import changed_file
 
 DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
 DEFAULT_WITHIN = 3.0
+# Seeds are dealt openings in blocks, so that a huge seed does not have to wait for every smaller
+# one. No board repeats within a block, and a count of seeds never leaves the first.
+SEEDS_IN_BLOCK = 2**20
 _MOSTLY_IDENTICAL = 0.9
 
 Requirement = Literal["better", "no-worse"]
@@ -175,7 +178,14 @@ class OpeningSource(_Frozen):
     size: int = 0  # of the book
     shuffled: bool = False
     chosen: bool = False  # by arena, since the config names none
+    is_census: bool = False  # the seeds have every random opening of that length
     transpositions: dict[str, str] = {}
+
+
+def have_run_out(seeds: Sequence[int], openings: Sequence[str]) -> bool:
+    """Say whether these random openings are all that there are. Only then is one dealt twice."""
+    in_a_row = seeds[-1] - seeds[0] < len(seeds) and seeds[-1] < SEEDS_IN_BLOCK
+    return in_a_row and len(set(openings)) < len(openings)
 
 
 def transpositions(positions: Iterable[Position]) -> dict[str, str]:
@@ -223,6 +233,8 @@ class Experiment(_Frozen):
     within: float = DEFAULT_WITHIN  # a smaller gap than this, in points, does not matter
     require: Requirement | None = None
     anchor: str | None = None
+    baseline: str | None = None  # the agent that each of the others is compared with
+    keeps_every_game: bool = False  # an earlier `until` played here, and stopped elsewhere
     source: OpeningSource = OpeningSource()
     config: str = ""  # as YAML, with every --set applied
     command: str = ""  # of the latest run
@@ -284,6 +296,10 @@ class Experiment(_Frozen):
         """Give, for each seed, the first opening that leads to the same board as its own."""
         same = self.source.transpositions
         return [same.get(opening, opening) for opening in self.openings]
+
+    @property
+    def is_match(self) -> bool:
+        return self.command.startswith("arena match")
 
     @property
     def stops_early(self) -> bool:

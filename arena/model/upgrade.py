@@ -17,7 +17,7 @@ from arena.agent.user_code import Observed
 from arena.common.errors import ArenaError
 from arena.games import Opening, Position
 
-from .experiment import Checked, Experiment, OpeningSource, Seen, transpositions
+from .experiment import Checked, Experiment, OpeningSource, Seen, have_run_out, transpositions
 
 _UNKNOWN_REASON = "?"
 _OF_SAMPLED_TABLES = slice(3, 5)  # the fields that `Observed` had for them
@@ -42,7 +42,10 @@ def read_experiment(text: str) -> Experiment:
             _group_fields(agent)
         if len(observed := agent["seen"].get("observed", ())) not in (0, len(Observed._fields)):
             del observed[_OF_SAMPLED_TABLES]
-    if stored.get("source"):
+    stored.setdefault("keeps_every_game", bool(stored.get("until")))
+    if source := stored.get("source"):
+        is_census = not source.get("book") and have_run_out(stored["seeds"], stored["openings"])
+        source.setdefault("is_census", is_census)
         return Experiment.model_validate(stored)
 
     # Release 0.1 kept neither where the openings came from, nor which agents a glob had found.

@@ -44,7 +44,9 @@ Output = Callable[["Report", Path], None]
 _TABLE_FORMATS = {"markdown": "md", "md": "md", "csv": "csv", "latex": "tex", "tex": "tex"}
 _PLOT_FORMATS = {"png": "png", "svg": "svg", "pdf": "pdf"}
 _CSV_TABLES = ("games", "pairings", "standings", "comparisons", "effects", "sheet")
-_PAPER_TABLE = re.compile(r"tables/(win_table|standings|comparisons|effects|faults)\.\w+")
+_PAPER_TABLE = re.compile(
+    r"tables/(win_table|standings|comparisons|effects|faults|grid_\d\w*)\.\w+"
+)
 _PAGE = "report.html"
 _LAST_FILE = "win_table.md"  # so a report is finished if this is current
 _NOTICE = "OUT_OF_DATE.txt"

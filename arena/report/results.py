@@ -14,7 +14,7 @@ from arena.model.store import open_store
 from arena.stats.findings import Findings
 
 from . import tables
-from .answer import Verdict, verdict
+from .answer import Answer, answer
 from .answer.caveats import caveats
 
 _ROWS_SHOWN = 20
@@ -53,16 +53,21 @@ class Results:
         return self.findings.sheet.copy()
 
     @cached_property
-    def verdict(self) -> Verdict:
-        return verdict(self.findings)
+    def parts(self) -> Answer:
+        """The answer, for arena's own reports to lay out."""
+        return answer(self.findings)
+
+    @property
+    def outcome(self) -> str:
+        return self.parts.outcome
 
     @property
     def answer(self) -> str:
-        return self.verdict.answer
+        return self.parts.text()
 
     @cached_property
     def verdicts(self) -> list[str]:
-        return [self.answer, *self.verdict.findings]
+        return [self.answer, *(text for _, text in self.parts.lines)]
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -71,7 +76,7 @@ class Results:
     def __repr__(self) -> str:
         games = plural(len(self.games), "game")
         title = f"Results of {self.experiment.name}: {games} in {self.folder}"
-        return "\n".join([title, self.answer, *(f"- {line}" for line in self.verdict.findings)])
+        return f"{title}\n\n{self.answer}"
 
     def _repr_html_(self) -> str:
         name, folder = html.escape(self.experiment.name), html.escape(str(self.folder))
@@ -81,8 +86,10 @@ class Results:
             [
                 '<div class="tex2jax_ignore mathjax_ignore">\n',  # a $ in a name starts no formula
                 f"<p><strong>{name}</strong>: {games} in <code>{folder}</code></p>\n",
-                f"<p><strong>{html.escape(self.answer)}</strong></p>\n<ul>\n",
-                *(f"<li>{html.escape(line)}</li>\n" for line in self.verdict.findings),
+                f"<p><strong>{html.escape(self.parts.headline)}</strong></p>\n",
+                *self.parts.table.html(),
+                "<ul>\n",
+                *(f"<li>{label}: {html.escape(text)}</li>\n" for label, text in self.parts.lines),
                 "</ul>\n",
                 *standings.html(),
                 "</div>",

@@ -4,7 +4,6 @@ import dataclasses
 import json
 import shlex
 import shutil
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,14 +11,18 @@ from arena.common.text import plural, shorten
 from arena.stats.findings import Findings
 
 from . import tables
+from .answer.phrases import MATCH_FLAGS
 from .answer.requirement import Judgement
 from .escape import one_line
 from .results import Results
+from .tables.answer import option_grids
 from .tables.table import Table
 
 _MOST_PAIRINGS = 24
 _MOST_ROWS = 20
-_WIDEST_TEXT = 100
+_NARROWEST_TEXT, _WIDEST_TEXT = 30, 100
+_TABLES_OF_A_GRID = 2  # its scores and its nodes. With more options, they are on the page
+_SWITCHES = ("--sprt", "--redo-faults")  # flags that take no value
 _JSON_TABLES = ("pairings", "standings", "comparisons", "effects", "sheet")
 _WIN_TABLE = ("versus", *tables.RESULT, "pairs", "as_1st", "as_2nd")
 _STANDINGS = (*tables.STRENGTH, "time", "could_be_best")
@@ -29,13 +32,14 @@ def summary(results: Results) -> str:
     """Give the tables and then the answer, which comes last so that it stays in view."""
     findings = results.findings
     experiment, games = results.experiment, plural(len(findings.table), "game")
+    grids = [table for _, table in option_grids(findings)]
     blocks = [
         f"{one_line(experiment.name)}: {games} of {experiment.game}\n",
         "".join(_win_table(findings)),
         "".join(_standings(findings)),
         "".join(_faults(findings, results.folder)),
-        f"Answer\n{_wrapped(results.answer, '  ')}",
-        "".join(_wrapped(finding, "- ") for finding in results.verdict.findings),
+        *map(_grid, grids if len(grids) <= _TABLES_OF_A_GRID else ()),
+        f"{results.parts.text(_width())}\n{_next_command(results)}",
     ]
     return "\n".join(filter(None, blocks))
 
@@ -86,25 +90,44 @@ def _top(table: Table, rest_in: str) -> Iterator[str]:
         yield f"... and {len(table.rows) - _MOST_ROWS:,} more in {rest_in}\n"
 
 
-def _wrapped(verdict: str, indent: str) -> str:
-    # Only a terminal needs wrapping; in a pipe or a log, a verdict is better found on one line.
+def _width() -> int:
+    # Only a terminal needs wrapping; in a pipe or a log, a sentence is better found on one line.
     columns = shutil.get_terminal_size(fallback=(0, 0)).columns
-    if not columns:
-        return f"{indent}{one_line(verdict)}\n"
-    wrapper = textwrap.TextWrapper(
-        max(min(columns, _WIDEST_TEXT), 20),
-        indent,
-        "  ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return wrapper.fill(one_line(verdict)) + "\n"
+    return columns and max(min(columns, _WIDEST_TEXT), _NARROWEST_TEXT)
+
+
+def _grid(table: Table) -> str:
+    lines = list(table.terminal())
+    fits = len(table.rows) <= _MOST_ROWS and max(map(len, lines)) <= _WIDEST_TEXT
+    return "".join([f"{one_line(table.caption)}\n", *lines]) if fits else ""
+
+
+def _next_command(results: Results) -> str:
+    """Write the run's command with the changes of the answer's next step, and the same folder."""
+    experiment, changes = results.experiment, results.parts.changes
+    if not (changes and experiment.command.startswith("arena ")):
+        return ""
+    flags = {key: MATCH_FLAGS[key] for key in changes if experiment.is_match and key in MATCH_FLAGS}
+    dropped = {"--out", "--redo", "--redo-faults", *flags.values()}
+    words, given = [], iter(shlex.split(experiment.command))
+    for word in given:
+        if word.partition("=")[0] not in dropped:
+            words.append(word)
+        elif "=" not in word and word not in _SWITCHES:
+            next(given, None)
+    for key, value in changes.items():
+        if key not in flags or any(word.startswith(f"{key}=") for word in words):
+            words += ["--set", f"{key}={'null' if value is None else value}"]
+        elif value is not None:
+            words += [flags[key], str(value)]
+    return f"        {one_line(shlex.join([*words, '--out', str(results.folder)]))}\n"
 
 
 def json_summary(results: Results, judgement: Judgement | None) -> str:
     """Give what `--json` prints: the answer and the tables, under their names in `Results`."""
     return json.dumps(
         {
+            "outcome": results.outcome,
             "answer": results.answer,
             "verdicts": results.verdicts,
             "warnings": results.warnings,

@@ -23,12 +23,19 @@ class EarlierRun:
             experiment = experiment or (store.experiment() if store else None)
         self._store = store
         self.agents = experiment.entrants if experiment else ()
+        self._keeps_every_game = bool(experiment and experiment.keeps_every_game)
         self._watched = (
             self.agents if experiment and not upgrade.is_from_before_0_3(experiment) else ()
         )
 
     def identities(self) -> Identities:
         return Identities(self.agents)
+
+    def handed_on(self, experiment: Experiment) -> Experiment:
+        """Let an experiment go on counting the games that an earlier rule of `until` played."""
+        if self._keeps_every_game:
+            return experiment.model_copy(update={"keeps_every_game": True})
+        return experiment
 
     def has_learnt_unseen(self, spec: AgentSpec) -> bool:
         """Say whether an agent that writes its own data has games from before the last run."""

@@ -94,7 +94,7 @@ class Session:
         """Find which games the store lacks, as far as is known before any agent runs."""
         for spec in experiment.entrants:
             self.identities.note_what_was_learnt(spec)
-        return self._reschedule(self.identities.applied(experiment))
+        return self._reschedule(self.identities.applied(self._earlier.handed_on(experiment)))
 
     def check(
         self, experiment: Experiment, *, tasks: int = 0, to_try: Collection[AgentSpec] = ()

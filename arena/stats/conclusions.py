@@ -1,18 +1,18 @@
 """What a run's findings show besides who is ahead. The answer only puts these into words."""
 
+import itertools
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from arena.model.experiment import Requirement
-from arena.model.records import SEATS, faults_in
+from arena.model.experiment import AgentSpec, Requirement
 
 from .contests import Contest
 from .findings import Findings
-from .gaps import LOPSIDED, Gap, Relation
+from .frames import Faults, faults_by_agent
+from .gaps import FIRST_LOOK, Gap
 from .interval import ALPHA, holm
 from .ratings import expected_scores
 from .scores import EACH_OTHER, Means, Scores
@@ -23,7 +23,9 @@ _FEW_DISTINCT = 0.25  # of a pairing's games
 _FEWEST_GAMES = 20  # among which to expect variety
 _MISFIT = 0.1  # between a score and what the ratings predict
 _MISFIT_OF_REPEATS = 0.25  # for a pairing whose few different games are all that it has
-_MANY_AGENTS = 10
+_SPOILING_FAULTS = (0.1, 0.5)  # a smaller share of games never spoils a test, and a larger always
+_FEWEST_MORE = 1.5  # times the seeds so far
+_RECORD = ("agent", "opponent", "wins", "losses", "score")
 _MOST_RIVALS = 5  # values of an option that its best one is compared with
 
 
@@ -31,7 +33,6 @@ _MOST_RIVALS = 5  # values of an option that its best one is compared with
 
 
 class Victory(NamedTuple):
-    pairing: int
     winner: str
     loser: str
     wins: int
@@ -39,29 +40,44 @@ class Victory(NamedTuple):
     score: float
 
 
-def victories(findings: Findings) -> list[Victory]:
-    """Give the clear results between two of the config's agents, the widest first."""
-    table = findings.pairings
-    is_mutual = table["opponent"].isin(list(findings.questions.agents))
-    rows = table.loc[is_mutual & findings.pairs.clear]
-    columns = ["agent", "opponent", "wins", "losses", "score"]
+def upsets(findings: Findings) -> list[Victory]:
+    """Give the clear results between two agents that their overall scores oppose or leave open."""
+    table, score = findings.pairings, findings.yardstick_scores
+    rows = table.loc[table["opponent"].isin(list(score)) & findings.pairs.clear]
     found = []
-    for index, agent, opponent, wins, losses, score in rows[columns].itertuples():
-        if score > 0.5:
-            found.append(Victory(index, agent, opponent, wins, losses, score))
-        else:
-            found.append(Victory(index, opponent, agent, losses, wins, 1 - score))
-    return sorted(found, key=lambda victory: -victory.score)
+    for agent, opponent, wins, losses, share in rows[list(_RECORD)].itertuples(index=False):
+        won = Victory(agent, opponent, wins, losses, share)
+        found.append(won if share > 0.5 else Victory(opponent, agent, losses, wins, 1 - share))
+    best = findings.could_be_best
+    found = [v for v in found if score[v.winner] < score[v.loser] or {v.winner, v.loser} <= best]
+    return sorted(found, key=lambda victory: (victory.loser not in best, -victory.score))
 
 
-def opponents_that_differ(findings: Findings, ours: str, theirs: str) -> dict[str, float]:
+def exceptions(findings: Findings) -> list[tuple[str, str, str, float]]:
+    """Give the opponents against which a clear gap opposes the overall one, or is hidden by it.
+
+    With each come the agent that is ahead there, the other, and the lead.
+    """
+    contest = findings.contest
+    for rival in contest.rivals or [contest.runner_up]:
+        leads = _opponents_that_differ(findings, contest.leader, rival)
+        if news := sorted(
+            (lead, name) for name, lead in leads.items() if lead < 0 or contest.rivals
+        ):
+            both = {True: (contest.leader, rival), False: (rival, contest.leader)}
+            ends = dict.fromkeys([news[0], news[-1]])
+            return [(name, *both[lead > 0], abs(lead)) for lead, name in ends]
+    return []
+
+
+def _opponents_that_differ(findings: Findings, ours: str, theirs: str) -> dict[str, float]:
     """The lead of `ours` against each opponent where it is clear, and large enough to matter."""
     comparisons = findings.comparisons
     for index, (subject, baseline) in enumerate(comparisons.labels):
         if {subject, baseline} != {ours, theirs}:
             continue
         gap = comparisons.items[index]
-        leads = (2 * gap.breakdown.sample.mean - 1) * (1 if subject == ours else -1)
+        leads = (2 * comparisons.samples[index].mean - 1) * (1 if subject == ours else -1)
         differs = comparisons.significant(index) & (np.abs(leads) >= gap.standard.within)
         entries = np.flatnonzero(differs[:-1]).tolist()  # the last entry is the overall one
         found = {gap.opponents[entry]: float(leads[entry]) for entry in entries}
@@ -77,27 +93,40 @@ def _met_once(findings: Findings, agent: str) -> set[str]:
     return set(findings.scores.names(rows.opponent[size <= 1]))
 
 
-def depends_on_opponent(findings: Findings) -> bool:
-    """Say whether the best agents score about the same overall, but not against each opponent."""
-    contest = findings.contest
+def with_the_same_games(findings: Findings) -> list[list[str]]:
+    """Group the agents that have played the very same games."""
+    scores, pairs = findings.scores, findings.pairs
+    couples = list(map(scores.sides_of, np.flatnonzero(pairs.same_in_both_seats).tolist()))
+    if findings.experiment.opponents and not findings.questions.of_pairings:
+        couples, first = [], dict[bytes, AgentSpec]()
+        for agent in (group[""] for group in findings.questions.agents.values()):
+            start = pairs.moves[scores.pairings([agent]), :FIRST_LOOK].tobytes()
+            couples.append((first.setdefault(start, agent), agent))
+    groups: dict[str, list[str]] = {}
+    placed: set[str] = set()
+    for agent, other in couples:
+        if (
+            agent is not other
+            and placed.isdisjoint((agent.name, other.name))
+            and scores.play_alike(agent, other)
+        ):
+            groups.setdefault(agent.name, [agent.name]).append(other.name)
+            placed.add(other.name)
+    return list(groups.values())
 
-    def depends(rival: str) -> bool:
-        gap = contest.gaps[rival]
-        if gap.is_small:
-            return bool(opponents_that_differ(findings, contest.leader, rival))
-        return gap.relation is Relation.SPLIT
 
-    return contest.leader_will_do and any(map(depends, contest.rivals))
-
-
-def weak_opponents(findings: Findings) -> list[str]:
-    """Name the opponents that the lead leaves out, since the two best agents crush them."""
-    contest, table = findings.contest, findings.pairings
-    gap = contest.nearest_gap
-    rows = table[table["agent"].isin([contest.leader, contest.runner_up])]
-    lowest = rows.groupby("opponent", sort=False)["score"].min()
-    unused = findings.scores.names(np.setdiff1d(gap.overall.places, gap.shown.places))
-    return [name for name in unused if lowest[name] >= LOPSIDED]
+def games_to_settle(findings: Findings, gaps: Iterable[Gap]) -> tuple[int, int]:
+    """Estimate the games in all that `until` would take to settle these gaps, and its most seeds."""
+    seeds = findings.pairs.played.copy()
+    for gap in gaps:
+        unused = None if gap.mutual else np.setdiff1d(gap.overall.places, gap.close.places)
+        own = np.intersect1d(
+            gap.pairings, findings.scores.pairings(itertools.chain(*gap.sides), unused)
+        )
+        # It is open after the games so far, so it takes more, whatever its gap seems to be.
+        least = math.ceil(_FEWEST_MORE * findings.pairs.played[own].min())
+        seeds[own] = np.maximum(seeds[own], max(gap.seeds_to_settle, least))
+    return 2 * int(seeds.sum()), int(seeds.max())
 
 
 # Reasons to distrust the figures.
@@ -125,46 +154,27 @@ def worst_misfit(findings: Findings) -> Misfit | None:
     return Misfit(worst, expected[worst], sample.mean[worst])
 
 
-def with_few_distinct_games(findings: Findings) -> pd.DataFrame:
-    """List the pairings whose games count in full, though few of them differ."""
+def with_few_distinct_games(findings: Findings) -> list[Any]:
+    """List the rows of the pairings whose games count in full though few differ, the worst first."""
     table = findings.pairings
     few = _FEW_DISTINCT * table["games"]
-    return table[
-        (table["distinct_games"] <= few)
-        & (2 * table["independent_pairs"] > few)
-        & (table["games"] >= _FEWEST_GAMES)
-    ]
+    is_few = (table["distinct_games"] <= few) & (2 * table["independent_pairs"] > few)
+    rows: Iterable[Any] = table[is_few & (table["games"] >= _FEWEST_GAMES)].itertuples()
+    return sorted(rows, key=lambda row: row.distinct_games / row.games)
 
 
-def is_leader_flattered(findings: Findings) -> bool:
-    """Say whether the leader was picked from so many that luck has likely raised its score."""
-    contest = findings.contest
-    rivals = [name for name in contest.rivals if contest.gaps[name].overall.pairs > 1]
-    is_large = len(contest.field) >= _MANY_AGENTS and rivals == contest.rivals
-    by_opponent = findings.scores.of(contest.field[contest.leader][""]).values
-    had_luck = any(len(np.unique(row[~np.isnan(row)])) > 1 for row in by_opponent)
-    return (len(rivals) > 1 or is_large) and had_luck
+def notable_faults(findings: Findings) -> dict[str, Faults]:
+    """Give the agents that had a fault in a notable share of their games, the worst first."""
+    found = {n: f for n, f in findings.faults_by_agent.items() if f.share >= _NOTABLE_FAULTS}
+    return dict(sorted(found.items(), key=lambda item: -item[1].share))
 
 
-def notable_forfeits(findings: Findings) -> dict[str, tuple[int, list[str]]]:
-    """Count the games that each agent lost by faults, with their causes, the worst first."""
-    faults = findings.faults[findings.faults["forfeits"] > 0]
-    totals = faults.groupby("agent", sort=False)["forfeits"].sum()
-    shares = totals / findings.effort["games"].reindex(totals.index)
-    names = shares[shares >= _NOTABLE_FAULTS].sort_values(ascending=False).index
-    return {
-        name: (int(totals[name]), list(faults.loc[faults["agent"] == name, "cause"]))
-        for name in names
-    }
-
-
-def often_moved_for(findings: Findings) -> list[str]:
-    """Give the agents for which the referee made a notable number of moves, the worst first."""
-    if findings.experiment.limits.on_fault != "random_move":
-        return []
-    effort = findings.effort
-    faulty = effort[effort["faults"] > _NOTABLE_FAULTS * effort["games"]]
-    return list(faulty["faults"].sort_values(ascending=False).index)
+def spoilers(findings: Findings, gap: Gap) -> dict[str, Faults]:
+    """Give the sides of a gap that had faults in so many games that those could explain it."""
+    least = np.clip(np.nan_to_num(abs(gap.overall.value)), *_SPOILING_FAULTS)
+    names = [side[0].name for side in gap.sides]
+    faults = findings.faults_by_agent
+    return {name: faults[name] for name in names if name in faults and faults[name].share >= least}
 
 
 # Whether an option's effect depends on the value of another option.
@@ -190,7 +200,7 @@ def interaction(findings: Findings, sweep: Sweep) -> Interaction | None:
     It matters if it is with the runner-up, or if it turns the lead.
     """
     contest, sweeps = findings.option_contest(sweep), findings.sweeps
-    others = [o for o in sweeps if o.family == sweep.family and o is not sweep]
+    others = [o for o in sweeps if o.family == sweep.family and o.option != sweep.option]
     tests = sum(math.comb(len(other.groups), 2) for other in others)
     tests *= math.comb(len(sweep.groups), 2) * len(sweeps)
 
@@ -222,28 +232,19 @@ def _widest(scores: Scores, contest: Contest, rival: str, other: Sweep) -> Inter
         return None
     most, least = max(gains, key=gains.__getitem__), min(gains, key=gains.__getitem__)
     a, b = series[most], series[least]
-    both = Means((a.values - b.values + 1) / 2, a.repeated | b.repeated, a.averaged + b.averaged)
-    p_value = float(both.sample(pairs).p_value()[0])
+    facts = a.repeated | b.repeated, a.exact & b.exact, a.averaged + b.averaged
+    p_value = float(Means((a.values - b.values + 1) / 2, *facts).sample(pairs, 4).p_value()[0])
     return Interaction(rival, other, (most, gains[most]), (least, gains[least]), p_value)
 
 
 # Whether `--require` is met.
 
 
-class FaultyAgent(NamedTuple):
-    """An agent that had a fault in a notable share of one pairing's games."""
-
-    name: str
-    causes: list[str]
-    games: int  # with a fault
-    out_of: int
-
-
 class RequirementCheck(NamedTuple):
     """The evidence on a requirement, which must hold in every pairing."""
 
     absent: list[str]
-    faulty: list[FaultyAgent]
+    faulty: list[tuple[str, Faults]]  # in one pairing
     contrary: list[Gap]  # of the pairings that show the opposite
     unproven: list[Gap]
     proven: list[Gap]
@@ -269,16 +270,9 @@ def check_requirement(findings: Findings, require: Requirement) -> RequirementCh
     )
 
 
-def _faulty_agents(findings: Findings) -> Iterator[FaultyAgent]:
+def _faulty_agents(findings: Findings) -> Iterator[tuple[str, Faults]]:
     table, games = findings.table, findings.pairings["games"]
-    faulty = table[table["fault_log"] != ""]
-    for index, of_pairing in faulty.groupby("pairing"):
-        kinds: dict[str, list[set[str]]] = {}  # by agent, for each game in which it faulted
-        for *names, log in of_pairing[[*SEATS, "fault_log"]].itertuples(index=False):
-            faults = faults_in(log)
-            for seat in {fault["seat"] for fault in faults}:
-                own = {fault["kind"] for fault in faults if fault["seat"] == seat}
-                kinds.setdefault(names[seat - 1], []).append(own)
-        for name, each in kinds.items():
-            if len(each) / games[index] >= _NOTABLE_FAULTS:
-                yield FaultyAgent(name, sorted(set().union(*each)), len(each), games[index])
+    for index, of_pairing in table[table["fault_log"] != ""].groupby("pairing"):
+        played = dict.fromkeys(findings.labels, int(games[index]))
+        each = faults_by_agent(of_pairing, played).items()
+        yield from ((name, faults) for name, faults in each if faults.share >= _NOTABLE_FAULTS)

@@ -6,41 +6,60 @@
 
 import itertools
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from functools import cached_property
 
 import numpy as np
 
-from arena.model.experiment import Experiment
+from arena.model.experiment import AgentSpec, Experiment
 
 from .gaps import Gap, Standard
-from .interval import ALPHA, Floats, holm
+from .interval import ALPHA, ROUNDING, Floats, holm
 from .pairs import Flags
 from .scores import Scores
 from .sweeps import Group, Sweep, matching, separate_sweeps
 
 _MOST_COMPARED_IN_FULL = 40  # beyond this, only the leader is compared with the rest
-_ROUNDING = 1e-9
+_FEWEST_IN_A_CIRCLE = 3
 
 Field = Mapping[str, Group]
 """The rivals in a contest, by name. Each is one agent, or all those with one value of an option."""
 
 
 class Questions:
-    """What a run asks: about its pairings, about its agents, or about swept options."""
+    """What a run asks: about its pairings, its agents, swept options, or a baseline."""
 
     def __init__(self, experiment: Experiment) -> None:
         self.agents: Field = {a.name: {"": a} for a in experiment.agents if a.plays}
         pairings = len(experiment.pairings)
         self.of_pairings = len(self.agents) == 1 or pairings == 1
+        has_baseline = experiment.baseline in self.agents and not self.of_pairings
+        self.baseline = experiment.baseline if has_baseline else None
+        self.of_baseline = has_baseline and experiment.until != "best"
         self.options: list[Sweep] = []
-        if not self.of_pairings:
+        if not (self.of_pairings or self.of_baseline):
             self.options = list(filter(self.is_of_agents, separate_sweeps(experiment)))
         one_sweep = all(len(sweep.agents) == len(self.agents) for sweep in self.options)
         only_options = bool(self.options and one_sweep and experiment.opponents)
-        self.of_agents = not (self.of_pairings or only_options)
+        self.of_agents = not (self.of_pairings or self.of_baseline or only_options)
         # A leader is picked by its results, so any couple might have become a question.
         self.count = pairings if self.of_pairings else _couples_in(self.fields)
+        if self.of_baseline:
+            self.count = len(self.agents) - 1
+
+    def beside_baseline(
+        self, scores: Scores, within: float, clear: Container[str] = ()
+    ) -> dict[str, Gap]:
+        """Give each other agent's gap to the baseline. Some may be known to be `clear`."""
+        if not self.baseline:
+            return {}
+        others = {name: group[""] for name, group in self.agents.items()}
+        baseline = others.pop(self.baseline)
+        standard = Standard(ALPHA / len(others), within)
+        return {
+            name: Gap(scores, [agent], [baseline], standard, is_known_clear=name in clear)
+            for name, agent in others.items()
+        }
 
     @property
     def fields(self) -> list[Field]:
@@ -117,16 +136,6 @@ class Contest:
         return all(gap.is_settled for gap in self.rival_gaps)
 
     @property
-    def is_tied(self) -> bool:
-        """Whether the leader's gap to every rival is too small to matter."""
-        return all(gap.is_small for gap in self.rival_gaps)
-
-    @property
-    def is_level(self) -> bool:
-        """Whether it is tied, against opponents that would have shown a gap."""
-        return self.is_tied and not any(gap.is_lopsided for gap in self.rival_gaps)
-
-    @property
     def is_lopsided(self) -> bool:
         """Whether no opponent is fit to tell the leader from any of its rivals."""
         gaps = [gap for gap in self.rival_gaps if not gap.twins]
@@ -140,7 +149,29 @@ class Contest:
     @property
     def rivals_play_alike(self) -> bool:
         """Whether every rival has played the very same games as the leader."""
-        return all(self._scores.play_alike(*gap.sides) for gap in self.rival_gaps)
+        return all(gap.play_alike for gap in self.rival_gaps)
+
+    @cached_property
+    def circle(self) -> list[str]:
+        """The shortest chain of agents, each beating the next, that leads back to the leader.
+
+        It counts only among those at the front, and if none that could be the best is unbeaten.
+        """
+        front = list(dict.fromkeys([*self.candidates, *self.gaps]))
+        front = front[: max(len(self.candidates), _FEWEST_IN_A_CIRCLE)]
+        if len(front) < _FEWEST_IN_A_CIRCLE or not self.nearest_gap.mutual:
+            return []
+        beats = self._scores.clear_wins([self.field[name][""] for name in front])
+        if not beats.any(axis=0)[: len(self.candidates)].all():
+            return []
+        chains, reached = [[0]], {0}
+        for chain in chains:  # breadth first, as it grows
+            if beats[chain[-1], 0]:
+                return [front[place] for place in chain]
+            new = sorted(set(np.flatnonzero(beats[chain[-1]]).tolist()) - reached)
+            reached.update(new)
+            chains += [[*chain, place] for place in new]
+        return []
 
     def gap(self, name: str, other: str) -> Gap:
         return Gap(self._scores, *matching(self.field[name], self.field[other]), self.standard)
@@ -161,7 +192,7 @@ class Contest:
 
     def _furthest_ahead(self, gaps: dict[str, Gap]) -> str | None:
         nearest = next((name for name in gaps if name not in self._dropped), None)
-        return nearest if nearest and gaps[nearest].overall.value < -_ROUNDING else None
+        return nearest if nearest and gaps[nearest].overall.value < -ROUNDING else None
 
     def _record(self, name: str) -> tuple[int, float]:
         """How many pairs a member has played, and its mean score in them."""
@@ -185,23 +216,26 @@ class Comparisons:
         *,
         tables: int,
         questions: int,
+        baseline: AgentSpec | None,
     ) -> None:
         """Compare the members of each field, which stands under the labels that its rows share.
 
         So many `tables` share one allowance for false alarms. If the overall rows are among the
-        `questions` that a stopping rule has asked, they are corrected only for those.
+        `questions` that a stopping rule has asked, they are corrected only for those. A field
+        that holds the `baseline` is compared with that member alone.
         """
-        possible = _couples_in(fields.values())
+        bases = {labels: _holder(field, baseline) for labels, field in fields.items()}
+        possible = sum(len(f) - 1 if bases[key] else _couples_in([f]) for key, f in fields.items())
         standard = Standard(ALPHA / max(possible, 1), within)
         self.items: list[Gap] = []
         self.labels: list[tuple[str, ...]] = []  # the field's, the subject and the baseline
         for labels, field in fields.items():
-            for baseline, subject in _compared(field, ranked):
-                ours, theirs = matching(field[subject], field[baseline])
+            for base, subject in _compared(field, ranked, bases[labels]):
+                ours, theirs = matching(field[subject], field[base])
                 gap = Gap(scores, ours, theirs, standard)
                 if ours and len(gap.breakdown.opponents):
                     self.items.append(gap)
-                    self.labels.append((*labels, subject, baseline))
+                    self.labels.append((*labels, subject, base))
 
         self.samples = [gap.breakdown.sample for gap in self.items]
         self.starts = np.cumsum([0, *(len(sample.size) for sample in self.samples)])  # of rows
@@ -220,8 +254,17 @@ class Comparisons:
         return self.p_adjusted[self.starts[index] : self.starts[index + 1]] < ALPHA
 
 
-def _compared(field: Field, ranked: Callable[[Field], list[str]]) -> Iterable[tuple[str, str]]:
+def _holder(field: Field, agent: AgentSpec | None) -> str | None:
+    holders = (name for name, group in field.items() if agent in group.values())
+    return next(holders, None) if agent else None
+
+
+def _compared(
+    field: Field, ranked: Callable[[Field], list[str]], base: str | None
+) -> Iterable[tuple[str, str]]:
     """Give each baseline with its subject: every couple, or in a large field the leader's alone."""
+    if base:
+        return [(base, other) for other in field if other != base]
     if len(field) <= _MOST_COMPARED_IN_FULL:
         return itertools.combinations(field, 2)
     leader, *others = ranked(field)

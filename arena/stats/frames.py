@@ -4,8 +4,9 @@ import functools
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,10 @@ from arena.model.records import SEATS, Effort, faults_in
 from arena.usercode.files import is_library
 
 from .contests import Comparisons, joined
-from .interval import ALPHA, Floats, elo
-from .pairs import Indices, Pairs, agent_points, ratio, sides
+from .costs import Costs
+from .interval import ALPHA, elo
+from .pairs import Indices, Pairs, agent_points, ratio, seated, sides
 from .ratings import Ratings
-from .scores import Side
 from .sweeps import option_text
 
 COUNTS = ["wins", "draws", "losses"]
@@ -65,15 +66,14 @@ def pairing_table(
     )
 
 
-def difference_table(
-    comparisons: Comparisons, labels: Sequence[str], cost: Callable[[Side], Floats]
-) -> pd.DataFrame:
+def difference_table(comparisons: Comparisons, labels: Sequence[str], cost: Costs) -> pd.DataFrame:
     """Give a row for each gap and opponent. `labels` names the columns that say which gap it is."""
     gaps, samples = comparisons.items, comparisons.samples
     gap_of_row = np.repeat(np.arange(len(gaps)), np.diff(comparisons.starts))
     texts = np.array(comparisons.labels, dtype=object).reshape(-1, len(labels))[gap_of_row]
     costs = np.array([list(map(cost, gap.sides)) for gap in gaps]).reshape(-1, 2, 2)
-    nodes_ratio, seconds_ratio = ratio(costs[:, 0], costs[:, 1])[gap_of_row].T
+    seconds_ratio = ratio(costs[:, 0, 1], costs[:, 1, 1])[gap_of_row]
+    nodes = np.array([cost.nodes_ratio(*gap.sides) for gap in gaps]).reshape(-1, 3)[gap_of_row]
     intervals = [sample.interval() for sample in samples]
     return pd.DataFrame(
         {
@@ -87,8 +87,10 @@ def difference_table(
             "p_value": comparisons.p_value,
             "p_adjusted": comparisons.p_adjusted,
             "significant": comparisons.p_adjusted < ALPHA,
-            "nodes_ratio": nodes_ratio,
+            "nodes_ratio": nodes[:, 0],
             "seconds_ratio": seconds_ratio,
+            "nodes_ratio_low": nodes[:, 1],
+            "nodes_ratio_high": nodes[:, 2],
         }
     )
 
@@ -96,11 +98,8 @@ def difference_table(
 def effort_totals(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
     """Give each entrant's `games` and the sums of `Effort` over them, indexed by name."""
     names = [entrant.name for entrant in experiment.entrants]
-    agent, opponent = (side[table["pairing"].to_numpy()] for side in sides(experiment))
-    agent_first = table["agent_first"].to_numpy()
-    seated = (np.where(agent_first, agent, opponent), np.where(agent_first, opponent, agent))
     totals = pd.DataFrame(0.0, index=names, columns=["games", *Effort._fields])
-    for seat, who in zip(SEATS, seated, strict=True):
+    for seat, who in zip(SEATS, seated(experiment, table), strict=True):
         totals["games"] += np.bincount(who, minlength=len(names))
         for field in Effort._fields:
             totals[field] += np.bincount(who, table[f"{seat}_{field}"].to_numpy(), len(names))
@@ -172,6 +171,31 @@ def fault_table(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         rows, columns=["agent", "cause", "faults", "forfeits", "game", "ply", "detail"]
     )
+
+
+class Faults(NamedTuple):
+    """An agent's games with a fault."""
+
+    games: int
+    out_of: int
+    causes: list[str]
+
+    @property
+    def share(self) -> float:
+        return self.games / self.out_of
+
+
+def faults_by_agent(table: pd.DataFrame, played: Mapping[str, int]) -> dict[str, Faults]:
+    kinds = defaultdict(list)  # by agent, for each game in which it faulted
+    for *names, log in table.loc[table["fault_log"] != "", [*SEATS, "fault_log"]].to_numpy():
+        faults = faults_in(log)
+        for seat in {fault["seat"] for fault in faults}:
+            kinds[names[seat - 1]].append(
+                {fault["kind"] for fault in faults if fault["seat"] == seat}
+            )
+    return {
+        n: Faults(len(each), played[n], sorted(set().union(*each))) for n, each in kinds.items()
+    }
 
 
 def sheet_table(

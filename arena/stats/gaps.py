@@ -1,9 +1,11 @@
 """The one comparison: how far an agent, or an option's value, is ahead of another.
 
 Who is ahead is judged against all opponents. But opponents that both sides nearly always beat
-shrink that gap, so its size is measured against the *close* ones, the nearest to their strength.
+shrink that gap, so it counts as small only if it is against the *close* ones too, the nearest to
+their strength. Under `until`, one that is clearly too weak or too strong rests, and is left out.
 """
 
+import math
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -12,11 +14,12 @@ import numpy as np
 
 from arena.model.experiment import Requirement
 
-from .interval import ALPHA, AnySample, Estimate, Floats
-from .pairs import Indices
-from .scores import CLOSE, Breakdown, Matched, Opponents, Rows, Scores, Side, sensitivity
+from .interval import ALPHA, ROUNDING, Estimate, Floats
+from .pairs import AnySample, Census, Indices
+from .scores import Breakdown, Matched, Means, Opponents, Rows, Scores, Side, is_lopsided
 
-LOPSIDED = 0.85  # from this score on, an opponent can hardly tell two agents apart
+FIRST_LOOK = 16  # seeds that `until` plays at least
+_SEEDS_FOR_EVIDENCE = 2.2  # times variance / gap², for each unit of its logarithm; as simulated
 
 
 class Relation(Enum):
@@ -42,9 +45,9 @@ class Standard(NamedTuple):
 class Margin(NamedTuple):
     """A lead in score against some opponents."""
 
+    by_seed: Means
     sample: AnySample
     scale: int  # 2 where the sample is of (difference + 1) / 2, and 1 for a score's edge over 1/2
-    scores: tuple[float, float]  # of the two sides
     places: Indices  # of the opponents, as `Scores` numbers them
 
     @property
@@ -54,6 +57,10 @@ class Margin(NamedTuple):
     @property
     def pairs(self) -> int:
         return int(self.sample.size[0])
+
+    @property
+    def is_exact(self) -> bool:
+        return isinstance(self.sample, Census)
 
     def estimate(self) -> Estimate:
         low, high = (self.scale * (float(end[0]) - 0.5) for end in self.sample.interval())
@@ -78,8 +85,17 @@ class Gap:
     Nothing is worked out until it is asked for.
     """
 
-    def __init__(self, scores: Scores, ours: Side, theirs: Side, standard: Standard) -> None:
-        self._scores = scores
+    def __init__(
+        self,
+        scores: Scores,
+        ours: Side,
+        theirs: Side,
+        standard: Standard,
+        *,
+        is_known_clear: bool = False,
+    ) -> None:
+        """`is_known_clear` says that a sharper correction than Bonferroni's has found a lead."""
+        self._scores, self._is_known_clear = scores, is_known_clear
         self.sides = ours, theirs
         self.standard = standard
 
@@ -102,9 +118,12 @@ class Gap:
 
     @property
     def shown(self) -> Margin:
-        """The margin to report: the close one, unless the lead was won against the others."""
-        is_elsewhere = self.is_ahead and not self.close.is_above(0, ALPHA)
-        return self.overall if self.mutual or is_elsewhere else self.close
+        """The margin to report: against the one close opponent, if that tells the same story."""
+        if self.mutual or len(self.close.places) > 1 or self.relation is Relation.SPLIT:
+            return self.overall
+        agrees = {Relation.AHEAD: self.close.is_above, Relation.BEHIND: self.close.is_below}
+        is_elsewhere = self.relation in agrees and not agrees[self.relation](0, ALPHA)
+        return self.overall if is_elsewhere else self.close
 
     @cached_property
     def breakdown(self) -> Breakdown:
@@ -112,7 +131,7 @@ class Gap:
         # A table has hundreds of gaps, which would take much memory if each kept its rows.
         matched = self._scores.matched(*self.sides)
         pooled = matched.opponents(self._scores.pairs).pooled
-        return Breakdown.of(self._scores.pairs, matched.difference, pooled)
+        return Breakdown.of(self._scores.pairs, matched.difference, pooled, scale=2)
 
     @property
     def opponents(self) -> list[str]:
@@ -130,6 +149,17 @@ class Gap:
         return self._scores.names(self._common.repeating)
 
     @property
+    def resting(self) -> list[str]:
+        return self._scores.names(self._common.resting)
+
+    @property
+    def has_unequal_seeds(self) -> bool:
+        """Whether either side has games against the opponents shown that the gap leaves out."""
+        rows = [self._scores.of(agent) for side in self.sides for agent in side]
+        shown = rows if self.mutual else [each.against(self.shown.places) for each in rows]
+        return len(set(np.isnan(Rows.join(shown).values).sum(axis=1).tolist())) > 1
+
+    @property
     def mutual(self) -> bool:
         """Whether the two sides play each other."""
         return self._scores.each_other in self._matched.level.opponent
@@ -138,7 +168,7 @@ class Gap:
     def pairings(self) -> Indices:
         """The pairings in which more games would tell more."""
         ours, theirs = self.sides
-        return self._scores.pairings([*ours, *theirs])
+        return self._scores.pairings([*ours, *theirs], without=self._common.resting)
 
     @cached_property
     def _matched(self) -> Matched:
@@ -149,11 +179,8 @@ class Gap:
         return self._matched.opponents(self._scores.pairs)
 
     def _margin(self, difference: Rows, among: Indices) -> Margin:
-        pairs = self._scores.pairs
-        sample = difference.against(among).pooled().sample(pairs)
-        level = float(self._matched.level.against(among).pooled().mean(pairs)[0])
-        half = float(sample.mean[0]) - 0.5
-        return Margin(sample, 2, (level + half, level - half), among)
+        by_seed = difference.against(among).pooled()
+        return Margin(by_seed, by_seed.sample(self._scores.pairs, scale=2), 2, among)
 
     # What follows from it.
 
@@ -166,7 +193,9 @@ class Gap:
         return self._short_of_clear()
 
     def _is_clear(self) -> bool:
-        return self.overall.rules_out(0, self.standard.alpha)
+        if self.overall.is_exact:  # any gap would be clear, however little it mattered
+            return abs(self.overall.value) > ROUNDING and not self.is_small
+        return self._is_known_clear or self.overall.rules_out(0, self.standard.alpha)
 
     def _short_of_clear(self) -> Relation:
         """Give the relation, given that neither side is clearly ahead."""
@@ -191,37 +220,55 @@ class Gap:
         return self.relation is not Relation.OPEN
 
     @property
+    def is_decided(self) -> bool:
+        """Whether one side is shown to be ahead, or neither by enough to matter."""
+        return self.is_settled and self.relation not in (
+            Relation.NOT_FAR_AHEAD,
+            Relation.NOT_FAR_BEHIND,
+        )
+
+    @property
     def twins(self) -> bool:
         """Whether the two sides have the same code and options."""
         return all(ours.key == theirs.key for ours, theirs in zip(*self.sides, strict=True))
 
+    @property
+    def play_alike(self) -> bool:
+        """Whether the two sides have played the very same games."""
+        return all(map(self._scores.play_alike, *self.sides))
+
     @cached_property
     def is_small(self) -> bool:
         """Whether the gap is too small to matter, even if one side is clearly ahead."""
-        margins, alpha = (self.overall, self.close), self.standard.alpha
-        return self.twins or all(margin.is_within(self._tolerance, alpha) for margin in margins)
+        alpha, within = self.standard
+        return self.twins or all(m.is_within(within, alpha) for m in (self.overall, self.close))
 
     @property
     def is_lopsided(self) -> bool:
         """Whether every opponent is too weak or too strong for a small gap to mean much."""
-        return not self.twins and bool((np.abs(self.levels - 0.5) >= LOPSIDED - 0.5).all())
+        return not self.twins and bool(is_lopsided(self.levels).all())
 
     @cached_property
     def leader_will_do(self) -> bool:
         """Whether the side that is ahead so far is the better one, or else `within` of it."""
-        margins, alpha = (self.overall, self.close), self.standard.alpha
+        margins, (alpha, within) = (self.overall, self.close), self.standard
         if self.overall.value >= 0:
-            will_do = all(margin.is_above(-self._tolerance, alpha) for margin in margins)
+            will_do = all(margin.is_above(-within, alpha) for margin in margins)
         else:
-            will_do = all(margin.is_below(self._tolerance, alpha) for margin in margins)
+            will_do = all(margin.is_below(within, alpha) for margin in margins)
         return will_do or self.twins or self._is_split()
 
-    @cached_property
-    def _tolerance(self) -> float:
-        """This is `within`, shrunk as a gap is when even the closest opponent is not close."""
-        closest = float(sensitivity(self.levels).max(initial=0))
-        scale = 1 if self.is_lopsided else min(closest / CLOSE, 1)
-        return scale * self.standard.within
+    @property
+    def seeds_to_settle(self) -> int:
+        """About how many seeds `until` would take in all, if the gap is what it seems to be."""
+        (alpha, within), margin = self.standard, self.overall if self.mutual else self.close
+        values = margin.by_seed.values[~np.isnan(margin.by_seed.values)]
+        variance = (
+            (np.var(values) * len(values) + 1 / 4) / (len(values) + 1) if len(values) else 1 / 4
+        )
+        gap = np.fmax(abs(margin.value), within) / margin.scale
+        per_unit = max(_SEEDS_FOR_EVIDENCE * variance / gap**2, 1 / gap)
+        return max(math.ceil(per_unit * math.log(2 / alpha)), FIRST_LOOK)
 
     def meets(self, require: Requirement) -> bool | None:
         """Whether the first side is as required, or None if the games show neither."""
@@ -241,19 +288,14 @@ class PairingGap(Gap):
     def __init__(
         self, scores: Scores, index: int, within: float, *, is_known_clear: bool = False
     ) -> None:
-        """`is_known_clear` says that a sharper correction than Bonferroni's has found a lead."""
         agent, opponent = scores.sides_of(index)
         standard = Standard(ALPHA / len(scores.pairs.score), within)
-        super().__init__(scores, [agent], [opponent], standard)
-        self._is_known_clear = is_known_clear
-        self.pairings = np.array([index])
-        sample = self._sample()
-        score = float(sample.mean[0])
-        self.overall = self.close = Margin(sample, 1, (score, 1 - score), np.array([], np.intp))
+        super().__init__(scores, [agent], [opponent], standard, is_known_clear=is_known_clear)
+        pairs, row = scores.pairs, np.array([index])
+        self.pairings = row
+        by_seed = Means(pairs.score[row], pairs.repeated[row], pairs.exact[row], np.ones(1))
+        places = np.array(scores.places([opponent]))
+        self.overall = self.close = Margin(by_seed, self._sample(by_seed), 1, places)
 
-    def _sample(self) -> AnySample:
-        pairs = self._scores.pairs
-        return pairs.sample(pairs.score[self.pairings], pairs.repeated[self.pairings])
-
-    def _is_clear(self) -> bool:
-        return self._is_known_clear or super()._is_clear()
+    def _sample(self, by_seed: Means) -> AnySample:
+        return by_seed.sample(self._scores.pairs)

@@ -17,7 +17,8 @@ import numpy.typing as npt
 
 from arena.model.experiment import Experiment
 
-from .interval import ALPHA, AnySample, AnytimeSample, Floats, Sample, holm
+from .betting import AnytimeSample
+from .interval import ALPHA, ROUNDING, Floats, Sample, holm
 
 if TYPE_CHECKING:  # the scheduler needs pairs before pandas is loaded
     import pandas as pd
@@ -44,6 +45,13 @@ def sides(experiment: Experiment) -> tuple[Indices, Indices]:
     places = [(place[agent.name], place[opponent.name]) for agent, opponent in experiment.pairings]
     agents, opponents = np.array(places, dtype=np.intp).reshape(-1, 2).T
     return agents, opponents
+
+
+def seated(experiment: Experiment, table: "pd.DataFrame") -> tuple[Indices, Indices]:
+    """Give, for each game, the places of its first player and its second."""
+    agent, opponent = (side[table["pairing"].to_numpy()] for side in sides(experiment))
+    agent_first = table["agent_first"].to_numpy()
+    return np.where(agent_first, agent, opponent), np.where(agent_first, opponent, agent)
 
 
 def first_places(items: Iterable[Hashable]) -> Indices:
@@ -78,6 +86,24 @@ class Pair(NamedTuple):
     moves: int  # a hash of both games' moves
 
 
+class Census:
+    """A sample in which some rows are `exact`: they hold every game that there is to play."""
+
+    def __init__(self, sample: Sample | AnytimeSample, exact: Flags) -> None:
+        self._sample, self.exact = sample, exact
+        self.size, self.mean = sample.size, sample.mean
+
+    def interval(self) -> tuple[Floats, Floats]:
+        low, high = np.where(self.exact, self.mean, self._sample.interval())
+        return low, high
+
+    def p_value(self, mean: Floats | float = 0.5) -> Floats:
+        return np.where(self.exact, np.abs(self.mean - mean) < ROUNDING, self._sample.p_value(mean))
+
+
+AnySample = Sample | AnytimeSample | Census
+
+
 @dataclass(frozen=True)
 class Pairs:
     """A run's pairs, as grids with a row for each pairing and a column for each seed."""
@@ -87,7 +113,10 @@ class Pairs:
     moves: npt.NDArray[np.int64]
     board: Indices  # for each seed, the first column that starts from the same board
     repeat_threshold: Floats  # of each pairing
+    same_in_both_seats: Flags  # of each pairing: no seed gave two different games
     anytime: bool  # the games decided how many there are, and the intervals must allow for it
+    within: float  # as a share: a smaller gap does not matter
+    has_every_opening: bool  # once all the seeds are played
 
     @classmethod
     def blank(cls, experiment: Experiment, columns: int, *, anytime: bool) -> Self:
@@ -95,7 +124,9 @@ class Pairs:
         board = first_places(experiment.boards())
         score, as_first = np.full((2, len(thresholds), columns), np.nan)
         moves = np.zeros(score.shape, dtype=np.int64)
-        return cls(score, as_first, moves, board, thresholds, anytime)
+        within, is_census = experiment.within / 100, experiment.source.is_census
+        same = np.zeros(len(thresholds), dtype=bool)
+        return cls(score, as_first, moves, board, thresholds, same, anytime, within, is_census)
 
     @classmethod
     def of(cls, experiment: Experiment, table: "pd.DataFrame", *, anytime: bool = False) -> Self:
@@ -111,6 +142,8 @@ class Pairs:
         pairs.score[cells] = (points[firsts] + points[seconds]) / 2
         pairs.as_first[cells] = points[firsts]
         pairs.moves[cells] = list(map(hash, zip(moves[firsts], moves[seconds], strict=True)))
+        pairs.same_in_both_seats[row[firsts]] = True
+        pairs.same_in_both_seats[row[firsts[moves[firsts] != moves[seconds]]]] = False
         return pairs
 
     def read(self, pairing: int, seeds: range) -> Iterator[Pair]:
@@ -153,7 +186,10 @@ class Pairs:
     @cached_property
     def by_pairing(self) -> AnySample:
         """The sample of each pairing's score."""
-        return self.sample(self.score, self.repeated)
+        return self.sample_of(slice(None))
+
+    def sample_of(self, pairings: Indices | slice) -> AnySample:
+        return self.sample(self.score[pairings], self.repeated[pairings], self.exact[pairings])
 
     @cached_property
     def clear(self) -> Flags:
@@ -174,6 +210,20 @@ class Pairs:
         """For each pairing, whether outside code or a clock has varied the games of an opening."""
         rows, pairs, alike = self._openings
         return np.isin(np.arange(len(self.score)), rows[alike < pairs])
+
+    @cached_property
+    def exact(self) -> Flags:
+        """For each pairing, whether agents without randomness have played every opening.
+
+        Outside code shows that it has none by playing each opening alike twice.
+        """
+        boards = len(set(self.board.tolist())) if self.has_every_opening else 0
+        if boards <= 1:
+            return np.zeros(len(self.score), dtype=bool)
+        rows, pairs, _ = self._openings
+        met_twice = np.bincount(rows[pairs > 1], minlength=len(self.score))
+        met = np.where(self.repeat_threshold == 0, self.size(self.score, self.repeated), met_twice)
+        return np.asarray((met == boards) & ~self.varied)
 
     @cached_property
     def _openings(self) -> tuple[Indices, Indices, Indices]:
@@ -214,15 +264,28 @@ class Pairs:
         scores, counts = self.independent(values, repeated)
         return ratio(scores.sum(axis=1), counts.sum(axis=1))
 
-    def sample(self, values: Floats, repeated: Flags, averaged: Floats | float = 1.0) -> AnySample:
-        """Sum up each row of a grid of scores, so that it gives intervals and p-values."""
+    def sample(
+        self,
+        values: Floats,
+        repeated: Flags,
+        exact: Flags,
+        averaged: Floats | float = 1.0,
+        scale: int = 1,
+    ) -> AnySample:
+        """Sum up each row of a grid of scores, so that it gives intervals and p-values.
+
+        The `scale` is 2 for scores that stand for differences, as (difference + 1) / 2.
+        """
         scores, counts = self.independent(values, repeated)
+        sample: Sample | AnytimeSample
         if self.anytime:
-            return AnytimeSample.of(scores, counts)
-        size = counts.sum(axis=1).astype(float)
-        mean = ratio(scores.sum(axis=1), size)
-        variance = ratio((counts * (scores - mean[:, None]) ** 2).sum(axis=1), size)
-        return Sample(size, mean, variance, averaged)
+            sample = AnytimeSample(scores, counts, self.within / scale)
+        else:
+            size = counts.sum(axis=1).astype(float)
+            mean = ratio(scores.sum(axis=1), size)
+            variance = ratio((counts * (scores - mean[:, None]) ** 2).sum(axis=1), size)
+            sample = Sample(size, mean, variance, averaged)
+        return Census(sample, exact) if exact.any() else sample
 
 
 def _repeats(pairs: Any, alike: Any, threshold: Any) -> Any:

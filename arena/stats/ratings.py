@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.model.experiment import Experiment
 
-from .interval import ALPHA, Floats
+from .interval import ALPHA, Floats, elo
 from .pairs import Flags, Indices, Pairs, sides
 
 _ELO_PER_UNIT = 400 / math.log(10)
@@ -45,7 +45,11 @@ def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
     met = field.by_entrant(np.ones(len(agents)))
     prior = _PRIOR_GAMES * (1 / met[agents] + 1 / met[opponents])
 
-    fitted = field.fit(*(games.sum(axis=1)[None] + prior for games in (wins, losses)))
+    # Only a clean sweep needs the prior. Elsewhere it would part a rating from its pairing's Elo.
+    took, gave = (games.sum(axis=1) > 0 for games in (wins, losses))
+    fitted = field.fit(
+        *(games.sum(axis=1)[None] + prior * ~(took & gave) for games in (wins, losses))
+    )
     # A Bayesian bootstrap. Alone it would give no width to all wins, so the prior's games are
     # reweighted too; and none to a single seed, so games get a noise that fades as seeds add up.
     random = np.random.default_rng(0)
@@ -64,11 +68,19 @@ def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
     fits = np.concatenate([fitted, *refits])
     fits = (fits - fits[:, [anchor]]) * _ELO_PER_UNIT
     low, high = np.quantile(fits[1:], [ALPHA / 2, 1 - ALPHA / 2], axis=0)
-    ends = (fits[0], np.minimum(low, fits[0]), np.maximum(high, fits[0]))
+    ends = np.array([fits[0], *((fits[0], fits[0]) if pairs.exact.all() else (low, high))])
+    # A rating that rests on one pairing with the anchor is that pairing's Elo, interval and all.
+    sample = pairs.by_pairing
+    direct = elo([sample.mean, *sample.interval()])[:, played]
+    for own, other, elos in ((agents, opponents, direct), (opponents, agents, -direct[[0, 2, 1]])):
+        alone = (other == anchor) & ((met[own] == 1) | (met[anchor] == 1))
+        ends[:, own[alone]] = np.where(
+            np.isnan(elos[:, alone]), ends[:, own[alone]], elos[:, alone]
+        )
+    ends[1:] = ends.min(axis=0), ends.max(axis=0)
     value, low, high = np.where(field.chained_to(anchor, True, True), ends, np.nan)
 
     # A rating has a floor if the agent took points from the anchor, or from one that did.
-    took, gave = (games.sum(axis=1) > 0 for games in (wins, losses))
     floor, ceiling = field.chained_to(anchor, took, gave), field.chained_to(anchor, gave, took)
     bound = np.select([floor & ~ceiling, ceiling & ~floor], ["lower", "upper"], "")
     return Ratings(entrants[anchor].name, value, low, high, bound.tolist())

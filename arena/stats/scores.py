@@ -8,12 +8,13 @@ import numpy.typing as npt
 
 from arena.model.experiment import AgentSpec, Experiment
 
-from .interval import AnySample, Estimate, Floats
-from .pairs import Flags, Indices, Pairs, ratio, sides
+from .interval import ALPHA, Estimate, Floats
+from .pairs import AnySample, Flags, Indices, Pairs, ratio, sides
 
 EACH_OTHER = "(each other)"
 OVERALL = "(overall)"
 CLOSE = 0.75  # the `sensitivity` of an opponent against which the score is 25% or 75%
+LOPSIDED = 0.85  # from this score on, an opponent can hardly tell two agents apart
 
 Side = Sequence[AgentSpec]
 """One agent, or all those with one value of an option. Two sides are matched one to one."""
@@ -25,6 +26,7 @@ class Rows(NamedTuple):
     opponent: Indices
     values: Floats
     repeated: Flags
+    exact: Flags
     games: npt.NDArray[np.int64]  # equal for rows that come from the same games
 
     @classmethod
@@ -49,14 +51,15 @@ class Rows(NamedTuple):
         """
         played = np.flatnonzero(~np.isnan(self.values).all(axis=1))
         totals = np.zeros((groups, self.values.shape[1]))
-        repeated = np.zeros(groups, dtype=bool)
+        repeated, exact = np.zeros(groups, dtype=bool), np.isin(np.arange(groups), group[played])
         different: list[set[int]] = [set() for _ in range(groups)]
         for row, own in zip(played.tolist(), group[played].tolist(), strict=True):
             totals[own] += self.values[row]
             repeated[own] |= self.repeated[row]
+            exact[own] &= self.exact[row]
             different[own].add(self.games[row])
         means = ratio(totals, np.bincount(group[played], minlength=groups)[:, None])
-        return Means(means, repeated, np.array([len(games) for games in different], dtype=float))
+        return Means(means, repeated, exact, np.array(list(map(len, different)), dtype=float))
 
 
 class Means(NamedTuple):
@@ -64,6 +67,7 @@ class Means(NamedTuple):
 
     values: Floats
     repeated: Flags
+    exact: Flags
     averaged: Floats  # how many different rows each is the mean of
 
     @property
@@ -73,8 +77,8 @@ class Means(NamedTuple):
     def mean(self, pairs: Pairs) -> Floats:
         return pairs.mean(self.values, self.repeated)
 
-    def sample(self, pairs: Pairs) -> AnySample:
-        return pairs.sample(self.values, self.repeated, self.averaged)
+    def sample(self, pairs: Pairs, scale: int = 1) -> AnySample:
+        return pairs.sample(*self, scale)
 
     def variety(self, pairs: Pairs) -> Floats:
         """Give the share of each row's seeds that are independent. One alone is no variety."""
@@ -91,19 +95,19 @@ class Breakdown(NamedTuple):
     pooled: Flags  # what the last entry rests on
 
     @classmethod
-    def of(cls, pairs: Pairs, rows: Rows, among: Indices | None = None) -> Self:
+    def of(cls, pairs: Pairs, rows: Rows, among: Indices | None = None, scale: int = 1) -> Self:
         """The last entry pools the opponents `among`: by default, those that gave varied games."""
         opponents, each = np.unique(rows.opponent), rows.by_opponent()
         if len(opponents) <= 1:
-            return cls(opponents, each.sample(pairs), each.seeds, each.seeds > 0)
+            return cls(opponents, each.sample(pairs, scale), each.seeds, each.seeds > 0)
         if among is None:
-            # An opponent that mostly repeats itself would drag the others down to its few openings.
-            variety = each.variety(pairs)
-            among = opponents[variety >= variety.max() / 2]
+            # One that repeats itself, or was rested, would drag the others down to its few pairs.
+            size = each.variety(pairs) * each.seeds
+            among = opponents[size >= size.max() / 2]
         pooled = np.isin(opponents, among) & (each.seeds > 0)
         overall = rows.against(opponents[pooled]).pooled()
         entries = Means._make(map(np.concatenate, zip(each, overall, strict=True)))
-        return cls(opponents, entries.sample(pairs), entries.seeds, np.append(pooled, True))
+        return cls(opponents, entries.sample(pairs, scale), entries.seeds, np.append(pooled, True))
 
     def estimate(self, entry: int = -1) -> Estimate:
         low, high = self.sample.interval()
@@ -113,7 +117,8 @@ class Breakdown(NamedTuple):
 def first_player_score(pairs: Pairs) -> Breakdown:
     """Give the first seat's score, by pairing and pooled. Strength cancels out in a pair."""
     values = (pairs.as_first + 1 - pairs.as_second) / 2
-    return Breakdown.of(pairs, Rows(np.arange(len(values)), values, pairs.repeated, pairs.games))
+    rows = Rows(np.arange(len(values)), values, pairs.repeated, pairs.exact, pairs.games)
+    return Breakdown.of(pairs, rows)
 
 
 class Opponents(NamedTuple):
@@ -122,6 +127,7 @@ class Opponents(NamedTuple):
     pooled: Indices
     close: Indices  # of those, the ones that are nearly as sensitive as the best
     repeating: Indices  # left out
+    resting: Indices  # left out too, as clearly too weak or too strong
     levels: Floats  # the two sides' mean score against each of the pooled
 
 
@@ -130,6 +136,7 @@ class Matched(NamedTuple):
 
     difference: Rows  # as (ours - theirs + 1) / 2
     level: Rows  # (ours + theirs) / 2
+    may_rest: bool  # whether the run stops playing an opponent that tells little
 
     def opponents(self, pairs: Pairs) -> Opponents:
         """Sort the common opponents by what their games are good for.
@@ -142,7 +149,27 @@ class Matched(NamedTuple):
         reference = varied[_closest(levels, varied > 0)].max(initial=0)
         pooled = played & (varied >= reference / 2)
         close = _closest(levels, pooled)
-        return Opponents(places[pooled], places[close], places[played & ~pooled], levels[pooled])
+        repeating = played & ~pooled
+        resting = pooled & ~close & is_lopsided(levels) & self.may_rest
+        if resting.any():
+            resting[resting] = self._are_clearly_lopsided(pairs, places[resting])
+        pooled &= ~resting
+        kinds = (places[kind] for kind in (pooled, close, repeating, resting))
+        return Opponents._make((*kinds, levels[pooled]))
+
+    def _are_clearly_lopsided(self, pairs: Pairs, opponents: Indices) -> Flags:
+        """Say of each opponent whether both sides' scores against it are surely lopsided."""
+        level, difference = (
+            rows.against(opponents).by_opponent() for rows in (self.level, self.difference)
+        )
+        limit = np.where(level.mean(pairs) > 0.5, LOPSIDED, 1 - LOPSIDED)
+        half = difference.values - 0.5
+        sides = [level._replace(values=level.values + lead).sample(pairs) for lead in (half, -half)]
+        return np.all([is_lopsided(s.mean) & (s.p_value(limit) < ALPHA) for s in sides], axis=0)
+
+
+def is_lopsided(scores: Floats) -> Flags:
+    return np.asarray(np.abs(scores - 0.5) >= LOPSIDED - 0.5)
 
 
 def sensitivity(levels: Floats) -> Floats:
@@ -161,6 +188,7 @@ class Scores:
     def __init__(self, experiment: Experiment, pairs: Pairs) -> None:
         self.pairs = pairs
         self._entrants = experiment.entrants
+        self._may_rest = pairs.anytime and bool(experiment.opponents)
         self._place = {entrant.name: place for place, entrant in enumerate(experiment.entrants)}
         self._names = [*self._place, EACH_OTHER]
         self.each_other = len(self._place)  # in a round robin, one more common opponent
@@ -189,34 +217,56 @@ class Scores:
         agents, opponents = self._sides
         return self._entrants[agents[pairing]], self._entrants[opponents[pairing]]
 
-    def pairings(self, agents: Iterable[AgentSpec]) -> Indices:
-        return np.concatenate([self._pairing[self._own(agent)] for agent in agents])
+    def pairings(self, agents: Iterable[AgentSpec], without: Indices | None = None) -> Indices:
+        """Give the pairings of these agents, `without` those against some opponents."""
+        own = np.r_[tuple(map(self._own, agents))]
+        return self._pairing[own if without is None else own[~np.isin(self._met[own], without)]]
+
+    def clear_wins(self, agents: Side) -> Flags:
+        """Say in a grid which of these agents beats which, clearly and by `within` or more."""
+        pairs, places = self.pairs, self.places(agents)
+        between = np.flatnonzero(np.isin(self._sides, places).all(axis=0))
+        sample = pairs.sample_of(between)
+        is_clear = sample.p_value() < ALPHA / len(pairs.score)
+        lead = np.where(is_clear, sample.mean - 0.5, 0)
+        row = {place: number for number, place in enumerate(places)}
+        ours, theirs = ([row[place] for place in side[between]] for side in self._sides)
+        leads = np.zeros((len(places), len(places)))
+        leads[ours, theirs], leads[theirs, ours] = lead, -lead
+        return leads >= pairs.within
 
     def of(self, agent: AgentSpec) -> Rows:
         own = self._own(agent)
         pairs, pairing = self.pairs, self._pairing[own]
         score = pairs.score[pairing]
         score = np.where(self._mirrored[own, None], 1 - score, score)
-        return Rows(self._met[own], score, pairs.repeated[pairing], pairs.games[pairing])
+        facts = (each[pairing] for each in (pairs.repeated, pairs.exact, pairs.games))
+        return Rows(self._met[own], score, *facts)
 
     def breakdown(self, agents: Iterable[AgentSpec], among: Indices | None = None) -> Breakdown:
         """Give the mean score of some agents against each opponent, and against those `among`."""
         return Breakdown.of(self.pairs, Rows.join(list(map(self.of, agents))), among)
 
     def matched(self, ours: Side, theirs: Side) -> Matched:
-        parts = map(self._matched, ours, theirs)
-        return Matched(*map(Rows.join, zip(*parts, strict=True)))
+        difference, level = map(Rows.join, zip(*map(self._matched, ours, theirs), strict=True))
+        return Matched(difference, level, self._may_rest)
 
-    def play_alike(self, ours: Side, theirs: Side) -> bool:
-        """Whether two sides have played the very same games against their opponents."""
-        games = self.pairs.games
-        return np.array_equal(games[self.pairings(ours)], games[self.pairings(theirs)])
+    def play_alike(self, agent: AgentSpec, other: AgentSpec) -> bool:
+        """Whether two agents have played the very same games, on the seeds that both played."""
+        pairs, ours, theirs = self.pairs, self.pairings([agent]), self.pairings([other])
+        if len(mutual := np.intersect1d(ours, theirs)):
+            differences = self._matched(agent, other)[0].values - 0.5
+            return bool(
+                pairs.same_in_both_seats[mutual].all() and not np.nan_to_num(differences).any()
+            )
+        shared = ~np.isnan(pairs.score[ours] + pairs.score[theirs])
+        return bool(shared.any() and (pairs.moves[ours] == pairs.moves[theirs])[shared].all())
 
     def _own(self, agent: AgentSpec) -> slice:
         place = self._place[agent.name]
         return slice(self._starts[place], self._starts[place + 1])
 
-    def _matched(self, agent: AgentSpec, baseline: AgentSpec) -> Matched:
+    def _matched(self, agent: AgentSpec, baseline: AgentSpec) -> tuple[Rows, Rows]:
         ours, theirs = self.of(agent), self.of(baseline)
         met, a, b = np.intersect1d(
             np.where(ours.opponent == self._place[baseline.name], self.each_other, ours.opponent),
@@ -224,10 +274,10 @@ class Scores:
             assume_unique=True,
             return_indices=True,
         )
-        repeated = ours.repeated[a] & theirs.repeated[b]
+        repeated, exact = ours.repeated[a] & theirs.repeated[b], ours.exact[a] & theirs.exact[b]
         games = ours.games[a] ^ (theirs.games[b] >> 1)  # a hash of the two
         our_score, their_score = ours.values[a], theirs.values[b]
-        return Matched(
-            Rows(met, (our_score - their_score + 1) / 2, repeated, games),
-            Rows(met, (our_score + their_score) / 2, repeated, games),
+        return (
+            Rows(met, (our_score - their_score + 1) / 2, repeated, exact, games),
+            Rows(met, (our_score + their_score) / 2, repeated, exact, games),
         )

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from arena.common.text import in_natural_order, number_in, split_at_numbers
 from arena.model.experiment import AgentSpec, Experiment
 from arena.model.names import agent_labels, family_labels, joined, setting_labels
 
-from .sweeps import Sweep, sweeps
+from .sweeps import Group, Sweep, sweeps
 
 _FEWEST_NUMBERED = 3
 _PEOPLE = re.compile(r"(?i)(stud?(ent)?|team|group|user)s?(?![a-z])")  # numbered, but no progress
@@ -80,8 +80,7 @@ def numbered_agents(experiment: Experiment) -> Series | None:
         if has_order and sweep.agents[0] in agents and len(sweep.groups) >= _FEWEST_NUMBERED:
             return over_option(experiment, [sweep], other_options(experiment, [sweep]))
 
-    labels = agent_labels(experiment)
-    plain = {labels[agent.name]: agent for agent in agents if not agent.swept}
+    plain = _plain_agents(experiment)
     if not (groups := _numbered(plain)):
         return None
     ticks = {
@@ -94,6 +93,23 @@ def numbered_agents(experiment: Experiment) -> Series | None:
         for pattern, places in groups.items()
     }
     return Series("", dict(sorted(ticks.items())), lines)
+
+
+def in_order(experiment: Experiment) -> Iterator[dict[str, Group]]:
+    """Give each field of agents, or of an option's values, that has an order: by label, in it."""
+    agents = {agent.name for agent in experiment.agents if agent.plays}
+    for sweep in sweeps(experiment):
+        places, labels = _numbers(sweep) or _numbered_values(sweep), sweep.settings()
+        if len(places) >= _FEWEST_NUMBERED and sweep.agents[0].name in agents:
+            yield {labels[v]: sweep.groups[v] for v in sorted(places, key=places.__getitem__)}
+    plain = _plain_agents(experiment)
+    for places in _numbered(plain).values():
+        yield {label: {"": plain[label]} for label in sorted(places, key=places.__getitem__)}
+
+
+def _plain_agents(experiment: Experiment) -> dict[str, AgentSpec]:
+    labels = agent_labels(experiment)
+    return {labels[a.name]: a for a in experiment.agents if a.plays and not a.swept}
 
 
 def _numbers(sweep: Sweep) -> dict[str, float]:

@@ -6,23 +6,25 @@ games as they finish, and the results replay it from the store. Nothing of it is
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
 from arena.model.experiment import Experiment, Pairing, Requirement, Sprt
 
+from .betting import AnytimeSample
 from .contests import Contest, Questions, best_set_alpha
-from .gaps import Gap, PairingGap, Relation, Standard
-from .interval import ALPHA, AnytimeSample, elo
+from .gaps import FIRST_LOOK, Gap, PairingGap, Relation, Standard
+from .interval import ALPHA, elo
 from .pairs import Pair, Pairs, Tally, first_places
-from .scores import Scores
+from .scores import Means, Scores
 
 _MOST_STEPS = 60
 _TOLERANCE = 1e-9
-_FIRST_LOOK = 16  # seeds
-_GROWTH = 1.25
+# A round adds this share of the seeds for each few open questions, as a look costs time for each.
+_GROWTH, _QUESTIONS_A_STEP, _MOST_GROWTH = 0.05, 4, 0.25
+_FEWEST_NEW_SEEDS = 4  # to keep the workers busy
 _NEARLY_LEVEL = 2  # times `within`
 # Two rounds of the openings show whether outside code has randomness. If it has, two pairs may be
 # alike by chance, and it takes more rounds to show that an opening repeats.
@@ -183,9 +185,9 @@ class SequentialGap(PairingGap):
         super().__init__(scores, index, within)
         self._test = test
 
-    def _sample(self) -> AnytimeSample:
-        pairs, row = self._scores.pairs, self.pairings
-        return AnytimeSample.of(*pairs.independent(pairs.score[row], pairs.repeated[row]))
+    def _sample(self, by_seed: Means) -> AnytimeSample:
+        pairs = self._scores.pairs
+        return AnytimeSample(*pairs.independent(by_seed.values, by_seed.repeated), pairs.within)
 
     def _short_of_clear(self) -> Relation:
         sprt, decision = self._test.sprt, self._test.decision
@@ -221,18 +223,35 @@ class UntilRule(StoppingRule):
         self._may_vary = self._pairs.repeat_threshold > 0
         # Pairings that are compared with each other start with the same seeds.
         may_vary = self._may_vary if self._questions.of_pairings else self._may_vary.any()
-        self.seeds[:] = np.minimum(np.where(may_vary, self._cap, self._supply), _FIRST_LOOK)
+        self.seeds[:] = np.minimum(np.where(may_vary, self._cap, self._supply), FIRST_LOOK)
+        self._must_catch_up = experiment.keeps_every_game
         self._start_round()
 
     def advance(self, read: ReadPairs, pairings: Iterable[int]) -> Sequence[int]:
-        self._collect(read, pairings)
         set_anew: Sequence[int] = ()
+        if self._must_catch_up:
+            self._catch_up(read)
+            pairings = set_anew = range(len(self.pairings))
+        self._collect(read, pairings)
         while not (self._awaited or self.ended):
             self._look()
             self._start_round()
             set_anew = range(len(self.pairings))
             self._collect(read, set_anew)  # the next round may be stored already
         return set_anew
+
+    def _catch_up(self, read: ReadPairs) -> None:
+        """Take in every stored game, in rounds, so that a race drops agents as it would have."""
+        every, asked, most = range(len(self.pairings)), self.seeds, FIRST_LOOK
+        stored = np.array([sum(1 for _ in read(index, range(self._cap))) for index in every])
+        while most < stored.max() and (stored >= asked).all():
+            self.seeds = np.minimum(stored, most)
+            self._start_round()
+            self._collect(read, every)
+            self._open_questions()
+            most = math.ceil(most * (1 + _MOST_GROWTH))
+        self.seeds, self._must_catch_up = np.maximum(asked, stored), False
+        self._start_round()
 
     def _start_round(self) -> None:
         self._pairs = self._pairs.widened(int(self.seeds.max()))
@@ -249,11 +268,12 @@ class UntilRule(StoppingRule):
 
     def _look(self) -> None:
         """Ask for the next round's seeds, or end the run."""
-        limits = []
-        for gap in self._open_questions(Scores(self._experiment, self._pairs)):
+        limits, gaps = [], self._open_questions()
+        growth = min(_GROWTH * math.ceil(len(gaps) / _QUESTIONS_A_STEP), _MOST_GROWTH)
+        for gap in gaps:
             played = int(self._seen[gap.pairings].min())
             limit = self._useful_seeds(gap, played)
-            wanted = min(math.ceil(_GROWTH * played), limit)
+            wanted = min(played + max(math.ceil(growth * played), _FEWEST_NEW_SEEDS), limit)
             np.maximum.at(self.seeds, self._first[gap.pairings], wanted)
             limits.append(limit)
         self.seeds = self.seeds[self._first]
@@ -262,22 +282,30 @@ class UntilRule(StoppingRule):
         elif (self.seeds == self._seen).all():
             self.ended = "cap" if self._cap in limits else "openings"
 
-    def _open_questions(self, scores: Scores) -> Iterator[Gap]:
-        questions = self._questions
+    def _open_questions(self) -> list[Gap]:
+        questions, scores = self._questions, Scores(self._experiment, self._pairs)
+        gaps: list[Gap] = []
         if questions.of_pairings or self._experiment.require:
-            for index in range(len(self.pairings)):
-                gap = PairingGap(scores, index, self._within)
-                if not (self._is_answered(gap) and self._is_judged(gap)):
-                    yield gap
+            each = (PairingGap(scores, index, self._within) for index in range(len(self.pairings)))
+            gaps += [gap for gap in each if not (self._is_answered(gap) and self._is_judged(gap))]
         if questions.of_pairings:
-            return
-        if self.settles_questions:
-            standard = Standard(ALPHA / questions.count, self._within)
-            for field in questions.fields:
-                gaps = Contest(scores, field, standard).gaps.values()
-                yield from (gap for gap in gaps if not gap.is_settled)
+            return gaps
+        if questions.of_baseline:
+            asked = list(questions.beside_baseline(scores, self._within).values())
+        elif self.settles_questions:
+            asked = self._contests(scores)
         else:
-            yield from self._race(scores)
+            return gaps + self._race(scores)
+        return gaps + [gap for gap in asked if not gap.is_settled]
+
+    def _contests(self, scores: Scores) -> list[Gap]:
+        """Give each leader's gaps, or none once the agents are seen to beat each other in a circle."""
+        questions = self._questions
+        standard = Standard(ALPHA / questions.count, self._within)
+        contests = [Contest(scores, field, standard) for field in questions.fields]
+        if questions.of_agents and contests[0].circle:
+            return []
+        return [gap for contest in contests for gap in contest.gaps.values()]
 
     def _is_answered(self, gap: PairingGap) -> bool:
         """Say whether the run's own questions need no more of this pairing."""
@@ -297,10 +325,16 @@ class UntilRule(StoppingRule):
         """Drop the agents that the leader beats, and give its gaps to those that must play on."""
         everyone = self._questions.agents
         racing = {name: group for name, group in everyone.items() if name not in self.dropped}
-        gaps = Contest(scores, racing, Standard(best_set_alpha(everyone), self._within)).gaps
+        standard = Standard(best_set_alpha(everyone), self._within)
+        gaps = Contest(scores, racing, standard).gaps
         self.dropped.update(name for name, gap in gaps.items() if gap.is_ahead)
         survivors = [gap for gap in gaps.values() if not gap.is_ahead]
         if all(gap.leader_will_do for gap in survivors):
+            return []
+        if (
+            not self._experiment.opponents
+            and Contest(scores, everyone, standard, self.dropped).circle
+        ):
             return []
         # One that is nearly level would take long to drop, so it rests once the leader will do.
         near = _NEARLY_LEVEL * self._within

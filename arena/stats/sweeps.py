@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from arena.model.experiment import AgentSpec, Experiment
-from arena.model.names import swept_labels
+from arena.model.names import setting_label, swept_labels
 
 Group = dict[str, AgentSpec]
 """Agents that share a value of one option, each under the text of its other options."""
@@ -24,6 +24,12 @@ class Sweep(NamedTuple):
         firsts = {value: next(iter(group.values())) for value, group in self.groups.items()}
         labels = swept_labels(list(firsts.values()), self.option, longest)
         return {value: labels[agent.name] for value, agent in firsts.items()}
+
+    def settings(self) -> dict[str, str]:
+        """Give each value as `depth=5`, or by its label alone where that speaks for itself."""
+        is_named = self.option in self.agents[0].named_values
+        labels = self.labels()
+        return {v: setting_label(self.option, labels[v], is_named=is_named) for v in labels}
 
 
 def option_text(value: object) -> str:

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from arena.report.answer.wording import elo_text, percent, span
+from arena.report.wording import elo_text, percent, span
 from arena.stats import elo, paired_difference, score_interval
 from arena.stats.interval import Sample, holm
 

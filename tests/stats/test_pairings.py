@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.model.experiment import Sprt
-from arena.report.answer.wording import percent, whole_percent
+from arena.report.wording import percent, whole_percent
 from arena.stats.pairs import independent_games
 from arena.stats.scores import first_player_score
 

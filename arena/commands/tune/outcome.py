@@ -17,11 +17,11 @@ from arena.common.text import listing, plural, shorten, value_text
 from arena.config.document import plain
 from arena.games import Game
 from arena.model.experiment import AgentSpec, Experiment
-from arena.report.answer.wording import percent, points, span
 from arena.report.escape import one_line
 from arena.report.file_names import TUNED_CONFIG
 from arena.report.results import Results
 from arena.report.tables.table import Table
+from arena.report.wording import percent, points, span
 from arena.stats.interval import Estimate, Floats
 
 from .plan import Plan, Trial, games_for_grid

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
 from arena.common.text import value_text
-from arena.report.answer.wording import span
 from arena.report.escape import for_plot
 from arena.report.plots.parts import COLOURS, footnote, inches, new_figure, styled
+from arena.report.wording import span
 from arena.stats.interval import Estimate
 
 from .plan import GENERATION, Trial

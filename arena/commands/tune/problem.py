@@ -221,7 +221,9 @@ def load_problem(source: ConfigSource, sets: Changes) -> Problem:
         log.warning("left out, having no `tune`: %s", listing([agent.name for agent in others]))
     rosters = {"agents": (agent.start,), "opponents": experiment.opponents or others}
     return Problem(
-        experiment.model_copy(update=rosters | {"sprt": None, "anchor": None, "missing": {}}),
+        experiment.model_copy(
+            update=rosters | {"sprt": None, "anchor": None, "baseline": None, "missing": {}}
+        ),
         agent,
         space,
         tuple(extremes),

@@ -12,7 +12,14 @@ from arena.agent.options import ExistingFile, Section
 from arena.common.errors import InputError
 from arena.common.values import whole_number
 from arena.games import Game, Opening
-from arena.model.experiment import AgentSpec, OpeningSource, digest, transpositions
+from arena.model.experiment import (
+    DEFAULT_CAP,
+    AgentSpec,
+    OpeningSource,
+    digest,
+    have_run_out,
+    transpositions,
+)
 
 from .dealing import random_openings, usual_plies
 from .reading import read_positions
@@ -54,8 +61,11 @@ class OpeningsSection(Section):
             shuffle = True if self.shuffle is None and not all_played else self.shuffle
             return from_book(game, self.file, seeds, self.first_column, shuffle=shuffle)
         plies = _plies_to_suit(game, agents) if self.plies is None else self.plies
-        openings = tuple(random_openings(game, plies, seeds))
-        return Openings(openings, OpeningSource(chosen=self.plies is None))
+        # One seed more shows whether these are all. Past the cap, the deal would not be kept.
+        dealt = [*seeds, seeds[-1] + 1] if seeds[-1] + 1 < DEFAULT_CAP else seeds
+        openings = random_openings(game, plies, dealt)
+        source = OpeningSource(chosen=self.plies is None, is_census=have_run_out(dealt, openings))
+        return Openings(tuple(openings[: len(seeds)]), source)
 
 
 def _plies_to_suit(game: Game, specs: Sequence[AgentSpec]) -> int:

@@ -17,15 +17,12 @@ from arena.common.errors import InputError
 from arena.common.progress import Progress
 from arena.games import Game, Position
 from arena.games.state import EMPTY, State, is_decided, is_over, result_of_move
-from arena.model.experiment import DEFAULT_CAP
+from arena.model.experiment import DEFAULT_CAP, SEEDS_IN_BLOCK
 from arena.native import cache, moveset, rng
 from arena.native.jit import Kernel, kernel, portable
 
 log = logging.getLogger(__name__)
 
-# Seeds are dealt openings in blocks, so that a huge seed does not have to wait for every smaller
-# one. No board repeats within a block, and a count of seeds never leaves the first.
-SEEDS_IN_BLOCK = 2**20
 _SAMPLE = 300
 _PARTS_OF_A_GAME = 4  # the usual opening takes no more than the first of them
 _LONGEST_USUAL = 12  # plies

@@ -1,47 +1,58 @@
-"""The statistics in plain sentences: one answer, and the findings that go with it."""
+"""The statistics in plain words: one headline, a small table, and a few labelled lines."""
 
+import textwrap
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from arena.report.escape import one_line
+from arena.report.tables.answer import answer_table
+from arena.report.tables.table import Table
 from arena.stats.findings import Findings
 
-from . import doubts, pairings
-from .agents import answer_on_agents
-from .conditions import advice, conditions
-from .options import on_options
-from .phrases import Answer, Phrases
+from .conditions import games, next_step
+from .headline import Outcome, verdict_of
+from .measures import measures
+from .notes import notes
+from .phrases import Line, Phrases
 
-_LONGEST_ANSWER = 499  # characters
-_NAME_LENGTHS = (70, 48, 32, 20, 12)  # names are cut until the answer fits
-_MOST_FINDINGS = 5
-_FEWEST_OPTION_LINES = 2  # doubts may crowd out the rest
+_LABEL_WIDTH = 8
 
 
-class Verdict(NamedTuple):
-    answer: str
-    findings: list[str]
-    further: list[str]  # for the page alone
+class Answer(NamedTuple):
+    outcome: Outcome
+    headline: str
+    table: Table
+    lines: list[Line]
+    changes: Mapping[str, object]  # to the config, for the next step. None removes a key
 
-
-def verdict(findings: Findings) -> Verdict:
-    if not findings.pairs.played.any():
-        return Verdict(
-            "No seed has been played in both seats, so there is nothing to judge.", [], []
+    def text(self, width: int = 0) -> str:
+        """Lay it out for a terminal, by default without wrapping."""
+        lines = (
+            _wrapped(f"{label}:".ljust(_LABEL_WIDTH), text, width) for label, text in self.lines
         )
-    for length in _NAME_LENGTHS:
-        say = Phrases(findings, length)
-        answer = _answer(say)
-        if len(text := " ".join(answer.sentences)) <= _LONGEST_ANSWER:
-            break
-
-    options = list(on_options(say))
-    grave = [*doubts.grave(say, answer), *advice(say, answer)]
-    lesser = [*doubts.lesser(say), *pairings.remarks(say)]
-    room = max(_MOST_FINDINGS - len(grave), _FEWEST_OPTION_LINES)
-    ordered = [*options[:room], *grave, *options[room:], *lesser]
-    return Verdict(text, ordered[:_MOST_FINDINGS], ordered[_MOST_FINDINGS:])
+        table = "".join(self.table.terminal()).rstrip() if self.table.rows else ""
+        return "\n\n".join(
+            filter(None, [_wrapped("", self.headline, width), table, "\n".join(lines)])
+        )
 
 
-def _answer(say: Phrases) -> Answer:
-    of_pairings = say.findings.questions.of_pairings
-    answer = pairings.answer(say) if of_pairings else answer_on_agents(say)
-    return answer._replace(sentences=[*answer.sentences, conditions(say, answer)])
+def answer(findings: Findings) -> Answer:
+    if not findings.pairs.played.any():
+        headline = "No seed has been played in both seats, so there is nothing to judge."
+        return Answer("no_test", headline, Table("", [], [], 0), [], {})
+    say = Phrases(findings)
+    verdict = verdict_of(say)
+    step, changes = verdict.step or next_step(say, verdict)
+    lines = [*measures(say, verdict), *notes(say, verdict), ("Games", games(say)), ("Next", step)]
+    table = answer_table(findings, say.labels, verdict.marked, verdict.results)
+    return Answer(verdict.outcome, verdict.headline, table, lines, changes)
+
+
+def _wrapped(label: str, text: str, width: int) -> str:
+    whole = label + one_line(text)
+    breaks = {"break_long_words": False, "break_on_hyphens": False}
+    return (
+        textwrap.fill(whole, width, subsequent_indent=" " * len(label), **breaks)
+        if width
+        else whole
+    )

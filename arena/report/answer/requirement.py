@@ -3,16 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from arena.common.text import listing, plural
+from arena.common.text import listing
 from arena.model.experiment import Requirement
-from arena.stats.conclusions import FaultyAgent, check_requirement
+from arena.stats.conclusions import check_requirement
 from arena.stats.findings import Findings
 from arena.stats.gaps import Gap
 
 from .phrases import Phrases
-from .wording import FAULTS
-
-_LONGEST_NAME = 70
 
 
 class Judgement(NamedTuple):
@@ -23,7 +20,7 @@ class Judgement(NamedTuple):
 
 
 def judge(findings: Findings, require: Requirement) -> Judgement:
-    say, check = Phrases(findings, _LONGEST_NAME), check_requirement(findings, require)
+    say, check = Phrases(findings), check_requirement(findings, require)
     if require == "better":
         wanted, opposite = "better than", "weaker than"
     else:
@@ -32,7 +29,7 @@ def judge(findings: Findings, require: Requirement) -> Judgement:
     if check.absent:
         reason = f"{say.names(check.absent)} did not play"
     elif check.faulty:
-        faults = [_on_faults(say, agent) for agent in check.faulty]
+        faults = [say.faults(*each) for each in check.faulty]
         reason = f"{listing(faults, 2)}, so the games do not test it"
     elif check.contrary:
         reason = f"the games show that {_claim(say, opposite, check.contrary)}"
@@ -48,10 +45,5 @@ def _claim(say: Phrases, relation: str, gaps: Iterable[Gap]) -> str:
     claims = []
     for gap in gaps:
         (agent,), (opponent,) = gap.sides
-        claims.append(f"{say.name(agent.name)} is {relation} {say.name(opponent.name)}")
+        claims.append(f"{say.labels[agent.name]} is {relation} {say.labels[opponent.name]}")
     return listing(claims, 2)
-
-
-def _on_faults(say: Phrases, agent: FaultyAgent) -> str:
-    what = listing([FAULTS[cause] for cause in agent.causes], 3, "or")
-    return f"{say.name(agent.name)} {what} in {agent.games:,} of {plural(agent.out_of, 'game')}"

@@ -18,12 +18,12 @@ from arena.common.text import listing, plural, shorten
 from arena.model.experiment import AgentSpec, Experiment, digest
 from arena.model.records import faults_in
 from arena.report import tables
-from arena.report.answer.wording import percent, span, whole_percent
 from arena.report.escape import without_folders
 from arena.report.grades import Accuracy, read_accuracy
 from arena.report.results import Results
 from arena.report.tables import Matrix, matrix
 from arena.report.tables.table import Table, record, sort_keys, tabulate
+from arena.report.wording import percent, span, whole_percent
 from arena.stats.findings import Findings
 from arena.stats.frames import COUNTS, from_both_sides
 from arena.stats.pairs import agent_faults, agent_points

@@ -13,9 +13,9 @@ from arena.games import Game, Opening, Position
 from arena.games.game import Square
 from arena.games.picture import Face, faces, gaps, landing, picture, winning_squares
 from arena.model.records import faults_in
-from arena.report.answer.wording import FAULTS
 from arena.report.escape import without_folders
 from arena.report.tables import records
+from arena.report.wording import FAULTS
 from arena.stats.pairs import agent_points
 
 _SHORTEST_DETAIL, _LONGEST_DETAIL = 300, 1500

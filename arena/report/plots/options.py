@@ -14,9 +14,9 @@ from arena.common.errors import InputError
 from arena.common.text import listing, pick
 from arena.model.experiment import AgentSpec
 from arena.model.names import distinct
-from arena.report.answer.wording import amount, duration
 from arena.report.escape import for_plot
 from arena.report.results import Results
+from arena.report.wording import amount, duration
 from arena.stats.interval import Floats
 from arena.stats.series import Line, Series, numbered_agents, other_options, over_option, sweeps_of
 from arena.stats.sweeps import Sweep

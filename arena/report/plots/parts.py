@@ -24,9 +24,9 @@ from arena.common.errors import InputError
 from arena.common.text import listing, pick
 from arena.model.experiment import AgentSpec
 from arena.model.names import distinct, is_lone_sweep
-from arena.report.answer.wording import whole_percent
 from arena.report.escape import for_plot, one_line, width
 from arena.report.results import Results
+from arena.report.wording import whole_percent
 from arena.stats.interval import Floats
 from arena.stats.pairs import Indices
 from arena.stats.sweeps import Sweep

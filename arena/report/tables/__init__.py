@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from arena.report.answer.wording import FAULTS
 from arena.report.escape import for_markdown
+from arena.report.wording import FAULTS
+from arena.stats.conclusions import worst_misfit
 from arena.stats.findings import Findings
 from arena.stats.interval import Floats
 from arena.stats.pairs import Flags, Indices
 from arena.stats.scores import EACH_OTHER, OVERALL
 
+from .answer import option_grids
 from .table import Table, tabulate
 
 RESULT = ("wins", "draws", "losses", "score", "score_interval")
@@ -23,7 +25,15 @@ _BY_SEAT = ("record_as_first", "score_as_first", "record_as_second", "score_as_s
 _WIN_TABLE = ("agent", "opponent", *RESULT, "elo", "pairs", *_BY_SEAT)
 STRENGTH = ("agent_and_status", "rating", "rating_interval", "score", "games")
 STANDINGS = (*STRENGTH, "nodes", "time", "depth", "faults", "could_be_best")
-_DIFFERENCE = ("difference", "difference_interval", "pairs", "p_adjusted", "clear", "nodes_ratio")
+_DIFFERENCE = (
+    "difference",
+    "difference_interval",
+    "pairs",
+    "p_adjusted",
+    "clear",
+    "nodes_ratio",
+    "nodes_interval",
+)
 _COMPARISONS = ("agent", "baseline", "opponent", *_DIFFERENCE)
 _EFFECTS = ("agent", "option", "value", "baseline", "opponent", *_DIFFERENCE)
 _FAULTS = ("agent", "cause", "faults", "forfeits")
@@ -69,8 +79,18 @@ def standings(
     if anchor := findings.ratings.anchor:
         name = anchor if full_names else findings.labels[anchor]
         caption = f"Ratings are in Elo, with {name} at 0. {caption}"
-    if findings.rule.reads_games:
+    if findings.rule.reads_games and len(findings.pairings) > 1:
         caption += " The ratings' intervals do not allow for stopping early."
+    if "lower" in findings.ratings.bound or "upper" in findings.ratings.bound:
+        caption += " After only wins or only losses, a rating is just a bound."
+    if misfit := worst_misfit(findings):
+        agent, opponent = (
+            findings.labels[side.name] for side in findings.experiment.pairings[misfit.pairing]
+        )
+        caption += (
+            f" The ratings fit these games badly, so go by the pairings: they predict "
+            f"{misfit.expected:.0%} for {agent} against {opponent}, and it scored {misfit.score:.0%}."
+        )
     return tabulate(shown_standings(findings, full_names=full_names), view, caption)
 
 
@@ -130,6 +150,7 @@ def paper_tables(findings: Findings, suffixes: Iterable[str]) -> dict[str, Table
             "faults": faults(findings, findings.faults, full_names=full),
             "comparisons": differences(findings, findings.comparison_table, full_names=full),
             "effects": differences(findings, findings.effect_table, full_names=full),
+            **dict(option_grids(findings)),
         }
         files |= {f"tables/{name}.{suffix}": table for name, table in tables.items() if table.rows}
     return files

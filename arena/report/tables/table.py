@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from html import escape as for_html
 from typing import NamedTuple
 
 import pandas as pd
 
-from arena.report.answer.wording import amount, duration, elo_text, ends, fixed, percent
 from arena.report.escape import for_latex, for_markdown, one_line, width
+from arena.report.wording import amount, duration, elo_text, ends, fixed, percent
 from arena.stats.accuracy import BLUNDERS
 
 _SMALLEST_P = 0.001
@@ -68,7 +69,7 @@ class Table:
             for row in rows:
                 cells = "".join(f"<{tag}>{for_html(cell)}</{tag}>" for cell in row)
                 yield f"<tr>{cells}</tr>\n"
-        yield f"</table>\n<p>{for_html(self.caption)}</p>\n"
+        yield "</table>\n" + (f"<p>{for_html(self.caption)}</p>\n" if self.caption else "")
 
     def _aligned(self, escape: Callable[[str], str]) -> Iterator[list[str]]:
         rows = [[escape(cell) for cell in row] for row in (self.header, *self.rows)]
@@ -91,6 +92,8 @@ class Column(NamedTuple):
 def _interval(low: float, high: float, scale: int = 100, decimals: int = 1) -> str:
     if math.isnan(low):
         return ""
+    if low == high:
+        return "exact"
     return "[{}, {}]".format(*ends(scale * low, scale * high, decimals))
 
 
@@ -171,6 +174,11 @@ COLUMNS = {
     "p_adjusted": Column("Adjusted p", ["p_adjusted"], _p_value),
     "clear": Column("Clear", ["significant"], lambda is_clear: "yes" if is_clear else "no"),
     "nodes_ratio": Column("Nodes ratio", ["nodes_ratio"], lambda ratio: fixed(ratio, 2)),
+    "nodes_interval": Column(
+        "Its interval",
+        ["nodes_ratio_low", "nodes_ratio_high"],
+        partial(_interval, scale=1, decimals=2),
+    ),
     # Grades.
     "accuracy": Column("Accuracy", ["accuracy"], percent),
     "accuracy_interval": Column(_INTERVAL, ["accuracy_low", "accuracy_high"], _interval),

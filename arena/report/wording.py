@@ -1,7 +1,11 @@
 """Numbers and words as sentences and tables show them. What is unknown is left blank."""
 
 import math
+from collections.abc import Iterable
 
+from arena.stats.interval import Estimate
+
+_NARROW = 0.1  # a wider range than this needs no decimals
 _MOST_DECIMALS = 4
 _EXACT_DECIMALS = 12  # of a share; sums of floats may leave an error beyond them
 FAULTS = {"crash": "crashed", "timeout": "ran out of time", "illegal_move": "made an illegal move"}
@@ -61,10 +65,62 @@ def elo_text(elo: float, low: float, high: float) -> str:
     return "" if math.isnan(high) else f"below {high:+z.0f}"
 
 
-def amount(value: float) -> str:
-    """Write three significant digits, or the whole number when it is larger."""
+def decimals_for(estimates: Iterable[Estimate]) -> int:
+    return int(any(high - low < _NARROW for _, low, high in estimates))
+
+
+def share_text(estimate: Estimate, decimals: int, unit: str = "", sign: str = "") -> str:
+    """Write "55% (48 to 63)". An end that is neither 0 nor 100 is not rounded to them."""
+    if math.isnan(estimate.value):
+        return ""
+    value, low, high = (
+        _off_the_ends(100 * round(share, _EXACT_DECIMALS), decimals) for share in estimate
+    )
+    sign *= not value.startswith("-")
+    return f"{sign}{value}{unit}" + (f" ({low} to {high})" if estimate.low < estimate.high else "")
+
+
+def _off_the_ends(number: float, decimals: int) -> str:
+    if number in (0, 100):
+        return fixed(number, 0)
+    while decimals < _MOST_DECIMALS - 1 and round(number, decimals) in (0, 100):
+        decimals += 1
+    return fixed(number, decimals)
+
+
+def lead_text(lead: Estimate) -> str:
+    """Write the size of a lead, whichever side has it, as "5 points (1 to 9)"."""
+    value, low, high = lead
+    size = lead if value >= 0 else Estimate(-value, -high, -low)
+    return share_text(size, decimals_for([size]), " points").replace(
+        "1 points", "1 point", size.value < 0.02
+    )
+
+
+def ratio_text(ratio: Estimate, other: str) -> str:
+    """Write "47% fewer nodes than B (45 to 49)", from the ratio of nodes a move."""
+    value, low, high = ratio
+    if low <= 1 <= high:
+        ends = f" (from {1 - low:.0%} fewer to {high - 1:.0%} more)" if low < high else ""
+        return f"about as many nodes a move as {other}{ends}"
+    if value >= 2:
+        size, *ends = (amount(each, 2) for each in ratio)
+        claim = f"{size} times as many nodes a move as {other}"
+    else:
+        shares = (value - 1, low - 1, high - 1) if value > 1 else (1 - value, 1 - high, 1 - low)
+        size, *ends = (
+            _off_the_ends(100 * share, int(abs(high - low) < _NARROW / 5)) for share in shares
+        )
+        claim = f"{size}% {'more' if value > 1 else 'fewer'} nodes a move than {other}"
+    return claim if math.isnan(low) else "{} ({} to {})".format(claim, *ends)
+
+
+def amount(value: float, digits: int = 0) -> str:
+    """Write so many significant digits. By default that is three, or the whole number."""
     if math.isnan(value):
         return ""
+    if digits:
+        return f"{float(f'{value:.{digits}g}'):,.10g}"
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 

@@ -1,0 +1,170 @@
+"""Which of the five outcomes a run has, and the one sentence that says so."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from arena.common.text import listing, plural
+from arena.stats.conclusions import spoilers
+from arena.stats.gaps import Gap, Relation
+
+from .phrases import Phrases, Step
+
+Outcome = Literal["winner", "tie", "open", "circle", "no_test"]
+
+_FEWEST_PAIRS = 10  # different ones, from which repeated games can still show something
+_WORDS = {Relation.AHEAD: "better", Relation.BEHIND: "worse", Relation.OPEN: "not sure"}
+_RUNNING = "Those marked * are still in the running."
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    headline: str
+    gaps: Sequence[Gap] = ()  # that it rests on
+    lead: Gap | None = None
+    marked: Collection[str] = ()  # the agents that are still in the running
+    results: Mapping[str, str] = {}  # a word for each row of the table
+    step: Step | None = None  # where more games are no help
+
+
+def verdict_of(say: Phrases) -> Verdict:
+    findings, pairings = say.findings, say.experiment.pairings
+    if findings.questions.of_pairings:
+        gaps = {p.opponent.name: findings.pairing_gap(n) for n, p in enumerate(pairings)}
+        verdict = _match(say, *gaps.values()) if len(gaps) == 1 else _against_each(say, gaps)
+    elif findings.questions.of_baseline:
+        verdict = _beside_baseline(say)
+    else:
+        verdict = _best(say)._replace(results=_results(say, findings.beside_baseline))
+    flaws = [_flaw(say, gap) for gap in verdict.gaps]
+    if all(flaws) and (flaw := flaws[0]):
+        headline = f"These games do not test which is better: {flaw[0]}."
+        return Verdict("no_test", headline, verdict.gaps, results=verdict.results, step=flaw[1])
+    return verdict
+
+
+def _flaw(say: Phrases, gap: Gap) -> tuple[str, Step] | None:
+    """Say why a gap's games are no test of it, if they are not, and what to do."""
+    findings, margin = say.findings, gap.overall
+    for name, faults in spoilers(findings, gap).items():
+        cure = f"Mend {say.labels[name]}. The list of faults shows what went wrong."
+        return say.faults(name, faults), (cure, {})
+    if gap.twins or gap.relation in (Relation.AHEAD, Relation.BEHIND):
+        return None
+    if not gap.is_settled and margin.pairs < _FEWEST_PAIRS and findings.has_run_out(gap):
+        words, changes = say.change(**findings.more_openings)
+        reason = f"they repeat, and count as only {plural(2 * margin.pairs, 'game')}"
+        return reason, (f"To vary them, {words}.", changes)
+    if gap.is_lopsided and margin.pairs:
+        weak, strong = (gap.levels > 0.5).any(), (gap.levels < 0.5).any()
+        fault = listing(["too weak"] * int(weak) + ["too strong"] * int(strong), 2, "or")
+        opponents = findings.scores.names(margin.places)
+        reason = f"{say.names(opponents)} {'is' if len(opponents) == 1 else 'are'} {fault}"
+        words, changes = say.change(opponents=None)
+        cure = f"Add an opponent nearer their strength. Or, to let them play each other, {words}."
+        return f"{reason} to show a difference", (cure, changes)
+    if gap.play_alike and not gap.is_small:
+        reason = f"{say.names([side[0].name for side in gap.sides])} played the very same games"
+        return reason, ("If they were meant to differ, check their options and code.", {})
+    return None
+
+
+def _match(say: Phrases, gap: Gap) -> Verdict:
+    names = [side[0].name for side in gap.sides]
+    a, b = (say.labels[name] for name in names)
+    ahead, behind = (a, b) if gap.overall.value >= 0 else (b, a)
+    outcome: Outcome = "open"
+    if gap.relation in (Relation.AHEAD, Relation.BEHIND):
+        outcome, headline = "winner", f"{a} beats {b}." if gap.is_ahead else f"{b} beats {a}."
+    elif gap.twins:
+        outcome, headline = "tie", f"{a} and {b} have the same code and options."
+    elif gap.overall.is_exact and gap.is_small and not gap.overall.rules_out(0, 1):
+        outcome, headline = "tie", f"{a} and {b} are level: exactly 50% each on these openings."
+    elif gap.relation is Relation.LEVEL:
+        outcome, headline = "tie", f"{a} and {b} are level: each is within {say.within} of 50%."
+    elif gap.is_settled:
+        headline = f"{a} is {_by_the_test(say, gap)} than {b}. Which is better is not settled."
+    elif say.experiment.until == "best" and gap.leader_will_do:
+        headline = f"{ahead} beats {behind}, or else scores within {say.within} of 50%."
+    else:
+        headline = f"Too few games to pick a winner between {a} and {b}."
+    return Verdict(outcome, headline, [gap], None if gap.twins else gap)
+
+
+def _by_the_test(say: Phrases, gap: Gap) -> str:
+    assert (sprt := say.experiment.sprt)
+    is_upper = gap.relation is Relation.NOT_FAR_AHEAD
+    return f"not {sprt.elo1:g} Elo better" if is_upper else f"not {-sprt.elo0:g} Elo worse"
+
+
+def _results(say: Phrases, gaps: Mapping[str, Gap]) -> dict[str, str]:
+    def word(gap: Gap) -> str:
+        if gap.relation in (Relation.NOT_FAR_AHEAD, Relation.NOT_FAR_BEHIND):
+            return _by_the_test(say, gap)
+        return "not tested" if _flaw(say, gap) else _WORDS.get(gap.relation, "level")
+
+    return {name: word(gap) for name, gap in gaps.items()}
+
+
+def _against_each(say: Phrases, gaps: Mapping[str, Gap]) -> Verdict:
+    results, agent = _results(say, gaps), say.labels[say.experiment.pairings[0].agent.name]
+    verbs = {"better": "beats", "level": "is level with", "worse": "loses to"}
+    known = [
+        f"{verb} {names}" for word, verb in verbs.items() if (names := _who(say, results, word))
+    ]
+    sentences = [f"{agent} {', and '.join(known)}."] if known else []
+    if unsure := _who(say, results, "not sure", "or"):
+        sentences.append(f"Too few games to be sure how {agent} does against {unsure}.")
+    words = set(results.values()) - {"not tested"}
+    outcome: Outcome = "open" if words - verbs.keys() else "tie" if words == {"level"} else "winner"
+    headline = " ".join(sentences) or f"Whether {agent} beats these opponents is not settled."
+    return Verdict(outcome, headline, list(gaps.values()), results=results)
+
+
+def _beside_baseline(say: Phrases) -> Verdict:
+    findings, gaps = say.findings, say.findings.beside_baseline
+    results = _results(say, gaps)
+    baseline = f"the baseline, {say.labels[str(findings.questions.baseline)]}"
+    words, against = set(results.values()) - {"not tested"}, say.against(findings.yardstick)
+    outcome: Outcome = "winner"
+    if "better" in words:
+        headline = f"{_who(say, results, 'better')} scored better {against} than {baseline}."
+    elif "not sure" in words:
+        outcome, headline = "open", f"Too few games to tell whether any is better than {baseline}."
+    elif "level" in words:
+        outcome, headline = "tie", f"None scores over {say.within} more {against} than {baseline}."
+    else:
+        headline = f"The best score {against} is that of {baseline}."
+    return Verdict(outcome, headline, list(gaps.values()), results=results)
+
+
+def _who(say: Phrases, results: Mapping[str, str], word: str, conjunction: str = "and") -> str:
+    return say.names([name for name, result in results.items() if result == word], conjunction)
+
+
+def _best(say: Phrases) -> Verdict:
+    findings, contest = say.findings, say.findings.contest
+    gaps, lead = contest.rival_gaps or [contest.nearest_gap], contest.nearest_gap
+    leader, against = say.labels[contest.leader], say.against(findings.yardstick)
+    if circle := [say.labels[name] for name in contest.circle]:
+        links = [f"{a} beats {b}" for a, b in zip(circle, circle[1:] + circle, strict=False)]
+        return Verdict("circle", f"No single best: {', '.join(links[:-1])}, and {links[-1]}.", gaps)
+    if not contest.rivals:
+        return Verdict("winner", f"{leader} scored best {against}.", gaps, lead)
+    marked = contest.candidates if len(contest.rivals) < len(contest.gaps) else ()
+    if contest.is_settled:
+        claim = f"{say.names(contest.candidates)} {'scored best, and ' * bool(marked)}"
+        if all(gap.twins for gap in gaps):
+            return Verdict("tie", f"{claim}have the same code and options.", gaps)
+        near = "each other" if len(gaps) == 1 else "the top score"
+        return Verdict("tie", f"{claim}are within {say.within} of {near} {against}.", gaps, lead)
+    if findings.questions.of_agents or not findings.has_settled_its_questions:
+        will_do = f"{leader} is the best {against}, or within {say.within} of the best."
+        claim = will_do if contest.leader_will_do else "Too few games to pick a winner."
+        return Verdict("open", f"{claim} {_RUNNING}", gaps, lead, contest.candidates)
+    # The run asked about each option, and not for the best variant.
+    contests = [(sweep, findings.option_contest(sweep)) for sweep in findings.questions.options]
+    if best := [sweep.settings()[each.leader] for sweep, each in contests if not each.rivals]:
+        claim = f"On average, the variants with {listing(best)} scored best {against}."
+        return Verdict("winner", f"{claim} {_RUNNING}", gaps, None, contest.candidates)
+    claim = f"On average, each option's best values are within {say.within} {against}."
+    return Verdict("tie", f"{claim} {_RUNNING}", gaps, None, contest.candidates)

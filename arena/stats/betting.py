@@ -1,0 +1,115 @@
+"""Intervals and p-values that hold however often one looks: a betting confidence sequence.
+
+A gambler bets, score after score, that the true mean is not m. If it is m, the game is fair, and
+the chance of ever multiplying the money by 1/alpha is at most alpha. So the most money that the
+gambler has had is the evidence against m. (Waudby-Smith and Ramdas)
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import numpy.typing as npt
+
+from .interval import ALPHA, Floats
+
+_GAP_RATIO = 2.5  # between the gaps that one bet and the next are made for
+_WIDE_GAP = 0.2  # from which the boldest bet is about the best
+_FIRST_SHARE = 0.35  # of the money, for the smallest gap; the other bets share the rest
+_MOST_RISKED = 0.9  # of a bet's money, on one score
+_ON_A_TIE = 0.9  # of the money, where m is `within` from 1/2
+_HALVINGS = 14
+_EDGE = 1e-12  # no bet on a mean of exactly 0 or 1 is fair
+_CELLS_AT_ONCE = 2**15
+
+
+class AnytimeSample:
+    """Independent scores from 0 to 1, in the order of their seeds, with a row for each question."""
+
+    def __init__(self, scores: Floats, counted: npt.NDArray[np.bool_], within: float) -> None:
+        """The bets are made to tell soonest a mean of 1/2 from one that is `within` away."""
+        self.size = counted.sum(axis=1).astype(float)
+        self.mean = scores.sum(axis=1, where=counted) / np.where(self.size, self.size, np.nan)
+        self._within = within
+        self._blocks = [
+            (rows, scores[rows][counted[rows]].reshape(len(rows), -1))
+            for rows in _of_equal_size(self.size)
+        ]
+
+    def p_value(self, mean: Floats | float = 0.5) -> Floats:
+        means, p_values = mean + np.zeros_like(self.size), np.full_like(self.size, np.nan)
+        for rows, scores in self._blocks:
+            p_values[rows] = 1 / np.maximum(_Gambler(scores, self._within).money(means[rows]), 1)
+        return p_values
+
+    def interval(self) -> tuple[Floats, Floats]:
+        low, high = np.full((2, len(self.size)), np.nan)
+        for rows, scores in self._blocks:
+            gambler = _Gambler(scores, self._within)
+            low[rows], high[rows] = gambler.end(-1), gambler.end(+1)
+        return low, high
+
+
+def _of_equal_size(sizes: Floats) -> Iterator[npt.NDArray[np.intp]]:
+    """Group the rows that can be worked out as one grid."""
+    for size in set(sizes.tolist()) - {0}:
+        rows = np.flatnonzero(sizes == size)
+        step = math.ceil(_CELLS_AT_ONCE / size)
+        yield from (rows[start : start + step] for start in range(0, len(rows), step))
+
+
+class _Gambler:
+    """Splits its money among several bets, each the best for a gap of some size."""
+
+    def __init__(self, scores: Floats, within: float) -> None:
+        self._scores, self._mean, self._within = scores, scores.mean(axis=1), within
+        gaps = [within, _GAP_RATIO * within]
+        while _GAP_RATIO * gaps[-1] < _WIDE_GAP:
+            gaps.append(_GAP_RATIO * gaps[-1])
+        variance = _variance_so_far(scores)
+        self._stakes = [*(gap / (variance + gap**2) for gap in gaps), np.inf]
+        self._shares = [_FIRST_SHARE, *[(1 - _FIRST_SHARE) / len(gaps)] * len(gaps)]
+
+    def money(self, mean: Floats | float) -> Floats:
+        """Give the most that the bets against this mean, in the scores' direction, have made."""
+        m = np.clip(mean + np.zeros_like(self._mean), _EDGE, 1 - _EDGE)[:, None]
+        is_up = self._mean[:, None] > m
+        gains = np.where(is_up, 1, -1) * (self._scores - m)
+        boldest = _MOST_RISKED / np.where(is_up, m, 1 - m)
+
+        # A tie must rule out 1/2 +- `within` from the inside, so there that bet gets the most.
+        for_a_tie = _ON_A_TIE * np.maximum(1 - np.abs(np.abs(m - 0.5) / self._within - 1), 0)
+        shares = [(1 - for_a_tie) * share / 2 for share in self._shares]  # half is bet each way
+        shares[0] += for_a_tie * (is_up == (m < 0.5))
+        with np.errstate(over="ignore"):
+            money = sum(
+                share * np.cumprod(1 + np.minimum(stake, boldest) * gains, axis=1)
+                for share, stake in zip(shares, self._stakes, strict=True)
+            )
+        return np.asarray(np.max(money, axis=1))
+
+    def end(self, side: int) -> Floats:
+        """Find the furthest mean, below the scores' or above, that is not ruled out."""
+        inside, outside = self._mean, np.full_like(self._mean, side > 0)
+        # The shares turn at these means, so the evidence is sure to grow only between them.
+        turns = [0.5 + side * step * self._within for step in (-1, 0, 1)]
+        for turn in turns:
+            is_beyond = side * (turn - inside) > 0
+            if is_beyond.any():
+                inside = np.where(is_beyond & (self.money(turn) <= 1 / ALPHA), turn, inside)
+        for turn in reversed(turns):
+            outside = np.where(side * (turn - inside) > 0, turn, outside)
+        for _ in range(_HALVINGS):
+            middle = (inside + outside) / 2
+            ruled_out = self.money(middle) > 1 / ALPHA
+            inside = np.where(ruled_out, inside, middle)
+            outside = np.where(ruled_out, middle, outside)
+        return outside
+
+
+def _variance_so_far(scores: Floats) -> Floats:
+    """Estimate each row's variance before each score, starting from the largest possible."""
+    count = np.arange(1, scores.shape[1] + 1)
+    total = np.cumsum(scores, axis=1) - scores
+    squares = np.cumsum(scores**2, axis=1) - scores**2
+    return np.asarray((squares - total**2 / np.maximum(count - 1, 1) + 1 / 4) / count)

@@ -1,0 +1,65 @@
+"""What a move costs in nodes and seconds, and how sure a saving in nodes is."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from arena.model.experiment import AgentSpec, Experiment
+from arena.model.records import SEATS
+
+from .interval import Estimate, Floats, Z
+from .pairs import ratio, seated
+from .scores import Scores, Side
+
+_FEWEST_SEEDS = 5  # for an interval
+
+
+class Costs:
+    def __init__(
+        self, experiment: Experiment, table: pd.DataFrame, effort: pd.DataFrame, scores: Scores
+    ) -> None:
+        self._experiment, self._table, self._scores = experiment, table, scores
+        self._each = ratio(effort[["nodes", "seconds"]].to_numpy(), effort[["turns"]].to_numpy())
+
+    def __call__(self, agents: Iterable[AgentSpec]) -> Floats:
+        """Give the nodes and seconds that a move takes, as the geometric mean over these agents.
+
+        The ratio of two sides' costs then gives every matched couple the same weight.
+        """
+        costs = self._each[self._scores.places(agents)]
+        return np.asarray(np.prod(costs ** (1 / len(costs)), axis=0))
+
+    def nodes_ratio(self, ours: Side, theirs: Side) -> Estimate:
+        """Give one side's nodes a move over the other's, with the seed as the sample."""
+        scores, value = self._scores, float(ratio(self(ours)[0], self(theirs)[0]))
+        (nodes, turns), a, b = self._shares, scores.places(ours), scores.places(theirs)
+        # How much the logarithm of the ratio owes to each seed: the delta method.
+        pull = (nodes[a] - turns[a]).mean(axis=0) - (nodes[b] - turns[b]).mean(axis=0)
+        sample = np.arange(len(pull))
+        if scores.pairs.repeated[scores.pairings([*ours, *theirs])].all():
+            sample = scores.pairs.board[sample]
+        size = min(len(np.unique(sample[turns[side].any(axis=0)])) for side in (a, b))
+        if size < _FEWEST_SEEDS or not value > 0:
+            return Estimate(value, math.nan, math.nan)
+        error = math.sqrt((np.bincount(sample, pull) ** 2).sum() * size / (size - 1))
+        factor = math.exp(_students_t(size - 1) * error)
+        return Estimate(value, value / factor, value * factor)
+
+    @cached_property
+    def _shares(self) -> Floats:
+        """Each seed's share of each entrant's nodes, and of its turns."""
+        experiment, table = self._experiment, self._table
+        column = np.searchsorted(experiment.seeds, table["seed"].to_numpy())
+        totals = np.zeros((2, len(experiment.entrants), column.max(initial=0) + 1))
+        for seat, who in zip(SEATS, seated(experiment, table), strict=True):
+            for grid, field in zip(totals, ("nodes", "turns"), strict=True):
+                np.add.at(grid, (who, column), table[f"{seat}_{field}"].to_numpy(float))
+        return np.asarray(totals / np.maximum(totals.sum(axis=2, keepdims=True), 1))
+
+
+def _students_t(degrees: int) -> float:
+    """Give the 97.5% point, by a series in 1 / degrees. SciPy would take long to load."""
+    return Z + 2.372 / degrees + 2.823 / degrees**2 + 2.556 / degrees**3
