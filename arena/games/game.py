@@ -43,6 +43,8 @@ class Game:
     row_labels: tuple[str, ...] = ()
     column_labels: tuple[str, ...] = ()
     how_lost: str = ""
+    counted: str = ""
+    effect: Callable[[Any, int], str] | None = None
     why_illegal: str = "is not legal here"
     top_labels: tuple[str, ...] = ()
     label_at: Callable[[Any, int, int], str] | None = None

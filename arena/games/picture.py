@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .game import Square
+from .game import Square, straight_lines
 from .position import Position
 from .state import EMPTY, MOVER
 
@@ -137,5 +137,11 @@ def winning_squares(position: Position) -> set[Square]:
     if not (winner := position.winner):
         return set()
     game = position.game
+    if (size := game.block) and game.owner_at:  # the line is one of small boards
+        boards = {square: (square[0] // size, square[1] // size) for square in game.squares()}
+        won = {board for square, board in boards.items() if _owner(position, square) == winner}
+        lines = straight_lines((game.shape[0] // size, game.shape[1] // size), size)
+        in_a_line = {board for line in lines if won.issuperset(line) for board in line}
+        return {square for square, board in boards.items() if board in in_a_line}
     winners = {square for square in game.squares() if position.cell(*square) == winner}
     return {square for line in game.lines if winners.issuperset(line) for square in line}

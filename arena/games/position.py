@@ -185,9 +185,12 @@ class Position:
 
     def describe(self, move: int) -> str:
         """A legal move as it is written, and what it does where that says nothing."""
-        words = self._state.describe(move) if isinstance(self._state, ExternalState) else ""
-        text = self.text_of(move)
+        words, text = self.words_for(move), self.text_of(move)
         return f"{text} ({words})" if words and words != text else text
+
+    def words_for(self, move: int) -> str:
+        """Give the rules' own name for a move that is written as a number, if they have one."""
+        return self._state.describe(move) if isinstance(self._state, ExternalState) else ""
 
     def cells(self, seat: int = 1) -> list[int]:
         """Give the board, row after row, with this seat as side 1."""

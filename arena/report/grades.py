@@ -21,13 +21,36 @@ log = logging.getLogger(__name__)
 
 _VIEW = ("agent", "accuracy", "accuracy_interval", "decisions", *BLUNDERS, "moves", "ungraded")
 _SHARES = ("accuracy", "accuracy_low", "accuracy_high", "ungraded_share")
+_COLUMNS = ("agent", "decisions", "moves", *BLUNDERS, *_SHARES)
+
+
+class Telling(NamedTuple):
+    """One of an agent's most telling blunders."""
+
+    agent: str
+    game: str  # its id, if it was played in one
+    position: str
+    played: str
+    better: list[str]
+    lines: list[str]  # the sentences about it
+
+    @property
+    def ply(self) -> int:
+        return len(self.position.split()) + 1
 
 
 class Accuracy(NamedTuple):
-    table: Table
+    agents: pd.DataFrame  # as in accuracy.csv
+    method: str
     games: dict[str, Any]  # by id, the move that threw the game away, or None
+    telling: list[Telling]
     out_of_date: bool
     picture: bytes | None
+
+    def table(self, labels: Labels, only: str | None = None) -> Table:
+        frame = self.agents if only is None else self.agents[self.agents["agent"] == only]
+        names = [labels.get(name, name) for name in frame["agent"]]
+        return tabulate(frame.assign(agent=names), _VIEW, self.method)
 
 
 def _games_digest(games: pd.DataFrame) -> str:
@@ -45,6 +68,7 @@ def accuracy_json(table: pd.DataFrame, games: pd.DataFrame, turning_points: dict
         "digest": _games_digest(games),
         "agents": json_rows(table),
         "games": turning_points,
+        "telling": table.attrs["telling"],
     }
     return json.dumps(data, allow_nan=False)
 
@@ -63,18 +87,15 @@ def read_accuracy(folder: Path, findings: Findings) -> Accuracy | None:
             current = graded["digest"] == _games_digest(games)
         else:
             current = grades_fit_by_count(graded, len(games), still_here)
+        agents = pd.DataFrame(graded["agents"])
         return Accuracy(
-            _table(graded, findings.labels),
+            agents[list(_COLUMNS)].astype(dict.fromkeys(_SHARES, float)),  # None is NaN
+            graded["method"],
             dict(graded["games"]) if current else {},
+            [Telling(*each) for each in graded.get("telling", ())] if current else [],
             not current,
             plot.read_bytes() if plot.is_file() else None,
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         log.warning("%s is left out of the page: it holds no grades (%r)", path, error)
         return None
-
-
-def _table(graded: dict[str, Any], labels: Labels) -> Table:
-    frame = pd.DataFrame(graded["agents"]).astype(dict.fromkeys(_SHARES, float))  # None is NaN
-    frame["agent"] = [labels.get(name, name) for name in frame["agent"]]
-    return tabulate(frame, _VIEW, graded["method"])

@@ -114,6 +114,7 @@ class Report:
         self._plots = list(run_plots(results.experiment))
         if not self._findings.pairings["independent_pairs"].any():
             self._plots = []
+        self._hand_backs: Mapping[str, str] = {}
         self._drawings: Mapping[str, Callable[[], Mapping[str, bytes]]] = {}
 
     def write_csv_only(self) -> None:
@@ -154,7 +155,10 @@ class Report:
             each_agent or bool(old_pages),
         )
         self._remove_stale_grades()
-        sources = dict.fromkeys(outputs, self._source) | {_PAGE: self._page_source()}
+        if any(name.startswith("agents/") for name in outputs):
+            self._hand_backs = agent_pages(self._results.experiment)
+        pages = dict.fromkeys([_PAGE, *self._hand_backs.values()], self._page_source())
+        sources = dict.fromkeys(outputs, self._source) | pages
         due = [name for name in outputs if not own.is_current(name, sources[name])]
         if announce and _LAST_FILE in due:
             say("Writing the report...")
@@ -191,7 +195,7 @@ class Report:
     def _write_win_table(self, path: Path) -> None:
         from .tables import win_table
 
-        title = f"# {for_markdown(self._results.experiment.name)}\n\n"
+        title = f"# {for_markdown(self._results.title)}\n\n"
         write_text([title, *win_table(self._findings).markdown()], path)
 
     def _write_plot(self, path: Path, name: str, kind: str) -> None:
@@ -200,7 +204,7 @@ class Report:
     def _write_page(self, path: Path) -> None:
         from .page import run_page
 
-        write_text([run_page(self._results, self._plots, self._png)], path)
+        write_text([run_page(self._results, self._plots, self._png, self._hand_backs)], path)
 
     def _png(self, name: str) -> bytes:
         if name in self._drawings:
@@ -214,13 +218,14 @@ class Report:
     def _agent_pages(self) -> "AgentPages":
         from .page import AgentPages
 
-        return AgentPages(self._findings)
+        return AgentPages(self._results)
 
     def _page_source(self) -> str:
         own, experiment = self._own, self._results.experiment
         grades = sorted(own.names.intersection([GRADED_GAMES, *ACCURACY]))
         shown = experiment.model_dump(include=_ON_THE_PAGE_ALONE)
-        return digest(self._source, shown, [file_digest(own.folder / name) for name in grades])
+        graded = [file_digest(own.folder / name) for name in grades]
+        return digest(self._source, shown, graded, bool(self._hand_backs))
 
     def _remove_stale_grades(self) -> None:
         """Remove the tables and plot of other games' grades. Only the page can mark them stale."""

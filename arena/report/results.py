@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from arena.common.text import plural
+from arena.common.text import listing, plural
 from arena.model.experiment import Experiment
 from arena.model.records import GAMES_CSV_COLUMNS
 from arena.model.store import open_store
@@ -51,6 +51,17 @@ class Results:
     @cached_property
     def sheet(self) -> pd.DataFrame:
         return self.findings.sheet.copy()
+
+    @property
+    def title(self) -> str:
+        """The run's name. That of a match is made for its folder, so it goes by its two sides."""
+        experiment, labels = self.experiment, self.findings.labels
+        if not experiment.is_match:
+            return experiment.name
+        sides = (
+            [labels[a.name] for a in side] for side in (experiment.agents, experiment.opponents)
+        )
+        return " against ".join(listing(side, 2) for side in sides)
 
     @cached_property
     def parts(self) -> Answer:

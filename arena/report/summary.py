@@ -9,6 +9,7 @@ from pathlib import Path
 
 from arena.common.text import plural, shorten
 from arena.stats.findings import Findings
+from arena.stats.frames import gist
 
 from . import tables
 from .answer.phrases import MATCH_FLAGS
@@ -34,7 +35,7 @@ def summary(results: Results) -> str:
     experiment, games = results.experiment, plural(len(findings.table), "game")
     grids = [table for _, table in option_grids(findings)]
     blocks = [
-        f"{one_line(experiment.name)}: {games} of {experiment.game}\n",
+        f"{one_line(results.title)}: {games} of {experiment.game}\n",
         "".join(_win_table(findings)),
         "".join(_standings(findings)),
         "".join(_faults(findings, results.folder)),
@@ -78,9 +79,8 @@ def _faults(findings: Findings, folder: Path) -> Iterator[str]:
         return
     yield from _top(tables.faults(findings, findings.faults), "report.html")
     for row in tables.records(findings.faults.head(3)):
-        gist = row.detail.strip().rpartition("\n")[2]  # the cause follows any traceback or output
         agent = findings.labels[row.agent]
-        yield one_line(f"{agent}, in game {row.game}: {shorten(gist, 200)}") + "\n"
+        yield one_line(f"{agent}, in game {row.game}: {shorten(gist(row.detail), 200)}") + "\n"
     yield f"To see such a game: arena replay {shlex.quote(str(folder))} --id ID\n"
 
 

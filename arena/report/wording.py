@@ -1,6 +1,7 @@
 """Numbers and words as sentences and tables show them. What is unknown is left blank."""
 
 import math
+import re
 from collections.abc import Iterable
 
 from arena.stats.interval import Estimate
@@ -88,31 +89,35 @@ def _off_the_ends(number: float, decimals: int) -> str:
     return fixed(number, decimals)
 
 
+def size_of(lead: Estimate) -> Estimate:
+    """Give a lead from the side that has it."""
+    return lead if lead.value >= 0 else Estimate(-lead.value, -lead.high, -lead.low)
+
+
 def lead_text(lead: Estimate) -> str:
-    """Write the size of a lead, whichever side has it, as "5 points (1 to 9)"."""
-    value, low, high = lead
-    size = lead if value >= 0 else Estimate(-value, -high, -low)
-    return share_text(size, decimals_for([size]), " points").replace(
-        "1 points", "1 point", size.value < 0.02
-    )
+    """Write the size of a lead as "5 points (1 to 9)"."""
+    text = share_text(size_of(lead), decimals_for([lead]), " points")
+    return re.sub(r"^1 points", "1 point", text)
 
 
 def ratio_text(ratio: Estimate, other: str) -> str:
-    """Write "47% fewer nodes than B (45 to 49)", from the ratio of nodes a move."""
+    """Write "47% fewer nodes a move than B (45 to 49)", from the ratio of their nodes."""
     value, low, high = ratio
-    if low <= 1 <= high:
-        ends = f" (from {1 - low:.0%} fewer to {high - 1:.0%} more)" if low < high else ""
-        return f"about as many nodes a move as {other}{ends}"
+    if low <= 1 <= high or value == 1:
+        spread = f" (from {1 - low:.0%} fewer to {high - 1:.0%} more)" if low < high else ""
+        return f"about as many nodes a move as {other}{spread}"
     if value >= 2:
-        size, *ends = (amount(each, 2) for each in ratio)
+        digits = 3 if high - low < _NARROW * value else 2
+        size, least, most = (amount(each, digits) for each in ratio)
         claim = f"{size} times as many nodes a move as {other}"
     else:
-        shares = (value - 1, low - 1, high - 1) if value > 1 else (1 - value, 1 - high, 1 - low)
-        size, *ends = (
-            _off_the_ends(100 * share, int(abs(high - low) < _NARROW / 5)) for share in shares
+        change, decimals = (
+            size_of(Estimate(value - 1, low - 1, high - 1)),
+            int(high - low < _NARROW / 5),
         )
+        size, least, most = (_off_the_ends(100 * share, decimals) for share in change)
         claim = f"{size}% {'more' if value > 1 else 'fewer'} nodes a move than {other}"
-    return claim if math.isnan(low) else "{} ({} to {})".format(claim, *ends)
+    return f"{claim} ({least} to {most})" if low < high else claim
 
 
 def amount(value: float, digits: int = 0) -> str:

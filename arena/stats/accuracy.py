@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from . import Estimate, paired_difference
-from .interval import Sample
+from .interval import UNKNOWN, Sample
 
 # Results for the side that moves, in order of merit.
 LOSS, DRAW, WIN = -1, 0, 1
@@ -65,7 +65,7 @@ def accuracy(grades: pd.DataFrame) -> Estimate:
     groups = grades[grades["decision"]].groupby("group")["kept"]
     kept, decisions = groups.sum().to_numpy(float), groups.size().to_numpy(float)
     if not len(decisions):
-        return Estimate(math.nan, math.nan, math.nan)
+        return UNKNOWN
     share = kept.sum() / decisions.sum()
     variance = np.mean((kept - share * decisions) ** 2) / decisions.mean() ** 2
     low, high = Sample(*np.array([[len(decisions)], [share], [variance]])).interval()

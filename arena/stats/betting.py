@@ -37,7 +37,7 @@ class AnytimeSample:
         ]
 
     def p_value(self, mean: Floats | float = 0.5) -> Floats:
-        means, p_values = mean + np.zeros_like(self.size), np.full_like(self.size, np.nan)
+        means, p_values = mean + np.zeros_like(self.size), np.full(len(self.size), np.nan)
         for rows, scores in self._blocks:
             p_values[rows] = 1 / np.maximum(_Gambler(scores, self._within).money(means[rows]), 1)
         return p_values
@@ -67,7 +67,7 @@ class _Gambler:
         while _GAP_RATIO * gaps[-1] < _WIDE_GAP:
             gaps.append(_GAP_RATIO * gaps[-1])
         variance = _variance_so_far(scores)
-        self._stakes = [*(gap / (variance + gap**2) for gap in gaps), np.inf]
+        self._stakes: list[Floats | float] = [*(gap / (variance + gap**2) for gap in gaps), np.inf]
         self._shares = [_FIRST_SHARE, *[(1 - _FIRST_SHARE) / len(gaps)] * len(gaps)]
 
     def money(self, mean: Floats | float) -> Floats:
@@ -104,7 +104,7 @@ class _Gambler:
             ruled_out = self.money(middle) > 1 / ALPHA
             inside = np.where(ruled_out, inside, middle)
             outside = np.where(ruled_out, middle, outside)
-        return outside
+        return np.asarray(outside)
 
 
 def _variance_so_far(scores: Floats) -> Floats:

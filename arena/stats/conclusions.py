@@ -1,6 +1,5 @@
 """What a run's findings show besides who is ahead. The answer only puts these into words."""
 
-import itertools
 import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -24,7 +23,6 @@ _FEWEST_GAMES = 20  # among which to expect variety
 _MISFIT = 0.1  # between a score and what the ratings predict
 _MISFIT_OF_REPEATS = 0.25  # for a pairing whose few different games are all that it has
 _SPOILING_FAULTS = (0.1, 0.5)  # a smaller share of games never spoils a test, and a larger always
-_FEWEST_MORE = 1.5  # times the seeds so far
 _RECORD = ("agent", "opponent", "wins", "losses", "score")
 _MOST_RIVALS = 5  # values of an option that its best one is compared with
 
@@ -42,7 +40,7 @@ class Victory(NamedTuple):
 
 def upsets(findings: Findings) -> list[Victory]:
     """Give the clear results between two agents that their overall scores oppose or leave open."""
-    table, score = findings.pairings, findings.yardstick_scores
+    table, score = findings.pairings, findings.scoreboard.means
     rows = table.loc[table["opponent"].isin(list(score)) & findings.pairs.clear]
     found = []
     for agent, opponent, wins, losses, share in rows[list(_RECORD)].itertuples(index=False):
@@ -115,20 +113,6 @@ def with_the_same_games(findings: Findings) -> list[list[str]]:
     return list(groups.values())
 
 
-def games_to_settle(findings: Findings, gaps: Iterable[Gap]) -> tuple[int, int]:
-    """Estimate the games in all that `until` would take to settle these gaps, and its most seeds."""
-    seeds = findings.pairs.played.copy()
-    for gap in gaps:
-        unused = None if gap.mutual else np.setdiff1d(gap.overall.places, gap.close.places)
-        own = np.intersect1d(
-            gap.pairings, findings.scores.pairings(itertools.chain(*gap.sides), unused)
-        )
-        # It is open after the games so far, so it takes more, whatever its gap seems to be.
-        least = math.ceil(_FEWEST_MORE * findings.pairs.played[own].min())
-        seeds[own] = np.maximum(seeds[own], max(gap.seeds_to_settle, least))
-    return 2 * int(seeds.sum()), int(seeds.max())
-
-
 # Reasons to distrust the figures.
 
 
@@ -155,7 +139,7 @@ def worst_misfit(findings: Findings) -> Misfit | None:
 
 
 def with_few_distinct_games(findings: Findings) -> list[Any]:
-    """List the rows of the pairings whose games count in full though few differ, the worst first."""
+    """List the pairings whose games count in full though few differ, the worst first."""
     table = findings.pairings
     few = _FEW_DISTINCT * table["games"]
     is_few = (table["distinct_games"] <= few) & (2 * table["independent_pairs"] > few)

@@ -162,7 +162,7 @@ class Contest:
         if len(front) < _FEWEST_IN_A_CIRCLE or not self.nearest_gap.mutual:
             return []
         beats = self._scores.clear_wins([self.field[name][""] for name in front])
-        if not beats.any(axis=0)[: len(self.candidates)].all():
+        if not beats[:, : len(self.candidates)].any(axis=0).all():
             return []
         chains, reached = [[0]], {0}
         for chain in chains:  # breadth first, as it grows

@@ -15,6 +15,9 @@ from .pairs import ratio, seated
 from .scores import Scores, Side
 
 _FEWEST_SEEDS = 5  # for an interval
+_NOTABLE_TIME = 1.5  # as a ratio
+_NOTABLE_PRICE = 3  # of a node, likewise
+_NOTABLE_SECONDS = 1e-3  # among quicker moves, one hiccup of a busy machine makes the difference
 
 
 class Costs:
@@ -31,6 +34,26 @@ class Costs:
         """
         costs = self._each[self._scores.places(agents)]
         return np.asarray(np.prod(costs ** (1 / len(costs)), axis=0))
+
+    def have_like_nodes(self, ours: Side, theirs: Side) -> bool:
+        """Whether both sides count nodes, and mean the same by one."""
+        return ours[0].type == theirs[0].type and bool(self(ours)[0] > 0 < self(theirs)[0])
+
+    def telling_time_ratio(self, ours: Side, theirs: Side) -> float | None:
+        """Give one side's time a move over the other's, where it says more than their nodes."""
+        nodes, time = ratio(self(ours), self(theirs)).tolist()
+        is_slow = max(self(ours)[1], self(theirs)[1]) >= _NOTABLE_SECONDS
+        if not (is_slow and time > 0 and _factor(time) >= _NOTABLE_TIME):
+            return None
+        nodes_tell = self.have_like_nodes(ours, theirs) and _factor(time / nodes) < _NOTABLE_PRICE
+        return None if nodes_tell else float(time)
+
+    def opposite_ratios(self, ours: Side, theirs: Side) -> tuple[float, float] | None:
+        """Give the largest saving and excess in nodes of a matched couple, if both are clear."""
+        a, b = (self._each[self._scores.places(side), 0] for side in (ours, theirs))
+        ends = (int(np.argmin(a / b)), int(np.argmax(a / b)))
+        least, most = (self.nodes_ratio([ours[couple]], [theirs[couple]]) for couple in ends)
+        return (1 - least.value, most.value - 1) if least.high < 1 < most.low else None
 
     def nodes_ratio(self, ours: Side, theirs: Side) -> Estimate:
         """Give one side's nodes a move over the other's, with the seed as the sample."""
@@ -58,6 +81,10 @@ class Costs:
             for grid, field in zip(totals, ("nodes", "turns"), strict=True):
                 np.add.at(grid, (who, column), table[f"{seat}_{field}"].to_numpy(float))
         return np.asarray(totals / np.maximum(totals.sum(axis=2, keepdims=True), 1))
+
+
+def _factor(ratio: float) -> float:
+    return max(ratio, 1 / ratio)
 
 
 def _students_t(degrees: int) -> float:

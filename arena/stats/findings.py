@@ -1,29 +1,26 @@
 """All the statistics of one run, each computed once and only when needed."""
 
-import math
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from arena.games import Opening
 from arena.model.experiment import Experiment
 from arena.model.names import agent_labels, family_labels
 from arena.model.upgrade import is_from_before_0_3
 
 from . import frames
-from .contests import Comparisons, Contest, Field, Questions, best_set_alpha, joined
+from .contests import Comparisons, Contest, Field, Questions, best_set_alpha
 from .costs import Costs
-from .frames import from_both_sides, with_own_paths
-from .gaps import Gap, Margin, Standard
+from .frames import with_own_paths
+from .gaps import Gap, Standard
 from .interval import ALPHA, Estimate
 from .pairs import Indices, Pairs, by_board
 from .ratings import Ratings, rate
-from .scores import Rows, Scores, Side
+from .scoreboard import Scoreboard
+from .scores import Scores
 from .stopping import stopping_rule
 from .sweeps import Sweep, separate_sweeps, sweeps
-
-_DECIMALS = 9  # so that equal agents keep their order on every machine
 
 
 class Findings:
@@ -47,8 +44,9 @@ class Findings:
         stored = Pairs.of(experiment, by_board(experiment, table))
         rule.advance(stored.read, range(len(rule.pairings)))
         # Those releases weighted openings that vary otherwise, and so stopped elsewhere.
-        varies = is_from_before_0_3(experiment) and stored.varied.any() and stored.board.any()
-        return np.maximum(rule.seeds, stored.played) if varies else rule.seeds
+        if is_from_before_0_3(experiment) and stored.varied.any() and stored.board.any():
+            return np.maximum(rule.seeds, stored.played)
+        return rule.seeds
 
     # Who played.
 
@@ -93,27 +91,6 @@ class Findings:
     @cached_property
     def is_finished(self) -> bool:
         return bool((self.pairs.played == self.seeds).all())
-
-    @cached_property
-    def boards(self) -> set[int]:
-        """The different openings that were played, each as the column of its first seed."""
-        return set(
-            self.pairs.board[np.flatnonzero(~np.isnan(self.pairs.score).all(axis=0))].tolist()
-        )
-
-    def has_run_out(self, gap: Gap, seeds: int = 0) -> bool:
-        """Whether a gap's games repeat for want of openings, or would within so many seeds."""
-        source, every = self.experiment.source, len(set(self.experiment.boards()))
-        if not gap.overall.by_seed.repeated.all() or not self.is_finished:
-            return False
-        is_all = every < len(self.experiment.seeds) or source.is_census or every == source.size
-        return is_all or (bool(seeds) and not source.chosen and source.size < seeds)
-
-    @property
-    def more_openings(self) -> dict[str, int | None]:
-        """The change to the config that gives more: arena's own choice, or else longer ones."""
-        plies = Opening(self.experiment.openings[0]).plies
-        return {"openings": plies + 2 if self.experiment.source.chosen else None}
 
     @cached_property
     def outcomes(self) -> Indices:
@@ -164,56 +141,24 @@ class Findings:
         return dict(sorted(gaps.items(), key=lambda item: -np.nan_to_num(item[1].overall.value)))
 
     @cached_property
-    def yardstick(self) -> Indices:
-        """The opponents against which the answer scores the agents."""
-        gap = self.contest.nearest_gap
-        if gap.mutual:
-            return np.arange(len(self.experiment.entrants))
-        return self.shown(gap).places
-
-    def shown(self, gap: Gap) -> Margin:
-        """Give the margin of two agents that goes with the answer's table."""
-        return gap.shown if self._has_one_yardstick else gap.overall
+    def scoreboard(self) -> Scoreboard:
+        to_baseline = list(self.beside_baseline.values())
+        return Scoreboard(self.scores, self.pairings, self.contest, to_baseline)
 
     @cached_property
-    def _has_one_yardstick(self) -> bool:
-        """Whether the closest opponent alone would give the answer that all of them give."""
-        contest, among = self.contest, self.contest.nearest_gap.shown.places
-        if gaps := self.beside_baseline.values():
-            return all(np.array_equal(gap.shown.places, among) for gap in gaps)
-        scores = self._scores_against(among)
-        return max(scores, key=scores.__getitem__) in contest.candidates
-
-    @cached_property
-    def yardstick_scores(self) -> dict[str, float]:
-        return self._scores_against(self.yardstick)
-
-    def _scores_against(self, among: Indices) -> dict[str, float]:
-        scores = from_both_sides(self.pairings).dropna(subset="score")
-        scores = scores[scores["opponent"].isin(self.scores.names(among))]
-        means = scores.groupby("agent")["score"].mean().round(_DECIMALS)
-        return {name: means.get(name, -1) for name in self.questions.agents}
-
-    def result(self, agents: Side) -> Estimate:
-        """Give some agents' score against the `yardstick`, each pairing with equal weight."""
-        parts = [self.scores.of(agent).against(self.yardstick) for agent in agents]
-        each = joined(self.pairs.mean(rows.values, rows.repeated) for rows in parts)
-        if np.isnan(each).all():
-            return Estimate(math.nan, math.nan, math.nan)
-        value, sample = float(np.nanmean(each)), Rows.join(parts).pooled().sample(self.pairs)
-        (low,), (high,) = sample.interval()
-        return Estimate(
-            value, *((value, value) if low == high else (min(low, value), max(high, value)))
-        )
+    def best_first(self) -> list[str]:
+        """The config's agents: those that could be the best and then the others, each by score."""
+        agents = self.questions.agents
+        if self.questions.of_pairings or not self.pairs.played.any():
+            return [name for name in self.ranking if name in agents]
+        best = agents if self.questions.of_baseline else self.could_be_best
+        names = [self.contest.leader, *self.contest.gaps]
+        return sorted(names, key=lambda name: (name not in best, -self.scoreboard.means[name]))
 
     @property
     def lead_in_match(self) -> Estimate:
         """The edge over 50% in the only pairing, as its table has it."""
         return Estimate(*(self.pairings[["score", "score_low", "score_high"]].iloc[0] - 0.5))
-
-    @property
-    def has_settled_its_questions(self) -> bool:
-        return self.rule.settles_questions and self.rule.ended == "settled"
 
     def option_contest(self, sweep: Sweep) -> Contest:
         """Give the contest among the values of a swept option."""
@@ -284,6 +229,10 @@ class Findings:
     @cached_property
     def faults(self) -> pd.DataFrame:
         return frames.fault_table(self.table)
+
+    @cached_property
+    def faults_by_message(self) -> pd.DataFrame:
+        return frames.fault_table(self.table, by_message=True)
 
     @cached_property
     def faults_by_agent(self) -> dict[str, frames.Faults]:

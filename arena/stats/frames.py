@@ -95,6 +95,20 @@ def difference_table(comparisons: Comparisons, labels: Sequence[str], cost: Cost
     )
 
 
+def turned(comparisons: pd.DataFrame, rows: "pd.Series[bool]") -> pd.DataFrame:
+    """Give some rows of the comparisons from the baseline's side."""
+    swap = {
+        "agent": "baseline",
+        "difference_low": "difference_high",
+        "nodes_ratio_low": "nodes_ratio_high",
+    }
+    other = comparisons[rows].rename(columns=swap | {new: old for old, new in swap.items()})
+    for column in other:
+        if str(column).startswith("difference") or "_ratio" in str(column):
+            other[column] = 1 / other[column] if "_ratio" in str(column) else -other[column]
+    return pd.concat([comparisons[~rows], other]).sort_index()
+
+
 def effort_totals(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
     """Give each entrant's `games` and the sums of `Effort` over them, indexed by name."""
     names = [entrant.name for entrant in experiment.entrants]
@@ -155,22 +169,39 @@ def _cell(value: object) -> object:
     return value if type(value) in (int, float) else option_text(value)
 
 
-def fault_table(table: pd.DataFrame) -> pd.DataFrame:
-    """Faults by agent and cause, the commonest first, each with its first game as an example."""
-    faults: Counter[tuple[str, str]] = Counter()
-    forfeits: Counter[tuple[str, str]] = Counter()
-    examples: dict[tuple[str, str], tuple[str, int, str]] = {}
+def fault_table(table: pd.DataFrame, *, by_message: bool = False) -> pd.DataFrame:
+    """Faults by agent and cause, the commonest first, each with its first game as an example.
+
+    With `by_message`, crashes at different places have rows of their own.
+    """
+    faults: Counter[tuple[str, str, str]] = Counter()
+    forfeits: Counter[tuple[str, str, str]] = Counter()
+    examples: dict[tuple[str, str, str], tuple[str, int, str]] = {}
     faulty = table.loc[table["fault_log"] != "", ["id", *SEATS, "ending", "fault_log"]]
     for game, *names, ending, log in faulty.itertuples(index=False):
         for fault in faults_in(log):
-            key = (names[fault["seat"] - 1], fault["kind"])
+            place = _place_of(fault["detail"]) if by_message and fault["kind"] == "crash" else ""
+            key = (names[fault["seat"] - 1], fault["kind"], place)
             faults[key] += 1
             forfeits[key] += ending == fault["kind"]
             examples.setdefault(key, (game, fault["ply"], fault["detail"]))
-    rows = [(*key, count, forfeits[key], *examples[key]) for key, count in faults.most_common()]
-    return pd.DataFrame(
+    rows = [(*key[:2], count, forfeits[key], *examples[key]) for key, count in faults.most_common()]
+    frame = pd.DataFrame(
         rows, columns=["agent", "cause", "faults", "forfeits", "game", "ply", "detail"]
     )
+    return frame.assign(message=list(map(gist, frame["detail"]))) if by_message else frame
+
+
+def gist(detail: str) -> str:
+    """Give a fault's cause, which follows any traceback or output."""
+    return detail.strip().rpartition("\n")[2]
+
+
+def _place_of(crash: str) -> str:
+    """Tell one crash from another by its exception and line, whatever values its message has."""
+    if frames := re.findall(r'File ".*", line \d+', crash):
+        return f"{frames[-1]} {gist(crash).partition(':')[0]}"
+    return re.sub(r"\d+", "", gist(crash))
 
 
 class Faults(NamedTuple):

@@ -149,10 +149,6 @@ class Gap:
         return self._scores.names(self._common.repeating)
 
     @property
-    def resting(self) -> list[str]:
-        return self._scores.names(self._common.resting)
-
-    @property
     def has_unequal_seeds(self) -> bool:
         """Whether either side has games against the opponents shown that the gap leaves out."""
         rows = [self._scores.of(agent) for side in self.sides for agent in side]

@@ -22,6 +22,9 @@ class Estimate(NamedTuple):
     high: float
 
 
+UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
 class Sample(NamedTuple):
     """Independent scores from 0 to 1, whose number was fixed beforehand.
 

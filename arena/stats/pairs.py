@@ -179,6 +179,11 @@ class Pairs:
         return np.asarray((~np.isnan(self.score)).sum(axis=1))
 
     @cached_property
+    def boards(self) -> set[int]:
+        """The different openings that were played, each as the column of its first seed."""
+        return set(self.board[np.flatnonzero(~np.isnan(self.score).all(axis=0))].tolist())
+
+    @cached_property
     def games(self) -> npt.NDArray[np.int64]:
         """For each pairing, a hash that is equal for pairings with the same games."""
         return np.array([hash(row.tobytes()) for row in self.moves], dtype=np.int64)

@@ -165,7 +165,8 @@ class Matched(NamedTuple):
         limit = np.where(level.mean(pairs) > 0.5, LOPSIDED, 1 - LOPSIDED)
         half = difference.values - 0.5
         sides = [level._replace(values=level.values + lead).sample(pairs) for lead in (half, -half)]
-        return np.all([is_lopsided(s.mean) & (s.p_value(limit) < ALPHA) for s in sides], axis=0)
+        ours, theirs = (is_lopsided(s.mean) & (s.p_value(limit) < ALPHA) for s in sides)
+        return np.asarray(ours & theirs)
 
 
 def is_lopsided(scores: Floats) -> Flags:
@@ -240,8 +241,8 @@ class Scores:
         pairs, pairing = self.pairs, self._pairing[own]
         score = pairs.score[pairing]
         score = np.where(self._mirrored[own, None], 1 - score, score)
-        facts = (each[pairing] for each in (pairs.repeated, pairs.exact, pairs.games))
-        return Rows(self._met[own], score, *facts)
+        repeated, exact = pairs.repeated[pairing], pairs.exact[pairing]
+        return Rows(self._met[own], score, repeated, exact, pairs.games[pairing])
 
     def breakdown(self, agents: Iterable[AgentSpec], among: Indices | None = None) -> Breakdown:
         """Give the mean score of some agents against each opponent, and against those `among`."""

@@ -68,6 +68,10 @@ class StoppingRule:
     def reads_games(self) -> bool:
         return self.may_ask_for_more or self.may_ask_for_fewer
 
+    @property
+    def has_settled_its_questions(self) -> bool:
+        return self.settles_questions and self.ended == "settled"
+
     def advance(self, read: ReadPairs, pairings: Iterable[int]) -> Sequence[int]:
         """Read what is new in these pairings, and give those whose `seeds` it has set anew."""
         return ()
@@ -299,7 +303,7 @@ class UntilRule(StoppingRule):
         return gaps + [gap for gap in asked if not gap.is_settled]
 
     def _contests(self, scores: Scores) -> list[Gap]:
-        """Give each leader's gaps, or none once the agents are seen to beat each other in a circle."""
+        """Give each leader's gaps, or none once the agents beat each other in a circle."""
         questions = self._questions
         standard = Standard(ALPHA / questions.count, self._within)
         contests = [Contest(scores, field, standard) for field in questions.fields]

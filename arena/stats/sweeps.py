@@ -1,6 +1,7 @@
 """The swept options of an experiment."""
 
 import json
+from collections.abc import Container
 from typing import NamedTuple
 
 from arena.model.experiment import AgentSpec, Experiment
@@ -24,6 +25,11 @@ class Sweep(NamedTuple):
         firsts = {value: next(iter(group.values())) for value, group in self.groups.items()}
         labels = swept_labels(list(firsts.values()), self.option, longest)
         return {value: labels[agent.name] for value, agent in firsts.items()}
+
+    def values_of(self, agents: Container[str]) -> list[str]:
+        """List the values that some of these agents have."""
+        groups = self.groups.items()
+        return [value for value, group in groups if any(a.name in agents for a in group.values())]
 
     def settings(self) -> dict[str, str]:
         """Give each value as `depth=5`, or by its label alone where that speaks for itself."""

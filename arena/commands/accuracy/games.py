@@ -110,3 +110,11 @@ def turning_points(graded: Sequence[GradedGame], stored: pd.DataFrame) -> dict[s
     found = {(g.row.opening, g.row.moves, g.row.fault_log): g.turning_point() for g in graded}
     alike = zip(stored["opening"], stored["moves"], stored["fault_log"], strict=True)
     return {name: found[key] for name, key in zip(stored["id"], alike, strict=True) if key in found}
+
+
+def decisive_moves(graded: Sequence[GradedGame]) -> dict[tuple[str, int], int]:
+    """Give the plies that followed each turning point, by its game's id and its ply."""
+    turns = ((game, game.turning_point()) for game in graded)
+    return {
+        (g.row.id, turn["ply"]): len(g.position.history) - turn["ply"] for g, turn in turns if turn
+    }

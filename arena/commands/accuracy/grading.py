@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import sys
 import textwrap
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -14,12 +15,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from arena.api import StrPath
+from arena.commands.play.terminal import Look, text_board
 from arena.common.errors import ArenaError, InputError
-from arena.common.text import plural
+from arena.common.text import pick, plural
 from arena.config.load import ConfigSource, experiment_of, read_config
 from arena.config.overrides import Changes
+from arena.games import Position, find_game
 from arena.model.experiment import Experiment
 from arena.model.names import agent_labels
+from arena.model.records import SEATS
 from arena.model.store import FILE_NAME
 from arena.report.escape import for_plot, one_line
 from arena.report.file_names import (
@@ -50,9 +54,10 @@ from arena.running.session import RunOptions, Session
 from arena.stats.accuracy import RESULT_NAMES, accuracy, by_agent, differences, move_table
 from arena.stats.pairs import independent_games
 
-from .games import grade_games, sample, turning_points
+from .games import decisive_moves, grade_games, sample, turning_points
 from .judge import Blunder, JudgeOptions, best_moves_text, solver_of
 from .positions import SolvedPosition, able_agents, find_positions, grade_answers
+from .telling import most_telling
 
 log = logging.getLogger(__name__)
 
@@ -124,6 +129,11 @@ def _grade_run(
         table.attrs["labels"] = results.findings.labels
         in_order = sorted(graded, key=lambda game: (game.row.pairing, game.row.seed))
         blunders = [blunder for game in in_order for blunder in game.blunders()]
+        seeds = {game.row.id: int(game.row.seed) for game in graded}
+        table.attrs["telling"] = most_telling(
+            experiment, blunders, session, seeds, decisive_moves(graded)
+        )
+        table.attrs["game"] = experiment.game_to_find
         for_page = accuracy_json(table, stored, turning_points(graded, stored))
         files = _files(table, grades, blunders, experiment)
         own.sync(files | {GRADED_GAMES: partial(write_text, [for_page])})
@@ -171,6 +181,9 @@ def _grade_config(
             f"every agent, from random games, after {grades['ply'].min() - 1} to "
             f"{grades['ply'].max() - 1} plies."
         )
+        seeds = {str(each.position): number for number, each in enumerate(solved)}
+        table.attrs["telling"] = most_telling(experiment, blunders, session, seeds)
+        table.attrs["game"] = experiment.game_to_find
         labels = table.attrs["labels"] = agent_labels(experiment)
         if len(names) > 1:
             table.attrs["method"] += f" Differences are from {labels[baseline]}."
@@ -236,7 +249,8 @@ def _position_table(solved: Sequence[SolvedPosition], grades: pd.DataFrame) -> p
     return pd.DataFrame(rows)
 
 
-def summary(table: pd.DataFrame) -> str:
+def summary(table: pd.DataFrame, agent: str | None = None) -> str:
+    """Give the table, and then the most telling blunders of this agent or of the first."""
     folder: Path = table.attrs["folder"]
     of_run = "difference" not in table
     view = ["agent", "accuracy", "accuracy_interval", "decisions", "W>D", "W>L", "D>L"]
@@ -247,7 +261,38 @@ def summary(table: pd.DataFrame) -> str:
     if of_run:
         where += f"\nFull report:    {folder / 'report.html'}"
     method = textwrap.fill(one_line(table.attrs["method"]), _WIDEST_TEXT)
-    return f"{method}\n\n{''.join(shown.terminal())}\n{_KEY}\n\n{where}"
+    return f"{method}\n\n{''.join(shown.terminal())}\n{_KEY}\n\n{_blunders(table, agent)}{where}"
+
+
+def _blunders(table: pd.DataFrame, agent: str | None) -> str:
+    telling, labels, look = table.attrs["telling"], table.attrs["labels"], Look.of(sys.stdout)
+    names = {label: name for name, label in labels.items()} | {name: name for name in labels}
+    if agent is None and not telling:
+        return ""
+    name = telling[0].agent if agent is None else names[pick("agent", agent, names)]
+    if not (own := [each for each in telling if each.agent == name]):
+        return f"No blunder of {one_line(labels[name])} was found.\n\n"
+    others = " (--agent NAME shows another's)" if len(own) < len(telling) else ""
+    blocks = [f"The most telling blunders of {one_line(labels[name])}{others}:"]
+    for each in own:
+        position = Position.parse(find_game(table.attrs["game"]), each.position)
+        where = f" of game {each.game}" if each.game else ""
+        side = (
+            look.piece(position.game, position.to_move)
+            if _has_pieces(position)
+            else SEATS[position.to_move - 1]
+        )
+        lines = [
+            f"Move {each.ply}{where}, playing {side}:",
+            text_board(position, look),
+            *map(one_line, each.lines),
+        ]
+        blocks.append("\n".join(lines))
+    return "\n\n".join(blocks) + "\n\n"
+
+
+def _has_pieces(position: Position) -> bool:
+    return position.game.has_cells and position.game.pieces != "numbers"
 
 
 @styled

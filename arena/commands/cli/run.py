@@ -255,10 +255,6 @@ def tune(
     print(tune_config(config, out, options, games, seed, sets or ()))
 
 
-if TYPE_CHECKING:
-    from arena.report.results import Results
-
-
 @commands.command()
 def accuracy(
     source: Annotated[
@@ -272,6 +268,9 @@ def accuracy(
     ] = None,
     nodes: Annotated[
         int | None, Option(metavar="N", help="The solver's budget for proving one move's result.")
+    ] = None,
+    agent: Annotated[
+        str | None, Option(metavar="NAME", help="Whose blunders to show. Default: the first's.")
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Draw other games or positions.")] = 0,
     out: Annotated[
@@ -298,4 +297,4 @@ def accuracy(
         set=sets or (),
         jobs=jobs,
     )
-    print(summary(table))
+    print(summary(table, agent))

@@ -9,6 +9,7 @@ from arena.agent import WIN_SCORE, Analysis, Decision
 from arena.common.errors import InputError
 from arena.common.text import plural, shorten
 from arena.games import Game, Position
+from arena.games.narration import effect_of, how_it_ended
 from arena.model.records import SEATS
 
 YOU = "You"
@@ -76,19 +77,17 @@ def outcome_in_words(position: Position, names: Sequence[str], ending: str = "no
     if ending != "normal":
         return f"{_does(waiter, 'win')}: {_does(mover, 'forfeit')} by {_FAULTS[ending]}"
     if position.winner is None:
-        return "Draw"
-    if position.winner == position.to_move:
-        return _does(mover, "win")
-    if how_lost := position.game.how_lost:
-        return f"{_does(waiter, 'win')}: {'you' if mover == YOU else mover} {how_lost}"
-    return _does(waiter, "win")
+        result, loser = "Draw", ""
+    else:
+        result, loser = _does(names[position.winner - 1], "win"), names[2 - position.winner]
+    how = how_it_ended(position, "you" if loser == YOU else loser)
+    return f"{result}: {how}" if how else result
 
 
 def move_made(before: Position, move: int) -> str:
     """Describe a move, in words that follow a player's name."""
-    text, after = before.describe(move), before.after(move)
-    again = ", and moves again" if after.to_move == before.to_move and not after.is_over else ""
-    return printable("passes" if text == "pass" else f"plays {text}{again}")
+    text = before.describe(move)
+    return printable("passes" if text == "pass" else f"plays {text}{effect_of(before, move)}")
 
 
 def printable(text: str) -> str:

@@ -12,6 +12,7 @@ The board has two rows, each with its store at the end that it sows towards.
 
 from typing import NamedTuple
 
+from arena.common.text import plural
 from arena.games.family import Family, GameOption, numbers
 from arena.games.game import Game
 from arena.games.state import EMPTY, MOVER, WAITER
@@ -123,6 +124,24 @@ def _build(pits: int, seeds: int) -> Game:
             return EMPTY
         return MOVER if state.seat == 2 - row else WAITER
 
+    def effect(state: Kalah, move: int) -> str:
+        """Word a move's capture and the last sweep, which the board does not tell apart."""
+        holes, count = [state.seeds_in(hole) for hole in range(other_store)], state.seeds_in(move)
+        holes[move] = 0
+        for step in range(1, count + 1):
+            holes[(move + step) % other_store] += 1
+        last, said = (move + count) % other_store, []
+        if last < pits and holes[last] == 1 and (opposite := holes[2 * pits - last]):
+            holes[last] = holes[2 * pits - last] = 0
+            said.append(f"captures {plural(opposite, 'seed')}")
+        own, other = sum(holes[:pits]), sum(holes[side:])
+        if own + other and not (own and other):
+            whose = "its own" if own else "the other side's"
+            said.append(
+                f"ends the game, which sweeps {plural(own + other, 'seed')} into {whose} store"
+            )
+        return ", and ".join(said)
+
     def move_at(row: int, column: int) -> int | None:
         return None if column in (0, side) else column - 1 if row == 1 else pits - column
 
@@ -142,6 +161,8 @@ def _build(pits: int, seeds: int) -> Game:
         owner_at=owner_at,
         column_labels=("", *numbers(pits), ""),
         top_labels=("", *numbers(pits)[::-1], ""),
+        counted="seeds",
+        effect=effect,
         why_illegal="is empty",
     )
 

@@ -122,6 +122,7 @@ def _build(size: int) -> Game:
         pieces="discs",
         row_labels=numbers(size),
         column_labels=letters(size),
+        counted="discs",
         why_illegal="flips no disc",
     )
 

@@ -1,13 +1,13 @@
 """The statistics in plain words: one headline, a small table, and a few labelled lines."""
 
 import textwrap
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from arena.report.escape import one_line
 from arena.report.tables.answer import answer_table
 from arena.report.tables.table import Table
 from arena.stats.findings import Findings
+from arena.stats.outlook import Changes
 
 from .conditions import games, next_step
 from .headline import Outcome, verdict_of
@@ -15,7 +15,7 @@ from .measures import measures
 from .notes import notes
 from .phrases import Line, Phrases
 
-_LABEL_WIDTH = 8
+_INDENT = " " * 8
 
 
 class Answer(NamedTuple):
@@ -23,17 +23,14 @@ class Answer(NamedTuple):
     headline: str
     table: Table
     lines: list[Line]
-    changes: Mapping[str, object]  # to the config, for the next step. None removes a key
+    changes: Changes  # for the next step
 
     def text(self, width: int = 0) -> str:
         """Lay it out for a terminal, by default without wrapping."""
-        lines = (
-            _wrapped(f"{label}:".ljust(_LABEL_WIDTH), text, width) for label, text in self.lines
-        )
-        table = "".join(self.table.terminal()).rstrip() if self.table.rows else ""
-        return "\n\n".join(
-            filter(None, [_wrapped("", self.headline, width), table, "\n".join(lines)])
-        )
+        lines = [f"{label}:".ljust(len(_INDENT)) + text for label, text in self.lines]
+        wrapped = "\n".join(_wrapped(line, width, _INDENT) for line in lines)
+        table = "".join(self.table.terminal()).rstrip()
+        return "\n\n".join(filter(None, [_wrapped(self.headline, width, ""), table, wrapped]))
 
 
 def answer(findings: Findings) -> Answer:
@@ -48,11 +45,8 @@ def answer(findings: Findings) -> Answer:
     return Answer(verdict.outcome, verdict.headline, table, lines, changes)
 
 
-def _wrapped(label: str, text: str, width: int) -> str:
-    whole = label + one_line(text)
-    breaks = {"break_long_words": False, "break_on_hyphens": False}
-    return (
-        textwrap.fill(whole, width, subsequent_indent=" " * len(label), **breaks)
-        if width
-        else whole
+def _wrapped(text: str, width: int, indent: str) -> str:
+    wrapper = textwrap.TextWrapper(
+        width, "", indent, break_long_words=False, break_on_hyphens=False
     )
+    return wrapper.fill(one_line(text)) if width else one_line(text)

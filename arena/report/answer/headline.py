@@ -3,9 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from arena.common.text import listing, plural
+from arena.common.text import listing
 from arena.stats.conclusions import spoilers
 from arena.stats.gaps import Gap, Relation
+from arena.stats.interval import ALPHA
+from arena.stats.outlook import more_openings, runs_out
 
 from .phrases import Phrases, Step
 
@@ -36,7 +38,7 @@ def verdict_of(say: Phrases) -> Verdict:
     else:
         verdict = _best(say)._replace(results=_results(say, findings.beside_baseline))
     flaws = [_flaw(say, gap) for gap in verdict.gaps]
-    if all(flaws) and (flaw := flaws[0]):
+    if flaws and all(flaws) and (flaw := flaws[0]):
         headline = f"These games do not test which is better: {flaw[0]}."
         return Verdict("no_test", headline, verdict.gaps, results=verdict.results, step=flaw[1])
     return verdict
@@ -48,57 +50,53 @@ def _flaw(say: Phrases, gap: Gap) -> tuple[str, Step] | None:
     for name, faults in spoilers(findings, gap).items():
         cure = f"Mend {say.labels[name]}. The list of faults shows what went wrong."
         return say.faults(name, faults), (cure, {})
-    if gap.twins or gap.relation in (Relation.AHEAD, Relation.BEHIND):
+    if gap.twins or gap.relation in (Relation.AHEAD, Relation.BEHIND) or not margin.pairs:
         return None
-    if not gap.is_settled and margin.pairs < _FEWEST_PAIRS and findings.has_run_out(gap):
-        words, changes = say.change(**findings.more_openings)
-        reason = f"they repeat, and count as only {plural(2 * margin.pairs, 'game')}"
-        return reason, (f"To vary them, {words}.", changes)
-    if gap.is_lopsided and margin.pairs:
-        weak, strong = (gap.levels > 0.5).any(), (gap.levels < 0.5).any()
-        fault = listing(["too weak"] * int(weak) + ["too strong"] * int(strong), 2, "or")
+    if not gap.is_settled and margin.pairs < _FEWEST_PAIRS and runs_out(findings, gap):
+        reason = f"they repeat, so only {2 * margin.pairs} games of a pairing count"
+        return reason, say.step("To vary them", more_openings(findings))
+    if gap.is_lopsided:
+        kinds = {"too weak" if level > 0.5 else "too strong": None for level in gap.levels}
         opponents = findings.scores.names(margin.places)
-        reason = f"{say.names(opponents)} {'is' if len(opponents) == 1 else 'are'} {fault}"
-        words, changes = say.change(opponents=None)
-        cure = f"Add an opponent nearer their strength. Or, to let them play each other, {words}."
-        return f"{reason} to show a difference", (cure, changes)
+        reason = f"{say.names(opponents)} {'are' if opponents[1:] else 'is'} {' or '.join(kinds)}"
+        cure = "Add an opponent nearer their strength. Or, to let them play each other"
+        return f"{reason} to show a difference", say.step(cure, {"opponents": None})
     if gap.play_alike and not gap.is_small:
-        reason = f"{say.names([side[0].name for side in gap.sides])} played the very same games"
-        return reason, ("If they were meant to differ, check their options and code.", {})
+        cure = "If they were meant to differ, check their options and code."
+        return f"{listing(say.sides(gap))} played the very same games", (cure, {})
     return None
 
 
 def _match(say: Phrases, gap: Gap) -> Verdict:
-    names = [side[0].name for side in gap.sides]
-    a, b = (say.labels[name] for name in names)
-    ahead, behind = (a, b) if gap.overall.value >= 0 else (b, a)
+    a, b = say.sides(gap)
     outcome: Outcome = "open"
     if gap.relation in (Relation.AHEAD, Relation.BEHIND):
         outcome, headline = "winner", f"{a} beats {b}." if gap.is_ahead else f"{b} beats {a}."
     elif gap.twins:
         outcome, headline = "tie", f"{a} and {b} have the same code and options."
-    elif gap.overall.is_exact and gap.is_small and not gap.overall.rules_out(0, 1):
+    elif gap.overall.is_exact and not gap.overall.rules_out(0, ALPHA):
         outcome, headline = "tie", f"{a} and {b} are level: exactly 50% each on these openings."
-    elif gap.relation is Relation.LEVEL:
+    elif gap.is_decided:
         outcome, headline = "tie", f"{a} and {b} are level: each is within {say.within} of 50%."
     elif gap.is_settled:
         headline = f"{a} is {_by_the_test(say, gap)} than {b}. Which is better is not settled."
     elif say.experiment.until == "best" and gap.leader_will_do:
-        headline = f"{ahead} beats {behind}, or else scores within {say.within} of 50%."
+        ahead = a if gap.overall.value >= 0 else b
+        headline = f"{ahead} is the better of the two, or else scores within {say.within} of 50%."
     else:
         headline = f"Too few games to pick a winner between {a} and {b}."
     return Verdict(outcome, headline, [gap], None if gap.twins else gap)
 
 
 def _by_the_test(say: Phrases, gap: Gap) -> str:
-    assert (sprt := say.experiment.sprt)
-    is_upper = gap.relation is Relation.NOT_FAR_AHEAD
+    sprt, is_upper = say.experiment.sprt, gap.relation is Relation.NOT_FAR_AHEAD
+    assert sprt
     return f"not {sprt.elo1:g} Elo better" if is_upper else f"not {-sprt.elo0:g} Elo worse"
 
 
 def _results(say: Phrases, gaps: Mapping[str, Gap]) -> dict[str, str]:
     def word(gap: Gap) -> str:
-        if gap.relation in (Relation.NOT_FAR_AHEAD, Relation.NOT_FAR_BEHIND):
+        if gap.is_settled and not gap.is_decided:
             return _by_the_test(say, gap)
         return "not tested" if _flaw(say, gap) else _WORDS.get(gap.relation, "level")
 
@@ -124,7 +122,7 @@ def _beside_baseline(say: Phrases) -> Verdict:
     findings, gaps = say.findings, say.findings.beside_baseline
     results = _results(say, gaps)
     baseline = f"the baseline, {say.labels[str(findings.questions.baseline)]}"
-    words, against = set(results.values()) - {"not tested"}, say.against(findings.yardstick)
+    words, against = set(results.values()), say.against(findings.scoreboard.yardstick)
     outcome: Outcome = "winner"
     if "better" in words:
         headline = f"{_who(say, results, 'better')} scored better {against} than {baseline}."
@@ -144,20 +142,20 @@ def _who(say: Phrases, results: Mapping[str, str], word: str, conjunction: str =
 def _best(say: Phrases) -> Verdict:
     findings, contest = say.findings, say.findings.contest
     gaps, lead = contest.rival_gaps or [contest.nearest_gap], contest.nearest_gap
-    leader, against = say.labels[contest.leader], say.against(findings.yardstick)
+    leader, against = say.labels[contest.leader], say.against(findings.scoreboard.yardstick)
     if circle := [say.labels[name] for name in contest.circle]:
         links = [f"{a} beats {b}" for a, b in zip(circle, circle[1:] + circle, strict=False)]
-        return Verdict("circle", f"No single best: {', '.join(links[:-1])}, and {links[-1]}.", gaps)
+        return Verdict("circle", f"No single best: {', '.join(links[:-1])}, and {links[-1]}.")
     if not contest.rivals:
         return Verdict("winner", f"{leader} scored best {against}.", gaps, lead)
-    marked = contest.candidates if len(contest.rivals) < len(contest.gaps) else ()
     if contest.is_settled:
-        claim = f"{say.names(contest.candidates)} {'scored best, and ' * bool(marked)}"
+        is_everyone = len(contest.rivals) == len(contest.gaps)
+        claim = say.names(contest.candidates) + (" " if is_everyone else " scored best, and ")
         if all(gap.twins for gap in gaps):
             return Verdict("tie", f"{claim}have the same code and options.", gaps)
         near = "each other" if len(gaps) == 1 else "the top score"
         return Verdict("tie", f"{claim}are within {say.within} of {near} {against}.", gaps, lead)
-    if findings.questions.of_agents or not findings.has_settled_its_questions:
+    if findings.questions.of_agents or not findings.rule.has_settled_its_questions:
         will_do = f"{leader} is the best {against}, or within {say.within} of the best."
         claim = will_do if contest.leader_will_do else "Too few games to pick a winner."
         return Verdict("open", f"{claim} {_RUNNING}", gaps, lead, contest.candidates)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from arena.common.text import listing, plural, shorten
 from arena.report.wording import points
 from arena.stats import conclusions
-from arena.stats.gaps import Relation
 from arena.stats.interval import ALPHA
 from arena.stats.scores import EACH_OTHER
 from arena.stats.stopping import SprtRule
@@ -20,36 +19,31 @@ _NEARLY_ALL = 0.9
 
 
 def notes(say: Phrases, verdict: Verdict) -> list[Line]:
-    """Give the gravest few."""
-    kinds = (_faults, _same_games, _other_views, _luck, _on_agents)
-    every = (note for kind in kinds for note in kind(say, verdict))
+    """Give the gravest few that the headline does not hold."""
+    kinds = (_faults(say), _same_games(say), _other_views(say, verdict), _luck(say, verdict))
+    every = (
+        note
+        for note in itertools.chain(*kinds, _on_agents(say))
+        if note[:-1] not in verdict.headline
+    )
     return [("Note", note) for note in itertools.islice(every, _MOST_NOTES)]
 
 
-def _faults(say: Phrases, verdict: Verdict) -> Iterator[str]:
-    faulty = conclusions.notable_faults(say.findings)
-    for worst, faults in list(faulty.items())[:1]:
-        is_forfeit = say.experiment.limits.on_fault == "forfeit"
-        then = "and so lost those" if is_forfeit else "and a random move was played for it"
-        rest = f" Faults also affect {say.names(list(faulty)[1:])}." if len(faulty) > 1 else ""
-        if rest or say.faults(worst, faults) not in verdict.headline:
-            yield f"{say.faults(worst, faults)}, {then}.{rest}"
-        if (
-            say.experiment.source.chosen
-            and any(say.experiment.openings)
-            and faults.share > _NEARLY_ALL
-        ):
-            yield f"If {say.labels[worst]} must see each game from its first move, {say.change(openings=0)[0]}."
+def _faults(say: Phrases) -> Iterator[str]:
+    if not (faulty := conclusions.notable_faults(say.findings)):
+        return
+    (worst, *rest), experiment = faulty, say.experiment
+    is_forfeit = experiment.limits.on_fault == "forfeit"
+    then = "Each such game is lost." if is_forfeit else "A random move was played for it."
+    others = f" Faults also affect {say.names(rest)}." if rest else ""
+    yield f"{say.faults(worst, faulty[worst])}. {then}{others}"
+    if experiment.source.chosen and any(experiment.openings) and faulty[worst].share > _NEARLY_ALL:
+        yield say.step("If it must see each game from the first move", {"openings": 0})[0]
 
 
-def _same_games(say: Phrases, verdict: Verdict) -> Iterator[str]:
-    groups = conclusions.with_the_same_games(say.findings)
-    if (
-        groups
-        and "the very same games" not in verdict.headline
-        and "same code" not in verdict.headline
-    ):
-        more = f" So did {plural(len(groups) - 1, 'other group')}." if len(groups) > 1 else ""
+def _same_games(say: Phrases) -> Iterator[str]:
+    if groups := conclusions.with_the_same_games(say.findings):
+        more = f" So did {plural(len(groups) - 1, 'other group')}." if groups[1:] else ""
         yield f"{say.names(groups[0])} played the very same games.{more}"
     for row in conclusions.with_few_distinct_games(say.findings)[:1]:
         whose = f"{say.labels[row.agent]} against {say.labels[row.opponent]}"
@@ -61,41 +55,37 @@ def _other_views(say: Phrases, verdict: Verdict) -> Iterator[str]:
     findings, name = say.findings, say.labels
     if findings.questions.of_pairings or verdict.outcome == "circle":
         return
-    for win in conclusions.upsets(findings)[:1]:
-        record = f"{win.wins:,} games to {win.losses:,}"
-        yield f"Head to head, {name[win.winner]} beats {name[win.loser]}, by {record}."
-    for opponent, ahead, behind, lead in conclusions.exceptions(findings):
-        yield f"Against {name[opponent]} alone, {name[ahead]} leads {name[behind]} by {points(lead)}."
-    gap, used = findings.contest.nearest_gap, findings.scores.names(findings.yardstick)
-    if repeating := [each for each in gap.repeating if each != EACH_OTHER]:
+    for winner, loser, wins, losses, _ in conclusions.upsets(findings)[:1]:
+        yield f"Head to head, {name[winner]} beats {name[loser]}, by {wins:,} games to {losses:,}."
+    for opponent, a, b, lead in conclusions.exceptions(findings):
+        yield f"Against {name[opponent]} alone, {name[a]} leads {name[b]} by {points(lead)}."
+    repeating = [each for each in findings.contest.nearest_gap.repeating if each != EACH_OTHER]
+    if repeating:
         yield f"The games against {say.names(repeating)} repeat, so the lead leaves them out."
-    if far := [
-        o.name for o in say.experiment.opponents if o.plays and o.name not in used + repeating
-    ]:
-        rested = " Arena stopped those games early." if gap.resting else ""
-        yield f"The table leaves out {say.names(far)}, as far weaker or stronger than these.{rested}"
+    told = {*findings.scores.names(findings.scoreboard.yardstick), *repeating}
+    if far := [o.name for o in say.experiment.opponents if o.plays and o.name not in told]:
+        yield f"The games against {say.names(far)} are one-sided, so the table leaves them out."
 
 
 def _luck(say: Phrases, verdict: Verdict) -> Iterator[str]:
-    findings, unsure = say.findings, [g for g in verdict.gaps if g.relation is Relation.OPEN]
-    if isinstance(rule := findings.rule, SprtRule):
+    if isinstance(rule := say.findings.rule, SprtRule):
         sprt, decisions = rule.tests[0].sprt, [test.decision for test in rule.tests]
         claims = {"H1": f"H1 ({sprt.elo1:g} Elo or more)", "H0": f"H0 ({sprt.elo0:g} Elo or less)"}
-        times = " in {:,}" if len(decisions) > 1 else ""
+        times = " in {:,}" if decisions[1:] else ""
         found = [c + times.format(decisions.count(h)) for h, c in claims.items() if h in decisions]
-        ending = f"accepted {listing(found)}. Stopping early exaggerates the scores and ranges"
+        ending = f"accepted {listing(found)}. Stopping early exaggerates the scores"
         yield f"The sequential test {ending if found else 'is undecided'}."
-    elif verdict.outcome == "no_test":
         return
-    elif swept := [
-        g.sides[1][0].name for g in unsure if g.overall.scale == 1 and g.overall.value == 0.5
+    unsure = [gap for gap in verdict.gaps if not gap.is_settled and verdict.outcome != "no_test"]
+    if swept := [
+        say.sides(gap)[1] for gap in unsure if gap.mutual and gap.overall.sample.mean == 1
     ]:
-        yield f"It won every game against {say.names(swept)}, but so few games could still be luck."
+        yield f"It won every game against {listing(swept)}, but so few games could still be luck."
     elif any(gap.shown.rules_out(0, ALPHA) for gap in unsure):
         yield "Among several comparisons, a lead that looks clear by itself could still be luck."
 
 
-def _on_agents(say: Phrases, verdict: Verdict) -> Iterator[str]:
+def _on_agents(say: Phrases) -> Iterator[str]:
     """Tell of what skews a clock, such as a heuristic that runs interpreted."""
     agents = [agent for agent in say.experiment.entrants if agent.plays]
     said = {note: agent.name for agent in reversed(agents) for note in agent.checked.notes}

@@ -1,27 +1,23 @@
-"""The parts that sentences share: short names, opponents, and the wording of a next step."""
+"""The parts that sentences share: short names, opponents, faults, and changes to the config."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from arena.common.text import listing, plural
 from arena.model.names import agent_labels
 from arena.report.wording import FAULTS
 from arena.stats.findings import Findings
 from arena.stats.frames import Faults
+from arena.stats.gaps import Gap
+from arena.stats.outlook import Changes
 from arena.stats.pairs import Indices
 
-_LONGEST_NAME = 60
-MATCH_FLAGS = {
-    "seeds": "--seeds",
-    "openings": "--opening-plies",
-    "until": "--until",
-    "sprt": "--sprt",
+MATCH_FLAGS = {key: f"--{key}" for key in ("seeds", "until", "sprt")} | {
+    "openings": "--opening-plies"
 }
+_LONGEST_NAME = 60
 
-Line = tuple[str, str]
-"""A label, and its sentences."""
-
-Step = tuple[str, Mapping[str, object]]
-"""What to do next, in words and as changes to the config."""
+Line = tuple[str, str]  # a label, and its sentences
+Step = tuple[str, Changes]  # what to do next
 
 
 class Phrases:
@@ -34,8 +30,10 @@ class Phrases:
     def names(self, agents: Sequence[str], conjunction: str = "and") -> str:
         return listing([self.labels[agent] for agent in agents], 3, conjunction)
 
+    def sides(self, gap: Gap) -> list[str]:
+        return [self.labels[side[0].name] for side in gap.sides]
+
     def against(self, places: Indices) -> str:
-        """Say whom a score was made against."""
         if not self.experiment.opponents:
             return "in the round robin"
         return f"against {self.names(self.findings.scores.names(places))}"
@@ -44,14 +42,16 @@ class Phrases:
         what = listing([FAULTS[cause] for cause in faults.causes], 3, "or")
         return f"{self.labels[agent]} {what} in {faults.games:,} of {plural(faults.out_of, 'game')}"
 
-    def change(self, **changes: object) -> Step:
-        """Word changes to a config's keys, or to the flags of a match. None removes one."""
-        is_match = self.experiment.is_match
-        form = "`{} {}`" if is_match else "`{}: {}`"
-        keys = {key: MATCH_FLAGS.get(key, key) if is_match else key for key in changes}
-        given = [form.format(keys[k], value) for k, value in changes.items() if value is not None]
-        removed = [f"`{keys[key]}`" for key, value in changes.items() if value is None]
-        words = [f"with {listing(given)}"] * bool(given) + [f"without {listing(removed)}"] * bool(
-            removed
-        )
-        return f"run it {' and '.join(words)}", changes
+    def step(self, goal: str, changes: Changes) -> Step:
+        """Word changes to a config's keys, or to the flags of a match."""
+        given, removed = [], []
+        for key, value in changes.items():
+            flag = MATCH_FLAGS.get(key) if self.experiment.is_match else None
+            if value is None:
+                removed.append(f"`{flag or key}`")
+            else:
+                given.append(f"`{flag} {value}`" if flag else f"`{key}: {value}`")
+        ways = [
+            f"{w} {listing(keys)}" for w, keys in (("with", given), ("without", removed)) if keys
+        ]
+        return f"{goal}, run it again {listing(ways)}.", changes

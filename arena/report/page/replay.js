@@ -17,7 +17,7 @@ const moveLink = (at) => button({ onclick: () => choosePly(at) }, `Move ${at}`);
 function showGame(chosen, at = chosen.opening) {
   game = chosen;
   line = data.lines[game.line];
-  moves = line.moves ? line.moves.split(" ") : [];
+  moves = line.said ?? (line.moves ? line.moves.split(" ") : []);
   faults = faultsOf(game);
   byId("ply").max = moves.length;
   byId("game-id").textContent = [
@@ -76,18 +76,18 @@ function* onFaults() {
 }
 
 function moveText() {
-  const move = (line.said ?? moves)[ply - 1];
+  const move = moves[ply - 1];
   if (game.blunder?.ply === ply) return blunderText();
   if (faultAt(ply)) return `${faultText(faultAt(ply))}, so the referee played ${move} at random.`;
   const mover = ply <= game.opening ? "the opening" : moverOf(ply);
-  const again = ply > game.opening && line.movers[ply] === line.movers[ply - 1] ? ", and moves again" : "";
-  return move === "pass" ? `${mover} passed.` : `${mover} played ${move}${again}.`;
+  return move === "pass" ? `${mover} passes.` : `${mover} plays ${move}${line.effects[ply] ?? ""}.`;
 }
 
 function resultText() {
-  if (game.result === "draw") return "A draw.";
   const [winner, loser] = game.result === "first" ? players(game) : players(game).reverse();
-  if (game.ending === "normal") return `${winner} won.`;
+  const how = line.end && `: ${line.end.split("{loser}").join(loser)}`;
+  if (game.result === "draw") return `A draw${how}.`;
+  if (game.ending === "normal") return `${winner} won${how}.`;
   return `Then ${loser} ${data.faultWords[game.ending]}, so ${winner} won by forfeit.`;
 }
 
@@ -108,7 +108,8 @@ function showBoard() {
   byId("board").setAttribute("aria-label", `The board after move ${ply}`);
 }
 
-function showPly(wanted) {
+// While a key is held or the slider is dragged, each ply is shown only in passing.
+function showPly(wanted, isPassing = false) {
   ply = Math.max(0, Math.min(wanted, moves.length));
   if (data.board.rows) showBoard();
   else byId("board").textContent = line.plies[ply - 1] ?? data.board.text;
@@ -118,7 +119,7 @@ function showPly(wanted) {
   [...byId("moves").children].forEach((move, index) => move.setAttribute("aria-current", index === ply - 1));
   for (const id of ["to-start", "back"]) byId(id).setAttribute("aria-disabled", ply === 0);
   for (const id of ["forward", "to-end"]) byId(id).setAttribute("aria-disabled", ply === moves.length);
-  byId("replay").dispatchEvent(new Event("shown"));
+  if (!isPassing) byId("replay").dispatchEvent(new Event("shown"));
 }
 
 // On a phone, the board may be far from what was chosen.
@@ -132,21 +133,32 @@ function choosePly(at) {
 // The arrows work while the board is in view and nothing else needs them. Home and End scroll the
 // page, unless the reader is at work in the replay.
 function onKey(event) {
-  const wanted = { ArrowLeft: ply - 1, ArrowRight: ply + 1, Home: 0, End: moves.length }[event.key];
+  const wanted = { ArrowLeft: ply - 1, ArrowRight: ply + 1, Home: 0, End: Infinity }[event.key];
   const { top, bottom } = byId("replay").getBoundingClientRect();
   const hasModifier = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
   if (wanted === undefined || top >= innerHeight || bottom <= 0 || hasModifier) return;
-  const isOurs = event.key.startsWith("Arrow") ? !event.target.closest("select, .scroll") : event.target.closest(".games");
-  if (!isOurs) return;
+  const isOurs = event.key.startsWith("Arrow") ? !event.target.closest(".scroll") : event.target.closest(".games");
+  if (!isOurs || !game) return;
   event.preventDefault();
-  showPly(wanted);
+  showPly(wanted, event.repeat);
 }
+
+function drawDiagram(node, number) {
+  const { text, mover, ...view } = data.blunders[number];
+  if (text !== undefined) return void (node.textContent = text);
+  drawBoard(node, data.board, { ...view, winning: [] });
+  node.before(element("p", { className: "players" }, playerKey("is to move", mover - 1)));
+}
+
+document.querySelectorAll(".diagram").forEach(drawDiagram);
 
 if (byId("replay")) {
   byId("to-start").onclick = () => showPly(0);
   byId("back").onclick = () => showPly(ply - 1);
   byId("forward").onclick = () => showPly(ply + 1);
   byId("to-end").onclick = () => showPly(moves.length);
-  byId("ply").oninput = (event) => showPly(Number(event.target.value));
+  byId("ply").oninput = (event) => showPly(Number(event.target.value), true);
+  byId("ply").onchange = () => showPly(ply);
+  document.addEventListener("keyup", (event) => game && event.key.startsWith("Arrow") && showPly(ply));
   document.addEventListener("keydown", onKey);
 }

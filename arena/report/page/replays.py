@@ -1,7 +1,7 @@
 """The games that a page carries, as changes to a drawn board. No game is known here by name."""
 
 import functools
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -11,9 +11,11 @@ import pandas as pd
 from arena.common.text import abridged
 from arena.games import Game, Opening, Position
 from arena.games.game import Square
+from arena.games.narration import effect_of, how_it_ended
 from arena.games.picture import Face, faces, gaps, landing, picture, winning_squares
 from arena.model.records import faults_in
 from arena.report.escape import without_folders
+from arena.report.grades import Telling
 from arena.report.tables import records
 from arena.report.wording import FAULTS
 from arena.stats.pairs import agent_points
@@ -32,7 +34,11 @@ class Replays:
         self._line = functools.cache(functools.partial(_line, game))  # two students share a game
 
     def data(
-        self, games: pd.DataFrame, pairings: pd.DataFrame, graded: Mapping[str, Any] = {}
+        self,
+        games: pd.DataFrame,
+        pairings: pd.DataFrame,
+        graded: Mapping[str, Any],
+        blunders: Iterable[Telling],
     ) -> dict[str, Any]:
         """Gather what the page's scripts need to replay some games from `sample_games`."""
         lines = {moves: number for number, moves in enumerate(dict.fromkeys(games["moves"]))}
@@ -61,12 +67,13 @@ class Replays:
                 }
                 for row in records(held)
             },
-            "opensWith": next(iter([*held.index[held["distinct_games"] > 2], *held.index]), None),
+            "opensWith": str(next(iter(held.index), "")),
             "bothSides": False,
             "games": entries,
             "lines": list(map(self._line, lines)),
             "details": list(details.values()),
             "faultWords": FAULTS,
+            "blunders": [_diagram(self.game, each) for each in blunders],
         }
 
 
@@ -129,10 +136,13 @@ def _line(game: Game, moves: str) -> dict[str, Any]:
         "moves": moves,
         "movers": "".join(str(position.to_move) for position, _ in played),
         "winning": sorted(_number(game, square) for square in winning_squares(positions[-1])),
+        "effects": {ply: text for ply, made in enumerate(played, 1) if (text := effect_of(*made))},
+        "end": how_it_ended(positions[-1], "{loser}") if positions[-1].is_over else "",
     }
+    if game.is_external and any(words := [position.words_for(move) for position, move in played]):
+        line["said"] = words
     if not game.has_cells:
-        described = [position.describe(move) for position, move in played]
-        return line | {"plies": [position.text for position in positions[1:]], "said": described}
+        return line | {"plies": [position.text for position in positions[1:]]}
     plies, last = [], []
     for (before, after), made in zip(pairwise(map(faces, positions)), played, strict=True):
         changed = [cell for cell, was in enumerate(before) if after[cell] != was]
@@ -144,8 +154,29 @@ def _line(game: Game, moves: str) -> dict[str, Any]:
 
 def _blunder(game: Game, moves: str, grade: Mapping[str, Any]) -> dict[str, Any]:
     before = Position.parse(game, " ".join(moves.split()[: grade["ply"] - 1]))
-    squares = (landing(before, before.index_of(move)) for move in grade["better"])
-    return {**grade, "cells": [_number(game, square) for square in filter(None, squares)]}
+    played, *better = (
+        before.words_for(before.index_of(m)) or m for m in (grade["played"], *grade["better"])
+    )
+    return {**grade, "played": played, "better": better, "cells": _cells(before, grade["better"])}
+
+
+def _diagram(game: Game, blunder: Telling) -> dict[str, Any]:
+    """Describe the board before a blunder, with the cells of the move and of the right ones."""
+    before = Position.parse(game, blunder.position)
+    if not game.has_cells:
+        return {"text": before.text}
+    return {
+        "cells": list(map(_brief, faces(before))),
+        "mover": before.to_move,
+        "mistake": next(iter(_cells(before, [blunder.played])), None),
+        "better": _cells(before, blunder.better),
+    }
+
+
+def _cells(position: Position, moves: Iterable[str]) -> list[int]:
+    game = position.game
+    squares = (landing(position, position.index_of(move)) for move in moves if game.has_cells)
+    return [_number(game, square) for square in filter(None, squares)]
 
 
 def sample_games(

@@ -1,4 +1,4 @@
-// Sorting tables, folding long ones, and saying what lies beyond the screen's edge.
+// Sorting tables, folding long ones, enlarging plots, and saying what lies beyond the screen's edge.
 const byId = (id) => document.getElementById(id);
 
 // Users' text only ever becomes text nodes.
@@ -48,5 +48,6 @@ function hintWhileTooWide(frame) {
 }
 
 for (const heading of document.querySelectorAll(".sortable th")) heading.onclick = () => sortBy(heading);
+for (const plot of document.querySelectorAll("figure img")) plot.onclick = () => plot.classList.toggle("enlarged");
 document.querySelectorAll("table:not(.matrix)").forEach(fold);
 document.querySelectorAll(".scroll").forEach(hintWhileTooWide);

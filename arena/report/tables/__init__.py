@@ -88,8 +88,8 @@ def standings(
             findings.labels[side.name] for side in findings.experiment.pairings[misfit.pairing]
         )
         caption += (
-            f" The ratings fit these games badly, so go by the pairings: they predict "
-            f"{misfit.expected:.0%} for {agent} against {opponent}, and it scored {misfit.score:.0%}."
+            f" The ratings fit these games badly: they predict {misfit.expected:.0%} for {agent} "
+            f"against {opponent}, and it scored {misfit.score:.0%}. Go by the pairings."
         )
     return tabulate(shown_standings(findings, full_names=full_names), view, caption)
 
@@ -117,8 +117,10 @@ def differences(findings: Findings, frame: pd.DataFrame, *, full_names: bool = F
     caption = (
         "Points of score above the baseline, paired by seed. A difference is clear when it "
         "survives Holm's correction for the number of comparisons. The overall rows pool only the "
-        "opponents that gave varied games."
+        "opponents that gave varied games, and were not rested."
     )
+    if not is_effects and findings.questions.of_agents:
+        caption += " The answer asks only which is the best, which takes less to show."
     return tabulate(frame, _EFFECTS if is_effects else _COMPARISONS, caption)
 
 
@@ -136,7 +138,8 @@ def faults(findings: Findings, frame: pd.DataFrame, *, full_names: bool = False)
     """Show some rows of `findings.faults`."""
     if not full_names:
         frame = _labelled(findings, frame, "agent")
-    return tabulate(frame, _FAULTS, "Faults by agent and cause.")
+    view = (*_FAULTS[:2], "message", *_FAULTS[2:]) if "message" in frame else _FAULTS
+    return tabulate(frame, view, "Faults by agent and cause.")
 
 
 def paper_tables(findings: Findings, suffixes: Iterable[str]) -> dict[str, Table]:

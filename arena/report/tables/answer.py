@@ -1,16 +1,16 @@
 """The small tables that go with an answer: its record, and one swept option by another."""
 
 import itertools
+import math
 from collections.abc import Collection, Iterator, Mapping
 
-import pandas as pd
-
+from arena.common.text import listing
 from arena.model.names import Labels
 from arena.report.file_names import safe_name
 from arena.report.wording import amount, decimals_for, share_text
 from arena.stats.findings import Findings
 from arena.stats.frames import COUNTS, from_both_sides
-from arena.stats.interval import Estimate
+from arena.stats.interval import UNKNOWN, Estimate
 from arena.stats.sweeps import Sweep
 
 from .table import Table
@@ -23,68 +23,58 @@ def answer_table(
     findings: Findings, labels: Labels, marked: Collection[str], results: Mapping[str, str]
 ) -> Table:
     """Give a row for each of the best agents, or for each opponent of a lone agent."""
-    by_opponent = findings.questions.of_pairings and len(findings.pairings) > 1
-    ranked = list(results) if by_opponent else _ranked(findings)
+    baseline, ranked = findings.questions.baseline, _ranked(findings)
     names = ranked[:_MOST_ROWS]
-    if (baseline := findings.questions.baseline) and baseline not in names:
+    if baseline and baseline not in names:
         names[-1] = baseline
-    met = from_both_sides(findings.pairings)
-    records, scores = zip(*(_row(findings, met, name, by_opponent) for name in names), strict=True)
-    leads = {
-        n: findings.shown(g).estimate() for n, g in findings.beside_baseline.items() if n in names
-    }
-    decimals = decimals_for([*scores, *leads.values()])
+    by_opponent = findings.questions.of_pairings and len(findings.pairings) > 1
+    records, scores = zip(*(_result(findings, name, by_opponent) for name in names), strict=True)
+    gaps = findings.beside_baseline
+    leads = [
+        findings.scoreboard.margin(gaps[n]).estimate() if n in gaps else UNKNOWN for n in names
+    ]
+    decimals = decimals_for([*scores, *leads])
     nodes = findings.standings.set_index("agent")["nodes_per_move"]
 
-    marks = {name: "* " if name in marked else ("  " if marked else "") for name in names}
-    is_exact = all(score.low == score.high for score in scores)
+    indent = "  " if marked else ""
+    score = "Score (likely range)" if any(low < high for _, low, high in scores) else "Score"
     columns = {
-        "Against" if by_opponent else "": [marks[name] + labels[name] for name in names],
+        "Against" if by_opponent else "": [
+            ("* " if n in marked else indent) + labels[n] for n in names
+        ],
         "Won-drawn-lost": ["{}-{}-{}".format(*record) for record in records],
-        "Score" if is_exact else "Score (likely range)": [
-            share_text(s, decimals, "%") for s in scores
-        ],
-        "Nodes a move": [
-            amount(nodes[n]) if nodes[n] > 0 and not by_opponent else "" for n in names
-        ],
-        "Points over baseline": [
-            share_text(leads[n], decimals, sign="+") if n in leads else "" for n in names
-        ],
-        "Verdict": ["baseline" if name == baseline else results.get(name, "") for name in names],
+        score: [share_text(each, decimals, "%") for each in scores],
+        "Nodes a move": [] if by_opponent else [amount(nodes[n] or math.nan) for n in names],
+        "Points over baseline": [share_text(lead, decimals, sign="+") for lead in leads],
+        "Verdict": ["baseline" if n == baseline else results.get(n, "") for n in names],
     }
     shown = {heading: cells for heading, cells in columns.items() if any(cells)}
     rows = list(zip(*shown.values(), strict=True))
-    if rest := [name for name in ranked if name not in names]:
-        running = sum(name in marked for name in rest)
-        more = f"and {len(rest):,} more" + (f", {running:,} with *" if running else "")
-        rows.append((("  " if marked else "") + more, *[""] * (len(shown) - 1)))
+    if rest := set(ranked) - set(names):
+        running = (
+            f", {len(rest.intersection(marked)):,} with *" if rest.intersection(marked) else ""
+        )
+        rows.append((f"{indent}and {len(rest):,} more{running}", *[""] * (len(shown) - 1)))
     return Table("", list(shown), rows, names=1)
 
 
 def _ranked(findings: Findings) -> list[str]:
-    """List the agents that could be the best, and then the others, each by their scores."""
-    if findings.questions.of_pairings:
-        names = [side.name for side in findings.experiment.pairings[0]]
-        return names[::-1] if findings.pairings["score"].iloc[0] < 0.5 else names
-    contest = findings.contest
-    names = list(dict.fromkeys([*contest.candidates, *contest.gaps]))
-    if findings.questions.of_baseline:
-        return sorted(names, key=lambda name: -findings.yardstick_scores[name])
-    return sorted(
-        names, key=lambda n: (n not in findings.could_be_best, -findings.yardstick_scores[n])
-    )
+    if not findings.questions.of_pairings:
+        return findings.best_first
+    table = findings.pairings
+    if len(table) > 1:
+        return list(table["opponent"])
+    return [*table["agent"], *table["opponent"]][:: -1 if findings.lead_in_match.value < 0 else 1]
 
 
-def _row(
-    findings: Findings, met: pd.DataFrame, name: str, is_opponent: bool
-) -> tuple[list[int], Estimate]:
-    own = met[met["opponent" if is_opponent else "agent"] == name]
-    if findings.questions.of_pairings:
-        return own[COUNTS].sum().tolist(), Estimate(
-            *own[["score", "score_low", "score_high"]].iloc[0]
-        )
-    own = own[own["opponent"].isin(findings.scores.names(findings.yardstick))]
-    return own[COUNTS].sum().tolist(), findings.result([findings.questions.agents[name][""]])
+def _result(findings: Findings, name: str, is_opponent: bool) -> tuple[list[int], Estimate]:
+    """Give the record and the score of an agent, or those of the lone agent against an opponent."""
+    if not findings.questions.of_pairings:
+        board = findings.scoreboard
+        return board.record(name), board.score([findings.questions.agents[name][""]])
+    met = from_both_sides(findings.pairings)
+    row = met[met["opponent" if is_opponent else "agent"] == name].iloc[0]
+    return row[COUNTS].tolist(), Estimate(*row[["score", "score_low", "score_high"]])
 
 
 def option_grids(findings: Findings) -> Iterator[tuple[str, Table]]:
@@ -106,10 +96,10 @@ def _grids(findings: Findings, down: Sweep, across: Sweep) -> dict[str, Table]:
         [[agent for agent in group.values() if agent.name in column] for column in members]
         for group in down.groups.values()
     ]
-    scores = [[findings.result(agents) for agents in row] for row in cells]
+    scores = [[findings.scoreboard.score(agents) for agents in row] for row in cells]
     decimals = decimals_for(itertools.chain(*scores))
-    opponents = findings.scores.names(findings.yardstick)
-    against = ", ".join(findings.labels[name] for name in opponents)
+    opponents = findings.scores.names(findings.scoreboard.yardstick)
+    against = listing([findings.labels[name] for name in opponents])
     where = f"against {against}" if findings.experiment.opponents else "in the round robin"
     by = f"of {findings.family_labels[down.family]}, by {down.option} and {across.option}"
     averaged = (

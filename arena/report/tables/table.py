@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from arena.common.text import shorten
 from arena.report.escape import for_latex, for_markdown, one_line, width
 from arena.report.wording import amount, duration, elo_text, ends, fixed, percent
 from arena.stats.accuracy import BLUNDERS
 
 _SMALLEST_P = 0.001
+_LONGEST_MESSAGE = 100
 _INTERVAL = "95% interval"
 
 
@@ -23,6 +25,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     names: int  # this many leading columns hold words; the rest hold numbers, aligned right
+    keys: Sequence[Sequence[object]] = ()  # the value by which each cell sorts
 
     def first_rows(self, most: int, rest_in: str, of: int = 0) -> "Table":
         """Cut the table short, and say in its caption where the rest is.
@@ -142,6 +145,9 @@ COLUMNS = {
     "value": Column("Value", ["value"], is_name=True),
     "baseline": Column("Baseline", ["baseline"], is_name=True),
     "cause": Column("Cause", ["cause"], lambda cause: cause.replace("_", " "), is_name=True),
+    "message": Column(
+        "Message", ["message"], partial(shorten, width=_LONGEST_MESSAGE), is_name=True
+    ),
     # Pairings.
     "wins": Column("Wins", ["wins"]),
     "draws": Column("Draws", ["draws"]),
@@ -196,13 +202,9 @@ COLUMNS = {
 def tabulate(frame: pd.DataFrame, view: Sequence[str], caption: str = "") -> Table:
     """Show a frame's rows in the columns whose keys `view` lists."""
     columns = [COLUMNS[key] for key in view]
-    cells = [map(c.text, *(frame[field].tolist() for field in c.fields)) for c in columns]
+    values = [[frame[field].tolist() for field in column.fields] for column in columns]
+    cells = [map(column.text, *own) for column, own in zip(columns, values, strict=True)]
     header = [column.heading for column in columns]
     names = sum(column.is_name for column in columns)
-    return Table(caption, header, list(zip(*cells, strict=True)), names)
-
-
-def sort_keys(frame: pd.DataFrame, view: Sequence[str]) -> list[tuple[object, ...]]:
-    """Give the value by which each cell of such a table sorts, or "" if it has none."""
-    values = frame[[COLUMNS[key].fields[0] for key in view]].astype(object)
-    return list(values.where(values.notna(), "").itertuples(index=False, name=None))
+    keys = list(zip(*(own[0] for own in values), strict=True))
+    return Table(caption, header, list(zip(*cells, strict=True)), names, keys)

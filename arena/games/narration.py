@@ -1,0 +1,33 @@
+"""What a move did and how a game ended, where the board alone does not say."""
+
+from .picture import faces
+from .position import Position
+
+
+def effect_of(before: Position, move: int) -> str:
+    """Word what else a move does, to follow its name: ", and moves again"."""
+    game, after = before.game, before.after(move)
+    effects = [game.effect(before.state, move)] if game.effect else []
+    if after.to_move == before.to_move and not after.is_over:
+        effects.append("moves again")
+    return "".join(f", and {effect}" for effect in effects if effect)
+
+
+def how_it_ended(end: Position, loser: str) -> str:
+    """Word why a finished game is over, or give "" where the board shows it."""
+    game = end.game
+    if end.is_cut_off:
+        return "the game reached its most moves"
+    if game.counted:
+        most, fewest = sorted(_counts(end), reverse=True)
+        return f"{most} {game.counted} to {fewest}"
+    has_lost = end.winner not in (None, end.to_move)
+    return f"{loser} {game.how_lost}" if has_lost and game.how_lost else ""
+
+
+def _counts(end: Position) -> list[int]:
+    """Count each player's pieces, or the seeds in its pits."""
+    cells = faces(end)
+    if end.game.pieces == "numbers":
+        return [sum(int(face.label) for face in cells if face.owner == seat) for seat in (1, 2)]
+    return [sum(face.content == seat for face in cells) for seat in (1, 2)]

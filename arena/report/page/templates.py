@@ -1,0 +1,35 @@
+"""The templates that the pages are made from, and the filters that they may use."""
+
+import jinja2
+
+from arena.common.text import plural, shorten
+from arena.report.escape import without_folders
+from arena.report.wording import percent, whole_percent
+
+from .replays import excerpt
+
+
+def sort_key(value: object) -> object:
+    """Give what a cell sorts by. With "" it goes last."""
+    if value is None or value != value:
+        return ""
+    return int(value) if isinstance(value, bool) else value
+
+
+def _shown(value: object) -> object:
+    """Pages are handed on, so none holds an absolute path."""
+    return without_folders(value) if type(value) is str else value
+
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("arena.report.page", ""),
+    autoescape=True,
+    finalize=_shown,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+TEMPLATES.filters.update(
+    {each.__name__: each for each in (excerpt, percent, plural, shorten, sort_key, whole_percent)}
+)

@@ -1,0 +1,62 @@
+"""The one scale on which the answer shows the agents: their scores against a yardstick.
+
+The yardstick is the one close opponent, if that alone gives the same answer as all of them.
+"""
+
+import numpy as np
+import pandas as pd
+
+from .contests import Contest, joined
+from .frames import COUNTS, from_both_sides
+from .gaps import Gap, Margin
+from .interval import UNKNOWN, Estimate
+from .pairs import Indices
+from .scores import Rows, Scores, Side
+
+_DECIMALS = 9  # so that equal agents keep their order on every machine
+
+
+class Scoreboard:
+    def __init__(
+        self, scores: Scores, pairings: pd.DataFrame, contest: Contest, to_baseline: list[Gap]
+    ) -> None:
+        self._scores, self._met, self._agents = scores, from_both_sides(pairings), contest.field
+        gap = contest.nearest_gap
+        if to_baseline:
+            self._is_close = all(
+                np.array_equal(g.shown.places, gap.shown.places) for g in to_baseline
+            )
+        else:
+            means = self._means(gap.shown.places)
+            self._is_close = max(means, key=means.__getitem__) in contest.candidates
+        self.yardstick = np.arange(scores.each_other) if gap.mutual else self.margin(gap).places
+        self.means = self._means(self.yardstick)
+
+    def margin(self, gap: Gap) -> Margin:
+        """Give the margin of two agents that goes with their scores."""
+        return gap.shown if self._is_close else gap.overall
+
+    def score(self, agents: Side) -> Estimate:
+        """Give some agents' score. Each pairing has equal weight, as in the standings."""
+        pairs = self._scores.pairs
+        parts = [self._scores.of(agent).against(self.yardstick) for agent in agents]
+        each = joined(pairs.mean(rows.values, rows.repeated) for rows in parts)
+        if np.isnan(each).all():
+            return UNKNOWN
+        value = float(np.nanmean(each))
+        (low,), (high,) = Rows.join(parts).pooled().sample(pairs).interval()
+        if low == high:
+            return Estimate(value, value, value)
+        return Estimate(value, min(low, value), max(high, value))
+
+    def record(self, agent: str) -> list[int]:
+        """Give an agent's wins, draws and losses."""
+        met = self._against(self.yardstick)
+        return met.loc[met["agent"] == agent, COUNTS].sum().tolist()
+
+    def _against(self, opponents: Indices) -> pd.DataFrame:
+        return self._met[self._met["opponent"].isin(self._scores.names(opponents))]
+
+    def _means(self, opponents: Indices) -> dict[str, float]:
+        means = self._against(opponents).groupby("agent")["score"].mean().round(_DECIMALS).dropna()
+        return {name: means.get(name, -1) for name in self._agents}
