@@ -106,17 +106,15 @@ def ratio_text(ratio: Estimate, other: str) -> str:
     if low <= 1 <= high or value == 1:
         spread = f" (from {1 - low:.0%} fewer to {high - 1:.0%} more)" if low < high else ""
         return f"about as many nodes a move as {other}{spread}"
-    if value >= 2:
-        digits = 3 if high - low < _NARROW * value else 2
-        size, least, most = (amount(each, digits) for each in ratio)
+    if value > 1:
+        size, least, most = (
+            amount(each, 3 if high - low < _NARROW * value else 2) for each in ratio
+        )
         claim = f"{size} times as many nodes a move as {other}"
     else:
-        change, decimals = (
-            size_of(Estimate(value - 1, low - 1, high - 1)),
-            int(high - low < _NARROW / 5),
-        )
-        size, least, most = (_off_the_ends(100 * share, decimals) for share in change)
-        claim = f"{size}% {'more' if value > 1 else 'fewer'} nodes a move than {other}"
+        decimals = int(high - low < _NARROW / 5)
+        size, most, least = (f"{_off_the_ends(100 * (1 - each), decimals)}%" for each in ratio)
+        claim = f"{size} fewer nodes a move than {other}"
     return f"{claim} ({least} to {most})" if low < high else claim
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from arena.games import Opening
 from arena.model.experiment import AgentSpec, Requirement
 
 from .contests import Contest
@@ -23,6 +24,7 @@ _FEWEST_GAMES = 20  # among which to expect variety
 _MISFIT = 0.1  # between a score and what the ratings predict
 _MISFIT_OF_REPEATS = 0.25  # for a pairing whose few different games are all that it has
 _SPOILING_FAULTS = (0.1, 0.5)  # a smaller share of games never spoils a test, and a larger always
+_NEARLY_ALL = 0.9
 _RECORD = ("agent", "opponent", "wins", "losses", "score")
 _MOST_RIVALS = 5  # values of an option that its best one is compared with
 
@@ -151,6 +153,14 @@ def notable_faults(findings: Findings) -> dict[str, Faults]:
     """Give the agents that had a fault in a notable share of their games, the worst first."""
     found = {n: f for n, f in findings.faults_by_agent.items() if f.share >= _NOTABLE_FAULTS}
     return dict(sorted(found.items(), key=lambda item: -item[1].share))
+
+
+def fails_from_openings(findings: Findings, agent: str) -> bool:
+    """Whether an agent faults at its first turn, in nearly every game from arena's own openings."""
+    plies, faults = Opening(findings.experiment.openings[0]).plies, findings.faults
+    is_at_once = bool((faults.loc[faults["agent"] == agent, "ply"] <= plies + 2).any())
+    is_always = findings.faults_by_agent[agent].share > _NEARLY_ALL
+    return findings.experiment.source.chosen and plies > 0 and is_at_once and is_always
 
 
 def spoilers(findings: Findings, gap: Gap) -> dict[str, Faults]:

@@ -64,6 +64,8 @@ class Costs:
         sample = np.arange(len(pull))
         if scores.pairs.repeated[scores.pairings([*ours, *theirs])].all():
             sample = scores.pairs.board[sample]
+        if scores.pairs.exact[scores.pairings([*ours, *theirs])].all():
+            return Estimate(value, value, value)
         size = min(len(np.unique(sample[turns[side].any(axis=0)])) for side in (a, b))
         if size < _FEWEST_SEEDS or not value > 0:
             return Estimate(value, math.nan, math.nan)

@@ -19,6 +19,7 @@ from .pairs import AnySample, Census, Indices
 from .scores import Breakdown, Matched, Means, Opponents, Rows, Scores, Side, is_lopsided
 
 FIRST_LOOK = 16  # seeds that `until` plays at least
+_DOUBT = 0.5  # standard errors
 _SEEDS_FOR_EVIDENCE = 2.2  # times variance / gap², for each unit of its logarithm; as simulated
 
 
@@ -259,10 +260,11 @@ class Gap:
         """About how many seeds `until` would take in all, if the gap is what it seems to be."""
         (alpha, within), margin = self.standard, self.overall if self.mutual else self.close
         values = margin.by_seed.values[~np.isnan(margin.by_seed.values)]
-        variance = (
-            (np.var(values) * len(values) + 1 / 4) / (len(values) + 1) if len(values) else 1 / 4
-        )
-        gap = np.fmax(abs(margin.value), within) / margin.scale
+        count = len(values) + 1  # with an imaginary score, as the bets begin
+        variance = (((values - margin.sample.mean) ** 2).sum() + 1 / 4) / count
+        # A gap that has not been shown is likelier to be smaller than it seems than larger.
+        seeming = abs(margin.value) / margin.scale - _DOUBT * math.sqrt(variance / count)
+        gap = np.fmax(seeming, within / margin.scale)
         per_unit = max(_SEEDS_FOR_EVIDENCE * variance / gap**2, 1 / gap)
         return max(math.ceil(per_unit * math.log(2 / alpha)), FIRST_LOOK)
 

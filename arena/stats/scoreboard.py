@@ -11,7 +11,7 @@ from .frames import COUNTS, from_both_sides
 from .gaps import Gap, Margin
 from .interval import UNKNOWN, Estimate
 from .pairs import Indices
-from .scores import Rows, Scores, Side
+from .scores import Means, Rows, Scores, Side
 
 _DECIMALS = 9  # so that equal agents keep their order on every machine
 
@@ -43,11 +43,14 @@ class Scoreboard:
         each = joined(pairs.mean(rows.values, rows.repeated) for rows in parts)
         if np.isnan(each).all():
             return UNKNOWN
-        value = float(np.nanmean(each))
-        (low,), (high,) = Rows.join(parts).pooled().sample(pairs).interval()
-        if low == high:
-            return Estimate(value, value, value)
-        return Estimate(value, min(low, value), max(high, value))
+        # Beside varied games, those that repeat a few openings add no doubt about those openings.
+        rows = Rows.join(parts)
+        variety = Means(rows.values, rows.repeated, rows.exact, np.ones(len(each))).variety(pairs)
+        varied = (variety >= variety.max() / 2) & ~np.isnan(each)
+        sample = Rows._make(part[varied] for part in rows).pooled().sample(pairs)
+        value, weight = float(np.nanmean(each)), varied.sum() / (~np.isnan(each)).sum()
+        low, high = np.clip(value + weight * (np.ravel(sample.interval()) - sample.mean), 0, 1)
+        return Estimate(value, float(low), float(high))
 
     def record(self, agent: str) -> list[int]:
         """Give an agent's wins, draws and losses."""

@@ -283,7 +283,7 @@ def _blunders(table: pd.DataFrame, agent: str | None) -> str:
             else SEATS[position.to_move - 1]
         )
         lines = [
-            f"Move {each.ply}{where}, playing {side}:",
+            f"Before move {each.ply}{where}. It is {side}:",
             text_board(position, look),
             *map(one_line, each.lines),
         ]

@@ -19,6 +19,7 @@ from arena.usercode.files import changed_file
 from .judge import Blunder
 
 _MOST_SHOWN = 3  # for each agent
+_MOST_NAMED = 9  # right moves
 
 
 def most_telling(
@@ -101,7 +102,7 @@ def _told(blunder: Blunder, view: Analysis | str, game: str) -> Telling:
     def name(move: str) -> str:
         return position.describe(position.index_of(move))
 
-    right = listing(list(map(name, better)), 3, "or")
+    right = listing(list(map(name, better)), _MOST_NAMED, "or")
     lines = [
         f"It played {name(blunder.played)}, turning a {before} into a {after}. Right was {right}."
     ]
@@ -113,9 +114,10 @@ def _told(blunder: Blunder, view: Analysis | str, game: str) -> Telling:
         lines.append(view if isinstance(view, str) else "It gives no scores for these moves.")
     else:
         best = max(known.keys() & better, key=lambda move: (known[move], -better.index(move)))
-        looking = f", looking {view.depth} ahead" if view.depth else ""
+        looking = f", searching to depth {view.depth}" if view.depth else ""
         each = [
-            f"{score_in_words(known[move])} for {name(move)}" for move in (blunder.played, best)
+            f"{score_in_words(known[move])} for move {name(move)}"
+            for move in (blunder.played, best)
         ]
         lines += [
             f"Its scores{looking}: {listing(each)}.",

@@ -11,7 +11,7 @@ from .phrases import Phrases, Step
 
 def games(say: Phrases) -> str:
     table, pairs = say.findings.table, say.findings.pairs
-    sentences = [f"{len(table):,} in all, from {_openings(say)}."]
+    sentences = [f"{len(table):,} in all, from {_openings(say)}, played from both sides."]
     if (pairs.by_pairing.size < pairs.played).any():
         sentences.append("Repeated games count once.")
     if cut_off := int((table["reason"] == "move_cap").sum()):
@@ -21,8 +21,8 @@ def games(say: Phrases) -> str:
     elif say.experiment.source.book and pairs.repeated.all():
         sentences.append("On these the scores are exact; the 95% ranges are for others like them.")
     else:
-        sentences.append("Each range in brackets is 95% sure to hold the true value.")
-    return " ".join(sentences)
+        sentences.append("Ranges in brackets are 95% sure.")
+    return " ".join([*sentences, "A draw scores half, and a point is 1% of score."])
 
 
 def _openings(say: Phrases) -> str:
@@ -43,17 +43,26 @@ def next_step(say: Phrases, verdict: Verdict) -> Step:
     findings, experiment, pairs = say.findings, say.experiment, say.findings.pairs
     if not findings.is_finished:
         return "The run is unfinished. The same command plays the rest.", {}
+    if (
+        experiment.until == "best"
+        and findings.rule.ended == "settled"
+        and verdict.outcome == "open"
+    ):
+        return "No more games are needed to choose one.", {}
     if unsure := [gap for gap in verdict.gaps if not gap.is_decided]:
         changes, total = plan_to_settle(findings, unsure)
-        words, _ = say.step(
-            "To settle it" if verdict.outcome == "open" else "To settle the rest", changes
+        goal = "To settle it" if verdict.outcome == "open" else "To settle the rest"
+        words, _ = say.step(goal, changes)
+        return (
+            f"{words} Arena will stop by itself, after about {amount(total, 2)} games in all.",
+            changes,
         )
-        return f"{words} That takes about {amount(total, 2)} games in all.", changes
     if len(pairs.boards) == 1 or (pairs.exact.all() and not experiment.source.chosen):
         return say.step(
-            "Other openings can give another answer. To try them", more_openings(findings)
+            "Other openings can give another answer. To try many random ones",
+            more_openings(findings),
         )
     if verdict.outcome == "tie" and verdict.lead and not verdict.lead.mutual:
-        goal = "They have not played each other. To see who wins that"
+        goal = "To see who wins when the agents play each other"
         return say.step(goal, {"opponents": None})
     return "No more games are needed.", {}

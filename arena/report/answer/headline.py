@@ -15,6 +15,7 @@ Outcome = Literal["winner", "tie", "open", "circle", "no_test"]
 
 _FEWEST_PAIRS = 10  # different ones, from which repeated games can still show something
 _WORDS = {Relation.AHEAD: "better", Relation.BEHIND: "worse", Relation.OPEN: "not sure"}
+_SAME = "about the same"
 _RUNNING = "Those marked * are still in the running."
 
 
@@ -48,21 +49,19 @@ def _flaw(say: Phrases, gap: Gap) -> tuple[str, Step] | None:
     """Say why a gap's games are no test of it, if they are not, and what to do."""
     findings, margin = say.findings, gap.overall
     for name, faults in spoilers(findings, gap).items():
-        cure = f"Mend {say.labels[name]}. The list of faults shows what went wrong."
+        cure = f"Fix {say.labels[name]}. The report's list of faults has the messages."
         return say.faults(name, faults), (cure, {})
     if gap.twins or gap.relation in (Relation.AHEAD, Relation.BEHIND) or not margin.pairs:
         return None
     if not gap.is_settled and margin.pairs < _FEWEST_PAIRS and runs_out(findings, gap):
-        reason = f"they repeat, so only {2 * margin.pairs} games of a pairing count"
-        return reason, say.step("To vary them", more_openings(findings))
+        reason = f"they repeat, and so count as only {2 * margin.pairs} games"
+        return reason, say.step("To start from many random openings", more_openings(findings))
     if gap.is_lopsided:
-        kinds = {"too weak" if level > 0.5 else "too strong": None for level in gap.levels}
-        opponents = findings.scores.names(margin.places)
-        reason = f"{say.names(opponents)} {'are' if opponents[1:] else 'is'} {' or '.join(kinds)}"
+        levels = dict(zip(findings.scores.names(margin.places), gap.levels, strict=True))
         cure = "Add an opponent nearer their strength. Or, to let them play each other"
-        return f"{reason} to show a difference", say.step(cure, {"opponents": None})
+        return say.unfit(levels), say.step(cure, {"opponents": None})
     if gap.play_alike and not gap.is_small:
-        cure = "If they were meant to differ, check their options and code."
+        cure = "Choose by their cost. If they were meant to play differently, check their code."
         return f"{listing(say.sides(gap))} played the very same games", (cure, {})
     return None
 
@@ -98,14 +97,14 @@ def _results(say: Phrases, gaps: Mapping[str, Gap]) -> dict[str, str]:
     def word(gap: Gap) -> str:
         if gap.is_settled and not gap.is_decided:
             return _by_the_test(say, gap)
-        return "not tested" if _flaw(say, gap) else _WORDS.get(gap.relation, "level")
+        return "not tested" if _flaw(say, gap) else _WORDS.get(gap.relation, _SAME)
 
     return {name: word(gap) for name, gap in gaps.items()}
 
 
 def _against_each(say: Phrases, gaps: Mapping[str, Gap]) -> Verdict:
     results, agent = _results(say, gaps), say.labels[say.experiment.pairings[0].agent.name]
-    verbs = {"better": "beats", "level": "is level with", "worse": "loses to"}
+    verbs = {"better": "beats", _SAME: "is level with", "worse": "loses to"}
     known = [
         f"{verb} {names}" for word, verb in verbs.items() if (names := _who(say, results, word))
     ]
@@ -113,9 +112,10 @@ def _against_each(say: Phrases, gaps: Mapping[str, Gap]) -> Verdict:
     if unsure := _who(say, results, "not sure", "or"):
         sentences.append(f"Too few games to be sure how {agent} does against {unsure}.")
     words = set(results.values()) - {"not tested"}
-    outcome: Outcome = "open" if words - verbs.keys() else "tie" if words == {"level"} else "winner"
+    outcome: Outcome = "open" if words - verbs.keys() else "tie" if words == {_SAME} else "winner"
     headline = " ".join(sentences) or f"Whether {agent} beats these opponents is not settled."
-    return Verdict(outcome, headline, list(gaps.values()), results=results)
+    told = {name: f"{verbs[word]} it" if word in verbs else word for name, word in results.items()}
+    return Verdict(outcome, headline, list(gaps.values()), results=told)
 
 
 def _beside_baseline(say: Phrases) -> Verdict:
@@ -127,8 +127,9 @@ def _beside_baseline(say: Phrases) -> Verdict:
     if "better" in words:
         headline = f"{_who(say, results, 'better')} scored better {against} than {baseline}."
     elif "not sure" in words:
-        outcome, headline = "open", f"Too few games to tell whether any is better than {baseline}."
-    elif "level" in words:
+        unsure, outcome = _who(say, results, "not sure", "or"), "open"
+        headline = f"Too few games to tell whether {unsure} does better {against} than {baseline}."
+    elif _SAME in words:
         outcome, headline = "tie", f"None scores over {say.within} more {against} than {baseline}."
     else:
         headline = f"The best score {against} is that of {baseline}."
@@ -156,9 +157,11 @@ def _best(say: Phrases) -> Verdict:
         near = "each other" if len(gaps) == 1 else "the top score"
         return Verdict("tie", f"{claim}are within {say.within} of {near} {against}.", gaps, lead)
     if findings.questions.of_agents or not findings.rule.has_settled_its_questions:
-        will_do = f"{leader} is the best {against}, or within {say.within} of the best."
-        claim = will_do if contest.leader_will_do else "Too few games to pick a winner."
-        return Verdict("open", f"{claim} {_RUNNING}", gaps, lead, contest.candidates)
+        claim = f"Too few games to pick a winner {against}. {_RUNNING}"
+        if contest.leader_will_do:
+            claim = f"{leader} is a safe choice {against}."
+            claim += f" Another marked * could be better, but by less than {say.within}."
+        return Verdict("open", claim, gaps, lead, contest.candidates)
     # The run asked about each option, and not for the best variant.
     contests = [(sweep, findings.option_contest(sweep)) for sweep in findings.questions.options]
     if best := [sweep.settings()[each.leader] for sweep, each in contests if not each.rivals]:

@@ -9,7 +9,7 @@ from arena.report.wording import amount, lead_text, ratio_text, size_of
 from arena.stats.conclusions import interaction
 from arena.stats.contests import Contest
 from arena.stats.gaps import Gap, Relation
-from arena.stats.interval import elo
+from arena.stats.interval import ROUNDING, elo
 from arena.stats.sweeps import Sweep
 from arena.stats.trends import trends
 
@@ -17,6 +17,7 @@ from .headline import Verdict
 from .phrases import Line, Phrases
 
 _WIDEST_LEAD = 0.4  # a wider range says nothing
+_MANY_TIMES = 3
 _MOST_OPTIONS, _MOST_VALUES, _MOST_DIPS = 8, 8, 3
 _COURSES = {
     Relation.AHEAD: "rises",
@@ -33,7 +34,8 @@ def measures(say: Phrases, verdict: Verdict) -> list[Line]:
     for sweep in list(filter(questions.is_of_agents, findings.separate_sweeps))[:_MOST_OPTIONS]:
         is_alone = len(sweep.agents) == len(questions.agents)
         whose = "" if is_alone else f"In {findings.family_labels[sweep.family]}: "
-        lines.append(("Option", whose + " ".join(filter(None, _option(say, sweep)))))
+        if text := " ".join(_option(say, sweep)).strip():
+            lines.append(("Effect", whose + text))
     for (last, first, gap), dips in trends(findings)[:_MOST_OPTIONS]:
         course = _COURSES.get(gap.relation, "changes little")
         by = f", {_by(say, gap)}" if gap.is_settled else ""
@@ -46,7 +48,7 @@ def measures(say: Phrases, verdict: Verdict) -> list[Line]:
 def _lead(say: Phrases, gap: Gap) -> str:
     findings, is_match = say.findings, say.findings.questions.of_pairings
     lead = findings.lead_in_match if is_match else findings.scoreboard.margin(gap).estimate()
-    if not lead.high - lead.low <= _WIDEST_LEAD or lead.low == lead.high == 0:
+    if not lead.high - lead.low <= _WIDEST_LEAD or abs(lead.value) < ROUNDING:
         return ""
     ahead, behind = say.sides(gap)[:: 1 if lead.value >= 0 else -1]
     luck = ", which could be luck" if lead.low <= 0 <= lead.high else ""
@@ -57,7 +59,7 @@ def _lead(say: Phrases, gap: Gap) -> str:
         return f"{ahead} scores {lead_text(lead)} above an even 50%{luck}.{in_elo}"
     shared = " on the openings that both played" if gap.has_unequal_seeds else ""
     ours, theirs = map(findings.scoreboard.score, gap.sides)
-    why = " It is surer than the table's ranges, as both met the same openings."
+    why = " Their ranges overlap, but compared opening by opening the lead is real."
     overlap = why if gap.is_ahead and ours.low < theirs.high else ""
     return f"{ahead} over {behind}, by {lead_text(lead)}{shared}{luck}.{overlap}"
 
@@ -73,7 +75,8 @@ def _option(say: Phrases, sweep: Sweep) -> Iterator[str]:
     findings, labels = say.findings, sweep.settings()
     if say.experiment.until == "best":  # most variants played few seeds, so an average says little
         best = [labels[value] for value in sweep.values_of(findings.could_be_best)]
-        yield f"The best variant has {listing(best, _MOST_VALUES, 'or')}." if best else ""
+        if 0 < len(best) < len(labels):
+            yield f"The best variant has {listing(best, _MOST_VALUES, 'or')}."
         return
     contest = findings.option_contest(sweep)
     each = listing([labels[value] for value in contest.candidates], _MOST_VALUES)
@@ -108,23 +111,27 @@ def _priced(say: Phrases, verdict: Verdict) -> list[Gap]:
 
 
 def _to_price(say: Phrases, contest: Contest) -> tuple[str, str]:
-    """Give the leader and the runner-up, or of several rivals the cheapest and the dearest."""
-    if not contest.rivals:
-        return contest.leader, contest.runner_up
+    """Give the leader, and its cheapest rival, its dearest, or else the runner-up."""
     names = sorted(
         contest.candidates, key=lambda n: say.findings.cost(contest.field[n].values())[0]
     )
-    return names[0], names[-1]
+    others = [name for name in (names[0], names[-1], contest.runner_up) if name != contest.leader]
+    return contest.leader, others[0]
 
 
 def _cost(say: Phrases, gap: Gap, ours: str, theirs: str) -> str:
-    cost = say.findings.cost
-    if times := cost.telling_time_ratio(*gap.sides):
+    """Word a modest difference as a saving, and a large one as a multiple."""
+    cost, (a, b) = say.findings.cost, gap.sides
+    if times := cost.telling_time_ratio(a, b):
         slow, quick = (ours, theirs) if times > 1 else (theirs, ours)
         return f"{slow} takes {amount(max(times, 1 / times), 2)} times as long a move as {quick}."
-    if gap.twins or not cost.have_like_nodes(*gap.sides):
+    if gap.twins or not cost.have_like_nodes(a, b):
         return ""
-    saving = f"{ours} searches {ratio_text(cost.nodes_ratio(*gap.sides), theirs)}."
-    if ends := cost.opposite_ratios(*gap.sides):
-        saving += " Variant by variant, that goes from {:.0%} fewer to {:.0%} more.".format(*ends)
+    if 1 < (nodes := cost(a)[0] / cost(b)[0]) < _MANY_TIMES or nodes <= 1 / _MANY_TIMES:
+        a, b, ours, theirs = b, a, theirs, ours
+    saving = f"{ours} searches {ratio_text(cost.nodes_ratio(a, b), theirs)}."
+    if ends := cost.opposite_ratios(a, b):
+        saving += " That is an average: other options make it {:.0%} fewer to {:.0%} more.".format(
+            *ends
+        )
     return saving

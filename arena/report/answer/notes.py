@@ -15,12 +15,16 @@ from .phrases import Line, Phrases
 
 _MOST_NOTES = 5
 _LONGEST_NOTE = 200
-_NEARLY_ALL = 0.9
 
 
 def notes(say: Phrases, verdict: Verdict) -> list[Line]:
     """Give the gravest few that the headline does not hold."""
-    kinds = (_faults(say), _same_games(say), _other_views(say, verdict), _luck(say, verdict))
+    kinds = (
+        _faults(say, verdict),
+        _same_games(say),
+        _other_views(say, verdict),
+        _luck(say, verdict),
+    )
     every = (
         note
         for note in itertools.chain(*kinds, _on_agents(say))
@@ -29,15 +33,16 @@ def notes(say: Phrases, verdict: Verdict) -> list[Line]:
     return [("Note", note) for note in itertools.islice(every, _MOST_NOTES)]
 
 
-def _faults(say: Phrases) -> Iterator[str]:
+def _faults(say: Phrases, verdict: Verdict) -> Iterator[str]:
     if not (faulty := conclusions.notable_faults(say.findings)):
         return
     (worst, *rest), experiment = faulty, say.experiment
     is_forfeit = experiment.limits.on_fault == "forfeit"
     then = "Each such game is lost." if is_forfeit else "A random move was played for it."
     others = f" Faults also affect {say.names(rest)}." if rest else ""
-    yield f"{say.faults(worst, faulty[worst])}. {then}{others}"
-    if experiment.source.chosen and any(experiment.openings) and faulty[worst].share > _NEARLY_ALL:
+    if rest or say.faults(worst, faulty[worst]) not in verdict.headline:
+        yield f"{say.faults(worst, faulty[worst])}. {then}{others}"
+    if conclusions.fails_from_openings(say.findings, worst):
         yield say.step("If it must see each game from the first move", {"openings": 0})[0]
 
 
@@ -63,25 +68,32 @@ def _other_views(say: Phrases, verdict: Verdict) -> Iterator[str]:
     if repeating:
         yield f"The games against {say.names(repeating)} repeat, so the lead leaves them out."
     told = {*findings.scores.names(findings.scoreboard.yardstick), *repeating}
-    if far := [o.name for o in say.experiment.opponents if o.plays and o.name not in told]:
-        yield f"The games against {say.names(far)} are one-sided, so the table leaves them out."
+    own = findings.pairings[findings.pairings["agent"] == findings.contest.leader].dropna(
+        subset="score"
+    )
+    if far := {o: s for o, s in zip(own["opponent"], own["score"], strict=True) if o not in told}:
+        yield f"{say.unfit(far)}, so the table leaves out those games."
+    if any(gap.has_unequal_seeds for gap in findings.beside_baseline.values()):
+        yield "Some stopped sooner than others, so each is compared with the baseline's score then."
 
 
 def _luck(say: Phrases, verdict: Verdict) -> Iterator[str]:
     if isinstance(rule := say.findings.rule, SprtRule):
-        sprt, decisions = rule.tests[0].sprt, [test.decision for test in rule.tests]
-        claims = {"H1": f"H1 ({sprt.elo1:g} Elo or more)", "H0": f"H0 ({sprt.elo0:g} Elo or less)"}
-        times = " in {:,}" if decisions[1:] else ""
-        found = [c + times.format(decisions.count(h)) for h, c in claims.items() if h in decisions]
-        ending = f"accepted {listing(found)}. Stopping early exaggerates the scores"
-        yield f"The sequential test {ending if found else 'is undecided'}."
+        sprt, decided = rule.tests[0].sprt, [test.decision for test in rule.tests if test.decision]
+        test = f"The sequential test of {sprt.elo0:g} Elo (H0) against {sprt.elo1:g} Elo (H1)"
+        times = " in {:,}" if rule.tests[1:] else ""
+        chose = listing([h + times.format(decided.count(h)) for h in dict.fromkeys(decided)])
+        trust = "Trust that, but as it stopped early, the true gap can be smaller than the table's."
+        yield f"{test} chose {chose}. {trust}" if decided else f"{test} is undecided."
         return
     unsure = [gap for gap in verdict.gaps if not gap.is_settled and verdict.outcome != "no_test"]
     if swept := [
         say.sides(gap)[1] for gap in unsure if gap.mutual and gap.overall.sample.mean == 1
     ]:
         yield f"It won every game against {listing(swept)}, but so few games could still be luck."
-    elif any(gap.shown.rules_out(0, ALPHA) for gap in unsure):
+    elif any(
+        gap.shown.rules_out(0, ALPHA) for gap in unsure if verdict.results or gap is verdict.lead
+    ):
         yield "Among several comparisons, a lead that looks clear by itself could still be luck."
 
 

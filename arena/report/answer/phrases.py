@@ -1,6 +1,6 @@
 """The parts that sentences share: short names, opponents, faults, and changes to the config."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from arena.common.text import listing, plural
 from arena.model.names import agent_labels
@@ -37,6 +37,12 @@ class Phrases:
         if not self.experiment.opponents:
             return "in the round robin"
         return f"against {self.names(self.findings.scores.names(places))}"
+
+    def unfit(self, opponents: Mapping[str, float]) -> str:
+        """Say what is wrong with opponents against which the scores are so high or so low."""
+        kinds = {"too weak" if score > 0.5 else "too strong": None for score in opponents.values()}
+        verb = "is" if len(opponents) == 1 else "are"
+        return f"{self.names(list(opponents))} {verb} {' or '.join(kinds)} to show a difference"
 
     def faults(self, agent: str, faults: Faults) -> str:
         what = listing([FAULTS[cause] for cause in faults.causes], 3, "or")

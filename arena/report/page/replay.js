@@ -80,7 +80,7 @@ function moveText() {
   if (game.blunder?.ply === ply) return blunderText();
   if (faultAt(ply)) return `${faultText(faultAt(ply))}, so the referee played ${move} at random.`;
   const mover = ply <= game.opening ? "the opening" : moverOf(ply);
-  return move === "pass" ? `${mover} passes.` : `${mover} plays ${move}${line.effects[ply] ?? ""}.`;
+  return move === "pass" ? `${mover} passed.` : `${mover} played ${move}${line.effects[ply] ?? ""}.`;
 }
 
 function resultText() {

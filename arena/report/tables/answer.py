@@ -2,7 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import numpy as np
 
 from arena.common.text import listing
 from arena.model.names import Labels
@@ -17,6 +19,7 @@ from .table import Table
 
 _MOST_ROWS = 10
 _MOST_GRIDS = 6
+_UNSEEN = 0.0005  # a difference that rounding hides
 
 
 def answer_table(
@@ -34,18 +37,22 @@ def answer_table(
         findings.scoreboard.margin(gaps[n]).estimate() if n in gaps else UNKNOWN for n in names
     ]
     decimals = decimals_for([*scores, *leads])
+    bases = _baseline_scores(scores, leads, decimals)
     nodes = findings.standings.set_index("agent")["nodes_per_move"]
 
     indent = "  " if marked else ""
     score = "Score (likely range)" if any(low < high for _, low, high in scores) else "Score"
     columns = {
-        "Against" if by_opponent else "": [
+        f"{labels[findings.best_first[0]]} against" if by_opponent else "": [
             ("* " if n in marked else indent) + labels[n] for n in names
         ],
         "Won-drawn-lost": ["{}-{}-{}".format(*record) for record in records],
         score: [share_text(each, decimals, "%") for each in scores],
         "Nodes a move": [] if by_opponent else [amount(nodes[n] or math.nan) for n in names],
-        "Points over baseline": [share_text(lead, decimals, sign="+") for lead in leads],
+        "Baseline then": bases,
+        "Points over it" if bases else "Points over baseline": [
+            share_text(lead, decimals, sign="+") for lead in leads
+        ],
         "Verdict": ["baseline" if n == baseline else results.get(n, "") for n in names],
     }
     shown = {heading: cells for heading, cells in columns.items() if any(cells)}
@@ -56,6 +63,15 @@ def answer_table(
         )
         rows.append((f"{indent}and {len(rest):,} more{running}", *[""] * (len(shown) - 1)))
     return Table("", list(shown), rows, names=1)
+
+
+def _baseline_scores(scores: Sequence[Estimate], leads: list[Estimate], decimals: int) -> list[str]:
+    """Give what each lead is measured from, if some agents have played fewer seeds than others."""
+    bases = np.array([score.value - lead.value for score, lead in zip(scores, leads, strict=True)])
+    own = [score.value for score, lead in zip(scores, leads, strict=True) if lead is UNKNOWN]
+    if not (np.abs(bases - own[0]) > _UNSEEN).any():
+        return []
+    return [share_text(Estimate(base, base, base), decimals, "%") for base in bases]
 
 
 def _ranked(findings: Findings) -> list[str]:

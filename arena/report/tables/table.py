@@ -100,6 +100,10 @@ def _interval(low: float, high: float, scale: int = 100, decimals: int = 1) -> s
     return "[{}, {}]".format(*ends(scale * low, scale * high, decimals))
 
 
+def _ratio_interval(low: float, high: float) -> str:
+    return "" if math.isnan(low) else f"[{amount(low)}, {amount(high)}]"
+
+
 def record(counts: Sequence[int]) -> str:
     """Write wins, draws and losses as "3W 1D 0L"."""
     return "{}W {}D {}L".format(*counts)
@@ -179,11 +183,9 @@ COLUMNS = {
     "difference_interval": Column(_INTERVAL, ["difference_low", "difference_high"], _interval),
     "p_adjusted": Column("Adjusted p", ["p_adjusted"], _p_value),
     "clear": Column("Clear", ["significant"], lambda is_clear: "yes" if is_clear else "no"),
-    "nodes_ratio": Column("Nodes ratio", ["nodes_ratio"], lambda ratio: fixed(ratio, 2)),
+    "nodes_ratio": Column("Nodes ratio", ["nodes_ratio"], amount),
     "nodes_interval": Column(
-        "Its interval",
-        ["nodes_ratio_low", "nodes_ratio_high"],
-        partial(_interval, scale=1, decimals=2),
+        "Its interval", ["nodes_ratio_low", "nodes_ratio_high"], _ratio_interval
     ),
     # Grades.
     "accuracy": Column("Accuracy", ["accuracy"], percent),
