@@ -27,6 +27,7 @@ PUBLISHED = RESULTS / "published"
 TABLES = ("win_table.md", "pairings.csv", "standings.csv", "comparisons.csv", "effects.csv")
 PICTURES = ("score_by_opponent.png", "ratings.png", "sweep_*.png", "grid_*.png", "curve_*.png")
 
+WIDTH = 100
 BLOCKS_OF_TEN = 200
 TIE_POSITIONS = 500
 GRADED_POSITIONS = 2000
@@ -39,8 +40,7 @@ def publish(results: arena.Results, folder: Path, pictures: tuple[str, ...] = PI
     for file in (*(results.folder / name for name in TABLES), *plots):
         if file.suffix != ".csv" or len(pd.read_csv(file)):
             shutil.copy(file, folder)
-    answer, *findings = results.verdicts
-    write_text([f"{answer}\n\n", *(f"- {line}\n" for line in findings)], folder / "verdicts.md")
+    write_text([f"```text\n{results.parts.text(WIDTH)}\n```\n"], folder / "verdicts.md")
 
 
 def ordinary(name: str) -> arena.Results:

@@ -50,9 +50,12 @@ def with_known_keys(written: Map, mistakes: Mistakes) -> Map:
     """Spell a config's top-level keys, and leave out those that only hold YAML anchors."""
     known = written.merged()
     for key in written:
-        if not find(key, KEYS):
+        # An anchor on shared options is often called `base` or `baseline`.
+        holds_options = key in written.anchors and isinstance(written[key], dict | list)
+        keys = [each for each in KEYS if not (holds_options and each == "baseline")]
+        if not find(key, keys):
             del known[key]
-            looks_like_a_slip = difflib.get_close_matches(fold(key), KEYS)
+            looks_like_a_slip = difflib.get_close_matches(fold(key), keys)
             if key not in written.anchors or looks_like_a_slip:
                 mistakes.add(written.where(key), key, unknown("key", key, KEYS))
     return _spelled(known, KEYS, "", mistakes)

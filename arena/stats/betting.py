@@ -11,13 +11,14 @@ from collections.abc import Iterator
 import numpy as np
 import numpy.typing as npt
 
-from .interval import ALPHA, Floats
+from .interval import ALPHA, ROUNDING, Floats
 
 _GAP_RATIO = 2.5  # between the gaps that one bet and the next are made for
 _WIDE_GAP = 0.2  # from which the boldest bet is about the best
-_FIRST_SHARE = 0.35  # of the money, for the smallest gap; the other bets share the rest
+_FINE_ERRORS = 2  # standard errors
+_SHARES = (0.3, 0.08)  # of the money, for `within` and the fine gap; the others share the rest
 _MOST_RISKED = 0.9  # of a bet's money, on one score
-_ON_A_TIE = 0.9  # of the money, where m is `within` from 1/2
+_TIE_SHARES = (0.85, 0.05)  # likewise, where m is `within` from 1/2
 _HALVINGS = 14
 _EDGE = 1e-12  # no bet on a mean of exactly 0 or 1 is fair
 _CELLS_AT_ONCE = 2**15
@@ -63,12 +64,16 @@ class _Gambler:
 
     def __init__(self, scores: Floats, within: float) -> None:
         self._scores, self._mean, self._within = scores, scores.mean(axis=1), within
-        gaps = [within, _GAP_RATIO * within]
-        while _GAP_RATIO * gaps[-1] < _WIDE_GAP:
-            gaps.append(_GAP_RATIO * gaps[-1])
-        variance = _variance_so_far(scores)
-        self._stakes: list[Floats | float] = [*(gap / (variance + gap**2) for gap in gaps), np.inf]
-        self._shares = [_FIRST_SHARE, *[(1 - _FIRST_SHARE) / len(gaps)] * len(gaps)]
+        variance, count = _variance_so_far(scores), np.arange(1, scores.shape[1] + 1)
+        wider = [_GAP_RATIO * within]
+        while _GAP_RATIO * wider[-1] < _WIDE_GAP:
+            wider.append(_GAP_RATIO * wider[-1])
+        # This gap shrinks as the scores add up, or the interval would stop narrowing.
+        fine = np.minimum(within / _GAP_RATIO, _FINE_ERRORS * np.sqrt(variance / count))
+        gaps: list[Floats | float] = [within, fine, *wider]
+        self._stakes: list[Floats | float] = [*(g / (variance + g**2) for g in gaps), np.inf]
+        others = len(wider) + 1
+        self._shares = [*_SHARES, *[(1 - sum(_SHARES)) / others] * others]
 
     def money(self, mean: Floats | float) -> Floats:
         """Give the most that the bets against this mean, in the scores' direction, have made."""
@@ -77,16 +82,18 @@ class _Gambler:
         gains = np.where(is_up, 1, -1) * (self._scores - m)
         boldest = _MOST_RISKED / np.where(is_up, m, 1 - m)
 
-        # A tie must rule out 1/2 +- `within` from the inside, so there that bet gets the most.
-        for_a_tie = _ON_A_TIE * np.maximum(1 - np.abs(np.abs(m - 0.5) / self._within - 1), 0)
-        shares = [(1 - for_a_tie) * share / 2 for share in self._shares]  # half is bet each way
-        shares[0] += for_a_tie * (is_up == (m < 0.5))
+        # A tie must rule out 1/2 +- `within` from the inside, so there those bets get the most.
+        nearness = np.maximum(1 - np.abs(np.abs(m - 0.5) / self._within - 1), 0)
+        each_way = (1 - nearness * sum(_TIE_SHARES)) / 2
+        shares = [each_way * share for share in self._shares]
+        for bet, share in enumerate(_TIE_SHARES):
+            shares[bet] += nearness * share * (is_up == (m < 0.5))
         with np.errstate(over="ignore"):
             money = sum(
                 share * np.cumprod(1 + np.minimum(stake, boldest) * gains, axis=1)
                 for share, stake in zip(shares, self._stakes, strict=True)
             )
-        return np.asarray(np.max(money, axis=1))
+        return np.where(np.abs(self._mean - mean) < ROUNDING, 0, np.max(money, axis=1))
 
     def end(self, side: int) -> Floats:
         """Find the furthest mean, below the scores' or above, that is not ruled out."""

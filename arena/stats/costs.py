@@ -48,12 +48,13 @@ class Costs:
         nodes_tell = self.have_like_nodes(ours, theirs) and _factor(time / nodes) < _NOTABLE_PRICE
         return None if nodes_tell else float(time)
 
-    def opposite_ratios(self, ours: Side, theirs: Side) -> tuple[float, float] | None:
-        """Give the largest saving and excess in nodes of a matched couple, if both are clear."""
+    def opposite_ratios(self, ours: Side, theirs: Side) -> list[tuple[str, float]]:
+        """Give our agents that save and add the most nodes, and how much, if both are clear."""
         a, b = (self._each[self._scores.places(side), 0] for side in (ours, theirs))
-        ends = (int(np.argmin(a / b)), int(np.argmax(a / b)))
-        least, most = (self.nodes_ratio([ours[couple]], [theirs[couple]]) for couple in ends)
-        return (1 - least.value, most.value - 1) if least.high < 1 < most.low else None
+        cheap, dear = int(np.argmin(a / b)), int(np.argmax(a / b))
+        least, most = (self.nodes_ratio([ours[each]], [theirs[each]]) for each in (cheap, dear))
+        ends = [(ours[cheap].name, 1 - least.value), (ours[dear].name, most.value - 1)]
+        return ends if least.high < 1 < most.low else []
 
     def nodes_ratio(self, ours: Side, theirs: Side) -> Estimate:
         """Give one side's nodes a move over the other's, with the seed as the sample."""

@@ -31,6 +31,10 @@ class Scoreboard:
             self._is_close = max(means, key=means.__getitem__) in contest.candidates
         self.yardstick = np.arange(scores.each_other) if gap.mutual else self.margin(gap).places
         self.means = self._means(self.yardstick)
+        # Gaps leave out repeated games, and a round robin's scores do not.
+        top = max(self.means, key=self.means.__getitem__)
+        is_ruled_out = gap.mutual and top not in contest.candidates
+        self.hangs_on_repeats = is_ruled_out and bool(contest.gaps[top].repeating)
 
     def margin(self, gap: Gap) -> Margin:
         """Give the margin of two agents that goes with their scores."""

@@ -28,7 +28,9 @@ def trends(findings: Findings) -> list[Trend]:
     if findings.questions.of_pairings:
         return []
     fields = list(in_order(findings.experiment))
-    return [_trend(findings, field, ALPHA / len(fields)) for field in fields]
+    found = [_trend(findings, field, ALPHA / len(fields)) for field in fields]
+    # In a round robin, a gap that leaves out repeats would be on another scale than the scores.
+    return [t for t in found if findings.experiment.opponents or not t.overall.gap.repeating]
 
 
 def _trend(findings: Findings, field: Field, alpha: float) -> Trend:

@@ -5,6 +5,7 @@ import codecs
 import numpy as np
 import pytest
 
+from arena import InputError
 from arena.config.load import folder_name, load_experiment
 from arena.config.shipped import shipped_agents, shipped_configs, template
 from arena.games import all_games, find_game
@@ -78,12 +79,33 @@ def test_ordinary_spellings_mean_the_same(usual, typed, load):
     assert meaning(load(PLAIN.replace(usual, typed))) == meaning(load(PLAIN))
 
 
-def test_anchors_and_merges(load):
+@pytest.mark.parametrize("key", ["base", "baseline"])
+def test_anchors_and_merges(load, key):
     experiment = load(
-        "game: connect4\nbase: &base {type: minimax, depth: 2}\n"
+        f"game: connect4\n{key}: &base {{type: minimax, depth: 2}}\n"
         "agents: {a: *base, b: {<<: *base, depth: 3}, c: {depth: 3, <<: *base}}"
     )
     assert [agent.options["depth"] for agent in experiment.agents] == [2, 3, 3]
+
+
+WEIGHTS = "game: connect4\nopponents: [RandomAI]\nagents: {M: {type: minimax, sweep: {weights: [1/25/100, 1/3/9]}}}\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["1/25/100", "[1, 25, 100]", "weights=1/25/100", "M[weights=1/25/100]"]
+)
+def test_a_baseline_goes_by_its_name_its_label_or_its_value(load, name):
+    experiment = load(f"{WEIGHTS}baseline: {name}")
+    assert experiment.baseline == experiment.anchor == "M[weights=1/25/100]"
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"),
+    [("M", "could be M"), ("RandomAI", "only an opponent"), ("weights=1/25/10", "did you mean")],
+)
+def test_a_baseline_must_be_one_agent(load, name, complaint):
+    with pytest.raises(InputError, match=f"baseline: .*{complaint}"):
+        load(f"{WEIGHTS}baseline: {name}")
 
 
 def test_names_stay_as_written(load):

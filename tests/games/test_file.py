@@ -468,7 +468,7 @@ def test_a_game_that_is_cut_off_says_so(drawn_at, reason, write, tmp_path):
     agents = ["RandomAI", "StupidAI"]
     results = arena.run(config(game, agents=agents), tmp_path / "run", jobs=1, report=False)
     assert results.games["reason"].tolist() == [reason] * 10
-    assert ("10 of the 10 games were cut off" in results.answer) == bool(reason)
+    assert ("10 games reached MAX_PLIES" in results.answer) == bool(reason)
     with contextlib.closing(sqlite3.connect(tmp_path / "run" / "run.sqlite")) as store:
         store.executescript("ALTER TABLE games DROP COLUMN reason; PRAGMA user_version = 1")
     assert arena.load(tmp_path / "run").games["reason"].tolist() == [reason] * 10

@@ -1,6 +1,7 @@
 """What a teacher gets: sheet.csv, and a page for each student."""
 
 import contextlib
+import json
 import re
 import shutil
 import sqlite3
@@ -16,6 +17,7 @@ from arena.report.escape import without_folders
 from arena.report.file_names import agent_pages
 from arena.report.files import OwnFiles
 from arena.report.outputs import Report
+from arena.report.page import AgentPages, run_page
 
 LEFTMOST = "def choose(position, context):\n    return position.legal_moves[0]\n"
 CRASHES = "def choose(position, context):\n    raise ValueError('no idea')\n"
@@ -111,6 +113,55 @@ def test_each_students_page_names_no_other(class_run, cli, visit):
     assert tab.text_content("#status").endswith("emma-jo crashed, so StupidAI won by forfeit.")
     assert 'File "…/mine.py"' in tab.text_content("#remarks pre")
     visit(results, "agents/bertha.html")
+
+
+TWO_BUGS = """
+def choose(position, context):
+    if len(position.moves) < 4:
+        return position.legal_moves[0]
+    return {}[len(position.moves)] if position.to_move == 1 else [][0]
+"""
+
+
+@pytest.mark.usefixtures("blank_plots")
+def test_a_hand_back_has_the_score_the_grades_each_crash_and_all_losses(cli, tmp_path, visit):
+    hand_in(tmp_path, {"class/ann.py": TWO_BUGS, "class/bob.py": LEFTMOST})
+    config = {"game": "tictactoe", "seeds": 8, "openings": 2, "agents": [{"file": "class/*.py"}]}
+    config["opponents"] = ["StupidAI", "RandomAI"]
+    results = arena.run(config, tmp_path / "run", jobs=1, progress=False, report=False)
+    cli("report", "run", "--each-agent")
+    grades = arena.grade("run", jobs=1, progress=False).set_index("agent")
+
+    tab = visit(results, "report.html")
+    tab.click("#hand-backs a:text('bob')")
+    sheet = results.sheet.set_index("agent")
+    assert f"overall score is {sheet.loc['bob', 'score']:.1%}" in tab.text_content(".answer")
+    assert tab.locator("#accuracy td").all_text_contents()[:2] == [
+        "bob",
+        f"{grades.loc['bob', 'accuracy']:.1%}",
+    ]
+    assert tab.locator("#accuracy .diagram .mistake").count() == 3
+    assert "ann" not in tab.text_content("main")
+
+    tab = visit(results, "agents/ann.html")
+    messages = tab.locator("#faults td:nth-child(3)").all_text_contents()
+    assert sorted(text.partition(":")[0] for text in messages) == ["IndexError", "KeyError"]
+    opponents = tab.locator("#game-list button span:first-child").all_text_contents()
+    assert set(opponents) == {"StupidAI", "RandomAI"}
+
+
+def test_a_hand_back_has_no_advice_for_the_teacher(stored_run):
+    detail = (
+        "no move in 1 s. This was its first move: give the agent `load_once: true`, which helps"
+    )
+    log = json.dumps([{"seat": 1, "ply": 1, "kind": "timeout", "detail": detail}])
+    noted = {"name": "a", "checked": {"notes": ["set its `time` a little below that"]}}
+    results = stored_run([noted], ["x"], edit=lambda game: game._replace(fault_log=log))
+    own, teachers = AgentPages(results).html(results.experiment.agents[0]), run_page(results)
+    assert "no move in 1 s" in own
+    assert [(advice in own, advice in teachers) for advice in ("load_once", "a little")] == [
+        (False, True)
+    ] * 2
 
 
 @pytest.mark.usefixtures("blank_plots")

@@ -163,14 +163,14 @@ def test_thin_runs_give_a_sensible_report(write, stored_run, variants, seeds, ed
         for path in results.folder.rglob(f"*.{kind}")
     ]
     assert not NOT_A_NUMBER.search("\n".join(texts))
-    assert not any("stronger than" in verdict for verdict in results.verdicts)
+    assert results.outcome != "winner"
     assert any("unfinished" in w for w in results.warnings) == (len(results.games) < 8 * seeds)
 
 
 def test_equal_agents_score_exactly_half(stored_run):
     results = stored_run(["a", {"name": "b", "key": "a"}], seeds=9)
     assert results.pairings["score"].tolist() == [0.5]
-    assert results.answer.startswith("a and b have the same code and options, so each scores")
+    assert results.answer.startswith("a and b have the same code and options.")
 
 
 def test_faults_and_broken_agents_are_reported(write, stored_run, without_plots):

@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -126,3 +127,35 @@ def test_grades_of_other_games_are_ignored_or_called_out_of_date(stored_run, cap
     (results.folder / "accuracy.json").write_text("{")
     assert 'id="accuracy"' not in embedded(results)[0]
     assert "accuracy.json is left out" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    [
+        ("othello", r"won: \d+ discs to \d+\.$"),
+        ("kalah", r"sweeps \d+ seeds? into .* won: \d+ seeds to \d+\.$"),
+        ("isolation", r"(a won: b|b won: a) cannot move\.$"),
+        ("openspiel:tic_tac_toe", r"played [xo]\(\d,\d\)\. "),
+    ],
+)
+def test_a_replay_says_how_the_game_ended(visit, stored_run, name, ending):
+    tab = visit(stored_run(["a"], ["b"], game=name))
+    tab.click("#to-end")
+    assert re.search(ending, tab.text_content("#status"))
+    assert tab.text_content("#moves button").isdigit() == (name == "kalah")
+
+
+def test_a_match_is_titled_by_its_agents(cli, visit):
+    cli(
+        "match",
+        "connect4",
+        "minimax,depth=1",
+        "RandomAI",
+        "--seeds",
+        1,
+        "--no-report",
+        "--out",
+        "m",
+    )
+    tab = visit(arena.load(Path("m").resolve()))
+    assert tab.text_content("h1") == "minimax[depth=1] against RandomAI"

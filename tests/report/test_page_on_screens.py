@@ -133,15 +133,20 @@ def test_no_row_or_column_hides_without_a_sign(screen, stored_run):
     assert tab.locator("#comparisons tbody tr:visible").count() == 105
 
 
-def test_names_with_their_figures_readable_plots_and_a_link_to_every_section(screen, sweep_run):
+def test_names_with_their_figures_whole_plots_and_a_link_to_every_section(screen, sweep_run):
     tab = screen(sweep_run, "report.html")
     assert tab.evaluate("document.documentElement.scrollWidth") == tab.viewport_size["width"]
     for section in ("#comparisons", "#effects"):
-        tab.locator(f"{section} tbody tr").first.scroll_into_view_if_needed()
-        assert is_on_screen(tab, f"{section} tbody td:first-child")
-        assert is_on_screen(tab, f"{section} tbody td:last-child")
-    scales = tab.eval_on_selector_all("img", "all => all.map(i => i.width / i.naturalWidth)")
-    assert min(scales) * 8.5 / 72 * 130 >= 11  # pixels of the smallest text, in points at 130 dpi
+        tab.locator(f"{section} .cards tbody tr").first.scroll_into_view_if_needed()
+        assert is_on_screen(tab, f"{section} .cards tbody td:first-child")
+        assert is_on_screen(tab, f"{section} .cards tbody td:nth-last-child(2)")
+    for plot in tab.locator("img").all():
+        box = plot.bounding_box()
+        assert 0 <= box["x"] < box["x"] + box["width"] <= tab.viewport_size["width"]
+    plot.click()
+    scale = plot.evaluate("plot => plot.width / plot.naturalWidth")
+    assert scale * 8.5 / 72 * 130 >= 11  # pixels of the smallest text, in points at 130 dpi
+    assert is_on_screen(tab, "nav a")
     sections = tab.eval_on_selector_all("section", "all => all.map(each => '#' + each.id)")
     assert tab.eval_on_selector_all("nav a", "all => all.map(a => a.hash)") == sections
 
@@ -192,3 +197,73 @@ def test_blanks_sort_last_in_every_column(screen, stored_run):
     )
     assert [False, False, True, True] in columns
     assert all(blanks == sorted(blanks) for blanks in columns)
+
+
+def test_the_answer_is_the_terminals_and_the_best_come_first(screen, stored_run):
+    results = stored_run(list("abcdef"), seeds=30)
+    tab = screen(results)
+    shown = tab.locator("#verdicts :is(.answer, th, td, dt, dd)").all_text_contents()
+    assert " ".join(shown).replace(":", "").split() == re.sub("[:`]", "", results.answer).split()
+    best, second = (row[0].strip("* ") for row in results.parts.table.rows[:2])
+    first_row = tab.locator("#comparisons tbody tr").first.locator("td").all_text_contents()
+    assert first_row[:3] == [best, second, "(overall)"]
+    scores = results.standings.set_index("agent")["score"]
+    assert float(first_row[3]) == pytest.approx(100 * (scores[best] - scores[second]), abs=0.051)
+    assert tab.locator("#pairing :checked").text_content() == f"{best} against {second}"
+    tab.click("#comparisons th:has-text('Difference')")
+    leads = list(map(float, tab.locator("#comparisons td:nth-child(4)").all_text_contents()))
+    assert leads == sorted(leads, reverse=True)
+
+
+def test_the_dark_theme(screen, sweep_run):
+    tab = screen(sweep_run, "report.html")
+    script = """() => ['backgroundColor', 'color'].map(
+        key => Number(getComputedStyle(verdicts)[key].match(/\\d+/)[0]))"""
+    paper, ink = tab.evaluate(script)
+    tab.emulate_media(color_scheme="dark")
+    dark_paper, dark_ink = tab.evaluate(script)
+    assert max(ink, dark_paper) < 50 < 200 < min(paper, dark_ink)
+
+
+def test_an_address_for_a_game_that_is_not_here_says_so(screen, stored_run):
+    tab = screen(stored_run(["a", "b"]))
+    tab.goto(f"{tab.url}?game=<b>gone&move=3")
+    assert "does not hold game <b>gone" in tab.text_content("#lacking")
+    assert not tab.is_visible("#board")
+    tab.click("#game-list button")
+    assert (tab.is_visible("#board"), tab.is_visible("#lacking")) == (True, False)
+
+
+def test_back_returns_from_a_faults_game_and_a_reload_keeps_what_is_shown(screen, stored_run):
+    def edit(game):
+        crash = {
+            "moves": "3 3 3",
+            "result": "first",
+            "ending": "crash",
+            "fault_log": with_faults(4),
+        }
+        return game._replace(**crash) if game.seed == 3 else game
+
+    tab = screen(stored_run(["a", "b"], edit=edit))
+    tab.click("nav a:text('Games')")
+    tab.click("#game-list button:nth-child(2)")
+    chosen = tab.text_content("#game-id")
+    tab.click("#faults summary a")
+    assert tab.text_content("#game-id") != chosen
+    for _ in range(2):
+        tab.go_back()
+        tab.wait_for_function(
+            "shown => document.getElementById('game-id').textContent === shown", arg=chosen
+        )
+    tab.reload()
+    assert tab.text_content("#game-id") == chosen
+
+
+def test_the_arrows_step_through_the_game_after_a_pairing_is_chosen(screen, stored_run):
+    tab = screen(stored_run(["a", "b", "c"]))
+    tab.locator("#board").scroll_into_view_if_needed()
+    tab.select_option("#pairing", "1")
+    tab.focus("#pairing")
+    for _ in range(2):
+        tab.keyboard.press("ArrowRight")
+    assert (tab.input_value("#pairing"), tab.input_value("#ply")) == ("1", "2")

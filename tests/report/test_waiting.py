@@ -70,7 +70,7 @@ def test_report_false_does_the_same(tmp_path):
 def test_the_verdict_comes_before_the_plots(cli, monkeypatch):
     monkeypatch.setattr("arena.report.plots.render_plot", interrupt)
     status, out, errors = cli(*MATCH, 2)
-    assert (status, "cannot tell" in out, "report.html" in out) == (130, True, False)
+    assert (status, "Too few games" in out, "report.html" in out) == (130, True, False)
     assert "Writing the report" in errors
 
 

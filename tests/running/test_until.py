@@ -1,3 +1,7 @@
+import re
+import shlex
+from pathlib import Path
+
 import pytest
 
 import arena
@@ -21,11 +25,11 @@ def run(config, folder, **how):
 def test_workers_a_lower_cap_and_ctrl_c_change_nothing(until, tmp_path, monkeypatch):
     config = RACE | {"until": until}
     unbroken = run(config, tmp_path / "one")
-    assert "depth=4 with cells is the best" in unbroken.answer
+    assert unbroken.answer.startswith("depth=4 with cells ")
     assert len(unbroken.games) < 5000
 
     capped = run(config | {"seeds": 18}, tmp_path / "two", jobs=2)
-    assert capped.answer.endswith("the run stopped at its cap of seeds.")
+    assert re.search(r"Next: .* with `seeds: \d+`", capped.answer)
 
     def collect_and_interrupt(self, collect=dispatch._Dispatch.collect):
         collect(self)
@@ -34,7 +38,7 @@ def test_workers_a_lower_cap_and_ctrl_c_change_nothing(until, tmp_path, monkeypa
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(dispatch._Dispatch, "collect", collect_and_interrupt)
         run(config, tmp_path / "two")
-    assert arena.load(tmp_path / "two").answer.endswith("the run is unfinished.")
+    assert "The run is unfinished" in arena.load(tmp_path / "two").answer
 
     resumed = run(config, tmp_path / "two", jobs=3)
     assert resumed.verdicts == unbroken.verdicts
@@ -52,15 +56,15 @@ def test_ctrl_c_prints_the_answer_so_far(cli, monkeypatch, tmp_path):
     line = "match connect4 RandomAI montecarlo,playouts=1 --until clear --out out --no-report"
     status, out, _ = cli(*line.split())
     assert status == 130
-    assert "the run is unfinished" in out
+    assert "The run is unfinished" in out
     assert (tmp_path / "out" / "pairings.csv").exists()
 
 
 def test_nothing_is_played_that_does_not_count(cli, tmp_path):
     line = "match connect4 OurAgent minimax,depth=4 --until clear --within 5 --out out --no-report"
     _, out, _ = cli(*line.split())
-    assert "OurAgent is weaker than" in out
-    assert "random openings of six moves" in out
+    assert "minimax[depth=4] beats OurAgent." in out
+    assert "random six-move openings" in out
     games = len(arena.load(tmp_path / "out").games)
     assert f"Stored already: {games:,} " in cli(*line.split(), "--dry-run")[1]
     assert "To play:        at most 0" in cli(*line.split(), "--dry-run")[1]
@@ -72,8 +76,9 @@ def test_agents_without_randomness_stop_when_the_openings_are_used(plies, seeds,
     config = {"game": "connect4", "until": "clear", "openings": plies, "agents": agents}
     results = run(config, tmp_path)
     assert len(results.games) == 2 * seeds
-    assert results.answer.endswith("had used every opening.")
-    assert "leave out `openings`" in results.verdicts[1]
+    assert (results.outcome == "no_test") == (plies == 0)
+    assert ("the scores are exact" in results.answer) == (plies > 0)
+    assert "without `openings`" in results.verdicts[-1]
     assert results.warnings == []
 
 
@@ -84,14 +89,42 @@ def test_so_does_outside_code_that_shows_none(tmp_path):
         {"game": "connect4", "until": "clear", "openings": 0, "agents": agents}, tmp_path / "o"
     )
     assert len(results.games) == 32
-    assert results.answer.endswith("had used every opening.")
+    assert results.outcome == "no_test"
+
+
+@pytest.mark.parametrize(("seeds", "is_exact"), [(48, False), (49, True), (60, True)])
+def test_a_fixed_run_knows_when_it_has_every_opening(seeds, is_exact, tmp_path):
+    """Connect Four has 7 times 7 openings of two plies."""
+    config = {"game": "connect4", "seeds": seeds, "openings": 2, "agents": ["OurAgent", "StupidAI"]}
+    assert ("the scores are exact" in run(config, tmp_path).answer) == is_exact
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "match connect4 minimax,depth=3 OurAgent --seeds 5 --within 10 --redo OurAgent",
+        "match connect4 minimax,depth=3 OurAgent --opening-plies=0 --until clear --within 10",
+        "match connect4 minimax,depth=3 OurAgent --set seeds=5 --within 10",
+        "run few.yaml --out first",
+    ],
+)
+def test_the_next_command_settles_it_and_keeps_the_games(line, cli):
+    Path("few.yaml").write_text("{game: connect4, seeds: 3, agents: [OurAgent, RandomAI]}")
+    first = cli(*line.split(), "--no-report")[1]
+    command = shlex.split(re.search(r"^ +arena (.*)", first, re.MULTILINE)[1])
+    assert "--redo" not in command
+    assert f"CSV files:      {command[-1]}\n" in first
+    assert cli(*command)[0] == 0
+    assert arena.load(command[-1]).outcome in ("winner", "tie")
 
 
 def test_a_round_robin_with_an_agent_under_two_names(tmp_path):
     deep = {"type": "minimax", "depth": 4}
     agents = {"Deep": deep, "StupidAI": None, "Again": deep, "RandomAI": None}
     results = run({"game": "connect4", "until": "best", "agents": agents}, tmp_path)
-    assert results.answer.startswith("Deep and Again have the same code and options")
+    assert results.answer.startswith(
+        "Deep and Again scored best, and have the same code and options"
+    )
     assert results.standings.query("could_be_best")["agent"].tolist() == ["Deep", "Again"]
     assert results.standings.query("could_be_best")["games"].nunique() == 1
     assert results.warnings == []

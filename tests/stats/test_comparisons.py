@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from arena.report.answer import verdict
+from arena.report.answer import answer
 
 
 def test_variants_are_paired_on_the_seeds_that_both_played(agent, findings, sweep, reference):
@@ -27,8 +27,8 @@ def test_one_repeated_game_does_not_pass_for_certainty(agent, findings, sweep):
     assert table["independent_pairs"].tolist() == [1, 200, 200]
     assert table["pooled"].tolist() == [False, True, True]
     assert not table["significant"].any()
-    assert "50.0% against Varied and the second 50.0%" in verdict(found).answer
-    assert any("against Fixed repeat" in finding for finding in verdict(found).findings)
+    assert answer(found).headline.endswith("within 3 points of each other against Varied.")
+    assert "against Fixed repeat" in answer(found).text()
 
 
 def test_an_effect_is_averaged_over_the_other_options(agent, findings, sweep):
@@ -77,7 +77,7 @@ def test_a_large_sweep_compares_its_leader_but_corrects_for_every_couple(agent, 
     found = findings(sweep(weight=range(50)), [agent("x")], points)
     assert found.comparison_table["agent"].tolist() == ["A[weight=17]"] * 49
     assert found.comparisons.tests == 50 * 49 / 2
-    assert verdict(found).answer.startswith("Of the 50 variants of A, weight=17 is the best")
+    assert answer(found).headline == "weight=17 scored best against x."
     assert found.could_be_best == {"A[weight=17]"}
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from arena.model.experiment import Pairing, Sprt
-from arena.report.answer import verdict
+from arena.report.answer import answer
 from arena.stats.stopping import SequentialTest, log_likelihood_ratio
 
 
@@ -48,8 +48,8 @@ def test_pairs_past_the_deciding_one_are_not_reported(agent, findings):
     points[0, 60:] = 0
     found = findings([agent("a")], [agent("b")], points, sprt=Sprt())
     assert found.pairings.loc[0, ["games", "losses", "sprt"]].tolist() == [106, 0, "H1"]
-    assert verdict(found).answer.startswith("a is stronger than b.")
-    assert "accepted H1 (20 Elo or more) after 53 pairs" in verdict(found).findings[0]
+    assert answer(found).headline == "a beats b."
+    assert "20 Elo (H1), and stopped once it was sure: H1." in answer(found).text()
 
 
 def test_the_test_waits_at_a_missing_seed(agent, findings):
@@ -57,14 +57,14 @@ def test_the_test_waits_at_a_missing_seed(agent, findings):
     points[0, 10, 1] = np.nan
     found = findings([agent("a")], [agent("b")], points, sprt=Sprt())
     assert found.pairings.loc[0, ["games", "sprt"]].tolist() == [199, "undecided"]
-    assert "undecided after 10 pairs" in verdict(found).findings[0]
+    assert "(H1), and is undecided." in answer(found).text()
 
 
 @pytest.mark.parametrize(
-    ("score", "claim"), [(0.066, "a is weaker than b"), (0.5, "a is not 20 Elo stronger than b")]
+    ("score", "claim"), [(0.066, "b beats a"), (0.5, "a is not 20 Elo better than b")]
 )
 def test_a_rejected_gain_is_called_a_loss_only_when_it_is_one(agent, findings, score, claim):
     points = np.random.default_rng(1).random((1, 3000, 2)) < score  # 6.6% is 460 Elo
     found = findings([agent("a")], [agent("b")], points, sprt=Sprt())
     assert found.pairings.loc[0, "sprt"] == "H0"
-    assert verdict(found).answer.startswith(claim)
+    assert answer(found).headline.startswith(claim)

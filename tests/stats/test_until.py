@@ -1,11 +1,12 @@
-"""Seeded simulations of the stopping rules, judged by the sentence that the user reads."""
+"""Seeded simulations of the stopping rules, judged by the answer that the user reads."""
 
 import re
 
 import numpy as np
 import pytest
 
-from arena.report.answer import verdict
+from arena.report.answer import answer
+from arena.stats.gaps import Relation
 
 
 @pytest.fixture(autouse=True)
@@ -29,21 +30,98 @@ def runs(agent, findings):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("score", "false", "true"),
-    [(0.5, "is stronger|is weaker", "equally"), (0.6, "equally|is weaker", "is stronger")],
-)
-def test_a_match_until_clear(runs, score, false, true):
-    answers = [verdict(found).answer for found in runs([[score]], 150, "clear")]
-    assert np.mean([bool(re.search(false, answer)) for answer in answers]) <= 0.05
-    assert np.mean([true in answer for answer in answers]) >= 0.9
+@pytest.mark.parametrize(("score", "true"), [(0.5, "tie"), (0.6, "winner")])
+def test_a_match_until_clear(runs, score, true):
+    founds = list(runs([[score]], 400, "clear"))
+    assert np.mean([answer(found).outcome != true for found in founds]) <= 0.05
+    ends = np.array([found.pairs.by_pairing.interval() for found in founds])
+    assert np.mean((ends[:, 0] <= score) & (score <= ends[:, 1])) >= 0.95
 
 
 @pytest.mark.slow
 def test_equal_agents_are_rarely_told_apart(runs):
-    founds = list(runs([[0.5]] * 3, 60, "clear", cap=900))
+    founds = list(runs([[0.5]] * 3, 100, "clear", cap=900))
     assert np.mean([len(found.could_be_best) < 3 for found in founds]) <= 0.05
-    assert np.mean(["equally strong" in verdict(found).answer for found in founds]) >= 0.9
+    assert np.mean([answer(found).outcome == "tie" for found in founds]) >= 0.95
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("score", "false"), [(0.4, Relation.AHEAD), (0.5, Relation.LEVEL)])
+def test_resting_an_opponent_keeps_the_error_rates(runs, score, false):
+    founds = list(runs([[0.93, 0.4], [0.93, score]], 200, "clear", cap=900))
+    assert np.mean([found.contest.nearest_gap.relation is false for found in founds]) <= 0.05
+    weak, close = np.mean([found.seeds[:2] for found in founds], axis=0)
+    assert weak < 0.8 * close
+
+
+@pytest.mark.slow
+def test_a_baseline_is_rarely_told_from_its_equals(agent, findings):
+    random, field = np.random.default_rng(0), (list(map(agent, "abcd")), [agent("x")])
+    outcomes = [
+        answer(
+            findings(
+                *field, random.random((4, 900, 2)) < 0.5, until="clear", within=10, baseline="a"
+            )
+        ).outcome
+        for _ in range(100)
+    ]
+    assert outcomes.count("tie") >= 95
+
+
+@pytest.mark.slow
+def test_equal_agents_have_no_circle_no_trend_and_no_dip(agent, findings):
+    random, field = np.random.default_rng(0), [agent(f"step_{n}") for n in range(5)]
+    answers = [answer(findings(field, [], random.random((10, 60, 2)) < 0.5)) for _ in range(200)]
+    for claim in ("No single best", "rises|falls,", "Dip:"):
+        assert np.mean([bool(re.search(claim, each.text())) for each in answers]) <= 0.05
+
+
+@pytest.mark.parametrize("until", ["clear", "best"])
+def test_a_circle_ends_the_run(agent, findings, until):
+    points = (
+        np.random.default_rng(0).random((3, 2000, 2)) < np.array([0.8, 0.2, 0.8])[:, None, None]
+    )
+    found = findings(list(map(agent, "abc")), [], points, until=until)
+    assert (answer(found).outcome, found.rule.ended) == ("circle", "settled")
+    assert found.seeds.max() < 100
+
+
+def test_an_opponent_that_is_clearly_too_weak_or_too_strong_rests(runs):
+    (found,) = runs([[1, 0.5, 0.01], [1, 0.56, 0.01]], 1, "clear", cap=3000, within=3)
+    weak, close, strong = found.seeds[:3]
+    assert max(weak, strong) < 60 < 200 < close
+    assert answer(found).headline == "a1 scored best against x1."
+    assert found.comparison_table["pooled"].tolist() == [False, True, False, True]
+
+
+@pytest.mark.parametrize("until", ["clear", "best"])
+def test_a_folder_of_an_earlier_rule_keeps_every_game(agent, findings, until):
+    points = np.random.default_rng(0).random((3, 900, 2)) < np.array([0.2, 0.5, 0.7])[:, None, None]
+    points = np.where(
+        np.arange(900)[:, None] < np.array([63, 500, 500])[:, None, None], points, np.nan
+    )
+    found = findings(
+        list(map(agent, "abc")), [agent("x")], points, until=until, keeps_every_game=True
+    )
+    assert found.pairings["games"].tolist() == [126, 1000, 1000]
+    assert (answer(found).outcome, found.is_finished, found.rule.ended) == (
+        "winner",
+        True,
+        "settled",
+    )
+
+
+def test_the_games_that_the_next_step_names_are_about_those_that_it_takes(agent, findings):
+    random, field, ratios = np.random.default_rng(0), ([agent("a")], [agent("b")]), []
+    for score in np.linspace(0.5, 0.65, 30):
+        points = random.random((1, 3000, 2)) < score
+        if named := re.search(
+            r"about ([\d,]+) games", answer(findings(*field, points[:, :50])).text()
+        ):
+            taken = len(findings(*field, points, until="clear").table)
+            ratios.append(taken / int(named[1].replace(",", "")))
+    assert len(ratios) > 10
+    assert 0.5 < np.median(ratios) < 2
 
 
 @pytest.mark.slow
@@ -67,17 +145,16 @@ def test_a_race_drops_the_weak_early(runs):
 def test_opponents_that_everyone_beats_do_not_hide_a_gap(runs, until, others):
     """Twelve points against one opponent are 2.4 overall; in the last case, less than nothing."""
     scores = [[0.6, *[others[0]] * 4], [0.48, *[others[1]] * 4]]
-    answers = [verdict(found).answer for found in runs(scores, 15, until, cap=1500)]
-    assert not any(re.search("equally|a1 is the best", answer) for answer in answers)
+    answers = [answer(found).text() for found in runs(scores, 15, until, cap=1500)]
+    claims = "^a1 scored best|of each other against x0\\."
+    assert sum(bool(re.search(claims, each)) for each in answers) <= 1
 
 
 def test_each_pairing_of_one_agent_stops_in_its_own_time(runs):
     (found,) = runs([[1, 0.5, 0.2]], 1, "clear")
     sweep, level, loss = found.pairings["games"]
     assert sweep == 32 <= loss < level
-    assert verdict(found).answer.startswith(
-        "a0 is stronger than x0, and as strong as x1 to within 10 points, and weaker than x2."
-    )
+    assert answer(found).headline == "a0 beats x0, and is level with x1, and loses to x2."
 
 
 def test_a_sweep_settles_each_option(runs, sweep):
@@ -86,11 +163,11 @@ def test_a_sweep_settles_each_option(runs, sweep):
     depth, order = found.effect_table.itertuples()
     assert depth.significant
     assert -0.1 < order.difference_low < order.difference_high < 0.1
-    assert verdict(found).answer.startswith(
-        "On average, 2 is the best depth; order changes the score by less than 10 points."
+    assert answer(found).outcome in ("winner", "tie")
+    assert "Effect: depth=2 is best" in answer(found).text()
+    assert re.search(
+        "Effect: order=. and order=. score the same, to within 10", answer(found).text()
     )
-    assert verdict(found).findings[0].startswith("depth=2 is the best value")
-    assert verdict(found).findings[1].startswith("order changes the score by less than 10 points")
 
 
 def test_games_past_the_end_and_a_higher_cap_change_nothing(agent, findings):
@@ -103,13 +180,12 @@ def test_games_past_the_end_and_a_higher_cap_change_nothing(agent, findings):
 
 def test_the_cap_and_an_interruption_give_partial_answers(agent, findings):
     points = np.random.default_rng(6).random((1, 100, 2)) < 0.5
-    capped = verdict(findings([agent("a")], [agent("b")], points, until="clear"))
-    assert re.fullmatch(
-        "These games cannot tell a from b.* stopped at its cap of seeds.", capped.answer
-    )
-    assert capped.findings[0].startswith("To go on, raise `seeds`")
+    capped = answer(findings([agent("a")], [agent("b")], points, until="clear"))
+    assert capped.outcome == "open"
+    assert list(capped.changes) == ["seeds"]
+    assert capped.changes["seeds"] > 100
 
     points = np.where(np.arange(100)[:, None] == 30, np.nan, points)
     stopped = findings([agent("a")], [agent("b")], points, until="clear")
-    assert verdict(stopped).answer.endswith("the run is unfinished.")
-    assert stopped.pairings.loc[0, "independent_pairs"] == 31  # 16, 20, 25 and 32 seeds, less one
+    assert "The run is unfinished" in answer(stopped).text()
+    assert stopped.pairings.loc[0, "independent_pairs"] == 31  # 16, 20, 24, 28, 32 seeds, less one

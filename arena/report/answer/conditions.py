@@ -31,9 +31,11 @@ def _openings(say: Phrases) -> str:
     if len(boards) == 1:
         return "the start position alone" if lengths == {0} else "a single opening"
     if source.book:
-        return (
-            f"{len(boards):,} different openings of the {source.size:,} in {shorten(source.book)}"
+        is_top = (
+            not source.shuffled and len(experiment.seeds) < source.size and not experiment.seeds[0]
         )
+        book = f"{source.size:,} openings in {shorten(source.book)}"
+        return f"{'the first ' if is_top else ''}{len(boards):,} of the {book}"
     kind = f"{count(min(lengths))}-move openings" if len(lengths) == 1 else "openings"
     is_all = source.is_census and len(boards) == len(set(experiment.boards()))
     return f"all {len(boards):,} {kind}" if is_all else f"{len(boards):,} random {kind}"
@@ -52,7 +54,7 @@ def next_step(say: Phrases, verdict: Verdict) -> Step:
     if unsure := [gap for gap in verdict.gaps if not gap.is_decided]:
         changes, total = plan_to_settle(findings, unsure)
         goal = "To settle it" if verdict.outcome == "open" else "To settle the rest"
-        words, _ = say.step(goal, changes)
+        words, _ = say.step(f"{goal} under a higher cap" if changes.get("seeds") else goal, changes)
         return (
             f"{words} Arena will stop by itself, after about {amount(total, 2)} games in all.",
             changes,

@@ -16,6 +16,7 @@ Outcome = Literal["winner", "tie", "open", "circle", "no_test"]
 _FEWEST_PAIRS = 10  # different ones, from which repeated games can still show something
 _WORDS = {Relation.AHEAD: "better", Relation.BEHIND: "worse", Relation.OPEN: "not sure"}
 _SAME = "about the same"
+_TO_VARY = "To start from many random openings"
 _RUNNING = "Those marked * are still in the running."
 
 
@@ -40,22 +41,25 @@ def verdict_of(say: Phrases) -> Verdict:
         verdict = _best(say)._replace(results=_results(say, findings.beside_baseline))
     flaws = [_flaw(say, gap) for gap in verdict.gaps]
     if flaws and all(flaws) and (flaw := flaws[0]):
-        headline = f"These games do not test which is better: {flaw[0]}."
-        return Verdict("no_test", headline, verdict.gaps, results=verdict.results, step=flaw[1])
+        return _no_test(*flaw)._replace(gaps=verdict.gaps, results=verdict.results)
     return verdict
+
+
+def _no_test(reason: str, step: Step) -> Verdict:
+    return Verdict("no_test", f"These games do not test which is better: {reason}.", step=step)
 
 
 def _flaw(say: Phrases, gap: Gap) -> tuple[str, Step] | None:
     """Say why a gap's games are no test of it, if they are not, and what to do."""
     findings, margin = say.findings, gap.overall
     for name, faults in spoilers(findings, gap).items():
-        cure = f"Fix {say.labels[name]}. The report's list of faults has the messages."
+        cure = f"Fix {say.labels[name]}. Its error messages are under Faults in report.html."
         return say.faults(name, faults), (cure, {})
     if gap.twins or gap.relation in (Relation.AHEAD, Relation.BEHIND) or not margin.pairs:
         return None
     if not gap.is_settled and margin.pairs < _FEWEST_PAIRS and runs_out(findings, gap):
         reason = f"they repeat, and so count as only {2 * margin.pairs} games"
-        return reason, say.step("To start from many random openings", more_openings(findings))
+        return reason, say.step(_TO_VARY, more_openings(findings))
     if gap.is_lopsided:
         levels = dict(zip(findings.scores.names(margin.places), gap.levels, strict=True))
         cure = "Add an opponent nearer their strength. Or, to let them play each other"
@@ -122,7 +126,7 @@ def _beside_baseline(say: Phrases) -> Verdict:
     findings, gaps = say.findings, say.findings.beside_baseline
     results = _results(say, gaps)
     baseline = f"the baseline, {say.labels[str(findings.questions.baseline)]}"
-    words, against = set(results.values()), say.against(findings.scoreboard.yardstick)
+    words, against = set(results.values()), say.against_yardstick
     outcome: Outcome = "winner"
     if "better" in words:
         headline = f"{_who(say, results, 'better')} scored better {against} than {baseline}."
@@ -143,10 +147,13 @@ def _who(say: Phrases, results: Mapping[str, str], word: str, conjunction: str =
 def _best(say: Phrases) -> Verdict:
     findings, contest = say.findings, say.findings.contest
     gaps, lead = contest.rival_gaps or [contest.nearest_gap], contest.nearest_gap
-    leader, against = say.labels[contest.leader], say.against(findings.scoreboard.yardstick)
+    leader, against = say.labels[contest.leader], say.against_yardstick
     if circle := [say.labels[name] for name in contest.circle]:
         links = [f"{a} beats {b}" for a, b in zip(circle, circle[1:] + circle, strict=False)]
         return Verdict("circle", f"No single best: {', '.join(links[:-1])}, and {links[-1]}.")
+    if findings.scoreboard.hangs_on_repeats:
+        step = say.step(_TO_VARY, more_openings(findings))
+        return _no_test("some of them repeat, and the rest give another order", step)
     if not contest.rivals:
         return Verdict("winner", f"{leader} scored best {against}.", gaps, lead)
     if contest.is_settled:

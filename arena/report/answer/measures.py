@@ -66,9 +66,8 @@ def _lead(say: Phrases, gap: Gap) -> str:
 
 def _by(say: Phrases, gap: Gap) -> str:
     """Give a gap's size, and its opponents unless they are those of the answer's table."""
-    places, yardstick = gap.shown.places, say.findings.scoreboard.yardstick
-    where = "" if gap.mutual or np.array_equal(places, yardstick) else f" {say.against(places)}"
-    return f"by {lead_text(gap.shown.estimate())}{where}"
+    size, where = lead_text(gap.shown.estimate()), say.against(gap, gap.shown.places)
+    return f"by {size}" if where == say.against_yardstick else f"by {size} {where}"
 
 
 def _option(say: Phrases, sweep: Sweep) -> Iterator[str]:
@@ -131,7 +130,7 @@ def _cost(say: Phrases, gap: Gap, ours: str, theirs: str) -> str:
         a, b, ours, theirs = b, a, theirs, ours
     saving = f"{ours} searches {ratio_text(cost.nodes_ratio(a, b), theirs)}."
     if ends := cost.opposite_ratios(a, b):
-        saving += " That is an average: other options make it {:.0%} fewer to {:.0%} more.".format(
-            *ends
-        )
+        (cheap, fewer), (dear, more) = ends
+        saving += f" That is an average: {say.labels[cheap]} searches {fewer:.0%} fewer,"
+        saving += f" and {say.labels[dear]} {more:.0%} more."
     return saving

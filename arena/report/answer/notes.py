@@ -74,17 +74,18 @@ def _other_views(say: Phrases, verdict: Verdict) -> Iterator[str]:
     if far := {o: s for o, s in zip(own["opponent"], own["score"], strict=True) if o not in told}:
         yield f"{say.unfit(far)}, so the table leaves out those games."
     if any(gap.has_unequal_seeds for gap in findings.beside_baseline.values()):
-        yield "Some stopped sooner than others, so each is compared with the baseline's score then."
+        yield "Each stopped once its verdict was clear, and is compared on the openings it played."
 
 
 def _luck(say: Phrases, verdict: Verdict) -> Iterator[str]:
     if isinstance(rule := say.findings.rule, SprtRule):
         sprt, decided = rule.tests[0].sprt, [test.decision for test in rule.tests if test.decision]
-        test = f"The sequential test of {sprt.elo0:g} Elo (H0) against {sprt.elo1:g} Elo (H1)"
+        gains = {"H0": f"{sprt.elo0:g} Elo (H0)", "H1": f"{sprt.elo1:g} Elo (H1)"}
         times = " in {:,}" if rule.tests[1:] else ""
         chose = listing([h + times.format(decided.count(h)) for h in dict.fromkeys(decided)])
-        trust = "Trust that, but as it stopped early, the true gap can be smaller than the table's."
-        yield f"{test} chose {chose}. {trust}" if decided else f"{test} is undecided."
+        test = f"The test asked if the gain is nearer {gains['H0']} or {gains['H1']}"
+        stop = f"stopped once it was sure: {chose}. The ranges do not allow for that stop"
+        yield f"{test}, and {stop if decided else 'is undecided'}."
         return
     unsure = [gap for gap in verdict.gaps if not gap.is_settled and verdict.outcome != "no_test"]
     if swept := [

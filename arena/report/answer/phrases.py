@@ -33,10 +33,15 @@ class Phrases:
     def sides(self, gap: Gap) -> list[str]:
         return [self.labels[side[0].name] for side in gap.sides]
 
-    def against(self, places: Indices) -> str:
-        if not self.experiment.opponents:
-            return "in the round robin"
-        return f"against {self.names(self.findings.scores.names(places))}"
+    def against(self, gap: Gap, places: Indices) -> str:
+        """Say whom a gap's scores were made against."""
+        if self.experiment.opponents:
+            return f"against {self.names(self.findings.scores.names(places))}"
+        return "in the games that do not repeat" if gap.repeating else "in the round robin"
+
+    @property
+    def against_yardstick(self) -> str:
+        return self.against(self.findings.contest.nearest_gap, self.findings.scoreboard.yardstick)
 
     def unfit(self, opponents: Mapping[str, float]) -> str:
         """Say what is wrong with opponents against which the scores are so high or so low."""

@@ -41,7 +41,9 @@ class AgentPages:
     def html(self, agent: AgentSpec) -> str:
         findings, met, accuracy = self._findings, self._opponents(agent), self._accuracy
         faults = findings.faults_by_message[findings.faults_by_message["agent"] == agent.name]
-        faults = faults.assign(detail=list(map(_for_a_student, faults["detail"])))
+        faults = faults.assign(
+            **{text: faults[text].map(_for_a_student) for text in ("detail", "message")}
+        )
         games = self._lost_or_faulty(agent, met)
         blunders = (
             [each for each in accuracy.telling if each.agent == agent.name] if accuracy else []

@@ -49,7 +49,7 @@ def answer_table(
         "Won-drawn-lost": ["{}-{}-{}".format(*record) for record in records],
         score: [share_text(each, decimals, "%") for each in scores],
         "Nodes a move": [] if by_opponent else [amount(nodes[n] or math.nan) for n in names],
-        "Baseline then": bases,
+        "Baseline on those": bases,
         "Points over it" if bases else "Points over baseline": [
             share_text(lead, decimals, sign="+") for lead in leads
         ],

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from arena.model.experiment import Sprt
-from arena.report.answer import verdict
+import arena
+from arena.report.answer import answer
 from arena.report.answer.requirement import judge
 
 MATCH = ("match", "tictactoe", "--no-report", "--jobs", 1)
@@ -80,7 +81,7 @@ def test_until_plays_on_when_the_agent_is_behind_by_what_may_not_matter(findings
     played = ([agent("new")], [agent("old")], scoring(0.42, 5000))
     clear = findings(*played, until="clear", within=10)
     gate = findings(*played, until="clear", within=10, require="no-worse")
-    assert "new is weaker" in verdict(clear).answer
+    assert answer(clear).headline == "old beats new."
     assert not judge(clear, "no-worse").met
     assert judge(gate, "no-worse").met
     assert clear.seeds[0] < gate.seeds[0] < 5000
@@ -92,6 +93,7 @@ def test_json_is_all_that_is_printed(cli, example_game):
     code, out, _ = cli("match", *arguments, *MATCH[2:], "--out", "run")
     printed = json.loads(out, parse_constant=pytest.fail)
     assert (code, printed["requirement"]["met"]) == (3, False)
+    assert printed["outcome"] == arena.load("run").outcome == "open"
     assert printed["answer"] == printed["verdicts"][0]
     for table in ("pairings", "standings", "sheet"):
         written = pd.read_csv(f"run/{table}.csv")
@@ -113,5 +115,5 @@ def test_faults_in_one_game_of_a_hundred_fail_it(agent, findings, seat, faulty_g
 
 def test_until_best_plays_until_the_requirement_is_decided(cli):
     line = ("match", "connect4", "minimax,depth=2,weights=1/3/9", "minimax,depth=2", "--no-report")
-    assert "is stronger than minimax[depth=2] or within" in cli(*line, "--until", "best")[1]
+    assert "is the better of the two, or else" in cli(*line, "--until", "best")[1]
     assert cli(*line, "--until", "best", "--require", "better")[0] == 0

@@ -251,7 +251,7 @@ TO_ONE_BOARD = [
 def test_a_board_counts_once_however_it_was_reached(tmp_path, rule):
     results = run(tmp_path, TO_ONE_BOARD, seeds=36, **rule)
     assert results.pairings.loc[0, ["independent_pairs", "distinct_games"]].tolist() == [1, 2]
-    assert "cannot show" in results.answer
+    assert results.outcome == "no_test"
     assert results.games["opening"].nunique() == (1 if "until" in rule else 36)
 
 

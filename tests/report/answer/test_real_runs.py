@@ -18,17 +18,24 @@ def run(config, folder):
 def test_the_demo_ends_with_the_answer_in_the_readme_and_no_warning(tmp_path):
     readme = (Path(__file__).parents[3] / "README.md").read_text("utf-8")
     results = run("connect4-heuristics", tmp_path)
-    assert results.answer == " ".join(re.findall(r"^> (.*)", readme, re.MULTILINE))
+    shown = re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1]
+    assert shown.split() == results.answer.split()
     assert results.warnings == []
-    assert "\nAnswer\n  On average" in summary(results)
+    assert results.answer in summary(results)
 
 
 def test_the_one_best_variant_of_two_options(tmp_path):
     sweep = {"move_order": ["left_to_right", "centre_first"], "weights": ["1/25/100", "1/2/4"]}
     agents = {"OurAgent": {"depth": 4, "sweep": sweep}}
     results = run({"seeds": 300, "openings": 4, "agents": agents, "opponents": BASELINES}, tmp_path)
-    assert "centre_first with weights=1/2/4 is the best" in results.answer
-    assert "63% against MonteCarloAI and the runner-up 54%" in results.answer
+    assert (
+        results.parts.headline
+        == "centre_first with weights=1/2/4 scored best against MonteCarloAI."
+    )
+    assert [round(float(row[2].partition("%")[0])) for row in results.parts.table.rows[:2]] == [
+        63,
+        54,
+    ]
     written = (tmp_path / "standings.csv").read_text().splitlines()[1:]
     assert sorted(line.split(",")[-3] for line in written) == [""] * 3 + ["False"] * 3 + ["True"]
     scores = {row[0]: row[3] for row in standings(results.findings).rows}
@@ -39,10 +46,12 @@ def test_a_cycle_from_the_start_position(tmp_path):
     agents = {"A": {"type": "minimax", "weights": [1, 2.13, 4.71], "tie_break": "random"}}
     agents |= {f"B{n}": {"type": "minimax", "depth": n, "heuristic": "cells"} for n in (3, 2, 5)}
     results = run({"agents": agents, "openings": 0}, tmp_path)
-    assert re.search("B3 beats it.* only 20 .* lost 129.* start position alone", results.answer)
     assert re.search(
-        "ratings fit these games badly.* are only 5 different", " ".join(results.verdicts)
+        "only 5 differ.*B3 beats A, by 129 games to 20.* start position alone",
+        results.answer,
+        re.DOTALL,
     )
+    assert "ratings fit these games badly" in standings(results.findings).caption
 
 
 def test_unbeaten_agents_have_only_lower_bounds(tmp_path):
@@ -55,4 +64,5 @@ def test_unbeaten_agents_have_only_lower_bounds(tmp_path):
         "above",
         "anchor",
     ]
-    assert "Add a stronger opponent" in results.verdicts[1]
+    assert results.outcome == "no_test"
+    assert "RandomAI is too weak" in results.answer
