@@ -35,6 +35,10 @@ def monte_carlo(playouts: int) -> dict[str, Any]:
 # The agents, and their opponents. Two that differ by a playout in a hundred are all but equal.
 QUESTIONS: dict[str, tuple[Any, Any]] = {
     "equal agents": ({"A": monte_carlo(100)}, {"B": monte_carlo(101)}),
+    "equal agents, one opponent": (
+        {"A": monte_carlo(50), "B": monte_carlo(51)},
+        {"X": monte_carlo(40)},
+    ),
     "a small gap": ({"A": monte_carlo(25)}, {"B": monte_carlo(20)}),
     "a wider gap": ({"A": monte_carlo(20)}, {"B": monte_carlo(12)}),
     "a large gap": ({"A": "OurAgent"}, ["MonteCarloAI"]),
@@ -100,13 +104,19 @@ def games() -> None:
             seeds = BLOCKS * SEEDS_APART + CAP
             config = {"game": "connect4", "seeds": seeds, "openings": {"plies": 6}}
             config |= {"agents": agents, "opponents": opponents}
-            play = f"import arena; arena.run({config}, {str(home / name)!r}, report=False, progress=False)"
-            python(play, env=earlier)  # in a store that both versions read
+            play = f"import sys, arena; arena.run({config}, sys.argv[1], report=False)"
+            python(play, home / name, env=earlier)  # in a store that both versions read
             (*theirs, score), (*ours, _) = (
                 python(JUDGE, home / name, env=e) for e in (earlier, os.environ)
             )
-            figures = f"{np.mean(theirs):,.0f} games then, {np.mean(ours):,.0f} now"
-            print(f"{name} ({score:.1%}): {figures}, {sum(ours) / sum(theirs):.2f}", flush=True)
+            print(f"{name} ({score:.1%}): {saving(np.array(ours), np.array(theirs))}", flush=True)
+
+
+def saving(ours: np.ndarray, theirs: np.ndarray) -> str:
+    share = ours.sum() / theirs.sum()
+    error = np.std(ours - share * theirs, ddof=1) / np.sqrt(len(ours)) / theirs.mean()
+    means = f"{theirs.mean():,.0f} games then, {ours.mean():,.0f} now"
+    return f"{means}: {share:.2f}, with a standard error of {error:.2f}"
 
 
 def python(code: str, *arguments: Path, env: Any) -> list[float]:

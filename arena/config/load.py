@@ -174,12 +174,12 @@ def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
     named = {}
     for key, name in (("anchor", settings.anchor), ("baseline", settings.baseline)):
         with mistakes.noting(values.where(key), key):
-            named[key] = name and _agent_called(name, experiment, must_be_agent=key == "baseline")
+            named[key] = name and agent_called(name, experiment, must_be_agent=key == "baseline")
     mistakes.raise_any()
     return experiment.model_copy(update=named | {"anchor": named["anchor"] or named["baseline"]})
 
 
-def _agent_called(name: str, experiment: Experiment, *, must_be_agent: bool) -> str:
+def agent_called(name: str, experiment: Experiment, *, must_be_agent: bool = False) -> str:
     """Find the one agent with this name, label, or value of a swept option."""
     labels = agent_labels(experiment)
     called: dict[str, dict[str, None]] = defaultdict(dict)

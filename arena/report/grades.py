@@ -61,14 +61,16 @@ def _games_digest(games: pd.DataFrame) -> str:
     return hashed.hexdigest()
 
 
-def accuracy_json(table: pd.DataFrame, games: pd.DataFrame, turning_points: dict[str, Any]) -> str:
+def accuracy_json(
+    table: pd.DataFrame, games: pd.DataFrame, turning_points: dict[str, Any], telling: list[Telling]
+) -> str:
     """Give the text of the file that `read_accuracy` reads."""
     data = {
         "method": table.attrs["method"],
         "digest": _games_digest(games),
         "agents": json_rows(table),
         "games": turning_points,
-        "telling": table.attrs["telling"],
+        "telling": telling,
     }
     return json.dumps(data, allow_nan=False)
 

@@ -7,6 +7,7 @@ gambler has had is the evidence against m. (Waudby-Smith and Ramdas)
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import numpy.typing as npt
@@ -19,6 +20,7 @@ _FINE_ERRORS = 2  # standard errors
 _SHARES = (0.3, 0.08)  # of the money, for `within` and the fine gap; the others share the rest
 _MOST_RISKED = 0.9  # of a bet's money, on one score
 _TIE_SHARES = (0.85, 0.05)  # likewise, where m is `within` from 1/2
+_AT_A_FLOOR = 1 / 3  # of those shares, so that money is left to show a mean below it
 _HALVINGS = 14
 _EDGE = 1e-12  # no bet on a mean of exactly 0 or 1 is fair
 _CELLS_AT_ONCE = 2**15
@@ -27,11 +29,16 @@ _CELLS_AT_ONCE = 2**15
 class AnytimeSample:
     """Independent scores from 0 to 1, in the order of their seeds, with a row for each question."""
 
-    def __init__(self, scores: Floats, counted: npt.NDArray[np.bool_], within: float) -> None:
-        """The bets are made to tell soonest a mean of 1/2 from one that is `within` away."""
+    def __init__(
+        self, scores: Floats, counted: npt.NDArray[np.bool_], within: float, has_floor: bool = False
+    ) -> None:
+        """The bets are made to tell soonest a mean of 1/2 from one that is `within` away.
+
+        If it `has_floor`, a requirement also asks whether the mean is below 1/2 - `within`.
+        """
         self.size = counted.sum(axis=1).astype(float)
         self.mean = scores.sum(axis=1, where=counted) / np.where(self.size, self.size, np.nan)
-        self._within = within
+        self._gambler = partial(_Gambler, within=within, has_floor=has_floor)
         self._blocks = [
             (rows, scores[rows][counted[rows]].reshape(len(rows), -1))
             for rows in _of_equal_size(self.size)
@@ -40,13 +47,13 @@ class AnytimeSample:
     def p_value(self, mean: Floats | float = 0.5) -> Floats:
         means, p_values = mean + np.zeros_like(self.size), np.full(len(self.size), np.nan)
         for rows, scores in self._blocks:
-            p_values[rows] = 1 / np.maximum(_Gambler(scores, self._within).money(means[rows]), 1)
+            p_values[rows] = 1 / np.maximum(self._gambler(scores).money(means[rows]), 1)
         return p_values
 
     def interval(self) -> tuple[Floats, Floats]:
         low, high = np.full((2, len(self.size)), np.nan)
         for rows, scores in self._blocks:
-            gambler = _Gambler(scores, self._within)
+            gambler = self._gambler(scores)
             low[rows], high[rows] = gambler.end(-1), gambler.end(+1)
         return low, high
 
@@ -62,8 +69,9 @@ def _of_equal_size(sizes: Floats) -> Iterator[npt.NDArray[np.intp]]:
 class _Gambler:
     """Splits its money among several bets, each the best for a gap of some size."""
 
-    def __init__(self, scores: Floats, within: float) -> None:
+    def __init__(self, scores: Floats, within: float, has_floor: bool) -> None:
         self._scores, self._mean, self._within = scores, scores.mean(axis=1), within
+        self._has_floor = has_floor
         variance, count = _variance_so_far(scores), np.arange(1, scores.shape[1] + 1)
         wider = [_GAP_RATIO * within]
         while _GAP_RATIO * wider[-1] < _WIDE_GAP:
@@ -84,6 +92,8 @@ class _Gambler:
 
         # A tie must rule out 1/2 +- `within` from the inside, so there those bets get the most.
         nearness = np.maximum(1 - np.abs(np.abs(m - 0.5) / self._within - 1), 0)
+        if self._has_floor:
+            nearness[m < 0.5] *= _AT_A_FLOOR
         each_way = (1 - nearness * sum(_TIE_SHARES)) / 2
         shares = [each_way * share for share in self._shares]
         for bet, share in enumerate(_TIE_SHARES):

@@ -116,6 +116,7 @@ class Pairs:
     same_in_both_seats: Flags  # of each pairing: no seed gave two different games
     anytime: bool  # the games decided how many there are, and the intervals must allow for it
     within: float  # as a share: a smaller gap does not matter
+    has_floor: bool  # the run must show whether a loss is larger than that
     has_every_opening: bool  # once all the seeds are played
 
     @classmethod
@@ -124,9 +125,19 @@ class Pairs:
         board = first_places(experiment.boards())
         score, as_first = np.full((2, len(thresholds), columns), np.nan)
         moves = np.zeros(score.shape, dtype=np.int64)
-        within, is_census = experiment.within / 100, experiment.source.is_census
         same = np.zeros(len(thresholds), dtype=bool)
-        return cls(score, as_first, moves, board, thresholds, same, anytime, within, is_census)
+        return cls(
+            score,
+            as_first,
+            moves,
+            board,
+            thresholds,
+            same,
+            anytime,
+            within=experiment.within / 100,
+            has_floor=experiment.require == "no-worse",
+            has_every_opening=experiment.source.is_census,
+        )
 
     @classmethod
     def of(cls, experiment: Experiment, table: "pd.DataFrame", *, anytime: bool = False) -> Self:
@@ -284,7 +295,7 @@ class Pairs:
         scores, counts = self.independent(values, repeated)
         sample: Sample | AnytimeSample
         if self.anytime:
-            sample = AnytimeSample(scores, counts, self.within / scale)
+            sample = AnytimeSample(scores, counts, self.within / scale, self.has_floor)
         else:
             size = counts.sum(axis=1).astype(float)
             mean = ratio(scores.sum(axis=1), size)

@@ -191,7 +191,8 @@ class SequentialGap(PairingGap):
 
     def _sample(self, by_seed: Means) -> AnytimeSample:
         pairs = self._scores.pairs
-        return AnytimeSample(*pairs.independent(by_seed.values, by_seed.repeated), pairs.within)
+        scores, counted = pairs.independent(by_seed.values, by_seed.repeated)
+        return AnytimeSample(scores, counted, pairs.within, pairs.has_floor)
 
     def _short_of_clear(self) -> Relation:
         sprt, decision = self._test.sprt, self._test.decision

@@ -88,7 +88,10 @@ def test_anchors_and_merges(load, key):
     assert [agent.options["depth"] for agent in experiment.agents] == [2, 3, 3]
 
 
-WEIGHTS = "game: connect4\nopponents: [RandomAI]\nagents: {M: {type: minimax, sweep: {weights: [1/25/100, 1/3/9]}}}\n"
+WEIGHTS = """game: connect4
+opponents: [RandomAI]
+agents: {M: {type: minimax, sweep: {weights: [1/25/100, 1/3/9]}}}
+"""
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ from arena.games.picture import winning_squares
         (
             "kalah:pits=2,seeds=1",
             "2 1",
-            ", and captures 1 seed, and ends the game, which sweeps 1 seed into the other side's store",
+            ", and captures 1 seed, and ends the game, "
+            "which sweeps 1 seed into the other side's store",
         ),
     ],
 )

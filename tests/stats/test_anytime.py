@@ -8,18 +8,18 @@ from arena.stats.betting import AnytimeSample
 WITHIN = 0.1
 
 
-def sample(scores, within=WITHIN):
+def sample(scores, within=WITHIN, has_floor=False):
     scores = np.atleast_2d(scores)
-    return AnytimeSample(scores, ~np.isnan(scores), within)
+    return AnytimeSample(scores, ~np.isnan(scores), within, has_floor)
 
 
-def most_money(scores, m, within):
+def most_money(scores, m, within, has_floor):
     """The formulas of docs/statistics.md, one score at a time."""
     wider = [2.5 * within]
     while 2.5 * wider[-1] < 0.2:
         wider.append(2.5 * wider[-1])
     sign = 1 if np.mean(scores) > m else -1
-    h = max(0, 1 - abs(abs(m - 0.5) / within - 1))
+    h = max(0, 1 - abs(abs(m - 0.5) / within - 1)) / (3 if has_floor and m < 0.5 else 1)
     shares = [0.3, 0.08] + [0.62 / (len(wider) + 1)] * (len(wider) + 1)
     money = [(1 - 0.9 * h) * share / 2 for share in shares]
     if (sign > 0) == (m < 0.5):
@@ -36,10 +36,11 @@ def most_money(scores, m, within):
 
 @pytest.mark.parametrize("within", [0.01, 0.03, 0.1])
 @pytest.mark.parametrize("m", [0.3, 0.4, 0.47, 0.5, 0.52, 0.6, 0.9])
-def test_the_p_value_is_that_of_the_manuals_formulas(within, m):
+@pytest.mark.parametrize("has_floor", [False, True])
+def test_the_p_value_is_that_of_the_manuals_formulas(within, m, has_floor):
     scores = np.random.default_rng(0).binomial(4, 0.56, 200) / 4
-    expected = min(1 / most_money(scores, m, within), 1)
-    assert sample(scores, within).p_value(m) == pytest.approx([expected])
+    expected = min(1 / most_money(scores, m, within, has_floor), 1)
+    assert sample(scores, within, has_floor).p_value(m) == pytest.approx([expected])
 
 
 @pytest.mark.parametrize("truth", [0.4, 0.43, 0.5, 0.62, 0.9])

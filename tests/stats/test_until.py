@@ -1,5 +1,6 @@
 """Seeded simulations of the stopping rules, judged by the answer that the user reads."""
 
+import math
 import re
 
 import numpy as np
@@ -7,6 +8,11 @@ import pytest
 
 from arena.report.answer import answer
 from arena.stats.gaps import Relation
+
+
+def are_rare(errors):
+    """Whether these fit a true rate of 5%, to within two standard errors of so many runs."""
+    return np.mean(errors) <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / len(errors))
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +39,7 @@ def runs(agent, findings):
 @pytest.mark.parametrize(("score", "true"), [(0.5, "tie"), (0.6, "winner")])
 def test_a_match_until_clear(runs, score, true):
     founds = list(runs([[score]], 400, "clear"))
-    assert np.mean([answer(found).outcome != true for found in founds]) <= 0.05
+    assert are_rare([answer(found).outcome != true for found in founds])
     ends = np.array([found.pairs.by_pairing.interval() for found in founds])
     assert np.mean((ends[:, 0] <= score) & (score <= ends[:, 1])) >= 0.95
 
@@ -41,15 +47,15 @@ def test_a_match_until_clear(runs, score, true):
 @pytest.mark.slow
 def test_equal_agents_are_rarely_told_apart(runs):
     founds = list(runs([[0.5]] * 3, 100, "clear", cap=900))
-    assert np.mean([len(found.could_be_best) < 3 for found in founds]) <= 0.05
-    assert np.mean([answer(found).outcome == "tie" for found in founds]) >= 0.95
+    assert are_rare([len(found.could_be_best) < 3 for found in founds])
+    assert are_rare([answer(found).outcome != "tie" for found in founds])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("score", "false"), [(0.4, Relation.AHEAD), (0.5, Relation.LEVEL)])
 def test_resting_an_opponent_keeps_the_error_rates(runs, score, false):
     founds = list(runs([[0.93, 0.4], [0.93, score]], 200, "clear", cap=900))
-    assert np.mean([found.contest.nearest_gap.relation is false for found in founds]) <= 0.05
+    assert are_rare([found.contest.nearest_gap.relation is false for found in founds])
     weak, close = np.mean([found.seeds[:2] for found in founds], axis=0)
     assert weak < 0.8 * close
 
@@ -189,3 +195,26 @@ def test_the_cap_and_an_interruption_give_partial_answers(agent, findings):
     stopped = findings([agent("a")], [agent("b")], points, until="clear")
     assert "The run is unfinished" in answer(stopped).text()
     assert stopped.pairings.loc[0, "independent_pairs"] == 31  # 16, 20, 24, 28, 32 seeds, less one
+
+
+def seeds_before(scores, means):
+    """How long the formulas in the manual of b4301cb take to rule out each of these means."""
+    stakes, seeds = np.array([0.05, 0.1, 0.2, 0.4, 0.8]), 16
+
+    def evidence(x, m):
+        gains = np.hstack([np.outer(x / m - 1, stakes), np.outer((1 - x) / (1 - m) - 1, stakes)])
+        return np.prod(1 + gains, axis=0).mean()
+
+    while min(evidence(scores[:seeds], m) for m in means) <= 20:
+        seeds = math.ceil(1.25 * seeds)
+    return seeds
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("score", [0.15, 0.3])
+@pytest.mark.parametrize(("require", "means"), [(None, [0.5]), ("no-worse", [0.5, 0.47])])
+def test_a_large_gap_takes_no_more_games_than_before(agent, findings, score, require, means):
+    runs = np.random.default_rng(0).random((150, 1, 500, 2)) < score
+    field = [agent("a")], [agent("b")]
+    now = [findings(*field, run, until="clear", require=require).seeds[0] for run in runs]
+    assert sum(now) <= sum(seeds_before(run[0].mean(axis=1), means) for run in runs)

@@ -3,7 +3,6 @@
 import logging
 import math
 import os
-import sys
 import textwrap
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -15,15 +14,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from arena.api import StrPath
-from arena.commands.play.terminal import Look, text_board
 from arena.common.errors import ArenaError, InputError
-from arena.common.text import pick, plural
-from arena.config.load import ConfigSource, experiment_of, read_config
+from arena.common.text import plural
+from arena.config.load import ConfigSource, agent_called, experiment_of, read_config
 from arena.config.overrides import Changes
-from arena.games import Position, find_game
 from arena.model.experiment import Experiment
 from arena.model.names import agent_labels
-from arena.model.records import SEATS
 from arena.model.store import FILE_NAME
 from arena.report.escape import for_plot, one_line
 from arena.report.file_names import (
@@ -57,7 +53,7 @@ from arena.stats.pairs import independent_games
 from .games import decisive_moves, grade_games, sample, turning_points
 from .judge import Blunder, JudgeOptions, best_moves_text, solver_of
 from .positions import SolvedPosition, able_agents, find_positions, grade_answers
-from .telling import most_telling
+from .telling import most_telling, with_boards
 
 log = logging.getLogger(__name__)
 
@@ -80,6 +76,7 @@ def grade(
     games: int | None = None,
     positions: int | None = None,
     nodes: int | None = None,
+    agent: str | None = None,
     seed: int = 0,
     set: Changes = (),
     jobs: int | None = None,
@@ -89,26 +86,34 @@ def grade(
 
     `source` is a run (its folder or its `Results`), whose moves are graded, or a config, whose
     agents are all asked about the same solved positions. The other arguments are the flags of
-    `arena accuracy`. The table's `attrs` hold the `method`, in words, and the `folder` written to.
+    `arena accuracy`. The table's `attrs` hold the `method` and the `agent`'s most telling
+    `blunders`, in words, and the `folder` written to.
     """
     _check_ranges(games=games, positions=positions, nodes=nodes, seed=seed)
     with Session(RunOptions(jobs=jobs)) as session:
         if folder := _run_folder(source):
             _refuse("a config", positions=positions, out=out, set=set)
-            table = _grade_run(folder, games or _DEFAULT_GAMES, nodes, seed, session, progress)
+            size = games or _DEFAULT_GAMES
+            table = _grade_run(folder, size, nodes, agent, seed, session, progress)
         else:
             assert not isinstance(source, Results)
             _refuse("a run folder", games=games)
             experiment = experiment_of(read_config(source, set), to_play=False)
             folder = Path(out or f"results/{experiment.name}-accuracy").expanduser()
             count = positions or _DEFAULT_POSITIONS
-            table = _grade_config(experiment, folder, count, nodes, seed, session, progress)
+            table = _grade_config(experiment, folder, count, nodes, agent, seed, session, progress)
     table.attrs["folder"] = folder
     return table
 
 
 def _grade_run(
-    folder: Path, size: int, nodes: int | None, seed: int, session: Session, progress: bool
+    folder: Path,
+    size: int,
+    nodes: int | None,
+    agent: str | None,
+    seed: int,
+    session: Session,
+    progress: bool,
 ) -> pd.DataFrame:
     if not (folder / FILE_NAME).is_file():  # before the lock leaves a file there
         raise InputError(f"{folder} is not a run folder: it has no {FILE_NAME}")
@@ -119,6 +124,7 @@ def _grade_run(
             raise InputError(f"{folder} holds no game yet: finish the run first")
         if experiment.find_game().version != experiment.game_version:
             raise InputError(f"the rules have changed since {folder} was played: run it again")
+        shown = agent and agent_called(agent, experiment)
         distinct = stored[independent_games(experiment, stored)]
         chosen = sample(distinct, size, seed)
         graded = grade_games(chosen, _judge_options(experiment, nodes), session, progress)
@@ -130,11 +136,9 @@ def _grade_run(
         in_order = sorted(graded, key=lambda game: (game.row.pairing, game.row.seed))
         blunders = [blunder for game in in_order for blunder in game.blunders()]
         seeds = {game.row.id: int(game.row.seed) for game in graded}
-        table.attrs["telling"] = most_telling(
-            experiment, blunders, session, seeds, decisive_moves(graded)
-        )
-        table.attrs["game"] = experiment.game_to_find
-        for_page = accuracy_json(table, stored, turning_points(graded, stored))
+        telling = most_telling(experiment, blunders, session, seeds, decisive_moves(graded))
+        table.attrs["blunders"] = with_boards(experiment, telling, shown)
+        for_page = accuracy_json(table, stored, turning_points(graded, stored), telling)
         files = _files(table, grades, blunders, experiment)
         own.sync(files | {GRADED_GAMES: partial(write_text, [for_page])})
         Report(results, own).write()
@@ -156,12 +160,14 @@ def _grade_config(
     folder: Path,
     count: int,
     nodes: int | None,
+    agent: str | None,
     seed: int,
     session: Session,
     progress: bool,
 ) -> pd.DataFrame:
     if (folder / FILE_NAME).exists():
         raise InputError(f"{folder} holds a run, with accuracy files of its own: use another --out")
+    shown = agent and agent_called(agent, experiment)
     # It is given other positions than the openings.
     session.check(experiment.model_copy(update={"seeds": (), "openings": ()}), tasks=count)
     with writing_in(folder, [*ACCURACY, GRADED_POSITIONS]) as own:
@@ -182,8 +188,8 @@ def _grade_config(
             f"{grades['ply'].max() - 1} plies."
         )
         seeds = {str(each.position): number for number, each in enumerate(solved)}
-        table.attrs["telling"] = most_telling(experiment, blunders, session, seeds)
-        table.attrs["game"] = experiment.game_to_find
+        telling = most_telling(experiment, blunders, session, seeds)
+        table.attrs["blunders"] = with_boards(experiment, telling, shown)
         labels = table.attrs["labels"] = agent_labels(experiment)
         if len(names) > 1:
             table.attrs["method"] += f" Differences are from {labels[baseline]}."
@@ -249,8 +255,7 @@ def _position_table(solved: Sequence[SolvedPosition], grades: pd.DataFrame) -> p
     return pd.DataFrame(rows)
 
 
-def summary(table: pd.DataFrame, agent: str | None = None) -> str:
-    """Give the table, and then the most telling blunders of this agent or of the first."""
+def summary(table: pd.DataFrame) -> str:
     folder: Path = table.attrs["folder"]
     of_run = "difference" not in table
     view = ["agent", "accuracy", "accuracy_interval", "decisions", "W>D", "W>L", "D>L"]
@@ -261,38 +266,8 @@ def summary(table: pd.DataFrame, agent: str | None = None) -> str:
     if of_run:
         where += f"\nFull report:    {folder / 'report.html'}"
     method = textwrap.fill(one_line(table.attrs["method"]), _WIDEST_TEXT)
-    return f"{method}\n\n{''.join(shown.terminal())}\n{_KEY}\n\n{_blunders(table, agent)}{where}"
-
-
-def _blunders(table: pd.DataFrame, agent: str | None) -> str:
-    telling, labels, look = table.attrs["telling"], table.attrs["labels"], Look.of(sys.stdout)
-    names = {label: name for name, label in labels.items()} | {name: name for name in labels}
-    if agent is None and not telling:
-        return ""
-    name = telling[0].agent if agent is None else names[pick("agent", agent, names)]
-    if not (own := [each for each in telling if each.agent == name]):
-        return f"No blunder of {one_line(labels[name])} was found.\n\n"
-    others = " (--agent NAME shows another's)" if len(own) < len(telling) else ""
-    blocks = [f"The most telling blunders of {one_line(labels[name])}{others}:"]
-    for each in own:
-        position = Position.parse(find_game(table.attrs["game"]), each.position)
-        where = f" of game {each.game}" if each.game else ""
-        side = (
-            look.piece(position.game, position.to_move)
-            if _has_pieces(position)
-            else SEATS[position.to_move - 1]
-        )
-        lines = [
-            f"Before move {each.ply}{where}. It is {side}:",
-            text_board(position, look),
-            *map(one_line, each.lines),
-        ]
-        blocks.append("\n".join(lines))
-    return "\n\n".join(blocks) + "\n\n"
-
-
-def _has_pieces(position: Position) -> bool:
-    return position.game.has_cells and position.game.pieces != "numbers"
+    blocks = [method, f"{''.join(shown.terminal())}\n{_KEY}", table.attrs["blunders"], where]
+    return "\n\n".join(filter(None, blocks))
 
 
 @styled

@@ -1,15 +1,20 @@
 """Each agent's few most telling blunders, and what it made of the moves there."""
 
 import contextlib
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from arena.agent import Analysis, Fault
 from arena.commands.play.explanation import score_in_words
+from arena.commands.play.terminal import Look, text_board
 from arena.common.errors import ArenaError
 from arena.common.text import listing
 from arena.games import Position, find_game
 from arena.model.experiment import AgentSpec, Experiment, Limits
+from arena.model.names import agent_labels
+from arena.model.records import SEATS
+from arena.report.escape import one_line
 from arena.report.grades import Telling
 from arena.running.session import Session
 from arena.running.workers.watchdog import prepare_watched, watching
@@ -132,3 +137,23 @@ def _reason(preference: float) -> str:
     if preference == 0:
         return "So it saw no difference, and its move order or luck chose."
     return "Asked again, it prefers the right move: a clock or chance chose in the game."
+
+
+def with_boards(experiment: Experiment, telling: Sequence[Telling], agent: str | None) -> str:
+    """Lay out for a terminal the blunders of this agent, or else of the first that made any."""
+    if not (agent := agent or next((each.agent for each in telling), None)):
+        return ""
+    label = one_line(agent_labels(experiment)[agent])
+    if not (own := [each for each in telling if each.agent == agent]):
+        return f"No blunder of {label} was found."
+    others = " (--agent NAME shows another's)" if len(own) < len(telling) else ""
+    blocks = [f"The most telling blunders of {label}{others}:"]
+    game, look = experiment.find_game(), Look.of(sys.stdout)
+    has_pieces = game.has_cells and game.pieces != "numbers"
+    for each in own:
+        position = Position.parse(game, each.position)
+        where = f" of game {each.game}" if each.game else ""
+        side = look.piece(game, position.to_move) if has_pieces else SEATS[position.to_move - 1]
+        heading = f"Before move {each.ply}{where}. It is {side}:"
+        blocks.append("\n".join([heading, text_board(position, look), *map(one_line, each.lines)]))
+    return "\n\n".join(blocks)

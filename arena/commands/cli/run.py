@@ -293,8 +293,9 @@ def accuracy(
         games=games,
         positions=positions,
         nodes=nodes,
+        agent=agent,
         seed=seed,
         set=sets or (),
         jobs=jobs,
     )
-    print(summary(table, agent))
+    print(summary(table))

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.report.grades import read_accuracy
 
 pytestmark = pytest.mark.usefixtures("blank_plots")
 
@@ -19,9 +20,13 @@ def run(cli):
     return arena.run(config | {"opponents": ["RandomAI"]}, "run", jobs=1, progress=False)
 
 
+def telling_of(run):
+    arena.grade(run, jobs=1, progress=False)
+    return read_accuracy(run.folder, run.findings).telling
+
+
 def test_each_blunder_has_its_board_the_right_moves_and_the_heuristics_scores(run, cli, perfect):
-    table = arena.grade("run", jobs=1, progress=False)
-    mine = [each for each in table.attrs["telling"] if each.agent == "Mine"]
+    mine = [each for each in telling_of(run) if each.agent == "Mine"]
     assert len({each.position for each in mine}) == len({each.game for each in mine}) == 3
     printed = cli("accuracy", "run", "--jobs", 1)[1]
     for each in mine:
@@ -41,6 +46,12 @@ def test_each_blunder_has_its_board_the_right_moves_and_the_heuristics_scores(ru
 
 def test_an_edited_heuristic_is_not_asked_about_old_games(run):
     Path("mine.py").write_text(CORNERS.replace(" + ", " - "))
-    telling = arena.grade("run", jobs=1, progress=False).attrs["telling"]
+    telling = telling_of(run)
     assert all("files have changed" in each.lines[1] for each in telling if each.agent == "Mine")
     assert telling[0].agent == "Mine"
+
+
+def test_an_unknown_agent_is_refused_before_any_grading(run, cli):
+    status, _, errors = cli("accuracy", "run", "--agent", "Mien")
+    assert (status, "did you mean 'Mine'" in errors) == (2, True)
+    assert not (run.folder / "accuracy.csv").exists()

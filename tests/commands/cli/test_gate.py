@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from arena.model.experiment import Sprt
 import arena
+from arena.model.experiment import Sprt
 from arena.report.answer import answer
 from arena.report.answer.requirement import judge
 
