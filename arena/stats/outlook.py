@@ -67,11 +67,12 @@ def runs_out(findings: Findings, gap: Gap, seeds: int = 0) -> bool:
         return False
     boards = len(set(experiment.boards()))
     has_run_out = boards < len(experiment.seeds) or boards == source.size or source.is_census
-    return has_run_out or (not source.chosen and source.size < seeds)
+    return has_run_out or 0 < source.size < seeds
 
 
 def more_openings(findings: Findings) -> Changes:
-    """Go over to arena's own choice of openings, or from that to longer ones."""
+    """Go over to longer random openings, or else to those that arena chooses."""
     experiment = findings.experiment
     plies = Opening(experiment.openings[0]).plies
-    return {"openings": plies + 2 if experiment.source.chosen else None}
+    is_random = experiment.source.chosen or (plies and not experiment.source.book)
+    return {"openings": plies + 2 if is_random else None}

@@ -61,7 +61,7 @@ def next_step(say: Phrases, verdict: Verdict) -> Step:
         )
     if len(pairs.boards) == 1 or (pairs.exact.all() and not experiment.source.chosen):
         return say.step(
-            "Other openings can give another answer. To try many random ones",
+            "Other openings can give another answer. To try more",
             more_openings(findings),
         )
     if verdict.outcome == "tie" and verdict.lead and not verdict.lead.mutual:
