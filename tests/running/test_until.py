@@ -78,7 +78,7 @@ def test_agents_without_randomness_stop_when_the_openings_are_used(plies, seeds,
     assert len(results.games) == 2 * seeds
     assert (results.outcome == "no_test") == (plies == 0)
     assert ("the scores are exact" in results.answer) == (plies > 0)
-    assert "without `openings`" in results.verdicts[-1]
+    assert (f"`openings: {plies + 2}`" if plies else "without `openings`") in results.verdicts[-1]
     assert results.warnings == []
 
 

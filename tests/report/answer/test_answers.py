@@ -418,7 +418,8 @@ def test_a_numeric_option_has_its_trend_in_the_order_of_its_values(agent, findin
 @pytest.mark.parametrize(("randomness", "openings"), [("seeded", {}), ("none", {"openings": None})])
 def test_the_next_step_is_never_to_add_seeds(agent, findings, randomness, openings):
     field, boards = [agent("a", randomness), agent("b", "none")], list(map(str, range(100)))
-    found = findings(field, [], exactly(0.52, seeds=100), openings=boards)
+    book = OpeningSource(book="book.txt", size=150)
+    found = findings(field, [], exactly(0.52, seeds=100), openings=boards, source=book)
     assert answer(found).changes == {"until": "clear", "seeds": None, **openings}
     assert "with `until: clear` and without `seeds`" in line(found, "Next")
 

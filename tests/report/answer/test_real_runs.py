@@ -19,9 +19,13 @@ def test_the_demo_gives_the_answer_in_the_readme_and_no_warning(tmp_path):
     readme = (Path(__file__).parents[3] / "README.md").read_text("utf-8")
     results = run("connect4-heuristics", tmp_path)
     shown = re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1]
-    assert " ".join(results.answer.split()).startswith(" ".join(shown.split()))
+    answer, shown, printed = (
+        " ".join(t.split()) for t in (results.answer, shown, summary(results))
+    )
+    assert answer.startswith(shown)
+    assert "centre_first searches 46% fewer nodes" in answer
     assert results.warnings == []
-    assert results.answer in summary(results)
+    assert answer in printed
 
 
 def test_the_one_best_variant_of_two_options(tmp_path):
