@@ -71,14 +71,18 @@ def decimals_for(estimates: Iterable[Estimate]) -> int:
 
 
 def share_text(estimate: Estimate, decimals: int, unit: str = "", sign: str = "") -> str:
-    """Write "55% (48 to 63)". An end that is neither 0 nor 100 is not rounded to them."""
+    """Write "55% (48 to 63)". What is plainly neither 0 nor 100 is not rounded to them."""
     if math.isnan(estimate.value):
         return ""
-    value, low, high = (
-        _off_the_ends(100 * round(share, _EXACT_DECIMALS), decimals) for share in estimate
-    )
+    shares = round(estimate.value, _EXACT_DECIMALS), *map(_end, estimate[1:])
+    value, low, high = (_off_the_ends(100 * share, decimals) for share in shares)
     sign *= not value.startswith("-")
     return f"{sign}{value}{unit}" + (f" ({low} to {high})" if estimate.low < estimate.high else "")
+
+
+def _end(share: float) -> float:
+    rounded = round(share, _MOST_DECIMALS)
+    return rounded if rounded in (0, 1) else round(share, _EXACT_DECIMALS)
 
 
 def _off_the_ends(number: float, decimals: int) -> str:
@@ -100,11 +104,20 @@ def lead_text(lead: Estimate) -> str:
     return re.sub(r"^1 points", "1 point", text)
 
 
+def change_text(ratio: float) -> str:
+    """Write a ratio of nodes as "9% fewer"."""
+    if ratio >= 2:
+        return f"{amount(ratio, 2)} times as many"
+    if not (size := round(100 * abs(ratio - 1))):
+        return "as many"
+    return f"{size}% {'fewer' if ratio < 1 else 'more'}"
+
+
 def ratio_text(ratio: Estimate, other: str) -> str:
     """Write "47% fewer nodes a move than B (45 to 49)", from the ratio of their nodes."""
     value, low, high = ratio
     if low <= 1 <= high or value == 1:
-        spread = f" (from {1 - low:.0%} fewer to {high - 1:.0%} more)" if low < high else ""
+        spread = f" (from {change_text(low)} to {change_text(high)})" if low < high else ""
         return f"about as many nodes a move as {other}{spread}"
     if value > 1:
         size, least, most = (

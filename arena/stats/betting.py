@@ -21,6 +21,7 @@ _SHARES = (0.3, 0.08)  # of the money, for `within` and the fine gap; the others
 _MOST_RISKED = 0.9  # of a bet's money, on one score
 _TIE_SHARES = (0.85, 0.05)  # likewise, where m is `within` from 1/2
 _AT_A_FLOOR = 1 / 3  # of those shares, so that money is left to show a mean below it
+_RECENT = 0.2  # of the scores: all those since the last look, when a run stops
 _HALVINGS = 14
 _EDGE = 1e-12  # no bet on a mean of exactly 0 or 1 is fair
 _CELLS_AT_ONCE = 2**15
@@ -83,7 +84,7 @@ class _Gambler:
         others = len(wider) + 1
         self._shares = [*_SHARES, *[(1 - sum(_SHARES)) / others] * others]
 
-    def money(self, mean: Floats | float) -> Floats:
+    def money(self, mean: Floats | float, since: int = 0) -> Floats:
         """Give the most that the bets against this mean, in the scores' direction, have made."""
         m = np.clip(mean + np.zeros_like(self._mean), _EDGE, 1 - _EDGE)[:, None]
         is_up = self._mean[:, None] > m
@@ -103,7 +104,9 @@ class _Gambler:
                 share * np.cumprod(1 + np.minimum(stake, boldest) * gains, axis=1)
                 for share, stake in zip(shares, self._stakes, strict=True)
             )
-        return np.where(np.abs(self._mean - mean) < ROUNDING, 0, np.max(money, axis=1))
+        return np.where(
+            np.abs(self._mean - mean) < ROUNDING, 0, np.max(np.asarray(money)[:, since:], axis=1)
+        )
 
     def end(self, side: int) -> Floats:
         """Find the furthest mean, below the scores' or above, that is not ruled out."""
@@ -116,9 +119,11 @@ class _Gambler:
                 inside = np.where(is_beyond & (self.money(turn) <= 1 / ALPHA), turn, inside)
         for turn in reversed(turns):
             outside = np.where(side * (turn - inside) > 0, turn, outside)
+        # Early luck could rule out a mean right beside today's. That is valid, but misleads.
+        lately = math.floor((1 - _RECENT) * self._scores.shape[1])
         for _ in range(_HALVINGS):
             middle = (inside + outside) / 2
-            ruled_out = self.money(middle) > 1 / ALPHA
+            ruled_out = self.money(middle, lately) > 1 / ALPHA
             inside = np.where(ruled_out, inside, middle)
             outside = np.where(ruled_out, middle, outside)
         return np.asarray(outside)

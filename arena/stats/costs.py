@@ -17,6 +17,8 @@ from .scores import Scores, Side
 _FEWEST_SEEDS = 5  # for an interval
 _NOTABLE_TIME = 1.5  # as a ratio
 _NOTABLE_PRICE = 3  # of a node, likewise
+_NOTABLE_SPREAD = 0.1  # between two variants' ratios of nodes
+_SPREAD_TO_SAVING = 1.5
 _NOTABLE_SECONDS = 1e-3  # among quicker moves, one hiccup of a busy machine makes the difference
 
 
@@ -48,13 +50,15 @@ class Costs:
         nodes_tell = self.have_like_nodes(ours, theirs) and _factor(time / nodes) < _NOTABLE_PRICE
         return None if nodes_tell else float(time)
 
-    def opposite_ratios(self, ours: Side, theirs: Side) -> list[tuple[str, float]]:
-        """Give our agents that save and add the most nodes, and how much, if both are clear."""
+    def extreme_ratios(self, ours: Side, theirs: Side) -> list[tuple[str, float]]:
+        """Give our agents with the least and the most nodes ratio, if their mean would mislead."""
         a, b = (self._each[self._scores.places(side), 0] for side in (ours, theirs))
         cheap, dear = int(np.argmin(a / b)), int(np.argmax(a / b))
         least, most = (self.nodes_ratio([ours[each]], [theirs[each]]) for each in (cheap, dear))
-        ends = [(ours[cheap].name, 1 - least.value), (ours[dear].name, most.value - 1)]
-        return ends if least.high < 1 < most.low else []
+        saving = abs(1 - self(ours)[0] / self(theirs)[0])
+        is_wide = most.value - least.value >= max(_SPREAD_TO_SAVING * saving, _NOTABLE_SPREAD)
+        differ = is_wide and least.high < most.low
+        return [(ours[cheap].name, least.value), (ours[dear].name, most.value)] if differ else []
 
     def nodes_ratio(self, ours: Side, theirs: Side) -> Estimate:
         """Give one side's nodes a move over the other's, with the seed as the sample."""

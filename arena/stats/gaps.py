@@ -126,6 +126,14 @@ class Gap:
         is_elsewhere = self.relation in agrees and not agrees[self.relation](0, ALPHA)
         return self.overall if is_elsewhere else self.close
 
+    def against(self, opponents: Indices) -> Margin:
+        return self._margin(self._matched.difference, opponents)
+
+    def scores_in(self, margin: Margin) -> tuple[float, float]:
+        """Give the two sides' scores in the games that a margin rests on."""
+        middle = self._matched.level.against(margin.places).pooled().mean(self._scores.pairs)[0]
+        return middle + margin.value / 2, middle - margin.value / 2
+
     @cached_property
     def breakdown(self) -> Breakdown:
         """The sample of (difference + 1) / 2 against each opponent, and then overall."""

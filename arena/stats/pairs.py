@@ -209,9 +209,13 @@ class Pairs:
 
     @cached_property
     def clear(self) -> Flags:
-        """For each pairing, whether its score differs from 50% after Holm's correction."""
+        """For each pairing, whether its score differs from 50% after Holm's correction.
+
+        An exact one must differ by enough to matter.
+        """
         sample = self.by_pairing
-        return holm(sample.p_value(), int((sample.size > 1).sum())) < ALPHA
+        is_tie = self.exact & (np.abs(sample.mean - 0.5) < self.within)
+        return (holm(sample.p_value(), int((sample.size > 1).sum())) < ALPHA) & ~is_tie
 
     @cached_property
     def repeated(self) -> Flags:

@@ -3,6 +3,8 @@
 The yardstick is the one close opponent, if that alone gives the same answer as all of them.
 """
 
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 
@@ -22,14 +24,13 @@ class Scoreboard:
     ) -> None:
         self._scores, self._met, self._agents = scores, from_both_sides(pairings), contest.field
         gap = contest.nearest_gap
-        if to_baseline:
-            self._is_close = all(
-                np.array_equal(g.shown.places, gap.shown.places) for g in to_baseline
-            )
-        else:
+        self.yardstick = np.arange(scores.each_other)
+        if to_baseline and not gap.mutual:
+            self.yardstick = _shared_opponents(to_baseline)
+        elif not gap.mutual:
             means = self._means(gap.shown.places)
-            self._is_close = max(means, key=means.__getitem__) in contest.candidates
-        self.yardstick = np.arange(scores.each_other) if gap.mutual else self.margin(gap).places
+            is_close = max(means, key=means.__getitem__) in contest.candidates
+            self.yardstick = (gap.shown if is_close else gap.overall).places
         self.means = self._means(self.yardstick)
         # Gaps leave out repeated games, and a round robin's scores do not.
         top = max(self.means, key=self.means.__getitem__)
@@ -38,7 +39,7 @@ class Scoreboard:
 
     def margin(self, gap: Gap) -> Margin:
         """Give the margin of two agents that goes with their scores."""
-        return gap.shown if self._is_close else gap.overall
+        return gap.overall if gap.mutual else gap.against(self.yardstick)
 
     def score(self, agents: Side) -> Estimate:
         """Give some agents' score. Each pairing has equal weight, as in the standings."""
@@ -67,3 +68,12 @@ class Scoreboard:
     def _means(self, opponents: Indices) -> dict[str, float]:
         means = self._against(opponents).groupby("agent")["score"].mean().round(_DECIMALS).dropna()
         return {name: means.get(name, -1) for name in self._agents}
+
+
+def _shared_opponents(gaps: list[Gap]) -> Indices:
+    """Give the one close opponent of all these gaps, or else those that none of them leaves out."""
+    if all(np.array_equal(gap.shown.places, gaps[0].shown.places) for gap in gaps):
+        return gaps[0].shown.places
+    each = [gap.overall.places for gap in gaps]
+    shared = reduce(np.intersect1d, each)
+    return shared if len(shared) else reduce(np.union1d, each)

@@ -41,8 +41,6 @@ def _trend(findings: Findings, field: Field, alpha: float) -> Trend:
         return Step(name, other, Gap(findings.scores, *sides, Standard(alpha / tests, within)))
 
     overall = step(names[-1], names[0], 1)
-    if overall.gap.relation is Relation.BEHIND:  # a dip is what goes against the trend
-        names.reverse()
     best, dips = names[0], dict[str, Step]()  # the deepest after each peak
     for name in names[1:]:
         # The peak is picked by its results, so any couple might have been compared.
@@ -51,7 +49,8 @@ def _trend(findings: Findings, field: Field, alpha: float) -> Trend:
             best = name
         elif fall.gap.relation is Relation.BEHIND and fall.gap.shown.value <= -within:
             dips[best] = min(dips.get(best, fall), fall, key=_depth)
-    return Trend(overall, sorted(dips.values(), key=_depth))
+    news = [dip for dip in dips.values() if (dip.name, dip.other) != (overall.name, overall.other)]
+    return Trend(overall, sorted(news, key=_depth))
 
 
 def _depth(step: Step) -> float:

@@ -123,7 +123,7 @@ def test_a_round_robin_with_an_agent_under_two_names(tmp_path):
     agents = {"Deep": deep, "StupidAI": None, "Again": deep, "RandomAI": None}
     results = run({"game": "connect4", "until": "best", "agents": agents}, tmp_path)
     assert results.answer.startswith(
-        "Deep and Again scored best, and have the same code and options"
+        "Deep and Again scored best in the round robin, and have the same code and options"
     )
     assert results.standings.query("could_be_best")["agent"].tolist() == ["Deep", "Again"]
     assert results.standings.query("could_be_best")["games"].nunique() == 1

@@ -76,3 +76,8 @@ def test_a_question_without_scores_has_no_figures():
 def test_the_interval_goes_on_narrowing_far_below_the_tolerance():
     low, high = sample(np.random.default_rng(3).binomial(2, 0.5, 50_000) / 2).interval()
     assert high - low < WITHIN / 5
+
+
+def test_early_luck_does_not_put_an_end_beside_the_mean():
+    found = sample([0.0] * 4 + [0.5] * 4 + [1.0] * 14 + [0.75] * 6, within=0.03)
+    assert found.p_value(0.8) < 0.05 < 0.7 < found.mean < 0.85 < found.interval()[1]

@@ -147,8 +147,9 @@ def with_boards(experiment: Experiment, telling: Sequence[Telling], agent: str |
     if not (own := [each for each in telling if each.agent == agent]):
         return f"No blunder of {label} was found."
     others = " (--agent NAME shows another's)" if len(own) < len(telling) else ""
-    blocks = [f"The most telling blunders of {label}{others}:"]
     game, look = experiment.find_game(), Look.of(sys.stdout)
+    key = " A board marks the move before." if game.has_cells else ""
+    blocks = [f"The most telling blunders of {label}{others}.{key}"]
     has_pieces = game.has_cells and game.pieces != "numbers"
     for each in own:
         position = Position.parse(game, each.position)

@@ -39,10 +39,13 @@ def verdict_of(say: Phrases) -> Verdict:
         verdict = _beside_baseline(say)
     else:
         verdict = _best(say)._replace(results=_results(say, findings.beside_baseline))
-    flaws = [_flaw(say, gap) for gap in verdict.gaps]
-    if flaws and all(flaws) and (flaw := flaws[0]):
-        return _no_test(*flaw)._replace(gaps=verdict.gaps, results=verdict.results)
-    return verdict
+    flaws = {gap: flaw for gap in verdict.gaps if (flaw := _flaw(say, gap))}
+    if not flaws:
+        return verdict
+    reason, cure = next(iter(flaws.values()))
+    if not (sound := [gap for gap in verdict.gaps if gap not in flaws]):
+        return _no_test(reason, cure)._replace(gaps=verdict.gaps, results=verdict.results)
+    return verdict._replace(gaps=sound, step=cure if all(g.is_decided for g in sound) else None)
 
 
 def _no_test(reason: str, step: Step) -> Verdict:
@@ -63,7 +66,7 @@ def _flaw(say: Phrases, gap: Gap) -> tuple[str, Step] | None:
     if gap.is_lopsided:
         levels = dict(zip(findings.scores.names(margin.places), gap.levels, strict=True))
         cure = "Add an opponent nearer their strength. Or, to let them play each other"
-        return say.unfit(levels), say.step(cure, {"opponents": None})
+        return say.unfit(levels, listing(say.sides(gap))), say.step(cure, {"opponents": None})
     if gap.play_alike and not gap.is_small:
         cure = "Choose by their cost. If they were meant to play differently, check their code."
         return f"{listing(say.sides(gap))} played the very same games", (cure, {})
@@ -137,6 +140,8 @@ def _beside_baseline(say: Phrases) -> Verdict:
         outcome, headline = "tie", f"None scores over {say.within} more {against} than {baseline}."
     else:
         headline = f"The best score {against} is that of {baseline}."
+    if untested := _who(say, results, "not tested", "or"):
+        headline += f" These games are no test of {untested}."
     return Verdict(outcome, headline, list(gaps.values()), results=results)
 
 
@@ -157,12 +162,15 @@ def _best(say: Phrases) -> Verdict:
     if not contest.rivals:
         return Verdict("winner", f"{leader} scored best {against}.", gaps, lead)
     if contest.is_settled:
-        is_everyone = len(contest.rivals) == len(contest.gaps)
-        claim = say.names(contest.candidates) + (" " if is_everyone else " scored best, and ")
-        if all(gap.twins for gap in gaps):
-            return Verdict("tie", f"{claim}have the same code and options.", gaps)
-        near = "each other" if len(gaps) == 1 else "the top score"
-        return Verdict("tie", f"{claim}are within {say.within} of {near} {against}.", gaps, lead)
+        tied, near = say.names(contest.candidates), "the top score" if gaps[1:] else "each other"
+        close = f"are within {say.within} of {near}"
+        if are_twins := all(gap.twins for gap in gaps):
+            close = "have the same code and options"
+        if len(contest.rivals) < len(contest.gaps):
+            close = f"scored best {against}, and {close}"
+        elif not are_twins:
+            close = f"{close} {against}"
+        return Verdict("tie", f"{tied} {close}.", gaps, None if are_twins else lead)
     if findings.questions.of_agents or not findings.rule.has_settled_its_questions:
         claim = f"Too few games to pick a winner {against}. {_RUNNING}"
         if contest.leader_will_do:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from arena.common.text import listing
-from arena.report.wording import amount, lead_text, ratio_text, size_of
+from arena.report.wording import amount, change_text, lead_text, ratio_text, size_of
 from arena.stats.conclusions import interaction
 from arena.stats.contests import Contest
 from arena.stats.gaps import Gap, Relation
@@ -37,7 +37,7 @@ def measures(say: Phrases, verdict: Verdict) -> list[Line]:
         if text := " ".join(_option(say, sweep)).strip():
             lines.append(("Effect", whose + text))
     for (last, first, gap), dips in trends(findings)[:_MOST_OPTIONS]:
-        course = _COURSES.get(gap.relation, "changes little")
+        course = _COURSES.get(gap.relation, "changes little") + (" overall" if dips else "")
         by = f", {_by(say, gap)}" if gap.is_settled else ""
         lines.append(("Trend", f"From {first} to {last}, the score {course}{by}."))
         for name, peak, fall in dips[:_MOST_DIPS]:
@@ -51,7 +51,7 @@ def _lead(say: Phrases, gap: Gap) -> str:
     if not lead.high - lead.low <= _WIDEST_LEAD or abs(lead.value) < ROUNDING:
         return ""
     ahead, behind = say.sides(gap)[:: 1 if lead.value >= 0 else -1]
-    luck = ", which could be luck" if lead.low <= 0 <= lead.high else ""
+    luck = ", which could be luck" if lead.low < 0 < lead.high else ""
     if is_match:
         elos = elo(np.add(size_of(lead), 0.5))
         has_elo = lead.low < lead.high and not (luck or np.isnan(elos).any())
@@ -100,8 +100,9 @@ def _priced(say: Phrases, verdict: Verdict) -> list[Gap]:
     """Choose the two agents whose costs are compared, unless the options' lines say enough."""
     findings, cost = say.findings, say.findings.cost
     if findings.questions.of_pairings:
-        return list(verdict.gaps) if len(verdict.gaps) == 1 else []
-    if gaps := list(findings.beside_baseline.values()):
+        return list(verdict.gaps) if len(findings.pairings) == 1 else []
+    if findings.questions.of_baseline:
+        gaps = list(findings.beside_baseline.values())
         no_worse = [gap for gap in gaps if gap.relation is not Relation.BEHIND] or gaps[:1]
         return gaps[:1] if gaps[0].is_ahead else [min(no_worse, key=lambda g: cost(g.sides[0])[0])]
     if findings.contest.rivals and findings.separate_sweeps and say.experiment.until != "best":
@@ -129,8 +130,7 @@ def _cost(say: Phrases, gap: Gap, ours: str, theirs: str) -> str:
     if 1 < (nodes := cost(a)[0] / cost(b)[0]) < _MANY_TIMES or nodes <= 1 / _MANY_TIMES:
         a, b, ours, theirs = b, a, theirs, ours
     saving = f"{ours} searches {ratio_text(cost.nodes_ratio(a, b), theirs)}."
-    if ends := cost.opposite_ratios(a, b):
-        (cheap, fewer), (dear, more) = ends
-        saving += f" That is an average: {say.labels[cheap]} searches {fewer:.0%} fewer,"
-        saving += f" and {say.labels[dear]} {more:.0%} more."
+    if ends := cost.extreme_ratios(a, b):
+        (cheap, least), (dear, most) = ((say.labels[n], change_text(r)) for n, r in ends)
+        saving += f" That is an average: {cheap} searches {least}, and {dear} {most}."
     return saving

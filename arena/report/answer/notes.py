@@ -20,6 +20,7 @@ _LONGEST_NOTE = 200
 def notes(say: Phrases, verdict: Verdict) -> list[Line]:
     """Give the gravest few that the headline does not hold."""
     kinds = (
+        _no_baseline(say),
         _faults(say, verdict),
         _same_games(say),
         _other_views(say, verdict),
@@ -31,6 +32,11 @@ def notes(say: Phrases, verdict: Verdict) -> list[Line]:
         if note[:-1] not in verdict.headline
     )
     return [("Note", note) for note in itertools.islice(every, _MOST_NOTES)]
+
+
+def _no_baseline(say: Phrases) -> Iterator[str]:
+    if (baseline := say.experiment.baseline) and baseline not in say.findings.questions.agents:
+        yield f"The baseline, {say.labels[baseline]}, did not play, so none is compared with it."
 
 
 def _faults(say: Phrases, verdict: Verdict) -> Iterator[str]:
@@ -48,6 +54,7 @@ def _faults(say: Phrases, verdict: Verdict) -> Iterator[str]:
 
 def _same_games(say: Phrases) -> Iterator[str]:
     if groups := conclusions.with_the_same_games(say.findings):
+        groups.sort(key=lambda group: say.findings.best_first[0] not in group)
         more = f" So did {plural(len(groups) - 1, 'other group')}." if groups[1:] else ""
         yield f"{say.names(groups[0])} played the very same games.{more}"
     for row in conclusions.with_few_distinct_games(say.findings)[:1]:
@@ -72,9 +79,11 @@ def _other_views(say: Phrases, verdict: Verdict) -> Iterator[str]:
         subset="score"
     )
     if far := {o: s for o, s in zip(own["opponent"], own["score"], strict=True) if o not in told}:
-        yield f"{say.unfit(far)}, so the table leaves out those games."
-    if any(gap.has_unequal_seeds for gap in findings.beside_baseline.values()):
-        yield "Each stopped once its verdict was clear, and is compared on the openings it played."
+        whom = "some of them" if findings.questions.baseline else "the best"
+        yield f"{say.unfit(far, whom)}, so the table leaves out those games."
+    gaps = [*findings.beside_baseline.values(), *findings.contest.rival_gaps]
+    if any(gap.has_unequal_seeds for gap in gaps):
+        yield "Some stopped earlier than others. Any two are compared on the openings both played."
 
 
 def _luck(say: Phrases, verdict: Verdict) -> Iterator[str]:

@@ -43,11 +43,11 @@ class Phrases:
     def against_yardstick(self) -> str:
         return self.against(self.findings.contest.nearest_gap, self.findings.scoreboard.yardstick)
 
-    def unfit(self, opponents: Mapping[str, float]) -> str:
+    def unfit(self, opponents: Mapping[str, float], whom: str) -> str:
         """Say what is wrong with opponents against which the scores are so high or so low."""
         kinds = {"too weak" if score > 0.5 else "too strong": None for score in opponents.values()}
         verb = "is" if len(opponents) == 1 else "are"
-        return f"{self.names(list(opponents))} {verb} {' or '.join(kinds)} to show a difference"
+        return f"{self.names(list(opponents))} {verb} {' or '.join(kinds)} to tell {whom} apart"
 
     def faults(self, agent: str, faults: Faults) -> str:
         what = listing([FAULTS[cause] for cause in faults.causes], 3, "or")

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def answer_table(
         findings.scoreboard.margin(gaps[n]).estimate() if n in gaps else UNKNOWN for n in names
     ]
     decimals = decimals_for([*scores, *leads])
-    bases = _baseline_scores(scores, leads, decimals)
+    shared = _on_shared_openings(findings, dict(zip(names, scores, strict=True)), decimals)
     nodes = findings.standings.set_index("agent")["nodes_per_move"]
 
     indent = "  " if marked else ""
@@ -49,10 +49,8 @@ def answer_table(
         "Won-drawn-lost": ["{}-{}-{}".format(*record) for record in records],
         score: [share_text(each, decimals, "%") for each in scores],
         "Nodes a move": [] if by_opponent else [amount(nodes[n] or math.nan) for n in names],
-        "Baseline on those": bases,
-        "Points over it" if bases else "Points over baseline": [
-            share_text(lead, decimals, sign="+") for lead in leads
-        ],
+        "On shared openings": shared,
+        "Points over baseline": [share_text(lead, decimals, sign="+") for lead in leads],
         "Verdict": ["baseline" if n == baseline else results.get(n, "") for n in names],
     }
     shown = {heading: cells for heading, cells in columns.items() if any(cells)}
@@ -65,13 +63,17 @@ def answer_table(
     return Table("", list(shown), rows, names=1)
 
 
-def _baseline_scores(scores: Sequence[Estimate], leads: list[Estimate], decimals: int) -> list[str]:
-    """Give what each lead is measured from, if some agents have played fewer seeds than others."""
-    bases = np.array([score.value - lead.value for score, lead in zip(scores, leads, strict=True)])
-    own = [score.value for score, lead in zip(scores, leads, strict=True) if lead is UNKNOWN]
-    if not (np.abs(bases - own[0]) > _UNSEEN).any():
+def _on_shared_openings(
+    findings: Findings, scores: dict[str, Estimate], decimals: int
+) -> list[str]:
+    """Give the two scores behind each lead over the baseline, unless the table has them already."""
+    gaps, baseline = findings.beside_baseline, str(findings.questions.baseline)
+    both = {n: gaps[n].scores_in(findings.scoreboard.margin(gaps[n])) for n in scores if n in gaps}
+    misses = [np.subtract(both[n], (scores[n].value, scores[baseline].value)) for n in both]
+    if not (np.abs(misses) > _UNSEEN).any():
         return []
-    return [share_text(Estimate(base, base, base), decimals, "%") for base in bases]
+    texts = {n: [share_text(Estimate(s, s, s), decimals, "%") for s in both[n]] for n in both}
+    return [" against ".join(filter(None, texts.get(name, ()))) for name in scores]
 
 
 def _ranked(findings: Findings) -> list[str]:

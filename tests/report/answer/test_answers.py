@@ -320,7 +320,37 @@ def test_each_agent_is_compared_with_the_baseline(agent, findings, scores, outco
     ]
 
 
+def test_leads_over_a_baseline_are_against_the_tables_opponents(agent, findings):
+    """The weak opponent rests for b, but not for c, which loses to it."""
+    points = exactly(1, 0.6, 1, 0.5, 0.4, 0.1, seeds=900)
+    field = list(map(agent, "abc")), [agent("weak"), agent("x")]
+    found = findings(*field, points, baseline="a", until="clear")
+    assert said(found) == ("winner", "The best score against x is that of the baseline, a.")
+    theirs, ours = 100 * points[[1, 5], : found.seeds[5]].mean(axis=(1, 2))
+    shown = column(found, "On shared openings")["c"], column(found, "Points over baseline")["c"]
+    figures = list(map(float, re.findall(r"-?[\d.]+", " ".join(shown))))
+    assert figures[:3] == pytest.approx([ours, theirs, ours - theirs], abs=0.5)
+
+
+def test_a_challenger_that_crashes_is_to_be_fixed(agent, findings):
+    columns = crashes([0] * 400 + [1, 2] * 200 + [0] * 400)
+    field = list(map(agent, "abc")), [agent("x")]
+    found = findings(*field, exactly(0.6, 0, 0.2), baseline="a", columns=columns)
+    assert said(found)[1].endswith("These games are no test of b.")
+    assert line(found, "Next").startswith("Fix b.")
+
+
 # Costs, options and trends.
+
+
+@pytest.mark.parametrize(
+    ("nodes", "is_told"), [([30, 100, 100, 100], True), ([40, 100, 60, 100], False)]
+)
+def test_a_saving_that_only_some_variants_have_is_told(agent, findings, sweep, nodes, is_told):
+    agents, columns = sweep("seeded", p=[1, 2], q=["x", "y"]), own_totals("nodes", nodes)
+    found = findings(agents, [agent("o")], exactly(0.1, 0.2, 0.3, 0.4), columns=columns)
+    assert ("70% fewer, and p=2 with q=x as many" in line(found, "Effect")) == is_told
+    assert ("That is an average" in line(found, "Effect").partition("q=y is best")[2]) == is_told
 
 
 @pytest.mark.parametrize(
@@ -383,7 +413,8 @@ def test_two_options_have_a_table_of_one_by_the_other(agent, findings, sweep):
 @pytest.mark.parametrize(
     ("scores", "trend", "dips"),
     [
-        ((0.2, 0.4, 0.6, 0.35, 0.3, 0.62), "rises, by 42", "step_5 falls below step_3, by 30"),
+        ((0.2, 0.4, 0.6, 0.35, 0.3, 0.62), "rises overall", "step_5 falls below step_3, by 30"),
+        ((0.3, 0.4, 0.6, 0.55, 0.55, 0.1), "falls overall", "step_6 falls below step_3, by 50"),
         ((0.2, 0.3, 0.5, 0.48, 0.52, 0.5), "rises, by 30", ""),
         ((0.7, 0.6, 0.5, 0.4, 0.3, 0.2), "falls, by 50", ""),
         (
