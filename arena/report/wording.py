@@ -116,8 +116,9 @@ def change_text(ratio: float) -> str:
 def ratio_text(ratio: Estimate, other: str) -> str:
     """Write "47% fewer nodes a move than B (45 to 49)", from the ratio of their nodes."""
     value, low, high = ratio
-    if low <= 1 <= high or value == 1:
-        spread = f" (from {change_text(low)} to {change_text(high)})" if low < high else ""
+    if low <= 1 <= high or round(value, 2) == 1:
+        has_range = round(low, 2) < round(high, 2)
+        spread = f" (from {change_text(low)} to {change_text(high)})" if has_range else ""
         return f"about as many nodes a move as {other}{spread}"
     if value > 1:
         size, least, most = (

@@ -443,6 +443,12 @@ def test_a_numeric_option_has_its_trend_in_the_order_of_its_values(agent, findin
     assert line(found, "Trend").startswith("From depth=2 to depth=10, the score rises, by 40")
 
 
+def test_a_trend_says_whose_it_is_among_other_agents(agent, findings, sweep):
+    agents = [*sweep("seeded", depth=[1, 2, 3]), agent("other")]
+    found = findings(agents, [agent("x")], exactly(0.3, 0.5, 0.7, 0.5))
+    assert line(found, "Trend").startswith(f"From {agents[0].family} with depth=1 to ")
+
+
 # The next step.
 
 
