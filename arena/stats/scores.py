@@ -1,5 +1,6 @@
 """Scores against several opponents: an agent's own, two agents' side by side, and pooled."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
@@ -8,6 +9,7 @@ import numpy.typing as npt
 
 from arena.model.experiment import AgentSpec, Experiment
 
+from .betting import AnytimeSample
 from .interval import ALPHA, Estimate, Floats
 from .pairs import AnySample, Flags, Indices, Pairs, ratio, sides
 
@@ -162,11 +164,22 @@ class Matched(NamedTuple):
         level, difference = (
             rows.against(opponents).by_opponent() for rows in (self.level, self.difference)
         )
-        limit = np.where(level.mean(pairs) > 0.5, LOPSIDED, 1 - LOPSIDED)
-        half = difference.values - 0.5
-        sides = [level._replace(values=level.values + lead).sample(pairs) for lead in (half, -half)]
-        ours, theirs = (is_lopsided(s.mean) & (s.p_value(limit) < ALPHA) for s in sides)
-        return np.asarray(ours & theirs)
+        half, verdicts = difference.values - 0.5, np.ones(len(opponents), dtype=bool)
+        for values in (level.values + half, level.values - half):
+            scores, counted = pairs.independent(values, level.repeated)
+            for row, is_exact in enumerate(level.exact):
+                own = scores[row, counted[row]]
+                verdicts[row] &= bool(is_lopsided(own.mean())) and (
+                    is_exact or _is_surely_lopsided(own.tobytes(), pairs.within)
+                )
+        return verdicts
+
+
+@functools.lru_cache(maxsize=512)  # a resting opponent's scores are the same at every look
+def _is_surely_lopsided(packed: bytes, within: float) -> bool:
+    scores = np.frombuffer(packed)[None]
+    limit = LOPSIDED if scores.mean() > 0.5 else 1 - LOPSIDED
+    return bool(AnytimeSample(scores, np.isfinite(scores), within).p_value(limit)[0] < ALPHA)
 
 
 def is_lopsided(scores: Floats) -> Flags:
