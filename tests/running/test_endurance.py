@@ -72,10 +72,12 @@ def wait_until_gone(processes):
 
 
 @pytest.mark.slow
-def test_killed_again_and_again(start, stored, unbroken, tmp_path):
+def test_killed_again_and_again(start, stored, play, tmp_path):
+    # Slow enough that a fast machine does not finish before its first games are stored.
+    config = CONFIG | {"agents": ["RandomAI", {"M": {"type": "montecarlo", "playouts": 5000}}]}
     chance, folder, partial = random.Random(8), tmp_path / "run", 0
     for round_number in range(5):
-        before, run = count(folder), start()
+        before, run = count(folder), start(config)
         wait_until(lambda run=run: run.poll() is not None or run.children())
         if round_number % 2:  # during play; otherwise while the run is still starting
             wait_until(
@@ -93,8 +95,8 @@ def test_killed_again_and_again(start, stored, unbroken, tmp_path):
         assert count(folder) >= before
         partial += 0 < count(folder) < GAMES
     assert partial >= 1
-    assert start().wait() == 0
-    pd.testing.assert_frame_equal(stored(folder), unbroken)
+    assert start(config).wait() == 0
+    pd.testing.assert_frame_equal(stored(folder), play(config, tmp_path / "unbroken"))
 
 
 def test_a_dead_worker_is_replaced(start, stored, unbroken, tmp_path):
