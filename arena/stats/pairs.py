@@ -237,8 +237,9 @@ class Pairs:
 
         Outside code shows that it has none by playing each opening alike twice.
         """
-        boards = np.count_nonzero(self.board == np.arange(len(self.board)))
-        if not self.has_every_opening or boards <= 1 or np.isinf(self.repeat_threshold).all():
+        may_be = self.has_every_opening and np.isfinite(self.repeat_threshold).any()
+        boards = np.count_nonzero(self.board == np.arange(len(self.board))) if may_be else 0
+        if boards <= 1:
             return np.zeros(len(self.score), dtype=bool)
         rows, pairs, _ = self._openings
         met_twice = np.bincount(rows[pairs > 1], minlength=len(self.score))

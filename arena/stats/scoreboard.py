@@ -24,10 +24,11 @@ class Scoreboard:
     ) -> None:
         self._scores, self._met, self._agents = scores, from_both_sides(pairings), contest.field
         gap = contest.nearest_gap
-        self.yardstick = np.arange(scores.each_other)
-        if to_baseline and not gap.mutual:
+        if gap.mutual:
+            self.yardstick = np.arange(scores.each_other)
+        elif to_baseline:
             self.yardstick = _shared_opponents(to_baseline)
-        elif not gap.mutual:
+        else:
             means = self._means(gap.shown.places)
             is_close = max(means, key=means.__getitem__) in contest.candidates
             self.yardstick = (gap.shown if is_close else gap.overall).places

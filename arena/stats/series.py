@@ -102,9 +102,9 @@ def in_order(experiment: Experiment) -> Iterator[dict[str, Group]]:
         places, labels = _numbers(sweep) or _numbered_values(sweep), sweep.settings()
         if len(places) >= _FEWEST_NUMBERED and sweep.agents[0].name in agents:
             is_alone = len(sweep.agents) == len(agents)
-            whose = "" if is_alone else f"{family_labels(experiment)[sweep.family]} with "
+            whose = [] if is_alone else [family_labels(experiment)[sweep.family]]
             values = sorted(places, key=places.__getitem__)
-            yield {whose + labels[value]: sweep.groups[value] for value in values}
+            yield {joined([*whose, labels[value]]): sweep.groups[value] for value in values}
     plain = _plain_agents(experiment)
     for places in _numbered(plain).values():
         yield {label: {"": plain[label]} for label in sorted(places, key=places.__getitem__)}

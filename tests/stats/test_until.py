@@ -39,7 +39,7 @@ def runs(agent, findings):
 @pytest.mark.parametrize(("score", "true"), [(0.5, "tie"), (0.6, "winner")])
 def test_a_match_until_clear(runs, score, true):
     founds = list(runs([[score]], 400, "clear"))
-    assert are_rare([answer(found).outcome != true for found in founds])
+    assert np.mean([answer(found).outcome != true for found in founds]) <= 0.05
     ends = np.array([found.pairs.by_pairing.interval() for found in founds])
     assert np.mean((ends[:, 0] <= score) & (score <= ends[:, 1])) >= 0.95
 

@@ -162,15 +162,7 @@ def _best(say: Phrases) -> Verdict:
     if not contest.rivals:
         return Verdict("winner", f"{leader} scored best {against}.", gaps, lead)
     if contest.is_settled:
-        tied, near = say.names(contest.candidates), "the top score" if gaps[1:] else "each other"
-        close = f"are within {say.within} of {near}"
-        if are_twins := all(gap.twins for gap in gaps):
-            close = "have the same code and options"
-        if len(contest.rivals) < len(contest.gaps):
-            close = f"scored best {against}, and {close}"
-        elif not are_twins:
-            close = f"{close} {against}"
-        return Verdict("tie", f"{tied} {close}.", gaps, None if are_twins else lead)
+        return _tie(say)
     if findings.questions.of_agents or not findings.rule.has_settled_its_questions:
         claim = f"Too few games to pick a winner {against}. {_RUNNING}"
         if contest.leader_will_do:
@@ -184,3 +176,16 @@ def _best(say: Phrases) -> Verdict:
         return Verdict("winner", f"{claim} {_RUNNING}", gaps, None, contest.candidates)
     claim = f"On average, each option's best values are within {say.within} {against}."
     return Verdict("tie", f"{claim} {_RUNNING}", gaps, None, contest.candidates)
+
+
+def _tie(say: Phrases) -> Verdict:
+    contest, against = say.findings.contest, say.against_yardstick
+    gaps, tied = contest.rival_gaps, say.names(contest.candidates)
+    is_everyone = len(gaps) == len(contest.gaps)
+    subject = tied if is_everyone else f"{tied} scored best {against}, and"
+    if all(gap.twins for gap in gaps):
+        return Verdict("tie", f"{subject} have the same code and options.", gaps)
+    near = "each other" if len(gaps) == 1 else "the top score"
+    where = f" {against}" if is_everyone else ""
+    headline = f"{subject} are within {say.within} of {near}{where}."
+    return Verdict("tie", headline, gaps, contest.nearest_gap)

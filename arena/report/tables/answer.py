@@ -12,6 +12,7 @@ from arena.report.file_names import safe_name
 from arena.report.wording import amount, decimals_for, share_text
 from arena.stats.findings import Findings
 from arena.stats.frames import COUNTS, from_both_sides
+from arena.stats.gaps import Margin
 from arena.stats.interval import UNKNOWN, Estimate
 from arena.stats.sweeps import Sweep
 
@@ -33,11 +34,10 @@ def answer_table(
     by_opponent = findings.questions.of_pairings and len(findings.pairings) > 1
     records, scores = zip(*(_result(findings, name, by_opponent) for name in names), strict=True)
     gaps = findings.beside_baseline
-    leads = [
-        findings.scoreboard.margin(gaps[n]).estimate() if n in gaps else UNKNOWN for n in names
-    ]
+    margins = {n: findings.scoreboard.margin(gaps[n]) for n in names if n in gaps}
+    leads = [margins[n].estimate() if n in margins else UNKNOWN for n in names]
     decimals = decimals_for([*scores, *leads])
-    shared = _on_shared_openings(findings, dict(zip(names, scores, strict=True)), decimals)
+    shared = _on_shared_openings(findings, dict(zip(names, scores, strict=True)), margins, decimals)
     nodes = findings.standings.set_index("agent")["nodes_per_move"]
 
     indent = "  " if marked else ""
@@ -64,11 +64,11 @@ def answer_table(
 
 
 def _on_shared_openings(
-    findings: Findings, scores: dict[str, Estimate], decimals: int
+    findings: Findings, scores: dict[str, Estimate], margins: dict[str, Margin], decimals: int
 ) -> list[str]:
     """Give the two scores behind each lead over the baseline, unless the table has them already."""
     gaps, baseline = findings.beside_baseline, str(findings.questions.baseline)
-    both = {n: gaps[n].scores_in(findings.scoreboard.margin(gaps[n])) for n in scores if n in gaps}
+    both = {name: gaps[name].scores_in(margin) for name, margin in margins.items()}
     misses = [np.subtract(both[n], (scores[n].value, scores[baseline].value)) for n in both]
     if not (np.abs(misses) > _UNSEEN).any():
         return []

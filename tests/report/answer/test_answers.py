@@ -413,8 +413,16 @@ def test_two_options_have_a_table_of_one_by_the_other(agent, findings, sweep):
 @pytest.mark.parametrize(
     ("scores", "trend", "dips"),
     [
-        ((0.2, 0.4, 0.6, 0.35, 0.3, 0.62), "rises overall", "step_5 falls below step_3, by 30"),
-        ((0.3, 0.4, 0.6, 0.55, 0.55, 0.1), "falls overall", "step_6 falls below step_3, by 50"),
+        (
+            (0.2, 0.4, 0.6, 0.35, 0.3, 0.62),
+            "rises overall, by 42",
+            "step_5 falls below step_3, by 30",
+        ),
+        (
+            (0.3, 0.4, 0.6, 0.55, 0.55, 0.1),
+            "falls overall, by 20",
+            "step_6 falls below step_3, by 50",
+        ),
         ((0.2, 0.3, 0.5, 0.48, 0.52, 0.5), "rises, by 30", ""),
         ((0.7, 0.6, 0.5, 0.4, 0.3, 0.2), "falls, by 50", ""),
         (
