@@ -1,7 +1,7 @@
 """Heuristics: what a search makes of a position that it cannot follow to the end."""
 
 # Importing registers them.
-from . import connect4, isolation, kalah, lines, othello, subboards  # noqa: F401
+from . import chess, connect4, isolation, kalah, lines, othello, subboards  # noqa: F401
 from .registry import (
     EVERY_GAME,
     BuiltIn,

@@ -22,6 +22,9 @@ Floats = npt.NDArray[np.float64]
 Score = Callable[[Any, Floats, int], float]
 """Scores an unfinished state for the side to move, given a table of weights and the last move."""
 
+WayToTheLeaf = Callable[[], tuple[Position | None, list[int]]]
+"""Gives a search's root, unless it is in the compiled referee, and the moves from there."""
+
 # Whole weights up to this size keep every total exact in a float.
 _EXACT_WEIGHT = 10**11
 
@@ -79,8 +82,8 @@ class Scoring(ABC):
         """Give what stands in a key for the option `heuristic`, if its name does not."""
         return {}
 
-    def follow(self, nodes_so_far: Callable[[], int], line: Callable[[], Sequence[int]]) -> None:  # noqa: B027
-        """Learn how to ask the search for its nodes, and for the moves up to its latest leaf."""
+    def follow(self, nodes_so_far: Callable[[], int], way: WayToTheLeaf) -> None:  # noqa: B027
+        """Learn how to ask the search for its nodes, and for the way to its latest leaf."""
 
     def searching(self) -> contextlib.AbstractContextManager[None]:
         """Give the context in which the search for one move runs."""

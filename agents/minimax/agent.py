@@ -73,13 +73,15 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         self._scale = evaluator.scale
         self._searcher = Searcher(self.game, options, evaluator)
         work = self._searcher.work
-        self._scoring.follow(lambda: int(work["nodes"]), self._searcher.line_to_the_leaf)
+        self._scoring.follow(lambda: int(work["nodes"]), self._searcher.way_to_the_leaf)
 
     def compile_shared_part(self) -> None:
         chooser(root.choose)
 
     def compiled_player(self) -> CompiledPlayer | None:
-        needs_python = self.options.endgame or self._may_fall_short or self._scoring.needs_python
+        options = self.options
+        needs_python = options.endgame or self._may_fall_short or self._scoring.needs_python
+        needs_python |= self.game.is_chess and options.first_move is not None
         return None if needs_python else self._searcher.player
 
     def start(self, seed: int, seat: int) -> None:
@@ -123,7 +125,7 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
             score=self._shown(score),
             static=self._shown(self._searcher.static(position)),
             result=self._result(),
-            plies=plies_to_end(score) if score and work["proven"] else None,
+            plies=plies_to_end(score) if is_win(abs(score)) else None,
             depth=decision.depth or None,
             nodes=decision.nodes,
             seconds=seconds,
@@ -144,9 +146,8 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         if options.endgame and searcher.endgame.has_begun(position):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
                 return searcher.solve_endgame(position, prove=prove)
-        searcher.root = position
         with self._scoring.searching(), searcher.budget(options.nodes, seconds):
-            decision = Decision(*searcher.player.ask(position, self.luck(position)))
+            decision = searcher.choose(position, self.luck(position))
         if decision.move == NO_MOVE:
             self._raise_any_failure(position)
         if self._may_fall_short and decision.depth == options.plies and not searcher.work["proven"]:
@@ -164,9 +165,9 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         score, proven = self._searcher.work[["score", "proven"]]
         if is_win(score):
             return "win"
-        if not proven:
-            return None
-        return "loss" if is_loss(score) else "draw"
+        if is_loss(score):
+            return "loss"
+        return "draw" if proven else None
 
     def _shown(self, score: float) -> float | None:
         if math.isnan(score):

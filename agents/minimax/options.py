@@ -114,7 +114,7 @@ class MinimaxOptions(Options):
     )
     move_order: Order = Field(
         "left_to_right",
-        description="left_to_right, centre_first, best_first or a list of all moves",
+        description="left_to_right, centre_first, best_first, captures_first (chess) or a list",
     )
     tie_break: Order = Field(
         "first", description="Among equal moves: first (in move_order), random, or another order"
@@ -129,6 +129,7 @@ class MinimaxOptions(Options):
         "delay", description="When every move loses: delay, shallower or give_up"
     )
     first_move: GameMove | None = Field(None, description="A fixed move for the game's first ply")
+    quiescence: bool = Field(False, description="Chess: search captures past the horizon")
     endgame: bool = Field(False, description="Isolation: once walled apart, take the longest path")
 
     @model_validator(mode="before")
@@ -200,13 +201,22 @@ class MinimaxOptions(Options):
             raise ValueError("needs a heuristic in a file, such as mine.py:score")
         return constants_in(Source.in_file(info.data["heuristic"])).changes(value)
 
+    @field_validator("scores_for", mode="before")
+    @classmethod
+    def _by_its_colour(cls, value: Any, info: ValidationInfo) -> Any:
+        colours = {"white": "first", "black": "second"} if context_of(info).game.is_chess else {}
+        return colours.get(str(value).lower(), value)
+
     @field_validator("move_order", "tie_break", mode="before")
     @classmethod
     def _read_order(cls, value: Any, info: ValidationInfo) -> Order:
         game = context_of(info).game
+        if not game.is_chess and find(str(value), ["captures_first"]):
+            raise ValueError(f"captures_first is for chess, not {game.name}")
+        by_position = ["best_first", *["captures_first"] * game.is_chess]
         if info.field_name == "move_order":
-            return read_order(value, game, "best_first")
-        return read_order(value, game, "first", "random", "best_first")
+            return read_order(value, game, *by_position)
+        return read_order(value, game, "first", "random", *by_position)
 
     @field_validator("first_move")
     @classmethod
@@ -220,6 +230,13 @@ class MinimaxOptions(Options):
         if wanted and (game := context_of(info).game).family not in ENDGAMES:
             suited = ", ".join(ENDGAMES)
             raise ValueError(f"is for {suited}, not {game.name}; remove it")
+        return wanted
+
+    @field_validator("quiescence")
+    @classmethod
+    def _has_captures(cls, wanted: bool, info: ValidationInfo) -> bool:
+        if wanted and not (game := context_of(info).game).is_chess:
+            raise ValueError(f"is for chess, not {game.name}; remove it")
         return wanted
 
     @classmethod

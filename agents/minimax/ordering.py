@@ -1,4 +1,4 @@
-"""Move ordering: the transposition table's move goes first, then the killers, then the rest."""
+"""Move ordering: the transposition table's move goes first, then captures, killers, the rest."""
 
 from arena.games import State
 from arena.native import moveset
@@ -6,6 +6,7 @@ from arena.native.jit import portable
 from arena.native.memory import WORD_BYTES, Pointer, floats_at
 from arena.native.moveset import NO_MOVE, MoveSet
 
+from .captures import QUIET, put_captures_first, urgency
 from .scores import evaluate_move
 from .workspace import KILLERS_KEPT, MAX_PLY, SIDES, Workspace, side_to_move
 
@@ -18,8 +19,10 @@ def _priorities(work: Workspace, row: int) -> Pointer:
 
 
 @portable
-def usual_row(state: State, work: Workspace, ply: int) -> int:
+def usual_row(state: State, moves: MoveSet, work: Workspace, ply: int) -> int:
     """Give the row of priorities that holds the move order and history, if one is needed."""
+    if work.captures_first:
+        put_captures_first(state, moves)
     if work.natural_order:
         return _KILLERS_THEN_NATURAL if work.use_killers else _NATURAL
     return side_to_move(state, work, ply)
@@ -29,7 +32,7 @@ def usual_row(state: State, work: Workspace, ply: int) -> int:
 def priority_row(state: State, moves: MoveSet, work: Workspace, ply: int) -> int:
     """Give the row that orders this node's moves. Under `best_first`, fill it in first."""
     if not work.best_first:
-        return usual_row(state, work, ply)
+        return usual_row(state, moves, work, ply)
     while not moveset.is_empty(moves):
         move = moveset.first(moves)
         _priorities(work, SIDES + ply)[move] = evaluate_move(state, work, ply, move)
@@ -38,11 +41,11 @@ def priority_row(state: State, moves: MoveSet, work: Workspace, ply: int) -> int
 
 
 @portable
-def next_move(moves: MoveSet, work: Workspace, ply: int, hint: int, row: int) -> int:
+def next_move(state: State, moves: MoveSet, work: Workspace, ply: int, hint: int, row: int) -> int:
     """Pick the next of `moves` to search. A hint or a killer counts only if it is among them."""
     if hint != NO_MOVE and moveset.contains(moves, hint):
         return hint
-    if row == _NATURAL:
+    if row == _NATURAL or _is_early(state, work, moveset.first(moves)):
         return moveset.first(moves)
     if work.use_killers:
         for slot in range(KILLERS_KEPT):
@@ -65,8 +68,15 @@ def next_move(moves: MoveSet, work: Workspace, ply: int, hint: int, row: int) ->
 
 
 @portable
+def _is_early(state: State, work: Workspace, move: int) -> bool:
+    return bool(work.captures_first and urgency(state, move) != QUIET)
+
+
+@portable
 def note_cutoff(state: State, work: Workspace, depth: int, ply: int, move: int) -> None:
     work.cutoffs += 1
+    if _is_early(state, work, move):
+        return
     if work.use_killers and work.killers[ply, 0] != move:
         work.killers[ply, 1] = work.killers[ply, 0]
         work.killers[ply, 0] = move

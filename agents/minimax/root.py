@@ -17,7 +17,17 @@ from arena.native.moveset import MAX_MOVES, NO_MOVE
 
 from .ordering import forget_cutoffs
 from .scores import DRAW, NO_SCORE, is_loss, is_win, just_above, plies_to_end
-from .workspace import DELAY, GIVE_UP, NO_LINE, SIDES, TRIAL_LINE, WORKSPACE, Workspace
+from .workspace import (
+    DELAY,
+    GIVE_UP,
+    NO_LINE,
+    SIDES,
+    STATIC,
+    TRIAL_LINE,
+    URGENCY,
+    WORKSPACE,
+    Workspace,
+)
 
 _NEAR_END_PLIES = 9
 _FOR_A_BLOCK = 2.0 * MAX_MOVES  # more than any number of wins
@@ -52,7 +62,7 @@ def choose(state: int, turn_address: int) -> float:
 def _begin(work: Workspace, turn: Turn, state: int) -> None:
     work.nodes = work.horizons = work.draws = work.cutoffs = 0
     work.table_hits = work.table_collisions = 0
-    work.cut_short = work.has_failed = False
+    work.cut_short = work.ran_out = work.has_failed = False
     work.state, work.seat, work.luck = state, turn.seat, turn.luck
     work.game, work.generation = turn.game, turn.ply
     for side in range(SIDES):
@@ -73,7 +83,9 @@ def _put_in_order(work: Workspace, turn: Turn) -> None:
     for count in range(turn.legal_count):
         move, place = legal[count], count
         if work.static_scores:
-            floats_at(work.static_scores)[move] = score_of(work, move, 0, -math.inf, math.inf)
+            floats_at(work.static_scores)[move] = score_of(work, move, STATIC, -math.inf, math.inf)
+        if work.urgencies:
+            floats_at(work.urgencies)[move] = score_of(work, move, URGENCY, -math.inf, math.inf)
         while place > 0 and _precedes(floats_at(work.root_priorities), move, order[place - 1]):
             order[place] = order[place - 1]
             place -= 1
@@ -165,8 +177,9 @@ def _iteration(work: Workspace, depth: int, previous: Choice, line: int) -> Choi
             best, best_move = score, move
             for ply in range(depth + 1):
                 work.root_lines[line, ply] = work.lines[0, ply]
-    proven = is_win(best) or is_loss(best) or work.horizons == horizons
-    return Choice(best_move, best, depth, proven, line)
+    # A mate that quiescence has found beyond the horizon need not be the quickest.
+    is_sure = (is_win(best) or is_loss(best)) and plies_to_end(best) <= depth
+    return Choice(best_move, best, depth, is_sure or work.horizons == horizons, line)
 
 
 @portable
@@ -187,13 +200,13 @@ def _score_above(work: Workspace, move: int, depth: int, alpha: float) -> float:
 
 @portable
 def score_of(work: Workspace, move: int, depth: int, alpha: float, beta: float) -> float:
-    """Call the game's `score_move`. If the heuristic fails, `lines` keeps the way there."""
+    """Call the game's `score_move`. If the heuristic fails, `path` keeps the way there."""
     if work.has_failed:
         return NO_SCORE
     score = call_at(work.score_move, (work.state, work.address, move, word(depth), alpha, beta))
     if math.isnan(score):
         # Only a failed heuristic leaves a line that runs all the way to the horizon.
-        work.cut_short = work.has_failed = True
+        work.cut_short, work.has_failed = True, not work.ran_out
         for ply in range(depth):
             work.has_failed &= work.lines[0, ply] != NO_MOVE
     return score
@@ -220,7 +233,7 @@ def _when_lost(work: Workspace, turn_address: int, choice: Choice) -> Choice:
     if work.when_lost == DELAY or not is_loss(choice.score):
         return choice
     # To be `shallower` is to play the move of the deepest search that does not see the loss.
-    depth = plies_to_end(choice.score) - 1
+    depth = min(plies_to_end(choice.score), choice.depth) - 1
     if work.when_lost == GIVE_UP:
         move = words_at(work.root_moves)[0]
     elif depth < 2:  # a single ply sees no loss at all, and would not even block
@@ -283,7 +296,7 @@ def review(state: int, turn_address: int) -> float:
     """
     turn = record_at(turn_address, TURN)
     work = record_at(turn.memory, WORKSPACE)
-    work.state, work.cut_short = state, False
+    work.state, work.cut_short, work.ran_out = state, False, False
     choice = Choice(work.move, work.score, work.depth, work.proven, work.line)
     work.proven = with_proven_draw(work, choice).proven
     if work.wants_exact_scores:

@@ -12,23 +12,26 @@ from arena.native.memory import record_at
 from arena.native.moveset import NO_MOVE, MoveSet
 
 from . import table
+from .captures import horizon, urgency
 from .ordering import next_move, note_cutoff, priority_row, usual_row
-from .scores import ABORTED, DRAW, evaluate_child, evaluate_move, final_score, just_above, sooner
-from .workspace import WORKSPACE, Workspace
+from .scores import ABORTED, DRAW, NO_SCORE, evaluate_move, final_score, just_above, sooner
+from .workspace import STATIC, URGENCY, WORKSPACE, Workspace
 
 
 def score_move(
     state_at: Any, workspace: int, move: int, depth: int, alpha: float, beta: float
 ) -> float:
-    """Score one of the root's moves as `negamax` does, or at depth 0 without a search."""
+    """Score one of the root's moves as `negamax` does, or give its STATIC score or URGENCY."""
     state, work = state_at[0], record_at(workspace, WORKSPACE)
     root: Any = np.int64(0)
-    if depth == 0:
+    if depth == URGENCY:
+        return urgency(state, move)
+    if depth == STATIC:
         _keep_line(work, root, move, False)
         return evaluate_move(state, work, root, move)
     moves = moveset.narrowed(state.legal(), move)
     if depth == 1:
-        return last_ply(state, moves, work, root, beta)
+        return last_ply(state, moves, work, root, alpha, beta)
     return negamax(state, moves, work, depth, root, alpha, beta)
 
 
@@ -50,7 +53,8 @@ def negamax(
         entry = table.slot_of(work, key)
         if entry.key == key and table.is_in_use(entry, work):
             work.table_hits += 1
-            if table.settles(entry, depth, ply, alpha, beta) and not _on_pv(work, alpha, beta):
+            may_settle = table.holds(state, work, entry.depth) and not _on_pv(work, alpha, beta)
+            if may_settle and table.settles(entry, depth, ply, alpha, beta):
                 work.horizons += not entry.proven
                 return table.stored_score(entry, ply)
             hint = table.stored_move(entry)
@@ -63,7 +67,7 @@ def negamax(
         # 2. Visit the next child, if the budget allows.
         if not _visit(work, ply):
             return ABORTED
-        move = next_move(moves, work, ply, hint, row)
+        move = next_move(state, moves, work, ply, hint, row)
         moves = moveset.without(moves, move)
         child, work.path[ply] = state.play(move), move
         replies = moveset.typed(child.legal())
@@ -74,7 +78,8 @@ def negamax(
         if not searched:
             score = _by_the_rules(state, child, work, ply)
         elif depth == 2:
-            score = sign * last_ply(child, replies, work, ply + 1, _window(sign, floor, beta)[1])
+            low, high = _window(sign, floor, beta)
+            score = sign * last_ply(child, replies, work, ply + 1, low, high)
         else:
             # A scout only asks whether a move beats the best so far, which it seldom does.
             ceiling = beta
@@ -105,25 +110,30 @@ def negamax(
         bound = table.bound_of(best, alpha, beta)
         move = hint if bound == table.AT_MOST else best_move
         guessed = work.horizons != horizons_before
-        table.remember(work, key, depth, sooner(best, ply), bound, move, guessed)
+        score = sooner(best, ply)
+        if not table.holds(state, work, depth):
+            score, bound = NO_SCORE, table.AT_MOST  # so only its move is of use
+        table.remember(work, key, depth, score, bound, move, guessed)
     return best
 
 
 @subroutine
-def last_ply(state: State, moves: MoveSet, work: Workspace, ply: int, beta: float) -> float:
+def last_ply(
+    state: State, moves: MoveSet, work: Workspace, ply: int, alpha: float, beta: float
+) -> float:
     """Do as `negamax` does, at depth 1. Most time is spent here, where a table would not pay."""
-    row, best, best_move = usual_row(state, work, ply), -math.inf, NO_MOVE
+    row, best, best_move = usual_row(state, moves, work, ply), -math.inf, NO_MOVE
     while not moveset.is_empty(moves):
         if not _visit(work, ply):
             return ABORTED
-        move = next_move(moves, work, ply, NO_MOVE, row)
+        move = next_move(state, moves, work, ply, NO_MOVE, row)
         moves = moveset.without(moves, move)
         child = state.play(move)
         if is_over(child):
             score = _by_the_rules(state, child, work, ply)
         else:
             work.horizons += 1
-            score = evaluate_child(state, child, work, ply, move)
+            score = horizon(state, child, work, ply, move, max(alpha, best), beta)
         if not score < beta and (work.pruning or math.isnan(score)):
             note_cutoff(state, work, 1, ply, move)
             best, best_move = score, move

@@ -31,10 +31,11 @@ class Searcher:
     def __init__(self, game: Game, options: MinimaxOptions, evaluator: Evaluator) -> None:
         self._game, self._options = game, options
         self._arrays = [*evaluator.tables]  # kept alive, since the workspace has their addresses
-        self.root = Position.parse(game)  # of the latest search that Python has asked for
+        self._root: Position | None = None  # unless the compiled referee has asked
         self._table: np.ndarray[Any, Any] | None = None
         memory = np.zeros(1, WORKSPACE)
         self.work: Workspace = memory[0]
+        self._path, self._leaf_ply = self.work["path"].data, memory["leaf_ply"].data
         self._move_scores = untouched_zeros((len(game.moves),), np.float64)
         search = callback(score_move, AddressOf(game.compiled_start), 0, 0, 0, 0.0, 0.0)
         self._set(
@@ -70,6 +71,8 @@ class Searcher:
             uses_table=options.table != "none",
             keep_deeper=options.table == "deeper",
             best_first=options.move_order == "best_first",
+            captures_first=options.move_order == "captures_first",
+            quiescence=options.quiescence,
             use_killers=options.killers,
             use_history=options.history,
         )
@@ -81,24 +84,39 @@ class Searcher:
             max_plies=game.max_plies,
             budgeted=options.budgeted,
             to_the_end=not isinstance(options.depth, int),
-            first_move=NO_MOVE if options.first_move is None else game.index_of(options.first_move),
+            first_move=self._first_move,
             when_lost=WHEN_LOST[options.when_lost],
             score_blocks=chooser(score_blocks, game) if options.when_lost == "shallower" else 0,
             root_moves=untouched_zeros((len(game.moves),), np.int64),
         )
 
+    @functools.cached_property
+    def _first_move(self) -> int | None:
+        move = self._options.first_move
+        return NO_MOVE if move is None else self._game.index_of(move)
+
+    def choose(self, position: Position, luck: int) -> Decision:
+        self._root = position
+        if self._game.is_chess:  # where a FEN's first ply is not the game's
+            self.work["first_move"] = NO_MOVE if position.origin else self._first_move
+        return Decision(*self.player.ask(position, luck))
+
     def _set_orders(self) -> None:
         options, count = self._options, len(self._game.moves)
         is_best_first = options.move_order == "best_first"
-        static = np.zeros(count) if "best_first" in (options.move_order, options.tie_break) else 0
+        # These two orders depend on the position, and are filled in at each root.
+        found: dict[Order, Any] = {
+            order: np.zeros(count) if order in (options.move_order, options.tie_break) else 0
+            for order in ("best_first", "captures_first")
+        }
 
         def priorities(order: Order) -> Any:
-            if order == "best_first":
-                return static
+            if order in found:
+                return found[order]
             # All below 1, so that a single cut-off in the history outweighs them.
             return -np.array(order_ranks(self._game, order)) / (2 * MAX_MOVES)
 
-        usual = priorities("left_to_right" if is_best_first else options.move_order)
+        usual = priorities("left_to_right" if options.move_order in found else options.move_order)
         rows = untouched_zeros((SIDES + is_best_first * (options.plies + 1), count), np.float64)
         rows[:SIDES] = usual
         ties = options.move_order if options.tie_break == "first" else options.tie_break
@@ -107,12 +125,14 @@ class Searcher:
             priorities=rows,
             row_bytes=usual.nbytes,
             usual_priorities=usual,
-            static_scores=static,
+            static_scores=found["best_first"],
+            urgencies=found["captures_first"],
             root_priorities=priorities(options.move_order),
             tie_priorities=0 if ties == "random" else priorities(ties),
         )
 
     def new_game(self) -> None:
+        self._root = None
         self.work["node_limit"] = self._options.nodes or UNLIMITED
         if self._options.table != "none":
             self.free_table()
@@ -148,15 +168,15 @@ class Searcher:
         row = self.work["line"]
         return [] if row == NO_LINE else _line(self.work["root_lines"][row])
 
-    def line_to_the_leaf(self) -> list[int]:
-        """Give the game's moves, and then the search's up to the position that it is scoring."""
-        return [*self.root.history, *self.work["path"][: self.work["leaf_ply"]].tolist()]
+    def way_to_the_leaf(self) -> tuple[Position | None, list[int]]:
+        """Give the root, if Python knows it, and the moves to the position that is being scored."""
+        return self._root, self._path[: self._leaf_ply[0]].tolist()
 
     def where_it_failed(self, position: Position) -> Position | None:
         """Give the position in which the heuristic failed during the last search, if it did."""
         if not self.work["has_failed"]:
             return None
-        return functools.reduce(Position.after, _line(self.work["lines"][0]), position)
+        return functools.reduce(Position.after, self.way_to_the_leaf()[1], position)
 
     def review(self, position: Position, *, exact: bool) -> dict[int, float]:
         """Score each move after a choice. Unless `exact`, only the best moves' scores are true."""
@@ -167,7 +187,7 @@ class Searcher:
 
     def static(self, position: Position) -> float:
         """Give the heuristic's score of the position itself, or NO_SCORE if it fails there."""
-        self.root, tables = position, self.work["tables_by_seat"][position.to_move - 1].tolist()
+        self._root, tables = position, self.work["tables_by_seat"][position.to_move - 1].tolist()
         self._set(seat=position.to_move, heuristic_tables=tables)
         last_move = position.history[-1] if position.history else NO_MOVE
         static = self._game.kernel(static_score, 0, 0)

@@ -10,7 +10,7 @@ from arena.native.bits import multiply, word
 from arena.native.jit import portable
 from arena.native.memory import record_at
 
-from .scores import is_loss, is_win, sooner
+from .scores import is_loss, is_win, plies_to_end, sooner
 from .workspace import Workspace, side_to_move
 
 # What an entry's score says of the true one.
@@ -70,6 +70,12 @@ def settles(entry: Entry, depth: int, ply: int, alpha: float, beta: float) -> bo
 
 
 @portable
+def holds(state: State, work: Workspace, depth: int) -> bool:
+    """Say whether a search so deep scores alike by any way here. Repetitions may not let it."""
+    return bool(depth + work.quiescence <= state.plies_free_of_history())
+
+
+@portable
 def stored_score(entry: Entry, ply: int) -> float:
     return sooner(entry.score, -ply)
 
@@ -93,6 +99,7 @@ def remember(
     if work.keep_deeper and is_fresh and entry.depth > depth:
         return
     decided = (is_win(score) and bound != AT_MOST) or (is_loss(score) and bound != AT_LEAST)
+    decided = decided and plies_to_end(score) <= depth  # past the horizon, one may be quicker
     entry.key, entry.score, entry.generation = key, score, work.generation
     entry.depth, entry.bound, entry.proven = depth, bound, decided or not guessed
     entry.move, entry.game = move + 1, work.game

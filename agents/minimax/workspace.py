@@ -12,6 +12,9 @@ UNLIMITED = 2**62
 KILLERS_KEPT = 2
 SIDES = 2
 
+# In place of a depth: a move's score without a search, and its urgency as a capture.
+STATIC, URGENCY = 0, -1
+
 DELAY, SHALLOWER, GIVE_UP = range(3)
 WHEN_LOST = {"delay": DELAY, "shallower": SHALLOWER, "give_up": GIVE_UP}
 
@@ -50,6 +53,8 @@ WORKSPACE = np.dtype(
         ("scouting", "?"),
         ("natural_order", "?"),
         ("best_first", "?"),
+        ("captures_first", "?"),
+        ("quiescence", "?"),
         ("use_killers", "?"),
         ("use_history", "?"),
         # The address of every move's priority, of which the highest goes first: a row for each
@@ -70,10 +75,12 @@ WORKSPACE = np.dtype(
         ("score_move", "i8"),
         ("score_blocks", "i8"),
         # Addresses of a float for every move: the order of search; that of ties, or 0 for a random
-        # one; room for `best_first`, or 0, which those two may share; and room for other scores.
+        # one; room for `best_first`, or 0, and likewise for `captures_first`, which those two may
+        # share; and room for other scores.
         ("root_priorities", "i8"),
         ("tie_priorities", "i8"),
         ("static_scores", "i8"),
+        ("urgencies", "i8"),
         ("move_scores", "i8"),
         # This turn at the root.
         ("state", "i8"),  # its address
@@ -83,6 +90,7 @@ WORKSPACE = np.dtype(
         ("deepest", "i8"),
         ("end_is_far_off", "?"),  # it searches to the end, which is many plies away
         ("cut_short", "?"),
+        ("ran_out", "?"),  # of nodes, beyond the horizon
         ("has_failed", "?"),  # the heuristic gave no score
         # The root's `Choice`.
         ("proven", "?"),

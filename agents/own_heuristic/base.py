@@ -1,13 +1,13 @@
 """What a search needs of a user's heuristic, whatever that is given."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 
 from arena.agent.user_code import HeuristicUse, Observed
 from arena.common.errors import InputError
 from arena.games import Position
 
-from ..heuristics.registry import Evaluator
+from ..heuristics.registry import Evaluator, WayToTheLeaf
 from .jitted import unjitted
 from .loading import load
 from .request import Request
@@ -33,8 +33,8 @@ class UserHeuristic(ABC):
         seen = Observed(read, written, variables=variables, unseen=frozenset(unseen))
         return self._observed.plus(seen)
 
-    def follow(self, line_to_the_leaf: Callable[[], Sequence[int]]) -> None:  # noqa: B027
-        """Learn how to ask the search for all the moves up to the position that it is scoring."""
+    def follow(self, way: WayToTheLeaf) -> None:  # noqa: B027
+        """Learn how to ask the search for the way to the position that it is scoring."""
 
     def failure(self, position: Position, searcher: int) -> InputError:
         """Run it again where it failed, to learn why."""

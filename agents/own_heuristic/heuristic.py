@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import math
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from arena.agent.user_code import HeuristicUse, Observed
@@ -13,6 +12,7 @@ from arena.native import cache
 from arena.usercode.care import silenced
 from arena.usercode.definitions import Definitions
 
+from ..heuristics.registry import WayToTheLeaf
 from .base import UserHeuristic
 from .calling.call import FAILURES, Call
 from .calling.reading import OWN_FORM, UDACITY_FORM, Built, Reading
@@ -21,10 +21,13 @@ from .finding.describing import in_words
 from .finding.samples import positions
 from .finding.saving import reading_for
 from .loading import Found, load
+from .python_chess.direct import ChessDirect
+from .python_chess.lookup import ChessLookup
 from .request import Request
 from .running.direct import Direct
+from .running.inputs import Inputs
 from .running.lookup import Lookup
-from .running.tables import Traced, traced
+from .running.tables import AnyInputs, Traced, traced
 
 _SMALLEST_FRACTION_IN_0_2 = 256
 
@@ -39,7 +42,8 @@ class BoardHeuristic(UserHeuristic):
         self._refuse_doubts(but_for=self._globals_that_are_set())
         with silenced(), self.watching():
             found = self._traced()
-        self._note_changes(found, first_scores)
+        if not request.game.is_chess:  # which no earlier release had
+            self._note_changes(found, first_scores)
         way = self._choose_a_way(found)
         if way == "interpreted" and reading.takes_a_side:
             self._give_each_seat_a_copy()
@@ -47,9 +51,9 @@ class BoardHeuristic(UserHeuristic):
         self.needs_python = way != "tables"
         self._mention_a_guessed_board()
 
-    def follow(self, line_to_the_leaf: Callable[[], Sequence[int]]) -> None:
-        if self._reading.is_carried:
-            self._direct.line_to_the_leaf = line_to_the_leaf
+    def follow(self, way: WayToTheLeaf) -> None:
+        if self._reading.is_carried or self._reading.is_of_python_chess:
+            self._direct.way_to_the_leaf = way
 
     def failure(self, position: Position, searcher: int) -> InputError:
         error = super().failure(position, searcher)
@@ -85,20 +89,46 @@ class BoardHeuristic(UserHeuristic):
         found = Traced([], [])
         if self._reading.is_carried:
             found = found._replace(refusal="it reads what depends on the order of the moves")
+        elif getattr(self._reading.board, "kind", None):
+            found = found._replace(refusal="its board is of a class of its own")
         elif request.run_as == "auto":
-            found = traced(call, Definitions(self._loaded.code.trees), self._key, variant)
+            definitions = Definitions(self._loaded.code.trees)
+            found = traced(call, self._inputs(), definitions, self._key, variant)
         return found
+
+    def _inputs(self) -> AnyInputs:
+        if not self._reading.is_of_python_chess:
+            return Inputs.of(self._request.game)
+        from .python_chess.inputs import ChessInputs  # which imports python-chess
+
+        return ChessInputs(self._request.game)
 
     def _choose_a_way(self, found: Traced) -> Any:
         """Set the evaluator, and name its way."""
-        request, self._direct = self._request, Direct(self._calls)
+        if self._reading.is_of_python_chess:
+            return self._choose_a_way_in_chess(found)
+        request, direct = self._request, Direct(self._calls)
+        self._direct: Direct | ChessDirect = direct
         if found.programs:
-            self._lookup = Lookup(found, self._reading, request.game, self._direct, self.watching)
+            self._lookup: object = Lookup(found, self._reading, request.game, direct, self.watching)
             self.evaluator = self._lookup.evaluator
             return "tables"
-        scorer = None if request.run_as == "interpreted" else self._compiled(found.refusal)
-        self.evaluator = self._direct.evaluator(scorer)
+        scorer = None if request.run_as == "interpreted" else self._compiled(found.refusal, direct)
+        self.evaluator = direct.evaluator(scorer)
         return "compiled" if scorer else "interpreted"
+
+    def _choose_a_way_in_chess(self, found: Traced) -> Any:
+        """Numba compiles nothing that is written on python-chess."""
+        self._direct = direct = ChessDirect(self._calls)
+        if found.programs:
+            self._lookup = lookup = ChessLookup(found, self._reading, direct, self.watching)
+            self.evaluator = lookup.evaluator
+            return "tables"
+        if found.refusal:
+            slow = f"{self._label} runs interpreted, and much slower, because {found.refusal}"
+            self.notices.append(slow)
+        self.evaluator = direct.evaluator()
+        return "interpreted"
 
     def _give_each_seat_a_copy(self) -> None:
         """It may remember scores, whoever's they are."""
@@ -127,7 +157,7 @@ class BoardHeuristic(UserHeuristic):
             changes.add("its heuristic was sped up in a way that was not proven")
         self._observed = Observed(changes=frozenset(changes))
 
-    def _compiled(self, why_no_tables: str) -> int | None:
+    def _compiled(self, why_no_tables: str, direct: Direct) -> int | None:
         """Give the address of a scorer. A refusal is kept on disk too, for every variant."""
         if (refusal := cache.read("refusal", self._key)) is None:
             from .running.compiling import NotCompiled, Scorer  # which imports all of Numba
@@ -136,7 +166,7 @@ class BoardHeuristic(UserHeuristic):
                 is_kept = not self._request.constants
                 self._scorer = Scorer(self._calls[0], self._loaded.code, is_kept_on_disk=is_kept)
                 with silenced(), self.watching():
-                    self._scorer.check(self._direct)
+                    self._scorer.check(direct)
                 return self._scorer.address
             except NotCompiled as reason:
                 cache.write("refusal", self._key, refusal := str(reason).encode())

@@ -1,7 +1,7 @@
 """A user's heuristic as an agent has it: loaded when first needed, and watched."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from time import time_ns
 from typing import Any
 
@@ -10,6 +10,7 @@ from arena.common.errors import InputError
 from arena.games import Position
 
 from ..heuristics import Evaluator, Scoring
+from ..heuristics.registry import WayToTheLeaf
 from .base import UserHeuristic
 from .calling.call import Call
 from .request import Request
@@ -37,9 +38,9 @@ class OwnScoring(Scoring, UserCode):
         self.needs_python = heuristic.needs_python
         return heuristic.evaluator
 
-    def follow(self, nodes_so_far: Callable[[], int], line: Callable[[], Sequence[int]]) -> None:
+    def follow(self, nodes_so_far: Callable[[], int], way: WayToTheLeaf) -> None:
         self._nodes_so_far = nodes_so_far
-        self._loaded.follow(line)
+        self._loaded.follow(way)
 
     def searching(self) -> contextlib.AbstractContextManager[None]:
         return self._loaded.watching()

@@ -10,10 +10,11 @@ from arena.agent.compiled import CompiledAgent, CompiledPlayer
 from arena.common.alarm import Alarm
 from arena.games import Position
 from arena.games.state import State, is_decided, is_over, moves_again, result_of_move
-from arena.native import moveset, rng
+from arena.native import rng
 from arena.native.bits import add, multiply, shift_right
 from arena.native.jit import portable
 from arena.native.memory import blend, load_state, stack_words, store_state, words_at
+from arena.native.moveset import NO_MOVE
 
 # A fixed number, whatever the processor's vector width, so that results are the same everywhere.
 LANES = 16
@@ -65,20 +66,15 @@ def _random_start(key: int) -> int:
 
 
 @portable
-def _below(bits: int, bound: int) -> int:
-    return shift_right(multiply(bits & _LOW_HALF, bound & _LOW_HALF), 32)
-
-
-@portable
 def playout(state: State, key: int) -> tuple[int, int]:
     """Play one game. Give its result for the side to move (+1, 0 or -1) and its length."""
     bits, plies, sign = _random_start(key), 0, 1  # the sign is +1 while that side is to move
     while not is_decided(state):
-        moves = state.legal()
-        if moveset.is_empty(moves):
-            return 0, plies
         bits = _next_random(bits)
-        child = state.play(moveset.nth(moves, _below(bits, moveset.size(moves))))
+        move = state.move_at_random(bits)
+        if move == NO_MOVE:
+            return 0, plies
+        child = state.play(move)
         state, sign = child, sign if moves_again(state, child) else -sign
         plies += 1
     return (-sign if state.lost() else sign), plies
@@ -130,7 +126,7 @@ def _lanes(start: State, count: int, key: int, move_count: int) -> tuple[int, in
     while finished < count:
         for lane in range(LANES):
             bits = lanes[_RANDOM + lane] = _next_random(lanes[_RANDOM + lane])
-            move = _below(bits, move_count)
+            move = rng.low_below(bits, move_count)
             state = load_state(start, lanes, _STATE + lane, LANES)
             played = state.play(move)
             moves, replies = lanes[_MOVES + lane], played.legal()[0]

@@ -29,6 +29,8 @@ def call(tracer: "Tracer", function: Any, /, *arguments: Any, **named: Any) -> A
         return _enter(tracer, function, arguments, named)
     if function is int and len(arguments) == 1 and type(arguments[0]) is Table and not named:
         return tracer.lifted(int, *arguments)  # the commonest call of all
+    if model := tracer.model_of(function):
+        return model(tracer, *arguments, **named)
     if kind is FunctionType and is_traced(function):
         work = functools.partial(_enter, tracer, _closure_of(tracer, function), arguments, named)
         given = tracer.is_in_numba, *arguments, *named.items()

@@ -28,6 +28,9 @@ from .symbols import ABSENT, Failure, Maybe, TooWide, Unknown, Untraceable, has_
 from .syntax import is_traced, is_users, jumps_in
 from .tables import Effort
 
+ModelOf = Callable[[Any], Callable[..., Any] | None]
+"""Gives what stands for a function of a game's own library. That takes the tracer first."""
+
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -64,9 +67,11 @@ class Tracer(Objects):
     truth = containers.truth
     call = calls.call
 
-    def __init__(self, definitions: Definitions, earlier: "Tracer | None" = None) -> None:
+    def __init__(
+        self, definitions: Definitions, model_of: ModelOf, earlier: "Tracer | None" = None
+    ) -> None:
         super().__init__(earlier)
-        self.definitions, self._depth = definitions, 0
+        self.definitions, self.model_of, self._depth = definitions, model_of, 0
         self.repeats: Repeats = Repeats(self, earlier.repeats if earlier else None)
         self.is_in_numba = False
 

@@ -41,6 +41,9 @@ def _lookup_in(body: list[ast.stmt]) -> tuple[list[ast.stmt], ast.expr, ast.expr
             case ast.If(
                 ast.Compare(key, [ast.In()], [table]), [ast.Return(ast.expr() as value)], []
             ), _:
+                match table:
+                    case ast.Call(ast.Attribute(holder, "keys")):
+                        table = holder
                 if ast.unparse(value) == ast.unparse(ast.Subscript(table, key)):
                     return [statement], table, key
             case ast.Assign(

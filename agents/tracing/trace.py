@@ -13,7 +13,7 @@ from arena.usercode.definitions import Definitions
 
 from .choices import choose, negation
 from .formulas import facts_of
-from .interpreter import Tracer
+from .interpreter import ModelOf, Tracer
 from .memory import Memory
 from .paths import Dead
 from .scalars import apply
@@ -27,21 +27,24 @@ MakeArguments = Callable[[Tracer], Any]  # what this changes, it sets anew for e
 
 
 def scores_of(
-    function: Callable[..., Any], cases: Sequence[MakeArguments], definitions: Definitions
+    function: Callable[..., Any],
+    cases: Sequence[MakeArguments],
+    definitions: Definitions,
+    model_of: ModelOf = lambda function: None,
 ) -> list[Any]:
     """Trace a call for each case. Each score is NaN where its call raises.
 
     What one call leaves behind, the next finds. So if any leaves a change, they are all traced
     again with an `Unknown` in its place, which must not reach a score.
     """
-    tracer, left_behind, scores = Tracer(definitions), [], []
+    tracer, left_behind, scores = Tracer(definitions, model_of), [], []
     for case in cases:
-        with _undone(tracer := Tracer(definitions, tracer)):
+        with _undone(tracer := Tracer(definitions, model_of, tracer)):
             score, changes = _score(tracer, function, case)
             scores.append(score)
             left_behind += changes
     for place, case in enumerate(cases if left_behind else ()):
-        with _undone(tracer := Tracer(definitions, tracer)):
+        with _undone(tracer := Tracer(definitions, model_of, tracer)):
             for box, keys in left_behind:
                 _forget(tracer, box, keys)
             scores[place], _ = _score(tracer, function, case)

@@ -3,7 +3,7 @@
 import functools
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .choices import any_of, both, either, negation
@@ -41,9 +41,14 @@ def from_digits(tracer: "Tracer", text: Any, base: Any = 10) -> Any:
     return _number([*(lift(operator.eq, digit, "1") for digit in text.characters[::-1]), False])
 
 
+def from_bits(bits: Sequence[Any]) -> Any:
+    """Make the number that has a condition for each bit, the lowest first."""
+    return _number([*bits, False])
+
+
 def operate(tracer: "Tracer", operation: Callable[..., Any], *operands: Any) -> Any:
     """Apply an operator where one operand is a `Word`."""
-    first, second = _bits_of(operands[0]), _bits_of(operands[-1])
+    first, second = bits_of(operands[0]), bits_of(operands[-1])
     if first and operation is operator.invert:
         return _number(list(map(negation, first)))
     if first and operation in (operator.lshift, operator.rshift):
@@ -101,7 +106,7 @@ def _shifted(tracer: "Tracer", operation: Callable[..., Any], bits: list[Any], c
     return _number(bits[count:] or bits[-1:])
 
 
-def _bits_of(value: Any) -> list[Any] | None:
+def bits_of(value: Any) -> list[Any] | None:
     """Give a whole number's bits, the lowest first. The last stands for all the higher ones."""
     if type(value) is Word:
         return list(value.bits)

@@ -22,7 +22,7 @@ from pydantic import (
 
 from arena.common.text import find, pick, shorten, unknown
 from arena.common.values import choice, items, number, whole_number
-from arena.games import Game
+from arena.games import Game, Position
 
 _SECONDS_IN = {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 0.001, "min": 60.0}
 _LONGEST_SECONDS = 1e6
@@ -114,7 +114,7 @@ def _seconds(value: Any) -> float:
 
 def _game_move(value: Any, info: ValidationInfo) -> str:
     game = context_of(info).game
-    index = game.index_of(value)
+    index = Position.parse(game).index_of(value) if game.is_chess else game.index_of(value)
     if index is None:
         raise ValueError(
             f"{shorten(str(value))!r} is not a move; a move is {game.describe_moves()}"

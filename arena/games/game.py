@@ -37,7 +37,7 @@ class Game:
     centre_order: tuple[Move, ...] = ()
     stupid_order: tuple[Move, ...] = ()
     branch_free: bool = False
-    pieces: Literal["discs", "marks", "tokens", "numbers"] = "marks"
+    pieces: Literal["discs", "marks", "tokens", "numbers", "chessmen"] = "marks"
     lines: tuple[tuple[Square, ...], ...] = ()
     block: int = 0
     row_labels: tuple[str, ...] = ()
@@ -59,12 +59,15 @@ class Game:
     drawn_shape: tuple[int, int] | None = None  # where only the top left of the board is drawn
     lists_every_move: bool = True  # or else only a state can name its moves, as a class's does
     tokens: str = "♛♕"  # what the window draws on each player's token
+    # Where compiled code has a state of another form: an example, and what hands it a kernel.
+    start_as_compiled: Any = None
+    caller: Callable[[Any], Any] | None = None
 
     def __post_init__(self) -> None:
         if not 0 < len(self.moves) <= MAX_MOVES:
             raise ValueError(f"{self.name}: a game has 1 to {MAX_MOVES} moves")
         if not self.is_external:
-            complete_state(self.start, self.name, has_pieces=self.pieces != "numbers")
+            complete_state(self.compiled_start, self.name, has_pieces=self.pieces != "numbers")
         object.__setattr__(self, "reference", self.reference or self.name)
 
     def __repr__(self) -> str:
@@ -75,6 +78,11 @@ class Game:
         """Are its rules a user's file or another library's, which compiled code calls?"""
         return isinstance(self.start, ExternalState)
 
+    @property
+    def is_chess(self) -> bool:
+        """Is it chess, which people write in FEN, SAN and PGN, and program with python-chess?"""
+        return self.family == "chess"
+
     @cached_property
     def is_simple(self) -> bool:
         """Do the sides take turns, and is every win a loss for the side to move?"""
@@ -84,12 +92,14 @@ class Game:
     @property
     def compiled_start(self) -> State:
         """A state of the class that compiled code is given."""
-        return self.start.EXAMPLE if self.is_external else self.start  # type: ignore[no-any-return]
+        own: State = self.start_as_compiled or self.start
+        return self.start.EXAMPLE if self.is_external else own
 
     def kernel(self, kernel: Function, *examples: Any) -> Function:
         """Compile a kernel that takes a state of this game, and then arguments like these."""
         compiled = specialised(kernel, self.compiled_start, *examples)
-        return self.start.caller(compiled) if self.is_external else compiled
+        caller = self.start.caller if self.is_external else self.caller
+        return caller(compiled) if caller else compiled
 
     @cached_property
     def move_texts(self) -> tuple[str, ...]:

@@ -2,12 +2,13 @@
 
 import re
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from arena.common.errors import InputError
 from arena.common.text import shorten
 
 from .game import Game
+from .shipped.chess import lines
 
 PASS = "pass"
 _SHORT_PASSES = ("pa", "ps", "--")
@@ -15,6 +16,15 @@ _SQUARE = re.compile(r"[a-z]\d+|pass|pa|ps|--", re.IGNORECASE)
 _PAIR = r"[+-]?\d{1,3}\s*,\s*[+-]?\d{1,3}"
 _OFFSETS = re.compile(rf"\s*{_PAIR}([\s,;]+{_PAIR})*[\s,;]*")
 _SMALLEST_BOARD = 9  # that could not be taken for a line of moves
+
+
+def origin_and_moves(text: str, game: Game) -> tuple[str, Iterable[str]]:
+    """Split a position into its FEN, if it is one of chess and has one, and its moves."""
+    if game.is_chess:
+        origin, rest = lines.split_fen(text)
+        return origin, lines.main_line(rest)
+    # A class's move may hold a comma, and only its position can tell.
+    return "", moves_in(text, game) if game.lists_every_move else text.split()
 
 
 def moves_in(text: str, game: Game) -> Iterator[str]:

@@ -15,13 +15,18 @@ _LEAVES_IN_ONE_CALL = 10**7
 
 
 def perft(position: Position, depth: int) -> int:
-    """Count the move sequences of exactly `depth` plies. A finished game has no moves."""
+    """Count the move sequences of exactly `depth` plies. A finished game has no moves.
+
+    In chess the count goes on through a later draw by rule, as that of every chess program does.
+    """
     if depth < 0:
         raise InputError(f"the depth must be 0 or more, not {depth}")
     if len(position.history) + depth > position.game.max_plies:
         _check_max_plies(position)
         return 0
-    return _in_parts(position, depth, position.game.kernel(_count, depth)) if depth else 1
+    if not depth or position.is_over:
+        return int(not depth)
+    return _in_parts(position, depth, position.game.kernel(_count, depth))
 
 
 def _check_max_plies(position: Position) -> None:
@@ -33,8 +38,9 @@ def _check_max_plies(position: Position) -> None:
 
 
 def _in_parts(position: Position, depth: int, count: Callable[[State, int], int]) -> int:
-    if depth > _PLIES_IN_ONE_CALL or len(position.legal) ** depth > _LEAVES_IN_ONE_CALL:
-        return sum(_in_parts(position.after(move), depth - 1, count) for move in position.legal)
+    moves = position.state.moves_for_perft() if position.game.is_chess else position.legal
+    if depth > _PLIES_IN_ONE_CALL or len(moves) ** depth > _LEAVES_IN_ONE_CALL:
+        return sum(_in_parts(position.after(move), depth - 1, count) for move in moves)
     return count(position.state, depth)
 
 
@@ -42,7 +48,7 @@ def _in_parts(position: Position, depth: int, count: Callable[[State, int], int]
 def _count(state: State, depth: int) -> int:
     if is_decided(state):
         return 0
-    moves = state.legal()
+    moves = state.moves_for_perft()
     if depth == 1:
         return moveset.size(moves)
     total = 0

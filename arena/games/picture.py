@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .game import Square, straight_lines
 from .position import Position
+from .shipped.chess.squares import LETTERS
 from .state import EMPTY, MOVER
 
 
@@ -17,6 +18,7 @@ class Face(NamedTuple):
     content: int  # 0 empty, 1 and 2 the players, 3 blocked
     label: str = ""  # in place of a piece, such as a count of seeds
     owner: int = 0  # the player whose pit it is, or who has won its board
+    letter: str = ""  # of a chess piece, as in a FEN
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Cell:
     content: int
     label: str
     owner: int
+    letter: str
     move: str | None  # the move that choosing this cell stands for
     target: bool  # choosing it makes a legal move, or begins one
     last: bool  # the last move took effect here
@@ -53,12 +56,19 @@ def picture(position: Position, chosen: Collection[Square] = ()) -> dict[Square,
 def faces(position: Position) -> list[Face]:
     """Give what each drawn square shows, row after row."""
     game = position.game
+    if game.pieces == "chessmen":
+        return [_CHESS_FACES[content] for content in position.cells()]
     if not (game.label_at or game.owner_at or game.pieces == "numbers"):
         return [_PLAIN_FACES[content] for content in position.cells()]
     return [_face(position, square) for square in game.squares()]
 
 
 _PLAIN_FACES = [Face(content) for content in range(4)]
+_CHESS_FACES = {EMPTY: Face(EMPTY)} | {
+    sign * kind: Face(player, letter=letter if player == 1 else letter.lower())
+    for kind, letter in enumerate(LETTERS[1:], start=1)
+    for player, sign in ((1, 1), (2, -1))
+}
 
 
 def _face(position: Position, square: Square) -> Face:

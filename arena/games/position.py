@@ -2,13 +2,14 @@
 
 import functools
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import numpy.typing as npt
 
-from arena.common.errors import InputError, RulesError
+from arena.common.errors import InputError, RulesError, import_extra
 from arena.common.text import shorten
 from arena.native import moveset, rng
 
@@ -16,27 +17,33 @@ from . import notation
 from .external.state import ExternalState, ObjectState
 from .game import Game, Move
 from .registry import find_game
-from .state import BY_TURNS, Line, State, extended, is_decided
+from .shipped.chess import fen, lines, san
+from .shipped.chess.rules import Chess
+from .state import BY_TURNS, REASONS, Line, State, extended, is_decided
 
 if TYPE_CHECKING:
+    import chess
+
     from .external.classes import ClassState
 
 _MOST_MOVES_LISTED = 130
+_STORED_FEN = re.compile(r"(\w+/){7}\w+ [wb] \S+ \S+ \d+ \d+")
 
 
 class Position:
-    """An immutable position: a game and the moves played from its start.
+    """An immutable position: a game and the moves played from its start, or from an `origin`.
 
     `state`, `history`, `legal` and `after` work with move indices and check nothing. They are
     for agent types; the rest speaks in moves as users write them.
     """
 
-    __slots__ = ("_game", "_history", "_legal", "_state")
+    __slots__ = ("_game", "_history", "_legal", "_origin", "_state")
 
-    def __init__(self, game: Game, state: State, history: Line) -> None:
+    def __init__(self, game: Game, state: State, history: Line, origin: str = "") -> None:
         self._game = game
         self._state = state
         self._history = history
+        self._origin = origin
         self._legal: tuple[int, ...] | None = None
 
     @classmethod
@@ -45,9 +52,8 @@ class Position:
         if notation.are_offsets(text, game):
             notation.check_offsets([text], game)
             text = " ".join(notation.squares_at_offsets(text, game))
-        position, passing = cls(game, game.start, ()), game.index_of(notation.PASS)
-        # A class's move may hold a comma, and only its position can tell.
-        moves = notation.moves_in(text, game) if game.lists_every_move else text.split()
+        origin, moves = notation.origin_and_moves(text, game)
+        position, passing = cls.set_up(game, origin), game.index_of(notation.PASS)
         for number, move in enumerate(moves, start=1):
             try:
                 if position.legal == (passing,) and game.index_of(move) != passing:
@@ -58,6 +64,12 @@ class Position:
             except InputError as error:
                 raise InputError(f"move {number} of {shorten(text.strip())!r}: {error}") from None
         return position
+
+    @classmethod
+    def set_up(cls, game: Game, origin: str = "") -> "Position":
+        """Give the start of a game, or in chess the position of a FEN."""
+        state: Any = fen.read(origin) if origin else game.start
+        return cls(game, state, (), "" if state is game.start else _origin_of(state, game))
 
     @property
     def game(self) -> Game:
@@ -72,19 +84,29 @@ class Position:
         return self._history
 
     @property
+    def origin(self) -> str:
+        """The FEN from which its moves were played, or "" for the usual start."""
+        return self._origin
+
+    @property
+    def is_the_start(self) -> bool:
+        return not (self._history or self._origin)
+
+    @property
     def legal(self) -> tuple[int, ...]:
         if self._legal is None:
             state = self._state
             if self._game.is_simple:  # the usual case, and a cheap game spends most time here
                 self._legal = () if state.lost() else moveset.members(state.legal())
-            elif self._game.is_external:
+            elif self._game.is_external or self._game.is_chess:
                 self._legal = tuple(state.legal())
             else:
                 self._legal = () if is_decided(state) else moveset.members(state.legal())
         return self._legal
 
     def after(self, index: int) -> "Position":
-        return Position(self._game, self._state.play(index), extended(self._history, index))
+        history = extended(self._history, index)
+        return Position(self._game, self._state.play(index), history, self._origin)
 
     def rewound(self, plies: int) -> "Position":
         """Give the position `plies` moves ago, or the start."""
@@ -92,7 +114,7 @@ class Position:
 
     def line(self) -> list["Position"]:
         """Give every position from the start to this one."""
-        start = Position(self._game, self._game.start, ())
+        start = Position.set_up(self._game, self._origin)
         return list(itertools.accumulate(self._history, Position.after, initial=start))
 
     @property
@@ -121,6 +143,26 @@ class Position:
         end = functools.reduce(Position.after, line, self)
         return list(map(str, end.moves[len(self._history) :]))
 
+    def shown(self, index: int) -> str:
+        """Write a legal move as people are shown it: in chess, in SAN."""
+        return san.write(self._chess_state, index) if self._game.is_chess else self.text_of(index)
+
+    def shown_line(self, moves: Iterable[object]) -> list[str]:
+        """Write moves that follow one another from here as people are shown them."""
+        position, shown = self, []
+        for move in moves:
+            shown.append(position.shown(index := position.index_of(move)))
+            position = position.after(index)
+        return shown
+
+    def in_words(self) -> str:
+        """Write the position for people, in a form that `parse` reads too."""
+        if not self._game.is_chess:
+            return str(self)
+        start = Position.set_up(self._game, self._origin)
+        moves = lines.numbered(start.shown_line(self.moves), start._chess_state.ply)
+        return f"{self._origin} {moves}".strip()
+
     def random_move(self, key: int) -> int:
         """Pick a legal move that depends only on the key and on the number of moves so far."""
         return rng.choice(self.legal, key, len(self._history))
@@ -134,6 +176,12 @@ class Position:
     @property
     def _own_state(self) -> "ClassState":
         return cast("ClassState", self._state)
+
+    @property
+    def _chess_state(self) -> Chess:
+        if not self._game.is_chess:
+            raise AttributeError(f"{self._game.name} is not chess")
+        return cast(Chess, self._state)
 
     @property
     def to_move(self) -> int:
@@ -157,6 +205,13 @@ class Position:
         return isinstance(self._state, ExternalState) and self._state.is_cut_off
 
     @property
+    def reason(self) -> str:
+        """Why the game is over, where that is more than the board shows; as in games.csv."""
+        if self._game.is_external:
+            return "move_cap" if self.is_cut_off else ""
+        return REASONS[self._state.reason_for_the_end()]
+
+    @property
     def board(self) -> npt.NDArray[np.int64]:
         """A fresh array, as drawn: 0 empty, 1 and 2 the players, 3 blocked; or the numbers."""
         return np.array(self.cells(), dtype=np.int64).reshape(self._game.shape)
@@ -169,6 +224,21 @@ class Position:
         return cast(ObjectState, self._state).for_a_heuristic()
 
     @property
+    def fen(self) -> str:
+        """In chess: the position in Forsyth-Edwards Notation."""
+        return fen.write(self._chess_state)
+
+    @property
+    def chess_board(self) -> "chess.Board":
+        """In chess: a new `Board` of python-chess, with the moves so far on its stack."""
+        self._chess_state  # noqa: B018 - which refuses another game
+        library = python_chess()
+        board: chess.Board = library.Board(self._origin or fen.START)
+        for move in self.moves:
+            board.push(library.Move.from_uci(move))
+        return board
+
+    @property
     def text(self) -> str:
         """The picture of a game that has no cells to draw. In any other, ""."""
         return self._state.text() if isinstance(self._state, ExternalState) else ""
@@ -176,6 +246,8 @@ class Position:
     @property
     def board_key(self) -> object:
         """Equal for positions that are the same, by whatever moves they were reached."""
+        if self._game.is_chess:
+            return self._chess_state.board
         text = self._state.full_text() if isinstance(self._state, ExternalState) else ""
         return text or self._state, self.to_move
 
@@ -185,11 +257,13 @@ class Position:
 
     def describe(self, move: int) -> str:
         """A legal move as it is written, and what it does where that says nothing."""
-        words, text = self.words_for(move), self.text_of(move)
+        words, text = self.words_for(move), self.shown(move)
         return f"{text} ({words})" if words and words != text else text
 
     def words_for(self, move: int) -> str:
-        """Give the rules' own name for a move that is written as a number, if they have one."""
+        """Give the game's own name for a move that is stored as a number or a code, if any."""
+        if self._game.is_chess:
+            return self.shown(move)
         return self._state.describe(move) if isinstance(self._state, ExternalState) else ""
 
     def cells(self, seat: int = 1) -> list[int]:
@@ -200,13 +274,15 @@ class Position:
 
     def index_of(self, move: object) -> int:
         """The index of a legal move; anything else is an error that says why."""
+        if self._game.is_chess and (meant := san.read(self._chess_state, str(move))) is not None:
+            return meant
         index, legal = self._game.index_of(move), self.legal
         if not self._game.lists_every_move and (own := self._own_state.index_of(move)) is not None:
             return own
         if index is not None and index in legal:
             return index
         shown = shorten(str(move), 30)
-        if index is None:
+        if index is None and not self._game.is_chess:
             raise InputError(f"{shown!r} is not a move; a move is {self._game.describe_moves()}")
         if not legal:
             raise InputError(f"{shown} cannot be played: the game is over")
@@ -224,7 +300,8 @@ class Position:
         if not self._game.lists_every_move:
             return " ".join(map(str, self.moves))
         texts = self._game.move_texts
-        return " ".join([texts[index] for index in self._history])
+        moves = " ".join([texts[index] for index in self._history])
+        return f"{self._origin} {moves}".rstrip() if self._origin else moves
 
     def __repr__(self) -> str:
         return f"position({self._game.name!r}, {str(self)!r})"
@@ -232,13 +309,22 @@ class Position:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Position):
             return NotImplemented
-        return self._game is other._game and self._history == other._history
+        is_same_start = self._game is other._game and self._origin == other._origin
+        return is_same_start and self._history == other._history
 
     def __hash__(self) -> int:
         return hash((self._game.name, self._history))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return position, (self._game.reference, str(self))
+
+
+def _origin_of(state: Chess, game: Game) -> str:
+    return "" if state == game.start else fen.write(state)
+
+
+def python_chess() -> Any:
+    return import_extra("chess", extra="chess", package="chess")
 
 
 def position(game: str, moves: str | Iterable[Move] = "") -> Position:
@@ -255,13 +341,17 @@ def too_long(game: Game) -> InputError:
 
 
 class Opening(str):
-    """Where a game starts, as it is stored: the moves that lead there, with spaces between."""
+    """Where a game starts, as it is stored: in chess perhaps a FEN, and then the moves."""
 
     __slots__ = ()
 
     @property
+    def origin(self) -> str:
+        return found[0] if "/" in self and (found := _STORED_FEN.match(self)) else ""
+
+    @property
     def moves(self) -> list[str]:
-        return self.split()
+        return self[len(self.origin) :].split()
 
     @property
     def plies(self) -> int:

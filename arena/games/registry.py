@@ -20,6 +20,7 @@ from arena.common.text import find, fold, shorten, unknown
 
 from .family import Family, refuse_options
 from .game import Game
+from .shipped.chess import CHESS
 from .shipped.connectx import CONNECTX
 from .shipped.kalah import KALAH
 from .shipped.knights import ANY_ISOLATION
@@ -40,6 +41,7 @@ FAMILIES = (
     OTHELLO,
     KALAH,
     ULTIMATE,
+    Family.of_one(CHESS),
 )
 OTHER_GAMES = "a file such as mygame.py, or openspiel:NAME"
 _IN_A_FILE = re.compile(r"(?is)(.+?\.py)(?::([^\W\d]\w*))?(?::([^\W\d]\w*\s*=.*))?")

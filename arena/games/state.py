@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Protocol, Self
 
 from arena.native.jit import portable
-from arena.native.moveset import is_empty
+from arena.native.moveset import NO_MOVE, is_empty, nth, size
+from arena.native.rng import low_below
 from arena.native.wide import Wide, words_of
 
 # What a cell holds, seen from the side to move.
@@ -12,6 +13,8 @@ EMPTY, MOVER, WAITER, BLOCKED = 0, 1, 2, 3
 
 BY_TURNS = 0  # in place of a seat: the two sides simply take turns
 UNKNOWN = -1  # in place of a count of moves
+REASONS = ("", "checkmate", "stalemate", "repetition", "fifty_moves", "material")
+NO_REASON, CHECKMATE, STALEMATE, REPETITION, FIFTY_MOVES, MATERIAL = range(len(REASONS))
 ENDLESS_PLIES = 10_000  # a game that goes on this much longer than it should is taken never to end
 
 _OPTIONAL = (
@@ -22,6 +25,11 @@ _OPTIONAL = (
     "is_out_of_moves",
     "identifying_words",
     "hash_of_text",
+    "move_at_random",
+    "moves_for_perft",
+    "plies_free_of_history",
+    "is_a_fair_opening",
+    "reason_for_the_end",
 )
 
 Line = Sequence[int]
@@ -81,6 +89,27 @@ class State(Protocol):
         """Give compiled code a number that tells boards apart in a game that has no cells."""
         return 0
 
+    def move_at_random(self, bits: int) -> int:
+        """In compiled code: pick a legal move by the low half of some bits, or give NO_MOVE."""
+        moves = self.legal()
+        return NO_MOVE if is_empty(moves) else nth(moves, low_below(bits, size(moves)))
+
+    def moves_for_perft(self) -> Any:
+        """Give the moves that other programs count, where those go on after a draw."""
+        return self.legal()
+
+    def plies_free_of_history(self) -> int:
+        """Say for how many plies the way to this position cannot change a result."""
+        return ENDLESS_PLIES
+
+    def is_a_fair_opening(self) -> bool:
+        """In compiled code: say whether random moves have given nothing away."""
+        return True
+
+    def reason_for_the_end(self) -> int:
+        """Give the place among `REASONS` of the rule that has ended the game."""
+        return NO_REASON
+
 
 def _same_cell(state: State, row: int, column: int) -> int:
     return state.cell(row, column)
@@ -88,7 +117,8 @@ def _same_cell(state: State, row: int, column: int) -> int:
 
 def complete_state(start: Any, game: str, *, has_pieces: bool) -> None:
     """Give a state's class the methods that it leaves out, and let compiled code call them all."""
-    if not all(type(field) in (int, Wide) for field in start):
+    words = (word for field in start for word in (field if hasattr(field, "_fields") else [field]))
+    if not all(type(word) in (int, Wide) for word in words):
         raise ValueError(f"{game}: every field of a state must be an int")
     kind = type(start)
     defaults = {name: getattr(State, name) for name in _OPTIONAL}

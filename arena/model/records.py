@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 
 Result = Literal["first", "second", "draw"]
 Ending = Literal["normal", "illegal_move", "timeout", "crash"]
-Reason = Literal["", "move_cap"]  # why a game ended, where neither the rules nor a fault did that
 
 
 Row = tuple[Any, ...]
@@ -36,7 +35,7 @@ class GameRecord(NamedTuple):
     first: Effort
     second: Effort
     fault_log: str  # "" or JSON: [{"seat": 1, "ply": 4, "kind": "crash", "detail": "..."}]
-    reason: Reason = ""
+    reason: str = ""  # as `Position.reason`
 
     def row(self) -> Row:
         return (*self[:_EFFORTS], *self.first, *self.second, self.fault_log, self.reason)

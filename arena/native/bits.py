@@ -4,6 +4,12 @@ A word is a signed 64-bit integer, so bit 63 is its sign. `&`, `|`, `^` and `~` 
 Whatever can reach bit 63 otherwise must use these functions; compiled, each is one instruction.
 """
 
+from typing import Any
+
+import numpy as np
+
+from .jit import compiled_as
+
 _SIGN = 1 << 63
 _ALL = (1 << 64) - 1
 
@@ -42,3 +48,9 @@ def lowest_bit(bits: int) -> int:
 def highest_bit(bits: int) -> int:
     """Give the index of the highest set bit. There must be one."""
     return (bits & _ALL).bit_length() - 1
+
+
+@compiled_as(lambda table, index: word(table[np.uint64(index)]))
+def item(table: np.ndarray[Any, Any], index: int) -> int:
+    """Read a word from a flat table. Indexing would give Python one of NumPy's integers."""
+    return table.item(index)  # type: ignore[no-any-return]

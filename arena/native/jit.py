@@ -70,6 +70,12 @@ def subroutine(function: Function) -> Function:
     return cast(Function, Kernel(function, for_python=False))
 
 
+def outlined(function: Function) -> Function:
+    """Mark a large function as portable, but to be called where portable code is inlined."""
+    compiled = subroutine(function)
+    return compiled_as(lambda *arguments: compiled(*arguments))(function)
+
+
 def specialised(compiled: Function, *examples: Any) -> Function:
     """Compile a kernel now, for arguments of exactly these types, which are then not checked.
 

@@ -13,6 +13,7 @@ _GOLDEN = word(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = word(0xBF58476D1CE4E5B9)
 _SECOND_MULTIPLIER = word(0x94D049BB133111EB)
 _SIGN, _ALL = 1 << 63, (1 << 64) - 1
+_LOW_HALF = 0xFFFF_FFFF
 
 # Whose stream of a seed: 1 and 2 are the seats.
 REFEREE = 3
@@ -45,6 +46,12 @@ def stream(seed: int, owner: int) -> int:
 def below(bits: int, bound: int) -> int:
     """Turn a drawn number into one of 0 ... bound - 1, for a small bound."""
     return (((bits >> 32) & 0xFFFF_FFFF) * bound) >> 32
+
+
+@portable
+def low_below(bits: int, bound: int) -> int:
+    """Do as `below` does with the low half of the bits, which is one vector instruction."""
+    return shift_right(multiply(bits & _LOW_HALF, bound & _LOW_HALF), 32)
 
 
 def choice(items: Sequence[int], key: int, index: int) -> int:

@@ -11,8 +11,8 @@ import numpy as np
 
 from arena.agent import Agent
 from arena.agent.compiled import GAMES_A_START, TURN, CompiledPlayer, take_turn
-from arena.games import Game, Opening
-from arena.games.state import BY_TURNS, State, is_over
+from arena.games import Game, Opening, Position
+from arena.games.state import BY_TURNS, REASONS, State, is_over
 from arena.model.records import ROW_COLUMNS, SEATS, Effort, Row
 from arena.native import rng
 from arena.native.clock import NANOSECONDS, clock_address, nanoseconds
@@ -24,6 +24,7 @@ Fixture = tuple[int, str, bool]  # a game to play: its seed, its opening, and if
 
 _ROOM_FOR_MOVES = 2**20  # of all the games of one call
 _RESULTS = np.array(["draw", "first", "second"], object)  # by the seat that won
+_REASONS = np.array(REASONS, object)
 
 _Array = np.ndarray[Any, Any]
 _SCORESHEET = np.dtype(
@@ -33,6 +34,7 @@ _SCORESHEET = np.dtype(
         ("turns_at", "i8", (2,)),  # each seat's TURN
         ("plies", "i8"),
         ("winner", "i8"),
+        ("reason", "i8"),
         *((field, "i8", (2,)) for field in Effort._fields),  # by seat; the time in nanoseconds
     ]
 )
@@ -56,7 +58,9 @@ class CompiledReferee:
 
         It stops short of a game that goes wrong, for `referee` to play and explain.
         """
-        seeds, openings, swapped = zip(*fixtures[:GAMES_A_START], strict=True)
+        origin = Opening(fixtures[0][1]).origin  # one call plays from one start
+        alike = itertools.takewhile(lambda each: Opening(each[1]).origin == origin, fixtures)
+        seeds, openings, swapped = zip(*itertools.islice(alike, GAMES_A_START), strict=True)
         for agent in self._agents:
             agent.start(seed=0, seat=1)  # each turn brings its own luck
         written = [Opening(opening).moves for opening in openings]
@@ -65,22 +69,23 @@ class CompiledReferee:
         sheets["turns_at"] = self._seatings[np.array(swapped, int)]
         opening_moves = np.array([self._indices[m] for moves in written for m in moves], np.int64)
         limits = self._game.max_plies, clock_address(), int(seconds * NANOSECONDS)
-        finished = self._play(self._game.start, sheets, opening_moves, self._moves, *limits)
-        return self._rows(sheets[:finished], openings)
+        start = Position.set_up(self._game, origin).state
+        finished = self._play(start, sheets, opening_moves, self._moves, *limits)
+        return self._rows(sheets[:finished], openings, origin and f"{origin} ")
 
-    def _rows(self, sheets: _Array, openings: Sequence[str]) -> list[Row]:
+    def _rows(self, sheets: _Array, openings: Sequence[str], lead: str) -> list[Row]:
         plies = sheets["plies"].tolist()
         words = self._texts[self._moves[: sum(plies)]].tolist()
         spans = itertools.pairwise(itertools.accumulate(plies, initial=0))
         columns = {
             "seed": sheets["seed"].tolist(),
             "opening": openings[: len(sheets)],
-            "moves": [" ".join(words[start:end]) for start, end in spans],
+            "moves": [lead + " ".join(words[start:end]) for start, end in spans],
             "result": _RESULTS[sheets["winner"]].tolist(),
             "ending": ["normal"] * len(sheets),
             "plies": plies,
             "fault_log": [""] * len(sheets),
-            "reason": [""] * len(sheets),
+            "reason": _REASONS[sheets["reason"]].tolist(),
         }
         for field in Effort._fields:
             totals = sheets[field] / NANOSECONDS if field == "seconds" else sheets[field]
@@ -116,6 +121,7 @@ def _play_games(
             return number
         seat = _seat(state, sheet.plies)
         sheet.winner = 3 - seat if state.lost() else seat if state.mover_has_won() else 0
+        sheet.reason = state.reason_for_the_end()
         read, written = read + sheet.opening_plies, written + sheet.plies
         if nanoseconds(clock) - began > most_nanoseconds:
             return number + 1

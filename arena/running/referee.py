@@ -114,7 +114,7 @@ def play_game(
         first=seats[0].effort(),
         second=seats[1].effort(),
         fault_log=json.dumps(faults) if faults else "",
-        reason="move_cap" if position.is_cut_off else "",
+        reason=position.reason,
     )
 
 

@@ -18,6 +18,7 @@ from ...heuristics.registry import Floats
 from ...outside.kinds import udacity_framework
 from ...tracing.symbols import Untraceable
 from . import features
+from .chess_board import ChessBoard
 from .layout import Layout
 from .leaf import Leaf, has_gravity, has_pits, token_of, view_of
 from .reading import OWN_FORM, Argument, Built, Cells, Given, Reading, Role, Worked
@@ -42,7 +43,7 @@ class Info(NamedTuple):
 
 
 class InfoWithSeat(NamedTuple):
-    """For a game in a file, whose board may not show which side is searching."""
+    """For chess or a game in a file, whose board may not show which side is searching."""
 
     to_move: int
     last_move: Any
@@ -87,7 +88,7 @@ class Call:
         self.function, self.reading, self.game, self.weights = function, reading, game, weights
         self.last_answer: Any = None
         self.config: Any = Config.of(game)
-        self.new_info = _info_with_seat if game.is_external else _info
+        self.new_info = _info_with_seat if game.is_external or game.is_chess else _info
         # Index -1 is the start of the game, where no move has been played.
         self.moves = (*game.moves, "" if isinstance(game.moves[0], str) else -1)
         if game.files and any(isinstance(move, str) for move in game.moves):
@@ -231,6 +232,8 @@ class Call:
 
     def _last_move(self, leaf: Leaf) -> Any:
         """Give a column, a pit or a cell of a flat board as its number, and a square as a pair."""
+        if self.reading.is_of_python_chess:
+            return self._board_at(leaf).peek() if leaf.last_move >= 0 else None
         if has_gravity(self.game) or has_pits(self.game) or not self.game.move_at:
             return None if leaf.last_move < 0 else leaf.last_move
         if part := _NUMBERINGS.get(self.reading.board.index):
@@ -242,6 +245,8 @@ class Call:
 def _board_maker(reading: Reading, game: Game) -> Callable[[Leaf], Any]:
     if isinstance(reading.board, Replica):
         return Objects(reading.board, game).at
+    if isinstance(reading.board, ChessBoard):
+        return reading.board.at
     if Role.UDACITY_BOARD in reading.arguments:
         return lambda leaf: None
     convert = reading.board.converter(game)

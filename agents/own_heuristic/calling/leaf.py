@@ -25,13 +25,14 @@ class Leaf(NamedTuple):
     seat: int = 1  # the searching side's real number
     line: Sequence[int] = ()  # all the moves so far, where the function needs them
     tokens: Sequence[int] = ()  # each player's cell in Isolation, if that need not be looked for
+    position: Any = None  # itself, or in chess the board that stands for it
 
     @classmethod
     def of(cls, position: Position, seat: int, side: int) -> "Leaf":
         cells = position.cells(seat if side == 1 else 3 - seat)
         board, line = np.array(cells, np.int64).reshape(position.game.shape), position.history
         to_move = side if position.to_move == seat else 3 - side
-        return cls(board, to_move, side, line[-1] if line else NO_MOVE, seat, line)
+        return cls(board, to_move, side, line[-1] if line else NO_MOVE, seat, line, (), position)
 
 
 class View(NamedTuple):

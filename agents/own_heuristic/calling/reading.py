@@ -12,6 +12,7 @@ from arena.common.values import items
 from arena.games import Position
 
 from ...tracing.tables import key_of
+from .chess_board import ChessBoard
 from .layout import Layout, read_symbols
 from .leaf import Leaf
 from .replay import Part, Replica
@@ -142,7 +143,7 @@ def as_argument(written: Any) -> Argument:
 
 @dataclass(frozen=True)
 class Reading:
-    board: Layout | Replica
+    board: Layout | Replica | ChessBoard
     arguments: tuple[Argument, ...]
     sides: tuple[Any, Any] = (1, 2)  # what the function calls the first player and the second
     owner: Part | Built | None = None  # a method's `self`, or a module whose globals are set
@@ -166,6 +167,10 @@ class Reading:
     @property
     def is_carried(self) -> bool:
         return isinstance(self.board, Replica) and self.board.is_carried
+
+    @property
+    def is_of_python_chess(self) -> bool:
+        return isinstance(self.board, ChessBoard)
 
     def leaf_at(self, position: Position, seat: int) -> Leaf:
         return Leaf.of(position, seat, self.side_of(seat))

@@ -5,7 +5,9 @@ from types import ModuleType
 from typing import Any
 
 from ...tracing.tables import key_of
+from ..calling.chess_board import ChessBoard
 from ..calling.layout import Layout
+from ..calling.leaf import Leaf
 from ..calling.reading import (
     Built,
     Cells,
@@ -37,6 +39,10 @@ class Candidates:
         sides = numbers_written(self._game) or layout.pieces
         return self._readings(layout, {Role.BOARD: self._board(layout)}, sides)
 
+    def on_a_chess_board(self, board: ChessBoard, sides: Pair) -> list[Reading]:
+        example = board.at(Leaf.of(positions(self._game)[0], 1, 1))
+        return self._readings(board, {Role.BOARD: example}, sides)
+
     def owner_on(self, layout: Layout) -> Any:
         """Give a method's likeliest `self`. For a plain function that is None."""
         if self._found.owner is None:
@@ -61,7 +67,7 @@ class Candidates:
     def _board(self, layout: Layout) -> Any:
         return layout.converter(self._game)(positions(self._game)[0].board)
 
-    def _readings(self, board: Layout | Replica, example: Example, sides: Pair) -> list[Reading]:
+    def _readings(self, board: Any, example: Example, sides: Pair) -> list[Reading]:
         data = [each for each, value in example.items() if not isinstance(value, ModuleType)]
         readings = []
         for owner in self._owners.of_the_function(example, sides, board):

@@ -9,6 +9,7 @@ import numpy as np
 from arena.common.text import listing, shorten
 from arena.games import Game
 
+from ..calling.chess_board import ChessBoard
 from ..calling.layout import USUAL_SYMBOLS, Layout, typed
 from ..calling.leaf import has_gravity
 from ..calling.reading import UDACITY_FORM, Built, Cells, Given, Reading, Role, Worked
@@ -23,6 +24,7 @@ _WHOSE = {
     "mover": "the side to move",
     "last_mover": "the side that has just moved",
 }
+_COLOURS = {"first": "White", "second": "Black"}
 _PARTS: dict[object, str] = {
     "side": "taking the searching side's item",
     "difference": "taking the first item less the second",
@@ -47,7 +49,9 @@ def in_words(reading: Reading, found: Found, game: Game) -> str:
             words.append(f"setting its {listing([f'`{name}`' for name in set_])}")
     if reading.arguments == UDACITY_FORM:
         words.append("on Udacity's Board")
-    elif isinstance(board := reading.board, Replica):
+    elif isinstance(board := reading.board, ChessBoard):
+        words.append(f"on {board.in_words()}")
+    elif isinstance(board, Replica):
         how = "plays every move" if board.is_carried else "leaves it"
         words.append(f"on {_own_board(board.driver.start)} as `{board.driver.move.__name__}` {how}")
     elif any(isinstance(each, Cells) for each in reading.supplies()):
@@ -56,7 +60,8 @@ def in_words(reading: Reading, found: Found, game: Game) -> str:
     else:
         words.append(f"on {board.in_words(game)}")
     if reading.scores_for and Role.INFO not in reading.arguments:
-        words.append(f"for {_WHOSE[reading.scores_for]}")
+        whose = _WHOSE | _COLOURS if game.is_chess else _WHOSE
+        words.append(f"for {whose[reading.scores_for]}")
     return ", ".join(words) + (f" ({reading.remark})" if reading.remark else "")
 
 

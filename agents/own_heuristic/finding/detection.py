@@ -18,6 +18,7 @@ from ..calling.leaf import has_gravity
 from ..calling.reading import UDACITY_FORM, Reading, Role
 from ..calling.replay import Part, Replica
 from ..loading import Found
+from ..python_chess.finding import find_chess_reading
 from ..request import Request
 from . import hints, layouts, names, questions
 from .candidates import Candidates
@@ -44,6 +45,8 @@ def find_reading(found: Found, request: Request) -> Reading:
         warnings.simplefilter("ignore")
         # Before NumPy 2.2, an array would pass for a piece that is nowhere.
         warnings.filterwarnings("error", "The truth value of an empty array")
+        if request.game.is_chess:
+            return find_chess_reading(found, request)
         return _Detection(found, request).reading()
 
 

@@ -1,5 +1,6 @@
 """The globals that a plain function reads, and that its program sets as it plays."""
 
+import builtins
 from types import ModuleType
 from typing import Any
 
@@ -23,6 +24,9 @@ class Globals:
         read = sorted(project.globals_used_by(found.function)) if self._module else []
         data = data_in(self._module) if self._module else {}
         self._values = {name: data[name] for name in read if name in data}
+        if game.is_chess and self._module:  # only its main block may make the board
+            absent = (name for name in read if name not in vars(self._module) | vars(builtins))
+            self._values |= dict.fromkeys(filter(names.is_a_board, absent))
         self._changed = project.stored_by(project.others()).intersection(read)
         self._unset = {name: role for name in read if (role := self._if_unset(name))}
 
@@ -51,9 +55,10 @@ class Globals:
 
     def _is_a_board(self, name: str) -> bool:
         """A function that is given a board may read the game's own too, or else a mask."""
-        if not names.is_a_board(name) or names.is_a_template(name):
-            return False
         is_a_start, project = may_be_a_start(self._values[name], self._game), self._project
+        is_named_so = names.is_a_board(name) or (is_a_start and self._game.is_chess)
+        if not is_named_so or names.is_a_template(name):
+            return False
         if not self._takes_a_board:
             return is_a_start or self._values[name] is None
         in_play = project.changes.in_a_scripts_loop.union(

@@ -38,8 +38,9 @@ def which_reading(rivals: list[Rival]) -> str:
     left, middle = (max(len(row[column]) for row in rows) for column in range(2))
     has_letters = bench.game.pieces != "numbers"
     players = ("X", "O") if has_letters else ("the first player", "the second player")
+    players = ("White", "Black") if bench.game.is_chess else players
     lines = [
-        f"After the moves {str(position)!r}, with {players[position.to_move - 1]} to move:",
+        f"{_where(position)}, with {players[position.to_move - 1]} to move:",
         "",
         *_drawn(position),
         "",
@@ -49,6 +50,12 @@ def which_reading(rivals: list[Rival]) -> str:
     ]
     text = "\n".join(f"  {line}".rstrip() for line in lines)
     return f"it can be read in several ways, which score differently.\n{text}"
+
+
+def _where(position: Position) -> str:
+    if position.game.is_chess:
+        return f"In the position {position.fen!r}"
+    return f"After the moves {str(position)!r}"
 
 
 def _telling_options(rivals: list[Rival], game: Game) -> list[Options]:
@@ -76,7 +83,7 @@ def _how_telling(rivals: list[Rival], number: int) -> tuple[int, ...]:
 
 
 def _drawn(position: Position) -> list[str]:
-    signs = [face.label or ".XO#"[face.content] for face in faces(position)]
+    signs = [face.label or face.letter or ".XO#"[face.content] for face in faces(position)]
     width, columns = max(map(len, signs)), position.game.shape_as_drawn[1]
     rows = (signs[start : start + columns] for start in range(0, len(signs), columns))
     return ["  " + " ".join(sign.rjust(width) for sign in row) for row in rows]

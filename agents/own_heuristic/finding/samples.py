@@ -14,7 +14,7 @@ from ..calling.features import forced_board, winner_of
 from ..calling.leaf import Leaf, has_pits, view_of
 
 _GAMES, _POSITIONS_A_GAME = 24, 4
-_LONGEST_GAME = 400  # plies
+_LONGEST_GAME, _LONGEST_IN_CHESS = 400, 100  # plies
 _TRIES_TO_GO_ON = 4
 _NEAR = 2  # moves in natural order
 _MOST_GAMES_FOR_WINS, _WINS = 150, 16
@@ -51,6 +51,8 @@ def numbers_written(game: Game) -> tuple[int, int] | None:
 @functools.cache
 def won_games(game: Game) -> list[Position]:
     """Give the ends of games that one side has clearly won."""
+    if game.is_chess:  # where a random game is mostly drawn
+        return []
     ends = (_game(game, key)[-1] for key in range(_MOST_GAMES_FOR_WINS))
     return list(itertools.islice(filter(_is_clearly_won, ends), _WINS))
 
@@ -68,9 +70,9 @@ def _is_clearly_won(position: Position) -> bool:
 @functools.cache
 def _game(game: Game, key: int) -> list[Position]:
     """Uniform play ends early and scatters its pieces. So some games go on, and some cluster."""
-    goes_on, clusters = key % 2 == 1, key % 3 == 2
-    line = [Position.parse(game)]
-    while (position := line[-1]).legal and len(line) < _LONGEST_GAME:
+    goes_on, clusters = key % 2 == 1, key % 3 == 2 and not game.is_chess
+    line, longest = [Position.parse(game)], _LONGEST_IN_CHESS if game.is_chess else _LONGEST_GAME
+    while (position := line[-1]).legal and len(line) < longest:
         luck, moves = rng.draw(key, len(line)), position.legal
         if clusters and position.history:
             moves = tuple(m for m in moves if abs(m - position.history[-1]) <= _NEAR) or moves

@@ -117,7 +117,7 @@ class Bench:
 def _treats_colours_alike(game: Game) -> bool:
     """Say whether a board with its colours swapped is the same game for the other side."""
     if not game.files:
-        return True
+        return not game.is_chess
     try:
         return game.pieces != "numbers" and all(map(_has_a_twin, positions(game)[:MANY]))
     except InputError:

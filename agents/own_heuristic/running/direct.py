@@ -9,7 +9,7 @@ Each frame has a table, of 64-bit words:
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from arena.games import State
 from arena.native.callbacks import address_of_callback, by_address, let_other_threads_run
 from arena.native.memory import address_of, call_at, pointer_address, words_at
 
-from ...heuristics.registry import Evaluator, Floats, compiled
+from ...heuristics.registry import Evaluator, Floats, WayToTheLeaf, compiled
 from ..calling.call import Call, bounded
 from ..calling.leaf import Board, Leaf
 from .frames import Frame, cell_in_frame, frame_number, frames_of
@@ -44,7 +44,7 @@ class Direct:
 
     def __init__(self, calls: Sequence[Call]) -> None:
         self._calls, self._game, weights = calls, calls[0].game, calls[0].weights
-        self.line_to_the_leaf: Callable[[], Sequence[int]] | None = None
+        self.way_to_the_leaf: WayToTheLeaf | None = None
         self._interpreter = by_address(2)(self._interpret)
         interpreter, shape = address_of_callback(self._interpreter), self._game.shape
         self._tables: dict[int, tuple[Frame, Board]] = {}
@@ -65,7 +65,8 @@ class Direct:
         """Call it as Python, for the search: NaN where it fails."""
         try:
             let_other_threads_run()
-            line = self.line_to_the_leaf() if self.line_to_the_leaf else ()
+            root, path = self.way_to_the_leaf() if self.way_to_the_leaf else (None, [])
+            line = [*root.history, *path] if root else ()
             leaf = Leaf(board, frame.to_move, frame.side, last_move, frame.seat, line)
             return bounded(self._calls[frame.seat - 1](leaf))
         except BaseException:  # ctypes would turn it into a silent zero

@@ -9,9 +9,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from arena.native import cache
 from arena.usercode.definitions import Definitions
@@ -22,10 +20,15 @@ from ...tracing.program import Program
 from ...tracing.symbols import Unknown, Untraceable, Variable
 from ...tracing.translating import program_for, terms_of
 from ..calling.call import FAILURES, Call
-from ..calling.leaf import Leaf
+from ..calling.reading import Role
 from ..finding.samples import positions
 from .frames import Frame, frame_number, frames_of
 from .inputs import Inputs
+
+if TYPE_CHECKING:
+    from ..python_chess.inputs import ChessInputs
+
+AnyInputs: TypeAlias = "Inputs | ChessInputs"
 
 _MOST_EFFORT = 1_600_000  # about fifteen seconds
 _EFFORT_WORTH_KEEPING = 10_000
@@ -50,12 +53,15 @@ class Traced(NamedTuple):
     of_each_frame: list[int]
     is_a_sum_of_lines: bool = False  # so that the tables of release 0.2 were right too
     refusal: str = ""
+    probes: Sequence[tuple[int, int, int]] = ()  # in chess: what the inputs after the cells are
 
 
 _recent: dict[object, Traced] = {}
 
 
-def traced(call: Call, definitions: Definitions, function: object, variant: object) -> Traced:
+def traced(
+    call: Call, inputs: AnyInputs, definitions: Definitions, function: object, variant: object
+) -> Traced:
     """The keys are of the function as it was written, and of its constants and weights.
 
     A tuning has variants without end, so those share a few places on the disk.
@@ -66,7 +72,7 @@ def traced(call: Call, definitions: Definitions, function: object, variant: obje
         saved = cache.read("tables", place)
         kept: dict[str, Traced] = pickle.loads(zlib.decompress(saved)) if saved else {}
         if not (found := kept.get(key)):
-            found = _trace(call, definitions)
+            found = _trace(call, inputs, definitions)
             if _MOST_EFFORT - tables.Effort.left > _EFFORT_WORTH_KEEPING:
                 cache.write("tables", place, zlib.compress(pickle.dumps({key: found}), 1))
         while len(_recent) >= _VARIANTS_IN_MEMORY:
@@ -75,8 +81,7 @@ def traced(call: Call, definitions: Definitions, function: object, variant: obje
     return _recent[key]
 
 
-def _trace(call: Call, definitions: Definitions) -> Traced:
-    inputs = Inputs.of(call.game)
+def _trace(call: Call, inputs: AnyInputs, definitions: Definitions) -> Traced:
     tables.start_afresh(_MOST_EFFORT)
     try:
         with trace.room_to_recurse():
@@ -86,7 +91,8 @@ def _trace(call: Call, definitions: Definitions) -> Traced:
                 program_for(each, variables, inputs.changing_cells) for each in scores.values()
             ]
             is_a_sum = all(_is_a_sum_of_lines(each, inputs, variables) for each in scores.values())
-        found = Traced(programs, list(map(list(scores).index, cases)), is_a_sum)
+        probes = () if isinstance(inputs, Inputs) else list(inputs.probes)
+        found = Traced(programs, list(map(list(scores).index, cases)), is_a_sum, probes=probes)
         _compare(found, call, inputs)
         return found
     except Untraceable as error:
@@ -98,45 +104,38 @@ def _trace(call: Call, definitions: Definitions) -> Traced:
 
 
 def _scores(
-    call: Call, definitions: Definitions, inputs: Inputs, variables: Sequence[Variable]
+    call: Call, definitions: Definitions, inputs: AnyInputs, variables: Sequence[Variable]
 ) -> tuple[list[Frame], dict[Frame, Any]]:
     """Give each frame's case, and each different case's score.
 
     The turn and the seat are left unknown until the function is seen to need them.
     """
+    reading, frames = call.reading, frames_of(call.reading)
     unknown: dict[str, Any] = {name: Unknown(Untraceable(name)) for name in ("to_move", "seat")}
+    if reading.is_of_python_chess:  # whose board holds the turn
+        del unknown["to_move"]
+        if not (reading.takes_a_side or Role.OWN_TURN in reading.roles()):
+            frames = [frame._replace(side=1) for frame in frames]
 
     def arguments_in(case: Frame, tracer: Tracer) -> Any:
-        leaf = _leaf(inputs, variables, case._replace(**unknown), tracer)
+        leaf = inputs.leaf(variables, case._replace(**unknown), tracer)
         return [leaf.side, *tracer.call(call.arguments, leaf)]
 
     while True:
         blanks = dict.fromkeys(("sign", *unknown), 0)
-        cases = [frame._replace(**blanks) for frame in frames_of(call.reading)]
+        cases = [frame._replace(**blanks) for frame in frames]
         makers = {case: functools.partial(arguments_in, case) for case in cases}
         try:
-            scores = trace.scores_of(call.result, list(makers.values()), definitions)
+            scores = trace.scores_of(
+                call.result, list(makers.values()), definitions, inputs.model_of
+            )
             return cases, dict(zip(makers, scores, strict=True))
         except Untraceable as error:
             if unknown.pop(str(error), None) is None:
                 raise
 
 
-def _leaf(inputs: Inputs, variables: Sequence[Variable], frame: Frame, tracer: Tracer) -> Leaf:
-    contents = _as_numpys(inputs.contents)
-    cells = [tables.listed(variable, contents) for variable in variables[: inputs.cells]]
-    others = variables[inputs.cells :]
-    last_move, *tokens = (tables.listed(each, range(each.size)) for each in others)
-    board = tracer.new_array(cells, inputs.game.shape, np.int64)
-    return Leaf(board, frame.to_move, frame.side, last_move, frame.seat, (), tuple(tokens))
-
-
-@functools.cache
-def _as_numpys(contents: range) -> list[Any]:
-    return list(np.array(contents, np.int64))
-
-
-def _is_a_sum_of_lines(score: Any, inputs: Inputs, variables: Sequence[Variable]) -> bool:
+def _is_a_sum_of_lines(score: Any, inputs: AnyInputs, variables: Sequence[Variable]) -> bool:
     game, cells, terms = inputs.game, set(variables[: inputs.cells]), terms_of(score)
     if terms is None or not all(map(cells.issuperset, terms)):
         return False
@@ -146,7 +145,7 @@ def _is_a_sum_of_lines(score: Any, inputs: Inputs, variables: Sequence[Variable]
     return all(functools.reduce(operator.and_, (cell.groups for cell in term)) for term in larger)
 
 
-def _compare(found: Traced, call: Call, inputs: Inputs) -> None:
+def _compare(found: Traced, call: Call, inputs: AnyInputs) -> None:
     """The proof rests on models of Python, NumPy and Numba. This notices one that has changed.
 
     Tables that leave most positions to the function itself are right, but of no use.

@@ -179,7 +179,7 @@ def _deal_on(
         state = _random_line(start, rng.draw(stream, attempt), lines[dealt])
         board = _board_hash(state, shape) or 1
         slot = _slot_of(boards, board)
-        if is_over(state) or boards[slot] == board or wins_at_once(state):
+        if is_over(state) or boards[slot] == board or not _is_open(state):
             attempt += 1
         else:
             boards[slot], dealt, attempt = board, dealt + 1, 0
@@ -205,6 +205,11 @@ def _random_line(state: State, key: int, line: Lines) -> State:
         line[ply] = move
         state = state.play(move)
     return state
+
+
+@portable
+def _is_open(state: State) -> bool:
+    return not wins_at_once(state) and state.is_a_fair_opening()
 
 
 @portable

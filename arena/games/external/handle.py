@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.games.state import MOVER, UNKNOWN, WAITER
+from arena.games.state import MOVER, UNKNOWN, WAITER, complete_state
 from arena.native import rng
 from arena.native.bits import word
 from arena.native.jit import portable
@@ -171,4 +171,4 @@ class Handle(NamedTuple):
         return _ask(stack, stack.hash_text, word(0), (self.stack, slot_at(self.ply)), self.ply)
 
 
-portable(Handle)
+complete_state(Handle(0, 0, 1, GOING_ON), "a handle", has_pieces=True)

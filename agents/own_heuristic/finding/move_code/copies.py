@@ -119,6 +119,8 @@ def objects_in(world: World, game: Game) -> dict[Path, Any]:
 
 
 def may_be_a_board(value: Any, game: Game) -> bool:
+    if game.is_chess:
+        return hasattr(value, "move_stack")
     if not isinstance(value, list | tuple | str | dict | np.ndarray):
         return False
     cells = value if isinstance(value, str) else [each for _, each in leaves(frozen(value))]
@@ -132,6 +134,8 @@ def may_be_a_board(value: Any, game: Game) -> bool:
 
 def may_be_a_start(value: Any, game: Game) -> bool:
     """Unlike a table of the squares' worth, it has few symbols."""
+    if game.is_chess:
+        return may_be_a_board(value, game)
     return (
         may_be_a_board(value, game) and len({repr(v) for _, v in leaves(frozen(value))}) <= BLOCKED
     )

@@ -1,0 +1,295 @@
+"""Finding how a python-chess function is called, and whose score it gives."""
+
+import functools
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from arena.common.errors import InputError
+from arena.games import Position
+from arena.games.position import python_chess
+from arena.games.shipped.chess import CHESS
+
+from ..calling.chess_board import ChessBoard
+from ..calling.layout import Layout
+from ..calling.leaf import Leaf
+from ..calling.reading import OWN_FORM, Given, Reading, Role, ScoresFor, as_argument
+from ..finding import names, questions
+from ..finding.candidates import Candidates
+from ..finding.constructors import USUAL_DEPTH
+from ..finding.counters import Counters
+from ..finding.evidence import Rival
+from ..finding.project import Project
+from ..finding.symbols import Pair
+from ..finding.trial import MANY, Bench, OutOfTime, Trial, are_close
+from ..loading import Found
+from ..request import Request
+from .passing import Passing, passings
+
+_BY_MATERIAL = "as a lead in material shows"
+_USUAL_SIDES: list[Pair] = [(True, False), (1, -1), (0, 1), (1, 2)]
+_OPENINGS = (  # each has a quiet last move for either side, and no check without its pieces
+    "e4 e5 Nf3 Nc6 Bc4 Bc5 d3 d6",
+    "d4 d5 c4 e6 Nc3 Nf6 Bg5 Be7",
+    "c4 c5 g3 g6 Bg2 Bg7 Nc3 Nc6 e3 e6",
+    "Nf3 Nf6 b3 b6 Bb2 Bb7 e3 e6 Be2 Be7 O-O O-O",
+)
+# For each searcher and each side to move, White first: 1 if White's lead raises the score.
+_SIGNS: dict[tuple[int, ...], ScoresFor | None] = {
+    (1, 1, 1, 1): "first",
+    (-1, -1, -1, -1): "second",
+    (1, -1, 1, -1): "mover",
+    (-1, 1, -1, 1): "last_mover",
+    (1, 1, -1, -1): None,  # it is told its side
+}
+
+
+def find_chess_reading(found: Found, request: Request) -> Reading:
+    """Raise `InputError` where no reading fits, or where several do."""
+    if request.layout.model_fields_set:
+        raise InputError("in chess it is given python-chess's Board; remove `board`")
+    finder = _Finder(found, request)
+    if own := finder.in_our_own_form():
+        return own
+    try:
+        return finder.reading()
+    except OutOfTime:
+        raise InputError(questions.out_of_time(finder.tried, finder.bench)) from None
+
+
+class _Finder:
+    def __init__(self, found: Found, request: Request) -> None:
+        self._found, self._request = found, request
+        self._project = project = Project(found.code, found.function)
+        self._counters, self._candidates = Counters(project), Candidates(found, request, project)
+        self._names = [each.name for each in self._candidates.parameters]
+        self.bench = Bench(found, CHESS, request.weights)
+        self.tried: list[Trial] = []
+
+    def in_our_own_form(self) -> Reading | None:
+        """Give the reading of `score(board, weights, info)`, whose board is an array."""
+        stated = self._request.arguments
+        is_ours = tuple(map(as_argument, stated)) == OWN_FORM if stated else False
+        if not (is_ours or (stated is None and self._names[1:] == ["weights", "info"])):
+            return None
+        owner = self._candidates.owner_on(Layout())
+        return Reading(Layout(), OWN_FORM, owner=owner, scores_for="first", recolours=True)
+
+    def reading(self) -> Reading:
+        python_chess()  # which says how to get it
+        if self._request.weights.size and not self._takes_weights():
+            raise InputError(
+                "it takes no `weights`. To vary the numbers in its file, use `constants`"
+            )
+        trials = next(filter(None, map(self._sound_trials, self._boards())), [])
+        rivals: list[Rival] = []
+        for trial in (other for each in trials for other in self._meanings(each)):
+            rivals += [r for r in self._with_whose_score(trial) if not any(map(r.is_like, rivals))]
+        if not rivals:
+            raise InputError(self._why_none_fits())
+        if len(rivals) > 1:
+            raise InputError(questions.which_reading(rivals))
+        if kept := self._counters.at_rest(rivals[0].trial) + self._kept_on_its_board(rivals[0]):
+            raise InputError(questions.counter_at_rest(kept[0]))
+        return rivals[0].reading
+
+    # The board and the arguments.
+
+    def _takes_weights(self) -> bool:
+        stated = self._request.arguments
+        return Role.WEIGHTS in (self._names if stated is None else stated)
+
+    def _boards(self) -> Iterator[ChessBoard]:
+        """Give the forms of board to try: a subclass first, if it has what the function uses."""
+        real, used = python_chess().Board, self._project.names_used_by(self._found.function)
+        for kind in self._project.classes:
+            if (
+                issubclass(kind, real)
+                and kind is not real
+                and not kind.__module__.startswith("chess")
+            ):
+                own = set(dir(kind)) | self._project.stored_by(
+                    self._project.reached_from(kind.__init__)
+                )
+                if kind is self._found.owner or not used.isdisjoint(own - set(dir(real()))):
+                    yield ChessBoard(kind)
+        yield from (ChessBoard(), ChessBoard(as_fen=True))
+
+    def _sound_trials(self, board: ChessBoard) -> list[Trial]:
+        """Give those with the first names for the sides that make it follow a side, or heed one."""
+        by_sides = []
+        for sides in self._sides():
+            readings = map(self._with_weights, self._candidates.on_a_chess_board(board, sides))
+            trials = list(filter(self._is_sound, map(self._trial, readings)))
+            if following := [each for each in trials if _signs(each) == (1, 1, -1, -1)]:
+                return following
+            if trials and not any(_has_sides(each.reading) for each in trials):
+                return _with_fewest_failures(trials)
+            by_sides.append(_with_fewest_failures(trials))
+        heeding = ([each for each in trials if _heeds_its_sides(each)] for trials in by_sides)
+        return next(filter(None, itertools.chain(heeding, by_sides)), [])
+
+    def _sides(self) -> list[Pair]:
+        """List the names that it may have for White and Black, those with evidence first."""
+        if self._request.sides:
+            return [self._request.sides]
+        project, function = self._project, self._found.function
+        used = sorted(project.globals_used_by(function))
+        named = {name.lower(): value for name, value in project.named_values(used)}
+        words = sorted({each for each in project.values_used_by(function) if isinstance(each, str)})
+        pairs = [(w, b) for w, b in map(_colours_named, words) if w]
+        if "white" in named:
+            other = next(pair[pair[0] == named["white"]] for pair in _both_ways(named["white"]))
+            pairs.insert(0, (named["white"], named.get("black", other)))
+        is_negated = any(Passing.NEGATED in self._passings(name) for name in self._names)
+        return list({repr(p): p for p in [*[(1, -1)] * is_negated, *pairs, *_USUAL_SIDES]}.values())
+
+    def _with_weights(self, reading: Reading) -> Reading:
+        if self._request.arguments is not None or not self._request.weights.size:
+            return reading
+        defaults = [Given(each.default) for each in self._candidates.parameters]
+        arguments = [*reading.arguments, *defaults[len(reading.arguments) :]]
+        arguments[self._names.index(Role.WEIGHTS)] = Role.WEIGHTS
+        return replace(reading, arguments=tuple(arguments))
+
+    def _trial(self, reading: Reading) -> Trial:
+        self.tried.append(Trial(self.bench, reading))
+        return self.tried[-1]
+
+    def _is_sound(self, trial: Trial) -> bool:
+        return trial.runs and (trial.reads_the_board or self._request.is_all_stated)
+
+    def _passings(self, name: str) -> set[Passing]:
+        project = self._project
+        trees = [project.trees[file] for file in project.related]
+        return passings(trees, self._found.function.__name__, self._names.index(name), name)
+
+    def _meanings(self, trial: Trial) -> list[Trial]:
+        """Give a trial for each thing that its arguments can mean, going by its own search."""
+        reading = trial.reading
+        if self._request.arguments is not None:
+            return [trial]
+        pairs = zip(reading.arguments, self._names, strict=False)
+        options = [self._meanings_of(argument, name, trial) for argument, name in pairs]
+        readings = (replace(reading, arguments=each) for each in itertools.product(*options))
+        trials = (trial if each == reading else self._trial(each) for each in readings)
+        return list(filter(self._is_sound, map(_with_its_maximiser, trials)))
+
+    def _meanings_of(self, argument: Any, name: str, trial: Trial) -> list[Any]:
+        if argument == Given(0) and names.is_a_depth(name):
+            return [argument, Given(USUAL_DEPTH)]
+        if argument not in (Role.SIDE, Role.OWN_TURN):
+            return [argument]
+        passed, is_alone = (
+            self._passings(name),
+            trial.reading.roles().count(Role.SIDE) == (argument is Role.SIDE),
+        )
+        by_turn = Role.MOVER if argument is Role.SIDE or is_alone else Role.OWN_TURN
+        if passed & {Passing.ALTERNATES, Passing.NEGATED} or passed == {Passing.TURN}:
+            return [by_turn]
+        if Passing.STAYS in passed:
+            return [Role.SIDE if is_alone else argument]
+        is_plain = argument is Role.SIDE and _signs(trial) == (1, 1, -1, -1)
+        return [argument] if is_plain and not names.is_the_turn(name) else [Role.SIDE, by_turn]
+
+    # Whose score it is.
+
+    def _with_whose_score(self, trial: Trial) -> list[Rival]:
+        stated, signs, reading = self._request.scores_for, _signs(trial), trial.reading
+        if stated or signs in _SIGNS:
+            whose, remark = (stated, "") if stated else (_SIGNS[signs], _BY_MATERIAL)
+            return [Rival(replace(reading, scores_for=whose, remark=remark * bool(whose)), trial)]
+        if self._request.arguments is not None and trial.heeds_its_side:
+            return [Rival(reading, trial)]
+        possible: list[ScoresFor | None] = ["first", "second", "mover"]
+        possible += [None] * trial.heeds_its_side
+        return [Rival(replace(reading, scores_for=whose), trial) for whose in possible]
+
+    # Refusals.
+
+    def _kept_on_its_board(self, rival: Rival) -> list[str]:
+        """Name what it reads of a board of its own that the rest of its program sets."""
+        if not getattr(rival.reading.board, "kind", None):
+            return []
+        project, real = self._project, python_chess().Board()
+        used = project.names_used_by(self._found.function) - set(dir(real))
+        return sorted(used & project.changes.from_outside)
+
+    def _why_none_fits(self) -> str:
+        if any(each.runs and not each.reads_the_board for each in self.tried):
+            return (
+                "its score does not depend on the board that it is given. If it reads a total that "
+                "its own search keeps move by move, name the function that works that out from a board"
+            )
+        return questions.why_none_fits(self.tried, self.bench)
+
+
+def _with_its_maximiser(trial: Trial) -> Trial:
+    """A flag such as `is_max` is true when the side for which the function scores is to move."""
+    reading = trial.reading
+    parameters = names.parameters_of(trial.bench.found.function)[
+        trial.bench.found.owner is not None :
+    ]
+    pairs = zip(reading.arguments, parameters, strict=False)
+    has_a_flag = any(role is Role.MOVER and names.is_a_flag(each.name) for role, each in pairs)
+    if has_a_flag and _SIGNS.get(_signs(trial)) == "second":
+        return Trial(trial.bench, replace(reading, sides=reading.sides[::-1]))
+    return trial
+
+
+def _both_ways(white: Any) -> list[Pair]:
+    return [pair for pair in _USUAL_SIDES if repr(pair[0]) == repr(white)] or [(white, None)]
+
+
+def _colours_named(word: str) -> Pair:
+    """Give the names of both colours in the style of one, or two empty ones."""
+    for white, black in (("white", "black"), ("w", "b")):
+        for style in (str.lower, str.title, str.upper):
+            if word in (style(white), style(black)):
+                return style(white), style(black)
+    return "", ""
+
+
+def _has_sides(reading: Reading) -> bool:
+    return reading.takes_a_side or Role.MOVER in reading.roles()
+
+
+def _heeds_its_sides(trial: Trial) -> bool:
+    swapped = Trial(trial.bench, replace(trial.reading, sides=trial.reading.sides[::-1]))
+    return not all(map(are_close, trial.scores(MANY), swapped.scores(MANY)))
+
+
+def _with_fewest_failures(trials: list[Trial]) -> list[Trial]:
+    fewest = min((trial.failures for trial in trials), default=0)
+    return [trial for trial in trials if trial.failures == fewest]
+
+
+def _signs(trial: Trial) -> tuple[int, ...]:
+    """Say, as `_SIGNS` lists it, how a great lead of White's moves the score; 0 where it varies."""
+
+    def sign(searcher: int, to_move: int) -> int:
+        scores = (
+            [
+                trial.score(Leaf.of(_ahead(opening, side, to_move), searcher, searcher))
+                for side in (1, 2)
+            ]
+            for opening in _OPENINGS
+        )
+        leads = {
+            0 if are_close(a, b) else 1 if a > b else -1 for a, b in scores if not math.isnan(a + b)
+        }
+        return leads.pop() if len(leads) == 1 else 0
+
+    return tuple(itertools.starmap(sign, itertools.product((1, 2), (1, 2))))
+
+
+@functools.cache
+def _ahead(opening: str, side: int, to_move: int) -> Position:
+    """Give a position in which one side has a queen and two rooks more."""
+    placement, *_ = Position.parse(CHESS, opening).fen.split()
+    squares = re.sub(r"\d", lambda count: "1" * int(count[0]), placement)
+    fewer = re.sub("[qr]" if side == 1 else "[QR]", "1", squares)
+    return Position.parse(CHESS, f"{fewer} w - - 0 9 h3 h6" + " a3" * (to_move == 2))

@@ -1,0 +1,124 @@
+"""The state of a game of chess: a board, and the rules that end a game in a draw."""
+
+from typing import Any, NamedTuple
+
+from arena.games.state import (
+    CHECKMATE,
+    FIFTY_MOVES,
+    MATERIAL,
+    NO_REASON,
+    REPETITION,
+    STALEMATE,
+)
+from arena.native import rng
+from arena.native.bits import multiply, shift_right
+from arena.native.jit import portable
+from arena.native.moveset import NO_MOVE
+
+from .board import Board
+from .fairness import is_level
+from .generation import count_moves, random_move
+from .moves import origin_of, target_of
+from .past import (
+    MOST_MOVES,
+    MOST_QUIET_PLIES,
+    SHORTEST_CYCLE,
+    Past,
+    moves_of,
+    no_moves,
+    times_seen,
+    with_board,
+)
+from .squares import FILES, RANKS, bit
+
+_SCATTER = rng.draw(0, 0) | 1
+_DRAWING_REPEATS = 2  # the third occurrence
+
+
+@portable
+def square_at(row: int, column: int) -> int:
+    return FILES * (RANKS - 1 - row) + column
+
+
+@portable
+def _mark_of(board: Board) -> int:
+    hashed = multiply(board.occupied() ^ shift_right(board.mover, 1), _SCATTER)
+    return bit(shift_right(hashed, 58)) | bit(shift_right(hashed, 52) & 63)
+
+
+class Chess(NamedTuple):
+    board: Board
+    clock: int  # the plies since the last capture or pawn move
+    ply: int  # as a FEN counts them, from 0
+    repeats: int  # the most that any board has come back, since the clock began
+    marks: int  # of the boards since then. Without its mark here, a board is not looked for
+    waiters_marks: int
+    past: Past
+
+    def legal(self) -> Any:
+        return no_moves(self.past) if self.is_drawn() else moves_of(self.board, self.past)
+
+    def play(self, move: int) -> "Chess":
+        before, board = self.board, self.board.after(move)
+        resets = (bit(origin_of(move)) & before.pawns) | (bit(target_of(move)) & before.waiter)
+        kept = -int(resets == 0)  # all ones, unless no earlier board can come back
+        clock, repeats = (self.clock + 1) & kept, self.repeats & kept
+        marks, others = self.waiters_marks & kept, (self.marks | _mark_of(before)) & kept
+        past = with_board(self.past, before, clock)
+        if _mark_of(board) & ~marks == 0:
+            repeats = max(repeats, times_seen(past, board, clock))
+        return Chess(board, clock, self.ply + 1, repeats, marks, others, past)
+
+    def lost(self) -> bool:
+        return self.board.is_check() and count_moves(self.board, 1) == 0
+
+    def is_drawn(self) -> bool:
+        """Say whether the game is drawn even if there is a move. Mate comes first."""
+        is_stuck = (self.repeats >= _DRAWING_REPEATS) | (self.clock >= MOST_QUIET_PLIES)
+        return is_stuck or self.board.lacks_material()
+
+    def is_out_of_moves(self) -> bool:
+        return self.is_drawn() or count_moves(self.board, 1) == 0
+
+    def reason_for_the_end(self) -> int:
+        if self.board.lacks_material():
+            return MATERIAL
+        if count_moves(self.board, 1) == 0:
+            return CHECKMATE if self.board.is_check() else STALEMATE
+        if self.clock >= MOST_QUIET_PLIES:
+            return FIFTY_MOVES
+        return REPETITION if self.repeats >= _DRAWING_REPEATS else NO_REASON
+
+    def seat_to_move(self) -> int:
+        return 1 + self.board.side
+
+    def cell(self, row: int, column: int) -> int:
+        """Give the kind of piece, which is negative if it is the waiter's."""
+        square = square_at(row, column)
+        kind = self.board.kind_at(square)
+        return kind if bit(square) & self.board.mover else -kind
+
+    def cell_for_waiter(self, row: int, column: int) -> int:
+        return -self.cell(row, column)
+
+    def move_counts(self) -> tuple[int, int]:
+        return count_moves(self.board, MOST_MOVES), count_moves(self.board.turned(), MOST_MOVES)
+
+    def identifying_words(self) -> tuple[int, ...]:
+        return self.board[:]
+
+    def plies_free_of_history(self) -> int:
+        if self.repeats:
+            return 0
+        until_fifty_moves = MOST_QUIET_PLIES - 1 - self.clock
+        # An earlier board must come back twice, and the second time is a cycle after the first.
+        return min(until_fifty_moves, SHORTEST_CYCLE) if self.clock else until_fifty_moves
+
+    def move_at_random(self, bits: int) -> int:
+        return NO_MOVE if self.is_drawn() else random_move(self.board, bits)
+
+    def moves_for_perft(self) -> Any:
+        return moves_of(self.board, self.past)
+
+    def is_a_fair_opening(self) -> bool:
+        return is_level(self)
