@@ -91,7 +91,7 @@ class Scoring(ABC):
 
     def failure(self, position: Position, searcher: int) -> Exception:
         """Make the error that explains why the heuristic gave no score in this position."""
-        return RuntimeError(f"the heuristic gave no score in {str(position)!r}")
+        return RuntimeError(f"the heuristic gave no score in {position.in_brief()!r}")
 
 
 @dataclass

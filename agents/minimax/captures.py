@@ -4,6 +4,7 @@ Every other game gets the plain functions at the top, which cost nothing once co
 """
 
 import math
+from typing import Any
 
 from arena.games.shipped.chess.moves import origin_of, promotion_of
 from arena.games.shipped.chess.rules import Chess
@@ -43,7 +44,7 @@ def horizon(
 
 
 @compiled_for(urgency, Chess)
-def _urgency(state: Chess, move: int) -> int:
+def _urgency(state: Any, move: int) -> int:
     """The most valuable victim comes first, and then the least valuable attacker."""
     victim, promotion = state.board.captured(move), promotion_of(move)
     if promotion != NO_PIECE:  # a new queen counts as a capture, and no other promotion does
@@ -54,7 +55,7 @@ def _urgency(state: Chess, move: int) -> int:
 
 
 @compiled_for(put_captures_first, Chess)
-def _put_captures_first(state: Chess, moves: MoveList) -> int:
+def _put_captures_first(state: Any, moves: MoveList) -> int:
     listed, count = shorts_at(moves.address), 0
     for place in range(moves.length):
         move = word(listed[place])
@@ -69,7 +70,7 @@ def _put_captures_first(state: Chess, moves: MoveList) -> int:
 
 @compiled_for(horizon, Chess)
 def _horizon(
-    state: Chess, child: Chess, work: Workspace, ply: int, move: int, alpha: float, beta: float
+    state: Any, child: Any, work: Workspace, ply: int, move: int, alpha: float, beta: float
 ) -> float:
     if not work.quiescence:
         return evaluate_child(state, child, work, ply, move)
@@ -79,7 +80,7 @@ def _horizon(
 
 
 @subroutine
-def quiesce(state: Chess, work: Workspace, ply: int, alpha: float, beta: float) -> float:
+def quiesce(state: Any, work: Workspace, ply: int, alpha: float, beta: float) -> float:
     """Score an unfinished position by its captures alone, with the bounds of `negamax`."""
     # 1. The mover may stand on the heuristic's score, unless it is in check.
     best, has_room = -math.inf, ply < MAX_PLY - 1

@@ -1,6 +1,7 @@
 """What all outside agents share: a program that is restarted when it fails, and a clock."""
 
 import contextlib
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
@@ -50,7 +51,7 @@ class Outside(Agent[OptionsT]):
     def __init__(self, game: Game, options: OptionsT) -> None:
         super().__init__(game, options)
         if wanted := self._plays_only(game):
-            kind = type(self).__name__.lower()
+            kind = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
             raise InputError(f"a {kind} agent plays {wanted}, not {game.name}")
         self.traits = Traits("program", timed=True, has_log=options.log)
         self.user_code = self._watched()

@@ -51,7 +51,9 @@ class _Replies:
 
 
 def _board_text(position: Position) -> str:
-    """A digit for each cell; or, where a cell may hold any number, numbers with spaces between."""
+    """Give a digit for each cell, or numbers with spaces between, or in chess the FEN."""
+    if position.game.is_chess:
+        return position.fen
     holds_numbers = position.game.pieces == "numbers" or position.game.is_external
     return (" " if holds_numbers else "").join(map(str, position.cells()))
 
@@ -83,7 +85,7 @@ class Command(Executable):
 
     def _ask(self, position: Position, seconds: float) -> str:
         lines = (
-            ("position", *position.moves),
+            ("position", *filter(None, [position.origin]), *position.moves),
             ("board", _board_text(position)),
             ("legal", *position.legal_moves),
             ("go", max(1, round(1000 * seconds))),

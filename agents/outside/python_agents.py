@@ -15,19 +15,27 @@ from arena.usercode import pickling
 from arena.usercode.source import Source
 
 from .hosted import Hosted, HostedOptions, Reference
-from .kinds import course, cs50, kaggle, python, udacity
+from .kinds import course, cs50, kaggle, python, python_chess, udacity
 from .kinds.kind import Kind, Text
 
 # From the surest signs to the weakest: the first kind that fits decides.
-_KINDS = (course.Course, kaggle.Kaggle, udacity.Udacity, cs50.Cs50, python.Python)
+_KINDS = (
+    python_chess.PythonChess,
+    course.Course,
+    kaggle.Kaggle,
+    udacity.Udacity,
+    cs50.Cs50,
+    python.Python,
+)
 
 
 def _kind_of(source: object, context: OptionContext) -> type[Kind]:
+    kinds = _KINDS if context.game.is_chess else _KINDS[1:]
     if not isinstance(source, str):
-        return next(kind for kind in _KINDS if kind.is_object(source))
+        return next(kind for kind in kinds if kind.is_object(source))
     path, name = split_reference(source)
     text = Text(context.folder / Path(path).expanduser(), name)
-    if found := next((kind for kind in _KINDS if kind.is_in(text)), None):
+    if found := next((kind for kind in kinds if kind.is_in(text)), None):
         return found
     if name and text.functions and not kaggle.Kaggle.plays_only(context.game):
         raise InputError(
@@ -92,6 +100,7 @@ class _FileOrModule(HostedOptions):
 Course = _agent_type(course.Course)
 Cs50 = _agent_type(cs50.Cs50)
 Kaggle = _agent_type(kaggle.Kaggle)
+PythonChess = _agent_type(python_chess.PythonChess)
 Udacity = _agent_type(udacity.Udacity)
 
 

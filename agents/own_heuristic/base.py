@@ -41,7 +41,7 @@ class UserHeuristic(ABC):
         with unjitted(self._loaded.code.namespaces):
             what = self._how_it_fails(position, searcher)
         return InputError(
-            f"the heuristic {self._label} {what} in the position {str(position)!r}. "
+            f"the heuristic {self._label} {what} in the position {position.in_brief()!r}. "
             f"It was called as {self.use.call}"
         )
 

@@ -3,6 +3,14 @@
 from .picture import faces
 from .position import Position
 
+_REASONS = {
+    "checkmate": "checkmate",
+    "stalemate": "stalemate",
+    "repetition": "the same position came three times",
+    "fifty_moves": "fifty moves without a capture or a pawn move",
+    "material": "neither side has the material to mate",
+}
+
 
 def effect_of(before: Position, move: int) -> str:
     """Word what else a move does, to follow its name: ", and moves again"."""
@@ -18,6 +26,8 @@ def how_it_ended(end: Position, loser: str) -> str:
     game = end.game
     if end.is_cut_off:
         return "the game reached its most moves"
+    if end.reason:
+        return _REASONS[end.reason]
     if game.counted:
         most, fewest = sorted(_counts(end), reverse=True)
         return f"{most} {game.counted} to {fewest}"

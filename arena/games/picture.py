@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from .game import Square, straight_lines
 from .position import Position
-from .shipped.chess.squares import LETTERS
+from .shipped.chess.moves import origin_of, target_of
+from .shipped.chess.squares import LETTERS, row_and_column
 from .state import EMPTY, MOVER
 
 
@@ -36,7 +37,11 @@ class Cell:
 def picture(position: Position, chosen: Collection[Square] = ()) -> dict[Square, Cell]:
     """Give each square's cell. With some squares `chosen`, only their moves have targets."""
     game, moves = position.game, moves_through(position, chosen)
-    if game.move_at:
+    targets: set[Square | None]
+    if game.pieces == "chessmen":  # a piece is chosen first, and then its square
+        targets = {_squares_of(position, move)[bool(chosen)] for move in moves}
+        named = {}
+    elif game.move_at:
         targets = {landing(position, move) for move in moves}
         named = {square: m for m, squares in game.squares_of_moves.items() for square in squares}
     else:
@@ -97,12 +102,23 @@ def gaps(start: Position) -> set[Square]:
 
 def moves_through(position: Position, chosen: Collection[Square]) -> list[int]:
     """Give the legal moves that choosing all of these squares may mean."""
-    return [m for m, squares in _squares_by_move(position).items() if set(chosen) <= set(squares)]
+    squares_of = _squares_by_move(position).items()
+    if position.game.pieces == "chessmen":
+        return [move for move, squares in squares_of if squares[: len(chosen)] == list(chosen)]
+    return [move for move, squares in squares_of if set(chosen) <= set(squares)]
+
+
+def is_chosen_in_full(position: Position, chosen: Collection[Square]) -> bool:
+    """Say whether these squares leave one move. A chess piece with one move awaits its square."""
+    is_begun = len(chosen) > (position.game.pieces == "chessmen")
+    return is_begun and len(moves_through(position, chosen)) == 1
 
 
 def moves_off_the_board(position: Position) -> list[int]:
     """Give the legal moves that no square stands for by itself, such as `pass`."""
     game = position.game
+    if game.pieces == "chessmen":
+        return []
     return [m for m in position.legal if not game.move_at or m not in game.squares_of_moves]
 
 
@@ -114,6 +130,8 @@ def _squares_by_move(position: Position) -> dict[int, list[Square]]:
 def _squares_of(position: Position, move: int) -> list[Square]:
     """List the squares by which a person chooses a legal move."""
     game, mover = position.game, position.to_move
+    if game.pieces == "chessmen":
+        return [row_and_column(origin_of(move)), row_and_column(target_of(move))]
     if game.move_at:
         squares = game.squares_of_moves.get(move, [])
         return [square for square in squares if _owner(position, square) in (0, mover)]
@@ -128,7 +146,10 @@ def _squares_of(position: Position, move: int) -> list[Square]:
 
 def landing(position: Position, move: int) -> Square | None:
     """Where a legal move takes effect: the first of its cells that it fills, or else empties."""
-    squares, after = _squares_of(position, move), position.after(move)
+    squares = _squares_of(position, move)
+    if position.game.pieces == "chessmen":
+        return squares[-1]
+    after = position.after(move)
     if position.game.pieces == "numbers":
         # What leaves one cell for another is a piece, whatever its number.
         for origin, target in itertools.permutations(squares, 2) if len(squares) == 2 else ():

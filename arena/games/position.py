@@ -163,6 +163,10 @@ class Position:
         moves = lines.numbered(start.shown_line(self.moves), start._chess_state.ply)
         return f"{self._origin} {moves}".strip()
 
+    def in_brief(self) -> str:
+        """Name the position in a message: by its moves, or in chess by its FEN."""
+        return self.fen if self._game.is_chess else str(self)
+
     def random_move(self, key: int) -> int:
         """Pick a legal move that depends only on the key and on the number of moves so far."""
         return rng.choice(self.legal, key, len(self._history))

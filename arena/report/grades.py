@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from arena.games import Opening
 from arena.model.names import Labels
 from arena.stats.accuracy import BLUNDERS
 from arena.stats.findings import Findings
@@ -36,7 +37,7 @@ class Telling(NamedTuple):
 
     @property
     def ply(self) -> int:
-        return len(self.position.split()) + 1
+        return Opening(self.position).plies + 1
 
 
 class Accuracy(NamedTuple):

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from arena.common.errors import ArenaError
 from arena.common.text import pick, say
+from arena.games.shipped.chess import CHESS
 from arena.model.experiment import AgentSpec, Experiment, digest
 from arena.model.records import SEATS
 from arena.usercode.files import file_digest
@@ -31,6 +32,7 @@ from .file_names import (
     run_plots,
 )
 from .files import OwnFiles, Writer, write_csv, write_text
+from .pgn import games_as_pgn
 
 if TYPE_CHECKING:
     from .page import AgentPages
@@ -47,7 +49,7 @@ _CSV_TABLES = ("games", "pairings", "standings", "comparisons", "effects", "shee
 _PAPER_TABLE = re.compile(
     r"tables/(win_table|standings|comparisons|effects|faults|grid_\d\w*)\.\w+"
 )
-_PAGE = "report.html"
+_PAGE, _PGN = "report.html", "games.pgn"
 _LAST_FILE = "win_table.md"  # so a report is finished if this is current
 _NOTICE = "OUT_OF_DATE.txt"
 _UNFINISHED = (
@@ -64,8 +66,12 @@ _SOURCE_SUFFIXES = (".py", ".html", ".css", ".js")
 _SECONDS_DECIMALS = 7
 
 
-def _csv_outputs() -> dict[str, Output]:
-    return {f"{name}.csv": partial(Report._write_csv, name=name) for name in _CSV_TABLES}
+def _csv_outputs(experiment: Experiment) -> dict[str, Output]:
+    """List the files that every run writes, even without a report."""
+    tables: dict[str, Output] = {
+        f"{n}.csv": partial(Report._write_csv, name=n) for n in _CSV_TABLES
+    }
+    return tables | ({_PGN: Report._write_pgn} if experiment.game == CHESS.name else {})
 
 
 def _outputs(
@@ -75,7 +81,7 @@ def _outputs(
     each_agent: bool = False,
 ) -> dict[str, Output]:
     """List every file of a report with its writer. The plots come late, to be drawn meanwhile."""
-    outputs = _csv_outputs()
+    outputs = _csv_outputs(experiment)
     for file, table in paper_tables.items():
         outputs[file] = partial(Report._write_paper_table, table=table, suffix=Path(file).suffix)
     if each_agent:
@@ -93,7 +99,7 @@ def _outputs(
 
 def run_files(experiment: Experiment, *, report: bool = True) -> list[str]:
     """Name the files that a run will write, so that a clash is refused before any game."""
-    outputs = _outputs(experiment, ["png"]) if report else _csv_outputs()
+    outputs = _outputs(experiment, ["png"]) if report else _csv_outputs(experiment)
     return [*outputs, _NOTICE, *log_files(experiment).values()]
 
 
@@ -118,7 +124,7 @@ class Report:
         self._drawings: Mapping[str, Callable[[], Mapping[str, bytes]]] = {}
 
     def write_csv_only(self) -> None:
-        own, outputs = self._own, _csv_outputs()
+        own, outputs = self._own, _csv_outputs(self._results.experiment)
         self._remove_stale_grades()
         own.sync(self._writers(outputs), dict.fromkeys(outputs, self._source))
         has_report = not own.names.isdisjoint(_outputs(self._results.experiment).keys() - outputs)
@@ -180,6 +186,9 @@ class Report:
             write_csv(frame.round(decimals), path, free_text=[*SEATS, "opening", "moves"])
         else:
             write_csv(frame, path)
+
+    def _write_pgn(self, path: Path) -> None:
+        write_text(games_as_pgn(self._results.games, self._results.title), path)
 
     def _write_paper_table(self, path: Path, table: "Table", suffix: str) -> None:
         if suffix == ".csv":

@@ -93,4 +93,4 @@ def analyse_position(
     try:
         return interruptibly(agent, timed)
     except Fault as fault:
-        raise ArenaError(f"the agent gave no move in {str(position)!r}: {fault}") from None
+        raise ArenaError(f"the agent gave no move in {position.in_words()!r}: {fault}") from None

@@ -49,7 +49,7 @@ class _Host:
         """Get ready for an agent, without running any of its code."""
         source, options = Source(*agent["source"]), agent["options"]
         self._load_once = agent["load_once"]
-        self._start = self._position = Position.parse(find_game(game))
+        self._position = Position.parse(find_game(game))
         self._luck = Luck(functools.partial(self._pipes.notify, "seeded"))
         self._importer = Importer(source)
         self._importer.note_extension = note_use
@@ -82,13 +82,13 @@ class _Host:
         self._player = self._kind.player(self._load(), seed, seat)
         self._luck.after_loading()
 
-    def choose(self, history: list[int], seconds: float, bank: float) -> str:
+    def choose(self, origin: str, history: list[int], seconds: float, bank: float) -> str:
         assert self._player
         known = self._position
-        if history[: len(known.history)] != list(known.history):
-            known = self._start
+        if origin != known.origin or history[: len(known.history)] != list(known.history):
+            known = Position.set_up(known.game, origin)
         self._position = functools.reduce(Position.after, history[len(known.history) :], known)
-        its_own = Position(known.game, self._position.state, self._position.history)
+        its_own = Position(known.game, self._position.state, self._position.history, origin)
         return str(self._player(Turn(its_own, seconds, bank)))[:_LONGEST_ANSWER]
 
     def finish(self) -> bool:

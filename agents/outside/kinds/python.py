@@ -59,7 +59,7 @@ class Python(Kind):
         module = self.import_file() if source.file else importlib.import_module(source.module)
         agents = _agents_in(module)
         if source.file and not agents:
-            _refuse_a_heuristic(Path(source.file), source.name)
+            refuse_a_heuristic(Path(source.file), source.name)
         return self.pick(vars(module), agents)
 
     def player(self, agent: Any, seed: int, seat: int) -> Player:
@@ -81,7 +81,7 @@ def _heuristics(text: Text) -> list[ast.FunctionDef]:
 
 
 @functools.cache  # an agent is loaded for every game
-def _refuse_a_heuristic(file: Path, name: str | None) -> None:
+def refuse_a_heuristic(file: Path, name: str | None) -> None:
     for function in _heuristics(Text(file, name))[-1:]:
         raise Failure(
             f"{function.name} scores a board, where an agent chooses a move. To have arena search "

@@ -141,9 +141,12 @@ def as_argument(written: Any) -> Argument:
     return Role(written) if isinstance(written, str) and written in list(Role) else Given(written)
 
 
+AnyBoard = Layout | Replica | ChessBoard
+
+
 @dataclass(frozen=True)
 class Reading:
-    board: Layout | Replica | ChessBoard
+    board: AnyBoard
     arguments: tuple[Argument, ...]
     sides: tuple[Any, Any] = (1, 2)  # what the function calls the first player and the second
     owner: Part | Built | None = None  # a method's `self`, or a module whose globals are set

@@ -14,6 +14,7 @@ from ..calling.layout import Layout
 from ..calling.leaf import has_pits
 from ..calling.reading import (
     SMALL_BOARDS,
+    AnyBoard,
     Argument,
     Given,
     Reading,
@@ -21,7 +22,6 @@ from ..calling.reading import (
     Worked,
     as_argument,
 )
-from ..calling.replay import Replica
 from ..loading import Found
 from ..request import Request
 from . import hints, names
@@ -90,7 +90,7 @@ class Arguments:
                 yield *arguments[:place], own, *arguments[place + 1 :]
 
     def lists(
-        self, board: Layout | Replica, boards: list[Any], has_a_board: bool
+        self, board: AnyBoard, boards: list[Any], has_a_board: bool
     ) -> Iterator[tuple[Any, ...]]:
         """`boards` may stand for the board. If it `has_a_board`, its owner holds one already."""
         bits = _OF_BITBOARDS if isinstance(board, Layout) and board.type == "bitboards" else []

@@ -5,10 +5,12 @@ from types import ModuleType
 from typing import Any
 
 from ...tracing.tables import key_of
+from ..calling.call import FAILURES
 from ..calling.chess_board import ChessBoard
 from ..calling.layout import Layout
 from ..calling.leaf import Leaf
 from ..calling.reading import (
+    AnyBoard,
     Built,
     Cells,
     Example,
@@ -40,7 +42,11 @@ class Candidates:
         return self._readings(layout, {Role.BOARD: self._board(layout)}, sides)
 
     def on_a_chess_board(self, board: ChessBoard, sides: Pair) -> list[Reading]:
-        example = board.at(Leaf.of(positions(self._game)[0], 1, 1))
+        position = positions(self._game)[0]
+        try:
+            example = board.at(Leaf.of(position, 1, 1))
+        except FAILURES:  # of its own class of board, which the trial will report
+            example = position.chess_board
         return self._readings(board, {Role.BOARD: example}, sides)
 
     def owner_on(self, layout: Layout) -> Any:
@@ -67,7 +73,7 @@ class Candidates:
     def _board(self, layout: Layout) -> Any:
         return layout.converter(self._game)(positions(self._game)[0].board)
 
-    def _readings(self, board: Any, example: Example, sides: Pair) -> list[Reading]:
+    def _readings(self, board: AnyBoard, example: Example, sides: Pair) -> list[Reading]:
         data = [each for each, value in example.items() if not isinstance(value, ModuleType)]
         readings = []
         for owner in self._owners.of_the_function(example, sides, board):

@@ -11,7 +11,7 @@ from arena.games import BLOCKED
 from ...tracing.tables import key_of
 from ..calling.layout import USUAL_SYMBOLS, Layout
 from ..calling.leaf import has_pits
-from ..calling.reading import Argument, Given, Reading, Returns, Role, ScoresFor
+from ..calling.reading import AnyBoard, Argument, Given, Reading, Returns, Role, ScoresFor
 from ..calling.replay import Replica
 from ..request import Request
 from . import names
@@ -124,7 +124,7 @@ class Evidence:
         if has_pits(self._bench.game):
             are_shown = isinstance(board, Replica) and bool(board.turns)
         else:
-            are_shown = isinstance(board, Replica) or board.type != "bitboards"
+            are_shown = not isinstance(board, Layout) or board.type != "bitboards"
         is_agreed = trial.is_fair or not trial.can_recolour
         return are_shown and trial.heeds_its_side and is_agreed and not trial.is_reversed
 
@@ -186,7 +186,7 @@ class Evidence:
         by_board = collections.defaultdict(list)
         for trial in trials:
             board = trial.reading.board
-            by_board[board if isinstance(board, Layout) else id(board.rule)].append(trial)
+            by_board[id(board.rule) if isinstance(board, Replica) else board].append(trial)
         return [each for own in by_board.values() for each in _best(own, _favours_its_side)]
 
     # Arguments whose meaning a name leaves open.
@@ -268,7 +268,7 @@ def _without_needless_symbols(trials: list[Trial]) -> list[Trial]:
     return [trial for trial in trials if trial in usual or has_a_reason(trial)]
 
 
-def _has_usual_symbols(board: Layout | Replica) -> bool:
+def _has_usual_symbols(board: AnyBoard) -> bool:
     """What stands for an empty cell of a replica is no choice of arena's."""
     symbols = board.symbols or USUAL_SYMBOLS
     return symbols[1:3] == USUAL_SYMBOLS[1:] and (isinstance(board, Replica) or symbols[0] == 0)

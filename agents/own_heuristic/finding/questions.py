@@ -16,9 +16,6 @@ from .evidence import Rival
 from .trial import MANY, MOST_SECONDS, Bench, Trial, are_close
 
 _MOST_READINGS_SHOWN, _MOST_CALLS_SHOWN = 12, 4
-_WRAPPER = (
-    "add a function `score(board, piece)` to the file, which makes its arguments and calls it"
-)
 
 
 def which_reading(rivals: list[Rival]) -> str:
@@ -99,10 +96,15 @@ def _which_call(rivals: list[Rival], bench: Bench) -> str:
     )
 
 
+def _wrapper(game: Game) -> str:
+    form = "score(board)" if game.is_chess else "score(board, piece)"
+    return f"add a function `{form}` to the file, which makes its arguments and calls it"
+
+
 def _cure(reading: Reading, bench: Bench) -> str:
     found = bench.found
     if not (found.owner and isinstance(reading.owner, Built)):
-        return _WRAPPER
+        return _wrapper(bench.game)
     name = f"FILE:bot.{found.function.__name__}"
     return f"put `bot = {found.owner.__name__}(...)` in the file, and name the heuristic {name}"
 
@@ -128,9 +130,14 @@ def _likeliest_cause(trials: list[Trial], bench: Bench) -> str:
     if not trials:
         return (
             "arena cannot tell where it gets the board from. Say what each argument is, as in "
-            f"`arguments: [side, board]`. Or else {_WRAPPER}"
+            f"`arguments: [side, board]`. Or else {_wrapper(bench.game)}"
         )
     trial = max(trials, key=_how_far_it_gets)
+    if trial.runs and bench.game.is_chess:
+        return (
+            "its score does not depend on the board that it is given. If it reads a total that "
+            "its own search keeps move by move, name the function that works it out from a board"
+        )
     if trial.runs:
         call = in_words(trial.reading, bench.found, bench.game)
         score = next(score for score in trial.scores(MANY) if not math.isnan(score))
@@ -149,10 +156,13 @@ def how_it_fails(trial: Trial) -> str:
         return f"it needs a library that is not installed: {error}"
     if trial.call is None:
         return f"making its objects raised {described(error, bench.found.function)}, for {call}"
+    options = "the options `board` and `arguments` describe"
+    if bench.game.is_chess:
+        options = "the option `arguments` describes"
     return (
         f"it {trial.call.failure(bench.leaf(number))} in the position "
-        f"{str(bench.position(number))!r}, called as {call}. If that call is wrong, the options "
-        f"`board` and `arguments` describe another. Or else {_cure(trial.reading, bench)}"
+        f"{bench.position(number).in_brief()!r}, called as {call}. If that call is wrong, "
+        f"{options} another. Or else {_cure(trial.reading, bench)}"
     )
 
 

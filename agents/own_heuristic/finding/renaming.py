@@ -5,6 +5,7 @@ from typing import Any
 
 from ..calling.layout import USUAL_SYMBOLS, Layout
 from ..calling.reading import Reading
+from ..calling.replay import Replica
 from ..calling.rules import Listed, Parts
 
 
@@ -28,6 +29,6 @@ def renamed(reading: Reading, symbol: Any) -> Reading:
     board = reading.board
     if isinstance(board, Layout):
         board = board.with_(symbols=tuple(map(new, board.symbols or USUAL_SYMBOLS)))
-    else:
+    elif isinstance(board, Replica):
         board = dataclasses.replace(board, rule=in_rule(board.rule))
     return dataclasses.replace(reading, board=board, sides=tuple(map(new, reading.sides)))

@@ -31,6 +31,12 @@ from .passing import Passing, passings
 
 _BY_MATERIAL = "as a lead in material shows"
 _USUAL_SIDES: list[Pair] = [(True, False), (1, -1), (0, 1), (1, 2)]
+_COLOURS_IN_WORDS: list[Pair] = [
+    (style(white), style(black))
+    for white, black in (("white", "black"), ("w", "b"))
+    for style in (str.lower, str.title, str.upper)
+]
+_HAS_A_SIDE = (1, 1, -1, -1)
 _OPENINGS = (  # each has a quiet last move for either side, and no check without its pieces
     "e4 e5 Nf3 Nc6 Bc4 Bc5 d3 d6",
     "d4 d5 c4 e6 Nc3 Nf6 Bg5 Be7",
@@ -43,7 +49,7 @@ _SIGNS: dict[tuple[int, ...], ScoresFor | None] = {
     (-1, -1, -1, -1): "second",
     (1, -1, 1, -1): "mover",
     (-1, 1, -1, 1): "last_mover",
-    (1, 1, -1, -1): None,  # it is told its side
+    _HAS_A_SIDE: None,
 }
 
 
@@ -89,7 +95,7 @@ class _Finder:
         for trial in (other for each in trials for other in self._meanings(each)):
             rivals += [r for r in self._with_whose_score(trial) if not any(map(r.is_like, rivals))]
         if not rivals:
-            raise InputError(self._why_none_fits())
+            raise InputError(questions.why_none_fits(self.tried, self.bench))
         if len(rivals) > 1:
             raise InputError(questions.which_reading(rivals))
         if kept := self._counters.at_rest(rivals[0].trial) + self._kept_on_its_board(rivals[0]):
@@ -104,19 +110,17 @@ class _Finder:
 
     def _boards(self) -> Iterator[ChessBoard]:
         """Give the forms of board to try: a subclass first, if it has what the function uses."""
-        real, used = python_chess().Board, self._project.names_used_by(self._found.function)
-        for kind in self._project.classes:
-            if (
-                issubclass(kind, real)
-                and kind is not real
-                and not kind.__module__.startswith("chess")
-            ):
-                own = set(dir(kind)) | self._project.stored_by(
-                    self._project.reached_from(kind.__init__)
-                )
-                if kind is self._found.owner or not used.isdisjoint(own - set(dir(real()))):
-                    yield ChessBoard(kind)
+        yield from map(ChessBoard, filter(self._is_its_own_board, self._project.classes))
         yield from (ChessBoard(), ChessBoard(as_fen=True))
+
+    def _is_its_own_board(self, kind: Any) -> bool:
+        project, real = self._project, python_chess().Board
+        if not issubclass(kind, real) or kind.__module__.partition(".")[0] == "chess":
+            return False
+        stored = project.stored_by(project.reached_from(kind.__init__))
+        added = stored.union(dir(kind)).difference(dir(real()))
+        used = project.names_used_by(self._found.function)
+        return kind is self._found.owner or not used.isdisjoint(added)
 
     def _sound_trials(self, board: ChessBoard) -> list[Trial]:
         """Give those with the first names for the sides that make it follow a side, or heed one."""
@@ -124,7 +128,7 @@ class _Finder:
         for sides in self._sides():
             readings = map(self._with_weights, self._candidates.on_a_chess_board(board, sides))
             trials = list(filter(self._is_sound, map(self._trial, readings)))
-            if following := [each for each in trials if _signs(each) == (1, 1, -1, -1)]:
+            if following := [each for each in trials if _signs(each) == _HAS_A_SIDE]:
                 return following
             if trials and not any(_has_sides(each.reading) for each in trials):
                 return _with_fewest_failures(trials)
@@ -140,12 +144,14 @@ class _Finder:
         used = sorted(project.globals_used_by(function))
         named = {name.lower(): value for name, value in project.named_values(used)}
         words = sorted({each for each in project.values_used_by(function) if isinstance(each, str)})
-        pairs = [(w, b) for w, b in map(_colours_named, words) if w]
+        pairs = [pair for word in words for pair in _COLOURS_IN_WORDS if word in pair]
         if "white" in named:
-            other = next(pair[pair[0] == named["white"]] for pair in _both_ways(named["white"]))
-            pairs.insert(0, (named["white"], named.get("black", other)))
-        is_negated = any(Passing.NEGATED in self._passings(name) for name in self._names)
-        return list({repr(p): p for p in [*[(1, -1)] * is_negated, *pairs, *_USUAL_SIDES]}.values())
+            white = named["white"]
+            usual = (black for own, black in _USUAL_SIDES if repr(own) == repr(white))
+            pairs.insert(0, (white, named.get("black", next(usual, None))))
+        if any(Passing.NEGATED in self._passings(name) for name in self._names):
+            pairs.insert(0, (1, -1))
+        return list({repr(pair): pair for pair in pairs + _USUAL_SIDES}.values())
 
     def _with_weights(self, reading: Reading) -> Reading:
         if self._request.arguments is not None or not self._request.weights.size:
@@ -183,16 +189,14 @@ class _Finder:
             return [argument, Given(USUAL_DEPTH)]
         if argument not in (Role.SIDE, Role.OWN_TURN):
             return [argument]
-        passed, is_alone = (
-            self._passings(name),
-            trial.reading.roles().count(Role.SIDE) == (argument is Role.SIDE),
-        )
+        passed, sides = self._passings(name), trial.reading.roles().count(Role.SIDE)
+        is_alone = sides == (1 if argument is Role.SIDE else 0)  # no other argument names a side
         by_turn = Role.MOVER if argument is Role.SIDE or is_alone else Role.OWN_TURN
         if passed & {Passing.ALTERNATES, Passing.NEGATED} or passed == {Passing.TURN}:
             return [by_turn]
         if Passing.STAYS in passed:
             return [Role.SIDE if is_alone else argument]
-        is_plain = argument is Role.SIDE and _signs(trial) == (1, 1, -1, -1)
+        is_plain = argument is Role.SIDE and _signs(trial) == _HAS_A_SIDE
         return [argument] if is_plain and not names.is_the_turn(name) else [Role.SIDE, by_turn]
 
     # Whose score it is.
@@ -218,39 +222,16 @@ class _Finder:
         used = project.names_used_by(self._found.function) - set(dir(real))
         return sorted(used & project.changes.from_outside)
 
-    def _why_none_fits(self) -> str:
-        if any(each.runs and not each.reads_the_board for each in self.tried):
-            return (
-                "its score does not depend on the board that it is given. If it reads a total that "
-                "its own search keeps move by move, name the function that works that out from a board"
-            )
-        return questions.why_none_fits(self.tried, self.bench)
-
 
 def _with_its_maximiser(trial: Trial) -> Trial:
     """A flag such as `is_max` is true when the side for which the function scores is to move."""
-    reading = trial.reading
-    parameters = names.parameters_of(trial.bench.found.function)[
-        trial.bench.found.owner is not None :
-    ]
+    reading, found = trial.reading, trial.bench.found
+    parameters = names.parameters_of(found.function)[1 if found.owner else 0 :]
     pairs = zip(reading.arguments, parameters, strict=False)
     has_a_flag = any(role is Role.MOVER and names.is_a_flag(each.name) for role, each in pairs)
     if has_a_flag and _SIGNS.get(_signs(trial)) == "second":
         return Trial(trial.bench, replace(reading, sides=reading.sides[::-1]))
     return trial
-
-
-def _both_ways(white: Any) -> list[Pair]:
-    return [pair for pair in _USUAL_SIDES if repr(pair[0]) == repr(white)] or [(white, None)]
-
-
-def _colours_named(word: str) -> Pair:
-    """Give the names of both colours in the style of one, or two empty ones."""
-    for white, black in (("white", "black"), ("w", "b")):
-        for style in (str.lower, str.title, str.upper):
-            if word in (style(white), style(black)):
-                return style(white), style(black)
-    return "", ""
 
 
 def _has_sides(reading: Reading) -> bool:
@@ -270,18 +251,15 @@ def _with_fewest_failures(trials: list[Trial]) -> list[Trial]:
 def _signs(trial: Trial) -> tuple[int, ...]:
     """Say, as `_SIGNS` lists it, how a great lead of White's moves the score; 0 where it varies."""
 
+    def lead(opening: str, searcher: int, to_move: int) -> float:
+        leaves = (Leaf.of(_ahead(opening, side, to_move), searcher, searcher) for side in (1, 2))
+        white, black = map(trial.score, leaves)
+        return 0 if are_close(white, black) else white - black
+
     def sign(searcher: int, to_move: int) -> int:
-        scores = (
-            [
-                trial.score(Leaf.of(_ahead(opening, side, to_move), searcher, searcher))
-                for side in (1, 2)
-            ]
-            for opening in _OPENINGS
-        )
-        leads = {
-            0 if are_close(a, b) else 1 if a > b else -1 for a, b in scores if not math.isnan(a + b)
-        }
-        return leads.pop() if len(leads) == 1 else 0
+        leads = (lead(opening, searcher, to_move) for opening in _OPENINGS)
+        signs = {(each > 0) - (each < 0) for each in leads if not math.isnan(each)}
+        return signs.pop() if len(signs) == 1 else 0
 
     return tuple(itertools.starmap(sign, itertools.product((1, 2), (1, 2))))
 

@@ -105,7 +105,7 @@ class Squares(chess.SquareSet):
     def tolist(self) -> list[bool]:
         return [square in self for square in chess.SQUARES]
 
-    intersection, union, difference = __and__, __or__, __sub__
+    intersection, union, difference = __and__, __or__, __sub__  # type: ignore[assignment]
 
 
 class _Attacks(Squares):
@@ -248,7 +248,7 @@ def _never(self: "Board") -> bool:
     return False
 
 
-def _pieces(kind: int | None) -> property:
+def _pieces(kind: int | None) -> Any:
     return property(lambda self: mask_of(kind, None))
 
 
@@ -263,9 +263,8 @@ class Board(chess.Board):
 
     # The pieces.
 
-    pawns, knights, bishops = _pieces(chess.PAWN), _pieces(chess.KNIGHT), _pieces(chess.BISHOP)  # type: ignore[assignment]
-    rooks, queens, kings = _pieces(chess.ROOK), _pieces(chess.QUEEN), _pieces(chess.KING)  # type: ignore[assignment]
-    occupied = _pieces(None)  # type: ignore[assignment]
+    pawns, knights, bishops, rooks, queens, kings = map(_pieces, chess.PIECE_TYPES)
+    occupied = _pieces(None)
 
     @property
     def occupied_co(self) -> Any:  # type: ignore[override]

@@ -42,6 +42,7 @@ _ADVICE = {
     "is given too many": "Hand over at most nine cells of one line at a time",
     "loop whose end": "Give the loop a fixed length, as in `for step in range(8)` with a `break`",
     "order depends": "Go through all the possible items instead, and skip those that are absent",
+    "moves one by one": "A count of them, as in `board.legal_moves.count()`, can be traced",
     "known to be pure": "Move that call out of the function",
 }
 
@@ -160,6 +161,6 @@ def _compare(found: Traced, call: Call, inputs: AnyInputs) -> None:
         if math.isnan(by_tables):
             left += not math.isnan(own)
         elif by_tables != own:
-            raise Untraceable(f"its trace differs from it in the position {str(position)!r}")
+            raise Untraceable(f"its trace differs from it in the position {position.in_brief()!r}")
     if 2 * left > _POSITIONS_COMPARED:
         raise Untraceable("its numbers are too large for tables to hold exactly")

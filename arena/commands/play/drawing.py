@@ -14,6 +14,7 @@ from arena.common.errors import InputError
 from arena.games import BLOCKED, EMPTY, Position
 from arena.games.game import Square
 from arena.games.picture import Cell, gaps, landing, moves_through, picture
+from arena.games.shipped.chess.squares import FIGURINES
 from arena.report.files import replacing
 
 from .explanation import block_in_play, block_name
@@ -38,6 +39,7 @@ _RESULT_MILLISECONDS = 3000
 _GIF_MARK = b"A game replayed by arena"
 _SHORTEST_MILLISECONDS = 20  # browsers slow down anything quicker
 _PAPER, _FRAME, _STONE = "#ffffff", "#cfd7e1", "#7d8896"
+_CHESS_SQUARES, _LAST_SQUARE = ("#eadfc8", "#b3906a"), "#f2e25c"
 _INK, _MUTED, _FAINT = "#1c2430", "#566171", "#9aa4b0"
 
 
@@ -86,6 +88,7 @@ class Scene:
     buttons: tuple[Button, ...] = ()
     chosen: tuple[Square, ...] = ()  # the squares clicked so far, of a move that takes several
     move_buttons: tuple[Button, ...] | None = None  # for moves that are no square, if any can be
+    turned: bool = False  # round, for a person who plays Black
 
     @property
     def all_buttons(self) -> tuple[Button, ...]:
@@ -104,6 +107,7 @@ class Geometry:
 
     def __init__(self, scene: Scene) -> None:
         self._game = game = scene.position.game
+        self.turned = scene.turned
         rows, columns = shape = game.shape_as_drawn
         self._block = game.block or max(shape)
         row_gaps, column_gaps = ((length - 1) // self._block * _GAP for length in shape)
@@ -122,6 +126,9 @@ class Geometry:
         self.size = _WIDTH, round(top + bool(scene.buttons) * (_BUTTON_HEIGHT + _PLATE_TOP))
 
     def box(self, square: Square) -> Box:
+        if self.turned:
+            rows, columns = self._game.shape
+            square = rows - 1 - square[0], columns - 1 - square[1]
         down, across = (index * self.cell + index // self._block * _GAP for index in square)
         left, top = self.board.left + across, self.board.top + down
         return Box(left, top, left + self.cell, top + self.cell)
@@ -226,7 +233,9 @@ class _Drawing:
         meant = moves_through(self._position, [*scene.chosen, pointed]) if pointed else []
         previewed = self._landing(meant[0]) if scene.choosing and len(meant) == 1 else None
         for square, cell in self._cells.items():
-            if cell.label and square not in self._gaps:
+            if self._game.pieces == "chessmen":
+                self._chess_square(square, cell)
+            elif cell.label and square not in self._gaps:
                 self._labelled_cell(self._box(square), cell, square == previewed)
             elif not cell.label:
                 self._cell(geometry.box(square), cell, square == previewed)
@@ -300,6 +309,19 @@ class _Drawing:
         elif offered and cell.content == EMPTY and not (self._game.lines and self._game.row_labels):
             canvas.disc(centre, size * 0.09, blend(self._mover_colour, _PAPER, 0.6))
 
+    def _chess_square(self, square: Square, cell: Cell) -> None:
+        box, ground = self._geometry.box(square), _CHESS_SQUARES[sum(square) % 2]
+        self._canvas.rectangle(box, blend(_LAST_SQUARE, ground, 0.6) if cell.last else ground, 0)
+        if cell.letter:
+            self._chessman(box.centre, box.width, cell.letter)
+
+    def _chessman(self, centre: Point, size: float, letter: str) -> None:
+        """A white piece is the solid figurine in white, with the hollow one over it."""
+        box, solid = Box.around(centre, size), FIGURINES[letter.lower()]
+        self._canvas.text(box, solid, size * 0.9, _PAPER if letter.isupper() else _INK)
+        if letter.isupper():
+            self._canvas.text(box, FIGURINES[letter], size * 0.9, _INK)
+
     def _ground(self, cell: Cell) -> str:
         if cell.content == BLOCKED:
             return _STONE
@@ -311,7 +333,9 @@ class _Drawing:
 
     def _piece(self, centre: Point, size: float, seat: int, colour: str) -> None:
         canvas, pieces = self._canvas, self._game.pieces
-        if pieces == "marks" and seat == 1:
+        if pieces == "chessmen":
+            self._chessman(centre, size, "Kk"[seat - 1])
+        elif pieces == "marks" and seat == 1:
             left, top, right, bottom = Box.around(centre, size * 0.23)
             canvas.line((left, top), (right, bottom), colour, size * 0.11)
             canvas.line((left, bottom), (right, top), colour, size * 0.11)

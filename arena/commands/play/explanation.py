@@ -1,6 +1,7 @@
 """A game in words: analyses, results and hints, and moves as people type them."""
 
 import contextlib
+import dataclasses
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from arena.common.errors import InputError
 from arena.common.text import plural, shorten
 from arena.games import Game, Position
 from arena.games.narration import effect_of, how_it_ended
+from arena.games.shipped.chess.squares import COLOURS
 from arena.model.records import SEATS
 
 YOU = "You"
@@ -29,20 +31,44 @@ def score_in_words(score: float | None) -> str:
     return f"{'win' if score > 0 else 'loss'} in {plies:.0f} {'ply' if plies == 1 else 'plies'}"
 
 
+def as_shown(analysis: Analysis, position: Position) -> Analysis:
+    """Write an analysis's moves as people are shown them."""
+    if not position.game.is_chess:
+        return analysis
+
+    def shown(move: str) -> str:
+        return position.shown(position.index_of(move))
+
+    return dataclasses.replace(
+        analysis,
+        position=position.in_words(),
+        move=analysis.move and shown(analysis.move),
+        moves=analysis.moves and {shown(move): score for move, score in analysis.moves.items()},
+        pv=analysis.pv and position.shown_line(analysis.pv),
+    )
+
+
 def explained(analysis: Analysis, position: Position) -> str:
     """Write the lines that `arena analyse` prints for one position."""
-    side = SEATS[position.to_move - 1]
+    side = side_in_words(position)
+    analysis = as_shown(analysis, position)
     facts: dict[str, str | None] = {"position": analysis.position or "the start"}
     if position.is_over:
         ending = "won" if position.winner == position.to_move else "lost"
-        facts["result"] = f"the {side} player has {ending}" if position.winner else "a draw"
+        facts["result"] = f"{side} has {ending}" if position.winner else "a draw"
+        facts["reason"] = how_it_ended(position, "") if position.game.is_chess else None
     else:
-        facts |= {"to move": f"the {side} player", **_choice(analysis), **_effort(analysis)}
+        facts |= {"to move": side, **_choice(analysis), **_effort(analysis)}
     lines = [f"{name:<10}{value}" for name, value in facts.items() if value]
     if analysis.moves:
         lines.append("moves")
         lines += [f"  {move:<8}{score_in_words(score)}" for move, score in analysis.moves.items()]
     return "\n".join(lines)
+
+
+def side_in_words(position: Position) -> str:
+    seat = position.to_move - 1
+    return COLOURS[seat] if position.game.is_chess else f"the {SEATS[seat]} player"
 
 
 def _choice(a: Analysis) -> dict[str, str | None]:
@@ -101,8 +127,8 @@ def effort_in_words(decision: Decision, seconds: float) -> str:
     return ", ".join([*depth, *nodes, f"{seconds:.3f} s"])
 
 
-def hint_in_words(analysis: Analysis) -> str:
-    proof = ""
+def hint_in_words(analysis: Analysis, position: Position) -> str:
+    analysis, proof = as_shown(analysis, position), ""
     if analysis.result == "draw":
         proof = " (a draw with best play)"
     elif analysis.result and analysis.score is not None:
@@ -130,6 +156,8 @@ def block_in_play(position: Position) -> str:
 def read_move(position: Position, typed: str) -> int:
     """Give the legal move that was meant, or raise `InputError` with the reason."""
     game, legal = position.game, position.legal
+    if game.is_chess:
+        return position.index_of("".join(unicodedata.normalize("NFKC", typed).split()))
     if not game.lists_every_move:
         return _by_its_words(position, typed)
     text = _SEPARATORS.sub("", unicodedata.normalize("NFKC", typed)).casefold()

@@ -151,12 +151,12 @@ class Replay:
     def caption(self, ply: int) -> str:
         if ply == 0:
             return "The start"
-        count, move = f"Move {ply} of {self.end}", self.positions[ply].moves[-1]
+        before, played = self.positions[ply - 1], self.positions[ply].history[-1]
+        count, move = f"Move {ply} of {self.end}", before.shown(played)
         if ply <= self.start:
             return f"{count}: {move}, from the opening"
         if any(fault["ply"] == ply for fault in self._faults):
             return f"{count}: {move}, at random after a fault"
-        before, played = self.positions[ply - 1], self.positions[ply].history[-1]
         return f"{count}: {self.names[before.to_move - 1]} {move_made(before, played)}"
 
     def faults_at(self, ply: int) -> list[str]:

@@ -78,7 +78,7 @@ class Starts:
     plies: int = 0
 
     def __post_init__(self) -> None:
-        if self.plies and self.given.history:
+        if self.plies and not self.given.is_the_start:
             raise InputError("give a position or --opening-plies, not both")
         if self.given.is_over:
             raise InputError(f"the game is already over after {shorten(str(self.given))!r}")

@@ -15,9 +15,11 @@ from arena.common.text import find
 from arena.games import BLOCKED, EMPTY, Game, Position
 from arena.games.game import Square
 from arena.games.picture import Cell, gaps, moves_off_the_board, picture
+from arena.games.shipped.chess.squares import COLOURS, FIGURINES
 from arena.model.records import SEATS
 
 from .explanation import (
+    as_shown,
     block_in_play,
     block_name,
     effort_in_words,
@@ -32,6 +34,9 @@ from .players import Side, read_starter
 
 _PLAYER_COLOURS = {1: "1;38;5;33", 2: "1;38;5;214"}  # blue and orange suit colour-blind eyes
 _BOLD, _FAINT, _REVERSED = "1", "38;5;244", "7"
+_CHESS_SQUARES, _LAST_SQUARE = ("48;5;180", "48;5;137"), "48;5;143"
+_CHESSMEN = ("38;5;16", "38;5;231")  # Black's and White's
+_AS_TEXT = "\ufe0e"  # or a pawn may be drawn as an emoji
 _FANCY = "●·▒─│┌┬┐├┼┤└┴┘"
 _AS_ASCII = str.maketrans(_FANCY, "o.#-|+++++++++")
 _WIDTH = 80
@@ -58,6 +63,8 @@ class Look:
         return f"\x1b[{colour}m{text}\x1b[0m" if self.colour else text
 
     def mark(self, game: Game, player: int) -> str:
+        if game.pieces == "chessmen":
+            return COLOURS[player - 1]
         discs = game.pieces == "discs" and self.colour and self.unicode
         return "●" if discs else "XO"[player - 1]
 
@@ -154,6 +161,8 @@ class _Board:
         left, right = "[]" if cell.last else "**" if cell.winning else "  "
         if square in self._gaps:
             return " " * width
+        if self._game.pieces == "chessmen":
+            return self._chess_square(square, f"{left}{{}}{right}")
         if cell.label:
             text = f"{left}{printable(cell.label).rjust(self._width)}{right}"
             return look.paint(text, _PLAYER_COLOURS[cell.owner]) if cell.owner else text
@@ -168,6 +177,16 @@ class _Board:
             return look.paint(f"{left}{mark}{right}".center(width), reversed_colour)
         before, after = f"{left}?{right}".center(width).split("?")
         return before + look.piece(self._game, cell.content) + after
+
+    def _chess_square(self, square: Square, form: str) -> str:
+        look, cell = self._look, self._cells[square]
+        if not (look.colour and look.unicode):
+            piece = FIGURINES.get(cell.letter) if look.unicode else cell.letter
+            return form.format(piece or "·")
+        # The solid figurines, in each side's colour, look right on light and dark terminals alike.
+        ground = _LAST_SQUARE if cell.last else _CHESS_SQUARES[sum(square) % 2]
+        piece = FIGURINES[cell.letter.lower()] + _AS_TEXT if cell.letter else " "
+        return look.paint(f" {piece} ", f"{ground};{_CHESSMEN[cell.content == 1]}")
 
     def _empty_sign(self, cell: Cell) -> str:
         game, move = self._game, self._game.index_of(cell.move)
@@ -211,8 +230,8 @@ class Console:
     def introduce(self, start: Position, names: tuple[str, ...], seed: int) -> None:
         players = (self.named(start, name, seat) for seat, name in enumerate(names, start=1))
         self.say(f"{start.game.title}: {' against '.join(players)}, seed {seed}")
-        if start.history:
-            self.say(f"Opening: {start}")
+        if not start.is_the_start:
+            self.say(f"Opening: {start.in_words()}")
 
     def take_reply(self, live: LiveGame, reply: Reply | Fault) -> None:
         """Announce an agent's move or fault, and carry it out."""
@@ -221,19 +240,19 @@ class Console:
             self.say(printable(f"{name} gave no move. {reply}"))
             live.forfeit(reply)
             return
-        move = position.text_of(reply.decision.move)
+        move, shown = position.text_of(reply.decision.move), position.shown(reply.decision.move)
         live.play(reply.decision.move)
         # On one screen the two streams make one sentence, so that the move is not shown twice.
         shared = self._moves.isatty() and self._screen.isatty()
         sentence = f"{self.named(position, name, position.to_move)} plays "
-        self.say(sentence, end="" if shared else f"{move}\n")
-        print(move, file=self._moves, flush=True)
+        self.say(sentence, end="" if shared else f"{shown}\n")
+        print(shown if shared else move, file=self._moves, flush=True)
         if self._verbose:
             self.say(f"  {effort_in_words(*reply)}")
 
-    def list_scores(self, analysis: Analysis) -> None:
+    def list_scores(self, position: Position, analysis: Analysis) -> None:
         """List every move's score, the best first."""
-        scores = analysis.moves or {}
+        scores = as_shown(analysis, position).moves or {}
         if not scores:
             return
         ranked = sorted(scores, key=lambda move: (scores[move] is None, -(scores[move] or 0)))
@@ -246,8 +265,8 @@ class Console:
             self.say(f"    {row.rstrip()}")
 
     def sign_off(self, position: Position) -> None:
-        if position.history:
-            self.say(f"Position: {position}")
+        if not position.is_the_start:
+            self.say(f"Position: {position.in_words()}")
 
 
 def ask_starter(console: Console, sides: Sequence[Side]) -> int | None:
@@ -293,10 +312,10 @@ def _instructions(live: LiveGame) -> str:
 
 
 def _agent_moves(live: LiveGame, console: Console) -> None:
-    scores = live.every_score()
+    position, scores = live.position, live.every_score()
     console.take_reply(live, live.next_move().ask())
     if scores and not live.fault:
-        console.list_scores(scores.ask())
+        console.list_scores(position, scores.ask())
 
 
 def _person_acts(live: LiveGame, console: Console) -> None:
@@ -325,7 +344,7 @@ def _obeyed(command: str, live: LiveGame, console: Console) -> bool:
         else:
             console.say("There is no move to take back.")
     elif find(command, ("hint",)):
-        console.say(hint_in_words(live.hint().ask()))
+        console.say(hint_in_words(live.hint().ask(), live.position))
     elif find(command, ("help", "?")):
         console.say(_instructions(live))
     else:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from arena.agent import Analysis, Fault
 from arena.common.errors import ArenaError, import_extra
 from arena.games.game import Square
-from arena.games.picture import moves_off_the_board, moves_through
+from arena.games.picture import is_chosen_in_full, moves_off_the_board, moves_through
 
 from .drawing import BACKGROUND, MOVE_BUTTONS, Button, Geometry, Point, Scene, draw, replay_scene
 from .explanation import YOU, block_in_play, hint_in_words
@@ -135,6 +135,8 @@ class PlayControls(Controls):
             buttons=tuple(self.actions()),
             chosen=self._chosen,
             move_buttons=tuple(self.move_actions()) if has_buttons else None,
+            turned=game.pieces == "chessmen"
+            and [bool(p.agent) for p in live.seats] == [True, False],
         )
 
     def _status(self) -> str:
@@ -144,7 +146,7 @@ class PlayControls(Controls):
         if not self._choosing:
             return "Paused" if self._paused else f"{name} is thinking…"
         if self._hint_wanted:
-            return hint_in_words(self._hint) if self._hint else "Looking for a hint…"
+            return hint_in_words(self._hint, live.position) if self._hint else "Looking for a hint…"
         where = f", on board {block}" if (block := block_in_play(live.position)) else ""
         return ("Your move" if name == YOU else f"{name} to move") + where
 
@@ -174,8 +176,9 @@ class PlayControls(Controls):
             more, room = {Button("More", ()): self._turn_page}, MOVE_BUTTONS - 1
             first = room * (self._page % math.ceil(len(moves) / room))
             moves = moves[first : first + room]
-        texts = position.game.move_texts
-        return {Button(texts[m], ()): functools.partial(self._play, m) for m in moves} | more
+        return {
+            Button(position.shown(m), ()): functools.partial(self._play, m) for m in moves
+        } | more
 
     def _turn_page(self) -> None:
         self._page += 1
@@ -190,8 +193,8 @@ class PlayControls(Controls):
         elif not moves_through(position, chosen):
             chosen = (square,) if moves_through(position, [square]) else ()
         self._chosen, self._page = chosen, 0
-        if chosen and len(moves := moves_through(position, chosen)) == 1:
-            self._play(moves[0])
+        if is_chosen_in_full(position, chosen):
+            self._play(moves_through(position, chosen)[0])
 
     def _play(self, move: int) -> None:
         if self._seeking_hint:
@@ -214,11 +217,11 @@ class PlayControls(Controls):
             background.start(live.next_move(), self._take_reply)
 
     def _take_reply(self, reply: Reply | Fault) -> None:
-        scores = self._live.every_score()
+        position, scores = self._live.position, self._live.every_score()
         self._console.take_reply(self._live, reply)
         self._changed()
         if scores and not self._live.fault:
-            self._background.start(scores, self._console.list_scores)
+            self._background.start(scores, functools.partial(self._console.list_scores, position))
 
     def _want_hint(self) -> None:
         self._hint_wanted = True
@@ -365,6 +368,7 @@ class Window:
 
     def _draw(self) -> None:
         scene, (zoom, corner) = self._controls.scene(), self._placement()
+        self.geometry.turned = scene.turned
         square, button = self.geometry.square_at(self._mouse), self.geometry.button_at(self._mouse)
         if (wanted := (scene, zoom, corner, square, button)) == self._drawn:
             return

@@ -1,17 +1,18 @@
 """Where games start: a book of positions, or random ones that depend on the seed alone."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from arena.agent import agent_type
-from arena.agent.options import ExistingFile, Section
+from arena.agent.options import ExistingFile, Section, context_of
 from arena.common.errors import InputError
 from arena.common.values import whole_number
-from arena.games import Game, Opening
+from arena.config.mistakes import Mistakes, Where
+from arena.games import Game, Opening, Position
 from arena.model.experiment import (
     DEFAULT_CAP,
     AgentSpec,
@@ -25,6 +26,8 @@ from .dealing import random_openings, usual_plies
 from .reading import read_positions
 
 __all__ = ["Openings", "OpeningsSection", "from_book", "random_openings", "usual_plies"]
+
+_CHECKED_IN_CHESS = 500  # of a book's first positions, besides those that are played
 
 
 class Openings(NamedTuple):
@@ -43,8 +46,8 @@ class OpeningsSection(Section):
     first_column: Annotated[int, BeforeValidator(whole_number), Field(ge=0, le=1)] | None = None
 
     @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if self.plies is not None and self.file is not None:
+    def _one_source(self, info: ValidationInfo) -> Self:
+        if self.plies is not None and self.file is not None and not context_of(info).game.is_chess:
             raise ValueError("give plies or file, not both")
         if self.file is None and (self.shuffle or self.first_column is not None):
             raise ValueError("shuffle and first_column are for a book; name its `file`")
@@ -59,7 +62,9 @@ class OpeningsSection(Section):
         """
         if self.file:
             shuffle = True if self.shuffle is None and not all_played else self.shuffle
-            return from_book(game, self.file, seeds, self.first_column, shuffle=shuffle)
+            return from_book(
+                game, self.file, seeds, self.first_column, shuffle=shuffle, plies=self.plies
+            )
         plies = _plies_to_suit(game, agents) if self.plies is None else self.plies
         # One seed more shows whether these are all. Past the cap, the deal would not be kept.
         dealt = [*seeds, seeds[-1] + 1] if seeds[-1] + 1 < DEFAULT_CAP else seeds
@@ -106,24 +111,24 @@ def from_book(
     first_column: int | None = None,
     *,
     shuffle: bool | None = None,
+    plies: int | None = None,
 ) -> Openings:
     """Seed n gets position n of the book, which starts over when it runs out.
 
     Neighbours in a book are often alike, so by default one that the seeds do not cover is shuffled.
     """
-    positions = read_positions(game, file, first_column, "openings: {{..., first_column: {}}}")
-    for where, position in positions.items():
-        if not position.history:
-            raise InputError(f"{where}: has no moves; remove the line, or start it with #")
-        if position.is_over:
-            raise InputError(f"{where}: the game is already over here, so this is no opening")
-    book = list(positions.values())
+    positions = read_positions(
+        game, file, first_column, "openings: {{..., first_column: {}}}", plies
+    )
+    book = list(positions)
+    checked = book[:_CHECKED_IN_CHESS] if game.is_chess else book
     places = [seed % len(book) for seed in seeds]
     if shuffle is None:
         shuffle = len(set(places)) < len(book)
     if shuffle:  # by a hash, so that the order is the same everywhere and for any seeds
         book = [book[place] for place in sorted(range(len(book)), key=digest)]
-    used = {place: book[place] for place in places}
+    openings = _as_openings(positions, [*checked, *(book[place] for place in places)])
+    used = {place: openings[book[place]] for place in places}
     texts = {place: str(position) for place, position in used.items()}
     source = OpeningSource(
         book=file.name,
@@ -132,3 +137,20 @@ def from_book(
         transpositions=transpositions(used.values()),
     )
     return Openings(tuple(texts[place] for place in places), source)
+
+
+def _as_openings(book: Mapping[Where, Position], wanted: Iterable[Where]) -> dict[Where, Position]:
+    mistakes, openings = Mistakes(), {}
+    for where in dict.fromkeys(wanted):
+        try:
+            position = openings[where] = book[where]
+        except InputError as error:
+            mistakes.add(where, "", str(error).removeprefix(f"{where}: "))
+            continue
+        if not (position.history or position.game.is_chess):
+            raise InputError(f"{where}: has no moves; remove the line, or start it with #")
+        if position.is_over:
+            cure = ". To take only the start of each game, add `plies`" * position.game.is_chess
+            raise InputError(f"{where}: the game is already over here, so this is no opening{cure}")
+    mistakes.raise_any()
+    return openings

@@ -9,7 +9,7 @@ import csv
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from arena.common.errors import InputError, RulesError
@@ -17,6 +17,8 @@ from arena.common.text import fold, in_natural_order, read_text, shorten
 from arena.config.mistakes import Mistakes, Where
 from arena.games import Game, Position, notation
 from arena.games.notation import Notation
+
+from .chess_books import ChessBook
 
 log = logging.getLogger(__name__)
 
@@ -44,12 +46,18 @@ _WHAT_TO_STATE = (
 
 
 def read_positions(
-    game: Game, file: Path, first_column: int | None, setting: str
-) -> dict[Where, Position]:
-    """Read a file's positions. `setting` shows how to state `first_column`, with {} for it."""
-    written, (rows, is_table) = Notation(game), _rows(file, game)
+    game: Game, file: Path, first_column: int | None, setting: str, plies: int | None = None
+) -> Mapping[Where, Position]:
+    """Read a file's positions. `setting` shows how to state `first_column`, with {} for it.
+
+    In chess, `plies` cuts each line.
+    """
+    written = Notation(game)
     if first_column is not None and not written.has_columns:
         raise InputError(f"{file}: the moves of {game.title} are no columns; drop first_column")
+    if game.is_chess:
+        return ChessBook(game, file, plies)
+    rows, is_table = _rows(file, game)
     fitting = []
     error = InputError(f"{file}: holds no position; write one a line, as moves from the start")
     for lines in filter(None, _readings(rows, is_table, written)):

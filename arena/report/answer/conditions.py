@@ -28,8 +28,9 @@ def games(say: Phrases) -> str:
 def _openings(say: Phrases) -> str:
     experiment, source, boards = say.experiment, say.experiment.source, say.findings.pairs.boards
     lengths = {Opening(experiment.openings[column]).plies for column in boards}
+    is_the_start = not any(experiment.openings[column] for column in boards)
     if len(boards) == 1:
-        return "the start position alone" if lengths == {0} else "a single opening"
+        return "the start position alone" if is_the_start else "a single opening"
     if source.book:
         is_top = (
             not source.shuffled and len(experiment.seeds) < source.size and not experiment.seeds[0]

@@ -13,6 +13,18 @@ const square = (inset, kind) =>
   shape("rect", { x: inset, y: inset, width: 1 - 2 * inset, height: 1 - 2 * inset, class: kind });
 const caption = (x, y, text, kind = "") => shape("text", { x, y, class: kind }, text);
 
+// A white piece is the solid figurine in white, with the hollow one over it.
+function chessman({ figurines }, letter) {
+  const path = (which, kind) => shape("path", { d: figurines[which], class: kind, transform: "scale(.01)" });
+  const solid = letter.toLowerCase();
+  return letter === solid ? [path(solid, "black")] : [path(solid, "white"), path(letter, "black")];
+}
+
+function chessShapes(board, index, letter, isLast) {
+  const shade = (index + Math.floor(index / board.columns)) % 2 ? "dark" : "light";
+  return [square(0, `chess ${shade} ${isLast ? "last" : ""}`), ...(letter ? chessman(board, letter) : [])];
+}
+
 // The players' pieces differ in form as well as in colour.
 function piece(style, player) {
   const colour = `player${player}`;
@@ -43,14 +55,15 @@ function cellShapes(board, index, { cells, last, winning, mistake, better }) {
   const won = winning.includes(index);
   const shade = won ? "winning" : index === last ? "last" : `owner${owner}`;
   let shapes = discs ? [circle(0.4, "hole")] : [square(0, `square ${shade}`)];
-  if (label) shapes = labelShapes(board, index, label, owner, index === last);
+  if (board.figurines) shapes = chessShapes(board, index, content, index === last);
+  else if (label) shapes = labelShapes(board, index, label, owner, index === last);
   else if (content === BLOCKED) shapes.push(square(0.06, "blocked"));
   else if (content) shapes.push(...piece(board.pieces, content));
   else if (!board.columnLabels.length) shapes.push(caption(0.5, 0.5, board.moves[index], "hint"));
   if (discs && won) shapes.push(circle(0.41, "won"));
   if (discs && !label && index === last) shapes.push(circle(0.1, "latest"));
   if (index === mistake) shapes.push(square(0.05, "mistake"));
-  if (better.includes(index) && label) shapes.push(circle(0.38, "better clear"));
+  if (better.includes(index) && (label || board.figurines)) shapes.push(circle(0.38, "better clear"));
   else if (better.includes(index)) {
     shapes.push(circle(0.38, "better"), shape("path", { d: "M.32 .52L.45 .65L.69 .37", class: "tick" }));
   }

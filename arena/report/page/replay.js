@@ -17,7 +17,7 @@ const moveLink = (at) => button({ onclick: () => choosePly(at) }, `Move ${at}`);
 function showGame(chosen, at = chosen.opening) {
   game = chosen;
   line = data.lines[game.line];
-  moves = line.said ?? (line.moves ? line.moves.split(" ") : []);
+  moves = line.said ?? (line.plies.length ? line.moves.split(" ") : []);
   faults = faultsOf(game);
   byId("ply").max = moves.length;
   byId("game-id").textContent = [
@@ -33,7 +33,9 @@ function showGame(chosen, at = chosen.opening) {
 
 function playerKey(name, seat) {
   const icon = shape("svg", { viewBox: "0 0 1 1", "aria-hidden": true });
-  icon.append(...piece(data.board.rows ? data.board.pieces : "tokens", seat + 1));
+  const { figurines, rows, pieces } = data.board;
+  if (figurines) icon.append(square(0, "chess light"), ...chessman(data.board, "Kk"[seat]));
+  else icon.append(...piece(rows ? pieces : "tokens", seat + 1));
   return element("span", {}, icon, name);
 }
 
@@ -92,7 +94,7 @@ function resultText() {
 }
 
 function showBoard() {
-  const cells = [...data.board.start];
+  const cells = [...(line.start ?? data.board.start)];
   for (const changes of line.plies.slice(0, ply)) {
     for (let i = 0; i < changes.length; i += 2) cells[changes[i]] = changes[i + 1];
   }

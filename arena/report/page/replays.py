@@ -20,6 +20,8 @@ from arena.report.tables import records
 from arena.report.wording import FAULTS
 from arena.stats.pairs import agent_points
 
+from .figurines import outlines
+
 _SHORTEST_DETAIL, _LONGEST_DETAIL = 300, 1500
 _DETAIL_BUDGET = 1_000_000
 _CELLS_DRAWN = 600_000  # over all plies of all games: about half a second of work
@@ -117,11 +119,12 @@ def _board(game: Game) -> dict[str, Any]:
         "moves": [cell.move if game.move_at else None for cell in picture(start).values()],
         "start": list(map(_brief, faces(start))),
         "text": start.text,
+        **({"figurines": outlines()} if game.pieces == "chessmen" else {}),
     }
 
 
-def _brief(face: Face) -> int | Face:
-    return face if face.label or face.owner else face.content
+def _brief(face: Face) -> int | str | tuple[Any, ...]:
+    return face.letter or (face[:3] if face.label or face.owner else face.content)
 
 
 def _number(game: Game, square: Square) -> int:
@@ -139,7 +142,9 @@ def _line(game: Game, moves: str) -> dict[str, Any]:
         "effects": {ply: text for ply, made in enumerate(played, 1) if (text := effect_of(*made))},
         "end": how_it_ended(positions[-1], "{loser}") if positions[-1].is_over else "",
     }
-    if game.is_external and any(words := [position.words_for(move) for position, move in played]):
+    if positions[0].origin:
+        line["start"] = list(map(_brief, faces(positions[0])))
+    if any(words := [position.words_for(move) for position, move in played]):
         line["said"] = words
     if not game.has_cells:
         return line | {"plies": [position.text for position in positions[1:]]}
@@ -153,7 +158,7 @@ def _line(game: Game, moves: str) -> dict[str, Any]:
 
 
 def _blunder(game: Game, moves: str, grade: Mapping[str, Any]) -> dict[str, Any]:
-    before = Position.parse(game, " ".join(moves.split()[: grade["ply"] - 1]))
+    before = Position.parse(game, moves).line()[grade["ply"] - 1]
     played, *better = (
         before.words_for(before.index_of(m)) or m for m in (grade["played"], *grade["better"])
     )
@@ -216,5 +221,6 @@ def _without_repeats(games: pd.DataFrame, required: Collection[str]) -> pd.DataF
 def _room(games: pd.DataFrame, game: Game) -> float:
     """Estimate how many games like these a page has room for."""
     cells = len(game.squares()) or len(Position.parse(game).text)
-    cells_a_game = max(games["plies"].mean(), 1) * max(cells, game.is_external * _CELLS_FOR_RULES)
+    has_slow_rules = game.is_external or game.is_chess
+    cells_a_game = max(games["plies"].mean(), 1) * max(cells, has_slow_rules * _CELLS_FOR_RULES)
     return float(min(_CELLS_DRAWN / cells_a_game, _MOST_GAMES))

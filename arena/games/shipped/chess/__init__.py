@@ -1,7 +1,7 @@
 """Chess, on bitboards.
 
 squares, moves     the numbers of both, and what a piece attacks
-board              how the pieces move
+board, generation  how the pieces move, and going through the legal moves
 rules, past        a game's state: a board, with the draws that depend on earlier ones
 fairness           whether a random opening has given anything away
 fen, san, lines    how people write a position, a move, and a line of moves

@@ -3,7 +3,7 @@
 from typing import Any
 
 from arena.native import moveset
-from arena.native.bits import popcount
+from arena.native.bits import popcount, word
 from arena.native.jit import portable, subroutine
 
 from .board import Board
@@ -16,7 +16,7 @@ _PLIES = 3  # enough for a fork, or a check that wins a loose piece
 @portable
 def is_level(state: Any) -> bool:
     """Say whether material is equal, and neither side can force a lead within a few moves."""
-    level, plies = _lead(state.board), _PLIES + 0 * state.clock  # no literals, for the recursion
+    level, plies = _lead(state.board), word(_PLIES)  # a literal would compile the recursion twice
     return level == 0 and _reaches(state, level, plies) and not _reaches(state, level + 1, plies)
 
 

@@ -8,9 +8,10 @@ from arena.common.text import shorten
 from arena.native.bits import lowest_bit, popcount
 
 from .board import Board
-from .rules import Chess, square_at
+from .rules import Chess
 from .squares import (
     BLACK,
+    COLOURS,
     FILES,
     LAST_RANKS,
     LETTERS,
@@ -20,11 +21,12 @@ from .squares import (
     bit,
     forward,
     mask,
+    square_at,
 )
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 
-_SIDES, _COLOURS = "wb", ("White", "Black")
+_SIDES = "wb"
 _HOMES = {"K": ("e1", "h1"), "Q": ("e1", "a1"), "k": ("e8", "h8"), "q": ("e8", "a8")}
 _MOST_PIECES, _MOST_PAWNS = 16, 8
 
@@ -107,7 +109,7 @@ def _with_en_passant(board: Board, name: str) -> Board:
 
 
 def _check_pieces(board: Board) -> None:
-    for side, colour in enumerate(_COLOURS):
+    for side, colour in enumerate(COLOURS):
         pieces = board.pieces_of(side)
         if popcount(pieces) > _MOST_PIECES or popcount(pieces & board.pawns) > _MOST_PAWNS:
             raise ValueError(f"gives {colour} more than sixteen pieces, or more than eight pawns")
@@ -115,4 +117,4 @@ def _check_pieces(board: Board) -> None:
         raise ValueError("has a pawn on the first or the last rank")
     king = lowest_bit(board.kings & board.waiter)
     if board.attackers(king, board.side, board.occupied()):
-        raise ValueError(f"has {_COLOURS[1 - board.side]} in check, though it is not to move")
+        raise ValueError(f"has {COLOURS[1 - board.side]} in check, though it is not to move")

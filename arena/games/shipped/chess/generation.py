@@ -70,7 +70,7 @@ def random_move(board: Board, bits: int) -> int:
     for man in range(men):
         chosen += notes[_FIRST + man] <= wanted
     origin, targets = notes[_SQUARE + chosen], notes[_TARGETS + chosen]
-    place = wanted - notes[_FIRST + chosen]
+    place: int = wanted - notes[_FIRST + chosen]
     if promotes(board.kind_at(origin), targets):
         place, choice = divmod(place, len(PROMOTIONS))
         return move_between(origin, nth_bit(targets, place)) + 1 + choice

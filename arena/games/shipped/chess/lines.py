@@ -5,13 +5,15 @@ import re
 from arena.common.errors import InputError
 from arena.common.text import shorten
 
-_PLACEMENT = r"\w{1,9}(?:/\w{1,9}){5,}"
-_FEN = re.compile(
-    rf"""(?ix)
-    \s* (?:position\s+)? (?:fen\s+)?
-    ({_PLACEMENT}) (?:\s+(\S+)\s+([\w-]+)\s+([\w-]+))?
-    (?:\s+(\d{{1,4}})(?![\w./-]))? (?:\s+(\d{{1,4}})(?![\w./-]))?
-    """
+EPD_FIELDS = 4
+
+_COUNTER = r"(?:\ +(\d{1,4})(?![\w./-]))?"
+_FIELDS = (
+    rf"(?<![\w/])(\w{{1,9}}(?:/\w{{1,9}}){{5,}})(?:\s+(\w+)\s+([\w-]+)\s+([\w-]+))?{_COUNTER * 2}"
+)
+_FEN, _LEADING_FEN = (
+    re.compile(_FIELDS),
+    re.compile(rf"(?i)\s*(?:position\s+)?(?:fen\s+)?{_FIELDS}"),
 )
 _COMMANDS = re.compile(r"(?i)^\s*(position\s+)?(startpos\b)?\s*(moves\b)?")
 _WORDS = re.compile(
@@ -25,13 +27,13 @@ _WORDS = re.compile(
 _JUDGEMENT = re.compile(r"[-+=/!?±∓⩲⩱∞]+")
 
 
-def has_fen(text: str) -> bool:
-    return _FEN.match(text) is not None
+def find_fen(text: str) -> re.Match[str] | None:
+    return _FEN.search(text) if "/" in text else None
 
 
 def split_fen(text: str) -> tuple[str, str]:
     """Give the FEN that a text starts with, with all six fields, or else ""; and the rest."""
-    if not (found := _FEN.match(text)):
+    if not (found := _LEADING_FEN.match(text)):
         return "", text
     *fields, clock, move = found.groups()
     if None in fields:

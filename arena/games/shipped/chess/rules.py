@@ -29,21 +29,19 @@ from .past import (
     times_seen,
     with_board,
 )
-from .squares import FILES, RANKS, bit
+from .squares import SQUARES, bit, square_at
 
 _SCATTER = rng.draw(0, 0) | 1
+_PLACE_BITS = 6  # that choose one bit of a word
 _DRAWING_REPEATS = 2  # the third occurrence
 
 
 @portable
-def square_at(row: int, column: int) -> int:
-    return FILES * (RANKS - 1 - row) + column
-
-
-@portable
 def _mark_of(board: Board) -> int:
+    """Give two bits of a word, by a hash: the marks of several boards make a Bloom filter."""
     hashed = multiply(board.occupied() ^ shift_right(board.mover, 1), _SCATTER)
-    return bit(shift_right(hashed, 58)) | bit(shift_right(hashed, 52) & 63)
+    first, second = divmod(shift_right(hashed, SQUARES - 2 * _PLACE_BITS), SQUARES)
+    return bit(first) | bit(second)
 
 
 class Chess(NamedTuple):
@@ -51,8 +49,8 @@ class Chess(NamedTuple):
     clock: int  # the plies since the last capture or pawn move
     ply: int  # as a FEN counts them, from 0
     repeats: int  # the most that any board has come back, since the clock began
-    marks: int  # of the boards since then. Without its mark here, a board is not looked for
-    waiters_marks: int
+    marks: int  # of the boards since then with this side to move. Only a marked one is looked for
+    waiters_marks: int  # and with the other side to move
     past: Past
 
     def legal(self) -> Any:

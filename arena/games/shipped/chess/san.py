@@ -81,7 +81,7 @@ def text_of(spelling: int) -> str:
     threat = "#" if spelling & _MATE else "+" if spelling & _CHECK else ""
     if kind == KING and abs(target - origin) == 2:
         return ("O-O" if target > origin else "O-O-O") + threat
-    file, rank = NAMES[origin]
+    file, rank = tuple(NAMES[origin])
     parts = (
         LETTERS[kind] if kind != PAWN else "",
         file if spelling & _FILE else "",
@@ -98,8 +98,8 @@ def read(state: Chess, text: str) -> int | None:
 
     Raise `InputError` if the text is no move, or could mean several.
     """
-    word = _REMARK.sub("", text.strip().translate(_PLAIN_SIGNS), count=1)
-    if castling := _CASTLING.fullmatch(word):
+    word = _bare(text)
+    if castling := _CASTLING.fullmatch(word) or _as_king_takes_rook(state, word):
         rank = "18"[state.board.side]
         word = f"Ke{rank}{'c' if castling[1] else 'g'}{rank}"
     found = [each for form in _forms(word) if (each := _MOVE.fullmatch(form))]
@@ -113,6 +113,23 @@ def read(state: Chess, text: str) -> int | None:
     return moves[0] if moves else None
 
 
+def is_a_move(text: str) -> bool:
+    """Say whether a text has the form of one."""
+    word = _bare(text)
+    return bool(_CASTLING.fullmatch(word)) or any(map(_MOVE.fullmatch, _forms(word)))
+
+
+def _bare(text: str) -> str:
+    return _REMARK.sub("", text.strip().translate(_PLAIN_SIGNS), count=1)
+
+
+def _as_king_takes_rook(state: Chess, word: str) -> re.Match[str] | None:
+    """Polyglot books write castling so, as in e1h1."""
+    rank, board = "18"[state.board.side], state.board
+    is_at_home = board.kings & board.mover & bit(NAMES.index(f"e{rank}"))
+    return re.fullmatch(f"e{rank}(?:h|(a)){rank}", word) if is_at_home else None
+
+
 def _forms(word: str) -> Iterator[str]:
     """Give a move as it stands, and then with its letters in other cases, as in nf3 and E2E4."""
     yield from dict.fromkeys((word, word.capitalize(), word.lower()))
@@ -123,7 +140,8 @@ def _meant(state: Chess, letter: str, file: str, rank: str, to: str, promotion: 
     if letter or not (file and rank):
         pieces &= board.by_kind()[LETTERS.index(letter or "P") - 1]
     pieces &= _squares_named(file or ("" if letter else to[0]), rank)
-    able, moves = _able(state, pieces, target), []
+    able = _able(state, pieces, target)
+    moves: list[int] = []
     while able:
         origin, able = lowest_bit(able), all_but_first(able)
         plain = move_between(origin, target)

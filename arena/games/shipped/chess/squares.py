@@ -22,8 +22,10 @@ SQUARES = FILES * RANKS
 NAMES = square_names(RANKS, FILES)
 
 WHITE, BLACK = 0, 1
+COLOURS = ("White", "Black")
 NO_PIECE, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(7)
 LETTERS = " PNBRQK"
+FIGURINES = dict(zip("PNBRQKpnbrqk", "♙♘♗♖♕♔♟♞♝♜♛♚", strict=True))  # by their letters in a FEN
 
 FILE_A, FILE_H = 0x0101_0101_0101_0101, word(0x8080_8080_8080_8080)
 LAST_RANKS = word(0xFF00_0000_0000_00FF)  # White's and Black's
@@ -74,6 +76,16 @@ _PAWNS = np.array([*_one_step((1, -1), (1, 1)), *_one_step((-1, -1), (-1, 1))])
 _KNIGHTS, _KINGS = np.array(_one_step(*LEAPS)), np.array(_one_step(*DIRECTIONS))
 _ABOVE, _BELOW, _THROUGH = _rays(_UPWARDS), _rays(_DOWNWARDS), _rays_through()
 _STRAIGHT, _DIAGONAL = (_ABOVE | _BELOW).reshape(2, 2, SQUARES).sum(axis=1)
+
+
+@portable
+def square_at(row: int, column: int) -> int:
+    """Give the square that is drawn there, with a8 at the top left."""
+    return FILES * (RANKS - 1 - row) + column
+
+
+def row_and_column(square: int) -> tuple[int, int]:
+    return RANKS - 1 - square // FILES, square % FILES
 
 
 @portable

@@ -1,0 +1,74 @@
+"""What a homemade engine imports from lichess-bot, which need not be installed."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+from arena.games.position import python_chess
+from arena.usercode.importing import Namespace
+
+from .kind import Turn
+
+EXAMPLES = ("ExampleEngine", "RandomMove", "Alphabetical", "FirstMove", "ComboEngine")
+_SHARE_TO_THINK = 0.8  # of the time for a move, so that an engine that takes all of it is in time
+
+
+class MinimalEngine:
+    def __init__(self, commands: Any = (), options: Any = None, *_: Any, **named: Any) -> None:
+        self.engine_name = named.get("name") or type(self).__name__
+        self.options = options or {}
+
+
+def _anything(name: str) -> Any:
+    """The rest of its names serve as types."""
+    if name.startswith("__"):
+        raise AttributeError(name)
+    return object
+
+
+_MEMBERS: Namespace = {"MinimalEngine": MinimalEngine, "__getattr__": _anything}
+STAND_INS = {"lib": _MEMBERS | {"__getattr__": lambda name: _module(name)}, "lib.*": _MEMBERS}
+
+
+def _module(name: str) -> ModuleType:
+    _anything(name)
+    module = ModuleType(name)
+    vars(module).update(_MEMBERS)
+    return module
+
+
+def modules() -> dict[str, ModuleType]:
+    """Give those that take the place of the real ones even in a copy of lichess-bot."""
+    names = "engine_wrapper", "lib.engine_wrapper", "lib.types", "lib.lichess_types"
+    return {name: _module(name) for name in names}
+
+
+def is_used_in(tree: ast.Module) -> bool:
+    return any(
+        isinstance(n, ast.alias) and n.name == MinimalEngine.__name__ for n in ast.walk(tree)
+    )
+
+
+def searcher(kind: Any, options: dict[str, Any]) -> Callable[[Any, Turn], Any]:
+    """Build an engine as lichess-bot does, with `options` as its `homemade_options`."""
+    engine = _called(kind, [], dict(options), None, None, None, False)
+
+    def search(board: Any, turn: Turn) -> Any:
+        import chess.engine
+
+        seconds, play_result = turn.seconds, chess.engine.PlayResult(None, None)
+        clocks = {"white_clock": seconds, "black_clock": seconds, "white_inc": 0, "black_inc": 0}
+        limit = python_chess().engine.Limit(time=_SHARE_TO_THINK * seconds, **clocks)
+        return _called(engine.search, board, limit, False, False, play_result)
+
+    return search
+
+
+def _called(function: Any, *arguments: Any) -> Any:
+    """Earlier releases of lichess-bot passed only the first few."""
+    taken = inspect.signature(function).parameters.values()
+    if any(each.kind is each.VAR_POSITIONAL for each in taken):
+        return function(*arguments)
+    return function(*arguments[: sum(each.kind <= each.POSITIONAL_OR_KEYWORD for each in taken)])
