@@ -1,10 +1,11 @@
 """The same work here and in other programs, side by side on one core.
 
-    pip install open_spiel easyAI kaggle-environments bitbully
-    python benchmarks/peers.py [--outside GAME PROGRAM]... [--solved POSITIONS.csv]
+    pip install open_spiel easyAI kaggle-environments bitbully chess
+    python benchmarks/peers.py [--chess] [--outside GAME PROGRAM]... [--solved POSITIONS.csv]
 
 Each ratio is the median over rounds that time both sides one after the other. Compilation and
 start-up are left out on both. `--solved` adds the race of benchmarks/solver.py.
+`--chess` runs only the races in chess, which need Stockfish too.
 
 `--outside` races a program that plays random games from the start, as those of
 rbgGameSpecificReasoners do: it is given a time in milliseconds, and prints "N plays/sec".
@@ -12,8 +13,13 @@ rbgGameSpecificReasoners do: it is given a time in milliseconds, and prints "N p
 
 import argparse
 import functools
+import itertools
 import logging
+import math
+import os
 import re
+import runpy
+import shutil
 import subprocess
 import tempfile
 import time
@@ -27,10 +33,17 @@ from comparing import Round, compare, on_cores
 import arena
 from arena.commands.bench.speed import games_per_second, timed_move
 from arena.common.processes import available_cores
+from arena.games.perft import perft
 
 ROUNDS = 5
 EXAMPLES = Path(__file__).parents[1] / "examples" / "games"
 START = arena.position("connect4")
+EVALUATION = EXAMPLES.parent / "chess" / "evaluation.py"
+PERFTS = {  # from chessprogramming.org/Perft_Results
+    "the start": ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 6),
+    "Kiwipete": ("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1", 5),
+    "an endgame": ("8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1", 7),
+}
 
 
 class Race(NamedTuple):
@@ -59,8 +72,10 @@ def our_playouts(game: str, count: int) -> Callable[[], float]:
     return lambda: count / timed_move(options, start, tries=3).seconds
 
 
-def our_games(seeds: int, *agents: Any, jobs: int = 1) -> Callable[[], float]:
-    config = {"game": "connect4", "seeds": seeds, "openings": 0, "agents": list(agents)}
+def our_games(
+    seeds: int, *agents: Any, jobs: int = 1, game: str = "connect4"
+) -> Callable[[], float]:
+    config = {"game": game, "seeds": seeds, "openings": 0, "agents": list(agents)}
 
     def measure() -> float:
         with on_cores(jobs):
@@ -112,29 +127,96 @@ def open_spiel() -> Iterator[Race]:
     yield Race("Matches, random v random", "OpenSpiel C++", "games", ours, theirs)
 
 
-def other_games() -> Iterator[Race]:
-    """Random playouts from the start: in shipped games, in plain files, and through the adapter."""
+def playout_race(work: str, ours: str, theirs: str, count: int, ours_more: int = 1) -> Race:
+    """Race random playouts from the start. We may play more of them, to take as long."""
     import pyspiel
 
-    def race(work: str, ours: str, theirs: str, count: int) -> Race:
-        game = pyspiel.load_game(theirs)
-        evaluator = pyspiel.RandomRolloutEvaluator(count // 4, 0)
-        bot = pyspiel.MCTSBot(game, evaluator, 2.0, 4, 1000, False, 0, False)
-        peer = rate(count, lambda: bot.step(game.new_initial_state()))
-        return Race(work, "OpenSpiel C++", "playouts", our_playouts(ours, count), peer)
+    game = pyspiel.load_game(theirs)
+    evaluator = pyspiel.RandomRolloutEvaluator(count // 4, 0)
+    bot = pyspiel.MCTSBot(game, evaluator, 2.0, 4, 1000, False, 0, False)
+    peer = rate(count, lambda: bot.step(game.new_initial_state()))
+    return Race(work, "OpenSpiel C++", "playouts", our_playouts(ours, count * ours_more), peer)
 
-    yield race("`othello`", "othello", "othello", 2000)
-    yield race("`gomoku`", "gomoku", "gomoku", 2000)
-    yield race("`kalah`", "kalah", "mancala", 20_000)
-    yield race("`ultimate`", "ultimate", "ultimate_tic_tac_toe", 20_000)
-    yield race("Othello as a file", str(EXAMPLES / "othello.py"), "othello", 2000)
+
+def other_games() -> Iterator[Race]:
+    """Random playouts: in shipped games, in plain files, and through the adapter."""
+    yield playout_race("`othello`", "othello", "othello", 2000)
+    yield playout_race("`gomoku`", "gomoku", "gomoku", 2000)
+    yield playout_race("`kalah`", "kalah", "mancala", 20_000)
+    yield playout_race("`ultimate`", "ultimate", "ultimate_tic_tac_toe", 20_000)
+    yield playout_race("Othello as a file", str(EXAMPLES / "othello.py"), "othello", 2000)
     small = "breakthrough(rows=6,columns=6)"
-    yield race("Breakthrough as a file", str(EXAMPLES / "breakthrough.py"), small, 10_000)
+    yield playout_race("Breakthrough as a file", str(EXAMPLES / "breakthrough.py"), small, 10_000)
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "othello.py")
         file.write_text((EXAMPLES / "othello.py").read_text() + "COMPILE = False\n")
-        yield race("Othello as a file, interpreted", str(file), "othello", 40)
-    yield race("`openspiel:othello`", "openspiel:othello", "othello", 400)
+        yield playout_race("Othello as a file, interpreted", str(file), "othello", 40)
+    yield playout_race("`openspiel:othello`", "openspiel:othello", "othello", 400)
+
+
+def chess_perft() -> Iterator[Race]:
+    if not (program := shutil.which("stockfish", path=f"{os.environ['PATH']}:/usr/games")):
+        raise ImportError("no stockfish")
+    pipe = subprocess.PIPE
+    with subprocess.Popen([program], stdin=pipe, stdout=pipe, text=True, bufsize=1) as engine:
+
+        def count(fen: str, depth: int) -> int:
+            engine.stdin.write(f"position fen {fen}\ngo perft {depth}\n")
+            return next(int(line.split()[-1]) for line in engine.stdout if "searched" in line)
+
+        for name, (fen, depth) in PERFTS.items():
+            ours = functools.partial(perft, arena.position("chess", fen), depth)
+            if (leaves := ours()) != count(fen, depth):
+                raise SystemExit(f"the counts differ in {name}")
+            theirs = rate(leaves, functools.partial(count, fen, depth))
+            yield Race(f"Perft {depth}, {name}", "Stockfish", "leaves", rate(leaves, ours), theirs)
+
+
+def chess_at_random() -> Iterator[Race]:
+    import pyspiel
+
+    yield playout_race("`chess`", "chess", "chess", 400, ours_more=40)
+    start = pyspiel.load_game("chess").new_initial_state()
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in (0, 1)]
+    theirs = rate(400, lambda: [pyspiel.evaluate_bots(start.clone(), bots, n) for n in range(400)])
+    ours = our_games(4000, "RandomAI", "RandomAI", game="chess")
+    yield Race("Matches of chess, random v random", "OpenSpiel C++", "games", ours, theirs)
+
+
+def chess_functions() -> Iterator[Race]:
+    """One function, depth and set of positions, in arena's search and in a plain one."""
+    import chess
+
+    evaluate = runpy.run_path(str(EVALUATION))["evaluate"]
+
+    def negamax(board: chess.Board, depth: int, alpha: float, beta: float) -> float:
+        if depth == 0 or board.is_game_over():
+            return evaluate(board) if board.turn == chess.WHITE else -evaluate(board)
+        for move in board.legal_moves:
+            board.push(move)
+            alpha = max(alpha, -negamax(board, depth - 1, -beta, -alpha))
+            board.pop()
+            if alpha >= beta:
+                break
+        return alpha
+
+    player = {"type": "minimax", "depth": 2, "quiescence": True, "move_order": "captures_first"}
+    config = {"game": "chess", "seeds": 12, "agents": [player, player]}
+    with tempfile.TemporaryDirectory() as folder:
+        games = arena.run(config, out=folder, report=False).games["moves"][::2]
+    plies = itertools.cycle((12, 13, 32, 33, 50, 51))  # each side is to move in half
+    positions = [arena.position("chess", moves.split()[: next(plies)]) for moves in games]
+    boards, depth = [each.chess_board for each in positions], 3
+
+    def ours(run_as: str) -> float:
+        options = {"type": "minimax", "depth": depth, "heuristic": f"{EVALUATION}:evaluate"}
+        moves = (timed_move(options | {"run_as": run_as}, each, tries=3) for each in positions)
+        return len(positions) / sum(move.seconds for move in moves)
+
+    theirs = rate(len(boards), lambda: [negamax(b, depth, -math.inf, math.inf) for b in boards])
+    for way, run_as in (("traced", "auto"), ("untraced", "interpreted")):
+        work = f"Alpha-beta, depth {depth}, `evaluate(board)` {way}"
+        yield Race(work, "python-chess", "searches", functools.partial(ours, run_as), theirs)
 
 
 def larger_board() -> Iterator[Race]:
@@ -200,10 +282,12 @@ def main() -> None:
     parser.add_argument(
         "--outside", nargs=2, action="append", default=[], metavar=("GAME", "PROGRAM")
     )
+    parser.add_argument("--chess", action="store_true")
     arguments = parser.parse_args()
     logging.disable(logging.INFO)  # kaggle-environments announces each game that it loads
     print("| Work | Peer | Arena | Peer's | Ratio |\n|---|---|--:|--:|--:|")
-    for races in (
+    in_chess = (chess_perft(), chess_at_random(), chess_functions())
+    others = (
         open_spiel(),
         other_games(),
         larger_board(),
@@ -211,7 +295,8 @@ def main() -> None:
         easy_ai(),
         kaggle(),
         scaling(),
-    ):
+    )
+    for races in in_chess if arguments.chess else in_chess + others:
         try:
             for race in races:
                 rounds = [Round(race.ours(), race.theirs()) for _ in range(ROUNDS)]

@@ -7,37 +7,59 @@ from typing import Any, cast
 
 import numpy as np
 
-from arena.games import Position, State
+from arena.games import Position
 from arena.games.position import python_chess
 from arena.games.shipped.chess import CHESS
+from arena.games.shipped.chess.rules import Chess
+from arena.games.shipped.chess.squares import BLACK, WHITE
 from arena.native.callbacks import address_of_callback, by_address, let_other_threads_run
-from arena.native.memory import call_at, pointer_address, words_at
+from arena.native.jit import portable
+from arena.native.memory import address_of, call_at, pointer_address, words_at
 
 from ...heuristics.registry import Evaluator, Floats, WayToTheLeaf, compiled
 from ..calling.call import Call, as_score, bounded
 from ..calling.chess_board import ChessBoard
 from ..calling.leaf import Leaf
+from ..calling.reading import Role
 from ..running.frames import frames_of
+from .probes import square_passed
 
-_SCORER, _FRAME = range(2)  # the words of a table
+_SCORER, _FRAME, _FIELDS = range(3)  # the words of a table
+_FIELD_COUNT = 12
 
 
-def _bridge(state: State, table: Floats, last_move: int) -> float:
+def _bridge(state: Chess, table: Floats, last_move: int) -> float:
     words = words_at(pointer_address(table))
+    _write_fields(state, last_move, words_at(words[_FIELDS]))
     return call_at(words[_SCORER], (words[_FRAME], last_move))
+
+
+@portable
+def _write_fields(state: Chess, last_move: int, room: Any) -> None:
+    """Write what `_Follower` puts into a `Board`."""
+    board = state.board
+    sides = board.pieces_of(BLACK), board.pieces_of(WHITE)
+    passed = square_passed(board, last_move)
+    fields = *board.by_kind(), *sides, board.castling, passed, state.clock, state.ply
+    for place in range(_FIELD_COUNT):
+        room[place] = fields[place]
 
 
 class ChessDirect:
     """`calls` has one for each seat."""
 
     def __init__(self, calls: Sequence[Call]) -> None:
-        self._calls, self._frames = calls, frames_of(calls[0].reading)
-        self._follower = _Follower(cast(ChessBoard, calls[0].reading.board))
+        reading = calls[0].reading
+        self._calls, self._frames = calls, frames_of(reading)
+        self._follower = _Follower(cast(ChessBoard, reading.board))
+        form = reading.board, reading.arguments, reading.owner, reading.returns
+        self._takes_only_a_board = form == (ChessBoard(), (Role.BOARD,), None, None)
         self.way_to_the_leaf: WayToTheLeaf = lambda: (None, [])
         self._scorer = by_address(2)(self.score)
 
     def evaluator(self) -> Evaluator:
-        words = [[address_of_callback(self._scorer), frame] for frame in range(len(self._frames))]
+        scorer, fields = address_of_callback(self._scorer), self._follower.address_for_fields()
+        words = [[scorer, frame, fields] for frame in range(len(self._frames))]
         return Evaluator(compiled(_bridge, CHESS).address, list(np.array(words).view(np.float64)))
 
     def score(self, frame: int, last_move: int) -> float:
@@ -49,6 +71,8 @@ class ChessDirect:
                 return math.nan
             seat, side, to_move, sign = self._frames[frame]
             call, board = self._calls[seat - 1], self._follower.at(root, path)
+            if self._takes_only_a_board:  # as most do, and the way below takes microseconds
+                return bounded(sign * as_score(call.function(board)))
             leaf = Leaf(_NO_CELLS, to_move, side, last_move, seat, (), (), board)
             return bounded(sign * as_score(call.result(side, *call.arguments(leaf))))
         except BaseException:  # ctypes would turn it into a silent zero
@@ -67,6 +91,14 @@ class _Follower:
         self._board: Any = None
         self._path: list[int] = []
         self._stack: list[Any] = []  # as the board's should be
+        self._fields: Any = None
+        self._is_plain = False  # before the last move: so that `_fields` tell all about the next
+
+    def address_for_fields(self) -> int:
+        """Give the place at which the search must from now on describe each leaf."""
+        fields = np.zeros(_FIELD_COUNT, np.uint64)
+        self._fields = fields.data
+        return address_of(fields)
 
     def at(self, root: Position, path: list[int]) -> Any:
         if not path:  # no `pop` could follow
@@ -74,7 +106,12 @@ class _Follower:
         if root is not self._root or not self._is_intact():
             self._begin(root)
         board, before, stack = self._board, self._path, self._stack
-        shared = len(path) - 1
+        shared, last = len(path) - 1, self._moves[path[-1]]
+        if self._is_plain and before and before[:-1] == path[:-1] and not last.promotion:
+            self._put_fields()
+            stack[-1] = board.move_stack[-1] = last
+            self._path = path
+            return board
         while before[:shared] != path[:shared]:
             shared -= 1
         shared = min(shared, max(len(before) - 1, 0))
@@ -82,10 +119,19 @@ class _Follower:
             board.pop()
             stack.pop()
         for move in path[shared:]:
+            self._is_plain = bool(self._fields) and not (board.promoted or self._form.kind)
             board.push(self._moves[move])
             stack.append(board.move_stack[-1])
         self._path = path
         return board
+
+    def _put_fields(self) -> None:
+        """Go to a sister of the last leaf, in a sixth of the time of `pop` and `push`."""
+        b, (*kinds, black, white, castling, passed, clock, ply) = self._board, self._fields.tolist()
+        b.pawns, b.knights, b.bishops, b.rooks, b.queens, b.kings = kinds
+        b.occupied_co[:], b.occupied, b.promoted = (black, white), black | white, 0
+        b.castling_rights, b.ep_square, b.halfmove_clock = castling, passed or None, clock
+        b.turn, b.fullmove_number = ply % 2 == WHITE, ply // 2 + 1
 
     def _begin(self, root: Position) -> None:
         self._root, self._board, self._path = root, self._form.made(root), []
@@ -97,7 +143,7 @@ class _Follower:
         while len(board.move_stack) > len(stack):
             board.pop()
         if self._path and len(board.move_stack) == len(stack) - 1:
-            self._path = self._path[:-1]
+            self._path, self._is_plain = self._path[:-1], False
             stack.pop()
         return bool(board.move_stack == stack)
 

@@ -3,20 +3,18 @@
 import enum
 
 from arena.games.shipped.chess.board import Board, Threats, promotes
-from arena.games.shipped.chess.generation import count_moves
+from arena.games.shipped.chess.generation import count_moves, has_a_move
 from arena.games.shipped.chess.moves import PROMOTIONS, origin_of, target_of
 from arena.games.shipped.chess.past import MOST_MOVES, MOST_QUIET_PLIES, times_seen
 from arena.games.shipped.chess.rules import Chess
 from arena.games.shipped.chess.squares import (
     FILES,
     KING,
-    PAWN,
     SQUARES,
     all_but_first,
     between,
     bishop_attacks,
     bit,
-    forward,
     pawn_attacks,
     rook_attacks,
 )
@@ -112,12 +110,19 @@ def _pseudo_legal_moves(board: Board, last_move: int) -> int:
         targets = plain.targets(kind, square, real if kind == KING else careless)
         targets |= board.attacks_of(KING, square) & ~board.mover if kind == KING else 0
         count += popcount(targets) * (len(PROMOTIONS) if promotes(kind, targets) else 1)
-    passed = lowest_bit(board.en_passant) if board.en_passant else -1
-    if last_move >= 0 and abs(target_of(last_move) - origin_of(last_move)) == 2 * FILES:
-        is_a_pawn = board.kind_at(target_of(last_move)) == PAWN
-        passed = target_of(last_move) + forward(board.side) if is_a_pawn else -1
-    takers = pawn_attacks(passed, 1 - board.side) & board.pawns & board.mover if passed >= 0 else 0
+    passed = square_passed(board, last_move)
+    takers = pawn_attacks(passed, 1 - board.side) & board.pawns & board.mover if passed else 0
     return count + popcount(takers)
+
+
+@portable
+def square_passed(board: Board, last_move: int) -> int:
+    """Give python-chess's `ep_square`, which no pawn need be able to take; or else 0."""
+    if last_move < 0:
+        return lowest_bit(board.en_passant) if board.en_passant else 0
+    origin, target = origin_of(last_move), target_of(last_move)
+    is_a_double_step = abs(target - origin) == 2 * FILES and board.pawns & bit(target) != 0
+    return (origin + target) // 2 if is_a_double_step else 0
 
 
 @portable
@@ -145,6 +150,6 @@ def _can_claim(state: Chess, by_repetition: bool) -> bool:
         child = state.play(_move_at(moves, place))
         if by_repetition and child.repeats > 1:
             return True
-        if not by_repetition and child.clock and count_moves(child.board, 1):
+        if not by_repetition and child.clock and has_a_move(child.board):
             return True
     return False

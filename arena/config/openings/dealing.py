@@ -27,6 +27,7 @@ _SAMPLE = 300
 _PARTS_OF_A_GAME = 4  # the usual opening takes no more than the first of them
 _LONGEST_USUAL = 12  # plies
 _GAMES_MEASURED = 40
+_USUAL_IN_CHESS = 4  # what `_enough_plies` finds, after searching every shorter opening
 
 
 def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
@@ -65,6 +66,8 @@ def _dealt_or_kept(game: Game, plies: int, first_seed: int, count: int) -> "Line
 
 def usual_plies(game: Game) -> int:
     """Give the length of openings for a config that names none. It is kept, being slow to find."""
+    if game.is_chess:
+        return _USUAL_IN_CHESS
     key = (game.name, game.version, game.max_plies, DEFAULT_CAP)
     if (kept := cache.read("plies", key)) is None:
         cache.write("plies", key, kept := bytes([_enough_plies(game)]))
@@ -120,7 +123,7 @@ class _Patience(NamedTuple):
     attempts_in_one_call: int  # Ctrl-C is heard between calls
 
 
-_PATIENCE, _EXTERNAL_PATIENCE = _Patience(200_000, 100, 50_000), _Patience(200, 0, 100)
+_PATIENCE, _EXTERNAL_PATIENCE = _Patience(200_000, 100, 2_000), _Patience(200, 0, 100)
 _SILENT_SECONDS = 1.0
 _FREE = 0  # a slot in the table of boards' hashes
 

@@ -125,7 +125,7 @@ def _compiled_referee(
     ]
     # A plug-in's rules need not be fit for Numba, until an agent compiles them.
     is_compiled_anyway = any(agent.traits.runs_as == "compiled" for agent in agents)
-    pays = is_compiled_anyway or (batch.is_one_of_many and game.family)
+    pays = is_compiled_anyway or game.is_chess or (batch.is_one_of_many and game.family)
     needs_python = any(spec.time_control(batch.limits) for spec in batch.agents)
     if game.is_external or needs_python or len(able) < 2 or not pays:
         return None

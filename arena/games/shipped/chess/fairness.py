@@ -3,11 +3,11 @@
 from typing import Any
 
 from arena.native import moveset
-from arena.native.bits import popcount, word
+from arena.native.bits import popcount
 from arena.native.jit import portable, subroutine
 
 from .board import Board
-from .squares import NO_PIECE
+from .squares import NO_PIECE, QUEEN
 
 _WORTH = (1, 3, 3, 5, 9)  # in pawns
 _PLIES = 3  # enough for a fork, or a check that wins a loose piece
@@ -16,8 +16,11 @@ _PLIES = 3  # enough for a fork, or a check that wins a loose piece
 @portable
 def is_level(state: Any) -> bool:
     """Say whether material is equal, and neither side can force a lead within a few moves."""
-    level, plies = _lead(state.board), word(_PLIES)  # a literal would compile the recursion twice
-    return level == 0 and _reaches(state, level, plies) and not _reaches(state, level + 1, plies)
+    level = _lead(state.board)
+    for plies in range(_PLIES + 1):  # most fail a short look
+        if level != 0 or _reaches(state, level + 1, plies) or not _reaches(state, level, plies):
+            return False
+    return True
 
 
 @portable
@@ -32,15 +35,20 @@ def _lead(board: Board) -> int:
 @subroutine
 def _reaches(state: Any, lead: int, plies: int) -> bool:
     """Say whether the mover can force such a lead, with so many plies and then only captures."""
-    board, moves = state.board, state.legal()
-    if moveset.is_empty(moves):
-        return lead <= 0 and not state.lost()
+    board = state.board
     is_free = plies > 0 or board.is_check()
     if not is_free and _lead(board) >= lead:
         return True
-    while not moveset.is_empty(moves):
-        move, moves = moveset.first(moves), moveset.rest(moves)
-        is_tried = is_free or board.captured(move) != NO_PIECE
-        if is_tried and not _reaches(state.play(move), 1 - lead, plies - 1):
-            return True
+    moves = state.legal()
+    if moveset.is_empty(moves):
+        return lead <= 0 and not state.lost()
+    # The larger the victim, the sooner a move is tried. Quiet moves come last, if at all.
+    for victim in range(QUEEN, NO_PIECE - is_free, -1):
+        if not is_free and _lead(board) + _WORTH[victim - 1] < lead:
+            break
+        for place in range(moveset.size(moves)):
+            move = moveset.nth(moves, place)
+            is_due = board.captured(move) == victim
+            if is_due and not _reaches(state.play(move), 1 - lead, plies - 1):
+                return True
     return False

@@ -10,7 +10,7 @@ from arena.native.rng import low_below
 
 from .board import Board, Threats, promotes
 from .moves import PROMOTIONS, move_between
-from .squares import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, all_but_first
+from .squares import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, ahead, all_but_first
 
 # The notes on each of the mover's men: its square, its targets, and the place of its first move.
 _MEN = 16
@@ -51,6 +51,14 @@ def count_moves(board: Board, enough: int) -> int:
         kind = board.kind_at(square)
         count += _how_many(kind, board.targets(kind, square, threats))
     return count
+
+
+@portable
+def has_a_move(board: Board) -> bool:
+    """A search asks this at every leaf, and nearly always a pawn can step."""
+    threats = board.threats()
+    steps = ahead(board.pawns & board.mover & ~threats.pinned, board.side)
+    return steps & threats.allowed & ~board.waiter != 0 or count_moves(board, 1) != 0
 
 
 @portable

@@ -17,7 +17,7 @@ from arena.native.moveset import NO_MOVE
 
 from .board import Board
 from .fairness import is_level
-from .generation import count_moves, random_move
+from .generation import count_moves, has_a_move, random_move
 from .moves import origin_of, target_of
 from .past import (
     MOST_MOVES,
@@ -68,7 +68,7 @@ class Chess(NamedTuple):
         return Chess(board, clock, self.ply + 1, repeats, marks, others, past)
 
     def lost(self) -> bool:
-        return self.board.is_check() and count_moves(self.board, 1) == 0
+        return self.board.is_check() and not has_a_move(self.board)
 
     def is_drawn(self) -> bool:
         """Say whether the game is drawn even if there is a move. Mate comes first."""
@@ -76,12 +76,12 @@ class Chess(NamedTuple):
         return is_stuck or self.board.lacks_material()
 
     def is_out_of_moves(self) -> bool:
-        return self.is_drawn() or count_moves(self.board, 1) == 0
+        return self.is_drawn() or not has_a_move(self.board)
 
     def reason_for_the_end(self) -> int:
         if self.board.lacks_material():
             return MATERIAL
-        if count_moves(self.board, 1) == 0:
+        if not has_a_move(self.board):
             return CHECKMATE if self.board.is_check() else STALEMATE
         if self.clock >= MOST_QUIET_PLIES:
             return FIFTY_MOVES

@@ -11,7 +11,7 @@ from arena.native.bits import item, lowest_bit
 from arena.native.jit import kernel, portable
 
 from .board import promotes
-from .generation import count_moves
+from .generation import has_a_move
 from .moves import PROMOTIONS, move_between, origin_of, promotion_of, target_of
 from .rules import Chess
 from .squares import FILES, KING, LETTERS, NAMES, NO_PIECE, PAWN, all_but_first, bit
@@ -49,7 +49,7 @@ def _spelling(state: Chess, move: int, child: Chess) -> int:
     if board.captured(move) != NO_PIECE:
         spelling |= _CAPTURE | (_FILE if kind == PAWN else 0)
     if child.board.is_check():
-        spelling |= _CHECK if count_moves(child.board, 1) else _MATE
+        spelling |= _CHECK if has_a_move(child.board) else _MATE
     twins = board.by_kind()[kind - 1] & board.mover & ~bit(origin)
     rivals = _able(state, twins, target) if twins and kind != PAWN else 0
     shares_file = shares_rank = False
