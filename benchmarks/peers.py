@@ -39,6 +39,7 @@ ROUNDS = 5
 EXAMPLES = Path(__file__).parents[1] / "examples" / "games"
 START = arena.position("connect4")
 EVALUATION = EXAMPLES.parent / "chess" / "evaluation.py"
+FUNCTIONS = ("evaluate", "with_mobility")
 PERFTS = {  # from chessprogramming.org/Perft_Results
     "the start": ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1", 6),
     "Kiwipete": ("r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1", 5),
@@ -183,11 +184,11 @@ def chess_at_random() -> Iterator[Race]:
     yield Race("Matches of chess, random v random", "OpenSpiel C++", "games", ours, theirs)
 
 
-def chess_functions() -> Iterator[Race]:
+def chess_function(name: str) -> Iterator[Race]:
     """One function, depth and set of positions, in arena's search and in a plain one."""
     import chess
 
-    evaluate = runpy.run_path(str(EVALUATION))["evaluate"]
+    evaluate = runpy.run_path(str(EVALUATION))[name]
 
     def negamax(board: chess.Board, depth: int, alpha: float, beta: float) -> float:
         if depth == 0 or board.is_game_over():
@@ -201,21 +202,24 @@ def chess_functions() -> Iterator[Race]:
         return alpha
 
     player = {"type": "minimax", "depth": 2, "quiescence": True, "move_order": "captures_first"}
-    config = {"game": "chess", "seeds": 12, "agents": [player, player]}
+    config = {"game": "chess", "seeds": 96, "agents": [player, player]}
     with tempfile.TemporaryDirectory() as folder:
         games = arena.run(config, out=folder, report=False).games["moves"][::2]
-    plies = itertools.cycle((12, 13, 32, 33, 50, 51))  # each side is to move in half
+    # Each search has its own order of moves, whose luck takes many positions to even out.
+    plies = itertools.cycle((12, 13, 32, 33, 50, 51))
     positions = [arena.position("chess", moves.split()[: next(plies)]) for moves in games]
+    positions = [each for each in positions if not each.is_over]
     boards, depth = [each.chess_board for each in positions], 3
 
     def ours(run_as: str) -> float:
-        options = {"type": "minimax", "depth": depth, "heuristic": f"{EVALUATION}:evaluate"}
-        moves = (timed_move(options | {"run_as": run_as}, each, tries=3) for each in positions)
+        options = {"type": "minimax", "depth": depth, "heuristic": f"{EVALUATION}:{name}"}
+        options["run_as"], tries = run_as, 3 if run_as == "auto" else 1
+        moves = (timed_move(options, each, tries=tries) for each in positions)
         return len(positions) / sum(move.seconds for move in moves)
 
     theirs = rate(len(boards), lambda: [negamax(b, depth, -math.inf, math.inf) for b in boards])
     for way, run_as in (("traced", "auto"), ("untraced", "interpreted")):
-        work = f"Alpha-beta, depth {depth}, `evaluate(board)` {way}"
+        work = f"Alpha-beta, depth {depth}, `{name}(board)` {way}"
         yield Race(work, "python-chess", "searches", functools.partial(ours, run_as), theirs)
 
 
@@ -286,7 +290,7 @@ def main() -> None:
     arguments = parser.parse_args()
     logging.disable(logging.INFO)  # kaggle-environments announces each game that it loads
     print("| Work | Peer | Arena | Peer's | Ratio |\n|---|---|--:|--:|--:|")
-    in_chess = (chess_perft(), chess_at_random(), chess_functions())
+    in_chess = (chess_perft(), chess_at_random(), *map(chess_function, FUNCTIONS))
     others = (
         open_spiel(),
         other_games(),

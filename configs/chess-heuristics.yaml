@@ -5,7 +5,7 @@ openings: {plies: 6}
 agents:
   Minimax:
     type: minimax
-    depth: 3
+    depth: 2
     move_order: captures_first
     tie_break: random
     sweep:

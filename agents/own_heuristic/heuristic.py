@@ -22,7 +22,7 @@ from .finding.samples import positions
 from .finding.saving import reading_for
 from .loading import Found, load
 from .python_chess.direct import ChessDirect
-from .python_chess.lookup import ChessLookup
+from .python_chess.lookup import ChessLookup, sum_of_squares
 from .request import Request
 from .running.direct import Direct
 from .running.inputs import Inputs
@@ -122,7 +122,7 @@ class BoardHeuristic(UserHeuristic):
         self._direct = direct = ChessDirect(self._calls)
         if found.programs:
             self._lookup = lookup = ChessLookup(found, self._reading, direct, self.watching)
-            self.evaluator = lookup.evaluator
+            self.evaluator = sum_of_squares(found, self._reading) or lookup.evaluator
             return "tables"
         if found.refusal:
             slow = f"{self._label} runs interpreted, and much slower, because {found.refusal}"

@@ -65,6 +65,28 @@ class Program(NamedTuple):
     used: Array  # by input: whether the score depends on it
 
 
+class CellSum(NamedTuple):
+    """A score that is `unit * (constant + the sum of values[cell, code])`."""
+
+    values: Array
+    constant: int
+    unit: float
+
+
+def as_a_cell_sum(program: Program, codes: int) -> CellSum | None:
+    """Give it if the program is one running total, each of whose terms has one cell."""
+    places, links = program.places, program.total_links
+    if program.steps[:-1, 0].tolist() != [Step.TOTAL] or program.result.any():
+        return None
+    (total, _), (unit_slot, unit) = program.operands
+    slots = links[..., 0][links[..., 0] != 0]
+    if unit_slot or len(set(slots)) < len(slots):
+        return None
+    starts, strides = places[links[..., :1]], links[..., 1:2]
+    values = program.wholes[starts + strides * np.arange(codes)] - program.wholes[starts]
+    return CellSum(values.sum(axis=1), places[total], program.numbers[unit])
+
+
 class Operand(NamedTuple):
     """Without a `start`, it is the answer of the step whose slot it has."""
 

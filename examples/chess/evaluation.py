@@ -18,3 +18,9 @@ def evaluate(board: chess.Board) -> int:
         for square in board.pieces(kind, chess.BLACK):
             score -= worth + CENTRE * STEPS[square]
     return score
+
+
+def with_mobility(board: chess.Board) -> int:
+    """Add a little for each move that the side to move has."""
+    moves = board.legal_moves.count()
+    return evaluate(board) + (moves if board.turn == chess.WHITE else -moves)

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from arena.games.shipped.chess.board import Board
 from arena.games.shipped.chess.rules import Chess
 from arena.games.shipped.chess.squares import (
     BISHOP,
+    COLOURS,
     KING,
     KNIGHT,
     NO_PIECE,
@@ -28,6 +29,7 @@ from arena.native.memory import address_of, call_at, pointer_address, record_at,
 
 from ...heuristics.registry import Evaluator, Floats, compiled
 from ...tracing.machine import MACHINE, Loaded, input_at, put_cell, put_input, score_of
+from ...tracing.program import CellSum, as_a_cell_sum
 from ..calling.call import bounded
 from ..calling.reading import Reading
 from ..running.frames import frames_of
@@ -36,6 +38,7 @@ from .direct import ChessDirect
 from .probes import SIZES, Probe, measure
 
 _BITBOARDS = 6  # that tell what is on a square
+_UNIT, _CONSTANT, _VALUES = range(3)  # in the table of a sum; the values go by code, then square
 _PROBE_WORDS = 5  # its input's number, its size, itself and its two numbers
 
 # By a square's bit in each bitboard: 0 for none, White's pieces by their kind, and then Black's.
@@ -89,6 +92,35 @@ def _look_up(state: Chess, table: Floats, last_move: int) -> float:
     if math.isnan(score):
         return call_at(memory.ask, (memory.frame, last_move))
     return bounded(float(memory.sign * score))
+
+
+def _add_up(state: Chess, table: Floats, last_move: int) -> float:
+    """Half of all functions are sums over the pieces, which are quickest to work out afresh."""
+    board, words = state.board, words_at(pointer_address(table))
+    kinds, total = board.by_kind(), words[_CONSTANT]
+    for side in range(len(COLOURS)):
+        for kind in range(KING):
+            pieces, row = kinds[kind] & board.pieces_of(side), PAWN + kind + KING * side
+            while pieces:
+                total += words[_VALUES + SQUARES * row + lowest_bit(pieces)]
+                pieces = all_but_first(pieces)
+    return bounded(float(total * table[_UNIT]))
+
+
+def _table_of(own: CellSum, sign: float) -> Floats:
+    table = np.concatenate([[0, own.constant], own.values.T.ravel()]).view(np.float64)
+    table[_UNIT] = sign * own.unit
+    return table
+
+
+def sum_of_squares(traced: Traced, reading: Reading) -> Evaluator | None:
+    """Give the evaluator of a function that is one."""
+    sums = [as_a_cell_sum(program, 1 + 2 * KING) for program in traced.programs]
+    if not all(sums):
+        return None
+    pairs = zip(traced.of_each_frame, frames_of(reading), strict=True)
+    tables = [_table_of(cast(CellSum, sums[number]), frame.sign) for number, frame in pairs]
+    return Evaluator(compiled(_add_up, CHESS).address, tables)
 
 
 class ChessLookup:
