@@ -41,7 +41,9 @@ def test_whole_games_end_as_in_other_programs(reference_rows):
 def test_compiled_rules_agree_with_interpreted_ones(game, random_game):
     for seed in range(5):
         line = random_game(game, seed)
-        for position in line if len(game.moves) < 100 else line[-2:]:
+        # In chess, perft counts on through the draw that ends most random games.
+        near_the_end = line[20:22] if game.is_chess else line[-2:]
+        for position in line if len(game.moves) < 100 else near_the_end:
             assert perft(position, 2) == perft_in_python(position, 2)
 
 
@@ -55,6 +57,8 @@ def test_random_games_keep_the_contract(game, random_game):
             assert [position.to_move for position in line] == [1 + n % 2 for n in range(len(line))]
         for position in line:
             assert position.board.shape == game.shape
+            if game.is_chess:  # test_chess.py checks its boards
+                continue
             if game.pieces == "numbers":
                 assert position.board.sum() == line[0].board.sum()
             else:
@@ -89,11 +93,19 @@ def test_a_position_cannot_be_changed(game):
     assert (position.board.tolist(), position.legal_moves) == before
 
 
+def moves_offered(position):
+    targets = {square: cell for square, cell in picture(position).items() if cell.target}
+    if not position.game.is_chess:
+        return [cell.move for cell in targets.values()]
+    pairs = ((a, b) for a in targets for b, cell in picture(position, [a]).items() if cell.target)
+    return ["".join("abcdefgh"[column] + str(8 - row) for row, column in pair) for pair in pairs]
+
+
 def test_the_picture_offers_exactly_the_legal_moves(game, random_game):
     for position in random_game(game, 1):
         cells = picture(position).values()
-        on_board = {str(move) for move in position.legal_moves} - {"pass"}
-        assert sorted(cell.move for cell in cells if cell.target) == sorted(on_board)
+        on_board = {str(move)[:4] for move in position.legal_moves} - {"pass"}
+        assert sorted(moves_offered(position)) == sorted(on_board)
         assert sum(cell.last for cell in cells) == (position.moves[-1:] not in ((), ("pass",)))
 
 
@@ -172,6 +184,6 @@ def test_any_text_is_a_position_or_a_clear_error(name, text):
     try:
         position = arena.position(name, text)
     except arena.InputError as error:
-        assert str(error).startswith("move ")
+        assert str(error).startswith("move ") or "without its partner" in str(error)
     else:
         assert arena.position(name, str(position)) == position

@@ -7,10 +7,13 @@ import pytest
 import arena
 from arena.report.page import run_page
 
+CHESSMEN = dict(zip("PNBRQKpnbrqk", [*range(1, 7), *range(-1, -7, -1)], strict=True))
+
 
 def drawn(tab):
-    shown = "cell => +(cell.querySelector('.label')?.textContent ?? cell.dataset.content)"
-    return tab.eval_on_selector_all("#board g", f"cells => cells.map({shown})")
+    shown = "cell => cell.querySelector('.label')?.textContent ?? cell.dataset.content"
+    cells = tab.eval_on_selector_all("#board g", f"cells => cells.map({shown})")
+    return [CHESSMEN.get(cell) or int(cell or 0) for cell in cells]
 
 
 def embedded(results):

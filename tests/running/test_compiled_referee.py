@@ -66,6 +66,17 @@ def test_any_two_agents_play_the_same_games(name, new_agent):
         assert compiled == expected, [agent.options for agent in agents]
 
 
+@pytest.mark.parametrize("other", OTHERS)
+def test_chess_is_the_same_from_any_fen(new_agent, other):
+    game = find_game("chess")
+    search = {"depth": 2, "quiescence": True, "move_order": "captures_first", "table": "deeper"}
+    endings = ("8/8/8/3k4/8/8/8/KR6 w - - 80 70", "n1n5/PPPk4/8/8/8/8/4Kppp/5N1N b - - 0 1 g2g1q")
+    fixtures = [(3, opening, swap) for opening in ("e2e4", *endings) for swap in (0, 1)]
+    agents = [new_agent(game, **search, tie_break="random"), new_agent(game, **other)]
+    compiled, expected = both_ways(game, agents, fixtures)
+    assert compiled == expected
+
+
 def test_a_table_is_empty_at_the_start_of_every_game(new_agent):
     """The same game each time, so that any entry that lived on would save nodes."""
     agents = [new_agent("tictactoe", depth=4, table="deeper", table_mb=0.1) for _ in range(2)]

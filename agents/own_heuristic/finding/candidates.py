@@ -42,11 +42,10 @@ class Candidates:
         return self._readings(layout, {Role.BOARD: self._board(layout)}, sides)
 
     def on_a_chess_board(self, board: ChessBoard, sides: Pair) -> list[Reading]:
-        position = positions(self._game)[0]
         try:
-            example = board.at(Leaf.of(position, 1, 1))
+            example = board.at(Leaf.of(positions(self._game)[0], 1, 1))
         except FAILURES:  # of its own class of board, which the trial will report
-            example = position.chess_board
+            example = object.__new__(board.kind or object)
         return self._readings(board, {Role.BOARD: example}, sides)
 
     def owner_on(self, layout: Layout) -> Any:
@@ -86,6 +85,6 @@ class Candidates:
 
 def _holds_a_board(owner: Any, example: Example) -> bool:
     if not isinstance(owner, Built):
-        return isinstance(owner, Part)
+        return isinstance(owner, Part) or owner is Role.BOARD
     own = (each for each in owner.renewed if not isinstance(each, Given))
     return any(isinstance(each, Cells) or each in example for each in own)

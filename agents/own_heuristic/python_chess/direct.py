@@ -142,7 +142,8 @@ class _Follower:
         board, stack = self._board, self._stack
         while len(board.move_stack) > len(stack):
             board.pop()
-        if self._path and len(board.move_stack) == len(stack) - 1:
+        # An empty stack need not have been popped: `set_piece_at` and its like clear it.
+        if self._path and 0 < len(board.move_stack) == len(stack) - 1:
             self._path, self._is_plain = self._path[:-1], False
             stack.pop()
         return bool(board.move_stack == stack)

@@ -176,9 +176,11 @@ class PlayControls(Controls):
             more, room = {Button("More", ()): self._turn_page}, MOVE_BUTTONS - 1
             first = room * (self._page % math.ceil(len(moves) / room))
             moves = moves[first : first + room]
-        return {
-            Button(position.shown(m), ()): functools.partial(self._play, m) for m in moves
-        } | more
+        texts = list(map(position.shown, moves))
+        if position.game.is_chess and len(self._chosen) == 2:  # only the promotion is left open
+            texts = [text[text.index("=") :] for text in texts]
+        actions = (functools.partial(self._play, move) for move in moves)
+        return {Button(text, ()): act for text, act in zip(texts, actions, strict=True)} | more
 
     def _turn_page(self) -> None:
         self._page += 1

@@ -11,7 +11,7 @@ from arena.agent import WIN_SCORE
 from arena.games import find_game
 from arena_agents.heuristics import default_heuristic
 
-DEPTHS = {"connect4": 5, "tictactoe": 9, "nineboard": 5, "kalah": 5, "gomoku": 2}
+DEPTHS = {"connect4": 5, "tictactoe": 9, "nineboard": 5, "kalah": 5, "gomoku": 2, "chess": 3}
 EVERYTHING = {"table": "deeper", "table_mb": 1, "killers": True, "history": True}
 SPEED_UPS = [
     {},
@@ -79,6 +79,8 @@ def test_no_speed_up_changes_the_score_or_the_move(game, when_lost, new_agent, r
 
 
 def uneven_weights(game):
+    if game.is_chess:  # whose usual heuristic has twelve
+        return {"heuristic": "material", "weights": [1, 4, 9, 3, -2]}
     count = len(default_heuristic(game).weights)
     return {"weights": [1, 4, 9, 3, -2, 5][:count], "opponent_weights": [2, 7, 8, 1, -3, 4][:count]}
 

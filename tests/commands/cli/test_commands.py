@@ -41,7 +41,7 @@ def test_version_list_and_perft(cli):
         (["run", "connect4-benchmrk"], "did you mean 'connect4-benchmark'"),
         (["run", "connect4-benchmark", "--jobs", "0"], "--jobs must be from 1"),
         (["run", "connect4-benchmark", "--redo", "Ours"], "unknown agent to redo"),
-        (["match", "chess", "RandomAI", "RandomAI"], "unknown game 'chess'"),
+        (["match", "shogi", "RandomAI", "RandomAI"], "unknown game 'shogi'"),
         (["match", "connect4", "RandomAI", "{type: minimax"], "not valid YAML"),
         (["match", "connect4", "RandomAI", "StupidAI", "--seeds", "0"], "1 to 1,000,000 seeds"),
         (["match", "connect4", "OurAgent,WinLoss", "RandomAI"], "one AGENT a side"),

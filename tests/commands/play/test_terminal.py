@@ -28,6 +28,21 @@ def test_coordinates_last_move_and_winning_line():
     ]
 
 
+def test_chess_has_letters_where_it_cannot_have_figurines():
+    rows = plain("chess", "e4")
+    assert rows[1] == " 8 | r  n  b  q  k  b  n  r |"
+    assert rows[5] == " 4 | .  .  .  . [P] .  .  . |"
+
+
+def test_a_person_types_and_reads_san(command):
+    fen = "8/4P3/k7/8/8/8/8/4K2R w K - 0 1"
+    sides = ("--agent", "StupidAI", "--first", "human")
+    out, err = command("play", "chess", fen, *sides, typed="0-0\ne8\ne8=N\nquit\n")
+    assert out.split() == ["a6a5", "a5a4"]
+    assert "e8 may be e8=Q, e8=R, e8=B or e8=N" in err
+    assert f"Position: {fen} 1. O-O Ka5 2. e8=N Ka4" in err
+
+
 def test_the_board_in_play_is_marked_and_numbered():
     assert plain("nineboard", "12")[:3] == [
         "  +--- 1 ---+===[2]===+--- 3 ---+",

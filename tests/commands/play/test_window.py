@@ -113,6 +113,29 @@ def test_the_other_sides_pit_is_no_move_and_a_pass_is_a_button(user):
     assert person.moves == "b1 c1 d3 a1 pass"
 
 
+def click_on(person, *names):
+    for name in names:
+        person.click((8 - int(name[1]), "abcdefgh".index(name[0])))
+
+
+def test_a_person_can_castle_and_promote(user):
+    fen = "8/4P3/k7/8/8/8/8/4K2R w K - 0 1"
+    person = user("chess", "human", "human", fen)
+    click_on(person, "h1", "e1", "g1", "a6", "a5", "e7", "e8")
+    labels = [button.label for button in person.controls.scene().move_buttons]
+    assert labels == ["=Q", "=R", "=B", "=N"]
+    person.press("=N")
+    assert person.moves == f"{fen} e1g1 a6a5 e7e8n"
+
+
+def test_a_person_with_black_sits_behind_the_black_pieces(user):
+    person = user("chess", "RandomAI", "human")
+    person.wait_for(lambda scene: scene.choosing)
+    click_on(person, "g8", "f6")
+    box = person.window.geometry.box
+    assert person.moves.split()[1] == "g8f6" and box((0, 0)).centre > box((7, 7)).centre
+
+
 def test_a_files_moves_are_made_by_their_squares_or_by_buttons(user, example_game):
     person = user(example_game("breakthrough"), "human", "human")
     for square in ((4, 5), (4, 1), (3, 2)):  # the first choice is given up

@@ -1,0 +1,215 @@
+"""Functions on python-chess. Each is its own reference, called on a real `Board`."""
+
+import math
+import random
+import runpy
+
+import chess
+import pytest
+
+import arena
+
+MATERIAL = """
+    import chess
+    WORTH = {1: 100, 2: 300, 3: 310, 4: 500, 5: 900, 6: 0}
+
+    def material(board):
+        count = lambda kind, colour: len(board.pieces(kind, colour))
+        return sum(w * (count(k, chess.WHITE) - count(k, chess.BLACK)) for k, w in WORTH.items())
+"""
+STARTS = [
+    "",
+    "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1",
+    "n1n5/PPPk4/8/8/8/8/4Kppp/5N1N b - - 0 1",
+    "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1",
+    "8/8/8/3k4/8/8/8/KR6 w - - 91 80 Rb2 Kd4 Rb1 Kd5 Rb2 Kd4",
+]
+
+
+def positions():
+    for seed, start in enumerate(STARTS * 3):
+        chance, position = random.Random(seed), arena.position("chess", start)
+        for _ in range(7 * (seed // len(STARTS)) + seed % 2):
+            child = position.after(chance.choice(position.legal))
+            position = position if child.is_over else child
+        yield position
+
+
+def check(agent, for_white):
+    """`for_white` takes a board and the searching side."""
+    for position in positions():
+        agent.start(0, position.to_move)
+        found, is_white = agent.analyse(position, True), position.to_move == 1
+        children = [(position.play(move), score) for move, score in found.moves.items()]
+        for leaf, score in [(position, found.static), *children]:
+            if not leaf.is_over:
+                expected = for_white(leaf.chess_board, is_white) * (1 if is_white else -1)
+                assert score == pytest.approx(expected), leaf
+
+
+def sign(is_white):
+    return 1 if is_white else -1
+
+
+TRACED = [
+    "sum(s * p.piece_type * (2 * p.color - 1) for s, p in b.piece_map().items()) / 100",
+    "sum(chess.square_rank(s) for s in chess.SQUARES if str(b.piece_at(s)) == 'P')",
+    "sum(chess.square_mirror(s) for s in b.pieces(chess.KNIGHT, False)) * (not b.queens)",
+    "bin(b.occupied_co[True] & chess.BB_CENTER).count('1')",
+    "chess.popcount(b.pawns << 8 & b.pawns)",
+    "b.legal_moves.count() + 2 * len(list(b.pseudo_legal_moves)) + 9 * b.is_check()",
+    "sum(len(b.attacks(s)) for s in b.pieces(chess.BISHOP, True))",
+    "len(b.attackers(True, chess.E5)) - b.is_attacked_by(False, chess.D4) + (9 in b.attacks(0))",
+    "chess.square_distance(b.king(True), b.king(False))",
+    "sum(b.is_pinned(c, s) for c in chess.COLORS for s in (chess.B5, chess.F4, chess.E2))",
+    "b.has_kingside_castling_rights(True) - 2 * b.has_castling_rights(False)",
+    "b.halfmove_clock + b.fullmove_number + b.is_repetition(2)",
+    "b.can_claim_threefold_repetition() + 2 * b.can_claim_fifty_moves()",
+    "b.is_game_over(claim_draw=True) + b.is_stalemate() + b.is_insufficient_material()",
+    "b.fen().split()[0].count('p') + str(b).count('R')",
+    "after_passing(b)",
+    "with_the_turn_set(b)",
+]
+UNTRACED = [
+    "len(b.move_stack) + (b.peek().to_square if b.move_stack else 0)",
+    "sum(b.is_capture(move) for move in b.legal_moves)",
+    "zlib.crc32(repr((b.fen(en_passant='fen'), b.promoted, b.move_stack)).encode()) % 50",
+    "before_the_last_move(b)",
+    "leaving_a_mess(b)",
+]
+HELPERS = """
+    import zlib
+
+    def after_passing(b):
+        b.push(chess.Move.null())
+        moves = b.legal_moves.count()
+        b.pop()
+        return moves
+
+    def with_the_turn_set(b):
+        b.turn = not b.turn
+        return b.legal_moves.count()
+
+    def before_the_last_move(b):
+        if b.move_stack:
+            b.pop()
+        return b.legal_moves.count()
+
+    def leaving_a_mess(b):
+        moves = b.legal_moves.count()
+        b.push(next(iter(b.legal_moves)))
+        b.remove_piece_at(chess.A2)
+        return moves
+"""
+
+
+@pytest.mark.parametrize("term", TRACED + UNTRACED)
+def test_it_scores_as_on_a_real_board(write, new_agent, term):
+    file = write(MATERIAL, HELPERS, f"def score(b):\n    return material(b) + ({term})")
+    agent = new_agent("chess", depth=1, heuristic=f"{file}:score")
+    use, score = agent.user_code.use, runpy.run_path(file)["score"]
+    assert use.way == ("tables" if term in TRACED else "interpreted"), use.why_no_tables
+    check(agent, lambda board, is_white: score(board))
+
+
+@pytest.mark.parametrize("term", UNTRACED[2:])
+def test_the_board_follows_a_deeper_search(write, new_agent, term):
+    file = write(MATERIAL, HELPERS, f"def score(b):\n    return material(b) + ({term})")
+    agent, score = (
+        new_agent("chess", depth=2, heuristic=f"{file}:score"),
+        runpy.run_path(file)["score"],
+    )
+    for position in list(positions())[1:4]:
+        agent.start(0, position.to_move)
+        for move, found in agent.analyse(position, True).moves.items():
+            leaves = [position.play(move).play(reply) for reply in position.play(move).legal_moves]
+            if leaves and not any(leaf.is_over for leaf in leaves):
+                own = sign(position.to_move == 1)
+                assert found == min(own * score(leaf.chess_board) for leaf in leaves)
+
+
+FORMS = {
+    "for the side to move": "def score(board): return material(board) * (1 if board.turn else -1)",
+    "for Black": "def score(board): return -material(board)",
+    "for the last mover": "def score(board): return material(board) * (-1 if board.turn else 1)",
+    "with a colour": "def score(board, color): return material(board) * (1 if color else -1)",
+    "with a colour's name": """
+        def score(side, board):
+            return material(board) if side == "white" else -material(board)
+    """,
+    "with a depth": "def score(b, depth): return -depth if b.is_checkmate() else material(b)",
+    "of a FEN": "def score(fen): return material(chess.Board(fen))",
+    "of a global": "board = chess.Board()\ndef score(): return material(board)",
+    "a method": """
+        class Bot:
+            def score(self, board): return material(board)
+    """,
+    "of its object's board": """
+        class Bot:
+            def __init__(self, board, color):
+                self.board, self.color = board, color
+            def score(self):
+                return material(self.board) * (1 if self.color == chess.WHITE else -1)
+    """,
+    "of a subclass": """
+        class Bot(chess.Board):
+            def score(self): return material(self)
+    """,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_it_is_called_as_written(write, new_agent, form):
+    file = write(MATERIAL, FORMS[form])
+    name = "Bot.score" if "class" in FORMS[form] else "score"
+    material = runpy.run_path(file)["material"]
+    check(new_agent("chess", depth=1, heuristic=f"{file}:{name}"), lambda b, _: material(b))
+
+
+def test_whose_score_it_is_is_asked_where_material_does_not_tell(write, new_agent):
+    file = write("import chess\ndef score(board): return chess.square_file(board.king(True))")
+    with pytest.raises(arena.InputError, match=r"(?s)with \w+ to move.*scores_for: first"):
+        new_agent("chess", heuristic=f"{file}:score")
+    agent = new_agent("chess", depth=1, heuristic=f"{file}:score", scores_for="black")
+    check(agent, lambda board, _: -chess.square_file(board.king(True)))
+
+
+def test_its_constants_can_be_set(write, new_agent):
+    file = write(MATERIAL, "TEMPO = 1\ndef score(b): return material(b) + TEMPO * b.turn")
+    agent = new_agent("chess", depth=1, heuristic=f"{file}:score", constants={"TEMPO": 17})
+    assert agent.analyse(arena.position("chess"), False).static == 17
+
+
+@pytest.mark.parametrize(
+    ("source", "name", "complaint"),
+    [
+        ("total = 0\ndef score(board): return total", "score", "does not depend on the board"),
+        (
+            "def score(board): return board.pices(1, True)",
+            "score",
+            r"pices.* in the position '\w+/",
+        ),
+        (
+            """
+            class Own(chess.Board):
+                def push(self, move): self._of_an_old_release()
+                def score(self): return material(self)
+            """,
+            "Own.score",
+            "_of_an_old_release",
+        ),
+    ],
+)
+def test_a_refusal_names_its_cause(write, new_agent, source, name, complaint):
+    with pytest.raises(arena.InputError, match=complaint):
+        new_agent("chess", heuristic=f"{write(MATERIAL, source)}:{name}")
+
+
+def test_an_infinite_score_is_the_best(write, new_agent):
+    file = write(MATERIAL, "def score(b): return float('inf') if b.piece_at(31) else material(b)")
+    agent, start = (
+        new_agent("chess", depth=1, heuristic=f"{file}:score", scores_for="white"),
+        arena.position("chess"),
+    )
+    found = agent.analyse(start, False)
+    assert found.move == "h2h4" and math.isfinite(found.score)
