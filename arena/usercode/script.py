@@ -203,7 +203,7 @@ class Script:
                 f"line {statement.lineno} of {file.name} waits for a player before it sets "
                 f"{listing(unset)}. Move that above the line"
             )
-            self.doubts += [Doubt(name, text, _is_blank(namespace.get(name))) for name in unset]
+            self.doubts += [Doubt(name, text, is_blank(namespace.get(name))) for name in unset]
             return True
         return self.stand_ins.questions > questions and not isinstance(statement, IMPORTS)
 
@@ -248,11 +248,11 @@ def _snapshot(value: Any) -> object:
     return object()  # unlike any other
 
 
-def _is_blank(value: Any) -> bool:
+def is_blank(value: Any) -> bool:
     """Say whether it is missing, or a table that is empty or all zeros."""
     if isinstance(value, np.ndarray):
         return not value.any()
     if isinstance(value, list | dict | set):
         items = value.values() if isinstance(value, dict) else value
-        return all(_is_blank(item) or (type(item) in (int, float) and not item) for item in items)
+        return all(is_blank(item) or (type(item) in (int, float) and not item) for item in items)
     return value is None

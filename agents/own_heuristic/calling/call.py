@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import weakref
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -76,6 +77,9 @@ class Config(NamedTuple):
 
     def get(self, key: str, default: Any = None) -> Any:
         return getattr(self, key, default)
+
+
+_modules_set_up = weakref.WeakSet[ModuleType]()  # a table that is filled twice may grow
 
 
 class Call:
@@ -190,6 +194,8 @@ class Call:
 
         def make(leaf: Leaf, board: Any) -> Any:
             if isinstance(built.kind, ModuleType):
+                if built.set_up and built.kind not in _modules_set_up:
+                    _modules_set_up.add(prepared(built.kind, leaf, board, True))
                 return built.kind
             if built.arguments is None:
                 return object.__new__(built.kind)
@@ -276,5 +282,7 @@ def how_it_fails(call: Callable[[], Any], function: Callable[..., Any]) -> str:
         with contextlib.suppress(TypeError, ValueError, OverflowError):
             return "returned NaN" if math.isnan(as_score(value)) else "failed"
         return f"returned {shorten(repr(value))}, which is no score,"
+    except Untraceable as error:
+        return f"{error},".removeprefix("it ")
     except FAILURES as error:
         return f"raised {described(error, function)}"

@@ -130,11 +130,21 @@ class Arguments:
         passed = self._project.passed_to(self._found.function.__name__, place, name)
         is_replaced = any(Given(each.value) != Given(parameter.default) for each in passed)
         is_replaced &= self._reads(name) and not names.has_a_role(name)
+        is_replaced |= self._is_a_phase(parameter)
         return _may_keep_its_default(parameter) and not is_replaced
+
+    def _is_a_phase(self, parameter: inspect.Parameter) -> bool:
+        """Say whether a chess program tells the function how far the game has got."""
+        name, calls = parameter.name, self._project.calls
+        is_given = calls.is_ever_given(self._found.function.__name__, self._names.index(name), name)
+        is_wanted = self._reads(name) and (is_given or names.is_required(parameter))
+        return self._game.is_chess and names.is_a_phase(name) and is_wanted
 
     def _stated(self, written: Any, place: int, name: str) -> Argument:
         """A word that is no role may name a global, or the helper that works the argument out."""
-        for each in self._worked_out(place, name):
+        boards = [n for n, each in enumerate(self._request.arguments or ()) if each == Role.BOARD]
+        of_the_board = self._helpers(written, boards) if self._game.is_chess else ()
+        for each in (*self._worked_out(place, name), *of_the_board):
             if each.helper.__name__ == written:
                 return each
         argument = as_argument(written)
@@ -157,6 +167,8 @@ class Arguments:
             return [Given(parameter.default)]
         if not self._reads(name):
             return [Given(None), *boards * (len(self.parameters) == 1 or names.is_a_board(name))]
+        if self._is_a_phase(parameter):
+            return self._worked_out(place, name)
         project, function = self._project, self._found.function
         passed = [Given(*each) for each in project.passed_to(function.__name__, place, name)]
         passed = (passed or list(map(Given, hints.words_compared_with(name, self._text))))[

@@ -1,12 +1,14 @@
 """The globals that a plain function reads, and that its program sets as it plays."""
 
 import builtins
-from types import ModuleType
+from collections.abc import Iterator
+from types import FunctionType, ModuleType
 from typing import Any
 
 from arena.games import Game
+from arena.usercode.script import is_blank
 
-from ..calling.reading import Built, Example, Given, Role
+from ..calling.reading import Built, Example, Given, Role, SetUp
 from ..calling.replay import data_in
 from ..calling.rules import Unexplained
 from ..loading import Found
@@ -29,10 +31,12 @@ class Globals:
             self._values |= dict.fromkeys(filter(names.is_a_board, absent))
         self._changed = project.stored_by(project.others()).intersection(read)
         self._unset = {name: role for name in read if (role := self._if_unset(name))}
+        self._set_up = tuple(self._fillers_of_tables(project.reached_from(found.function)))
 
     def holding(self, example: Example) -> list[Built | None]:
         """List the ways to set them. None is for a function that needs nothing set."""
-        plain = Built(self._module, None, tuple(self._unset.items())) if self._unset else None
+        module = Built(self._module, None, tuple(self._unset.items()), set_up=self._set_up)
+        plain = module if self._unset or self._set_up else None
         for part, value in example.items():
             if isinstance(value, ModuleType) and not self._takes_a_board:
                 return [Built(value, None, (("__board__", part), *self._unset.items())), plain]
@@ -41,8 +45,21 @@ class Globals:
         ):
             return [plain]
         attributes = self._beside_a_board() | self._unset | {board: Role.BOARD}
-        holder = Built(self._module, None, tuple(attributes.items()))
+        holder = module._replace(attributes=tuple(attributes.items()))
         return [holder] if self._takes_a_board else [holder, plain]
+
+    def _fillers_of_tables(self, own: list[FunctionType]) -> Iterator[SetUp]:
+        """Name what the program calls at its start to fill blank tables, such as `init_tables`."""
+        project = self._project
+        tables = {n for n, v in self._values.items() if v is not None and is_blank(v)}
+        tables = {name for name in tables if not names.is_a_board(name)} - project.stored_by(own)
+        for function in project.others() if tables else ():
+            name = function.__name__
+            is_here = getattr(self._module, name, None) is function
+            is_a_set_up = is_here and names.is_a_set_up(name) and not names.required_of(function)
+            fills_one = is_a_set_up and not tables.isdisjoint(project.stored_by([function]))
+            if fills_one and project.calls.is_called(name):
+                yield SetUp(name, (), is_for_each_call=False)
 
     def _if_unset(self, name: str) -> Role | Given | None:
         """A global such as `MY_SIDE`, or even a table, may be set only once a game has begun."""

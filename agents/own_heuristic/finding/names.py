@@ -22,7 +22,7 @@ def _words(*patterns: str) -> Callable[[str], bool]:
 # Arguments and variables.
 
 is_a_board = _words(
-    r"board|grid|state|game(?!r)|^env|field|matrix|^table(ro|au)?$|tabuleiro|plateau|brett",
+    r"board|grid|state|(?<!end)(?<!end_)game(?!r|_phase|_stage)|^env|field|matrix|^table(ro|au)?$|tabuleiro|plateau|brett",
     r"^(pits|ring|node|cells|b|g|s|bd|mat|arr|array|position|pos|masks|text)$",
 )
 is_a_side = _words(
@@ -35,7 +35,7 @@ is_an_opponent = _words(r"opp|enem|other|human|rival|advers|foe|them|^user$|^min
 is_a_flag = _words(r"maximi|^is_?max|^max(_turn)?$|^(is_)?(my|ai|our|own)_turn|^is_(ai|me)")
 is_the_turn = _words(
     r"minimi|^is_?min|^is_player$",
-    r"turn$|^turn|^tour$|to_?(move|play)|whose|^vez|^curr?(ent)?$|player_?(num|no)?_?to",
+    r"turn$|^turn|^tour$|(to_?|2)(move|play)|^stm$|whose|^vez|^curr?(ent)?$|player_?(num|no)?_?to",
     r"^(curr?(ent)?|active|next|moving)"
     r"(_?(player|piece|colou?r|side|symbol|stone|mark|token|disc|id|idx|index|p))+$",
 )
@@ -43,6 +43,7 @@ is_an_ending = _words(
     r"win|won|over|done|end|finish|terminal|result|draw|tie|running|status|outcome|utility"
 )
 is_whether_it_is_over = _words(r"(^|_)(done|over|finished|terminal|ended|gameover|winner)$")
+is_a_phase = _words(r"end_?game|mid(dle)?_?game|phase|stage|opening|(^|_)late(_|$)")
 is_a_depth = _words(r"depth|^ply|plies|level|difficulty|look_?ahead|^d$")
 is_a_last_move = _words(r"move$|action|^last$")
 is_a_square = _words(r"loc|pos")

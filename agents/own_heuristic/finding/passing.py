@@ -79,6 +79,9 @@ class Calls:
     def is_called(self, name: str) -> bool:
         return bool(self._calls_of(name))
 
+    def is_ever_given(self, name: str, place: int, keyword: str) -> bool:
+        return any(_argument_of(call, place, keyword) for call, _ in self._calls_of(name))
+
     def is_left_out(self, name: str, place: int, keyword: str) -> bool:
         """Say whether any call leaves an argument its default, as no call at all does."""
         given = [_argument_of(call, place, keyword) for call, _ in self._calls_of(name)]

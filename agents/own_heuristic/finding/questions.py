@@ -4,6 +4,7 @@ import math
 import traceback
 from typing import Any
 
+from arena.common.text import listing
 from arena.games import Game, Position
 from arena.games.picture import faces
 from arena.usercode.functions import described
@@ -11,6 +12,7 @@ from arena.usercode.stand_ins import NotInstalled
 
 from ..calling.reading import Built, Reading
 from ..calling.replay import Replica
+from . import names
 from .describing import Options, for_a_command, for_a_config, in_words, options_of
 from .evidence import Rival
 from .trial import MANY, MOST_SECONDS, Bench, Trial, are_close
@@ -175,6 +177,18 @@ def _how_far_it_gets(trial: Trial) -> tuple[Any, ...]:
     is_of_its_kind = trial.error is None and not isinstance(error, AttributeError | TypeError)
     depth = len(traceback.extract_tb(error.__traceback__)) if error else 0
     return isinstance(error, NotInstalled), is_learnt, is_usual, trial.runs, is_of_its_kind, depth
+
+
+def unknown_arguments(parameters: list[str], unknown: list[str]) -> str:
+    def example(name: str) -> str:
+        role = "board" if names.is_a_board(name) else "0" if names.is_a_depth(name) else "side"
+        return "false" if name in unknown else role
+
+    return (
+        f"arena cannot tell what to give it for {listing([f'`{name}`' for name in unknown])}. Say "
+        f"what each argument is, as in `arguments: [{', '.join(map(example, parameters))}]`. "
+        "In place of a value, you can name a function of yours that works it out from the board"
+    )
 
 
 def counter_at_rest(name: str) -> str:

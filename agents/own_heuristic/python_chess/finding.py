@@ -95,7 +95,7 @@ class _Finder:
         for trial in (other for each in trials for other in self._meanings(each)):
             rivals += [r for r in self._with_whose_score(trial) if not any(map(r.is_like, rivals))]
         if not rivals:
-            raise InputError(questions.why_none_fits(self.tried, self.bench))
+            raise InputError(self._why_none_fits())
         if len(rivals) > 1:
             raise InputError(questions.which_reading(rivals))
         if kept := self._counters.at_rest(rivals[0].trial) + self._kept_on_its_board(rivals[0]):
@@ -151,7 +151,8 @@ class _Finder:
             pairs.insert(0, (white, named.get("black", next(usual, None))))
         if any(Passing.NEGATED in self._passings(name) for name in self._names):
             pairs.insert(0, (1, -1))
-        return list({repr(pair): pair for pair in pairs + _USUAL_SIDES}.values())
+        pairs += [*_USUAL_SIDES, *(pair[::-1] for pair in pairs)]  # it may score for the other side
+        return list({repr(pair): pair for pair in pairs}.values())
 
     def _with_weights(self, reading: Reading) -> Reading:
         if self._request.arguments is not None or not self._request.weights.size:
@@ -187,8 +188,12 @@ class _Finder:
     def _meanings_of(self, argument: Any, name: str, trial: Trial) -> list[Any]:
         if argument == Given(0) and names.is_a_depth(name):
             return [argument, Given(USUAL_DEPTH)]
+        if argument is Role.OPPONENT and not names.has_a_role(name):
+            return []
         if argument not in (Role.SIDE, Role.OWN_TURN):
             return [argument]
+        if not (names.has_a_role(name) or names.is_the_turn(name) or _signs(trial) == _HAS_A_SIDE):
+            return []  # neither its name nor its effect says that it is a side
         passed, sides = self._passings(name), trial.reading.roles().count(Role.SIDE)
         is_alone = sides == (1 if argument is Role.SIDE else 0)  # no other argument names a side
         by_turn = Role.MOVER if argument is Role.SIDE or is_alone else Role.OWN_TURN
@@ -221,6 +226,13 @@ class _Finder:
         project, real = self._project, python_chess().Board()
         used = project.names_used_by(self._found.function) - set(dir(real))
         return sorted(used & project.changes.from_outside)
+
+    def _why_none_fits(self) -> str:
+        unknown = [name for name in self._names if not names.has_a_role(name)]
+        is_in_doubt = any(map(self._is_sound, self.tried)) or not self.tried
+        if not (is_in_doubt and unknown and any(map(names.is_a_board, self._names))):
+            return questions.why_none_fits(self.tried, self.bench)
+        return questions.unknown_arguments(self._names, unknown)
 
 
 def _with_its_maximiser(trial: Trial) -> Trial:

@@ -349,6 +349,16 @@ class Board(chess.Board):
     is_variant_win = is_variant_loss = is_variant_draw = _never
     is_seventyfive_moves = is_fivefold_repetition = _never
 
+    def has_insufficient_material(self, color: Any) -> bool:
+        """Say whether that side could not mate even with the other's help."""
+        own, others = self.occupied_co[color], self.occupied_co[not color]
+        if own & (self.pawns | self.rooks | self.queens):
+            return False
+        if own & self.knights:
+            return int.bit_count(own) == 2 and not others & ~(self.kings | self.queens)
+        on_both = self.bishops & chess.BB_DARK_SQUARES and self.bishops & chess.BB_LIGHT_SQUARES
+        return not (own & self.bishops and (on_both or self.pawns | self.knights))
+
     def is_stalemate(self) -> bool:
         return not self.is_as_given() and not self.is_check() and not self.legal_moves
 

@@ -22,6 +22,8 @@ STARTS = [
     "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1",
     "n1n5/PPPk4/8/8/8/8/4Kppp/5N1N b - - 0 1",
     "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 w - - 0 1",
+    "8/2q5/8/3k4/8/8/8/KN6 w - - 0 1",
+    "8/2b5/8/3k4/8/8/1r6/KB6 w - - 0 1",
     "8/8/8/3k4/8/8/8/KR6 w - - 91 80 Rb2 Kd4 Rb1 Kd5 Rb2 Kd4",
 ]
 
@@ -67,6 +69,7 @@ TRACED = [
     "b.can_claim_threefold_repetition() + 2 * b.can_claim_fifty_moves()",
     "b.is_game_over(claim_draw=True) + b.is_stalemate() + b.is_insufficient_material()",
     "b.fen().split()[0].count('p') + str(b).count('R')",
+    "b.has_insufficient_material(True) + 2 * b.has_insufficient_material(False)",
     "after_passing(b)",
     "with_the_turn_set(b)",
 ]
@@ -138,6 +141,10 @@ FORMS = {
             return material(board) if side == "white" else -material(board)
     """,
     "with a depth": "def score(b, depth): return -depth if b.is_checkmate() else material(b)",
+    "for the side that it is not": """
+        def score(board, color):
+            return -material(board) if color == "white" else material(board)
+    """,
     "of a FEN": "def score(fen): return material(chess.Board(fen))",
     "of a global": "board = chess.Board()\ndef score(): return material(board)",
     "a method": """
@@ -172,6 +179,41 @@ def test_whose_score_it_is_is_asked_where_material_does_not_tell(write, new_agen
         new_agent("chess", heuristic=f"{file}:score")
     agent = new_agent("chess", depth=1, heuristic=f"{file}:score", scores_for="black")
     check(agent, lambda board, _: -chess.square_file(board.king(True)))
+
+
+PHASED = """
+    def is_late(board): return not board.queens
+    def score(board, {0}): return material(board) + ({1} and board.king(True))
+    def search(board, depth, {0}):
+        return search(board, depth - 1, {1}) if depth else score(board, {1})
+"""
+
+
+@pytest.mark.parametrize("parameter", ["end_game", "isEndgame=False", "few"])
+def test_what_only_its_search_knows_is_asked_for(write, new_agent, parameter):
+    name = parameter.partition("=")[0]
+    file = write(MATERIAL, PHASED.format(parameter, name))
+    with pytest.raises(arena.InputError, match=rf"`{name}`.*arguments: \[board, false\]"):
+        new_agent("chess", heuristic=f"{file}:score")
+    agent = new_agent("chess", depth=1, heuristic=f"{file}:score", arguments=["board", "is_late"])
+    own = runpy.run_path(file)
+    check(agent, lambda board, _: own["score"](board, own["is_late"](board)))
+
+
+@pytest.mark.parametrize("start", ["main.py", "its main block"])
+def test_tables_are_filled_once_as_its_program_fills_them(write, new_agent, start):
+    source = """
+        BONUS = []
+        def init_tables():
+            for square in range(64):
+                BONUS.append(square)
+        def score(board): return material(board) + BONUS[board.king(True)] + len(BONUS)
+    """
+    block = "if __name__ == '__main__':\n    init_tables()" * (start != "main.py")
+    file = write(MATERIAL, source, block)
+    write("import mine\n" + "mine.init_tables()" * (start == "main.py"), name="main.py")
+    agent = new_agent("chess", depth=1, heuristic=f"{file}:score")
+    assert agent.analyse(arena.position("chess"), False).static == chess.E1 + 64
 
 
 def test_its_constants_can_be_set(write, new_agent):
