@@ -29,7 +29,7 @@ CORE_TESTS := tests/native tests/games tests/test_plugins.py tests/config/openin
 test-numba:
 	for numba in numba==0.61.0 numba; do \
 		$(PYTHON) -m venv --clear .venv/numba && \
-		.venv/numba/bin/pip install $(PIP_FLAGS) $$numba --editable '.[book,tune,openspiel]' hypothesis pytest-xdist && \
+		.venv/numba/bin/pip install $(PIP_FLAGS) $$numba --editable '.[book,tune,openspiel,chess]' hypothesis pytest-xdist && \
 		.venv/numba/bin/python -c 'import numba; print("Numba", numba.__version__)' && \
 		.venv/numba/bin/pytest $(PYTEST_FLAGS) $(CORE_TESTS) || exit 1; \
 	done

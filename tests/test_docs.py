@@ -24,7 +24,8 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
-SLOW = ("games.md", "own-game.md", "tuning.md")
+SLOW = ("chess.md", "games.md", "own-game.md", "tuning.md")
+QUOTING = ("chess.md", "tutorial.md")  # whose text blocks are what their commands print
 RUNNABLE = [
     pytest.param(page, marks=[pytest.mark.slow] * (page.name in SLOW))
     for page in PAGES
@@ -51,7 +52,7 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch, request, caplog):
                 status, output, errors = run_line(line, cli)
                 printed += errors + output
                 assert (status, "Traceback" in errors) == (0, False), f"{line}\n{errors}"
-    if page.name == "tutorial.md":
+    if page.name in QUOTING:
         text = page.read_text(encoding="utf-8")
         quoted = [quote.replace("> ", "") for quote in re.findall(r"(?:^> .*\n)+", text, re.M)]
         shown = quoted + "".join(code for kind, code in blocks(page) if kind == "text").split("\n")

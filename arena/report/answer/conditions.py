@@ -37,7 +37,8 @@ def _openings(say: Phrases) -> str:
         )
         book = f"{source.size:,} openings in {shorten(source.book)}"
         return f"{'the first ' if is_top else ''}{len(boards):,} of the {book}"
-    kind = f"{count(min(lengths))}-move openings" if len(lengths) == 1 else "openings"
+    unit = "ply" if experiment.game == "chess" else "move"  # where a move is one of each side's
+    kind = f"{count(min(lengths))}-{unit} openings" if len(lengths) == 1 else "openings"
     is_all = source.is_census and len(boards) == len(set(experiment.boards()))
     return f"all {len(boards):,} {kind}" if is_all else f"{len(boards):,} random {kind}"
 

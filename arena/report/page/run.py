@@ -12,6 +12,7 @@ import pandas as pd
 
 from arena.common.errors import ArenaError
 from arena.common.text import listing, shorten
+from arena.games import Game
 from arena.report import tables
 from arena.report.grades import Accuracy, Telling, read_accuracy
 from arena.report.results import Results
@@ -211,7 +212,7 @@ def _run_data(
             {"opensWith": _most_telling_side(findings, set(games["pairing"]))} if len(games) else {}
         ),
         "bothSides": not experiment.opponents,
-        "ungraded": _why_ungraded(accuracy),
+        "ungraded": _why_ungraded(accuracy, game),
     }
 
 
@@ -230,7 +231,9 @@ def _most_telling_side(findings: Findings, held: set[int]) -> str:
     return f"{row.pairing}{'m' if row.Index >= len(findings.pairings) else ''}"
 
 
-def _why_ungraded(accuracy: Accuracy | None) -> str:
+def _why_ungraded(accuracy: Accuracy | None, game: Game) -> str:
+    if accuracy is None and game.is_chess:  # where arena accuracy can grade hardly a move
+        return "All the games are in games.pgn, beside this page."
     if accuracy is None or accuracy.out_of_date:
         return "This game is not graded. The command arena accuracy marks the losing moves."
     return "This game is not graded: it was not in the sample of arena accuracy."
