@@ -105,7 +105,7 @@ def _wrapper(game: Game) -> str:
 
 def _cure(reading: Reading, bench: Bench) -> str:
     found = bench.found
-    if not (found.owner and isinstance(reading.owner, Built)):
+    if bench.game.is_chess or not (found.owner and isinstance(reading.owner, Built)):
         return _wrapper(bench.game)
     name = f"FILE:bot.{found.function.__name__}"
     return f"put `bot = {found.owner.__name__}(...)` in the file, and name the heuristic {name}"

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -16,13 +16,13 @@ from arena.games.shipped.chess import CHESS
 from ..calling.chess_board import ChessBoard
 from ..calling.layout import Layout
 from ..calling.leaf import Leaf
-from ..calling.reading import OWN_FORM, Given, Reading, Role, ScoresFor, as_argument
+from ..calling.reading import OWN_FORM, Built, Given, Reading, Role, ScoresFor, as_argument
 from ..finding import names, questions
 from ..finding.candidates import Candidates
 from ..finding.constructors import USUAL_DEPTH
 from ..finding.counters import Counters
 from ..finding.evidence import Rival
-from ..finding.project import Project
+from ..finding.project import Project, methods_of
 from ..finding.symbols import Pair
 from ..finding.trial import MANY, Bench, OutOfTime, Trial, are_close
 from ..loading import Found
@@ -170,22 +170,49 @@ class _Finder:
         return trial.runs and (trial.reads_the_board or self._request.is_all_stated)
 
     def _passings(self, name: str) -> set[Passing]:
+        return self._passings_to(self._found.function, self._names.index(name), name)
+
+    def _passings_to(self, called: Any, place: int, name: str) -> set[Passing]:
         project = self._project
         trees = [project.trees[file] for file in project.related]
-        return passings(trees, self._found.function.__name__, self._names.index(name), name)
+        return passings(trees, called.__name__, place, name)
 
     def _meanings(self, trial: Trial) -> list[Trial]:
         """Give a trial for each thing that its arguments can mean, going by its own search."""
         reading = trial.reading
-        if self._request.arguments is not None:
-            return [trial]
         pairs = zip(reading.arguments, self._names, strict=False)
         options = [self._meanings_of(argument, name, trial) for argument, name in pairs]
-        readings = (replace(reading, arguments=each) for each in itertools.product(*options))
-        trials = (trial if each == reading else self._trial(each) for each in readings)
-        return list(filter(self._is_sound, map(_with_its_maximiser, trials)))
+        readings = (
+            replace(reading, owner=owner, arguments=tuple(arguments))
+            for owner, *arguments in itertools.product(self._owners_meant(reading.owner), *options)
+        )
+        trials: Iterable[Trial] = (
+            trial if each == reading else self._trial(each) for each in readings
+        )
+        if self._request.arguments is None:
+            trials = map(_with_its_maximiser, trials)
+        return list(filter(self._is_sound, trials))
+
+    def _owners_meant(self, owner: Any) -> list[Any]:
+        """An object of a board and a colour, with no search of its own, may be new at each leaf."""
+        given = (owner.arguments or ()) if isinstance(owner, Built) else ()
+        if Role.BOARD not in given or Role.SIDE not in given or self._plays_moves(owner.kind):
+            return [owner]
+        place = given.index(Role.SIDE)
+        passed = self._passings_to(owner.kind, place, names.parameters_of(owner.kind)[place].name)
+        arguments = (*given[:place], Role.MOVER, *given[place + 1 :])
+        by_turn = Built(owner.kind, arguments, is_new_each_time=True)
+        if passed & {Passing.ALTERNATES, Passing.NEGATED}:
+            return [by_turn]
+        return [owner] if Passing.STAYS in passed else [owner, by_turn]
+
+    def _plays_moves(self, kind: type) -> bool:
+        own = self._project.reached_from(self._found.function)
+        return any("push" in each.__code__.co_names for each in methods_of(kind) if each not in own)
 
     def _meanings_of(self, argument: Any, name: str, trial: Trial) -> list[Any]:
+        if self._request.arguments is not None:
+            return [argument]
         if argument == Given(0) and names.is_a_depth(name):
             return [argument, Given(USUAL_DEPTH)]
         if argument is Role.OPPONENT and not names.has_a_role(name):

@@ -181,6 +181,32 @@ def test_whose_score_it_is_is_asked_where_material_does_not_tell(write, new_agen
     check(agent, lambda board, _: -chess.square_file(board.king(True)))
 
 
+JUDGE = """
+    class Judge:
+        def __init__(self, board, color): self.board, self.color = board, color
+        def score(self): return material(self.board) + (30 if self.color else -30)
+"""
+SEARCH = """
+    def search(board, depth, color):
+        return search(board, depth - 1, {}) if depth else Judge(board, color).score()
+"""
+
+
+@pytest.mark.parametrize("passed", ["color", "not color"])
+def test_an_object_gets_the_colour_that_its_search_gives_it(write, new_agent, passed):
+    file = write(MATERIAL, JUDGE, SEARCH.format(passed))
+    judge = runpy.run_path(file)["Judge"]
+    check(
+        new_agent("chess", depth=1, heuristic=f"{file}:Judge.score"),
+        lambda board, is_white: judge(board, is_white if passed == "color" else board.turn).score(),
+    )
+
+
+def test_an_objects_colour_is_not_guessed(write, new_agent):
+    with pytest.raises(arena.InputError, match=r"(?s)Judge\(board, mover\).*`score\(board\)`"):
+        new_agent("chess", heuristic=f"{write(MATERIAL, JUDGE)}:Judge.score")
+
+
 PHASED = """
     def is_late(board): return not board.queens
     def score(board, {0}): return material(board) + ({1} and board.king(True))
