@@ -25,6 +25,7 @@ from arena.usercode.outline import DEFINITIONS, Outline, defines, is_main_block
 from arena.usercode.script import Doubt, Script
 from arena.usercode.stand_ins import Missing
 
+from ..outside.kinds import lichess_framework
 from ..outside.kinds.kaggle import OVERAGE_SECONDS, Struct
 from .calling.call import Config
 from .constants import Constants, constants_in
@@ -99,6 +100,8 @@ def _in_its_file(code: Loaded, request: Request) -> Found:
     name = _in_full(str(request.source.name), trees[file])
     name = _as_a_method(name, trees[file])
     script = Script(trees, [name])
+    if any(map(lichess_framework.is_used_in, trees.values())):
+        script.stand_ins.modules = lichess_framework.modules()
     agent = _functions_around(trees[file]).get(name)
     with code.running(script, shared):
         scope = _inside(agent, script, code.namespace, game) if agent else code.namespace

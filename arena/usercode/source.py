@@ -30,8 +30,9 @@ _OPAQUE_MODULES = {"ctypes", "dbm", "shelve", "sqlite3", "subprocess"}
 _USUAL_LIBRARIES = {
     *("arena", "arena_agents", "colorama", "easyAI", "gymnasium", "joblib", "kaggle_environments"),
     *("matplotlib", "numba", "numpy", "pandas", "pettingzoo", "pygame", "pyspiel", "scipy"),
-    *("sklearn", "tqdm", "yaml"),
+    *("chess", "sklearn", "tqdm", "yaml"),
 }
+_OPAQUE_IN_CHESS = re.compile(rb"popen_uci|popen_xboard|gaviota")  # an engine, or a C library
 
 Import = ast.Import | ast.ImportFrom
 
@@ -92,6 +93,8 @@ class Source(NamedTuple):
         modules = imported_by(self.files()) | self._named_in_pickle()
         modules = modules.difference(but_for)
         unusual = modules - sys.stdlib_module_names - _USUAL_LIBRARIES
+        if "chess" in modules and any(_OPAQUE_IN_CHESS.search(code_in(f)) for f in self.files()):
+            return True
         return any(map(_is_installed, unusual)) or not modules.isdisjoint(_OPAQUE_MODULES)
 
     def _pickle(self) -> bytes:

@@ -40,6 +40,7 @@ class StandIns:
         self._trees = trees
         self._inert = _Inert()
         self.import_module: Callable[..., Any] = builtins.__import__
+        self.modules: dict[str, ModuleType] = {}  # in place of a framework's, for `from` imports
         own = {"__import__": self._import, "input": self._input, "open": careful_open}
         self.builtins = vars(builtins) | own
         self.builtins.setdefault("get_ipython", self._input)  # in a notebook saved as a script
@@ -53,6 +54,8 @@ class StandIns:
         library = name.partition(".")[0]
         if name == "time" and not any(arguments[3:]):
             return _TIME
+        if name in self.modules and any(arguments[2:3]):
+            return self.modules[name]
         if library == "easyAI":
             return self._easy_ai()
         if library not in _WINDOW_LIBRARIES or name.startswith(_REAL_PARTS):

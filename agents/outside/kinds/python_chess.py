@@ -8,7 +8,7 @@ import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, NoneType
 from typing import Any
 
 from arena.common.text import listing, shorten, unknown
@@ -30,7 +30,6 @@ _CHOOSING = re.compile(
     r"(?i)(best|next|choose|select|pick|get|find|make|ai|bot|computer|engine)_?(\w+_?)?move$"
     r"|^(search|move|play|choose|think|__call__)$"
 )
-_COLOUR = re.compile(r"(?i)colou?r|^(is_?|plays?_)?white|^(side|player|turn)$")
 _WINDOW = {"alpha": -math.inf, "beta": math.inf}
 _WHITE_TO_MOVE = "white_to_move"  # a value in `options`
 
@@ -121,7 +120,9 @@ class _Bot:
     def _supplies(self, code: Any, wanted: list[inspect.Parameter]) -> dict[str, Supply]:
         called = getattr(code, "__name__", "")
         supplies = {e.name: self._supply(called, place, e) for place, e in enumerate(wanted)}
-        if missing := [e.name for e in wanted if names.is_required(e) and not supplies[e.name]]:
+        # A flag's default suits one colour alone, if it means that White is to move.
+        needed = (e.name for e in wanted if names.is_required(e) or names.is_a_flag(e.name))
+        if missing := [name for name in needed if not supplies[name]]:
             values = ", ".join(f"{name}: {_example(name)}" for name in missing)
             raise Failure(
                 f"{called} needs {listing(missing)}. Give the agent `options: {{{values}}}`"
@@ -134,13 +135,14 @@ class _Bot:
             value = self._options[name]
             return lambda board, turn: board.turn if value == _WHITE_TO_MOVE else value
         if _is_a_board(parameter):
-            is_a_fen = "fen" in name.lower() or parameter.annotation in (str, "str")
+            is_a_fen = names.is_a_fen(name) or parameter.annotation in (str, "str")
             return lambda board, turn: board.fen() if is_a_fen else board
         passed = [each.value for each in self._calls.passed_to(called, place, name)]
-        if _COLOUR.search(name):
+        if names.is_a_colour(name):
             known = [*passed, *[parameter.default] * (not names.is_required(parameter))]
-            are_bools = all(type(each) is bool for each in known)
-            return (lambda board, turn: board.turn) if are_bools else _refused(called, name)
+            if any(type(each) not in (bool, NoneType) for each in known):
+                return _refused(called, name)
+            return lambda board, turn: board.turn != ("black" in name.lower())
         if not names.is_required(parameter) or names.is_a_flag(name):
             return None
         if name in _WINDOW:
@@ -160,7 +162,7 @@ def _given(supplies: dict[str, Supply], board: Any, turn: Turn) -> dict[str, Any
 
 
 def _is_a_board(parameter: inspect.Parameter) -> bool:
-    is_marked = "Board" in str(parameter.annotation) or "fen" in parameter.name.lower()
+    is_marked = "Board" in str(parameter.annotation) or names.is_a_fen(parameter.name)
     return is_marked or (names.is_a_board(parameter.name) and names.is_required(parameter))
 
 

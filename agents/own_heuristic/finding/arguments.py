@@ -29,6 +29,7 @@ from .constructors import size_for, tried
 from .pits import Pits
 from .project import Project, users_function
 from .samples import positions
+from .symbols import may_be_a_side
 
 _MOST_ARGUMENT_LISTS, _MOST_PASSED = 16, 3
 _ONE_SMALL_BOARD = [
@@ -131,7 +132,14 @@ class Arguments:
         is_replaced = any(Given(each.value) != Given(parameter.default) for each in passed)
         is_replaced &= self._reads(name) and not names.has_a_role(name)
         is_replaced |= self._is_a_phase(parameter)
-        return _may_keep_its_default(parameter) and not is_replaced
+        return self._may_keep_its_default(parameter) and not is_replaced
+
+    def _may_keep_its_default(self, parameter: inspect.Parameter) -> bool:
+        name = parameter.name
+        is_a_number = names.is_a_measure(name) or names.is_a_weight(name)
+        is_a_side = names.is_either_side(name) or (self._game.is_chess and names.is_a_colour(name))
+        is_a_side &= may_be_a_side(parameter.default) and not is_a_number
+        return not (names.is_required(parameter) or is_a_side)
 
     def _is_a_phase(self, parameter: inspect.Parameter) -> bool:
         """Say whether a chess program tells the function how far the game has got."""
@@ -174,7 +182,7 @@ class Arguments:
         passed = (passed or list(map(Given, hints.words_compared_with(name, self._text))))[
             :_MOST_PASSED
         ]
-        if _may_keep_its_default(parameter):
+        if self._may_keep_its_default(parameter):
             is_left_out = project.calls.is_left_out(function.__name__, place, name)
             return [*passed, *[Given(parameter.default)] * is_left_out]
         if self._game.block and names.is_one_small_board(name):
@@ -236,9 +244,3 @@ class Arguments:
         loaded = [step.argval for step in dis.get_instructions(code) if "LOAD_FAST" in step.opname]
         is_loaded = any(name in each if type(each) is tuple else name == each for each in loaded)
         return is_loaded or name in code.co_cellvars or "locals" in code.co_names
-
-
-def _may_keep_its_default(parameter: inspect.Parameter) -> bool:
-    name = parameter.name
-    is_a_number = names.is_a_measure(name) or names.is_a_weight(name)
-    return not names.is_required(parameter) and (is_a_number or not names.is_either_side(name))

@@ -5,6 +5,7 @@ from typing import Any
 
 from arena.common.alarm import NeverReturned, stop_after
 from arena.games import Game, Position
+from arena.games.shipped.chess import fen
 from arena.usercode.care import carefully
 
 from ..calling.call import FAILURES
@@ -13,13 +14,14 @@ from ..calling.leaf import has_pits
 from ..calling.replay import Slot
 from . import names
 from .project import Project
-from .symbols import Pair, is_among
+from .symbols import Pair, is_among, may_be_a_side
 
 SECONDS_FOR_A_TRY = 2
 FOR_ANYTHING = [1, None]  # where nothing is known of an argument
 USUAL_DEPTH = 4
 
 _MOST_PAIRS_OF_PLAYERS = 4
+_AN_ENDGAME = "8/2p5/3p4/KP5r/1R3p1k/8/4P1P1/8 b - - 3 50"
 
 
 def tried(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -48,7 +50,13 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
         size = size_for("in_a_row" if is_a_line else name, game, against)
         is_for_a_side = names.is_either_side(name) or names.is_the_turn(name)
         is_for_a_side &= not names.is_a_depth(name)
-        if not names.is_required(parameter) and not (is_for_a_side and parameter.default is None):
+        # Other games swap the colours for an object that is always the first player.
+        is_a_colour = game.is_chess and names.is_a_colour(name) and may_be_a_side(parameter.default)
+        is_for_a_side |= is_a_colour
+        is_wanted = is_a_colour or (is_for_a_side and parameter.default is None)
+        if game.is_chess and names.is_a_fen(name):
+            options.append([Layout, fen.START, _AN_ENDGAME])  # if those two differ, it is asked
+        elif not names.is_required(parameter) and not is_wanted:
             is_another = size and type(parameter.default) is int and size != parameter.default
             is_replaced = len(passed) == 1 and not project.calls.is_left_out(
                 make.__name__, place, name

@@ -104,6 +104,7 @@ def options_of(reading: Reading, game: Game) -> Options:
 
     board = reading.board
     is_plain = isinstance(board, Layout)
+    colour = _COLOURS.get(str(reading.scores_for), "") if game.is_chess else ""
     return {
         "board.row_0": board.row_0 if is_plain or has_gravity(game) else None,
         "board.type": getattr(board, "type", None),
@@ -111,7 +112,7 @@ def options_of(reading: Reading, game: Game) -> Options:
         "board.symbols": list(board.symbols or USUAL_SYMBOLS),
         "arguments": list(map(written, reading.arguments)),
         "sides": list(reading.sides),
-        "scores_for": reading.scores_for,
+        "scores_for": colour.lower() or reading.scores_for,
         "returns": reading.returns,
     }
 

@@ -31,6 +31,10 @@ is_a_side = _words(
     r"^(comp(uter)?|cpu|bot)$",
     r"^(id|me|p|num|number|ai|own|sign|position|shade)$|_id$|^myid",
 )
+is_a_colour = _words(  # in chess
+    r"colou?r(_to_\w+)?$|^(side|player|turn)$",
+    r"(^|(^|_)(is|am|as|plays?|playing)_?)(white|black)(s?_?(turn|to_\w+|player|side))?$",
+)
 is_an_opponent = _words(r"opp|enem|other|human|rival|advers|foe|them|^user$|^min_?(player|piece)")
 is_a_flag = _words(r"maximi|^is_?max|^max(_turn)?$|^(is_)?(my|ai|our|own)_turn|^is_(ai|me)")
 is_the_turn = _words(
@@ -56,6 +60,7 @@ is_one_small_board = _words(
 )
 is_every_cell = _words(r"small|sub|local|total|full|cells|micro|inner")
 is_a_template = _words(r"empty|init|start|blank|default")
+is_a_fen = _words(r"(^|_)fen")
 is_a_config = _words(r"conf|cfg")
 is_a_weight = _words(r"weight|extra|bonus|value|score")
 is_a_count = _words(r"score|count|num|total")

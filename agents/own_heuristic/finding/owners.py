@@ -1,5 +1,6 @@
 """Objects that are made for a call: a method's `self`, or a board's holder."""
 
+import ast
 import itertools
 from collections.abc import Iterator, Sized
 from typing import Any
@@ -23,10 +24,11 @@ from .move_code.copies import (
     may_be_a_board,
     may_be_a_start,
 )
+from .passing import assigned_to
 from .pits import Pits
 from .project import Project, methods_of, users_function
 from .set_ups import SetUps
-from .symbols import Pair
+from .symbols import Pair, may_be_a_side
 
 _MOST_MADE, _MOST_TRIED = 8, 64
 _LEAST_AGREEMENT = 0.8  # Othello's four discs may lie the other way round
@@ -176,7 +178,9 @@ class Owners:
         changed = project.stored_by(others) | (project.changes.from_outside - settings)
         later = (changed - project.stored_by(own)) & self._used
         has_the_position = not (is_an_agent and self._takes_a_board)
-        values = {name: (fields or {}).get(name) for name in sorted(later.union(fields or ()))}
+        written = self._written_in(kind, later) if fields is None else {}
+        known = fields or written
+        values = {name: known.get(name) for name in sorted(later.union(fields or ()))}
         homes = self._homes_of_a_board(values, changed) * has_the_position
         attributes: dict[str, Any] = dict(zip(homes[:1], example, strict=False))
         for name, value in values.items():
@@ -184,15 +188,30 @@ class Owners:
                 continue
             if has_the_position and (role := self._of_small_boards(name, value)):
                 attributes[name] = role
-            elif names.is_the_turn(name):
+            elif names.is_the_turn(name) and may_be_a_side(value):
                 attributes[name] = Role.MOVER
-            elif is_an_agent and names.is_either_side(name) and not isinstance(value, list | dict):
+            elif is_an_agent and self._is_for_a_side(name) and may_be_a_side(value):
                 attributes[name] = Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE
             elif has_the_position and (
                 looks_like_a_tally(name, value) or not names.is_an_ending(name)
             ):
                 attributes[name] = Unexplained(name)
         return tuple(attributes.items())
+
+    def _is_for_a_side(self, name: str) -> bool:
+        return names.is_either_side(name) or (self._game.is_chess and names.is_a_colour(name))
+
+    def _written_in(self, kind: Any, wanted: set[str]) -> dict[str, Any]:
+        """Tell the numbers and tables that a constructor sets, without running it."""
+        constructor, found = users_function(kind.__init__), dict[str, Any]()
+        nodes = list(ast.walk(self._project.node_of(constructor))) if constructor else []
+        for name in wanted:
+            match next(assigned_to(name, nodes, ast.Attribute), None):
+                case ast.Constant(value) | ast.UnaryOp(ast.USub(), ast.Constant(value)):
+                    found[name] = value
+                case ast.Dict() | ast.List() | ast.DictComp() | ast.ListComp():
+                    found[name] = []
+        return found
 
     def _of_small_boards(self, name: str, value: Any) -> Role | None:
         is_named = self._game.block and names.is_a_summary(name)

@@ -69,7 +69,7 @@ class Calls:
             given = list(map(ast.dump, call.args))
             for passed in _argument_of(call, place, keyword):
                 nodes = ast.walk(scope.function or scope.tree)
-                values = list(_assigned_to(getattr(passed, "id", ""), nodes, ast.Name)) or [passed]
+                values = list(assigned_to(getattr(passed, "id", ""), nodes, ast.Name)) or [passed]
                 match list({ast.dump(each): each for each in values}.values()):
                     case [ast.Call(helper, [_, *_] as arguments, [])]:
                         if set(own := list(map(ast.dump, arguments))) <= set(given):
@@ -121,7 +121,7 @@ class Calls:
                 yield _MadeBy(name_in(function))
             case ast.Attribute(ast.Name("self"), name) if scope.kind:
                 for method in (m for m in scope.kind.body if isinstance(m, ast.FunctionDef)):
-                    for value in _assigned_to(name, ast.walk(method), ast.Attribute):
+                    for value in assigned_to(name, ast.walk(method), ast.Attribute):
                         yield from self._values(value, scope._replace(function=method), steps - 1)
             case ast.Name(name) if scope.function and name in _locals_of(scope.function):
                 yield from self._of_a_local(name, scope, steps - 1)
@@ -131,7 +131,7 @@ class Calls:
     def _of_a_local(self, name: str, scope: _Scope, steps: int) -> _Origins:
         function = scope.function
         assert function
-        for value in _assigned_to(name, ast.walk(function), ast.Name):
+        for value in assigned_to(name, ast.walk(function), ast.Name):
             yield from self._values(value, scope, steps)
         order = [each.arg for each in function.args.args if each.arg not in ("self", "cls")]
         if name in order:
@@ -148,7 +148,7 @@ class Calls:
             yield Passed(values[0], name)
         # The main block never runs, but it may give the program another value than an import has.
         blocks = (node for block in filter(is_main_block, tree.body) for node in ast.walk(block))
-        for value in _assigned_to(name, blocks if values else tree.body, ast.Name):
+        for value in assigned_to(name, blocks if values else tree.body, ast.Name):
             yield from self._values(value, _Scope(tree), steps)
 
 
@@ -157,7 +157,7 @@ def _argument_of(call: ast.Call, place: int, keyword: str) -> list[ast.expr]:
     return by_keyword or call.args[place : place + 1]
 
 
-def _assigned_to(name: str, nodes: Iterable[ast.AST], kind: type) -> Iterator[ast.expr]:
+def assigned_to(name: str, nodes: Iterable[ast.AST], kind: type) -> Iterator[ast.expr]:
     for node in nodes:
         match node:
             case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, ast.expr() as value):

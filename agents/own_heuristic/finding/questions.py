@@ -1,5 +1,6 @@
 """What the user is asked where several readings remain, and told where none fits."""
 
+import inspect
 import math
 import traceback
 from typing import Any
@@ -147,6 +148,10 @@ def _likeliest_cause(trials: list[Trial], bench: Bench) -> str:
             f"it gives {score:g} in every position, called as {call}. Describe its board, as in "
             '`board: {symbols: [" ", x, o]}`. If it is meant to, add `scores_for: first`'
         )
+    owner = trial.reading.owner
+    if isinstance(owner, Built) and owner.arguments is None and inspect.isclass(owner.kind):
+        cause = f"Note that arena could not run {owner.kind.__name__}'s constructor"
+        return f"{how_it_fails(trial)}. {cause}"
     return how_it_fails(trial)
 
 
@@ -175,6 +180,7 @@ def _how_far_it_gets(trial: Trial) -> tuple[Any, ...]:
     error = None if trial.runs else trial.first_failure()[1]
     # A reading of the wrong kind fails at once: for lack of an attribute, or on a type.
     is_of_its_kind = trial.error is None and not isinstance(error, AttributeError | TypeError)
+    is_usual &= is_of_its_kind or not getattr(trial.reading.board, "as_fen", False)
     depth = len(traceback.extract_tb(error.__traceback__)) if error else 0
     return isinstance(error, NotInstalled), is_learnt, is_usual, trial.runs, is_of_its_kind, depth
 

@@ -89,6 +89,13 @@ def _other_than(word: str) -> str:
     return other.upper() if word.isupper() else other.title() if word.istitle() else other
 
 
+def may_be_a_side(value: Any) -> bool:
+    """A weight or a table may have a name such as `piece_values` or `turn_bonus`."""
+    if isinstance(value, int | float):
+        return value in (-1, 0, 1, 2)
+    return not isinstance(value, list | dict)
+
+
 def is_among(value: Any, values: Iterable[Any]) -> bool:
     """As `in`, but 1 is not True."""
     return any(type(each) is type(value) and each == value for each in values)

@@ -288,25 +288,33 @@ def _with_fewest_failures(trials: list[Trial]) -> list[Trial]:
 
 
 def _signs(trial: Trial) -> tuple[int, ...]:
-    """Say, as `_SIGNS` lists it, how a great lead of White's moves the score; 0 where it varies."""
+    """Say, as `_SIGNS` lists it, how White's lead in material moves the score.
 
-    def lead(opening: str, searcher: int, to_move: int) -> float:
-        leaves = (Leaf.of(_ahead(opening, side, to_move), searcher, searcher) for side in (1, 2))
-        white, black = map(trial.score, leaves)
-        return 0 if are_close(white, black) else white - black
+    It is 0 unless the pieces count as material does: squares and penalties can have either sign.
+    """
+
+    def leads(piece: str, searcher: int, to_move: int) -> Iterator[float]:
+        for opening in _OPENINGS:
+            ahead = (_ahead(opening, piece, side, to_move) for side in (1, 2))
+            white, black = (trial.score(Leaf.of(each, searcher, searcher)) for each in ahead)
+            if not math.isnan(white - black):
+                yield 0 if are_close(white, black) else white - black
 
     def sign(searcher: int, to_move: int) -> int:
-        leads = (lead(opening, searcher, to_move) for opening in _OPENINGS)
-        signs = {(each > 0) - (each < 0) for each in leads if not math.isnan(each)}
-        return signs.pop() if len(signs) == 1 else 0
+        queens, rooks, knights = (list(leads(piece, searcher, to_move)) for piece in "qrn")
+        for each in (1, -1):
+            queen, rook, knight = each * sum(queens), each * sum(rooks) / 2, each * sum(knights) / 2
+            if all(each * lead > 0 for lead in queens) and queen > rook > 0 and queen > knight > 0:
+                return each
+        return 0
 
     return tuple(itertools.starmap(sign, itertools.product((1, 2), (1, 2))))
 
 
 @functools.cache
-def _ahead(opening: str, side: int, to_move: int) -> Position:
-    """Give a position in which one side has a queen and two rooks more."""
+def _ahead(opening: str, piece: str, side: int, to_move: int) -> Position:
+    """Give a position in which one side's opponent has none of a kind of piece."""
     placement, *_ = Position.parse(CHESS, opening).fen.split()
     squares = re.sub(r"\d", lambda count: "1" * int(count[0]), placement)
-    fewer = re.sub("[qr]" if side == 1 else "[QR]", "1", squares)
+    fewer = squares.replace(piece if side == 1 else piece.upper(), "1")
     return Position.parse(CHESS, f"{fewer} w - - 0 9 h3 h6" + " a3" * (to_move == 2))

@@ -150,7 +150,8 @@ def _as_openings(book: Mapping[Where, Position], wanted: Iterable[Where]) -> dic
         if not (position.history or position.game.is_chess):
             raise InputError(f"{where}: has no moves; remove the line, or start it with #")
         if position.is_over:
-            cure = ". To take only the start of each game, add `plies`" * position.game.is_chess
+            can_be_cut = position.game.is_chess and position.history
+            cure = ". Remove it" + ", or cut every line shorter with `plies`" * bool(can_be_cut)
             raise InputError(f"{where}: the game is already over here, so this is no opening{cure}")
     mistakes.raise_any()
     return openings

@@ -32,6 +32,7 @@ _PGN_PART = re.compile(
 )
 _USUAL_VARIANTS = ("standard", "chess", "normal", "from position", "")
 _COMMENT = re.compile(r"(^|\s)(#|//).*|^[%;].*")
+_COLUMN = re.compile(r'(?:[^\t"{]|\{[^}]*\})+')
 _CELL_END = re.compile(r'[\t,;|"\[\]\']|: |(?<=\s)(?=1\.)')
 _FIRST_MOVE = re.compile(r"1\.(?!\.)")
 _LATER_MOVE = re.compile(r"\s*(?:([2-9]|\d\d+)\s*\.|1\s*\.\s*\.)")
@@ -43,6 +44,8 @@ class ChessBook(Mapping[Where, Position]):
 
     def __init__(self, game: Game, file: Path, plies: int | None = None) -> None:
         self._game, self._plies, text = game, plies, read_text(file, _MOST_BYTES)
+        if file.suffix.lower() == ".json":
+            raise InputError(f"{file}: a book is not JSON; write one opening on each line")
         is_pgn = file.suffix.lower() == ".pgn" or re.search(rf"(?m)^\s*{_TAG}", text[:100_000])
         entries = _games_in(text, file) if is_pgn else _lines_in(text, file)
         self._texts: dict[Where, str] = {}
@@ -116,7 +119,7 @@ def _lines_in(text: str, file: Path) -> Entries:
                     f"{file}:{number}: starts after the first move. Write each opening on one "
                     "line, with no number of its own; or name the file .pgn"
                 )
-            if moves := _moves_in(line):
+            if moves := _moves_in(_after_its_name(line)):
                 yield number, moves
             names += not moves
     if names > 1:  # one is a header
@@ -130,6 +133,12 @@ def _with_its_moves(fen: str, rest: str) -> str:
     if len(fields := fen.split()) == lines.EPD_FIELDS and (counters := _COUNTER.findall(rest)):
         return " ".join([*fields, dict(counters).get("hmvc", "0"), dict(counters).get("fmvn", "1")])
     return fen
+
+
+def _after_its_name(line: str) -> str:
+    """A name in a column of its own may end in a move, as in "Polish Opening, with d5"."""
+    columns = _COLUMN.finditer(line)
+    return next((line[each.start() :] for each in columns if _are_moves(each[0].split())), line)
 
 
 def _moves_in(line: str) -> str:

@@ -37,6 +37,14 @@ BOTS = {
         """,
         ":search",
     ),
+    "colours with defaults": (
+        """
+        def best_move(board, color=None, is_white=True, playing_black=False):
+            assert color == is_white == (not playing_black) == board.turn
+            return last(board)
+        """,
+        "",
+    ),
     "a method": (
         """
         import abc
@@ -107,6 +115,16 @@ def test_an_argument_without_evidence_is_asked_for(write, ready, ask):
         arena.analyse(arena.position("chess"), file)
     agent = ready({"type": "python_chess", "file": file, "options": {"depth": 1}}, "chess")
     assert ask(agent) == "a2a4"
+
+
+def test_a_flag_is_asked_for_though_it_has_a_default(write, ready, ask):
+    source = "def best_move(board, maximizing=True): return (max if maximizing else min)({})"
+    file = write("bot.py", LAST, source.format("board.legal_moves, key=str"))
+    with pytest.raises(arena.InputError, match=r"options: {maximizing: white_to_move or true}"):
+        arena.analyse(arena.position("chess"), file)
+    options = {"maximizing": "white_to_move"}
+    agent = ready({"type": "python_chess", "file": file, "options": options}, "chess")
+    assert (ask(agent), ask(agent, "e4")) == ("h2h4", "a7a5")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import chess
 import pytest
 
 import arena
+from arena.usercode.source import Source
 
 MATERIAL = """
     import chess
@@ -158,6 +159,24 @@ FORMS = {
             def score(self):
                 return material(self.board) * (1 if self.color == chess.WHITE else -1)
     """,
+    "of a board that is set from a FEN": """
+        class Bot:
+            def __init__(self, fen):
+                self.board, self.piece_values = chess.Board(), [0.5]
+                self.board.set_fen(fen)
+            def score(self): return 2 * self.piece_values[0] * material(self.board)
+    """,
+    "of a lichess-bot engine": """
+        from lib.engine_wrapper import MinimalEngine
+        class Bot(MinimalEngine):
+            def __init__(self, *arguments):
+                super().__init__(*arguments)
+                self.piece_weight = 4
+            def score(self, board): return self.piece_weight * material(board) / 4
+    """,
+    "with a weight that is named like a side": """
+        def score(board, piece_factor=4): return piece_factor * material(board) / 4
+    """,
     "of a subclass": """
         class Bot(chess.Board):
             def score(self): return material(self)
@@ -169,16 +188,104 @@ FORMS = {
 def test_it_is_called_as_written(write, new_agent, form):
     file = write(MATERIAL, FORMS[form])
     name = "Bot.score" if "class" in FORMS[form] else "score"
-    material = runpy.run_path(file)["material"]
+    material = runpy.run_path(write(MATERIAL, name="plain.py"))["material"]
     check(new_agent("chess", depth=1, heuristic=f"{file}:{name}"), lambda b, _: material(b))
 
 
 def test_whose_score_it_is_is_asked_where_material_does_not_tell(write, new_agent):
     file = write("import chess\ndef score(board): return chess.square_file(board.king(True))")
-    with pytest.raises(arena.InputError, match=r"(?s)with \w+ to move.*scores_for: first"):
+    with pytest.raises(arena.InputError, match=r"(?s)with \w+ to move.*scores_for: white"):
         new_agent("chess", heuristic=f"{file}:score")
     agent = new_agent("chess", depth=1, heuristic=f"{file}:score", scores_for="black")
     check(agent, lambda board, _: -chess.square_file(board.king(True)))
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        "-chess.square_distance(square, chess.E4 if piece.color else chess.E5)",
+        "{chess.QUEEN: -5, chess.KNIGHT: 1}.get(piece.piece_type, -1)",
+        "-1",
+    ],
+)
+def test_penalties_for_pieces_are_not_taken_for_blacks_material(write, new_agent, term):
+    source = f"""
+        import chess
+        def score(board):
+            pieces = board.piece_map().items()
+            return sum(({term}) * (1 if piece.color else -1) for square, piece in pieces)
+    """
+    with pytest.raises(arena.InputError, match="scores_for: white"):
+        new_agent("chess", heuristic=f"{write(source)}:score")
+
+
+@pytest.mark.parametrize("colour", ["color=chess.WHITE", "is_white=True", "side=False"])
+def test_an_object_is_built_for_the_searching_side_whatever_its_default(write, new_agent, colour):
+    source = f"""
+        class Bot:
+            def __init__(self, {colour}, use_piece_bonus=True):
+                self.own, self.bonus = {colour.partition("=")[0]}, 7 * use_piece_bonus
+            def score(self, board):
+                pawns = len(board.pieces(chess.PAWN, self.own))
+                return material(board) * (1 if self.own else -1) + self.bonus * pawns
+    """
+    file = write(MATERIAL, source)
+    bot = runpy.run_path(file)["Bot"]
+    check(
+        new_agent("chess", depth=1, heuristic=f"{file}:Bot.score"),
+        lambda board, is_white: sign(is_white) * bot(is_white).score(board),
+    )
+
+
+@pytest.mark.parametrize(
+    "bot",
+    [
+        "def score(self, board, is_white=True): return own(board, is_white)",
+        """is_white = True
+            def start(self, white): self.is_white = white
+            def score(self, board): return own(board, self.is_white)""",
+    ],
+)
+def test_is_white_is_the_searching_side(write, new_agent, bot):
+    source = f"""
+        def own(board, side): return material(board) * (1 if side else -1) + board.king(side)
+        class Bot:
+            {bot}
+    """
+    file = write(MATERIAL, source)
+    own = runpy.run_path(file)["own"]
+    check(
+        new_agent("chess", depth=1, heuristic=f"{file}:Bot.score"),
+        lambda board, is_white: sign(is_white) * own(board, is_white),
+    )
+
+
+def test_what_a_constructor_makes_of_its_fen_is_not_kept(write, new_agent):
+    source = """
+        class Bot:
+            def __init__(self, fen): self.board, self.late = chess.Board(fen), "q" not in fen
+            def score(self): return material(self.board) + 9 * self.late
+    """
+    with pytest.raises(arena.InputError, match="several ways"):
+        new_agent("chess", heuristic=f"{write(MATERIAL, source)}:Bot.score")
+
+
+def test_a_weight_is_no_side_where_its_constructor_cannot_run(write, new_agent):
+    source = """
+        class Bot:
+            def __init__(self, server):
+                server.connect()
+                self.piece_weight = 100
+            def score(self, board): return material(board) * self.piece_weight
+    """
+    with pytest.raises(arena.InputError, match=r"piece_weight.*could not run Bot's constructor"):
+        new_agent("chess", heuristic=f"{write(MATERIAL, source)}:Bot.score")
+
+
+@pytest.mark.parametrize("starts_an_engine", [False, True])
+def test_its_folder_counts_only_if_it_may_start_an_engine(write, starts_an_engine):
+    file = write(MATERIAL, "def ask(): chess.engine.SimpleEngine.popen_uci('x')" * starts_an_engine)
+    assert Source(str(file)).is_opaque() == starts_an_engine
 
 
 JUDGE = """

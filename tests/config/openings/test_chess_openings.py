@@ -26,6 +26,8 @@ BOOKS = {
     "uci.txt": "\ufeffe2e4 c7c5\r\nd2d4 g8f6\r\n",
     "names.txt": "B20 Sicilian Defence\n1. e4 c5\nA45 Indian Game\n1. d4 Nf6\n",
     "lichess.tsv": "eco\tname\tpgn\nB20\tSicilian\t1. e4 c5\nA45\tIndian: x\t1. d4 Nf6\n",
+    "moves_in_names.tsv": "B20\tSicilian: Open, Bb5+ Line\te4 c5\nA45\tIndian Game, d4\td4 Nf6\n",
+    "quoted.csv": 'B20,"Sicilian, c5","1. e4 c5"\nA45,"Indian Game, d4",d4 Nf6\n',
 }
 
 
@@ -63,6 +65,7 @@ def test_whole_games_serve_once_they_are_cut(read):
         ("a.epd", f"{SICILIAN} -\n{INDIAN[1:]} -\n", "a.epd:2: .*eight squares"),
         ("a.pgn", '[Variant "Atomic"]\n1. e4 *', "a game of Atomic"),
         ("a.pgn", "1. e4 {oops e5 *\n\n1. d4 *", "has no }"),
+        ("a.json", '[["e4", "e5"], ["d4", "d5"]]', "not JSON"),
         ("a.epd", "# nothing\n", "holds no position"),
     ],
 )
