@@ -36,6 +36,7 @@ _COLUMN = re.compile(r'(?:[^\t"{]|\{[^}]*\})+')
 _CELL_END = re.compile(r'[\t,;|"\[\]\']|: |(?<=\s)(?=1\.)')
 _FIRST_MOVE = re.compile(r"1\.(?!\.)")
 _LATER_MOVE = re.compile(r"\s*(?:([2-9]|\d\d+)\s*\.|1\s*\.\s*\.)")
+_MATE = re.compile(r"#[\s01-]*$")
 _COUNTER = re.compile(r"\b(hmvc|fmvn)\s+(\d{1,4})\s*;")
 
 
@@ -47,7 +48,7 @@ class ChessBook(Mapping[Where, Position]):
         if file.suffix.lower() == ".json":
             raise InputError(f"{file}: a book is not JSON; write one opening on each line")
         is_pgn = file.suffix.lower() == ".pgn" or re.search(rf"(?m)^\s*{_TAG}", text[:100_000])
-        entries = _games_in(text, file) if is_pgn else _lines_in(text, file)
+        entries = _games_in(text, file) if is_pgn else _lines_in(text, file, plies)
         self._texts: dict[Where, str] = {}
         for line, entry in entries:
             where = Where(str(file), line)
@@ -107,8 +108,8 @@ def _game(line: int, tags: dict[str, str], moves: list[str], file: Path) -> Entr
         yield line, " ".join([tags.get("fen", ""), *moves])
 
 
-def _lines_in(text: str, file: Path) -> Entries:
-    names = 0
+def _lines_in(text: str, file: Path, plies: int | None) -> Entries:
+    names = mates = 0
     for number, whole in enumerate(text.split("\n"), start=1):
         if found := lines.find_fen(whole):
             if not _COMMENT.search(whole[: found.start()]):
@@ -119,9 +120,14 @@ def _lines_in(text: str, file: Path) -> Entries:
                     f"{file}:{number}: starts after the first move. Write each opening on one "
                     "line, with no number of its own; or name the file .pgn"
                 )
-            if moves := _moves_in(_after_its_name(line)):
+            moves = _moves_in(_after_its_name(line))
+            if _MATE.search(moves) and not (plies and len(_without_numbers(moves.split())) > plies):
+                mates += 1  # lists of named openings have Fool's Mate and its like
+            elif moves:
                 yield number, moves
             names += not moves
+    if mates:
+        log.info("%s: %s ending in mate left out", file, plural(mates, "line"))
     if names > 1:  # one is a header
         log.info("%s: %s with no moves, such as names, left out", file, plural(names, "line"))
 
@@ -161,9 +167,13 @@ def _moves_in(line: str) -> str:
     )
 
 
+def _without_numbers(words: list[str]) -> list[str]:
+    return lines.main_line(re.sub(r"[(){}]", " ", " ".join(words)))
+
+
 def _are_moves(words: list[str]) -> bool:
     """Say whether most look like moves. One that does not is then a slip, to be reported."""
-    moves = lines.main_line(re.sub(r"[(){}]", " ", " ".join(words)))
+    moves = _without_numbers(words)
     return bool(moves) and 2 * sum(map(san.is_a_move, moves)) >= len(moves) + (
         not san.is_a_move(moves[0])
     )

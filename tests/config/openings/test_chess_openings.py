@@ -27,6 +27,7 @@ BOOKS = {
     "names.txt": "B20 Sicilian Defence\n1. e4 c5\nA45 Indian Game\n1. d4 Nf6\n",
     "lichess.tsv": "eco\tname\tpgn\nB20\tSicilian\t1. e4 c5\nA45\tIndian: x\t1. d4 Nf6\n",
     "moves_in_names.tsv": "B20\tSicilian: Open, Bb5+ Line\te4 c5\nA45\tIndian Game, d4\td4 Nf6\n",
+    "a_mate.txt": "1. e4 c5\nFool's Mate: 1. f3 e5 2. g4 Qh4#\n1. d4 Nf6\n",
     "quoted.csv": 'B20,"Sicilian, c5","1. e4 c5"\nA45,"Indian Game, d4",d4 Nf6\n',
 }
 
