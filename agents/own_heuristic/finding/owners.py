@@ -178,8 +178,7 @@ class Owners:
         changed = project.stored_by(others) | (project.changes.from_outside - settings)
         later = (changed - project.stored_by(own)) & self._used
         has_the_position = not (is_an_agent and self._takes_a_board)
-        written = self._written_in(kind, later) if fields is None else {}
-        known = fields or written
+        known = self._written_in(kind, later) if fields is None else fields
         values = {name: known.get(name) for name in sorted(later.union(fields or ()))}
         homes = self._homes_of_a_board(values, changed) * has_the_position
         attributes: dict[str, Any] = dict(zip(homes[:1], example, strict=False))
