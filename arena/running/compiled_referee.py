@@ -4,7 +4,7 @@ They are the games that `referee` would play, without its microseconds of Python
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,11 +59,13 @@ class CompiledReferee:
         It stops short of a game that goes wrong, for `referee` to play and explain.
         """
         origin = Opening(fixtures[0][1]).origin  # one call plays from one start
-        alike = itertools.takewhile(lambda each: Opening(each[1]).origin == origin, fixtures)
-        seeds, openings, swapped = zip(*itertools.islice(alike, GAMES_A_START), strict=True)
+        alike: Iterable[Fixture] = fixtures[:GAMES_A_START]
+        if self._game.is_chess:
+            alike = itertools.takewhile(lambda each: Opening(each[1]).origin == origin, alike)
+        seeds, openings, swapped = zip(*alike, strict=True)
         for agent in self._agents:
             agent.start(seed=0, seat=1)  # each turn brings its own luck
-        written = [Opening(opening).moves for opening in openings]
+        written = [opening[len(origin) :].split() for opening in openings]
         sheets = np.zeros(len(seeds), _SCORESHEET)
         sheets["seed"], sheets["opening_plies"] = seeds, list(map(len, written))
         sheets["turns_at"] = self._seatings[np.array(swapped, int)]
