@@ -90,10 +90,10 @@ class Source(NamedTuple):
 
     def is_opaque(self, *, but_for: Iterable[str] = ()) -> bool:
         """Say whether it may run compiled code or a program, whose reads Python does not see."""
-        modules = imported_by(self.files()) | self._named_in_pickle()
-        modules = modules.difference(but_for)
+        files = self.files()
+        modules = (imported_by(files) | self._named_in_pickle()).difference(but_for)
         unusual = modules - sys.stdlib_module_names - _USUAL_LIBRARIES
-        if "chess" in modules and any(_OPAQUE_IN_CHESS.search(code_in(f)) for f in self.files()):
+        if "chess" in modules and any(_OPAQUE_IN_CHESS.search(code_in(file)) for file in files):
             return True
         return any(map(_is_installed, unusual)) or not modules.isdisjoint(_OPAQUE_MODULES)
 

@@ -137,9 +137,8 @@ class Arguments:
     def _may_keep_its_default(self, parameter: inspect.Parameter) -> bool:
         name = parameter.name
         is_a_number = names.is_a_measure(name) or names.is_a_weight(name)
-        is_a_side = names.is_either_side(name) or (self._game.is_chess and names.is_a_colour(name))
-        is_a_side &= may_be_a_side(parameter.default) and not is_a_number
-        return not (names.is_required(parameter) or is_a_side)
+        is_a_side = names.is_either_side_in(self._game, name) and may_be_a_side(parameter.default)
+        return not names.is_required(parameter) and (is_a_number or not is_a_side)
 
     def _is_a_phase(self, parameter: inspect.Parameter) -> bool:
         """Say whether a chess program tells the function how far the game has got."""

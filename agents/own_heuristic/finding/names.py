@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from arena.games import Game
 from arena.usercode.stand_ins import Missing
 
 
@@ -113,6 +114,11 @@ is_a_test = _words(r"^test|_test$|tests$")
 
 def is_either_side(name: str) -> bool:
     return is_a_side(name) or is_an_opponent(name)
+
+
+def is_either_side_in(game: Game, name: str) -> bool:
+    """In chess, a name such as `is_white` counts too."""
+    return is_either_side(name) or (game.is_chess and is_a_colour(name))
 
 
 def is_a_measure(name: str) -> bool:

@@ -189,16 +189,13 @@ class Owners:
                 attributes[name] = role
             elif names.is_the_turn(name) and may_be_a_side(value):
                 attributes[name] = Role.MOVER
-            elif is_an_agent and self._is_for_a_side(name) and may_be_a_side(value):
+            elif is_an_agent and names.is_either_side_in(self._game, name) and may_be_a_side(value):
                 attributes[name] = Role.OPPONENT if names.is_an_opponent(name) else Role.SIDE
             elif has_the_position and (
                 looks_like_a_tally(name, value) or not names.is_an_ending(name)
             ):
                 attributes[name] = Unexplained(name)
         return tuple(attributes.items())
-
-    def _is_for_a_side(self, name: str) -> bool:
-        return names.is_either_side(name) or (self._game.is_chess and names.is_a_colour(name))
 
     def _written_in(self, kind: Any, wanted: set[str]) -> dict[str, Any]:
         """Tell the numbers and tables that a constructor sets, without running it."""

@@ -143,6 +143,8 @@ def _with_its_moves(fen: str, rest: str) -> str:
 
 def _after_its_name(line: str) -> str:
     """A name in a column of its own may end in a move, as in "Polish Opening, with d5"."""
+    if _COLUMN.fullmatch(line):  # most lines, whose moves need not be read twice
+        return line
     columns = _COLUMN.finditer(line)
     return next((line[each.start() :] for each in columns if _are_moves(each[0].split())), line)
 

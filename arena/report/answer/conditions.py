@@ -2,6 +2,7 @@
 
 from arena.common.text import plural, shorten
 from arena.games import Opening
+from arena.games.shipped.chess import CHESS
 from arena.report.wording import amount, count
 from arena.stats.outlook import more_openings, plan_to_settle
 
@@ -37,7 +38,7 @@ def _openings(say: Phrases) -> str:
         )
         book = f"{source.size:,} openings in {shorten(source.book)}"
         return f"{'the first ' if is_top else ''}{len(boards):,} of the {book}"
-    unit = "ply" if experiment.game == "chess" else "move"  # where a move is one of each side's
+    unit = "ply" if experiment.game == CHESS.name else "move"  # a chess move is one of each side's
     kind = f"{count(min(lengths))}-{unit} openings" if len(lengths) == 1 else "openings"
     is_all = source.is_census and len(boards) == len(set(experiment.boards()))
     return f"all {len(boards):,} {kind}" if is_all else f"{len(boards):,} random {kind}"
