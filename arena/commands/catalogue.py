@@ -39,9 +39,12 @@ def _games() -> Iterator[str]:
     yield "Games"
     for game in all_games().values():
         yield _row(game.name, f"{game.title}. A move is {game.describe_moves()}.")
-        for family in (family for family in FAMILIES if game.name == game.family == family.name):
+        for family in (family for family in FAMILIES if game.family == family.name):
+            preset = family.presets.get(game.name, {})
             for name, option in family.options.items():
-                yield _row(f"{name}: {option.default}", option.describe().capitalize(), indent=4)
+                default = value_text(preset.get(name, option.default))
+                about = ". ".join(filter(None, (option.describe().capitalize(), option.about)))
+                yield _row(f"{name}: {default}", about, indent=4)
     yield _row("FILE.py", "A game of your own: `arena init --game` writes an example.")
     yield _row("openspiel:NAME", "One of OpenSpiel's, with the extra `openspiel`.")
 

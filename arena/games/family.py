@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from arena.common.errors import InputError
-from arena.common.text import find, listing, pick, plural, shorten
+from arena.common.text import find, listing, pick, plural, shorten, value_text
 from arena.common.values import choice
 
 from .game import Game
@@ -17,11 +17,12 @@ from .game import Game
 class GameOption(NamedTuple):
     default: int | str
     choices: Sequence[int | str]
+    about: str = ""  # a sentence for `arena list`, where the name does not say enough
 
     def describe(self) -> str:
         if isinstance(self.choices, range):
             return f"from {self.choices[0]} to {self.choices[-1]}"
-        return listing([str(each) for each in self.choices], conjunction="or")
+        return listing([value_text(each) for each in self.choices], conjunction="or")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,8 @@ class Family:
         for name, preset in self.presets.items():
             if {**defaults, **preset} == values:
                 return name
-        return spelled(self.name, {k: v for k, v in values.items() if v != defaults[k]})
+        changed = {key: value_text(own) for key, own in values.items() if own != defaults[key]}
+        return spelled(self.name, changed)
 
 
 @functools.cache
