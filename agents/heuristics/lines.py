@@ -9,7 +9,7 @@ from typing import Any
 from arena.games import MOVER, WAITER, Game, State
 from arena.games.game import straight_lines
 from arena.games.shipped.connectx import CONNECTX
-from arena.games.shipped.grid import Direction, Grid, new_grid
+from arena.games.shipped.grid import Direction, Grid, new_grid, winnable
 from arena.games.shipped.mnk import MNK
 from arena.native.jit import portable
 from arena.native.wide import popcount
@@ -133,8 +133,8 @@ def _consecutive(mover: int, waiter: int, grid: Grid, table: Floats) -> float:
 @portable
 def _open(mover: int, waiter: int, grid: Grid, table: Floats) -> float:
     """Winning lines with one own piece, with two, and so on, and none of the opponent's."""
-    ours = _open_lines(mover, waiter, grid, table, 0)
-    return ours - _open_lines(waiter, mover, grid, table, grid.connect - 1)
+    ours = _open_lines(mover, waiter, winnable(mover, grid), table, 0)
+    return ours - _open_lines(waiter, mover, winnable(waiter, grid), table, grid.connect - 1)
 
 
 @portable
@@ -183,7 +183,7 @@ def _line_heuristics(game: Game) -> Iterator[Heuristic]:
         return
     if set(map(frozenset, game.lines)) != set(map(frozenset, straight_lines(shape, _length(game)))):
         return
-    grid = new_grid(*shape, _length(game))
+    grid = new_grid(*shape, _length(game), exact=game.exact_lines)
     has_bitboards = game.family in (MNK.name, CONNECTX.name)
     for name, scored, weights in (
         ("consecutive", _consecutive, _run_weights(game)),
@@ -205,9 +205,9 @@ def _growing_weights(game: Game) -> tuple[float, ...]:
 def free_threats(state: Stones, table: Floats, last_move: int) -> float:
     """Open lines, as in `open_lines`. It also sees a win in one move, and a double threat."""
     mover, waiter, grid = state.mover, state.waiter, state.grid()
-    if _winning_cells(mover, state.legal(), grid) != 0:
+    if _winning_cells(mover, state.legal(), winnable(mover, grid)) != 0:
         return DECISIVE
-    if popcount(_winning_cells(waiter, state.legal(), grid)) > 1:
+    if popcount(_winning_cells(waiter, state.legal(), winnable(waiter, grid))) > 1:
         return -DECISIVE
     return _open(mover, waiter, grid, table)
 

@@ -53,6 +53,7 @@ class Game:
     # The rest is not for plug-ins.
     family: str = ""  # the shipped rules that it follows, on whatever board
     lines_win: bool = False  # every full line ends the game, so no position that is scored has one
+    exact_lines: bool = False  # a line does not win if it is part of a longer one
     reference: str = ""  # what finds it in another process, where its name may not
     files: Mapping[str, str] = field(default_factory=dict)  # the user's, with their digests
     sample: int = 0  # a checksum of a file's random games, which each process must find alike

@@ -174,5 +174,20 @@ def winning_squares(position: Position) -> set[Square]:
         lines = straight_lines((game.shape[0] // size, game.shape[1] // size), size)
         in_a_line = {board for line in lines if won.issuperset(line) for board in line}
         return {square for square, board in boards.items() if board in in_a_line}
+    return {square for line in winning_lines(position) for square in line}
+
+
+def winning_lines(position: Position) -> list[tuple[Square, ...]]:
+    """List those of the game's `lines` that the winner has filled, but for overlines that fail."""
+    game, winner = position.game, position.winner
+    if not winner:
+        return []
     winners = {square for square in game.squares() if position.cell(*square) == winner}
-    return {square for line in game.lines if winners.issuperset(line) for square in line}
+    full = [line for line in game.lines if winners.issuperset(line)]
+    return [line for line in full if not game.exact_lines or winners.isdisjoint(_beyond(line))]
+
+
+def _beyond(line: tuple[Square, ...]) -> list[Square]:
+    """Give the two squares that would make a straight line longer. They may be off the board."""
+    ends = (line[0], line[1]), (line[-1], line[-2])
+    return [(2 * end[0] - inner[0], 2 * end[1] - inner[1]) for end, inner in ends]

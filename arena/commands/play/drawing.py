@@ -13,7 +13,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from arena.common.errors import InputError
 from arena.games import BLOCKED, EMPTY, Position
 from arena.games.game import Square
-from arena.games.picture import Cell, gaps, landing, moves_through, picture
+from arena.games.picture import Cell, gaps, landing, moves_through, picture, winning_lines
 from arena.games.shipped.chess.squares import FIGURINES
 from arena.report.files import replacing
 
@@ -348,7 +348,7 @@ class _Drawing:
             canvas.text(Box.around(centre, size), token, size * 0.55, _PAPER if seat == 1 else _INK)
 
     def _winning_lines(self) -> None:
-        for line in self._game.lines:
+        for line in winning_lines(self._position):
             if all(self._cells[square].winning for square in line):
                 start, end = (self._geometry.box(square).centre for square in (line[0], line[-1]))
                 self._canvas.line(start, end, _INK, 2 + self._geometry.cell / 30)

@@ -30,6 +30,7 @@ class Grid(NamedTuple):
     rows: int
     columns: int
     connect: int
+    exact: bool  # an overline, which is a longer line than that, does not win
     cells: int  # all of them
     first_cell: int
     across: Direction
@@ -38,7 +39,7 @@ class Grid(NamedTuple):
     falling: Direction
 
 
-def new_grid(rows: int, columns: int, connect: int) -> Grid:
+def new_grid(rows: int, columns: int, connect: int, *, exact: bool = False) -> Grid:
     if connect > max(rows, columns):
         raise InputError(
             f"no line of {connect} fits on {board_in_words(rows, columns)}; lower `connect`"
@@ -59,7 +60,38 @@ def new_grid(rows: int, columns: int, connect: int) -> Grid:
         return Direction(columns * up + right, Wide(starts, size), Wide(links, size))
 
     directions = direction(0, 1), direction(1, 0), direction(1, 1), direction(1, -1)
-    return Grid(rows, columns, connect, Wide((1 << size) - 1, size), Wide(1, size), *directions)
+    cells, first_cell = Wide((1 << size) - 1, size), Wide(1, size)
+    return Grid(rows, columns, connect, exact, cells, first_cell, *directions)
+
+
+@portable
+def winnable(stones: int, grid: Grid) -> Grid:
+    """Give the grid with only the lines that would win if a side with these stones filled them."""
+    if not grid.exact:
+        return grid
+    return Grid(
+        grid.rows,
+        grid.columns,
+        grid.connect,
+        grid.exact,
+        grid.cells,
+        grid.first_cell,
+        _without_overlines(stones, grid.across, grid.connect),
+        _without_overlines(stones, grid.up, grid.connect),
+        _without_overlines(stones, grid.rising, grid.connect),
+        _without_overlines(stones, grid.falling, grid.connect),
+    )
+
+
+@portable
+def _without_overlines(stones: int, direction: Direction, connect: int) -> Direction:
+    """Drop each line that has one of the stones just before it or just after it."""
+    step, starts = direction.step, direction.starts
+    if starts == 0:  # as in `_lines`
+        return direction
+    # Such a stone begins the previous line or ends the next, so it is never across an edge.
+    begun, ended = starts & stones, starts & (stones >> (step * (connect - 1)))
+    return Direction(step, starts & ~(begun << step) & ~(ended >> step), direction.links)
 
 
 @portable

@@ -6,13 +6,13 @@ from arena.games.family import Family, GameOption, board_in_words, letters, numb
 from arena.games.game import Game, straight_lines
 from arena.native.wide import Wide, popcount
 
-from .grid import Grid, content, has_line, new_grid
+from .grid import Grid, content, has_line, new_grid, winnable
 
-_SIDES = range(1, 20)
+_SIDES = range(1, 21)
 
 
-def _build(rows: int, columns: int, connect: int) -> Game:
-    grid, no_stones = new_grid(rows, columns, connect), Wide(0, rows * columns)
+def _build(rows: int, columns: int, connect: int, exact: bool) -> Game:
+    grid, no_stones = new_grid(rows, columns, connect, exact=exact), Wide(0, rows * columns)
 
     class Mnk(NamedTuple):
         mover: int = no_stones
@@ -25,7 +25,7 @@ def _build(rows: int, columns: int, connect: int) -> Game:
             return Mnk(self.waiter, self.mover | (grid.first_cell << move))
 
         def lost(self) -> bool:
-            return has_line(self.waiter, grid)
+            return has_line(self.waiter, winnable(self.waiter, grid) if exact else grid)
 
         def cell(self, row: int, column: int) -> int:
             return content(self.mover, self.waiter, columns * (rows - 1 - row) + column)
@@ -37,10 +37,9 @@ def _build(rows: int, columns: int, connect: int) -> Game:
             return grid
 
     squares = square_names(rows, columns)
-    is_gomoku = (rows, columns, connect) == (15, 15, 5)
     return Game(
         name="mnk",
-        title="Gomoku" if is_gomoku else f"{connect} in a row on {board_in_words(rows, columns)}",
+        title=_title(rows, columns, connect, exact),
         version=100,
         start=Mnk(),
         moves=squares,
@@ -50,10 +49,18 @@ def _build(rows: int, columns: int, connect: int) -> Game:
         max_plies=rows * columns,
         pieces="marks" if connect <= 3 else "discs",
         lines=straight_lines((rows, columns), connect),
-        lines_win=True,
+        lines_win=not exact,
+        exact_lines=exact,
         row_labels=numbers(rows)[::-1],
         column_labels=letters(columns),
     )
+
+
+def _title(rows: int, columns: int, connect: int, exact: bool) -> str:
+    if (rows, columns, connect) == (15, 15, 5):
+        return "Gomoku (exactly five)" if exact else "Gomoku"
+    length = f"Exactly {connect}" if exact else connect
+    return f"{length} in a row on {board_in_words(rows, columns)}"
 
 
 MNK = Family(
@@ -63,6 +70,7 @@ MNK = Family(
         "rows": GameOption(3, _SIDES),
         "columns": GameOption(3, _SIDES),
         "connect": GameOption(3, _SIDES[1:]),
+        "exact": GameOption(False, (True, False), "With true, a longer line does not win"),
     },
     presets={"gomoku": {"rows": 15, "columns": 15, "connect": 5}},
 )
