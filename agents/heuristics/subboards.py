@@ -15,12 +15,13 @@ from arena.games import Game
 from arena.games.shipped.nineboard import ANY_BOARD, NINEBOARD, NineBoard
 from arena.games.shipped.subboard import CELLS, CODES, LINE_DIGITS, LINES, SIDE, empty_cells
 from arena.games.shipped.tictactoe import TICTACTOE, TicTacToe
-from arena.games.shipped.ultimate import CODE_OF, ULTIMATE, Ultimate, on_board
+from arena.games.shipped.ultimate import CODE_OF, ULTIMATE, on_board
 from arena.native.bits import popcount
 from arena.native.jit import portable
 
 from .registry import DECISIVE, Floats, Score, heuristic, weighed
 
+Ultimate = Any  # each rule for ties has a class of its own
 Marks = npt.NDArray[np.bool_]  # by code, line and place along it
 Features = Callable[[Marks, Marks], list[Any]]  # (own, other) to counts by code, one a weight
 

@@ -1,6 +1,6 @@
 """What a move did and how a game ended, where the board alone does not say."""
 
-from .picture import faces
+from .picture import faces, winning_squares
 from .position import Position
 
 _REASONS = {
@@ -28,7 +28,7 @@ def how_it_ended(end: Position, loser: str) -> str:
         return "the game reached its most moves"
     if end.reason:
         return _REASONS[end.reason]
-    if game.counted:
+    if game.counted and not (game.block and winning_squares(end)):  # a line comes before the count
         most, fewest = sorted(_counts(end), reverse=True)
         return f"{most} {game.counted} to {fewest}"
     has_lost = end.winner not in (None, end.to_move)
@@ -36,8 +36,10 @@ def how_it_ended(end: Position, loser: str) -> str:
 
 
 def _counts(end: Position) -> list[int]:
-    """Count each player's pieces, or the seeds in its pits."""
+    """Count each player's pieces, the seeds in its pits, or the small boards that it has won."""
     cells = faces(end)
+    if (side := end.game.block) and end.game.owner_at:
+        return [sum(face.owner == seat for face in cells) // side**2 for seat in (1, 2)]
     if end.game.pieces == "numbers":
         return [sum(int(face.label) for face in cells if face.owner == seat) for seat in (1, 2)]
     return [sum(face.content == seat for face in cells) for seat in (1, 2)]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from arena.games import Game, Position
+from arena.games.picture import winning_squares
 from arena.native import rng
 
 from ..calling.features import forced_board, winner_of
@@ -64,6 +65,8 @@ def _is_clearly_won(position: Position) -> bool:
         board = position.board
         corners = np.sum(board[:: len(board) - 1, :: len(board) - 1] == winner)
         return bool(board.all() and corners >= 3 and np.mean(board == winner) > _CLEAR_SHARE)
+    if position.game.family == "ultimate":  # a heuristic need not know that a count of boards wins
+        return bool(winning_squares(position))
     return True
 
 
