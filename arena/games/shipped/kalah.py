@@ -22,14 +22,17 @@ from arena.native.moveset import MoveSet, size
 from arena.native.wide import Wide
 
 _FRACTION_BITS = 16  # vector instructions cannot divide, so laps are counted in fixed point
+_AFTER_THE_TITLE = {"opposite": "", "always": " (empty captures)", "never": " (no captures)"}
 
 
-def _build(pits: int, seeds: int) -> Game:
+def _build(pits: int, seeds: int, capture: str) -> Game:
     total, side = 2 * pits * seeds, pits + 1
     store, other_store = pits, 2 * pits + 1
     laps_a_hole = (1 << _FRACTION_BITS) // other_store + 1
     hole_bits = total.bit_length()
     side_bits, full_hole = side * hole_bits, (1 << hole_bits) - 1
+    # The seeds that must lie opposite for a capture. No hole has room for more than `full_hole`.
+    fewest_captured = {"opposite": 1, "always": 0, "never": full_hole + 1}[capture]
 
     one = Wide(1, side_bits)
     all_pits = Wide((1 << (pits * hole_bits)) - 1, side_bits)
@@ -80,10 +83,11 @@ def _build(pits: int, seeds: int) -> Game:
             own -= one_in_the_first(move + 1) + heap(count, move)
             other = self.waiter + laps * one_in_the_first(pits)
             other += one_in_the_first(max(last + 1 - side, 0))
-            # 2. A last seed in an own empty pit captures the seeds opposite.
+            # 2. A last seed in an own empty pit captures the seeds opposite, if they are enough.
             pit = min(last, pits - 1)
             opposite = count_in(other, pits - 1 - pit)
-            captures = int((last < pits) & (count_in(own, pit) == 1) & (opposite > 0))
+            is_alone = (last < pits) & (count_in(own, pit) == 1)
+            captures = int(is_alone & (opposite >= fewest_captured))
             own += captures * (heap(opposite + 1, store) - heap(1, pit))
             other -= captures * heap(opposite, pits - 1 - pit)
             # 3. Once either side is empty, each keeps what it has.
@@ -131,9 +135,13 @@ def _build(pits: int, seeds: int) -> Game:
         for step in range(1, count + 1):
             holes[(move + step) % other_store] += 1
         last, said = (move + count) % other_store, []
-        if last < pits and holes[last] == 1 and (opposite := holes[2 * pits - last]):
+        if (
+            last < pits
+            and holes[last] == 1
+            and (opposite := holes[2 * pits - last]) >= fewest_captured
+        ):
             holes[last] = holes[2 * pits - last] = 0
-            said.append(f"captures {plural(opposite, 'seed')}")
+            said.append(f"captures {plural(opposite, 'seed') if opposite else 'its own last seed'}")
         own, other = sum(holes[:pits]), sum(holes[side:])
         if own + other and not (own and other):
             whose = "its own" if own else "the other side's"
@@ -145,9 +153,10 @@ def _build(pits: int, seeds: int) -> Game:
     def move_at(row: int, column: int) -> int | None:
         return None if column in (0, side) else column - 1 if row == 1 else pits - column
 
+    title = "Kalah" if (pits, seeds) == (6, 4) else f"Kalah with {pits} pits of {seeds}"
     return Game(
         name="kalah",
-        title="Kalah" if (pits, seeds) == (6, 4) else f"Kalah with {pits} pits of {seeds}",
+        title=title + _AFTER_THE_TITLE[capture],
         version=101,
         start=Kalah(),
         moves=tuple(range(1, pits + 1)),
@@ -170,6 +179,14 @@ def _build(pits: int, seeds: int) -> Game:
 KALAH = Family(
     "kalah",
     _build,
-    {"pits": GameOption(6, range(1, 13)), "seeds": GameOption(4, range(1, 25))},
+    {
+        "pits": GameOption(6, range(1, 13)),
+        "seeds": GameOption(4, range(1, 25)),
+        "capture": GameOption(
+            "opposite",
+            ("opposite", "always", "never"),
+            "When a last seed in an own empty pit captures; `opposite` needs seeds there to take",
+        ),
+    },
     aliases=("mancala",),
 )
