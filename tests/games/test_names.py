@@ -15,6 +15,13 @@ from arena.games import find_game
         ("mnk:connect=5,rows=15,columns=15", "gomoku"),
         ("gomoku:rows=9,columns=9", "mnk:rows=9,columns=9,connect=5"),
         ("knights:rows=8,columns=8,piece=queen,start=corners", "isolation"),
+        ("gomoku:exact=True", "mnk:rows=15,columns=15,connect=5,exact=true"),
+        ("gomoku:exact=false", "gomoku"),
+        ("gomoku:rows=20,columns=20", "mnk:rows=20,columns=20,connect=5"),
+        ("uttt:tie=Boards", "ultimate:tie=boards"),
+        ("ultimate:tie=draw", "ultimate"),
+        ("mancala:capture=never,pits=4", "kalah:pits=4,capture=never"),
+        ("kalah:capture=opposite", "kalah"),
         ("mancala:seeds=4", "kalah"),
         ("othello:size=8.0", "othello"),
         ("Reversi", "othello"),
@@ -40,12 +47,26 @@ def test_a_config_gives_options_in_any_way(game, sets):
     assert experiment.game == "connect4:rows=7,columns=8"
 
 
+def test_a_config_gives_true_as_yaml_does():
+    config = {"game": {"name": "gomoku", "exact": True}, "agents": ["RandomAI", "StupidAI"]}
+    assert load_experiment(config).game == "mnk:rows=15,columns=15,connect=5,exact=true"
+
+
+def test_the_list_of_games_shows_their_options(cli):
+    _, listed, _ = cli("list", "games")
+    for option in ("exact: false", "rows: 15", "tie: draw", "capture: opposite"):
+        assert option in listed
+
+
 @pytest.mark.parametrize(
     ("written", "complaint"),
     [
         ("connect4:rows=13", "rows must be from 1 to 12, not 13"),
         ("connect4:rows=-7", "rows must be from 1 to 12, not -7"),
-        ("mnk:columns=20", "from 1 to 19"),
+        ("mnk:columns=21", "from 1 to 20"),
+        ("gomoku:exact=5", "exact must be true or false, not 5"),
+        ("ultimate:tie=win", "tie must be draw or boards, not win"),
+        ("kalah:capture=false", "capture must be opposite, always or never, not false"),
         ("mnk:connect=4", "no line of 4 fits on 3 by 3"),
         ("isolation:rows=12", "from 1 to 11"),
         ("isolation:piece=rook", "piece must be queen or knight, not rook"),

@@ -36,6 +36,7 @@ def ultimate_actions(state, move):
         ("ultimate", "ultimate_tic_tac_toe", ultimate_actions),
         ("gomoku", "mnk", same_number),
         ("mnk:rows=19,columns=19,connect=6", "mnk(m=19,n=19,k=6)", same_number),
+        ("gomoku:rows=20,columns=20", "mnk(m=20,n=20,k=5)", same_number),
         ("mnk:rows=2,columns=7", "mnk(m=7,n=2,k=3)", same_number),
         ("connect4:rows=12,columns=12", "connect_four(rows=12,columns=12)", same_number),
         ("connect4:rows=5,connect=5", "connect_four(rows=5,x_in_row=5)", same_number),

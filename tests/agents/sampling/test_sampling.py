@@ -47,7 +47,10 @@ LATE_CONNECT4 = "3 0 0 6 3 3 3 3 2 0 1 4 5 2 5 2 4 6 5 5 2 4 3 1 1 5 4 1 6 6"
         ("kalah:pits=3,seeds=2", "", one_by_one),
         ("kalah:pits=3,seeds=2", "", in_lanes),
         ("kalah:pits=3,seeds=2", "2 3 1", in_lanes),
+        ("kalah:pits=3,seeds=2,capture=always", "", in_lanes),
+        ("kalah:pits=3,seeds=2,capture=never", "", in_lanes),
         ("mnk:rows=3,columns=4", "b2 a1 c2", one_by_one),
+        ("mnk:rows=2,columns=5,exact=true", "a1 a2 b1", one_by_one),
     ],
 )
 def test_playouts_average_to_the_exact_expectation(name, moves, playouts):
