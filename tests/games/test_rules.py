@@ -1,4 +1,4 @@
-"""One suite for every registered game."""
+"""One suite for every registered game, and for its other rules."""
 
 import copy
 import pickle
@@ -9,9 +9,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
-from arena.games import all_games
+from arena.games import all_games, find_game
 from arena.games.perft import perft
 from arena.games.picture import picture
+
+VARIANTS = [
+    "gomoku:rows=20,columns=20,exact=true",
+    "ultimate:tie=boards",
+    "kalah:capture=always",
+    "kalah:capture=never",
+]
+
+
+@pytest.fixture(params=[*all_games(), *VARIANTS])
+def game(request):
+    return find_game(request.param)
 
 
 def perft_in_python(position, depth):
@@ -20,8 +32,9 @@ def perft_in_python(position, depth):
     return sum(perft_in_python(position.play(move), depth - 1) for move in position.legal_moves)
 
 
-def test_perft_agrees_with_other_programs(game, reference_rows):
-    rows = [row for row in reference_rows("perft.csv") if row["game"].split(":")[0] == game.name]
+@pytest.mark.parametrize("name", list(all_games()))
+def test_perft_agrees_with_other_programs(name, reference_rows):
+    rows = [row for row in reference_rows("perft.csv") if row["game"].split(":")[0] == name]
     assert rows, "every shipped game needs reference counts"
     for row in rows:
         position, depth = arena.position(row["game"], row["position"]), int(row["depth"])

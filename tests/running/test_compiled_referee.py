@@ -55,7 +55,9 @@ def both_ways(game, agents, fixtures):
     return list(map(timeless, compiled)), [timeless(record.row()) for record in one_by_one]
 
 
-@pytest.mark.parametrize("name", ["connect4", "tictactoe", "kalah", "othello"])
+@pytest.mark.parametrize(
+    "name", ["connect4", "tictactoe", "kalah", "othello", "ultimate:tie=boards"]
+)
 def test_any_two_agents_play_the_same_games(name, new_agent):
     game, chance, seeds = find_game(name), random.Random(name), [0, 1, 2**40]
     for other in (*OTHERS, *(any_search(chance) for _ in range(8))):

@@ -29,7 +29,7 @@ def windows(position):
 def consecutive(position, side, weights):
     lines = full_lines(position.board, len(position.game.lines[0]))
     runs = [len(list(run)) for line in lines for by, run in itertools.groupby(line) if by == side]
-    return sum(weights[length - 1] for length in runs)
+    return sum(weights[length - 1] for length in runs if length <= len(weights))
 
 
 def open_lines(position, side, weights):
@@ -141,6 +141,9 @@ CASES = [
     *itertools.product(["isolation", "knights", "isolation:rows=5,columns=6"], (mobility, centre)),
     *itertools.product(["isolation", "knights", "isolation:rows=5,columns=6"], [territory]),
     *itertools.product(["othello", "othello:size=4"], (discs, corners, squares)),
+    *itertools.product(["gomoku:rows=20,columns=20"], (consecutive, open_lines, cells)),
+    ("mnk:rows=5,columns=6,exact=true", consecutive),  # an overline counts for nothing
+    ("ultimate:tie=boards", lines),
     *itertools.product(["kalah"], (stores, seeds, extra_turns)),
     *itertools.product(["ultimate"], (boards, lines, open_lines, cells)),
 ]
