@@ -338,6 +338,17 @@ def test_a_users_heuristic_is_traced_for_full_lines_too(new_agent, tmp_path):
     assert agent.analyse(position, False).static == own - other
 
 
+def test_a_heuristic_for_a_smaller_board_is_sent_to_the_same_rules(new_agent, tmp_path):
+    file = tmp_path / "small.py"
+    file.write_text(
+        "def score(board, piece):\n"
+        "    cells = [board[row][column] for row in range(15) for column in range(15)]\n"
+        "    return cells.count(piece) - 2 * cells.count(3 - piece)\n"
+    )
+    with pytest.raises(arena.InputError, match="mnk:rows=15,columns=15,connect=5,exact=true"):
+        new_agent(f"{LARGE},exact=true", depth=1, heuristic=f"{file}:score")
+
+
 # Ultimate.
 
 

@@ -205,8 +205,11 @@ def counter_at_rest(name: str) -> str:
 
 
 def smaller_board(size: tuple[int, int], game: Game, index: str | None) -> str:
-    (rows, columns), family = size, game.name.partition(":")[0]
+    (rows, columns), (family, _, options) = size, game.name.partition(":")
     fitting = f"size={rows}" if family == "othello" else f"rows={rows},columns={columns}"
+    for option in options.split(","):
+        if option.partition("=")[0] not in ("", "size", "rows", "columns"):
+            fitting += f",{option}"  # the rules stay, such as connect=5
     return (
         f"it reads only {rows} by {columns} of the {game.shape[0]} by {game.shape[1]} cells, so it "
         f"seems to be for the game {family}:{fitting}. If it is meant to, add "
