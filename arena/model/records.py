@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 Result = Literal["first", "second", "draw"]
 Ending = Literal["normal", "illegal_move", "timeout", "crash"]
-
+NO_CLOCK = -1  # in place of seconds
 
 Row = tuple[Any, ...]
 """A `GameRecord` as it travels and is stored: one plain tuple, which is several times quicker."""
@@ -35,10 +35,14 @@ class GameRecord(NamedTuple):
     first: Effort
     second: Effort
     fault_log: str  # "" or JSON: [{"seat": 1, "ply": 4, "kind": "crash", "detail": "..."}]
-    reason: str = ""  # as `Position.reason`
+    reason: str = ""  # as `Position.reason`, or a `Verdict`'s
+    move_log: str = ""  # "" or JSON, for each move after the opening: [score, depth, milliseconds]
+    # The fewest seconds that its game clock showed as a seat moved.
+    first_least_left: float = NO_CLOCK
+    second_least_left: float = NO_CLOCK
 
     def row(self) -> Row:
-        return (*self[:_EFFORTS], *self.first, *self.second, self.fault_log, self.reason)
+        return (*self[:_EFFORTS], *self.first, *self.second, *self[_EFFORTS + 2 :])
 
 
 _EFFORTS = GameRecord._fields.index("first")
@@ -48,8 +52,7 @@ SEATS = ("first", "second")
 ROW_COLUMNS = (
     *GameRecord._fields[:_EFFORTS],
     *(f"{seat}_{field}" for seat in SEATS for field in Effort._fields),
-    "fault_log",
-    "reason",
+    *GameRecord._fields[_EFFORTS + 2 :],
 )
 
 
@@ -71,6 +74,6 @@ GAMES_CSV_COLUMNS = (
 # `Store.games` returns these too: `pairing` is an index into `Experiment.pairings`, and
 # `agent_first` says whether that pairing's agent has the first seat.
 INNER_COLUMNS = (
-    *("pairing", "agent_first", "fault_log"),
+    *("pairing", "agent_first", "fault_log", "move_log", "first_least_left", "second_least_left"),
     *(f"{s}_{what}" for s in SEATS for what in ("turns", "searches", "depths", "budgets_spent")),
 )

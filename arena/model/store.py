@@ -35,8 +35,9 @@ _ROW_TYPES = {
     **dict.fromkeys(ROW_COLUMNS, "int32"),
     **dict.fromkeys(("seed", "first_nodes", "second_nodes"), "int64"),
     **dict.fromkeys(("first_seconds", "second_seconds"), "float64"),
+    **dict.fromkeys(("first_least_left", "second_least_left"), "float32"),
     **dict.fromkeys(("opening", "moves", "result", "ending", "fault_log", "reason"), "object"),
-    **dict.fromkeys(("id", "first", "second"), "object"),
+    **dict.fromkeys(("move_log", "id", "first", "second"), "object"),
     "pairing": "int32",
     "agent_first": "bool",
 }
@@ -117,8 +118,8 @@ def _check_format(connection: sqlite3.Connection, path: Path, create: bool) -> N
             f"{FORMAT_VERSION}): use the arena that wrote it, or choose another folder"
         )
     if application == _APPLICATION_ID:
-        if create and version < FORMAT_VERSION:
-            connection.executescript(upgrade.TO_FORMAT_2)
+        if create:
+            upgrade.add_lacking_columns(connection, FORMAT_VERSION)
         return
     if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise InputError(f"{path} is another program's database: choose another folder")
@@ -147,8 +148,7 @@ class Store:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._db = connection
         self._path = path
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        self._lacking = upgrade.LACKING_IN_FORMAT_1 if version == 1 else {}
+        self._lacking = upgrade.lacking_columns(connection)
 
     def experiment(self) -> Experiment:
         row = self._db.execute("SELECT json FROM experiment").fetchone()

@@ -1,12 +1,13 @@
 """All that the run folders of earlier releases need, so that the rest can read them as new ones.
 
-Store format 1 (releases 0.1 and 0.2) has no `reason` for a game. Such a folder is read as it is,
-and changed to format 2 only when a run plays in it.
+Store format 1 (releases 0.1 and 0.2) lacks some columns of the games. Such a folder is read as it
+is, and changed to format 2 only when a run plays in it.
 """
 
 import contextlib
 import json
 import re
+import sqlite3
 from typing import Any
 
 import numpy as np
@@ -18,18 +19,30 @@ from arena.common.errors import ArenaError
 from arena.games import Opening, Position
 
 from .experiment import Checked, Experiment, OpeningSource, Seen, have_run_out, transpositions
+from .records import NO_CLOCK
 
 _UNKNOWN_REASON = "?"
 _OF_SAMPLED_TABLES = slice(3, 5)  # the fields that `Observed` had for them
 _NAME_WITH_OPTIONS = re.compile(r"(.+?)\[([\w.-]+=.*)\]( \(\d+\))?")
 
-TO_FORMAT_2 = f"""
-BEGIN;
-ALTER TABLE games ADD COLUMN reason NOT NULL DEFAULT '{_UNKNOWN_REASON}';
-PRAGMA user_version = 2;
-COMMIT;
-"""
-LACKING_IN_FORMAT_1 = {"reason": f"'{_UNKNOWN_REASON}'"}  # what to select for each such column
+_ADDED_COLUMNS = {  # in their order, each with its value in an older game, as SQL
+    "reason": f"'{_UNKNOWN_REASON}'",
+    "move_log": "''",
+    "first_least_left": str(NO_CLOCK),
+    "second_least_left": str(NO_CLOCK),
+}
+
+
+def lacking_columns(store: sqlite3.Connection) -> dict[str, str]:
+    """Give the columns that a store's games lack, each with what to select in its place."""
+    present = {name for _, name, *_ in store.execute("PRAGMA table_info(games)")}
+    return {name: value for name, value in _ADDED_COLUMNS.items() if name not in present}
+
+
+def add_lacking_columns(store: sqlite3.Connection, version: int) -> None:
+    if lacking := lacking_columns(store).items():
+        added = (f"ALTER TABLE games ADD {name} NOT NULL DEFAULT {sql};" for name, sql in lacking)
+        store.executescript(f"BEGIN; {''.join(added)} PRAGMA user_version = {version}; COMMIT;")
 
 
 def read_experiment(text: str) -> Experiment:

@@ -13,7 +13,7 @@ from arena.agent import Agent
 from arena.agent.compiled import GAMES_A_START, TURN, CompiledPlayer, take_turn
 from arena.games import Game, Opening, Position
 from arena.games.state import BY_TURNS, REASONS, State, is_over
-from arena.model.records import ROW_COLUMNS, SEATS, Effort, Row
+from arena.model.records import NO_CLOCK, ROW_COLUMNS, SEATS, Effort, Row
 from arena.native import rng
 from arena.native.clock import NANOSECONDS, clock_address, nanoseconds
 from arena.native.jit import kernel, portable
@@ -86,7 +86,8 @@ class CompiledReferee:
             "result": _RESULTS[sheets["winner"]].tolist(),
             "ending": ["normal"] * len(sheets),
             "plies": plies,
-            "fault_log": [""] * len(sheets),
+            **dict.fromkeys(("fault_log", "move_log"), [""] * len(sheets)),
+            **dict.fromkeys(("first_least_left", "second_least_left"), [NO_CLOCK] * len(sheets)),
             "reason": _REASONS[sheets["reason"]].tolist(),
         }
         for field in Effort._fields:
