@@ -1,6 +1,6 @@
 """Short ways to play games, for tests in any folder."""
 
-from arena.games.clock import TimeControl
+from arena.model.experiment import Limits
 from arena.running.referee import Seat, play_game
 from arena.running.session import Session
 
@@ -10,6 +10,6 @@ def play_missing(experiment, store, options):
         return session.play(session.check(experiment))
 
 
-def play_one(position, agents, seed=0, time_limit=None, on_fault="forfeit"):
-    seats = [Seat(agent, TimeControl(time_limit) if time_limit else None) for agent in agents]
-    return play_game(position, seats, seed, on_fault)
+def play_one(position, agents, seed=0, time_limit=None, **limits):
+    limits = Limits(time_limit=time_limit, **limits)
+    return play_game(position, [Seat.under(agent, limits) for agent in agents], seed, limits)

@@ -32,6 +32,9 @@ DECISIVE = 1e14
 """The score of a sure result. It is above any total, and below a win that the search has seen."""
 
 
+_KINDS_OF_MATERIAL = 5  # whose weights come first in the chess heuristics, from the pawn up
+
+
 class Evaluator(NamedTuple):
     """A compiled `Score`, with one table for the searcher to move and one for its opponent.
 
@@ -82,6 +85,10 @@ class Scoring(ABC):
         """Give what stands in a key for the option `heuristic`, if its name does not."""
         return {}
 
+    def worth_of_a_pawn(self) -> float:
+        """In chess: give what a pawn scores, or 0 if that is not known."""
+        return 0
+
     def follow(self, nodes_so_far: Callable[[], int], way: WayToTheLeaf) -> None:  # noqa: B027
         """Learn how to ask the search for its nodes, and for the way to its latest leaf."""
 
@@ -100,6 +107,10 @@ class BuiltIn(Scoring):
     game: Game
     own_weights: Sequence[float]
     other_weights: Sequence[float]
+
+    def worth_of_a_pawn(self) -> float:
+        counts_material = self.game.is_chess and len(self.own_weights) >= _KINDS_OF_MATERIAL
+        return max(0, self.own_weights[0]) if counts_material else 0
 
     def evaluator(self) -> Evaluator:
         score, table = self.heuristic.score, self.heuristic.table

@@ -36,7 +36,7 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
     def __init__(self, game: Game, options: MinimaxOptions) -> None:
         super().__init__(game, options)
         self._scoring = options.scoring(game)
-        self.user_code = self._scoring.user_code
+        self.user_code, self._pawn = self._scoring.user_code, self._scoring.worth_of_a_pawn()
         if options.tie_break == "random":
             self.randomness = "seeded"
         elif not (options.time or self.user_code):
@@ -95,7 +95,8 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         self._searcher.stop()
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
-        return self._think(position, time_limit)
+        decision = self._think(position, time_limit)
+        return decision._replace(score=self._centipawns()) if self._pawn else decision
 
     def analyse(self, position: Position, all_moves: bool) -> Analysis:
         analysis, searcher = self.search(position), self._searcher
@@ -142,7 +143,7 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         options, searcher = self.options, self._searcher
         if len(position.history) >= self.game.max_plies:
             raise too_long(self.game)
-        seconds = min(filter(None, (options.time, time_limit)), default=None)
+        seconds = self.seconds_to_think(position, options.time, time_limit)
         if options.endgame and searcher.endgame.has_begun(position):
             with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
                 return searcher.solve_endgame(position, prove=prove)
@@ -175,6 +176,10 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         if is_win(score) or is_loss(score):
             return int(math.copysign(WIN_SCORE - plies_to_end(score), score))
         return number(score / self._scale)
+
+    def _centipawns(self) -> float | None:
+        score = self._shown(raw := float(self._searcher.work["score"]))
+        return score if score is None or is_win(abs(raw)) else round(100 * score / self._pawn)
 
     def _raise_any_failure(self, position: Position) -> None:
         if failed := self._searcher.where_it_failed(position):

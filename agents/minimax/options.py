@@ -21,8 +21,8 @@ from arena.agent.options import (
     Count,
     GameMove,
     Number,
-    Options,
     Order,
+    SearchOptions,
     Seconds,
     context_of,
     existing_file,
@@ -69,7 +69,7 @@ def _weights(value: Any) -> tuple[float, ...]:
 Weights = Annotated[tuple[float, ...], BeforeValidator(_weights)]
 
 
-class MinimaxOptions(Options):
+class MinimaxOptions(SearchOptions):
     of_the_first_ply = ("first_move",)
 
     time: Seconds | None = Field(None, description="Seconds a move, deepening a ply at a time")
@@ -144,7 +144,7 @@ class MinimaxOptions(Options):
     @field_validator("depth")
     @classmethod
     def _read_depth(cls, depth: int | str | None, info: ValidationInfo) -> int | str | None:
-        budget = info.data.get("time") or info.data.get("nodes")
+        budget = info.data.get("time") or info.data.get("nodes") or context_of(info).on_a_clock
         return None if depth == ("full" if budget else DEFAULT_DEPTH) else depth
 
     @field_validator("heuristic")
@@ -240,6 +240,11 @@ class MinimaxOptions(Options):
         return wanted
 
     @classmethod
+    def is_a_count(cls, key: str, value: Any) -> bool:
+        """A constant that is written as a whole number may be an index, or a loop's length."""
+        return key.startswith("constants.") and type(value) is int
+
+    @classmethod
     def heuristics(cls, game: Game) -> dict[str, str]:
         def label(heuristic: Heuristic) -> str:
             star = "*" if heuristic is default_heuristic(game) else ""
@@ -249,7 +254,7 @@ class MinimaxOptions(Options):
 
     @property
     def budgeted(self) -> bool:
-        return self.time is not None or self.nodes is not None
+        return self.time is not None or self.nodes is not None or self.on_a_clock
 
     @property
     def plies(self) -> int:

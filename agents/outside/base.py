@@ -3,10 +3,10 @@
 import contextlib
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import Field, field_validator
 
@@ -15,15 +15,15 @@ from arena.agent.base import Traits
 from arena.agent.options import Seconds
 from arena.common.errors import InputError, warn_once
 from arena.games import Game, Position
-from arena.games.clock import USUAL_CLOCK, Clock, TimeControl
+from arena.games.clock import USUAL_CLOCK, Clock, limit_in_words
 
 from .program import Interrupted, Program, Reader, Transcript
 from .watching import WatchedProgram
 
-LATENCY_SECONDS = 0.02
-"""Allowed on top of a limit, so that an agent that stops on the dot is in time."""
-
 _SECONDS_TO_EXIT, _SECONDS_TO_SAVE = 0.2, 5.0
+
+IsWanted = Callable[[bytes], bool]
+"""Tells the reply that is awaited from any that may come before it."""
 
 
 class OutsideOptions(Options):
@@ -45,7 +45,8 @@ OptionsT = TypeVar("OptionsT", bound=OutsideOptions)
 
 
 class Outside(Agent[OptionsT]):
-    clock: ClassVar[TimeControl] = USUAL_CLOCK
+    usual_clock = USUAL_CLOCK
+    usual_margin = 0.02  # on a time a move, so that an agent that stops on the dot is in time
     user_code: WatchedProgram
 
     def __init__(self, game: Game, options: OptionsT) -> None:
@@ -59,7 +60,7 @@ class Outside(Agent[OptionsT]):
         self.user_code.transcript = Transcript() if options.log else None
         self._program: Program | None = None
         self._seat = 1
-        self._clock = Clock(self.clock)
+        self._clock = Clock(self.usual_clock)  # of this game
         self._playing = False  # the program has been told of this game
         self._deferred: Fault | None = None  # from `start`, for its first turn
         self._stays = False  # after its input has closed
@@ -111,7 +112,9 @@ class Outside(Agent[OptionsT]):
     def start(self, seed: int, seat: int) -> None:
         self._leave(None, None)
         super().start(seed, seat)
-        self._seat, self._clock, self._deferred = seat, Clock(self.clock), None
+        self._seat, self._deferred = seat, None
+        self._clock = self.game_clock or Clock(self.usual_clock)
+        self._clock.reset()
         try:
             self._enter()
             self.program.pause()
@@ -130,7 +133,7 @@ class Outside(Agent[OptionsT]):
         try:
             if not self._playing:
                 self._enter()
-            answer = self._timed(position, time_limit)
+            return self._decision(position, self._timed(position, time_limit))
         except Interrupted:
             self.close()
             return Decision(position.legal[0])
@@ -141,6 +144,9 @@ class Outside(Agent[OptionsT]):
         finally:
             if self._program:
                 self._program.pause()
+
+    def _decision(self, position: Position, answer: str) -> Decision:
+        """Give the legal move that it has answered, or raise `Fault`."""
         try:
             return Decision(position.index_of(answer))
         except InputError as error:
@@ -216,7 +222,7 @@ class Outside(Agent[OptionsT]):
     def _timed(self, position: Position, time_limit: float | None) -> str:
         self.program.wake()
         self.program.discard_replies()
-        if time_limit is not None:
+        if time_limit is not None and not self.game_clock:
             self._clock.bank = 0
             return self._ask(position, time_limit)
         started = perf_counter()
@@ -225,16 +231,34 @@ class Outside(Agent[OptionsT]):
         finally:
             self._clock.charge(perf_counter() - started)
 
-    def _await_start(self) -> bytes:
-        if (reply := self.program.receive(self.options.startup_time)) is None:
-            raise self._slow_start()
-        return reply
+    @property
+    def _margin(self) -> float:
+        """The seconds by which a move may be late. A game clock allows none unless asked to."""
+        given = self.user_code.facts.time_margin
+        return given if given is not None else 0 if self.game_clock else self.usual_margin
 
-    def _slow_start(self) -> Fault:
+    def _await_start(
+        self, seconds: float = 0, is_wanted: IsWanted = bool, awaited: str = ""
+    ) -> bytes:
+        """Wait for a reply that no move is charged for, by default for its `startup_time`."""
+        if reply := self._await(perf_counter() + (seconds or self.options.startup_time), is_wanted):
+            return reply
+        raise self._slow_start(awaited)
+
+    def _slow_start(self, awaited: str = "") -> Fault:
         cause = f"it was not ready within {self.options.startup_time:g} s (its startup_time)"
-        return self.program.failure("timeout", cause)
+        return self.program.failure("timeout", cause + f": it gave no {awaited}" * bool(awaited))
 
-    def _await_move(self, seconds: float) -> bytes:
-        if (reply := self.program.receive(seconds + LATENCY_SECONDS)) is None:
-            raise self.program.failure("timeout", f"no move within the limit of {seconds:.4g} s")
-        return reply
+    def _await_move(self, seconds: float, is_wanted: IsWanted = bool, started: float = 0) -> bytes:
+        if reply := self._await((started or perf_counter()) + seconds + self._margin, is_wanted):
+            return reply
+        limit = limit_in_words(seconds, self.game_clock)
+        raise self.program.failure("timeout", f"no move within {limit}")
+
+    def _await(self, deadline: float, is_wanted: IsWanted) -> bytes | None:
+        while reply := self.program.receive(deadline - perf_counter()):
+            if is_wanted(reply):
+                return reply
+            if perf_counter() > deadline:
+                break
+        return None

@@ -9,9 +9,9 @@ from arena.agent import Fault
 from arena.common.errors import warn_once
 from arena.common.text import shorten
 from arena.games import Game, Position
+from arena.games.clock import Reading
 
-from .base import LATENCY_SECONDS
-from .commandline import Executable
+from .commandline import CommandOptions, Executable
 
 _READY = re.compile(rb"ready(\s+reusable)?")
 _MOVE = re.compile(rb"move\s+(\S+)(\s.*)?")
@@ -58,7 +58,12 @@ def _board_text(position: Position) -> str:
     return (" " if holds_numbers else "").join(map(str, position.cells()))
 
 
-class Command(Executable):
+def _clock_line(clock: Reading) -> tuple[object, ...]:
+    times = clock.left, clock.increment, clock.opponent_left or 0
+    return "clock", *(int(1000 * seconds) for seconds in times), clock.moves_to_go or 0
+
+
+class Command(Executable[CommandOptions]):
     """A program in any language, over a small line protocol on stdin and stdout."""
 
     _reusable = _has_ended_a_game = False
@@ -84,14 +89,16 @@ class Command(Executable):
         self.program.send(f"start {self._seat} {self.seed}", _SECONDS_TO_READ)
 
     def _ask(self, position: Position, seconds: float) -> str:
+        clock = self.read_clock(position)
         lines = (
             ("position", *filter(None, [position.origin]), *position.moves),
             ("board", _board_text(position)),
             ("legal", *position.legal_moves),
-            ("go", max(1, round(1000 * seconds))),
+            *([_clock_line(clock)] if clock else []),
+            ("go", max(1, round(1000 * (clock.budget if clock else seconds)))),
         )
         request = "\n".join(" ".join(map(str, words)) for words in lines)
-        self.program.send(request, seconds + LATENCY_SECONDS)
+        self.program.send(request, seconds + self._margin)
         with self._explaining("move MOVE"):
             return self._await_move(seconds).split()[-1].decode(errors="replace")
 

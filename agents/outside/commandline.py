@@ -5,11 +5,11 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, TypeVar
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from arena.agent import Fault
+from arena.agent import Fault, Options
 from arena.agent.options import context_of
 from arena.usercode.source import with_siblings
 
@@ -44,16 +44,21 @@ class CommandOptions(OutsideOptions):
         return str(folder)
 
 
-class Executable(Outside[CommandOptions]):
-    options_model = CommandOptions
+OptionsT = TypeVar("OptionsT", bound=CommandOptions)
+
+
+class Executable(Outside[OptionsT]):
+    options_model: ClassVar[type[Options]] = CommandOptions
 
     @property
     def folder(self) -> Path:
         return Path(self.options.folder)
 
     def _watched(self) -> WatchedProgram:
-        files = [file for word in self.options.command for file in self._named(word)]
-        return WatchedProgram(self.folder, files)
+        return WatchedProgram(self.folder, self._files())
+
+    def _files(self) -> list[Path]:
+        return [file for word in self.options.command for file in self._named(word)]
 
     def identity(self) -> dict[str, Any]:
         words = [Path(word).name if self._named(word) else word for word in self.options.command]

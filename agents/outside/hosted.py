@@ -182,7 +182,9 @@ class Hosted(Outside[OptionsT]):
         return self._read(self._await_start())
 
     def _request_move(self, position: Position, seconds: float) -> None:
-        self._send("choose", position.origin, list(position.history), seconds, self._clock.bank)
+        clock = self.read_clock(position)
+        bank = seconds - clock.budget if clock else self._clock.bank
+        self._send("choose", position.origin, list(position.history), seconds, bank, clock)
 
     def _send(self, *request: object) -> None:
         self.program.send(json.dumps(request), self.options.startup_time)

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -30,6 +30,7 @@ _MOST_REPLIES_WAITING = 1000
 _SECONDS_TO_DRAIN = 1.0
 _QUICK_SECONDS, _SECONDS_FOR_A_QUICK_OPPONENT = 0.001, 0.02
 _SECONDS_TO_SETTLE = 1.0  # for what a program does after its game, before it is paused
+_SECONDS_TO_BE_IDLE = 0.02
 _MEMORY_POLL_SECONDS = 0.02
 _LISTING_SECONDS = 0.5  # listing descendants is dear, so it is done less often than measuring them
 _ENVIRONMENT = {
@@ -172,6 +173,16 @@ class Program:
             raise Interrupted
         raise self.failure("crash", "it hung up", patience=_SECONDS_TO_DRAIN)
 
+    def wait_until_idle(self, seconds: float) -> None:
+        """Wait for a program that never says that it is ready, until it waits for its input."""
+        deadline, before = time.monotonic() + seconds, None
+        while self.running and time.monotonic() < deadline:
+            activity = _each(guard.descendants(self._guard.pid), _activity)
+            if activity and activity == before:
+                return
+            before = activity
+            time.sleep(_SECONDS_TO_BE_IDLE)
+
     def discard_replies(self) -> None:
         """Drop whatever came before a question, since it is no answer to it."""
         for _ in range(self._inbox.qsize()):
@@ -260,7 +271,7 @@ class Program:
 
     def _read_replies(self, stream: IO[bytes], reader: Reader) -> None:
         with stream, contextlib.suppress(OSError):
-            while line := stream.readline(_LONGEST_LINE):
+            for line in _lines(stream):
                 if (reply := reader(line)) is None:
                     self._chatter = (self._chatter + line)[-_OUTPUT_KEPT:]
                     if self._transcript:
@@ -271,6 +282,25 @@ class Program:
                     time.sleep(0.001)
         self._hung_up = True
         self._inbox.put(_Event.HUNG_UP)
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    """Give each line as soon as it has ended, with LF, CR LF or CR."""
+    unfinished, ended_with_cr = b"", False
+    while chunk := stream.read1(_LONGEST_LINE):  # type: ignore[attr-defined]
+        lines = (unfinished + chunk.removeprefix(b"\n" * ended_with_cr)).splitlines(keepends=True)
+        ended_with_cr = chunk.endswith(b"\r")
+        is_whole = chunk.endswith((b"\n", b"\r")) or len(lines[-1]) >= _LONGEST_LINE
+        unfinished = b"" if is_whole else lines.pop()
+        yield from lines
+    if unfinished:
+        yield unfinished
+
+
+def _activity(process: psutil.Process) -> object:
+    """Give what stays the same while a process waits. Windows calls every process running."""
+    is_busy = process.status() == psutil.STATUS_RUNNING and sys.platform != "win32"
+    return time.monotonic() if is_busy else (process.cpu_times(), process.num_ctx_switches())
 
 
 def _each(processes: list[int], method: Callable[[psutil.Process], Answer]) -> list[Answer]:

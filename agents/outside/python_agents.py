@@ -63,7 +63,7 @@ def _agent_type(kind: type[Kind], base: type[HostedOptions] = HostedOptions) -> 
         fields["options"] = (dict[str, JsonValue], Field({}, description=kind.about_options))
     options = create_model(f"{kind.__name__}Options", __base__=base, **fields)
     members = {"__doc__": kind.__doc__, "__module__": __name__, "options_model": options}
-    return type(kind.__name__, (_Recognised,), members | {"kind": kind, "clock": kind.clock})
+    return type(kind.__name__, (_Recognised,), members | {"kind": kind, "usual_clock": kind.clock})
 
 
 class _FileOrModule(HostedOptions):

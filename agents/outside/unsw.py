@@ -15,7 +15,7 @@ from arena.games.clock import TimeControl
 from arena.games.shipped import unsw
 from arena.usercode.files import INTERPRETER
 
-from .commandline import Executable
+from .commandline import CommandOptions, Executable
 from .kinds.kind import only_the_usual
 
 _PORT = "{port}"
@@ -24,10 +24,10 @@ _POLL_SECONDS = 0.05
 _LAUNCHER = re.compile(rf"{INTERPRETER.pattern}|arena[\d.]*(\.exe)?")
 
 
-class Unsw(Executable):
+class Unsw(Executable[CommandOptions]):
     """A nine-board client in any language, over the TCP protocol of UNSW's COMP3411."""
 
-    clock = TimeControl(2, bank=28, saves=True)
+    usual_clock = TimeControl(2, bank=28, saves=True)
 
     _connection: socket.socket | None = None
     _known: tuple[int, ...] = ()  # the moves that the client knows of, up to its own last

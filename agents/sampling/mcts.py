@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from arena.agent import Analysis, Options
+from arena.agent import Analysis
 from arena.agent.base import Traits
 from arena.agent.compiled import TURN, chooser
-from arena.agent.options import Count, Number, Seconds
+from arena.agent.options import Count, Number, SearchOptions, Seconds, context_of
 from arena.games import Game, Position
 from arena.games.state import State, is_over, moves_again
 from arena.native import moveset, rng
@@ -52,10 +52,10 @@ MEMORY = np.dtype(
 )
 
 
-class MctsOptions(Options):
+class MctsOptions(SearchOptions):
     time: Seconds | None = Field(None, description="Seconds a move")
     simulations: Count | None = Field(
-        None, description=f"Simulations a move. Default: {DEFAULT_SIMULATIONS} without `time`"
+        None, description=f"Simulations a move. Default: {DEFAULT_SIMULATIONS} without a time"
     )
     exploration: Annotated[Number, Field(ge=0, le=1e6)] = Field(
         1.4, description="UCT's constant, for results from 0 to 1"
@@ -64,10 +64,11 @@ class MctsOptions(Options):
     @field_validator("simulations")
     @classmethod
     def _default_as_none(cls, count: int, info: ValidationInfo) -> int | None:
-        return None if count == DEFAULT_SIMULATIONS and not info.data.get("time") else count
+        is_timed = info.data.get("time") or context_of(info).on_a_clock
+        return None if count == DEFAULT_SIMULATIONS and not is_timed else count
 
     def effective(self, game: Game) -> dict[str, Any]:
-        count = self.simulations or (None if self.time else DEFAULT_SIMULATIONS)
+        count = self.simulations or (None if self.time or self.on_a_clock else DEFAULT_SIMULATIONS)
         return super().effective(game) | {"simulations": count}
 
 

@@ -16,6 +16,7 @@ from arena.native.memory import WORD_BYTES, address_of, call_at, record_at, word
 from .playouts import MOST_FIELDS, Sampler, in_lanes, one_by_one
 
 _PLAYOUTS_A_ROUND, _EXTERNAL_PLAYOUTS_A_ROUND = 20_000, 100  # changing these changes its games
+_PLAYOUTS_A_ROUND_ON_A_CLOCK = 20
 _MOST_MOVES_IN_LANES = 16  # with more, too many of a lane's draws are illegal
 
 _MEMORY = np.dtype(
@@ -49,6 +50,8 @@ class MonteCarlo(Sampler[MonteCarloOptions]):
         memory = self._memory
         memory["playouts"], memory["move_count"] = self.options.playouts, len(game.moves)
         memory["round"] = _EXTERNAL_PLAYOUTS_A_ROUND if game.is_external else _PLAYOUTS_A_ROUND
+        if self.game_clock:
+            memory["round"] = _PLAYOUTS_A_ROUND_ON_A_CLOCK
         compiled = callback(play_out, AddressOf(game.compiled_start), 0, 0, 0, 0, 0)
         memory["play_out"] = compiled.address
         memory["shares"], memory["totals"] = address_of(self._shares), address_of(self._totals)

@@ -50,7 +50,7 @@ class Sampler(Agent[OptionsT], CompiledAgent):
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         self._memory["stopped"] = False
-        with Alarm(min(filter(None, (self._own_time, time_limit)), default=None), self.interrupt):
+        with Alarm(self.seconds_to_think(position, self._own_time, time_limit), self.interrupt):
             return Decision(*self._player.ask(position, self.luck(position)))
 
 

@@ -145,7 +145,7 @@ class MinimaxSolver(Solver):
         self._quick.interrupt()
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
-        decision = self._thorough.choose(position, time_limit)
+        decision = self._thorough.choose(position, self.seconds_to_think(position, time_limit))
         return Decision(decision.move, decision.nodes)
 
     def prove(self, position: Position) -> Proof:

@@ -68,7 +68,7 @@ class Connect4Solver(Solver):
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         # No node budget: with one, the move would depend on whether the book is installed.
         self._begin(position, None)
-        with Alarm(time_limit, self.interrupt):
+        with Alarm(self.seconds_to_think(position, time_limit), self.interrupt):
             proof = self._prove(position)
         return Decision(proof.move, proof.nodes)
 

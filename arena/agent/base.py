@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, get_arg
 
 from arena.common.text import unknown
 from arena.games import Game, Position
+from arena.games.clock import Clock, Reading
 from arena.native import rng
 
 from .options import OptionContext, Options
@@ -26,6 +27,7 @@ class Decision(NamedTuple):
     nodes: int = 0
     depth: int = 0  # 0 when the agent does not search to a depth
     budget_spent: bool = False  # a time or node budget ended the search
+    score: float | None = None  # in chess: the mover's, in centipawns, or as WIN_SCORE says
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +63,7 @@ class Traits(NamedTuple):
     thinking_time: float | None = None  # the seconds that it means to spend on every move
     optional_budget: str | None = None  # options that its depth may always beat; the run warns then
     has_log: bool = False
+    threads: int = 1  # that it thinks with
 
 
 class Fault(Exception):
@@ -75,6 +78,13 @@ class Fault(Exception):
 
     def __str__(self) -> str:
         return f"{self.kind.replace('_', ' ')}: {self.detail}"
+
+
+class Resignation(Fault):
+    """An agent gives up. A referee counts that as a plain loss; to all else it is no move."""
+
+    def __init__(self) -> None:
+        super().__init__("illegal_move", "it resigned")
 
 
 class Agent(ABC, Generic[OptionsT]):
@@ -94,6 +104,7 @@ class Agent(ABC, Generic[OptionsT]):
 
     traits = Traits()
     user_code: UserCode | None = None
+    game_clock: Clock | None = None  # set before it is prepared, if it plays on one
 
     def __init__(self, game: Game, options: OptionsT) -> None:
         self.game = game
@@ -119,6 +130,9 @@ class Agent(ABC, Generic[OptionsT]):
         """List what the user should hear first. Raise `InputError` if it cannot play from there."""
         return []
 
+    def try_opening(self, opening: Position) -> None:
+        """Once it is prepared: raise `InputError` if it turns out unable to start from there."""
+
     # What a referee asks.
 
     def prepare(self) -> None:
@@ -131,6 +145,15 @@ class Agent(ABC, Generic[OptionsT]):
     def luck(self, position: Position) -> int:
         """Give 64 random bits for this move, from the seed, the seat and the move number alone."""
         return rng.draw(self._stream, len(position.history))
+
+    def read_clock(self, position: Position) -> Reading | None:
+        """Give the game clocks as this move begins, if it plays on one."""
+        return self.game_clock.read(position) if self.game_clock else None
+
+    def seconds_to_think(self, position: Position, *limits: float | None) -> float | None:
+        """Give the least of these limits and of its clock's budget for this move, if any."""
+        clock = self.read_clock(position)
+        return min(filter(None, (*limits, clock and clock.budget)), default=None)
 
     @abstractmethod
     def choose(self, position: Position, time_limit: float | None) -> Decision:
@@ -148,6 +171,10 @@ class Agent(ABC, Generic[OptionsT]):
 
     def interrupt(self) -> None:
         """Make `choose` or `analyse` return at once. Another thread calls this."""
+
+    def winner_without_dead_stones(self, position: Position) -> int | None:
+        """In a finished game of Go: give a seat, or 0 for a draw, if it can tell which are dead."""
+        return None
 
     def finish(self, position: Position, winner: int | None) -> None:
         """Hear that the game has ended here, by the rules or by a fault."""

@@ -15,6 +15,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PrivateAttr,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -23,6 +24,7 @@ from pydantic import (
 from arena.common.text import find, pick, shorten, unknown
 from arena.common.values import choice, items, number, whole_number
 from arena.games import Game, Position
+from arena.games.clock import TimeControl
 
 _SECONDS_IN = {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 0.001, "min": 60.0}
 _LONGEST_SECONDS = 1e6
@@ -34,6 +36,7 @@ class OptionContext:
 
     game: Game
     folder: Path  # where relative paths start
+    on_a_clock: bool = False  # the agent has a game clock, its own or the config's
 
 
 class Options(BaseModel):
@@ -43,6 +46,11 @@ class Options(BaseModel):
 
     of_the_first_ply: ClassVar[tuple[str, ...]] = ()
     """The options that an opening leaves without effect."""
+
+    @classmethod
+    def is_a_count(cls, key: str, value: Any) -> bool:
+        """Say whether an option that now has this value is best tuned in whole numbers."""
+        return False
 
     @classmethod
     def read(cls, values: dict[str, Any], context: OptionContext) -> Self:
@@ -75,6 +83,21 @@ class Options(BaseModel):
             with contextlib.suppress(ValueError):  # it may suit another type of the union
                 return choice(value, choices)
         return value
+
+
+class SearchOptions(Options):
+    """The options of a search, which a game clock gives a budget as an option `time` would."""
+
+    _on_a_clock: bool = PrivateAttr(default=False)
+
+    @property
+    def on_a_clock(self) -> bool:
+        return self._on_a_clock
+
+    @model_validator(mode="after")
+    def _note_the_clock(self, info: ValidationInfo) -> Self:
+        self._on_a_clock = context_of(info).on_a_clock
+        return self
 
 
 class Section(Options):
@@ -181,6 +204,8 @@ def existing_file(path: Path | str, info: ValidationInfo) -> Path:
 Number = Annotated[float, BeforeValidator(number)]
 Count = Annotated[int, BeforeValidator(whole_number), Field(ge=1, le=10**18)]
 Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0, le=_LONGEST_SECONDS)]
+Margin = Annotated[float, BeforeValidator(_seconds), Field(ge=0, le=_LONGEST_SECONDS)]
+GameClock = Annotated[str, BeforeValidator(lambda written: TimeControl.read(written).text)]
 GameMove = Annotated[str, BeforeValidator(_game_move)]
 Order = str | tuple[str, ...]
 ExistingFile = Annotated[Path, AfterValidator(existing_file)]

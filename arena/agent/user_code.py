@@ -26,6 +26,7 @@ class RunFacts(NamedTuple):
     """What a run knows of a user's code, beyond the agent's options."""
 
     time_limit: float | None = None  # the agent's own, or else the config's
+    time_margin: float | None = None  # likewise
     memory_limit: int | None = None  # bytes
     digests: tuple[str, ...] = ()  # of every file and variable that it depends on
     observed: Observed = Observed()  # of it so far, in any process

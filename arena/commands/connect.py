@@ -52,7 +52,7 @@ def play(
             return
         if message.name == "start":
             position, seat = Position.parse(agent.game), 1 + unsw.SIDES.index(message.arguments[0])
-            player = Seat(agent, None)
+            player = Seat(agent)
             player.start(seed + games, seat)
             games += 1
         elif message.name == "init":

@@ -21,6 +21,10 @@ class _Bar(tqdm):  # type: ignore[type-arg]
 class Progress:
     """The time left comes from the caller, who knows that games differ in cost."""
 
+    def standing(self) -> str:
+        """Give any words on the results so far."""
+        return ""
+
     def __init__(self, total: int, *, shown: bool, unit: str = "games") -> None:
         live = sys.stderr.isatty() or "ipykernel" in sys.modules
         self._bar = _Bar(total=total, unit=unit, bar_format=_BAR, disable=not (shown and live))
@@ -48,6 +52,7 @@ class Progress:
             return
         self._reported = monotonic()
         left = "" if seconds_left is None else f"{tqdm.format_interval(seconds_left + 0.5)} left"
+        left = ", ".join(filter(None, [left, self.standing()]))
         if self._live:
             self._bar.n, self._bar.total = self._done, self._total
             self._bar.set_postfix_str(left)

@@ -135,8 +135,8 @@ def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
         values.pop("until", None)
         values.setdefault("openings", {"plies": 0})
     game = _read_game(values, config.folder, mistakes)
-    context = OptionContext(game, config.folder)
-    settings = read_settings(values, context, mistakes)
+    settings = read_settings(values, OptionContext(game, config.folder), mistakes)
+    context = OptionContext(game, config.folder, on_a_clock=bool(settings.clock))
     listed, opponents = agents_and_opponents(values, context, mistakes)
     agents = playable(listed)
 

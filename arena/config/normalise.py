@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.common.text import ARCHIVE_SUFFIXES, find, fold, shorten, split_reference, unknown
-from arena.model.experiment import NameParts
+from arena.model.experiment import OWN_LIMITS, NameParts
 
 from .document import Map, Seq, from_python
 from .mistakes import Mistakes, Where
@@ -28,7 +28,7 @@ from .shipped import shipped_name
 ROSTERS = ("agents", "opponents")
 KEYS = ("game", *ROSTERS, *Settings.model_fields)
 FIXED_KEYS = ("sweep", "tune", "depends", "about")  # of an agent; they cannot be swept or tuned
-_AGENT_KEYS = ("type", *FIXED_KEYS, "time_limit", "file", "folder", "command", "heuristic")
+_AGENT_KEYS = ("type", *FIXED_KEYS, *OWN_LIMITS, "file", "folder", "command", "heuristic")
 _NOT_IN_NAMES = ("type", "file", "command", "sweep", "tune", "depends")
 _SUFFIXES = "|".join(map(re.escape, (".py", *ARCHIVE_SUFFIXES)))
 _PYTHON_FILE = re.compile(rf".+({_SUFFIXES})(:[\w.]+)?", re.IGNORECASE)
@@ -71,6 +71,8 @@ def normalised(key: str, value: Any, where: Where, mistakes: Mistakes) -> Any:
         value = {"plies" if str(value).lstrip("-").isdigit() else "file": value}
     elif key == "sprt" and isinstance(value, bool):
         value = {} if value else None
+    elif key == "adjudicate" and isinstance(value, bool):
+        value = {"draw": {}, "resign": {}} if value else None
     return from_python(value, where)
 
 

@@ -107,7 +107,7 @@ def agent_argument(text: str) -> Any:
 
 def _with_options_after_commas(text: str) -> Any:
     """Read `minimax,depth=4`, a form that needs no quotes in any shell."""
-    kind, *options = re.split(r",\s*([\w.-]+)=", text)
+    kind, *options = re.split(r",\s*([\w-]+(?:\.[\w. -]*\w)?)=", text)
     if not options or os.path.isfile(split_reference(text)[0]):  # noqa: PTH113
         return text
     definition = {"type": kind}

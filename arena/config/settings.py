@@ -4,12 +4,21 @@ import re
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, ValidationInfo, model_validator
 
-from arena.agent.options import Number, OptionContext, Options, Seconds, Section
+from arena.agent.options import (
+    GameClock,
+    Margin,
+    Number,
+    OptionContext,
+    Options,
+    Seconds,
+    Section,
+    context_of,
+)
 from arena.common.text import shorten, value_text
 from arena.common.values import choice, items, number, read_span, whole_number
-from arena.model.experiment import DEFAULT_CAP, DEFAULT_WITHIN, Sprt
+from arena.model.experiment import DEFAULT_CAP, DEFAULT_WITHIN, Sprt, SprtModel
 
 from .document import Map, plain
 from .mistakes import Mistakes, explain
@@ -21,6 +30,7 @@ LARGEST_SEED = 2**53  # exact in a spreadsheet and in JavaScript
 
 _LEAST_WITHIN, _MOST_WITHIN = 0.1, 50
 _USUAL_SPRT = Sprt()
+_MOST_NORMALIZED_ELO = 100
 _BYTES_IN = {"k": 2**10, "": 2**20, "m": 2**20, "g": 2**30, "t": 2**40}
 
 
@@ -65,16 +75,56 @@ def _bytes(value: Any) -> int:
     return size
 
 
+def _with_a_z(word: Any) -> str:
+    return str(word).lower().replace("normalised", "normalized")
+
+
 class SprtSection(Section):
     elo0: Annotated[Number, Field(ge=-1000, le=1000)] = _USUAL_SPRT.elo0
     elo1: Annotated[Number, Field(ge=-1000, le=1000)] = _USUAL_SPRT.elo1
     alpha: Annotated[Number, Field(gt=0, lt=0.5)] = _USUAL_SPRT.alpha
     beta: Annotated[Number, Field(gt=0, lt=0.5)] = _USUAL_SPRT.beta
+    model: Annotated[SprtModel, BeforeValidator(_with_a_z)] = _USUAL_SPRT.model
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
         if self.elo0 >= self.elo1:
             raise ValueError(f"elo1 ({self.elo1:g}) must be above elo0 ({self.elo0:g})")
+        if self.model == "normalized" and max(-self.elo0, self.elo1) > _MOST_NORMALIZED_ELO:
+            raise ValueError(f"a bound in normalized Elo is at most {_MOST_NORMALIZED_ELO} in size")
+        return self
+
+
+_Whole = Annotated[int, BeforeValidator(whole_number), Field(ge=0)]
+
+
+class DrawSection(Section):
+    movenumber: _Whole = 40
+    movecount: Annotated[_Whole, Field(ge=1)] = 8
+    score: _Whole = 10
+
+
+class ResignSection(Section):
+    movecount: Annotated[_Whole, Field(ge=1)] = 3
+    score: Annotated[_Whole, Field(ge=1)] = 600
+    twosided: bool = False
+
+
+def _switched(value: Any) -> Any:
+    """Let true stand for a section at its defaults, and false for none."""
+    return {} if value is True else None if value is False else value
+
+
+class AdjudicateSection(Section):
+    draw: Annotated[DrawSection | None, BeforeValidator(_switched)] = None
+    resign: Annotated[ResignSection | None, BeforeValidator(_switched)] = None
+
+    @model_validator(mode="after")
+    def _has_scores_to_go_by(self, info: ValidationInfo) -> Self:
+        if not (game := context_of(info).game).is_chess:
+            raise ValueError(f"goes by scores in centipawns, so it is for chess, not {game.name}")
+        if not (self.draw or self.resign):
+            raise ValueError("needs `draw` or `resign`; `adjudicate: true` gives both")
         return self
 
 
@@ -99,6 +149,9 @@ class Settings(Options):
     seeds: Annotated[tuple[int, ...], BeforeValidator(_seeds)] = tuple(range(DEFAULT_SEEDS))
     openings: OpeningsSection = OpeningsSection()
     time_limit: Seconds | None = None
+    clock: GameClock | None = None
+    time_margin: Margin | None = None
+    adjudicate: AdjudicateSection | None = None
     memory_limit: Annotated[int, BeforeValidator(_bytes)] | None = None
     on_fault: Literal["forfeit", "random_move"] = "forfeit"
     sprt: SprtSection | None = None

@@ -1,6 +1,7 @@
 """Validating one agent's definition, which gives its `AgentSpec`."""
 
 import contextlib
+import dataclasses
 import glob
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,10 @@ from pydantic import ValidationError
 
 from arena.agent import Agent, OptionContext, Options, agent_type, agent_type_names
 from arena.agent.base import OptionsT
-from arena.agent.options import Seconds
+from arena.agent.options import GameClock, Margin, Seconds
 from arena.common.errors import ArenaError, InputError
 from arena.common.text import find, listing, unknown
-from arena.model.experiment import AgentSpec, Checked, Seen, digest
+from arena.model.experiment import OWN_LIMITS, AgentSpec, Checked, Seen, digest
 from arena.usercode.files import file_digest
 
 from .document import Map, plain, replaced
@@ -20,7 +21,7 @@ from .mistakes import explain
 from .normalise import is_python_object
 from .shipped import agents_by_game, shipped_agents
 
-_KEYS_TO_SUGGEST = ("type", "sweep", "tune", "depends", "time_limit")
+_KEYS_TO_SUGGEST = ("type", "sweep", "tune", "depends", *OWN_LIMITS)
 
 
 class BadOptions(Exception):
@@ -42,7 +43,9 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
     tune, depends = values.pop("tune", None), values.pop("depends", None)
     if not isinstance(tune, dict | None):
         raise BadOptions(("tune", "must be a mapping of options to their ranges"))
-    time_limit = _take_time_limit(values, kind.options_model, context)
+    limits = _take_limits(values, kind.options_model, context)
+    if limits.clock:
+        context = dataclasses.replace(context, on_a_clock=True)
     options = _read_options(kind.options_model, values, context)
     try:
         agent = kind(context.game, options)
@@ -54,8 +57,11 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
         raise BadOptions(("", str(error))) from None
 
     key = digest(type_name, kind.version, _with_whole_numbers(agent.identity()), contents)
-    if time_limit:
-        key = digest(key, time_limit)
+    if limits.time_limit:
+        key = digest(key, limits.time_limit)
+    if limits.clock or limits.time_margin is not None:
+        key = digest(key, limits.clock, limits.time_margin)
+    is_timed = agent.traits.timed or context.on_a_clock or bool(limits.time_limit)
     spec = AgentSpec(
         name=name,
         family=name,
@@ -68,8 +74,8 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
         file_digests=tuple(contents),
         base_key=key,
         home=str(code.home) if code else None,
-        time_limit=time_limit,
-        traits=agent.traits._replace(timed=True) if time_limit else agent.traits,
+        **limits.model_dump(),
+        traits=agent.traits._replace(timed=is_timed),
         seen=Seen(observed=code.observed()) if code else Seen(),
     )
     return spec, agent
@@ -139,19 +145,20 @@ def _spelled(given: dict[str, Any], model: type[Options]) -> dict[str, Any]:
     return values
 
 
-class _OwnLimit(Options):
+class _OwnLimits(Options):
     time_limit: Seconds | None = None
+    clock: GameClock | None = None
+    time_margin: Margin | None = None
 
 
-def _take_time_limit(
+def _take_limits(
     values: dict[str, Any], model: type[Options], context: OptionContext
-) -> float | None:
-    if "time_limit" not in values:
-        return None
-    if "time_limit" in model.model_fields:
+) -> _OwnLimits:
+    given = {key: values.pop(key) for key in OWN_LIMITS if key in values}
+    for key in given.keys() & model.model_fields.keys():
         message = "is a key of every agent, so this type must give its own option another name"
-        raise BadOptions(("time_limit", message))
-    return _validated(_OwnLimit, {"time_limit": values.pop("time_limit")}, context).time_limit
+        raise BadOptions((key, message))
+    return _validated(_OwnLimits, given, context)
 
 
 def _read_options(model: type[Options], values: dict[str, Any], context: OptionContext) -> Options:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from arena.agent import Agent, OptionContext
 from arena.common.text import in_natural_order, split_reference
 from arena.common.values import read_span
-from arena.model.experiment import AgentSpec, full_name
+from arena.model.experiment import OWN_LIMITS, AgentSpec, full_name
 
 from .document import Map, plain, value_at
 from .globs import GlobMatch, matches, split_pattern
@@ -106,7 +106,7 @@ def _as_understood(values: dict[str, Any], spec: AgentSpec, agent: Agent[Any]) -
     """Give swept options in their proper spelling, with their values as the agent read them."""
     if not values:
         return {}
-    effective = agent.options.effective(agent.game) | {"time_limit": spec.time_limit}
+    effective = agent.options.effective(agent.game) | dict.fromkeys(OWN_LIMITS) | spec.own_limits
     understood = {}
     for written, given in values.items():
         key = agent.options.spelled(written)

@@ -79,7 +79,7 @@ class Game:
         """Are its rules a user's file or another library's, which compiled code calls?"""
         return isinstance(self.start, ExternalState)
 
-    @property
+    @cached_property
     def is_chess(self) -> bool:
         """Is it chess, which people write in FEN, SAN and PGN, and program with python-chess?"""
         return self.family == "chess"

@@ -10,6 +10,11 @@ _REASONS = {
     "fifty_moves": "fifty moves without a capture or a pawn move",
     "material": "neither side has the material to mate",
 }
+VERDICTS = {  # the reasons for which a game ends otherwise than its board says
+    "resignation": "{loser} resigned",
+    "adjudication": "adjudicated by the scores",
+    "dead_stones": "counted without the dead stones",
+}
 
 
 def effect_of(before: Position, move: int) -> str:

@@ -104,6 +104,13 @@ class Position:
                 self._legal = () if is_decided(state) else moveset.members(state.legal())
         return self._legal
 
+    def allows(self, index: int) -> bool:
+        """Say whether a move is legal. In chess, that takes a tenth of the time of `legal`."""
+        if self._legal is None and self._game.is_chess and 0 <= index < len(self._game.moves):
+            state = self._chess_state
+            return state.board.allows(index) and not state.is_drawn()
+        return index in self.legal
+
     def after(self, index: int) -> "Position":
         history = extended(self._history, index)
         return Position(self._game, self._state.play(index), history, self._origin)
@@ -194,6 +201,8 @@ class Position:
 
     @property
     def is_over(self) -> bool:
+        if self._legal is None and self._game.is_chess:
+            return self._state.is_out_of_moves()
         return not self.legal
 
     @property

@@ -19,7 +19,7 @@ from arena.agent.user_code import HeuristicUse, Observed, RunFacts
 from arena.common.errors import InputError
 from arena.common.text import value_text
 from arena.games import Game, Position, find_game
-from arena.games.clock import TimeControl
+from arena.games.clock import Clock, TimeControl
 from arena.usercode.files import changed_file
 
 DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
@@ -31,6 +31,7 @@ _MOSTLY_IDENTICAL = 0.9
 
 Requirement = Literal["better", "no-worse"]
 OnFault = Literal["forfeit", "random_move"]
+SprtModel = Literal["logistic", "normalized"]
 
 
 def digest(*parts: object) -> str:
@@ -42,13 +43,34 @@ class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class DrawRule(_Frozen):
+    movenumber: int
+    movecount: int
+    score: int
+
+
+class ResignRule(_Frozen):
+    movecount: int
+    score: int
+    twosided: bool
+
+
+class Adjudication(_Frozen):
+    draw: DrawRule | None = None
+    resign: ResignRule | None = None
+
+
 class Limits(_Frozen):
     time_limit: float | None = None  # seconds a move
+    clock: str | None = None  # as `TimeControl.read` takes it
+    time_margin: float | None = None  # seconds by which a move may be late
+    adjudicate: Adjudication | None = None
     memory_limit: int | None = None  # bytes, for outside agents
     on_fault: OnFault = "forfeit"
 
 
 NO_LIMITS = Limits()
+OWN_LIMITS = ("time_limit", "clock", "time_margin")  # an agent may have these for itself
 
 
 class NameParts(_Frozen):
@@ -106,7 +128,10 @@ class AgentSpec(_Frozen):
     file_digests: tuple[str, ...] = ()  # of their contents then
     base_key: str = ""  # the key for code and options alone; running/identity.py adds the rest
     home: str | None = None  # the folder of its user's code, if it has any
-    time_limit: float | None = None  # its own, in place of the config's
+    # Its own, in place of the config's.
+    time_limit: float | None = None
+    clock: str | None = None
+    time_margin: float | None = None
     traits: Traits = Traits()
     seen: Seen = Seen()
     checked: Checked = Checked()
@@ -130,17 +155,32 @@ class AgentSpec(_Frozen):
         use = self.checked.heuristic_use
         return use is not None and use.way == "tables"
 
+    @property
+    def own_limits(self) -> dict[str, Any]:
+        return {key: value for key in OWN_LIMITS if (value := getattr(self, key)) is not None}
+
+    def limits_under(self, limits: Limits) -> Limits:
+        """Give a config's limits as they hold for this agent."""
+        return limits.model_copy(update=own) if (own := self.own_limits) else limits
+
     def time_control(self, limits: Limits) -> TimeControl | None:
-        """Give the rule for its clock in each game, if it has one."""
-        seconds = self.time_limit or limits.time_limit
-        return TimeControl(seconds) if seconds else None
+        """Give the rule for its time in each game, if it has one."""
+        limits = self.limits_under(limits)
+        if limits.clock:
+            longest = limits.time_limit or math.inf
+            return TimeControl.read(limits.clock)._replace(longest_move=longest)
+        return TimeControl(limits.time_limit) if limits.time_limit else None
 
     def build(self, game: Game, limits: Limits = NO_LIMITS) -> Agent[Any]:
-        kind = agent_type(self.type)
-        agent = kind(game, kind.options_model.read(self.options, OptionContext(game, Path.cwd())))
+        kind, limits = agent_type(self.type), self.limits_under(limits)
+        context = OptionContext(game, Path.cwd(), on_a_clock=bool(limits.clock))
+        agent = kind(game, kind.options_model.read(self.options, context))
+        if limits.clock and (control := self.time_control(limits)):
+            agent.game_clock = Clock(control)
         if agent.user_code:
             agent.user_code.facts = RunFacts(
-                time_limit=self.time_limit or limits.time_limit,
+                time_limit=limits.time_limit,
+                time_margin=limits.time_margin,
                 memory_limit=limits.memory_limit,
                 digests=(*self.versions.values(), *self.seen.variables.values()),
                 observed=self.seen.observed,
@@ -169,6 +209,11 @@ class Sprt(_Frozen):
     elo1: float = 20
     alpha: float = 0.05
     beta: float = 0.05
+    model: SprtModel = "logistic"
+
+    @property
+    def unit(self) -> str:
+        return "normalized Elo" if self.model == "normalized" else "Elo"
 
 
 class OpeningSource(_Frozen):
@@ -309,6 +354,11 @@ class Experiment(_Frozen):
     def is_timed(self) -> bool:
         """Whether a busy machine could change a game."""
         return bool(self.limits.time_limit) or any(spec.traits.timed for spec in self.entrants)
+
+    @property
+    def threads(self) -> int:
+        """The most cores that one game can keep busy."""
+        return max((spec.traits.threads for spec in self.entrants), default=1)
 
     @property
     def conditions(self) -> str:

@@ -47,7 +47,7 @@ _TABLE_FORMATS = {"markdown": "md", "md": "md", "csv": "csv", "latex": "tex", "t
 _PLOT_FORMATS = {"png": "png", "svg": "svg", "pdf": "pdf"}
 _CSV_TABLES = ("games", "pairings", "standings", "comparisons", "effects", "sheet")
 _PAPER_TABLE = re.compile(
-    r"tables/(win_table|standings|comparisons|effects|faults|grid_\d\w*)\.\w+"
+    r"tables/(win_table|standings|comparisons|effects|faults|clocks|grid_\d\w*)\.\w+"
 )
 _PAGE, _PGN = "report.html", "games.pgn"
 _LAST_FILE = "win_table.md"  # so a report is finished if this is current
@@ -188,7 +188,8 @@ class Report:
             write_csv(frame, path)
 
     def _write_pgn(self, path: Path) -> None:
-        write_text(games_as_pgn(self._results.games, self._results.title), path)
+        findings = self._results.findings
+        write_text(games_as_pgn(findings.experiment, findings.table, self._results.title), path)
 
     def _write_paper_table(self, path: Path, table: "Table", suffix: str) -> None:
         if suffix == ".csv":

@@ -31,6 +31,8 @@ def ready_agent(spec: AgentSpec, opening: Position) -> Iterator[Agent[Any]]:
     with contextlib.closing(spec.build(opening.game)) as agent:
         with saying_if_slow(agent):
             agent.prepare()
+            if agent.traits.runs_as == "program":
+                agent.try_opening(opening)
         code = agent.user_code
         if code and code.use:
             log.info("%s", code.use)

@@ -87,11 +87,11 @@ def _warnings(spec: AgentSpec, game: Game, limits: Limits, openings: list[Positi
         warnings = spec.build(game, limits).check_openings(openings)
     except InputError as error:
         raise InputError(f"{spec.name}: {error}") from None
-    seconds, control = spec.traits.thinking_time, spec.time_control(limits)
-    if seconds and control and seconds >= control.per_move:
+    seconds, limit = spec.traits.thinking_time, spec.limits_under(limits).time_limit
+    if seconds and limit and seconds >= limit:
         warnings.append(
             f"thinks for {seconds:g} s, so it will lose on the time_limit of "
-            f"{control.per_move:g} s; set its `time` a little below that"
+            f"{limit:g} s; set its `time` a little below that"
         )
     return warnings
 
@@ -110,11 +110,10 @@ def _load_in_workers(
     specs: Sequence[AgentSpec], experiment: Experiment, pool: Pool, tried: Container[str]
 ) -> dict[_Place, _Finding]:
     game, limits, findings = experiment.find_game(), experiment.limits, {}
-    opening = next(iter(experiment.openings), "")
+    openings = map(Opening, dict.fromkeys(experiment.openings))
+    opening = max(openings, key=lambda each: (bool(each.origin), bool(each)), default=Opening())
     tasks = [
-        pool.submit(
-            _load, spec, game.reference, limits, opening if spec.base_key in tried else None
-        )
+        pool.submit(_load, spec, game.reference, limits, opening, spec.base_key in tried)
         for spec in specs
     ]
     for spec, task in zip(specs, tasks, strict=True):
@@ -123,14 +122,16 @@ def _load_in_workers(
     return findings
 
 
-def _load(spec: AgentSpec, game: str, limits: Limits, trial_opening: str | None) -> _Finding:
+def _load(spec: AgentSpec, game: str, limits: Limits, opening: Opening, is_tried: bool) -> _Finding:
     agent = spec.build(find_game(game), limits)
     code, checked = agent.user_code, Checked()
     try:
         with contextlib.closing(agent):
             prepare_watched(agent)
-            if trial_opening is not None and agent.traits.runs_as == "program":
-                _play_a_little(agent, Opening(trial_opening).position(agent.game))
+            if agent.traits.runs_as == "program":
+                agent.try_opening(position := opening.position(agent.game))
+                if is_tried:
+                    _play_a_little(agent, position)
         if code:
             checked = Checked(notes=code.notices, heuristic_use=code.use)
     except RulesError:

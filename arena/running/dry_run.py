@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena.common.text import plural, shorten, value_text
 from arena.games import Game
-from arena.model.experiment import AgentSpec, Experiment
+from arena.model.experiment import AgentSpec, Experiment, Limits
 from arena.model.store import FILE_NAME, NoExperiment, open_store
 
 from .checks import check_agents
@@ -21,7 +21,11 @@ def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> s
     rosters = {"Agents": experiment.listed_agents, "Opponents": experiment.opponents}
     for title, roster in rosters.items():
         if roster:
-            lines += [f"{title} ({len(roster):,})", *(_line(spec, game) for spec in roster), ""]
+            lines += [
+                f"{title} ({len(roster):,})",
+                *(_line(spec, game, experiment.limits) for spec in roster),
+                "",
+            ]
     return "\n".join(
         [
             *lines,
@@ -40,9 +44,9 @@ def _schedule(experiment: Experiment, folder: Path, options: RunOptions) -> Sche
     return Session(options).plan(experiment)
 
 
-def _line(spec: AgentSpec, game: Game) -> str:
+def _line(spec: AgentSpec, game: Game, limits: Limits) -> str:
     if not spec.plays:
         return f"  {spec.name}: missing, as {spec.checked.notes[0]}"
-    options = spec.build(game).options.effective(game)
+    options = spec.build(game, limits).options.effective(game) | spec.own_limits
     shown = [f"{k}={shorten(value_text(v))}" for k, v in options.items() if v not in (None, [], {})]
     return f"  {spec.name}: {' '.join([spec.type, *shown])}"

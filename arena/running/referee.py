@@ -6,20 +6,23 @@ import os
 import traceback
 from collections.abc import Iterator, Sequence
 from time import perf_counter
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from arena.agent import Agent, Decision, Fault
+from arena.agent.base import Resignation
 from arena.common.errors import RulesError
 from arena.common.text import abridged, shorten
 from arena.games import Game, Position
-from arena.games.clock import Clock, TimeControl
+from arena.games.clock import limit_in_words
 from arena.games.position import too_long
 from arena.games.state import ENDLESS_PLIES
-from arena.model.experiment import OnFault
-from arena.model.records import Effort, Ending, GameRecord, Result
+from arena.model.experiment import NO_LIMITS, Limits
+from arena.model.records import NO_CLOCK, Effort, Ending, GameRecord, Result
 from arena.native import rng
+
+from .adjudication import Adjudicator, Verdict, at_the_end
 
 _RESULTS: dict[int | None, Result] = {1: "first", 2: "second", None: "draw"}
 _FAULTS_LOGGED = 6  # a game under `random_move` can have a fault at every turn
@@ -31,17 +34,30 @@ last_asked: "Seat | None" = None  # for a worker's watchdog, which looks from an
 
 
 class Seat:
-    """An agent, its clock, and its running totals in this game."""
+    """An agent, its time, and its running totals in this game.
 
-    def __init__(self, agent: Agent[Any], time_control: TimeControl | None) -> None:
-        self.agent, self._clock = agent, time_control and Clock(time_control)
+    An agent that has a game clock plays on that. A program keeps to its time by itself, since only
+    it can tell its thinking from its starting up.
+    """
+
+    def __init__(
+        self, agent: Agent[Any], time_limit: float | None = None, time_margin: float | None = None
+    ) -> None:
+        self.agent, self._time_limit, self._margin = agent, time_limit, time_margin or 0
         self.turns = self.nodes = self.faults = self.searches = self.depths = self.budgets = 0
-        self.seconds = 0.0
+        self.seconds = self.last_seconds = 0.0
+        self.is_a_program = agent.traits.runs_as == "program"
         self._player = _PlugIn(agent) if agent.traits.runs_as == "plug-in" else agent
+
+    @classmethod
+    def under(cls, agent: Agent[Any], limits: Limits) -> Self:
+        return cls(agent, limits.time_limit, limits.time_margin)
 
     def start(self, seed: int, seat: int) -> None:
         global last_asked
         last_asked = self
+        if self.agent.game_clock:
+            self.agent.game_clock.reset()
         self._player.start(seed, seat)
 
     def choose(self, position: Position) -> Decision:
@@ -49,24 +65,27 @@ class Seat:
         global last_asked
         last_asked = self
         self.turns += 1
-        allowed = self._clock.allowed if self._clock else None
+        clock = self.agent.game_clock
+        allowed = clock.allowed if clock else self._time_limit
         started = perf_counter()
         try:
             decision = self._player.choose(position, allowed)
         finally:
-            seconds = perf_counter() - started
+            self.last_seconds = seconds = perf_counter() - started
             self.seconds += seconds
-            if self._clock:
-                self._clock.charge(seconds)
-        move, nodes, depth, budget_spent = decision
+            if clock and not self.is_a_program:
+                clock.charge(seconds)
+        move, nodes, depth, budget_spent, _ = decision
         self.nodes += nodes
         self.budgets += budget_spent
         if depth:
             self.searches += 1
             self.depths += depth
-        if allowed is not None and seconds > allowed and self.agent.traits.runs_as != "program":
-            late = f"its move came after {seconds:.3g} s, and the limit is {allowed:g} s"
-            raise Fault("timeout", late)
+        if self.is_a_program:
+            return decision
+        if allowed is not None and seconds > allowed + self._margin:
+            limit = limit_in_words(allowed, clock)
+            raise Fault("timeout", f"its move came after {seconds:.3g} s, which is past {limit}")
         if move not in position.legal:
             raise Fault("illegal_move", f"move number {move!r} is not legal here")
         return decision
@@ -75,47 +94,75 @@ class Seat:
         searching = (self.searches, self.depths, self.budgets)
         return Effort(self.turns, self.nodes, self.seconds, self.faults, *searching)
 
+    @property
+    def least_left(self) -> float:
+        return self.agent.game_clock.least_left if self.agent.game_clock else NO_CLOCK
+
 
 def play_game(
-    opening: Position, seats: Sequence[Seat], seed: int, on_fault: OnFault = "forfeit"
+    opening: Position, seats: Sequence[Seat], seed: int, limits: Limits = NO_LIMITS
 ) -> GameRecord:
     """Play from `opening` to the end. `seats` are new, and the first player's comes first."""
-    for number, seat in enumerate(seats, start=1):
-        seat.start(seed, number)
+    _start(seats, seed)
     position, longest = opening, opening.game.max_plies + ENDLESS_PLIES
+    adjudicator = limits.adjudicate and Adjudicator(limits.adjudicate)
+    logs_moves = opening.game.is_chess and (adjudicator or any(map(_has_much_to_log, seats)))
     ending: Ending = "normal"
-    faults = []
-    while position.legal:
+    verdict, faults, move_log = None, [], []
+    while not (verdict or position.is_over):
         if len(position.history) > longest:
             raise too_long(position.game)
         seat = seats[position.to_move - 1]
         try:
-            move = seat.choose(position).move
+            decision = seat.choose(position)
+        except Resignation:
+            verdict = Verdict(3 - position.to_move, "resignation")
+            break
         except Fault as fault:
             seat.faults += 1
             faults.append(_logged(fault, position, seat.agent))
-            if on_fault == "forfeit":
-                ending = fault.kind
+            if limits.on_fault == "forfeit":
+                ending, verdict = fault.kind, Verdict(3 - position.to_move, "")
                 break
-            move = random_move(position, seed)
-        position = position.after(move)
-    winner = position.winner if ending == "normal" else 3 - position.to_move
+            decision = Decision(random_move(position, seed))
+        position = position.after(decision.move)
+        if logs_moves:
+            move_log.append((decision.score, decision.depth, round(1000 * seat.last_seconds)))
+        if adjudicator and not position.is_over:
+            verdict = adjudicator.verdict(position, decision.score)
+    verdict = verdict or at_the_end(position, (seat.agent for seat in seats))
     for seat in seats:
-        seat.agent.finish(position, winner)
+        seat.agent.finish(position, verdict.winner)
     for late in faults[_FAULTS_LOGGED:]:
         late["detail"] = ""
     return GameRecord(
         seed=seed,
         opening=str(opening),
         moves=str(position),
-        result=_RESULTS[winner],
+        result=_RESULTS[verdict.winner],
         ending=ending,
         plies=len(position.history),
         first=seats[0].effort(),
         second=seats[1].effort(),
         fault_log=json.dumps(faults) if faults else "",
-        reason=position.reason,
+        reason=verdict.reason,
+        move_log=json.dumps(move_log, separators=(",", ":")) if move_log else "",
+        first_least_left=seats[0].least_left,
+        second_least_left=seats[1].least_left,
     )
+
+
+def _start(seats: Sequence[Seat], seed: int) -> None:
+    for number, seat in enumerate(seats, start=1):
+        seat.start(seed, number)
+    first, second = (seat.agent.game_clock for seat in seats)
+    if first and second:
+        first.opponent, second.opponent = second, first
+
+
+def _has_much_to_log(seat: Seat) -> bool:
+    """The other games may be the compiled referee's, which logs no moves."""
+    return seat.is_a_program or seat.agent.traits.timed or bool(seat.agent.game_clock)
 
 
 def random_move(position: Position, seed: int) -> int:
@@ -164,7 +211,7 @@ class _PlugIn:
             answer: object = self._agent.choose(position, time_limit)
             if not isinstance(answer, tuple):
                 raise Fault("crash", f"choose must return a Decision, not {shorten(repr(answer))}")
-            move, nodes, depth, spent = answer
+            move, nodes, depth, spent = answer[:4]
             if np.ndim(move) or move not in position.legal:
                 raise Fault("illegal_move", f"move number {shorten(repr(move))} is not legal here")
             counts = _within(nodes, _MOST_NODES), _within(depth or 0, _DEEPEST)

@@ -25,6 +25,7 @@ SEATINGS = 2  # 0 when the pairing's agent moves first, and 1 when its opponent 
 
 _DONE, _WAITING, _HANDED_OUT = range(3)
 _FIRST_PLAYERS_POINTS = {"first": 1.0, "draw": 0.5, "second": 0.0}
+_PLACES_IN_A_RECORD = {"first": (0, 2), "draw": (1, 1), "second": (2, 0)}  # by seating
 _moves_and_result = columns_of("moves", "result")
 
 _BATCH_SECONDS = 0.25  # long enough to drown the overhead, short enough to lose in a crash
@@ -79,6 +80,7 @@ class PairingQueue:
         self.unfinished = 0  # games that are due, and waiting or with a worker
         self.later = 0  # games that are not due, while some are
         self.stored = self.played = 0
+        self.record = [0, 0, 0]  # the wins, draws and losses of the pairing's agent
         self._started, self._seconds = False, 0.0
 
     @property
@@ -158,6 +160,7 @@ class PairingQueue:
 
     def _finish(self, game: GameSlot, moves: str, result: str) -> None:
         self._states[game] = _DONE
+        self.record[_PLACES_IN_A_RECORD[result][game % SEATINGS]] += 1
         if self._boards:
             seed = game // SEATINGS
             moves = from_board(moves, self._openings[seed], self._boards[seed])
@@ -169,7 +172,7 @@ class Schedule:
 
     def __init__(self, experiment: Experiment, store: Store | None, redo: Redo) -> None:
         self.experiment, self.pace = experiment, Pace()
-        self._rule = rule = stopping_rule(experiment)
+        self.rule = rule = stopping_rule(experiment)
         self.queues = _queues(experiment, rule.pairings, keep_outcomes=rule.reads_games)
         self._queue_of = {pairing: queue for queue in self.queues for pairing in queue.serves}
         if store:
@@ -194,7 +197,7 @@ class Schedule:
     @property
     def agents_with_games(self) -> list[AgentSpec]:
         """The agents that may have games still to play."""
-        any_may_play = self._rule.may_ask_for_more and self.unfinished
+        any_may_play = self.rule.may_ask_for_more and self.unfinished
         keys = {spec.key for q in self.queues if q.unfinished or any_may_play for spec in q.pairing}
         return [spec for spec in self.experiment.entrants if spec.key in keys]
 
@@ -220,7 +223,7 @@ class Schedule:
         self.unfinished += queue.unfinished - unfinished
         if queue.waiting and not waiting:
             self._enqueue(queue)
-        if set_anew := self._rule.advance(self._read, queue.serves):
+        if set_anew := self.rule.advance(self._read, queue.serves):
             self._follow_rule(dict.fromkeys(self._queue_of[pairing] for pairing in set_anew))
         self.pace.add(len(played.rows), played.seconds)
 
@@ -230,7 +233,7 @@ class Schedule:
         return [each for each in zip(queue.matchups, by_seating, strict=True) if each[1]]
 
     def seconds_left(self) -> float | None:
-        if self._rule.reads_games:
+        if self.rule.reads_games:
             return None  # nobody knows when it will stop
         return self.pace.seconds_left(
             Work(
@@ -242,11 +245,11 @@ class Schedule:
         )
 
     def _read(self, pairing: int, seeds: range) -> Iterable[Pair]:
-        return self._queue_of[pairing].pairs(self._rule.pairings[pairing].agent.key, seeds)
+        return self._queue_of[pairing].pairs(self.rule.pairings[pairing].agent.key, seeds)
 
     def _follow_rule(self, queues: Iterable[PairingQueue]) -> None:
         """Ask each queue for the most seeds that the rule wants of any pairing that it serves."""
-        seeds = self._rule.seeds
+        seeds = self.rule.seeds
         for queue in queues:
             waiting, unfinished, later = queue.waiting, queue.unfinished, queue.later
             queue.ask_for(max(map(seeds.item, queue.serves)))
@@ -261,7 +264,7 @@ class Schedule:
     def _batch_size(self, queue: PairingQueue, workers: int) -> int:
         by_cost = _BATCH_SECONDS / max(queue.seconds_per_game, 1e-9)
         # Grow no faster than the estimate of the cost is worth, and slowly if games may be wasted.
-        by_evidence = queue.played // 4 if self._rule.may_ask_for_fewer else 4 * queue.played
+        by_evidence = queue.played // 4 if self.rule.may_ask_for_fewer else 4 * queue.played
         # Shrink towards the end of the run, so that all workers finish together.
         by_share = self.unfinished / (4 * workers)
         return max(1, int(min(by_cost, by_evidence, by_share, _LARGEST_BATCH)))

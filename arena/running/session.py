@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import functools
 import itertools
 import platform
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -23,6 +24,7 @@ from .checks import CouldBeSkipped, WarmUp, check_agents, needs_loading
 from .dispatch import play_schedule
 from .earlier_run import EarlierRun
 from .schedule import Redo, Schedule
+from .standing import standing
 from .workers.pool import Answer, LocalPool, Pool, result_of, worker_count
 
 _TASKS_AHEAD = 4  # for each worker
@@ -229,7 +231,8 @@ class Session:
 
             cluster = cluster_pool(self._options.scheduler, experiment)
             self._cluster = self._open_pools.enter_context(cluster)
-        wanted = min(worker_count(self._options.jobs), max(1, checks, 0 if is_remote else tasks))
+        jobs = self._options.jobs or max(1, worker_count(None) // experiment.threads)
+        wanted = min(jobs, max(1, checks, 0 if is_remote else tasks))
         pool = self._workers_here(wanted)
         pool.workers = max(pool.workers, wanted)
         if not self._cluster:
@@ -245,11 +248,13 @@ class Session:
 
 
 def _warn_if_crowded(experiment: Experiment, pool: LocalPool) -> None:
-    if experiment.is_timed and pool.workers > (cores := available_cores()):
+    if experiment.is_timed and pool.workers * experiment.threads > (cores := available_cores()):
+        crowd, cure = f"{pool.workers} workers", "leave --jobs out"
+        if experiment.threads > cores:
+            crowd, cure = f"an engine's {experiment.threads} threads", "give it fewer"
         warn_once(
-            f"{pool.workers} workers share {plural(cores, 'core')}, so agents that play against a "
-            "clock get less done in their time and may lose on it; leave --jobs out for a fair "
-            "result"
+            f"{crowd} share {plural(cores, 'core')}, so agents that play against a clock get less "
+            f"done in their time and may lose on it; {cure} for a fair result"
         )
 
 
@@ -266,6 +271,14 @@ class _GameProgress(Progress):
     def __init__(self, schedule: Schedule, *, shown: bool) -> None:
         super().__init__(schedule.most_left, shown=shown)
         self._schedule, self._done_before = schedule, 0
+
+    @functools.cached_property
+    def _labels(self) -> dict[str, str]:
+        return agent_labels(self._schedule.experiment)
+
+    def standing(self) -> str:
+        is_playing = self._schedule.unfinished  # at the end, the answer follows
+        return standing(self._schedule, self._labels) if is_playing else ""
 
     def show(self, schedule: Schedule) -> None:
         if schedule is not self._schedule:

@@ -213,7 +213,8 @@ class Findings:
     @cached_property
     def pairings(self) -> pd.DataFrame:
         table = frames.pairing_table(self.rule.pairings, self._by_board, self.pairs, self.outcomes)
-        return table.assign(**self.rule.columns())
+        counts = {f"pentanomial_{n}": each for n, each in enumerate(self.pairs.pentanomial.T)}
+        return table.assign(**self.rule.columns(), **counts)
 
     @cached_property
     def standings(self) -> pd.DataFrame:
@@ -225,6 +226,10 @@ class Findings:
     @cached_property
     def sheet(self) -> pd.DataFrame:
         return frames.sheet_table(self.experiment, self.pairings, self.standings)
+
+    @cached_property
+    def clocks(self) -> pd.DataFrame:
+        return frames.clock_table(self.experiment, self.table)
 
     @cached_property
     def faults(self) -> pd.DataFrame:

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from arena.common.text import abridged
+from arena.games.clock import Clock, TimeControl
 from arena.model.experiment import AgentSpec, Experiment, Pairing
-from arena.model.records import SEATS, Effort, faults_in
+from arena.model.records import NO_CLOCK, SEATS, Effort, faults_in
 from arena.usercode.files import is_library
 
 from .contests import Comparisons, joined
@@ -24,6 +25,7 @@ from .ratings import Ratings
 from .sweeps import option_text
 
 COUNTS = ["wins", "draws", "losses"]
+CLOSE_TO_THE_FLAG = 0.02  # of the time with which a game begins
 _MOST_TWINS_NAMED = 50
 _LONGEST_NOTE = 400
 
@@ -167,6 +169,28 @@ def standings_table(
 
 def _cell(value: object) -> object:
     return value if type(value) in (int, float) else option_text(value)
+
+
+def clock_table(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
+    """Give a row for each agent that played on a game clock, the nearest to the flag first."""
+    rows: dict[str, list[tuple[float, bool]]] = defaultdict(list)
+    for seat in SEATS:
+        own = table[table[f"{seat}_least_left"] != NO_CLOCK]
+        has_lost_on_time = (own["ending"] == "timeout") & (own["result"] != seat)
+        games = zip(own[seat], own[f"{seat}_least_left"], has_lost_on_time, strict=True)
+        for name, left, has_lost in games:
+            rows[name].append((left, has_lost))
+
+    def summary(agent: AgentSpec) -> tuple[object, ...]:
+        clock = TimeControl.read(agent.limits_under(experiment.limits).clock)
+        left, timeouts = np.array(rows[agent.name]).T
+        close = (left < CLOSE_TO_THE_FLAG * Clock(clock).left).sum()
+        times = left.min(), np.median(left)
+        return agent.name, clock.text, len(left), *times, close, int(timeouts.sum())
+
+    columns = ["agent", "clock", "games", "least_left", "usual_left", "close_calls", "timeouts"]
+    summaries = [summary(agent) for agent in experiment.entrants if agent.name in rows]
+    return pd.DataFrame(summaries, columns=columns).sort_values("least_left", kind="stable")
 
 
 def fault_table(table: pd.DataFrame, *, by_message: bool = False) -> pd.DataFrame:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:  # the scheduler needs pairs before pandas is loaded
 Flags = npt.NDArray[np.bool_]
 Indices = npt.NDArray[np.intp]
 
+PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
+
 
 def agent_points(table: "pd.DataFrame") -> Floats:
     """Give, for each game, what its pairing's agent got: 1, 1/2 or 0."""
@@ -188,6 +190,11 @@ class Pairs:
     def played(self) -> Indices:
         """How many pairs each pairing has."""
         return np.asarray((~np.isnan(self.score)).sum(axis=1))
+
+    @cached_property
+    def pentanomial(self) -> Indices:
+        """For each pairing, how many of its pairs have each of the `PAIR_SCORES`."""
+        return np.stack([(self.score == score).sum(axis=1) for score in PAIR_SCORES], axis=1)
 
     @cached_property
     def boards(self) -> set[int]:

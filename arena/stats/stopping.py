@@ -6,22 +6,21 @@ games as they finish, and the results replay it from the store. Nothing of it is
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
-from arena.model.experiment import Experiment, Pairing, Requirement, Sprt
+from arena.model.experiment import Experiment, Requirement, Sprt
 
 from .betting import AnytimeSample
 from .contests import Contest, Questions, best_set_alpha
 from .gaps import FIRST_LOOK, Gap, PairingGap, Relation, Standard
 from .interval import ALPHA, elo
-from .pairs import Pair, Pairs, Tally, first_places
+from .pairs import Pair, Pairs, first_places
 from .scores import Means, Scores
+from .sprt import SequentialTest
 
-_MOST_STEPS = 60
-_TOLERANCE = 1e-9
 # A round adds this share of the seeds for each few open questions, as a look costs time for each.
 _GROWTH, _QUESTIONS_A_STEP, _MOST_GROWTH = 0.05, 4, 0.25
 _FEWEST_NEW_SEEDS = 4  # to keep the workers busy
@@ -30,7 +29,6 @@ _NEARLY_LEVEL = 2  # times `within`
 # alike by chance, and it takes more rounds to show that an opening repeats.
 _ROUNDS_IF_ALIKE, _ROUNDS_IF_VARIED = 2, 5
 
-Decision = Literal["H0", "H1"]
 StopReason = Literal["settled", "cap", "openings"]
 
 ReadPairs = Callable[[int, range], Iterable[Pair]]
@@ -118,66 +116,6 @@ class SprtRule(StoppingRule):
         }
 
 
-def log_likelihood_ratio(counts: Mapping[float, int], elo0: float, elo1: float) -> float:
-    """Give the evidence for `elo1` over `elo0`, from how often each pair score occurred."""
-    return _misfit(counts, _expected_score(elo0)) - _misfit(counts, _expected_score(elo1))
-
-
-def _expected_score(elo: float) -> float:
-    score = (1 + math.tanh(elo * math.log(10) / 800)) / 2
-    return min(max(score, _TOLERANCE), 1 - _TOLERANCE)
-
-
-def _misfit(counts: Mapping[float, int], mean: float) -> float:
-    """Give the log-likelihood that is lost by insisting on this mean.
-
-    It is the maximum over x of the sum of ln(1 + x (score - mean)).
-    """
-    cells = [(count, score - mean) for score, count in counts.items() if count]
-    # The sum is concave in x, so Newton's method works, with halving when it leaves the bracket.
-    low, high, x = (_TOLERANCE - 1) / (1 - mean), (1 - _TOLERANCE) / mean, 0.0
-    for _ in range(_MOST_STEPS):
-        slope = curvature = 0.0
-        for count, gap in cells:
-            term = gap / (1 + x * gap)
-            slope += count * term
-            curvature += count * term * term
-        low, high = (x, high) if slope > 0 else (low, x)
-        if slope * slope <= _TOLERANCE * curvature or high - low < _TOLERANCE:
-            break
-        newton = x + slope / curvature
-        x = newton if low < newton < high else (low + high) / 2
-    return sum(count * math.log1p(x * gap) for count, gap in cells)
-
-
-class SequentialTest:
-    """The generalised sequential probability ratio test (GSPRT) of one pairing.
-
-    Feed it the pairs in seed order. Once decided, it ignores the rest.
-    """
-
-    def __init__(self, sprt: Sprt, pairing: Pairing) -> None:
-        self.sprt = sprt
-        self.llr = 0.0
-        self.pairs = 0
-        self.decision: Decision | None = None
-        self._lower = math.log(sprt.beta / (1 - sprt.alpha))
-        self._upper = math.log((1 - sprt.beta) / sprt.alpha)
-        self._tally = Tally(pairing.repeat_threshold)
-
-    def add(self, board: Hashable, moves: Hashable, score: float) -> None:
-        """Take one pair into account: where it began, its games' moves, and the agent's score."""
-        if self.decision:
-            return
-        self.pairs += 1
-        self._tally.add(board, moves, score)
-        counts = self._tally.scores
-        self.llr = log_likelihood_ratio(counts, self.sprt.elo0, self.sprt.elo1)
-        if counts.total() > 1 and not self._lower < self.llr < self._upper:
-            self.decision = "H1" if self.llr >= self._upper else "H0"
-            del self._tally  # it holds every pair, and a run may have thousands of tests
-
-
 class SequentialGap(PairingGap):
     """The gap of a pairing that a sequential test was stopping.
 
@@ -205,8 +143,10 @@ class SequentialGap(PairingGap):
     def meets(self, require: Requirement) -> bool | None:
         shown = super().meets(require)
         if shown is None and require == "no-worse" and self._test.decision == "H1":
-            least_allowed = elo(0.5 - self.standard.within)
-            return True if self._test.sprt.elo0 >= least_allowed else None
+            sprt, least_allowed = self._test.sprt, elo(0.5 - self.standard.within)
+            # A pair's standard deviation is at most 1/2, which bounds normalized Elo in Elo.
+            worst = sprt.elo0 * (math.sqrt(2) if sprt.model == "normalized" else 1)
+            return True if worst >= least_allowed else None
         return shown
 
 

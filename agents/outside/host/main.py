@@ -19,6 +19,7 @@ import arena.usercode
 from arena.common.errors import RulesError
 from arena.common.text import abridged
 from arena.games import Position, find_game
+from arena.games.clock import Reading
 from arena.usercode.compatibility import restore_forking, restore_numpy_names
 from arena.usercode.files import named_in
 from arena.usercode.importing import Importer
@@ -82,14 +83,17 @@ class _Host:
         self._player = self._kind.player(self._load(), seed, seat)
         self._luck.after_loading()
 
-    def choose(self, origin: str, history: list[int], seconds: float, bank: float) -> str:
+    def choose(
+        self, origin: str, history: list[int], seconds: float, bank: float, clock: list[Any] | None
+    ) -> str:
         assert self._player
         known = self._position
         if origin != known.origin or history[: len(known.history)] != list(known.history):
             known = Position.set_up(known.game, origin)
         self._position = functools.reduce(Position.after, history[len(known.history) :], known)
         its_own = Position(known.game, self._position.state, self._position.history, origin)
-        return str(self._player(Turn(its_own, seconds, bank)))[:_LONGEST_ANSWER]
+        turn = Turn(its_own, seconds, bank, Reading(*clock) if clock else None)
+        return str(self._player(turn))[:_LONGEST_ANSWER]
 
     def finish(self) -> bool:
         """Say whether nothing of this game is left running, so that another can be played."""

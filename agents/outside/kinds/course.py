@@ -75,8 +75,8 @@ class Course(Kind):
         return functools.partial(self._play, player, random.Random(seed))
 
     def _play(self, player: Any, luck: random.Random, turn: Turn) -> str:
-        env = Env.at(turn.position, player, turn.seconds)
-        deadline = perf_counter() + turn.seconds
+        env = Env.at(turn.position, player, turn.budget)
+        deadline = perf_counter() + turn.budget
         move = _Container(luck.choice(turn.position.legal), deadline, self.notify)
         errors: list[BaseException] = []
 
@@ -89,7 +89,7 @@ class Course(Kind):
 
         thread = threading.Thread(target=think, daemon=True)
         thread.start()
-        thread.join(turn.seconds)
+        thread.join(turn.budget)
         returned = not thread.is_alive() and perf_counter() < deadline
         move.close()
         _stop(thread)
@@ -100,7 +100,7 @@ class Course(Kind):
         if returned:
             cure = "set move[:] = [column] or move['move'] = column; a return value is ignored"
             raise Failure(f"play() ended without publishing a move: {cure}", "timeout")
-        cause = f"no move was published within the limit of {turn.seconds:g} s"
+        cause = f"no move was published within the limit of {turn.budget:g} s"
         if move.late_by is not None:
             cause += f": the first came {move.late_by:.2g} s too late"
         raise Failure(cause, "timeout")

@@ -77,7 +77,7 @@ class Kaggle(Kind):
         return functools.partial(self._play, agent)
 
     def _play(self, agent: Any, turn: Turn) -> int:
-        position, seconds = turn.position, round(turn.seconds - turn.bank, 6)
+        position, seconds = turn.position, round(turn.budget, 6)
         observation = Struct(
             remainingOverageTime=turn.bank,
             step=len(position.history),

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from arena.common.text import shorten, unknown
 from arena.games import Game, Position
-from arena.games.clock import USUAL_CLOCK, TimeControl
+from arena.games.clock import USUAL_CLOCK, Reading, TimeControl
 from arena.usercode.importing import Importer, Namespace, free_name
 from arena.usercode.source import Source, parse_leniently
 
@@ -22,6 +22,12 @@ class Turn(NamedTuple):
     position: Position
     seconds: float  # for this move
     bank: float  # the part of them that later moves could use instead
+    clock: Reading | None = None
+
+    @property
+    def budget(self) -> float:
+        """The seconds to give an agent that spends all that it gets."""
+        return self.seconds - self.bank
 
 
 Player = Callable[[Turn], object]

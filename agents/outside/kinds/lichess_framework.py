@@ -6,7 +6,6 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from arena.games.position import python_chess
 from arena.usercode.importing import Namespace
 
 from .kind import Turn
@@ -58,12 +57,24 @@ def searcher(kind: Any, options: dict[str, Any]) -> Callable[[Any, Turn], Any]:
     def search(board: Any, turn: Turn) -> Any:
         import chess.engine
 
-        seconds, play_result = turn.seconds, chess.engine.PlayResult(None, None)
-        clocks = {"white_clock": seconds, "black_clock": seconds, "white_inc": 0, "black_inc": 0}
-        limit = python_chess().engine.Limit(time=_SHARE_TO_THINK * seconds, **clocks)
+        limit, play_result = chess.engine.Limit(**_times(turn)), chess.engine.PlayResult(None, None)
         return _called(engine.search, board, limit, False, False, play_result)
 
     return search
+
+
+def _times(turn: Turn) -> dict[str, Any]:
+    clock, seconds = turn.clock, turn.seconds
+    sides = clock.by_seat(turn.position.to_move) if clock else ((seconds, 0), (seconds, 0))
+    (white_clock, white_inc), (black_clock, black_inc) = sides
+    return {
+        "time": None if clock and seconds == clock.left else _SHARE_TO_THINK * turn.budget,
+        "white_clock": white_clock,
+        "black_clock": black_clock,
+        "white_inc": white_inc,
+        "black_inc": black_inc,
+        "remaining_moves": clock and clock.moves_to_go,
+    }
 
 
 def _called(function: Any, *arguments: Any) -> Any:

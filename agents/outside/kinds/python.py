@@ -23,9 +23,9 @@ _SCORING = re.compile("score|eval|heuristic", re.IGNORECASE)
 class Context:
     """The second argument of `choose`."""
 
-    def __init__(self, rng: np.random.Generator, seconds: float) -> None:
-        self.rng = rng
-        self._deadline = perf_counter() + seconds
+    def __init__(self, rng: np.random.Generator, turn: Turn) -> None:
+        self.rng, self.clock = rng, turn.clock
+        self._deadline = perf_counter() + turn.seconds
 
     @property
     def time_left(self) -> float:
@@ -67,7 +67,7 @@ class Python(Kind):
         rng = np.random.default_rng(seed)
 
         def play(turn: Turn) -> object:
-            return choose(turn.position, Context(rng, turn.seconds))
+            return choose(turn.position, Context(rng, turn))
 
         return play
 

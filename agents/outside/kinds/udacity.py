@@ -104,9 +104,9 @@ def _play(player: Any, new_board: Any, turn: Turn) -> str:
     board = new_board(width=game.shape[1], height=game.shape[0])
     for move in turn.position.history:
         board.apply_move(game.squares_of_moves[move][0])
-    square, late = framework.ask(player, board, turn.seconds)
-    if late > 0:
-        limit = f"the limit is {1000 * turn.seconds:g} ms"
+    square, late = framework.ask(player, board, turn.budget)
+    if late > 0 and not turn.clock:  # whose flag decides instead
+        limit = f"the limit is {1000 * turn.budget:g} ms"
         raise Failure(f"its move came {late:.2g} ms late; {limit}", "timeout")
     if isinstance(square, list):
         raise Failure(f"it answered {square}, and the course takes only a tuple", "illegal_move")

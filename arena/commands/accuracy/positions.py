@@ -7,13 +7,12 @@ import itertools
 import logging
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from arena.agent import Agent, Fault
+from arena.agent import Fault
 from arena.common.errors import InputError
 from arena.config.openings.dealing import wins_at_once
 from arena.games import Game, Position, State, find_game
-from arena.games.clock import TimeControl
 from arena.model.experiment import AgentSpec, Experiment, Limits
 from arena.native import rng
 from arena.native.jit import kernel
@@ -165,17 +164,16 @@ def _warn_of_faults(spec: AgentSpec, answers: Sequence[Answer]) -> None:
 
 def answer(spec: AgentSpec, limits: Limits, asked: Sequence[tuple[int, Position]]) -> list[Answer]:
     agent = spec.prepared(asked[0][1].game, limits, prepare_watched)
-    control = spec.time_control(limits)
+    control, limits = spec.time_control(limits), spec.limits_under(limits)
     with contextlib.closing(agent), watching([agent], [control]):
-        return [_ask(agent, position, seed, control) for seed, position in asked]
+        return [_ask(Seat.under(agent, limits), position, seed) for seed, position in asked]
 
 
-def _ask(agent: Agent[Any], position: Position, seed: int, control: TimeControl | None) -> Answer:
-    seat = Seat(agent, control)
+def _ask(seat: Seat, position: Position, seed: int) -> Answer:
     seat.start(seed, position.to_move)
     try:
         return seat.choose(position).move
     except Fault as fault:
         return str(fault)
     finally:
-        agent.finish(position, None)
+        seat.agent.finish(position, None)

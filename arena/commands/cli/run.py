@@ -89,6 +89,13 @@ def match(
         str | None, Option(metavar="POINTS", help="A gap too small to matter. Default: 3.")
     ] = None,
     time_limit: Annotated[str | None, Option(metavar="S", help="Seconds allowed a move.")] = None,
+    clock: Annotated[
+        str | None,
+        Option(metavar="TC", help="A game clock: seconds and increment, as in 10+0.1, or 40/60."),
+    ] = None,
+    time_margin: Annotated[
+        str | None, Option(metavar="S", help="Seconds by which a move may be late.")
+    ] = None,
     sprt: Annotated[
         bool, Option("--sprt", help="Stop once it is clear whether AGENT gains 0 or 20 Elo.")
     ] = False,
@@ -111,6 +118,8 @@ def match(
         "until": until,
         "within": within,
         "time_limit": time_limit,
+        "clock": clock,
+        "time_margin": time_margin,
         "sprt": sprt,
     }
     given = {key: value for key, value in settings.items() if value}

@@ -10,9 +10,10 @@ from arena.agent import WIN_SCORE, Analysis, Decision
 from arena.common.errors import InputError
 from arena.common.text import plural, shorten
 from arena.games import Game, Position
-from arena.games.narration import effect_of, how_it_ended
+from arena.games.narration import VERDICTS, effect_of, how_it_ended
 from arena.games.shipped.chess.squares import COLOURS
 from arena.model.records import SEATS
+from arena.running.adjudication import Verdict
 
 YOU = "You"
 
@@ -97,16 +98,17 @@ def _does(name: str, verb: str) -> str:
     return f"{name} {verb}" if name == YOU else f"{name} {verb}s"
 
 
-def outcome_in_words(position: Position, names: Sequence[str], ending: str = "normal") -> str:
+def outcome_in_words(
+    position: Position, names: Sequence[str], ending: str = "normal", verdict: Verdict | None = None
+) -> str:
     """Say how a game ended. `names` begins with the first player's."""
     mover, waiter = names[position.to_move - 1], names[2 - position.to_move]
     if ending != "normal":
         return f"{_does(waiter, 'win')}: {_does(mover, 'forfeit')} by {_FAULTS[ending]}"
-    if position.winner is None:
-        result, loser = "Draw", ""
-    else:
-        result, loser = _does(names[position.winner - 1], "win"), names[2 - position.winner]
-    how = how_it_ended(position, "you" if loser == YOU else loser)
+    winner, reason = verdict or (position.winner, "")
+    result, loser = (_does(names[winner - 1], "win"), names[2 - winner]) if winner else ("Draw", "")
+    loser = "you" if loser == YOU else loser
+    how = VERDICTS.get(reason, "").format(loser=loser) or how_it_ended(position, loser)
     return f"{result}: {how}" if how else result
 
 

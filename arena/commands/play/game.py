@@ -6,8 +6,10 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from arena.agent import Agent, Analysis, Decision, Fault
+from arena.agent.base import Resignation
 from arena.games import Game, Opening, Position
 from arena.model.records import faults_in
+from arena.running.adjudication import Verdict, at_the_end
 from arena.running.analysis import analyse_position, interruptibly
 from arena.running.referee import Seat
 
@@ -46,6 +48,7 @@ class LiveGame(contextlib.ExitStack):
     def _return_to(self, position: Position) -> None:
         self.position = position
         self.fault: Fault | None = None
+        self._verdict: Verdict | None = None
         self._started: dict[Agent[Any], Seat] = {}
 
     def new_game(self, *, swap: bool = False) -> None:
@@ -73,23 +76,25 @@ class LiveGame(contextlib.ExitStack):
 
     @property
     def outcome(self) -> str:
-        ending = self.fault.kind if self.fault else "normal"
-        return outcome_in_words(self.position, self.names, ending)
+        is_forfeit = self.fault and not isinstance(self.fault, Resignation)
+        ending = self.fault.kind if self.fault and is_forfeit else "normal"
+        return outcome_in_words(self.position, self.names, ending, self._verdict)
 
     def play(self, move: int) -> None:
         if self.mover.agent is None:
             self._where_people_moved.append(self.position)
         self.position = self.position.after(move)
         if self.position.is_over:
-            self._finish(self.position.winner)
+            self._finish(at_the_end(self.position, self._started))
 
     def forfeit(self, fault: Fault) -> None:
-        self.fault = fault
-        self._finish(3 - self.position.to_move)
+        self.fault, has_resigned = fault, isinstance(fault, Resignation)
+        self._finish(Verdict(3 - self.position.to_move, "resignation" if has_resigned else ""))
 
-    def _finish(self, winner: int | None) -> None:
+    def _finish(self, verdict: Verdict) -> None:
+        self._verdict = verdict
         for agent in self._started:
-            agent.finish(self.position, winner)
+            agent.finish(self.position, verdict.winner)
 
     @property
     def can_undo(self) -> bool:
@@ -104,7 +109,7 @@ class LiveGame(contextlib.ExitStack):
         agent, position, seed = self.mover.agent, self.position, self.seed
         assert agent is not None
         is_new = agent not in self._started
-        seat = self._started.setdefault(agent, Seat(agent, None))
+        seat = self._started.setdefault(agent, Seat(agent))
 
         def choose() -> Reply | Fault:
             before = seat.seconds
@@ -145,7 +150,8 @@ class Replay:
         self.start, self.end = Opening(row.opening).plies, len(self.positions) - 1
         self.names: tuple[str, ...] = (row.first, row.second)
         self.seed = int(row.seed)
-        self.outcome = outcome_in_words(self.positions[-1], self.names, row.ending)
+        verdict = Verdict({"first": 1, "second": 2}.get(row.result), row.reason)
+        self.outcome = outcome_in_words(self.positions[-1], self.names, row.ending, verdict)
         self._faults = faults_in(row.fault_log)
 
     def caption(self, ply: int) -> str:

@@ -15,7 +15,6 @@ from ruamel.yaml import YAML
 
 from arena.common.text import listing, plural, shorten, value_text
 from arena.config.document import plain
-from arena.games import Game
 from arena.model.experiment import AgentSpec, Experiment
 from arena.report.escape import one_line
 from arena.report.file_names import TUNED_CONFIG
@@ -237,16 +236,15 @@ def _unexplained(columns: Sequence[Floats], target: Floats) -> float | None:
     return float(left / target.var(ddof=1))
 
 
-def definition(spec: AgentSpec, game: Game, named: Container[str] = ()) -> dict[str, Any]:
+def definition(spec: AgentSpec, problem: Problem, named: Container[str] = ()) -> dict[str, Any]:
     """Give an agent's options with absolute paths. Those `named` appear even at their default."""
-    agent = spec.build(game)
+    agent = spec.build(game := problem.game, problem.experiment.limits)
     options = {
         key: value
         for key, value in agent.options.effective(game).items()
         if key in spec.options or (key in named and value not in (None, []))
     }
-    if spec.time_limit:
-        options["time_limit"] = spec.time_limit
+    options |= spec.own_limits
     own_files = set(map(str, agent.user_code.files if agent.user_code else ()))
     if depends := [glob.escape(file) for file in spec.files if file not in own_files]:
         options["depends"] = depends
@@ -257,7 +255,7 @@ def tuned_definition(problem: Problem, spec: AgentSpec) -> dict[str, Any]:
     agent = problem.agent
     written = (key for key, value in agent.definition.items() if value is not None)
     named = {agent.spelled(key).partition(".")[0] for key in (*written, *problem.space)}
-    return definition(spec, problem.game, named)
+    return definition(spec, problem, named)
 
 
 def config_text(problem: Problem, check: Experiment) -> str:
@@ -274,7 +272,7 @@ def config_text(problem: Problem, check: Experiment) -> str:
         **({"openings": openings} if openings else {}),
         **limits,
         "agents": {spec.name: tuned_definition(problem, spec) for spec in check.agents},
-        "opponents": {spec.name: definition(spec, problem.game) for spec in check.opponents},
+        "opponents": {spec.name: definition(spec, problem) for spec in check.opponents},
     }
     return "# The starting agent and the tuned one, on the seeds of the check.\n" + _yaml(config)
 

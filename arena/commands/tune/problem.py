@@ -143,7 +143,7 @@ class TunedAgent:
         self.ranges: Map = self.definition.pop("tune")
         start, agent = resolve(self.name, self.definition, context)
         self.start = start.model_copy(update={"family_parts": entry.parts})
-        self.spelled = agent.options.spelled
+        self.spelled, self.is_a_count = agent.options.spelled, agent.options.is_a_count
         self._options = agent.options.effective(context.game)
 
     def variant(self, values: Mapping[str, Any]) -> AgentSpec:
@@ -206,7 +206,7 @@ def load_problem(source: ConfigSource, sets: Changes) -> Problem:
     config = read_config(source, sets)
     config.values.pop("until", None)  # a tuning has its own budget
     experiment, mistakes = experiment_of(config), config.mistakes
-    context = OptionContext(experiment.find_game(), config.folder)
+    context = OptionContext(experiment.find_game(), config.folder, bool(experiment.limits.clock))
     entry = _tuned_entry(experiment, config.values["agents"], config.values.where("agents"))
     agent = TunedAgent(entry, context)
     space = _read_space(agent, mistakes)
@@ -291,16 +291,13 @@ def _overlap(key: str, other: str) -> bool:
 
 
 def _fitted(agent: TunedAgent, key: str, dimension: Dimension) -> Dimension:
-    """Check that the agent accepts a dimension, and make it whole if it takes no fractions.
-
-    A constant that its file gives as a whole number may be an index, or the length of a loop.
-    """
+    """Check that the agent accepts a dimension, and make it whole if it takes no fractions."""
     ends = _ends(dimension)
     for value in ends:
         if refusal := _refusal(agent, key, value):
             raise ValueError(refusal)
     if isinstance(dimension, Range):
-        is_a_count = key.startswith("constants.") and type(agent.starting_value(key)) is int
+        is_a_count = agent.is_a_count(key, agent.starting_value(key))
         is_a_count &= "whole" not in dimension.model_fields_set
         if dimension.has_whole_ends and (is_a_count or _refusal(agent, key, dimension.low + 0.5)):
             return dimension.model_copy(update={"whole": True})

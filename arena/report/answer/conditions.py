@@ -9,6 +9,11 @@ from arena.stats.outlook import more_openings, plan_to_settle
 from .headline import Verdict
 from .phrases import Phrases, Step
 
+_BY_VERDICT = {
+    "adjudication": "ended by adjudication",
+    "dead_stones": "went the other way once the dead stones were taken off",
+}
+
 
 def games(say: Phrases) -> str:
     table, pairs = say.findings.table, say.findings.pairs
@@ -17,6 +22,9 @@ def games(say: Phrases) -> str:
         sentences.append("Repeated games count once.")
     if cut_off := int((table["reason"] == "move_cap").sum()):
         sentences.append(f"{plural(cut_off, 'game')} reached MAX_PLIES, which is a draw.")
+    for reason, words in _BY_VERDICT.items():
+        if ended := int((table["reason"] == reason).sum()):
+            sentences.append(f"{plural(ended, 'game')} {words}.")
     if pairs.exact.all():
         sentences.append("No agent uses chance, so on these openings the scores are exact.")
     elif say.experiment.source.book and pairs.repeated.all():

@@ -97,7 +97,8 @@ def _match(say: Phrases, gap: Gap) -> Verdict:
 def _by_the_test(say: Phrases, gap: Gap) -> str:
     sprt, is_upper = say.experiment.sprt, gap.relation is Relation.NOT_FAR_AHEAD
     assert sprt
-    return f"not {sprt.elo1:g} Elo better" if is_upper else f"not {-sprt.elo0:g} Elo worse"
+    size, way = (sprt.elo1, "better") if is_upper else (-sprt.elo0, "worse")
+    return f"not {size:g} {sprt.unit} {way}"
 
 
 def _results(say: Phrases, gaps: Mapping[str, Gap]) -> dict[str, str]:

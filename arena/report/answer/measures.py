@@ -10,6 +10,9 @@ from arena.stats.conclusions import interaction
 from arena.stats.contests import Contest
 from arena.stats.gaps import Gap, Relation
 from arena.stats.interval import ROUNDING, elo
+from arena.stats.pairs import PAIR_SCORES
+from arena.stats.sprt import normalized_elo
+from arena.stats.stopping import SprtRule
 from arena.stats.sweeps import Sweep
 from arena.stats.trends import trends
 
@@ -29,6 +32,7 @@ _COURSES = {
 def measures(say: Phrases, verdict: Verdict) -> list[Line]:
     findings, questions = say.findings, say.findings.questions
     lines = [("Lead", _lead(say, verdict.lead))] if verdict.lead and not questions.baseline else []
+    lines.append(("Pairs", _pentanomial(say)))
     if verdict.outcome != "circle":
         lines += [("Cost", _cost(say, gap, *say.sides(gap))) for gap in _priced(say, verdict)]
     for sweep in list(filter(questions.is_of_agents, findings.separate_sweeps))[:_MOST_OPTIONS]:
@@ -62,6 +66,23 @@ def _lead(say: Phrases, gap: Gap) -> str:
     why = " Their ranges overlap, but compared opening by opening the lead is real."
     overlap = why if gap.is_ahead and ours.low < theirs.high else ""
     return f"{ahead} over {behind}, by {lead_text(lead)}{shared}{luck}.{overlap}"
+
+
+def _pentanomial(say: Phrases) -> str:
+    """Give the figures that engine authors quote of a match."""
+    findings, rule = say.findings, say.findings.rule
+    has_an_engine = any(agent.type == "uci" for agent in say.experiment.entrants)
+    if len(rule.pairings) > 1 or not (isinstance(rule, SprtRule) or has_an_engine):
+        return ""
+    counts = findings.pairs.pentanomial[0].tolist()
+    lead = normalized_elo(dict(zip(PAIR_SCORES, counts, strict=True)))
+    name = say.labels[rule.pairings[0].agent.name]
+    sentences = [f"Pentanomial {counts}: the pairs in which {name} won 0, 0.5, 1, 1.5 and 2 games."]
+    if not np.isnan(lead):
+        sentences.append(f"That is {lead:z.1f} normalized Elo.")
+    if isinstance(rule, SprtRule):
+        sentences.append(f"{rule.tests[0]}.")
+    return " ".join(sentences)
 
 
 def _by(say: Phrases, gap: Gap) -> str:

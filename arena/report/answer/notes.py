@@ -22,6 +22,7 @@ def notes(say: Phrases, verdict: Verdict) -> list[Line]:
     kinds = (
         _no_baseline(say),
         _faults(say, verdict),
+        _close_to_the_flag(say),
         _same_games(say),
         _other_views(say, verdict),
         _luck(say, verdict),
@@ -50,6 +51,17 @@ def _faults(say: Phrases, verdict: Verdict) -> Iterator[str]:
         yield f"{say.faults(worst, faulty[worst])}. {then}{others}"
     if conclusions.fails_from_openings(say.findings, worst):
         yield say.step("If it must see each game from the first move", {"openings": 0})[0]
+
+
+def _close_to_the_flag(say: Phrases) -> Iterator[str]:
+    clocks = say.findings.clocks
+    close = clocks[(clocks["close_calls"] > 0) & (clocks["timeouts"] == 0)]
+    for name, games, left in close[["agent", "close_calls", "least_left"]].head(1).to_numpy():
+        others = f" So did {say.names(list(close['agent'][1:]))}." if len(close) > 1 else ""
+        yield (
+            f"{say.labels[name]} came close to the flag in {plural(games, 'game')}, with as little "
+            f"as {1000 * left:,.0f} ms left.{others}"
+        )
 
 
 def _same_games(say: Phrases) -> Iterator[str]:
@@ -89,7 +101,7 @@ def _other_views(say: Phrases, verdict: Verdict) -> Iterator[str]:
 def _luck(say: Phrases, verdict: Verdict) -> Iterator[str]:
     if isinstance(rule := say.findings.rule, SprtRule):
         sprt, decided = rule.tests[0].sprt, [test.decision for test in rule.tests if test.decision]
-        gains = {"H0": f"{sprt.elo0:g} Elo (H0)", "H1": f"{sprt.elo1:g} Elo (H1)"}
+        gains = {"H0": f"{sprt.elo0:g} {sprt.unit} (H0)", "H1": f"{sprt.elo1:g} {sprt.unit} (H1)"}
         times = " in {:,}" if rule.tests[1:] else ""
         chose = listing([h + times.format(decided.count(h)) for h in dict.fromkeys(decided)])
         test = f"The test asked if the gain is nearer {gains['H0']} or {gains['H1']}"

@@ -87,7 +87,8 @@ function moveText() {
 
 function resultText() {
   const [winner, loser] = game.result === "first" ? players(game) : players(game).reverse();
-  const how = line.end && `: ${line.end.split("{loser}").join(loser)}`;
+  const end = game.verdict ?? line.end;
+  const how = end && `: ${end.split("{loser}").join(loser)}`;
   if (game.result === "draw") return `A draw${how}.`;
   if (game.ending === "normal") return `${winner} won${how}.`;
   return `Then ${loser} ${data.faultWords[game.ending]}, so ${winner} won by forfeit.`;

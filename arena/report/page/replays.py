@@ -11,7 +11,7 @@ import pandas as pd
 from arena.common.text import abridged
 from arena.games import Game, Opening, Position
 from arena.games.game import Square
-from arena.games.narration import effect_of, how_it_ended
+from arena.games.narration import VERDICTS, effect_of, how_it_ended
 from arena.games.picture import Face, faces, gaps, landing, picture, winning_squares
 from arena.model.records import faults_in
 from arena.report.escape import without_folders
@@ -27,7 +27,15 @@ _DETAIL_BUDGET = 1_000_000
 _CELLS_DRAWN = 600_000  # over all plies of all games: about half a second of work
 _CELLS_FOR_RULES = 100  # what a ply of rules that run as Python costs at least
 _MOST_GAMES = 4000
-_SAME_GAME = ["pairing", "agent_first", "moves", "ending", "first_faults", "second_faults"]
+_SAME_GAME = [
+    "pairing",
+    "agent_first",
+    "moves",
+    "result",
+    "ending",
+    "first_faults",
+    "second_faults",
+]
 
 
 class Replays:
@@ -101,6 +109,7 @@ def _entry(row: Any) -> dict[str, Any]:
         "result": row.result,
         "ending": row.ending,
         "times": row.times,
+        **({"verdict": VERDICTS[row.reason]} if row.reason in VERDICTS else {}),
     }
 
 

@@ -95,6 +95,7 @@ def _fields(results: Results) -> dict[str, Any]:
         "comparisons": _differences(findings, _best_first(findings), "comparisons.csv"),
         "effects": _differences(findings, findings.effect_table, "effects.csv"),
         "seats": _seats(findings),
+        "clocks": tables.clocks(findings).first_rows(_MOST_ROWS, "tables/clocks.csv"),
         "faults": tables.faults(findings, faults).first_rows(_MOST_ROWS, "games.csv"),
         "fault_examples": list(tables.records(faults.head(_MOST_ROWS))),
         "accuracy": accuracy,

@@ -13,6 +13,7 @@ from arena.report.escape import for_markdown
 from arena.report.wording import FAULTS
 from arena.stats.conclusions import worst_misfit
 from arena.stats.findings import Findings
+from arena.stats.frames import CLOSE_TO_THE_FLAG
 from arena.stats.interval import Floats
 from arena.stats.pairs import Flags, Indices
 from arena.stats.scores import EACH_OTHER, OVERALL
@@ -37,6 +38,7 @@ _DIFFERENCE = (
 _COMPARISONS = ("agent", "baseline", "opponent", *_DIFFERENCE)
 _EFFECTS = ("agent", "option", "value", "baseline", "opponent", *_DIFFERENCE)
 _FAULTS = ("agent", "cause", "faults", "forfeits")
+_CLOCKS = ("agent", "clock", "games", "least_left", "usual_left", "close_calls", "timeouts")
 
 
 def records(frame: pd.DataFrame) -> Iterator[Any]:
@@ -142,6 +144,15 @@ def faults(findings: Findings, frame: pd.DataFrame, *, full_names: bool = False)
     return tabulate(frame, view, "Faults by agent and cause.")
 
 
+def clocks(findings: Findings, *, full_names: bool = False) -> Table:
+    frame = findings.clocks if full_names else _labelled(findings, findings.clocks, "agent")
+    caption = (
+        "The least time that each agent had left as it moved: in any game, and in the median game. "
+        f"A close call is a game in which that was under {CLOSE_TO_THE_FLAG:.0%} of its time."
+    )
+    return tabulate(frame, _CLOCKS, caption)
+
+
 def paper_tables(findings: Findings, suffixes: Iterable[str]) -> dict[str, Table]:
     """Give the tables for papers that have any rows, by the name of each file."""
     files: dict[str, Table] = {}
@@ -151,6 +162,7 @@ def paper_tables(findings: Findings, suffixes: Iterable[str]) -> dict[str, Table
             "win_table": win_table(findings, full_names=full),
             "standings": standings(findings, full_names=full),
             "faults": faults(findings, findings.faults, full_names=full),
+            "clocks": clocks(findings, full_names=full),
             "comparisons": differences(findings, findings.comparison_table, full_names=full),
             "effects": differences(findings, findings.effect_table, full_names=full),
             **dict(option_grids(findings)),

@@ -135,6 +135,10 @@ def _signed_points(share: float) -> str:
     return "" if math.isnan(share) else f"{100 * share:+z.1f}"
 
 
+def _time_left(seconds: float) -> str:
+    return duration(seconds) if seconds else "none"
+
+
 def _p_value(p: float) -> str:
     return f"<{_SMALLEST_P}" if p < _SMALLEST_P else fixed(p, 3)
 
@@ -148,6 +152,7 @@ COLUMNS = {
     "option": Column("Option", ["option"], is_name=True),
     "value": Column("Value", ["value"], is_name=True),
     "baseline": Column("Baseline", ["baseline"], is_name=True),
+    "clock": Column("Clock", ["clock"], is_name=True),
     "cause": Column("Cause", ["cause"], lambda cause: cause.replace("_", " "), is_name=True),
     "message": Column(
         "Message", ["message"], partial(shorten, width=_LONGEST_MESSAGE), is_name=True
@@ -178,6 +183,11 @@ COLUMNS = {
     "faults": Column("Faults", ["faults"]),
     "forfeits": Column("Games forfeited", ["forfeits"]),
     "could_be_best": Column("Could be best", ["could_be_best", "is_alone"], _could_be_best),
+    # Clocks.
+    "least_left": Column("Least left", ["least_left"], _time_left),
+    "usual_left": Column("In a usual game", ["usual_left"], _time_left),
+    "close_calls": Column("Close calls", ["close_calls"]),
+    "timeouts": Column("Lost on time", ["timeouts"]),
     # Comparisons and effects.
     "difference": Column("Difference", ["difference"], lambda share: fixed(100 * share)),
     "difference_interval": Column(_INTERVAL, ["difference_low", "difference_high"], _interval),

@@ -87,6 +87,7 @@ def play_batch(batch: Batch) -> Played:
     agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
     codes = [agent.user_code for agent in agents]
     controls = [spec.time_control(batch.limits) for spec in batch.agents]
+    limits = [spec.limits_under(batch.limits) for spec in batch.agents]
     referee = _compiled_referee(game, agents, batch)
     rows: list[Row] = []
     printed, started = [], perf_counter()
@@ -100,10 +101,8 @@ def play_batch(batch: Batch) -> Played:
                 rows += more
                 continue
             seed, opening, swapped = batch.games[len(rows)]
-            seats = list(map(Seat, agents, controls))[:: -1 if swapped else 1]
-            rows.append(
-                play_game(_opening(game, opening), seats, seed, batch.limits.on_fault).row()
-            )
+            seats = list(map(Seat.under, agents, limits))[:: -1 if swapped else 1]
+            rows.append(play_game(_opening(game, opening), seats, seed, batch.limits).row())
             if has_log:
                 printed.append([code.take_output() if code else "" for code in codes])
     _check_the_rules(batch)  # an agent's process reads them for itself, at any time
@@ -127,7 +126,7 @@ def _compiled_referee(
     is_compiled_anyway = any(agent.traits.runs_as == "compiled" for agent in agents)
     pays = is_compiled_anyway or game.is_chess or (batch.is_one_of_many and game.family)
     needs_python = any(spec.time_control(batch.limits) for spec in batch.agents)
-    if game.is_external or needs_python or len(able) < 2 or not pays:
+    if game.is_external or needs_python or batch.limits.adjudicate or len(able) < 2 or not pays:
         return None
     first, second = (agent.compiled_player() for agent in able)
     return CompiledReferee(game, agents, [first, second]) if first and second else None

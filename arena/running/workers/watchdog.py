@@ -86,10 +86,11 @@ def _watcher(
         agent = seat.agent if seat and seat.agent in agents else next(iter(patience))
         if agent not in patience:
             return
+        on_its_clock = agent.game_clock.allowed if agent.game_clock else 0  # which may have grown
         progress = seat, seat and seat.turns, agent.user_code and agent.user_code.progress()
         if progress != seen:
             seen, since = progress, monotonic()
-        elif monotonic() - since > patience[agent]:
+        elif monotonic() - since > max(patience[agent], on_its_clock + SECONDS_FOR_A_CALL):
             os.write(pipe, REPORT_START + code_in_process(agent).encode(errors="replace"))
             os._exit(1)
 

@@ -170,6 +170,16 @@ class Board(NamedTuple):
             return targets | self.en_passant
         return targets
 
+    def allows(self, move: int) -> bool:
+        """Say whether one move is legal, without listing them all."""
+        origin, target = origin_of(move), bit(target_of(move))
+        if not bit(origin) & self.mover:
+            return False
+        kind = self.kind_at(origin)
+        if promotes(kind, target) != (promotion_of(move) != NO_PIECE):
+            return False
+        return self.targets(kind, origin, self.threats()) & target != 0
+
     def pushes(self, pawn: int) -> int:
         empty = ~self.occupied()
         single = ahead(bit(pawn), self.side) & empty

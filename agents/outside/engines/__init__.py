@@ -1,0 +1,1 @@
+"""Programs that speak the protocol of their own field: one file for each protocol."""
