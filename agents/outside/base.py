@@ -17,7 +17,8 @@ from arena.common.errors import InputError, warn_once
 from arena.games import Game, Position
 from arena.games.clock import USUAL_CLOCK, Clock, limit_in_words
 
-from .program import Interrupted, Program, Reader, Transcript
+from .output import Transcript
+from .program import Interrupted, Program, Reader
 from .watching import WatchedProgram
 
 _SECONDS_TO_EXIT, _SECONDS_TO_SAVE = 0.2, 5.0

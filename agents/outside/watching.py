@@ -13,7 +13,7 @@ from arena.common import opens
 from arena.usercode.files import name_of
 from arena.usercode.watching import FileWatch
 
-from .program import Transcript
+from .output import Transcript
 
 _INTERPRETERS = ("python", "python3", "java", "node")
 

@@ -62,7 +62,7 @@ class Gomocup(Engine[GomocupOptions]):
         info = {
             "timeout_match": round(1000 * clock.left) if clock else 0,
             "max_memory": facts.memory_limit or 0,
-            "rule": _FIVE_OR_MORE if self.game.lines_win else _EXACTLY_FIVE,
+            "rule": _EXACTLY_FIVE if self.game.exact_lines else _FIVE_OR_MORE,
             **self.settings,
         }
         lines = "\n".join(f"INFO {key} {value}" for key, value in info.items())
