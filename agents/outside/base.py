@@ -1,9 +1,10 @@
 """What all outside agents share: a program that is restarted when it fails, and a clock."""
 
 import contextlib
+import functools
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeVar
@@ -22,9 +23,6 @@ from .program import Interrupted, Program, Reader
 from .watching import WatchedProgram
 
 _SECONDS_TO_EXIT, _SECONDS_TO_SAVE = 0.2, 5.0
-
-IsWanted = Callable[[bytes], bool]
-"""Tells the reply that is awaited from any that may come before it."""
 
 
 class OutsideOptions(Options):
@@ -221,45 +219,36 @@ class Outside(Agent[OptionsT]):
         self.close()
 
     def _timed(self, position: Position, time_limit: float | None) -> str:
-        self.program.wake()
-        self.program.discard_replies()
-        if time_limit is not None and not self.game_clock:
-            self._clock.bank = 0
-            return self._ask(position, time_limit)
+        program, clock = self.program, self._clock
+        program.wake()
+        program.discard_replies()
+        if not self.game_clock and (time_limit or not clock.control.bank):
+            clock.bank = 0
+            return self._ask(position, time_limit or clock.control.per_move)
         started = perf_counter()
         try:
-            return self._ask(position, self._clock.allowed)
+            return self._ask(position, clock.allowed)
         finally:
-            self._clock.charge(perf_counter() - started)
+            clock.charge(perf_counter() - started)
 
-    @property
+    @functools.cached_property
     def _margin(self) -> float:
         """The seconds by which a move may be late. A game clock allows none unless asked to."""
         given = self.user_code.facts.time_margin
         return given if given is not None else 0 if self.game_clock else self.usual_margin
 
-    def _await_start(
-        self, seconds: float = 0, is_wanted: IsWanted = bool, awaited: str = ""
-    ) -> bytes:
+    def _await_start(self, seconds: float = 0, word: bytes = b"", awaited: str = "") -> bytes:
         """Wait for a reply that no move is charged for, by default for its `startup_time`."""
-        if reply := self._await(perf_counter() + (seconds or self.options.startup_time), is_wanted):
+        if reply := self.program.receive(seconds or self.options.startup_time, word):
             return reply
-        raise self._slow_start(awaited)
+        raise self._slow_start(awaited or word.decode())
 
     def _slow_start(self, awaited: str = "") -> Fault:
         cause = f"it was not ready within {self.options.startup_time:g} s (its startup_time)"
         return self.program.failure("timeout", cause + f": it gave no {awaited}" * bool(awaited))
 
-    def _await_move(self, seconds: float, is_wanted: IsWanted = bool, started: float = 0) -> bytes:
-        if reply := self._await((started or perf_counter()) + seconds + self._margin, is_wanted):
+    def _await_move(self, seconds: float, word: bytes = b"", spent: float = 0) -> bytes:
+        if reply := self.program.receive(seconds - spent + self._margin, word):
             return reply
         limit = limit_in_words(seconds, self.game_clock)
         raise self.program.failure("timeout", f"no move within {limit}")
-
-    def _await(self, deadline: float, is_wanted: IsWanted) -> bytes | None:
-        while reply := self.program.receive(deadline - perf_counter()):
-            if is_wanted(reply):
-                return reply
-            if perf_counter() > deadline:
-                break
-        return None

@@ -79,6 +79,8 @@ class Program:
             )
         except (OSError, ValueError) as error:
             raise Fault("crash", f"its process cannot be started: {error}") from None
+        assert self._guard.stdin
+        self._input = self._guard.stdin
         self._lines: Lines | None = None
         self._replies = collections.deque[bytes](maxlen=_MOST_REPLIES_WAITING)
         self._chatter, self._errors = collections.deque[bytes](maxlen=_LINES_KEPT), b""
@@ -115,24 +117,28 @@ class Program:
 
     def send(self, lines: str, seconds: float) -> None:
         """Write to its stdin. If it is dead, or does not read in time, `receive` will say so."""
-        assert self._guard.stdin
-        self.wake()
+        if self._waiting_since:
+            self.wake()
         self._writing_until = perf_counter() + seconds
         try:
-            self._guard.stdin.write(f"{lines}\n".encode())
-            self._guard.stdin.flush()
+            self._input.write(f"{lines}\n".encode())
+            self._input.flush()
         except (OSError, ValueError):
             pass
         finally:
             with self._shared:
                 self._writing_until = 0
 
-    def receive(self, seconds: float) -> bytes | None:
-        """Give the next reply, or None if none comes in time. Raises `Fault` if none ever will."""
+    def receive(self, seconds: float, word: bytes = b"") -> bytes | None:
+        """Give the next reply that starts with `word`, or None if none comes in time.
+
+        Raises `Fault` if none ever will.
+        """
         deadline, is_in_time = perf_counter() + seconds, True
         while not self._killed_for:
-            if self._replies:
-                return self._replies.popleft()
+            while self._replies:
+                if (reply := self._replies.popleft()).startswith(word):
+                    return reply
             if self._interrupted:
                 self._interrupted = False
                 raise Interrupted
@@ -281,10 +287,9 @@ class Program:
 
     def ends_within(self, seconds: float) -> bool:
         """Close its input, and wait for it to end by itself."""
-        assert self._guard.stdin
         self.wake()
         with contextlib.suppress(OSError):
-            self._guard.stdin.close()
+            self._input.close()
         deadline = perf_counter() + seconds
         while self._lines and not self._lines.has_ended and self.running:
             if (left := deadline - perf_counter()) < 0:
@@ -300,11 +305,10 @@ class Program:
         self._stopped = True
         self._stop_watching()
         self.wake()
-        assert self._guard.stdin
         guard.kill_process_tree(self._guard.pid)
         self._guard.wait()
         with contextlib.suppress(OSError):
-            self._guard.stdin.close()
+            self._input.close()
         self._error_reader.join(_SECONDS_TO_DRAIN)
         self._read_the_rest()
         if self._lines:

@@ -22,6 +22,10 @@ WIN_SCORE = 10**15
 """In an `Analysis`, a proven win in n plies scores WIN_SCORE - n, and a loss minus that."""
 
 
+def is_a_mate(score: float | None) -> bool:
+    return abs(score or 0) > WIN_SCORE / 2
+
+
 class Decision(NamedTuple):
     move: int  # an index into Game.moves
     nodes: int = 0
@@ -63,6 +67,7 @@ class Traits(NamedTuple):
     thinking_time: float | None = None  # the seconds that it means to spend on every move
     optional_budget: str | None = None  # options that its depth may always beat; the run warns then
     has_log: bool = False
+    reads_only_moves: bool = False  # of a position of chess, so its board need not be in Python
     threads: int = 1  # that it thinks with
 
 

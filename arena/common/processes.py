@@ -91,6 +91,21 @@ def die_with_parent(parent: int) -> None:
             os._exit(1)
 
 
+@contextlib.contextmanager
+def without_interrupting() -> Iterator[None]:
+    """On Linux, let a program on this core print all its lines before this thread reads any."""
+    is_changed = False
+    with contextlib.suppress(AttributeError, OSError):
+        if os.sched_getscheduler(0) == os.SCHED_OTHER:
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            is_changed = True
+    try:
+        yield
+    finally:
+        if is_changed:
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
 def take_standard_streams() -> tuple[int, int]:
     """Give new descriptors for stdin and stdout, which no printing or reading can disturb."""
     taken = os.dup(0), os.dup(1)

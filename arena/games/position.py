@@ -106,7 +106,7 @@ class Position:
 
     def allows(self, index: int) -> bool:
         """Say whether a move is legal. In chess, that takes a tenth of the time of `legal`."""
-        if self._legal is None and self._game.is_chess and 0 <= index < len(self._game.moves):
+        if self._legal is None and self._game.is_chess:
             state = self._chess_state
             return state.board.allows(index) and not state.is_drawn()
         return index in self.legal

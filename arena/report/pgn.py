@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from arena.agent import WIN_SCORE
+from arena.agent.base import is_a_mate
 from arena.games import Opening, Position
 from arena.games.shipped.chess import CHESS, lines, san
 from arena.model.experiment import Experiment
@@ -69,7 +70,7 @@ def _comment(score: int | None, depth: int, milliseconds: int) -> str:
     time = f"{milliseconds / 1000:.3f}s"
     if score is None:
         return f"{{/{depth} {time}}}" if depth else f"{{{time}}}"
-    if abs(score) > WIN_SCORE / 2:
+    if is_a_mate(score):
         return f"{{{'+' if score > 0 else '-'}M{WIN_SCORE - abs(score)}/{depth} {time}}}"
     return f"{{{score / 100:+.2f}/{depth} {time}}}"
 

@@ -44,7 +44,8 @@ def named_in(code: bytes) -> set[str]:
         is_long = len(name) >= _SHORTEST_IN_OTHER_TEXT
         return name in code and bool(is_long or re.search(rb"\b%s\b" % re.escape(name), code))
 
-    return {name for name in os.environ if holds(os.fsencode(name))}
+    names = (name for name in os.environ if not _OF_THE_SESSION.fullmatch(name))
+    return {name for name in names if holds(os.fsencode(name))}
 
 
 def named_in_file(file: Path) -> set[str]:

@@ -78,7 +78,8 @@ class Engine(Executable[OptionsT]):
         return super().identity() | own
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
-        if position.history[: len(self._known)] != self._known:  # a move was taken back
+        history = position.history
+        if history[: len(self._known)] != self._known:  # a move was taken back
             self._leave(None, None)
         try:
             decision = super().choose(position, time_limit)
@@ -87,7 +88,7 @@ class Engine(Executable[OptionsT]):
         except Fault:
             self.close()  # its board is no longer the referee's
             raise
-        self._known = (*position.history, decision.move)
+        self._known = (*history, decision.move)
         return decision
 
     def close(self) -> None:

@@ -41,21 +41,27 @@ class Gomocup(Engine[GomocupOptions]):
             self._refuse_if_it_fails(trial, "an opening, which BOARD gives", WITHOUT_OPENINGS)
 
     def _launch(self) -> None:
+        self._has_started = False
         self._complaint = b""  # it may be about a mere INFO, so the wait for a move goes on
         command = self._runnable(list(self.options.command))
         self._start_program(command, self.folder, self._reply_in)
         rows, columns = self.game.shape
         start = f"START {rows}" if rows == columns else f"RECTSTART {columns},{rows}"
         self.program.send(start, self.options.startup_time)
-        reply = self._await_start(is_wanted=lambda line: not line[:1].isdigit(), awaited="OK")
+        reply = self._await_start(awaited="OK")
         if not reply.startswith(b"OK"):
             cure = "Every brain must play on gomoku:rows=20,columns=20"
             raise Fault("crash", f"it answered `{start}` with {_shown(reply)}. {cure}")
 
     def _reply_in(self, line: bytes) -> bytes | None:
         line = _COLOUR_CODE.sub(b"", line).strip()
-        is_reply = line.startswith((b"OK", b"ERROR", b"UNKNOWN"))
-        return line if is_reply or _MOVE.fullmatch(line.decode(errors="replace")) else None
+        is_a_complaint = line.startswith((b"ERROR", b"UNKNOWN"))
+        if not self._has_started:
+            self._has_started = is_a_complaint or line.startswith(b"OK")
+            return line if self._has_started else None
+        if is_a_complaint:
+            self._complaint = line
+        return line if _MOVE.fullmatch(line.decode(errors="replace")) else None
 
     def _enter_game(self) -> None:
         clock, facts = self.game_clock, self.user_code.facts
@@ -73,18 +79,13 @@ class Gomocup(Engine[GomocupOptions]):
         times = f"INFO timeout_turn {max(1, int(1000 * seconds))}\nINFO time_left {left}"
         self.program.send(f"{times}\n{self._request(position)}", seconds + 1)
         try:
-            answer = self._await_move(seconds, self._is_a_move).decode()
+            answer = self._await_move(seconds).decode()
         except Fault as fault:
             if fault.kind == "timeout" and self._complaint:
                 raise Fault("crash", f"it gave no move, but {_shown(self._complaint)}") from None
             raise
         self._complaint = b""
         return answer
-
-    def _is_a_move(self, reply: bytes) -> bool:
-        if reply.startswith((b"ERROR", b"UNKNOWN")):
-            self._complaint = reply
-        return bool(_MOVE.fullmatch(reply.decode(errors="replace")))
 
     def _request(self, position: Position) -> str:
         unheard, plies = self._unheard(position), len(position.history)

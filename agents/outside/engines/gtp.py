@@ -146,7 +146,7 @@ class Gtp(Engine[GtpOptions]):
         seconds = seconds or self._seconds_to_get_ready
         self.program.send(command, seconds + 1)
         if started:
-            reply = self._await_move(seconds, started=started)
+            reply = self._await_move(seconds, spent=perf_counter() - started)
         else:
             reply = self._await_start(seconds, awaited=f"reply to `{command}`")
         text = reply[1:].decode(errors="replace").strip()

@@ -6,6 +6,7 @@ import dataclasses
 from pydantic import Field
 
 from arena.agent import WIN_SCORE, Analysis, Decision, Fault
+from arena.agent.base import is_a_mate
 from arena.agent.options import Count, Seconds
 from arena.common.errors import InputError
 from arena.common.text import find
@@ -43,6 +44,7 @@ class Uci(Engine[UciOptions]):
         threads = self.settings.get(find("threads", self.settings) or "", "")
         self.traits = self.traits._replace(
             thinking_time=None if options.depth or options.nodes else options.time,
+            reads_only_moves=True,
             threads=max(1, int(threads)) if threads.isdecimal() else 1,
         )
         limits = {"depth": options.depth, "nodes": options.nodes}
@@ -65,9 +67,9 @@ class Uci(Engine[UciOptions]):
             for move in self._output.line():
                 position = position.play(move)
                 line.append(str(position.moves[-1]))
-        score = self._output.search().score
+        score, _, _ = self._output.search()
         analysis = dataclasses.replace(analysis, score=score, pv=line or None)
-        if score is None or abs(score) < WIN_SCORE / 2:
+        if score is None or not is_a_mate(score):
             return analysis
         plies = int(WIN_SCORE - abs(score))
         return dataclasses.replace(analysis, result="win" if score > 0 else "loss", plies=plies)
@@ -82,30 +84,34 @@ class Uci(Engine[UciOptions]):
         self._exchange("\n".join([*settings_to_send(self.settings, declared), "isready"]))
 
     def _enter_game(self) -> None:
+        self._position, self._moves_written = "", 0  # the command, which grows move by move
         self._exchange("ucinewgame\nisready")
 
     def _exchange(self, lines: str, wanted: bytes = b"readyok") -> None:
         self.program.send(lines, self._seconds_to_get_ready)
-        self._await_start(
-            self._seconds_to_get_ready, lambda reply: reply == wanted, wanted.decode()
-        )
+        self._await_start(self._seconds_to_get_ready, wanted)
 
     def _ask(self, position: Position, seconds: float) -> str:
-        texts = self.game.move_texts
-        start = f"fen {position.origin}" if position.origin else "startpos"
-        moves = " ".join([texts[move] for move in position.history])
-        go = self._go + self._times(position, seconds)
+        history, go = position.history, self._go
+        if not self._moves_written:
+            start = f"fen {position.origin}" if position.origin else "startpos"
+            self._position = f"position {start}{' moves' if history else ''}"
+        for move in history[self._moves_written :]:
+            self._position += f" {self.game.move_texts[move]}"
+        self._moves_written = len(history)
+        if go == "go" or self.game_clock or self.options.time:
+            go += self._times(position, seconds)
         if self.options.time and not self.game_clock:
             seconds = min(seconds, self.options.time)
         self._output.forget_search()
-        self.program.send(f"position {start}{moves and ' moves '}{moves}\n{go}", seconds + 1)
+        self.program.send(f"{self._position}\n{go}", seconds + 1)
         try:
-            reply = self._await_move(seconds, lambda reply: reply.startswith(b"bestmove"))
+            reply = self._await_move(seconds, b"bestmove")
         except Fault as fault:
             if fault.kind != "timeout":
                 raise
             raise Fault("timeout", f"{fault.detail}, after `{go}`{self._output.doing()}") from None
-        return b"".join(reply.split()[1:2]).decode(errors="replace")
+        return reply.decode(errors="replace")
 
     def _times(self, position: Position, seconds: float) -> str:
         """Give the part of `go` that is about time."""
@@ -114,19 +120,15 @@ class Uci(Engine[UciOptions]):
             if not (own_time or limit):
                 return _clocks(clock, position.to_move)
             own_time = min(own_time or clock.budget, clock.budget)
-        elif not own_time and self._go == "go":
-            own_time = _SHARE_OF_A_LIMIT * seconds if limit else _USUAL_SECONDS
-        return f" movetime {max(1, round(1000 * own_time))}" if own_time else ""
+        own_time = own_time or (_SHARE_OF_A_LIMIT * seconds if limit else _USUAL_SECONDS)
+        return f" movetime {max(1, round(1000 * own_time))}"
 
     def _decision(self, position: Position, answer: str) -> Decision:
-        move = self._legal(position, self.game.index_of(answer), f"bestmove {answer}")
+        words, options = answer.split(), self.options
+        move = self._legal(position, self.game.index_of(words[1]) if words[1:] else None, answer)
         score, depth, nodes = self._output.search()
-        options, is_mate = self.options, abs(score or 0) > WIN_SCORE / 2
-        if (
-            options.depth
-            and options.depth + _SPARE_PLIES < depth <= _DEEPEST_SEARCH
-            and not is_mate
-        ):
+        is_too_deep = options.depth and options.depth + _SPARE_PLIES < depth <= _DEEPEST_SEARCH
+        if is_too_deep and not is_a_mate(score):
             raise Fault("timeout", f"it ignored `{self._go}`, and searched to depth {depth}")
         if options.nodes and nodes > 2 * options.nodes + _SPARE_NODES * self.traits.threads:
             raise Fault("timeout", f"it ignored `{self._go}`, and searched {nodes:,} nodes")

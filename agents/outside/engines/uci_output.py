@@ -15,12 +15,6 @@ _DEPTH, _NODES = re.compile(rb" depth (\d{1,4})\b"), re.compile(rb" nodes (\d{1,
 _MOST_OPTIONS = 10_000
 
 
-class Search(NamedTuple):
-    score: int | None  # as in a `Decision`
-    depth: int
-    nodes: int
-
-
 class Output:
     """Picks out one process's replies, and keeps the latest lines on its search."""
 
@@ -32,6 +26,8 @@ class Output:
         self._exact = self._bound = self._with_depth = self._with_nodes = b""
 
     def __call__(self, line: bytes) -> bytes | None:
+        if line.startswith(b"info string"):
+            return None
         line = line.strip()
         if line.startswith(b"info"):
             self._note(line.partition(b" string")[0])
@@ -52,13 +48,14 @@ class Output:
             else:
                 self._exact = info
 
-    def search(self) -> Search:
+    def search(self) -> tuple[int | None, int, int]:
+        """Give the score, as in a `Decision`, the depth and the nodes."""
         scored = self._exact or self._bound
         depth = _DEPTH.search(scored) or _DEPTH.search(self._with_depth)
         nodes, score = _NODES.search(self._with_nodes), None
         if found := _SCORE.search(scored):
             score = int(found[2]) if found[1] == b"cp" else _mate_in(int(found[2]))
-        return Search(score, int(depth[1]) if depth else 0, int(nodes[1]) if nodes else 0)
+        return score, int(depth[1]) if depth else 0, int(nodes[1]) if nodes else 0
 
     def line(self) -> list[str]:
         """Give the principal variation, and any words after it."""

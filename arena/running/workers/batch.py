@@ -4,6 +4,7 @@ import functools
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from time import perf_counter
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +12,9 @@ from arena.agent import Agent
 from arena.agent.compiled import CompiledAgent
 from arena.agent.user_code import Observed
 from arena.common.errors import ArenaError, InputError, RulesError
+from arena.common.processes import without_interrupting
 from arena.games import Game, Position, find_game
+from arena.games.compiled_chess import CompiledPosition
 from arena.model.experiment import AgentSpec, Experiment, Limits, Pairing
 from arena.model.records import Row
 from arena.running.compiled_referee import CompiledReferee, Fixture
@@ -89,10 +92,13 @@ def play_batch(batch: Batch) -> Played:
     controls = [spec.time_control(batch.limits) for spec in batch.agents]
     limits = [spec.limits_under(batch.limits) for spec in batch.agents]
     referee = _compiled_referee(game, agents, batch)
+    # A batch has several games only if they are quick, and then loading the compiler pays.
+    has_quick_engines = len(batch.games) > 1 and all(a.traits.reads_only_moves for a in agents)
     rows: list[Row] = []
     printed, started = [], perf_counter()
     has_log = any(spec.traits.has_log for spec in batch.agents)
-    with watching(agents, controls):
+    is_unhurried = has_quick_engines and not any(controls)
+    with watching(agents, controls), without_interrupting() if is_unhurried else nullcontext():
         while len(rows) < len(batch.games):
             seconds_left = _LONGEST_SECONDS - (perf_counter() - started)
             if rows and seconds_left < 0:
@@ -102,7 +108,10 @@ def play_batch(batch: Batch) -> Played:
                 continue
             seed, opening, swapped = batch.games[len(rows)]
             seats = list(map(Seat.under, agents, limits))[:: -1 if swapped else 1]
-            rows.append(play_game(_opening(game, opening), seats, seed, batch.limits).row())
+            start = _opening(game, opening)
+            if has_quick_engines:
+                start = CompiledPosition.of(start)
+            rows.append(play_game(start, seats, seed, batch.limits).row())
             if has_log:
                 printed.append([code.take_output() if code else "" for code in codes])
     _check_the_rules(batch)  # an agent's process reads them for itself, at any time

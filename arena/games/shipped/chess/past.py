@@ -88,6 +88,12 @@ def times_seen(past: Past, board: Board, clock: int) -> int:
 _idle: list[np.ndarray[Any, Any]] = []  # frames that no call is using
 
 
+def new_frames() -> np.ndarray[Any, Any]:
+    """Make room for a game, whose first frame comes after `MOST_QUIET_PLIES` others."""
+    shape = MOST_QUIET_PLIES + MOST_PLIES + 1, _FRAME_BYTES // WORD_BYTES
+    return untouched_zeros(shape, np.int64)
+
+
 def with_frames(kernel: Callable[..., Any]) -> Callable[..., Any]:
     """Turn a kernel that takes a compiled state into a function that takes one of Python's."""
     return functools.partial(_call, kernel)
@@ -97,8 +103,7 @@ def _call(kernel: Callable[..., Any], state: Any, *arguments: Any) -> Any:
     try:
         frames = _idle.pop()
     except IndexError:
-        shape = MOST_QUIET_PLIES + MOST_PLIES + 1, _FRAME_BYTES // WORD_BYTES
-        frames = untouched_zeros(shape, np.int64)
+        frames = new_frames()
     try:
         boards = frames[:MOST_QUIET_PLIES, :_BOARD_WORDS]
         boards[:] = 0  # a clock from a FEN reaches back further than the past does
