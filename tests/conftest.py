@@ -20,7 +20,7 @@ from arena.config.load import load_experiment
 from arena.config.roster import one_agent
 from arena.games import all_games, find_game
 from arena.model.experiment import AgentSpec, Checked, Experiment, OpeningSource, Seen
-from arena.model.records import GAMES_CSV_COLUMNS, INNER_COLUMNS
+from arena.model.records import GAMES_CSV_COLUMNS, INNER_COLUMNS, NO_CLOCK
 from arena.model.store import open_store
 from arena.running.session import RunOptions
 from arena.stats.findings import Findings
@@ -213,6 +213,8 @@ def findings():
             "ending": "normal",
             "fault_log": "",
             "reason": "",
+            "first_least_left": NO_CLOCK,
+            "second_least_left": NO_CLOCK,
             "first_turns": 1,
             "second_turns": 1,
         }

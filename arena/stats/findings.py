@@ -74,6 +74,11 @@ class Findings:
     def questions(self) -> Questions:
         return Questions(self.experiment)
 
+    @property
+    def is_an_engine_test(self) -> bool:
+        """Whether its readers expect the figures that chess engines' authors quote."""
+        return bool(self.experiment.sprt) or any(a.type == "uci" for a in self.experiment.entrants)
+
     # What was measured.
 
     @cached_property
@@ -213,8 +218,9 @@ class Findings:
     @cached_property
     def pairings(self) -> pd.DataFrame:
         table = frames.pairing_table(self.rule.pairings, self._by_board, self.pairs, self.outcomes)
-        counts = {f"pentanomial_{n}": each for n, each in enumerate(self.pairs.pentanomial.T)}
-        return table.assign(**self.rule.columns(), **counts)
+        counts = self.pairs.pentanomial.T if self.is_an_engine_test else ()
+        pentanomial = {f"pentanomial_{n}": each for n, each in enumerate(counts)}
+        return table.assign(**self.rule.columns(), **pentanomial)
 
     @cached_property
     def standings(self) -> pd.DataFrame:

@@ -3,15 +3,46 @@ import pytest
 
 from arena.model.experiment import Pairing, Sprt
 from arena.report.answer import answer
-from arena.stats.stopping import SequentialTest, log_likelihood_ratio
+from arena.stats.pairs import PAIR_SCORES
+from arena.stats.sprt import SequentialTest, log_likelihood_ratio
 
 
 def test_reference_figures(reference):
     counts = dict(zip([0, 0.25, 0.5, 0.75, 1], reference["counts"], strict=True))
     for bounds, expected in reference["llr"].items():
-        llr = log_likelihood_ratio(counts, *map(float, bounds.split(",")))
+        elo0, elo1 = map(float, bounds.split(","))
+        llr = log_likelihood_ratio(counts, Sprt(elo0=elo0, elo1=elo1))
         assert llr == pytest.approx(expected, abs=1e-5)
         assert llr == pytest.approx(reference["fishtest_llr"][bounds], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("elo0", "elo1", "counts", "llr"),  # from SPRT::getLLR of fastchess 1.8.2
+    [
+        (0, 5, [12, 210, 530, 236, 12], 0.511380),
+        (0, 5, [3, 40, 110, 61, 6], 0.649486),
+        (-5, 0, [30, 400, 1000, 410, 35], 0.927135),
+        (0, 20, [9, 14, 20, 11, 2], -1.451804),
+        (0, 10, [0, 0, 40, 0, 0], -0.061867),
+        (0, 10, [0, 0, 0, 0, 25], 0.996652),
+        (0, 2, [1, 0, 0, 0, 0], -0.008178),
+    ],
+)
+def test_normalized_bounds_mean_what_they_do_in_fastchess(elo0, elo1, counts, llr):
+    sprt = Sprt(elo0=elo0, elo1=elo1, model="normalized")
+    found = log_likelihood_ratio(dict(zip(PAIR_SCORES, counts, strict=True)), sprt)
+    assert found == pytest.approx(llr, abs=1e-4)
+
+
+def test_the_answer_has_the_pentanomial_counts(agent, findings):
+    pairs = [(0, 0), (0, 0.5), (0.5, 0.5), (1, 0.5), (1, 1)]
+    points = np.repeat(pairs, [3, 40, 110, 61, 6], axis=0)
+    points = np.random.default_rng(0).permutation(points)[None]
+    found = findings([agent("a")], [agent("b")], points, sprt=Sprt(elo1=5, model="normalized"))
+    assert found.pairings.filter(like="pentanomial").iloc[0].tolist() == [3, 40, 110, 61, 6]
+    # A mean of 0.53068 and a standard deviation of 0.19488.
+    for words in ("[3, 40, 110, 61, 6]", "38.7 normalized Elo", "LLR 0.65 (-2.94, 2.94)"):
+        assert words in answer(found).text()
 
 
 @pytest.mark.parametrize(("true_elo", "wrong"), [(0, "H1"), (80, "H0")])

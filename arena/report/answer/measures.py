@@ -71,8 +71,7 @@ def _lead(say: Phrases, gap: Gap) -> str:
 def _pentanomial(say: Phrases) -> str:
     """Give the figures that engine authors quote of a match."""
     findings, rule = say.findings, say.findings.rule
-    has_an_engine = any(agent.type == "uci" for agent in say.experiment.entrants)
-    if len(rule.pairings) > 1 or not (isinstance(rule, SprtRule) or has_an_engine):
+    if len(rule.pairings) > 1 or not findings.is_an_engine_test:
         return ""
     counts = findings.pairs.pentanomial[0].tolist()
     lead = normalized_elo(dict(zip(PAIR_SCORES, counts, strict=True)))

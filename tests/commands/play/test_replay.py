@@ -80,6 +80,7 @@ def test_wrong_flags_are_explained(command, run_folder, flags, complaint):
 def test_stepping_through_a_forfeited_game():
     fault = {"seat": 2, "ply": 4, "kind": "crash", "detail": "KeyError\x1b[2J"}
     row = SimpleNamespace(first="A", second="B", seed=0, opening="5", moves="5 1 9", ending="crash")
+    row.result, row.reason = "first", ""
     row.fault_log, screen = json.dumps([fault]), io.StringIO()
     console = Console(io.StringIO("\nb\nwhat\n3\n2\nq\n"), screen, screen)
     terminal.replay(Replay(find_game("ttt"), row), console, stepping=True)
