@@ -1,5 +1,6 @@
 """Running into a folder plays only the games that it lacks."""
 
+import re
 import shutil
 import sqlite3
 from pathlib import Path
@@ -174,3 +175,21 @@ def test_a_list_of_pairings_is_all_that_is_played(tmp_path, blank_plots):
         [*names, 6] for names in ladder
     ]
     assert len(results.games) == 18 and len(results.standings) == 4
+
+
+BEST = {"best": {"type": "minimax", "depth": 6}}
+
+
+@pytest.mark.parametrize(
+    ("more", "standing"),
+    [
+        ({}, r"best: \d+W 0D 0L, 100.0%$"),
+        ({"sprt": {"elo1": 5}}, r"best: \d+W 0D 0L, 100.0%, LLR \d.\d\d \(-2.94, 2.94\)$"),
+        ({"agents": {"weak": "RandomAI"} | BEST}, r"best leads: \d+W 0D 0L, 100.0%$"),
+    ],
+)
+def test_a_long_run_shows_its_standing(more, standing, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("arena.common.progress._SECONDS_BETWEEN_LINES", 0)
+    config = {"game": "connect4", "seeds": 30, "agents": BEST, "opponents": ["StupidAI"]}
+    arena.run(config | more, tmp_path, jobs=1, report=False)
+    assert re.search(standing, capsys.readouterr().err, re.MULTILINE)
