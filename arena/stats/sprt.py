@@ -37,9 +37,13 @@ def normalized_elo(counts: Counts) -> float:
 
 def _logistic_misfit(counts: Counts, elo: float) -> float:
     """Give the log-likelihood that is lost by insisting on this mean score."""
-    mean = min(max((1 + math.tanh(elo * math.log(10) / 800)) / 2, _TOLERANCE), 1 - _TOLERANCE)
+    mean = _expected_score(elo)
     cells = [(count, score - mean) for score, count in counts.items() if count]
     return _loss(cells, _tilt(cells, -mean, 1 - mean))
+
+
+def _expected_score(elo: float) -> float:
+    return min(max((1 + math.tanh(elo * math.log(10) / 800)) / 2, _TOLERANCE), 1 - _TOLERANCE)
 
 
 def _normalized_misfit(counts: Counts, elo: float) -> float:
@@ -109,6 +113,25 @@ class SequentialTest:
         if counts.total() > 1 and not self.lower < self.llr < self.upper:
             self.decision = "H1" if self.llr >= self.upper else "H0"
             del self._tally  # it holds every pair, and a run may have thousands of tests
+
+    def pairs_to_decide(self) -> int:
+        """About how many pairs an undecided test takes in all, with its LLR as a random walk."""
+        step = self._step()
+        without_drift = (self.upper - self.llr) * (self.llr - self.lower) / step**2
+        # Early drift is mostly luck. The prior is a truth within four times the bounds' gap.
+        drift = abs(self.llr) / (self.pairs + 1 / (4 * step) ** 2)
+        distance = self.upper - self.llr if self.llr > 0 else self.llr - self.lower
+        more = min(without_drift, distance / drift) if drift > 0 else without_drift
+        return self.pairs + max(1, math.ceil(more))
+
+    def _step(self) -> float:
+        """Give the LLR's standard deviation a pair: the gap of the bounds, in those of a score."""
+        sprt, counts = self.sprt, self._tally.scores
+        if sprt.model == "normalized":
+            return (sprt.elo1 - sprt.elo0) / _NORMALIZED_ELO
+        # An imaginary pair at each end gives the first few some spread.
+        _, deviation = _mean_and_deviation([0, 1, *counts], [1, 1, *counts.values()])
+        return max(_expected_score(sprt.elo1) - _expected_score(sprt.elo0), _TOLERANCE) / deviation
 
     def __str__(self) -> str:
         return f"LLR {self.llr:z.2f} ({self.lower:.2f}, {self.upper:.2f})"

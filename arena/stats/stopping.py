@@ -140,6 +140,10 @@ class SequentialGap(PairingGap):
             return Relation.NOT_FAR_BEHIND if sprt.elo0 < 0 else Relation.AHEAD
         return Relation.OPEN
 
+    @property
+    def seeds_to_settle(self) -> int:
+        return super().seeds_to_settle if self._test.decision else self._test.pairs_to_decide()
+
     def meets(self, require: Requirement) -> bool | None:
         shown = super().meets(require)
         if shown is None and require == "no-worse" and self._test.decision == "H1":

@@ -45,6 +45,27 @@ def test_the_answer_has_the_pentanomial_counts(agent, findings):
         assert words in answer(found).text()
 
 
+@pytest.mark.parametrize("model", ["logistic", "normalized"])
+@pytest.mark.parametrize("chances", [[1, 4, 10, 4, 1], [1, 3, 8, 6, 2], [0, 0, 1, 2, 7]], ids=str)
+def test_the_forecast_at_halfway_is_near_what_simulated_tests_take(agent, model, chances):
+    random, ratios = np.random.default_rng(0), []
+    for _ in range(15):
+        test = SequentialTest(Sprt(elo1=25, model=model), Pairing(agent("a"), agent("b")))
+        forecasts = []
+        while not test.decision:
+            forecasts.append(test.pairs_to_decide())
+            score = random.choice(PAIR_SCORES, p=np.divide(chances, sum(chances)))
+            test.add(test.pairs, test.pairs, score)
+        ratios.append(forecasts[test.pairs // 2] / test.pairs)
+    assert 0.5 < np.median(ratios) < 2
+
+
+def test_an_undecided_test_gets_a_cap_that_it_can_decide_within(agent, findings):
+    sprt = Sprt(elo1=5, model="normalized")
+    found = findings([agent("a")], [agent("b")], np.ones((1, 3, 2)), sprt=sprt)
+    assert answer(found).changes["seeds"] > 148  # wins alone add 0.02 a pair, and it takes 2.94
+
+
 @pytest.mark.parametrize(("true_elo", "wrong"), [(0, "H1"), (80, "H0")])
 def test_error_rates(agent, true_elo, wrong):
     random, decisions = np.random.default_rng(true_elo), []
