@@ -2,6 +2,7 @@ import csv
 import itertools
 import os
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -221,3 +222,16 @@ def findings():
         return Findings(experiment, pd.DataFrame(table | (columns or {})))
 
     return make
+
+
+@pytest.fixture
+def installed(monkeypatch):
+    """Skip the test unless this engine of Debian's is there."""
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}/usr/games")
+
+    def installed(command):
+        if not shutil.which(command.split()[0]):
+            pytest.skip(f"{command} is not installed")
+        return command
+
+    return installed

@@ -6,6 +6,7 @@ import logging
 import pickle
 import threading
 import uuid
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, InvalidStateError
 from time import monotonic
@@ -127,7 +128,9 @@ class ClusterPool:
     def _packed(self, file: str) -> Any:
         """Give a task that yields the file. Unlike scattered data, it outlives any worker."""
         if file not in self._packed_files:
-            self._packed_files[file] = self._submit(bytes, files.pack(file))
+            with warnings.catch_warnings():  # Dask's advice, for a file as large as an engine
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self._packed_files[file] = self._submit(bytes, files.pack(file))
         return self._packed_files[file]
 
     def _submit(self, *call: Any) -> Any:

@@ -148,6 +148,16 @@ def test_users_files_travel(cluster, tmp_path):
     assert cluster.client.status == "running"
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_an_installed_engine_travels(cluster, installed, tmp_path):
+    engine = {"type": "uci", "command": installed("stockfish"), "sweep": {"depth": [1, 2]}}
+    config = {"game": "chess", "seeds": 2, "clock": 600, "agents": {"S": engine}}
+    local = arena.run(config, tmp_path / "local", progress=False).games
+    cluster.add_worker("only", "--preload", "import os; os.environ['PATH'] = '/usr/bin'")
+    far = arena.run(config, tmp_path / "far", scheduler=cluster.client, progress=False).games
+    assert (list(far.moves), set(far.ending)) == (list(local.moves), {"normal"})
+
+
 def test_a_variable_with_another_value_on_a_worker_stops_the_run(cluster, tmp_path):
     choose = "def choose(position, context): return position.legal_moves[int(SHIFT)]"
     (tmp_path / "mine.py").write_text(f"import os\nSHIFT = os.getenv('SHIFT', 0)\n{choose}")

@@ -1,5 +1,3 @@
-import os
-import shutil
 import sys
 import textwrap
 from pathlib import Path
@@ -32,19 +30,6 @@ def engine(write):
 @pytest.fixture
 def heard():
     return lambda: Path("heard.log").read_text().splitlines()
-
-
-@pytest.fixture
-def installed(monkeypatch):
-    """Skip the test unless this engine of Debian's is there."""
-    monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}/usr/games")
-
-    def installed(command):
-        if not shutil.which(command.split()[0]):
-            pytest.skip(f"{command} is not installed")
-        return command
-
-    return installed
 
 
 @pytest.fixture
