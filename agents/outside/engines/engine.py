@@ -75,7 +75,7 @@ class Engine(Executable[OptionsT]):
 
     def identity(self) -> dict[str, Any]:
         own = self.options.model_dump(exclude=set(CommandOptions.model_fields), exclude_none=True)
-        return super().identity() | own
+        return super().identity() | own | {"options": self.settings}
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
         history = position.history

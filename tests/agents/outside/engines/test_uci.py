@@ -193,6 +193,12 @@ def test_a_new_build_on_the_path_is_another_agent(write, monkeypatch, tmp_path):
     assert key("one") == key("one") != key("two")
 
 
+def test_an_option_counts_as_the_text_that_is_sent(fool):
+    agents = {str(n): fool(options={"Hash": size}) for n, size in enumerate([16, "16", 16.0, 32])}
+    keys = [spec.key for spec in load_experiment({"game": "chess", "agents": agents}).agents]
+    assert keys[0] == keys[1] == keys[2] != keys[3]
+
+
 def test_sweeping_and_tuning_options(fool, quiet_fool, heard, tmp_path):
     config = {"game": "chess", "seeds": 1, "openings": 0, "opponents": {"B": quiet_fool}}
     swept = fool(depth=1, sweep={"options.Skill Level": [1, 2]})
