@@ -10,12 +10,13 @@ from pathlib import Path
 
 from arena.agent.user_code import Observed, UserCode
 from arena.common import opens
-from arena.usercode.files import name_of
+from arena.usercode.files import INTERPRETER, name_of
 from arena.usercode.watching import FileWatch
 
 from .output import Transcript
 
 _INTERPRETERS = ("python", "python3", "java", "node")
+_SYSTEM_TOOLS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin")
 
 
 class WatchedProgram(UserCode):
@@ -90,6 +91,13 @@ def _installations(home: Path) -> tuple[bytes, ...]:
     return tuple(os.fsencode(f"{folder}/") for folder in (*folders, "/proc", "/sys", "/dev"))
 
 
+def _is_a_users_program(file: Path) -> bool:
+    """Say whether it is installed as a command, yet is no interpreter and no tool of the system."""
+    is_a_command = file.parent.name == "bin" or str(file.parent) in os.get_exec_path()
+    is_a_tool = str(file.parent) in _SYSTEM_TOOLS or INTERPRETER.fullmatch(file.name)
+    return is_a_command and not is_a_tool and os.path.isfile(file)  # noqa: PTH113 - it never raises
+
+
 class OpenLog:
     """Reads what a guard has logged of one program's files, and tells `watch` of them."""
 
@@ -114,6 +122,8 @@ class OpenLog:
             flags, stamp, place = record.split(b" ", 2)
             folder, _, path = place.partition(b"\n")
             file, how = os.path.join(folder, path), int(flags)  # noqa: PTH118
+            if how == opens.RUN and _is_a_users_program(program := Path(os.fsdecode(file))):
+                self._watch.ran(program)
             if stamp == opens.NO_FILE and how & os.O_CREAT:
                 how = os.O_WRONLY
             elif stamp != b"-" and not how & (os.O_WRONLY | os.O_TRUNC):

@@ -13,6 +13,7 @@ import sys
 UNSEEN = b"?"
 """In place of a record: the program may have opened a file that the log lacks."""
 NO_FILE = b"none"  # as a stamp
+RUN = 1 << 30  # as flags: the file is a program that is started
 
 _OLDEST_LINUX = (5, 5)
 _LONGEST_PATH = 4096
@@ -34,7 +35,7 @@ class _Call:
         self.usual_flags = usual_flags  # if no argument has any
 
 
-_OPEN, _OPEN_AT, _RUN = _Call(0, flags=1), _Call(1, 0, flags=2), _Call(0)
+_OPEN, _OPEN_AT, _RUN = _Call(0, flags=1), _Call(1, 0, flags=2), _Call(0, usual_flags=RUN)
 _OPEN_AT_2 = _Call(1, 0, usual_flags=os.O_RDWR)  # its flags are elsewhere; a change will show
 _WRITE, _RENAME = _Call(0, usual_flags=os.O_WRONLY), _Call(1, usual_flags=os.O_WRONLY)
 _RENAME_AT, _REMOVE_AT = _Call(3, 2, usual_flags=os.O_WRONLY), _Call(1, 0, usual_flags=os.O_WRONLY)

@@ -59,18 +59,16 @@ class EarlierRun:
         return doubtful
 
     def explain_replays(self, experiment: Experiment) -> None:
-        """Say why stored games no longer count, where an agent's code and options are the same."""
-        stored = {(spec.name, spec.base_key): spec for spec in self.agents}
+        """Say why stored games no longer count, where an agent's options are the same."""
+        stored = {spec.name: spec for spec in self.agents}
         lines: dict[str, None] = {}  # by family, so that a sweep says it once
         for spec in experiment.entrants:
             if not spec.home or self._has_games(spec):
                 continue
             unobserved = {"key": spec.base_key, "seen": Seen()}
-            for old in (stored.get((spec.name, spec.base_key)), spec.model_copy(update=unobserved)):
-                if old and self._has_games(old):
-                    lines[
-                        f"{spec.family} plays its games again: {_difference(old.seen, spec.seen)}"
-                    ] = None
+            for old in (stored.get(spec.name), spec.model_copy(update=unobserved)):
+                if old and self._has_games(old) and (reason := _reason_to_replay(old, spec)):
+                    lines[f"{spec.family} plays its games again: {reason}"] = None
                     break
         for line in lines:
             log.warning("%s", line)
@@ -84,6 +82,14 @@ def _has_new_files(spec: AgentSpec, since: float) -> bool:
     folders = {Path(str(spec.home)), *(Path(file).parent for file in spec.seen.data)}
     # File times are coarse, so an equal one may be later.
     return any(folder.is_dir() and folder.stat().st_mtime >= since for folder in folders)
+
+
+def _reason_to_replay(old: AgentSpec, new: AgentSpec) -> str:
+    if old.base_key == new.base_key:
+        return _difference(old.seen, new.seen)
+    before = old.versions
+    edited = [Path(file).name for file, now in new.versions.items() if before.get(file, now) != now]
+    return f"{listing(edited)} changed" if edited else ""
 
 
 def _difference(old: Seen, new: Seen) -> str:

@@ -99,6 +99,10 @@ class FileWatch:
                 if flags & (os.O_WRONLY | os.O_RDWR):
                     self._note("written", path)
 
+    def ran(self, program: Path) -> None:
+        """Count a program that plays for the agent, wherever it is installed."""
+        self._note("read", program)
+
     def looked_up(self, variable: str) -> None:
         if variable not in self._variables:
             self._variables.add(variable)
