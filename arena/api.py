@@ -110,7 +110,7 @@ def _play(
 ) -> tuple["Results", KeyboardInterrupt | None]:
     """Play the missing games, while the `background` imports what the results need.
 
-    With `until`, Ctrl-C is a fair way to stop, so it still gives results.
+    With `until` or `sprt`, Ctrl-C is a fair way to stop, so it still gives results.
     """
     logs = {name: own.claim(file) for name, file in log_files(experiment).items()}
     with open_store(own.folder, create=True) as store, Session(options, store, logs) as session:
@@ -128,7 +128,7 @@ def _play(
         try:
             experiment = session.play(experiment)
         except KeyboardInterrupt as error:
-            if not (experiment.until and session.has_begun):
+            if not ((experiment.until or experiment.sprt) and session.has_begun):
                 raise
             experiment, interrupt = store.experiment(), error
         games = session.schedule.stored + session.schedule.pace.games

@@ -197,7 +197,7 @@ class Session:
             begin()
             if play_schedule(schedule, pool, self._store, self.identities, show, self._logs):
                 return schedule.experiment
-            self._reschedule(self.identities.applied(schedule.experiment))
+            show(self._reschedule(self.identities.applied(schedule.experiment)))
             self._earlier.explain_replays(self.schedule.experiment)
 
     def _describe_in_store(self) -> Experiment:

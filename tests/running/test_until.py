@@ -46,14 +46,15 @@ def test_workers_a_lower_cap_and_ctrl_c_change_nothing(until, tmp_path, monkeypa
     assert resumed.pairings.equals(unbroken.pairings)
 
 
-def test_ctrl_c_prints_the_answer_so_far(cli, monkeypatch, tmp_path):
+@pytest.mark.parametrize("rule", ["--until clear", "--sprt"])
+def test_ctrl_c_prints_the_answer_so_far(rule, cli, monkeypatch, tmp_path):
     def interrupt_later(self, collect=dispatch._Dispatch.collect):
         collect(self)
         if self._schedule.pace.games > 40:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(dispatch._Dispatch, "collect", interrupt_later)
-    line = "match connect4 RandomAI montecarlo,playouts=1 --until clear --out out --no-report"
+    line = f"match connect4 RandomAI montecarlo,playouts=1 {rule} --out out --no-report"
     status, out, _ = cli(*line.split())
     assert status == 130
     assert "The run is unfinished" in out
