@@ -1,5 +1,6 @@
 """Agents that are programs: their command line, and which of its words are the user's files."""
 
+import itertools
 import os
 import shlex
 import shutil
@@ -90,4 +91,8 @@ class Executable(Outside[OptionsT]):
         if os.path.isfile(beside):  # noqa: PTH113
             cure = "put its interpreter first, as in python3 bot.py, or use chmod +x"
             raise Fault("crash", f"{beside} is not executable: {cure}")
-        raise Fault("crash", f"there is no program {words[0]} in {self.folder} or on the PATH")
+        cause = f"there is no program {words[0]} in {self.folder} or on the PATH"
+        paths = itertools.accumulate(words, "{} {}".format)
+        if path := next(filter(self._named, paths), None):
+            cause += f". A path with spaces needs quotes inside the command: \"'{path}'\""
+        raise Fault("crash", cause)

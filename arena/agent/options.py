@@ -28,6 +28,7 @@ from arena.games.clock import TimeControl
 
 _SECONDS_IN = {"": 1.0, "s": 1.0, "sec": 1.0, "ms": 0.001, "min": 60.0}
 _LONGEST_SECONDS = 1e6
+_TOO_LARGE_A_MARGIN = 10  # chess programs take it in milliseconds, so such a number means those
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,14 @@ def _seconds(value: Any) -> float:
     return number(value)
 
 
+def _margin(value: Any) -> float:
+    if (seconds := _seconds(value)) >= _TOO_LARGE_A_MARGIN:
+        raise ValueError(
+            f"must be under {_TOO_LARGE_A_MARGIN} seconds; for milliseconds, write {seconds:g}ms"
+        )
+    return seconds
+
+
 def _game_move(value: Any, info: ValidationInfo) -> str:
     game = context_of(info).game
     index = Position.parse(game).index_of(value) if game.is_chess else game.index_of(value)
@@ -204,7 +213,7 @@ def existing_file(path: Path | str, info: ValidationInfo) -> Path:
 Number = Annotated[float, BeforeValidator(number)]
 Count = Annotated[int, BeforeValidator(whole_number), Field(ge=1, le=10**18)]
 Seconds = Annotated[float, BeforeValidator(_seconds), Field(gt=0, le=_LONGEST_SECONDS)]
-Margin = Annotated[float, BeforeValidator(_seconds), Field(ge=0, le=_LONGEST_SECONDS)]
+Margin = Annotated[float, BeforeValidator(_margin), Field(ge=0)]
 GameClock = Annotated[str, BeforeValidator(lambda written: TimeControl.read(written).text)]
 GameMove = Annotated[str, BeforeValidator(_game_move)]
 Order = str | tuple[str, ...]

@@ -76,6 +76,7 @@ class Clock:
     def reset(self) -> None:
         self.bank, self._moves_made = self.control.bank, 0
         self.least_left = self.left  # as any move was made
+        self.has_run_out = False  # in the last move
         self.opponent: Clock | None = None
 
     @property
@@ -91,6 +92,7 @@ class Clock:
         """Account for a move that took so long."""
         control = self.control
         self.least_left = max(0, min(self.least_left, self.left - seconds))
+        self.has_run_out = seconds >= self.left
         unused = control.per_move - seconds
         if unused < 0 or control.saves:
             self.bank = max(0, self.bank + unused)

@@ -90,6 +90,10 @@ class Seat:
             raise Fault("illegal_move", f"move number {move!r} is not legal here")
         return decision
 
+    def has_lost_on_time(self, fault: Fault) -> bool:
+        clock = self.agent.game_clock
+        return fault.kind == "timeout" and clock is not None and clock.has_run_out
+
     def effort(self) -> Effort:
         searching = (self.searches, self.depths, self.budgets)
         return Effort(self.turns, self.nodes, self.seconds, self.faults, *searching)
@@ -121,7 +125,7 @@ def play_game(
         except Fault as fault:
             seat.faults += 1
             faults.append(_logged(fault, position, seat.agent))
-            if limits.on_fault == "forfeit":
+            if limits.on_fault == "forfeit" or seat.has_lost_on_time(fault):
                 ending, verdict = fault.kind, Verdict(3 - position.to_move, "")
                 break
             decision = Decision(random_move(position, seed))

@@ -156,9 +156,10 @@ def notable_faults(findings: Findings) -> dict[str, Faults]:
 
 
 def fails_from_openings(findings: Findings, agent: str) -> bool:
-    """Whether an agent faults at its first turn, in nearly every game from arena's own openings."""
+    """Whether an agent errs at its first turn, in nearly every game from arena's own openings."""
     plies, faults = Opening(findings.experiment.openings[0]).plies, findings.faults
-    is_at_once = bool((faults.loc[faults["agent"] == agent, "ply"] <= plies + 2).any())
+    own = faults[(faults["agent"] == agent) & (faults["cause"] != "timeout")]
+    is_at_once = bool((own["ply"] <= plies + 2).any())
     is_always = findings.faults_by_agent[agent].share > _NEARLY_ALL
     return findings.experiment.source.chosen and plies > 0 and is_at_once and is_always
 

@@ -1,6 +1,7 @@
 """Every kind of agent under a game clock."""
 
 import json
+import math
 import sys
 from pathlib import Path
 
@@ -53,6 +54,19 @@ def test_the_flag_falls_beyond_the_margin(monkeypatch, margin, ending, limits):
         record = play_one(START, [first, second], time_margin=margin)
         assert (record.ending, record.result, first.limits) == (ending, "second", limits)
     assert (record.first_least_left, record.second_least_left) == (0, 101 - len(limits))
+
+
+@pytest.mark.parametrize(("limit", "ending"), [(math.inf, "timeout"), (0.5, "normal")])
+def test_a_random_move_answers_a_late_one_but_not_a_fallen_flag(monkeypatch, limit, ending):
+    monkeypatch.setattr("arena.running.referee.perf_counter", lambda: Slow.now)
+    first = Slow("2.5" if limit == math.inf else "100")
+    first.game_clock.control = first.game_clock.control._replace(longest_move=limit)
+    assert play_one(START, [first, Slow("100")], on_fault="random_move").ending == ending
+
+
+def test_a_margin_in_milliseconds_needs_its_unit(run):
+    with pytest.raises(arena.ArenaError, match="write 250ms"):
+        run("RandomAI", clock=1, time_margin=250)
 
 
 @pytest.mark.parametrize(

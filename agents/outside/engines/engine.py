@@ -2,8 +2,9 @@
 
 import contextlib
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BeforeValidator, ValidationInfo, model_validator
 
@@ -12,8 +13,8 @@ from arena.agent.base import Resignation
 from arena.agent.options import context_of
 from arena.common.errors import InputError
 from arena.common.text import shorten, value_text
-from arena.games import Position
-from arena.usercode.files import INTERPRETER, named_in
+from arena.games import Game, Position
+from arena.usercode.files import INTERPRETER, named_in, possible_data
 
 from ..commandline import CommandOptions, Executable
 from ..watching import WatchedProgram
@@ -61,8 +62,17 @@ OptionsT = TypeVar("OptionsT", bound=EngineOptions)
 
 
 class Engine(Executable[OptionsT]):
+    told_by_arena: ClassVar[Mapping[str, str]] = {}
+    """What no option may set, since the referee must agree; each with the place to set it."""
+
     _known: tuple[int, ...] = ()  # the moves that it has heard of or made, in this game
     _has_played = False  # in this process
+
+    def __init__(self, game: Game, options: OptionsT) -> None:
+        super().__init__(game, options)
+        for name in self.settings:
+            if place := self.told_by_arena.get(name.lower()):
+                raise InputError(f"arena itself tells it {name}: set that with {place}")
 
     @property
     def settings(self) -> dict[str, str]:
@@ -71,7 +81,9 @@ class Engine(Executable[OptionsT]):
 
     def _watched(self) -> WatchedProgram:
         named = list(named_in(self.settings, self.folder))
-        return WatchedProgram(self.folder, self._files(), named=named)
+        # It may look for a table only in a late endgame, and without opening any file.
+        inside = [folder / name for folder in named for name in possible_data(folder) or ()]
+        return WatchedProgram(self.folder, self._files(), named=named + inside)
 
     def identity(self) -> dict[str, Any]:
         own = self.options.model_dump(exclude=set(CommandOptions.model_fields), exclude_none=True)

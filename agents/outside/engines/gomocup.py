@@ -1,6 +1,7 @@
 """Gomoku brains, over the protocol of the Gomocup and its manager, Piskvork."""
 
 import re
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -26,6 +27,12 @@ class Gomocup(Engine[GomocupOptions]):
     """A Gomoku brain that speaks the Gomocup's protocol."""
 
     options_model = GomocupOptions
+    told_by_arena: ClassVar = {
+        "timeout_turn": "time_limit",
+        "timeout_match": "clock",
+        "time_left": "clock",
+        "rule": "the game's options",
+    }
     usual_clock, usual_margin = TimeControl(5), 0.05  # the contest's fastest time a move
 
     @classmethod

@@ -49,6 +49,7 @@ class Gtp(Engine[GtpOptions]):
     """An engine that speaks GTP, such as GNU Go: for Othello, Gomoku, and OpenSpiel's Go or Hex."""
 
     options_model = GtpOptions
+    told_by_arena = dict.fromkeys(("boardsize", "komi"), "the game's options")
     usual_clock = TimeControl(30)  # its own flags set its strength
 
     def __init__(self, game: Game, options: GtpOptions) -> None:
@@ -97,8 +98,8 @@ class Gtp(Engine[GtpOptions]):
         # GTP has whole seconds and no increment. `time_left` tells of that, before each move.
         if self._is_told_the_time:
             clock, limit = self.game_clock, self.user_code.facts.time_limit
-            seconds = max(1, int(limit or (clock.left if clock else 0)))
-            times = f"0 {seconds} 1" if limit else f"{seconds} 0 0"
+            seconds = max(1, int(clock.left if clock else limit or 0))
+            times = f"{seconds} 0 0" if clock else f"0 {seconds} 1"
             self._command(f"time_settings {times}", is_optional=True)
 
     @property
@@ -123,7 +124,7 @@ class Gtp(Engine[GtpOptions]):
         if not self._board.vertices[position.legal[0]]:  # a forced pass
             return ""
         if self._is_told_the_time and "time_left" in self._commands:
-            stones = 1 if self.user_code.facts.time_limit else 0
+            stones = 0 if self.game_clock else 1
             time_left = f"time_left {colour} {max(stones, int(seconds))} {stones}"
             self._command(time_left, seconds, started, is_optional=True)
         ask = _CLEANUP if self._board.is_go and _CLEANUP in self._commands else "genmove"

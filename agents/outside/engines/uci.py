@@ -100,7 +100,7 @@ class Uci(Engine[UciOptions]):
             self._position += f" {self.game.move_texts[move]}"
         self._moves_written = len(history)
         if go == "go" or self.game_clock or self.options.time:
-            go += self._times(position, seconds)
+            go += self._times(position)
         if self.options.time and not self.game_clock:
             seconds = min(seconds, self.options.time)
         self._output.forget_search()
@@ -113,15 +113,16 @@ class Uci(Engine[UciOptions]):
             raise Fault("timeout", f"{fault.detail}, after `{go}`{self._output.doing()}") from None
         return reply.decode(errors="replace")
 
-    def _times(self, position: Position, seconds: float) -> str:
+    def _times(self, position: Position) -> str:
         """Give the part of `go` that is about time."""
         own_time, limit = self.options.time, self.user_code.facts.time_limit
-        if clock := self.read_clock(position):
-            if not (own_time or limit):
-                return _clocks(clock, position.to_move)
-            own_time = min(own_time or clock.budget, clock.budget)
-        own_time = own_time or (_SHARE_OF_A_LIMIT * seconds if limit else _USUAL_SECONDS)
-        return f" movetime {max(1, round(1000 * own_time))}"
+        own_time = own_time or (limit and _SHARE_OF_A_LIMIT * limit)
+        movetime = f" movetime {max(1, round(1000 * (own_time or _USUAL_SECONDS)))}"
+        if not (clock := self.read_clock(position)):
+            return movetime
+        # Some engines spend all of a movetime, so they get none that the clock could not pay for.
+        is_capped = own_time and own_time < _SHARE_OF_A_LIMIT * clock.left
+        return _clocks(clock, position.to_move) + (movetime if is_capped else "")
 
     def _decision(self, position: Position, answer: str) -> Decision:
         words, options = answer.split(), self.options

@@ -13,6 +13,7 @@ _OTHER_LINE = re.compile(rb" multipv (?!1\b)")
 _SCORE = re.compile(rb" score (cp|mate) ([-+]?\d{1,9})\b")
 _DEPTH, _NODES = re.compile(rb" depth (\d{1,4})\b"), re.compile(rb" nodes (\d{1,13})\b")
 _MOST_OPTIONS = 10_000
+_SWITCHES = {"on": "true", "yes": "true", "off": "false", "no": "false"}
 
 
 class Output:
@@ -92,6 +93,8 @@ def settings_to_send(settings: Mapping[str, str], declared: Mapping[str, Declare
             raise Fault("crash", f"it has an {unknown('option', written, declared)}")
         if name in lines:
             raise Fault("crash", f"its option {name} is given twice, in different spellings")
+        if name in declared and declared[name].kind == "check":
+            value = _SWITCHES.get(value.lower(), value)
         if fold(name) == "ucichess960" and value != "false":
             raise Fault("crash", f"arena plays no Chess960: remove the option {name}")
         lines[name] = f"setoption name {name}{_value(name, value, declared.get(name))}"

@@ -46,6 +46,8 @@ def _faults(say: Phrases, verdict: Verdict) -> Iterator[str]:
     (worst, *rest), experiment = faulty, say.experiment
     is_forfeit = experiment.limits.on_fault == "forfeit"
     then = "Each such game is lost." if is_forfeit else "A random move was played for it."
+    if not is_forfeit and len(say.findings.clocks):
+        then = "A random move was played for it, unless its clock had run out."
     others = f" Faults also affect {say.names(rest)}." if rest else ""
     if rest or say.faults(worst, faulty[worst]) not in verdict.headline:
         yield f"{say.faults(worst, faulty[worst])}. {then}{others}"

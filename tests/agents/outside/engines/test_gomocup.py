@@ -79,6 +79,11 @@ def test_a_refused_size_is_known_before_play(brain, run):
         run("gomoku", brain(sizes=("20",)))
 
 
+def test_its_time_is_no_option(brain, run):
+    with pytest.raises(InputError, match="timeout_turn: set that with time_limit"):
+        run("gomoku", brain(options={"timeout_turn": 100}))
+
+
 def test_one_that_ignores_board_is_known_before_play(brain, run):
     with pytest.raises(InputError, match=r"cannot start from an opening.*--opening-plies 0"):
         run("gomoku", brain(reads_board=False))

@@ -57,6 +57,7 @@ def test_a_forced_pass_is_neither_asked_for_nor_told(scripted, ready, ask, heard
     [
         ({"clock": "90.5+1"}, ["time_settings 91 0 0", "time_left b 91 0"]),
         ({"time_limit": 2.5}, ["time_settings 0 2 1", "time_left b 2 1"]),
+        ({"clock": "5", "time_limit": 2}, ["time_settings 5 0 0", "time_left b 2 0"]),
         ({}, ["clear_board", "level 3"]),
     ],
 )
@@ -82,6 +83,11 @@ def test_a_refused_board_is_known_before_play(engine, run):
     )
     with pytest.raises(InputError, match="refused `boardsize 8`: unacceptable size"):
         run("othello", engine("gtp", code))
+
+
+def test_no_option_may_contradict_the_referee(scripted, run):
+    with pytest.raises(InputError, match="itself tells it komi: set that with the game's options"):
+        run(GO, scripted("pass", options={"komi": 30}))
 
 
 def test_one_without_play_is_known_before_play(engine, run):

@@ -1,5 +1,6 @@
 import io
 import re
+import sys
 from pathlib import Path
 
 import chess.engine
@@ -50,7 +51,7 @@ def quiet_fool(engine):
 
 
 def test_what_an_engine_hears(fool, quiet_fool, ready, play, heard):
-    options = {"skill_level": 3, "Style": "very risky", "Own Book": True, "Threads": 1}
+    options = {"skill_level": 3, "Style": "very risky", "Own Book": "On", "Threads": 1}
     white = ready(fool(depth=4, nodes=900, options=options), "chess")
     record, _ = play(white, ready(quiet_fool, "chess"))
     assert (record.result, record.reason) == ("second", "checkmate")
@@ -76,6 +77,9 @@ def test_what_an_engine_hears(fool, quiet_fool, ready, play, heard):
         ({"time_limit": 2, "depth": 3}, "go depth 3"),
         ({"clock": "10+0.1"}, r"go wtime 10\d\d\d btime 10\d\d\d winc 100 binc 100"),
         ({"clock": "40/60"}, "go wtime 60000 btime 60000 winc 0 binc 0 movestogo 40"),
+        ({"clock": 60, "time_limit": 99}, "go wtime 60000 btime 60000 winc 0 binc 0"),
+        ({"clock": 60, "time_limit": 2}, "go wtime 60000 btime 60000 winc 0 binc 0 movetime 1800"),
+        ({"clock": 60, "time": 2}, "go wtime 60000 btime 60000 winc 0 binc 0 movetime 2000"),
     ],
 )
 def test_limits(fool, ready, ask, heard, options, go):
@@ -191,6 +195,42 @@ def test_a_new_build_on_the_path_is_another_agent(write, monkeypatch, tmp_path):
 
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     assert key("one") == key("one") != key("two")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is a program's start seen")
+@pytest.mark.parametrize("command", ["nice mine", "sh run.sh"])
+def test_so_is_one_behind_a_wrapper(command, fool, run, write, monkeypatch, tmp_path, caplog):
+    def key(build):
+        script = f"#!/bin/sh\n# {build}\nexec {' '.join(fool()['command'])}"
+        Path(write(".local/bin/mine", script)).chmod(0o755)
+        return run("chess", {"type": "uci", "command": command}).findings.experiment.agents[0].key
+
+    write("run.sh", "exec mine")
+    monkeypatch.setenv("PATH", str(tmp_path / ".local/bin"), prepend=":")
+    assert key("one") == key("one") != key("two")
+    assert "A plays its games again: mine changed" in caplog.text
+
+
+def test_a_new_file_in_an_options_folder_makes_another_agent(engine, run, write):
+    def key(table):
+        write(f"tables/{table}", "")
+        loop = LOOP.replace("Own Book type check", "Path type string")
+        agent = engine("uci", FOOL, loop, options={"Path": "tables"})
+        return run("chess", agent).findings.experiment.agents[0].key
+
+    assert key("KQvK.tb") == key("run.log") != key("KRvK.tb")
+
+
+def test_a_new_build_says_why_it_plays_again(fool, run, caplog):
+    for build in ("# one", "# two"):
+        run("chess", fool(build))
+    assert caplog.text.count("A plays its games again: engine.py changed") == 1
+
+
+def test_a_path_with_spaces_is_explained(run, write):
+    write("my engines/new", "")
+    with pytest.raises(InputError, match="needs quotes inside the command: \"'my engines/new'\""):
+        run("chess", {"type": "uci", "command": "my engines/new --uci"})
 
 
 def test_an_option_counts_as_the_text_that_is_sent(fool):
