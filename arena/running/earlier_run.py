@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from arena.common.text import listing
@@ -59,7 +59,7 @@ class EarlierRun:
         return doubtful
 
     def explain_replays(self, experiment: Experiment) -> None:
-        """Say why stored games no longer count, where an agent's options are the same."""
+        """Say why stored games no longer count, unless only an agent's options have changed."""
         stored = {spec.name: spec for spec in self.agents}
         lines: dict[str, None] = {}  # by family, so that a sweep says it once
         for spec in experiment.entrants:
@@ -87,17 +87,19 @@ def _has_new_files(spec: AgentSpec, since: float) -> bool:
 def _reason_to_replay(old: AgentSpec, new: AgentSpec) -> str:
     if old.base_key == new.base_key:
         return _difference(old.seen, new.seen)
-    before = old.versions
-    edited = [Path(file).name for file, now in new.versions.items() if before.get(file, now) != now]
+    edited = _edited(old.versions, new.versions)
     return f"{listing(edited)} changed" if edited else ""
+
+
+def _edited(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    """Name the files that are in both, with another digest."""
+    return [Path(file).name for file, now in after.items() if before.get(file, now) != now]
 
 
 def _difference(old: Seen, new: Seen) -> str:
     before = old.data | old.own_data
     reasons = {
-        "{} changed": [
-            Path(file).name for file, now in new.data.items() if before.get(file, now) != now
-        ],
+        "{} changed": _edited(before, new.data),
         "it reads {}, which its stored games do not account for": [
             Path(file).name for file in new.data if file not in before
         ],
