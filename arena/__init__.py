@@ -10,20 +10,24 @@ if TYPE_CHECKING:
     from .api import analyse as analyse
     from .api import run as run
     from .commands.accuracy.grading import grade as grade
+    from .commands.ladder.run import ladder as ladder
     from .commands.tune.outcome import Tuning as Tuning
     from .commands.tune.run import tune as tune
     from .games.position import Position as Position
     from .games.position import position as position
+    from .report.ladder.results import LadderResults as LadderResults
     from .report.results import Results as Results
     from .report.results import load as load
 
 # Imported on first use, so that `arena --help` and workers do not wait for pandas or Numba.
 _HOMES = {
+    "LadderResults": "report.ladder.results",
     "Position": "games.position",
     "Results": "report.results",
     "Tuning": "commands.tune.outcome",
     "analyse": "api",
     "grade": "commands.accuracy.grading",
+    "ladder": "commands.ladder.run",
     "load": "report.results",
     "position": "games.position",
     "run": "api",

@@ -7,11 +7,13 @@ from .report.plots.agents import (
     score_by_opponent,
     strength_against_cost,
 )
+from .report.plots.ladder import ladder
 from .report.plots.options import option_curve, option_effect, option_grid, rating_curve
 
 __all__ = [
     "game_lengths",
     "head_to_head",
+    "ladder",
     "option_curve",
     "option_effect",
     "option_grid",

@@ -71,7 +71,7 @@ class WatchedProgram(UserCode):
     @functools.cached_property
     def _watch(self) -> FileWatch:
         code = [file for file in self.files if file.suffix == ".py"]
-        return FileWatch(self.home, self._places, self.hear, code)
+        return FileWatch(self.home, self._places, self.hear, code, self.facts.first_home)
 
     def _read_open_log(self) -> None:
         if self._open_log:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 
 from arena.agent.user_code import HeuristicUse, Observed
-from arena.common.errors import InputError
+from arena.common.errors import HeuristicError, InputError
 from arena.games import Position
 
 from ..heuristics.registry import Evaluator, WayToTheLeaf
@@ -40,7 +40,7 @@ class UserHeuristic(ABC):
         """Run it again where it failed, to learn why."""
         with unjitted(self._loaded.code.namespaces):
             what = self._how_it_fails(position, searcher)
-        return InputError(
+        return HeuristicError(
             f"the heuristic {self._label} {what} in the position {position.in_brief()!r}. "
             f"It was called as {self.use.call}"
         )

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from arena.agent.user_code import HeuristicUse, Observed
-from arena.common.errors import InputError
+from arena.common.errors import HeuristicError, InputError
 from arena.games import Position
 from arena.native import cache
 from arena.usercode.care import silenced
@@ -59,7 +59,7 @@ class BoardHeuristic(UserHeuristic):
         error = super().failure(position, searcher)
         if self._reading.arguments == OWN_FORM and not self._request.weights.size:
             cure = "If those are not its arguments, list them under `arguments`"
-            return InputError(f"{error}. {cure}")
+            return HeuristicError(f"{error}. {cure}")
         return error
 
     def _how_it_fails(self, position: Position, searcher: int) -> str:

@@ -95,7 +95,7 @@ def _has_numpy(namespaces: list[Namespace]) -> bool:
 
 def _in_its_file(code: Loaded, request: Request) -> Found:
     file, trees, game = code.files[0], code.parse(), request.game
-    shared = {} if game.has_cells else game.start.rules.modules  # which have its states' classes
+    shared = {} if game.has_cells else _modules_of_the_rules(game, code)
     _write_constants(request, trees, shared)
     name = _in_full(str(request.source.name), trees[file])
     name = _as_a_method(name, trees[file])
@@ -111,6 +111,16 @@ def _in_its_file(code: Loaded, request: Request) -> Found:
     function, owner = _member(scope, name, file, trees[file])
     doubts = script.doubts + _unused_constants(request)
     return Found(code, function, name, owner, bool(agent), doubts, script.as_a_program)
+
+
+def _modules_of_the_rules(game: Game, code: Loaded) -> dict[Path, ModuleType]:
+    """Give the modules that have its states' classes. They stand for copies of their files too."""
+    modules: dict[Path, ModuleType] = game.start.rules.modules
+    by_content = {(file.name, game.files[str(file.resolve())]): modules[file] for file in modules}
+    contents = {file: (file.name, code.digests[str(file)]) for file in code.files}
+    return {
+        file: by_content[each] for file, each in contents.items() if each in by_content
+    } | modules
 
 
 def _write_constants(request: Request, trees: Trees, shared: dict[Path, ModuleType]) -> None:

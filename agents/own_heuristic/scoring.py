@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
+from pathlib import Path
 from time import time_ns
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..heuristics import Evaluator, Scoring
 from ..heuristics.registry import WayToTheLeaf
 from .base import UserHeuristic
 from .calling.call import Call
+from .finding.nearby import nearby_files, related_files
 from .request import Request
 
 
@@ -47,6 +49,12 @@ class OwnScoring(Scoring, UserCode):
 
     def failure(self, position: Position, searcher: int) -> InputError:
         return self._loaded.failure(position, searcher)
+
+    def contexts(self) -> list[list[Path]]:
+        if not (file := self._request.source.file):
+            return []
+        nearby = nearby_files(Path(file))
+        return [files for files in (related_files(Path(file), nearby), nearby) if files[1:]]
 
     def progress(self) -> int:
         if self._nodes_so_far and self.needs_python:

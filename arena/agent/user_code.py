@@ -31,6 +31,7 @@ class RunFacts(NamedTuple):
     digests: tuple[str, ...] = ()  # of every file and variable that it depends on
     observed: Observed = Observed()  # of it so far, in any process
     origin: str = ""  # what tells it from a copy of it elsewhere
+    first_home: str | None = None  # as in `AgentSpec`
 
 
 class HeuristicUse(NamedTuple):
@@ -67,6 +68,10 @@ class UserCode(ABC):
 
     @abstractmethod
     def _seen(self) -> Observed: ...
+
+    def contexts(self) -> list[list[Path]]:
+        """List files that may show how to call it, though it never reads them: a few, and more."""
+        return []
 
     def take_output(self) -> str:
         """Give what it has printed for its log since the last call."""

@@ -18,6 +18,16 @@ class RulesError(InputError):
     """A game's own code has failed. It stops the work, and is never counted against an agent."""
 
 
+class CodeFailure(ArenaError):
+    """Code that runs inside a worker has stopped the work: it raised, crashed or never returned."""
+
+    agent_key = ""  # whose it is, if that is known
+
+
+class HeuristicError(CodeFailure, InputError):
+    pass
+
+
 def import_extra(module: str, *, extra: str, package: str) -> ModuleType:
     """Import an optional dependency, or say how to add it."""
     try:

@@ -147,6 +147,14 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def size_text(size: float) -> str:
+    """Write a number of bytes, such as 1.2 MB."""
+    for unit, bytes_in_it in (("GB", 2**30), ("MB", 2**20), ("kB", 2**10)):
+        if size >= bytes_in_it:
+            return f"{size / bytes_in_it:.1f}".removesuffix(".0") + f" {unit}"
+    return plural(int(size), "byte")
+
+
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
     """Read a user's text file, whichever editor saved it, and make its line ends plain."""
     try:

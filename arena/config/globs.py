@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
+from arena.common.errors import InputError
 from arena.common.text import ARCHIVE_SUFFIXES, listing, split_reference
 from arena.model.experiment import NameParts
 from arena.model.store import FILE_NAME
@@ -15,6 +16,7 @@ from arena.model.store import FILE_NAME
 from .document import Map
 from .mistakes import Mistakes
 from .normalise import Entry
+from .versions import split_version, version_names
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +37,14 @@ class GlobMatch(NamedTuple):
 def expand_glob(
     entry: Entry, folder: Path, path: str, mistakes: Mistakes
 ) -> Iterator[tuple[Entry, GlobMatch | None]]:
-    """Yield an entry for each match of its `file` or `folder`, or itself if it has no glob."""
+    """Yield an entry for each match of its glob, or itself if it has none.
+
+    The glob may be in its `file`, in its `folder`, or in the name of a ladder's version.
+    """
     definition = entry.definition
+    if (version := split_version(definition.get("type"), folder)) and "*" in version[1]:
+        yield from _versions(entry, *version, path, mistakes)
+        return
     keys = [key for key in definition if key in _PATH_KEYS and "*" in str(definition[key])]
     if not keys or not isinstance(definition[keys[0]], str):
         yield entry, None
@@ -54,6 +62,23 @@ def expand_glob(
         if "depends" in one:
             one["depends"] = _narrowed(one["depends"], pattern, match.path)
         yield _named_after(match, entry._replace(definition=one)), match
+
+
+def _versions(
+    entry: Entry, ladder: Path, pattern: str, path: str, mistakes: Mistakes
+) -> Iterator[tuple[Entry, GlobMatch]]:
+    """Each version keeps its name, unless the entry was given one."""
+    where, fits = entry.definition.where("type"), ".*".join(map(re.escape, pattern.split("*")))
+    with mistakes.noting(where, path):
+        if not (names := [name for name in version_names(ladder) if re.fullmatch(fits, name)]):
+            raise InputError(f"no version in {ladder} matches {pattern}")
+        for name in names:
+            one, match = entry.definition.merged(), GlobMatch(f"{ladder}@{name}", name)
+            one["type"] = match.path
+            own = entry._replace(
+                definition=one, name="*" if entry.parts else entry.name, parts=None
+            )
+            yield _named_after(match, own), match
 
 
 def _named_after(match: GlobMatch, entry: Entry) -> Entry:

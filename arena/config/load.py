@@ -13,7 +13,7 @@ from arena.common.errors import InputError
 from arena.common.text import find, listing, read_text, unknown, value_text
 from arena.games import Game, Opening, all_games, find_game
 from arena.games.registry import OTHER_GAMES, plug_in_games
-from arena.model.experiment import AgentSpec, Experiment, Limits, OpeningSource, Sprt, digest
+from arena.model.experiment import AgentSpec, Experiment, OpeningSource, Sprt, digest
 from arena.model.names import agent_labels
 from arena.usercode.importing import LOADING
 
@@ -134,7 +134,7 @@ def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
     if not to_play:
         values.pop("until", None)
         values.setdefault("openings", {"plies": 0})
-    game = _read_game(values, config.folder, mistakes)
+    game = read_game(values, config.folder, mistakes)
     settings = read_settings(values, OptionContext(game, config.folder), mistakes)
     context = OptionContext(game, config.folder, on_a_clock=bool(settings.clock))
     listed, opponents = agents_and_opponents(values, context, mistakes)
@@ -152,21 +152,17 @@ def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
         with mistakes.noting(values.where("openings"), "openings"):
             openings = _read_openings(game, settings, agents + opponents)
     mistakes.raise_any()
-    experiment = Experiment(
+    experiment = Experiment.of_game(
+        game,
         name=config.name,
         config=config.text,
-        game=game.name,
-        game_version=game.version,
-        game_reference=game.reference if game.reference != game.name else "",
-        game_files=dict(game.files),
-        game_sample=game.sample,
         seeds=settings.seeds,
         openings=openings.openings,
         source=openings.source,
         agents=tuple(agents),
         opponents=tuple(opponents),
         missing={place: spec for place, spec in enumerate(listed) if not spec.plays},
-        limits=Limits(**settings.model_dump(include=set(Limits.model_fields))),
+        limits=settings.limits,
         sprt=Sprt(**settings.sprt.model_dump()) if settings.sprt else None,
         until=settings.until,
         within=settings.within,
@@ -199,7 +195,7 @@ def agent_called(name: str, experiment: Experiment, *, must_be_agent: bool = Fal
     return found[0]
 
 
-def _read_game(values: Map, folder: Path, mistakes: Mistakes) -> Game:
+def read_game(values: Map, folder: Path, mistakes: Mistakes) -> Game:
     plug_in_games()  # warns of one with a shipped game's name, which the user may be asking for
     name, options = _game_and_options(values.get("game", {}))
     try:

@@ -33,7 +33,7 @@ def one_agent(agent: Any, game: Game) -> AgentSpec:
     value = from_python(agent_argument(agent) if isinstance(agent, str) else agent, where)
     roster = read_roster(value, where, "", mistakes)
     with LOADING:  # another thread's heuristic loads in its own folder
-        specs = playable(_agents_of(roster, "", OptionContext(game, Path.cwd()), mistakes))
+        specs = playable(agents_of(roster, "", OptionContext(game, Path.cwd()), mistakes))
     mistakes.raise_any()
     if len(specs) != 1:
         raise InputError(f"one agent is needed here, but this describes {len(specs)}")
@@ -48,10 +48,10 @@ def agents_and_opponents(
     if not ours:
         message = "is required: list at least one agent, such as [RandomAI, MonteCarloAI]"
         mistakes.add(config.where("agents"), "agents", message)
-    agents = _agents_of(ours, "agents", context, mistakes)
+    agents = agents_of(ours, "agents", context, mistakes)
     taken = {agent.name: agent for agent in playable(agents)}
     opponents = []
-    for opponent in playable(_agents_of(theirs, "opponents", context, mistakes)):
+    for opponent in playable(agents_of(theirs, "opponents", context, mistakes)):
         if namesake := taken.get(opponent.name):
             if namesake.key != opponent.key:
                 entry = theirs.get(opponent.family)
@@ -70,7 +70,7 @@ def playable(specs: list[AgentSpec]) -> list[AgentSpec]:
     return [spec for spec in specs if spec.plays]
 
 
-def _agents_of(
+def agents_of(
     roster: Roster, section: str, context: OptionContext, mistakes: Mistakes
 ) -> list[AgentSpec]:
     """Expand one roster. A submission that lacks its file gets the status "missing"."""

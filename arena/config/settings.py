@@ -18,7 +18,7 @@ from arena.agent.options import (
 )
 from arena.common.text import shorten, value_text
 from arena.common.values import choice, items, number, read_span, whole_number
-from arena.model.experiment import DEFAULT_CAP, DEFAULT_WITHIN, Sprt, SprtModel
+from arena.model.experiment import DEFAULT_CAP, DEFAULT_WITHIN, Limits, Sprt, SprtModel
 
 from .document import Map, plain
 from .mistakes import Mistakes, explain
@@ -159,6 +159,10 @@ class Settings(Options):
     within: Annotated[float, BeforeValidator(read_points)] = DEFAULT_WITHIN
     anchor: Annotated[str, BeforeValidator(str)] | None = None
     baseline: Annotated[str, BeforeValidator(value_text)] | None = None
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(**self.model_dump(include=set(Limits.model_fields)))
 
 
 def read_settings(config: Map, context: OptionContext, mistakes: Mistakes) -> Settings:

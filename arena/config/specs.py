@@ -20,6 +20,7 @@ from .document import Map, plain, replaced
 from .mistakes import explain
 from .normalise import is_python_object
 from .shipped import agents_by_game, shipped_agents
+from .versions import split_version, version_definition
 
 _KEYS_TO_SUGGEST = ("type", "sweep", "tune", "depends", *OWN_LIMITS)
 
@@ -107,6 +108,11 @@ def _take_type(name: str, given: dict[str, Any], context: OptionContext) -> dict
     if not kind and isinstance(given.get("file"), str):
         return _adopted(given.pop("file"), "file", context)
     kind = kind or find(name, shipped)
+    if version := split_version(kind, context.folder):
+        try:
+            return version_definition(*version)
+        except InputError as error:
+            raise BadOptions(("type", str(error))) from None
     if kind is None:
         raise BadOptions(("type", f"is required; choose from: {', '.join([*types, *shipped])}"))
     if type_name := find(kind, types):
@@ -116,6 +122,8 @@ def _take_type(name: str, given: dict[str, Any], context: OptionContext) -> dict
     if games := [game for game, agents in agents_by_game().items() if find(kind, agents)]:
         message = f"{kind} plays {listing(games, len(games))}, not {context.game.name}"
         raise BadOptions(("type", f"{message}. Choose from: {', '.join([*shipped, *types])}"))
+    if "@" in str(kind):
+        raise BadOptions(("type", f"there is no ladder in {str(kind).rpartition('@')[0]}"))
     if "/" in str(kind):
         raise BadOptions(("type", f"a program is entered as command,command={kind}"))
     raise BadOptions(("type", unknown("agent", kind, [*shipped, *types])))

@@ -8,6 +8,7 @@ import itertools
 import json
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
@@ -24,6 +25,7 @@ from arena.usercode.files import changed_file
 
 DEFAULT_CAP = 10_000  # of seeds, in a run that stops by itself
 DEFAULT_WITHIN = 3.0
+DEFAULT_ELO = 30.0  # to which a ladder finds a newcomer's place
 # Seeds are dealt openings in blocks, so that a huge seed does not have to wait for every smaller
 # one. No board repeats within a block, and a count of seeds never leaves the first.
 SEEDS_IN_BLOCK = 2**20
@@ -101,6 +103,11 @@ class Seen(_Frozen):
     own_data: dict[str, str] = {}  # likewise for those that it writes too, which do not
     variables: dict[str, str] = {}  # the digest of each environment variable that it reads
 
+    @property
+    def variables_read(self) -> frozenset[str]:
+        """Those too that were not set."""
+        return self.observed.variables.union(self.variables)
+
 
 class Checked(_Frozen):
     """What the checks before a run found out about an agent."""
@@ -128,6 +135,7 @@ class AgentSpec(_Frozen):
     file_digests: tuple[str, ...] = ()  # of their contents then
     base_key: str = ""  # the key for code and options alone; running/identity.py adds the rest
     home: str | None = None  # the folder of its user's code, if it has any
+    first_home: str | None = None  # where it was, if this is a ladder's copy of it
     # Its own, in place of the config's.
     time_limit: float | None = None
     clock: str | None = None
@@ -185,6 +193,7 @@ class AgentSpec(_Frozen):
                 digests=(*self.versions.values(), *self.seen.variables.values()),
                 observed=self.seen.observed,
                 origin=str(self.origin),
+                first_home=self.first_home,
             )
         return agent
 
@@ -225,6 +234,40 @@ class OpeningSource(_Frozen):
     chosen: bool = False  # by arena, since the config names none
     is_census: bool = False  # the seeds have every random opening of that length
     transpositions: dict[str, str] = {}
+
+
+class KeptFile(_Frozen):
+    digest: str  # under which the ladder's folder has it
+    size: int
+    is_executable: bool
+
+
+class Version(_Frozen):
+    """What a ladder knows of an agent, beside its spec. Paths are as they were when it came."""
+
+    added: datetime
+    type_version: int
+    elo: float = DEFAULT_ELO  # to which its place is wanted
+    files: dict[str, KeptFile] = {}
+    folders: tuple[str, ...] = ()  # that it looks or writes in
+    beside: str = ""  # the digest of a list of the files in its folder
+    best_before: str | None = None  # of the older versions, when it began to play
+    is_placed: bool = False
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files.values())
+
+    @property
+    def digest(self) -> str:
+        return digest({path: file.digest for path, file in self.files.items()}, self.folders)
+
+
+class Ladder(_Frozen):
+    versions: dict[str, Version] = {}  # by name, in the order of the experiment's `agents`
+    # The game where the user had it. An opened store's experiment names the ladder's copy.
+    game_reference: str = ""
+    game_files: dict[str, str] = {}
 
 
 def have_run_out(seeds: Sequence[int], openings: Sequence[str]) -> bool:
@@ -271,6 +314,8 @@ class Experiment(_Frozen):
     agents: tuple[AgentSpec, ...]
     opponents: tuple[AgentSpec, ...] = ()  # none means a round robin
     listed_pairings: tuple[tuple[str, str], ...] = ()  # by names, in place of either design
+    listed_seeds: tuple[int, ...] = ()  # how many each of those plays, if not all
+    ladder: Ladder | None = None
     missing: dict[int, AgentSpec] = {}  # submissions without their file, by place among `agents`
     limits: Limits = Limits()
     sprt: Sprt | None = None
@@ -290,6 +335,30 @@ class Experiment(_Frozen):
         if len(self.seeds) != len(self.openings):
             raise ValueError("each seed must have one opening")
         return self
+
+    @classmethod
+    def of_game(cls, game: Game, **fields: Any) -> Self:
+        return cls(
+            game=game.name,
+            game_version=game.version,
+            game_reference=game.reference if game.reference != game.name else "",
+            game_files=dict(game.files),
+            game_sample=game.sample,
+            **fields,
+        )
+
+    def stage(
+        self, agents: Sequence[AgentSpec], opponents: Sequence[AgentSpec], **fields: Any
+    ) -> Self:
+        """Give an ordinary experiment under a ladder's conditions."""
+        alone = {"ladder": None, "listed_pairings": (), "listed_seeds": ()}
+        sides = {"agents": tuple(agents), "opponents": tuple(opponents)}
+        return self.model_copy(update=alone | sides | fields)
+
+    @property
+    def kept(self) -> dict[str, Version]:
+        """A ladder's versions, by name."""
+        return self.ladder.versions if self.ladder else {}
 
     @property
     def game_to_find(self) -> str:
@@ -328,7 +397,7 @@ class Experiment(_Frozen):
 
     @property
     def pairings(self) -> list[Pairing]:
-        if self.listed_pairings:
+        if self.listed_pairings or self.ladder:
             by_name = {spec.name: spec for spec in self.entrants}
             pairs = [(by_name[agent], by_name[other]) for agent, other in self.listed_pairings]
         elif self.opponents:

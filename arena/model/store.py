@@ -7,6 +7,7 @@ conditions and the keys of the agents in each seat. The seed and the opening are
 import contextlib
 import hashlib
 import heapq
+import logging
 import operator
 import sqlite3
 import sys
@@ -21,10 +22,13 @@ from arena.common.errors import ArenaError, InputError
 
 from . import upgrade
 from .experiment import AgentSpec, Experiment
+from .kept import with_its_rules
 from .records import GAMES_CSV_COLUMNS, INNER_COLUMNS, ROW_COLUMNS, Row
 
 if TYPE_CHECKING:
     import pandas as pd
+
+log = logging.getLogger(__name__)
 
 FILE_NAME = "run.sqlite"
 FORMAT_VERSION = 2
@@ -69,16 +73,16 @@ class Matchup(NamedTuple):
 
 
 @contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, *, wait: bool = False) -> Iterator[None]:
     """Be the only one to write in a run folder. The system frees the lock however we die."""
     file = folder / ".lock"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if file.is_file() and file.stat().st_size:  # locking would empty it
             raise InputError(f"{file} is not arena's: move it, or use another folder")
-        lock = filelock.FileLock(file).acquire(timeout=0)
+        lock = _acquired(filelock.FileLock(file), wait)
     except filelock.Timeout:
-        raise ArenaError(
+        raise FolderInUse(
             f"another arena run is using {folder}: wait for it, or choose another --out"
         ) from None
     except (FileExistsError, NotADirectoryError):
@@ -87,6 +91,20 @@ def locked(folder: Path) -> Iterator[None]:
         raise ArenaError(f"cannot write in {folder}: {error.strerror}") from None
     with lock:
         yield
+
+
+def _acquired(lock: filelock.BaseFileLock, wait: bool) -> contextlib.AbstractContextManager[object]:
+    try:
+        return lock.acquire(timeout=0)
+    except filelock.Timeout:
+        if not wait:
+            raise
+    log.info("Waiting for the other arena command in %s to finish", Path(lock.lock_file).parent)
+    return lock.acquire()
+
+
+class FolderInUse(ArenaError):
+    """Another command is writing there."""
 
 
 @contextlib.contextmanager
@@ -124,12 +142,16 @@ def _check_format(connection: sqlite3.Connection, path: Path, create: bool) -> N
     if connection.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise InputError(f"{path} is another program's database: choose another folder")
     if not create:
-        raise NoExperiment(f"{path} holds no run yet")
+        raise NoRunYet(f"{path} holds no run yet")
     connection.executescript(_SCHEMA)
 
 
 class NoExperiment(InputError):
     """The store does not say what run it holds: that died at once, or the record is damaged."""
+
+
+class NoRunYet(NoExperiment):
+    """Nothing is damaged."""
 
 
 def _explained(error: sqlite3.Error, path: Path) -> ArenaError:
@@ -153,9 +175,9 @@ class Store:
     def experiment(self) -> Experiment:
         row = self._db.execute("SELECT json FROM experiment").fetchone()
         if row is None:
-            raise NoExperiment(f"{self._path} holds no run yet")
+            raise NoRunYet(f"{self._path} holds no run yet")
         try:
-            return upgrade.read_experiment(row[0])
+            return with_its_rules(upgrade.read_experiment(row[0]), self._path.parent)
         except (ValueError, LookupError, TypeError, AttributeError):  # damage has any shape
             raise NoExperiment(
                 f"the description of the run in {self._path} is damaged. Its games are "
@@ -190,6 +212,13 @@ class Store:
         """Say whether an agent with this key has played here, in any experiment."""
         query = "SELECT 1 FROM matchups WHERE ? IN (first, second)"
         return self._db.execute(query, [key]).fetchone() is not None
+
+    def forget(self, key: str) -> None:
+        """Delete the games of the agent with this key."""
+        own = "FROM matchups WHERE ? IN (first, second)"
+        with self._db:
+            self._db.execute(f"DELETE FROM games WHERE matchup IN (SELECT id {own})", [key])
+            self._db.execute(f"DELETE {own}", [key])
 
     def modified(self) -> float:
         return self._path.stat().st_mtime

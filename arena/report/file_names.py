@@ -16,6 +16,8 @@ GRADED_GAMES = "accuracy.json"
 GRADED_POSITIONS = "positions.csv"
 TUNED_CONFIG = "tuned.yaml"
 TUNING = ("trials.csv", "tuning.txt", "plots/search.png", "plots/importance.png")
+LADDER_TABLES = ("ladder", "steps", "kept", "games", "pairings")
+LADDER_PLOTS = ("ladder", "game_lengths")
 
 _PLOTS = ("score_by_opponent", "head_to_head", "ratings", "strength_against_cost", "game_lengths")
 _MOST_SWEEPS = 24
@@ -29,6 +31,8 @@ _LONGEST_MADE_UP = 40  # characters
 
 def run_plots(experiment: Experiment) -> dict[str, tuple[str, *tuple[str | None, ...]]]:
     """Give each plot of a run by its name: the function that draws it, and its arguments."""
+    if experiment.ladder:
+        return {name: (name,) for name in LADDER_PLOTS}
     plots: dict[str, tuple[str, *tuple[str | None, ...]]] = {}
     # Numbers keep the names apart where the options' own would come out alike.
     for n, (option, by) in enumerate(options_with_curves(experiment)[:_MOST_CURVES], start=1):
@@ -52,7 +56,9 @@ def run_plots(experiment: Experiment) -> dict[str, tuple[str, *tuple[str | None,
 def is_run_plot(file: str) -> bool:
     """Say whether a file could be a plot of some run, whatever its sweeps."""
     stem = file.removeprefix("plots/").partition(".")[0]
-    is_known = stem in _PLOTS or stem.startswith(("sweep_", "grid_", "curve_", "rating_curve"))
+    is_known = stem in (*_PLOTS, *LADDER_PLOTS) or stem.startswith(
+        ("sweep_", "grid_", "curve_", "rating_curve")
+    )
     return file.startswith("plots/") and is_known
 
 

@@ -113,10 +113,12 @@ class OwnFiles:
 
 
 @contextlib.contextmanager
-def writing_in(folder: Path, wanted: Collection[str] = ()) -> Iterator[OwnFiles]:
+def writing_in(
+    folder: Path, wanted: Collection[str] = (), *, wait: bool = False
+) -> Iterator[OwnFiles]:
     """Lock a folder in which to write these files later. A refusal leaves nothing in it."""
     OwnFiles(folder).refuse_clashes(wanted)
-    with locked(folder):
+    with locked(folder, wait=wait):
         own = OwnFiles(folder)
         own.save()  # before a store is made: one without a list is taken for release 0.1's
         yield own

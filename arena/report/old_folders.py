@@ -38,6 +38,8 @@ def written_without_a_list(folder: Path) -> Iterator[str]:
         return
     if starts(names.GRADED_GAMES, '{"method": '):
         yield names.GRADED_GAMES
+    if starts("ladder.csv", "agent,added,games,rating,"):  # it was copied without hidden files
+        yield from (f"{name}.csv" for name in names.LADDER_TABLES)
     if starts("trials.csv", "trial,option."):
         yield from (*names.TUNING, names.TUNED_CONFIG)
     has_games = starts("games.csv", "id,first,second,seed,")

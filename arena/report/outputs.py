@@ -25,6 +25,7 @@ from .file_names import (
     ACCURACY,
     GRADED_GAMES,
     GRADED_POSITIONS,
+    LADDER_TABLES,
     TUNING,
     agent_pages,
     is_run_plot,
@@ -68,9 +69,8 @@ _SECONDS_DECIMALS = 7
 
 def _csv_outputs(experiment: Experiment) -> dict[str, Output]:
     """List the files that every run writes, even without a report."""
-    tables: dict[str, Output] = {
-        f"{n}.csv": partial(Report._write_csv, name=n) for n in _CSV_TABLES
-    }
+    names = LADDER_TABLES if experiment.ladder else _CSV_TABLES
+    tables: dict[str, Output] = {f"{n}.csv": partial(Report._write_csv, name=n) for n in names}
     return tables | ({_PGN: Report._write_pgn} if experiment.game == CHESS.name else {})
 
 
@@ -88,7 +88,8 @@ def _outputs(
         pages = agent_pages(experiment)
         for agent in experiment.listed_agents:
             outputs[pages[agent.name]] = partial(Report._write_agent_page, agent=agent)
-    outputs["seed_table.md"] = Report._write_seed_table
+    if not experiment.ladder:
+        outputs["seed_table.md"] = Report._write_seed_table
     outputs[_PAGE] = Report._write_page
     for name in run_plots(experiment):
         for kind in plot_formats:

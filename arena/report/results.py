@@ -4,6 +4,7 @@ import html
 import os
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ from arena.stats.findings import Findings
 from . import tables
 from .answer import Answer, answer
 from .answer.caveats import caveats
+from .tables.table import Table
 
 _ROWS_SHOWN = 20
 
@@ -23,10 +25,12 @@ _ROWS_SHOWN = 20
 class Results:
     """What a run found. Each DataFrame has the columns of the CSV file of its name."""
 
+    _FINDINGS: ClassVar[type[Findings]] = Findings
+
     def __init__(self, folder: Path, experiment: Experiment, table: pd.DataFrame) -> None:
         self.folder = folder
         self.experiment = experiment
-        self.findings = Findings(experiment, table)  # for arena's own reports
+        self.findings = self._FINDINGS(experiment, table)  # for arena's own reports
 
     @cached_property
     def games(self) -> pd.DataFrame:
@@ -69,6 +73,10 @@ class Results:
         return answer(self.findings)
 
     @property
+    def standings_table(self) -> Table:
+        return tables.standings(self.findings)
+
+    @property
     def outcome(self) -> str:
         return self.parts.outcome
 
@@ -92,7 +100,7 @@ class Results:
     def _repr_html_(self) -> str:
         name, folder = html.escape(self.experiment.name), html.escape(str(self.folder))
         games = plural(len(self.games), "game")
-        standings = tables.standings(self.findings).first_rows(_ROWS_SHOWN, "results.standings")
+        standings = self.standings_table.first_rows(_ROWS_SHOWN, "results.standings")
         return "".join(
             [
                 '<div class="tex2jax_ignore mathjax_ignore">\n',  # a $ in a name starts no formula
@@ -109,8 +117,11 @@ class Results:
 
 
 def load(folder: str | os.PathLike[str]) -> Results:
-    """Reopen a run folder."""
+    """Reopen a run folder, or a ladder's."""
+    from .ladder.results import LadderResults  # which are Results
+
     path = Path(folder).expanduser()
     with open_store(path) as store:
         experiment = store.experiment()
-        return Results(path, experiment, store.games(experiment))
+        kind = LadderResults if experiment.ladder else Results
+        return kind(path, experiment, store.games(experiment))

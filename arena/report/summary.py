@@ -15,17 +15,20 @@ from . import tables
 from .answer.phrases import MATCH_FLAGS
 from .answer.requirement import Judgement
 from .escape import one_line
+from .ladder.results import LadderResults
 from .results import Results
 from .tables.answer import option_grids
 from .tables.table import Table
 
 _MOST_PAIRINGS = 24
 _MOST_ROWS = 20
+_MOST_VERSIONS = 40
 _NARROWEST_TEXT, _WIDEST_TEXT = 30, 100
 _TABLES_OF_A_GRID = 2  # its scores and its nodes. With more options, they are on the page
 _SWITCHES = ("--sprt", "--redo-faults")  # flags that take no value
 _JSON_TABLES = ("pairings", "standings", "comparisons", "effects", "sheet")
 _WIN_TABLE = ("versus", *tables.RESULT, "pairs", "as_1st", "as_2nd")
+_LADDER = ("version", "games", "rating", "rating_interval", "best_before", "gain", "verdict")
 _STANDINGS = (*tables.STRENGTH, "time", "could_be_best")
 
 
@@ -34,10 +37,13 @@ def summary(results: Results) -> str:
     findings = results.findings
     experiment, games = results.experiment, plural(len(findings.table), "game")
     grids = [table for _, table in option_grids(findings)]
+    if isinstance(results, LadderResults):
+        rankings = [_newest(results.table(_LADDER))]
+    else:
+        rankings = [_win_table(findings), _standings(findings)]
     blocks = [
         f"{one_line(results.title)}: {games} of {experiment.game}\n",
-        "".join(_win_table(findings)),
-        "".join(_standings(findings)),
+        *map("".join, rankings),
         "".join(_faults(findings, results.folder)),
         *map(_grid, grids if len(grids) <= _TABLES_OF_A_GRID else ()),
         f"{results.parts.text(_width())}\n{_next_command(results)}",
@@ -90,6 +96,14 @@ def _top(table: Table, rest_in: str) -> Iterator[str]:
         yield f"... and {len(table.rows) - _MOST_ROWS:,} more in {rest_in}\n"
 
 
+def _newest(ladder: Table) -> Iterator[str]:
+    header, *lines = dataclasses.replace(ladder, rows=ladder.rows[-_MOST_VERSIONS:]).terminal()
+    yield header
+    if len(ladder.rows) > _MOST_VERSIONS:
+        yield f"... {len(ladder.rows) - _MOST_VERSIONS:,} older ones are in ladder.csv\n"
+    yield from lines
+
+
 def _width() -> int:
     # Only a terminal needs wrapping; in a pipe or a log, a sentence is better found on one line.
     columns = shutil.get_terminal_size(fallback=(0, 0)).columns
@@ -125,6 +139,7 @@ def _next_command(results: Results) -> str:
 
 def json_summary(results: Results, judgement: Judgement | None) -> str:
     """Give what `--json` prints: the answer and the tables, under their names in `Results`."""
+    names = ("ladder", "steps", "pairings") if isinstance(results, LadderResults) else _JSON_TABLES
     return json.dumps(
         {
             "outcome": results.outcome,
@@ -133,7 +148,7 @@ def json_summary(results: Results, judgement: Judgement | None) -> str:
             "warnings": results.warnings,
             "requirement": judgement and judgement._asdict(),
             "folder": str(results.folder),
-            **{name: tables.json_rows(getattr(results, name)) for name in _JSON_TABLES},
+            **{name: tables.json_rows(getattr(results, name)) for name in names},
         },
         allow_nan=False,
     )

@@ -66,6 +66,16 @@ def elo_text(elo: float, low: float, high: float) -> str:
     return "" if math.isnan(high) else f"below {high:+z.0f}"
 
 
+def gain_text(gain: float, low: float, high: float, unit: str = "") -> str:
+    """Write a difference in Elo as "+45 (15 to 75)", or as the one bound that the games set."""
+    if math.isinf(low) != math.isinf(high):
+        return f"{'below' if math.isinf(low) else 'above'} {min(low, high, key=abs):+z.0f}{unit}"
+    if not math.isfinite(gain):
+        return "" if math.isnan(gain) else f"{'no loss' if gain > 0 else 'no win'}"
+    spread = f" ({low:z.0f} to {high:z.0f})" if math.isfinite(low) and low < high else ""
+    return f"{gain:+z.0f}{unit}{spread}"
+
+
 def decimals_for(estimates: Iterable[Estimate]) -> int:
     return int(any(high - low < _NARROW for _, low, high in estimates))
 

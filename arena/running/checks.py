@@ -51,6 +51,16 @@ def check_agents(
     tried: Container[str] = (),
     skip_broken: bool = False,
 ) -> Experiment:
+    """Try the agents, refuse any that is broken, and say their warnings."""
+    experiment = tried_agents(experiment, pool, tried)
+    _refuse_broken(experiment, skip_broken)
+    _announce(experiment.entrants)
+    return experiment
+
+
+def tried_agents(
+    experiment: Experiment, pool: Pool | None, tried: Container[str] = ()
+) -> Experiment:
     """Give the experiment with what is `checked` and `seen` of each agent filled in.
 
     Users' code is loaded in the pool's workers, since it may never return; without a pool, none is.
@@ -76,10 +86,7 @@ def check_agents(
         if checked.status == "ok":
             checked = checked.model_copy(update={"notes": (*checked.notes, *warnings[place])})
             findings[place] = _Finding(checked, observed)
-    experiment = _with_findings(experiment, findings)
-    _refuse_broken(experiment, skip_broken)
-    _announce(experiment.entrants)
-    return experiment
+    return _with_findings(experiment, findings)
 
 
 def _warnings(spec: AgentSpec, game: Game, limits: Limits, openings: list[Position]) -> list[str]:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from arena.common.errors import InputError
 from arena.common.text import listing
 from arena.model import upgrade
 from arena.model.experiment import AgentSpec, Experiment, Seen
@@ -21,6 +22,10 @@ class EarlierRun:
     def __init__(self, store: Store | None, experiment: Experiment | None = None) -> None:
         with contextlib.suppress(NoExperiment):
             experiment = experiment or (store.experiment() if store else None)
+        if experiment and experiment.ladder:
+            raise InputError(
+                "that folder holds a ladder, which a run would replace: use another --out"
+            )
         self._store = store
         self.agents = experiment.entrants if experiment else ()
         self._keeps_every_game = bool(experiment and experiment.keeps_every_game)

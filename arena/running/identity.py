@@ -73,11 +73,15 @@ class Identities:
         self._written[spec.files].update(_path(spec, name) for name in observed.written)
         return self._observed[spec.base_key] != known
 
+    def observed(self, spec: AgentSpec) -> Observed:
+        """Give all that has been seen of an agent's code, even what does not count."""
+        return self._observed[spec.base_key].plus(spec.seen.observed)
+
     def of(self, spec: AgentSpec) -> AgentSpec:
         """Give an agent with the key that covers all that has been seen of it."""
         if not spec.home:
             return spec
-        seen = self._observed[spec.base_key].plus(spec.seen.observed)
+        seen = self.observed(spec)
 
         # 1. Its data is what it has read, and files of the same kinds, unless it writes them too.
         files = self._data_files(spec, seen.read)

@@ -103,6 +103,11 @@ class Seat:
         return self.agent.game_clock.least_left if self.agent.game_clock else NO_CLOCK
 
 
+def agent_last_asked() -> Agent[Any]:
+    assert last_asked
+    return last_asked.agent
+
+
 def play_game(
     opening: Position, seats: Sequence[Seat], seed: int, limits: Limits = NO_LIMITS
 ) -> GameRecord:

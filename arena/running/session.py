@@ -20,9 +20,10 @@ from arena.model.experiment import AgentSpec, Experiment
 from arena.model.names import agent_labels
 from arena.model.store import Store
 
-from .checks import CouldBeSkipped, WarmUp, check_agents, needs_loading
+from .checks import CouldBeSkipped, WarmUp, check_agents, needs_loading, tried_agents
 from .dispatch import play_schedule
 from .earlier_run import EarlierRun
+from .identity import Identities
 from .schedule import Redo, Schedule
 from .standing import standing
 from .workers.pool import Answer, LocalPool, Pool, result_of, worker_count
@@ -43,6 +44,16 @@ class RunOptions:
     def __post_init__(self) -> None:
         worker_count(self.jobs)
 
+    @property
+    def provenance(self) -> dict[str, Any]:
+        """What an experiment records of the command that played it."""
+        versions = {
+            "arena": VERSION,
+            "python": platform.python_version(),
+            "numba": metadata.version("numba"),
+        }
+        return {"command": self.command, "versions": versions}
+
     def games_to_redo(self, experiment: Experiment) -> Redo:
         """Find the agents that `redo` names, each by its name, its family or its label."""
         keys: dict[str, set[str]] = {}
@@ -60,14 +71,19 @@ class Session:
     """Every command that uses workers goes through one: `check`, and then `play` or `map`.
 
     Only `play` needs a store. `logs` are the files for what agents print, by the agents' names.
+    A ladder brings its own `identities`, and takes nothing from the run that the store describes.
     """
 
     def __init__(
-        self, options: RunOptions, store: Store | None = None, logs: Mapping[str, Path] = {}
+        self,
+        options: RunOptions,
+        store: Store | None = None,
+        logs: Mapping[str, Path] = {},
+        identities: Identities | None = None,
     ) -> None:
         self._options, self._store, self._logs = options, store, logs
-        self._earlier = EarlierRun(store)
-        self.identities = self._earlier.identities()
+        self._earlier = EarlierRun(None if identities else store)
+        self.identities = identities or self._earlier.identities()
         self._schedule: Schedule | None = None
         self._local: LocalPool | None = None
         self._cluster: Pool | None = None
@@ -134,6 +150,10 @@ class Session:
             playing = checked.entrants if tasks else self.schedule.agents_with_games
             self._warm_up = WarmUp(self._workers_here(), checked, playing)
         return checked
+
+    def loaded(self, experiment: Experiment) -> Experiment:
+        """Give the experiment with its broken agents marked. Unlike `check`, this says nothing."""
+        return tried_agents(experiment, self._workers_here())
 
     def play(
         self, experiment: Experiment, show: Callable[[Schedule], None] | None = None
@@ -202,13 +222,7 @@ class Session:
 
     def _describe_in_store(self) -> Experiment:
         assert self._store
-        versions = {
-            "arena": VERSION,
-            "python": platform.python_version(),
-            "numba": metadata.version("numba"),
-        }
-        provenance = {"command": self._options.command, "versions": versions}
-        experiment = self.schedule.experiment.model_copy(update=provenance)
+        experiment = self.schedule.experiment.model_copy(update=self._options.provenance)
         self._store.set_experiment(experiment)
         self._earlier, self.has_begun = EarlierRun(self._store, experiment), True
         return experiment

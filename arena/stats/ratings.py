@@ -1,6 +1,7 @@
 """One Bradley-Terry fit of all agents, with intervals from reweighting whole seeds at random."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from arena.model.experiment import Experiment
 from .interval import ALPHA, Floats, elo
 from .pairs import Flags, Indices, Pairs, sides
 
-_ELO_PER_UNIT = 400 / math.log(10)
+ELO_PER_UNIT = 400 / math.log(10)
 _PRIOR_GAMES = 0.25  # won and lost by each agent, shared among its opponents
 _RIDGE = 1e-3  # pins down the level of the ratings, which games say nothing about
 _MOST_STEPS = 60
@@ -66,7 +67,7 @@ def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
         refits.append(field.fit(won, lost, start=fitted))
 
     fits = np.concatenate([fitted, *refits])
-    fits = (fits - fits[:, [anchor]]) * _ELO_PER_UNIT
+    fits = (fits - fits[:, [anchor]]) * ELO_PER_UNIT
     low, high = np.quantile(fits[1:], [ALPHA / 2, 1 - ALPHA / 2], axis=0)
     ends = np.array([fits[0], *((fits[0], fits[0]) if pairs.exact.all() else (low, high))])
     # A rating that rests on one pairing with the anchor is that pairing's Elo, interval and all.
@@ -78,18 +79,44 @@ def rate(experiment: Experiment, pairs: Pairs) -> Ratings:
             np.isnan(elos[:, alone]), ends[:, own[alone]], elos[:, alone]
         )
     ends[1:] = ends.min(axis=0), ends.max(axis=0)
-    value, low, high = np.where(field.chained_to(anchor, True, True), ends, np.nan)
+    chained = partial(chained_to, np.arange(len(entrants)) == anchor, (agents, opponents))
+    value, low, high = np.where(chained(True, True), ends, np.nan)
 
     # A rating has a floor if the agent took points from the anchor, or from one that did.
-    floor, ceiling = field.chained_to(anchor, took, gave), field.chained_to(anchor, gave, took)
-    bound = np.select([floor & ~ceiling, ceiling & ~floor], ["lower", "upper"], "")
-    return Ratings(entrants[anchor].name, value, low, high, bound.tolist())
+    bound = bounds(chained(took, gave), chained(gave, took))
+    return Ratings(entrants[anchor].name, value, low, high, bound)
+
+
+def bounds(has_floor: Flags, has_ceiling: Flags) -> list[str]:
+    one_sided = [has_floor & ~has_ceiling, has_ceiling & ~has_floor]
+    return list(np.select(one_sided, ["lower", "upper"], "").tolist())
+
+
+def chained_to(
+    start: Flags,
+    sides: tuple[Indices, Indices],
+    agent_joins: Flags | bool,
+    opponent_joins: Flags | bool,
+) -> Flags:
+    """Find the entrants whom a chain of pairings links to those at the `start`.
+
+    The flags say, for each pairing, whether its agent may join the chain through its opponent,
+    and the reverse.
+    """
+    linked, (agents, opponents) = start.copy(), sides
+    while True:
+        joining = np.r_[
+            agents[agent_joins & linked[opponents]], opponents[opponent_joins & linked[agents]]
+        ]
+        if linked[joining].all():
+            return linked
+        linked[joining] = True
 
 
 def expected_scores(experiment: Experiment, ratings: Ratings) -> Floats:
     """Give what the ratings predict for each pairing."""
     agents, opponents = (ratings.value[side] for side in sides(experiment))
-    return np.asarray(1 / (1 + np.exp((opponents - agents) / _ELO_PER_UNIT)))
+    return np.asarray(1 / (1 + np.exp((opponents - agents) / ELO_PER_UNIT)))
 
 
 def _blocks(grid: Floats) -> Floats:
@@ -128,24 +155,6 @@ class _Field:
     def by_entrant(self, values: Floats) -> Floats:
         both = np.r_[self._agents, self._opponents]
         return np.bincount(both, np.r_[values, values], self._size).astype(float)
-
-    def chained_to(
-        self, entrant: int, agent_joins: Flags | bool, opponent_joins: Flags | bool
-    ) -> Flags:
-        """Find those whom a chain of pairings links to an entrant.
-
-        The flags say, for each pairing, whether its agent may join the chain through its opponent,
-        and the reverse.
-        """
-        linked = np.arange(self._size) == entrant
-        while True:
-            joining = np.r_[
-                self._agents[agent_joins & linked[self._opponents]],
-                self._opponents[opponent_joins & linked[self._agents]],
-            ]
-            if linked[joining].all():
-                return np.asarray(linked)
-            linked[joining] = True
 
     def fit(self, wins: Floats, losses: Floats, start: Floats | None = None) -> Floats:
         """Fit ratings, in natural units, to each row of wins and losses by pairing."""

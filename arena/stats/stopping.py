@@ -58,6 +58,8 @@ class StoppingRule:
     def __init__(self, experiment: Experiment) -> None:
         self.pairings = experiment.pairings
         self.seeds = np.full(len(self.pairings), len(experiment.seeds), dtype=np.intp)
+        if experiment.listed_seeds:
+            self.seeds[:] = experiment.listed_seeds
         self.dropped: set[str] = set()  # agents that are known not to be the best
         self.ended: StopReason | None = None  # given by a rule that ends the run as a whole
         self._within = experiment.within / 100
@@ -164,7 +166,7 @@ class UntilRule(StoppingRule):
         super().__init__(experiment)
         self.settles_questions = experiment.until == "clear"
         self._experiment, self._questions = experiment, Questions(experiment)
-        self._cap, self._supply = len(experiment.seeds), _supply(experiment)
+        self._cap, self._supply = len(experiment.seeds), supply_of_openings(experiment)
         self._first = first_places(p.players for p in self.pairings)  # of those that share games
         self._pairs = Pairs.blank(experiment, 0, anytime=True)
         self._seen = np.zeros_like(self.seeds)  # how many pairs each pairing has in `_pairs`
@@ -301,7 +303,7 @@ class UntilRule(StoppingRule):
         return self._cap
 
 
-def _supply(experiment: Experiment) -> int:
+def supply_of_openings(experiment: Experiment) -> int:
     """Give the number of seeds after which no new board is left, or the cap if that comes first."""
     if experiment.source.size > len(experiment.seeds):
         return len(experiment.seeds)

@@ -56,8 +56,12 @@ def named_in_file(file: Path) -> set[str]:
     return named_in(file.read_bytes())
 
 
+def has_a_name_of_code(name: str) -> bool:
+    return bool(_CODE.fullmatch(Path(name).name))
+
+
 def is_code(file: Path) -> bool:
-    return bool(_CODE.fullmatch(file.name)) or os.access(file, os.X_OK)
+    return has_a_name_of_code(file.name) or os.access(file, os.X_OK)
 
 
 def note_reads(note: Callable[[str], None]) -> None:

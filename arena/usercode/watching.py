@@ -68,7 +68,8 @@ class FileWatch:
     It reports the environment's "variables" too.
 
     `places` are the user's wherever they are: its packages, and what its options name. So is a file
-    that its Python `code` names.
+    that its Python `code` names. A copy is watched from its `first_home` too, for the files that
+    it still reads there.
     """
 
     def __init__(
@@ -77,8 +78,10 @@ class FileWatch:
         places: Collection[Path],
         report: Callable[[str, str], None],
         code: Collection[Path] = (),
+        first_home: str | None = None,
     ) -> None:
         self._home, self._places, self._report = home, places, report
+        self._homes = [home, Path(first_home)] if first_home else [home]
         self._seen: dict[str, set[Path]] = {"read": set(), "written": set()}
         self._variables: set[str] = set()
         self._texts = [file.read_bytes() for file in code if file.is_file()]
@@ -147,15 +150,18 @@ class FileWatch:
             return False
         if file.name in self._names_in_code and not any(map(file.is_relative_to, _NO_FILES)):
             return True
-        # The number of steps that its path has in common with home's.
-        shared = sum(map(file.is_relative_to, (self._home, *self._home.parents)))
-        inside = file.parent == self._home or shared == len(self._home.parts) > 1
-        is_hidden = any(map(_is_hidden, file.parts[shared : -1 if inside else None]))
-        if is_hidden and not by_relative_path:
-            return False
-        # In a system's folder such as /tmp, only the subfolder that holds home is the user's.
-        systems = (folder for folder in _SYSTEM_FOLDERS if file.is_relative_to(folder))
-        return inside or by_relative_path or all(shared > len(folder.parts) for folder in systems)
+        return by_relative_path or any(_is_near(file, home) for home in self._homes)
+
+
+def _is_near(file: Path, home: Path) -> bool:
+    # The number of steps that its path has in common with home's.
+    shared = sum(map(file.is_relative_to, (home, *home.parents)))
+    inside = file.parent == home or shared == len(home.parts) > 1
+    if any(map(_is_hidden, file.parts[shared : -1 if inside else None])):
+        return False
+    # In a system's folder such as /tmp, only the subfolder that holds home is the user's.
+    systems = (folder for folder in _SYSTEM_FOLDERS if file.is_relative_to(folder))
+    return inside or all(shared > len(folder.parts) for folder in systems)
 
 
 def _is_in_the_cache(file: Path, home: Path) -> bool:

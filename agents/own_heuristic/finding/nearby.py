@@ -20,6 +20,13 @@ def nearby_files(file: Path) -> list[Path]:
     return sorted(found, key=lambda each: (len(Path(os.path.relpath(each, file)).parts), each))
 
 
+def related_files(file: Path | None, nearby: list[Path]) -> list[Path]:
+    """Keep the files of each program that imports this one."""
+    programs = (with_its_project(each) for each in nearby)
+    together = {each for program in programs if file in program for each in program}
+    return [each for each in nearby if each in together]
+
+
 def _root_of(file: Path, imported: Iterable[Path]) -> Path:
     """Find the nearest folder that holds all of these, and if there is one, a project's marks."""
     above = [*file.parents[: 1 + FOLDERS_TO_A_PROJECT]]

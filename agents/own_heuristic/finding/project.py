@@ -22,7 +22,7 @@ from arena.usercode.source import code_in, parse_leniently, with_its_project
 
 from ...tracing.syntax import is_users
 from .changes import Changes, stored_in
-from .nearby import nearby_files
+from .nearby import nearby_files, related_files
 from .passing import Calls, Passed
 
 _SECONDS_FOR_A_NEIGHBOUR = 10
@@ -55,10 +55,7 @@ class Project:
 
     @functools.cached_property
     def related(self) -> list[Path]:
-        """The files of each program that imports the heuristic's."""
-        programs = (with_its_project(each) for each in self._nearby)
-        together = {each for program in programs if self.file in program for each in program}
-        return [each for each in self._nearby if each in together]
+        return related_files(self.file, self._nearby)
 
     @property
     def unrelated(self) -> list[Path]:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from arena.common.errors import InputError
 from arena.common.version import VERSION
 
-from . import games, run
+from . import games, ladder, run
 from .flags import Out
 
 app = typer.Typer(
@@ -23,7 +23,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 _commands, _bench = typer.Typer(), typer.Typer(invoke_without_command=True)
-for _group in (run.commands, games.commands, _commands):
+for _group in (run.commands, ladder.commands, games.commands, _commands):
     app.add_typer(_group)
 app.add_typer(_bench, name="bench")
 

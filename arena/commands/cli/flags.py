@@ -28,6 +28,26 @@ Sets = Annotated[
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 ]
+SkipBroken = Annotated[
+    bool, Option("--skip-broken", help="Play on without agents that fail to load.")
+]
+NoReport = Annotated[
+    bool, Option("--no-report", help="Write only the CSV files: no plots and no page.")
+]
+Json = Annotated[bool, Option("--json", help="Print the answer and the tables as one JSON object.")]
+OpeningPlies = Annotated[
+    int | None,
+    Option(metavar="N", help="Start after N random moves. Default: a few, to suit the game."),
+]
+Within = Annotated[
+    str | None, Option(metavar="POINTS", help="A gap too small to matter. Default: 3.")
+]
+TimeLimit = Annotated[str | None, Option(metavar="S", help="Seconds allowed a move.")]
+Clock = Annotated[
+    str | None,
+    Option(metavar="TC", help="A game clock: seconds and increment, as in 10+0.1, or 40/60."),
+]
+TimeMargin = Annotated[str | None, Option(metavar="S", help="Seconds by which a move may be late.")]
 
 
 def command_line() -> str:

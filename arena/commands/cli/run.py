@@ -1,9 +1,8 @@
 """The commands that fill a folder with results: run, match, report, tune and accuracy."""
 
-import contextlib
+import functools
 import logging
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TextIO
 
@@ -11,14 +10,29 @@ import typer
 from typer import Argument, Option
 
 from arena.common.errors import InputError
-from arena.common.text import say
 
-from . import REQUIREMENT_NOT_MET
-from .flags import AGENT_HELP, Config, Game, Jobs, Out, Scheduler, Sets, command_line
+from .flags import (
+    AGENT_HELP,
+    Clock,
+    Config,
+    Game,
+    Jobs,
+    Json,
+    NoReport,
+    OpeningPlies,
+    Out,
+    Scheduler,
+    Sets,
+    SkipBroken,
+    TimeLimit,
+    TimeMargin,
+    Within,
+    command_line,
+)
+from .printing import finish, show_results, starting
 
 if TYPE_CHECKING:
     from arena.model.experiment import Experiment
-    from arena.report.results import Results
     from arena.running.session import RunOptions
 
 commands = typer.Typer()
@@ -28,13 +42,6 @@ Redo = Annotated[
     list[str] | None, Option("--redo", metavar="AGENT", help="Play this agent's games again.")
 ]
 RedoFaults = Annotated[bool, Option("--redo-faults", help="Play games that had a fault again.")]
-SkipBroken = Annotated[
-    bool, Option("--skip-broken", help="Play on without agents that fail to load.")
-]
-NoReport = Annotated[
-    bool, Option("--no-report", help="Write only the CSV files: no plots and no page.")
-]
-Json = Annotated[bool, Option("--json", help="Print the answer and the tables as one JSON object.")]
 
 _REQUIRE_HELP = (
     "Exit with 3 unless the games show that AGENT is better, or no-worse by more than --within."
@@ -60,7 +67,7 @@ def run(
 
     Only the games that the run folder lacks are played, so the same command resumes a run.
     """
-    with _starting(local=not (dry_run or scheduler), as_json=as_json) as stdout:
+    with starting(local=not (dry_run or scheduler), as_json=as_json) as stdout:
         from arena.config.load import load_experiment
 
         options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
@@ -77,25 +84,15 @@ def match(
         str | None,
         Option(metavar="N", help="Pairs of games: 100, or with --until or --sprt at most 10000."),
     ] = None,
-    opening_plies: Annotated[
-        int | None,
-        Option(metavar="N", help="Start after N random moves. Default: a few, to suit the game."),
-    ] = None,
+    opening_plies: OpeningPlies = None,
     until: Annotated[
         str | None,
         Option(metavar="RULE", help="Play as long as needed: clear (who is stronger?) or best."),
     ] = None,
-    within: Annotated[
-        str | None, Option(metavar="POINTS", help="A gap too small to matter. Default: 3.")
-    ] = None,
-    time_limit: Annotated[str | None, Option(metavar="S", help="Seconds allowed a move.")] = None,
-    clock: Annotated[
-        str | None,
-        Option(metavar="TC", help="A game clock: seconds and increment, as in 10+0.1, or 40/60."),
-    ] = None,
-    time_margin: Annotated[
-        str | None, Option(metavar="S", help="Seconds by which a move may be late.")
-    ] = None,
+    within: Within = None,
+    time_limit: TimeLimit = None,
+    clock: Clock = None,
+    time_margin: TimeMargin = None,
     sprt: Annotated[
         bool, Option("--sprt", help="Stop once it is clear whether AGENT gains 0 or 20 Elo.")
     ] = False,
@@ -123,28 +120,12 @@ def match(
         "sprt": sprt,
     }
     given = {key: value for key, value in settings.items() if value}
-    with _starting(local=not (dry_run or scheduler), as_json=as_json) as stdout:
+    with starting(local=not (dry_run or scheduler), as_json=as_json) as stdout:
         from arena.config.match import match_experiment
 
         options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
         experiment = match_experiment(game, (agent, opponent), given, sets or (), require)
         _run(experiment, out, options, stdout, dry_run, not no_report, as_json)
-
-
-@contextlib.contextmanager
-def _starting(*, local: bool, as_json: bool) -> Iterator[TextIO]:
-    """Start a worker now, since that takes as long as reading the config does, and yield stdout.
-
-    With --json, whatever else is printed meanwhile goes to stderr.
-    """
-    from arena.running.workers.pool import spare_worker
-
-    stdout = sys.stdout
-    with (
-        spare_worker() if local else contextlib.nullcontext(),
-        contextlib.redirect_stdout(sys.stderr) if as_json else contextlib.nullcontext(),
-    ):
-        yield stdout
 
 
 def _options(
@@ -181,13 +162,7 @@ def _run(
         print(describe_run(experiment, folder, options))
         return
 
-    def show(results: "Results") -> None:
-        from arena.report.summary import summary
-
-        if not as_json:
-            with contextlib.suppress(OSError):  # the files come first; the last line will fail too
-                say(summary(results), stdout)
-
+    show = functools.partial(show_results, stdout=stdout, as_json=as_json)
     try:
         results = run_experiment(experiment, folder, options, report=report, show=show)
     except KeyboardInterrupt:
@@ -196,15 +171,9 @@ def _run(
         print(message, file=sys.stderr)
         raise
     from arena.report.answer.requirement import judge
-    from arena.report.summary import json_summary, locations
 
     judgement = judge(results.findings, experiment.require) if experiment.require else None
-    if as_json:
-        say(json_summary(results, judgement), stdout)
-    say(locations(folder, report=report), sys.stdout)
-    if judgement:
-        say(f"\n{judgement.text}", sys.stdout)
-        raise typer.Exit(0 if judgement.met else REQUIREMENT_NOT_MET)
+    finish(results, judgement, stdout, report=report, as_json=as_json)
 
 
 @commands.command()

@@ -10,7 +10,7 @@ from arena.stats.findings import Findings
 from arena.stats.outlook import Changes
 
 from .conditions import games, next_step
-from .headline import Outcome, verdict_of
+from .headline import verdict_of
 from .measures import measures
 from .notes import notes
 from .phrases import Line, Phrases
@@ -19,7 +19,7 @@ _INDENT = " " * 8
 
 
 class Answer(NamedTuple):
-    outcome: Outcome
+    outcome: str
     headline: str
     table: Table
     lines: list[Line]

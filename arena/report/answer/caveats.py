@@ -12,6 +12,8 @@ _MOST_EXPLAINED = 10
 
 
 def caveats(findings: Findings) -> list[str]:
+    if findings.experiment.ladder:  # whose games are fixed, and never played again
+        return list(_idle_budgets(findings))
     of_agents = (_broken, _missing, _identical)
     checks = (_unfinished, *of_agents, _repeats, _idle_budgets, _unrepeatable)
     return [caveat for check in checks for caveat in check(findings)]

@@ -17,7 +17,7 @@ _BY_VERDICT = {
 
 def games(say: Phrases) -> str:
     table, pairs = say.findings.table, say.findings.pairs
-    sentences = [f"{len(table):,} in all, from {_openings(say)}, played from both sides."]
+    sentences = [f"{len(table):,} in all, from {openings(say)}, played from both sides."]
     if (pairs.by_pairing.size < pairs.played).any():
         sentences.append("Repeated games count once.")
     if cut_off := int((table["reason"] == "move_cap").sum()):
@@ -34,7 +34,7 @@ def games(say: Phrases) -> str:
     return " ".join([*sentences, "A draw scores half, and a point is 1% of score."])
 
 
-def _openings(say: Phrases) -> str:
+def openings(say: Phrases) -> str:
     experiment, source, boards = say.experiment, say.experiment.source, say.findings.pairs.boards
     lengths = {Opening(experiment.openings[column]).plies for column in boards}
     is_the_start = not any(experiment.openings[column] for column in boards)

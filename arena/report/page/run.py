@@ -15,6 +15,7 @@ from arena.common.text import listing, shorten
 from arena.games import Game
 from arena.report import tables
 from arena.report.grades import Accuracy, Telling, read_accuracy
+from arena.report.ladder.changes import changes
 from arena.report.results import Results
 from arena.report.tables import Matrix, matrix
 from arena.report.tables.answer import option_grids
@@ -84,7 +85,8 @@ def _fields(results: Results) -> dict[str, Any]:
         "game_title": title,
         "game_count": len(findings.table),
         "config": shorten(experiment.config, _LONGEST_CONFIG),
-        "standings": tables.standings(findings).first_rows(_MOST_STANDINGS, "standings.csv"),
+        "standings": results.standings_table.first_rows(_MOST_STANDINGS, "standings.csv"),
+        "changes": changes(results.folder, experiment),
         "grids": [
             table.first_rows(_MOST_ROWS, "standings.csv") for _, table in option_grids(findings)
         ],

@@ -14,7 +14,7 @@ from arena.common.processes import available_cores, die_with_parent
 from arena.report.file_names import run_plots
 from arena.report.results import Results
 
-from . import agents, options, parts
+from . import agents, ladder, options, parts
 
 Pictures = dict[str, bytes]  # one plot, by its format
 
@@ -25,7 +25,7 @@ _inherited: Results  # in a process of the pool
 def render_plot(results: Results, name: str, formats: Collection[str]) -> Pictures:
     """Draw the plot that `run_plots` lists under this name."""
     function, *arguments = run_plots(results.experiment)[name]
-    figure = (vars(agents) | vars(options))[function](results, *arguments)
+    figure = (vars(agents) | vars(options) | vars(ladder))[function](results, *arguments)
     png_first = sorted(formats, key=lambda kind: kind != "png")  # rendering moves it a little
     return {kind: parts.render(figure, kind) for kind in png_first}
 

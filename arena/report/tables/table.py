@@ -11,7 +11,7 @@ import pandas as pd
 
 from arena.common.text import shorten
 from arena.report.escape import for_latex, for_markdown, one_line, width
-from arena.report.wording import amount, duration, elo_text, ends, fixed, percent
+from arena.report.wording import amount, duration, elo_text, ends, fixed, gain_text, percent
 from arena.stats.accuracy import BLUNDERS
 
 _SMALLEST_P = 0.001
@@ -183,6 +183,13 @@ COLUMNS = {
     "faults": Column("Faults", ["faults"]),
     "forfeits": Column("Games forfeited", ["forfeits"]),
     "could_be_best": Column("Could be best", ["could_be_best", "is_alone"], _could_be_best),
+    # Ladders.
+    "version": Column("Version", ["agent"], is_name=True),
+    "source": Column("Agent", ["source"], is_name=True),
+    "added": Column("Added", ["added"], lambda added: added[:10], is_name=True),
+    "best_before": Column("Best before", ["best_before"]),
+    "gain": Column("Elo gained on it", ["gain", "gain_low", "gain_high"], gain_text),
+    "verdict": Column("Verdict", ["verdict"]),
     # Clocks.
     "least_left": Column("Least left", ["least_left"], _time_left),
     "usual_left": Column("In a usual game", ["usual_left"], _time_left),

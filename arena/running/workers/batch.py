@@ -11,14 +11,14 @@ from typing import Any, NamedTuple, Self
 from arena.agent import Agent
 from arena.agent.compiled import CompiledAgent
 from arena.agent.user_code import Observed
-from arena.common.errors import ArenaError, InputError, RulesError
+from arena.common.errors import ArenaError, HeuristicError, InputError, RulesError
 from arena.common.processes import without_interrupting
 from arena.games import Game, Position, find_game
 from arena.games.compiled_chess import CompiledPosition
 from arena.model.experiment import AgentSpec, Experiment, Limits, Pairing
 from arena.model.records import Row
 from arena.running.compiled_referee import CompiledReferee, Fixture
-from arena.running.referee import Seat, play_game
+from arena.running.referee import Seat, agent_last_asked, play_game
 from arena.usercode import variables
 from arena.usercode.files import changed_file
 
@@ -111,7 +111,11 @@ def play_batch(batch: Batch) -> Played:
             start = _opening(game, opening)
             if has_quick_engines:
                 start = CompiledPosition.of(start)
-            rows.append(play_game(start, seats, seed, batch.limits).row())
+            try:
+                rows.append(play_game(start, seats, seed, batch.limits).row())
+            except HeuristicError as error:
+                error.agent_key = batch.agents[agents.index(agent_last_asked())].key
+                raise
             if has_log:
                 printed.append([code.take_output() if code else "" for code in codes])
     _check_the_rules(batch)  # an agent's process reads them for itself, at any time

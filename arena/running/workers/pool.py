@@ -18,7 +18,7 @@ from concurrent.futures import Future, wait
 from time import monotonic
 from typing import IO, Any, Protocol, Self, TypeVar
 
-from arena.common.errors import ArenaError, InputError, warn_once
+from arena.common.errors import ArenaError, CodeFailure, InputError, warn_once
 from arena.common.processes import available_cores, python_command, start_process
 from arena.usercode.functions import culprit_in
 
@@ -66,7 +66,7 @@ def _stuck_error(report: str) -> ArenaError:
     culprit = report
     if report.startswith("("):
         culprit = culprit_in(report) or "a heuristic or a plug-in"
-    return ArenaError(
+    return CodeFailure(
         f"{culprit} does not return, so the run was stopped; the finished games are stored. "
         "Look for an endless loop, and load anything slow at the top of its file"
     )
@@ -205,7 +205,7 @@ class LocalPool:
             cause = "perhaps for lack of memory: try again with fewer --jobs"
         else:
             cause = "perhaps because a game's rules, a heuristic or a plug-in crashes or exits"
-        raise ArenaError(
+        raise (CodeFailure if culprit else ArenaError)(
             f"workers died {_TRIES} times on the same work, {cause}. What was finished is stored"
         )
 

@@ -1,0 +1,1 @@
+"""`arena ladder`: every version of an agent, kept and rated."""

@@ -1,0 +1,198 @@
+"""Playing a ladder's games, round by round, and recording each round once it is complete.
+
+Games of an unfinished round stay in the store, and the same round is asked for again.
+"""
+
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from arena.common.errors import InputError
+from arena.common.progress import Progress
+from arena.model.experiment import AgentSpec, Experiment, Requirement, Version
+from arena.model.kept import CannotPlay
+from arena.model.store import Store
+from arena.report.answer.requirement import Judgement, judge
+from arena.running.schedule import Schedule
+from arena.running.session import RunOptions, Session
+from arena.stats.findings import Findings
+from arena.stats.ladder.findings import LadderFindings, meetings
+from arena.stats.ladder.placing import Placing, first_round
+from arena.stats.ladder.ratings import Fit, Link
+
+from .copies import Copies, FailedInPlay
+
+log = logging.getLogger(__name__)
+
+
+def with_versions(ladder: Experiment, versions: Iterable[tuple[AgentSpec, Version]]) -> Experiment:
+    """Give the ladder with these versions added, or put in place of those with their names."""
+    assert ladder.ladder
+    specs, kept = {spec.name: spec for spec in ladder.agents}, dict(ladder.kept)
+    for spec, version in versions:
+        specs[spec.name], kept[spec.name] = spec, version
+    record = ladder.ladder.model_copy(update={"versions": kept})
+    return ladder.model_copy(update={"agents": tuple(specs.values()), "ladder": record})
+
+
+class Climb:
+    """Versions go by their places on the ladder, the oldest being 0."""
+
+    def __init__(self, store: Store, session: Session, copies: Copies, options: RunOptions) -> None:
+        self.ladder = store.experiment()
+        self._store, self._session, self._copies, self._options = store, session, copies, options
+        self._loaded: set[int] = set()
+        self._left_out: set[int] = set()  # of this command's games
+
+    def place_newcomers(self, elo: float | None) -> None:
+        """Place each version that is waiting. A smaller `elo` than the newest had reopens it."""
+        kept = self.ladder.kept
+        due = {name: version.elo for name, version in kept.items() if not version.is_placed}
+        if elo and elo < kept[newest := list(kept)[-1]].elo:
+            due[newest] = elo
+        links = self._findings().links if due else []
+        for name, wanted in due.items():
+            newcomer = list(self.ladder.kept).index(name)
+            links = [link for link in links if link.agent != newcomer]
+            try:
+                links += self._place(newcomer, links, wanted) if newcomer else []
+            except FailedInPlay as failure:
+                if failure.name != name or kept[name].is_placed:
+                    raise
+                self._withdraw(newcomer)
+                message = f"{failure}\nSo it has been taken off the ladder again."
+                if not self._options.skip_broken:
+                    raise InputError(message) from None
+                log.warning("%s", message)
+            else:
+                self._record(newcomer, is_placed=True, elo=wanted)
+
+    def judge(self, name: str, require: Requirement) -> Judgement:
+        """Play a version against the best so far, until that shows whether it is as required."""
+        names = list(self.ladder.kept)
+        if len(names) == 1:
+            text = f"Requirement not met: {name} is the only version, so no game can show it."
+            return Judgement(require, met=False, refuted=False, text=text)
+        best = self.ladder.kept[name].best_before if name == names[-1] else None
+        sides = names.index(name), names.index(best or self._findings().best(but_for=name))
+        self._load(sides)
+        match = self._stage(*sides, until="clear", require=require)
+        with _Bar(f"{name} against {names[sides[1]]}", shown=self._options.progress) as bar:
+            self._copies.play(self._session, match, bar.show)
+        findings = Findings(match, self._store.games(match))
+        self._record(max(sides), {min(sides): int(findings.seeds[0])})
+        return judge(findings, require)
+
+    def _place(self, newcomer: int, earlier: list[Link], elo: float) -> list[Link]:
+        version = self.ladder.kept[self._name(newcomer)]
+        best = int(np.argmax(Fit(earlier).ratings))
+        if version.best_before:
+            best = list(self.ladder.kept).index(version.best_before)
+        with _Bar(self._name(newcomer), shown=self._options.progress) as bar:
+            while True:
+                able = [n for n in range(newcomer) if n not in self._left_out]
+                met = meetings(self.ladder, newcomer, self._store.games)
+                if met:
+                    placing = Placing(earlier, met, best, elo)
+                    more, bar.later = placing.next_round(able), 2 * placing.seeds_left
+                else:
+                    more = first_round(able or [best], best)
+                if not more:
+                    return [meeting.link for meeting in met.values()]
+                seeds = {n: count + (met[n].seeds if n in met else 0) for n, count in more.items()}
+                try:
+                    self._play(newcomer, seeds, bar)
+                except CannotPlay as failure:
+                    failed = list(self.ladder.kept).index(failure.name)
+                    may_do_without = bool(met) and isinstance(failure, FailedInPlay)
+                    if failed == newcomer or (failed == best and not may_do_without):
+                        raise
+                    log.warning("%s\nThe ladder goes on without it; its games stand.", failure)
+                    self._left_out.add(failed)
+                else:
+                    self._record(newcomer, seeds, best_before=self._name(best))
+
+    def _play(self, newcomer: int, seeds: Mapping[int, int], bar: "_Bar") -> None:
+        self._load([newcomer, *seeds])
+        stage = self._stage(newcomer, *seeds, listed_seeds=tuple(seeds.values()))
+        self._copies.play(self._session, stage, bar.show)
+
+    def _load(self, versions: Iterable[int]) -> None:
+        """One that no longer loads, say for want of a library, would lose every game unfairly."""
+        if new := [n for n in versions if n not in self._loaded]:
+            for n, spec in zip(new, self._session.loaded(self._stage(*new)).entrants, strict=True):
+                if not spec.plays:
+                    raise CannotPlay(spec.name, spec.checked.notes[0])
+                self._loaded.add(n)
+
+    def _stage(self, *versions: int, **fields: Any) -> Experiment:
+        """Give the experiment in which the first of these plays the others."""
+        specs = (self.ladder.agents[n] for n in versions)
+        agent, *others = (self._copies.copy(spec, self.ladder.kept[spec.name]) for spec in specs)
+        return self.ladder.stage([agent], others, **fields)
+
+    def _record(self, version: int, seeds: Mapping[int, int] = {}, **fields: Any) -> None:
+        """Save the seeds that a version has played against older ones, and what else is new."""
+        ladder, name = self.ladder, self._name(version)
+        plan = dict(zip(ladder.listed_pairings, ladder.listed_seeds, strict=True))
+        for older, count in seeds.items():
+            pairing = name, self._name(older)
+            plan[pairing] = max(count, plan.get(pairing, 0))
+        versions = []
+        for spec in ladder.agents:
+            kept = ladder.kept[spec.name]
+            now = self._copies.versions.get(spec.key, kept)  # which may have needed another file
+            own = {"files": now.files, "folders": now.folders} | (
+                fields if spec.name == name else {}
+            )
+            versions.append((spec, kept.model_copy(update=own)))
+        self._save(with_versions(ladder, versions), plan)
+
+    def _withdraw(self, newcomer: int) -> None:
+        ladder, gone = self.ladder, self.ladder.agents[newcomer]
+        assert ladder.ladder
+        plan = zip(ladder.listed_pairings, ladder.listed_seeds, strict=True)
+        empty = {"agents": (), "ladder": ladder.ladder.model_copy(update={"versions": {}})}
+        others = ((spec, ladder.kept[spec.name]) for spec in ladder.agents if spec is not gone)
+        rest = with_versions(ladder.model_copy(update=empty), others)
+        self._save(rest, {pairing: count for pairing, count in plan if gone.name not in pairing})
+        self._store.forget(gone.key)
+
+    def _save(self, ladder: Experiment, plan: Mapping[tuple[str, str], int]) -> None:
+        listed = {"listed_pairings": tuple(plan), "listed_seeds": tuple(plan.values())}
+        self.ladder = ladder.model_copy(update=listed)
+        self._store.set_experiment(self.ladder)
+
+    def _findings(self) -> LadderFindings:
+        return LadderFindings(self.ladder, self._store.games(self.ladder))
+
+    def _name(self, version: int) -> str:
+        return self.ladder.agents[version].name
+
+
+class _Bar(Progress):
+    """One count of games over several rounds."""
+
+    def __init__(self, name: str, *, shown: bool) -> None:
+        super().__init__(0, shown=shown)
+        self._name, self._before = name, 0
+        self._schedule: Schedule | None = None
+        self.later = 0  # the games that it seems to need, from the start of this round
+
+    def __exit__(self, *_: object) -> None:
+        self._shown &= self._done > 0  # stored games need no line
+        self._total = self._done
+        super().__exit__()
+
+    def standing(self) -> str:
+        return self._name
+
+    def show(self, schedule: Schedule) -> None:
+        if schedule is not self._schedule:
+            self._schedule, self._before = schedule, self._done
+        played = schedule.pace.games
+        self.update(
+            self._before + played, self._before + max(played + schedule.unfinished, self.later)
+        )

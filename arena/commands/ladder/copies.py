@@ -1,0 +1,149 @@
+"""Playing versions from copies of their kept files, and seeing that they need no others."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from arena.agent import agent_type
+from arena.agent.user_code import Observed
+from arena.common.errors import CodeFailure
+from arena.common.text import size_text
+from arena.model.experiment import AgentSpec, Experiment, Version
+from arena.model.kept import CannotPlay, KeptFiles
+from arena.model.moving import under
+from arena.running.identity import Identities
+from arena.running.schedule import Schedule
+from arena.running.session import Session
+from arena.usercode.files import INTERPRETER, file_digest, name_of
+
+MAX_VERSION_BYTES = 2**30
+
+
+class FailedInPlay(CannotPlay):
+    """It is the version's own doing, and would happen again."""
+
+
+class _FilesAdded(Exception):
+    """A game lacked a file that is now kept, so it must be played again."""
+
+
+class Copies(Identities):
+    """A version's key is fixed. What it is seen to read is checked against what was kept.
+
+    Any other agent has its key as in a run.
+    """
+
+    def __init__(self, kept: KeptFiles, scratch: Path, ladder: Experiment) -> None:
+        super().__init__()
+        self._kept, self._scratch, self._ladder = kept, scratch, ladder
+        self._originals: dict[str, AgentSpec] = {}  # these three are by key
+        self._copy: dict[str, AgentSpec] = {}
+        self.versions: dict[str, Version] = {}  # with any file that was kept late
+
+    def copy(self, spec: AgentSpec, version: Version) -> AgentSpec:
+        """Give a version's copy, which is made when it is first needed."""
+        if spec.key not in self._copy:
+            if agent_type(spec.type).version != version.type_version:
+                why = f"its type, {spec.type}, plays otherwise than when it was added"
+                raise CannotPlay(spec.name, why)
+            self._originals[spec.key], self.versions[spec.key] = spec, version
+            self._make(spec, version)
+        return self._copy[spec.key]
+
+    def play(
+        self, session: Session, stage: Experiment, show: Callable[[Schedule], None] = lambda _: None
+    ) -> Experiment:
+        """Play a stage of copies. Raise `FailedInPlay` if it is known whose code has stopped it."""
+        while True:
+            try:
+                return session.play(stage, show)
+            except _FilesAdded:
+                session.close()  # an agent may remember that the file was missing
+                stage = stage.with_entrants(self._renewed)
+            except CodeFailure as failure:
+                session.close()
+                # The older versions have played many games, so else it is the newest's.
+                blamed = (spec for spec in stage.entrants if spec.key == failure.agent_key)
+                raise FailedInPlay(next(blamed, stage.agents[0]).name, str(failure)) from None
+            except CannotPlay:
+                session.close()
+                raise
+
+    def learn(self, spec: AgentSpec, observed: Observed) -> bool:
+        if spec.key not in self._copy:
+            return super().learn(spec, observed)
+        if spec.home:
+            self._check(self._originals[spec.key], observed)
+        return False
+
+    def of(self, spec: AgentSpec) -> AgentSpec:
+        return spec if spec.key in self._copy else super().of(spec)
+
+    def root(self, spec: AgentSpec) -> Path:
+        return self._scratch / spec.key
+
+    def _make(self, spec: AgentSpec, version: Version) -> None:
+        copy = self._kept.copy_of(spec, version, self.root(spec))
+        # An object from Python names its files from the working folder, wherever its copy is.
+        code = copy.home and copy.build(self._ladder.find_game()).user_code
+        self._copy[spec.key] = copy.model_copy(update={"home": str(code.home) if code else None})
+
+    def _renewed(self, spec: AgentSpec) -> AgentSpec:
+        return self._copy.get(spec.key, spec).model_copy(update={"name": spec.name})
+
+    def _check(self, spec: AgentSpec, observed: Observed) -> None:
+        version, root, home = self.versions[spec.key], self.root(spec), self._copy[spec.key].home
+        files, folders = {}, set[str]()
+        for name in observed.read | observed.written:
+            path = Path(os.path.normpath(Path(str(home), name)))
+            if not path.is_relative_to(root):
+                if name in observed.read:
+                    self._refuse_if_not_installed(spec, version, path)
+                continue
+            own = Path(str(spec.home), name_of(path, under(root, str(spec.home))))
+            own = Path(os.path.normpath(own))
+            if name in observed.read and self._was_left_out(spec, version, own):
+                files[str(own)] = self._kept.add(own, file_digest(own))
+            if not path.parent.exists() and own.parent.is_dir():
+                folders.add(str(own.parent))
+        if files or folders:
+            more = {"files": version.files | files, "folders": (*version.folders, *sorted(folders))}
+            self.versions[spec.key] = version = version.model_copy(update=more)
+            self._make(spec, version)
+            raise _FilesAdded
+
+    def _was_left_out(self, spec: AgentSpec, version: Version, file: Path) -> bool:
+        """Say whether a file that a version asks for was there when it came, and is not kept."""
+        name = name_of(file, Path(str(spec.home)))
+        if str(file) in version.files or name in spec.seen.observed.read:
+            return False
+        if os.path.isfile(file) and file.stat().st_ctime <= version.added.timestamp():  # noqa: PTH113
+            if why := why_too_large([file], version.size):
+                raise FailedInPlay(spec.name, why)
+            return True
+        if name in self._kept.text(version.beside).split("\0"):
+            why = f"it now asks for {name}, which it had not needed, and which has changed or gone"
+            raise FailedInPlay(spec.name, f"{why}. List such a file under the agent's `depends`")
+        return False
+
+    def _refuse_if_not_installed(self, spec: AgentSpec, version: Version, file: Path) -> None:
+        is_installed = str(file) in spec.seen.data and str(file) not in version.files
+        is_of_the_game = str(file) in self._ladder.game_files
+        is_known = is_installed or is_of_the_game or INTERPRETER.fullmatch(file.name)
+        if not is_known and os.path.isfile(file):  # noqa: PTH113
+            raise FailedInPlay(
+                spec.name,
+                f"its copy still reads {file}, which a later change would alter under it. Have "
+                "it find that file from its own folder, or give it the path as an option",
+            )
+
+
+def why_too_large(files: Sequence[Path], kept_already: int = 0) -> str:
+    sizes = {file: file.stat().st_size for file in files}
+    if (total := kept_already + sum(sizes.values())) <= MAX_VERSION_BYTES:
+        return ""
+    largest = max(sizes, key=sizes.__getitem__)
+    return (
+        f"its files take {size_text(total)}, and a ladder keeps at most "
+        f"{size_text(MAX_VERSION_BYTES)} a version. {largest} takes {size_text(sizes[largest])}"
+    )

@@ -1,0 +1,119 @@
+"""A ladder's answer: the newest version beside the best so far, and then the course of them all."""
+
+from collections.abc import Iterator
+
+from arena.common.text import listing, plural, size_text
+from arena.report.answer import Answer
+from arena.report.answer.conditions import openings
+from arena.report.answer.phrases import Line, Phrases
+from arena.report.tables.table import Table
+from arena.report.wording import gain_text, percent
+from arena.stats import conclusions
+from arena.stats.ladder.findings import LadderFindings, Step
+
+VERDICTS = {"better": "better", "level": "level", "worse": "step back", "open": "unclear"}
+
+_HEADLINES = {
+    "better": "{} is better than the best so far, {}",
+    "level": "{} is level with the best so far, {}",
+    "worse": "{} is a step back from the best so far, {}",
+    "open": "Too few different games to tell {} from the best so far, {}",
+}
+_MOST_TOLD = 3
+
+
+def answer(findings: LadderFindings) -> Answer:
+    say, newest = Phrases(findings), findings.names[-1]
+    lines: list[Line] = []
+    waiting = [name for name, version in findings.experiment.kept.items() if not version.is_placed]
+    if waiting:
+        outcome, headline = "unfinished", f"Still to be placed: {say.names(waiting)}."
+        lines.append(("Next", "`arena ladder` on this folder plays the rest."))
+    elif not (step := findings.steps.get(newest)):
+        outcome = "first"
+        headline = f"{say.labels[newest]} is the first version, and is rated 0 for good."
+        lines.append(("Next", "Change your agent, and give it to the same command."))
+    else:
+        outcome, headline = step.verdict, _headline(findings, say, step)
+        lines += [*_of_the_newest(findings, say, step), *_course(findings, say)]
+        lines += (("Note", note) for note in _notes(findings, say, step))
+        lines.append(("Games", _games(findings, say)))
+    return Answer(outcome, headline, Table("", [], [], 0), [*lines, *_kept(findings)], {})
+
+
+def _headline(findings: LadderFindings, say: Phrases, step: Step) -> str:
+    claim = _HEADLINES[step.verdict].format(say.labels[step.version], say.labels[step.best])
+    for upset in (each for each in findings.upsets if each.version == step.version):
+        if upset.older != step.best:
+            return f"{claim}, but it loses to the older {say.labels[upset.older]}."
+    return f"{claim}."
+
+
+def _of_the_newest(findings: LadderFindings, say: Phrases, step: Step) -> Iterator[Line]:
+    score = percent(findings.pairings["score"][step.pairing])
+    against = f"against {say.labels[step.best]}, with a score of {score}"
+    yield "Gain", f"{gain_text(*step.gain, ' Elo')} {against} ({_record(findings, step.pairing)})."
+    if (last := findings.names[-2]) != step.best:
+        gain = gain_text(*findings.gap(step.version, last), " Elo")
+        yield "Last", f"{gain} against the last version, {say.labels[last]}, by the ratings."
+
+
+def _course(findings: LadderFindings, say: Phrases) -> Iterator[Line]:
+    sentences = [f"{say.labels[findings.best()]} has the highest rating."]
+    if plateau := findings.plateau:
+        but = ", but for steps back," * _has_fallen_since(findings, plateau.version)
+        sentences.append(
+            f"Progress levelled off at {say.labels[plateau.version]}: the {plateau.later:,} "
+            f"versions since{but} average {gain_text(*plateau.gain, ' Elo')} on it."
+        )
+    if falls := [say.labels[step.version] for step in findings.falls]:
+        sentences.append(f"Strength fell at {listing(falls, 2 * _MOST_TOLD)}.")
+    if len(findings.names) > 2:
+        yield "Trend", " ".join(sentences)
+
+
+def _has_fallen_since(findings: LadderFindings, version: str) -> bool:
+    later = findings.names[findings.names.index(version) + 1 :]
+    return any(findings.steps[name].verdict == "worse" for name in later)
+
+
+def _notes(findings: LadderFindings, say: Phrases, step: Step) -> Iterator[str]:
+    name = say.labels
+    for upset in findings.upsets[:_MOST_TOLD]:
+        yield (
+            f"{name[upset.version]} beats the version before it, {name[upset.last]}, but loses to "
+            f"the older {name[upset.older]} ({_record(findings, upset.pairing)})."
+        )
+    faulty = conclusions.notable_faults(findings)
+    for each in filter(faulty.__contains__, (step.version, step.best)):
+        yield f"{say.faults(each, faulty[each])}, and its rating pays for that."
+    if findings.pairs.same_in_both_seats[step.pairing]:
+        yield f"{name[step.version]} and {name[step.best]} played the very same moves."
+    if findings.doubt(step) > (wanted := findings.experiment.kept[step.version].elo):
+        pairs = findings.pairs
+        has_run_out = pairs.repeated[step.pairing] and len(pairs.boards) == len(
+            set(say.experiment.boards())
+        )
+        why = "there are no more openings" if has_run_out else "no version is near enough to it"
+        yield f"The place of {name[step.version]} is not known to {wanted:g} Elo, since {why}."
+
+
+def _record(findings: LadderFindings, pairing: int) -> str:
+    return "won {:,}, drew {:,}, lost {:,}".format(*findings.outcomes[pairing].sum(axis=0))
+
+
+def _games(findings: LadderFindings, say: Phrases) -> str:
+    pairs = findings.pairs
+    newest, games = findings.names[-1], findings.ladder_table["games"].iloc[-1]
+    repeats = " Repeated games count once." * bool((pairs.by_pairing.size < pairs.played).any())
+    return (
+        f"{len(findings.table):,} in all, {games:,} of them by {say.labels[newest]}, from "
+        f"{openings(say)}, played from both sides.{repeats} Ranges are 95% sure."
+    )
+
+
+def _kept(findings: LadderFindings) -> Iterator[Line]:
+    versions = findings.experiment.kept.values()
+    if sizes := {file.digest: file.size for each in versions for file in each.files.values()}:
+        total = size_text(sum(sizes.values()))
+        yield "Kept", f"{plural(len(sizes), 'file')} of {total} in all. kept.csv lists them."

@@ -1,0 +1,146 @@
+"""What each version is made of, and how that differs from the version before it."""
+
+import difflib
+import itertools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arena.common.errors import InputError
+from arena.common.text import read_text, shorten, size_text, value_text
+from arena.model.experiment import AgentSpec, Experiment, KeptFile, Version, full_name
+from arena.model.kept import KeptFiles
+from arena.usercode.files import name_of
+from arena.usercode.variables import has_a_name_of_code
+
+_LARGEST_SOURCE = 2**19  # bytes; comparing takes time as the square of the lines
+_MOST_LINES, _LINES_ON_A_PAGE = 1000, 30_000  # of one file's changes, and of all
+_LONGEST_LINE = 400
+_MOST_FILES = 50
+_KINDS = {"+": "added", "-": "removed", "@": "place"}
+_NOT_SHOWN = ("pickled", "imports", "folder")
+
+
+class FileChange(NamedTuple):
+    summary: str
+    lines: list[tuple[str, str]]  # each with its kind
+
+
+class Change(NamedTuple):
+    version: str
+    before: str | None
+    options: list[str]
+    files: list[FileChange]
+
+
+def file_names(spec: AgentSpec, version: Version) -> dict[str, KeptFile]:
+    """Give a version's files by their names from its folder. One that is far off has its own."""
+    names: dict[str, KeptFile] = {}
+    for path, file in version.files.items():
+        name = name_of(Path(path), Path(spec.home)) if spec.home else Path(path).name
+        is_far = name.startswith("../../") and Path(path).name not in names
+        names[Path(path).name if is_far else name] = file
+    return names
+
+
+def source_of(spec: AgentSpec) -> str:
+    """Say in a few words what a version is, such as `bot.py` or `minimax[depth=4]`."""
+    options = _options(spec)
+    return full_name(options.pop("file", "") or options.pop("command", spec.type), options)
+
+
+def changes(folder: Path, ladder: Experiment) -> list[Change]:
+    """List them from the newest. The source of the oldest is left out if there is no room."""
+    kept, room, found = KeptFiles(folder), _LINES_ON_A_PAGE, []
+    versions = [(spec, ladder.kept[spec.name]) for spec in ladder.agents if ladder.ladder]
+    for (spec, version), before in itertools.zip_longest(versions[::-1], versions[-2::-1]):
+        new, old = file_names(spec, version), file_names(*before) if before else {}
+        files = []
+        for change in itertools.islice(
+            _file_changes(old, new, kept if before and room > 0 else None), _MOST_FILES
+        ):
+            files.append(change)
+            room -= len(change.lines)
+        options = list(_option_changes(before[0] if before else None, spec))
+        found.append(Change(spec.name, before[0].name if before else None, options, files))
+    return found
+
+
+def _options(spec: AgentSpec) -> dict[str, str]:
+    """Give its options as text, with each path cut to its last part."""
+
+    def text(value: Any) -> str:
+        is_a_path = isinstance(value, str) and os.path.isabs(value)  # noqa: PTH117
+        return Path(value).name if is_a_path else value_text(value)
+
+    options: dict[str, str] = {}
+    for key, value in (spec.options | spec.own_limits).items():
+        if isinstance(value, dict):
+            options |= {f"{key}.{inner}": text(item) for inner, item in value.items()}
+        elif key == "command":
+            options[key] = " ".join(map(text, value))
+        elif key not in _NOT_SHOWN:
+            is_pickled = (
+                isinstance(value, str) and key == "heuristic" and len(value) > _LONGEST_LINE
+            )
+            options[key] = "from Python" if is_pickled else text(value)
+    return options
+
+
+def _option_changes(before: AgentSpec | None, spec: AgentSpec) -> Iterator[str]:
+    new = {"type": spec.type} | _options(spec)
+    old = {"type": before.type} | _options(before) if before else {}
+    for key in dict.fromkeys([*new, *old]):
+        if not before:
+            yield f"{key}: {new[key]}"
+        elif old.get(key) != new.get(key):
+            yield f"{key}: {old.get(key, 'default')} → {new.get(key, 'default')}"
+
+
+def _file_changes(
+    old: dict[str, KeptFile], new: dict[str, KeptFile], kept: KeptFiles | None
+) -> Iterator[FileChange]:
+    """A file that has taken the place of the only other with its suffix counts as renamed."""
+    gone = [name for name in old if name not in new]
+    for name, file in new.items():
+        earlier = (
+            [name] if name in old else [n for n in gone if Path(n).suffix == Path(name).suffix]
+        )
+        was = earlier[0] if len(earlier) == 1 else None
+        if was in gone:
+            gone.remove(was)
+        if was and old[was].digest == file.digest:
+            continue
+        what = f"{name}, new" if not was else name if was == name else f"{was} → {name}"
+        texts = [_source(name, each, kept) for each in (old[was] if was else None, file)]
+        if texts[0] is None or texts[1] is None:
+            yield FileChange(f"{what} ({size_text(file.size)})", [])
+        else:
+            yield _compared(what, texts[0], texts[1])
+    yield from (FileChange(f"{name}, no longer used", []) for name in gone)
+
+
+def _source(name: str, file: KeptFile | None, kept: KeptFiles | None) -> str | None:
+    """Give a file's text if it is code. Data may hold what is not meant for a page's readers."""
+    if not (kept and file):
+        return "" if kept else None
+    is_code = has_a_name_of_code(name) or file.is_executable
+    if Path(name).name.startswith(".") or not is_code or not (found := kept.find(file.digest)):
+        return None
+    try:
+        text = read_text(found, _LARGEST_SOURCE)
+    except InputError:
+        return None
+    return None if "\0" in text else text
+
+
+def _compared(what: str, old: str, new: str) -> FileChange:
+    lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:]
+    added, removed = (sum(line[0] == sign for line in lines) for sign in "+-")
+    shown = [
+        (_KINDS.get(line[0], ""), shorten(line, _LONGEST_LINE)) for line in lines[:_MOST_LINES]
+    ]
+    if len(lines) > _MOST_LINES:
+        shown.append(("place", f"... and {len(lines) - _MOST_LINES:,} more lines"))
+    return FileChange(f"{what}: +{added:,} -{removed:,} lines", shown)

@@ -1,0 +1,248 @@
+"""What a ladder's games show: each version beside the best before it, and the trend."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from arena.model.experiment import Experiment
+
+from ..contests import Comparisons
+from ..findings import Findings
+from ..gaps import PairingGap, Relation, Standard
+from ..interval import ALPHA, Estimate, elo
+from ..pairs import Flags, Pairs, sides
+from ..ratings import Ratings, bounds
+from ..scores import Scores
+from ..stopping import supply_of_openings
+from .placing import Meeting, Place
+from .ratings import Fit, Link, links_in
+
+Verdict = Literal["better", "level", "worse", "open"]
+
+_VERDICTS: dict[Relation, Verdict] = {
+    Relation.AHEAD: "better",
+    Relation.BEHIND: "worse",
+    Relation.LEVEL: "level",
+}
+_OLDER_OPPONENTS = 8  # about so many share a version's allowance for a false alarm
+_FEWEST_LEVEL = 2  # versions after the one at which progress levels off
+_SURELY_ABOVE = 3  # standard errors, as any of the later versions might seem so
+
+
+class Step(NamedTuple):
+    """A version's games against the best before it."""
+
+    version: str
+    best: str
+    pairing: int
+    gain: Estimate  # in Elo; infinite where the games set no limit
+    verdict: Verdict
+
+
+class Upset(NamedTuple):
+    """A version beats the one before it, and loses to an older one."""
+
+    version: str
+    last: str
+    older: str
+    pairing: int  # against the older
+
+
+class Plateau(NamedTuple):
+    version: str
+    later: int  # how many have come since, and were not steps back
+    gain: Estimate  # of their mean rating
+
+
+def meetings(
+    ladder: Experiment, newcomer: int, games: Callable[[Experiment], pd.DataFrame]
+) -> dict[int, Meeting]:
+    """Sum up a version's pairings, by the places of its older opponents."""
+    name, places = ladder.agents[newcomer].name, {name: n for n, name in enumerate(ladder.kept)}
+    plan = zip(ladder.listed_pairings, ladder.listed_seeds, strict=True)
+    if not (seeds := {places[older]: count for (agent, older), count in plan if agent == name}):
+        return {}
+    opponents = [ladder.agents[older] for older in seeds]
+    own = ladder.stage([ladder.agents[newcomer]], opponents, listed_seeds=tuple(seeds.values()))
+    pairs = Findings(own, games(own)).pairs
+    most = np.where(pairs.repeated, supply_of_openings(ladder), len(ladder.seeds)).tolist()
+    links = links_in(pairs, [newcomer] * len(seeds), list(seeds))
+    return {
+        link.opponent: Meeting(link, count, max(limit - count, 0), bool(is_clear))
+        for link, count, limit, is_clear in zip(
+            links, seeds.values(), most, _clear(pairs, np.arange(len(seeds))), strict=True
+        )
+    }
+
+
+def _clear(pairs: Pairs, pairings: np.ndarray) -> Flags:
+    """Say which pairings have a winner, though each went on for as long as it seemed to have."""
+    sample = replace(pairs, anytime=True).sample_of(pairings)
+    matters = np.abs(sample.mean - 0.5) >= pairs.within
+    return (sample.p_value() < ALPHA / _OLDER_OPPONENTS) & matters
+
+
+class LadderFindings(Findings):
+    """Its agents have not all met, so they are compared by their ratings, and go by their age."""
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(self.experiment.kept)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return links_in(self.pairs, *(side.tolist() for side in sides(self.experiment)))
+
+    @cached_property
+    def fit(self) -> Fit:
+        return Fit(self.links)
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        fit, waiting = self.fit, len(self.names) - self.fit.size
+        ends = [fit.lead(version, [0]) for version in range(fit.size)] + [(math.nan,) * 3] * waiting
+        value, low, high = np.array(ends).T
+        return Ratings(self.names[0], value, low, high, bounds(*fit.bounded(0)) + [""] * waiting)
+
+    @cached_property
+    def ranking(self) -> list[str]:
+        return self.names[::-1]
+
+    @cached_property
+    def best_first(self) -> list[str]:
+        return self.ranking
+
+    @cached_property
+    def could_be_best(self) -> set[str]:
+        best = self.names.index(self.best())
+        behind = self.fit.ratings[best] - self.fit.ratings > _SURELY_ABOVE * self.fit.errors(best)
+        return set(self.names) - {self.names[version] for version in np.flatnonzero(behind)}
+
+    @cached_property
+    def comparisons(self) -> Comparisons:
+        return self._compare({}, are_asked=False)
+
+    def best(self, but_for: str = "") -> str:
+        """Name the version with the highest rating. Among equals it is the oldest."""
+        rated = zip(self.names, self.fit.ratings.tolist(), strict=False)
+        return max((each for each in rated if each[0] != but_for), key=lambda each: each[1])[0]
+
+    @cached_property
+    def steps(self) -> dict[str, Step]:
+        """By the name of each version that has been placed, but for the first."""
+        anytime = Scores(self.experiment, replace(self.pairs, anytime=True))
+        sample, steps = self.pairs.by_pairing, {}
+        scores = np.array([sample.mean, *sample.interval()])
+        gains = np.where(
+            np.isnan(elo(scores)), np.where(scores > 0.5, np.inf, -np.inf), elo(scores)
+        )
+        for name, version in self.experiment.kept.items():
+            if not (version.is_placed and version.best_before):
+                continue
+            pairing = self._pairings[name, version.best_before]
+            gain = Estimate(*gains[:, pairing].tolist())
+            # What `--require` has shown stands, as it may have stopped the games.
+            gap = PairingGap(anytime, pairing, self.pairs.within)
+            gap.standard = Standard(ALPHA, self.pairs.within)
+            verdict = _VERDICTS.get(gap.relation) or _verdict(gain, version.elo)
+            steps[name] = Step(name, version.best_before, pairing, gain, verdict)
+        return steps
+
+    def doubt(self, step: Step) -> float:
+        """Give the Elo to which a version's place is known."""
+        is_exact = self.pairs.exact[step.pairing]
+        return 0 if is_exact else Place.of(self.fit, self.links[step.pairing]).doubt
+
+    def gap(self, name: str, other: str) -> Estimate:
+        return self.fit.gap(self.names.index(name), self.names.index(other))
+
+    @cached_property
+    def falls(self) -> list[Step]:
+        """The first of each run of steps back, where that is beyond the luck of so many steps."""
+        p_values = self.pairs.by_pairing.p_value()
+        falls, has_fallen = [], False
+        for step in self.steps.values():
+            is_worse = step.verdict == "worse"
+            is_sure = is_worse and p_values[step.pairing] < ALPHA / len(self.steps)
+            falls += [step] * (is_sure and not has_fallen)
+            has_fallen = is_sure or (has_fallen and is_worse)
+        return falls
+
+    @cached_property
+    def plateau(self) -> Plateau | None:
+        """The first version that the later ones have not improved on."""
+        fit, kept = self.fit, self.experiment.kept
+        standing = [0] + [
+            self.names.index(name) for name, step in self.steps.items() if step.verdict != "worse"
+        ]
+        for n, version in enumerate(standing[:-_FEWEST_LEVEL]):
+            later = standing[n + 1 :]
+            leads = fit.ratings[later] - fit.ratings[version]
+            behind = fit.lead(version, later)
+            gain = Estimate(-behind.value, -behind.high, -behind.low)
+            has_risen = (leads > _SURELY_ABOVE * fit.errors(version)[later]).any()
+            ends_well = self.steps[self.names[later[-1]]].verdict == "better"
+            if (
+                not (has_risen or ends_well)
+                and gain.low <= 0
+                and gain.value < kept[self.names[version]].elo
+            ):
+                return Plateau(self.names[version], len(later), gain)
+        return None
+
+    @cached_property
+    def upsets(self) -> list[Upset]:
+        """The newest first."""
+        scores = self.pairs.by_pairing
+        behind = np.flatnonzero(scores.mean < 0.5)
+        lost = set(behind[_clear(self.pairs, behind)].tolist())
+        lost |= {step.pairing for step in self.steps.values() if step.verdict == "worse"}
+        low, upsets = scores.interval()[0], {}
+        for pairing in sorted(lost, key=lambda pairing: -scores.mean[pairing]):
+            name, older = self.experiment.listed_pairings[pairing]
+            last = self.names[self.names.index(name) - 1]
+            with_last = self._pairings.get((name, last))
+            if with_last is not None and low[with_last] > 0.5:
+                upsets[name] = Upset(name, last, older, pairing)  # the worst loss stays
+        return [upsets[name] for name in self.ranking if name in upsets]
+
+    @cached_property
+    def _pairings(self) -> dict[tuple[str, str], int]:
+        return {names: n for n, names in enumerate(self.experiment.listed_pairings)}
+
+    @cached_property
+    def ladder_table(self) -> pd.DataFrame:
+        fit, kept = self.fit, self.experiment.kept
+        has_floor, has_ceiling = (np.resize(each, len(kept)) for each in fit.bounded(0))
+        value, low, high = self.ratings[1:4]
+        return pd.DataFrame(
+            {
+                "agent": self.names,
+                "added": [version.added.isoformat(timespec="seconds") for version in kept.values()],
+                "games": self.effort["games"].to_numpy(int),
+                "rating": value,
+                "rating_low": np.where(has_floor | np.isnan(value), low, -np.inf),
+                "rating_high": np.where(has_ceiling | np.isnan(value), high, np.inf),
+            }
+        )
+
+    @cached_property
+    def step_table(self) -> pd.DataFrame:
+        records = self.outcomes.sum(axis=1)
+        rows = [
+            (step.version, step.best, *records[step.pairing], *step.gain, step.verdict)
+            for step in self.steps.values()
+        ]
+        counts, gains = ("wins", "draws", "losses"), ("gain", "gain_low", "gain_high")
+        return pd.DataFrame(rows, columns=["agent", "best_before", *counts, *gains, "verdict"])
+
+
+def _verdict(gain: Estimate, wanted: float) -> Verdict:
+    if gain.low > 0 or gain.high < 0:
+        return "better" if gain.low > 0 else "worse"
+    return "level" if gain.high - gain.low <= 2 * wanted else "open"
