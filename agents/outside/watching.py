@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from arena.usercode.watching import FileWatch
 from .output import Transcript
 
 _INTERPRETERS = ("python", "python3", "java", "node")
+_COMPILED_MODULE = re.compile(rb"__pycache__/([^/.]+)\.[^/]+\.pyc$")
 _SYSTEM_TOOLS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin")
 
 
@@ -122,6 +124,8 @@ class OpenLog:
             flags, stamp, place = record.split(b" ", 2)
             folder, _, path = place.partition(b"\n")
             file, how = os.path.join(folder, path), int(flags)  # noqa: PTH118
+            if not how & (os.O_WRONLY | os.O_RDWR):  # Python opens no source that it has compiled
+                file = _COMPILED_MODULE.sub(rb"\1.py", file)
             if how == opens.RUN and _is_a_users_program(program := Path(os.fsdecode(file))):
                 self._watch.ran(program)
             if stamp == opens.NO_FILE and how & os.O_CREAT:

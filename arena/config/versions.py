@@ -1,5 +1,6 @@
 """`DIR@NAME`: a version on a ladder, as an agent anywhere."""
 
+import glob
 import os
 from pathlib import Path
 from typing import Any
@@ -53,4 +54,5 @@ def version_definition(folder: Path, name: str) -> dict[str, Any]:
     version = ladder.kept[spec.name]
     root = cache_folder().resolve() / "versions" / version.digest
     copy = KeptFiles(folder).copy_of(spec, version, root)
-    return {"type": copy.type, **copy.options, **copy.own_limits, "depends": copy.files}
+    depends = list(map(glob.escape, copy.files))
+    return {"type": copy.type, **copy.options, **copy.own_limits, "depends": depends}

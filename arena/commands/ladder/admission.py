@@ -73,6 +73,7 @@ class _Trials:
     def entrant(self, candidate: Candidate, known: Sequence[Entrant]) -> Entrant:
         spec, added = candidate.spec, datetime.now(UTC)
         _refuse_if_too_large(spec, spec.files)
+        _refuse_other_rules(spec, self._ladder)
         if needs_loading(spec):
             spec = self._played(self._session.check(self._against_itself(spec), to_try=[spec]))
         else:
@@ -167,6 +168,16 @@ class _Trials:
 def _refuse_if_too_large(spec: AgentSpec, paths: Iterable[str]) -> None:
     if why := why_too_large(list(map(Path, paths))):
         raise InputError(f"{spec.name} cannot be kept: {why}")
+
+
+def _refuse_other_rules(spec: AgentSpec, ladder: Experiment) -> None:
+    """An agent that imports an edited game would not know the classes of the ladder's own."""
+    rules = ladder.ladder.game_files if ladder.ladder else {}
+    for path in (path for path in rules if spec.versions.get(path, rules[path]) != rules[path]):
+        raise InputError(
+            f"{spec.name} uses {Path(path).name}, which no longer has the ladder's rules. Put "
+            "that file back as it was, and keep what you change in a file of its own"
+        )
 
 
 def _with_programs_named(spec: AgentSpec) -> AgentSpec:

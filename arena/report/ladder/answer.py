@@ -52,7 +52,10 @@ def _headline(findings: LadderFindings, say: Phrases, step: Step) -> str:
 def _of_the_newest(findings: LadderFindings, say: Phrases, step: Step) -> Iterator[Line]:
     score = percent(findings.pairings["score"][step.pairing])
     against = f"against {say.labels[step.best]}, with a score of {score}"
-    yield "Gain", f"{gain_text(*step.gain, ' Elo')} {against} ({_record(findings, step.pairing)})."
+    gain = f"{gain_text(*step.gain, ' Elo')} {against} ({_record(findings, step.pairing)})."
+    if not findings.place(step).is_by_the_best:
+        gain += f" By the ratings it is {gain_text(*findings.gap(step.version, step.best))}."
+    yield "Gain", gain
     if (last := findings.names[-2]) != step.best:
         gain = gain_text(*findings.gap(step.version, last), " Elo")
         yield "Last", f"{gain} against the last version, {say.labels[last]}, by the ratings."
@@ -89,7 +92,7 @@ def _notes(findings: LadderFindings, say: Phrases, step: Step) -> Iterator[str]:
         yield f"{say.faults(each, faulty[each])}, and its rating pays for that."
     if findings.pairs.same_in_both_seats[step.pairing]:
         yield f"{name[step.version]} and {name[step.best]} played the very same moves."
-    if findings.doubt(step) > (wanted := findings.experiment.kept[step.version].elo):
+    if findings.place(step).doubt > (wanted := findings.experiment.kept[step.version].elo):
         pairs = findings.pairs
         has_run_out = pairs.repeated[step.pairing] and len(pairs.boards) == len(
             set(say.experiment.boards())

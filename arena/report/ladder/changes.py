@@ -91,10 +91,11 @@ def _options(spec: AgentSpec) -> dict[str, str]:
 def _option_changes(before: AgentSpec | None, spec: AgentSpec) -> Iterator[str]:
     new = {"type": spec.type} | _options(spec)
     old = {"type": before.type} | _options(before) if before else {}
+    if old.get("type") != spec.type:
+        yield from (f"{key}: {value}" for key, value in new.items())
+        return
     for key in dict.fromkeys([*new, *old]):
-        if not before:
-            yield f"{key}: {new[key]}"
-        elif old.get(key) != new.get(key):
+        if old.get(key) != new.get(key):
             yield f"{key}: {old.get(key, 'default')} → {new.get(key, 'default')}"
 
 
@@ -115,7 +116,7 @@ def _file_changes(
         what = f"{name}, new" if not was else name if was == name else f"{was} → {name}"
         texts = [_source(name, each, kept) for each in (old[was] if was else None, file)]
         if texts[0] is None or texts[1] is None:
-            yield FileChange(f"{what} ({size_text(file.size)})", [])
+            yield FileChange(f"{what}{', changed' * bool(was)} ({size_text(file.size)})", [])
         else:
             yield _compared(what, texts[0], texts[1])
     yield from (FileChange(f"{name}, no longer used", []) for name in gone)

@@ -75,6 +75,6 @@ class LadderResults(Results):
         )
         caption = (
             f"Ratings are in Elo, from all the games, with {frame['agent'][0]} at 0. A gain is "
-            "from the games against the best version before, so it is known more exactly."
+            "from the games against the best version before it."
         )
         return tabulate(frame[::-1] if newest_first else frame, view, caption)

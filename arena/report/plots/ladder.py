@@ -13,6 +13,7 @@ from . import parts
 from .parts import COLOURS, MUTED, new_figure, styled
 
 _MOST_TICKS = 16
+_LEAST_ROOM = 300  # Elo
 _MARKS = {  # the shapes tell as much as the colours
     "better": (COLOURS[0], "^"),
     "level": (MUTED, "o"),
@@ -70,6 +71,9 @@ def _draw_gains(axes: Axes, results: LadderResults) -> None:
         axes.scatter(
             places, gain, s=26, color=colour, marker=marker, label=VERDICTS[verdict], zorder=3
         )
+    # A version that is far behind gets few games against the best, and its long bar says little.
+    marks = steps["gain"][np.isfinite(steps["gain"].to_numpy(float))]
+    axes.set_ylim(bottom=max(axes.get_ylim()[0], 2 * min([*marks, -_LEAST_ROOM])))
     axes.set_ylabel("Elo gained on\nthe best before")
     if len(steps):
         axes.legend(ncols=4, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)

@@ -153,10 +153,10 @@ class LadderFindings(Findings):
             steps[name] = Step(name, version.best_before, pairing, gain, verdict)
         return steps
 
-    def doubt(self, step: Step) -> float:
-        """Give the Elo to which a version's place is known."""
-        is_exact = self.pairs.exact[step.pairing]
-        return 0 if is_exact else Place.of(self.fit, self.links[step.pairing]).doubt
+    def place(self, step: Step) -> Place:
+        if self.pairs.exact[step.pairing]:
+            return Place(doubt=0, is_by_the_best=True)
+        return Place.of(self.fit, self.links[step.pairing])
 
     def gap(self, name: str, other: str) -> Estimate:
         return self.fit.gap(self.names.index(name), self.names.index(other))

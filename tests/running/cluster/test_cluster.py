@@ -248,3 +248,17 @@ def test_a_race_on_a_cluster_ends_as_it_does_here(cluster, tmp_path):
     here = arena.run(config, tmp_path / "here", jobs=1, **how)
     assert there.pairings["games"].nunique() > 1
     assert (there.verdicts, list(there.games["id"])) == (here.verdicts, list(here.games["id"]))
+
+
+def test_a_ladders_versions_travel(cluster, tmp_path):
+    bot = "N = int(open('n.txt').read())\ndef choose(p, c): return c.rng.choice(p.legal_moves[:N])"
+    (tmp_path / "bot.py").write_text(bot)
+    cluster.add_worker("only")
+    games = {}
+    for place, scheduler in (("here", None), ("far", cluster.client)):
+        for count in "27":
+            (tmp_path / "n.txt").write_text(count)
+            how = {"game": "connect4", "elo": 100, "scheduler": scheduler, "report": False}
+            games[place] = arena.ladder(tmp_path / place, tmp_path / "bot.py", **how).games
+    assert games["far"]["moves"].equals(games["here"]["moves"])
+    assert set(games["far"]["ending"]) == {"normal"}
