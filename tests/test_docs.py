@@ -24,8 +24,8 @@ def blocks(page):
     return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
-SLOW = ("chess.md", "games.md", "own-game.md", "tuning.md")
-QUOTING = ("chess.md", "tutorial.md")  # whose text blocks are what their commands print
+SLOW = ("chess.md", "games.md", "ladder.md", "own-game.md", "tuning.md")
+QUOTING = ("chess.md", "ladder.md", "tutorial.md")  # their text blocks are what commands print
 RUNNABLE = [
     pytest.param(page, marks=[pytest.mark.slow] * (page.name in SLOW))
     for page in PAGES
