@@ -5,6 +5,7 @@
 Simulated versions have known ratings. The real ones are MCTS with ever more simulations.
 """
 
+import itertools
 import math
 import sys
 import tempfile
@@ -114,7 +115,7 @@ def real() -> None:
     quiet = {"progress": False, "report": False}
     with tempfile.TemporaryDirectory() as folder:
         true = []
-        for older, newer in zip(names, names[1:], strict=False):
+        for older, newer in itertools.pairwise(names):
             two = {name: agents[name] for name in (newer, older)}
             match = base | {"seeds": "20000-23999", "agents": two}
             true.append(arena.run(match, Path(folder, newer), **quiet).pairings["elo"][0])

@@ -102,6 +102,7 @@ class Seen(_Frozen):
     data: dict[str, str] = {}  # the digest of each file that it reads; they count towards its key
     own_data: dict[str, str] = {}  # likewise for those that it writes too, which do not
     variables: dict[str, str] = {}  # the digest of each environment variable that it reads
+    folders: tuple[str, ...] = ()  # that it writes in, and so expects on a cluster too
 
     @property
     def variables_read(self) -> frozenset[str]:
@@ -359,6 +360,22 @@ class Experiment(_Frozen):
     def kept(self) -> dict[str, Version]:
         """A ladder's versions, by name."""
         return self.ladder.versions if self.ladder else {}
+
+    @property
+    def rungs(self) -> list[tuple[AgentSpec, Version]]:
+        """A ladder's agents, each with its version."""
+        return list(zip(self.agents, self.kept.values(), strict=False))
+
+    def with_rungs(self, rungs: Iterable[tuple[AgentSpec, Version]]) -> Self:
+        assert self.ladder
+        rungs = list(rungs)
+        ladder = self.ladder.model_copy(update={"versions": {s.name: v for s, v in rungs}})
+        return self.model_copy(update={"agents": tuple(s for s, _ in rungs), "ladder": ladder})
+
+    @property
+    def plan(self) -> dict[tuple[str, str], int]:
+        """The seeds of each pairing of a ladder."""
+        return dict(zip(self.listed_pairings, self.listed_seeds, strict=True))
 
     @property
     def game_to_find(self) -> str:

@@ -15,7 +15,7 @@ from arena.usercode import variables
 from arena.usercode.files import changed_file, file_digest
 
 from .experiment import AgentSpec, Experiment, KeptFile, Version
-from .moving import moved_game, moved_options, under
+from .moving import make_folders, moved_game, moved_options, under
 
 KEPT = "kept"
 _RULES = "rules"
@@ -83,8 +83,7 @@ class KeptFiles:
         """Make a version ready to play under a root, and give the spec of that copy."""
         _refuse_if_changed(spec, version)
         self.restore(spec.name, version.files, root)
-        for folder in version.folders:
-            under(root, folder).mkdir(parents=True, exist_ok=True)
+        folders = make_folders(root, version.folders)
 
         def moved(path: str) -> str:
             return str(under(root, path)) if path in version.files else path
@@ -96,7 +95,7 @@ class KeptFiles:
             if path not in spec.files and path not in spec.seen.own_data
         }
         observed = spec.seen.observed._replace(read=frozenset(), written=frozenset())
-        seen = {"observed": observed, "data": data, "own_data": own_data}
+        seen = {"observed": observed, "data": data, "own_data": own_data, "folders": folders}
         fields = {
             "options": moved_options(spec.options, [*version.files, *version.folders], root),
             "files": tuple(map(moved, spec.files)),

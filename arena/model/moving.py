@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,13 @@ _FLAG = re.compile(r"-[\w-]+=")
 def under(root: Path, path: str) -> Path:
     """The path may be from another kind of system, so it is taken apart by hand."""
     return root.joinpath(*(part.replace(":", "") for part in re.split(_SEPARATORS, path)))
+
+
+def make_folders(root: Path, folders: Iterable[str]) -> tuple[str, ...]:
+    copies = [under(root, folder) for folder in folders]
+    for copy in copies:
+        copy.mkdir(parents=True, exist_ok=True)
+    return tuple(map(str, copies))
 
 
 def moved_game(game: str, files: Mapping[str, str], root: Path) -> tuple[str, dict[str, str]]:

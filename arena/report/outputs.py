@@ -62,7 +62,7 @@ _NO_REPORT = (
     "its CSV files. Rebuild them from its games with: arena report THIS_FOLDER\n"
 )
 _ON_THE_PAGE_ALONE = {"config", "command", "versions"}  # of an experiment's fields
-_NEVER_SHOWN = {"seen": {"observed", "own_data"}}  # of an agent's
+_NEVER_SHOWN = {"seen": {"observed", "own_data", "folders"}}  # of an agent's
 _SOURCE_SUFFIXES = (".py", ".html", ".css", ".js")
 _SECONDS_DECIMALS = 7
 

@@ -88,6 +88,7 @@ class Identities:
         files |= self._data_files(spec, _of_the_same_kinds(files, spec.home))
         unseen = self._possible_data(Path(spec.home)) if "files" in seen.unseen else frozenset()
         files |= self._data_files(spec, unseen or ())
+        folders = {str(Path(_path(spec, name)).parent) for name in seen.written}
         written = seen.written & seen.read.union(files)
         written |= {name for name, file in files.items() if file in self._written[spec.files]}
         data = {files[name]: self._digests[files[name]] for name in sorted(files.keys() - written)}
@@ -108,7 +109,7 @@ class Identities:
             )
             others.append(self._this_run)
         key = digest(key, others) if others else key
-        known = Seen(observed=seen, data=data, variables=values)
+        known = Seen(observed=seen, data=data, variables=values, folders=tuple(sorted(folders)))
         return spec.model_copy(update={"key": key, "seen": known})
 
     def applied(self, experiment: Experiment) -> Experiment:

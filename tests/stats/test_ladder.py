@@ -50,7 +50,7 @@ def test_the_same_games_against_twins_count_once():
 def test_intervals_cover_the_true_ratings_and_gains(course, decided):
     true = COURSES[course](np.arange(10.0))
     outcomes = [simulate(true, seed, decided) for seed in range(50)]
-    assert 0.92 < np.mean([outcome.ratings_covered for outcome in outcomes])
+    assert np.mean([outcome.ratings_covered for outcome in outcomes]) > 0.92
     assert 0.93 < np.mean([outcome.gains_covered for outcome in outcomes]) < 0.99
 
 

@@ -28,6 +28,7 @@ Sets = Annotated[
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 ]
+RedoFaults = Annotated[bool, Option("--redo-faults", help="Play games that had a fault again.")]
 SkipBroken = Annotated[
     bool, Option("--skip-broken", help="Play on without agents that fail to load.")
 ]

@@ -16,6 +16,7 @@ from .flags import (
     Json,
     NoReport,
     OpeningPlies,
+    RedoFaults,
     Scheduler,
     Sets,
     SkipBroken,
@@ -54,6 +55,7 @@ def ladder(
     time_margin: TimeMargin = None,
     jobs: Jobs = None,
     sets: Sets = None,
+    redo_faults: RedoFaults = False,
     skip_broken: SkipBroken = False,
     scheduler: Scheduler = None,
     no_report: NoReport = False,
@@ -77,7 +79,11 @@ def ladder(
         from arena.running.session import RunOptions
 
         options = RunOptions(
-            jobs=jobs, scheduler=scheduler, skip_broken=skip_broken, command=command_line()
+            jobs=jobs,
+            scheduler=scheduler,
+            redo_faults=redo_faults,
+            skip_broken=skip_broken,
+            command=command_line(),
         )
         show = functools.partial(show_results, stdout=stdout, as_json=as_json)
         asked = agents or (), config, flags, sets or (), elo, require

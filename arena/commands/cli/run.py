@@ -21,6 +21,7 @@ from .flags import (
     NoReport,
     OpeningPlies,
     Out,
+    RedoFaults,
     Scheduler,
     Sets,
     SkipBroken,
@@ -41,7 +42,6 @@ DryRun = Annotated[bool, Option("--dry-run", help="Show the agents and games; pl
 Redo = Annotated[
     list[str] | None, Option("--redo", metavar="AGENT", help="Play this agent's games again.")
 ]
-RedoFaults = Annotated[bool, Option("--redo-faults", help="Play games that had a fault again.")]
 
 _REQUIRE_HELP = (
     "Exit with 3 unless the games show that AGENT is better, or no-worse by more than --within."

@@ -7,7 +7,6 @@ import logging
 import os
 import shutil
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -43,7 +42,7 @@ def admit(
     kept, known, admitted = KeptFiles(scratch, folder), entrants_of(ladder), []
     copies, here = (
         Copies(kept, scratch, ladder),
-        replace(options, scheduler=None, skip_broken=False),
+        RunOptions(jobs=options.jobs),
     )
     with open_store(scratch, create=True) as store, Session(here, store, {}, copies) as session:
         trials = _Trials(ladder, session, store, copies, kept)
@@ -162,7 +161,7 @@ class _Trials:
             ) from None
         finally:
             shutil.rmtree(self._copies.root(spec), ignore_errors=True)
-        return self._copies.versions[spec.key]
+        return self._copies.completed(spec, version)
 
 
 def _refuse_if_too_large(spec: AgentSpec, paths: Iterable[str]) -> None:

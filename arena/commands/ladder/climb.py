@@ -26,15 +26,7 @@ from .copies import Copies, FailedInPlay
 
 log = logging.getLogger(__name__)
 
-
-def with_versions(ladder: Experiment, versions: Iterable[tuple[AgentSpec, Version]]) -> Experiment:
-    """Give the ladder with these versions added, or put in place of those with their names."""
-    assert ladder.ladder
-    specs, kept = {spec.name: spec for spec in ladder.agents}, dict(ladder.kept)
-    for spec, version in versions:
-        specs[spec.name], kept[spec.name] = spec, version
-    record = ladder.ladder.model_copy(update={"versions": kept})
-    return ladder.model_copy(update={"agents": tuple(specs.values()), "ladder": record})
+_START_AGAIN = "If it cannot be mended, give the other versions to a new ladder, each as DIR@NAME."
 
 
 class Climb:
@@ -43,13 +35,12 @@ class Climb:
     def __init__(self, store: Store, session: Session, copies: Copies, options: RunOptions) -> None:
         self.ladder = store.experiment()
         self._store, self._session, self._copies, self._options = store, session, copies, options
-        self._loaded: set[int] = set()
         self._left_out: set[int] = set()  # of this command's games
 
     def place_newcomers(self, elo: float | None) -> None:
         """Place each version that is waiting. A smaller `elo` than the newest had reopens it."""
         kept = self.ladder.kept
-        due = {name: version.elo for name, version in kept.items() if not version.is_placed}
+        due = {name: elo or each.elo for name, each in kept.items() if not each.is_placed}
         if elo and elo < kept[newest := list(kept)[-1]].elo:
             due[newest] = elo
         links = self._findings().links if due else []
@@ -58,9 +49,10 @@ class Climb:
             links = [link for link in links if link.agent != newcomer]
             try:
                 links += self._place(newcomer, links, wanted) if newcomer else []
-            except FailedInPlay as failure:
-                if failure.name != name or kept[name].is_placed:
-                    raise
+            except CannotPlay as failure:
+                is_broken = isinstance(failure, FailedInPlay) and failure.name == name
+                if not is_broken or kept[name].is_placed:
+                    raise InputError(f"{failure}\n{name} waits for that. {_START_AGAIN}") from None
                 self._withdraw(newcomer)
                 message = f"{failure}\nSo it has been taken off the ladder again."
                 if not self._options.skip_broken:
@@ -68,6 +60,15 @@ class Climb:
                 log.warning("%s", message)
             else:
                 self._record(newcomer, is_placed=True, elo=wanted)
+
+    def replay_faults(self) -> None:
+        """Play again each game that had a fault. The session must be one that redoes them."""
+        games, names = self._store.games(self.ladder), list(self.ladder.kept)
+        plan = list(self.ladder.plan.items())
+        with _Bar("faults", shown=self._options.progress) as bar:
+            for pairing in games.loc[games["fault_log"] != "", "pairing"].unique():
+                (name, older), seeds = plan[pairing]
+                self._play(names.index(name), {names.index(older): seeds}, bar)
 
     def judge(self, name: str, require: Requirement) -> Judgement:
         """Play a version against the best so far, until that shows whether it is as required."""
@@ -77,7 +78,6 @@ class Climb:
             return Judgement(require, met=False, refuted=False, text=text)
         best = self.ladder.kept[name].best_before if name == names[-1] else None
         sides = names.index(name), names.index(best or self._findings().best(but_for=name))
-        self._load(sides)
         match = self._stage(*sides, until="clear", require=require)
         with _Bar(f"{name} against {names[sides[1]]}", shown=self._options.progress) as bar:
             self._copies.play(self._session, match, bar.show)
@@ -105,27 +105,21 @@ class Climb:
                 try:
                     self._play(newcomer, seeds, bar)
                 except CannotPlay as failure:
-                    failed = list(self.ladder.kept).index(failure.name)
-                    may_do_without = bool(met) and isinstance(failure, FailedInPlay)
-                    if failed == newcomer or (failed == best and not may_do_without):
-                        raise
-                    log.warning("%s\nThe ladder goes on without it; its games stand.", failure)
-                    self._left_out.add(failed)
+                    # The games so far must do for a verdict, if the best would only fail again.
+                    is_final = bool(met) and isinstance(failure, FailedInPlay)
+                    self._leave_out(failure, needed=[newcomer] if is_final else [newcomer, best])
                 else:
                     self._record(newcomer, seeds, best_before=self._name(best))
 
+    def _leave_out(self, failure: CannotPlay, needed: list[int]) -> None:
+        if (version := list(self.ladder.kept).index(failure.name)) in needed:
+            raise failure
+        log.warning("%s\nThe ladder goes on without it; its games stand.", failure)
+        self._left_out.add(version)
+
     def _play(self, newcomer: int, seeds: Mapping[int, int], bar: "_Bar") -> None:
-        self._load([newcomer, *seeds])
         stage = self._stage(newcomer, *seeds, listed_seeds=tuple(seeds.values()))
         self._copies.play(self._session, stage, bar.show)
-
-    def _load(self, versions: Iterable[int]) -> None:
-        """One that no longer loads, say for want of a library, would lose every game unfairly."""
-        if new := [n for n in versions if n not in self._loaded]:
-            for n, spec in zip(new, self._session.loaded(self._stage(*new)).entrants, strict=True):
-                if not spec.plays:
-                    raise CannotPlay(spec.name, spec.checked.notes[0])
-                self._loaded.add(n)
 
     def _stage(self, *versions: int, **fields: Any) -> Experiment:
         """Give the experiment in which the first of these plays the others."""
@@ -135,34 +129,25 @@ class Climb:
 
     def _record(self, version: int, seeds: Mapping[int, int] = {}, **fields: Any) -> None:
         """Save the seeds that a version has played against older ones, and what else is new."""
-        ladder, name = self.ladder, self._name(version)
-        plan = dict(zip(ladder.listed_pairings, ladder.listed_seeds, strict=True))
+        name, plan = self._name(version), self.ladder.plan
         for older, count in seeds.items():
             pairing = name, self._name(older)
             plan[pairing] = max(count, plan.get(pairing, 0))
-        versions = []
-        for spec in ladder.agents:
-            kept = ladder.kept[spec.name]
-            now = self._copies.versions.get(spec.key, kept)  # which may have needed another file
-            own = {"files": now.files, "folders": now.folders} | (
-                fields if spec.name == name else {}
-            )
-            versions.append((spec, kept.model_copy(update=own)))
-        self._save(with_versions(ladder, versions), plan)
+        kept = {spec.name: self._copies.completed(spec, each) for spec, each in self.ladder.rungs}
+        kept[name] = kept[name].model_copy(update=fields)
+        self._save(zip(self.ladder.agents, kept.values(), strict=True), plan)
 
     def _withdraw(self, newcomer: int) -> None:
-        ladder, gone = self.ladder, self.ladder.agents[newcomer]
-        assert ladder.ladder
-        plan = zip(ladder.listed_pairings, ladder.listed_seeds, strict=True)
-        empty = {"agents": (), "ladder": ladder.ladder.model_copy(update={"versions": {}})}
-        others = ((spec, ladder.kept[spec.name]) for spec in ladder.agents if spec is not gone)
-        rest = with_versions(ladder.model_copy(update=empty), others)
-        self._save(rest, {pairing: count for pairing, count in plan if gone.name not in pairing})
+        rungs = self.ladder.rungs
+        gone, _ = rungs.pop(newcomer)
+        self._save(rungs, {two: n for two, n in self.ladder.plan.items() if gone.name not in two})
         self._store.forget(gone.key)
 
-    def _save(self, ladder: Experiment, plan: Mapping[tuple[str, str], int]) -> None:
+    def _save(
+        self, rungs: Iterable[tuple[AgentSpec, Version]], plan: Mapping[tuple[str, str], int]
+    ) -> None:
         listed = {"listed_pairings": tuple(plan), "listed_seeds": tuple(plan.values())}
-        self.ladder = ladder.model_copy(update=listed)
+        self.ladder = self.ladder.with_rungs(rungs).model_copy(update=listed)
         self._store.set_experiment(self.ladder)
 
     def _findings(self) -> LadderFindings:

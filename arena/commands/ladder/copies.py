@@ -1,5 +1,6 @@
 """Playing versions from copies of their kept files, and seeing that they need no others."""
 
+import collections
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -36,9 +37,10 @@ class Copies(Identities):
     def __init__(self, kept: KeptFiles, scratch: Path, ladder: Experiment) -> None:
         super().__init__()
         self._kept, self._scratch, self._ladder = kept, scratch, ladder
-        self._originals: dict[str, AgentSpec] = {}  # these three are by key
+        self._originals: dict[str, AgentSpec] = {}  # these four are by key
         self._copy: dict[str, AgentSpec] = {}
-        self.versions: dict[str, Version] = {}  # with any file that was kept late
+        self._versions: dict[str, Version] = {}
+        self._checked: dict[str, Observed] = collections.defaultdict(Observed)
 
     def copy(self, spec: AgentSpec, version: Version) -> AgentSpec:
         """Give a version's copy, which is made when it is first needed."""
@@ -46,9 +48,14 @@ class Copies(Identities):
             if agent_type(spec.type).version != version.type_version:
                 why = f"its type, {spec.type}, plays otherwise than when it was added"
                 raise CannotPlay(spec.name, why)
-            self._originals[spec.key], self.versions[spec.key] = spec, version
+            self._originals[spec.key], self._versions[spec.key] = spec, version
             self._make(spec, version)
         return self._copy[spec.key]
+
+    def completed(self, spec: AgentSpec, version: Version) -> Version:
+        """Give a version with any further files that its games have asked for."""
+        now = self._versions.get(spec.key, version)
+        return version.model_copy(update={"files": now.files, "folders": now.folders})
 
     def play(
         self, session: Session, stage: Experiment, show: Callable[[Schedule], None] = lambda _: None
@@ -65,7 +72,7 @@ class Copies(Identities):
                 # The older versions have played many games, so else it is the newest's.
                 blamed = (spec for spec in stage.entrants if spec.key == failure.agent_key)
                 raise FailedInPlay(next(blamed, stage.agents[0]).name, str(failure)) from None
-            except CannotPlay:
+            except CannotPlay:  # the games under way may be of a version that is to be left out
                 session.close()
                 raise
 
@@ -73,7 +80,10 @@ class Copies(Identities):
         if spec.key not in self._copy:
             return super().learn(spec, observed)
         if spec.home:
-            self._check(self._originals[spec.key], observed)
+            checked = self._checked[spec.key]
+            new = Observed(observed.read - checked.read, observed.written - checked.written)
+            self._check(self._originals[spec.key], new)
+            self._checked[spec.key] = checked.plus(new)
         return False
 
     def of(self, spec: AgentSpec) -> AgentSpec:
@@ -92,7 +102,7 @@ class Copies(Identities):
         return self._copy.get(spec.key, spec).model_copy(update={"name": spec.name})
 
     def _check(self, spec: AgentSpec, observed: Observed) -> None:
-        version, root, home = self.versions[spec.key], self.root(spec), self._copy[spec.key].home
+        version, root, home = self._versions[spec.key], self.root(spec), self._copy[spec.key].home
         files, folders = {}, set[str]()
         for name in observed.read | observed.written:
             path = Path(os.path.normpath(Path(str(home), name)))
@@ -108,7 +118,7 @@ class Copies(Identities):
                 folders.add(str(own.parent))
         if files or folders:
             more = {"files": version.files | files, "folders": (*version.folders, *sorted(folders))}
-            self.versions[spec.key] = version = version.model_copy(update=more)
+            self._versions[spec.key] = version = version.model_copy(update=more)
             self._make(spec, version)
             raise _FilesAdded
 

@@ -14,13 +14,18 @@ from arena.model.store import Store
 from arena.report.ladder.changes import file_names
 from arena.running.session import RunOptions
 
-from .climb import with_versions
 from .sameness import Entrant, entrants_of, refuse_a_clash, same_as
 
 log = logging.getLogger(__name__)
 
 MAX_VERSIONS = 1000
 _MOST_NAMED = 8
+_OF_NO_FAMILY: dict[str, object] = {
+    "family_parts": None,
+    "swept": {},
+    "named_values": {},
+    "is_submission": False,
+}
 
 
 def refuse_too_many(versions: int) -> None:
@@ -52,15 +57,11 @@ class Entry:
         taken = {old.name for old in self._known}
         numbered = (f"v{number}" for number in itertools.count(len(taken) + 1))
         name = entrant.name or next(each for each in numbered if each not in taken)
-        plain: dict[str, object] = {
-            "family_parts": None,
-            "swept": {},
-            "named_values": {},
-            "is_submission": False,
-        }
         own = {"name": name, "family": name, "key": digest(entrant.spec.key, name)}
         version = entrant.version.model_copy(update={"elo": elo or DEFAULT_ELO})
-        self._known.append(Entrant(entrant.spec.model_copy(update=plain | own), version, name))
+        self._known.append(
+            Entrant(entrant.spec.model_copy(update=_OF_NO_FAMILY | own), version, name)
+        )
         return name
 
     def commit(self, store: Store, within: float | None, options: RunOptions) -> None:
@@ -68,11 +69,10 @@ class Entry:
             raise InputError("no agent could be added, so there is no ladder yet")
         if self._is_new:
             self._keep_rules()
-        new = self._known[self._old_count :]
-        for _, version, _ in new:
+        for _, version, _ in self._known[self._old_count :]:
             digests = [version.beside, *(file.digest for file in version.files.values())]
             KeptFiles(self._folder).take_from(KeptFiles(self._scratch), filter(None, digests))
-        ladder = with_versions(self.ladder, ((spec, version) for spec, version, _ in new))
+        ladder = self.ladder.with_rungs((spec, version) for spec, version, _ in self._known)
         asked = options.provenance | {"within": within or ladder.within}
         store.set_experiment(ladder.model_copy(update=asked))
         self._announce()

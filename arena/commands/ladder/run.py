@@ -7,6 +7,7 @@ import shutil
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -47,6 +48,7 @@ def ladder(
     elo: float | None = None,
     require: str | None = None,
     jobs: int | None = None,
+    redo_faults: bool = False,
     skip_broken: bool = False,
     scheduler: Any = None,
     progress: bool = True,
@@ -60,6 +62,7 @@ def ladder(
     options = RunOptions(
         jobs=jobs,
         scheduler=scheduler,
+        redo_faults=redo_faults,
         skip_broken=skip_broken,
         progress=progress,
         command="arena.ladder(...) in Python",
@@ -95,7 +98,7 @@ def run_ladder(
         raise InputError("--require must not pass over a broken agent: leave out --skip-broken")
     request = read_request(ladder_in(folder), folder, agents, config, flags, sets)
     refuse_too_many(len(request.candidates))
-    only_reports = not (request.candidates or require or elo)
+    only_reports = not (request.candidates or require or elo or options.redo_faults)
     with _scratch(folder) as scratch, contextlib.ExitStack() as stack:
         admitted = admit(request.candidates, request.ladder, folder, scratch, options)
         try:
@@ -115,7 +118,10 @@ def run_ladder(
         ladder = store.experiment()
         logs = {name: own.claim(file) for name, file in log_files(ladder).items()}
         copies = Copies(KeptFiles(folder), scratch, ladder)
-        with Session(options, store, logs, copies) as session:
+        if options.redo_faults:
+            with Session(options, store, logs, copies) as session:
+                Climb(store, session, copies, options).replay_faults()
+        with Session(replace(options, redo_faults=False), store, logs, copies) as session:
             climb = Climb(store, session, copies, options)
             climb.place_newcomers(elo)
             judgement = climb.judge([*ladder.kept, *names][-1], wanted) if wanted else None

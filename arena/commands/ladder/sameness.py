@@ -26,7 +26,7 @@ class Entrant(NamedTuple):
 
 
 def entrants_of(ladder: Experiment) -> list[Entrant]:
-    return [Entrant(spec, ladder.kept[spec.name], spec.name) for spec in ladder.agents]
+    return [Entrant(spec, version, spec.name) for spec, version in ladder.rungs]
 
 
 def same_as(

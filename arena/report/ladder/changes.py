@@ -53,7 +53,7 @@ def source_of(spec: AgentSpec) -> str:
 def changes(folder: Path, ladder: Experiment) -> list[Change]:
     """List them from the newest. The source of the oldest is left out if there is no room."""
     kept, room, found = KeptFiles(folder), _LINES_ON_A_PAGE, []
-    versions = [(spec, ladder.kept[spec.name]) for spec in ladder.agents if ladder.ladder]
+    versions = ladder.rungs
     for (spec, version), before in itertools.zip_longest(versions[::-1], versions[-2::-1]):
         new, old = file_names(spec, version), file_names(*before) if before else {}
         files = []

@@ -40,8 +40,8 @@ class LadderResults(Results):
     def kept(self) -> pd.DataFrame:
         rows = [
             (spec.name, name, file.size, file.digest)
-            for spec in self.experiment.agents
-            for name, file in file_names(spec, self.experiment.kept[spec.name]).items()
+            for spec, version in self.experiment.rungs
+            for name, file in file_names(spec, version).items()
         ]
         return pd.DataFrame(rows, columns=["agent", "file", "bytes", "sha256"])
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena.common.errors import ArenaError
 from arena.model.experiment import AgentSpec
-from arena.model.moving import moved_game, moved_options, under
+from arena.model.moving import make_folders, moved_game, moved_options, under
 from arena.running.workers.batch import Batch
 
 
@@ -35,6 +35,7 @@ def unpack(packed: bytes, root: Path) -> None:
 
 def relocated(batch: Batch, root: Path) -> Batch:
     """Give the batch with its game and its agents' options pointing at the copies."""
+    make_folders(root, (folder for spec in batch.agents for folder in spec.seen.folders))
     first, second = (
         spec.model_copy(update={"options": moved_options(spec.options, files_of(spec), root)})
         for spec in batch.agents

@@ -16,6 +16,7 @@ from arena.common.processes import without_interrupting
 from arena.games import Game, Position, find_game
 from arena.games.compiled_chess import CompiledPosition
 from arena.model.experiment import AgentSpec, Experiment, Limits, Pairing
+from arena.model.kept import CannotPlay
 from arena.model.records import Row
 from arena.running.compiled_referee import CompiledReferee, Fixture
 from arena.running.referee import Seat, agent_last_asked, play_game
@@ -160,7 +161,9 @@ def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[An
             kept.popitem(last=False)[1].close()
         try:
             kept[key] = spec.prepared(game, limits, prepare_watched)
-        except InputError:
+        except InputError as error:
+            if spec.first_home and not isinstance(error, RulesError):
+                raise CannotPlay(spec.name, str(error)) from None  # a ladder's games are for good
             if spec.traits.runs_as != "program":
                 raise
             # It loaded before the run. It tries again in each game, and a failure costs only that.

@@ -64,7 +64,7 @@ def meetings(
 ) -> dict[int, Meeting]:
     """Sum up a version's pairings, by the places of its older opponents."""
     name, places = ladder.agents[newcomer].name, {name: n for n, name in enumerate(ladder.kept)}
-    plan = zip(ladder.listed_pairings, ladder.listed_seeds, strict=True)
+    plan = ladder.plan.items()
     if not (seeds := {places[older]: count for (agent, older), count in plan if agent == name}):
         return {}
     opponents = [ladder.agents[older] for older in seeds]

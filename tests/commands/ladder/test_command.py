@@ -156,7 +156,7 @@ def test_a_heuristic_that_fails_in_a_later_game_is_taken_off_again(add, write, f
     write({"mine.py": FAILS_LATE.format(calls=30_000)})
     add(*DEPTHS[:2])
     ladder, games, *_ = state_of(folder)
-    with pytest.raises(arena.InputError, match="ZeroDivisionError(?s:.*)taken off the ladder"):
+    with pytest.raises(arena.InputError, match=r"ZeroDivisionError(?s:.*)taken off the ladder"):
         add("minimax,depth=2,heuristic=mine.py:score,run_as=interpreted", elo=10)
     assert state_of(folder)[:2] == (ladder, games)
     assert add(DEPTHS[2]).ladder["agent"].iloc[-1] == "v3"
@@ -176,6 +176,16 @@ def test_a_version_that_sometimes_crashes_is_kept_and_that_is_said(add, write):
     crash = "def choose(p, c): return p.legal_moves[0] if c.rng.random() > 0.03 else 1 / 0"
     write({"bot.py": crash})
     assert "Note:   v2 crashed in" in add("RandomAI", "bot.py", elo=100).answer
+
+
+def test_games_that_the_machine_spoilt_can_be_played_again(add, write, tmp_path):
+    (needed := tmp_path / "needed").mkdir()
+    write({"bot.py": "import os\n" + CHOOSE.format(f"len(os.listdir({str(needed)!r}))")})
+    add("bot.py")
+    needed.rmdir()
+    assert set(add("RandomAI").games["ending"]) == {"crash"}
+    needed.mkdir()
+    assert set(add(redo_faults=True).games["ending"]) == {"normal"}
 
 
 @pytest.mark.parametrize(
@@ -221,15 +231,19 @@ def test_repeated_games_give_no_verdict(add):
     assert "there are no more openings" in results.answer
 
 
+NEVER_WINS = """
+def choose(position, context):
+    return min(position.legal_moves, key=lambda move: position.play(move).winner is not None)
+"""
+
+
 def test_a_clean_sweep_stops_early_and_gives_only_a_bound(add, write):
-    loser = "def choose(p, c): return next((m for m in p.legal_moves if p.play(m).winner is None), p.legal_moves[0])"
-    write({"loser.py": loser})
+    write({"loser.py": NEVER_WINS})
     results = add("loser.py", DEPTHS[2], elo=30, set={"openings": 4})
     newest = results.ladder.iloc[-1]
-    if results.steps["losses"][0] + results.steps["draws"][0] == 0:
-        assert newest["rating_high"] == float("inf") and 300 < newest["rating_low"]
-    assert results.outcome == "better" and newest["games"] < 1000
-    assert "no version is near enough" in results.answer
+    assert results.steps["wins"][0] == newest["games"] < 300
+    assert newest["rating_low"] > 300 and newest["rating_high"] == float("inf")
+    assert results.outcome == "better" and "no version is near enough" in results.answer
 
 
 @pytest.mark.parametrize(

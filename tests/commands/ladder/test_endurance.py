@@ -16,7 +16,8 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX sign
 BOT = """
 def choose(position, context, skill):
     legal = position.legal_moves
-    return min(legal, key=lambda m: abs(m - 3)) if context.rng.random() < skill else context.rng.choice(legal)
+    central = min(legal, key=lambda move: abs(move - 3))
+    return central if context.rng.random() < skill else context.rng.choice(legal)
 """
 AGENTS = [f"bot.py,options.skill={skill},name=s{skill}" for skill in (0.1, 0.3, 0.5)]
 SAME = ["first", "second", "seed", "moves", "result"]
@@ -42,9 +43,11 @@ def start(folder, write):
 
 def stored_games(folder):
     address = f"file:{folder}/run.sqlite?mode=rw"
-    with contextlib.suppress(sqlite3.OperationalError):
-        with contextlib.closing(sqlite3.connect(address, uri=True)) as store:
-            return store.execute("SELECT count(*) FROM games").fetchone()[0]
+    with (
+        contextlib.suppress(sqlite3.OperationalError),
+        contextlib.closing(sqlite3.connect(address, uri=True)) as store,
+    ):
+        return store.execute("SELECT count(*) FROM games").fetchone()[0]
     return 0
 
 

@@ -163,7 +163,8 @@ def test_a_file_that_is_read_by_its_full_path_is_refused(language, add, write, p
     write(PROJECT | {"bot.py": BOT.replace("data/", f"{project}/data/")})
     script = (
         f"read column < {project}/data/column.txt\n"
-        'while read word first rest; do case $word in game) echo ready;; legal) m=$first;; go) echo "move $m";; esac; done'
+        "while read word first rest; do case $word in\n"
+        'game) echo ready;; legal) move=$first;; go) echo "move $move";; esac; done'
     )
     write({"bot.sh": script})
     with pytest.raises(arena.InputError, match=r"cannot be kept: its copy still reads .*column"):
@@ -201,18 +202,15 @@ def test_a_damaged_copy_is_never_played(add, write, folder):
     write(PROJECT)
     digest = add("bot.py").kept.set_index("file")["sha256"]["data/column.txt"]
     (folder / "kept" / digest).write_text("6")
-    with pytest.raises(arena.InputError, match="copy of column.txt, kept/.* is gone or damaged"):
+    with pytest.raises(arena.InputError, match=r"copy of column\.txt, kept/.* is gone or damaged"):
         add("RandomAI")
     (folder / "kept" / digest).write_text("1")
     assert add().outcome != "unfinished"
 
 
 def test_a_variable_is_part_of_a_version_but_its_value_is_not_kept(add, write, folder, monkeypatch):
-    write(
-        {
-            "bot.py": "import os\nN = len(os.environ['WORD'])\ndef choose(p, c): return p.legal_moves[-N % len(p.legal_moves)]"
-        }
-    )
+    choose = "def choose(p, c): return p.legal_moves[N % len(p.legal_moves)]"
+    write({"bot.py": f"import os\nN = len(os.environ['WORD'])\n{choose}"})
     monkeypatch.setattr("arena.running.workers.pool._Process", ORDINARY_PROCESS)
     monkeypatch.setenv("WORD", "hunter2")
     add("bot.py")
@@ -249,7 +247,8 @@ from bots.choice import INDEX
 for line in sys.stdin:
     word, *rest = line.split()
     legal = rest if word == "legal" else globals().get("legal")
-    print({"game": "ready reusable", "go": f"move {legal and legal[INDEX]}"}.get(word, ""), flush=True)
+    replies = {"game": "ready reusable", "go": f"move {legal and legal[INDEX]}"}
+    print(replies.get(word, ""), flush=True)
 """
 
 
@@ -334,9 +333,9 @@ def test_a_users_game_is_kept_and_shares_its_classes_with_each_version(add, writ
     write({"pile.py": PILE, "mine.py": OF_THE_PILE})
     add("minimax,depth=1,heuristic=mine.py:score", game="pile.py", **START)
     write({"pile.py": PILE.replace("41", "42")})
-    with pytest.raises(arena.InputError, match="made with the game pile.py, not other rules"):
+    with pytest.raises(arena.InputError, match=r"made with the game pile\.py, not other rules"):
         add("RandomAI", game="pile.py")
-    with pytest.raises(arena.InputError, match="uses pile.py, which no longer has the ladder's"):
+    with pytest.raises(arena.InputError, match=r"uses pile\.py, which no longer has the ladder's"):
         add("minimax,depth=1,heuristic=mine.py:score", game=None)
     Path("pile.py").unlink()
     moved = folder.rename(folder.with_name("moved"))

@@ -252,7 +252,8 @@ def test_a_race_on_a_cluster_ends_as_it_does_here(cluster, tmp_path):
 
 def test_a_ladders_versions_travel(cluster, tmp_path):
     bot = "N = int(open('n.txt').read())\ndef choose(p, c): return c.rng.choice(p.legal_moves[:N])"
-    (tmp_path / "bot.py").write_text(bot)
+    (tmp_path / "bot.py").write_text(f"open('logs/bot.log', 'a').close()\n{bot}")
+    (tmp_path / "logs").mkdir()
     cluster.add_worker("only")
     games = {}
     for place, scheduler in (("here", None), ("far", cluster.client)):
@@ -261,4 +262,20 @@ def test_a_ladders_versions_travel(cluster, tmp_path):
             how = {"game": "connect4", "elo": 100, "scheduler": scheduler, "report": False}
             games[place] = arena.ladder(tmp_path / place, tmp_path / "bot.py", **how).games
     assert games["far"]["moves"].equals(games["here"]["moves"])
-    assert set(games["far"]["ending"]) == {"normal"}
+    config = {"game": "connect4", "seeds": 2, "agents": [str(tmp_path / "bot.py"), "RandomAI"]}
+    run = arena.run(config, tmp_path / "run", scheduler=cluster.client, report=False)
+    assert set(games["far"]["ending"]) == set(run.games["ending"]) == {"normal"}
+
+
+def test_a_version_that_does_not_load_on_a_worker_loses_no_game_for_it(cluster, tmp_path):
+    bot = (
+        "import os\nassert 'FAR' not in list(os.environ)\ndef choose(p, c): return p.legal_moves[0]"
+    )
+    (tmp_path / "bot.py").write_text(bot)
+    cluster.add_worker("only", "--preload", "import os; os.environ['FAR'] = '1'")
+    how = {"game": "connect4", "elo": 200, "report": False}
+    with pytest.raises(arena.InputError, match="v2 cannot play"):
+        arena.ladder(
+            tmp_path / "l", "RandomAI", tmp_path / "bot.py", scheduler=cluster.client, **how
+        )
+    assert set(arena.ladder(tmp_path / "l", **how).games["ending"]) == {"normal"}
