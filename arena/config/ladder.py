@@ -11,6 +11,7 @@ from arena.common.text import in_natural_order, listing, value_text
 from arena.games import Game
 from arena.model.experiment import DEFAULT_CAP, AgentSpec, Experiment, Ladder, Limits
 from arena.model.names import joined, setting_label
+from arena.usercode.files import changed_file
 from arena.usercode.importing import LOADING
 
 from .document import Map, from_python, to_yaml
@@ -84,8 +85,10 @@ def _game(stored: Experiment | None, folder: Path, values: Map, start: Path) -> 
     if "game" in values:
         given = read_game(values, start, Mistakes())
         if given.version != game.version or (given.name != game.name and not given.files):
-            other = "other rules" if given.name == game.name else given.name
-            raise _disagreement(folder, f"the game {game.name}, not {other}")
+            other = "as it was then, and that has changed" if given.name == game.name else ""
+            raise _disagreement(folder, f"the game {game.name}, {other or f'not {given.name}'}")
+    elif stored.ladder and (file := changed_file(stored.ladder.game_files)) and Path(file).exists():
+        log.warning("%s has changed; the ladder goes on with the rules that it has kept", file)
     return game
 
 

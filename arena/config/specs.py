@@ -36,7 +36,7 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
     """Validate a definition that has no sweep left in it, or raise `BadOptions`."""
     given = plain(definition)
     inherited = _take_type(name, given, context)
-    type_name = inherited.pop("type")
+    type_name, not_kept = inherited.pop("type"), inherited.pop("not_kept", ())
     kind = agent_type(type_name)
     values = inherited | _spelled(given, kind.options_model)
 
@@ -75,6 +75,7 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
         file_digests=tuple(contents),
         base_key=key,
         home=str(code.home) if code else None,
+        not_kept=not_kept,
         **limits.model_dump(),
         traits=agent.traits._replace(timed=is_timed),
         seen=Seen(observed=code.observed()) if code else Seen(),

@@ -53,6 +53,9 @@ def version_definition(folder: Path, name: str) -> dict[str, Any]:
     assert ladder
     version = ladder.kept[spec.name]
     root = cache_folder().resolve() / "versions" / version.digest
-    copy = KeptFiles(folder).copy_of(spec, version, root)
-    depends = list(map(glob.escape, copy.files))
-    return {"type": copy.type, **copy.options, **copy.own_limits, "depends": depends}
+    copy = (kept := KeptFiles(folder)).copy_of(spec, version, root)
+    lacking = [
+        name for name in kept.noted(version.beside) if not Path(str(copy.home), name).exists()
+    ]
+    files = {"depends": list(map(glob.escape, copy.files)), "not_kept": lacking}
+    return {"type": copy.type, **copy.options, **copy.own_limits, **files}

@@ -137,6 +137,7 @@ class AgentSpec(_Frozen):
     base_key: str = ""  # the key for code and options alone; running/identity.py adds the rest
     home: str | None = None  # the folder of its user's code, if it has any
     first_home: str | None = None  # where it was, if this is a ladder's copy of it
+    not_kept: tuple[str, ...] = ()  # for a `DIR@NAME`: the files beside it that the ladder lacks
     # Its own, in place of the config's.
     time_limit: float | None = None
     clock: str | None = None
@@ -240,7 +241,8 @@ class OpeningSource(_Frozen):
 class KeptFile(_Frozen):
     digest: str  # under which the ladder's folder has it
     size: int
-    is_executable: bool
+    mode: int  # who may read or run it
+    modified: int  # in nanoseconds; some agents load their newest file
 
 
 class Version(_Frozen):
@@ -251,7 +253,8 @@ class Version(_Frozen):
     elo: float = DEFAULT_ELO  # to which its place is wanted
     files: dict[str, KeptFile] = {}
     folders: tuple[str, ...] = ()  # that it looks or writes in
-    beside: str = ""  # the digest of a list of the files in its folder
+    installed: dict[str, str] = {}  # the digests of software that it uses, and that is not kept
+    beside: str = ""  # the digest of a note of the files in its folder
     best_before: str | None = None  # of the older versions, when it began to play
     is_placed: bool = False
 
@@ -261,7 +264,7 @@ class Version(_Frozen):
 
     @property
     def digest(self) -> str:
-        return digest({path: file.digest for path, file in self.files.items()}, self.folders)
+        return digest(self.model_dump(include={"files", "folders"}))
 
 
 class Ladder(_Frozen):

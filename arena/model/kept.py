@@ -5,9 +5,11 @@ A version never runs from these. It gets a copy, which it may change as it likes
 
 import contextlib
 import hashlib
+import json
 import os
+import stat
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from arena.common.errors import ArenaError, InputError
@@ -20,7 +22,8 @@ from .moving import make_folders, moved_game, moved_options, under
 KEPT = "kept"
 _RULES = "rules"
 _BYTES_AT_ONCE = 2**20
-_RUNNING, _READING = 0o777, 0o666  # before the umask
+_ANYONE, _DATA = 0o777, 0o666  # modes
+_LARGEST_HASHED = 2**20  # of the files that are only noted
 
 
 class CannotPlay(InputError):
@@ -45,22 +48,23 @@ class KeptFiles:
 
     def add(self, file: Path, digest: str) -> KeptFile:
         """Keep a file, which must still have this digest. A damaged copy is mended."""
-        found = self.find(digest)
+        found, status = self.find(digest), file.stat()
+        mode = stat.S_IMODE(status.st_mode) & _ANYONE | stat.S_IRUSR | stat.S_IWUSR
         is_there = found and file_digest(found) == digest
-        if not (is_there or _write(self._folders[0] / digest, _chunks(file), digest)):
+        if not (is_there or _write(self._folders[0] / digest, _chunks(file), digest, mode & _DATA)):
             raise InputError(f"{file} changed while it was being kept; run the command again")
-        size = (self.find(digest) or file).stat().st_size
-        return KeptFile(digest=digest, size=size, is_executable=os.access(file, os.X_OK))
+        return KeptFile(digest=digest, size=status.st_size, mode=mode, modified=status.st_mtime_ns)
 
-    def add_text(self, text: str) -> str:
-        content = os.fsencode(text)
+    def note(self, folder: Path, names: Iterable[str]) -> str:
+        """Note which files a folder has, each with its `stamp`. Give the digest of that note."""
+        content = json.dumps({name: stamp(folder / name) for name in sorted(names)}).encode()
         if not self.find(digest := hashlib.sha256(content).hexdigest()):
             _write(self._folders[0] / digest, [content], digest)
         return digest
 
-    def text(self, digest: str) -> str:
+    def noted(self, digest: str) -> dict[str, str]:
         found = self.find(digest)
-        return os.fsdecode(found.read_bytes()) if found else ""
+        return dict(json.loads(found.read_bytes())) if found else {}
 
     def take_from(self, other: "KeptFiles", digests: Iterable[str]) -> None:
         """Move here those of these files that were added to another folder on the same disk."""
@@ -68,21 +72,20 @@ class KeptFiles:
             self._folders[0].mkdir(exist_ok=True)
             file.replace(self._folders[0] / file.name)
 
-    def restore(self, name: str, files: Mapping[str, KeptFile], root: Path) -> None:
-        """Put a version's files under a root, unless they are there as they were kept."""
-        for path, kept in files.items():
-            copy, found = under(root, path), self.find(kept.digest)
-            if copy.is_file() and file_digest(copy) == kept.digest:
-                continue
-            mode = _RUNNING if kept.is_executable else _READING
-            if not (found and _write(copy, _chunks(found), kept.digest, mode)):
-                why = f"the ladder's copy of {copy.name}, {KEPT}/{kept.digest}, is gone or damaged"
+    def put(self, name: str, kept: KeptFile, place: Path) -> None:
+        """Put a version's file in a place, unless it is there as it was kept."""
+        if not (place.is_file() and file_digest(place) == kept.digest):
+            found = self.find(kept.digest)
+            if not (found and _write(place, _chunks(found), kept.digest, kept.mode)):
+                why = f"the ladder's copy of {place.name}, {KEPT}/{kept.digest}, is gone or damaged"
                 raise CannotPlay(name, why)
+            os.utime(place, ns=(kept.modified, kept.modified))
 
     def copy_of(self, spec: AgentSpec, version: Version, root: Path) -> AgentSpec:
         """Make a version ready to play under a root, and give the spec of that copy."""
         _refuse_if_changed(spec, version)
-        self.restore(spec.name, version.files, root)
+        for path, kept in sorted(version.files.items(), key=lambda item: item[1].modified):
+            self.put(spec.name, kept, under(root, path))
         folders = make_folders(root, version.folders)
 
         def moved(path: str) -> str:
@@ -106,6 +109,15 @@ class KeptFiles:
         return spec.model_copy(update=fields)
 
 
+def stamp(file: Path) -> str:
+    """Give what changes when a file does, without reading a large one."""
+    with contextlib.suppress(OSError):
+        status = file.stat()
+        is_small = status.st_size <= _LARGEST_HASHED
+        return file_digest(file) if is_small else f"{status.st_size} {status.st_mtime_ns}"
+    return ""
+
+
 def changed_variable(spec: AgentSpec) -> str | None:
     """Name a variable that a version reads, and that is not as it was. No value is ever kept."""
     now = variables.digests(spec.seen.variables_read)
@@ -117,8 +129,7 @@ def _refuse_if_changed(spec: AgentSpec, version: Version) -> None:
     if variable := changed_variable(spec):
         why = f"it reads the variable {variable}; set that as it was when the version was added"
         raise CannotPlay(spec.name, why)
-    installed = {path: each for path, each in spec.seen.data.items() if path not in version.files}
-    if file := changed_file(installed):
+    if file := changed_file(version.installed):
         raise CannotPlay(spec.name, f"it uses the installed file {file}, which has changed or gone")
 
 
@@ -143,7 +154,7 @@ def _chunks(file: Path) -> Iterator[bytes]:
         yield from iter(lambda: content.read(_BYTES_AT_ONCE), b"")
 
 
-def _write(file: Path, chunks: Iterable[bytes], digest: str, mode: int = _READING) -> bool:
+def _write(file: Path, chunks: Iterable[bytes], digest: str, mode: int = _DATA) -> bool:
     """Write a file whole and through to the disk, if its content has this digest."""
     draft, hashed = file.with_name(f".{uuid.uuid4().hex}"), hashlib.sha256()
     try:

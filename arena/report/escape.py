@@ -36,6 +36,10 @@ _FOLDERS = re.compile(  # of an absolute path, which has spaces only between quo
     rf"""(?<=["']){_ROOT}(?:[^\\/"'\n]+[\\/]+)+(?=[^\\/"'\n]*["'])"""
     rf"""|(?:(?<![^\s"'`(\[{{=,:<>])|(?<=file://)){_ROOT}(?:[^\\/\s"'<>]+[\\/]+)+"""
 )
+_SECRET = re.compile(  # a long word with a digit in it; a game's `token = "X"` is none
+    r"""(?i)((?:api_?key|token|secret|passw)\w{0,20}["']?(?:: str)?\s{0,9}[:=]\s{0,9}["']?)"""
+    r"(?=[\w+-]{0,200}\d)[\w+-]{12,}(?![\w(\[])[\w./+=-]*"
+)
 
 
 def one_line(text: str) -> str:
@@ -51,6 +55,11 @@ def for_spreadsheet(text: str) -> str:
 def without_folders(text: str) -> str:
     """Cut absolute paths to their last part, as the folders above name a machine's user."""
     return _FOLDERS.sub("…/", text)
+
+
+def without_secrets(text: str) -> str:
+    """Hide the value in `api_key = "sk-..."` and the like."""
+    return _SECRET.sub(r"\1…", text)
 
 
 def for_markdown(text: str) -> str:

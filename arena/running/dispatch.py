@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from pathlib import Path
 from time import monotonic
 
-from arena.common.errors import ArenaError
+from arena.common.errors import ArenaError, InputError
 from arena.model.experiment import AgentSpec, Pairing
 from arena.model.records import SEATS, Row, columns_of
 from arena.model.store import Matchup, Store
@@ -56,6 +56,16 @@ def _check_variables(pairing: Pairing, played: Played) -> None:
         )
 
 
+def _check_kept_files(pairing: Pairing, played: Played) -> None:
+    """Refuse games in which a ladder's version has missed a file that it once had."""
+    for spec, observed in zip(pairing, played.observed, strict=True):
+        if missed := observed.read.intersection(spec.not_kept) - observed.written:
+            raise InputError(
+                f"{spec.name} asks for {min(missed)}, which its ladder has not kept, since no game "
+                "there has needed it. Add the agent again, with that file under its `depends`"
+            )
+
+
 class _Dispatch:
     def __init__(
         self,
@@ -91,6 +101,7 @@ class _Dispatch:
             queue, games = self._out.pop(future)
             played = future.result()
             _check_variables(queue.pairing, played)
+            _check_kept_files(queue.pairing, played)
             _add_to_logs(self._logs, queue.pairing, games, played)
             for spec, observed in zip(queue.pairing, played.observed, strict=True):
                 if self._identities.learn(spec, observed):

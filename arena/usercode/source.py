@@ -66,7 +66,7 @@ class Source(NamedTuple):
     @property
     def folders(self) -> list[str]:
         """Where its own modules are looked for."""
-        places = [self.file] if self.file else self.imports
+        places = filter(None, [self.file, *self.imports])
         return list(dict.fromkeys(str(Path(place).parent) for place in places))
 
     @property

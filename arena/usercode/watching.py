@@ -15,6 +15,7 @@ from . import variables
 from .files import file_digest, is_library, name_of
 
 _MOST_WRITES_REPORTED = 100  # of files that it has not read: some agents keep a log for each game
+_CACHE_ENTRY = re.compile(r"/[0-9a-f]{20}/[^/]+-[0-9a-f]{20}[^/]*$")  # as native/cache.py names it
 _NO_FILES = ("/proc", "/sys", "/dev")
 # What libraries read for themselves. An agent that lives in one of these keeps its own part of it.
 _SYSTEM_FOLDERS = [
@@ -167,7 +168,8 @@ def _is_near(file: Path, home: Path) -> bool:
 def _is_in_the_cache(file: Path, home: Path) -> bool:
     """Arena's compile cache is hidden, or in a system's folder, unless the user has moved it."""
     cache = Path(os.environ.get("ARENA_CACHE_DIR") or home).absolute()
-    return file.is_relative_to(cache) and not home.is_relative_to(cache)
+    is_an_entry = _CACHE_ENTRY.search(file.as_posix())  # a ladder's version lives beside those
+    return bool(is_an_entry) or (file.is_relative_to(cache) and not home.is_relative_to(cache))
 
 
 def _is_hidden(name: str) -> bool:

@@ -13,22 +13,18 @@ from pathlib import Path
 from arena.agent import agent_type
 from arena.common.errors import CodeFailure, InputError
 from arena.config.ladder import Candidate
-from arena.model.experiment import AgentSpec, Experiment, Version, digest
+from arena.model.experiment import AgentSpec, Experiment, KeptFile, Version, digest
 from arena.model.kept import KeptFiles
-from arena.model.moving import moved_options
-from arena.model.records import faults_in
-from arena.model.store import Store, open_store
-from arena.running.checks import check_agents, needs_loading
+from arena.model.store import open_store
 from arena.running.session import RunOptions, Session
-from arena.usercode.files import INTERPRETER, file_digest, possible_data
+from arena.usercode.files import file_digest, name_of, possible_data
 
 from .copies import Copies, FailedInPlay, why_too_large
+from .needs import is_an_interpreter, is_installed, is_private, movable, named_data
 from .sameness import Entrant, entrants_of, known_untried, refuse_a_clash, same_as
+from .trials import Trials
 
 log = logging.getLogger(__name__)
-
-_TRIAL_GAMES = 4  # an agent is broken if it finishes none of them
-_INSTALLED = ("/usr", "/opt")
 
 
 def admit(
@@ -40,15 +36,12 @@ def admit(
 ) -> list[Entrant]:
     """Give each candidate as a version: one of the ladder's, or one that is kept in `scratch`."""
     kept, known, admitted = KeptFiles(scratch, folder), entrants_of(ladder), []
-    copies, here = (
-        Copies(kept, scratch, ladder),
-        RunOptions(jobs=options.jobs),
-    )
+    copies, here = Copies(kept, scratch, ladder), RunOptions(jobs=options.jobs)
     with open_store(scratch, create=True) as store, Session(here, store, {}, copies) as session:
-        trials = _Trials(ladder, session, store, copies, kept)
+        keeper = _Keeper(ladder, session, Trials(ladder, session, store, copies), copies, kept)
         for candidate in candidates:
             try:
-                entrant = known_untried(candidate, known) or trials.entrant(candidate, known)
+                entrant = known_untried(candidate, known) or keeper.entrant(candidate, known)
             except (InputError, CodeFailure) as error:
                 if not options.skip_broken:
                     others = " --skip-broken adds the others." * (len(candidates) > 1)
@@ -62,70 +55,68 @@ def admit(
     return admitted
 
 
-class _Trials:
+class _Keeper:
     def __init__(
-        self, ladder: Experiment, session: Session, store: Store, copies: Copies, kept: KeptFiles
+        self, ladder: Experiment, session: Session, trials: Trials, copies: Copies, kept: KeptFiles
     ) -> None:
-        self._ladder, self._session, self._store = ladder, session, store
+        self._ladder, self._session, self._trials = ladder, session, trials
         self._copies, self._kept = copies, kept
 
     def entrant(self, candidate: Candidate, known: Sequence[Entrant]) -> Entrant:
-        spec, added = candidate.spec, datetime.now(UTC)
-        _refuse_if_too_large(spec, spec.files)
-        _refuse_other_rules(spec, self._ladder)
-        if needs_loading(spec):
-            spec = self._played(self._session.check(self._against_itself(spec), to_try=[spec]))
-        else:
-            spec = check_agents(self._against_itself(spec)).agents[0]
-        if spec.seen.own_data:
-            self._session.close()  # it may save what it has learnt as it ends
-        digests = spec.versions | {path: file_digest(Path(path)) for path in spec.seen.own_data}
+        added = datetime.now(UTC)
+        _refuse_other_rules(candidate.spec, self._ladder)
+        spec, digests = self._tried(candidate.spec)
         if old := same_as(spec, digests, known):
             return old
-
-        spec = _with_programs_named(spec)
-        digests = {path: content for path, content in digests.items() if _is_kept(spec, path)}
-        version = Version(added=added, type_version=agent_type(spec.type).version)
-        if not spec.home:
-            return Entrant(spec, self._keeping(spec, version, digests), candidate.name)
-        version = version.model_copy(
-            update={"folders": self._folders(spec), "beside": self._beside(spec)}
+        spec = movable(spec)
+        installed = {path: each for path, each in digests.items() if is_installed(spec, path)}
+        private = [path for path in digests if is_private(spec, path)]
+        for path in (*installed, *private, *filter(is_an_interpreter, digests)):
+            digests.pop(path, None)
+        version = Version(
+            added=added,
+            type_version=agent_type(spec.type).version,
+            files=self._keep(spec, digests),
+            installed={
+                path: each for path, each in installed.items() if not is_an_interpreter(path)
+            },
         )
-        # A heuristic's other files may be what shows how to call it.
-        code = spec.build(self._ladder.find_game()).user_code
-        for context in (list[Path](), *(code.contexts() if code else ())):
-            digests |= {str(file): file_digest(file) for file in context}
-            version = self._keeping(spec, version, digests)
-            try:
-                return Entrant(spec, self._tried_as_a_copy(spec, version), candidate.name)
-            except InputError as error:
-                failure = error
-        raise failure
+        if spec.home:
+            surroundings = {"folders": self._folders(spec), "beside": self._beside(spec)}
+            version = version.model_copy(update=surroundings)
+            version = self._complete(spec, version, private, is_first=not known)
+        return Entrant(spec, version, candidate.name)
 
-    def _against_itself(self, spec: AgentSpec, games: int = 1) -> Experiment:
-        ladder, twin = self._ladder, spec.model_copy(update={"name": f"{spec.name} (2)"})
-        return ladder.stage(
-            [spec], [twin], seeds=ladder.seeds[:games], openings=ladder.openings[:games]
+    def _tried(self, spec: AgentSpec) -> tuple[AgentSpec, dict[str, str]]:
+        """Try the user's own files. Give the digests that those it needs had before that."""
+        _refuse_if_too_large(spec, spec.files)
+        in_options = (
+            os.path.normpath(Path(str(spec.home), name)) for name in spec.seen.observed.read
         )
+        named = [*map(str, named_data(spec)), *(p for p in in_options if not is_private(spec, p))]
+        _refuse_if_too_large(spec, named)  # before they are read
+        before = self._keep(spec, {path: file_digest(Path(path)) for path in named})
+        try:
+            spec = self._trials.original(spec)
+        finally:
+            if (
+                learnt := self._copies.applied(self._ladder.stage([spec], []))
+                .agents[0]
+                .seen.own_data
+            ):
+                self._session.close()  # it may save what it has learnt as it ends
+            for path in learnt.keys() & before.keys():
+                self._kept.put(spec.name, before[path], Path(path).resolve())
+        written = {
+            os.path.normpath(Path(str(spec.home), n)) for n in self._copies.observed(spec).written
+        }
+        in_case = {path: file.digest for path, file in before.items() if path not in written}
+        return spec, in_case | spec.versions | {path: file_digest(Path(path)) for path in learnt}
 
-    def _played(self, checked: Experiment) -> AgentSpec:
-        """Have an agent finish a game, which shows most of the files that it reads."""
-        spec = checked.agents[0]
-        for games in range(1, _TRIAL_GAMES + 1):
-            trial = self._copies.play(self._session, self._against_itself(spec, games))
-            played, spec = self._store.games(trial), trial.agents[0]
-            if (played["ending"] == "normal").any():
-                return spec
-        fault = faults_in(played["fault_log"].iloc[0])[-1]
-        raise InputError(
-            f"{spec.name} finished none of {_TRIAL_GAMES} games against itself. Its first fault, "
-            f"at ply {fault['ply']}: {fault['detail']}"
-        )
-
-    def _keeping(self, spec: AgentSpec, version: Version, digests: dict[str, str]) -> Version:
+    def _keep(self, spec: AgentSpec, digests: dict[str, str]) -> dict[str, KeptFile]:
         _refuse_if_too_large(spec, digests)
-        files = {path: self._kept.add(Path(path), content) for path, content in digests.items()}
-        return version.model_copy(update={"files": files})
+        code_first = sorted(digests, key=lambda path: path not in spec.files)
+        return {path: self._kept.add(Path(path), digests[path]) for path in code_first}
 
     def _folders(self, spec: AgentSpec) -> tuple[str, ...]:
         seen, home = self._copies.observed(spec), Path(str(spec.home))
@@ -139,29 +130,54 @@ class _Trials:
                 f"arena cannot see which files {spec.name} reads, and its folder is too large to "
                 "keep. Give it a folder of its own"
             )
-        return self._kept.add_text("\0".join(sorted(names or ())))
+        return self._kept.note(Path(str(spec.home)), names or ())
 
-    def _tried_as_a_copy(self, spec: AgentSpec, version: Version) -> Version:
-        """Give the version with any further files that its copy asks for."""
-        spec = spec.model_copy(update={"key": digest(spec.key, version.digest)})
-        try:
-            trial = self._session.loaded(self._against_itself(self._copies.copy(spec, version)))
-            copy, use = trial.agents[0].checked, spec.checked.heuristic_use
-            if copy.status != "ok":
-                raise InputError(copy.notes[0])
-            if use and copy.heuristic_use and use.call != copy.heuristic_use.call:
-                raise InputError(f"it is called as {copy.heuristic_use.call}, not as {use.call}")
-            self._played(trial)
-        except FailedInPlay as error:
-            raise InputError(f"{spec.name} cannot be kept: {error.why}") from None
-        except InputError as error:
-            raise InputError(
-                f"{spec.name} plays from its own folder, but not from a copy of the files that it "
-                f"was seen to read: {error}\nList the files that it lacks under `depends`"
-            ) from None
-        finally:
-            shutil.rmtree(self._copies.root(spec), ignore_errors=True)
-        return self._copies.completed(spec, version)
+    def _complete(
+        self, spec: AgentSpec, version: Version, private: list[str], *, is_first: bool
+    ) -> Version:
+        """Add files until its copy plays as it does. A heuristic's may show how to call it."""
+        code = spec.build(self._ladder.find_game()).user_code
+        for context in (list[Path](), *(code.contexts() if code else ())):
+            more = self._keep(spec, {str(file): file_digest(file) for file in context})
+            version = version.model_copy(update={"files": version.files | more})
+            keyed = spec.model_copy(update={"key": digest(spec.key, version.digest)})
+            try:
+                copy = self._copies.copy(keyed, version)
+                self._compare(spec, copy, must_agree=bool(private))
+                if is_first:  # the others play soon, while the user's files are still there
+                    self._trials.explore(copy)
+                return self._copies.completed(keyed, version)
+            except FailedInPlay as error:
+                failure = f"{spec.name} cannot be kept: {error.why}"
+            except InputError as error:
+                failure = _incomplete(spec, private, error)
+            finally:
+                shutil.rmtree(self._copies.root(keyed), ignore_errors=True)
+        raise InputError(failure)
+
+    def _compare(self, spec: AgentSpec, copy: AgentSpec, *, must_agree: bool) -> None:
+        trials = self._trials
+        trials.copy(copy)
+        if must_agree:
+            differ = trials.first_game(spec) != trials.first_game(copy)
+        else:
+            differ = not spec.seen.own_data and trials.always_differ(spec, copy)
+        if differ:
+            raise InputError("it plays other moves")
+
+
+def _incomplete(spec: AgentSpec, private: list[str], error: InputError) -> str:
+    if private:
+        name = name_of(Path(private[0]), Path(str(spec.home)))
+        return (
+            f"{spec.name} reads {name}, which may hold secrets and so is not kept. But without "
+            f"it: {error}\nGive the agent depends={name} to keep that file in the ladder, or "
+            f"writes={name} if it decides none of its moves"
+        )
+    return (
+        f"{spec.name} does not play the same from a copy of the files that it was seen to read: "
+        f"{error}\nList under its `depends` any file that it only looks for, or lists"
+    )
 
 
 def _refuse_if_too_large(spec: AgentSpec, paths: Iterable[str]) -> None:
@@ -177,34 +193,3 @@ def _refuse_other_rules(spec: AgentSpec, ladder: Experiment) -> None:
             f"{spec.name} uses {Path(path).name}, which no longer has the ladder's rules. Put "
             "that file back as it was, and keep what you change in a file of its own"
         )
-
-
-def _with_programs_named(spec: AgentSpec) -> AgentSpec:
-    """Make its command name in full the programs that it starts, and leave out its interpreter.
-
-    The first can then be played from their copies. The second does not work away from its place.
-    """
-    if not (spec.home and isinstance(words := spec.options.get("command"), list)):
-        return spec
-
-    def in_full(word: str) -> str:
-        beside, installed = os.path.normpath(Path(str(spec.home), word)), shutil.which(word)
-        if INTERPRETER.fullmatch(Path(word).name):
-            return beside if beside in spec.files else word
-        return installed if installed in spec.seen.data and Path(word).name == word else word
-
-    own = zip(spec.files, spec.file_digests, strict=True)
-    files = {path: content for path, content in own if not INTERPRETER.fullmatch(Path(path).name)}
-    options = spec.options | {"command": list(map(in_full, words))}
-    fields = {"options": options, "files": tuple(files), "file_digests": tuple(files.values())}
-    return spec.model_copy(update=fields)
-
-
-def _is_kept(spec: AgentSpec, path: str) -> bool:
-    """Installed software is not, unless the agent is part of it or its options name it."""
-    if path in spec.files:
-        return True
-    is_installed = any(map(Path(path).is_relative_to, _INSTALLED))
-    is_named = moved_options(spec.options, [path], Path()) != spec.options
-    is_own = is_named or not is_installed or Path(path).is_relative_to(str(spec.home))
-    return is_own and not INTERPRETER.fullmatch(Path(path).name)

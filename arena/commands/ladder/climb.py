@@ -14,7 +14,8 @@ from arena.common.progress import Progress
 from arena.model.experiment import AgentSpec, Experiment, Requirement, Version
 from arena.model.kept import CannotPlay
 from arena.model.store import Store
-from arena.report.answer.requirement import Judgement, judge
+from arena.report.answer.requirement import Judgement
+from arena.report.ladder.answer import judge_version
 from arena.running.schedule import Schedule
 from arena.running.session import RunOptions, Session
 from arena.stats.findings import Findings
@@ -83,7 +84,7 @@ class Climb:
             self._copies.play(self._session, match, bar.show)
         findings = Findings(match, self._store.games(match))
         self._record(max(sides), {min(sides): int(findings.seeds[0])})
-        return judge(findings, require)
+        return judge_version(self._findings(), findings, require)
 
     def _place(self, newcomer: int, earlier: list[Link], elo: float) -> list[Link]:
         version = self.ladder.kept[self._name(newcomer)]

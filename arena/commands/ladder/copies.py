@@ -10,12 +10,14 @@ from arena.agent.user_code import Observed
 from arena.common.errors import CodeFailure
 from arena.common.text import size_text
 from arena.model.experiment import AgentSpec, Experiment, Version
-from arena.model.kept import CannotPlay, KeptFiles
+from arena.model.kept import CannotPlay, KeptFiles, stamp
 from arena.model.moving import under
 from arena.running.identity import Identities
 from arena.running.schedule import Schedule
 from arena.running.session import Session
-from arena.usercode.files import INTERPRETER, file_digest, name_of
+from arena.usercode.files import file_digest, name_of
+
+from .needs import is_an_interpreter, is_private
 
 MAX_VERSION_BYTES = 2**30
 
@@ -127,25 +129,29 @@ class Copies(Identities):
         name = name_of(file, Path(str(spec.home)))
         if str(file) in version.files or name in spec.seen.observed.read:
             return False
-        if os.path.isfile(file) and file.stat().st_ctime <= version.added.timestamp():  # noqa: PTH113
-            if why := why_too_large([file], version.size):
-                raise FailedInPlay(spec.name, why)
-            return True
-        if name in self._kept.text(version.beside).split("\0"):
-            why = f"it now asks for {name}, which it had not needed, and which has changed or gone"
-            raise FailedInPlay(spec.name, f"{why}. List such a file under the agent's `depends`")
-        return False
+        noted = self._kept.noted(version.beside).get(name)
+        is_older = os.path.isfile(file) and file.stat().st_ctime <= version.added.timestamp()  # noqa: PTH113
+        if not (noted or is_older):
+            return False
+        asks, cure = f"it now asks for {name}", "List such a file under an agent's `depends`"
+        if is_private(spec, str(file)):
+            raise FailedInPlay(spec.name, f"{asks}, which may hold secrets. {cure} to keep it")
+        if not (is_older or noted == stamp(file)):
+            why = f"{asks}, which was not kept, and is no longer as it was in {file.parent}"
+            raise FailedInPlay(spec.name, f"{why}. Put it back. {cure}")
+        if why := why_too_large([file], version.size):
+            raise FailedInPlay(spec.name, why)
+        return True
 
     def _refuse_if_not_installed(self, spec: AgentSpec, version: Version, file: Path) -> None:
-        is_installed = str(file) in spec.seen.data and str(file) not in version.files
-        is_of_the_game = str(file) in self._ladder.game_files
-        is_known = is_installed or is_of_the_game or INTERPRETER.fullmatch(file.name)
-        if not is_known and os.path.isfile(file):  # noqa: PTH113
-            raise FailedInPlay(
-                spec.name,
-                f"its copy still reads {file}, which a later change would alter under it. Have "
-                "it find that file from its own folder, or give it the path as an option",
-            )
+        is_known = str(file) in version.installed or str(file) in self._ladder.game_files
+        if is_known or is_an_interpreter(file.name) or not os.path.isfile(file):  # noqa: PTH113
+            return
+        cure = "Have it find that file from its own folder, or give it the path as an option"
+        if file.suffix == ".py":
+            cure = "Put that module in its own folder or project, and off the Python path"
+        why = f"its copy still reads {file}, which a later change would alter under it. {cure}"
+        raise FailedInPlay(spec.name, why)
 
 
 def why_too_large(files: Sequence[Path], kept_already: int = 0) -> str:

@@ -54,7 +54,7 @@ class Entry:
             return old.spec.name
         refuse_a_clash(entrant, self._known)
         refuse_too_many(len(self._known) + 1)
-        taken = {old.name for old in self._known}
+        taken = {str(old.name).casefold() for old in self._known}
         numbered = (f"v{number}" for number in itertools.count(len(taken) + 1))
         name = entrant.name or next(each for each in numbered if each not in taken)
         own = {"name": name, "family": name, "key": digest(entrant.spec.key, name)}
@@ -63,6 +63,10 @@ class Entry:
             Entrant(entrant.spec.model_copy(update=_OF_NO_FAMILY | own), version, name)
         )
         return name
+
+    @property
+    def has_added(self) -> bool:
+        return len(self._known) > self._old_count
 
     def commit(self, store: Store, within: float | None, options: RunOptions) -> None:
         if not self._known:
@@ -103,5 +107,5 @@ class Entry:
                 f"kept {files} ({size_text(version.size)}{share})" if files else "it needs no file"
             )
             log.info("Added %s: %s", name, kept)
-            if installed := [path for path in spec.seen.data if path not in version.files]:
+            if installed := list(version.installed):
                 log.info("It uses the installed %s, and plays while that stays", listing(installed))

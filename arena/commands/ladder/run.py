@@ -91,6 +91,10 @@ def run_ladder(
 ) -> LadderResults:
     """`show` gets the results before any file is written."""
     folder = folder.expanduser()
+    if folder.is_file():
+        raise InputError(
+            f"{folder} is a file. The ladder's folder comes first, and then the agents"
+        )
     if elo is not None and not _LEAST_ELO <= elo < math.inf:
         raise InputError(f"--elo must be {_LEAST_ELO} or more, not {elo:g}")
     wanted: Any = require and pick("requirement", require, get_args(Requirement))
@@ -129,12 +133,13 @@ def run_ladder(
         results.requirement = judgement
         for warning in results.warnings:
             log.warning("%s", warning)
-        show(results)
+        told = results.about(names[-1]) if names and not entry.has_added else results
+        show(told)
         if report:
             Report(results, own).write(announce=options.progress)
         else:
             Report(results, own).write_csv_only()
-    return results
+    return told
 
 
 def _results(folder: Path, store: Store) -> LadderResults:

@@ -32,21 +32,9 @@ def entrants_of(ladder: Experiment) -> list[Entrant]:
 def same_as(
     spec: AgentSpec, digests: Mapping[str, str], known: Iterable[Entrant]
 ) -> Entrant | None:
-    """Find the version that an agent is, given the digests of the files that it was seen to use."""
-    own = _data(spec, digests)
-    for old in (old for old in known if old.spec.base_key == spec.base_key):
-        theirs = _data(old.spec, old.digests)
-        # The version may have needed more files, in games that this agent has not played.
-        unseen = {
-            os.path.normpath(Path(spec.home or "", name)): content
-            for name, content in theirs.items()
-            if name not in own
-        }
-        if own.items() <= theirs.items() and not (
-            changed_file(unseen) or changed_variable(old.spec)
-        ):
-            return old
-    return None
+    """Find the version that an agent is, given the digests of the files that it needs."""
+    alike = (old for old in known if old.spec.base_key == spec.base_key)
+    return next((old for old in alike if _agree(spec, digests, old.spec, old.digests)), None)
 
 
 def known_untried(candidate: Candidate, known: Iterable[Entrant]) -> Entrant | None:
@@ -55,19 +43,31 @@ def known_untried(candidate: Candidate, known: Iterable[Entrant]) -> Entrant | N
     So a folder of checkpoints costs only its new ones, and a learner is not changed by a trial.
     """
     spec = candidate.spec
-    is_a_match = bool(spec.swept or spec.is_submission)
-    sure = (
-        old
-        for old in known
-        if old.spec.seen.own_data or (is_a_match and old.name == candidate.name)
-    )
-    return same_as(spec, {}, sure)
+    for old in (old for old in known if old.spec.base_key == spec.base_key):
+        is_a_match = (spec.swept or spec.is_submission) and old.name == candidate.name
+        learnt = {path: old.digests[path] for path in old.spec.seen.own_data if path in old.digests}
+        if (is_a_match or learnt) and _agree(spec, {}, old.spec, old.spec.versions | learnt):
+            return old
+    return None
+
+
+def _agree(
+    spec: AgentSpec, digests: Mapping[str, str], old: AgentSpec, old_digests: Mapping[str, str]
+) -> bool:
+    own, theirs = _data(spec, digests), _data(old, old_digests)
+    # The version may have needed more files, in games that this agent has not played.
+    unseen = {
+        os.path.normpath(Path(spec.home or "", name)): content
+        for name, content in theirs.items()
+        if name not in own
+    }
+    return own.items() <= theirs.items() and not (changed_file(unseen) or changed_variable(old))
 
 
 def refuse_a_clash(entrant: Entrant, known: Sequence[Entrant]) -> None:
     """Refuse a new version that has another's name, or that could never play another."""
     for old in known:
-        if entrant.name and entrant.name == old.name:
+        if entrant.name and entrant.name.casefold() == (old.name or "").casefold():
             before = set(old.digests.values())
             changed = [
                 Path(path).name for path, new in entrant.digests.items() if new not in before

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from arena.common.text import listing, plural, size_text
+from arena.model.experiment import Requirement
 from arena.report.answer import Answer
 from arena.report.answer.conditions import openings
 from arena.report.answer.phrases import Line, Phrases
+from arena.report.answer.requirement import Judgement, judge
 from arena.report.tables.table import Table
 from arena.report.wording import gain_text, percent
 from arena.stats import conclusions
+from arena.stats.findings import Findings
 from arena.stats.ladder.findings import LadderFindings, Step
 
 VERDICTS = {"better": "better", "level": "level", "worse": "step back", "open": "unclear"}
@@ -35,10 +38,29 @@ def answer(findings: LadderFindings) -> Answer:
         lines.append(("Next", "Change your agent, and give it to the same command."))
     else:
         outcome, headline = step.verdict, _headline(findings, say, step)
-        lines += [*_of_the_newest(findings, say, step), *_course(findings, say)]
+        lines += [*_of_the_newest(findings, say, step), *_trend(findings, say, step)]
         lines += (("Note", note) for note in _notes(findings, say, step))
         lines.append(("Games", _games(findings, say)))
     return Answer(outcome, headline, Table("", [], [], 0), [*lines, *_kept(findings)], {})
+
+
+def of_an_older_version(findings: LadderFindings, name: str) -> Answer:
+    """After a change is undone, the verdict on the newest must not pass for one on this."""
+    label, best, newest = findings.labels, findings.best(), answer(findings)
+    place = "It has the highest rating"
+    if name != best:
+        place = f"It is {gain_text(*findings.gap(name, best), ' Elo')} from the best, {label[best]}"
+    headline = f"This is the older version {label[name]} again. {place}."
+    return newest._replace(outcome="older", headline=headline, lines=[("Newest", newest.headline)])
+
+
+def judge_version(findings: LadderFindings, match: Findings, require: Requirement) -> Judgement:
+    """Judge as in a match, but count its faults against every opponent."""
+    judgement, name = judge(match, require), match.experiment.agents[0].name
+    if not (faults := conclusions.notable_faults(findings).get(name)):
+        return judgement
+    reason = f"{Phrases(findings).faults(name, faults)}, so the games do not test it"
+    return Judgement(require, met=False, refuted=False, text=f"Requirement not met: {reason}.")
 
 
 def _headline(findings: LadderFindings, say: Phrases, step: Step) -> str:
@@ -61,17 +83,20 @@ def _of_the_newest(findings: LadderFindings, say: Phrases, step: Step) -> Iterat
         yield "Last", f"{gain} against the last version, {say.labels[last]}, by the ratings."
 
 
-def _course(findings: LadderFindings, say: Phrases) -> Iterator[Line]:
-    sentences = [f"{say.labels[findings.best()]} has the highest rating."]
+def _trend(findings: LadderFindings, say: Phrases, step: Step) -> Iterator[Line]:
+    sentences = []
+    expected = {"better": [step.version], "worse": [step.best]}.get(step.verdict, step[:2])
+    if findings.best() not in expected:
+        sentences.append(f"{say.labels[findings.best()]} now has the highest rating.")
     if plateau := findings.plateau:
         but = ", but for steps back," * _has_fallen_since(findings, plateau.version)
         sentences.append(
             f"Progress levelled off at {say.labels[plateau.version]}: the {plateau.later:,} "
             f"versions since{but} average {gain_text(*plateau.gain, ' Elo')} on it."
         )
-    if falls := [say.labels[step.version] for step in findings.falls]:
+    if falls := [say.labels[fall.version] for fall in findings.falls]:
         sentences.append(f"Strength fell at {listing(falls, 2 * _MOST_TOLD)}.")
-    if len(findings.names) > 2:
+    if sentences and len(findings.names) > 2:
         yield "Trend", " ".join(sentences)
 
 

@@ -3,6 +3,7 @@
 import difflib
 import itertools
 import os
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from arena.common.errors import InputError
 from arena.common.text import read_text, shorten, size_text, value_text
 from arena.model.experiment import AgentSpec, Experiment, KeptFile, Version, full_name
 from arena.model.kept import KeptFiles
+from arena.report.escape import without_secrets
 from arena.usercode.files import name_of
 from arena.usercode.variables import has_a_name_of_code
 
@@ -85,7 +87,7 @@ def _options(spec: AgentSpec) -> dict[str, str]:
                 isinstance(value, str) and key == "heuristic" and len(value) > _LONGEST_LINE
             )
             options[key] = "from Python" if is_pickled else text(value)
-    return options
+    return {key: without_secrets(f"{key}={text}")[len(key) + 1 :] for key, text in options.items()}
 
 
 def _option_changes(before: AgentSpec | None, spec: AgentSpec) -> Iterator[str]:
@@ -126,7 +128,7 @@ def _source(name: str, file: KeptFile | None, kept: KeptFiles | None) -> str | N
     """Give a file's text if it is code. Data may hold what is not meant for a page's readers."""
     if not (kept and file):
         return "" if kept else None
-    is_code = has_a_name_of_code(name) or file.is_executable
+    is_code = has_a_name_of_code(name) or bool(file.mode & stat.S_IXUSR)
     if Path(name).name.startswith(".") or not is_code or not (found := kept.find(file.digest)):
         return None
     try:
@@ -140,7 +142,8 @@ def _compared(what: str, old: str, new: str) -> FileChange:
     lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:]
     added, removed = (sum(line[0] == sign for line in lines) for sign in "+-")
     shown = [
-        (_KINDS.get(line[0], ""), shorten(line, _LONGEST_LINE)) for line in lines[:_MOST_LINES]
+        (_KINDS.get(line[0], ""), shorten(without_secrets(line), _LONGEST_LINE))
+        for line in lines[:_MOST_LINES]
     ]
     if len(lines) > _MOST_LINES:
         shown.append(("place", f"... and {len(lines) - _MOST_LINES:,} more lines"))

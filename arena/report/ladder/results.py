@@ -1,7 +1,9 @@
 """The results of a ladder."""
 
+import copy
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import pandas as pd
 
@@ -12,7 +14,7 @@ from arena.report.results import Results
 from arena.report.tables.table import Table, tabulate
 from arena.stats.ladder.findings import LadderFindings
 
-from .answer import VERDICTS, answer
+from .answer import VERDICTS, answer, of_an_older_version
 from .changes import file_names, source_of
 
 _ON_THE_PAGE = (
@@ -52,6 +54,14 @@ class LadderResults(Results):
     @cached_property
     def parts(self) -> Answer:
         return answer(self.findings)
+
+    def about(self, given: str) -> Self:
+        """Give these results for a command whose agent is on the ladder already."""
+        if given == self.findings.names[-1]:
+            return self
+        results = copy.copy(self)
+        results.parts = of_an_older_version(self.findings, given)
+        return results
 
     @property
     def standings_table(self) -> Table:

@@ -3,7 +3,7 @@
 import jinja2
 
 from arena.common.text import plural, shorten
-from arena.report.escape import without_folders
+from arena.report.escape import without_folders, without_secrets
 from arena.report.wording import percent, whole_percent
 
 from .replays import excerpt
@@ -17,8 +17,8 @@ def sort_key(value: object) -> object:
 
 
 def _shown(value: object) -> object:
-    """Pages are handed on, so none holds an absolute path."""
-    return without_folders(value) if type(value) is str else value
+    """Pages are handed on, so none holds an absolute path or a key."""
+    return without_secrets(without_folders(value)) if type(value) is str else value
 
 
 TEMPLATES = jinja2.Environment(

@@ -1,5 +1,6 @@
 """Users' files on a machine that does not have them: copied under a root, paths and all."""
 
+import os
 import pickle
 from pathlib import Path
 
@@ -19,18 +20,20 @@ def files_for(batch: Batch) -> set[str]:
 
 def pack(file: str) -> bytes:
     try:
-        return pickle.dumps((file, Path(file).stat().st_mode, Path(file).read_bytes()))
+        status = Path(file).stat()
+        return pickle.dumps((file, status.st_mode, status.st_mtime_ns, Path(file).read_bytes()))
     except OSError as error:
         raise ArenaError(f"cannot send {file} to the cluster: {error.strerror}") from None
 
 
 def unpack(packed: bytes, root: Path) -> None:
-    file, mode, content = pickle.loads(packed)
+    file, mode, modified, content = pickle.loads(packed)
     copy = under(root, file)
     if not copy.exists():
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(content)
         copy.chmod(mode)
+        os.utime(copy, ns=(modified, modified))
 
 
 def relocated(batch: Batch, root: Path) -> Batch:

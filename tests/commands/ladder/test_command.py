@@ -1,6 +1,7 @@
 """`arena ladder` as its users meet it: names, refusals, answers and files."""
 
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -175,7 +176,9 @@ def test_an_old_version_that_no_longer_loads_is_not_beaten_for_it(add, write, tm
 def test_a_version_that_sometimes_crashes_is_kept_and_that_is_said(add, write):
     crash = "def choose(p, c): return p.legal_moves[0] if c.rng.random() > 0.03 else 1 / 0"
     write({"bot.py": crash})
-    assert "Note:   v2 crashed in" in add("RandomAI", "bot.py", elo=100).answer
+    results = add("RandomAI", "bot.py", elo=100, require="no-worse")
+    said = re.search(r"Note: +(v2 crashed in \d+ of \d+ games)", results.answer)[1]
+    assert said in results.requirement.text and not results.requirement.met
 
 
 def test_games_that_the_machine_spoilt_can_be_played_again(add, write, tmp_path):
@@ -222,7 +225,9 @@ def test_a_requirement_is_tested_against_the_best_so_far(
 def test_a_requirement_is_of_the_version_that_was_given(add):
     assert not add(DEPTHS[2], require="no-worse").requirement.met  # there is nothing to play
     assert not add(DEPTHS[0], require="no-worse").requirement.met
-    assert add(DEPTHS[2], require="no-worse").requirement.met
+    undone = add(DEPTHS[2], require="no-worse")
+    assert undone.requirement.met and (undone.outcome, add().outcome) == ("older", "worse")
+    assert undone.answer.startswith("This is the older version v1 again. It has the highest")
 
 
 def test_repeated_games_give_no_verdict(add):
@@ -260,11 +265,18 @@ def test_the_page_shows_changes_in_code_as_text_and_no_data(add, write, folder):
     code = "SECRET = open('key.txt').read()\n" + CHOOSE
     write({"bot.py": code.format(0), "key.txt": "hunter1"})
     add("bot.py")
-    write({"bot.py": code.format(-1) + "# </pre><script> /a/b/c\n", "key.txt": "hunter2"})
+    write(
+        {
+            "bot.py": code.format(-1)
+            + "# </pre><script> /a/b/c\nAPI_KEY = 'sk-hunter3456789'\ntoken = 'X'",
+            "key.txt": "hunter2",
+        }
+    )
     add("bot.py,name=<b>&", report=True)
     page = (folder / "report.html").read_text()
     assert '"removed">-def choose(position, context): return position.legal_moves[0]<' in page
     assert '"added">+# &lt;/pre&gt;&lt;script&gt; /a/b/c<' in page
+    assert "+token = &#39;X&#39;" in page
     assert "key.txt, changed" in page and "hunter" not in page and "<b>&</b>" not in page
     assert all(f'id="{part}"' in page for part in ("matrix", "replay", "changes"))
     assert 'alt="Plot: ladder"' in page and str(folder.parent) not in page

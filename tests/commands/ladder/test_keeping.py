@@ -1,6 +1,7 @@
 """A version plays as it did when it was added, whatever becomes of the user's files."""
 
 import hashlib
+import importlib
 import os
 import shutil
 import subprocess
@@ -123,10 +124,11 @@ def test_a_moved_ladder_goes_on_and_its_versions_are_agents(add, write, folder, 
 
 LATE = """
 import os
+BOOK = "%s.txt" % "book"  # so that its code does not name it
 def choose(position, context):
     legal = position.legal_moves
-    if position.moves[0] == {first} and os.path.exists("book.txt"):
-        return int(open("book.txt").read()) if len(position.moves) < 4 else legal[0]
+    if position.moves[0] == {first} and os.path.exists(BOOK):
+        return int(open(BOOK).read()) if len(position.moves) < 4 else legal[0]
     return legal[0]
 """
 
@@ -147,13 +149,74 @@ def test_a_file_that_is_first_read_in_a_later_game_is_kept_then(add, write, fold
     assert first_moves(type("Some", (), {"games": from_the_book}), "v2") == {"6"}
 
 
-def test_a_version_does_not_play_on_without_a_file_that_it_once_had(add, write, folder, tmp_path):
+def test_a_version_never_plays_on_without_a_file_that_it_had(
+    add, write, folder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("arena.commands.ladder.trials._SECONDS_TO_EXPLORE", 0)
     add("RandomAI", folder=tmp_path / "other", **START)
     write({"bot.py": rarely_reading(tmp_path / "other"), "book.txt": "6"})
     add("bot.py", **START)
     Path("book.txt").unlink()
     with pytest.raises(arena.InputError, match=r"v1 cannot play: it now asks for book\.txt"):
         add("RandomAI")
+    with pytest.raises(arena.InputError, match=r"v1 asks for book\.txt, which its ladder has not"):
+        arena.run({"game": "connect4", "agents": [f"{folder}@v1", "RandomAI"]}, "run")
+    write({"book.txt": "6"})
+    assert "book.txt" in set(add().kept["file"])
+
+
+def test_a_small_file_that_its_code_names_is_kept_before_it_is_read(add, write):
+    rare = "def choose(p, c): return p.legal_moves[0] if p.legal_moves else open('a/end.json')"
+    write({"bot.py": rare + "  # not end.txt", "a/end.json": "", "b/end.json": "", "end.txt": ""})
+    assert list(add("bot.py").kept["file"]) == ["bot.py", "a/end.json"]
+
+
+def playing(column):
+    return (
+        f"import glob, os\nN = {column}\n"
+        + "def choose(p, c): return p.legal_moves[N % len(p.legal_moves)]"
+    )
+
+
+def test_a_copy_has_the_times_of_its_files(add, write, first_moves):
+    newest = "[int(open(f).read()) for f in sorted(glob.glob('*.pt'), key=os.path.getmtime)][-1]"
+    write({"bot.py": playing(newest), "a.pt": "2", "z.pt": "5"})
+    os.utime("z.pt", (0, 0))
+    assert first_moves(add("bot.py", "RandomAI", **START), "v1") == {"2"}
+
+
+def test_a_copy_that_plays_other_moves_is_refused(add, write):
+    write({"bot.py": playing("len(os.listdir('models'))"), "models/big.pt": ""})
+    with pytest.raises(arena.InputError, match="does not play the same from a copy"):
+        add("bot.py")
+    write({"bot.py": playing("len(glob.glob('models/*'))")})
+    with pytest.raises(arena.InputError, match="it plays other moves"):
+        add("bot.py")
+    assert len(add("bot.py,depends=models").ladder) == 1
+
+
+def test_secrets_that_it_reads_are_kept_only_on_request(add, write, folder):
+    settings = "dict(l.split('=') for l in open('.env')) if os.path.exists('.env') else {}"
+    write({"bot.py": playing(f"int(({settings}).get('N', 0))"), ".env": "KEY=hunter2"})
+    assert list(add("bot.py", "RandomAI").kept["file"]) == ["bot.py"]
+    write({".env": "KEY=hunter2\nN=3"})
+    Path(".env").chmod(0o600)
+    with pytest.raises(arena.InputError, match=r"may hold secrets(?s:.*)depends=\.env"):
+        add("bot.py")
+    assert not any(b"hunter2" in file.read_bytes() for file in folder.rglob("*") if file.is_file())
+    digest = add("bot.py,depends=.env").kept["sha256"].iloc[-1]
+    assert os.name == "nt" or (folder / "kept" / digest).stat().st_mode & 0o777 == 0o600
+
+
+def test_a_package_on_the_python_path_is_kept(add, write, project, first_moves, monkeypatch):
+    monkeypatch.syspath_prepend(project / "src")
+    monkeypatch.setattr("arena.running.workers.pool._Process", ORDINARY_PROCESS)
+    write({"run/bot.py": "from my_package.plan import COLUMN\n" + playing("COLUMN")})
+    for column in (1, 4):
+        write({"src/my_package/__init__.py": "", "src/my_package/plan.py": f"COLUMN = {column}"})
+        importlib.invalidate_caches()
+        results = add("run/bot.py", **START)
+    assert [first_moves(results, name) for name in ("v1", "v2")] == [{"1"}, {"4"}]
 
 
 @pytest.mark.parametrize("language", ["python", "sh"])
@@ -182,20 +245,19 @@ def test_a_version_past_the_limit_is_refused(add, write, folder, monkeypatch):
     assert not folder.exists()
 
 
-def test_a_learner_cannot_change_what_was_kept(add, write):
+def test_a_learner_changes_neither_the_users_file_nor_the_kept_one(add, write):
     learner = (
         "def choose(position, context):\n"
         "    seen = open('seen.txt').read()\n"
         "    open('seen.txt', 'a').write('.')\n"
         "    return position.legal_moves[0]\n"
     )
-    write({"bot.py": learner, "seen.txt": ""})
+    write({"bot.py": learner, "seen.txt": "known"})
     kept = add("bot.py").kept
-    learnt = Path("seen.txt").read_text()
     results = add("bot.py", "RandomAI")
-    assert results.kept.equals(kept) and Path("seen.txt").read_text() == learnt
+    assert results.kept.equals(kept) and Path("seen.txt").read_text() == "known"
     stored = results.folder / "kept" / kept.set_index("file")["sha256"]["seen.txt"]
-    assert stored.read_text() == learnt
+    assert stored.read_text() == "known"
 
 
 def test_a_damaged_copy_is_never_played(add, write, folder):
@@ -288,6 +350,7 @@ def test_a_heuristic_keeps_its_modules(add, write, first_moves):
         results = add("minimax,depth=1,heuristic=mine.py:score", **START)
     assert [first_moves(results, name) for name in ("v1", "v2")] == [{"2"}, {"4"}]
     assert set(results.kept["file"]) == {"mine.py", "weights.py"}
+    assert set(add(f"{results.folder}@v1,depth=2").kept["file"]) == {"mine.py", "weights.py"}
 
 
 PROGRAM = """
@@ -333,7 +396,7 @@ def test_a_users_game_is_kept_and_shares_its_classes_with_each_version(add, writ
     write({"pile.py": PILE, "mine.py": OF_THE_PILE})
     add("minimax,depth=1,heuristic=mine.py:score", game="pile.py", **START)
     write({"pile.py": PILE.replace("41", "42")})
-    with pytest.raises(arena.InputError, match=r"made with the game pile\.py, not other rules"):
+    with pytest.raises(arena.InputError, match=r"pile\.py, as it was then, and that has changed"):
         add("RandomAI", game="pile.py")
     with pytest.raises(arena.InputError, match=r"uses pile\.py, which no longer has the ladder's"):
         add("minimax,depth=1,heuristic=mine.py:score", game=None)
