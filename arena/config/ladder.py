@@ -159,7 +159,7 @@ def _agent(written: str | Path) -> Any:
 def _refuse_a_shells_order(roster: Roster) -> None:
     """A shell puts step_10 before step_2, and a ladder's order is for good."""
     files = [file_of(entry.definition) for entry in roster.values() if entry.parts]
-    if len(files) > 2 and all(files) and files == sorted(files) != in_natural_order(files):
+    if all(files) and files == sorted(files) != in_natural_order(files):
         raise InputError(
             f"{listing(files)} are not in the order of their numbers. Put their glob in quotes, "
             "so that arena sorts and names them; or, to keep this order, give each a name="
@@ -194,13 +194,9 @@ def _name(spec: AgentSpec) -> str | None:
     parts = spec.family_parts
     family = spec.family if not parts else parts.base if spec.is_submission else ""
     swept = [
-        value_text(value)
-        if option in spec.named_values
-        else setting_label(option, value_text(value))
-        for option, value in spec.swept.items()
+        setting_label(option, text) if option not in spec.named_values else text
+        for option, text in zip(spec.swept, map(value_text, spec.swept.values()), strict=True)
     ]
-    if not swept:
-        return family or None
-    return (
-        family.replace("*", joined(swept)) if "*" in family else f"{family} {joined(swept)}".strip()
-    )
+    if swept and "*" in family:
+        return family.replace("*", joined(swept))
+    return f"{family} {joined(swept)}".strip() or None

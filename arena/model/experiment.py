@@ -7,6 +7,7 @@ import hashlib
 import itertools
 import json
 import math
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -159,6 +160,10 @@ class AgentSpec(_Frozen):
     def origin(self) -> Path:
         """Its folder and its first file's name, which tell it from a copy of the same code."""
         return Path(self.home or "", Path(self.files[0]).name if self.files else "_")
+
+    def path_of(self, name: str) -> str:
+        """Give the path of a file that is named from its home."""
+        return os.path.normpath(Path(self.home or "", name))
 
     @property
     def runs_as_tables(self) -> bool:

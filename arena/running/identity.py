@@ -9,7 +9,6 @@ import collections
 import contextlib
 import functools
 import json
-import os
 import re
 import uuid
 from collections.abc import Callable, Collection, Iterable
@@ -59,8 +58,8 @@ class Identities:
         old = max(earlier, key=lambda old: old.origin == spec.origin, default=None)
         changes = set()
         for name in names:
-            content = _digest(_path(spec, name))
-            if not old or old.seen.own_data.get(_path(old, name), content) != content:
+            content = _digest(spec.path_of(name))
+            if not old or old.seen.own_data.get(old.path_of(name), content) != content:
                 changes.add(f"{name} is not as it last wrote it\n{content}")
         self.learn(spec, Observed(changes=frozenset(changes)))
 
@@ -70,7 +69,7 @@ class Identities:
             return False
         known = self._observed[spec.base_key]
         self._observed[spec.base_key] = known.plus(observed)
-        self._written[spec.files].update(_path(spec, name) for name in observed.written)
+        self._written[spec.files].update(spec.path_of(name) for name in observed.written)
         return self._observed[spec.base_key] != known
 
     def observed(self, spec: AgentSpec) -> Observed:
@@ -88,7 +87,7 @@ class Identities:
         files |= self._data_files(spec, _of_the_same_kinds(files, spec.home))
         unseen = self._possible_data(Path(spec.home)) if "files" in seen.unseen else frozenset()
         files |= self._data_files(spec, unseen or ())
-        folders = {str(Path(_path(spec, name)).parent) for name in seen.written}
+        folders = {str(Path(spec.path_of(name)).parent) for name in seen.written}
         written = seen.written & seen.read.union(files)
         written |= {name for name, file in files.items() if file in self._written[spec.files]}
         data = {files[name]: self._digests[files[name]] for name in sorted(files.keys() - written)}
@@ -120,13 +119,17 @@ class Identities:
         current = functools.cache(_digest)  # a sweep's variants share their files
         return experiment.with_entrants(lambda spec: _with_own_data(self.of(spec), current))
 
+    def own_data(self, spec: AgentSpec) -> dict[str, str]:
+        """Give the files that an agent has both read and written, with their digests now."""
+        return _with_own_data(self.of(spec), _digest).seen.own_data
+
     def outdated(self, agents: Iterable[AgentSpec]) -> set[str]:
         """Give the keys that no longer cover what was seen of their agents."""
         return {spec.key for spec in agents if self.of(spec).key != spec.key}
 
     def _data_files(self, spec: AgentSpec, names: Iterable[str]) -> dict[str, str]:
         """Give the path for each name that is a file, and no part of the agent's base key."""
-        paths = {name: file for name in names if (file := _path(spec, name)) not in spec.files}
+        paths = {name: file for name in names if (file := spec.path_of(name)) not in spec.files}
         for file in paths.values():
             if file not in self._digests and (content := _digest(file)):
                 self._digests[file] = content
@@ -184,13 +187,9 @@ def _variables_in(file: str) -> set[str]:
 def _with_own_data(spec: AgentSpec, digest_of: Callable[[str], str | None]) -> AgentSpec:
     if not spec.home:
         return spec
-    files = sorted(_path(spec, name) for name in spec.seen.observed.written)
+    files = sorted(spec.path_of(name) for name in spec.seen.observed.written)
     own = {file: content for file in files if (content := digest_of(file))}
     return spec.model_copy(update={"seen": spec.seen.model_copy(update={"own_data": own})})
-
-
-def _path(spec: AgentSpec, name: str) -> str:
-    return os.path.normpath(Path(spec.home or "", name))
 
 
 def _digest(file: str) -> str | None:

@@ -56,6 +56,8 @@ def admit(
 
 
 class _Keeper:
+    """Makes a version of an agent."""
+
     def __init__(
         self, ladder: Experiment, session: Session, trials: Trials, copies: Copies, kept: KeptFiles
     ) -> None:
@@ -69,49 +71,41 @@ class _Keeper:
         if old := same_as(spec, digests, known):
             return old
         spec = movable(spec)
-        installed = {path: each for path, each in digests.items() if is_installed(spec, path)}
-        private = [path for path in digests if is_private(spec, path)]
-        for path in (*installed, *private, *filter(is_an_interpreter, digests)):
-            digests.pop(path, None)
+        digests = {path: each for path, each in digests.items() if not is_an_interpreter(path)}
+        installed = {path: digests.pop(path) for path in list(digests) if is_installed(spec, path)}
+        private = {path: digests.pop(path) for path in list(digests) if is_private(spec, path)}
         version = Version(
             added=added,
             type_version=agent_type(spec.type).version,
             files=self._keep(spec, digests),
-            installed={
-                path: each for path, each in installed.items() if not is_an_interpreter(path)
-            },
+            installed=installed,
         )
         if spec.home:
             surroundings = {"folders": self._folders(spec), "beside": self._beside(spec)}
             version = version.model_copy(update=surroundings)
-            version = self._complete(spec, version, private, is_first=not known)
+            version = self._complete(spec, version, list(private), is_first=not known)
         return Entrant(spec, version, candidate.name)
 
     def _tried(self, spec: AgentSpec) -> tuple[AgentSpec, dict[str, str]]:
-        """Try the user's own files. Give the digests that those it needs had before that."""
+        """Try the user's own files, and give the digests of those that it needs.
+
+        The data that it names is kept first, so that what it learns in the trial can be undone.
+        """
         _refuse_if_too_large(spec, spec.files)
-        in_options = (
-            os.path.normpath(Path(str(spec.home), name)) for name in spec.seen.observed.read
-        )
-        named = [*map(str, named_data(spec)), *(p for p in in_options if not is_private(spec, p))]
+        named = [*map(str, named_data(spec)), *map(spec.path_of, spec.seen.observed.read)]
+        named = [path for path in named if not is_private(spec, path)]
         _refuse_if_too_large(spec, named)  # before they are read
         before = self._keep(spec, {path: file_digest(Path(path)) for path in named})
         try:
             spec = self._trials.original(spec)
         finally:
-            if (
-                learnt := self._copies.applied(self._ladder.stage([spec], []))
-                .agents[0]
-                .seen.own_data
-            ):
+            if learnt := self._copies.own_data(spec):
                 self._session.close()  # it may save what it has learnt as it ends
             for path in learnt.keys() & before.keys():
                 self._kept.put(spec.name, before[path], Path(path).resolve())
-        written = {
-            os.path.normpath(Path(str(spec.home), n)) for n in self._copies.observed(spec).written
-        }
+        written = set(map(spec.path_of, self._copies.observed(spec).written))
         in_case = {path: file.digest for path, file in before.items() if path not in written}
-        return spec, in_case | spec.versions | {path: file_digest(Path(path)) for path in learnt}
+        return spec, in_case | spec.versions | self._copies.own_data(spec)
 
     def _keep(self, spec: AgentSpec, digests: dict[str, str]) -> dict[str, KeptFile]:
         _refuse_if_too_large(spec, digests)
@@ -119,9 +113,9 @@ class _Keeper:
         return {path: self._kept.add(Path(path), digests[path]) for path in code_first}
 
     def _folders(self, spec: AgentSpec) -> tuple[str, ...]:
-        seen, home = self._copies.observed(spec), Path(str(spec.home))
-        folders = {os.path.normpath((home / name).parent) for name in seen.read | seen.written}
-        return tuple(sorted(filter(os.path.isdir, {str(home), *folders})))
+        seen = self._copies.observed(spec)
+        folders = {str(Path(spec.path_of(name)).parent) for name in seen.read | seen.written}
+        return tuple(sorted(filter(os.path.isdir, {str(spec.home), *folders})))
 
     def _beside(self, spec: AgentSpec) -> str:
         names = possible_data(Path(str(spec.home)))

@@ -104,16 +104,15 @@ class Copies(Identities):
         return self._copy.get(spec.key, spec).model_copy(update={"name": spec.name})
 
     def _check(self, spec: AgentSpec, observed: Observed) -> None:
-        version, root, home = self._versions[spec.key], self.root(spec), self._copy[spec.key].home
+        version, root, copy = self._versions[spec.key], self.root(spec), self._copy[spec.key]
         files, folders = {}, set[str]()
         for name in observed.read | observed.written:
-            path = Path(os.path.normpath(Path(str(home), name)))
+            path = Path(copy.path_of(name))
             if not path.is_relative_to(root):
                 if name in observed.read:
                     self._refuse_if_not_installed(spec, version, path)
                 continue
-            own = Path(str(spec.home), name_of(path, under(root, str(spec.home))))
-            own = Path(os.path.normpath(own))
+            own = Path(spec.path_of(name_of(path, under(root, str(spec.home)))))
             if name in observed.read and self._was_left_out(spec, version, own):
                 files[str(own)] = self._kept.add(own, file_digest(own))
             if not path.parent.exists() and own.parent.is_dir():

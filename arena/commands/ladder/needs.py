@@ -84,7 +84,7 @@ def _with_programs_named(spec: AgentSpec) -> AgentSpec:
     """Its interpreter stays where it is, since that does not work anywhere else."""
 
     def in_full(word: str) -> str:
-        beside, installed = os.path.normpath(Path(str(spec.home), word)), shutil.which(word)
+        beside, installed = spec.path_of(word), shutil.which(word)
         if is_an_interpreter(word):
             return beside if beside in spec.files else word
         return installed if installed in spec.seen.data and Path(word).name == word else word

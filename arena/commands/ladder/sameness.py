@@ -1,6 +1,5 @@
 """Whether a ladder has seen an agent: the same code, options, data and variables, in any folder."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -56,11 +55,7 @@ def _agree(
 ) -> bool:
     own, theirs = _data(spec, digests), _data(old, old_digests)
     # The version may have needed more files, in games that this agent has not played.
-    unseen = {
-        os.path.normpath(Path(spec.home or "", name)): content
-        for name, content in theirs.items()
-        if name not in own
-    }
+    unseen = {spec.path_of(name): content for name, content in theirs.items() if name not in own}
     return own.items() <= theirs.items() and not (changed_file(unseen) or changed_variable(old))
 
 

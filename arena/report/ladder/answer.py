@@ -118,10 +118,8 @@ def _notes(findings: LadderFindings, say: Phrases, step: Step) -> Iterator[str]:
     if findings.pairs.same_in_both_seats[step.pairing]:
         yield f"{name[step.version]} and {name[step.best]} played the very same moves."
     if findings.place(step).doubt > (wanted := findings.experiment.kept[step.version].elo):
-        pairs = findings.pairs
-        has_run_out = pairs.repeated[step.pairing] and len(pairs.boards) == len(
-            set(say.experiment.boards())
-        )
+        pairs, boards = findings.pairs, set(say.experiment.boards())
+        has_run_out = pairs.repeated[step.pairing] and len(pairs.boards) == len(boards)
         why = "there are no more openings" if has_run_out else "no version is near enough to it"
         yield f"The place of {name[step.version]} is not known to {wanted:g} Elo, since {why}."
 

@@ -3,7 +3,6 @@
 import difflib
 import itertools
 import os
-import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -58,12 +57,9 @@ def changes(folder: Path, ladder: Experiment) -> list[Change]:
     versions = ladder.rungs
     for (spec, version), before in itertools.zip_longest(versions[::-1], versions[-2::-1]):
         new, old = file_names(spec, version), file_names(*before) if before else {}
-        files = []
-        for change in itertools.islice(
-            _file_changes(old, new, kept if before and room > 0 else None), _MOST_FILES
-        ):
-            files.append(change)
-            room -= len(change.lines)
+        compared = _file_changes(old, new, kept if before and room > 0 else None)
+        files = list(itertools.islice(compared, _MOST_FILES))
+        room -= sum(len(change.lines) for change in files)
         options = list(_option_changes(before[0] if before else None, spec))
         found.append(Change(spec.name, before[0].name if before else None, options, files))
     return found
@@ -83,10 +79,7 @@ def _options(spec: AgentSpec) -> dict[str, str]:
         elif key == "command":
             options[key] = " ".join(map(text, value))
         elif key not in _NOT_SHOWN:
-            is_pickled = (
-                isinstance(value, str) and key == "heuristic" and len(value) > _LONGEST_LINE
-            )
-            options[key] = "from Python" if is_pickled else text(value)
+            options[key] = text(value)
     return {key: without_secrets(f"{key}={text}")[len(key) + 1 :] for key, text in options.items()}
 
 
@@ -107,10 +100,8 @@ def _file_changes(
     """A file that has taken the place of the only other with its suffix counts as renamed."""
     gone = [name for name in old if name not in new]
     for name, file in new.items():
-        earlier = (
-            [name] if name in old else [n for n in gone if Path(n).suffix == Path(name).suffix]
-        )
-        was = earlier[0] if len(earlier) == 1 else None
+        alike = [each for each in gone if Path(each).suffix == Path(name).suffix]
+        was = name if name in old else alike[0] if len(alike) == 1 else None
         if was in gone:
             gone.remove(was)
         if was and old[was].digest == file.digest:
@@ -128,14 +119,14 @@ def _source(name: str, file: KeptFile | None, kept: KeptFiles | None) -> str | N
     """Give a file's text if it is code. Data may hold what is not meant for a page's readers."""
     if not (kept and file):
         return "" if kept else None
-    is_code = has_a_name_of_code(name) or bool(file.mode & stat.S_IXUSR)
-    if Path(name).name.startswith(".") or not is_code or not (found := kept.find(file.digest)):
+    if Path(name).name.startswith(".") or not (found := kept.find(file.digest)):
         return None
     try:
         text = read_text(found, _LARGEST_SOURCE)
     except InputError:
         return None
-    return None if "\0" in text else text
+    is_code = has_a_name_of_code(name) or text.startswith("#!")
+    return text if is_code and "\0" not in text else None
 
 
 def _compared(what: str, old: str, new: str) -> FileChange:

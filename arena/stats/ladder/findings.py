@@ -15,7 +15,7 @@ from ..contests import Comparisons
 from ..findings import Findings
 from ..gaps import PairingGap, Relation, Standard
 from ..interval import ALPHA, Estimate, elo
-from ..pairs import Flags, Pairs, sides
+from ..pairs import Flags, Indices, Pairs, sides
 from ..ratings import Ratings, bounds
 from ..scores import Scores
 from ..stopping import supply_of_openings
@@ -80,7 +80,7 @@ def meetings(
     }
 
 
-def _clear(pairs: Pairs, pairings: np.ndarray) -> Flags:
+def _clear(pairs: Pairs, pairings: Indices) -> Flags:
     """Say which pairings have a winner, though each went on for as long as it seemed to have."""
     sample = replace(pairs, anytime=True).sample_of(pairings)
     matters = np.abs(sample.mean - 0.5) >= pairs.within
@@ -187,11 +187,8 @@ class LadderFindings(Findings):
             gain = Estimate(-behind.value, -behind.high, -behind.low)
             has_risen = (leads > _SURELY_ABOVE * fit.errors(version)[later]).any()
             ends_well = self.steps[self.names[later[-1]]].verdict == "better"
-            if (
-                not (has_risen or ends_well)
-                and gain.low <= 0
-                and gain.value < kept[self.names[version]].elo
-            ):
+            is_small = gain.low <= 0 and gain.value < kept[self.names[version]].elo
+            if is_small and not (has_risen or ends_well):
                 return Plateau(self.names[version], len(later), gain)
         return None
 
