@@ -20,8 +20,9 @@ import numpy as np
 import arena
 from arena.model.experiment import DEFAULT_CAP, DEFAULT_ELO
 from arena.stats.interval import Floats, elo, score_interval
-from arena.stats.ladder.placing import Meeting, Placing, first_round
+from arena.stats.ladder.placing import Meeting, Placing, first_round, first_seed
 from arena.stats.ladder.ratings import Fit, Link, expected_score
+from arena.stats.pairs import Indices
 from arena.stats.ratings import ELO_PER_UNIT
 
 LADDERS = 200
@@ -49,7 +50,7 @@ def simulate(true: Floats, seed: int, decided: float = 0, wanted: float = DEFAUL
     luck_of_openings = random.random(DEFAULT_CAP)
     is_decided = random.random(DEFAULT_CAP) < decided
 
-    def play(lead: float, seeds: slice) -> Floats:
+    def play(lead: float, seeds: Indices) -> Floats:
         shared = np.array([luck_of_openings[seeds], 1 - luck_of_openings[seeds]])
         luck = np.where(is_decided[seeds], shared, random.random(shared.shape))
         return np.asarray((luck < expected_score(np.array(lead))).mean(axis=0))
@@ -58,13 +59,13 @@ def simulate(true: Floats, seed: int, decided: float = 0, wanted: float = DEFAUL
     games, gains_covered = [], []
     for newcomer in range(1, len(true)):
         best, met = int(np.argmax(Fit(links).ratings)), dict[int, Meeting]()
-        more = first_round(range(newcomer), best)
+        more, start = first_round(range(newcomer), best), first_seed(newcomer)
         while more:
             for older, seeds in more.items():
                 before = met[older].link.scores if older in met else np.empty(0)
-                new = play(true[newcomer] - true[older], slice(len(before), len(before) + seeds))
+                new = play(true[newcomer] - true[older], start + len(before) + np.arange(seeds))
                 scores = np.r_[before, new]
-                link = Link(newcomer, older, np.arange(len(scores)), scores)
+                link = Link(newcomer, older, start + np.arange(len(scores)), scores)
                 met[older] = Meeting(link, len(scores), DEFAULT_CAP - len(scores), is_clear=False)
             more = Placing(links, met, best, wanted).next_round(range(newcomer))
         links += [meeting.link for meeting in met.values()]

@@ -260,6 +260,7 @@ class Version(_Frozen):
     folders: tuple[str, ...] = ()  # that it looks or writes in
     installed: dict[str, str] = {}  # the digests of software that it uses, and that is not kept
     beside: str = ""  # the digest of a note of the files in its folder
+    first_seed: int = 0  # of its games against the older versions
     best_before: str | None = None  # of the older versions, when it began to play
     is_placed: bool = False
 
@@ -323,7 +324,7 @@ class Experiment(_Frozen):
     agents: tuple[AgentSpec, ...]
     opponents: tuple[AgentSpec, ...] = ()  # none means a round robin
     listed_pairings: tuple[tuple[str, str], ...] = ()  # by names, in place of either design
-    listed_seeds: tuple[int, ...] = ()  # how many each of those plays, if not all
+    listed_seeds: tuple[int, ...] = ()  # how far each of those goes in `seeds`, if not to the end
     ladder: Ladder | None = None
     missing: dict[int, AgentSpec] = {}  # submissions without their file, by place among `agents`
     limits: Limits = Limits()
@@ -382,8 +383,13 @@ class Experiment(_Frozen):
 
     @property
     def plan(self) -> dict[tuple[str, str], int]:
-        """The seeds of each pairing of a ladder."""
-        return dict(zip(self.listed_pairings, self.listed_seeds, strict=True))
+        """How many seeds each pairing of a ladder plays, from its newer version's first."""
+        listed = zip(self.listed_pairings, self.listed_seeds, strict=True)
+        return {names: end - self.kept[names[0]].first_seed for names, end in listed}
+
+    def with_plan(self, plan: Mapping[tuple[str, str], int]) -> Self:
+        ends = tuple(self.kept[names[0]].first_seed + count for names, count in plan.items())
+        return self.model_copy(update={"listed_pairings": tuple(plan), "listed_seeds": ends})
 
     @property
     def game_to_find(self) -> str:

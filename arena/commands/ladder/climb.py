@@ -126,7 +126,9 @@ class Climb:
         """Give the experiment in which the first of these plays the others."""
         specs = (self.ladder.agents[n] for n in versions)
         agent, *others = (self._copies.copy(spec, self.ladder.kept[spec.name]) for spec in specs)
-        return self.ladder.stage([agent], others, **fields)
+        ladder, first = self.ladder, self.ladder.kept[self._name(max(versions))].first_seed
+        own = {"seeds": ladder.seeds[first:], "openings": ladder.openings[first:]}
+        return ladder.stage([agent], others, **own, **fields)
 
     def _record(self, version: int, seeds: Mapping[int, int] = {}, **fields: Any) -> None:
         """Save the seeds that a version has played against older ones, and what else is new."""
@@ -147,8 +149,7 @@ class Climb:
     def _save(
         self, rungs: Iterable[tuple[AgentSpec, Version]], plan: Mapping[tuple[str, str], int]
     ) -> None:
-        listed = {"listed_pairings": tuple(plan), "listed_seeds": tuple(plan.values())}
-        self.ladder = self.ladder.with_rungs(rungs).model_copy(update=listed)
+        self.ladder = self.ladder.with_rungs(rungs).with_plan(plan)
         self._store.set_experiment(self.ladder)
 
     def _findings(self) -> LadderFindings:

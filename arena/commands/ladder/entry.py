@@ -13,6 +13,7 @@ from arena.model.kept import KeptFiles, keep_rules, with_its_rules
 from arena.model.store import Store
 from arena.report.ladder.changes import file_names
 from arena.running.session import RunOptions
+from arena.stats.ladder.placing import first_seed
 
 from .sameness import Entrant, entrants_of, refuse_a_clash, same_as
 
@@ -58,7 +59,8 @@ class Entry:
         numbered = (f"v{number}" for number in itertools.count(len(taken) + 1))
         name = entrant.name or next(each for each in numbered if each not in taken)
         own = {"name": name, "family": name, "key": digest(entrant.spec.key, name)}
-        version = entrant.version.model_copy(update={"elo": elo or DEFAULT_ELO})
+        placing = {"elo": elo or DEFAULT_ELO, "first_seed": first_seed(len(self._known))}
+        version = entrant.version.model_copy(update=placing)
         self._known.append(
             Entrant(entrant.spec.model_copy(update=_OF_NO_FAMILY | own), version, name)
         )

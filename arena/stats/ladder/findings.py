@@ -67,10 +67,10 @@ def meetings(
     plan = ladder.plan.items()
     if not (seeds := {places[older]: count for (agent, older), count in plan if agent == name}):
         return {}
-    opponents = [ladder.agents[older] for older in seeds]
-    own = ladder.stage([ladder.agents[newcomer]], opponents, listed_seeds=tuple(seeds.values()))
+    own = ladder.with_plan({(agent, older): n for (agent, older), n in plan if agent == name})
     pairs = Findings(own, games(own)).pairs
-    most = np.where(pairs.repeated, supply_of_openings(ladder), len(ladder.seeds)).tolist()
+    cap = len(ladder.seeds) - ladder.kept[name].first_seed
+    most = np.where(pairs.repeated, min(supply_of_openings(ladder), cap), cap).tolist()
     links = links_in(pairs, [newcomer] * len(seeds), list(seeds))
     return {
         link.opponent: Meeting(link, count, max(limit - count, 0), bool(is_clear))

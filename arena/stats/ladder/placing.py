@@ -18,6 +18,7 @@ from ..ratings import ELO_PER_UNIT
 from .ratings import Fit, Link, expected_score
 
 _OLDER_TRIED, _SEEDS_FOR_OLDER = 6, 24  # in the first round, and in all
+_SETS_OF_SEEDS, _SEEDS_APART = 12, 250
 _FOR_OTHERS = 1 / 3  # of the seeds against the best
 _FEWEST_NEW_SEEDS = 6
 _CAUTION = 0.8  # of the seeds that seem to be left, as the rest may prove needless
@@ -35,6 +36,14 @@ class Meeting(NamedTuple):
     seeds: int
     room: int  # the further seeds that would bring an independent pair
     is_clear: bool  # one of the two has been shown to beat the other
+
+
+def first_seed(version: int) -> int:
+    """Give the seed from which a version plays the older ones.
+
+    On the same openings every step would have much the same luck, which would add up.
+    """
+    return (version - 1) % _SETS_OF_SEEDS * _SEEDS_APART
 
 
 def first_round(able: Sequence[int], best: int) -> dict[int, int]:

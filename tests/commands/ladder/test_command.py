@@ -32,6 +32,8 @@ def test_the_ladder_its_answer_and_its_files(cli, folder):
     assert dict(pd.concat([games["first"], games["second"]]).value_counts()) == dict(
         zip(table["agent"], table["games"], strict=True)
     )
+    first_seeds = games.groupby(games[["first", "second"]].max(axis=1))["seed"].min()
+    assert first_seeds.is_unique  # each newcomer has openings of its own
     newest = pd.read_csv(folder / "steps.csv").iloc[-1]
     assert 25 < (newest["gain_high"] - newest["gain_low"]) / 2 <= 30
 
