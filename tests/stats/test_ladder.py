@@ -1,6 +1,7 @@
 """A ladder's ratings, its choice of opponents, and what it concludes."""
 
 import math
+import re
 from datetime import UTC, datetime
 
 import numpy as np
@@ -8,10 +9,13 @@ import pytest
 from ladder import COURSES, round_robin_games, simulate
 
 from arena.model.experiment import Ladder, Version
-from arena.report.ladder.answer import answer
+from arena.report.answer.requirement import judge
+from arena.report.ladder.answer import answer, judge_version
 from arena.stats.ladder.findings import LadderFindings
 from arena.stats.ladder.placing import Meeting, Placing, first_round
 from arena.stats.ladder.ratings import Fit, Link
+
+PLACED = {"added": datetime.now(UTC), "type_version": 1, "is_placed": True}
 
 
 def link(agent, opponent, won, lost, split=0):
@@ -85,8 +89,7 @@ def ladder(findings, agent):
         """Each is two versions' numbers and the first's score. Its first is against its best."""
         names = [f"v{n}" for n in range(1, max(pairing[0] for pairing in pairings) + 1)]
         best = {f"v{a}": f"v{b}" for a, b, _ in reversed(pairings)}
-        added = {"added": datetime.now(UTC), "type_version": 1, "is_placed": True}
-        versions = {name: Version(**added, best_before=best.get(name)) for name in names}
+        versions = {name: Version(**PLACED, best_before=best.get(name)) for name in names}
         random = np.random.default_rng(0)
         wins = [random.permutation(np.arange(600) < 600 * score) for _, _, score in pairings]
         found = findings(
@@ -113,6 +116,19 @@ def test_the_verdict(score, outcome, headline, ladder):
     assert ladder((2, 1, score))[:2] == (outcome, headline)
 
 
+def test_early_luck_gives_no_verdict_and_meets_no_requirement(findings, agent):
+    points = np.r_[np.ones(40), np.zeros(40), np.tile([1, 0], 260)].reshape(1, 300, 2)
+    versions = {
+        name: Version(**PLACED, best_before=best) for name, best in (("a", None), ("b", "a"))
+    }
+    on_it = {"listed_pairings": [("b", "a")], "ladder": Ladder(versions=versions)}
+    found = findings([agent("a"), agent("b")], [], points, **on_it)
+    ladder = LadderFindings(found.experiment, found.table)
+    match = findings([agent("b")], [agent("a")], points, until="clear", require="better")
+    assert judge(match, "better").met and not judge_version(ladder, match, "better").met
+    assert answer(ladder).outcome == "level"
+
+
 def test_a_circle_is_in_the_headline(ladder):
     found = ladder((2, 1, 0.7), (3, 2, 0.7), (3, 1, 0.3))
     assert found.headline == "v3 is better than the best so far, v2, but it loses to the older v1."
@@ -125,3 +141,18 @@ def test_where_progress_levels_off_and_falls(ladder):
     assert "levelled off at v3: the 2 versions since" in text and "Strength fell at v5." in text
     steady = ladder(*((n, n - 1, 0.57) for n in range(2, 9))).text()
     assert "levelled" not in steady and "fell" not in steady
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_any_results_give_an_answer_that_agrees_with_them(seed, ladder):
+    random = np.random.default_rng(seed)
+    pairings = [
+        (version, int(older), float(random.choice([0, 0.2, 0.45, 0.5, 0.55, 0.8, 1])))
+        for version in range(2, 9)
+        for older in random.permutation(range(1, version))[:3]
+    ]
+    found, with_best = ladder(*pairings), pairings[-3][2]
+    assert found.outcome == (
+        "level" if with_best == 0.5 else "better" if with_best > 0.5 else "worse"
+    )
+    assert not re.search(r"\b(nan|inf)\b", found.text())

@@ -55,11 +55,16 @@ def of_an_older_version(findings: LadderFindings, name: str) -> Answer:
 
 
 def judge_version(findings: LadderFindings, match: Findings, require: Requirement) -> Judgement:
-    """Judge as in a match, but count its faults against every opponent."""
-    judgement, name = judge(match, require), match.experiment.agents[0].name
-    if not (faults := conclusions.notable_faults(findings).get(name)):
+    """Judge as in a match. That may have stopped before games that the ladder has as well."""
+    judgement, (name, other) = judge(match, require), (a.name for a in match.experiment.entrants)
+    low, high = findings.score_range(name, other)
+    is_borne_out = low > 0.5 if require == "better" else high > 0.5 - match.pairs.within
+    if faults := conclusions.notable_faults(findings).get(name):
+        reason = f"{Phrases(findings).faults(name, faults)}, so the games do not test it"
+    elif judgement.met and not is_borne_out:
+        reason = f"the later games of {findings.labels[name]} do not bear out its first ones"
+    else:
         return judgement
-    reason = f"{Phrases(findings).faults(name, faults)}, so the games do not test it"
     return Judgement(require, met=False, refuted=False, text=f"Requirement not met: {reason}.")
 
 

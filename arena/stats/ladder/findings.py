@@ -24,11 +24,6 @@ from .ratings import Fit, Link, links_in
 
 Verdict = Literal["better", "level", "worse", "open"]
 
-_VERDICTS: dict[Relation, Verdict] = {
-    Relation.AHEAD: "better",
-    Relation.BEHIND: "worse",
-    Relation.LEVEL: "level",
-}
 _OLDER_OPPONENTS = 8  # about so many share a version's allowance for a false alarm
 _FEWEST_LEVEL = 2  # versions after the one at which progress levels off
 _SURELY_ABOVE = 3  # standard errors, as any of the later versions might seem so
@@ -146,10 +141,10 @@ class LadderFindings(Findings):
                 continue
             pairing = self._pairings[name, version.best_before]
             gain = Estimate(*gains[:, pairing].tolist())
-            # What `--require` has shown stands, as it may have stopped the games.
+            # So many games as `--require` plays can show a gap that is too small to matter.
             gap = PairingGap(anytime, pairing, self.pairs.within)
             gap.standard = Standard(ALPHA, self.pairs.within)
-            verdict = _VERDICTS.get(gap.relation) or _verdict(gain, version.elo)
+            verdict = "level" if gap.relation is Relation.LEVEL else _verdict(gain, version.elo)
             steps[name] = Step(name, version.best_before, pairing, gain, verdict)
         return steps
 
@@ -157,6 +152,13 @@ class LadderFindings(Findings):
         if self.pairs.exact[step.pairing]:
             return Place(doubt=0, is_by_the_best=True)
         return Place.of(self.fit, self.links[step.pairing])
+
+    def score_range(self, name: str, other: str) -> tuple[float, float]:
+        """Give the interval of one version's score against another that it has played."""
+        low, high = self.pairs.by_pairing.interval()
+        if (pairing := self._pairings.get((name, other))) is not None:
+            return low[pairing], high[pairing]
+        return 1 - high[self._pairings[other, name]], 1 - low[self._pairings[other, name]]
 
     def gap(self, name: str, other: str) -> Estimate:
         return self.fit.gap(self.names.index(name), self.names.index(other))
@@ -169,7 +171,8 @@ class LadderFindings(Findings):
         for step in self.steps.values():
             is_worse = step.verdict == "worse"
             is_sure = is_worse and p_values[step.pairing] < ALPHA / len(self.steps)
-            falls += [step] * (is_sure and not has_fallen)
+            if is_sure and not has_fallen:
+                falls.append(step)
             has_fallen = is_sure or (has_fallen and is_worse)
         return falls
 
@@ -187,7 +190,7 @@ class LadderFindings(Findings):
             gain = Estimate(-behind.value, -behind.high, -behind.low)
             has_risen = (leads > _SURELY_ABOVE * fit.errors(version)[later]).any()
             ends_well = self.steps[self.names[later[-1]]].verdict == "better"
-            is_small = gain.low <= 0 and gain.value < kept[self.names[version]].elo
+            is_small = gain.low <= 0 and gain.value < kept[self.names[version]].elo / 2
             if is_small and not (has_risen or ends_well):
                 return Plateau(self.names[version], len(later), gain)
         return None
