@@ -135,6 +135,11 @@ def test_a_circle_is_in_the_headline(ladder):
     assert "v3 beats the version before it, v2, but loses to the older v1" in found.text()
 
 
+def test_ratings_that_do_not_fit_are_pointed_out(ladder):
+    assert "does not tell it all" in ladder((2, 1, 0.8), (3, 2, 0.8), (3, 1, 0.5)).text()
+    assert "does not tell it all" not in ladder((2, 1, 0.6), (3, 2, 0.6), (3, 1, 0.69)).text()
+
+
 def test_where_progress_levels_off_and_falls(ladder):
     rising = [(2, 1, 0.7), (3, 2, 0.7)]
     text = ladder(*rising, (4, 3, 0.5), (5, 3, 0.2), (6, 3, 0.25), (7, 3, 0.51)).text()

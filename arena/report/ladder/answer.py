@@ -117,6 +117,12 @@ def _notes(findings: LadderFindings, say: Phrases, step: Step) -> Iterator[str]:
             f"{name[upset.version]} beats the version before it, {name[upset.last]}, but loses to "
             f"the older {name[upset.older]} ({_record(findings, upset.pairing)})."
         )
+    if not findings.upsets and (misfit := conclusions.worst_misfit(findings)):
+        agent, opponent = (name[each] for each in say.experiment.listed_pairings[misfit.pairing])
+        yield (
+            f"One rating each does not tell it all: they predict {misfit.expected:.0%} for {agent} "
+            f"against {opponent}, and it scored {misfit.score:.0%}."
+        )
     faulty = conclusions.notable_faults(findings)
     for each in filter(faulty.__contains__, (step.version, step.best)):
         yield f"{say.faults(each, faulty[each])}, and its rating pays for that."
