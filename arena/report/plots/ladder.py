@@ -44,7 +44,7 @@ def ladder(results: Results) -> Figure:
     names = parts.labels(results, [findings.names[place] for place in shown], 24)
     days = [str(findings.ladder_table["added"][place])[:10] for place in shown]
     is_crowded = (
-        max(parts.inches(names), parts.inches(days) * (len(set(days)) > 1)) * len(shown) > 7
+        max(parts.inches(names), parts.inches(days) * (len(set(days)) > 1)) * len(shown) > 6
     )
     if len(set(days)) > 1:
         joint = ", " if is_crowded else "\n"
