@@ -21,9 +21,9 @@ import arena
 from arena.model.experiment import DEFAULT_CAP, DEFAULT_ELO
 from arena.stats.interval import Floats, elo, score_interval
 from arena.stats.ladder.placing import Meeting, Placing, first_round, first_seed
-from arena.stats.ladder.ratings import Fit, Link, expected_score
+from arena.stats.ladder.ratings import Fit, Link
 from arena.stats.pairs import Indices
-from arena.stats.ratings import ELO_PER_UNIT
+from arena.stats.ratings import ELO_PER_UNIT, expected_score
 
 LADDERS = 200
 COURSES: dict[str, Callable[[Floats], Floats]] = {  # the true rating of version n

@@ -1,7 +1,7 @@
 """A user's heuristic as an agent has it: loaded when first needed, and watched."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import time_ns
 from typing import Any
@@ -50,11 +50,10 @@ class OwnScoring(Scoring, UserCode):
     def failure(self, position: Position, searcher: int) -> InputError:
         return self._loaded.failure(position, searcher)
 
-    def contexts(self) -> list[list[Path]]:
-        if not (file := self._request.source.file):
-            return []
-        nearby = nearby_files(Path(file))
-        return [files for files in (related_files(Path(file), nearby), nearby) if files[1:]]
+    def contexts(self) -> Iterator[list[Path]]:
+        if file := self._request.source.file:
+            nearby = nearby_files(Path(file))
+            yield from (files for files in (related_files(Path(file), nearby), nearby) if files[1:])
 
     def progress(self) -> int:
         if self._nodes_so_far and self.needs_python:

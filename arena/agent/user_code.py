@@ -1,6 +1,7 @@
 """The user's code behind an agent: its files, and what it was seen to do."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -69,7 +70,7 @@ class UserCode(ABC):
     @abstractmethod
     def _seen(self) -> Observed: ...
 
-    def contexts(self) -> list[list[Path]]:
+    def contexts(self) -> Iterable[list[Path]]:
         """List files that may show how to call it, though it never reads them: a few, and more."""
         return []
 

@@ -50,9 +50,8 @@ class KeptFiles:
         """Keep a file, which must still have this digest. A damaged copy is mended."""
         found, status = self.find(digest), file.stat()
         mode = stat.S_IMODE(status.st_mode) & _ANYONE | stat.S_IRUSR | stat.S_IWUSR
-        is_there = found and file_digest(found) == digest
-        if not (is_there or _write(self._folders[0] / digest, _chunks(file), digest, mode & _DATA)):
-            raise InputError(f"{file} changed while it was being kept; run the command again")
+        if not (found and file_digest(found) == digest):
+            _keep(file, self._folders[0] / digest, digest, mode & _DATA)
         return KeptFile(digest=digest, size=status.st_size, mode=mode, modified=status.st_mtime_ns)
 
     def note(self, folder: Path, names: Iterable[str]) -> str:
@@ -136,8 +135,7 @@ def _refuse_if_changed(spec: AgentSpec, version: Version) -> None:
 def keep_rules(experiment: Experiment, folder: Path) -> None:
     """Copy the files of a user's game into a ladder. They are played from there."""
     for path, digest in experiment.game_files.items():
-        if not _write(under(folder / KEPT / _RULES, path), _chunks(Path(path)), digest):
-            raise InputError(f"{path} changed while it was being kept; run the command again")
+        _keep(Path(path), under(folder / KEPT / _RULES, path), digest)
 
 
 def with_its_rules(experiment: Experiment, folder: Path) -> Experiment:
@@ -147,6 +145,11 @@ def with_its_rules(experiment: Experiment, folder: Path) -> Experiment:
     root = folder.resolve() / KEPT / _RULES
     reference, files = moved_game(ladder.game_reference, ladder.game_files, root)
     return experiment.model_copy(update={"game_reference": reference, "game_files": files})
+
+
+def _keep(file: Path, place: Path, digest: str, mode: int = _DATA) -> None:
+    if not _write(place, _chunks(file), digest, mode):
+        raise InputError(f"{file} changed while it was being kept; run the command again")
 
 
 def _chunks(file: Path) -> Iterator[bytes]:

@@ -113,10 +113,15 @@ def chained_to(
         linked[joining] = True
 
 
+def expected_score(lead: Floats) -> Floats:
+    """Give the score that a lead in Elo stands for."""
+    return np.asarray((1 + np.tanh(lead / ELO_PER_UNIT / 2)) / 2)
+
+
 def expected_scores(experiment: Experiment, ratings: Ratings) -> Floats:
     """Give what the ratings predict for each pairing."""
     agents, opponents = (ratings.value[side] for side in sides(experiment))
-    return np.asarray(1 / (1 + np.exp((opponents - agents) / ELO_PER_UNIT)))
+    return expected_score(agents - opponents)
 
 
 def _blocks(grid: Floats) -> Floats:

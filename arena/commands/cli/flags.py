@@ -3,9 +3,12 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from arena.running.session import RunOptions
 
 AGENT_HELP = "A shipped name, a Python file, or a type with options: minimax,depth=4."
 
@@ -49,6 +52,21 @@ Clock = Annotated[
     Option(metavar="TC", help="A game clock: seconds and increment, as in 10+0.1, or 40/60."),
 ]
 TimeMargin = Annotated[str | None, Option(metavar="S", help="Seconds by which a move may be late.")]
+
+
+def run_options(
+    jobs: int | None, scheduler: str | None, redo: list[str] | None, faults: bool, skip: bool
+) -> "RunOptions":
+    from arena.running.session import RunOptions
+
+    return RunOptions(
+        jobs=jobs,
+        scheduler=scheduler,
+        redo=redo or (),
+        redo_faults=faults,
+        skip_broken=skip,
+        command=command_line(),
+    )
 
 
 def command_line() -> str:

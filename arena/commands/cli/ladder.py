@@ -23,7 +23,7 @@ from .flags import (
     TimeLimit,
     TimeMargin,
     Within,
-    command_line,
+    run_options,
 )
 from .printing import finish, show_results, starting
 
@@ -76,15 +76,8 @@ def ladder(
     flags = {key: value for key, value in settings.items() if value is not None}
     with starting(local=bool(agents or config), as_json=as_json) as stdout:
         from arena.commands.ladder.run import run_ladder
-        from arena.running.session import RunOptions
 
-        options = RunOptions(
-            jobs=jobs,
-            scheduler=scheduler,
-            redo_faults=redo_faults,
-            skip_broken=skip_broken,
-            command=command_line(),
-        )
+        options = run_options(jobs, scheduler, None, redo_faults, skip_broken)
         show = functools.partial(show_results, stdout=stdout, as_json=as_json)
         asked = agents or (), config, flags, sets or (), elo, require
         try:

@@ -29,6 +29,7 @@ from .flags import (
     TimeMargin,
     Within,
     command_line,
+    run_options,
 )
 from .printing import finish, show_results, starting
 
@@ -70,7 +71,7 @@ def run(
     with starting(local=not (dry_run or scheduler), as_json=as_json) as stdout:
         from arena.config.load import load_experiment
 
-        options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
+        options = run_options(jobs, scheduler, redo, redo_faults, skip_broken)
         experiment = load_experiment(config, sets or ())
         _run(experiment, out, options, stdout, dry_run, not no_report, as_json)
 
@@ -123,24 +124,9 @@ def match(
     with starting(local=not (dry_run or scheduler), as_json=as_json) as stdout:
         from arena.config.match import match_experiment
 
-        options = _options(jobs, scheduler, redo, redo_faults, skip_broken)
+        options = run_options(jobs, scheduler, redo, redo_faults, skip_broken)
         experiment = match_experiment(game, (agent, opponent), given, sets or (), require)
         _run(experiment, out, options, stdout, dry_run, not no_report, as_json)
-
-
-def _options(
-    jobs: int | None, scheduler: str | None, redo: list[str] | None, faults: bool, skip: bool
-) -> "RunOptions":
-    from arena.running.session import RunOptions
-
-    return RunOptions(
-        jobs=jobs,
-        scheduler=scheduler,
-        redo=redo or (),
-        redo_faults=faults,
-        skip_broken=skip,
-        command=command_line(),
-    )
 
 
 def _run(

@@ -3,6 +3,7 @@
 All of it happens in a scratch folder, so that a broken agent leaves nothing behind.
 """
 
+import itertools
 import logging
 import os
 import shutil
@@ -131,7 +132,7 @@ class _Keeper:
     ) -> Version:
         """Add files until its copy plays as it does. A heuristic's may show how to call it."""
         code = spec.build(self._ladder.find_game()).user_code
-        for context in (list[Path](), *(code.contexts() if code else ())):
+        for context in itertools.chain([list[Path]()], code.contexts() if code else ()):
             more = self._keep(spec, {str(file): file_digest(file) for file in context})
             version = version.model_copy(update={"files": version.files | more})
             keyed = spec.model_copy(update={"key": digest(spec.key, version.digest)})

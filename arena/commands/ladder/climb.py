@@ -46,7 +46,7 @@ class Climb:
             due[newest] = elo
         links = self._findings().links if due else []
         for name, wanted in due.items():
-            newcomer = list(self.ladder.kept).index(name)
+            newcomer = self._number(name)
             links = [link for link in links if link.agent != newcomer]
             try:
                 links += self._place(newcomer, links, wanted) if newcomer else []
@@ -64,12 +64,11 @@ class Climb:
 
     def replay_faults(self) -> None:
         """Play again each game that had a fault. The session must be one that redoes them."""
-        games, names = self._store.games(self.ladder), list(self.ladder.kept)
-        plan = list(self.ladder.plan.items())
+        games, plan = self._store.games(self.ladder), list(self.ladder.plan.items())
         with _Bar("faults", shown=self._options.progress) as bar:
             for pairing in games.loc[games["fault_log"] != "", "pairing"].unique():
                 (name, older), seeds = plan[pairing]
-                self._play(names.index(name), {names.index(older): seeds}, bar)
+                self._play(self._number(name), {self._number(older): seeds}, bar)
 
     def judge(self, name: str, require: Requirement) -> Judgement:
         """Play a version against the best so far, until that shows whether it is as required."""
@@ -88,9 +87,10 @@ class Climb:
 
     def _place(self, newcomer: int, earlier: list[Link], elo: float) -> list[Link]:
         version = self.ladder.kept[self._name(newcomer)]
-        best = int(np.argmax(Fit(earlier).ratings))
         if version.best_before:
-            best = list(self.ladder.kept).index(version.best_before)
+            best = self._number(version.best_before)
+        else:
+            best = int(np.argmax(Fit(earlier).ratings))
         with _Bar(self._name(newcomer), shown=self._options.progress) as bar:
             while True:
                 able = [n for n in range(newcomer) if n not in self._left_out]
@@ -113,7 +113,7 @@ class Climb:
                     self._record(newcomer, seeds, best_before=self._name(best))
 
     def _leave_out(self, failure: CannotPlay, needed: list[int]) -> None:
-        if (version := list(self.ladder.kept).index(failure.name)) in needed:
+        if (version := self._number(failure.name)) in needed:
             raise failure
         log.warning("%s\nThe ladder goes on without it; its games stand.", failure)
         self._left_out.add(version)
@@ -154,6 +154,9 @@ class Climb:
 
     def _findings(self) -> LadderFindings:
         return LadderFindings(self.ladder, self._store.games(self.ladder))
+
+    def _number(self, name: str) -> int:
+        return list(self.ladder.kept).index(name)
 
     def _name(self, version: int) -> str:
         return self.ladder.agents[version].name

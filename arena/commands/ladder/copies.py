@@ -1,6 +1,7 @@
 """Playing versions from copies of their kept files, and seeing that they need no others."""
 
 import collections
+import functools
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -39,6 +40,7 @@ class Copies(Identities):
     def __init__(self, kept: KeptFiles, scratch: Path, ladder: Experiment) -> None:
         super().__init__()
         self._kept, self._scratch, self._ladder = kept, scratch, ladder
+        self._noted = functools.cache(kept.noted)
         self._originals: dict[str, AgentSpec] = {}  # these four are by key
         self._copy: dict[str, AgentSpec] = {}
         self._versions: dict[str, Version] = {}
@@ -128,7 +130,7 @@ class Copies(Identities):
         name = name_of(file, Path(str(spec.home)))
         if str(file) in version.files or name in spec.seen.observed.read:
             return False
-        noted = self._kept.noted(version.beside).get(name)
+        noted = self._noted(version.beside).get(name)
         is_older = os.path.isfile(file) and file.stat().st_ctime <= version.added.timestamp()  # noqa: PTH113
         if not (noted or is_older):
             return False

@@ -32,8 +32,9 @@ def is_private(spec: AgentSpec, path: str) -> bool:
 def is_installed(spec: AgentSpec, path: str) -> bool:
     """Say whether a file is installed software that is no part of the agent."""
     is_own = path in spec.files or Path(path).is_relative_to(str(spec.home))
-    is_named = moved_options(spec.options, [path], Path()) != spec.options
-    return any(map(Path(path).is_relative_to, _INSTALLED)) and not (is_own or is_named)
+    if is_own or not any(map(Path(path).is_relative_to, _INSTALLED)):
+        return False
+    return bool(moved_options(spec.options, [path], Path()) == spec.options)  # no option names it
 
 
 def is_an_interpreter(path: str) -> bool:

@@ -60,9 +60,8 @@ class Trials:
     def _finishing(self, spec: AgentSpec) -> AgentSpec:
         for games in range(1, _GAMES_TO_FINISH_ONE + 1):
             spec = self._played(spec, games)
-            if (
-                (played := self._store.games(self._trial(spec, games)))["ending"] == "normal"
-            ).any():
+            played = self._store.games(self._trial(spec, games))
+            if (played["ending"] == "normal").any():
                 return spec
         fault = faults_in(played["fault_log"].iloc[0])[-1]
         raise InputError(

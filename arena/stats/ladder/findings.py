@@ -13,7 +13,8 @@ from arena.model.experiment import Experiment
 
 from ..contests import Comparisons
 from ..findings import Findings
-from ..gaps import PairingGap, Relation, Standard
+from ..frames import from_both_sides
+from ..gaps import PairingGap, Relation
 from ..interval import ALPHA, Estimate, elo
 from ..pairs import Flags, Indices, Pairs, sides
 from ..ratings import Ratings, bounds
@@ -59,10 +60,9 @@ def meetings(
 ) -> dict[int, Meeting]:
     """Sum up a version's pairings, by the places of its older opponents."""
     name, places = ladder.agents[newcomer].name, {name: n for n, name in enumerate(ladder.kept)}
-    plan = ladder.plan.items()
-    if not (seeds := {places[older]: count for (agent, older), count in plan if agent == name}):
+    if not (plan := {names: count for names, count in ladder.plan.items() if names[0] == name}):
         return {}
-    own = ladder.with_plan({(agent, older): n for (agent, older), n in plan if agent == name})
+    own, seeds = ladder.with_plan(plan), {places[older]: n for (_, older), n in plan.items()}
     pairs = Findings(own, games(own)).pairs
     cap = len(ladder.seeds) - ladder.kept[name].first_seed
     most = np.where(pairs.repeated, min(supply_of_openings(ladder), cap), cap).tolist()
@@ -133,17 +133,15 @@ class LadderFindings(Findings):
         anytime = Scores(self.experiment, replace(self.pairs, anytime=True))
         sample, steps = self.pairs.by_pairing, {}
         scores = np.array([sample.mean, *sample.interval()])
-        gains = np.where(
-            np.isnan(elo(scores)), np.where(scores > 0.5, np.inf, -np.inf), elo(scores)
-        )
+        gains = elo(scores)
+        gains = np.where(np.isnan(gains), np.where(scores > 0.5, np.inf, -np.inf), gains)
         for name, version in self.experiment.kept.items():
             if not (version.is_placed and version.best_before):
                 continue
             pairing = self._pairings[name, version.best_before]
             gain = Estimate(*gains[:, pairing].tolist())
             # So many games as `--require` plays can show a gap that is too small to matter.
-            gap = PairingGap(anytime, pairing, self.pairs.within)
-            gap.standard = Standard(ALPHA, self.pairs.within)
+            gap = PairingGap(anytime, pairing, self.pairs.within, tests=1)
             verdict = "level" if gap.relation is Relation.LEVEL else _verdict(gain, version.elo)
             steps[name] = Step(name, version.best_before, pairing, gain, verdict)
         return steps
@@ -155,10 +153,9 @@ class LadderFindings(Findings):
 
     def score_range(self, name: str, other: str) -> tuple[float, float]:
         """Give the interval of one version's score against another that it has played."""
-        low, high = self.pairs.by_pairing.interval()
-        if (pairing := self._pairings.get((name, other))) is not None:
-            return low[pairing], high[pairing]
-        return 1 - high[self._pairings[other, name]], 1 - low[self._pairings[other, name]]
+        met = from_both_sides(self.pairings)
+        own = met[(met["agent"] == name) & (met["opponent"] == other)].iloc[0]
+        return own["score_low"], own["score_high"]
 
     def gap(self, name: str, other: str) -> Estimate:
         return self.fit.gap(self.names.index(name), self.names.index(other))

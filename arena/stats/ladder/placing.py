@@ -14,8 +14,8 @@ import numpy as np
 
 from ..gaps import FIRST_LOOK
 from ..interval import Floats, Z, elo, score_interval
-from ..ratings import ELO_PER_UNIT
-from .ratings import Fit, Link, expected_score
+from ..ratings import ELO_PER_UNIT, expected_score
+from .ratings import Fit, Link
 
 _OLDER_TRIED, _SEEDS_FOR_OLDER = 6, 24  # in the first round, and in all
 _SETS_OF_SEEDS, _SEEDS_APART = 12, 250

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..interval import Estimate, Floats, Z
 from ..pairs import Flags, Indices, Pairs
-from ..ratings import ELO_PER_UNIT, chained_to
+from ..ratings import ELO_PER_UNIT, chained_to, expected_score
 
 _MOST_STEPS = 200
 _LONGEST_STEP = 2.0
@@ -37,11 +37,6 @@ def links_in(pairs: Pairs, agents: Sequence[int], opponents: Sequence[int]) -> l
     scores, counted = pairs.independent(pairs.score, pairs.repeated)
     rows = zip(agents, opponents, scores, counted, strict=True)
     return [Link(a, b, np.flatnonzero(own), row[own]) for a, b, row, own in rows if own.any()]
-
-
-def expected_score(lead: Floats) -> Floats:
-    """Give the score that a lead in Elo stands for."""
-    return np.asarray((1 + np.tanh(lead / ELO_PER_UNIT / 2)) / 2)
 
 
 class Fit:
@@ -69,11 +64,11 @@ class Fit:
             high if has_ceiling[version] else math.inf,
         )
 
-    def lead(self, version: int, others: Sequence[int], z: float = Z) -> Estimate:
-        """Give one version's lead over the mean of others, give or take `z` standard errors."""
+    def lead(self, version: int, others: Sequence[int]) -> Estimate:
+        """Give one version's lead over the mean of others."""
         value = self.ratings[version] - self.ratings[others].mean()
         sway = self._sway[version] - self._sway[others].mean(axis=0)
-        error = z * math.sqrt(sway @ sway)
+        error = Z * math.sqrt(sway @ sway)
         return Estimate(float(value), float(value - error), float(value + error))
 
     def errors(self, version: int) -> Floats:
