@@ -11,6 +11,7 @@ from .text import say
 
 _SECONDS_BETWEEN_LINES = 10
 _SECONDS_BETWEEN_REDRAWS = 0.2
+_MOST_TIME_SHARE = 0.1  # since the standing of a run of many pairings is slow to work out
 _BAR = "{percentage:3.0f}%|{bar}| {n:,}/{total:,} {unit} [{elapsed}{postfix}]"
 
 
@@ -31,6 +32,7 @@ class Progress:
         self._shown, self._live, self._unit = shown, live, unit
         self._done, self._total = 0, total
         self._started = self._reported = monotonic()
+        self._pause: float = _SECONDS_BETWEEN_REDRAWS if live else _SECONDS_BETWEEN_LINES
 
     def __enter__(self) -> Self:
         return self
@@ -43,9 +45,9 @@ class Progress:
         self, done: int, total: int, seconds_left: Callable[[], float | None] = lambda: None
     ) -> None:
         self._done, self._total = done, total
-        pause = _SECONDS_BETWEEN_REDRAWS if self._live else _SECONDS_BETWEEN_LINES
-        if self._shown and monotonic() - self._reported >= pause:
+        if self._shown and (began := monotonic()) - self._reported >= self._pause:
             self._report(seconds_left())
+            self._pause = max(self._pause, (monotonic() - began) / _MOST_TIME_SHARE)
 
     def _report(self, seconds_left: float | None) -> None:
         if not self._shown:

@@ -3,6 +3,7 @@
 Old run folders must keep opening: give every new field a default, or fill it in upgrade.py.
 """
 
+import functools
 import hashlib
 import itertools
 import json
@@ -150,6 +151,12 @@ class AgentSpec(_Frozen):
     @property
     def plays(self) -> bool:
         return self.checked.status == "ok"
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it runs no code but arena's."""
+        has_users_code = self.files or "pickled" in self.options
+        return self.traits.runs_as in ("python", "compiled") and not has_users_code
 
     @property
     def versions(self) -> dict[str, str]:
@@ -430,12 +437,12 @@ class Experiment(_Frozen):
     def pairings(self) -> list[Pairing]:
         if self.listed_pairings or self.ladder:
             by_name = {spec.name: spec for spec in self.entrants}
-            pairs = [(by_name[agent], by_name[other]) for agent, other in self.listed_pairings]
-        elif self.opponents:
-            pairs = list(itertools.product(self.agents, self.opponents))
-        else:
-            pairs = list(itertools.combinations(self.agents, 2))
-        return [Pairing(a, b) for a, b in pairs if a.plays and b.plays]
+            listed = ((by_name[agent], by_name[other]) for agent, other in self.listed_pairings)
+            return [Pairing(a, b) for a, b in listed if a.plays and b.plays]
+        agents, opponents = ([a for a in side if a.plays] for side in (self.agents, self.opponents))
+        if self.opponents:
+            return list(map(Pairing._make, itertools.product(agents, opponents)))
+        return list(map(Pairing._make, itertools.combinations(agents, 2)))
 
     def boards(self) -> list[str]:
         """Give, for each seed, the first opening that leads to the same board as its own."""
@@ -464,4 +471,9 @@ class Experiment(_Frozen):
     def conditions(self) -> str:
         """A digest of the rules and the limits, which are part of every game's identity."""
         game = "a file" if self.game_files else self.game  # whose version is its content
-        return digest(game, self.game_version, self.limits.model_dump(exclude_defaults=True))
+        return _conditions(game, self.game_version, self.limits)
+
+
+@functools.lru_cache(maxsize=16)  # each of a run's matchups asks
+def _conditions(game: str, version: int, limits: Limits) -> str:
+    return digest(game, version, limits.model_dump(exclude_defaults=True))

@@ -5,6 +5,7 @@ conditions and the keys of the agents in each seat. The seed and the opening are
 """
 
 import contextlib
+import functools
 import hashlib
 import heapq
 import logging
@@ -60,6 +61,7 @@ PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+_NUMBER_OF_MATCHUP = "SELECT id FROM matchups WHERE conditions = ? AND first = ? AND second = ?"
 
 
 class Matchup(NamedTuple):
@@ -171,6 +173,7 @@ class Store:
         self._db = connection
         self._path = path
         self._lacking = upgrade.lacking_columns(connection)
+        self._query = functools.cache(self._selection)
 
     def experiment(self) -> Experiment:
         row = self._db.execute("SELECT json FROM experiment").fetchone()
@@ -192,21 +195,30 @@ class Store:
 
     def add(self, games: Iterable[tuple[Matchup, Iterable[Row]]]) -> None:
         """Store games in one transaction, over any with the same identity."""
+        games, values = list(games), ", ?" * len(ROW_COLUMNS)
         with self._db:
+            matchups = (matchup for matchup, _ in games)
+            self._db.executemany("INSERT OR IGNORE INTO matchups VALUES (NULL, ?, ?, ?)", matchups)
             for matchup, rows in games:
-                values = f"{self._number(matchup):d}{', ?' * len(ROW_COLUMNS)}"
-                self._db.executemany(f"REPLACE INTO games VALUES ({values})", rows)
+                number = self._db.execute(_NUMBER_OF_MATCHUP, matchup).fetchone()
+                numbered = (number + row for row in rows)
+                self._db.executemany(f"REPLACE INTO games VALUES (?{values})", numbered)
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[None]:
+        """Make many selections quick: they share one lock on the file."""
+        with self._db:
+            self._db.execute("BEGIN")
+            yield
 
     def select(self, matchup: Matchup, *columns: str) -> sqlite3.Cursor:
         """Select some columns of a matchup's stored games, whichever experiment played them."""
+        return self._db.execute(self._query(columns), matchup)
+
+    def _selection(self, columns: tuple[str, ...]) -> str:
         assert set(columns) <= set(ROW_COLUMNS)
         selected = ", ".join(self._lacking.get(column, column) for column in columns)
-        return self._db.execute(
-            f"SELECT {selected} FROM games WHERE matchup = "
-            "(SELECT id FROM matchups WHERE conditions = ? AND first = ? AND second = ?) "
-            "ORDER BY seed",
-            matchup,
-        )
+        return f"SELECT {selected} FROM games WHERE matchup = ({_NUMBER_OF_MATCHUP}) ORDER BY seed"
 
     def has_games(self, key: str) -> bool:
         """Say whether an agent with this key has played here, in any experiment."""
@@ -227,7 +239,8 @@ class Store:
         """Give the experiment's games by pairing, seed and seat. `records` lists the columns."""
         import pandas as pd  # slow, and workers never need it
 
-        table = np.fromiter(self._rows(experiment), dtype=list(_ROW_TYPES.items()))
+        with self.reading():
+            table = np.fromiter(self._rows(experiment), dtype=list(_ROW_TYPES.items()))
         upgrade.work_out_reasons(experiment, table)
         columns = (*GAMES_CSV_COLUMNS, *INNER_COLUMNS)
         return pd.DataFrame({column: table[column] for column in columns}, copy=False)
@@ -259,8 +272,3 @@ class Store:
                 name = "g" + hashed.hexdigest()
                 shared = (sys.intern(result), sys.intern(ending))  # a million copies would add up
                 yield (seed, openings[seed], moves, *shared, *rest, name, *seating)
-
-    def _number(self, matchup: Matchup) -> int:
-        self._db.execute("INSERT OR IGNORE INTO matchups VALUES (NULL, ?, ?, ?)", matchup)
-        query = "SELECT id FROM matchups WHERE conditions = ? AND first = ? AND second = ?"
-        return int(self._db.execute(query, matchup).fetchone()[0])

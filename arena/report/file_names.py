@@ -29,11 +29,15 @@ _LONGEST_STEM = 100  # bytes
 _LONGEST_MADE_UP = 40  # characters
 
 
-def run_plots(experiment: Experiment) -> dict[str, tuple[str, *tuple[str | None, ...]]]:
-    """Give each plot of a run by its name: the function that draws it, and its arguments."""
+Recipe = tuple[str, *tuple[str | None, ...]]
+"""The function that draws a plot, and its arguments."""
+
+
+def run_plots(experiment: Experiment) -> dict[str, Recipe]:
+    """Give each plot of a run by its name."""
     if experiment.ladder:
         return {name: (name,) for name in LADDER_PLOTS}
-    plots: dict[str, tuple[str, *tuple[str | None, ...]]] = {}
+    plots: dict[str, Recipe] = {}
     # Numbers keep the names apart where the options' own would come out alike.
     for n, (option, by) in enumerate(options_with_curves(experiment)[:_MOST_CURVES], start=1):
         plots[f"curve_{n}_" + safe_name(f"{option} {by or ''}")] = ("option_curve", option, by)

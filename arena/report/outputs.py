@@ -8,7 +8,7 @@ import contextlib
 import hashlib
 import logging
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -76,7 +76,7 @@ def _csv_outputs(experiment: Experiment) -> dict[str, Output]:
 
 def _outputs(
     experiment: Experiment,
-    plot_formats: Collection[str] = (),
+    plot_files: Iterable[str] = (),
     paper_tables: Mapping[str, "Table"] = {},
     each_agent: bool = False,
 ) -> dict[str, Output]:
@@ -91,16 +91,18 @@ def _outputs(
     if not experiment.ladder:
         outputs["seed_table.md"] = Report._write_seed_table
     outputs[_PAGE] = Report._write_page
-    for name in run_plots(experiment):
-        for kind in plot_formats:
-            outputs[f"plots/{name}.{kind}"] = partial(Report._write_plot, name=name, kind=kind)
+    for file in plot_files:
+        name, _, kind = file.rpartition(".")
+        outputs[f"plots/{file}"] = partial(Report._write_plot, name=name, kind=kind)
     outputs[_LAST_FILE] = Report._write_win_table
     return outputs
 
 
 def run_files(experiment: Experiment, *, report: bool = True) -> list[str]:
     """Name the files that a run will write, so that a clash is refused before any game."""
-    outputs = _outputs(experiment, ["png"]) if report else _csv_outputs(experiment)
+    outputs = _csv_outputs(experiment)
+    if report:
+        outputs = _outputs(experiment, (f"{name}.png" for name in run_plots(experiment)))
     return [*outputs, _NOTICE, *log_files(experiment).values()]
 
 
@@ -118,9 +120,9 @@ class Report:
     def __init__(self, results: "Results", own: OwnFiles) -> None:
         self._results, self._findings, self._own = results, results.findings, own
         self._source = _source_of(results)
-        self._plots = list(run_plots(results.experiment))
+        self._plots = run_plots(results.experiment)
         if not self._findings.pairings["independent_pairs"].any():
-            self._plots = []
+            self._plots = {}
         self._hand_backs: Mapping[str, str] = {}
         self._drawings: Mapping[str, Callable[[], Mapping[str, bytes]]] = {}
 
@@ -157,7 +159,7 @@ class Report:
         plot_formats = _formats("plot format", ["png", *plots], _PLOT_FORMATS, old_plots)
         outputs = _outputs(
             self._results.experiment,
-            plot_formats if self._plots else (),
+            (f"{name}.{kind}" for name in self._plots for kind in plot_formats),
             paper_tables(self._findings, table_formats),
             each_agent or bool(old_pages),
         )
@@ -170,7 +172,8 @@ class Report:
         if announce and _LAST_FILE in due:
             say("Writing the report...")
         with contextlib.ExitStack() as stack:
-            if to_draw := dict.fromkeys(Path(file).stem for file in due if is_run_plot(file)):
+            names = (Path(file).stem for file in due if is_run_plot(file))
+            if to_draw := {name: self._plots[name] for name in names}:
                 from .plots import drawing
 
                 self._drawings = stack.enter_context(drawing(self._results, to_draw, plot_formats))
@@ -215,7 +218,7 @@ class Report:
     def _write_page(self, path: Path) -> None:
         from .page import run_page
 
-        write_text([run_page(self._results, self._plots, self._png, self._hand_backs)], path)
+        write_text([run_page(self._results, list(self._plots), self._png, self._hand_backs)], path)
 
     def _png(self, name: str) -> bytes:
         if name in self._drawings:

@@ -3,6 +3,7 @@
 They are the games that `referee` would play, without its microseconds of Python at every move.
 """
 
+import functools
 import itertools
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -47,11 +48,8 @@ class CompiledReferee:
         self._game, self._agents, self._players = game, agents, players
         turns = [player.address for player in self._players]
         self._seatings = np.array([turns, turns[::-1]])
-        self._texts = np.array(game.move_texts, object)
-        self._indices = {text: index for index, text in enumerate(game.move_texts)}
         self._moves = untouched_zeros((_ROOM_FOR_MOVES,), np.int64)
-        examples = np.zeros(1, _SCORESHEET), self._moves, self._moves, 0, 0, 0
-        self._play = game.kernel(_play_games, *examples)
+        self._play, self._texts, self._indices = _set_up(game)
 
     def play(self, fixtures: Sequence[Fixture], seconds: float) -> list[Row]:
         """Play the first games, up to one that ends after `seconds`.
@@ -94,6 +92,15 @@ class CompiledReferee:
             totals = sheets[field] / NANOSECONDS if field == "seconds" else sheets[field]
             columns |= {f"{seat}_{field}": totals[:, n].tolist() for n, seat in enumerate(SEATS)}
         return list(zip(*(columns[name] for name in ROW_COLUMNS), strict=True))
+
+
+@functools.cache
+def _set_up(game: Game) -> tuple[Any, _Array, dict[str, int]]:
+    """Give a game's kernel, each move's text, and each text's move."""
+    moves = np.zeros(1, np.int64)
+    play = game.kernel(_play_games, np.zeros(1, _SCORESHEET), moves, moves, 0, 0, 0)
+    texts = game.move_texts
+    return play, np.array(texts, object), {text: index for index, text in enumerate(texts)}
 
 
 @kernel

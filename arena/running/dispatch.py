@@ -13,8 +13,8 @@ from arena.usercode import variables
 from arena.usercode.files import file_digest
 
 from .identity import Identities
-from .schedule import SEATINGS, GameSlot, PairingQueue, Schedule
-from .workers.batch import Played, play_batch, variables_read
+from .schedule import SEATINGS, GameSlot, Handout, Schedule
+from .workers.batch import Played, play_batches, variables_read
 from .workers.pool import Pool
 
 _SECONDS_BETWEEN_COMMITS = 0.25
@@ -82,7 +82,7 @@ class _Dispatch:
             self._logs.setdefault(spec.key, []).append(logs[spec.name])
         self._agents = schedule.agents_with_games
         self._edits = EditCheck(self._agents)
-        self._out: dict[Future[Played], tuple[PairingQueue, list[GameSlot]]] = {}
+        self._out: dict[Future[list[Played]], list[Handout]] = {}
         self._unsaved: list[tuple[Matchup, list[Row]]] = []
         self._committed = monotonic()
         self.outdated: set[str] = set()  # keys under which no more games may be stored
@@ -92,24 +92,29 @@ class _Dispatch:
         while len(self._out) < _BATCHES_PER_WORKER * workers and (
             taken := self._schedule.take(workers)
         ):
-            queue, games, batch = taken
-            self._out[self._pool.submit(play_batch, batch)] = (queue, games)
+            self._out[self._pool.submit(play_batches, *(each.batch for each in taken))] = taken
 
     def collect(self) -> None:
         back, _ = wait(self._out, _SECONDS_BETWEEN_COMMITS, FIRST_COMPLETED)
         for future in sorted(back, key=lambda future: future.exception() is not None):
-            queue, games = self._out.pop(future)
-            played = future.result()
-            _check_variables(queue.pairing, played)
-            _check_kept_files(queue.pairing, played)
-            _add_to_logs(self._logs, queue.pairing, games, played)
-            for spec, observed in zip(queue.pairing, played.observed, strict=True):
-                if self._identities.learn(spec, observed):
-                    # At once, while a file that was just read is still as it was.
-                    self.outdated |= self._identities.outdated([spec])
-            self._unsaved += self._schedule.settle(queue, games, played)
+            for (queue, games, _), played in zip(
+                self._out.pop(future), future.result(), strict=True
+            ):
+                if played.rows:
+                    self._take_note(queue.pairing, games, played)
+                self._unsaved += self._schedule.settle(queue, games, played)
         if self._unsaved and monotonic() - self._committed >= _SECONDS_BETWEEN_COMMITS:
             self._commit()
+
+    def _take_note(self, pairing: Pairing, games: list[GameSlot], played: Played) -> None:
+        """Keep what the agents printed, and what they were seen to depend on."""
+        _check_variables(pairing, played)
+        _check_kept_files(pairing, played)
+        _add_to_logs(self._logs, pairing, games, played)
+        for spec, observed in zip(pairing, played.observed, strict=True):
+            if self._identities.learn(spec, observed):
+                # At once, while a file that was just read is still as it was.
+                self.outdated |= self._identities.outdated([spec])
 
     def drain(self) -> None:
         """Wait for the games under way, which may show that an agent itself changed a file."""

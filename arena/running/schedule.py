@@ -30,6 +30,7 @@ _moves_and_result = columns_of("moves", "result")
 
 _BATCH_SECONDS = 0.25  # long enough to drown the overhead, short enough to lose in a crash
 _LARGEST_BATCH = 4000
+_SECONDS_TO_SET_UP = 0.0005  # a batch, beside its games
 _GAMES_WORTH_COMPILING = 10_000  # Python plays so many cheap ones while the compiler loads
 _SECONDS_OF_EVIDENCE = 3.0  # before the time left is estimated
 
@@ -45,6 +46,14 @@ class Redo:
 
     keys: Collection[str] = ()  # every game of these agents
     faults: bool = False  # every game with a fault
+
+
+class Handout(NamedTuple):
+    """Games of one queue that are with a worker."""
+
+    queue: "PairingQueue"
+    games: list[GameSlot]
+    batch: Batch
 
 
 class PairingQueue:
@@ -177,8 +186,9 @@ class Schedule:
         self._queue_of = {pairing: queue for queue in self.queues for pairing in queue.serves}
         if store:
             seed_indices = {seed: index for index, seed in enumerate(experiment.seeds)}
-            for queue in self.queues:
-                queue.leave_out_stored(store, redo, seed_indices)
+            with store.reading():
+                for queue in self.queues:
+                    queue.leave_out_stored(store, redo, seed_indices)
         self.stored = sum(queue.stored for queue in self.queues)
 
         self.unfinished = self._later = 0  # the sums over the queues
@@ -201,17 +211,34 @@ class Schedule:
         keys = {spec.key for q in self.queues if q.unfinished or any_may_play for spec in q.pairing}
         return [spec for spec in self.experiment.entrants if spec.key in keys]
 
-    def take(self, workers: int) -> tuple[PairingQueue, list[GameSlot], Batch] | None:
-        """The next games to hand out, or None if no game is waiting."""
+    def take(self, workers: int) -> list[Handout]:
+        """Give one worker's next games: several pairings' if they are quick, or none at all."""
         self.pace.start()
-        while self._by_urgency:
-            urgency, arrival, queue = heapq.heappop(self._by_urgency)
-            is_in_place = urgency == queue.urgency  # or else it is only filed anew
-            games = queue.take(self._batch_size(queue, workers)) if is_in_place else []
-            if queue.waiting:
-                heapq.heappush(self._by_urgency, (queue.urgency, arrival, queue))
-            if games:
-                return queue, games, self._batch(queue, games)
+        taken: list[Handout] = []
+        # The share shrinks towards the end of the run, so that all workers finish together.
+        share = min(self.unfinished // (4 * workers), _LARGEST_BATCH)
+        seconds_left = _BATCH_SECONDS
+        while queue := self._most_urgent():
+            each = queue.seconds_per_game if queue.played else self.pace.seconds_per_game
+            size = int(min(share, seconds_left / max(each, 1e-9), self._warranted(queue)))
+            if taken and (size < 1 or queue is taken[-1].queue):
+                break
+            games = queue.take(max(1, size))
+            taken.append(Handout(queue, games, self._batch(queue, games)))
+            share -= len(games)
+            seconds_left -= min(_SECONDS_TO_SET_UP + each * len(games), seconds_left)
+        return taken
+
+    def _most_urgent(self) -> PairingQueue | None:
+        heap = self._by_urgency
+        while heap:
+            urgency, arrival, queue = heap[0]
+            if not queue.waiting:
+                heapq.heappop(heap)
+            elif urgency != queue.urgency:
+                heapq.heapreplace(heap, (queue.urgency, arrival, queue))
+            else:
+                return queue
         return None
 
     def settle(
@@ -261,13 +288,9 @@ class Schedule:
     def _enqueue(self, queue: PairingQueue) -> None:
         heapq.heappush(self._by_urgency, (queue.urgency, next(self._arrivals), queue))
 
-    def _batch_size(self, queue: PairingQueue, workers: int) -> int:
-        by_cost = _BATCH_SECONDS / max(queue.seconds_per_game, 1e-9)
-        # Grow no faster than the estimate of the cost is worth, and slowly if games may be wasted.
-        by_evidence = queue.played // 4 if self.rule.may_ask_for_fewer else 4 * queue.played
-        # Shrink towards the end of the run, so that all workers finish together.
-        by_share = self.unfinished / (4 * workers)
-        return max(1, int(min(by_cost, by_evidence, by_share, _LARGEST_BATCH)))
+    def _warranted(self, queue: PairingQueue) -> int:
+        """Let batches grow as their cost gets known, and slowly if games may be wasted."""
+        return max(1, queue.played // 4 if self.rule.may_ask_for_fewer else 4 * self.pace.games)
 
     def _batch(self, queue: PairingQueue, games: list[GameSlot]) -> Batch:
         experiment = self.experiment
@@ -329,6 +352,10 @@ class Pace:
         self.games = 0
         self._seconds = 0.0
         self._started = self._latest = 0.0
+
+    @property
+    def seconds_per_game(self) -> float:
+        return self._seconds / self.games if self.games else math.inf
 
     def start(self) -> None:
         self._started = self._started or monotonic()

@@ -67,9 +67,10 @@ class Costs:
         # How much the logarithm of the ratio owes to each seed: the delta method.
         pull = (nodes[a] - turns[a]).mean(axis=0) - (nodes[b] - turns[b]).mean(axis=0)
         sample = np.arange(len(pull))
-        if scores.pairs.repeated[scores.pairings([*ours, *theirs])].all():
+        pairings = scores.pairings([*ours, *theirs])
+        if scores.pairs.repeated[pairings].all():
             sample = scores.pairs.board[sample]
-        if scores.pairs.exact[scores.pairings([*ours, *theirs])].all():
+        if scores.pairs.exact[pairings].all():
             return Estimate(value, value, value)
         size = min(len(np.unique(sample[turns[side].any(axis=0)])) for side in (a, b))
         if size < _FEWEST_SEEDS or not value > 0:

@@ -169,7 +169,9 @@ class _Field:
         won[:, self._row, self._column], lost[:, self._row, self._column] = wins, losses
         ratings = np.zeros((len(wins), self._size)) + (0 if start is None else start)
         rows, columns = ratings[:, self._rows], ratings[:, self._columns]
-        if len(self._rows) >= len(self._columns):
+        if self._mirrored:
+            _newton(won, lost, rows, columns := rows)
+        elif len(self._rows) >= len(self._columns):
             _newton(won, lost, rows, columns)
         else:
             _newton(lost.mT, won.mT, columns, rows)
@@ -178,16 +180,25 @@ class _Field:
 
 
 def _newton(won: Floats, lost: Floats, rows: Floats, columns: Floats) -> None:
-    """Move `rows` and `columns` to the most likely ratings, solving for the columns alone."""
+    """Move `rows` and `columns` to the most likely ratings, solving for the columns alone.
+
+    In a round robin, the two are one array.
+    """
     games, diagonal = won + lost, np.arange(columns.shape[1])
     for _ in range(_MOST_STEPS):
-        expected = 1 / (1 + np.exp(columns[:, None, :] - rows[:, :, None]))
-        surplus, weight = won - games * expected, games * expected * (1 - expected)
-        row_weight = weight.sum(axis=2, keepdims=True) + _RIDGE
-        row_step = (surplus.sum(axis=2) - _RIDGE * rows)[..., None] / row_weight
-        system = -weight.mT @ (weight / row_weight)
+        strength = np.exp(rows)[:, :, None]
+        expected = strength / (strength + np.exp(columns)[:, None, :])
+        points = games * expected
+        surplus, weight = won - points, points - points * expected
+        pull = -(surplus.sum(axis=1) + _RIDGE * columns)[..., None]
+        if rows is columns:
+            system, row_step, row_weight = -weight, np.zeros_like(pull), np.inf
+        else:
+            row_weight = weight.sum(axis=2, keepdims=True) + _RIDGE
+            row_step = (surplus.sum(axis=2) - _RIDGE * rows)[..., None] / row_weight
+            system = -weight.mT @ (weight / row_weight)
+            pull += weight.mT @ row_step
         system[:, diagonal, diagonal] += weight.sum(axis=1) + _RIDGE
-        pull = weight.mT @ row_step - (surplus.sum(axis=1) + _RIDGE * columns)[..., None]
         column_step = np.linalg.solve(system, pull)
         row_step += weight @ column_step / row_weight
         longest = np.abs(np.concatenate([row_step, column_step], axis=1)).max(axis=1)

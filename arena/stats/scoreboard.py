@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from .contests import Contest, joined
+from .contests import Contest
 from .frames import COUNTS, from_both_sides
 from .gaps import Gap, Margin
 from .interval import UNKNOWN, Estimate
@@ -45,12 +45,13 @@ class Scoreboard:
     def score(self, agents: Side) -> Estimate:
         """Give some agents' score. Each pairing has equal weight, as in the standings."""
         pairs = self._scores.pairs
-        parts = [self._scores.of(agent).against(self.yardstick) for agent in agents]
-        each = joined(pairs.mean(rows.values, rows.repeated) for rows in parts)
+        if not agents:
+            return UNKNOWN
+        rows = Rows.join(list(map(self._scores.of, agents))).against(self.yardstick)
+        each = pairs.mean(rows.values, rows.repeated)
         if np.isnan(each).all():
             return UNKNOWN
         # Beside varied games, those that repeat a few openings add no doubt about those openings.
-        rows = Rows.join(parts)
         variety = Means(rows.values, rows.repeated, rows.exact, np.ones(len(each))).variety(pairs)
         varied = (variety >= variety.max() / 2) & ~np.isnan(each)
         sample = Rows._make(part[varied] for part in rows).pooled().sample(pairs)

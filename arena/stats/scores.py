@@ -33,6 +33,8 @@ class Rows(NamedTuple):
 
     @classmethod
     def join(cls, parts: Sequence["Rows"]) -> "Rows":
+        if len(parts) == 1:
+            return parts[0]
         return cls(*(np.concatenate(part) for part in zip(*parts, strict=True)))
 
     def against(self, opponents: Indices) -> "Rows":
@@ -51,17 +53,18 @@ class Rows(NamedTuple):
 
         A mean that holds a repeated game counts as repeated, or that game would pass for many.
         """
-        played = np.flatnonzero(~np.isnan(self.values).all(axis=1))
-        totals = np.zeros((groups, self.values.shape[1]))
-        repeated, exact = np.zeros(groups, dtype=bool), np.isin(np.arange(groups), group[played])
-        different: list[set[int]] = [set() for _ in range(groups)]
-        for row, own in zip(played.tolist(), group[played].tolist(), strict=True):
-            totals[own] += self.values[row]
-            repeated[own] |= self.repeated[row]
-            exact[own] &= self.exact[row]
-            different[own].add(self.games[row])
-        means = ratio(totals, np.bincount(group[played], minlength=groups)[:, None])
-        return Means(means, repeated, exact, np.array(list(map(len, different)), dtype=float))
+        played = ~np.isnan(self.values).all(axis=1)
+        own, seeds = group[played], self.values.shape[1]
+        count = functools.partial(np.bincount, minlength=groups)
+        cells = (own[:, None] * seeds + np.arange(seeds)).ravel()
+        totals = np.bincount(cells, self.values[played].ravel(), groups * seeds)
+        rows = count(own)
+        repeated = count(own, self.repeated[played]) > 0
+        exact = (count(own, self.exact[played]) == rows) & (rows > 0)
+        # Rows with the same games are one row. With its group added in, a hash stands for both.
+        firsts = np.unique(self.games[played] + own, return_index=True)[1]
+        means = ratio(totals.reshape(groups, seeds), rows[:, None])
+        return Means(means, repeated, exact, count(own[firsts]).astype(float))
 
 
 class Means(NamedTuple):
@@ -215,6 +218,7 @@ class Scores:
         self._pairing = np.tile(np.arange(len(agents)), 2)[order]
         self._mirrored = order >= len(agents)
         self._starts = np.searchsorted(own[order], np.arange(len(self._place) + 1))
+        self._rows: dict[str, Rows] = {}
 
     def places(self, agents: Iterable[AgentSpec]) -> list[int]:
         """Give the places of these agents in `experiment.entrants`."""
@@ -233,7 +237,9 @@ class Scores:
 
     def pairings(self, agents: Iterable[AgentSpec], without: Indices | None = None) -> Indices:
         """Give the pairings of these agents, `without` those against some opponents."""
-        own = np.r_[tuple(map(self._own, agents))]
+        own: Indices = np.concatenate(
+            [np.arange(*self._starts[p : p + 2]) for p in self.places(agents)]
+        )
         return self._pairing[own if without is None else own[~np.isin(self._met[own], without)]]
 
     def clear_wins(self, agents: Side) -> Flags:
@@ -250,6 +256,11 @@ class Scores:
         return leads >= pairs.within
 
     def of(self, agent: AgentSpec) -> Rows:
+        if agent.name not in self._rows:
+            self._rows[agent.name] = self._rows_of(agent)
+        return self._rows[agent.name]
+
+    def _rows_of(self, agent: AgentSpec) -> Rows:
         own = self._own(agent)
         pairs, pairing = self.pairs, self._pairing[own]
         score = pairs.score[pairing]
@@ -262,14 +273,37 @@ class Scores:
         return Breakdown.of(self.pairs, Rows.join(list(map(self.of, agents))), among)
 
     def matched(self, ours: Side, theirs: Side) -> Matched:
-        difference, level = map(Rows.join, zip(*map(self._matched, ours, theirs), strict=True))
+        """Line up two sides' scores, couple by couple and opponent by opponent."""
+        (our_rows, our_keys), (their_rows, their_keys) = (
+            self._keyed(ours, theirs),
+            self._keyed(theirs, ours),
+        )
+        keys, a, b = np.intersect1d(our_keys, their_keys, assume_unique=True, return_indices=True)
+        one, other = Rows._make(p[a] for p in our_rows), Rows._make(p[b] for p in their_rows)
+        level = Rows(
+            keys % (self.each_other + 1),
+            (one.values + other.values) / 2,
+            one.repeated & other.repeated,
+            one.exact & other.exact,
+            one.games ^ (other.games >> 1),  # a hash of the two
+        )
+        difference = level._replace(values=(one.values - other.values + 1) / 2)
         return Matched(difference, level, self._may_rest)
+
+    def _keyed(self, agents: Side, rivals: Side) -> tuple[Rows, Indices]:
+        """Give some agents' rows, each with a number made of its couple and its opponent."""
+        parts = list(map(self.of, agents))
+        rows = Rows.join(parts)
+        couple = np.repeat(np.arange(len(parts)), [len(part.opponent) for part in parts])
+        is_rival = rows.opponent == np.array(self.places(rivals))[couple]
+        opponent = np.where(is_rival, self.each_other, rows.opponent)
+        return rows, couple * (self.each_other + 1) + opponent
 
     def play_alike(self, agent: AgentSpec, other: AgentSpec) -> bool:
         """Whether two agents have played the very same games, on the seeds that both played."""
         pairs, ours, theirs = self.pairs, self.pairings([agent]), self.pairings([other])
         if len(mutual := np.intersect1d(ours, theirs)):
-            differences = self._matched(agent, other)[0].values - 0.5
+            differences = self.matched([agent], [other]).difference.values - 0.5
             return bool(
                 pairs.same_in_both_seats[mutual].all() and not np.nan_to_num(differences).any()
             )
@@ -279,19 +313,3 @@ class Scores:
     def _own(self, agent: AgentSpec) -> slice:
         place = self._place[agent.name]
         return slice(self._starts[place], self._starts[place + 1])
-
-    def _matched(self, agent: AgentSpec, baseline: AgentSpec) -> tuple[Rows, Rows]:
-        ours, theirs = self.of(agent), self.of(baseline)
-        met, a, b = np.intersect1d(
-            np.where(ours.opponent == self._place[baseline.name], self.each_other, ours.opponent),
-            np.where(theirs.opponent == self._place[agent.name], self.each_other, theirs.opponent),
-            assume_unique=True,
-            return_indices=True,
-        )
-        repeated, exact = ours.repeated[a] & theirs.repeated[b], ours.exact[a] & theirs.exact[b]
-        games = ours.games[a] ^ (theirs.games[b] >> 1)  # a hash of the two
-        our_score, their_score = ours.values[a], theirs.values[b]
-        return (
-            Rows(met, (our_score - their_score + 1) / 2, repeated, exact, games),
-            Rows(met, (our_score + their_score) / 2, repeated, exact, games),
-        )

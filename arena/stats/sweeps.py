@@ -40,17 +40,17 @@ class Sweep(NamedTuple):
 
 def option_text(value: object) -> str:
     """Give a swept value as it could be written in a config."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return str(value) if type(value) in (str, int) else json.dumps(value, ensure_ascii=False)
 
 
 def sweeps(experiment: Experiment) -> list[Sweep]:
     """Give every option that takes several values among agents able to play."""
     found: dict[tuple[str, str], Sweep] = {}
     for agent in experiment.entrants:
-        for option, value in agent.swept.items() if agent.plays else ():
+        texts = {option: option_text(value) for option, value in agent.swept.items()}
+        for option, value in texts.items() if agent.plays else ():
             sweep = found.setdefault((agent.family, option), Sweep(agent.family, option, {}))
-            others = option_text({k: v for k, v in agent.swept.items() if k != option})
-            sweep.groups.setdefault(option_text(value), {})[others] = agent
+            sweep.groups.setdefault(value, {})[str(texts | {option: ""})] = agent
     return [sweep for sweep in found.values() if len(sweep.groups) > 1]
 
 

@@ -1,6 +1,7 @@
 import io
 import itertools
 
+import matplotlib
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba
@@ -57,7 +58,8 @@ def test_a_name_is_escaped_once_in_a_panels_title(stored_run):
 
 def test_a_png_is_the_picture_that_savefig_gives(stored_run):
     results, saved = stored_run(["a", "b", "c"]), io.BytesIO()
-    plots.head_to_head(results).savefig(saved, dpi=130)
+    with matplotlib.rc_context({"text.hinting": "no_hinting"}):
+        plots.head_to_head(results).savefig(saved, dpi=130)
     figure = plots.head_to_head(results)
     assert render(figure, "png") == saved.getvalue()
     assert figure.dpi == 100

@@ -125,7 +125,7 @@ def test_plots_are_drawn_here_only_if_other_processes_cannot(stored_run, monkeyp
     monkeypatch.setattr(plots.threading, "active_count", lambda: 1 + (trouble == "a thread"))
     if trouble == "no second process":
         monkeypatch.setattr(os, "fork", fork_once)
-    with plots.drawing(stored_run(["a", "b"]), "xyz", ["png"]) as drawings:
+    with plots.drawing(stored_run(["a", "b"]), {n: n for n in "xyz"}, ["png"]) as drawings:
         names, processes = zip(*(wait() for wait in drawings.values()), strict=True)
     assert names == ("x", "y", "z")
     assert {process == here for process in processes} == {bool(trouble)}
@@ -138,7 +138,7 @@ def test_forks_end_with_a_killed_run(stored_run):
         from arena.report import plots
         plots.available_cores = lambda: 2
         plots.render_plot = lambda *_: (print(flush=True), time.sleep(100))
-        with plots.drawing(arena.load(sys.argv[1]), "xy", ["png"]) as drawings: drawings["x"]()
+        with plots.drawing(arena.load(sys.argv[1]), dict(x=0, y=0), ["png"]) as of: of["x"]()
     """
     line = [sys.executable, "-c", script, stored_run(["a", "b"]).folder]
     with subprocess.Popen(line, stdout=subprocess.PIPE) as run:

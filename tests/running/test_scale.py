@@ -35,15 +35,37 @@ def test_a_class_of_100_needs_few_starts(workers):
     while schedule.unfinished:
         while len(out) < 2 * workers and (taken := schedule.take(workers)):
             out.append(taken)
-        queue, listed, _ = out.pop(chance.randrange(min(workers, len(out))))
         worker = chance.randrange(workers)
-        for spec in queue.pairing:  # as a worker keeps them: the 32 that it used last
-            starts[worker] += not kept[worker].pop(spec.key, False)
-            kept[worker] = dict(list(kept[worker].items())[-31:]) | {spec.key: True}
-        schedule.settle(queue, listed, Played([RECORD.row()] * len(listed), chance.random() / 10))
-        games += len(listed)
+        for queue, listed, _ in out.pop(chance.randrange(min(workers, len(out)))):
+            for spec in queue.pairing:  # as a worker keeps them: the 32 that it used last
+                starts[worker] += not kept[worker].pop(spec.key, False)
+                kept[worker] = dict(list(kept[worker].items())[-31:]) | {spec.key: True}
+            played = Played([RECORD.row()] * len(listed), chance.random() / 10)
+            schedule.settle(queue, listed, played)
+            games += len(listed)
     assert games == 100 * 99 * 2
     assert max(starts.values()) <= 600
+
+
+def test_quick_pairings_travel_together_and_each_in_one_batch():
+    schedule, calls, batches = Schedule(sweep(100, seeds=2), None, Redo()), 0, 0
+    while taken := schedule.take(2):
+        calls, batches = calls + 1, batches + len(taken)
+        for queue, listed, _ in taken:
+            schedule.settle(queue, listed, Played([RECORD.row()] * len(listed), 1e-5 * len(listed)))
+    assert not schedule.unfinished
+    assert calls < 100 and batches < 1.02 * len(schedule.queues)
+
+
+def test_batches_that_a_worker_has_no_time_for_come_back_unplayed(monkeypatch):
+    experiment = sweep(3, seeds=1)
+    batches = [Batch.of(experiment, pairing, [(0, "", False)]) for pairing in experiment.pairings]
+    try:
+        assert [len(each.rows) for each in batch.play_batches(*batches[:1])] == [1]
+        monkeypatch.setattr(batch, "_LONGEST_SECONDS", 0)
+        assert [len(each.rows) for each in batch.play_batches(*batches)] == [1, 0, 0]
+    finally:
+        batch.close_agents()
 
 
 def test_waiting_games_take_about_a_byte_each():
@@ -63,7 +85,7 @@ def test_only_the_agents_that_play_hold_a_table():
     try:
         for pairing in 2 * experiment.pairings:
             play_batch(Batch("connect4", pairing, experiment.limits, [(0, "", False)]))
-            searchers = [getattr(a, "_searcher", None) for a in batch._cache.agents.values()]
+            searchers = [getattr(a, "_searcher", None) for a in batch._cache.built_in.values()]
             assert sum(s._table is not None for s in searchers if s) == 1
     finally:
         batch.close_agents()

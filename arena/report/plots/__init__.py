@@ -7,11 +7,11 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
 from arena.common.processes import available_cores, die_with_parent
-from arena.report.file_names import run_plots
+from arena.report.file_names import Recipe
 from arena.report.results import Results
 
 from . import agents, ladder, options, parts
@@ -22,9 +22,9 @@ _MOST_PROCESSES = 8
 _inherited: Results  # in a process of the pool
 
 
-def render_plot(results: Results, name: str, formats: Collection[str]) -> Pictures:
-    """Draw the plot that `run_plots` lists under this name."""
-    function, *arguments = run_plots(results.experiment)[name]
+def render_plot(results: Results, recipe: Recipe, formats: Collection[str]) -> Pictures:
+    """Draw a plot that `run_plots` lists."""
+    function, *arguments = recipe
     figure = (vars(agents) | vars(options) | vars(ladder))[function](results, *arguments)
     png_first = sorted(formats, key=lambda kind: kind != "png")  # rendering moves it a little
     return {kind: parts.render(figure, kind) for kind in png_first}
@@ -32,7 +32,7 @@ def render_plot(results: Results, name: str, formats: Collection[str]) -> Pictur
 
 @contextlib.contextmanager
 def drawing(
-    results: Results, names: Collection[str], formats: Collection[str]
+    results: Results, plots: Mapping[str, Recipe], formats: Collection[str]
 ) -> Iterator[dict[str, Callable[[], Pictures]]]:
     """Start these plots on other cores, and give for each a function that waits for it.
 
@@ -45,11 +45,12 @@ def drawing(
         if name in futures:
             with contextlib.suppress(BrokenExecutor):
                 return futures[name].result()
-        return render_plot(results, name, formats)
+        return render_plot(results, plots[name], formats)
 
-    # Here, or each process would say it again.
+    # Here, or each process would do it again.
+    results.findings.ranking  # noqa: B018
     parts.warn_of_boxes(results.findings.all_labels)
-    count = min(available_cores(), len(names), _MOST_PROCESSES)
+    count = min(available_cores(), len(plots), _MOST_PROCESSES)
     with contextlib.ExitStack() as stack:
         if count > 1 and _can_fork():
             others = set(multiprocessing.active_children())
@@ -57,11 +58,11 @@ def drawing(
                 fork = multiprocessing.get_context("fork")
                 pool = ProcessPoolExecutor(count, fork, _start_process, (results, os.getpid()))
                 stack.callback(pool.shutdown, cancel_futures=True)
-                futures = {name: pool.submit(_render_inherited, name, formats) for name in names}
+                futures = {n: pool.submit(_render_inherited, plots[n], formats) for n in plots}
             except (OSError, NotImplementedError, BrokenExecutor):  # no room, or no semaphores
                 for process in set(multiprocessing.active_children()) - others:
                     process.kill()
-        yield {name: functools.cache(functools.partial(pictures, name)) for name in names}
+        yield {name: functools.cache(functools.partial(pictures, name)) for name in plots}
 
 
 def _can_fork() -> bool:
@@ -77,5 +78,5 @@ def _start_process(results: Results, parent: int) -> None:
     die_with_parent(parent)
 
 
-def _render_inherited(name: str, formats: Collection[str]) -> Pictures:
-    return render_plot(_inherited, name, formats)
+def _render_inherited(recipe: Recipe, formats: Collection[str]) -> Pictures:
+    return render_plot(_inherited, recipe, formats)

@@ -54,6 +54,7 @@ _STYLE: dict[Any, Any] = {
     "font.family": "DejaVu Sans",
     "font.size": 9.5,
     "text.color": INK,
+    "text.hinting": "no_hinting",  # which would take a third of the time to draw
     "text.usetex": False,
     "text.parse_math": True,
     "figure.facecolor": "white",

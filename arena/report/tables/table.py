@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from html import escape as for_html
 from typing import NamedTuple
 
@@ -75,7 +75,8 @@ class Table:
         yield "</table>\n" + (f"<p>{for_html(self.caption)}</p>\n" if self.caption else "")
 
     def _aligned(self, escape: Callable[[str], str]) -> Iterator[list[str]]:
-        rows = [[escape(cell) for cell in row] for row in (self.header, *self.rows)]
+        escape = cache(escape)  # a long table has the same few names and figures
+        rows = [list(map(escape, row)) for row in (self.header, *self.rows)]
         widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             gaps = (" " * (full - width(cell)) for cell, full in zip(row, widths, strict=True))

@@ -1,4 +1,4 @@
-"""What a worker does: play a few games of one pairing, with agents that it keeps ready."""
+"""What a worker does: play batches of games, with agents that it keeps ready."""
 
 import functools
 import threading
@@ -25,13 +25,16 @@ from arena.usercode.files import changed_file
 
 from .watchdog import prepare_watched, watching
 
-# A batch hands its games back after this long, even if some are left, so that a run that is
+# A worker hands its games back after this long, even if some are left, so that a run that is
 # killed loses little.
 _LONGEST_SECONDS = 0.5
-AGENTS_KEPT = 32
+AGENTS_KEPT = 32  # of those with users' code, each of which may hold a process or a large model
+_BUILT_IN_AGENTS_KEPT = 1024  # at rest, each holds a few kilobytes
 
 
 class Batch(NamedTuple):
+    """Some games of one pairing."""
+
     game: str
     agents: tuple[AgentSpec, AgentSpec]
     limits: Limits
@@ -54,7 +57,7 @@ class Batch(NamedTuple):
 
 
 class Played(NamedTuple):
-    rows: list[Row]  # of the batch's first games, at least one
+    rows: list[Row]  # of the batch's first games
     seconds: float
     observed: tuple[Observed, ...] = (Observed(), Observed())  # of the batch's two agents
     printed: Sequence[Sequence[str]] = ()  # by them in each game, if either has a log
@@ -65,15 +68,26 @@ class _AgentCache(threading.local):
     """The agents that this thread has prepared, the latest last."""
 
     def __init__(self) -> None:
-        self.agents: OrderedDict[object, Agent[Any]] = OrderedDict()
-        self.last_played: list[object] = []  # the keys of those that played the last batch
+        self.built_in: OrderedDict[object, Agent[Any]] = OrderedDict()
+        self.others: OrderedDict[object, Agent[Any]] = OrderedDict()
+        self.last_played: dict[object, Agent[Any]] = {}
 
 
 _cache = _AgentCache()
 _opening = functools.lru_cache(maxsize=1)(Position.parse)  # a seed's two games share one
 
 
-def play_batch(batch: Batch) -> Played:
+def play_batches(*batches: Batch) -> list[Played]:
+    """Play the batches in turn, for as long as there is time: one game at least."""
+    deadline = perf_counter() + _LONGEST_SECONDS
+    played = [play_batch(batches[0])]
+    for batch in batches[1:]:
+        seconds = deadline - perf_counter()
+        played.append(play_batch(batch, seconds) if seconds > 0 else Played([], 0))
+    return played
+
+
+def play_batch(batch: Batch, seconds: float = _LONGEST_SECONDS) -> Played:
     _check_the_rules(batch)
     game = find_game(batch.game)
     if batch.game_sample not in (0, game.sample):
@@ -84,11 +98,13 @@ def play_batch(batch: Batch) -> Played:
     first, second = ((game, spec.key, spec.traits.has_log, batch.limits) for spec in batch.agents)
     # An agent that meets itself needs a second copy.
     keys: list[object] = [first, (*second, "copy") if second == first else second]
-    for key in _cache.last_played:
-        if key not in keys and key in _cache.agents:
-            _cache.agents[key].rest()
-    _cache.last_played = keys
-    agents = [_ready(*each, game, batch.limits) for each in zip(keys, batch.agents, strict=True)]
+    for key, agent in _cache.last_played.items():
+        if key not in keys:
+            agent.rest()
+    _cache.last_played = {}
+    for key, spec in zip(keys, batch.agents, strict=True):
+        _cache.last_played[key] = _ready(key, spec, game, batch.limits)
+    agents = list(_cache.last_played.values())
     codes = [agent.user_code for agent in agents]
     controls = [spec.time_control(batch.limits) for spec in batch.agents]
     limits = [spec.limits_under(batch.limits) for spec in batch.agents]
@@ -101,7 +117,7 @@ def play_batch(batch: Batch) -> Played:
     is_unhurried = has_quick_engines and not any(controls)
     with watching(agents, controls), without_interrupting() if is_unhurried else nullcontext():
         while len(rows) < len(batch.games):
-            seconds_left = _LONGEST_SECONDS - (perf_counter() - started)
+            seconds_left = seconds - (perf_counter() - started)
             if rows and seconds_left < 0:
                 break
             if referee and (more := referee.play(batch.games[len(rows) :], seconds_left)):
@@ -155,9 +171,11 @@ def _check_the_rules(batch: Batch) -> None:
 
 
 def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[Any]:
-    kept = _cache.agents
+    kept, most = _cache.others, AGENTS_KEPT
+    if spec.is_built_in:
+        kept, most = _cache.built_in, _BUILT_IN_AGENTS_KEPT
     if key not in kept:
-        if len(kept) == AGENTS_KEPT:
+        if len(kept) == most:
             kept.popitem(last=False)[1].close()
         try:
             kept[key] = spec.prepared(game, limits, prepare_watched)
@@ -173,5 +191,7 @@ def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[An
 
 
 def close_agents() -> None:
-    while _cache.agents:
-        _cache.agents.popitem()[1].close()
+    _cache.last_played = {}
+    for kept in (_cache.others, _cache.built_in):
+        while kept:
+            kept.popitem()[1].close()
