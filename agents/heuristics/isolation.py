@@ -1,16 +1,15 @@
 """Isolation heuristics, for any board and piece, through the methods of `Isolation`."""
 
-from arena.games.shipped.isolation import ISOLATION, Isolation
-from arena.games.shipped.knights import NOWHERE
+from arena.games.shipped.isolation import ISOLATION, NOWHERE, Isolation
 from arena.native.jit import portable
 from arena.native.wide import popcount
 
 from .registry import Floats, heuristic, mobility
 
-heuristic(ISOLATION.family, weights=(1,), default=True)(mobility)
+heuristic(ISOLATION.name, weights=(1,), default=True)(mobility)
 
 
-@heuristic(ISOLATION.family, weights=(1,))
+@heuristic(ISOLATION.name, weights=(1,))
 def territory(state: Isolation, table: Floats, last_move: int) -> float:
     """The squares that it reaches in fewer moves than the opponent."""
     taken = state.taken
@@ -34,10 +33,10 @@ def _squared_distance(state: Isolation, square: int) -> float:
         return 0.0
     rows, columns = state.shape()
     up, across = square // columns - (rows - 1) / 2, square % columns - (columns - 1) / 2
-    return up * up + across * across
+    return float(up * up + across * across)
 
 
-@heuristic(ISOLATION.family, weights=(1,))
+@heuristic(ISOLATION.name, weights=(1,))
 def centre(state: Isolation, table: Floats, last_move: int) -> float:
     """Minus the square of the piece's distance from the centre."""
     ours, theirs = _squared_distance(state, state.mover), _squared_distance(state, state.waiter)

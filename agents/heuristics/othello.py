@@ -10,8 +10,8 @@ The square table has a weight for each kind of square. In the top left quarter o
 
 from typing import Any
 
-from arena.games.shipped.othello import OTHELLO, Board
-from arena.native.bits import popcount, shift_left, shift_right
+from arena.games.shipped.othello import OTHELLO, Board, around, corner_squares, edge_squares
+from arena.native.bits import popcount
 from arena.native.jit import portable
 
 from .registry import Floats, heuristic, weighed
@@ -20,25 +20,9 @@ Othello = Any  # each size has a class of its own
 
 
 @portable
-def _corners(board: Board) -> int:
-    ends_of_a_row = 1 | 1 << (board.size - 1)
-    return ends_of_a_row | shift_left(ends_of_a_row, board.size * (board.size - 1))
-
-
-@portable
-def _around(squares: int, board: Board) -> int:
-    """Mark these squares, and all that touch one of them."""
-    east, west = shift_left(board.inner_files, 1), shift_right(board.inner_files, 1)
-    wide = squares | shift_left(squares & (board.inner_files | west), 1)
-    wide |= shift_right(squares & (board.inner_files | east), 1)
-    return (wide | shift_left(wide, board.size) | shift_right(wide, board.size)) & board.squares
-
-
-@portable
 def _by_kind_of_square(discs: int, board: Board) -> tuple[int, ...]:
-    inner_rows = shift_left(board.squares, board.size) & shift_right(board.squares, board.size)
-    edge, corners = board.squares & ~(board.inner_files & inner_rows), _corners(board)
-    by_corner, by_edge = _around(corners, board), _around(edge, board)
+    edge, corners = edge_squares(board), corner_squares(board)
+    by_corner, by_edge = around(corners, board), around(edge, board)
     return (
         popcount(discs & corners),
         popcount(discs & by_corner & edge & ~corners),
@@ -51,9 +35,9 @@ def _by_kind_of_square(discs: int, board: Board) -> tuple[int, ...]:
 
 @portable
 def _features(discs: int, moves: int, empty: int, board: Board) -> tuple[int, ...]:
-    corners = _corners(board)
-    exposed = discs & _around(corners & empty, board)
-    frontier = discs & _around(empty, board)
+    corners = corner_squares(board)
+    exposed = discs & around(corners & empty, board)
+    frontier = discs & around(empty, board)
     return popcount(discs), moves, popcount(discs & corners), popcount(exposed), popcount(frontier)
 
 
@@ -66,7 +50,7 @@ def discs(state: Othello, table: Floats, last_move: int) -> float:
 @heuristic(OTHELLO.name, weights=(1,))
 def corners(state: Othello, table: Floats, last_move: int) -> float:
     """The corners that it holds."""
-    four = _corners(state.board())
+    four = corner_squares(state.board())
     return weighed((popcount(state.mover & four),), (popcount(state.waiter & four),), table)
 
 

@@ -4,48 +4,22 @@ from typing import Any
 
 from arena.games import Game, Position
 from arena.games.shipped.isolation import ISOLATION, Isolation
-from arena.games.shipped.knights import NOWHERE
-from arena.native.bits import lowest_bit
-from arena.native.jit import kernel, portable
+from arena.native.jit import kernel
 from arena.native.wide import popcount
 
 from .scores import win_at
 from .workspace import Workspace
 
 _NODES_FOR_EVERY_SCORE = 20_000_000
-_MORE_THAN_ANY_MOVES = 1000
-
-
-@portable
-def _region(state: Isolation, square: int) -> int:
-    """Find the free squares that a piece on this square could ever reach."""
-    region, grown = state.taken & 0, state.bit(square)
-    while grown != region:
-        region = grown
-        grown |= state.neighbours(region) & ~state.taken
-    return region & ~state.taken
-
-
-@portable
-def _most_cramped(state: Isolation, moves: int) -> int:
-    """Pick the move with the fewest onward moves, but some. Left for later, it would be cut off."""
-    best, fewest = 0, _MORE_THAN_ANY_MOVES + 1
-    while moves:
-        move = lowest_bit(moves)
-        onward = popcount(state.reach(move, state.taken)) or _MORE_THAN_ANY_MOVES
-        if onward < fewest:
-            best, fewest = move, onward
-        moves ^= state.bit(move)
-    return best
 
 
 @kernel
 def _longest(state: Isolation, square: int, work: Workspace, to_beat: int) -> tuple[int, int]:
     """Give the first move and the length of the longest route found, if that beats `to_beat`."""
-    room, moves = popcount(_region(state, square)), state.reach(square, state.taken)
+    room, moves = popcount(state.region(square)), state.reach(square, state.taken)
     best_move, best = -1, 0
     while moves and room > max(best, to_beat):
-        move = _most_cramped(state, moves)
+        move = state.most_cramped(moves, state.taken)
         moves ^= state.bit(move)
         length = 1
         if work.nodes < work.node_limit:
@@ -58,9 +32,7 @@ def _longest(state: Isolation, square: int, work: Workspace, to_beat: int) -> tu
 
 @kernel
 def _walled_apart(state: Isolation) -> bool:
-    if state.mover == NOWHERE or state.waiter == NOWHERE:
-        return False
-    return _region(state, state.mover) & _region(state, state.waiter) == 0
+    return bool(state.are_walled_apart())
 
 
 class LongestPath:
@@ -97,4 +69,4 @@ class LongestPath:
 
 
 # By the family of games that each is for.
-ENDGAMES = {ISOLATION.family: LongestPath}
+ENDGAMES = {ISOLATION.name: LongestPath}

@@ -1,23 +1,27 @@
 """The `solver` agent type, and the solver for games that have no exact one of their own."""
 
 from abc import abstractmethod
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from arena.agent import WIN_SCORE, Agent, Analysis, Decision, OptionContext, Options
-from arena.agent.base import Outcome, Traits
+from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Options
+from arena.agent.base import UNKNOWN_PLIES, Outcome, Traits
 from arena.agent.options import Count, context_of
+from arena.common.alarm import Alarm
 from arena.games import Game, Position, find_game
 
-from ..minimax.agent import Minimax
-from ..minimax.endgame import ENDGAMES
-from ..minimax.options import MinimaxOptions
+from .prover import Proof, Prover
 
-DEFAULT_NODES = 1_000_000
-# Grading asks thousands of times, and ten times the budget reaches back only a few plies more.
-_GRADING_NODES = 50_000
+
+class Budgets(NamedTuple):
+    playing: int  # and analysing
+    length: int  # the part of that for the quickest win, once the result is known
+    grading: int  # which asks thousands of times
+
+
+_BUDGETS = Budgets(20_000_000, 1_000_000, 2_000_000)
+_EXTERNAL_BUDGETS = Budgets(1_000_000, 1_000_000, 50_000)  # a node of a user's rules costs more
 
 # By the class of the game's states. An exact solver's own module adds it here.
 EXACT_SOLVERS: dict[type, type["Solver"]] = {}
@@ -27,7 +31,7 @@ class SolverOptions(Options):
     nodes: Count | None = Field(
         None,
         description="Positions to search before calling a result unknown. Default: no limit in "
-        f"Connect Four, {DEFAULT_NODES:,} in other games",
+        f"Connect Four, {_BUDGETS.playing:,} in the other shipped games",
     )
     book: bool = Field(
         True, description="Use the Connect Four opening book, if installed. It changes only speed"
@@ -44,15 +48,6 @@ class SolverOptions(Options):
         return wanted
 
 
-class Proof(NamedTuple):
-    """What is proven for the side to move. Where `result` is None, `move` is only a guess."""
-
-    move: int
-    result: Outcome | None
-    plies: int | None  # to a win or a loss
-    nodes: int
-
-
 class Solver(Agent[SolverOptions]):
     """Perfect play: exact in Connect Four, and as far as a node budget can prove elsewhere."""
 
@@ -63,7 +58,7 @@ class Solver(Agent[SolverOptions]):
 
     def __new__(cls, game: Game, options: SolverOptions) -> "Solver":
         """Build the subclass that suits the game."""
-        return super().__new__(EXACT_SOLVERS.get(type(game.start), MinimaxSolver))
+        return super().__new__(EXACT_SOLVERS.get(type(game.start), GeneralSolver))
 
     @abstractmethod
     def prove(self, position: Position) -> Proof:
@@ -113,57 +108,49 @@ class Solver(Agent[SolverOptions]):
 def _score(proof: Proof, plies_before: int = 0) -> int | None:
     if proof.result == "draw":
         return 0
-    if proof.plies is None:
+    if proof.result is None:
         return None
-    size = WIN_SCORE - proof.plies - plies_before
+    size = WIN_SCORE - (UNKNOWN_PLIES if proof.plies is None else proof.plies + plies_before)
     return size if proof.result == "win" else -size
 
 
-class MinimaxSolver(Solver):
-    """Proves what minimax can, with no heuristic and within a budget of nodes."""
+class GeneralSolver(Solver):
+    """Proves what it can within a budget of nodes."""
 
     def __init__(self, game: Game, options: SolverOptions) -> None:
         super().__init__(game, options)
-        self._thorough = _minimax(game, options.nodes or DEFAULT_NODES)
-        self._quick = _minimax(game, options.nodes or _GRADING_NODES)
+        usual = _EXTERNAL_BUDGETS if game.is_external else _BUDGETS
+        self._budgets = Budgets(*[options.nodes] * 3) if options.nodes else usual
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"version": 2}  # Connect Four's solver plays as it always has
 
     def prepare(self) -> None:
-        self._thorough.prepare()
-        self._quick.prepare()
+        self._prover = Prover(self.game)
 
     def start(self, seed: int, seat: int) -> None:
-        self._thorough.start(seed=0, seat=1)
-        self._quick.start(seed=0, seat=1)
+        self.rest()
 
     def rest(self) -> None:
-        self._thorough.rest()
-        self._quick.rest()
+        self._prover.forget()
 
     def interrupt(self) -> None:
         super().interrupt()
-        self._thorough.interrupt()
-        self._quick.interrupt()
+        self._prover.stop()
 
     def choose(self, position: Position, time_limit: float | None) -> Decision:
-        decision = self._thorough.choose(position, self.seconds_to_think(position, time_limit))
-        return Decision(decision.move, decision.nodes)
+        proof = self._prove(position, self.seconds_to_think(position, time_limit))
+        return Decision(proof.move, proof.nodes)
 
     def prove(self, position: Position) -> Proof:
-        found = self._thorough.search(position)
-        return Proof(position.index_of(found.move), found.result, found.plies, found.nodes or 0)
+        return self._prove(position, None)
 
     def proven_outcome(self, position: Position) -> Outcome | None:
-        return self._quick.search(position).result
+        self._prover.allow(self._budgets.grading)
+        return self._prover.result(position).result
 
-
-def _minimax(game: Game, nodes: int) -> Minimax:
-    options = {
-        "depth": "full",
-        "nodes": nodes,
-        "heuristic": "none",
-        "table": "always",
-        "killers": True,
-        "history": True,
-        "endgame": game.family in ENDGAMES,
-    }
-    return Minimax(game, MinimaxOptions.read(options, OptionContext(game, Path())))
+    def _prove(self, position: Position, seconds: float | None) -> Proof:
+        prover = self._prover
+        prover.allow(self._budgets.playing)
+        with Alarm(seconds, prover.stop):
+            return prover.best_play(position, prover.result(position), self._budgets.length)

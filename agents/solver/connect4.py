@@ -15,12 +15,12 @@ from arena.common.alarm import Alarm
 from arena.games import Game, Position
 from arena.games.shipped.connect4 import COLUMNS, ROWS, Connect4
 
-from .agent import EXACT_SOLVERS, Proof, Solver, SolverOptions
+from .agent import EXACT_SOLVERS, Solver, SolverOptions
 from .connect4_book import BOOK_PLIES, NO_BOOK, installed_book
 from .connect4_search import ALLOWED, VISITED, is_spent, probe, wins_in_one
+from .prover import UNLIMITED, Proof
 
 _CELLS = ROWS * COLUMNS
-_UNLIMITED = np.iinfo(np.int64).max
 
 # A table that fits the processor's cache is the fastest, except in an opening without the book.
 _SMALL_TABLE, _LARGE_TABLE = 2**20, 2**24
@@ -87,7 +87,7 @@ class Connect4Solver(Solver):
             return None
 
     def _begin(self, position: Position, nodes: int | None) -> None:
-        self._counter[VISITED], self._counter[ALLOWED] = 1, nodes or _UNLIMITED  # 1 for the root
+        self._counter[VISITED], self._counter[ALLOWED] = 1, nodes or UNLIMITED  # 1 for the root
         is_long = len(position.history) < BOOK_PLIES and not len(self._book) and not nodes
         if is_long and len(self._table) < _LARGE_TABLE:
             self._table = np.zeros(_LARGE_TABLE, np.int64)

@@ -20,6 +20,7 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 WIN_SCORE = 10**15
 """In an `Analysis`, a proven win in n plies scores WIN_SCORE - n, and a loss minus that."""
+UNKNOWN_PLIES = 1000  # in place of n, where only the result is proven
 
 
 def is_a_mate(score: float | None) -> bool:

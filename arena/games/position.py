@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
-import numpy.typing as npt
 
 from arena.common.errors import InputError, RulesError, import_extra
 from arena.common.text import shorten
@@ -19,7 +18,7 @@ from .game import Game, Move
 from .registry import find_game
 from .shipped.chess import fen, lines, san
 from .shipped.chess.rules import Chess
-from .state import BY_TURNS, REASONS, Line, State, extended, is_decided
+from .state import BY_TURNS, REASONS, Cells, Line, State, extended, is_decided
 
 if TYPE_CHECKING:
     import chess
@@ -225,9 +224,17 @@ class Position:
         return REASONS[self._state.reason_for_the_end()]
 
     @property
-    def board(self) -> npt.NDArray[np.int64]:
+    def board(self) -> Cells:
         """A fresh array, as drawn: 0 empty, 1 and 2 the players, 3 blocked; or the numbers."""
-        return np.array(self.cells(), dtype=np.int64).reshape(self._game.shape)
+        return self._board_for(1)
+
+    def _board_for(self, seat: int) -> Cells:
+        is_to_move = self.to_move == seat
+        if (board := self._state.cells_as_array(1 if is_to_move else 2)) is not None:
+            return board
+        cell = self._state.cell if is_to_move else self._state.cell_for_waiter
+        cells = [cell(*square) for square in itertools.product(*map(range, self._game.shape))]
+        return np.array(cells, dtype=np.int64).reshape(self._game.shape)
 
     @property
     def pyspiel_state(self) -> Any:
@@ -281,9 +288,7 @@ class Position:
 
     def cells(self, seat: int = 1) -> list[int]:
         """Give the board, row after row, with this seat as side 1."""
-        cell = self._state.cell if self.to_move == seat else self._state.cell_for_waiter
-        rows, columns = self._game.shape
-        return [cell(row, column) for row in range(rows) for column in range(columns)]
+        return self._board_for(seat).ravel().tolist()
 
     def index_of(self, move: object) -> int:
         """The index of a legal move; anything else is an error that says why."""

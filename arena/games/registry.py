@@ -22,8 +22,8 @@ from .family import Family, refuse_options
 from .game import Game
 from .shipped.chess import CHESS
 from .shipped.connectx import CONNECTX
+from .shipped.isolation import ISOLATION
 from .shipped.kalah import KALAH
-from .shipped.knights import ANY_ISOLATION
 from .shipped.mnk import MNK
 from .shipped.nineboard import NINEBOARD
 from .shipped.othello import OTHELLO
@@ -36,7 +36,7 @@ FAMILIES = (
     CONNECTX,
     Family.of_one(TICTACTOE),
     Family.of_one(NINEBOARD),
-    ANY_ISOLATION,
+    ISOLATION,
     MNK,
     OTHELLO,
     KALAH,

@@ -3,8 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol, Self
 
+import numpy as np
+import numpy.typing as npt
+
 from arena.native.jit import portable
-from arena.native.moveset import NO_MOVE, is_empty, nth, size
+from arena.native.moveset import NO_MOVE, first, is_empty, nth, size
 from arena.native.rng import low_below
 from arena.native.wide import Wide, words_of
 
@@ -21,6 +24,7 @@ _OPTIONAL = (
     "mover_has_won",
     "seat_to_move",
     "cell_for_waiter",
+    "cells_as_array",
     "move_counts",
     "is_out_of_moves",
     "identifying_words",
@@ -30,9 +34,14 @@ _OPTIONAL = (
     "plies_free_of_history",
     "is_a_fair_opening",
     "reason_for_the_end",
+    "result_for_proof",
+    "moves_to_the_end",
+    "prospects_for_proof",
+    "move_for_proof",
 )
 
 Line = Sequence[int]
+Cells = npt.NDArray[np.int64]
 
 _LONGEST_TUPLE = 512  # longer than any shipped game
 
@@ -73,6 +82,10 @@ class State(Protocol):
         content = self.cell(row, column)
         return MOVER + WAITER - content if MOVER <= content <= WAITER else content
 
+    def cells_as_array(self, seat: int) -> Cells | None:
+        """In Python: give `Position.board` when this seat is to move, if there is a quick way."""
+        return None
+
     def move_counts(self) -> tuple[int, int]:
         """How many moves the mover has, and how many the other side would have."""
         return UNKNOWN, UNKNOWN
@@ -109,6 +122,24 @@ class State(Protocol):
     def reason_for_the_end(self) -> int:
         """Give the place among `REASONS` of the rule that has ended the game."""
         return NO_REASON
+
+    # What makes a proof quicker, in compiled code. Only the first can change one.
+
+    def result_for_proof(self) -> int:
+        """Give 1 if the mover can surely force a win, -1 if the other side can, or else 0."""
+        return 0
+
+    def moves_to_the_end(self) -> int:
+        """Say about how many moves the game has left, if the board shows that."""
+        return UNKNOWN
+
+    def prospects_for_proof(self) -> int:
+        """Guess how well the side to move stands. Having few moves also makes a proof short."""
+        return size(self.legal())
+
+    def move_for_proof(self, moves: Any) -> int:
+        """Pick one of some legal moves to try first, at almost no cost."""
+        return first(moves)
 
 
 def _same_cell(state: State, row: int, column: int) -> int:

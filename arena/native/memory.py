@@ -8,6 +8,7 @@ import mmap
 from typing import Any, TypeVar
 
 import numpy as np
+import numpy.typing as npt
 
 WORD_BYTES = 8
 
@@ -20,7 +21,7 @@ def address_of(array: np.ndarray[Any, Any]) -> int:
     return int(array.ctypes.data)
 
 
-def untouched_zeros(shape: tuple[int, ...], kind: type) -> np.ndarray[Any, Any]:
+def untouched_zeros(shape: tuple[int, ...], kind: npt.DTypeLike) -> np.ndarray[Any, Any]:
     """Make an array that takes memory only where it is used. NumPy's would take whole megabytes."""
     size = math.prod(shape) * np.dtype(kind).itemsize
     return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), kind).reshape(shape)

@@ -5,11 +5,14 @@ In Python they are ordinary integers. Compiled, each has a fixed number of words
 As a set of moves, bit n of one is move n.
 """
 
+from collections.abc import Callable, Sequence
 from typing import Any, Self
+
+import numpy as np
 
 from . import bits, moveset
 from .bits import lowest_bit, word
-from .jit import compiled_for
+from .jit import compiled_as, compiled_for, portable
 from .moveset import WORD_BITS
 
 
@@ -33,6 +36,45 @@ class Wide(int):
 def popcount(value: int) -> int:
     """Count the set bits of a word, or of a wide integer that is not negative."""
     return value.bit_count() if value >= 0 else bits.popcount(value)
+
+
+def highest_bit(value: int) -> int:
+    """Give the index of the highest set bit of a positive wide integer."""
+    return value.bit_length() - 1
+
+
+# What `bits` has for a word, so that one source can be built on either.
+
+
+@portable
+def add(a: int, b: int) -> int:
+    return a + b
+
+
+@portable
+def shift_left(value: int, places: int) -> int:
+    return value << places
+
+
+@portable
+def shift_right(value: int, places: int) -> int:
+    return value >> places
+
+
+def table(values: Sequence[int]) -> Callable[[int], int]:
+    """Make a portable function that gives these values by index: words, or of up to two words."""
+    words = np.array([word(value >> half) for value in values for half in (0, WORD_BITS)])
+    zero = Wide(0, WORD_BITS * values[0].words - 1) if isinstance(values[0], Wide) else 0
+    is_long, plain = getattr(zero, "words", 1) > 1, list(map(int, values))
+
+    def from_words(index: int) -> int:
+        low = zero | bits.item(words, 2 * index)
+        if not is_long:
+            return low
+        # The low word's sign has spread over the high one.
+        return low ^ ((low >> WORD_BITS ^ bits.item(words, 2 * index + 1)) << WORD_BITS)
+
+    return compiled_as(from_words)(lambda index: plain[index])
 
 
 def words_of(state: Any) -> tuple[int, ...]:

@@ -101,6 +101,10 @@ def _to_word(function: Callable[..., Any], emit: Callable[[Any, Any], Any]) -> N
     _define(function, 1, types.int64, lambda builder, a: builder.trunc(emit(builder, a), _WORD))
 
 
+def _highest_bit(builder: Any, value: Any) -> Any:
+    return builder.sub(value.type(value.type.width - 1), builder.ctlz(value, ir.IntType(1)(1)))
+
+
 def _words_type(state: Any) -> Any:
     return types.UniTuple(types.int64, sum(getattr(field, "words", 1) for field in state))(state)
 
@@ -142,6 +146,7 @@ _define(operator.not_, 1, types.boolean, lambda builder, a: builder.icmp_signed(
 _to_word(bits.word, lambda builder, a: a)
 _to_word(wide.popcount, lambda builder, a: builder.ctpop(a))
 _to_word(bits.lowest_bit, lambda builder, a: builder.cttz(a, ir.IntType(1)(0)))
+_to_word(wide.highest_bit, _highest_bit)
 
 type_callable(wide.words_of)(lambda context: _words_type)
 lower_builtin(wide.words_of, types.BaseTuple)(_words_of)

@@ -11,8 +11,7 @@ import numpy as np
 
 from arena.games import Game
 from arena.games.shipped import connect4
-from arena.games.shipped.isolation import ISOLATION
-from arena.games.shipped.knights import NOWHERE
+from arena.games.shipped.isolation import ISOLATION, NOWHERE
 from arena.games.shipped.mnk import MNK
 from arena.games.shipped.nineboard import MOVES, NINEBOARD, NineBoard
 from arena.games.shipped.othello import OTHELLO
@@ -70,7 +69,7 @@ _BY_FAMILY: dict[str, Callable[[Any], tuple[int, int]]] = {
     MNK.name: _as_they_are,
     OTHELLO.name: _as_they_are,
     ULTIMATE.name: _as_they_are,
-    ISOLATION.family: _of_isolation,
+    ISOLATION.name: _of_isolation,
     NINEBOARD.family: _of_nineboard,
 }
 

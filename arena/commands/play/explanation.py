@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from arena.agent import WIN_SCORE, Analysis, Decision
+from arena.agent.base import UNKNOWN_PLIES
 from arena.common.errors import InputError
 from arena.common.text import plural, shorten
 from arena.games import Game, Position
@@ -19,14 +20,15 @@ YOU = "You"
 
 _SEPARATORS = re.compile(r"[\s,;:.()\[\]]+")
 _FAULTS = {"illegal_move": "an illegal move", "timeout": "a timeout", "crash": "a crash"}
-_LONGEST_GAME = 1000  # plies: a score this near WIN_SCORE is a proof
 
 
 def score_in_words(score: float | None) -> str:
     if score is None:
         return "unknown"
     plies = WIN_SCORE - abs(score)
-    if not 0 <= plies < _LONGEST_GAME:
+    if plies == UNKNOWN_PLIES:
+        return f"proven {'win' if score > 0 else 'loss'}"
+    if not 0 <= plies < UNKNOWN_PLIES:
         digits = 6 if abs(score) < 1000 else 10  # short fractions, and large scores in full
         return f"{score:+,.{digits}g}" if score else "0"
     return f"{'win' if score > 0 else 'loss'} in {plies:.0f} {'ply' if plies == 1 else 'plies'}"

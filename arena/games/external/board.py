@@ -11,7 +11,7 @@ import numpy.typing as npt
 
 from arena.common.errors import RulesError, warn_once
 from arena.common.text import shorten
-from arena.games.state import Line, extended
+from arena.games.state import Cells, Line, extended
 from arena.usercode.functions import line_of
 
 from .calling import FAILURES, IF_ENDLESS, after_moves, call_rule, failed
@@ -159,6 +159,9 @@ class BoardState(ExternalState):
 
     def cell_for_waiter(self, row: int, column: int) -> int:
         return self._cell_for(3 - self.seat, row, column)
+
+    def cells_as_array(self, seat: int) -> Cells | None:
+        return self.board.copy() if seat == self.seat else None
 
     def _cell_for(self, seat: int, row: int, column: int) -> int:
         return seen_by(seat, int(self.board.item(row, column)), row, column, self.rules.layout)

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn, Self
 
-from arena.games.state import ENDLESS_PLIES, Line
+from arena.games.state import ENDLESS_PLIES, Line, State
 from arena.native import rng
 from arena.native.memory import WORD_BYTES
 
@@ -137,6 +137,7 @@ class ObjectState(ExternalState):
         raise IndexError("it has no cells")
 
     cell_for_waiter = cell
+    cells_as_array = State.cells_as_array
 
 
 def tidied(picture: str) -> str:

@@ -13,9 +13,12 @@
 from typing import NamedTuple
 
 from arena.games.game import Game, straight_lines
-from arena.games.state import MOVER, WAITER
+from arena.games.state import MOVER, WAITER, Cells
+from arena.native.bits import lowest_bit
 from arena.native.jit import portable
 from arena.native.moveset import MoveSet, size
+
+from .grid import cell_reader
 
 ROWS, COLUMNS = 6, 7
 STRIDE = ROWS + 1
@@ -66,6 +69,9 @@ def winning_cells(discs: int, empty: int) -> int:
     return (on_top | sideways | _completions(discs, FALLING)) & empty
 
 
+_read_cells = cell_reader((ROWS, COLUMNS), lambda row, column: lowest_bit(bit_at(row, column)))
+
+
 class Connect4(NamedTuple):
     mover: int
     waiter: int
@@ -88,6 +94,9 @@ class Connect4(NamedTuple):
     def cell(self, row: int, column: int) -> int:
         bit = bit_at(row, column)
         return MOVER * (self.mover & bit != 0) + WAITER * (self.waiter & bit != 0)
+
+    def cells_as_array(self, seat: int) -> Cells:
+        return _read_cells(self.mover, self.waiter, seat)
 
     def move_counts(self) -> tuple[int, int]:
         return size(self.legal()), size(self.legal())

@@ -4,18 +4,20 @@ from typing import NamedTuple
 
 from arena.games.family import Family, GameOption, board_in_words
 from arena.games.game import Game, straight_lines
+from arena.games.state import Cells
 from arena.native.bits import word
 from arena.native.moveset import MoveSet, size
 from arena.native.wide import Wide
 
 from .connect4 import CONNECT4
-from .grid import Grid, content, has_line, new_grid
+from .grid import Grid, cell_reader, content, has_line, new_grid
 
 _SIDES = range(1, 13)
 
 
 def _build(rows: int, columns: int, connect: int) -> Game:
     grid, no_discs = new_grid(rows, columns, connect), Wide(0, rows * columns)
+    read_cells = cell_reader((rows, columns), lambda row, file: columns * (rows - 1 - row) + file)
     bottom_row = (1 << columns) - 1
     first_column = Wide(sum(1 << (columns * rank) for rank in range(rows)), rows * columns)
 
@@ -40,6 +42,9 @@ def _build(rows: int, columns: int, connect: int) -> Game:
 
         def cell(self, row: int, column: int) -> int:
             return content(self.mover, self.waiter, columns * (rows - 1 - row) + column)
+
+        def cells_as_array(self, seat: int) -> Cells:
+            return read_cells(self.mover, self.waiter, seat)
 
         def move_counts(self) -> tuple[int, int]:
             return size(self.legal()), size(self.legal())

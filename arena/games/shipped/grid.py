@@ -7,16 +7,23 @@ Bit `columns * rank + column` is a cell, rank 0 being at the bottom. On 3 by 4:
      0  1  2  3         the masks that say where one may start.
 """
 
+import itertools
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
+
+import numpy as np
 
 from arena.common.errors import InputError
 from arena.games.family import board_in_words
 from arena.games.game import Square, straight_lines
-from arena.games.state import EMPTY, MOVER, WAITER
+from arena.games.state import EMPTY, MOVER, WAITER, Cells
 from arena.native.bits import word
 from arena.native.jit import portable
 from arena.native.wide import Wide
 
+_AXES = ((0, 1), (1, 0), (1, 1), (1, -1))  # steps in rank and file towards higher bits
+RAYS = 2 * len(_AXES)
+_DIGITS = bytes.maketrans(b"0123", bytes(range(4)))
 _DOUBLINGS = 5  # enough for the longest line; the compiler drops those that are not needed
 
 
@@ -59,7 +66,7 @@ def new_grid(rows: int, columns: int, connect: int, *, exact: bool = False) -> G
                 links |= sum(map(bit, squares[:-1]))
         return Direction(columns * up + right, Wide(starts, size), Wide(links, size))
 
-    directions = direction(0, 1), direction(1, 0), direction(1, 1), direction(1, -1)
+    directions = itertools.starmap(direction, _AXES)
     cells, first_cell = Wide((1 << size) - 1, size), Wide(1, size)
     return Grid(rows, columns, connect, exact, cells, first_cell, *directions)
 
@@ -111,6 +118,32 @@ def _lines(stones: int, direction: Direction, connect: int) -> int:
         longer = min(2 * length, connect)
         runs, length = runs & (runs >> (direction.step * (longer - length))), longer
     return runs & direction.starts
+
+
+def rays_from(place: int, rows: int, columns: int) -> Iterator[int]:
+    """Mark the cells on each of the RAYS from a cell: along each axis upwards, then downwards."""
+    rank, file = divmod(place, columns)
+    for (up, right), sign in itertools.product(_AXES, (1, -1)):
+        steps = ((rank + sign * n * up, file + sign * n * right) for n in range(1, rows + columns))
+        yield sum(1 << (columns * r + f) for r, f in steps if 0 <= r < rows and 0 <= f < columns)
+
+
+def cell_reader(
+    shape: tuple[int, int], place: Callable[[int, int], int]
+) -> Callable[[int, int, int], Cells]:
+    """Make what turns the mover's bitboard, the waiter's and the mover's seat into a board."""
+    places = np.array([place(*square) for square in np.ndindex(shape)]).reshape(shape)
+    length = int(places.max()) + 1
+    mask, backwards = (1 << length) - 1, length - 1 - places
+
+    def read(mover: int, waiter: int, seat: int) -> Cells:
+        first, second = (mover, waiter) if seat == 1 else (waiter, mover)
+        # Read in a larger base, the two numbers' digits add up without a carry.
+        digits = int(f"{first & mask:b}", 16) + 2 * int(f"{second & mask:b}", 16)
+        text = f"{digits:0{length}x}".encode().translate(_DIGITS)
+        return np.array(np.frombuffer(text, np.uint8).take(backwards), np.int64)
+
+    return read
 
 
 @portable

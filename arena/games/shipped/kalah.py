@@ -12,16 +12,19 @@ The board has two rows, each with its store at the end that it sows towards.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from arena.common.text import plural
 from arena.games.family import Family, GameOption, numbers
 from arena.games.game import Game
-from arena.games.state import EMPTY, MOVER, WAITER
+from arena.games.state import EMPTY, MOVER, WAITER, Cells
 from arena.native.bits import word
 from arena.native.jit import portable
 from arena.native.moveset import MoveSet, size
 from arena.native.wide import Wide
 
 _FRACTION_BITS = 16  # vector instructions cannot divide, so laps are counted in fixed point
+_TURN_WORTH = 8  # in quarters of a seed
 _AFTER_THE_TITLE = {"opposite": "", "always": " (empty captures)", "never": " (no captures)"}
 
 
@@ -31,6 +34,7 @@ def _build(pits: int, seeds: int, capture: str) -> Game:
     laps_a_hole = (1 << _FRACTION_BITS) // other_store + 1
     hole_bits = total.bit_length()
     side_bits, full_hole = side * hole_bits, (1 << hole_bits) - 1
+    places = range(0, side_bits, hole_bits)
     # The seeds that must lie opposite for a capture. No hole has room for more than `full_hole`.
     fewest_captured = {"opposite": 1, "always": 0, "never": full_hole + 1}[capture]
 
@@ -117,8 +121,21 @@ def _build(pits: int, seeds: int, capture: str) -> Game:
         def cell_for_waiter(self, row: int, column: int) -> int:
             return self.turned().cell(row, column)
 
+        def cells_as_array(self, seat: int) -> Cells:
+            bottom, top = (self.mover, self.waiter) if seat == 1 else (self.waiter, self.mover)
+            upper = [top >> place & full_hole for place in reversed(places)]
+            return np.array([[*upper, 0], [0, *[bottom >> place & full_hole for place in places]]])
+
         def move_counts(self) -> tuple[int, int]:
             return size(self.legal()), size(self.turned().legal())
+
+        def result_for_proof(self) -> int:
+            ours, theirs = count_in(self.mover, store), count_in(self.waiter, store)
+            return int(2 * ours > total) - int(2 * theirs > total)
+
+        def prospects_for_proof(self) -> int:
+            lead = count_in(self.mover, store) - count_in(self.waiter, store)
+            return 4 * lead + _TURN_WORTH + size(self.legal())
 
         def pits(self) -> int:
             return pits

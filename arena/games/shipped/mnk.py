@@ -4,15 +4,17 @@ from typing import NamedTuple
 
 from arena.games.family import Family, GameOption, board_in_words, letters, numbers, square_names
 from arena.games.game import Game, straight_lines
+from arena.games.state import Cells
 from arena.native.wide import Wide, popcount
 
-from .grid import Grid, content, has_line, new_grid, winnable
+from .grid import Grid, cell_reader, content, has_line, new_grid, winnable
 
 _SIDES = range(1, 21)
 
 
 def _build(rows: int, columns: int, connect: int, exact: bool) -> Game:
     grid, no_stones = new_grid(rows, columns, connect, exact=exact), Wide(0, rows * columns)
+    read_cells = cell_reader((rows, columns), lambda row, file: columns * (rows - 1 - row) + file)
 
     class Mnk(NamedTuple):
         mover: int = no_stones
@@ -29,6 +31,9 @@ def _build(rows: int, columns: int, connect: int, exact: bool) -> Game:
 
         def cell(self, row: int, column: int) -> int:
             return content(self.mover, self.waiter, columns * (rows - 1 - row) + column)
+
+        def cells_as_array(self, seat: int) -> Cells:
+            return read_cells(self.mover, self.waiter, seat)
 
         def move_counts(self) -> tuple[int, int]:
             return popcount(self.legal()), popcount(self.legal())

@@ -13,10 +13,22 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.games.game import Game
+from arena.games.state import Cells
 from arena.native.bits import shift_left
+from arena.native.jit import portable
 from arena.native.moveset import WORD_BITS, MoveSet
 
-from .subboard import CELLS, CENTRE_FIRST, HAS_LINE, LINES, SIDE, WORTH, content, empty_cells
+from .subboard import (
+    CELLS,
+    CENTRE_FIRST,
+    HAS_LINE,
+    LINES,
+    SIDE,
+    WORTH,
+    content,
+    digits_of,
+    empty_cells,
+)
 
 CODE_BITS = 16
 CODE_MASK = (1 << CODE_BITS) - 1
@@ -29,6 +41,7 @@ GAME_LOST = CELLS + 1
 _EVERY_MOVE = (-1, (1 << (MOVES - WORD_BITS)) - 1)
 _BOARD_OF, _CELL_OF = np.divmod(np.arange(MOVES), CELLS)
 _SHIFT_OF = CODE_BITS * (np.arange(CELLS) % SIDE)
+_SHIFTS = _SHIFT_OF[:SIDE].tolist()
 
 
 class NineBoard(NamedTuple):
@@ -69,12 +82,18 @@ class NineBoard(NamedTuple):
         board = SIDE * (row // SIDE) + column // SIDE
         return content(self.code(board), SIDE * (row % SIDE) + column % SIDE, self.turn)
 
+    def cells_as_array(self, seat: int) -> Cells:
+        codes = [row >> shift & CODE_MASK for row in self[:SIDE] for shift in _SHIFTS]
+        return digits_of(codes, seat == 1 + self.turn).take(_MOVE_AT)
 
-def _move_at(row: int, column: int) -> int:
+
+@portable
+def move_at(row: int, column: int) -> int:
     board = SIDE * (row // SIDE) + column // SIDE
     return CELLS * board + SIDE * (row % SIDE) + column % SIDE
 
 
+_MOVE_AT = np.array([[move_at(row, column) for column in range(CELLS)] for row in range(CELLS)])
 _NUMBERS = range(1, CELLS + 1)
 
 NINEBOARD = Game(
@@ -87,7 +106,7 @@ NINEBOARD = Game(
     short_moves=tuple(cell for _ in _NUMBERS for cell in _NUMBERS),
     notation="a board and then a cell, each from 1 to 9, such as 15",
     shape=(CELLS, CELLS),
-    move_at=_move_at,
+    move_at=move_at,
     max_plies=MOVES,
     centre_order=tuple(10 * board + cell for cell in CENTRE_FIRST for board in CENTRE_FIRST),
     lines=tuple(

@@ -10,7 +10,7 @@ The number has a base-3 digit for each cell: 0 empty, 1 the first player, 2 the 
 import numpy as np
 
 from arena.games.game import straight_lines
-from arena.games.state import EMPTY, MOVER, WAITER
+from arena.games.state import EMPTY, MOVER, WAITER, Cells
 from arena.native.jit import portable
 
 SIDE = 3
@@ -38,6 +38,12 @@ def content(code: int, cell: int, turn: int) -> int:
     if digit == 0:
         return EMPTY
     return MOVER if digit == turn + 1 else WAITER
+
+
+def digits_of(codes: list[int], as_they_are: bool) -> Cells:
+    """Give a row of digits for each board, perhaps with the two players exchanged."""
+    digits = DIGITS.take(codes, axis=0).astype(np.int64)
+    return digits if as_they_are else -digits % 3
 
 
 @portable

@@ -3,9 +3,20 @@
 from typing import NamedTuple
 
 from arena.games.game import Game
+from arena.games.state import Cells
 from arena.native.moveset import MoveSet, size
 
-from .subboard import CELLS, CENTRE_FIRST, HAS_LINE, LINES, SIDE, WORTH, content, empty_cells
+from .subboard import (
+    CELLS,
+    CENTRE_FIRST,
+    HAS_LINE,
+    LINES,
+    SIDE,
+    WORTH,
+    content,
+    digits_of,
+    empty_cells,
+)
 
 
 class TicTacToe(NamedTuple):
@@ -23,6 +34,9 @@ class TicTacToe(NamedTuple):
 
     def cell(self, row: int, column: int) -> int:
         return content(self.code, SIDE * row + column, self.turn)
+
+    def cells_as_array(self, seat: int) -> Cells:
+        return digits_of([self.code], seat == 1 + self.turn).reshape(SIDE, SIDE)
 
     def move_counts(self) -> tuple[int, int]:
         return size(self.legal()), size(self.legal())

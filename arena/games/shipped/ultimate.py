@@ -12,12 +12,13 @@ import numpy as np
 
 from arena.games.family import Family, GameOption
 from arena.games.game import Game
+from arena.games.state import Cells
 from arena.native.bits import popcount, word
 from arena.native.jit import portable
 from arena.native.wide import Wide
 
-from .grid import content
-from .nineboard import MOVES, NINEBOARD
+from .grid import cell_reader, content
+from .nineboard import MOVES, NINEBOARD, move_at
 from .subboard import ALL_CELLS, CELLS, HAS_LINE, SIDE, WORTH
 
 _NOTHING, _FIRST_CELL = Wide(0, MOVES), Wide(1, MOVES)
@@ -26,6 +27,7 @@ _FIRST_BOARD, _EVERY_CELL = Wide(ALL_CELLS, MOVES), Wide((1 << MOVES) - 1, MOVES
 CODE_OF = (np.arange(ALL_CELLS + 1)[:, None] >> np.arange(CELLS) & 1) @ WORTH
 """For each mask of nine cells, the `subboard` code in which the first player has those cells."""
 _IS_WON = HAS_LINE[CODE_OF]
+_read_cells = cell_reader(NINEBOARD.shape, move_at)
 
 
 @portable
@@ -79,8 +81,10 @@ def _build(tie: str) -> Game:
             return self.final_lead() > 0 and not _IS_WON[self.waiter_boards]
 
         def cell(self, row: int, column: int) -> int:
-            place = CELLS * _board_at(row, column) + SIDE * (row % SIDE) + column % SIDE
-            return content(self.mover, self.waiter, place)
+            return content(self.mover, self.waiter, move_at(row, column))
+
+        def cells_as_array(self, seat: int) -> Cells:
+            return _read_cells(self.mover, self.waiter, seat)
 
     if not by_boards:
         del Ultimate.mover_has_won  # so that the game `is_simple`, which is quicker

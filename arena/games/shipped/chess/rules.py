@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from arena.games.state import (
     CHECKMATE,
     FIFTY_MOVES,
@@ -9,6 +11,7 @@ from arena.games.state import (
     NO_REASON,
     REPETITION,
     STALEMATE,
+    Cells,
 )
 from arena.native import rng
 from arena.native.bits import multiply, shift_right
@@ -29,7 +32,7 @@ from .past import (
     times_seen,
     with_board,
 )
-from .squares import SQUARES, bit, square_at
+from .squares import FILES, KING, PAWN, RANKS, SQUARES, bit, square_at
 
 _SCATTER = rng.draw(0, 0) | 1
 _PLACE_BITS = 6  # that choose one bit of a word
@@ -42,6 +45,10 @@ def _mark_of(board: Board) -> int:
     hashed = multiply(board.occupied() ^ shift_right(board.mover, 1), _SCATTER)
     first, second = divmod(shift_right(hashed, SQUARES - 2 * _PLACE_BITS), SQUARES)
     return bit(first) | bit(second)
+
+
+_KINDS, _SIGNS = np.array([*range(PAWN, KING + 1), 0]), np.array([1, -1])
+_SQUARE_AT = np.array([[square_at(row, file) for file in range(FILES)] for row in range(RANKS)])
 
 
 class Chess(NamedTuple):
@@ -98,6 +105,13 @@ class Chess(NamedTuple):
 
     def cell_for_waiter(self, row: int, column: int) -> int:
         return -self.cell(row, column)
+
+    def cells_as_array(self, seat: int) -> Cells:
+        board = self.board
+        sets = np.array([*board.by_kind(), board.waiter if seat == 1 else board.mover], "<i8")
+        bits = np.unpackbits(sets.view(np.uint8), bitorder="little").reshape(7, -1)
+        kinds: Cells = _KINDS @ bits * _SIGNS.take(bits[-1])
+        return kinds.take(_SQUARE_AT)
 
     def move_counts(self) -> tuple[int, int]:
         return count_moves(self.board, MOST_MOVES), count_moves(self.board.turned(), MOST_MOVES)
