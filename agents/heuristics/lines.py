@@ -11,6 +11,8 @@ from arena.games.game import straight_lines
 from arena.games.shipped.connectx import CONNECTX
 from arena.games.shipped.grid import Direction, Grid, new_grid, winnable
 from arena.games.shipped.mnk import MNK
+from arena.games.shipped.threats import Threats, cells_of, count_along, lines_with, threats_of
+from arena.native.bits import word
 from arena.native.jit import portable
 from arena.native.wide import popcount
 
@@ -52,27 +54,10 @@ def _runs(own: int, grid: Grid, table: Floats, first: int) -> float:
 def _open_along(
     own: int, other: int, direction: Direction, connect: int, table: Floats, first: int
 ) -> float:
-    # Add up each line's stones in binary, at the line's lowest cell.
-    still_open = direction.starts
-    ones = twos = fours = eights = sixteens = own & 0
-    for _ in range(connect):
-        ones, carry = ones ^ own, ones & own
-        twos, carry = twos ^ carry, twos & carry
-        fours, carry = fours ^ carry, fours & carry
-        eights, sixteens = eights ^ carry, sixteens | (eights & carry)
-        still_open &= ~other
-        own, other = own >> direction.step, other >> direction.step
-    total = 0.0
-    for count in range(1, connect):
-        low = _where(ones, count & 1) & _where(twos, count & 2) & _where(fours, count & 4)
-        high = _where(eights, count & 8) & _where(sixteens, count & 16)
-        total += popcount(still_open & low & high) * table[first + count - 1]
+    counts, total = count_along(own, other, direction, connect), 0.0
+    for stones in range(1, connect):
+        total += popcount(lines_with(counts, stones)) * table[first + stones - 1]
     return total
-
-
-@portable
-def _where(digits: int, wanted: int) -> int:
-    return digits if wanted else ~digits
 
 
 @portable
@@ -110,10 +95,7 @@ def _gaps_along(stones: int, direction: Direction, connect: int) -> int:
     for _ in range(connect):
         nearly_full, full = (nearly_full & stones) | full, full & stones
         stones >>= direction.step
-    cells = nearly_full
-    for _ in range(connect - 1):
-        cells |= cells << direction.step
-    return cells
+    return cells_of(nearly_full, direction.step, connect)
 
 
 @portable
@@ -205,11 +187,45 @@ def _growing_weights(game: Game) -> tuple[float, ...]:
 def free_threats(state: Stones, table: Floats, last_move: int) -> float:
     """Open lines, as in `open_lines`. It also sees a win in one move, and a double threat."""
     mover, waiter, grid = state.mover, state.waiter, state.grid()
-    if _winning_cells(mover, state.legal(), winnable(mover, grid)) != 0:
+    if threats_of(mover, waiter, grid).five != 0:
         return DECISIVE
-    if popcount(_winning_cells(waiter, state.legal(), winnable(waiter, grid))) > 1:
+    if popcount(threats_of(waiter, mover, grid).five) > 1:
         return -DECISIVE
     return _open(mover, waiter, grid, table)
+
+
+@portable
+def _shapes(own: Threats, other: Threats, is_to_move: int) -> tuple[int, ...]:
+    has_fork = int(own.four_and_three != 0)
+    return (
+        popcount(own.three),
+        popcount(own.two_threes),
+        popcount(own.open_three),
+        popcount(own.four),
+        has_fork,
+        int(own.winning_four != 0),
+        is_to_move,
+        is_to_move * (own.open_three != 0),
+        is_to_move * has_fork,
+        is_to_move * (own.two_open_threes != 0 and other.four == 0),
+    )
+
+
+# The weights are a logistic regression's, on the results of 2,000 games against itself.
+@heuristic(MNK.name, weights=(7, 19, 11, 41, 96, 127, 57, 97, 409, 2700))
+def shapes(state: Stones, table: Floats, last_move: int) -> float:
+    """The squares that would make a three, a four or two of those, once every four is blocked."""
+    mover, waiter, grid, is_turned = state.mover, state.waiter, state.grid(), False
+    while True:
+        ours, theirs = threats_of(mover, waiter, grid), threats_of(waiter, mover, grid)
+        if ours.five != 0 or (theirs.five == 0 and ours.winning_four != 0):
+            return -DECISIVE if is_turned else DECISIVE
+        if popcount(theirs.five) > 1:
+            return DECISIVE if is_turned else -DECISIVE
+        if theirs.five == 0:
+            moving, waiting = _shapes(ours, theirs, word(1)), _shapes(theirs, ours, word(0))
+            return weighed(waiting, moving, table) if is_turned else weighed(moving, waiting, table)
+        mover, waiter, is_turned = waiter, mover | theirs.five, not is_turned
 
 
 @portable

@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from arena.agent import WIN_SCORE, Agent, Analysis, Decision
-from arena.agent.base import Outcome, Traits
+from arena.agent.base import UNKNOWN_PLIES, Outcome, Traits
 from arena.agent.compiled import CompiledAgent, CompiledPlayer, chooser
 from arena.common.errors import InputError
 from arena.common.values import number
@@ -19,12 +19,13 @@ from arena.native.moveset import NO_MOVE
 
 from . import root
 from .options import MinimaxOptions
-from .scores import is_loss, is_win, plies_to_end
+from .scores import NO_SCORE, SOME_WIN, is_loss, is_win, plies_to_end
 from .searcher import Searcher
 
 _HOPELESS_NODES = 1e11  # about an hour a move
 _PROBES = 16
 _PRUNED_POWER = 0.65  # perfect ordering would leave the square root of the tree
+_LEAST_SECONDS = 1e-4
 _ENDGAME_NODES = 1_000_000  # for an agent without a budget of its own
 
 
@@ -54,14 +55,18 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         without_effect = {"pickled", "imports"}
         if self.options.table == "none":
             without_effect.add("table_mb")
-        if self.options.tie_break == self.options.move_order:
-            without_effect.add("tie_break")
+        # By the orders that it uses, whichever of them are this game's defaults.
+        move_order, ties = self.options.orders(self.game)
+        identity |= {"move_order": move_order, "tie_break": ties}
+        without_effect |= {"tie_break"} if ties == move_order else set()
+        without_effect |= {"move_order"} if move_order == "left_to_right" else set()
         return {key: value for key, value in identity.items() if key not in without_effect}
 
     def check_openings(self, openings: Sequence[Position]) -> list[str]:
         options = self.options
         estimates = (_estimated_nodes(o, options.plies, pruning=options.pruning) for o in openings)
-        if options.budgeted or max(estimates, default=0) <= _HOPELESS_NODES:
+        is_bounded = options.budgeted or options.near or options.width
+        if is_bounded or max(estimates, default=0) <= _HOPELESS_NODES:
             return []
         return [
             f"a search to depth {options.depth} is unlikely to finish in any reasonable time; "
@@ -107,10 +112,11 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
                 self._raise_any_failure(position)
                 analysis = dataclasses.replace(analysis, result=self._result())
             else:  # no search chose it, so only an endgame can have proven it
-                scores = searcher.endgame.every_score(position) if searcher.work["proven"] else {}
+                solver = searcher.work["proven"] and searcher.endgame
+                scores = solver.every_score(position) if solver else {}
         if not scores:
             return analysis
-        shown = {position.text_of(move): self._shown(score) for move, score in scores.items()}
+        shown = {position.text_of(m): self._shown(scores.get(m, NO_SCORE)) for m in position.legal}
         ties = list(scores.values()).count(max(scores.values()))
         return dataclasses.replace(analysis, ties=ties, moves=shown if all_moves else None)
 
@@ -125,8 +131,8 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
             move=position.text_of(decision.move),
             score=self._shown(score),
             static=self._shown(self._searcher.static(position)),
-            result=self._result(),
-            plies=plies_to_end(score) if is_win(abs(score)) else None,
+            result=(result := self._result()),
+            plies=plies_to_end(score) if result and abs(score) > SOME_WIN else None,
             depth=decision.depth or None,
             nodes=decision.nodes,
             seconds=seconds,
@@ -144,11 +150,17 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         if len(position.history) >= self.game.max_plies:
             raise too_long(self.game)
         seconds = self.seconds_to_think(position, options.time, time_limit)
-        if options.endgame and searcher.endgame.has_begun(position):
-            with searcher.budget(options.nodes if options.budgeted else _ENDGAME_NODES, seconds):
-                return searcher.solve_endgame(position, prove=prove)
+        spent, began = 0, perf_counter()
+        if searcher.endgame and searcher.endgame.has_begun(position):
+            nodes = options.nodes if options.budgeted else _ENDGAME_NODES
+            with searcher.budget(nodes, seconds and seconds * searcher.endgame.time_share):
+                if solved := searcher.solve_endgame(position, prove=prove):
+                    return solved
+            spent = int(searcher.work["nodes"])
+            seconds = seconds and max(seconds - (perf_counter() - began), _LEAST_SECONDS)
         with self._scoring.searching(), searcher.budget(options.nodes, seconds):
             decision = searcher.choose(position, self.luck(position))
+        decision = decision._replace(nodes=decision.nodes + spent) if spent else decision
         if decision.move == NO_MOVE:
             self._raise_any_failure(position)
         if self._may_fall_short and decision.depth == options.plies and not searcher.work["proven"]:
@@ -164,6 +176,8 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
 
     def _result(self) -> Outcome | None:
         score, proven = self._searcher.work[["score", "proven"]]
+        if self.options.near:  # it has not tried every defence
+            return None
         if is_win(score):
             return "win"
         if is_loss(score):
@@ -174,7 +188,8 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         if math.isnan(score):
             return None
         if is_win(score) or is_loss(score):
-            return int(math.copysign(WIN_SCORE - plies_to_end(score), score))
+            plies = UNKNOWN_PLIES if abs(score) == SOME_WIN else plies_to_end(score)
+            return int(math.copysign(WIN_SCORE - plies, score))
         return number(score / self._scale)
 
     def _centipawns(self) -> float | None:

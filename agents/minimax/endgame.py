@@ -1,16 +1,48 @@
-"""Isolation's endgame: once the pieces are walled apart, each simply lasts as long as it can."""
+"""Endgames that are solved in place of the search: Isolation's and Othello's."""
 
+from abc import ABC, abstractmethod
 from typing import Any
 
 from arena.games import Game, Position
 from arena.games.shipped.isolation import ISOLATION, Isolation
+from arena.games.shipped.othello import OTHELLO
+from arena.games.state import result_of_move
 from arena.native.jit import kernel
 from arena.native.wide import popcount
 
-from .scores import win_at
+from ..solver.prover import UNLIMITED, Prover
+from .scores import DRAW, SOME_WIN, win_at
 from .workspace import Workspace
 
 _NODES_FOR_EVERY_SCORE = 20_000_000
+_MOST_EMPTY_SQUARES = 20  # from which a proof takes about 50 ms
+_SCORES = {"win": SOME_WIN, "draw": DRAW, "loss": -SOME_WIN}
+
+
+class Endgame(ABC):
+    """It counts its nodes in the search's workspace."""
+
+    time_share = 1.0  # of a move's time, where the search may be needed after it
+
+    @abstractmethod
+    def __init__(self, game: Game, work: Workspace) -> None: ...
+
+    @abstractmethod
+    def has_begun(self, position: Position) -> bool: ...
+
+    @abstractmethod
+    def solve(self, position: Position, prove: bool) -> tuple[int, float | None] | None:
+        """Give a move and, if asked to `prove`, its exact score. None leaves it to the search."""
+
+    @abstractmethod
+    def every_score(self, position: Position) -> dict[int, float]:
+        """Give each move's exact score, or nothing if that takes too long."""
+
+    def new_game(self) -> None:  # noqa: B027
+        """Forget what it has found."""
+
+    def stop(self) -> None:  # noqa: B027
+        """End a search that does not watch the workspace's limit. Another thread calls this."""
 
 
 @kernel
@@ -35,8 +67,8 @@ def _walled_apart(state: Isolation) -> bool:
     return bool(state.are_walled_apart())
 
 
-class LongestPath:
-    """Plays in place of the search. It counts its nodes in `work`, and keeps to the limit there."""
+class LongestPath(Endgame):
+    """Once Isolation's pieces are walled apart, each simply lasts as long as it can."""
 
     def __init__(self, game: Game, work: Workspace) -> None:
         self._work = work
@@ -47,13 +79,12 @@ class LongestPath:
         return bool(self._walled_apart(position.state))
 
     def solve(self, position: Position, prove: bool) -> tuple[int, float | None]:
-        """Give the best move found and, if asked to `prove`, its score."""
         state: Any = position.state
         move, length = self._longest(state, state.mover, self._work, 0)
-        return move, self._score(state, length) if prove else None
+        score = self._score(state, length) if prove else None
+        return move, score if self._work["nodes"] < self._work["node_limit"] else None
 
     def every_score(self, position: Position) -> dict[int, float]:
-        """Give each move's exact score, or nothing if that takes too long."""
         state, work = position.state, self._work
         work["node_limit"] = work["nodes"] + _NODES_FOR_EVERY_SCORE
         lengths = {m: 1 + self._longest(state.play(m), m, work, 0)[1] for m in position.legal}
@@ -68,5 +99,40 @@ class LongestPath:
         return -win_at(2 * own_length)
 
 
+class LastSquares(Endgame):
+    """Proves the result, whatever nodes that takes. A loss is left to the search, to fight on."""
+
+    time_share = 0.8
+
+    def __init__(self, game: Game, work: Workspace) -> None:
+        self._prover, self._work = Prover(game), work
+
+    def new_game(self) -> None:
+        self._prover.forget()
+
+    def stop(self) -> None:
+        self._prover.stop()
+
+    def has_begun(self, position: Position) -> bool:
+        return position.state.moves_to_the_end() <= _MOST_EMPTY_SQUARES
+
+    def solve(self, position: Position, prove: bool) -> tuple[int, float] | None:
+        self._prover.allow(UNLIMITED if self._work["node_limit"] else 0)
+        move, result, _, self._work["nodes"] = self._prover.result(position)
+        return (move, _SCORES[result]) if result and result != "loss" else None
+
+    def every_score(self, position: Position) -> dict[int, float]:
+        self._prover.allow(UNLIMITED)
+        scores = {}
+        for move in position.legal:
+            if (after := position.after(move)).is_over:
+                scores[move] = result_of_move(position.state, after.state) * win_at(1)
+            elif result := self._prover.result(after).result:
+                scores[move] = 0 - _SCORES[result]
+            else:
+                return {}
+        return scores
+
+
 # By the family of games that each is for.
-ENDGAMES = {ISOLATION.name: LongestPath}
+ENDGAMES: dict[str, type[Endgame]] = {ISOLATION.name: LongestPath, OTHELLO.name: LastSquares}

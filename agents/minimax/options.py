@@ -31,6 +31,7 @@ from arena.agent.options import (
 from arena.common.text import CODE_SUFFIXES, find, plural, split_reference, unknown
 from arena.common.values import items, number, whole_number
 from arena.games import Game, Position, all_games
+from arena.games.shipped.mnk import MNK
 from arena.usercode import pickling
 from arena.usercode.source import Source
 
@@ -45,6 +46,8 @@ from .workspace import MAX_PLY
 
 DEFAULT_DEPTH = 4
 LARGEST_WEIGHT = 1e9
+_USUAL_NEAR, _MOST_NEAR = 2, 20
+_LARGEST_SMALL_BOARD = 49  # squares
 
 
 def _depth(value: Any) -> int | str:
@@ -57,6 +60,19 @@ def _depth(value: Any) -> int | str:
     if not 1 <= depth < MAX_PLY:
         raise ValueError(f"must be a whole number from 1 to {MAX_PLY - 1}, or full, not {value}")
     return depth
+
+
+def _distance(value: Any) -> int | None:
+    if find(str(value), ["true", "false"]):
+        return _USUAL_NEAR if str(value).lower() == "true" else None
+    if not 0 <= (distance := whole_number(value)) <= _MOST_NEAR:
+        raise ValueError(f"must be a distance from 1 to {_MOST_NEAR} squares, not {value}")
+    return distance or None
+
+
+def _is_large(game: Game) -> bool:
+    """Say whether a search from the corner would take seconds to reach the stones."""
+    return game.family == MNK.name and len(game.moves) > _LARGEST_SMALL_BOARD
 
 
 def _weights(value: Any) -> tuple[float, ...]:
@@ -112,9 +128,10 @@ class MinimaxOptions(SearchOptions):
     run_as: Literal["auto", "compiled", "interpreted"] = Field(
         "auto", description="Your own heuristic: auto (tables if it can), compiled or interpreted"
     )
-    move_order: Order = Field(
-        "left_to_right",
-        description="left_to_right, centre_first, best_first, captures_first (chess) or a list",
+    move_order: Order | None = Field(
+        None,
+        description="left_to_right, centre_first, best_first, captures_first (chess) or a list. "
+        "Default: left_to_right, or best_first on a large board of mnk",
     )
     tie_break: Order = Field(
         "first", description="Among equal moves: first (in move_order), random, or another order"
@@ -130,7 +147,18 @@ class MinimaxOptions(SearchOptions):
     )
     first_move: GameMove | None = Field(None, description="A fixed move for the game's first ply")
     quiescence: bool = Field(False, description="Chess: search captures past the horizon")
-    endgame: bool = Field(False, description="Isolation: once walled apart, take the longest path")
+    near: Annotated[int | None, BeforeValidator(_distance)] = Field(
+        None, description=f"Gomoku: search only squares this near a stone; true is {_USUAL_NEAR}"
+    )
+    forcing: bool = Field(
+        False, description="Gomoku: under a threat search only its answers, and a lone one for free"
+    )
+    width: Count | None = Field(
+        None, description="Search only so many of a position's moves, the first in move_order"
+    )
+    endgame: bool = Field(
+        False, description="Solve Othello's last 20 squares, or Isolation once walled apart"
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -209,13 +237,14 @@ class MinimaxOptions(SearchOptions):
 
     @field_validator("move_order", "tie_break", mode="before")
     @classmethod
-    def _read_order(cls, value: Any, info: ValidationInfo) -> Order:
+    def _read_order(cls, value: Any, info: ValidationInfo) -> Order | None:
         game = context_of(info).game
         if not game.is_chess and find(str(value), ["captures_first"]):
             raise ValueError(f"captures_first is for chess, not {game.name}")
         by_position = ["best_first", *["captures_first"] * game.is_chess]
         if info.field_name == "move_order":
-            return read_order(value, game, *by_position)
+            order = read_order(value, game, *by_position)
+            return None if order == "left_to_right" and not _is_large(game) else order
         return read_order(value, game, "first", "random", *by_position)
 
     @field_validator("first_move")
@@ -237,6 +266,13 @@ class MinimaxOptions(SearchOptions):
     def _has_captures(cls, wanted: bool, info: ValidationInfo) -> bool:
         if wanted and not (game := context_of(info).game).is_chess:
             raise ValueError(f"is for chess, not {game.name}; remove it")
+        return wanted
+
+    @field_validator("near", "forcing")
+    @classmethod
+    def _has_stones(cls, wanted: Any, info: ValidationInfo) -> Any:
+        if wanted and (game := context_of(info).game).family != MNK.name:
+            raise ValueError(f"is for gomoku and mnk, not {game.name}; remove it")
         return wanted
 
     @classmethod
@@ -263,6 +299,12 @@ class MinimaxOptions(SearchOptions):
             return DEFAULT_DEPTH
         return self.depth if isinstance(self.depth, int) else MAX_PLY - 1
 
+    def orders(self, game: Game) -> tuple[Order, Order]:
+        """Give the order of search and that of ties. The game's default changes only the first."""
+        usual = "best_first" if _is_large(game) else "left_to_right"
+        ties = (self.move_order or "left_to_right") if self.tie_break == "first" else self.tie_break
+        return self.move_order or usual, ties
+
     def scoring(self, game: Game) -> Scoring:
         if heuristic := _built_in(vars(self), game):
             return BuiltIn(heuristic, game, *self.all_weights(game))
@@ -287,11 +329,14 @@ class MinimaxOptions(SearchOptions):
     def effective(self, game: Game) -> dict[str, Any]:
         own, other = self.all_weights(game)
         is_own = not _built_in(vars(self), game)
+        order, ties = self.orders(game)
         return super().effective(game) | {
             "constants": (written_constants(self._source()) if is_own else {}) | self.constants,
             "run_as": self.run_as if is_own else None,
             "board": self.board and self.board.model_dump(mode="json", exclude_defaults=True),
             "depth": self.depth or (None if self.budgeted else DEFAULT_DEPTH),
+            "move_order": order,
+            "tie_break": self.tie_break if self.move_order or ties == order else ties,
             "heuristic": self.heuristic or default_heuristic(game).name,
             "weights": [number(weight) for weight in own],
             "opponent_weights": [number(weight) for weight in other],

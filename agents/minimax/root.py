@@ -20,6 +20,8 @@ from .scores import DRAW, NO_SCORE, is_loss, is_win, just_above, plies_to_end
 from .workspace import (
     DELAY,
     GIVE_UP,
+    IS_SEARCHED,
+    MAX_PLY,
     NO_LINE,
     SIDES,
     STATIC,
@@ -79,9 +81,12 @@ def _begin(work: Workspace, turn: Turn, state: int) -> None:
 @portable
 def _put_in_order(work: Workspace, turn: Turn) -> None:
     legal, order = words_at(turn.legal), words_at(work.root_moves)
-    work.root_count = turn.legal_count
+    work.root_count = 0
     for count in range(turn.legal_count):
-        move, place = legal[count], count
+        move, place = legal[count], work.root_count
+        if (work.near or work.forcing) and not score_of(work, move, IS_SEARCHED, 0.0, 0.0):
+            continue
+        work.root_count += 1
         if work.static_scores:
             floats_at(work.static_scores)[move] = score_of(work, move, STATIC, -math.inf, math.inf)
         if work.urgencies:
@@ -175,8 +180,10 @@ def _iteration(work: Workspace, depth: int, previous: Choice, line: int) -> Choi
             return Choice(best_move, best, previous.depth, False, line)
         if score > alpha:
             best, best_move = score, move
-            for ply in range(depth + 1):
+            for ply in range(MAX_PLY + 1):
                 work.root_lines[line, ply] = work.lines[0, ply]
+                if work.lines[0, ply] == NO_MOVE:
+                    break
     # A mate that quiescence has found beyond the horizon need not be the quickest.
     is_sure = (is_win(best) or is_loss(best)) and plies_to_end(best) <= depth
     return Choice(best_move, best, depth, is_sure or work.horizons == horizons, line)
@@ -205,10 +212,7 @@ def score_of(work: Workspace, move: int, depth: int, alpha: float, beta: float) 
         return NO_SCORE
     score = call_at(work.score_move, (work.state, work.address, move, word(depth), alpha, beta))
     if math.isnan(score):
-        # Only a failed heuristic leaves a line that runs all the way to the horizon.
         work.cut_short, work.has_failed = True, not work.ran_out
-        for ply in range(depth):
-            work.has_failed &= work.lines[0, ply] != NO_MOVE
     return score
 
 

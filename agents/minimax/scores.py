@@ -16,6 +16,7 @@ from arena.native.memory import call_at, floats_at, record_at
 from .workspace import MAX_PLY, WORKSPACE, Workspace, side_to_move
 
 ONE_PLY = 2.0**1000
+SOME_WIN = ONE_PLY  # of a length that is not known
 DRAW = 0.0
 NO_SCORE = math.nan
 

@@ -11,11 +11,12 @@ from arena.native.jit import portable, subroutine
 from arena.native.memory import record_at
 from arena.native.moveset import NO_MOVE, MoveSet
 
+from ..heuristics.registry import DECISIVE
 from . import table
 from .captures import horizon, urgency
 from .ordering import next_move, note_cutoff, priority_row, usual_row
 from .scores import ABORTED, DRAW, NO_SCORE, evaluate_move, final_score, just_above, sooner
-from .workspace import STATIC, URGENCY, WORKSPACE, Workspace
+from .workspace import IS_SEARCHED, MAX_PLY, STATIC, URGENCY, WORKSPACE, Workspace
 
 
 def score_move(
@@ -26,6 +27,8 @@ def score_move(
     root: Any = np.int64(0)
     if depth == URGENCY:
         return urgency(state, move)
+    if depth == IS_SEARCHED:
+        return moveset.contains(state.moves_to_search(work.near, work.forcing), move)
     if depth == STATIC:
         _keep_line(work, root, move, False)
         return evaluate_move(state, work, root, move)
@@ -63,21 +66,27 @@ def negamax(
 
     row = priority_row(state, moves, work, ply)
     best, best_move = -math.inf, NO_MOVE
+    width = work.width
     while not moveset.is_empty(moves):
-        # 2. Visit the next child, if the budget allows.
+        # 2. Visit the next child, if the budget allows, and the width unless all so far lose.
+        width -= 1
+        if width < 0 and best > -DECISIVE:
+            work.horizons += 1
+            break
         if not _visit(work, ply):
             return ABORTED
         move = next_move(state, moves, work, ply, hint, row)
         moves = moveset.without(moves, move)
         child, work.path[ply] = state.play(move), move
-        replies = moveset.typed(child.legal())
+        replies = moveset.typed(child.moves_to_search(work.near, work.forcing))
 
         # 3. Score it: by the rules, or by searching on. After an extra turn, the sign stays.
         floor, searched = max(alpha, best), not (is_decided(child) or moveset.is_empty(replies))
         sign = 1.0 if moves_again(state, child) else -1.0
+        left = depth if _is_forced(replies, work, ply + depth) else depth - 1
         if not searched:
             score = _by_the_rules(state, child, work, ply)
-        elif depth == 2:
+        elif left == 1:
             low, high = _window(sign, floor, beta)
             score = sign * last_ply(child, replies, work, ply + 1, low, high)
         else:
@@ -86,11 +95,11 @@ def negamax(
             if work.scouting and best_move != NO_MOVE:
                 ceiling = min(beta, just_above(floor))
             low, high = _window(sign, floor, ceiling)
-            score = sign * negamax(child, replies, work, depth - 1, ply + 1, low, high)
+            score = sign * negamax(child, replies, work, left, ply + 1, low, high)
             if ceiling < beta and floor < score < beta:
                 work.nodes += work.nodes < work.node_limit
                 low, high = _window(sign, floor, beta)
-                score = sign * negamax(child, replies, work, depth - 1, ply + 1, low, high)
+                score = sign * negamax(child, replies, work, left, ply + 1, low, high)
 
         # 4. Stop if the opponent would never allow it. Otherwise keep the best, without a branch.
         if not score < beta and (work.pruning or math.isnan(score)):
@@ -147,10 +156,16 @@ def last_ply(
 @portable
 def _visit(work: Workspace, ply: int) -> bool:
     if work.nodes >= work.node_limit:
-        work.lines[ply, 0] = NO_MOVE
+        work.lines[ply, 0], work.ran_out = NO_MOVE, True
         return False
     work.nodes += 1
     return True
+
+
+@portable
+def _is_forced(moves: MoveSet, work: Workspace, last_ply: int) -> bool:
+    """Say whether there is only one move, and `forcing` makes it cost no depth."""
+    return bool(work.forcing and moveset.size(moves) == 1 and last_ply < MAX_PLY - 1)
 
 
 @portable

@@ -22,7 +22,7 @@ from .root import choose, review, score_blocks
 from .scores import NO_SCORE, static_score
 from .search import score_move
 from .table import new_table
-from .workspace import NO_LINE, SIDES, UNLIMITED, WHEN_LOST, WORKSPACE, Workspace
+from .workspace import MAX_PLY, NO_LINE, SIDES, UNLIMITED, WHEN_LOST, WORKSPACE, Workspace
 
 
 class Searcher:
@@ -37,6 +37,8 @@ class Searcher:
         self.work: Workspace = memory[0]
         self._path, self._leaf_ply = self.work["path"].data, memory["leaf_ply"].data
         self._move_scores = untouched_zeros((len(game.moves),), np.float64)
+        self._root_moves = untouched_zeros((len(game.moves),), np.int64)
+        self._move_order, self._tie_break = options.orders(game)
         search = callback(score_move, AddressOf(game.compiled_start), 0, 0, 0, 0.0, 0.0)
         self._set(
             address=address_of(memory),
@@ -52,8 +54,7 @@ class Searcher:
         self._set_orders()
         self.player = CompiledPlayer(game, chooser(choose), memory)
         self.player.allow_asking()
-        if options.endgame:
-            self.endgame = ENDGAMES[game.family](game, self.work)
+        self.endgame = ENDGAMES[game.family](game, self.work) if options.endgame else None
 
     def _set(self, **fields: Any) -> None:
         for name, value in fields.items():
@@ -70,11 +71,14 @@ class Searcher:
             scouting=options.pruning and options.table != "none",
             uses_table=options.table != "none",
             keep_deeper=options.table == "deeper",
-            best_first=options.move_order == "best_first",
-            captures_first=options.move_order == "captures_first",
+            best_first=self._move_order == "best_first",
+            captures_first=self._move_order == "captures_first",
             quiescence=options.quiescence,
             use_killers=options.killers,
             use_history=options.history,
+            near=options.near or 0,
+            forcing=options.forcing,
+            width=options.width or UNLIMITED,
         )
 
     def _set_root(self) -> None:
@@ -87,7 +91,7 @@ class Searcher:
             first_move=self._first_move,
             when_lost=WHEN_LOST[options.when_lost],
             score_blocks=chooser(score_blocks, game) if options.when_lost == "shallower" else 0,
-            root_moves=untouched_zeros((len(game.moves),), np.int64),
+            root_moves=self._root_moves,
         )
 
     @functools.cached_property
@@ -103,10 +107,10 @@ class Searcher:
 
     def _set_orders(self) -> None:
         options, count = self._options, len(self._game.moves)
-        is_best_first = options.move_order == "best_first"
+        move_order, ties = self._move_order, self._tie_break
         # These two orders depend on the position, and are filled in at each root.
         found: dict[Order, Any] = {
-            order: np.zeros(count) if order in (options.move_order, options.tie_break) else 0
+            order: np.zeros(count) if order in (move_order, ties) else 0
             for order in ("best_first", "captures_first")
         }
 
@@ -116,10 +120,9 @@ class Searcher:
             # All below 1, so that a single cut-off in the history outweighs them.
             return -np.array(order_ranks(self._game, order)) / (2 * MAX_MOVES)
 
-        usual = priorities("left_to_right" if options.move_order in found else options.move_order)
-        rows = untouched_zeros((SIDES + is_best_first * (options.plies + 1), count), np.float64)
+        usual = priorities("left_to_right" if move_order in found else move_order)
+        rows = untouched_zeros((SIDES + (move_order == "best_first") * MAX_PLY, count), np.float64)
         rows[:SIDES] = usual
-        ties = options.move_order if options.tie_break == "first" else options.tie_break
         self._set(
             natural_order=bool((np.diff(usual) < 0).all()) and not options.history,
             priorities=rows,
@@ -127,13 +130,15 @@ class Searcher:
             usual_priorities=usual,
             static_scores=found["best_first"],
             urgencies=found["captures_first"],
-            root_priorities=priorities(options.move_order),
+            root_priorities=priorities(move_order),
             tie_priorities=0 if ties == "random" else priorities(ties),
         )
 
     def new_game(self) -> None:
         self._root = None
         self.work["node_limit"] = self._options.nodes or UNLIMITED
+        if self.endgame:
+            self.endgame.new_game()
         if self._options.table != "none":
             self.free_table()
             self._table = new_table(self._options.table_mb)
@@ -144,15 +149,17 @@ class Searcher:
         self._set(table=0, table_entries=0)
         self._table = None
 
-    def solve_endgame(self, position: Position, *, prove: bool) -> Decision:
+    def solve_endgame(self, position: Position, *, prove: bool) -> Decision | None:
         """Let the endgame choose, and leave its findings where a search leaves its own."""
+        assert self.endgame
         self._set(nodes=0, horizons=0, draws=0, cutoffs=0, table_hits=0, table_collisions=0)
-        move, score = self.endgame.solve(position, prove)
-        nodes = int(self.work["nodes"])
-        is_spent = bool(nodes >= self.work["node_limit"])
-        is_proven = score is not None and not is_spent
-        self._set(score=score if is_proven else NO_SCORE, proven=is_proven, line=NO_LINE)
-        return Decision(move, nodes, 0, is_spent)
+        if not (solution := self.endgame.solve(position, prove)):
+            return None
+        (move, score), nodes = solution, int(self.work["nodes"])
+        self._set(
+            score=NO_SCORE if score is None else score, proven=score is not None, line=NO_LINE
+        )
+        return Decision(move, nodes, 0, score is None and bool(nodes >= self.work["node_limit"]))
 
     def budget(self, nodes: int | None = None, seconds: float | None = None) -> Alarm:
         """Set the limit on nodes, and give the context in which the limit on time holds."""
@@ -162,6 +169,8 @@ class Searcher:
 
     def stop(self) -> None:
         self.work["node_limit"] = 0
+        if self.endgame:
+            self.endgame.stop()
 
     def best_line(self) -> list[int]:
         """Give the principal variation of the last choice, which is empty if no search made it."""
@@ -182,7 +191,8 @@ class Searcher:
         """Score each move after a choice. Unless `exact`, only the best moves' scores are true."""
         self._set(wants_exact_scores=exact)
         self.player.ask(position, 0, chooser(review))
-        scores = {move: float(self._move_scores[move]) for move in position.legal}
+        searched = sorted(self._root_moves[: self.work["root_count"]].tolist())
+        scores = {move: float(self._move_scores[move]) for move in searched}
         return {} if self.work["cut_short"] else scores
 
     def static(self, position: Position) -> float:

@@ -12,8 +12,9 @@ UNLIMITED = 2**62
 KILLERS_KEPT = 2
 SIDES = 2
 
-# In place of a depth: a move's score without a search, and its urgency as a capture.
-STATIC, URGENCY = 0, -1
+# In place of a depth: a move's score without a search, its urgency as a capture, and 1 if it is
+# among the moves to search.
+STATIC, URGENCY, IS_SEARCHED = 0, -1, -2
 
 DELAY, SHALLOWER, GIVE_UP = range(3)
 WHEN_LOST = {"delay": DELAY, "shallower": SHALLOWER, "give_up": GIVE_UP}
@@ -57,6 +58,9 @@ WORKSPACE = np.dtype(
         ("quiescence", "?"),
         ("use_killers", "?"),
         ("use_history", "?"),
+        ("forcing", "?"),
+        ("near", "i8"),
+        ("width", "i8"),
         # The address of every move's priority, of which the highest goes first: a row for each
         # side, then one for each ply under `best_first`.
         ("priorities", "i8"),
@@ -90,7 +94,7 @@ WORKSPACE = np.dtype(
         ("deepest", "i8"),
         ("end_is_far_off", "?"),  # it searches to the end, which is many plies away
         ("cut_short", "?"),
-        ("ran_out", "?"),  # of nodes, beyond the horizon
+        ("ran_out", "?"),  # of nodes
         ("has_failed", "?"),  # the heuristic gave no score
         # The root's `Choice`.
         ("proven", "?"),

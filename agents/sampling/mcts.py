@@ -1,46 +1,48 @@
-"""Monte Carlo tree search. A node's children lie side by side in one array."""
+"""Monte Carlo tree search: its options, and the steps of a simulation."""
 
-import math
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from arena.agent import Analysis
-from arena.agent.base import Traits
+from arena.agent.base import Outcome, Traits
 from arena.agent.compiled import TURN, chooser
 from arena.agent.options import Count, Number, SearchOptions, Seconds, context_of
 from arena.games import Game, Position
-from arena.games.state import State, is_over, moves_again
-from arena.native import moveset, rng
+from arena.games.state import is_over, moves_again
+from arena.native import rng
 from arena.native.bits import word
-from arena.native.jit import portable
-from arena.native.memory import address_of, record_at, records_at
+from arena.native.jit import AddressOf, callback, portable
+from arena.native.memory import address_of, call_at, on_stack, record_at, records_at, words_at
 
-from .playouts import Sampler, playout
+from .playouts import Sampler, careful_playout, playout
+from .tree import (
+    DRAW,
+    LOSS,
+    NODE,
+    ROOT,
+    SPARE_NODES,
+    UNPROVEN,
+    WIN,
+    Tree,
+    clear,
+    credit,
+    credit_all_moves,
+    expand,
+    favourite,
+    proof_by_children,
+    select,
+    select_by_rave,
+)
 
 DEFAULT_SIMULATIONS = 1000
-_MOST_NODES = 2**23  # 400 MB, touched only as needed; a full tree stops growing and plays on
+_MOST_NODES = 2**23  # 470 MB, touched only as needed; a full tree stops growing and plays on
 _ENDLESS = 2**62
+_USUAL_RAVE = 1000
+_EXPLORATION, _EXPLORATION_WITH_RAVE = 1.4, 0.1
+_OUTCOMES: dict[int, Outcome] = {LOSS: "loss", DRAW: "draw", WIN: "win"}
 
-ROOT = 0
-SPARE_NODES = 128  # a tree with less room than this is full
-Tree = Any  # records of NODE, by index
-NODE = np.dtype(
-    [
-        ("visits", "i8"),
-        ("half_points", "i8"),  # won by the side that moved into this node
-        ("mean", "f4"),  # from 0 to 1
-        ("uncertainty", "f4"),  # 1 / sqrt(visits)
-        ("move", "u2"),
-        ("extra_turn", "?"),  # that side is to move here again
-        ("parent", "i4"),
-        ("first_child", "i4"),
-        ("children", "i4"),
-        ("tried", "i4"),  # the first so many children have been visited
-    ],
-    align=True,
-)
 MEMORY = np.dtype(
     [
         ("stopped", "?"),
@@ -48,8 +50,23 @@ MEMORY = np.dtype(
         ("exploration", "f8"),
         ("tree", "i8"),  # its address
         ("tree_size", "i8"),
-    ]
+        # The techniques, and the address of `rollout` if any of them is on.
+        ("decisive", "?"),
+        ("solver", "?"),
+        ("rave", "f8"),
+        ("rollout", "i8"),
+        ("plies", "i8"),  # of its last playout
+        # For RAVE: the address of who first played each move, and the number of the leaf's side
+        # to move. The other side's is one more, and no earlier simulation has used either.
+        ("players", "i8"),
+        ("player", "i8"),
+    ],
+    align=True,
 )
+
+
+def _equivalence(value: Any) -> Any:
+    return {"true": _USUAL_RAVE, "false": 0}.get(str(value).lower(), value)
 
 
 class MctsOptions(SearchOptions):
@@ -57,9 +74,23 @@ class MctsOptions(SearchOptions):
     simulations: Count | None = Field(
         None, description=f"Simulations a move. Default: {DEFAULT_SIMULATIONS} without a time"
     )
-    exploration: Annotated[Number, Field(ge=0, le=1e6)] = Field(
-        1.4, description="UCT's constant, for results from 0 to 1"
+    playout: Literal["random", "decisive"] = Field(
+        "random", description="random, or decisive, which takes a win and avoids a loss in one move"
     )
+    solver: bool = Field(False, description="Prove wins and losses in the tree (MCTS-Solver)")
+    rave: Annotated[Number, BeforeValidator(_equivalence), Field(ge=0, le=1e12)] = Field(
+        0, description=f"RAVE's equivalence parameter, in visits; true is {_USUAL_RAVE}"
+    )
+    exploration: Annotated[Number, Field(ge=0, le=1e6)] | None = Field(
+        None,
+        description="UCT's constant, for results from 0 to 1. "
+        f"Default: {_EXPLORATION}, or {_EXPLORATION_WITH_RAVE} with rave",
+    )
+
+    @field_validator("exploration")
+    @classmethod
+    def _usual_as_none(cls, value: float, info: ValidationInfo) -> float | None:
+        return None if value == _usual_exploration(info.data.get("rave")) else value
 
     @field_validator("simulations")
     @classmethod
@@ -69,7 +100,12 @@ class MctsOptions(SearchOptions):
 
     def effective(self, game: Game) -> dict[str, Any]:
         count = self.simulations or (None if self.time or self.on_a_clock else DEFAULT_SIMULATIONS)
-        return super().effective(game) | {"simulations": count}
+        reach = _usual_exploration(self.rave) if self.exploration is None else self.exploration
+        return super().effective(game) | {"simulations": count, "exploration": reach}
+
+
+def _usual_exploration(rave: float | None) -> float:
+    return _EXPLORATION_WITH_RAVE if rave else _EXPLORATION
 
 
 class Mcts(Sampler[MctsOptions]):
@@ -84,11 +120,18 @@ class Mcts(Sampler[MctsOptions]):
         self.traits = Traits("compiled", options.time is not None, thinking_time)
 
     def prepare(self) -> None:
-        simulations = self.options.effective(self.game)["simulations"] or _ENDLESS
+        options, effective = self.options, self.options.effective(self.game)
+        simulations = effective["simulations"] or _ENDLESS
         size = min(_MOST_NODES, (simulations + 1) * len(self.game.moves) + 2 * SPARE_NODES)
         self._play_with(chooser(choose, self.game), MEMORY)
-        self._memory["simulations"], self._memory["tree_size"] = simulations, size
-        self._memory["exploration"] = self.options.exploration
+        memory, self._players = self._memory, np.zeros(len(self.game.moves), np.int64)
+        memory["simulations"], memory["tree_size"] = simulations, size
+        memory["exploration"], memory["rave"] = effective["exploration"], options.rave
+        memory["decisive"], memory["solver"] = options.playout == "decisive", options.solver
+        memory["players"] = address_of(self._players)
+        if memory["decisive"] or options.solver or options.rave:
+            state = AddressOf(self.game.compiled_start)
+            memory["rollout"] = callback(rollout, state, 0, 0, 0).address
         self.rest()
 
     def rest(self) -> None:
@@ -107,15 +150,19 @@ class Mcts(Sampler[MctsOptions]):
             position=str(position),
             move=position.text_of(tree[line[1]].move),
             score=_score(tree[line[1]]),
+            result=_OUTCOMES.get(WIN - root.proof),
             nodes=nodes,
             moves=moves if all_moves else None,
             pv=position.texts_of(int(tree[index].move) for index in line[1:]),
         )
 
 
-def _score(node: Any) -> float:
-    """Give a node's mean result, from -1 to 1."""
-    return round(float(node.half_points / node.visits - 1), 6)
+def _score(node: Any) -> float | None:
+    """Give a node's mean result, from -1 to 1, or its proven one."""
+    if not node.visits:
+        return None
+    points = node.half_points / node.visits if node.proof == UNPROVEN else node.proof
+    return round(float(points - DRAW), 6)
 
 
 def choose(start: Any, turn_address: int) -> float:
@@ -123,94 +170,76 @@ def choose(start: Any, turn_address: int) -> float:
     turn = record_at(turn_address, TURN)
     memory = record_at(turn.memory, MEMORY)
     tree = records_at(memory.tree, NODE)
-    _clear(tree[ROOT], ROOT, 0)
+    clear(tree[ROOT], ROOT, 0)
     used = visited = 1
     for count in range(memory.simulations):
         luck = rng.draw(turn.luck, count)
-        # 1. Descend to a node that is new or ends the game, expanding on the way.
+        # 1. Descend to a node that is new or whose result is known, expanding on the way.
         state, index = start[0], ROOT
         while (index == ROOT or tree[index].visits > 0) and not is_over(state):
-            if tree[index].children == 0:
-                used = _expand(tree, index, state, used, memory.tree_size)
-                if tree[index].children == 0:
-                    break
-            index = _select(tree, index, memory.exploration, luck)
+            if tree[index].children == 0 and tree[index].proof == UNPROVEN:
+                used = expand(tree, index, state, used, memory.tree_size)
+            if tree[index].children == 0 or tree[index].proof != UNPROVEN:
+                break
+            if memory.rave:
+                index = select_by_rave(tree, index, memory.exploration, memory.rave, luck)
+            else:
+                index = select(tree, index, memory.exploration, luck)
             child = state.play(word(tree[index].move))
             state, tree[index].extra_turn = child, moves_again(state, child)
             visited += 1
-        # 2. Play on at random.
-        result, plies = playout(state, rng.draw(luck, 0))
-        visited += plies
+        # 2. Play on from there.
+        if memory.rollout:
+            result = int(call_at(memory.rollout, (on_stack(state), turn.memory, word(index), luck)))
+            visited += memory.plies
+        else:
+            result, plies = playout(state, rng.draw(luck, 0))
+            visited += plies
         # 3. Credit every node on the way back.
-        _back_up(tree, index, 1 + result)
-        if memory.stopped:
+        _back_up(tree, index, DRAW + result, memory)
+        if memory.stopped or tree[ROOT].proof != UNPROVEN:
             break
     turn.nodes = visited
     return float(tree[favourite(tree, ROOT)].move)
 
 
-@portable
-def favourite(tree: Tree, index: int) -> int:
-    """Pick the child with the most visits, and among those the most points."""
-    best = first = int(tree[index].first_child)
-    for child in range(first, first + tree[index].tried):
-        node, leader = tree[child], tree[best]
-        if (node.visits, node.half_points) > (leader.visits, leader.half_points):
-            best = child
-    return best
+def rollout(state_at: Any, memory_address: int, index: int, luck: int) -> float:
+    """Give a leaf's result for its side to move, as the options ask. Only they need it compiled."""
+    state, memory = state_at[0], record_at(memory_address, MEMORY)
+    node = records_at(memory.tree, NODE)[index]
+    memory.player, memory.plies = memory.player + 2, 0
+    if memory.solver and node.proof == UNPROVEN and (is_over(state) or state.can_win_in_one()):
+        result = LOSS if state.lost() else DRAW if is_over(state) else WIN
+        node.proof = _turned(node, WIN if state.mover_has_won() else result)
+    if node.proof != UNPROVEN:
+        return _turned(node, word(node.proof)) - DRAW
+    players, key = words_at(memory.players), rng.draw(luck, 0)
+    result, memory.plies = careful_playout(state, key, memory.decisive, players, memory.player)
+    return result
 
 
 @portable
-def _clear(node: Any, parent: int, move: int) -> None:
-    node.visits = node.half_points = node.first_child = node.children = node.tried = 0
-    node.parent, node.move, node.extra_turn = parent, move, False
-
-
-@portable
-def _expand(tree: Tree, index: int, state: State, used: int, room: int) -> int:
-    """Add a node's children, unless the tree is full. Give the number of nodes now in use."""
-    moves = state.legal()
-    if used + max(SPARE_NODES, moveset.size(moves)) > room:
-        return used
-    tree[index].first_child, tree[index].children = used, moveset.size(moves)
-    while not moveset.is_empty(moves):
-        _clear(tree[used], index, moveset.first(moves))
-        moves = moveset.rest(moves)
-        used += 1
-    return used
-
-
-@portable
-def _select(tree: Tree, index: int, exploration: float, luck: int) -> int:
-    """Pick an untried child at random, or else the one with the highest upper confidence bound."""
-    node = tree[index]
-    first = int(node.first_child)
-    if node.tried < node.children:
-        fresh = first + int(node.tried)
-        other = fresh + rng.below(luck, node.children - node.tried)
-        tree[fresh].move, tree[other].move = tree[other].move, tree[fresh].move
-        node.tried += 1
-        return fresh
-    reach = np.float32(exploration * math.sqrt(math.log(node.visits)))
-    best, highest = first, np.float32(-1)
-    for child in range(first, first + node.children):
-        bound = tree[child].mean + reach * tree[child].uncertainty
-        best = child if bound > highest else best
-        highest = bound if bound > highest else highest
-    return best
-
-
-@portable
-def _back_up(tree: Tree, index: int, half_points: int) -> None:
+def _back_up(tree: Tree, index: int, result: int, memory: Any) -> None:
     """Credit a node and its ancestors with a result, given for the side to move at that node."""
+    player, has_news = memory.player, False
     while True:
         node = tree[index]
-        half_points = half_points if node.extra_turn else 2 - half_points
-        node.visits += 1
-        node.half_points += half_points
-        share = np.float32(1) / np.float32(node.visits)
-        node.mean = np.float32(node.half_points) * np.float32(0.5) * share
-        node.uncertainty = np.sqrt(share)
+        if memory.rave:
+            credit_all_moves(tree, node, result, words_at(memory.players), player)
+        if has_news:
+            proof = proof_by_children(tree, node)
+            node.proof = UNPROVEN if proof == UNPROVEN else _turned(node, proof)
+        result = _turned(node, result)
+        credit(node, result)
         if index == ROOT:
             return
-        index = node.parent
+        if memory.rave:
+            player ^= not node.extra_turn
+            words_at(memory.players)[node.move] = player
+        index, has_news = node.parent, node.proof != UNPROVEN
+
+
+@portable
+def _turned(node: Any, result: int) -> int:
+    """Turn a result for a node's side to move into one for the side that moved there, or back."""
+    return result if node.extra_turn else WIN - result

@@ -1,4 +1,4 @@
-"""What the sampling agents share: their base class, and uniformly random games to the end."""
+"""What the sampling agents share: their base class, and random games to the end."""
 
 from typing import Any
 
@@ -10,10 +10,10 @@ from arena.agent.compiled import CompiledAgent, CompiledPlayer
 from arena.common.alarm import Alarm
 from arena.games import Position
 from arena.games.state import State, is_decided, is_over, moves_again, result_of_move
-from arena.native import rng
+from arena.native import moveset, rng
 from arena.native.bits import add, multiply, shift_right
 from arena.native.jit import portable
-from arena.native.memory import blend, load_state, stack_words, store_state, words_at
+from arena.native.memory import Pointer, blend, load_state, stack_words, store_state, words_at
 from arena.native.moveset import NO_MOVE
 
 # A fixed number, whatever the processor's vector width, so that results are the same everywhere.
@@ -78,6 +78,40 @@ def playout(state: State, key: int) -> tuple[int, int]:
         state, sign = child, sign if moves_again(state, child) else -sign
         plies += 1
     return (-sign if state.lost() else sign), plies
+
+
+@portable
+def careful_playout(
+    state: State, key: int, decisive: bool, players: Pointer, player: int
+) -> tuple[int, int]:
+    """Do as `playout` does, and note in `players` who was first to play each move.
+
+    The side to move is `player`, and the other is one more. If `decisive`, each takes a win in one
+    move, and otherwise picks among the moves that allow the other none.
+    """
+    bits, plies, sign = _random_start(key), 0, 1
+    while not is_over(state):
+        if decisive and state.can_win_in_one():
+            return sign, plies + 1
+        moves = state.legal()
+        while True:
+            bits = _next_random(bits)
+            move = moveset.nth(moves, rng.low_below(bits, moveset.size(moves)))
+            child, moves = state.play(move), moveset.without(moves, move)
+            if not decisive or moveset.is_empty(moves) or not _loses_at_once(state, child):
+                break
+        if players[move] < player:
+            players[move] = player + (sign < 0)
+        state, sign = child, sign if moves_again(state, child) else -sign
+        plies += 1
+    return (-sign if state.lost() else sign if state.mover_has_won() else 0), plies
+
+
+@portable
+def _loses_at_once(state: State, child: State) -> bool:
+    if is_over(child):
+        return result_of_move(state, child) < 0
+    return not moves_again(state, child) and child.can_win_in_one()
 
 
 def one_by_one(state: Any, move: int, count: int, key: int, move_count: int, total: int) -> float:

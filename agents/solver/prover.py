@@ -7,7 +7,7 @@ import numpy as np
 
 from arena.agent.base import Outcome
 from arena.games import Game, Position
-from arena.games.state import UNKNOWN
+from arena.games.state import UNKNOWN, result_of_move
 from arena.native.memory import WORD_BYTES, address_of, untouched_zeros
 
 from .search import DEEPEST, ENTRY, WIN, WORK, probe
@@ -112,8 +112,7 @@ class Prover:
     def _keeps(self, position: Position, move: int, score: int) -> bool:
         after = position.after(move)
         if after.is_over:
-            sign = 0 if after.winner is None else 1 if after.winner == position.to_move else -1
-            return sign * (WIN - 1) >= score
+            return result_of_move(position.state, after.state) * (WIN - 1) >= score
         score += (score > 0) - (score < 0)  # from there, the end is a ply nearer
         if after.to_move == position.to_move:
             return self._probe(after, score) >= score

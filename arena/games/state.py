@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from arena.native.jit import portable
-from arena.native.moveset import NO_MOVE, first, is_empty, nth, size
+from arena.native.moveset import NO_MOVE, first, is_empty, nth, rest, size
 from arena.native.rng import low_below
 from arena.native.wide import Wide, words_of
 
@@ -34,6 +34,8 @@ _OPTIONAL = (
     "plies_free_of_history",
     "is_a_fair_opening",
     "reason_for_the_end",
+    "can_win_in_one",
+    "moves_to_search",
     "result_for_proof",
     "moves_to_the_end",
     "prospects_for_proof",
@@ -122,6 +124,19 @@ class State(Protocol):
     def reason_for_the_end(self) -> int:
         """Give the place among `REASONS` of the rule that has ended the game."""
         return NO_REASON
+
+    def can_win_in_one(self) -> bool:
+        """In compiled code: say whether a move of an unfinished position wins at once."""
+        moves = self.legal()
+        while not is_empty(moves):
+            if result_of_move(self, self.play(first(moves))) > 0:
+                return True
+            moves = rest(moves)
+        return False
+
+    def moves_to_search(self, near: int, forcing: bool) -> Any:
+        """In compiled code: give the moves that minimax's options of those names leave."""
+        return self.legal()
 
     # What makes a proof quicker, in compiled code. Only the first can change one.
 

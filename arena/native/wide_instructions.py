@@ -1,7 +1,7 @@
 """Numba's type for `wide` integers: LLVM's own integers of any width, and their operators."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -21,6 +21,7 @@ from . import bits, internals, wide
 from .moveset import WORD_BITS
 
 _WORD = ir.IntType(WORD_BITS)
+_FEWEST_IN_A_VECTOR = 4  # words
 
 
 class WideType(types.Type):  # type: ignore[misc]
@@ -93,6 +94,53 @@ def _arithmetic(name: str, opcode: str) -> None:
         _define(function, 2, None, lambda builder, a, b: getattr(builder, opcode)(a, b))
 
 
+def _in_vectors(name: str, opcode: str, emit: Callable[..., Any]) -> None:
+    """Define an operator as `_arithmetic` does, but by vector instructions on long integers.
+
+    LLVM would work on one word at a time, and a board of Gomoku has four.
+    """
+
+    def either_way(builder: Any, a: Any, b: Any) -> Any:
+        if (words := a.type.width // WORD_BITS) < _FEWEST_IN_A_VECTOR:
+            return getattr(builder, opcode)(a, b)
+        vector = ir.VectorType(_WORD, words)
+        result = emit(builder, opcode, builder.bitcast(a, vector), builder.bitcast(b, vector))
+        return builder.bitcast(result, a.type)
+
+    for function in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")):
+        _define(function, 2, None, either_way)
+
+
+def _word_by_word(builder: Any, opcode: str, a: Any, b: Any) -> Any:
+    return getattr(builder, opcode)(a, b)
+
+
+def _shifted(builder: Any, opcode: str, words: Any, places: Any) -> Any:
+    """Move whole words, and then bits. For a constant shift, the choices are compiled away."""
+    count, is_up = words.type.count, opcode == "shl"
+
+    def picked(source: Any, indices: Iterable[int], beyond: Any = None) -> Any:
+        listed = [index if 0 <= index < count else count for index in indices]
+        mask = ir.VectorType(ir.IntType(32), count)(listed)
+        return builder.shuffle_vector(source, beyond or source, mask)
+
+    def each(value: int) -> Any:
+        return words.type([value] * count)
+
+    def moved(source: Any, by: int) -> Any:
+        return picked(source, (i - by if is_up else i + by for i in range(count)), filling)
+
+    signs = builder.ashr(picked(words, [count - 1] * count), each(WORD_BITS - 1))
+    filling, places = each(0) if is_up else signs, picked(places, [0] * count)
+    for by in (1, 2, 4)[: (count - 1).bit_length()]:
+        is_far = builder.icmp_signed("!=", builder.and_(places, each(by * WORD_BITS)), each(0))
+        words = builder.select(is_far, moved(words, by), words)
+    near = builder.and_(places, each(WORD_BITS - 1))
+    rest = builder.sub(each(WORD_BITS - 1), near)
+    own, carried = (builder.shl, builder.lshr) if is_up else (builder.lshr, builder.shl)
+    return builder.or_(own(words, near), carried(carried(moved(words, 1), each(1)), rest))
+
+
 def _comparison(function: Callable[..., Any], sign: str) -> None:
     _define(function, 2, types.boolean, lambda builder, a, b: builder.icmp_signed(sign, a, b))
 
@@ -125,14 +173,14 @@ lower_cast(types.Integer, WideType)(_from_integer)
 lower_cast(types.Boolean, WideType)(_from_integer)
 unbox(WideType)(_from_python)
 
-_arithmetic("and", "and_")
-_arithmetic("or", "or_")
-_arithmetic("xor", "xor")
+_in_vectors("and", "and_", _word_by_word)
+_in_vectors("or", "or_", _word_by_word)
+_in_vectors("xor", "xor", _word_by_word)
+_in_vectors("lshift", "shl", _shifted)
+_in_vectors("rshift", "ashr", _shifted)
 _arithmetic("add", "add")
 _arithmetic("sub", "sub")
 _arithmetic("mul", "mul")
-_arithmetic("lshift", "shl")
-_arithmetic("rshift", "ashr")
 _comparison(operator.eq, "==")
 _comparison(operator.ne, "!=")
 _comparison(operator.lt, "<")

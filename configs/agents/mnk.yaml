@@ -1,8 +1,11 @@
 Champion:
-  about: The strongest search here at about 50 ms a move, valuing open lines
+  about: The strongest search here at about 50 ms a move, valuing threes and fours
   type: minimax
-  nodes: 40000
-  heuristic: threats
+  nodes: 60000
+  heuristic: shapes
+  near: 2
+  forcing: true
+  width: 10
   move_order: best_first
   table: deeper
   table_mb: 8

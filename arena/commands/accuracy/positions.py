@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from arena.agent import Fault
 from arena.common.errors import InputError
-from arena.config.openings.dealing import wins_at_once
 from arena.games import Game, Position, State, find_game
 from arena.model.experiment import AgentSpec, Experiment, Limits
 from arena.native import rng
@@ -27,8 +26,6 @@ _GAMES_A_TASK = 10
 _PATIENCE = 1000  # games in a row that give nothing new, after which the supply counts as used up
 
 Answer = int | str  # a move, or what went wrong
-
-_wins_at_once = kernel(wins_at_once)
 
 log = logging.getLogger(__name__)
 
@@ -106,6 +103,11 @@ def _is_safe(position: Position, move: int) -> bool:
     if after.winner == opponent:
         return False
     return after.to_move != opponent or not _wins_at_once_in(position.game)(after.state)
+
+
+@kernel
+def _wins_at_once(state: State) -> bool:
+    return state.can_win_in_one()
 
 
 @functools.cache

@@ -16,7 +16,7 @@ import numpy.typing as npt
 from arena.common.errors import InputError
 from arena.common.progress import Progress
 from arena.games import Game, Position
-from arena.games.state import EMPTY, State, is_decided, is_over, result_of_move
+from arena.games.state import EMPTY, State, is_decided, is_over
 from arena.model.experiment import DEFAULT_CAP, SEEDS_IN_BLOCK
 from arena.native import cache, moveset, rng
 from arena.native.jit import Kernel, kernel, portable
@@ -212,17 +212,7 @@ def _random_line(state: State, key: int, line: Lines) -> State:
 
 @portable
 def _is_open(state: State) -> bool:
-    return not wins_at_once(state) and state.is_a_fair_opening()
-
-
-@portable
-def wins_at_once(state: State) -> bool:
-    moves = state.legal()
-    while not moveset.is_empty(moves):
-        if result_of_move(state, state.play(moveset.first(moves))) > 0:
-            return True
-        moves = moveset.rest(moves)
-    return False
+    return not state.can_win_in_one() and state.is_a_fair_opening()
 
 
 @portable

@@ -26,10 +26,10 @@ DRAWN, GOING_ON = 0, 3  # a result is one of these, or the seat that won
 SEAT_WORTH = 4
 NO_ANSWER = NO_FAILURE = -1
 
-# Only a playout goes deeper than any search, and it never goes back: it alternates between the
-# last two slots. One more is spare.
-_SLOTS_FOR_A_SEARCH = 256
-SPARE_SLOT = _SLOTS_FOR_A_SEARCH + 2
+# Only a playout goes deeper than any search, and it looks two plies ahead at most: it goes round
+# the last three slots. One more is spare.
+_SLOTS_FOR_A_SEARCH, _SLOTS_FOR_A_PLAYOUT = 256, 3
+SPARE_SLOT = _SLOTS_FOR_A_SEARCH + _SLOTS_FOR_A_PLAYOUT
 SLOTS = SPARE_SLOT + 1
 
 STACK = np.dtype(
@@ -63,7 +63,7 @@ STACK = np.dtype(
 
 @portable
 def slot_at(ply: int) -> int:
-    return ply if ply < _SLOTS_FOR_A_SEARCH else _SLOTS_FOR_A_SEARCH + (ply & 1)
+    return ply if ply < _SLOTS_FOR_A_SEARCH else _SLOTS_FOR_A_SEARCH + ply % _SLOTS_FOR_A_PLAYOUT
 
 
 @portable

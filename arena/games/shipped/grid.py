@@ -24,7 +24,7 @@ from arena.native.wide import Wide
 _AXES = ((0, 1), (1, 0), (1, 1), (1, -1))  # steps in rank and file towards higher bits
 RAYS = 2 * len(_AXES)
 _DIGITS = bytes.maketrans(b"0123", bytes(range(4)))
-_DOUBLINGS = 5  # enough for the longest line; the compiler drops those that are not needed
+DOUBLINGS = 5  # enough for the longest line; the compiler drops those that are not needed
 
 
 class Direction(NamedTuple):
@@ -64,7 +64,8 @@ def new_grid(rows: int, columns: int, connect: int, *, exact: bool = False) -> G
             if squares[1] == (squares[0][0] - up, squares[0][1] + right):
                 starts |= bit(squares[0])
                 links |= sum(map(bit, squares[:-1]))
-        return Direction(columns * up + right, Wide(starts, size), Wide(links, size))
+        step = columns * up + right if starts else 0  # or a shift could be longer than the board
+        return Direction(step, Wide(starts, size), Wide(links, size))
 
     directions = itertools.starmap(direction, _AXES)
     cells, first_cell = Wide((1 << size) - 1, size), Wide(1, size)
@@ -94,8 +95,6 @@ def winnable(stones: int, grid: Grid) -> Grid:
 def _without_overlines(stones: int, direction: Direction, connect: int) -> Direction:
     """Drop each line that has one of the stones just before it or just after it."""
     step, starts = direction.step, direction.starts
-    if starts == 0:  # as in `_lines`
-        return direction
     # Such a stone begins the previous line or ends the next, so it is never across an edge.
     begun, ended = starts & stones, starts & (stones >> (step * (connect - 1)))
     return Direction(step, starts & ~(begun << step) & ~(ended >> step), direction.links)
@@ -111,10 +110,8 @@ def has_line(stones: int, grid: Grid) -> bool:
 @portable
 def _lines(stones: int, direction: Direction, connect: int) -> int:
     """Mark the lowest cell of each full line in a direction."""
-    if direction.starts == 0:  # none fits, and the shifts below would be longer than the board
-        return direction.starts
     runs, length = stones, 1
-    for _ in range(_DOUBLINGS):  # two runs that touch or overlap make a longer one
+    for _ in range(DOUBLINGS):  # two runs that touch or overlap make a longer one
         longer = min(2 * length, connect)
         runs, length = runs & (runs >> (direction.step * (longer - length))), longer
     return runs & direction.starts

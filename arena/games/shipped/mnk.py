@@ -8,6 +8,7 @@ from arena.games.state import Cells
 from arena.native.wide import Wide, popcount
 
 from .grid import Grid, cell_reader, content, has_line, new_grid, winnable
+from .threats import forced_moves, threats_of
 
 _SIDES = range(1, 21)
 
@@ -15,6 +16,10 @@ _SIDES = range(1, 21)
 def _build(rows: int, columns: int, connect: int, exact: bool) -> Game:
     grid, no_stones = new_grid(rows, columns, connect, exact=exact), Wide(0, rows * columns)
     read_cells = cell_reader((rows, columns), lambda row, file: columns * (rows - 1 - row) + file)
+    first_file = sum(1 << (columns * rank) for rank in range(rows))
+    not_first_file, not_last_file = (
+        Wide(grid.cells & ~(first_file << file), rows * columns) for file in (0, columns - 1)
+    )
 
     class Mnk(NamedTuple):
         mover: int = no_stones
@@ -37,6 +42,22 @@ def _build(rows: int, columns: int, connect: int, exact: bool) -> Game:
 
         def move_counts(self) -> tuple[int, int]:
             return popcount(self.legal()), popcount(self.legal())
+
+        def can_win_in_one(self) -> bool:
+            return threats_of(self.mover, self.waiter, grid).five != 0
+
+        def moves_to_search(self, near: int, forcing: bool) -> int:
+            if forcing:
+                forced = forced_moves(self.mover, self.waiter, grid)
+                if forced != 0:
+                    return forced
+            close = self.mover | self.waiter
+            if near == 0 or close == 0:
+                return self.legal()
+            for _ in range(near):
+                close |= (close << 1) & not_first_file | (close >> 1) & not_last_file
+                close |= (close << columns) & grid.cells | close >> columns
+            return close & self.legal()
 
         def grid(self) -> Grid:
             return grid
