@@ -30,6 +30,36 @@ RUNS = [(store.parent.name, store.stem) for store in sorted(DATA.glob("release-*
 RIGHT_RUNS = [run for run in RUNS if run != ("release-0.2", "repeats")]
 
 
+# CHANGELOG.md's steps, for the configs and the agents that need one.
+OLD_CHAMPIONS = {
+    "othello": "endgame: false",
+    "gomoku": "heuristic: threats, near: false, forcing: false, width: null",
+}
+UPGRADES = {
+    "tictactoe": ["openings=0"],
+    **{
+        game: [f"agents.Budgeted={{type: Champion, nodes: 2000, {options}}}"]
+        for game, options in OLD_CHAMPIONS.items()
+    },
+}
+
+
+def upgraded(agent, game):
+    if agent == "Champion" and game.family == "othello":
+        return f"{{type: Champion, {OLD_CHAMPIONS['othello']}}}"
+    if agent == "Champion" and game.family == "mnk":
+        return f"{{type: Champion, nodes: 40000, {OLD_CHAMPIONS['gomoku']}}}"
+    if agent.startswith("{type: minimax") and game.name == "gomoku":
+        return agent.replace("}", ", move_order: left_to_right}")
+    return agent
+
+
+def still_played(games, config):
+    """Without the games of the general solver, which proves more than it did."""
+    has_solver = (games[["first", "second"]] == "Solver").any(axis=1)
+    return games if config == "connect4-solver" else games[~has_solver]
+
+
 def recorded(section):
     return [(release, game) for release, each in RECORDED.items() for game in each.get(section, ())]
 
@@ -51,16 +81,16 @@ def played(config, folder):
         if sys.version_info[:2] != (3, 11):
             pytest.skip("a function from a notebook is known by its bytecode")
         written = runpy.run_path("notebook.py", run_name="__main__")["CONFIG"]
-    # CHANGELOG.md's step for a config that played from the start position.
-    upgrade = ["openings=0"] if config == "tictactoe" else []
+    upgrade = UPGRADES.get(config, [])
     folder.mkdir(exist_ok=True)
     with open_store(folder, create=True) as store:
         play_missing(load_experiment(written, upgrade), store, RunOptions(jobs=1, progress=False))
     return arena.load(folder).games
 
 
-def assert_released_games(games, config):
-    released = pd.read_csv(f"{config}.csv", dtype=str, keep_default_na=False)
+def assert_released_games(games, config, kept=lambda games, config: games):
+    released = kept(pd.read_csv(f"{config}.csv", dtype=str, keep_default_na=False), config)
+    games = kept(games, config)
     assert games[released.columns].astype(str).to_numpy().tolist() == released.to_numpy().tolist()
 
 
@@ -73,8 +103,9 @@ def assert_headers_kept(folder, headers):
 
 @pytest.mark.parametrize(("release", "name"), recorded("keys"))
 def test_agents_keep_their_keys(release, name):
-    keys = RECORDED[release]["keys"][name]
-    assert {agent: one_agent(agent, find_game(name)).key for agent in keys} == keys
+    keys, game = RECORDED[release]["keys"][name], find_game(name)
+    changed = {agent for agent in keys if one_agent(upgraded(agent, game), game).key != keys[agent]}
+    assert changed == (set() if name == "connect4" else {"{type: solver}"})
 
 
 @pytest.mark.parametrize(("release", "name"), recorded("openings"))
@@ -92,7 +123,7 @@ def test_until_keeps_the_openings_that_it_chose(release, name):
 
 @pytest.mark.parametrize(("release", "config"), RIGHT_RUNS)
 def test_the_same_config_plays_the_same_games(config):
-    assert_released_games(played(config, Path("new")), config)
+    assert_released_games(played(config, Path("new")), config, still_played)
 
 
 @pytest.mark.parametrize(("release", "config"), RUNS)
@@ -107,7 +138,10 @@ def test_a_released_folder_resumes_with_nothing_to_play(config):
     before = arena.load(folder).games
     # A game that was played again would have taken another time.
     pd.testing.assert_frame_equal(
-        *(g.loc[:, :"second_faults"] for g in (played(config, folder), before))
+        *(
+            still_played(g, config).loc[:, :"second_faults"]
+            for g in (played(config, folder), before)
+        )
     )
 
 

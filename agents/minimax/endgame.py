@@ -10,12 +10,11 @@ from arena.games.state import result_of_move
 from arena.native.jit import kernel
 from arena.native.wide import popcount
 
-from ..solver.prover import UNLIMITED, Prover
+from ..solver.prover import UNLIMITED, Prover, is_within_reach
 from .scores import DRAW, SOME_WIN, win_at
 from .workspace import Workspace
 
 _NODES_FOR_EVERY_SCORE = 20_000_000
-_MOST_EMPTY_SQUARES = 20  # from which a proof takes about 50 ms
 _SCORES = {"win": SOME_WIN, "draw": DRAW, "loss": -SOME_WIN}
 
 
@@ -38,7 +37,7 @@ class Endgame(ABC):
     def every_score(self, position: Position) -> dict[int, float]:
         """Give each move's exact score, or nothing if that takes too long."""
 
-    def new_game(self) -> None:  # noqa: B027
+    def free_table(self) -> None:  # noqa: B027
         """Forget what it has found."""
 
     def stop(self) -> None:  # noqa: B027
@@ -107,14 +106,14 @@ class LastSquares(Endgame):
     def __init__(self, game: Game, work: Workspace) -> None:
         self._prover, self._work = Prover(game), work
 
-    def new_game(self) -> None:
-        self._prover.forget()
+    def free_table(self) -> None:
+        self._prover.free_table()
 
     def stop(self) -> None:
         self._prover.stop()
 
     def has_begun(self, position: Position) -> bool:
-        return position.state.moves_to_the_end() <= _MOST_EMPTY_SQUARES
+        return is_within_reach(position)
 
     def solve(self, position: Position, prove: bool) -> tuple[int, float] | None:
         self._prover.allow(UNLIMITED if self._work["node_limit"] else 0)

@@ -70,9 +70,14 @@ def _distance(value: Any) -> int | None:
     return distance or None
 
 
-def _is_large(game: Game) -> bool:
-    """Say whether a search from the corner would take seconds to reach the stones."""
-    return game.family == MNK.name and len(game.moves) > _LARGEST_SMALL_BOARD
+def _has_a_budget(info: ValidationInfo) -> bool:
+    return bool(info.data.get("time") or info.data.get("nodes") or context_of(info).on_a_clock)
+
+
+def _usual_order(game: Game, depth: int | str | None, is_budgeted: bool) -> str:
+    """Give the default order. On a large board, a deep search from a corner would take seconds."""
+    is_large = game.family == MNK.name and len(game.moves) > _LARGEST_SMALL_BOARD
+    return "best_first" if is_large and depth not in (1, 2) and not is_budgeted else "left_to_right"
 
 
 def _weights(value: Any) -> tuple[float, ...]:
@@ -131,7 +136,7 @@ class MinimaxOptions(SearchOptions):
     move_order: Order | None = Field(
         None,
         description="left_to_right, centre_first, best_first, captures_first (chess) or a list. "
-        "Default: left_to_right, or best_first on a large board of mnk",
+        "Default: left_to_right, but best_first in Gomoku from depth 3",
     )
     tie_break: Order = Field(
         "first", description="Among equal moves: first (in move_order), random, or another order"
@@ -172,8 +177,7 @@ class MinimaxOptions(SearchOptions):
     @field_validator("depth")
     @classmethod
     def _read_depth(cls, depth: int | str | None, info: ValidationInfo) -> int | str | None:
-        budget = info.data.get("time") or info.data.get("nodes") or context_of(info).on_a_clock
-        return None if depth == ("full" if budget else DEFAULT_DEPTH) else depth
+        return None if depth == ("full" if _has_a_budget(info) else DEFAULT_DEPTH) else depth
 
     @field_validator("heuristic")
     @classmethod
@@ -244,7 +248,8 @@ class MinimaxOptions(SearchOptions):
         by_position = ["best_first", *["captures_first"] * game.is_chess]
         if info.field_name == "move_order":
             order = read_order(value, game, *by_position)
-            return None if order == "left_to_right" and not _is_large(game) else order
+            usual = _usual_order(game, info.data.get("depth"), _has_a_budget(info))
+            return None if order == usual == "left_to_right" else order
         return read_order(value, game, "first", "random", *by_position)
 
     @field_validator("first_move")
@@ -301,7 +306,7 @@ class MinimaxOptions(SearchOptions):
 
     def orders(self, game: Game) -> tuple[Order, Order]:
         """Give the order of search and that of ties. The game's default changes only the first."""
-        usual = "best_first" if _is_large(game) else "left_to_right"
+        usual = _usual_order(game, self.depth, self.budgeted)
         ties = (self.move_order or "left_to_right") if self.tie_break == "first" else self.tie_break
         return self.move_order or usual, ties
 

@@ -137,10 +137,8 @@ class Searcher:
     def new_game(self) -> None:
         self._root = None
         self.work["node_limit"] = self._options.nodes or UNLIMITED
-        if self.endgame:
-            self.endgame.new_game()
+        self.free_table()
         if self._options.table != "none":
-            self.free_table()
             self._table = new_table(self._options.table_mb)
             self._set(table=address_of(self._table), table_entries=len(self._table))
 
@@ -148,6 +146,8 @@ class Searcher:
         """Free the transposition table. Until `new_game`, searches go without one."""
         self._set(table=0, table_entries=0)
         self._table = None
+        if self.endgame:
+            self.endgame.free_table()
 
     def solve_endgame(self, position: Position, *, prove: bool) -> Decision | None:
         """Let the endgame choose, and leave its findings where a search leaves its own."""

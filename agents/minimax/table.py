@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.games import State
+from arena.games.state import State, hash_of
 from arena.native import rng
 from arena.native.bits import multiply, word
 from arena.native.jit import portable
@@ -42,10 +42,8 @@ def new_table(megabytes: float) -> np.ndarray[Any, Any]:
 @portable
 def key_of(state: State, work: Workspace, ply: int) -> int:
     # A score depends on the horizon's score, and on whose turn it is if the sides' weights differ.
-    key = multiply(2 * work.horizon_score + side_to_move(state, work, ply), _SPREAD)
-    for index, field in enumerate(state.identifying_words()):
-        key ^= rng.draw(field, index)
-    return key
+    viewpoint = 2 * work.horizon_score + side_to_move(state, work, ply)
+    return hash_of(state) ^ multiply(viewpoint, _SPREAD)
 
 
 @portable

@@ -181,7 +181,8 @@ def choose(start: Any, turn_address: int) -> float:
                 used = expand(tree, index, state, used, memory.tree_size)
             if tree[index].children == 0 or tree[index].proof != UNPROVEN:
                 break
-            if memory.rave:
+            # Even with RAVE, each of the root's moves is tried once: it may win on the spot.
+            if memory.rave and tree[ROOT].tried == tree[ROOT].children:
                 index = select_by_rave(tree, index, memory.exploration, memory.rave, luck)
             else:
                 index = select(tree, index, memory.exploration, luck)
@@ -208,7 +209,9 @@ def rollout(state_at: Any, memory_address: int, index: int, luck: int) -> float:
     state, memory = state_at[0], record_at(memory_address, MEMORY)
     node = records_at(memory.tree, NODE)[index]
     memory.player, memory.plies = memory.player + 2, 0
-    if memory.solver and node.proof == UNPROVEN and (is_over(state) or state.can_win_in_one()):
+    # A decisive playout would take a win here, so the tree must not try other moves.
+    looks = (memory.solver or memory.decisive) and node.proof == UNPROVEN
+    if looks and (is_over(state) or state.can_win_in_one()):
         result = LOSS if state.lost() else DRAW if is_over(state) else WIN
         node.proof = _turned(node, WIN if state.mover_has_won() else result)
     if node.proof != UNPROVEN:
@@ -236,7 +239,7 @@ def _back_up(tree: Tree, index: int, result: int, memory: Any) -> None:
         if memory.rave:
             player ^= not node.extra_turn
             words_at(memory.players)[node.move] = player
-        index, has_news = node.parent, node.proof != UNPROVEN
+        index, has_news = node.parent, memory.solver and node.proof != UNPROVEN
 
 
 @portable

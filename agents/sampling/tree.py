@@ -151,4 +151,8 @@ def favourite(tree: Tree, index: int) -> int:
 
 @portable
 def _standing(node: Any) -> tuple[int, int, int]:
-    return (DRAW if node.proof == UNPROVEN else word(node.proof)), node.visits, node.half_points
+    return (
+        (DRAW if node.proof == UNPROVEN else word(int(node.proof))),
+        node.visits,
+        node.half_points,
+    )

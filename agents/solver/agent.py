@@ -11,7 +11,7 @@ from arena.agent.options import Count, context_of
 from arena.common.alarm import Alarm
 from arena.games import Game, Position, find_game
 
-from .prover import Proof, Prover
+from .prover import UNLIMITED, Proof, Prover, is_within_reach
 
 
 class Budgets(NamedTuple):
@@ -129,10 +129,10 @@ class GeneralSolver(Solver):
         self._prover = Prover(self.game)
 
     def start(self, seed: int, seat: int) -> None:
-        self.rest()
+        self._prover.forget()
 
     def rest(self) -> None:
-        self._prover.forget()
+        self._prover.free_table()
 
     def interrupt(self) -> None:
         super().interrupt()
@@ -151,6 +151,7 @@ class GeneralSolver(Solver):
 
     def _prove(self, position: Position, seconds: float | None) -> Proof:
         prover = self._prover
-        prover.allow(self._budgets.playing)
+        is_unlimited = is_within_reach(position) and not self.options.nodes
+        prover.allow(UNLIMITED if is_unlimited else self._budgets.playing)
         with Alarm(seconds, prover.stop):
             return prover.best_play(position, prover.result(position), self._budgets.length)

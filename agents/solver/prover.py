@@ -13,7 +13,8 @@ from arena.native.memory import WORD_BYTES, address_of, untouched_zeros
 from .search import DEEPEST, ENTRY, WIN, WORK, probe
 
 UNLIMITED = 2**62
-_TABLE_ENTRIES = 2**18  # 4 MB
+_TABLE_ENTRIES = 2**18  # 4 MB; a larger one is slower, for all but the longest proofs
+_MOST_MOVES_IN_REACH = 20  # which take about 50 ms in Othello
 _FIRST_TURN = 2_000  # nodes
 _LONGEST_WIN = WIN - DEEPEST
 
@@ -31,6 +32,11 @@ class _Spent(Exception):
     """The search has reached its limit, or has been stopped."""
 
 
+def is_within_reach(position: Position) -> bool:
+    """Say whether the end is so near that a proof needs no budget."""
+    return 0 <= position.state.moves_to_the_end() <= _MOST_MOVES_IN_REACH
+
+
 class Prover:
     """Building one compiles its search. It remembers what it has proven, until `forget`."""
 
@@ -42,11 +48,16 @@ class Prover:
         self._work["queues"] = address_of(self._queues)
         self._work["row_bytes"] = WORD_BYTES * len(game.moves)
         self._allowed = 0
-        self.forget()
+        self.free_table()
 
-    def forget(self) -> None:
+    def free_table(self) -> None:
+        """Start a new table, which takes no memory until it is written to."""
         self._table = untouched_zeros((_TABLE_ENTRIES,), ENTRY)
         self._work["table"], self._work["table_entries"] = address_of(self._table), _TABLE_ENTRIES
+
+    def forget(self) -> None:
+        """Give every position another key, which is quicker than emptying the table."""
+        self._work["salt"] += 1
 
     def allow(self, nodes: int) -> None:
         """Set the budget of all the questions that follow."""

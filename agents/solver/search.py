@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from arena.games.state import ENDLESS_PLIES, State, is_over, moves_again, result_of_move
+from arena.games.state import ENDLESS_PLIES, State, hash_of, is_over, moves_again, result_of_move
 from arena.native import moveset, rng
 from arena.native.bits import word
 from arena.native.jit import kernel, portable, subroutine
@@ -29,6 +29,7 @@ WORK = np.dtype(
         ("move", "i8"),  # the one that reached the target
         ("table", "i8"),  # its address
         ("table_entries", "i8"),
+        ("salt", "i8"),  # in the low half of every key, which chooses no slot
         ("queues", "i8"),  # the address of a row for each ply
         ("row_bytes", "i8"),
     ]
@@ -72,7 +73,7 @@ def _search(state: State, work: Work, ply: int, target: int) -> int:
         return 0
 
     # 2. Bounds from earlier searches.
-    key, hint = _key_of(state), NO_MOVE
+    key, hint = hash_of(state) ^ work.salt, NO_MOVE
     entry = _entry(work, key)
     if entry.key == key and _has_no_past(state):
         low, high = max(low, _sooner(entry.low, -ply)), min(high, _sooner(entry.high, -ply))
@@ -166,7 +167,7 @@ def _proven_enough(child: State, work: Work, ply: int, sign: int, target: int) -
     """Give the least that the table says a move is worth, if that reaches the target."""
     if 0 <= child.moves_to_the_end() <= _NEAR_THE_END + 2 or not _has_no_past(child):
         return -WIN
-    key = _key_of(child)
+    key = hash_of(child) ^ work.salt
     entry = _entry(work, key)
     least = _sooner(entry.low if sign > 0 else -entry.high, -ply)
     return least if entry.key == key and least >= target else -WIN
@@ -191,14 +192,6 @@ def _sooner(score: int, plies: int) -> int:
 def _has_no_past(state: State) -> bool:
     """Say whether the way here makes no difference. Otherwise the table is of no use."""
     return state.plies_free_of_history() == ENDLESS_PLIES
-
-
-@portable
-def _key_of(state: State) -> int:
-    key = 0
-    for index, field in enumerate(state.identifying_words()):
-        key ^= rng.draw(field, index)
-    return key
 
 
 @portable

@@ -8,7 +8,7 @@ import numpy.typing as npt
 
 from arena.native.jit import portable
 from arena.native.moveset import NO_MOVE, first, is_empty, nth, rest, size
-from arena.native.rng import low_below
+from arena.native.rng import draw, low_below
 from arena.native.wide import Wide, words_of
 
 # What a cell holds, seen from the side to move.
@@ -197,6 +197,15 @@ def result_of_move(state: State, child: State) -> int:
     """1 if the move to `child` has won the game for the side that played it, -1 if lost, else 0."""
     result = -1 if child.lost() else 1 if child.mover_has_won() else 0
     return result if moves_again(state, child) else -result
+
+
+@portable
+def hash_of(state: State) -> int:
+    """In compiled code: give a key for a transposition table."""
+    key = 0
+    for index, field in enumerate(state.identifying_words()):
+        key ^= draw(field, index)
+    return key
 
 
 def extended(line: Line, move: int) -> Line:

@@ -81,6 +81,16 @@ def test_random_games_keep_the_contract(game, random_game):
                 assert abs(field) <= 2 ** (64 * getattr(first, "words", 1) - 1)
 
 
+def test_the_whole_board_is_its_cells(game, random_game):
+    for position in random_game(game, 0)[:60]:
+        cells = [position.cell(*square) for square in np.ndindex(game.shape)]
+        assert position.board.ravel().tolist() == cells
+        assert position.board.shape == game.shape and position.board.dtype == np.int64
+        state = position.state
+        for_second = state.cell if position.to_move == 2 else state.cell_for_waiter
+        assert position.cells(2) == [for_second(*square) for square in np.ndindex(game.shape)]
+
+
 def test_positions_survive_text_pickling_and_copying(game, random_game):
     position = random_game(game, 0)[4]
     for twin in (

@@ -3,10 +3,12 @@
 import random
 from typing import NamedTuple
 
+import pytest
+
 from arena.native import moveset
 from arena.native.bits import lowest_bit, word
 from arena.native.jit import kernel, portable, specialised
-from arena.native.wide import Wide, popcount
+from arena.native.wide import Wide, highest_bit, popcount
 
 SIZE = 361
 ALL = Wide((1 << SIZE) - 1, SIZE)
@@ -26,6 +28,12 @@ def mixed(pair, places):
     return popcount(total), lowest_bit(a), word(total >> places), a < b, not a & b
 
 
+def shifted(pair, places):
+    """With a negative number too, whose sign must be copied in."""
+    up, down = pair.a << places, ~pair.a >> places
+    return word(up), word(down), popcount(up & pair.b), popcount(down & pair.b), highest_bit(pair.a)
+
+
 def nth_move(pair, index):
     return moveset.nth(pair.a, index)
 
@@ -36,6 +44,19 @@ def test_operators_agree_with_python():
         pair = Pair(*(chance.getrandbits(chance.randrange(1, SIZE)) + 1 for _ in range(2)))
         places = chance.randrange(SIZE)
         assert compiled(pair, places) == mixed(pair, places)
+
+
+@pytest.mark.parametrize("size", [100, 225, 256, 400])
+def test_shifts_agree_with_python_at_every_distance(size):
+    @portable
+    class Sized(NamedTuple):
+        a: int = Wide(0, size)
+        b: int = Wide(0, size)
+
+    compiled, chance = specialised(kernel(shifted), Sized(), 0), random.Random(0)
+    for places in range(size):
+        pair = Sized(chance.getrandbits(size) | 1, chance.getrandbits(size))
+        assert compiled(pair, places) == shifted(pair, places)
 
 
 def test_every_move_of_a_wide_set_can_be_drawn():

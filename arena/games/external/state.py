@@ -72,6 +72,8 @@ class ExternalState(ABC):
     @abstractmethod
     def play(self, move: int) -> Self: ...
 
+    moves_to_the_end = State.moves_to_the_end
+
     # These read only `seat` and `result`, which a handle has too.
     lost: Any = Handle.lost
     mover_has_won: Any = Handle.mover_has_won

@@ -64,7 +64,7 @@ class Threats(NamedTuple):
 
     five: int
     four: int
-    winning_four: int  # with two ways to finish it: open at both ends, or a pair of fours
+    winning_four: int  # with two ways to finish it: open at both ends, or two that cross
     open_three: int  # one that could become such a four
     four_and_three: int
     two_open_threes: int
