@@ -1,4 +1,4 @@
-"""Any program that speaks arena's line protocol, which docs/own-agents.md describes."""
+"""Any program that speaks arena's line protocol, which docs/programs.md describes."""
 
 import codecs
 import contextlib

@@ -1,4 +1,4 @@
-/* Plays a random legal move in any game, over the line protocol of docs/own-agents.md.
+/* Plays a random legal move in any game, over the line protocol of docs/programs.md.
  *
  *     cc -o bot examples/command/bot.c
  *     arena match connect4 command,command=./bot RandomAI

@@ -1,4 +1,4 @@
-"""The messages of the UNSW COMP3411 nine-board server, which docs/own-agents.md lists."""
+"""The messages of the UNSW COMP3411 nine-board server, which docs/courses.md lists."""
 
 import re
 from typing import NamedTuple
