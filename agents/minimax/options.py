@@ -262,8 +262,7 @@ class MinimaxOptions(SearchOptions):
     @classmethod
     def _suits_game(cls, wanted: bool, info: ValidationInfo) -> bool:
         if wanted and (game := context_of(info).game).family not in ENDGAMES:
-            suited = ", ".join(ENDGAMES)
-            raise ValueError(f"is for {suited}, not {game.name}; remove it")
+            raise ValueError(f"is for {' and '.join(ENDGAMES)}, not {game.name}; remove it")
         return wanted
 
     @field_validator("quiescence")

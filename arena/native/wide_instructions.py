@@ -21,7 +21,7 @@ from . import bits, internals, wide
 from .moveset import WORD_BITS
 
 _WORD = ir.IntType(WORD_BITS)
-_FEWEST_IN_A_VECTOR = 4  # words
+_VECTOR_WORDS = 4  # on more, as on fewer, vector instructions are the slower
 
 
 class WideType(types.Type):  # type: ignore[misc]
@@ -95,15 +95,15 @@ def _arithmetic(name: str, opcode: str) -> None:
 
 
 def _in_vectors(name: str, opcode: str, emit: Callable[..., Any]) -> None:
-    """Define an operator as `_arithmetic` does, but by vector instructions on long integers.
+    """Define an operator as `_arithmetic` does, but by vector instructions on four words.
 
     LLVM would work on one word at a time, and a board of Gomoku has four.
     """
 
     def either_way(builder: Any, a: Any, b: Any) -> Any:
-        if (words := a.type.width // WORD_BITS) < _FEWEST_IN_A_VECTOR:
+        if a.type.width != _VECTOR_WORDS * WORD_BITS:
             return getattr(builder, opcode)(a, b)
-        vector = ir.VectorType(_WORD, words)
+        vector = ir.VectorType(_WORD, _VECTOR_WORDS)
         result = emit(builder, opcode, builder.bitcast(a, vector), builder.bitcast(b, vector))
         return builder.bitcast(result, a.type)
 
@@ -132,7 +132,7 @@ def _shifted(builder: Any, opcode: str, words: Any, places: Any) -> Any:
 
     signs = builder.ashr(picked(words, [count - 1] * count), each(WORD_BITS - 1))
     filling, places = each(0) if is_up else signs, picked(places, [0] * count)
-    for by in (1, 2, 4)[: (count - 1).bit_length()]:
+    for by in (1, 2):
         is_far = builder.icmp_signed("!=", builder.and_(places, each(by * WORD_BITS)), each(0))
         words = builder.select(is_far, moved(words, by), words)
     near = builder.and_(places, each(WORD_BITS - 1))

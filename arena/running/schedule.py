@@ -327,9 +327,12 @@ def _tile(pairing: Pairing, places: dict[str, int]) -> tuple[int, int]:
 def _places(experiment: Experiment) -> dict[str, int]:
     """Give each agent's place in the table of pairings, or nothing if that can be a single tile."""
     keys = list(dict.fromkeys(spec.key for spec in experiment.entrants))
-    if len(keys) <= AGENTS_KEPT or not any(
-        spec.traits.runs_as == "program" for spec in experiment.entrants
-    ):
+    has_programs = any(spec.traits.runs_as == "program" for spec in experiment.entrants)
+    # A heuristic loads quickly enough, unless it has to for each of its many opponents.
+    has_many = (
+        sum(not a.is_built_in for a in experiment.opponents or experiment.agents) > _TILE_ROWS
+    )
+    if len(keys) <= AGENTS_KEPT or not (has_programs or has_many):
         return {}
     return {key: place for place, key in enumerate(keys)}
 

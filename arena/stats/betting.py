@@ -24,7 +24,7 @@ _AT_A_FLOOR = 1 / 3  # of those shares, so that money is left to show a mean bel
 _RECENT = 0.2  # of the scores: all those since the last look, when a run stops
 _HALVINGS = 14
 _EDGE = 1e-12  # no bet on a mean of exactly 0 or 1 is fair
-_CELLS_AT_ONCE = 2**15
+_CELLS_AT_ONCE = 2**12
 
 
 class AnytimeSample:
@@ -80,9 +80,10 @@ class _Gambler:
         # This gap shrinks as the scores add up, or the interval would stop narrowing.
         fine = np.minimum(within / _GAP_RATIO, _FINE_ERRORS * np.sqrt(variance / count))
         gaps: list[Floats | float] = [within, fine, *wider]
-        self._stakes: list[Floats | float] = [*(g / (variance + g**2) for g in gaps), np.inf]
+        stakes = [gap / (variance + gap**2) for gap in gaps]
+        self._stakes = np.array([*stakes, np.full_like(variance, np.inf)])  # by bet, row and score
         others = len(wider) + 1
-        self._shares = [*_SHARES, *[(1 - sum(_SHARES)) / others] * others]
+        self._shares = np.array([*_SHARES, *[(1 - sum(_SHARES)) / others] * others])[:, None, None]
 
     def money(self, mean: Floats | float, since: int = 0) -> Floats:
         """Give the most that the bets against this mean, in the scores' direction, have made."""
@@ -96,17 +97,13 @@ class _Gambler:
         if self._has_floor:
             nearness[m < 0.5] *= _AT_A_FLOOR
         each_way = (1 - nearness * sum(_TIE_SHARES)) / 2
-        shares = [each_way * share for share in self._shares]
+        shares = each_way * self._shares
         for bet, share in enumerate(_TIE_SHARES):
             shares[bet] += nearness * share * (is_up == (m < 0.5))
+        growth = np.minimum(self._stakes, boldest) * gains + 1
         with np.errstate(over="ignore"):
-            money = sum(
-                share * np.cumprod(1 + np.minimum(stake, boldest) * gains, axis=1)
-                for share, stake in zip(shares, self._stakes, strict=True)
-            )
-        return np.where(
-            np.abs(self._mean - mean) < ROUNDING, 0, np.max(np.asarray(money)[:, since:], axis=1)
-        )
+            money = (shares * growth.cumprod(axis=2)[..., since:]).sum(axis=0)
+        return np.where(np.abs(self._mean - mean) < ROUNDING, 0, money.max(axis=1))
 
     def end(self, side: int) -> Floats:
         """Find the furthest mean, below the scores' or above, that is not ruled out."""
