@@ -10,6 +10,7 @@ from arena.agent.base import UNKNOWN_PLIES, Outcome, Traits
 from arena.agent.options import Count, context_of
 from arena.common.alarm import Alarm
 from arena.games import Game, Position, find_game
+from arena.games.state import UNKNOWN
 
 from .prover import UNLIMITED, Proof, Prover, is_within_reach
 
@@ -20,7 +21,10 @@ class Budgets(NamedTuple):
     grading: int  # which asks thousands of times
 
 
-_BUDGETS = Budgets(20_000_000, 1_000_000, 2_000_000)
+_BUDGETS = Budgets(5_000_000, 1_000_000, 500_000)
+_BUDGETS_TO_A_KNOWN_END = Budgets(
+    20_000_000, 1_000_000, 2_000_000
+)  # where more nodes reach further
 _EXTERNAL_BUDGETS = Budgets(1_000_000, 1_000_000, 50_000)  # a node of a user's rules costs more
 
 # By the class of the game's states. An exact solver's own module adds it here.
@@ -31,7 +35,7 @@ class SolverOptions(Options):
     nodes: Count | None = Field(
         None,
         description="Positions to search before calling a result unknown. Default: no limit in "
-        f"Connect Four, {_BUDGETS.playing:,} in the other shipped games",
+        "Connect Four, and some millions in other games",
     )
     book: bool = Field(
         True, description="Use the Connect Four opening book, if installed. It changes only speed"
@@ -120,6 +124,8 @@ class GeneralSolver(Solver):
     def __init__(self, game: Game, options: SolverOptions) -> None:
         super().__init__(game, options)
         usual = _EXTERNAL_BUDGETS if game.is_external else _BUDGETS
+        if game.start.moves_to_the_end() != UNKNOWN:
+            usual = _BUDGETS_TO_A_KNOWN_END
         self._budgets = Budgets(*[options.nodes] * 3) if options.nodes else usual
 
     def identity(self) -> dict[str, Any]:
