@@ -66,7 +66,9 @@ def _distance(value: Any) -> int | None:
     if find(str(value), ["true", "false"]):
         return _USUAL_NEAR if str(value).lower() == "true" else None
     if not 0 <= (distance := whole_number(value)) <= _MOST_NEAR:
-        raise ValueError(f"must be a distance from 1 to {_MOST_NEAR} squares, not {value}")
+        raise ValueError(
+            f"must be a distance from 1 to {_MOST_NEAR} squares, or 0 for off, not {value}"
+        )
     return distance or None
 
 
@@ -262,7 +264,7 @@ class MinimaxOptions(SearchOptions):
     @classmethod
     def _suits_game(cls, wanted: bool, info: ValidationInfo) -> bool:
         if wanted and (game := context_of(info).game).family not in ENDGAMES:
-            raise ValueError(f"is for {' and '.join(ENDGAMES)}, not {game.name}; remove it")
+            raise ValueError(f"is for isolation, knights and othello, not {game.name}; remove it")
         return wanted
 
     @field_validator("quiescence")

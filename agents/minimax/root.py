@@ -26,6 +26,7 @@ from .workspace import (
     SIDES,
     STATIC,
     TRIAL_LINE,
+    UNLIMITED,
     URGENCY,
     WORKSPACE,
     Workspace,
@@ -218,8 +219,11 @@ def score_of(work: Workspace, move: int, depth: int, alpha: float, beta: float) 
 
 @subroutine
 def with_proven_draw(work: Workspace, choice: Choice) -> Choice:
-    """Choose a drawing move, if both sides can force a draw however the unfinished lines end."""
-    if choice.proven or choice.score != DRAW or work.draws == 0:
+    """Choose a drawing move, if both sides can force a draw however the unfinished lines end.
+
+    With a `width`, the moves that it has left out could refute that.
+    """
+    if choice.proven or choice.score != DRAW or work.draws == 0 or work.width != UNLIMITED:
         return choice
     heuristic, found = work.heuristic, choice
     for horizon_score in (1, -1):

@@ -132,10 +132,17 @@ class Mcts(Sampler[MctsOptions]):
         if memory["decisive"] or options.solver or options.rave:
             state = AddressOf(self.game.compiled_start)
             memory["rollout"] = callback(rollout, state, 0, 0, 0).address
-        self.rest()
+        self._make_room()
+
+    def start(self, seed: int, seat: int) -> None:
+        super().start(seed, seat)
+        if not len(self._tree):
+            self._make_room()
 
     def rest(self) -> None:
-        # A new tree takes no memory until it is written to.
+        self._tree = np.empty(0, NODE).view(np.recarray)
+
+    def _make_room(self) -> None:
         self._tree = np.empty(self._memory["tree_size"], NODE).view(np.recarray)
         self._memory["tree"] = address_of(self._tree)
 

@@ -100,6 +100,8 @@ class Prover:
         self._allowed = min(self._allowed, self.nodes + nodes)
         with contextlib.suppress(_Spent):
             score = self._score(position, proof.result)
+            if score > 0:  # the nodes may not last to find the first of equal moves
+                proof = proof._replace(move=int(self._work["move"]), plies=WIN - score)
             *others, last = position.legal
             move = next((move for move in others if self._keeps(position, move, score)), last)
             proof = proof._replace(move=move, plies=WIN - abs(score) if score else None)

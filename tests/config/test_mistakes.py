@@ -41,7 +41,10 @@ HEAD = "game: connect4\nopponents: [RandomAI]\nagents:\n  A:\n    type: minimax\
         ("    move_order: centre_frist", "agents.A.move_order: .*did you mean 'centre_first'"),
         ("    heuristic: discs", "agents.A.heuristic: discs is for othello, not connect4"),
         ("    heuristic: gone.py:score", "agents.A.heuristic: there is no file"),
-        ("    endgame: true", "agents.A.endgame: is for isolation and othello, not connect4"),
+        (
+            "    endgame: true",
+            "agents.A.endgame: is for isolation, knights and othello, not connect4",
+        ),
         ("    first_move: 7", "agents.A.first_move: '7' is not a move"),
         ("    table: deep", "agents.A.table: .*did you mean 'deeper'"),
         ("    time: 1,5", "agents.A.time: write seconds with a point"),

@@ -52,8 +52,10 @@ def _build(rows: int, columns: int, connect: int, exact: bool) -> Game:
                 if forced != 0:
                     return forced
             close = self.mover | self.waiter
-            if near == 0 or close == 0:
+            if near == 0:
                 return self.legal()
+            if close == 0:
+                return grid.first_cell << (columns * (rows // 2) + columns // 2)
             for _ in range(near):
                 close |= (close << 1) & not_first_file | (close >> 1) & not_last_file
                 close |= (close << columns) & grid.cells | close >> columns

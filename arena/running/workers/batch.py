@@ -29,7 +29,8 @@ from .watchdog import prepare_watched, watching
 # killed loses little.
 _LONGEST_SECONDS = 0.5
 AGENTS_KEPT = 32  # of those with users' code, each of which may hold a process or a large model
-_BUILT_IN_AGENTS_KEPT = 1024  # at rest, each holds a few kilobytes
+# At rest, a built-in agent holds little but some numbers for each of its game's moves.
+_BUILT_IN_AGENTS_KEPT, _MOVES_KEPT = 1024, 2**20
 
 
 class Batch(NamedTuple):
@@ -173,9 +174,10 @@ def _check_the_rules(batch: Batch) -> None:
 def _ready(key: object, spec: AgentSpec, game: Game, limits: Limits) -> Agent[Any]:
     kept, most = _cache.others, AGENTS_KEPT
     if spec.is_built_in:
-        kept, most = _cache.built_in, _BUILT_IN_AGENTS_KEPT
+        fitting = min(_BUILT_IN_AGENTS_KEPT, _MOVES_KEPT // len(game.moves))
+        kept, most = _cache.built_in, max(most, fitting)
     if key not in kept:
-        if len(kept) == most:
+        if len(kept) >= most:
             kept.popitem(last=False)[1].close()
         try:
             kept[key] = spec.prepared(game, limits, prepare_watched)

@@ -147,6 +147,19 @@ def test_near_claims_no_proof(new_agent):
     assert new_agent("gomoku", depth=3, near=True).analyse(position, False).result is None
 
 
+def test_width_proves_no_draw_that_a_move_left_out_would_break(new_agent):
+    position = arena.position("othello:size=4", "a2 a1 c4 b4 a4 a3 b1 d2")
+    narrow = new_agent(position.game, depth=6, width=1, move_order="best_first")
+    assert new_agent(position.game, depth="full").analyse(position, False).result == "loss"
+    assert narrow.analyse(position, False).result != "draw"
+
+
+def test_with_no_stone_to_be_near_it_takes_the_centre(new_agent):
+    assert (
+        new_agent("gomoku", type="Champion").analyse(arena.position("gomoku"), False).move == "h8"
+    )
+
+
 def test_shapes_counts_the_squares_that_would_make_each(new_agent):
     """Two stones side by side: six squares would make a three, four of them an open one."""
     position = arena.position("gomoku", "h8 a1 i8")

@@ -117,6 +117,12 @@ def test_a_result_without_its_length_is_still_shown(cli, reference_rows):
     assert "proven win" in analyse("--agent", "Champion")[1]
 
 
+def test_a_win_keeps_its_length_when_the_nodes_end_among_equal_moves(solver):
+    position = arena.position("gomoku", "h8 a1 i8 a3 j8 a5 k8 a7")
+    found = solver("gomoku", nodes=10_000).analyse(position, False)
+    assert found.plies == 1 and position.play(found.move).winner == 1
+
+
 def test_a_mate_in_chess_is_found(solver):
     # Légal's mate, two moves from the end.
     moves = "e4 e5 Nf3 d6 Bc4 Bg4 Nc3 g6 Nxe5 Bxd1"
