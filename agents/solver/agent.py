@@ -22,9 +22,8 @@ class Budgets(NamedTuple):
 
 
 _BUDGETS = Budgets(5_000_000, 1_000_000, 500_000)
-_BUDGETS_TO_A_KNOWN_END = Budgets(
-    20_000_000, 1_000_000, 2_000_000
-)  # where more nodes reach further
+# Where the moves that are left can be counted, more nodes reach further.
+_BUDGETS_TO_A_KNOWN_END = Budgets(20_000_000, 1_000_000, 2_000_000)
 _EXTERNAL_BUDGETS = Budgets(1_000_000, 1_000_000, 50_000)  # a node of a user's rules costs more
 
 # By the class of the game's states. An exact solver's own module adds it here.
