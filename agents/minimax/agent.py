@@ -133,6 +133,7 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
             static=self._shown(self._searcher.static(position)),
             result=(result := self._result()),
             plies=plies_to_end(score) if result and abs(score) > SOME_WIN else None,
+            selective=bool(self.options.near),
             depth=decision.depth or None,
             nodes=decision.nodes,
             seconds=seconds,

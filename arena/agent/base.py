@@ -45,6 +45,7 @@ class Analysis:
     static: float | None = None
     result: Outcome | None = None
     plies: int | None = None
+    selective: bool = False  # it left out defences, so its scores prove no win or loss
     depth: int | None = None
     nodes: int | None = None
     seconds: float | None = None

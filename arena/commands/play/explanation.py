@@ -20,9 +20,10 @@ YOU = "You"
 
 _SEPARATORS = re.compile(r"[\s,;:.()\[\]]+")
 _FAULTS = {"illegal_move": "an illegal move", "timeout": "a timeout", "crash": "a crash"}
+_PLIES_WITHOUT_A_DEFENCE = 2  # a move, and the reply that ends the game
 
 
-def score_in_words(score: float | None) -> str:
+def score_in_words(score: float | None, *, selective: bool = False) -> str:
     if score is None:
         return "unknown"
     plies = WIN_SCORE - abs(score)
@@ -31,7 +32,8 @@ def score_in_words(score: float | None) -> str:
     if not 0 <= plies < UNKNOWN_PLIES:
         digits = 6 if abs(score) < 1000 else 10  # short fractions, and large scores in full
         return f"{score:+,.{digits}g}" if score else "0"
-    return f"{'win' if score > 0 else 'loss'} in {plies:.0f} {'ply' if plies == 1 else 'plies'}"
+    words = f"{'win' if score > 0 else 'loss'} in {plies:.0f} {'ply' if plies == 1 else 'plies'}"
+    return f"{words}, unproven" if selective and plies > _PLIES_WITHOUT_A_DEFENCE else words
 
 
 def as_shown(analysis: Analysis, position: Position) -> Analysis:
@@ -65,7 +67,10 @@ def explained(analysis: Analysis, position: Position) -> str:
     lines = [f"{name:<10}{value}" for name, value in facts.items() if value]
     if analysis.moves:
         lines.append("moves")
-        lines += [f"  {move:<8}{score_in_words(score)}" for move, score in analysis.moves.items()]
+        lines += [
+            f"  {move:<8}{score_in_words(score, selective=analysis.selective)}"
+            for move, score in analysis.moves.items()
+        ]
     return "\n".join(lines)
 
 
@@ -76,7 +81,8 @@ def side_in_words(position: Position) -> str:
 
 def _choice(a: Analysis) -> dict[str, str | None]:
     tied = f" ({a.ties} moves tie for best)" if a.ties and a.ties > 1 else ""
-    score = "a proven draw" if a.result == "draw" else score_in_words(a.score)
+    words = score_in_words(a.score, selective=a.selective)
+    score = "a proven draw" if a.result == "draw" else words
     return {
         "move": None if a.move is None else f"{a.move}{tied}",
         "score": None if a.score is None else score,

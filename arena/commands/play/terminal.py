@@ -256,7 +256,10 @@ class Console:
         if not scores:
             return
         ranked = sorted(scores, key=lambda move: (scores[move] is None, -(scores[move] or 0)))
-        entries = [f"{move}: {score_in_words(scores[move])}" for move in ranked]
+        entries = [
+            f"{move}: {score_in_words(scores[move], selective=analysis.selective)}"
+            for move in ranked
+        ]
         width = max(map(len, entries)) + 3
         across = max(1, (shutil.get_terminal_size().columns - 4) // width)
         self.say(f"  scores at depth {analysis.depth}:" if analysis.depth else "  scores:")

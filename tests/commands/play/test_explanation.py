@@ -2,7 +2,7 @@ import pytest
 
 import arena
 from arena.agent import WIN_SCORE
-from arena.commands.play.explanation import read_move, score_in_words
+from arena.commands.play.explanation import explained, read_move, score_in_words
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,16 @@ def test_proven_scores_are_words():
     scores = (WIN_SCORE - 1, 4 - WIN_SCORE, 25, -1 / 3, 1234567, 0, None)
     words = ["win in 1 ply", "loss in 4 plies", "+25", "-0.333333", "+1,234,567", "0", "unknown"]
     assert [score_in_words(score) for score in scores] == words
+
+
+def test_a_search_that_leaves_out_defences_marks_its_wins_as_unproven():
+    def lines(moves, option):
+        position = arena.position("gomoku", moves)
+        found = arena.analyse(position, f"minimax,depth=3,{option}=true", all_moves=True)
+        return explained(found, position).splitlines()
+
+    open_three = "h8 a1 h9 a3 h10 a5"  # an open four, a block, and five
+    marked = {"score     win in 3 plies, unproven", "  h7      win in 3 plies, unproven"}
+    assert marked <= set(lines(open_three, "near"))
+    assert "score     win in 3 plies" in lines(open_three, "forcing")
+    assert "score     win in 1 ply" in lines(f"{open_three} h11 a7", "near")
