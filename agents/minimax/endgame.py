@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+from arena.agent.compiled import UNLIMITED
 from arena.games import Game, Position
 from arena.games.shipped.isolation import ISOLATION, Isolation
 from arena.games.shipped.othello import OTHELLO
@@ -10,7 +11,7 @@ from arena.games.state import result_of_move
 from arena.native.jit import kernel
 from arena.native.wide import popcount
 
-from ..solver.prover import UNLIMITED, Prover, is_within_reach
+from ..solver.prover import Prover, is_within_reach
 from .scores import DRAW, SOME_WIN, win_at
 from .workspace import Workspace
 

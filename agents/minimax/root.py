@@ -7,7 +7,7 @@ compiled once for all games.
 import math
 from typing import Any, NamedTuple
 
-from arena.agent.compiled import TURN, Turn
+from arena.agent.compiled import TURN, UNLIMITED, Turn
 from arena.games.state import State, is_decided, moves_again, result_of_move
 from arena.native import moveset, rng
 from arena.native.bits import word
@@ -26,7 +26,6 @@ from .workspace import (
     SIDES,
     STATIC,
     TRIAL_LINE,
-    UNLIMITED,
     URGENCY,
     WORKSPACE,
     Workspace,

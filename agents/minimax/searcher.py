@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from arena.agent import Decision
-from arena.agent.compiled import CompiledPlayer, chooser
+from arena.agent.compiled import UNLIMITED, CompiledPlayer, chooser
 from arena.agent.options import Order, order_ranks
 from arena.common.alarm import Alarm
 from arena.games import Game, Position
@@ -22,7 +22,7 @@ from .root import choose, review, score_blocks
 from .scores import NO_SCORE, static_score
 from .search import score_move
 from .table import new_table
-from .workspace import MAX_PLY, NO_LINE, SIDES, UNLIMITED, WHEN_LOST, WORKSPACE, Workspace
+from .workspace import MAX_PLY, NO_LINE, SIDES, WHEN_LOST, WORKSPACE, Workspace
 
 
 class Searcher:

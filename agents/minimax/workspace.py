@@ -8,7 +8,6 @@ from arena.games.state import BY_TURNS, State
 from arena.native.jit import portable
 
 MAX_PLY = 250
-UNLIMITED = 2**62
 KILLERS_KEPT = 2
 SIDES = 2
 

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from arena.agent import Analysis
 from arena.agent.base import Outcome, Traits
-from arena.agent.compiled import TURN, chooser
+from arena.agent.compiled import TURN, UNLIMITED, chooser
 from arena.agent.options import Count, Number, SearchOptions, Seconds, context_of
 from arena.games import Game, Position
 from arena.games.state import is_over, moves_again
@@ -38,7 +38,6 @@ from .tree import (
 
 DEFAULT_SIMULATIONS = 1000
 _MOST_NODES = 2**23  # 470 MB, touched only as needed; a full tree stops growing and plays on
-_ENDLESS = 2**62
 _USUAL_RAVE = 1000
 _EXPLORATION, _EXPLORATION_WITH_RAVE = 1.4, 0.1
 _OUTCOMES: dict[int, Outcome] = {LOSS: "loss", DRAW: "draw", WIN: "win"}
@@ -121,7 +120,7 @@ class Mcts(Sampler[MctsOptions]):
 
     def prepare(self) -> None:
         options, effective = self.options, self.options.effective(self.game)
-        simulations = effective["simulations"] or _ENDLESS
+        simulations = effective["simulations"] or UNLIMITED
         size = min(_MOST_NODES, (simulations + 1) * len(self.game.moves) + 2 * SPARE_NODES)
         self._play_with(chooser(choose, self.game), MEMORY)
         memory, self._players = self._memory, np.zeros(len(self.game.moves), np.int64)

@@ -7,12 +7,13 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from arena.agent import WIN_SCORE, Agent, Analysis, Decision, Options
 from arena.agent.base import UNKNOWN_PLIES, Outcome, Traits
+from arena.agent.compiled import UNLIMITED
 from arena.agent.options import Count, context_of
 from arena.common.alarm import Alarm
 from arena.games import Game, Position, find_game
 from arena.games.state import UNKNOWN
 
-from .prover import UNLIMITED, Proof, Prover, is_within_reach
+from .prover import Proof, Prover, is_within_reach
 
 
 class Budgets(NamedTuple):

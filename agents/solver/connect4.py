@@ -11,6 +11,7 @@ import numpy as np
 
 from arena.agent import Decision
 from arena.agent.base import Outcome
+from arena.agent.compiled import UNLIMITED
 from arena.common.alarm import Alarm
 from arena.games import Game, Position
 from arena.games.shipped.connect4 import COLUMNS, ROWS, Connect4
@@ -18,7 +19,7 @@ from arena.games.shipped.connect4 import COLUMNS, ROWS, Connect4
 from .agent import EXACT_SOLVERS, Solver, SolverOptions
 from .connect4_book import BOOK_PLIES, NO_BOOK, installed_book
 from .connect4_search import ALLOWED, VISITED, is_spent, probe, wins_in_one
-from .prover import UNLIMITED, Proof
+from .prover import Proof
 
 _CELLS = ROWS * COLUMNS
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.agent.base import Outcome
+from arena.agent.compiled import UNLIMITED
 from arena.games import Game, Position
 from arena.games.state import UNKNOWN, result_of_move
 from arena.native.memory import WORD_BYTES, address_of, untouched_zeros
 
 from .search import DEEPEST, ENTRY, WIN, WORK, probe
 
-UNLIMITED = 2**62
 _TABLE_ENTRIES = 2**18  # 4 MB; a larger one is slower, for all but the longest proofs
 _MOST_MOVES_IN_REACH = 20  # which take about 50 ms in Othello
 _FIRST_TURN = 2_000  # nodes

@@ -18,6 +18,7 @@ from arena.native.memory import address_of, call_at, on_stack, record_at, untouc
 from arena.native.moveset import NO_MOVE
 
 GAMES_A_START = 256  # at most; so a byte can tell them apart
+UNLIMITED = 2**62  # a limit that no search reaches, and that leaves room to add to it
 
 Turn = Any  # a record of TURN
 TURN = np.dtype(
