@@ -178,7 +178,4 @@ class BoardHeuristic(UserHeuristic):
         game = self._request.game
         if game.files and (guess := game.start.rules.guess) and self._reading.recolours:
             told = guess.for_a_heuristic(game.name)
-            if guess.is_doubtful:
-                self.notices.append(f"{self._label} {told}")
-            else:
-                self.use = self.use._replace(call=f"{self.use.call} (it {told})")
+            self.use = self.use._replace(call=f"{self.use.call} ({told})")

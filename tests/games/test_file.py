@@ -160,29 +160,30 @@ def test_a_users_heuristic_sees_pieces_as_its_own_and_numbers_as_they_are(
         """,
         name="mine.py",
     )
-    for game, moves, static in ((example_game("othello"), "d3", 20_401), (write(NIM), "2", 20_001)):
+    nim = write(NIM, "BOARD_HOLDS = 'numbers'")
+    for game, moves, static in ((example_game("othello"), "d3", 20_401), (nim, "2", 20_001)):
         agent = new_agent(game, depth=1, heuristic=mine)
         assert agent.analyse(arena.position(game, moves), False).static == static
 
 
 @pytest.mark.parametrize(
-    ("changes", "told"),
-    [
-        ({}, "every 1 and 2 is swapped"),
-        ({"np.zeros((SIZE, SIZE), dtype=int)": "np.diag([3, 4, 0, 0])"}, "warning: .* is swapped"),
-        ({"] = player": "] = 3 - 2 * player"}, "warning: .* as it is, and must tell its own side"),
-    ],
+    ("written", "told"), [("player", "every 1 and 2 is swapped"), ("3 - 2 * player", "as it is")]
 )
-def test_a_guess_about_the_board_is_told_to_whoever_has_a_heuristic(
-    changes, told, write, new_agent
-):
+def test_a_heuristic_is_told_what_a_plain_board_holds(written, told, write, new_agent):
     source = template("game.py").replace("BOARD_HOLDS", "UNSAID")
-    for old, new in changes.items():
-        source = source.replace(old, new)
+    game = write(source.replace("] = player", f"] = {written}"), INTERPRETED)
     mine = write("def score(board, weights, info):\n    return 0", name="mine.py")
-    agent = new_agent(write(source, INTERPRETED), heuristic=mine)
-    warnings = agent.user_code.notices
-    assert re.search(told, f"warning: {warnings[0]}" if warnings else str(agent.user_code.use))
+    assert told in str(new_agent(game, heuristic=mine).user_code.use)
+
+
+@pytest.mark.parametrize("has_kings", [True, False])
+def test_a_board_that_could_hold_pieces_or_counts_is_asked_about(has_kings, write, new_agent):
+    kings = template("game.py").replace("BOARD_HOLDS", "UNSAID")
+    kings = kings.replace("np.zeros((SIZE, SIZE), dtype=int)", "np.diag([3, 4, 0, 0])")
+    game = write(kings if has_kings else NIM, INTERPRETED)
+    mine = write("def score(board, weights, info):\n    return 0", name="mine.py")
+    with pytest.raises(arena.InputError, match=r'(?s)HOLDS = "discs".*HOLDS = "numbers"'):
+        new_agent(game, heuristic=mine)
 
 
 def test_a_rare_bool_is_not_compiled_into_a_draw(write, caplog):

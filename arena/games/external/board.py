@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 import numpy.typing as npt
 
-from arena.common.errors import RulesError, warn_once
+from arena.common.errors import InputError, RulesError, warn_once
 from arena.common.text import shorten
 from arena.games.state import Cells, Line, extended
 from arena.usercode.functions import line_of
@@ -28,15 +28,20 @@ class Guess(NamedTuple):
     """What a board seems to hold, where its file does not say."""
 
     pieces: str
-    is_doubtful: bool
+    is_doubtful: bool  # 1 and 2 could be pieces, or counts
 
     def for_a_heuristic(self, file: str) -> str:
+        """Say which board a heuristic gets. Ask, if the other reading would give it another."""
+        if self.is_doubtful:
+            raise InputError(
+                f"arena cannot tell whether 1 and 2 on the board are the players' pieces. Put one "
+                f"of these lines in {file}:\n"
+                '  BOARD_HOLDS = "discs"    # they are: the heuristic always gets its own as 1\n'
+                '  BOARD_HOLDS = "numbers"  # they are not: it gets the board as it is'
+            )
         if self.pieces == "numbers":
-            what = "the board as it is, and must tell its own side from `info.seat`"
-        else:
-            what = "a board on which every 1 and 2 is swapped, and no other number, as player 2"
-        cure = f'BOARD_HOLDS = "{self.pieces}"'
-        return f"gets {what}. If that is right, put {cure} in {file}"
+            return "it gets the board as it is, and its own side as `info.seat`"
+        return "as player 2, it gets a board on which every 1 and 2 is swapped"
 
 
 class FileRules(Rules):

@@ -201,7 +201,9 @@ def _guess_board(games: Games, drawn: tuple[int, int]) -> Guess:
         if 3 - state.seat in after[after != before]:
             return Guess("numbers", is_doubtful=True)
         seen.update(np.unique(after).tolist())
-    return Guess("discs" if seen >= {1, 2} else "numbers", is_doubtful=seen - {0} != {1, 2})
+    if seen >= {1, 2}:
+        return Guess("discs", is_doubtful=not seen <= {0, 1, 2})
+    return Guess("numbers", is_doubtful=False)
 
 
 def _numbers_of_the_sides(games: Games, drawn: tuple[int, int]) -> tuple[int, int] | None:
