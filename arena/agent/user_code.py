@@ -19,6 +19,11 @@ class Observed(NamedTuple):
     # Why it plays otherwise than its code and data once did. The user is shown each first line.
     changes: frozenset[str] = frozenset()
 
+    @property
+    def learnt(self) -> frozenset[str]:
+        """The files that it both reads and writes."""
+        return self.read & self.written
+
     def plus(self, other: "Observed") -> "Observed":
         return Observed(*map(frozenset.union, self, other))
 

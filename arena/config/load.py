@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,6 +33,7 @@ ConfigSource = str | os.PathLike[str] | Mapping[str, Any]
 MAX_CONFIG_BYTES = 2**20
 MAX_GAMES = 100_000_000
 MAX_PAIRINGS = 500_000
+_FIRST_DEAL = 400  # openings
 _LONGEST_FOLDER_NAME = 100  # in bytes
 
 
@@ -147,16 +148,18 @@ def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
         message = "`best` races several agents, and there is one; use `clear` for its pairings"
         mistakes.add(values.where("until"), "until", message)
 
+    dealt = _seeds_dealt_at_first(game, settings)
     openings = Openings((), OpeningSource())
     if settings.openings.file or not mistakes:  # a book may have mistakes of its own to tell
         with mistakes.noting(values.where("openings"), "openings"):
-            openings = _read_openings(game, settings, agents + opponents)
+            openings = _read_openings(game, settings, dealt, agents + opponents)
     mistakes.raise_any()
     experiment = Experiment.of_game(
         game,
         name=config.name,
         config=config.text,
-        seeds=settings.seeds,
+        seeds=dealt,
+        later_seeds=settings.seeds[len(dealt) :],
         openings=openings.openings,
         source=openings.source,
         agents=tuple(agents),
@@ -228,9 +231,17 @@ def _check_size(values: Map, agents: int, opponents: int, seeds: int, mistakes: 
         mistakes.add(values.where("seeds"), "seeds", message)
 
 
-def _read_openings(game: Game, settings: Settings, agents: list[AgentSpec]) -> Openings:
+def _seeds_dealt_at_first(game: Game, settings: Settings) -> Sequence[int]:
+    """A user's rules can take a minute to deal every opening, and `until` may need few."""
+    may_wait = settings.until and game.is_external and not settings.openings.file
+    return settings.seeds[:_FIRST_DEAL] if may_wait else settings.seeds
+
+
+def _read_openings(
+    game: Game, settings: Settings, seeds: Sequence[int], agents: list[AgentSpec]
+) -> Openings:
     all_played = not (settings.until or settings.sprt)
-    openings = settings.openings.for_seeds(game, settings.seeds, agents, all_played=all_played)
+    openings = settings.openings.for_seeds(game, seeds, agents, all_played=all_played)
     if openings.source.chosen and (plies := Opening(openings.openings[0]).plies):
         log.info("Starting from random openings, as with `openings: {plies: %d}`", plies)
     return openings

@@ -328,6 +328,7 @@ class Experiment(_Frozen):
     game_sample: int = Field(0, exclude=True)  # as in `Game`; only a running experiment has it
     seeds: tuple[int, ...]  # ascending
     openings: tuple[str, ...]  # one for each seed; "" is the start
+    later_seeds: tuple[int, ...] = Field((), exclude=True)  # to get openings if `until` needs them
     agents: tuple[AgentSpec, ...]
     opponents: tuple[AgentSpec, ...] = ()  # none means a round robin
     listed_pairings: tuple[tuple[str, str], ...] = ()  # by names, in place of either design

@@ -32,7 +32,7 @@ def play_schedule(
 ) -> bool:
     """Play until nothing is missing. However this ends, the games that came back are stored.
 
-    False means that some agent has turned out to need another key, and so another schedule.
+    False means that some agent has turned out to need another key, or to learn as it plays.
     """
     dispatch = _Dispatch(schedule, pool, store, identities, logs)
     try:
@@ -44,6 +44,16 @@ def play_schedule(
     finally:
         dispatch.close()
     return not dispatch.outdated
+
+
+def _may_learn(spec: AgentSpec) -> bool:
+    """Say whether it loads data, which two copies could spoil by saving it at once."""
+    read = spec.seen.observed.read
+    return spec.traits.runs_as == "program" and any(not name.endswith(".py") for name in read)
+
+
+def _keys(handouts: list[Handout]) -> set[str]:
+    return {spec.key for handout in handouts for spec in handout.queue.pairing}
 
 
 def _check_variables(pairing: Pairing, played: Played) -> None:
@@ -83,15 +93,21 @@ class _Dispatch:
         self._agents = schedule.agents_with_games
         self._edits = EditCheck(self._agents)
         self._out: dict[Future[list[Played]], list[Handout]] = {}
+        self._held: list[Handout] = []  # until an agent's first game is back
+        self._may_learn = {spec.key for spec in self._agents if _may_learn(spec)}
         self._unsaved: list[tuple[Matchup, list[Row]]] = []
         self._committed = monotonic()
         self.outdated: set[str] = set()  # keys under which no more games may be stored
 
     def hand_out(self) -> None:
         workers = max(1, self._pool.workers)
-        while len(self._out) < _BATCHES_PER_WORKER * workers and (
-            taken := self._schedule.take(workers)
-        ):
+        while len(self._out) < _BATCHES_PER_WORKER * workers:
+            taken, self._held = self._held or self._schedule.take(workers), []
+            if not taken or any(
+                _keys(taken) & self._may_learn & _keys(t) for t in self._out.values()
+            ):
+                self._held = taken
+                return
             self._out[self._pool.submit(play_batches, *(each.batch for each in taken))] = taken
 
     def collect(self) -> None:
@@ -112,9 +128,12 @@ class _Dispatch:
         _check_kept_files(pairing, played)
         _add_to_logs(self._logs, pairing, games, played)
         for spec, observed in zip(pairing, played.observed, strict=True):
+            self._may_learn.discard(spec.key)
             if self._identities.learn(spec, observed):
                 # At once, while a file that was just read is still as it was.
                 self.outdated |= self._identities.outdated([spec])
+                if self._identities.observed(spec).learnt and self._pool.workers > 1:
+                    self.outdated.add(spec.key)
 
     def drain(self) -> None:
         """Wait for the games under way, which may show that an agent itself changed a file."""

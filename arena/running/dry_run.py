@@ -4,6 +4,7 @@ import contextlib
 from pathlib import Path
 
 from arena.common.text import plural, shorten, value_text
+from arena.config.openings import with_every_seed
 from arena.games import Game
 from arena.model.experiment import AgentSpec, Experiment, Limits
 from arena.model.store import FILE_NAME, NoExperiment, open_store
@@ -14,7 +15,7 @@ from .session import RunOptions, Session
 
 
 def describe_run(experiment: Experiment, folder: Path, options: RunOptions) -> str:
-    check_agents(experiment)
+    check_agents(experiment := with_every_seed(experiment))
     game, schedule = experiment.find_game(), _schedule(experiment, folder, options)
     at_most = "at most " if experiment.stops_early else ""
     lines = [f"{game.title}, {at_most}{plural(len(experiment.seeds), 'seed')}, both seats", ""]

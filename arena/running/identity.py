@@ -51,8 +51,7 @@ class Identities:
 
         Call it before the agent runs. That run may have had a copy of it, or not have had it.
         """
-        seen = self._observed[spec.base_key]
-        if not (names := seen.read & seen.written):
+        if not (names := self._observed[spec.base_key].learnt):
             return
         earlier = [old for old in self._remembered if old.base_key == spec.base_key]
         old = max(earlier, key=lambda old: old.origin == spec.origin, default=None)

@@ -205,6 +205,12 @@ class Schedule:
         return self.unfinished + self._later
 
     @property
+    def needs_later_seeds(self) -> bool:
+        """Whether the rule has asked for the last seed that has an opening so far."""
+        experiment = self.experiment
+        return bool(experiment.later_seeds) and len(experiment.seeds) in self.rule.seeds
+
+    @property
     def agents_with_games(self) -> list[AgentSpec]:
         """The agents that may have games still to play."""
         any_may_play = self.rule.may_ask_for_more and self.unfinished

@@ -16,6 +16,7 @@ from arena.common.processes import available_cores
 from arena.common.progress import Progress
 from arena.common.text import pick, plural, say
 from arena.common.version import VERSION
+from arena.config.openings import with_every_seed
 from arena.model.experiment import AgentSpec, Experiment
 from arena.model.names import agent_labels
 from arena.model.store import Store
@@ -29,6 +30,7 @@ from .standing import standing
 from .workers.pool import Answer, LocalPool, Pool, result_of, worker_count
 
 _TASKS_AHEAD = 4  # for each worker
+_IF_IT_DOES_NOT_LEARN = "If copies of it can share that file, list it under its `writes`"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -209,13 +211,16 @@ class Session:
     def _play_until_keys_hold(
         self, show: Callable[[Schedule], None], begin: Callable[[], object]
     ) -> Experiment:
-        """An agent may be seen to need another key as it plays. Its games are then played again."""
+        """Plan anew if the games show that an agent needs another key, or the run more seeds."""
         assert self._store
         while True:
             schedule = self.schedule
             pool = self._open(schedule.experiment, schedule.most_left)
             begin()
-            if play_schedule(schedule, pool, self._store, self.identities, show, self._logs):
+            keys_hold = play_schedule(
+                schedule, pool, self._store, self.identities, show, self._logs
+            )
+            if keys_hold and not schedule.needs_later_seeds:
                 return schedule.experiment
             show(self._reschedule(self.identities.applied(schedule.experiment)))
             self._earlier.explain_replays(self.schedule.experiment)
@@ -235,17 +240,26 @@ class Session:
 
     def _reschedule(self, experiment: Experiment) -> Schedule:
         self._schedule = Schedule(experiment, self._store, self._options.games_to_redo(experiment))
+        if self._schedule.needs_later_seeds:
+            return self._reschedule(with_every_seed(experiment))
         return self._schedule
 
     def _open(self, experiment: Experiment, tasks: int, checks: int = 0) -> Pool:
         """Give enough workers for about so many tasks, on the cluster if there is one."""
         is_remote = self._options.scheduler is not None
+        jobs = self._options.jobs or max(1, worker_count(None) // experiment.threads)
+        if (learner := self._learner(experiment)) and is_remote:
+            raise InputError(f"{learner}, so it cannot play on a cluster. {_IF_IT_DOES_NOT_LEARN}")
+        if learner and jobs > 1:
+            warn_once(f"{learner}, so the run plays one game at a time. {_IF_IT_DOES_NOT_LEARN}")
+            jobs = 1
+            if self._local and self._local.workers > 1:
+                self.close()
         if is_remote and tasks and not self._cluster:
             from .cluster.client import cluster_pool
 
             cluster = cluster_pool(self._options.scheduler, experiment)
             self._cluster = self._open_pools.enter_context(cluster)
-        jobs = self._options.jobs or max(1, worker_count(None) // experiment.threads)
         wanted = min(jobs, max(1, checks, 0 if is_remote else tasks))
         pool = self._workers_here(wanted)
         pool.workers = max(pool.workers, wanted)
@@ -254,6 +268,13 @@ class Session:
             if tasks:
                 pool.start()
         return self._cluster or pool
+
+    def _learner(self, experiment: Experiment) -> str:
+        """Name an agent of which two copies would overwrite each other's file, if there is one."""
+        for spec in experiment.entrants:
+            if spec.home and (files := self.identities.observed(spec).learnt):
+                return f"{spec.family} both reads and writes {min(files)}"
+        return ""
 
     def _workers_here(self, count: int | None = None) -> LocalPool:
         if not self._local:

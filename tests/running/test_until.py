@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.config import load
 from arena.running import dispatch
 
 RACE = {
@@ -144,3 +145,17 @@ def test_a_round_robin_with_an_agent_under_two_names(tmp_path):
 def test_mistakes(change, complaint, tmp_path):
     with pytest.raises(arena.InputError, match=complaint):
         run(RACE | {"until": "clear"} | change, tmp_path)
+
+
+def test_openings_that_are_dealt_late_change_nothing(tmp_path, monkeypatch, example_game):
+    config = {"game": str(example_game("breakthrough")), "until": "clear", "within": 12}
+    config |= {"seeds": 600, "agents": ["RandomAI", {"type": "montecarlo", "playouts": 1}]}
+    runs = {}
+    for first_deal in (20, 500, 600):
+        monkeypatch.setattr(load, "_FIRST_DEAL", first_deal)
+        runs[first_deal] = results = run(config, tmp_path / str(first_deal))
+        assert 40 < len(results.games) < 1000
+        assert len(results.experiment.seeds) == (500 if first_deal == 500 else 600)
+    for results in runs.values():
+        assert results.games["id"].equals(runs[600].games["id"])
+        assert results.answer == runs[600].answer

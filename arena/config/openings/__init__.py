@@ -16,6 +16,7 @@ from arena.games import Game, Opening, Position
 from arena.model.experiment import (
     DEFAULT_CAP,
     AgentSpec,
+    Experiment,
     OpeningSource,
     digest,
     have_run_out,
@@ -25,7 +26,14 @@ from arena.model.experiment import (
 from .dealing import random_openings, usual_plies
 from .reading import read_positions
 
-__all__ = ["Openings", "OpeningsSection", "from_book", "random_openings", "usual_plies"]
+__all__ = [
+    "Openings",
+    "OpeningsSection",
+    "from_book",
+    "random_openings",
+    "usual_plies",
+    "with_every_seed",
+]
 
 _CHECKED_IN_CHESS = 500  # of a book's first positions, besides those that are played
 
@@ -66,11 +74,24 @@ class OpeningsSection(Section):
                 game, self.file, seeds, self.first_column, shuffle=shuffle, plies=self.plies
             )
         plies = _plies_to_suit(game, agents) if self.plies is None else self.plies
-        # One seed more shows whether these are all. Past the cap, the deal would not be kept.
-        dealt = [*seeds, seeds[-1] + 1] if seeds[-1] + 1 < DEFAULT_CAP else seeds
-        openings = random_openings(game, plies, dealt)
-        source = OpeningSource(chosen=self.plies is None, is_census=have_run_out(dealt, openings))
-        return Openings(tuple(openings[: len(seeds)]), source)
+        return _at_random(game, plies, seeds, chosen=self.plies is None)
+
+
+def with_every_seed(experiment: Experiment) -> Experiment:
+    """Deal the openings of its `later_seeds` too."""
+    if not experiment.later_seeds:
+        return experiment
+    seeds, plies = experiment.seeds + experiment.later_seeds, Opening(experiment.openings[0]).plies
+    dealt = _at_random(experiment.find_game(), plies, seeds, chosen=experiment.source.chosen)
+    return experiment.model_copy(update={"seeds": seeds, "later_seeds": (), **dealt._asdict()})
+
+
+def _at_random(game: Game, plies: int, seeds: Sequence[int], *, chosen: bool) -> Openings:
+    # One seed more shows whether these are all. Past the cap, the deal would not be kept.
+    dealt = [*seeds, seeds[-1] + 1] if seeds[-1] + 1 < DEFAULT_CAP else seeds
+    openings = random_openings(game, plies, dealt)
+    source = OpeningSource(chosen=chosen, is_census=have_run_out(dealt, openings))
+    return Openings(tuple(openings[: len(seeds)]), source)
 
 
 def _plies_to_suit(game: Game, specs: Sequence[AgentSpec]) -> int:
