@@ -90,10 +90,10 @@ def run_experiment(
             results, interrupt = _play(experiment, own, options, background, report=report)
             for warning in results.warnings:
                 log.warning("%s", warning)
-            show(results)
         if report:
-            Report(results, own).write(announce=options.progress)
+            Report(results, own).write(announce=options.progress, first=lambda: show(results))
         else:
+            show(results)
             Report(results, own).write_csv_only()
     if interrupt:
         raise interrupt

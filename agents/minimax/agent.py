@@ -1,6 +1,7 @@
 """The minimax agent: from its options and a position to a move, or to an analysis."""
 
 import dataclasses
+import functools
 import itertools
 import math
 import statistics
@@ -202,6 +203,7 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
             raise self._scoring.failure(failed, position.to_move)
 
 
+@functools.lru_cache(maxsize=256)  # every variant of a sweep asks
 def _estimated_nodes(position: Position, depth: int, *, pruning: bool) -> float:
     """Estimate a search's size as Knuth does, by multiplying the branching along random lines."""
     leaves = statistics.fmean(_probe(position, depth, key) for key in range(_PROBES))

@@ -143,11 +143,13 @@ class Report:
         *,
         each_agent: bool = False,
         announce: bool = False,
+        first: Callable[[], None] = lambda: None,
     ) -> None:
         """Write the CSV files, the Markdown tables, the plots as PNG and the page.
 
         `tables` adds tables for papers as "markdown", "csv" or "latex", `plots` adds "svg" or
         "pdf", and `each_agent` adds a page each. What the folder has of these is kept up to date.
+        `first` is called before any file is written, while other cores begin on the plots.
         """
         from .tables import paper_tables
 
@@ -169,14 +171,15 @@ class Report:
         pages = dict.fromkeys([_PAGE, *self._hand_backs.values()], self._page_source())
         sources = dict.fromkeys(outputs, self._source) | pages
         due = [name for name in outputs if not own.is_current(name, sources[name])]
-        if announce and _LAST_FILE in due:
-            say("Writing the report...")
         with contextlib.ExitStack() as stack:
             names = (Path(file).stem for file in due if is_run_plot(file))
             if to_draw := {name: self._plots[name] for name in names}:
                 from .plots import drawing
 
                 self._drawings = stack.enter_context(drawing(self._results, to_draw, plot_formats))
+            first()
+            if announce and _LAST_FILE in due:
+                say("Writing the report...")
             own.sync(self._writers(outputs), sources, [*old_tables, *old_plots, *old_pages])
         own.remove([_NOTICE])
 

@@ -58,6 +58,8 @@ def exceptions(findings: Findings) -> list[tuple[str, str, str, float]]:
 
     With each come the agent that is ahead there, the other, and the lead.
     """
+    if len(findings.experiment.opponents) == 1:
+        return []
     contest = findings.contest
     for rival in contest.rivals or [contest.runner_up]:
         leads = _opponents_that_differ(findings, contest.leader, rival)

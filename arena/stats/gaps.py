@@ -139,7 +139,8 @@ class Gap:
         """The sample of (difference + 1) / 2 against each opponent, and then overall."""
         # A table has hundreds of gaps, which would take much memory if each kept its rows.
         matched = self._scores.matched(*self.sides)
-        pooled = matched.opponents(self._scores.pairs).pooled
+        has_several = len(set(matched.level.opponent.tolist())) > 1
+        pooled = matched.opponents(self._scores.pairs).pooled if has_several else None
         return Breakdown.of(self._scores.pairs, matched.difference, pooled, scale=2)
 
     @property

@@ -1,5 +1,7 @@
 """The templates that the pages are made from, and the filters that they may use."""
 
+import functools
+
 import jinja2
 
 from arena.common.text import plural, shorten
@@ -17,8 +19,13 @@ def sort_key(value: object) -> object:
 
 
 def _shown(value: object) -> object:
+    return _fit_to_share(value) if type(value) is str else value
+
+
+@functools.lru_cache(maxsize=4096)  # the cells of a large table are much alike
+def _fit_to_share(text: str) -> str:
     """Pages are handed on, so none holds an absolute path or a key."""
-    return without_secrets(without_folders(value)) if type(value) is str else value
+    return without_secrets(without_folders(text))
 
 
 TEMPLATES = jinja2.Environment(

@@ -79,6 +79,7 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "arena",  # with the dates left out, the same plot is the same file
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
+_QUICK_PNG = {"compress_level": 3}  # a little larger than the default, in half the time
 _NO_DATE: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _warned_of: set[str] = set()  # characters without a font
 
@@ -158,7 +159,7 @@ def _print_png(figure: Figure, buffer: io.BytesIO) -> None:
     canvas, dpi = figure.canvas, figure.dpi
     try:
         figure.set_dpi(_DPI)
-        FigureCanvasAgg(figure).print_png(buffer)  # type: ignore[no-untyped-call]
+        FigureCanvasAgg(figure).print_png(buffer, pil_kwargs=_QUICK_PNG)  # type: ignore[no-untyped-call]
     finally:
         figure.set_dpi(dpi)
         figure.set_canvas(canvas)
