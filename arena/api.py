@@ -134,7 +134,8 @@ def _play(
         games = session.schedule.stored + session.schedule.pace.games
         if options.progress and games >= _MANY_GAMES:
             say("Working out the results...")
-        return Results(own.folder, experiment, store.games(experiment)), interrupt
+        rule = None if interrupt else session.schedule.rule
+        return Results(own.folder, experiment, store.games(experiment), rule), interrupt
 
 
 def _import_drawing() -> None:

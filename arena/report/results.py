@@ -13,6 +13,7 @@ from arena.model.experiment import Experiment
 from arena.model.records import GAMES_CSV_COLUMNS
 from arena.model.store import open_store
 from arena.stats.findings import Findings
+from arena.stats.stopping import StoppingRule
 
 from . import tables
 from .answer import Answer, answer
@@ -27,10 +28,16 @@ class Results:
 
     _FINDINGS: ClassVar[type[Findings]] = Findings
 
-    def __init__(self, folder: Path, experiment: Experiment, table: pd.DataFrame) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        experiment: Experiment,
+        table: pd.DataFrame,
+        rule: StoppingRule | None = None,
+    ) -> None:
         self.folder = folder
         self.experiment = experiment
-        self.findings = self._FINDINGS(experiment, table)  # for arena's own reports
+        self.findings = self._FINDINGS(experiment, table, rule)  # for arena's own reports
 
     @cached_property
     def games(self) -> pd.DataFrame:

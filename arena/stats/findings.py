@@ -19,15 +19,20 @@ from .pairs import Indices, Pairs, by_board
 from .ratings import Ratings, rate
 from .scoreboard import Scoreboard
 from .scores import Scores
-from .stopping import stopping_rule
+from .stopping import StoppingRule, stopping_rule
 from .sweeps import Sweep, separate_sweeps, sweeps
 
 
 class Findings:
-    def __init__(self, experiment: Experiment, table: pd.DataFrame) -> None:
-        """Games past the point where the run's rule stops are left out."""
+    def __init__(
+        self, experiment: Experiment, table: pd.DataFrame, rule: StoppingRule | None = None
+    ) -> None:
+        """Games past the point where the run's rule stops are left out.
+
+        A run that has just ended passes its `rule`, which then need not go through the games again.
+        """
         self.experiment = experiment
-        self.rule = stopping_rule(experiment)
+        self.rule = rule or stopping_rule(experiment)
         self.seeds = self._replay(table)  # how many count in each pairing
         last_seed = np.array(experiment.seeds)[self.seeds - 1]
         kept = table["seed"].to_numpy() <= last_seed[table["pairing"].to_numpy()]

@@ -77,7 +77,7 @@ class Margin(NamedTuple):
         return self.value < lead and self.rules_out(lead, alpha)
 
     def is_within(self, lead: float, alpha: float) -> bool:
-        return self.is_above(-lead, alpha) and self.is_below(lead, alpha)
+        return self.value < lead and self.is_above(-lead, alpha) and self.is_below(lead, alpha)
 
 
 class Gap:

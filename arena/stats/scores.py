@@ -54,7 +54,7 @@ class Rows(NamedTuple):
         A mean that holds a repeated game counts as repeated, or that game would pass for many.
         """
         played = ~np.isnan(self.values).all(axis=1)
-        if len(group) == 1 and played[0]:  # as for each of a sweep's thousands of gaps
+        if len(group) == 1 and played.all():  # as for each of a sweep's thousands of gaps
             return Means(self.values, self.repeated, self.exact, np.ones(1))
         own, seeds = group[played], self.values.shape[1]
         count = functools.partial(np.bincount, minlength=groups)
