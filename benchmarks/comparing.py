@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
 FIRST_RELEASE = "d078ee3"
+STOCKFISH = shutil.which("stockfish") or shutil.which("/usr/games/stockfish")  # as in Debian
 
 
 class Round(NamedTuple):

@@ -8,7 +8,6 @@ time of the whole machine, since the engines' own time is most of it: keep the m
 
 import argparse
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,7 +15,7 @@ from pathlib import Path
 
 import chess
 import psutil
-from comparing import Round, compare
+from comparing import STOCKFISH, Round, compare
 
 ROUNDS = 3
 OPENING_PLIES = 4
@@ -63,7 +62,7 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, default=2000)
     parser.add_argument("--jobs", default="2")
     given = parser.parse_args()
-    pairs, stockfish = given.pairs, shutil.which("stockfish") or "/usr/games/stockfish"
+    pairs, stockfish = given.pairs, STOCKFISH or sys.exit("install Stockfish")
     # Equal agents would share one game a pair, so one of them states an option's default.
     agent = f"uci,command={stockfish},depth=1"
     ours = [sys.executable, "-m", "arena", "match", "chess", agent, f"{agent},options.Hash=16"]

@@ -16,10 +16,8 @@ import functools
 import itertools
 import logging
 import math
-import os
 import re
 import runpy
-import shutil
 import subprocess
 import tempfile
 import time
@@ -28,7 +26,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import solver
-from comparing import Round, compare, on_cores
+from comparing import STOCKFISH, Round, compare, on_cores
 
 import arena
 from arena.commands.bench.speed import games_per_second, timed_move
@@ -156,10 +154,10 @@ def other_games() -> Iterator[Race]:
 
 
 def chess_perft() -> Iterator[Race]:
-    if not (program := shutil.which("stockfish", path=f"{os.environ['PATH']}:/usr/games")):
+    if not STOCKFISH:
         raise ImportError("no stockfish")
     pipe = subprocess.PIPE
-    with subprocess.Popen([program], stdin=pipe, stdout=pipe, text=True, bufsize=1) as engine:
+    with subprocess.Popen([STOCKFISH], stdin=pipe, stdout=pipe, text=True, bufsize=1) as engine:
 
         def count(fen: str, depth: int) -> int:
             engine.stdin.write(f"position fen {fen}\ngo perft {depth}\n")

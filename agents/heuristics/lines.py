@@ -9,7 +9,7 @@ from typing import Any
 from arena.games import MOVER, WAITER, Game, State
 from arena.games.game import straight_lines
 from arena.games.shipped.connectx import CONNECTX
-from arena.games.shipped.grid import Direction, Grid, new_grid, winnable
+from arena.games.shipped.grid import Direction, Grid, new_grid, place_of, winnable
 from arena.games.shipped.mnk import MNK
 from arena.games.shipped.threats import Threats, cells_of, count_along, lines_with, threats_of
 from arena.native.bits import word
@@ -100,6 +100,7 @@ def _gaps_along(stones: int, direction: Direction, connect: int) -> int:
 
 @portable
 def _winning_cells(stones: int, empty: int, grid: Grid) -> int:
+    """Give what `threats_of` calls `five`. Counting no stones makes a search a sixth quicker."""
     n = grid.connect
     straight = _gaps_along(stones, grid.across, n) | _gaps_along(stones, grid.up, n)
     slanted = _gaps_along(stones, grid.rising, n) | _gaps_along(stones, grid.falling, n)
@@ -146,7 +147,7 @@ def _from_cells(scored: Callable[..., float], grid: Grid) -> Score:
         mover = waiter = grid.cells & 0
         for row in range(grid.rows):
             for column in range(grid.columns):
-                bit = grid.first_cell << (grid.columns * (grid.rows - 1 - row) + column)
+                bit = grid.first_cell << place_of(row, column, grid.rows, grid.columns)
                 content = state.cell(row, column)
                 mover |= bit if content == MOVER else 0
                 waiter |= bit if content == WAITER else 0

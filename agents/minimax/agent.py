@@ -59,8 +59,10 @@ class Minimax(Agent[MinimaxOptions], CompiledAgent):
         # By the orders that it uses, whichever of them are this game's defaults.
         move_order, ties = self.options.orders(self.game)
         identity |= {"move_order": move_order, "tie_break": ties}
-        without_effect |= {"tie_break"} if ties == move_order else set()
-        without_effect |= {"move_order"} if move_order == "left_to_right" else set()
+        if ties == move_order:
+            without_effect.add("tie_break")
+        if move_order == "left_to_right":
+            without_effect.add("move_order")
         return {key: value for key, value in identity.items() if key not in without_effect}
 
     def check_openings(self, openings: Sequence[Position]) -> list[str]:

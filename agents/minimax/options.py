@@ -29,8 +29,9 @@ from arena.agent.options import (
     read_order,
 )
 from arena.common.text import CODE_SUFFIXES, find, plural, split_reference, unknown
-from arena.common.values import items, number, whole_number
+from arena.common.values import items, number, or_a_switch, whole_number
 from arena.games import Game, Position, all_games
+from arena.games.shipped.chess import CHESS
 from arena.games.shipped.mnk import MNK
 from arena.usercode import pickling
 from arena.usercode.source import Source
@@ -48,6 +49,12 @@ DEFAULT_DEPTH = 4
 LARGEST_WEIGHT = 1e9
 _USUAL_NEAR, _MOST_NEAR = 2, 20
 _LARGEST_SMALL_BOARD = 49  # squares
+_FOR_SOME_GAMES = {  # each option's families of games
+    "endgame": ([*ENDGAMES], "isolation, knights and othello"),
+    "quiescence": ([CHESS.family], "chess"),
+    "near": ([MNK.name], "gomoku and mnk"),
+    "forcing": ([MNK.name], "gomoku and mnk"),
+}
 
 
 def _depth(value: Any) -> int | str:
@@ -63,9 +70,7 @@ def _depth(value: Any) -> int | str:
 
 
 def _distance(value: Any) -> int | None:
-    if find(str(value), ["true", "false"]):
-        return _USUAL_NEAR if str(value).lower() == "true" else None
-    if not 0 <= (distance := whole_number(value)) <= _MOST_NEAR:
+    if not 0 <= (distance := whole_number(or_a_switch(value, _USUAL_NEAR))) <= _MOST_NEAR:
         raise ValueError(
             f"must be a distance from 1 to {_MOST_NEAR} squares, or 0 for off, not {value}"
         )
@@ -260,25 +265,12 @@ class MinimaxOptions(SearchOptions):
         Position.parse(context_of(info).game).index_of(move)
         return move
 
-    @field_validator("endgame")
+    @field_validator(*_FOR_SOME_GAMES)
     @classmethod
-    def _suits_game(cls, wanted: bool, info: ValidationInfo) -> bool:
-        if wanted and (game := context_of(info).game).family not in ENDGAMES:
-            raise ValueError(f"is for isolation, knights and othello, not {game.name}; remove it")
-        return wanted
-
-    @field_validator("quiescence")
-    @classmethod
-    def _has_captures(cls, wanted: bool, info: ValidationInfo) -> bool:
-        if wanted and not (game := context_of(info).game).is_chess:
-            raise ValueError(f"is for chess, not {game.name}; remove it")
-        return wanted
-
-    @field_validator("near", "forcing")
-    @classmethod
-    def _has_stones(cls, wanted: Any, info: ValidationInfo) -> Any:
-        if wanted and (game := context_of(info).game).family != MNK.name:
-            raise ValueError(f"is for gomoku and mnk, not {game.name}; remove it")
+    def _suits_game(cls, wanted: Any, info: ValidationInfo) -> Any:
+        families, in_words = _FOR_SOME_GAMES[str(info.field_name)]
+        if wanted and (game := context_of(info).game).family not in families:
+            raise ValueError(f"is for {in_words}, not {game.name}; remove it")
         return wanted
 
     @classmethod

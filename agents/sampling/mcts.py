@@ -9,6 +9,7 @@ from arena.agent import Analysis
 from arena.agent.base import Outcome, Traits
 from arena.agent.compiled import TURN, UNLIMITED, chooser
 from arena.agent.options import Count, Number, SearchOptions, Seconds, context_of
+from arena.common.values import or_a_switch
 from arena.games import Game, Position
 from arena.games.state import is_over, moves_again
 from arena.native import rng
@@ -64,8 +65,7 @@ MEMORY = np.dtype(
 )
 
 
-def _equivalence(value: Any) -> Any:
-    return {"true": _USUAL_RAVE, "false": 0}.get(str(value).lower(), value)
+Rave = Annotated[Number, BeforeValidator(lambda value: or_a_switch(value, _USUAL_RAVE))]
 
 
 class MctsOptions(SearchOptions):
@@ -77,7 +77,7 @@ class MctsOptions(SearchOptions):
         "random", description="random, or decisive, which takes a win and avoids a loss in one move"
     )
     solver: bool = Field(False, description="Prove wins and losses in the tree (MCTS-Solver)")
-    rave: Annotated[Number, BeforeValidator(_equivalence), Field(ge=0, le=1e12)] = Field(
+    rave: Annotated[Rave, Field(ge=0, le=1e12)] = Field(
         0, description=f"RAVE's equivalence parameter, in visits; true is {_USUAL_RAVE}"
     )
     exploration: Annotated[Number, Field(ge=0, le=1e6)] | None = Field(

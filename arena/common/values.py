@@ -46,6 +46,11 @@ def whole_number(value: Any) -> int:
     return int(Decimal(str(read)))  # 1e23 as it was written, not as a float holds it
 
 
+def or_a_switch(value: Any, usual: int) -> Any:
+    """Let an amount be written as true, for its usual size, or as false, for 0."""
+    return {"true": usual, "false": 0}.get(str(value).strip().lower(), value)
+
+
 def items(value: Any) -> list[Any]:
     """Read a list, which may be typed as `1/25/100` or `3, 2, 4`. One value is a list of one."""
     if isinstance(value, str):

@@ -89,29 +89,24 @@ def _define(function: Callable[..., Any], count: int, result: Any, emit: Any) ->
     lower_builtin(function, *[WideType] * count)(lower)
 
 
-def _arithmetic(name: str, opcode: str) -> None:
-    for function in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")):
-        _define(function, 2, None, lambda builder, a, b: getattr(builder, opcode)(a, b))
-
-
-def _in_vectors(name: str, opcode: str, emit: Callable[..., Any]) -> None:
-    """Define an operator as `_arithmetic` does, but by vector instructions on four words.
+def _arithmetic(name: str, opcode: str, in_vectors: Callable[..., Any] | None = None) -> None:
+    """Define an operator, perhaps with vector instructions for a number of four words.
 
     LLVM would work on one word at a time, and a board of Gomoku has four.
     """
 
-    def either_way(builder: Any, a: Any, b: Any) -> Any:
-        if a.type.width != _VECTOR_WORDS * WORD_BITS:
-            return getattr(builder, opcode)(a, b)
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        if not in_vectors or a.type.width != _VECTOR_WORDS * WORD_BITS:
+            return _instruction(builder, opcode, a, b)
         vector = ir.VectorType(_WORD, _VECTOR_WORDS)
-        result = emit(builder, opcode, builder.bitcast(a, vector), builder.bitcast(b, vector))
+        result = in_vectors(builder, opcode, builder.bitcast(a, vector), builder.bitcast(b, vector))
         return builder.bitcast(result, a.type)
 
     for function in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")):
-        _define(function, 2, None, either_way)
+        _define(function, 2, None, emit)
 
 
-def _word_by_word(builder: Any, opcode: str, a: Any, b: Any) -> Any:
+def _instruction(builder: Any, opcode: str, a: Any, b: Any) -> Any:
     return getattr(builder, opcode)(a, b)
 
 
@@ -173,11 +168,11 @@ lower_cast(types.Integer, WideType)(_from_integer)
 lower_cast(types.Boolean, WideType)(_from_integer)
 unbox(WideType)(_from_python)
 
-_in_vectors("and", "and_", _word_by_word)
-_in_vectors("or", "or_", _word_by_word)
-_in_vectors("xor", "xor", _word_by_word)
-_in_vectors("lshift", "shl", _shifted)
-_in_vectors("rshift", "ashr", _shifted)
+_arithmetic("and", "and_", _instruction)
+_arithmetic("or", "or_", _instruction)
+_arithmetic("xor", "xor", _instruction)
+_arithmetic("lshift", "shl", _shifted)
+_arithmetic("rshift", "ashr", _shifted)
 _arithmetic("add", "add")
 _arithmetic("sub", "sub")
 _arithmetic("mul", "mul")

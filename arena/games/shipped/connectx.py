@@ -1,5 +1,6 @@
 """Connect Four on any board, and with lines of any length. The bits are drawn in `grid`."""
 
+from functools import partial
 from typing import NamedTuple
 
 from arena.games.family import Family, GameOption, board_in_words
@@ -10,16 +11,16 @@ from arena.native.moveset import MoveSet, size
 from arena.native.wide import Wide
 
 from .connect4 import CONNECT4
-from .grid import Grid, cell_reader, content, has_line, new_grid
+from .grid import Grid, cell_reader, content, file_mask, has_line, new_grid, place_of
 
 _SIDES = range(1, 13)
 
 
 def _build(rows: int, columns: int, connect: int) -> Game:
     grid, no_discs = new_grid(rows, columns, connect), Wide(0, rows * columns)
-    read_cells = cell_reader((rows, columns), lambda row, file: columns * (rows - 1 - row) + file)
+    read_cells = cell_reader((rows, columns), partial(place_of, rows=rows, columns=columns))
     bottom_row = (1 << columns) - 1
-    first_column = Wide(sum(1 << (columns * rank) for rank in range(rows)), rows * columns)
+    first_column = Wide(file_mask(0, rows, columns), rows * columns)
 
     class ConnectX(NamedTuple):
         mover: int = no_discs
@@ -41,7 +42,7 @@ def _build(rows: int, columns: int, connect: int) -> Game:
             return has_line(self.waiter, grid)
 
         def cell(self, row: int, column: int) -> int:
-            return content(self.mover, self.waiter, columns * (rows - 1 - row) + column)
+            return content(self.mover, self.waiter, place_of(row, column, rows, columns))
 
         def cells_as_array(self, seat: int) -> Cells:
             return read_cells(self.mover, self.waiter, seat)

@@ -46,6 +46,16 @@ class Grid(NamedTuple):
     falling: Direction
 
 
+@portable
+def place_of(row: int, column: int, rows: int, columns: int) -> int:
+    """Give the bit of a cell, whose row counts from the top as it is drawn."""
+    return columns * (rows - 1 - row) + column
+
+
+def file_mask(file: int, rows: int, columns: int) -> int:
+    return sum(1 << place_of(row, file, rows, columns) for row in range(rows))
+
+
 def new_grid(rows: int, columns: int, connect: int, *, exact: bool = False) -> Grid:
     if connect > max(rows, columns):
         raise InputError(
@@ -54,7 +64,7 @@ def new_grid(rows: int, columns: int, connect: int, *, exact: bool = False) -> G
     size = rows * columns
 
     def bit(square: Square) -> int:
-        return 1 << (columns * (rows - 1 - square[0]) + square[1])
+        return 1 << place_of(*square, rows, columns)
 
     lines = [sorted(line, key=bit) for line in straight_lines((rows, columns), connect)]
 

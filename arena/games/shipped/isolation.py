@@ -10,6 +10,7 @@ The bitboards are as drawn in `grid`. They are `wide`, but for the usual game's,
 
 import dataclasses
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from arena.common.errors import InputError
@@ -21,7 +22,7 @@ from arena.native.bits import lowest_bit, word
 from arena.native.jit import portable
 from arena.native.wide import Wide, popcount
 
-from .grid import RAYS, cell_reader, rays_from
+from .grid import RAYS, cell_reader, file_mask, place_of, rays_from
 
 Isolation = Any  # each board has a class of its own
 
@@ -44,13 +45,10 @@ def _build(rows: int, columns: int, piece: str, start: str) -> Game:
     def constant(squares: int) -> int:
         return word(squares) if is_a_word else Wide(squares, size)
 
-    def place(row: int, column: int) -> int:
-        return columns * (rows - 1 - row) + column
-
-    everywhere, first_file = (1 << size) - 1, sum(1 << (columns * rank) for rank in range(rows))
+    everywhere, place = (1 << size) - 1, partial(place_of, rows=rows, columns=columns)
     one, all_squares = constant(1), constant(everywhere)
-    not_first_file = constant(everywhere & ~first_file)
-    not_last_file = constant(everywhere & ~(first_file << (columns - 1)))
+    not_first_file = constant(everywhere & ~file_mask(0, rows, columns))
+    not_last_file = constant(everywhere & ~file_mask(columns - 1, rows, columns))
     ray = wide.table([constant(r) for at in range(size) for r in rays_from(at, rows, columns)])
     read_cells = cell_reader((rows, columns), place)
 
@@ -113,7 +111,7 @@ def _build(rows: int, columns: int, piece: str, start: str) -> Game:
             return self.reach(self.mover, self.taken) == 0
 
         def cell(self, row: int, column: int) -> int:
-            square = columns * (rows - 1 - row) + column
+            square = place_of(row, column, rows, columns)
             if square == self.mover or square == self.waiter:
                 return MOVER if square == self.mover else WAITER
             return BLOCKED if word(self.taken >> square) & 1 else EMPTY

@@ -1,5 +1,6 @@
 """The m,n,k games, such as Gomoku: a stone goes anywhere. The bits are drawn in `grid`."""
 
+from functools import partial
 from typing import NamedTuple
 
 from arena.games.family import Family, GameOption, board_in_words, letters, numbers, square_names
@@ -7,7 +8,7 @@ from arena.games.game import Game, straight_lines
 from arena.games.state import Cells
 from arena.native.wide import Wide, popcount
 
-from .grid import Grid, cell_reader, content, has_line, new_grid, winnable
+from .grid import Grid, cell_reader, content, file_mask, has_line, new_grid, place_of, winnable
 from .threats import forced_moves, threats_of
 
 _SIDES = range(1, 21)
@@ -15,10 +16,11 @@ _SIDES = range(1, 21)
 
 def _build(rows: int, columns: int, connect: int, exact: bool) -> Game:
     grid, no_stones = new_grid(rows, columns, connect, exact=exact), Wide(0, rows * columns)
-    read_cells = cell_reader((rows, columns), lambda row, file: columns * (rows - 1 - row) + file)
-    first_file = sum(1 << (columns * rank) for rank in range(rows))
+    place = partial(place_of, rows=rows, columns=columns)
+    read_cells = cell_reader((rows, columns), place)
     not_first_file, not_last_file = (
-        Wide(grid.cells & ~(first_file << file), rows * columns) for file in (0, columns - 1)
+        Wide(grid.cells & ~file_mask(file, rows, columns), rows * columns)
+        for file in (0, columns - 1)
     )
 
     class Mnk(NamedTuple):
@@ -35,7 +37,7 @@ def _build(rows: int, columns: int, connect: int, exact: bool) -> Game:
             return has_line(self.waiter, winnable(self.waiter, grid) if exact else grid)
 
         def cell(self, row: int, column: int) -> int:
-            return content(self.mover, self.waiter, columns * (rows - 1 - row) + column)
+            return content(self.mover, self.waiter, place_of(row, column, rows, columns))
 
         def cells_as_array(self, seat: int) -> Cells:
             return read_cells(self.mover, self.waiter, seat)
@@ -73,7 +75,7 @@ def _build(rows: int, columns: int, connect: int, exact: bool) -> Game:
         moves=squares,
         notation=f"a square from a1 to {squares[-1]}",
         shape=(rows, columns),
-        move_at=lambda row, column: columns * (rows - 1 - row) + column,
+        move_at=place,
         max_plies=rows * columns,
         pieces="marks" if connect <= 3 else "discs",
         lines=straight_lines((rows, columns), connect),

@@ -79,8 +79,8 @@ class NineBoard(NamedTuple):
         return self.forced == GAME_LOST
 
     def cell(self, row: int, column: int) -> int:
-        board = SIDE * (row // SIDE) + column // SIDE
-        return content(self.code(board), SIDE * (row % SIDE) + column % SIDE, self.turn)
+        move = move_at(row, column)
+        return content(self.code(move // CELLS), move % CELLS, self.turn)
 
     def cells_as_array(self, seat: int) -> Cells:
         codes = [row >> shift & CODE_MASK for row in self[:SIDE] for shift in _SHIFTS]

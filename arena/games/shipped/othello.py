@@ -74,9 +74,9 @@ def edge_squares(board: Board) -> int:
 def around(squares: int, board: Board) -> int:
     """Mark these squares, and all that touch one of them."""
     east, west = shift_left(board.inner_files, 1), shift_right(board.inner_files, 1)
-    wide = squares | shift_left(squares & (board.inner_files | west), 1)
-    wide |= shift_right(squares & (board.inner_files | east), 1)
-    return (wide | shift_left(wide, board.size) | shift_right(wide, board.size)) & board.squares
+    rows = squares | shift_left(squares & (board.inner_files | west), 1)
+    rows |= shift_right(squares & (board.inner_files | east), 1)
+    return (rows | shift_left(rows, board.size) | shift_right(rows, board.size)) & board.squares
 
 
 @portable
