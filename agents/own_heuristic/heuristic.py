@@ -83,8 +83,7 @@ class BoardHeuristic(UserHeuristic):
 
     def _traced(self) -> Traced:
         request, call = self._request, self._calls[0]
-        as_written = request._replace(constants={}).key(with_weights=False)
-        self._key = as_written, self._loaded.data(), self._words
+        self._key = request.key_as_written(), self._loaded.data(), self._words
         variant = request.constants, request.weights.tolist()
         found = Traced([], [])
         if self._reading.is_carried:

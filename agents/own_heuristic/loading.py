@@ -4,6 +4,7 @@ import ast
 import contextlib
 import functools
 import inspect
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -49,7 +50,8 @@ class Found:
 
     @property
     def imports_numpy(self) -> bool:
-        return _has_numpy(self.code.namespaces)
+        values = (value for namespace in self.code.namespaces for value in namespace.values())
+        return any(v is np or v is np.array or isinstance(v, np.ndarray) for v in values)
 
     def data(self) -> list[str]:
         """Give the digests of all that it has read so far, its project's modules included."""
@@ -62,7 +64,7 @@ _kept: dict[object, Found] = {}
 
 def load(request: Request, copy: int = 0) -> Found:
     """Load each copy once in a process, and again when something that it read has changed."""
-    key = (request.source, request.constants_json, request.game, copy)
+    key = (request.source, json.dumps(request.constants), request.game, copy)
     if key not in _kept or _kept[key].code.has_changed:
         if len(_kept) >= _FILES_KEPT:
             del _kept[next(iter(_kept))]
@@ -83,14 +85,6 @@ def _unpickled(code: Loaded) -> Found:
     if list(inspect.signature(function).parameters)[:1] == ["self"]:
         raise InputError(f"{name} is a method: give it with its object, as in Bot().rate")
     return Found(code, function, name)
-
-
-def _has_numpy(namespaces: list[Namespace]) -> bool:
-    return any(
-        value is np or value is np.array or isinstance(value, np.ndarray)
-        for namespace in namespaces
-        for value in namespace.values()
-    )
 
 
 def _in_its_file(code: Loaded, request: Request) -> Found:

@@ -1,6 +1,5 @@
 """What an agent's options say of its heuristic."""
 
-import json
 from typing import Any, NamedTuple
 
 from arena.games import Game
@@ -31,10 +30,6 @@ class Request(NamedTuple):
         return ":".join(filter(None, (self.source.label, self.source.name)))
 
     @property
-    def constants_json(self) -> str:
-        return json.dumps(self.constants)
-
-    @property
     def is_all_stated(self) -> bool:
         """The user has said so much that a score which never changes must be meant."""
         return bool(self.scores_for or self.arguments or self.layout.model_fields_set)
@@ -44,9 +39,8 @@ class Request(NamedTuple):
         source = self.source
         return {"pickled": source.fingerprint} if source.pickled else {"function": source.name}
 
-    def key(self, *, with_weights: bool = True) -> object:
-        """Give all that decides its scores, but for the data that it reads."""
-        code = self.identity(), list(map(file_digest, self.source.files())), self.constants
-        weights = self.weights.tolist() if with_weights else bool(self.weights.size)
+    def key_as_written(self) -> object:
+        """Give all that decides its scores, but for its data, constants and the weights' values."""
+        code = self.identity(), list(map(file_digest, self.source.files()))
         how = self.layout, self.arguments, self.sides, self.scores_for, self.returns
-        return code, self.game.name, self.game.version, weights, how
+        return code, self.game.name, self.game.version, bool(self.weights.size), how

@@ -163,7 +163,7 @@ def _of_sums(condition: Table, a: Any, b: Any) -> Any:
     if start is None:
         if not is_exact or is_flat(condition, a, b):
             return None
-        terms = _guarded_terms(condition, [a], [b])
+        terms = _guarded_terms(condition, a, b)
         return None if terms is None else functools.reduce(add, terms, 0)
     if not BOOLS.isdisjoint(facts_of(start).kinds):  # type: ignore[union-attr]
         return None
@@ -171,7 +171,7 @@ def _of_sums(condition: Table, a: Any, b: Any) -> Any:
         steps = [choose(condition, step, 0) for step in steps_to_a]
         return functools.reduce(add, steps + [choose(condition, 0, s) for s in steps_to_b], start)
     x, y = (functools.reduce(add, steps, 0) for steps in (steps_to_a, steps_to_b))
-    if is_flat(condition, x, y) or (terms := _guarded_terms(condition, [x], [y])) is None:
+    if is_flat(condition, x, y) or (terms := _guarded_terms(condition, x, y)) is None:
         terms = [pick(lift(int, condition), (y, x))]
     return functools.reduce(add, terms, start)
 
@@ -191,10 +191,10 @@ def _common_start(a: Any, b: Any) -> tuple[Any, list[Any], list[Any]]:
     return a, steps_to_a[::-1], steps_to_b[::-1]
 
 
-def _guarded_terms(condition: Table, if_so: list[Any], if_not: list[Any]) -> list[Any] | None:
+def _guarded_terms(condition: Table, if_so: Any, if_not: Any) -> list[Any] | None:
     """Put the condition on each term of two sums, unless a term would then need too many cells."""
     terms = []
-    for guard, waiting in ((condition, if_so), (negation(condition), if_not)):
+    for guard, waiting in ((condition, [if_so]), (negation(condition), [if_not])):
         while waiting:
             if is_flat(guard, term := waiting.pop()):
                 terms.append(lift(picked, guard, 0, as_table(term)))

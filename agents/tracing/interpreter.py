@@ -25,7 +25,7 @@ from .objects import Objects
 from .paths import Dead, Names, Region
 from .repeats import Repeats
 from .symbols import ABSENT, Failure, Maybe, TooWide, Unknown, Untraceable, has_gaps
-from .syntax import is_traced, is_users, jumps_in
+from .syntax import has_continue, is_traced, is_users
 from .tables import Effort
 
 ModelOf = Callable[[Any], Callable[..., Any] | None]
@@ -257,7 +257,7 @@ class Tracer(Objects):
         self.run(region, whole)
 
     def _turn(self, node: ast.For | ast.While, frame: Frame) -> None:
-        if ast.Continue in jumps_in(node):
+        if has_continue(node):
             frame.turn = self.region()
             self.run(frame.turn, lambda: self._block(node.body, frame))
         else:

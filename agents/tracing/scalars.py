@@ -13,7 +13,6 @@ from .formulas import (
     FLOATS,
     WIDE_KINDS,
     add,
-    as_table,
     converted,
     count_of_values,
     facts_of,
@@ -185,7 +184,7 @@ def _divided(paths: Paths, operation: Function, a: Any, b: Any, p: Facts, q: Fac
 def _power(paths: Paths, a: Any, b: Any, p: Facts, q: Facts) -> Any:
     kinds = kinds_of(operator.pow, p.kinds, q.kinds)
     if count_of_values(a) * count_of_values(b) <= MOST_ENTRIES:
-        return paths.lifted(operator.pow, as_table(a), as_table(b))
+        return paths.lifted(operator.pow, a, b)
     if type(b) is int and 1 < b <= _HIGHEST_POWER and p.scale and (p.bulk * p.scale) ** b < EXACT:
         return multiply(_power(paths, a, b - 1, p, q) if b > 2 else a, a)
     if not kinds <= FLOATS and not (type(b) is int and b > 0):

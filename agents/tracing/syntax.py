@@ -50,9 +50,8 @@ def _own_nodes(outer: ast.AST) -> Iterator[ast.AST]:
 
 
 @functools.lru_cache(maxsize=4096)
-def jumps_in(loop: ast.For | ast.While) -> frozenset[type]:
-    """Say which of `break` and `continue` a loop may have."""
-    return frozenset({ast.Break, ast.Continue}.intersection(map(type, _own_nodes(loop))))
+def has_continue(loop: ast.For | ast.While) -> bool:
+    return ast.Continue in map(type, _own_nodes(loop))
 
 
 def is_traced(function: object) -> bool:

@@ -30,7 +30,7 @@ def scores_of(
     function: Callable[..., Any],
     cases: Sequence[MakeArguments],
     definitions: Definitions,
-    model_of: ModelOf = lambda function: None,
+    model_of: ModelOf,
 ) -> list[Any]:
     """Trace a call for each case. Each score is NaN where its call raises.
 

@@ -65,8 +65,9 @@ def token_of(view: View, player: int) -> int:
 @functools.cache
 def has_gravity(game: Game) -> bool:
     """Say whether pieces drop down their columns, so that it matters which way up a board is."""
-    is_tall = game.move_at is not None and game.shape[0] > 1 and game.pieces != "numbers"
-    return bool(is_tall and game.move_at and game.move_at(0, 0) == game.move_at(1, 0))
+    if game.move_at is None or game.shape[0] < 2 or game.pieces == "numbers":
+        return False
+    return game.move_at(0, 0) == game.move_at(1, 0)
 
 
 def has_pits(game: Game) -> bool:

@@ -37,11 +37,11 @@ _pickles: dict[str, bytes] = {}
 
 
 def reading_for(found: Found, request: Request) -> Reading:
-    as_written = request._replace(constants={})
     nearby = nearby_files(Path(request.source.file)) if request.source.file else []
     home = request.source.home
     files = [(name_of(file, home), file_digest(file)) for file in nearby]
-    key = repr((as_written.key(with_weights=False), files, found.data(), _own_version()))
+    own_version = cache.folder_digest(Path(__file__).parents[1])
+    key = repr((request.key_as_written(), files, found.data(), own_version))
     if key not in _pickles:
         if (saved := cache.read("reading", key)) is None:
             saved = _find(request)
@@ -49,10 +49,6 @@ def reading_for(found: Found, request: Request) -> Reading:
         _pickles[key] = saved
     reading: Reading = _Unpickler(_pickles[key], found.code).load()
     return reading
-
-
-def _own_version() -> str:
-    return cache.folder_digest(Path(__file__).parents[1])
 
 
 def _find(request: Request) -> bytes:

@@ -41,8 +41,8 @@ class OutOfTime(Exception):
 class Votes(NamedTuple):
     """In how many won games a function's score is higher for the winner, and in how many lower."""
 
-    right: int = 0
-    wrong: int = 0
+    right: int
+    wrong: int
 
     @property
     def are_few(self) -> bool:

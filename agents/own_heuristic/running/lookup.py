@@ -134,7 +134,7 @@ class Lookup:
         self._boards = [boards[number] for number in traced.of_each_frame]
         self._ask = by_address(2)(self._call_the_function)
 
-        memory = self._memory = np.zeros(len(self._frames), MEMORY)
+        memory = np.zeros(len(self._frames), MEMORY)
         memory["frame"], memory["cells"] = range(len(self._frames)), inputs.cells
         memory["to_move"] = [frame.to_move for frame in self._frames]
         memory["sign"] = [frame.sign for frame in self._frames]

@@ -173,7 +173,7 @@ class Lesson:
             characters = [Node(list, tuple(range(len(text))), tuple(text)) for text in values]
             return self._for_containers(characters, rows, path)
         are_whole = all(issubclass(kind, int | np.integer) for kind in kinds)
-        if are_whole and min(values) >= 0 and (rule := self._by_bits(values, rows, path)):
+        if are_whole and min(values) >= 0 and (rule := self._by_bits(values, rows)):
             return rule
         if self._game.family == "othello" and (rule := self._without_hints(values, rows, path)):
             return rule
@@ -192,7 +192,7 @@ class Lesson:
                     return rule
         return None
 
-    def _by_bits(self, values: list[Any], rows: Any, path: Path) -> Rule | None:
+    def _by_bits(self, values: list[Any], rows: Any) -> Rule | None:
         bits, cells, ways = [], len(self.cells), len(self._ways)
         for place in range(min(int(max(values)).bit_length(), _MOST_BITS)):
             column = [int(value) >> place & 1 for value in values]

@@ -132,14 +132,9 @@ def _makes_a_board(name: str) -> bool:
 
 
 def _makers_of(kind: type) -> list[Any]:
-    """Such as `Board.initial`."""
-    return [getattr(kind, name) for name in _of_the_class(kind) if _makes_a_board(name)]
-
-
-def _of_the_class(kind: type) -> list[str]:
-    return [
-        name for name, each in vars(kind).items() if isinstance(each, staticmethod | classmethod)
-    ]
+    """List the static and class methods that may make a board, such as `Board.initial`."""
+    own = (n for n, each in vars(kind).items() if isinstance(each, staticmethod | classmethod))
+    return [getattr(kind, name) for name in own if _makes_a_board(name)]
 
 
 def _has_a_usual_move(kind: type) -> bool:
