@@ -30,6 +30,7 @@ from ..outside.kinds import lichess_framework
 from ..outside.kinds.kaggle import OVERAGE_SECONDS, Struct
 from .calling.call import Config
 from .constants import Constants, constants_in
+from .finding.names import parameters_of
 from .jitted import check_bounds
 from .request import Request
 
@@ -47,6 +48,15 @@ class Found:
     is_in_an_agent: bool = False
     doubts: list[Doubt] = field(default_factory=list)
     as_a_program: Callable[[], Any] = contextlib.nullcontext  # for its first calls, which may load
+
+    @functools.cached_property
+    def parameters(self) -> list[inspect.Parameter]:
+        """The function's parameters that can be given by place, without a method's `self`."""
+        return parameters_of(self.function)[0 if self.owner is None else 1 :]
+
+    @functools.cached_property
+    def parameter_names(self) -> list[str]:
+        return [each.name for each in self.parameters]
 
     @property
     def imports_numpy(self) -> bool:

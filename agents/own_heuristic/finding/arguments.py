@@ -46,8 +46,7 @@ class Arguments:
         self._found, self._request, self._project = found, request, project
         self._game, own = request.game, users_function(found.function)
         self._text = project.node_of(own) if own else ast.Pass()
-        self.parameters = names.parameters_of(found.function)[found.owner is not None :]
-        self._names = [each.name for each in self.parameters]
+        self._parameters, self._names = found.parameters, found.parameter_names
         self.takes_a_board = any(names.is_a_board(n) and self._reads(n) for n in self._names)
 
     @property
@@ -72,7 +71,7 @@ class Arguments:
     @property
     def is_a_constant(self) -> bool:
         """It has no way to see a board, so no reading can be wrong."""
-        if self._found.owner or any(self._reads(each.name) for each in self.parameters):
+        if self._found.owner or any(map(self._reads, self._names)):
             return False
         return not any(map(names.is_a_board, self._project.names_used_by(self._found.function)))
 
@@ -105,7 +104,7 @@ class Arguments:
                 for place, (each, name) in enumerate(zip(stated, given, strict=False))
             ]
             return itertools.product(*options)
-        parameters = list(self.parameters)
+        parameters = list(self._parameters)
         while parameters and self._keeps_its_default(parameters[-1]):
             parameters.pop()
         options = [
@@ -161,7 +160,7 @@ class Arguments:
 
     def _boards_for(self, name: str, boards: list[Any], has_a_board: bool) -> list[Any]:
         """A plain board goes by another name, such as `stones`, only where it is nowhere else."""
-        is_elsewhere = has_a_board or any(names.is_a_board(each.name) for each in self.parameters)
+        is_elsewhere = has_a_board or any(map(names.is_a_board, self._names))
         if names.is_a_board(name) or not is_elsewhere:
             return boards
         return [] if names.is_a_side(name) else [each for each in boards if each is not Role.BOARD]
@@ -173,7 +172,8 @@ class Arguments:
         if self._keeps_its_default(parameter):
             return [Given(parameter.default)]
         if not self._reads(name):
-            return [Given(None), *boards * (len(self.parameters) == 1 or names.is_a_board(name))]
+            may_be_the_board = len(self._names) == 1 or names.is_a_board(name)
+            return [Given(None), *boards] if may_be_the_board else [Given(None)]
         if self._is_a_phase(parameter):
             return self._worked_out(place, name)
         project, function = self._project, self._found.function

@@ -34,7 +34,6 @@ class Candidates:
     def __init__(self, found: Found, request: Request, project: Project) -> None:
         self._found, self._request, self._game = found, request, request.game
         self.arguments = arguments = Arguments(found, request, project)
-        self.parameters = arguments.parameters
         self._owners = Owners(found, project, request.game, takes_a_board=arguments.takes_a_board)
 
     def on_a_plain_board(self, layout: Layout) -> list[Reading]:

@@ -63,7 +63,7 @@ class _Detection:
         self._evidence = Evidence(self._bench, request, project)
         has_words = any(isinstance(each, str | None) for each in request.layout.symbols or ())
         self._has_numpy = found.imports_numpy and not has_words
-        known = [each.annotation for each in self._candidates.parameters]
+        known = [each.annotation for each in found.parameters]
         known += [] if self._candidates.arguments.takes_a_board else [found.owner]
         starts = Starts(project, request.game, known, has_numpy=self._has_numpy)
         self._drivers = Drivers(project, self._bench, starts)

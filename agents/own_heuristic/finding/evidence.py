@@ -53,9 +53,8 @@ def _best(trials: list[Trial], merit: Callable[[Trial], Any]) -> list[Trial]:
 class Evidence:
     def __init__(self, bench: Bench, request: Request, project: Project) -> None:
         self._bench, self._request, self._project = bench, request, project
-        function, is_a_method = bench.found.function, bench.found.owner is not None
-        self._names = [each.name for each in names.parameters_of(function)[is_a_method:]]
-        self.values = project.values_used_by(function)
+        self._names = bench.found.parameter_names
+        self.values = project.values_used_by(bench.found.function)
         self._trials: dict[object, Trial] = {}
 
     @property

@@ -40,7 +40,7 @@ class Forms:
     ) -> None:
         self._bench, self._request, self._found = bench, request, bench.found
         self._candidates, self._evidence, self._project = candidates, evidence, project
-        self._names = [each.name for each in candidates.parameters]
+        self._names = bench.found.parameter_names
         self._asked = self._asked_of_its_third() if len(self._names) >= 3 else set()
 
     def our_own(self) -> Reading | None:
@@ -59,7 +59,7 @@ class Forms:
             return True
         if self._names[1:3] == ["weights", "info"]:
             return not (self._asked and Trial(self._bench, reading).failures)
-        needs_three = sum(map(names.is_required, self._candidates.parameters)) == 3
+        needs_three = sum(map(names.is_required, found.parameters)) == 3
         if self._asked or not needs_three or any(map(names.has_a_role, self._names[1:3])):
             return False
         trial = Trial(self._bench, reading)
@@ -69,7 +69,7 @@ class Forms:
         return [] if self._request.arguments is not None else self._udacitys() or self._kaggles()
 
     def _udacitys(self) -> list[Rival]:
-        takes_two = sum(map(names.is_required, self._candidates.parameters)) == 2
+        takes_two = sum(map(names.is_required, self._found.parameters)) == 2
         is_theirs = udacity_framework.is_their_game(self._bench.game)
         if not (is_theirs and takes_two) or self._request.layout.model_fields_set:
             return []

@@ -71,7 +71,7 @@ class _Finder:
         self._found, self._request = found, request
         self._project = project = Project(found.code, found.function)
         self._counters, self._candidates = Counters(project), Candidates(found, request, project)
-        self._names = [each.name for each in self._candidates.parameters]
+        self._names = found.parameter_names
         self.bench = Bench(found, CHESS, request.weights)
         self.tried: list[Trial] = []
 
@@ -157,7 +157,7 @@ class _Finder:
     def _with_weights(self, reading: Reading) -> Reading:
         if self._request.arguments is not None or not self._request.weights.size:
             return reading
-        defaults = [Given(each.default) for each in self._candidates.parameters]
+        defaults = [Given(each.default) for each in self._found.parameters]
         arguments = [*reading.arguments, *defaults[len(reading.arguments) :]]
         arguments[self._names.index(Role.WEIGHTS)] = Role.WEIGHTS
         return replace(reading, arguments=tuple(arguments))
@@ -264,10 +264,9 @@ class _Finder:
 
 def _with_its_maximiser(trial: Trial) -> Trial:
     """A flag such as `is_max` is true when the side for which the function scores is to move."""
-    reading, found = trial.reading, trial.bench.found
-    parameters = names.parameters_of(found.function)[1 if found.owner else 0 :]
-    pairs = zip(reading.arguments, parameters, strict=False)
-    has_a_flag = any(role is Role.MOVER and names.is_a_flag(each.name) for role, each in pairs)
+    reading = trial.reading
+    pairs = zip(reading.arguments, trial.bench.found.parameter_names, strict=False)
+    has_a_flag = any(role is Role.MOVER and names.is_a_flag(name) for role, name in pairs)
     if has_a_flag and _SIGNS.get(_signs(trial)) == "second":
         return Trial(trial.bench, replace(reading, sides=reading.sides[::-1]))
     return trial
