@@ -67,7 +67,7 @@ class Calls:
         found = []
         for call, scope in self._calls_of(name):
             given = list(map(ast.dump, call.args))
-            for passed in _argument_of(call, place, keyword):
+            for passed in argument_of(call, place, keyword):
                 nodes = ast.walk(scope.function or scope.tree)
                 values = list(assigned_to(getattr(passed, "id", ""), nodes, ast.Name)) or [passed]
                 match list({ast.dump(each): each for each in values}.values()):
@@ -80,11 +80,11 @@ class Calls:
         return bool(self._calls_of(name))
 
     def is_ever_given(self, name: str, place: int, keyword: str) -> bool:
-        return any(_argument_of(call, place, keyword) for call, _ in self._calls_of(name))
+        return any(argument_of(call, place, keyword) for call, _ in self._calls_of(name))
 
     def is_left_out(self, name: str, place: int, keyword: str) -> bool:
         """Say whether any call leaves an argument its default, as no call at all does."""
-        given = [_argument_of(call, place, keyword) for call, _ in self._calls_of(name)]
+        given = [argument_of(call, place, keyword) for call, _ in self._calls_of(name)]
         return not (given and all(given))
 
     def _calls_of(self, name: str, home: ast.Module | None = None) -> list[tuple[ast.Call, _Scope]]:
@@ -99,7 +99,7 @@ class Calls:
         found = (
             value
             for call, scope in self._calls_of(name, home)
-            for expression in _argument_of(call, place, keyword)
+            for expression in argument_of(call, place, keyword)
             for value in self._values(expression, scope, steps)
         )
         return list({repr(each): each for each in found}.values())
@@ -133,7 +133,7 @@ class Calls:
         assert function
         for value in assigned_to(name, ast.walk(function), ast.Name):
             yield from self._values(value, scope, steps)
-        order = [each.arg for each in function.args.args if each.arg not in ("self", "cls")]
+        order = parameters_in(function)
         if name in order:
             called = (
                 scope.kind.name if scope.kind and function.name == "__init__" else function.name
@@ -152,7 +152,12 @@ class Calls:
             yield from self._values(value, _Scope(tree), steps)
 
 
-def _argument_of(call: ast.Call, place: int, keyword: str) -> list[ast.expr]:
+def parameters_in(function: ast.FunctionDef) -> list[str]:
+    return [each.arg for each in function.args.args if each.arg not in ("self", "cls")]
+
+
+def argument_of(call: ast.Call, place: int, keyword: str) -> list[ast.expr]:
+    """Give what a call passes for one parameter, as a list that is empty if it passes nothing."""
     by_keyword = [each.value for each in call.keywords if each.arg == keyword]
     return by_keyword or call.args[place : place + 1]
 

@@ -202,9 +202,7 @@ class _Finder:
         passed = self._passings_to(owner.kind, place, names.parameters_of(owner.kind)[place].name)
         arguments = (*given[:place], Role.MOVER, *given[place + 1 :])
         by_turn = Built(owner.kind, arguments, is_new_each_time=True)
-        if passed & {Passing.ALTERNATES, Passing.NEGATED}:
-            return [by_turn]
-        return [owner] if Passing.STAYS in passed else [owner, by_turn]
+        return _meant(passed, owner, by_turn) or [owner, by_turn]
 
     def _plays_moves(self, kind: type) -> bool:
         own = self._project.reached_from(self._found.function)
@@ -224,10 +222,10 @@ class _Finder:
         passed, sides = self._passings(name), trial.reading.roles().count(Role.SIDE)
         is_alone = sides == (1 if argument is Role.SIDE else 0)  # no other argument names a side
         by_turn = Role.MOVER if argument is Role.SIDE or is_alone else Role.OWN_TURN
-        if passed & {Passing.ALTERNATES, Passing.NEGATED} or passed == {Passing.TURN}:
+        if passed == {Passing.TURN}:
             return [by_turn]
-        if Passing.STAYS in passed:
-            return [Role.SIDE if is_alone else argument]
+        if meant := _meant(passed, Role.SIDE if is_alone else argument, by_turn):
+            return meant
         is_plain = argument is Role.SIDE and _signs(trial) == _HAS_A_SIDE
         return [argument] if is_plain and not names.is_the_turn(name) else [Role.SIDE, by_turn]
 
@@ -260,6 +258,13 @@ class _Finder:
         if not (is_in_doubt and unknown and any(map(names.is_a_board, self._names))):
             return questions.why_none_fits(self.tried, self.bench)
         return questions.unknown_arguments(self._names, unknown)
+
+
+def _meant(passed: set[Passing], fixed: Any, by_turn: Any) -> list[Any]:
+    """List the one meaning of a side that the author's search shows, or none if it does not."""
+    if passed & {Passing.ALTERNATES, Passing.NEGATED}:
+        return [by_turn]
+    return [fixed] if Passing.STAYS in passed else []
 
 
 def _with_its_maximiser(trial: Trial) -> Trial:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from arena.usercode.definitions import name_in
 
+from ..finding.passing import argument_of, parameters_in
+
 
 class Passing(enum.Enum):
     STAYS = enum.auto()  # for the whole search, as the bot's own colour does
@@ -27,18 +29,17 @@ def _passings(
         return
     seen.add((name, keyword))
     for caller in functions:
-        own = [each.arg for each in caller.args.args if each.arg not in ("self", "cls")]
+        own = parameters_in(caller)
         for given in _arguments(caller, name, place, keyword):
             yield from _kinds(given, own, is_recursive=caller.name == name)
-            if name_in(given) in own and isinstance(given, ast.Name):
+            if isinstance(given, ast.Name) and given.id in own:
                 yield from _passings(functions, caller.name, own.index(given.id), given.id, seen)
 
 
 def _arguments(caller: ast.FunctionDef, name: str, place: int, keyword: str) -> Iterator[ast.expr]:
     for call in ast.walk(caller):
         if isinstance(call, ast.Call) and name_in(call.func) == name:
-            named = [each.value for each in call.keywords if each.arg == keyword]
-            yield from named or call.args[place : place + 1]
+            yield from argument_of(call, place, keyword)
 
 
 def _kinds(given: ast.expr, parameters: list[str], *, is_recursive: bool) -> Iterator[Passing]:
@@ -46,7 +47,8 @@ def _kinds(given: ast.expr, parameters: list[str], *, is_recursive: bool) -> Ite
         case ast.UnaryOp(ast.USub(), ast.Name()):
             yield Passing.NEGATED
         case ast.Name(name) if name in parameters:
-            yield from [Passing.STAYS] * is_recursive
+            if is_recursive:
+                yield Passing.STAYS
         case _ if is_recursive:
             yield Passing.ALTERNATES
         case ast.Attribute(_, "turn"):
