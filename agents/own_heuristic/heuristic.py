@@ -124,8 +124,7 @@ class BoardHeuristic(UserHeuristic):
             self.evaluator = sum_of_squares(found, self._reading) or lookup.evaluator
             return "tables"
         if found.refusal:
-            slow = f"{self._label} runs interpreted, and much slower, because {found.refusal}"
-            self.notices.append(slow)
+            self._warn_that_it_is_slow(found.refusal)
         self.evaluator = direct.evaluator()
         return "interpreted"
 
@@ -169,9 +168,11 @@ class BoardHeuristic(UserHeuristic):
                 return self._scorer.address
             except NotCompiled as reason:
                 cache.write("refusal", self._key, refusal := str(reason).encode())
-        reasons = ". ".join(filter(None, (why_no_tables, refusal.decode())))
-        self.notices.append(f"{self._label} runs interpreted, and much slower, because {reasons}")
+        self._warn_that_it_is_slow(". ".join(filter(None, (why_no_tables, refusal.decode()))))
         return None
+
+    def _warn_that_it_is_slow(self, reason: str) -> None:
+        self.notices.append(f"{self._label} runs interpreted, and much slower, because {reason}")
 
     def _mention_a_guessed_board(self) -> None:
         game = self._request.game

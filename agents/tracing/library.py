@@ -160,7 +160,8 @@ def _stream(tracer: "Tracer", iterator: Iterator[Any]) -> Stream:
     return Stream(tracer, run)
 
 
-def _traced(model: Function) -> Function:
+def by_tracing(model: Function) -> Function:
+    """Make a model of a function from plain Python, which the tracer reads in its place."""
     return lambda tracer, *arguments, **named: tracer.call(model, *arguments, **named)
 
 
@@ -353,15 +354,15 @@ _ALWAYS: dict[Any, Function] = {
     setattr: lambda tracer, owner, name, value: tracer.set_attribute(owner, name, value),
     copy.copy: _copy,
     copy.deepcopy: _deepcopy,
-    hasattr: _traced(models.has_attribute),
-    iter: _traced(models.each_of),
-    next: _traced(models.first),
-    enumerate: _traced(models.numbered),
-    map: _traced(models.mapped),
-    filter: _traced(models.filtered),
-    functools.reduce: _traced(models.reduced),
-    itertools.chain: _traced(models.chained),
-    itertools.chain.from_iterable: _traced(models.flattened),
+    hasattr: by_tracing(models.has_attribute),
+    iter: by_tracing(models.each_of),
+    next: by_tracing(models.first),
+    enumerate: by_tracing(models.numbered),
+    map: by_tracing(models.mapped),
+    filter: by_tracing(models.filtered),
+    functools.reduce: by_tracing(models.reduced),
+    itertools.chain: by_tracing(models.chained),
+    itertools.chain.from_iterable: by_tracing(models.flattened),
     any: _in_any_order(models.any_is_true),
     all: _in_any_order(models.all_are_true),
     max: _in_any_order(models.largest),
@@ -373,8 +374,8 @@ _WITH_SYMBOLS: dict[Any, Function] = {
     format: words.formatted,
     set: _set,
     frozenset: _set,
-    divmod: _traced(models.divide),
-    math.prod: _traced(models.product),
+    divmod: by_tracing(models.divide),
+    math.prod: by_tracing(models.product),
     pow: lambda t, a, b, *modulus: NotImplemented if modulus else compute(t, operator.pow, a, b),
     math.pow: lambda tracer, a, b: compute(tracer, operator.pow, apply(tracer, float, a), b),
     operator.getitem: containers.item,

@@ -168,6 +168,11 @@ class Reading:
         return self.returns == "side" or any(role in OF_A_SIDE for role in self.roles())
 
     @property
+    def uses_sides(self) -> bool:
+        """Whether it is given a player at all: the one that is scored, or the one to move."""
+        return self.takes_a_side or Role.MOVER in self.roles()
+
+    @property
     def is_carried(self) -> bool:
         return isinstance(self.board, Replica) and self.board.is_carried
 

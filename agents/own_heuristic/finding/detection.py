@@ -74,8 +74,7 @@ class _Detection:
         if our_own := forms.our_own():
             return our_own
         if request.weights.size and Role.WEIGHTS not in (request.arguments or ()):
-            cure = "To vary the numbers in its file, use `constants`"
-            raise InputError(f"it takes no `weights`. {cure}")
+            raise InputError(questions.TAKES_NO_WEIGHTS)
         try:
             rivals = forms.of_a_framework() or self._by_evidence()
         except OutOfTime:

@@ -2,7 +2,7 @@
 
 import collections
 import numbers
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from . import names
 from .constructors import USUAL_DEPTH, players_in
 from .project import Project
 from .symbols import NUMBERED_SIDES, Pair, pairs_of, words_in
-from .trial import MANY, Bench, Trial, are_close
+from .trial import MANY, Bench, Trial, are_close, best_of
 
 BY_WON_GAMES = "as won games show"
 
@@ -40,14 +40,6 @@ class Rival(NamedTuple):
 
     def is_like(self, other: "Rival") -> bool:
         return all(are_close(self.score(number), other.score(number)) for number in range(MANY))
-
-
-def _best(trials: list[Trial], merit: Callable[[Trial], Any]) -> list[Trial]:
-    """Keep those with the most merit. One alone needs none."""
-    if len(trials) < 2:
-        return trials
-    most = max(map(merit, trials))
-    return [trial for trial in trials if merit(trial) == most]
 
 
 class Evidence:
@@ -85,7 +77,7 @@ class Evidence:
 
     def _sound_among(self, trials: list[Trial], *, are_sides_known: bool) -> list[Trial]:
         sound = list(filter(self._is_sound, trials))
-        likelier = _best(sound, _known_words)
+        likelier = best_of(sound, _known_words)
         if not (self._request.sides or are_sides_known or any(map(self._has_its_sides, likelier))):
             sound += self._with_other_sides(trials, sound)
         sound = self._likeliest(sound)
@@ -131,7 +123,7 @@ class Evidence:
         usual = [*pairs_of(words_in(self.values)[1]), *NUMBERED_SIDES]
         usual += players_in(self._project, usual)
         pairs = [each for a, b in usual for each in ((a, b), (b, a))]
-        told = [t for t in trials if t.reading.takes_a_side or Role.MOVER in t.reading.roles()]
+        told = [trial for trial in trials if trial.reading.uses_sides]
         likeliest = self._likeliest([trial for trial in sound if trial in told])
         failed = [trial for trial in told if not trial.runs and self._has_its_words(trial)]
         likeliest = [*likeliest, *failed] if likeliest else told
@@ -170,23 +162,23 @@ class Evidence:
     # The board.
 
     def _likeliest(self, trials: list[Trial]) -> list[Trial]:
-        trials = _best(trials, lambda t: t.varies)
-        trials = _best(_without_needless_symbols(trials), _known_words)
-        trials = _best(trials, self._knows_its_players)
-        trials = _best(trials, lambda t: (t.is_fair and t.heeds_its_side, t.is_fair))
-        trials = _best(trials, lambda t: t.heeds_its_side)
+        trials = best_of(trials, lambda t: t.varies)
+        trials = best_of(_without_needless_symbols(trials), _known_words)
+        trials = best_of(trials, self._knows_its_players)
+        trials = best_of(trials, lambda t: (t.is_fair and t.heeds_its_side, t.is_fair))
+        trials = best_of(trials, lambda t: t.heeds_its_side)
         if len(trials) > 1 and any(map(_favours_its_side, trials)):
-            trials = _best(trials, lambda t: any(t.votes(1)))  # it can tell who has won
-        trials = _best(trials, lambda t: len(t.known_symbols))
-        trials = _best(trials, lambda t: -t.failures)
+            trials = best_of(trials, lambda t: any(t.votes(1)))  # it can tell who has won
+        trials = best_of(trials, lambda t: len(t.known_symbols))
+        trials = best_of(trials, lambda t: -t.failures)
         if len({trial.reading.board.index for trial in trials}) > 1:
-            trials = _best(trials, lambda t: t.is_symmetric)
+            trials = best_of(trials, lambda t: t.is_symmetric)
         # Among readings of one board, won games tell which name is whose.
         by_board = collections.defaultdict(list)
         for trial in trials:
             board = trial.reading.board
             by_board[id(board.rule) if isinstance(board, Replica) else board].append(trial)
-        return [each for own in by_board.values() for each in _best(own, _favours_its_side)]
+        return [each for own in by_board.values() for each in best_of(own, _favours_its_side)]
 
     # Arguments whose meaning a name leaves open.
 

@@ -18,6 +18,7 @@ from .describing import Options, for_a_command, for_a_config, in_words, options_
 from .evidence import Rival
 from .trial import MANY, MOST_SECONDS, Bench, Trial, are_close
 
+TAKES_NO_WEIGHTS = "it takes no `weights`. To vary the numbers in its file, use `constants`"
 _MOST_READINGS_SHOWN, _MOST_CALLS_SHOWN = 12, 4
 
 

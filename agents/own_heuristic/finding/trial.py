@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -131,6 +131,14 @@ def _has_a_twin(position: Position) -> bool:
         return False
     move = position.legal[-1]
     return np.array_equal(twin.play(move).board, Leaf.of(position.after(move), 2, 1).board)
+
+
+def best_of(trials: list["Trial"], merit: Callable[["Trial"], Any]) -> list["Trial"]:
+    """Keep the trials with the most merit, which is not worked out for one alone."""
+    if len(trials) < 2:
+        return trials
+    most = max(map(merit, trials))
+    return [trial for trial in trials if merit(trial) == most]
 
 
 def are_close(a: float, b: float) -> bool:

@@ -24,7 +24,7 @@ from ..finding.counters import Counters
 from ..finding.evidence import Rival
 from ..finding.project import Project, methods_of
 from ..finding.symbols import Pair
-from ..finding.trial import MANY, Bench, OutOfTime, Trial, are_close
+from ..finding.trial import MANY, Bench, OutOfTime, Trial, are_close, best_of
 from ..loading import Found
 from ..request import Request
 from .passing import Passing, passings
@@ -77,9 +77,11 @@ class _Finder:
 
     def in_our_own_form(self) -> Reading | None:
         """Give the reading of `score(board, weights, info)`, whose board is an array."""
-        stated = self._request.arguments
-        is_ours = tuple(map(as_argument, stated)) == OWN_FORM if stated else False
-        if not (is_ours or (stated is None and self._names[1:] == ["weights", "info"])):
+        if (stated := self._request.arguments) is None:
+            is_ours = self._names[1:] == ["weights", "info"]
+        else:
+            is_ours = tuple(map(as_argument, stated)) == OWN_FORM
+        if not is_ours:
             return None
         owner = self._candidates.owner_on(Layout())
         return Reading(Layout(), OWN_FORM, owner=owner, scores_for="first", recolours=True)
@@ -87,9 +89,7 @@ class _Finder:
     def reading(self) -> Reading:
         python_chess()  # which says how to get it
         if self._request.weights.size and not self._takes_weights():
-            raise InputError(
-                "it takes no `weights`. To vary the numbers in its file, use `constants`"
-            )
+            raise InputError(questions.TAKES_NO_WEIGHTS)
         trials = next(filter(None, map(self._sound_trials, self._boards())), [])
         rivals: list[Rival] = []
         for trial in (other for each in trials for other in self._meanings(each)):
@@ -130,9 +130,10 @@ class _Finder:
             trials = list(filter(self._is_sound, map(self._trial, readings)))
             if following := [each for each in trials if _signs(each) == _HAS_A_SIDE]:
                 return following
-            if trials and not any(_has_sides(each.reading) for each in trials):
-                return _with_fewest_failures(trials)
-            by_sides.append(_with_fewest_failures(trials))
+            soundest = best_of(trials, lambda t: -t.failures)
+            if trials and not any(each.reading.uses_sides for each in trials):
+                return soundest
+            by_sides.append(soundest)
         heeding = ([each for each in trials if _heeds_its_sides(each)] for trials in by_sides)
         return next(filter(None, itertools.chain(heeding, by_sides)), [])
 
@@ -277,18 +278,9 @@ def _with_its_maximiser(trial: Trial) -> Trial:
     return trial
 
 
-def _has_sides(reading: Reading) -> bool:
-    return reading.takes_a_side or Role.MOVER in reading.roles()
-
-
 def _heeds_its_sides(trial: Trial) -> bool:
     swapped = Trial(trial.bench, replace(trial.reading, sides=trial.reading.sides[::-1]))
     return not all(map(are_close, trial.scores(MANY), swapped.scores(MANY)))
-
-
-def _with_fewest_failures(trials: list[Trial]) -> list[Trial]:
-    fewest = min((trial.failures for trial in trials), default=0)
-    return [trial for trial in trials if trial.failures == fewest]
 
 
 def _signs(trial: Trial) -> tuple[int, ...]:

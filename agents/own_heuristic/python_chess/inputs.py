@@ -11,6 +11,7 @@ from arena.games.shipped.chess.squares import SQUARES
 from ...tracing import words
 from ...tracing.choices import maybe
 from ...tracing.interpreter import Tracer
+from ...tracing.library import by_tracing
 from ...tracing.listing import by_table
 from ...tracing.symbols import Unknown, Untraceable, Variable, Word
 from ...tracing.tables import lift, listed
@@ -40,7 +41,7 @@ class ChessInputs:
             model.present: _present,
             model.unknown: lambda tracer, what: Unknown(Untraceable(f"it reads {what}")),
             int.bit_count: _bit_count,
-            **{real: _traced(own) for real, own in model.IN_PLACE_OF.items()},
+            **{real: by_tracing(own) for real, own in model.IN_PLACE_OF.items()},
         }
         self._models = {id(function): each for function, each in models.items()}
 
@@ -127,10 +128,6 @@ def _bit_count(tracer: Tracer, mask: Any) -> Any:
         return tracer.lifted(int.bit_count, known)
 
     return tracer.split_choices(mask, of)
-
-
-def _traced(own: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda tracer, *arguments, **named: tracer.call(own, *arguments, **named)
 
 
 def _pure(function: Callable[..., Any]) -> Callable[..., Any]:
