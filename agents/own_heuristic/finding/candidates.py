@@ -27,7 +27,7 @@ from .move_code.copies import objects_in
 from .owners import Owners
 from .project import Project
 from .samples import numbers_written, positions
-from .symbols import Pair
+from .symbols import Pair, distinct
 
 
 class Candidates:
@@ -65,7 +65,7 @@ class Candidates:
         objects = objects_in(tried(replica.driver.replayed, position) or {}, self._game)
         example: Example = {Part(path): value for path, value in objects.items()}
         pieces: list[Any] = [replica.symbols[1:3]] if len(replica.symbols) > 2 else []
-        pairs = {key_of(each): each for each in [*replica.turns, *pieces] or [(1, 2)]}.values()
+        pairs = distinct([*replica.turns, *pieces], key_of) or [(1, 2)]
         return [each for sides in pairs for each in self._readings(replica, example, sides)]
 
     def _board(self, layout: Layout) -> Any:

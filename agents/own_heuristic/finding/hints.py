@@ -13,14 +13,12 @@ def outer_indices(nodes: Iterable[ast.AST]) -> set[str]:
     found: set[str] = set()
     for node in nodes:
         match node:
-            case ast.For(first, board) | ast.comprehension(first, board):
-                pass
-            case ast.Subscript(board, ast.Tuple([first, *_]) | first):
-                pass
-            case _:
-                continue
-        if is_a_board(name_in(board)):
-            found.update(map(name_in, ast.walk(first)))
+            case (
+                ast.For(first, board)
+                | ast.comprehension(first, board)
+                | ast.Subscript(board, ast.Tuple([first, *_]) | first)
+            ) if is_a_board(name_in(board)):
+                found.update(map(name_in, ast.walk(first)))
     return found
 
 

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from arena.usercode.definitions import name_in
 from arena.usercode.outline import is_main_block
 
+from .symbols import distinct
+
 _MOST_STEPS = 4  # from one name to the next
 _COPYING = ("copy", "deepcopy", "dict", "list")
 
@@ -55,7 +57,8 @@ class Calls:
 
     def passed_to(self, name: str, place: int, keyword: str) -> list[Passed]:
         found = self._passed_to(name, place, keyword, _MOST_STEPS)
-        return list({repr(each.value): each for each in found if isinstance(each, Passed)}.values())
+        constants = (each for each in found if isinstance(each, Passed))
+        return distinct(constants, lambda each: repr(each.value))
 
     def makers_of(self, name: str, place: int, keyword: str) -> set[str]:
         """Name the functions whose answer is passed, or a copy of it."""
@@ -70,7 +73,7 @@ class Calls:
             for passed in argument_of(call, place, keyword):
                 nodes = ast.walk(scope.function or scope.tree)
                 values = list(assigned_to(getattr(passed, "id", ""), nodes, ast.Name)) or [passed]
-                match list({ast.dump(each): each for each in values}.values()):
+                match distinct(values, ast.dump):
                     case [ast.Call(helper, [_, *_] as arguments, [])]:
                         if set(own := list(map(ast.dump, arguments))) <= set(given):
                             found.append((name_in(helper), list(map(given.index, own))))
@@ -96,13 +99,12 @@ class Calls:
     def _origins(
         self, name: str, place: int, keyword: str, steps: int, home: ast.Module | None = None
     ) -> list[Passed | _MadeBy]:
-        found = (
+        return distinct(
             value
             for call, scope in self._calls_of(name, home)
             for expression in argument_of(call, place, keyword)
             for value in self._values(expression, scope, steps)
         )
-        return list({repr(each): each for each in found}.values())
 
     def _values(self, expression: ast.expr, scope: _Scope, steps: int) -> _Origins:
         with contextlib.suppress(ValueError, TypeError, SyntaxError):

@@ -24,6 +24,7 @@ from ...tracing.syntax import is_users
 from .changes import Changes, stored_in
 from .nearby import nearby_files, related_files
 from .passing import Calls, Passed
+from .symbols import distinct
 
 _SECONDS_FOR_A_NEIGHBOUR = 10
 _DEEPEST_CONSTANT = 3
@@ -197,7 +198,7 @@ class Project:
                 values.append(None)
                 with contextlib.suppress(ValueError, TypeError):
                     values[-1] = ast.literal_eval(node.value)
-        return list({repr(each): each for each in values}.values())
+        return distinct(values)
 
     def passed_to(self, name: str, place: int, keyword: str) -> list[Passed]:
         """List the constants that the project's own calls of this name give for one argument."""

@@ -4,7 +4,7 @@ import collections
 import enum
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 Pair = tuple[Any, Any]  # for the first player and the second
@@ -61,7 +61,7 @@ def _likeliness(word: Any) -> int:
     if isinstance(word, enum.Enum):
         return 3
     is_a_letter = len(word) == 1 and (word.isalnum() or not word.isascii())
-    return 2 * (_first_word(word) in _COLOURS) + bool(is_a_letter)
+    return 2 * (_first_word(word) in _COLOURS) + is_a_letter
 
 
 def pairs_of(words: list[Any]) -> list[Pair]:
@@ -99,6 +99,11 @@ def may_be_a_side(value: Any) -> bool:
 def is_among(value: Any, values: Iterable[Any]) -> bool:
     """As `in`, but 1 is not True."""
     return any(type(each) is type(value) and each == value for each in values)
+
+
+def distinct(values: Iterable[Any], key: Callable[[Any], object] = repr) -> list[Any]:
+    """Drop repeats by a key, which can tell 1 from True and needs no hashable values."""
+    return list({key(each): each for each in values}.values())
 
 
 def beginning_with(firsts: list[Any], pairs: Iterable[Pair]) -> list[Pair]:

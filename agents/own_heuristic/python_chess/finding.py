@@ -23,7 +23,7 @@ from ..finding.constructors import USUAL_DEPTH
 from ..finding.counters import Counters
 from ..finding.evidence import Rival
 from ..finding.project import Project, methods_of
-from ..finding.symbols import Pair
+from ..finding.symbols import Pair, distinct
 from ..finding.trial import MANY, Bench, OutOfTime, Trial, are_close, best_of
 from ..loading import Found
 from ..request import Request
@@ -153,7 +153,7 @@ class _Finder:
         if any(Passing.NEGATED in self._passings(name) for name in self._names):
             pairs.insert(0, (1, -1))
         pairs += [*_USUAL_SIDES, *(pair[::-1] for pair in pairs)]  # it may score for the other side
-        return list({repr(pair): pair for pair in pairs}.values())
+        return distinct(pairs)
 
     def _with_weights(self, reading: Reading) -> Reading:
         if self._request.arguments is not None or not self._request.weights.size:

@@ -17,7 +17,7 @@ from ...calling import features, rules
 from ...calling.features import Feature, features_of
 from ...calling.leaf import Leaf, has_gravity, view_of
 from ...calling.rules import Lack, Linear, Listed, Node, Parts, Path, Rule
-from ..symbols import is_blank
+from ..symbols import distinct, is_blank
 from .copies import LARGEST, entries
 
 _SHORTEST_TEXT = 3  # that may be a row of cells
@@ -244,8 +244,7 @@ class Lesson:
         for each in self._tables:
             of_a_kind[each.feature.function].append(each.values)
         for tables in of_a_kind.values():
-            different = {repr(table): table for table in tables}
-            fullest = sorted(different.values(), key=len, reverse=True)
+            fullest = sorted(distinct(tables), key=len, reverse=True)
             for table in tables:
                 for other in fullest:
                     if all(_is_same(other.get(key, value), value) for key, value in table.items()):
