@@ -14,6 +14,7 @@ from .formulas import (
     depth_of,
     facts_of,
     formula,
+    is_exact,
     is_flat,
 )
 from .symbols import (
@@ -159,15 +160,15 @@ def _of_conditions(condition: Any, a: Any, b: Any) -> Any:
 def _of_sums(condition: Table, a: Any, b: Any) -> Any:
     """Keep what two totals share outside the choice, so that each term stays in its own cells."""
     start, steps_to_a, steps_to_b = _common_start(a, b)
-    is_exact = all(facts and facts.scale for facts in map(facts_of, (a, b)))
+    are_exact = is_exact(a) and is_exact(b)
     if start is None:
-        if not is_exact or is_flat(condition, a, b):
+        if not are_exact or is_flat(condition, a, b):
             return None
         terms = _guarded_terms(condition, a, b)
         return None if terms is None else functools.reduce(add, terms, 0)
     if not BOOLS.isdisjoint(facts_of(start).kinds):  # type: ignore[union-attr]
         return None
-    if not is_exact:  # adding a zero never rounds
+    if not are_exact:  # adding a zero never rounds
         steps = [choose(condition, step, 0) for step in steps_to_a]
         return functools.reduce(add, steps + [choose(condition, 0, s) for s in steps_to_b], start)
     x, y = (functools.reduce(add, steps, 0) for steps in (steps_to_a, steps_to_b))
@@ -253,11 +254,10 @@ def _among_tables(key: Table, options: tuple[Any, ...]) -> Any:
     each = [option.content.values if type(option) is Table else [option] for option in options]
     values = {key_of(value): value for own in each for value in own}
     number = {found: n for n, found in enumerate(values)}
-    codes = [
-        relabelled(option, numbers) if type(option) is Table else numbers[0]
-        for option, own in zip(options, each, strict=True)
-        for numbers in [[number[key_of(value)] for value in own]]
-    ]
+    codes = []
+    for option, own in zip(options, each, strict=True):
+        numbers = [number[key_of(value)] for value in own]
+        codes.append(relabelled(option, numbers) if type(option) is Table else numbers[0])
     facts = covering(map(facts_of, codes))
     assert facts
     code = formula(picked, (key, *codes), facts)
@@ -283,9 +283,13 @@ def merged_lists(condition: Any, a: Sequence[Any], b: Sequence[Any]) -> list[Any
     """Give the items of a list that holds `a` where the condition holds, and elsewhere `b`."""
     if len(a) == len(b):
         return [x if x is y else choose(condition, x, y) for x, y in zip(a, b, strict=True)]
-    shared = [*map(operator.is_, a, b), False].index(False)
+    shared = _shared_at_the_start(a, b)
     otherwise, most = negation(condition), min(len(a), len(b)) - shared
-    at_the_end = min(most, [*map(operator.is_, a[::-1], b[::-1]), False].index(False))
+    at_the_end = min(most, _shared_at_the_start(a[::-1], b[::-1]))
     a, b, end = a[: len(a) - at_the_end], b[: len(b) - at_the_end], a[len(a) - at_the_end :]
     rest = [maybe(condition, x) for x in a[shared:]] + [maybe(otherwise, y) for y in b[shared:]]
     return [*a[:shared], *(item for item in rest if item is not ABSENT), *end]
+
+
+def _shared_at_the_start(a: Sequence[Any], b: Sequence[Any]) -> int:
+    return [*map(operator.is_, a, b), False].index(False)

@@ -67,8 +67,12 @@ def _visit_if_there(tracer: "Tracer", item: Any, visit: Visit) -> None:
     guard, value = parts_of(item)
     if guard is True:
         visit(value)
-    else:
-        tracer.branch(guard, lambda: (visit(value), None)[1])
+        return
+
+    def without_its_answer() -> None:
+        visit(value)
+
+    tracer.branch(guard, without_its_answer)
 
 
 def _use_up(tracer: "Tracer", stream: Stream) -> None:
@@ -412,7 +416,8 @@ def _value_for(tracer: "Tracer", box: dict[Any, Any], key: Any) -> Any:
 def set_default(tracer: "Tracer", box: dict[Any, Any], key: Any, make: Any) -> Any:
     guard, value = _entry(tracer, box, key)
     if guard is not True:
-        set_item(tracer, box, key, value := choose(tracer.decided(guard), value, tracer.call(make)))
+        value = choose(tracer.decided(guard), value, tracer.call(make))
+        set_item(tracer, box, key, value)
     return value
 
 

@@ -113,6 +113,11 @@ def formula(operation: Callable[..., Any], operands: tuple[Any, ...], facts: Fac
     return made
 
 
+def is_exact(number: Any) -> bool:
+    """Say whether a number can be added in any order without rounding."""
+    return bool((facts := facts_of(number)) and facts.scale)
+
+
 def depth_of(number: Any) -> int:
     return number.depth if type(number) is Formula else 0
 
@@ -145,9 +150,8 @@ def add(a: Any, b: Any) -> Any:
 def subtract(a: Any, b: Any) -> Any:
     p, q = _facts(a), _facts(b)
     kinds = kinds_of(operator.sub, p.kinds, q.kinds)
-    if kinds != kinds_of(operator.add, p.kinds, kinds_of(operator.mul, q.kinds, _facts(-1).kinds)):
-        return lift(operator.sub, as_table(a), as_table(b))
-    if not (q.scale or q.kinds <= WIDE_KINDS):
+    negated = kinds_of(operator.mul, q.kinds, _facts(-1).kinds)
+    if kinds != kinds_of(operator.add, p.kinds, negated) or not (q.scale or q.kinds <= WIDE_KINDS):
         return lift(operator.sub, as_table(a), as_table(b))
     return add(a, multiply(b, -1))
 

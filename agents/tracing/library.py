@@ -166,7 +166,7 @@ def by_tracing(model: Function) -> Function:
 
 
 def _in_any_order(model: Function) -> Function:
-    """The answer is the same in any order, so a set will do."""
+    """Model a function whose answer is the same in any order, so that it can take a set."""
 
     def run(tracer: "Tracer", *arguments: Any, **named: Any) -> Any:
         if len(arguments) == 1 and containers.is_unordered(arguments[0]) and not named.get("key"):
@@ -241,7 +241,7 @@ def _dict(tracer: "Tracer", pairs: Any = (), /, **named: Any) -> Any:
 
 
 def _of_its_type(function: Function) -> Function:
-    """`type`, `isinstance` and the like look no deeper than the value itself."""
+    """Model `type`, `isinstance` or the like, which look no deeper than the value itself."""
 
     def run(tracer: "Tracer", value: Any, *more: Any) -> Any:
         if type(value) is Choice:
@@ -324,7 +324,7 @@ def _reversed(tracer: "Tracer", items: Any) -> Any:
 
 
 def _moving(function: Function) -> Function:
-    """These pass the items of lists on, without looking at them."""
+    """Model a function that passes the items of lists on, without looking at them."""
 
     def run(tracer: "Tracer", *arguments: Any, **named: Any) -> Any:
         given = [a if type(a) in (int, type(None)) else exactly(tracer, a) for a in arguments]

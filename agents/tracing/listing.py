@@ -31,7 +31,7 @@ class _Call:
 
 
 def by_table(memory: Memory, function: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
-    """Raise `TooWide` if the arguments have too many values together."""
+    """Call a pure function for each value of its arguments, or raise `TooWide` for too many."""
     symbols: list[Any] = []
     outline = _outline(memory, (arguments, named), symbols)
     try:

@@ -36,7 +36,7 @@ class Selection(list[Any]):
 
 
 class Memory(Paths):
-    """`earlier` is an earlier trace of the same objects."""
+    """Shadows and overlays, which are shared with an `earlier` trace of the same objects."""
 
     def __init__(self, earlier: "Memory | None" = None) -> None:
         super().__init__()
@@ -117,7 +117,9 @@ def root_of(array: Array) -> Array:
     """Give the array that owns the memory of a view."""
     root, base = array, array.base
     while base is not None:
-        root, base = base if isinstance(base, np.ndarray) else root, getattr(base, "base", None)
+        if isinstance(base, np.ndarray):
+            root = base
+        base = getattr(base, "base", None)
     return root
 
 

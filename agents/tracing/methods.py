@@ -53,8 +53,9 @@ def call(tracer: "Tracer", owner: Any, name: str, arguments: Any, named: Any) ->
         return set_item(tracer, owner, slice(None), tracer.call(sorted, owner, **named))
     if name not in CHANGING:
         return tracer.call(_Method(name), owner, *arguments, **named)
-    is_blind = isinstance(owner, LISTS) and name in _BY_PLACE
-    looked_at = arguments[: name != "appendleft"] if is_blind else [owner, arguments, named]
+    looked_at = [owner, arguments, named]
+    if isinstance(owner, LISTS) and name in _BY_PLACE:  # which look at a place, but at no item
+        looked_at = [] if name == "appendleft" else arguments[:1]
     if name != "clear" and tracer.is_symbolic(looked_at):
         raise Untraceable(f"it calls `{name}` with what depends on the board")
     if name == "clear" and not isinstance(owner, Symbol):

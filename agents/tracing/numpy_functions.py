@@ -22,7 +22,7 @@ from .arrays import (
 )
 from .choices import all_of, any_of, both, choose, either, negation
 from .containers import contains, how_many, length
-from .formulas import add, facts_of, multiply
+from .formulas import add, is_exact, multiply
 from .listing import by_table
 from .memory import Array, Selection, root_of
 from .scalars import apply
@@ -75,7 +75,8 @@ def call(tracer: "Tracer", function: Function, name: str, arguments: Any, named:
         return tracer.made(items if name == "tolist" else Selection(first))
     if name in _OF_THE_SHAPE and not tracer.is_symbolic([rest, named]):
         return tracer.made(tried(tracer, function, *arguments, **named))
-    if name in _MOVERS and not tracer.is_symbolic([named, rest[name == "append" :]]):
+    settings = rest[1:] if name == "append" else rest  # `append` takes two arrays
+    if name in _MOVERS and not tracer.is_symbolic([named, settings]):
         return _moved(tracer, function, arguments, named)
     if name in _REDUCTIONS and named.keys() <= {"axis"} and len(rest) <= 1:
         return _reduced(tracer, function, name, first, *rest or [named.get("axis")])
@@ -145,15 +146,11 @@ def _sum(tracer: "Tracer", items: list[Any], dtype: np.dtype[Any], is_in_order: 
     total = dtype.type(0)
     for guard, value in values:
         total = tracer.operate(operator.add, total, choose(guard, value, dtype.type(0)))
-    if dtype.kind != "f" or not isinstance(total, Symbol) or _is_exact(total):
+    if dtype.kind != "f" or not isinstance(total, Symbol) or is_exact(total):
         return total
     if has_gaps(items) or not is_in_order:
         raise TooWide("NumPy adds its fractions in an order that depends on the array's layout")
     return tracer.call(models.pairwise_total, [value for _, value in values])
-
-
-def _is_exact(number: Any) -> bool:
-    return bool((facts := facts_of(number)) and facts.scale)
 
 
 def _mean(tracer: "Tracer", items: list[Any], dtype: np.dtype[Any], is_in_order: bool) -> Any:
@@ -225,7 +222,7 @@ def _linear(tracer: "Tracer", function: Function, arguments: Any, named: Any) ->
         Effort.spend(int(np.count_nonzero(weights)))
         for n in np.flatnonzero(weights):
             totals[n] = add(totals[n], multiply(term, weights[n]))
-    if not all(map(_is_exact, totals)):
+    if not all(map(is_exact, totals)):
         return None
     return tracer.new_array(totals, nothing.shape, nothing.dtype) if nothing.ndim else totals[0]
 

@@ -65,7 +65,7 @@ class _Unmerged(Symbol):
 
 
 class _Frozen:
-    """Its methods are pure, if it `is_plain`."""
+    """A copy of a list, dict or set, whose methods are pure if it `is_plain`."""
 
     def __init__(self, box: Any) -> None:
         self.box = _content(box)
@@ -179,7 +179,12 @@ class Paths:
     def replace(self, box: Any, content: Any) -> None:
         self.touch(box)
         box.clear()
-        (box.extend if isinstance(box, list | collections.deque) else _updater(box))(content)
+        if isinstance(box, list | collections.deque):
+            box.extend(content)
+        elif isinstance(box, collections.Counter):  # whose own `update` would add
+            dict.update(box, content)
+        else:
+            box.update(content)
 
     def _merge(self, condition: Any, earlier: Saved) -> None:
         """Make the boxes hold what they held earlier, where the condition holds."""
@@ -314,10 +319,14 @@ class Paths:
 
     def attempt(self, work: Work, after: Callable[[Failure | None], Any]) -> Any:
         """Do some work, and then go on with each kind of exception that it raises, or with None."""
+
+        def without_its_answer() -> None:
+            work()
+
         outer, region = self.handlers, self.region()
         self.handlers = [*outer, region]
         try:
-            outcome = self.run(region, lambda: (work(), None)[1])
+            outcome = self.run(region, without_its_answer)
         finally:
             self.handlers = outer
         return self.split_choices(outcome, lambda raised: after(raised and Failure(raised.kind)))
@@ -369,12 +378,6 @@ def is_the_value(table: Any, place: int) -> Any:
 
 def _content(box: Any) -> Any:
     return dict(box) if isinstance(box, dict) else copy.copy(box)
-
-
-def _updater(box: Any) -> Callable[[Any], None]:
-    if isinstance(box, collections.Counter):  # whose own `update` would add
-        return lambda content: dict.update(box, content)
-    return box.update  # type: ignore[no-any-return]
 
 
 def _merged(condition: Any, then: Any, now: Any) -> Any:

@@ -51,7 +51,7 @@ class Step(enum.IntEnum):
 
 
 class Program(NamedTuple):
-    """It is in the state that it has when every input is 0, but for the answers of its steps."""
+    """A program's arrays as they are when every input is 0, before any step has been run."""
 
     places: Array  # by slot; the steps' come last, and each has its answer as a whole number
     numbers: Array  # the answer of step n is number n; then come the tables
@@ -74,7 +74,7 @@ class CellSum(NamedTuple):
 
 
 def as_a_cell_sum(program: Program, codes: int) -> CellSum | None:
-    """Give it if the program is one running total, each of whose terms has one cell."""
+    """Give the program as a sum, if it is one running total whose terms each have one cell."""
     places, links = program.places, program.total_links
     if program.steps[:-1, 0].tolist() != [Step.TOTAL] or program.result.any():
         return None
@@ -88,7 +88,7 @@ def as_a_cell_sum(program: Program, codes: int) -> CellSum | None:
 
 
 class Operand(NamedTuple):
-    """Without a `start`, it is the answer of the step whose slot it has."""
+    """An entry of the table at `start`, or without one, the answer of the step in this slot."""
 
     slot: int
     start: int | None = None

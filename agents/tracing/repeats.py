@@ -20,7 +20,7 @@ class _TooLarge(Exception):
 
 
 class Repeats:
-    """`earlier` is of an earlier trace of the same objects."""
+    """The answers of calls so far, shared with an `earlier` trace of the same objects."""
 
     def __init__(self, memory: Memory, earlier: "Repeats | None") -> None:
         self._memory, self._calls = memory, collections.Counter[FunctionType]()
@@ -40,7 +40,7 @@ class Repeats:
         return answer
 
     def _key(self, function: FunctionType, given: Any) -> object:
-        """Besides its arguments, it can see only what is older than the trace."""
+        """Describe all that a call can see: its arguments, and what is older than the trace."""
         memory, seen = self._memory, dict[int, Any]()
         changed = [box for box, _ in memory.outside_changes()]
         try:
@@ -76,8 +76,7 @@ class Repeats:
             return list(value)
         if self._memory.is_new(value):
             return [self._memory.fields(value)]
-        if type(value).__module__.startswith(
-            __package__ or ""
-        ):  # such as a lambda, which may change
+        # One of the tracer's own objects, such as a lambda, may change.
+        if type(value).__module__.startswith(__package__ or ""):
             raise _TooLarge
         return []

@@ -41,7 +41,7 @@ _STEPS: dict[Callable[..., Any], Step] = {
 
 
 def program_for(score: Any, inputs: Sequence[Variable], cells: int) -> Program:
-    """The first `cells` inputs change a few at a time. The others may change at every leaf."""
+    """Translate a score, of whose inputs the first `cells` change only a few at a time."""
     translation = _Translation(score, inputs, cells)
     return translation.draft.finished(translation.operand(score))
 
@@ -93,7 +93,8 @@ class _Translation:
 
     def _of_a_formula(self, node: Formula) -> Operand:
         if _is_linear(node):
-            self._add_terms(terms := _Terms(), node, 1, is_whole=True)
+            terms = _Terms()
+            self._add_terms(terms, node, 1, is_whole=True)
             return self._sum(terms)
         if isinstance(node.operation, type):
             return self.operand(node.operands[0])
