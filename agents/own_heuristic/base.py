@@ -51,6 +51,6 @@ class UserHeuristic(ABC):
     def _refuse_doubts(self, but_for: Collection[str] = ()) -> None:
         """Stop if its file has not got as far as setting what it reads. Warn of other doubts."""
         doubts = [doubt for doubt in self._loaded.doubts if doubt.name not in but_for]
-        for doubt in (each for each in doubts if each.is_certain):
-            raise InputError(f"the heuristic {self._label}: {doubt.text}")
+        if certain := [doubt for doubt in doubts if doubt.is_certain]:
+            raise InputError(f"the heuristic {self._label}: {certain[0].text}")
         self.notices += dict.fromkeys(f"{self._label}: {doubt.text}" for doubt in doubts)

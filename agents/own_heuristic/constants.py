@@ -43,12 +43,12 @@ class Constants:
         self.used = list(used)
 
     def written(self) -> dict[str, Any]:
-        """As the files give them, in a config's terms: those that the function uses."""
+        """Give the files' values of the constants that the function uses, in a config's terms."""
         values = {name: _as_json(self._value(name)) for name in self.used}
         return {name: value for name, value in values.items() if value is not _UNKNOWN}
 
     def changes(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of a config's values that differ from the files'. Raises ValueError."""
+        """Give the values that differ from the files', or raise ValueError for a wrong one."""
         changed = {}
         for name, value in sorted(given.items()):
             if name not in self._expressions:
@@ -65,7 +65,7 @@ class Constants:
         return changed
 
     def write_in(self, given: Mapping[str, Any]) -> None:
-        """Change the trees."""
+        """Put the given values into the syntax trees, in place of those that were written."""
         replacements = {
             old: ast.parse(repr(_like(self._value(name), value)), mode="eval").body
             for name, value in given.items()
@@ -76,7 +76,7 @@ class Constants:
 
     def _passed_to(self, function: str) -> set[str]:
         """Name the constants that its own program gives a function or a class for weights."""
-        calls = Calls(self._trees, lambda name: [name] * (name in self._expressions))
+        calls = Calls(self._trees, lambda name: [name] if name in self._expressions else [])
         nodes = (node for tree in self._trees for node in ast.walk(tree))
         named = (n for n in nodes if isinstance(n, DEFINITIONS) and n.name == function)
         inside = (each for n in named for each in (n, *n.body) if isinstance(each, ast.FunctionDef))
@@ -100,7 +100,7 @@ def _constants_in(source: Source, digests: tuple[str, ...]) -> Constants:
 
 
 def written_constants(source: Source) -> dict[str, Any]:
-    """Give those that the function uses, as its files have them."""
+    """Give the constants that the function uses, as its files have them."""
     with contextlib.suppress(InputError):  # loading the file will say what is wrong with it
         return constants_in(source).written() if source.file else {}
     return {}
@@ -131,7 +131,7 @@ def _scopes(trees: Sequence[ast.Module], outline: Outline, name: str) -> Iterato
 
 
 def _set_once(scope: ast.FunctionDef | ast.ClassDef) -> Iterator[tuple[str, ast.expr]]:
-    """Unlike `total = 0`, which is then added to."""
+    """Give the literals that a scope assigns just once, unlike a `total = 0` that is added to."""
     stored = collections.Counter(
         _name_of(node)
         for node in ast.walk(scope)

@@ -67,7 +67,7 @@ class BoardHeuristic(UserHeuristic):
         return self._calls[searcher - 1].failure(leaf)
 
     def _reading_in(self, found: Found) -> Reading:
-        """The files that this looks through are not the function's data, so it is not watched."""
+        """Find the reading, unwatched, since the files that this looks through are not data."""
         try:
             with silenced():
                 return reading_for(found, self._request)
@@ -82,18 +82,17 @@ class BoardHeuristic(UserHeuristic):
         return {name for name, _ in (*owner.attributes, *getattr(rules.get("game"), "rules", ()))}
 
     def _traced(self) -> Traced:
-        request, call = self._request, self._calls[0]
+        request = self._request
         self._key = request.key_as_written(), self._loaded.data(), self._words
-        variant = request.constants, request.weights.tolist()
-        found = Traced([], [])
         if self._reading.is_carried:
-            found = found._replace(refusal="it reads what depends on the order of the moves")
-        elif getattr(self._reading.board, "kind", None):
-            found = found._replace(refusal="its board is of a class of its own")
-        elif request.run_as == "auto":
-            definitions = Definitions(self._loaded.code.trees)
-            found = traced(call, self._inputs(), definitions, self._key, variant)
-        return found
+            return Traced([], [], refusal="it reads what depends on the order of the moves")
+        if getattr(self._reading.board, "kind", None):
+            return Traced([], [], refusal="its board is of a class of its own")
+        if request.run_as != "auto":
+            return Traced([], [])
+        definitions = Definitions(self._loaded.code.trees)
+        variant = request.constants, request.weights.tolist()
+        return traced(self._calls[0], self._inputs(), definitions, self._key, variant)
 
     def _inputs(self) -> AnyInputs:
         if not self._reading.is_of_python_chess:
@@ -117,7 +116,7 @@ class BoardHeuristic(UserHeuristic):
         return "compiled" if scorer else "interpreted"
 
     def _choose_a_way_in_chess(self, found: Traced) -> Any:
-        """Numba compiles nothing that is written on python-chess."""
+        """Choose tables or the interpreter, since Numba compiles nothing on python-chess."""
         self._direct = direct = ChessDirect(self._calls)
         if found.programs:
             self._lookup = lookup = ChessLookup(found, self._reading, direct, self.watching)
@@ -129,12 +128,12 @@ class BoardHeuristic(UserHeuristic):
         return "interpreted"
 
     def _give_each_seat_a_copy(self) -> None:
-        """It may remember scores, whoever's they are."""
+        """Load the function again for the second seat, since it may cache scores for one side."""
         other = load(self._request, copy=1)
         self._calls[1], _ = self._first_calls(other, self._reading_in(other))
 
     def _first_calls(self, found: Found, reading: Reading) -> tuple[Call, list[float]]:
-        """After these it has read what it reads at first use."""
+        """Score two positions, so that the function reads any data that it loads at first use."""
         request, scores = self._request, []
         with silenced(), self.watching(), found.as_a_program():
             call = Call(found.function, reading, request.game, request.weights)

@@ -122,9 +122,8 @@ def _modules_of_the_rules(game: Game, code: Loaded) -> dict[Path, ModuleType]:
     modules: dict[Path, ModuleType] = game.start.rules.modules
     by_content = {(file.name, game.files[str(file.resolve())]): modules[file] for file in modules}
     contents = {file: (file.name, code.digests[str(file)]) for file in code.files}
-    return {
-        file: by_content[each] for file, each in contents.items() if each in by_content
-    } | modules
+    copies = {file: by_content[each] for file, each in contents.items() if each in by_content}
+    return copies | modules
 
 
 def _write_constants(request: Request, trees: Trees, shared: dict[Path, ModuleType]) -> None:
@@ -132,9 +131,9 @@ def _write_constants(request: Request, trees: Trees, shared: dict[Path, ModuleTy
         return
     before = {file: ast.dump(tree) for file, tree in trees.items() if file in shared}
     Constants(list(trees.values()), str(request.source.name)).write_in(request.constants)
-    for file in (file for file in before if ast.dump(trees[file]) != before[file]):
+    if changed := [file for file in before if ast.dump(trees[file]) != before[file]]:
         raise InputError(
-            f"`constants` cannot change {file.name}, which holds the game's rules: move the "
+            f"`constants` cannot change {changed[0].name}, which holds the game's rules: move the "
             "heuristic and its constants to a file of their own"
         )
 
@@ -153,7 +152,8 @@ def _members(tree: ast.Module) -> dict[str, ast.FunctionDef | ast.ClassDef]:
         for inner in outer.body:
             if isinstance(inner, ast.FunctionDef) and not inner.name.endswith("__"):
                 found[f"{name}.{inner.name}"] = outer
-                outers += [(f"{name}.{inner.name}", inner)] * isinstance(outer, ast.ClassDef)
+                if isinstance(outer, ast.ClassDef):
+                    outers.append((f"{name}.{inner.name}", inner))
     return found
 
 
@@ -162,7 +162,7 @@ def _functions_around(tree: ast.Module) -> dict[str, ast.FunctionDef]:
 
 
 def _in_full(name: str, tree: ast.Module) -> str:
-    """A method or a nested function needs no more than its own name, if no other has that."""
+    """Give the full name of a method or a nested function, if nothing else has its short one."""
     owners = [full for full in _members(tree) if full.rpartition(".")[2] == name]
     outside = (statement for statement in tree.body if not isinstance(statement, DEFINITIONS))
     bound = {getattr(n, "id", getattr(n, "name", "")) for s in outside for n in ast.walk(s)}
@@ -262,7 +262,7 @@ def _see_through_a_decorator(wrapper: Any) -> None:
 
 
 def _takes_self(method: Callable[..., Any]) -> bool:
-    """Some people keep plain functions in a class, and call them as `Tools.middle(grid)`."""
+    """Tell a method from a plain function in a class, which is called as `Tools.middle(grid)`."""
     first = next(iter(inspect.signature(method).parameters), "")
     return bool(first) and not re.search("board|grid|state|game|cells|pos", first.lower())
 

@@ -179,7 +179,7 @@ class Call:
         return by_role[argument]
 
     def _built(self, built: Built) -> Supply:
-        """Each side has an object of its own, since it may remember scores."""
+        """Supply an object of the user's: one for each side, since it may remember scores."""
         arguments = list(map(self._supply, built.arguments or ()))
         attributes = [(name, self._supply(role)) for name, role in built.attributes]
         set_up = [(each, list(map(self._supply, each.arguments))) for each in built.set_up]

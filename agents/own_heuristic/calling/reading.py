@@ -111,7 +111,7 @@ class Built(NamedTuple):
     def renewed(self) -> list[Any]:
         """What it is given anew for each call."""
         by_methods = (a for each in self.set_up if each.is_for_each_call for a in each.arguments)
-        by_its_constructor = (self.arguments or ()) * self.is_new_each_time
+        by_its_constructor = (self.arguments or ()) if self.is_new_each_time else ()
         return [*by_its_constructor, *(each for _, each in self.attributes), *by_methods]
 
     @property
@@ -130,11 +130,12 @@ def read_arguments(value: Any) -> tuple[Any, ...]:
     """Read the `arguments` option, in which anything but a role's word is a value."""
     listed = read_symbols(value) if isinstance(value, str) else items(value)
     words = [role.value for role in Role if "udacity" not in role]
-    are_loose = (isinstance(each, str) and not each.isupper() for each in listed)  # unlike WEIGHTS
-    return tuple(
-        (find(w, words) or w) if is_loose else w
-        for w, is_loose in zip(listed, are_loose, strict=True)
-    )
+
+    def read(item: Any) -> Any:
+        may_be_a_role = isinstance(item, str) and not item.isupper()  # WEIGHTS names a global
+        return (find(item, words) or item) if may_be_a_role else item
+
+    return tuple(map(read, listed))
 
 
 def as_argument(written: Any) -> Argument:
@@ -185,7 +186,9 @@ class Reading:
 
     def side_of(self, seat: int) -> int:
         """Give the number under which the function sees the player in a seat."""
-        return seat if not self.recolours else 2 if self.scores_for == "second" else 1
+        if not self.recolours:
+            return seat
+        return 2 if self.scores_for == "second" else 1
 
     def sign(self, side: int, to_move: int) -> int:
         """Give 1 if the function's score is for `side`, and -1 if it is for the other."""

@@ -211,7 +211,7 @@ def _of_a_side(argument: Any, sides: tuple[Any, Any], player: int) -> Any:
 
 
 def _keep_new_board(world: World, given: list[Path], answer: Any) -> None:
-    """Move code may leave its board as it is, and return the next."""
+    """Put a board that move code has returned in the place of the one that it was given."""
     for path in reversed(given):
         old = follow(world, path)
         for new in (answer, *(answer if type(answer) is tuple else ())):
@@ -248,7 +248,7 @@ def begun(start: Start, sides: tuple[Any, Any], position: Position, coding: Codi
 
 
 def constructed(make: Callable[..., Any], arguments: Sequence[Any]) -> Any:
-    """A constructor that goes on to wait for a player has set up its board by then."""
+    """Make an object, and keep it even if its constructor goes on to wait for a player."""
     if not inspect.isclass(make) or make.__new__ is not object.__new__:
         return make(*arguments)
     made: Any = object.__new__(make)
@@ -259,7 +259,7 @@ def constructed(make: Callable[..., Any], arguments: Sequence[Any]) -> Any:
 
 @contextlib.contextmanager
 def _seeded() -> Iterator[None]:
-    """A program may draw who begins."""
+    """Seed the random generators meanwhile, since a program may draw who begins."""
     states = random.getstate(), np.random.get_state()
     random.seed(0)
     np.random.seed(0)
@@ -329,7 +329,7 @@ class Objects:
             return self._replica.driver.replayed(position_after(line, self._game))
 
     def _carried(self, line: Sequence[int]) -> World:
-        """Most leaves share their parent with the last one, so only their own move is played."""
+        """Replay a line, or only its last move if it has the same parent as the last leaf."""
         driver = self._replica.driver
         if len(line) <= driver.start.plies or isinstance(driver.start.make, ModuleType):
             return self._replayed(line)

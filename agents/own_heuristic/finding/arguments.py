@@ -52,9 +52,7 @@ class Arguments:
     @property
     def _small_boards(self) -> list[str]:
         """Name the arguments that may say who has won each small board."""
-        boards = [
-            name for name in self._names if names.is_a_board(name) or names.is_a_summary(name)
-        ]
+        boards = [n for n in self._names if names.is_a_board(n) or names.is_a_summary(n)]
         boards = [name for name in boards if not names.is_one_small_board(name)]
         if not self._game.block or len(boards) != 2 or any(map(self._is_compared, boards)):
             return []
@@ -63,14 +61,13 @@ class Arguments:
 
     @property
     def may_take_small_boards(self) -> bool:
-        used = (
-            self._project.names_used_by(self._found.function) & self._project.changes.from_outside
-        )
+        project = self._project
+        used = project.names_used_by(self._found.function) & project.changes.from_outside
         return bool(self._small_boards or (self._game.block and any(map(names.is_a_summary, used))))
 
     @property
     def is_a_constant(self) -> bool:
-        """It has no way to see a board, so no reading can be wrong."""
+        """Whether the function has no way to see a board, so that no reading can be wrong."""
         if self._found.owner or any(map(self._reads, self._names)):
             return False
         return not any(map(names.is_a_board, self._project.names_used_by(self._found.function)))
@@ -92,7 +89,7 @@ class Arguments:
     def lists(
         self, board: AnyBoard, boards: list[Any], has_a_board: bool
     ) -> Iterator[tuple[Any, ...]]:
-        """`boards` may stand for the board. If it `has_a_board`, its owner holds one already."""
+        """Give the argument lists to try, which need none of `boards` if the owner has a board."""
         bits = _OF_BITBOARDS if isinstance(board, Layout) and board.type == "bitboards" else []
         parts: dict[str, list[Any]] = {**Pits(board, self._game).for_arguments(self._names)}
         if isinstance(board, Layout):
@@ -125,7 +122,7 @@ class Arguments:
         return itertools.islice(filter(is_whole, itertools.product(*options)), _MOST_ARGUMENT_LISTS)
 
     def _keeps_its_default(self, parameter: inspect.Parameter) -> bool:
-        """Not if its own search gives it another constant, such as weights."""
+        """Say whether a default holds, and the program's search passes no other constant."""
         name, place = parameter.name, self._names.index(parameter.name)
         passed = self._project.passed_to(self._found.function.__name__, place, name)
         is_replaced = any(Given(each.value) != Given(parameter.default) for each in passed)
@@ -147,7 +144,7 @@ class Arguments:
         return self._game.is_chess and names.is_a_phase(name) and is_wanted
 
     def _stated(self, written: Any, place: int, name: str) -> Argument:
-        """A word that is no role may name a global, or the helper that works the argument out."""
+        """Read an item of `arguments`: a helper's name, a role, a global's name or a value."""
         boards = [n for n, each in enumerate(self._request.arguments or ()) if each == Role.BOARD]
         of_the_board = self._helpers(written, boards) if self._game.is_chess else ()
         for each in (*self._worked_out(place, name), *of_the_board):
@@ -178,14 +175,13 @@ class Arguments:
             return self._worked_out(place, name)
         project, function = self._project, self._found.function
         passed = [Given(*each) for each in project.passed_to(function.__name__, place, name)]
-        passed = (passed or list(map(Given, hints.words_compared_with(name, self._text))))[
-            :_MOST_PASSED
-        ]
+        passed = passed or list(map(Given, hints.words_compared_with(name, self._text)))
+        passed = passed[:_MOST_PASSED]
         if self._may_keep_its_default(parameter):
             is_left_out = project.calls.is_left_out(function.__name__, place, name)
-            return [*passed, *[Given(parameter.default)] * is_left_out]
+            return [*passed, Given(parameter.default)] if is_left_out else passed
         if self._game.block and names.is_one_small_board(name):
-            return [*_ONE_SMALL_BOARD, *boards * names.is_a_board(name)]
+            return [*_ONE_SMALL_BOARD, *boards] if names.is_a_board(name) else _ONE_SMALL_BOARD
         if worked_out := self._worked_out(place, name):
             return worked_out
         if names.is_whether_it_is_over(name):  # a search scores no finished game
@@ -216,7 +212,7 @@ class Arguments:
         return [*boards, Role.SIDE, Role.OPPONENT, *bits, *passed]
 
     def _worked_out(self, place: int, name: str) -> list[Worked]:
-        """The program may pass what a helper makes of the other arguments, such as the moves."""
+        """Find the helper whose answer the program passes here, such as a list of moves."""
         if names.has_a_role(name):
             return []
         recipes = self._project.calls.worked_out(self._found.function.__name__, place, name)
@@ -230,7 +226,7 @@ class Arguments:
             if function.__name__ == name:
                 takes_self = len(names.required_of(function)) > len(places)
                 if not takes_self or (owner and owner is own_class):
-                    yield Worked(function, (0,) * takes_self + given)
+                    yield Worked(function, (0, *given) if takes_self else given)
 
     def _is_compared(self, name: str) -> bool:
         return hints.is_compared_with_a_name(name, self._text)

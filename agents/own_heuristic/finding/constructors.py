@@ -45,7 +45,7 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
         name = parameter.name
         is_a_line = has_its_shape and name.lower() in ("n", "length")  # as in (rows, columns, n)
         passed = [each.value for each in project.passed_to(make.__name__, place, name)[:2]]
-        written = passed or [parameter.default] * (not names.is_required(parameter))
+        written = passed or ([] if names.is_required(parameter) else [parameter.default])
         against = [] if names.is_a_board(make.__name__) else written
         size = size_for("in_a_row" if is_a_line else name, game, against)
         is_for_a_side = names.is_either_side(name) or names.is_the_turn(name)
@@ -58,11 +58,10 @@ def values_for(make: Any, project: Project, game: Game) -> list[list[Any]]:
             options.append([Layout, fen.START, _AN_ENDGAME])  # if those two differ, it is asked
         elif not names.is_required(parameter) and not is_wanted:
             is_another = size and type(parameter.default) is int and size != parameter.default
-            is_replaced = len(passed) == 1 and not project.calls.is_left_out(
-                make.__name__, place, name
-            )
+            is_left_out = project.calls.is_left_out(make.__name__, place, name)
+            is_replaced = len(passed) == 1 and not is_left_out
             own = passed[0] if is_replaced and names.is_a_weight(name) else parameter.default
-            options.append([*[size] * bool(is_another and not game.block), own])
+            options.append([size, own] if is_another and not game.block else [own])
         elif size:
             options.append([*passed, game.block, size] if game.block else [size, *passed])
         elif names.is_a_board(name) and not names.is_a_side(name):

@@ -14,7 +14,7 @@ _FIRST_COUNTS, _LATER_COUNTS = (0, 1), (15, 60)
 
 
 class Counters:
-    """Make it before any move code is tried, which may count in the globals."""
+    """A program's counters, noted before any move code is tried, since that may change them."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -22,7 +22,7 @@ class Counters:
         self._globals_at_rest = {name for name, value in held if _is_at_rest(value)}
 
     def at_rest(self, trial: Trial) -> list[str]:
-        """Name those on which its score depends."""
+        """Name the counters that would stay at rest, though the score depends on them."""
         project = self._project
         counted = project.changes.counted & project.names_used_by(project.function)
         counted -= project.stored_by(project.reached_from(project.function))
@@ -62,7 +62,7 @@ def _matters(name: str, holders: list[dict[str, Any]], trial: Trial) -> bool:
 
 
 def _is_at_rest(value: Any) -> bool:
-    """A list, such as the heights of the columns, has the same number everywhere."""
+    """Say whether a value is 0 or 1, or a list of one number, such as the columns' heights."""
     if type(value) is list:
         return all(type(each) is int for each in value) and len(set(value)) == 1
     return is_among(value, _FIRST_COUNTS)

@@ -83,15 +83,14 @@ class _Detection:
             raise InputError(questions.why_none_fits(self._evidence.tried, self._bench))
         if len(rivals) > 1:
             raise InputError(questions.which_reading(rivals))
-        rivals = [self._with_its_border(rivals[0])]
-        self._refuse_a_smaller_board(rivals[0].trial)
-        if counters := self._counters.at_rest(rivals[0].trial):
+        rival = self._with_its_border(rivals[0])
+        self._refuse_a_smaller_board(rival.trial)
+        if counters := self._counters.at_rest(rival.trial):
             raise InputError(questions.counter_at_rest(counters[0]))
-        is_changed = may_differ_from_0_2(rivals[0], self._stated)
-        return replace(rivals[0].reading, differs_from_0_2=is_changed)
+        return replace(rival.reading, differs_from_0_2=may_differ_from_0_2(rival, self._stated))
 
     def _by_evidence(self) -> list[Rival]:
-        """The author's move code is run only where a plain board leaves a doubt."""
+        """Try plain boards, and the author's move code only where those leave a doubt."""
         plain = self._on_plain_boards()
         if self._game.is_external or (len(plain) == 1 and self._is_beyond_doubt(plain[0])):
             return plain
@@ -106,7 +105,7 @@ class _Detection:
         return self._on_replicas(self._loading(is_related=False)) or self._in_objects()
 
     def _with_its_border(self, rival: Rival) -> Rival:
-        """A program may pad its board before it searches, though the function runs without."""
+        """Pad the board if the program does so before it searches, and the function then runs."""
         reading = rival.reading
         for arguments in self._candidates.arguments.padded(reading):
             padded = replace(reading, arguments=arguments)
@@ -115,7 +114,7 @@ class _Detection:
         return rival
 
     def _refuse_a_smaller_board(self, trial: Trial) -> None:
-        """A function for a board of 9 by 9 runs on a larger one, and sees only its corner."""
+        """Refuse a function for a smaller board, which would run but see only one corner."""
         board = trial.reading.board
         is_open = self._game.family in _OF_ANY_SIZE and not self._stated.model_fields_set
         is_plain = isinstance(board, Layout) and trial.reading.arguments != UDACITY_FORM
@@ -123,7 +122,7 @@ class _Detection:
             raise InputError(questions.smaller_board(corner, self._game, board.index))
 
     def _refuse_a_larger_board(self, rivals: list[Rival]) -> None:
-        """Without move code, a read past the end shows that its own board has more in it."""
+        """Refuse a function that reads past the end, since its own board has more in it."""
         if not self._stated.model_fields_set and all(r.trial.reads_past_the_end for r in rivals):
             raise InputError(questions.how_it_fails(rivals[0].trial))
 
@@ -145,7 +144,7 @@ class _Detection:
         return first
 
     def _is_beyond_doubt(self, rival: Rival) -> bool:
-        """One that fails now and then may be for an object, and one by rows for columns."""
+        """Say whether a plain reading has no flaw, and no twin of floats or by columns."""
         board, trial = rival.reading.board, rival.trial
         assert isinstance(board, Layout)
         is_explained = trial.is_fair or trial.knows_every_symbol or self._stated.symbols
@@ -179,11 +178,11 @@ class _Detection:
         return [reading for each in turned for reading in self._candidates.on_a_plain_board(each)]
 
     def _with_columns_first(self, rivals: list[Rival]) -> list[Rival]:
-        """Without move code, only its names or its symmetry can show that rows come first."""
+        """Add readings by columns, unless names or symmetry show that rows come first."""
         outer = hints.outer_indices(self._project.nodes_reached())
         has_rows, has_columns = (any(map(fits, outer)) for fits in (_is_a_row, _is_a_column))
         is_settled = len(rivals) == 1 and (self._stated.row_0 or rivals[0].trial.is_symmetric)
-        if has_columns > has_rows or not (has_rows or is_settled):
+        if (has_columns and not has_rows) or not (has_rows or is_settled):
             others = self._evidence.rivals(self._by_columns(rivals[0]))
             return rivals + [each for each in others if not any(map(each.is_like, rivals))]
         return rivals
@@ -258,19 +257,13 @@ class _Detection:
         return is_upright and is_arranged and has_its_symbols
 
     def _as_plainly_as_it_can_be(self, rival: Rival) -> Rival:
-        """A function of a plain board needs the move code no more, once its layout is known."""
+        """Use a plain layout in place of the move code, if there is one that scores alike."""
         reading, call = rival.reading, rival.trial.call
         replica, parts = reading.board, [a for a in reading.arguments if isinstance(a, Part)]
         assert isinstance(replica, Replica) and call
-        are_plain = all(
-            type(each) in (int, float, bool, str, type(None)) for each in replica.symbols
-        )
-        if (
-            replica.is_carried
-            or len(parts) != 1
-            or isinstance(reading.owner, Part)
-            or not are_plain
-        ):
+        are_plain = set(map(type, replica.symbols)) <= {int, float, bool, str, type(None)}
+        takes_one_object = len(parts) == 1 and not isinstance(reading.owner, Part)
+        if replica.is_carried or not takes_one_object or not are_plain:
             return rival
         place = reading.arguments.index(parts[0]) + (self._found.owner is not None)
         shown = call.arguments(self._bench.leaf(0))[place]
@@ -298,7 +291,7 @@ class _Detection:
 
 
 def _overrules(learnt: Rival, plain: Rival) -> bool:
-    """Move code that was handed its board by arena says nothing of the symbols."""
+    """Say whether move code knows better, which it need not if arena handed it its board."""
     replica, layout = learnt.reading.board, plain.reading.board
     assert isinstance(replica, Replica)
     has_its_symbols = replica.symbols[:3] == (layout.symbols or USUAL_SYMBOLS)[:3]

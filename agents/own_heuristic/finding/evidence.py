@@ -68,12 +68,14 @@ class Evidence:
         return different
 
     def _parts_returned(self, reading: Reading) -> list[Returns | None]:
-        """A function may return a score for each player, or its score along with other things."""
+        """List the parts of a function's answer that may be its score; None is for the whole."""
         if self._request.returns is not None:
             return [self._request.returns]
         items = self.trial(reading).items_returned
         places: list[Any] = [n for n, item in enumerate(items) if _is_a_number(item)]
-        return ["side", "difference"] * (len(places) == len(items) == 2) + places or [None]
+        if len(places) == len(items) == 2:  # it may be a score for each player
+            return ["side", "difference", *places]
+        return places or [None]
 
     def _sound_among(self, trials: list[Trial], *, are_sides_known: bool) -> list[Trial]:
         sound = list(filter(self._is_sound, trials))
@@ -148,7 +150,7 @@ class Evidence:
         return all(isinstance(each, str) and each in self.values for each in symbols)
 
     def _are_swapped(self, sides: Pair, trial: Trial) -> bool:
-        """To call each player by the other's piece is to pass the opponent: that is asked."""
+        """Say whether each player is called by the other's piece, which passes the opponent."""
         board = trial.reading.board
         has_pieces = (
             self._bench.game.pieces != "numbers" and getattr(board, "type", "") != "bitboards"
@@ -156,7 +158,7 @@ class Evidence:
         return has_pieces and key_of(sides[::-1]) == key_of((board.symbols or USUAL_SYMBOLS)[1:3])
 
     def _knows_its_players(self, trial: Trial) -> bool:
-        """On a board of pieces, those are the players' names."""
+        """Say whether a function knows both players' names, as it does if they are its pieces."""
         return not has_pits(self._bench.game) or trial.knows_both_players
 
     # The board.
@@ -191,7 +193,7 @@ class Evidence:
         return list(filter(self._is_sound, found))
 
     def _with_other_guesses(self, trial: Trial) -> list[Trial]:
-        """A constructor may have been given any number, where that is a weight."""
+        """Try 2 for the guessed arguments of a constructor, in case they are weights."""
         replica = trial.reading.board
         if not isinstance(replica, Replica) or not (start := replica.driver.start).guessed:
             return []
@@ -243,7 +245,7 @@ class Evidence:
 
 
 def _without_needless_symbols(trials: list[Trial]) -> list[Trial]:
-    """Other symbols than 0, 1 and 2 need a reason: the function knows them, or is fairer so."""
+    """Keep other symbols than 0, 1 and 2 only if the function knows them, or is fairer so."""
     usual = [trial for trial in trials if _has_usual_symbols(trial.reading.board)]
     if not usual or len(usual) == len(trials):
         return trials

@@ -33,13 +33,13 @@ def keys_of(holders: set[str], nodes: Iterable[ast.AST]) -> list[str]:
 
 
 def words_compared_with(name: str, function: ast.AST) -> list[str]:
-    """Such as the modes that an argument may name."""
+    """List the words that a variable is compared with, such as the modes that it may name."""
     values = (getattr(each, "value", None) for each in _equated_with(name, function))
     return [each for each in values if isinstance(each, str)]
 
 
 def is_compared_with_a_name(name: str, function: ast.AST) -> bool:
-    """As a side or a number is, in `turn == State.BLACK`, and a flag or a list is not."""
+    """Say whether a variable is compared as in `turn == State.BLACK`, unlike a flag or a list."""
     return any(map(name_in, _equated_with(name, function)))
 
 

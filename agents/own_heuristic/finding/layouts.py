@@ -28,7 +28,8 @@ def alphabets(
     empties = [*(blanks or [" "]), None, 0]
     lettered = [(empty, *pair) for pair in pairs_of(words) or [("X", "O")] for empty in empties]
     lettered = [each for each in lettered if each[0] not in each[1:]]
-    lettered[:0] = [("0", "1", "2")] * ("0" in blanks)
+    if "0" in blanks:
+        lettered.insert(0, ("0", "1", "2"))
     lettered += [(blank, 1, 2) for blank in blanks]
     found: list[Any] = [*_NUMBERS, *lettered[:_MOST_ALPHABETS]]
     if has_draws or game.pieces == "tokens":  # which block the squares that they leave

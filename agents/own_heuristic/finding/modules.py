@@ -40,9 +40,8 @@ class Globals:
         for part, value in example.items():
             if isinstance(value, ModuleType) and not self._takes_a_board:
                 return [Built(value, None, (("__board__", part), *self._unset.items())), plain]
-        if Role.BOARD not in example or not (
-            board := next(filter(self._is_a_board, self._values), "")
-        ):
+        board = next(filter(self._is_a_board, self._values), "") if Role.BOARD in example else ""
+        if not board:
             return [plain]
         attributes = self._beside_a_board() | self._unset | {board: Role.BOARD}
         holder = module._replace(attributes=tuple(attributes.items()))
@@ -62,7 +61,7 @@ class Globals:
                 yield SetUp(name, (), is_for_each_call=False)
 
     def _if_unset(self, name: str) -> Role | Given | None:
-        """A global such as `MY_SIDE`, or even a table, may be set only once a game has begun."""
+        """Give the value of a global such as `MY_SIDE`, if it is set only once a game begins."""
         if name not in self._changed or not is_among(self._values.get(name), (None, "")):
             return None
         if names.is_either_side(name):
@@ -71,7 +70,7 @@ class Globals:
         return Given(values[0]) if len(values) == 1 and values[0] is not None else None
 
     def _is_a_board(self, name: str) -> bool:
-        """A function that is given a board may read the game's own too, or else a mask."""
+        """Say whether a global is the game's own board, rather than a mask or a template."""
         is_a_start, project = may_be_a_start(self._values[name], self._game), self._project
         is_named_so = names.is_a_board(name) or (is_a_start and self._game.is_chess)
         if not is_named_so or names.is_a_template(name):

@@ -126,7 +126,7 @@ class Owners:
                 yield [Role.MOVER if is_the_turn else _ROLE_OF.get(own[0], Given(None))]
             elif names.is_a_depth(name) or names.is_a_measure(name):
                 is_in_doubt = own == FOR_ANYTHING and any(map(names.is_a_depth, self._used))
-                yield [Given(own[0]), *[Given(USUAL_DEPTH)] * is_in_doubt]
+                yield [Given(own[0]), Given(USUAL_DEPTH)] if is_in_doubt else [Given(own[0])]
             elif own == FOR_ANYTHING:
                 is_alone = len(names.required_of(kind)) == 1
                 yield [Given(1), Given(2), *[Role.SIDE] * is_alone, Given(None)]
@@ -180,7 +180,7 @@ class Owners:
         has_the_position = not (is_an_agent and self._takes_a_board)
         known = self._written_in(kind, later) if fields is None else fields
         values = {name: known.get(name) for name in sorted(later.union(fields or ()))}
-        homes = self._homes_of_a_board(values, changed) * has_the_position
+        homes = self._homes_of_a_board(values, changed) if has_the_position else []
         attributes: dict[str, Any] = dict(zip(homes[:1], example, strict=False))
         for name, value in values.items():
             if name not in later or name in attributes:
@@ -229,7 +229,7 @@ class Owners:
 
 
 def _is_a_setting(value: Any) -> bool:
-    """Unlike a count, which starts at 0 or 1."""
+    """Say whether a value is a number other than a count, which starts at 0 or 1."""
     return type(value) in (int, float) and abs(value) > 1
 
 

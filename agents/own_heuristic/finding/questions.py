@@ -77,7 +77,8 @@ def _how_telling(rivals: list[Rival], number: int) -> tuple[int, ...]:
     """
     bench, scores = rivals[0].trial.bench, list[float]()
     for score in (rival.score(number) for rival in rivals):
-        scores += [] if any(are_close(score, other) for other in scores) else [score]
+        if not any(are_close(score, other) for other in scores):
+            scores.append(score)
     position = bench.position(number)
     is_the_movers = position.to_move == bench.leaf(number).seat
     return len(scores) > 1, is_the_movers, len(scores), -len(position.history)
@@ -91,7 +92,7 @@ def _drawn(position: Position) -> list[str]:
 
 
 def _which_call(rivals: list[Rival], bench: Bench) -> str:
-    """No option tells these apart."""
+    """List the calls that no option tells apart, and say how to settle it."""
     calls = (in_words(each.reading, bench.found, bench.game) for each in rivals)
     listed = "".join(f"\n  {call}" for call in list(dict.fromkeys(calls))[:_MOST_CALLS_SHOWN])
     cure = _cure(rivals[0].reading, bench)
@@ -114,15 +115,12 @@ def _cure(reading: Reading, bench: Bench) -> str:
 
 
 def out_of_time(trials: list[Trial], bench: Bench) -> str:
-    sound = [
-        trial for trial in trials[:_MOST_READINGS_SHOWN] if trial.runs and trial.reads_the_board
-    ]
-    cause = (
-        "Describe the call with `board` and `arguments`" if sound else why_none_fits(trials, bench)
-    )
-    return (
-        f"arena has not found how to call it within {MOST_SECONDS} s. {cause[0].upper()}{cause[1:]}"
-    )
+    if any(trial.runs and trial.reads_the_board for trial in trials[:_MOST_READINGS_SHOWN]):
+        cause = "describe the call with `board` and `arguments`"
+    else:
+        cause = why_none_fits(trials, bench)
+    sentence = cause[0].upper() + cause[1:]
+    return f"arena has not found how to call it within {MOST_SECONDS} s. {sentence}"
 
 
 def why_none_fits(trials: list[Trial], bench: Bench) -> str:

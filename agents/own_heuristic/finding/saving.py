@@ -56,7 +56,7 @@ def _find(request: Request) -> bytes:
     from .detection import find_reading
 
     errors = []
-    for each in [request._replace(constants={})] + [request] * bool(request.constants):
+    for each in [request._replace(constants={}), request] if request.constants else [request]:
         try:
             found = load_afresh(each)
             with found.code.opened.watching():
@@ -107,11 +107,11 @@ class _Pickler(pickle.Pickler):
 
 
 def _goes_by_name(value: Any) -> bool:
-    """Text does, since code may compare it with `is`. Python has but one copy of a plain letter."""
+    """Say whether a value must keep its identity, as text may that code compares with `is`."""
     if isinstance(value, enum.Enum):
         return True
     if isinstance(value, str):
-        return len(value) > 1 or not value.isascii()
+        return len(value) > 1 or not value.isascii()  # Python has one copy of a plain letter
     return not isinstance(value, int | float | tuple | list | dict | set | None)
 
 

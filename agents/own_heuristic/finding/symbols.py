@@ -41,16 +41,15 @@ def words_in(values: Iterable[Any]) -> tuple[list[Any], list[Any]]:
 
 
 def _is_a_phrase(text: str) -> bool:
-    """Or a part of one, such as `_open`; or what `float` is given."""
+    """Say whether text is a phrase, a part of one such as `_open`, or a word for `float`."""
     if text.lower().lstrip("+-") in ("inf", "infinity", "nan"):
         return True
-    return " " in text.strip() or (
-        text.strip("_") != text and not _is_a_pattern(text) and text != "_"
-    )
+    is_a_part = text.strip("_") != text and not _is_a_pattern(text) and text != "_"
+    return " " in text.strip() or is_a_part
 
 
 def _is_a_pattern(text: str) -> bool:
-    """Such as `xxx`, or `.xx.`."""
+    """Say whether text looks like a row of cells, such as `xxx` or `.xx.`."""
     letters = len(set(text))
     if re.fullmatch("#[0-9a-fA-F]{6}", text):  # a colour
         return False
@@ -90,7 +89,7 @@ def _other_than(word: str) -> str:
 
 
 def may_be_a_side(value: Any) -> bool:
-    """A weight or a table may have a name such as `piece_values` or `turn_bonus`."""
+    """Say whether a value could be a side, unlike a weight named `turn_bonus` or a table."""
     if isinstance(value, int | float):
         return value in (-1, 0, 1, 2)
     return not isinstance(value, list | dict)

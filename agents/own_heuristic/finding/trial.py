@@ -55,7 +55,7 @@ class Votes(NamedTuple):
 
     @property
     def leaning(self) -> int:
-        """Likewise, for a clear majority."""
+        """1 if a clear majority are right, -1 if a clear majority are wrong, and otherwise 0."""
         if 2 * sum(self) < _LEAST_VOTES or max(self) < _CLEAR_MAJORITY * sum(self):
             return 0
         return 1 if self.right > self.wrong else -1
@@ -142,7 +142,7 @@ def best_of(trials: list["Trial"], merit: Callable[["Trial"], Any]) -> list["Tri
 
 
 def are_close(a: float, b: float) -> bool:
-    """Two failures count as the same score."""
+    """Say whether two scores are equal but for rounding, or are both failures."""
     are_failures = math.isnan(a) and math.isnan(b)
     return are_failures or math.isclose(a, b, rel_tol=_ROUNDING, abs_tol=_ROUNDING)
 
@@ -171,7 +171,7 @@ class Trial:
 
     @functools.cached_property
     def items_returned(self) -> tuple[Any, ...]:
-        """Those of the short tuple or list that it returns in place of a number, if it does."""
+        """The items of the short tuple or list that it returns in place of a number, if any."""
         if not (self.call and math.isnan(self.score(self.bench.leaf(0)))):
             return ()
         answer = self.call.last_answer
@@ -192,7 +192,7 @@ class Trial:
 
     @functools.cached_property
     def failures(self) -> int:
-        """Of the first few positions. One that fails in the first three is tried no further."""
+        """In how many of the first few positions it fails: all, if it fails in the first three."""
         is_hopeless = all(map(math.isnan, self.scores(3)))
         return FEW if is_hopeless else sum(map(math.isnan, self.scores(FEW)))
 
@@ -224,20 +224,22 @@ class Trial:
         game, board = self.bench.game, self.reading.board
         ends = [] if self.reading.is_carried else [Leaf.of(end, 1, 1) for end in won_games(game)]
         # A function of two bitboards would run on a list of cells, and read one or two at an end.
-        is_plain = isinstance(board, Layout) and board.type != "bitboards" and not has_pits(game)
-        order = board.order(game) if isinstance(board, Layout) and is_plain else np.zeros((0, 0))
-        at_the_ends: Any = [*order[:4], *order[-3:]] if order.ndim == 1 else []
+        at_the_ends: list[Any] = []
+        if isinstance(board, Layout) and board.type != "bitboards" and not has_pits(game):
+            order = board.order(game)
+            at_the_ends = [*order[:4], *order[-3:]] if order.ndim == 1 else []
         seen = set()
         for leaf in itertools.chain(self.bench.leaves(MANY), ends):
             score = self.score(_emptied(leaf, at_the_ends)._replace(side=1, to_move=1))
-            seen |= set() if math.isnan(score) else {score}
+            if not math.isnan(score):
+                seen.add(score)
             if len(seen) > 1:
                 return True
         return False
 
     @functools.cached_property
     def varies(self) -> bool:
-        """With the wrong symbols, a function may still tell a won game, but nothing else."""
+        """Whether unfinished games score differently, as they may not with the wrong symbols."""
         leaves = (leaf._replace(side=1, to_move=1) for leaf in self.bench.leaves(MANY))
         return self._differs(itertools.pairwise(leaves))
 
@@ -268,7 +270,7 @@ class Trial:
 
     @functools.cached_property
     def knows_both_players(self) -> bool:
-        """Given a name that it does not know, a function may give up and return 0."""
+        """Whether its scores vary for each player, as they may not for a name that it lacks."""
         leaves = list(self.bench.leaves(FEW))
         each = (
             [leaf._replace(side=player, to_move=player) for leaf in leaves] for player in (1, 2)
@@ -313,7 +315,7 @@ class Trial:
             other = Trial(self.bench, renamed(self.reading, symbol))
             return not all(map(are_close, self.scores(count), other.scores(count)))
 
-        return list(filter(is_known, board.symbols or USUAL_SYMBOLS * is_plain))
+        return list(filter(is_known, board.symbols or (USUAL_SYMBOLS if is_plain else ())))
 
     @property
     def knows_every_symbol(self) -> bool:
@@ -369,7 +371,7 @@ def _emptied(leaf: Leaf, cells: Any) -> Leaf:
 
 
 def _won(end: Position, winner: int, *, winner_moves: bool) -> Leaf:
-    """Where lines win, a piece never harms its owner, so the loser's are taken away."""
+    """Recolour a won game, without the loser's pieces where lines win and no piece can harm."""
     leaf = Leaf.of(end, end.winner or 1, winner)
     if end.game.lines:
         leaf.board[leaf.board == 3 - winner] = 0

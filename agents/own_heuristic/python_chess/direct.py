@@ -46,7 +46,7 @@ def _write_fields(state: Chess, last_move: int, room: Any) -> None:
 
 
 class ChessDirect:
-    """`calls` has one for each seat."""
+    """Scores a search's leaves by calling the function, with one of `calls` for each seat."""
 
     def __init__(self, calls: Sequence[Call]) -> None:
         reading = calls[0].reading

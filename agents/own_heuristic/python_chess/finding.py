@@ -235,12 +235,14 @@ class _Finder:
     def _with_whose_score(self, trial: Trial) -> list[Rival]:
         stated, signs, reading = self._request.scores_for, _signs(trial), trial.reading
         if stated or signs in _SIGNS:
-            whose, remark = (stated, "") if stated else (_SIGNS[signs], _BY_MATERIAL)
-            return [Rival(replace(reading, scores_for=whose, remark=remark * bool(whose)), trial)]
+            whose = stated or _SIGNS[signs]
+            remark = _BY_MATERIAL if whose and not stated else ""
+            return [Rival(replace(reading, scores_for=whose, remark=remark), trial)]
         if self._request.arguments is not None and trial.heeds_its_side:
             return [Rival(reading, trial)]
         possible: list[ScoresFor | None] = ["first", "second", "mover"]
-        possible += [None] * trial.heeds_its_side
+        if trial.heeds_its_side:
+            possible.append(None)
         return [Rival(replace(reading, scores_for=whose), trial) for whose in possible]
 
     # Refusals.

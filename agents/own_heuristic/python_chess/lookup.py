@@ -114,7 +114,7 @@ def _table_of(own: CellSum, sign: float) -> Floats:
 
 
 def sum_of_squares(traced: Traced, reading: Reading) -> Evaluator | None:
-    """Give the evaluator of a function that is one."""
+    """Give a quicker evaluator, if the function is a sum of one value for each square."""
     sums = [as_a_cell_sum(program, 1 + 2 * KING) for program in traced.programs]
     if not all(sums):
         return None
@@ -124,7 +124,7 @@ def sum_of_squares(traced: Traced, reading: Reading) -> Evaluator | None:
 
 
 class ChessLookup:
-    """`watching` gives the context in which the function itself may be called."""
+    """Scores by traced programs, and calls the function under `watching` where they cannot."""
 
     def __init__(
         self, traced: Traced, reading: Reading, direct: ChessDirect, watching: Any

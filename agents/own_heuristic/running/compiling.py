@@ -25,11 +25,11 @@ _ROLES = (Role.BOARD, Role.WEIGHTS, Role.INFO, Role.SIDE, Role.OPPONENT, Role.MO
 
 
 class NotCompiled(Exception):
-    """With the reason, in words that follow "because"."""
+    """A function cannot be compiled, for a reason whose words follow "because"."""
 
 
 class Scorer:
-    """Its `address` holds for as long as it is kept. Raises `NotCompiled`."""
+    """A compiled heuristic, whose `address` holds for as long as this object is kept."""
 
     def __init__(self, call: Call, code: Loaded, *, is_kept_on_disk: bool) -> None:
         if reason := _obstacle(call):

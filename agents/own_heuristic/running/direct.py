@@ -40,7 +40,7 @@ def _draw_and_score(state: State, table: Floats, last_move: int) -> float:
 
 
 class Direct:
-    """`calls` has one for each seat."""
+    """Scores a search's leaves by calling the function, with one of `calls` for each seat."""
 
     def __init__(self, calls: Sequence[Call]) -> None:
         self._calls, self._game, weights = calls, calls[0].game, calls[0].weights
@@ -54,7 +54,7 @@ class Direct:
             self._tables[address_of(words)] = frame, words
 
     def evaluator(self, scorer: int | None) -> Evaluator:
-        """`scorer` is the address of a compiled one."""
+        """Make the evaluator that calls the compiled scorer at this address, or else Python."""
         tables = [words for _, words in self._tables.values()]
         for words in tables:
             words[SCORER] = scorer or words[INTERPRETER]

@@ -120,7 +120,7 @@ def _by_bitboards(bitboards: Callable[[State], Any], tokens: Callable[[State], A
 
 
 class Lookup:
-    """`watching` gives the context in which the function itself may be called."""
+    """Scores by traced programs, and calls the function under `watching` where they cannot."""
 
     def __init__(
         self, traced: Traced, reading: Reading, game: Game, direct: Direct, watching: Any

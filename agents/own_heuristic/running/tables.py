@@ -63,7 +63,7 @@ _recent: dict[object, Traced] = {}
 def traced(
     call: Call, inputs: AnyInputs, definitions: Definitions, function: object, variant: object
 ) -> Traced:
-    """The keys are of the function as it was written, and of its constants and weights.
+    """Trace a function, or find it by its own key and that of its constants and weights.
 
     A tuning has variants without end, so those share a few places on the disk.
     """

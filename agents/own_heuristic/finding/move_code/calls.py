@@ -53,7 +53,7 @@ class MoveCalls:
             yield arguments, codings_for(self._game, len(moving), keys)
 
     def _objects_for_a_move(self) -> list[Asked]:
-        """Such as `Move(player, row, column)`, or `Action(Square(number))`."""
+        """List ways to build a move, such as `Move(side, row, column)` or `Action(Square(n))`."""
         kinds = [k for k in self._project.classes if names.is_a_kind_of_move(k.__name__)]
         made = [Asked(kind, slots) for kind in kinds for slots in _slots_for(kind)]
         nested = [
@@ -75,7 +75,8 @@ class MoveCalls:
         options = [self._options(function, n, each, boards) for n, each in enumerate(wanted)]
         needs_a_board = not owners and len(data) == len(objects)
         for chosen in itertools.islice(itertools.product(*options), _MOST_ARGUMENT_LISTS):
-            has_its_board = needs_a_board <= sum(type(each) is Part for each in chosen) <= 1
+            given = sum(type(each) is Part for each in chosen)
+            has_its_board = given == 1 if needs_a_board else given <= 1
             if has_its_board and _moving(chosen) and sum(each is Slot.SIDE for each in chosen) <= 1:
                 yield *owners, *chosen
 
@@ -106,7 +107,7 @@ def _fields(kind: Any) -> list[inspect.Parameter]:
 
 
 def _slots_for(kind: type) -> list[tuple[Slot, ...]]:
-    """Where no name says which is the side, the last or the first may be."""
+    """List a move's slots, with the side last or first too if no name says where it goes."""
     slots = tuple(Slot.SIDE if _names_a_side(each.name) else Slot.MOVE for each in _fields(kind))
     if Slot.SIDE in slots or len(slots) < 2:
         return [slots]

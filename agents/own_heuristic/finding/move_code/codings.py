@@ -32,9 +32,8 @@ def codings_for(game: Game, count: int, keys: Sequence[Any] = ()) -> list[Coding
     has_tokens = game.pieces == "tokens"
     forms = _OF_A_SQUARE + _IN_SMALL_BOARDS * bool(game.block) + _FROM_A_SQUARE * has_tokens
     forms = _OF_A_DISC if has_gravity(game) else forms
-    flips = (
-        (False, True) if has_gravity(game) or has_tokens or game.family == "othello" else [False]
-    )
+    may_be_flipped = has_gravity(game) or has_tokens or game.family == "othello"
+    flips = (False, True) if may_be_flipped else [False]
     turns = [False] if has_gravity(game) else (False, True)
     codings = []
     for offset, is_flipped, is_turned, form in itertools.product((0, 1), flips, turns, forms):

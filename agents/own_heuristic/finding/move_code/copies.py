@@ -73,7 +73,7 @@ def _parts_of(value: Any) -> dict[Any, Any] | None:
 
 
 def _lateness(key: Any, value: Any) -> tuple[bool, bool]:
-    """A player is at home in the list of players, and not in the variable for whose turn it is."""
+    """Rank the variable for the turn last, so that it is the alias of a player, not its home."""
     is_passing = isinstance(key, str) and (names.is_the_turn(key) or "inactive" in key)
     return is_passing, isinstance(value, list | np.ndarray) and len(value) > 2
 
@@ -133,12 +133,10 @@ def may_be_a_board(value: Any, game: Game) -> bool:
 
 
 def may_be_a_start(value: Any, game: Game) -> bool:
-    """Unlike a table of the squares' worth, it has few symbols."""
-    if game.is_chess:
-        return may_be_a_board(value, game)
-    return (
-        may_be_a_board(value, game) and len({repr(v) for _, v in leaves(frozen(value))}) <= BLOCKED
-    )
+    """Say whether a value is like a board with few symbols, unlike a table of squares' worth."""
+    if not may_be_a_board(value, game):
+        return False
+    return game.is_chess or len({repr(each) for _, each in leaves(frozen(value))}) <= BLOCKED
 
 
 def looks_like_a_tally(name: str, value: Any) -> bool:

@@ -76,7 +76,7 @@ class Drivers:
         return names.is_a_move(name) or bool(project.stored_by(reached))
 
     def _for_a_world(self, movers: list[Member], world: World) -> list[Member]:
-        """An object's own methods come before plain functions."""
+        """List the movers that fit a world, with an object's methods before plain functions."""
         objects = objects_in(world, self._game)
         kinds = set(map(type, objects.values()))
         fitting = [each for each in movers if not each.owner or _is_a_method_of(each, kinds)]
@@ -96,7 +96,7 @@ class Drivers:
     def _by(
         self, start: Start, world: World, mover: Member, helpers: list[Member]
     ) -> list[Replica]:
-        """A short game may be followed by luck, so a few calls that do get a long one."""
+        """Give a mover's best replicas, by long games, since a short one may fit by luck."""
         following = filter(None, self._drivers_for(start, world, mover, helpers))
         for drivers in itertools.islice(following, _MOST_LONG_TRIES):
             found = (replays.replica_by(driver, self._project, self._game) for driver in drivers)
@@ -123,7 +123,8 @@ class Drivers:
     def _following(self, driver: Driver, codings: list[Coding], turns: list[Turn]) -> list[Driver]:
         """Find the codings in which a driver follows a short game. Of mirror images, one does."""
         game, found = self._game, dict[Driver, int]()
-        for first, second in [driver.sides, driver.sides[::-1]][: 1 + driver.takes_a_side]:
+        orders = [driver.sides, driver.sides[::-1]] if driver.takes_a_side else [driver.sides]
+        for first, second in orders:
             # In Othello, the colours swapped are the same game in a mirror.
             if not found or (game.family == "othello" and min(found.values())):
                 for candidate in self._well_typed(replace(driver, sides=(first, second)), codings):
@@ -139,7 +140,7 @@ class Drivers:
         return [each for each in drivers if doubts[each] == min(doubts.values())]
 
     def _well_typed(self, driver: Driver, codings: list[Coding]) -> Iterator[Driver]:
-        """Most calls fail on a type, and one try settles that for all codings of that type."""
+        """Leave out the codings that fail on a type, which one try for each type shows."""
         trips: dict[object, bool] = {}
         for candidate in (replace(driver, coding=coding) for coding in codings):
             form, *_, pack, pits = candidate.coding

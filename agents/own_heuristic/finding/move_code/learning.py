@@ -87,7 +87,7 @@ class Lesson:
 
     @property
     def has_seen_every_board_won(self) -> bool:
-        """Or else a variable for a small board's winner would pass for a constant."""
+        """Whether each small board was won in some copy, or its winner would seem a constant."""
         pairs = zip(self._features, self._measures, strict=True)
         return all(own.any() for feature, own in pairs if feature.function is features.winner_of)
 
@@ -183,7 +183,7 @@ class Lesson:
         return self._unexplained(path)
 
     def _without_hints(self, values: list[Any], rows: Any, path: Path) -> Rule | None:
-        """A program may mark the empty squares on which one can move."""
+        """Find the rule for a cell in a program that marks the squares on which one can move."""
         kinds = list(dict.fromkeys(values))
         for blank, hint in itertools.permutations(kinds, 2) if len(kinds) <= BLOCKED + 1 else ():
             if is_blank(blank) or not blank:
@@ -225,7 +225,8 @@ class Lesson:
 
     def _note(self, number: int, *, is_taken: bool = True) -> None:
         if (feature := self._features[number]).function in _OF_CELLS:
-            self.cells += feature.arguments[:is_taken]
+            if is_taken:
+                self.cells.append(feature.arguments[0])
             self._ways.append((feature.arguments[0], feature))
 
     def _candidates(self, values: list[Any], rows: Any) -> list[int]:

@@ -2,7 +2,7 @@
 
 import ast
 import dataclasses
-from types import ModuleType, NoneType
+from types import ModuleType
 from typing import Any
 
 from arena.games import Game
@@ -69,10 +69,8 @@ def without_memories(rule: Parts, project: Project, game: Game, world: World) ->
     for path, part in objects_in(world, game).items():
         fields = {} if isinstance(part, ModuleType) else fields_of(part) or {}
         for name in sorted(stored & fields.keys()):
-            if fields[name] is None and type(_rule_at(rule, (*path, name))) in (
-                NoneType,
-                Unexplained,
-            ):
+            has_no_rule = isinstance(_rule_at(rule, (*path, name)), Unexplained | None)
+            if fields[name] is None and has_no_rule:
                 rule = _with_a_rule(rule, (*path, name), Constant(None))
     return rule
 
