@@ -69,16 +69,19 @@ class _Detection:
         self._drivers = Drivers(project, self._bench, starts)
 
     def reading(self) -> Reading:
+        try:
+            return self._checked_reading()
+        except OutOfTime:
+            raise InputError(questions.out_of_time(self._evidence.tried, self._bench)) from None
+
+    def _checked_reading(self) -> Reading:
         request = self._request
         forms = Forms(self._bench, request, self._candidates, self._evidence, self._project)
         if our_own := forms.our_own():
             return our_own
         if request.weights.size and Role.WEIGHTS not in (request.arguments or ()):
             raise InputError(questions.TAKES_NO_WEIGHTS)
-        try:
-            rivals = forms.of_a_framework() or self._by_evidence()
-        except OutOfTime:
-            raise InputError(questions.out_of_time(self._evidence.tried, self._bench)) from None
+        rivals = forms.of_a_framework() or self._by_evidence()
         if not rivals:
             raise InputError(questions.why_none_fits(self._evidence.tried, self._bench))
         if len(rivals) > 1:

@@ -9,11 +9,13 @@
 """
 
 import re
+import time
 
 import numpy as np
 import pytest
 
 import arena
+from arena_agents.own_heuristic.finding import trial
 
 CENTRE_AND_CORNER = 10 * 2 - 1  # two discs in the centre, and the opponent's in the corner
 
@@ -263,6 +265,20 @@ def test_a_function_for_a_smaller_board_names_it(write, static):
     source = "def score(board, piece):\n    return sum(row[:9].count(piece) for row in board[:9])"
     with pytest.raises(arena.InputError, match="seems to be for the game gomoku:rows=9,columns=9"):
         static(write(source), arena.position("gomoku"))
+
+
+def test_time_may_run_out_in_the_last_checks(write, static, monkeypatch):
+    corner = trial.Trial.corner_that_it_reads
+
+    def an_hour_later(self):
+        now = time.thread_time()
+        monkeypatch.setattr(time, "thread_time", lambda: now + 3600)
+        return corner(self)
+
+    monkeypatch.setattr(trial.Trial, "corner_that_it_reads", an_hour_later)
+    source = "def score(board, piece):\n    return sum(row.count(piece) for row in board)"
+    with pytest.raises(arena.InputError, match=r"within 60 s\. Describe the call with `board`"):
+        static(write(source))
 
 
 @pytest.mark.parametrize("own", [1, 2])
