@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, Self
 
 from .compatibility import parse_for_running
 from .files import is_users
@@ -241,6 +241,18 @@ class _Loader(SourceFileLoader):
                 del importer.modules[self.name]
                 sys.modules.pop(self.name, None)
                 raise
+
+
+class Inert:
+    """A stand-in that takes any call or attribute, and does nothing."""
+
+    def __call__(self, *_: object, **__: object) -> Self:
+        return self
+
+    def __getattr__(self, name: str) -> Self:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
 
 
 class _ReadyMade:

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any, NoReturn, Self
 
 from .care import WaitsForPlayer, careful_open, careful_sleep
+from .importing import Inert
 
 _WINDOW_LIBRARIES = {
     *("pygame", "pygame_gui", "pygame_menu", "pgzrun", "pyglet", "arcade", "kivy", "wx"),
@@ -94,8 +95,8 @@ class StandIns:
         return [name for name in read - bound if not name.startswith("__")]
 
 
-class _Inert:
-    """It can be told to do anything, and does nothing. But nothing can be decided by its answer."""
+class _Inert(Inert):
+    """A window or a typed answer, which raises `WaitsForPlayer` if a decision depends on it."""
 
     _calls = 0
 
@@ -106,11 +107,6 @@ class _Inert:
         self._calls += 1
         if self._calls % _MOST_CALLS == 0:
             self._refuse()
-        return self
-
-    def __getattr__(self, name: str) -> Self:
-        if name.startswith("__"):
-            raise AttributeError(name)
         return self
 
     def __mro_entries__(self, bases: object) -> tuple[type]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from arena.games import Position
 from arena.games.shipped.connect4 import COLUMNS, ROWS
+from arena.usercode.importing import Inert
 
 _DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
@@ -77,19 +78,7 @@ class Env:
         raise RuntimeError("env.playTurn() would ask the opponent, who is in another process")
 
 
-class _Inert:
-    """Takes any call or attribute, and does nothing."""
-
-    def __call__(self, *_: object, **__: object) -> Self:
-        return self
-
-    def __getattr__(self, name: str) -> Self:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self
-
-
-_INERT_MODULE = {"__getattr__": _Inert().__getattr__}
+_INERT_MODULE = {"__getattr__": Inert().__getattr__}
 _FRAMEWORK = {"connect4": Env, "connect4Player": connect4Player}
 
 MODULES: dict[str, dict[str, Any]] = {
