@@ -20,26 +20,29 @@ class MinimalEngine:
         self.options = options or {}
 
 
-def _anything(name: str) -> Any:
-    """The rest of its names serve as types."""
+def _any_type(name: str) -> type:
+    """Give `object` for any other name, since engines use those only as types."""
     if name.startswith("__"):
         raise AttributeError(name)
     return object
 
 
-_MEMBERS: Namespace = {"MinimalEngine": MinimalEngine, "__getattr__": _anything}
-STAND_INS = {"lib": _MEMBERS | {"__getattr__": lambda name: _module(name)}, "lib.*": _MEMBERS}
+_MEMBERS: Namespace = {"MinimalEngine": MinimalEngine, "__getattr__": _any_type}
 
 
 def _module(name: str) -> ModuleType:
-    _anything(name)
+    _any_type(name)  # which refuses Python's own names, such as `__file__`
     module = ModuleType(name)
     vars(module).update(_MEMBERS)
     return module
 
 
+STAND_INS = {"lib": _MEMBERS | {"__getattr__": _module}, "lib.*": _MEMBERS}
+"""What a file may import from `lib`, should lichess-bot's own files be missing."""
+
+
 def modules() -> dict[str, ModuleType]:
-    """Give those that take the place of the real ones even in a copy of lichess-bot."""
+    """Make the modules that replace lichess-bot's own, even where those are present."""
     names = "engine_wrapper", "lib.engine_wrapper", "lib.types", "lib.lichess_types"
     return {name: _module(name) for name in names}
 
@@ -78,7 +81,7 @@ def _times(turn: Turn) -> dict[str, Any]:
 
 
 def _called(function: Any, *arguments: Any) -> Any:
-    """Earlier releases of lichess-bot passed only the first few."""
+    """Pass as many arguments as it takes, since engines for an older lichess-bot take fewer."""
     taken = inspect.signature(function).parameters.values()
     if any(each.kind is each.VAR_POSITIONAL for each in taken):
         return function(*arguments)
