@@ -75,9 +75,8 @@ class Command(Executable[CommandOptions]):
         super().close()
 
     def _launch(self) -> None:
-        command = self._runnable(list(self.options.command))
         self._replies = _Replies(self.game)
-        self._start_program(command, self.folder, self._replies)
+        self._start_command(self._replies)
         self.program.send(f"game {self.game.name}", self.options.startup_time)
         with self._explaining("ready"):
             words = self._await_start().split()

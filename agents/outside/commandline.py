@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -15,6 +16,7 @@ from arena.agent.options import context_of
 from arena.usercode.source import with_siblings
 
 from .base import Outside, OutsideOptions
+from .program import Reader
 from .watching import WatchedProgram
 
 
@@ -77,7 +79,10 @@ class Executable(Outside[OptionsT]):
                 return with_siblings(file) if file.suffix == ".py" else [file]
         return []
 
-    def _runnable(self, words: list[str]) -> list[str]:
+    def _start_command(self, reader: Reader) -> None:
+        self._start_program(self._runnable(self.options.command), self.folder, reader)
+
+    def _runnable(self, words: Sequence[str]) -> list[str]:
         """Give the command with its program found, in the folder or on the PATH."""
         beside = self.folder / words[0]
         if not os.path.isfile(beside) and os.path.isfile(f"{beside}.exe"):  # noqa: PTH113

@@ -46,8 +46,7 @@ class Codingame(Engine[EngineOptions]):
         return super().choose(position, time_limit)
 
     def _launch(self) -> None:
-        command = self._runnable(list(self.options.command))
-        self._start_program(command, self.folder, lambda line: line.strip() or None)
+        self._start_command(lambda line: line.strip() or None)
         self.program.wait_until_idle(min(_SECONDS_TO_LOAD, self.options.startup_time))
         if not self.program.running:
             raise self.program.failure("crash", "it ended before its first turn")

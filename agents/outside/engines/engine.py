@@ -118,6 +118,9 @@ class Engine(Executable[OptionsT]):
         self._has_played = True
         return None
 
+    def _leave_game(self, position: Position | None, winner: int | None) -> None:
+        """Do nothing, so that the same process plays the next game."""
+
     @property
     def _seconds_to_get_ready(self) -> float:
         most = self.options.startup_time

@@ -50,8 +50,7 @@ class Gomocup(Engine[GomocupOptions]):
     def _launch(self) -> None:
         self._has_started = False
         self._complaint = b""  # it may be about a mere INFO, so the wait for a move goes on
-        command = self._runnable(list(self.options.command))
-        self._start_program(command, self.folder, self._reply_in)
+        self._start_command(self._reply_in)
         rows, columns = self.game.shape
         start = f"START {rows}" if rows == columns else f"RECTSTART {columns},{rows}"
         self.program.send(start, self.options.startup_time)

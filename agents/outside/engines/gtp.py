@@ -82,7 +82,7 @@ class Gtp(Engine[GtpOptions]):
         return None
 
     def _launch(self) -> None:
-        self._start_program(self._runnable(list(self.options.command)), self.folder, _Replies())
+        self._start_command(_Replies())
         self._commands = set(self._command("list_commands", is_optional=True).split())
         self._set_up()
         self.user_code.notices = tuple(self._shortcomings())
@@ -156,6 +156,3 @@ class Gtp(Engine[GtpOptions]):
         if is_optional:
             return ""
         raise Fault("crash", f"it refused `{command}`: {shorten(text)}")
-
-    def _leave_game(self, position: Position | None, winner: int | None) -> None:
-        """It plays the next game too."""

@@ -76,7 +76,7 @@ class Uci(Engine[UciOptions]):
 
     def _launch(self) -> None:
         self._output = Output()
-        self._start_program(self._runnable(list(self.options.command)), self.folder, self._output)
+        self._start_command(self._output)
         self._exchange("uci", b"uciok")
         declared = declared_options(self._output.declarations)
         if self.settings and not declared:
@@ -134,9 +134,6 @@ class Uci(Engine[UciOptions]):
         if options.nodes and nodes > 2 * options.nodes + _SPARE_NODES * self.traits.threads:
             raise Fault("timeout", f"it ignored `{self._go}`, and searched {nodes:,} nodes")
         return Decision(move, nodes, depth, False, score)
-
-    def _leave_game(self, position: Position | None, winner: int | None) -> None:
-        """It plays the next game too."""
 
 
 def _clocks(clock: Reading, seat: int) -> str:
