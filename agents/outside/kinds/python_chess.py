@@ -33,7 +33,7 @@ _CHOOSING = re.compile(
 _WINDOW = {"alpha": -math.inf, "beta": math.inf}
 _WHITE_TO_MOVE = "white_to_move"  # a value in `options`
 
-Supply = Callable[[Any, Turn], Any]  # gives an argument, from the board and the turn
+Supply = Callable[[Any], Any]  # gives an argument, from the board
 
 
 class PythonChess(Kind):
@@ -47,9 +47,10 @@ class PythonChess(Kind):
 
     @staticmethod
     def plays_only(game: Game) -> str:
-        if game.is_chess:
-            python_chess()  # which says how to get it
-        return "" if game.is_chess else "chess"
+        if not game.is_chess:
+            return "chess"
+        python_chess()  # which says how to get it
+        return ""
 
     @staticmethod
     def is_in(text: Text) -> bool:
@@ -84,7 +85,7 @@ class PythonChess(Kind):
 
 
 class _Bot:
-    """An object lasts for a game, unless it is built on the board: then there is one each move."""
+    """Calls a bot, whose object lasts for a game, or for one move if it is built on the board."""
 
     def __init__(self, kind: Any, function: Any, options: dict[str, Any], calls: Calls) -> None:
         self._kind, self._function, self._options, self._calls = kind, function, options, calls
@@ -101,11 +102,11 @@ class _Bot:
 
     def answer(self, board: Any, turn: Turn) -> Any:
         if self._kind and (self._object is None or self._is_built_on_it):
-            self._object = self._kind(**_given(self._for_its_class, board, turn))
+            self._object = self._kind(**_given(self._for_its_class, board))
         if not (self._takes_a_board or self._is_built_on_it):
             self._put_in_place(board)
         owner = [self._object] if self._kind else []
-        return self._function(*owner, **_given(self._arguments, board, turn))
+        return self._function(*owner, **_given(self._arguments, board))
 
     def _put_in_place(self, board: Any) -> None:
         """Replace the board that its object holds, or else the global one."""
@@ -133,32 +134,28 @@ class _Bot:
         name = parameter.name
         if name in self._options:
             value = self._options[name]
-            return lambda board, turn: board.turn if value == _WHITE_TO_MOVE else value
+            return lambda board: board.turn if value == _WHITE_TO_MOVE else value
         if _is_a_board(parameter):
             is_a_fen = names.is_a_fen(name) or parameter.annotation in (str, "str")
-            return lambda board, turn: board.fen() if is_a_fen else board
+            return lambda board: board.fen() if is_a_fen else board
         passed = [each.value for each in self._calls.passed_to(called, place, name)]
         if names.is_a_colour(name):
-            known = [*passed, *[parameter.default] * (not names.is_required(parameter))]
+            known = passed if names.is_required(parameter) else [*passed, parameter.default]
             if any(type(each) not in (bool, NoneType) for each in known):
-                return _refused(called, name)
-            return lambda board, turn: board.turn != ("black" in name.lower())
+                raise Failure(
+                    f"{called} names its {name} otherwise than by chess.WHITE and chess.BLACK. "
+                    "Add a function of a board to the file, which calls it for `board.turn`"
+                )
+            return lambda board: board.turn != ("black" in name.lower())
         if not names.is_required(parameter) or names.is_a_flag(name):
             return None
         if name in _WINDOW:
-            return lambda board, turn: _WINDOW[name]
-        return (lambda board, turn: passed[0]) if len(passed) == 1 else None
+            return lambda board: _WINDOW[name]
+        return (lambda board: passed[0]) if len(passed) == 1 else None
 
 
-def _refused(called: str, name: str) -> Supply:
-    raise Failure(
-        f"{called} names its {name} otherwise than by chess.WHITE and chess.BLACK. Add a function "
-        "of a board to the file, which calls it for `board.turn`"
-    )
-
-
-def _given(supplies: dict[str, Supply], board: Any, turn: Turn) -> dict[str, Any]:
-    return {name: supply(board, turn) for name, supply in supplies.items()}
+def _given(supplies: dict[str, Supply], board: Any) -> dict[str, Any]:
+    return {name: supply(board) for name, supply in supplies.items()}
 
 
 def _is_a_board(parameter: inspect.Parameter) -> bool:
@@ -192,7 +189,7 @@ def _only_bot_in(tree: ast.Module, file: Path) -> str:
     if not found:
         refuse_a_heuristic(file, None)
         raise Failure(f"{file.name} holds no bot that arena can tell: {PythonChess.wanted}")
-    if found[1:]:
+    if len(found) > 1:
         choices = ", ".join(f"{file.name}:{name}" for name in found)
         raise Failure(f"{file.name} holds several bots; pick one of {choices}")
     return found[0]
