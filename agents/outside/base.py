@@ -1,6 +1,5 @@
 """What all outside agents share: a program that is restarted when it fails, and a clock."""
 
-import contextlib
 import functools
 import re
 from abc import abstractmethod
@@ -62,7 +61,7 @@ class Outside(Agent[OptionsT]):
         self._clock = Clock(self.usual_clock)  # of this game
         self._playing = False  # the program has been told of this game
         self._deferred: Fault | None = None  # from `start`, for its first turn
-        self._stays = False  # after its input has closed
+        self._stays = False  # it has once failed to exit after its input closed
 
     @classmethod
     def _plays_only(cls, game: Game) -> str:
@@ -71,7 +70,7 @@ class Outside(Agent[OptionsT]):
 
     @abstractmethod
     def _watched(self) -> WatchedProgram:
-        """Describe its code."""
+        """Describe the user's files that make up this agent."""
 
     @abstractmethod
     def _launch(self) -> None:
@@ -211,12 +210,12 @@ class Outside(Agent[OptionsT]):
         if not self._playing:
             return
         self._playing = False
-        with contextlib.suppress(Fault, Interrupted):
+        try:
             self.program.wake()
             self.program.discard_replies()
             self._leave_game(position, winner)
-            return
-        self.close()
+        except (Fault, Interrupted):
+            self.close()
 
     def _timed(self, position: Position, time_limit: float | None) -> str:
         program, clock = self.program, self._clock
@@ -235,7 +234,9 @@ class Outside(Agent[OptionsT]):
     def _margin(self) -> float:
         """The seconds by which a move may be late. A game clock allows none unless asked to."""
         given = self.user_code.facts.time_margin
-        return given if given is not None else 0 if self.game_clock else self.usual_margin
+        if given is not None:
+            return given
+        return 0 if self.game_clock else self.usual_margin
 
     def _await_start(self, seconds: float = 0, word: bytes = b"", awaited: str = "") -> bytes:
         """Wait for a reply that no move is charged for, by default for its `startup_time`."""
@@ -245,7 +246,9 @@ class Outside(Agent[OptionsT]):
 
     def _slow_start(self, awaited: str = "") -> Fault:
         cause = f"it was not ready within {self.options.startup_time:g} s (its startup_time)"
-        return self.program.failure("timeout", cause + f": it gave no {awaited}" * bool(awaited))
+        if awaited:
+            cause += f": it gave no {awaited}"
+        return self.program.failure("timeout", cause)
 
     def _await_move(self, seconds: float, word: bytes = b"", spent: float = 0) -> bytes:
         if reply := self.program.receive(seconds - spent + self._margin, word):

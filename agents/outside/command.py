@@ -111,7 +111,7 @@ class Command(Executable[CommandOptions]):
 
     @contextlib.contextmanager
     def _explaining(self, wanted: str) -> Iterator[None]:
-        """A timeout may be an answer in the wrong form."""
+        """Add to a timeout any line that may have been an answer in the wrong form."""
         try:
             yield
         except Fault as fault:

@@ -108,5 +108,5 @@ class Python(_agent_type(python.Python, _FileOrModule)):  # type: ignore[misc]
     __doc__ = python.Python.__doc__
 
     def identity(self) -> dict[str, Any]:
-        """Its keys have always had these two entries, even where they are empty."""
+        """Include `pickled` and `imports` even when empty, since stored keys cover them."""
         return {"pickled": "", **super().identity(), "imports": None}

@@ -22,7 +22,7 @@ _SYSTEM_TOOLS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin")
 
 
 class WatchedProgram(UserCode):
-    """It outlives each of the agent's processes."""
+    """Gathers what is seen of an outside agent, over all of its processes."""
 
     def __init__(
         self,

@@ -143,7 +143,7 @@ class Gtp(Engine[GtpOptions]):
     def _command(
         self, command: str, seconds: float = 0, started: float = 0, *, is_optional: bool = False
     ) -> str:
-        """Give the engine's reply. Part of a move that `started` then, it is on the clock."""
+        """Give the engine's reply, which is on the clock if a move has `started`."""
         seconds = seconds or self._seconds_to_get_ready
         self.program.send(command, seconds + 1)
         if started:

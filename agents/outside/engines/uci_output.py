@@ -63,7 +63,7 @@ class Output:
         return (self._exact or self._bound).partition(b" pv ")[2].decode(errors="replace").split()
 
     def doing(self) -> str:
-        """Tell a search that ran on from one that never began."""
+        """Say how far the search had got, for the message of a timeout."""
         _, depth, nodes = self.search()
         if depth or nodes:
             return f": it had searched {nodes:,} nodes, to depth {depth}"
@@ -106,10 +106,8 @@ def _value(name: str, value: str, declared: Declared | None) -> str:
     kind, details = declared or ("string", "")
     if kind == "spin":
         ends = dict(re.findall(r"\b(min|max)\s+(-?\d+)", details))
-        is_whole = re.fullmatch(r"-?\d{1,20}", value)
-        if not is_whole or not int(ends.get("min", value)) <= int(value) <= int(
-            ends.get("max", value)
-        ):
+        least, most = ends.get("min", value), ends.get("max", value)
+        if not (re.fullmatch(r"-?\d{1,20}", value) and int(least) <= int(value) <= int(most)):
             span = " from {min} to {max}".format(**ends) if len(ends) == 2 else ""
             raise Fault("crash", f"its option {name} is a whole number{span}, not {value}")
     elif choices := _choices(kind, details):

@@ -45,10 +45,9 @@ class _Noting:
 
 
 def _opening(file: Any, mode: str = "r", *_: Any, **__: Any) -> None:
-    access = (
-        os.O_RDWR if "+" in mode else os.O_RDONLY if set("wax").isdisjoint(mode) else os.O_WRONLY
-    )
-    note_use(file, access | os.O_TRUNC * ("w" in mode))
+    one_way = os.O_RDONLY if set("wax").isdisjoint(mode) else os.O_WRONLY
+    access = os.O_RDWR if "+" in mode else one_way
+    note_use(file, access | os.O_TRUNC if "w" in mode else access)
 
 
 def _opening_descriptor(path: Any, flags: int, *_: Any, **__: Any) -> None:
@@ -101,11 +100,7 @@ def wrap_file_functions() -> None:
         (SourceFileLoader, "get_code", lambda loader, name: loader.path),
     ):
         setattr(owner, method, _noting_method(getattr(owner, method), file_of))
-    for tests, name in (
-        (os.path, "exists"),
-        (os.path, "isfile"),
-        (Path, "exists"),
-        (Path, "is_file"),
-    ):
-        setattr(tests, name, _noting_if_missing(getattr(tests, name)))
+    for tests, names in ((os.path, ("exists", "isfile")), (Path, ("exists", "is_file"))):
+        for name in names:
+            setattr(tests, name, _noting_if_missing(getattr(tests, name)))
     variables.note_reads(_note_variable)

@@ -134,11 +134,10 @@ class Kind(ABC):
             raise Failure(f"{label} holds no agent: {self.wanted}")
         if name:
             raise Failure(f"{label}: {unknown('agent', name, agents)}")
-        *others, last = agents
-        if others:
+        if len(agents) > 1:
             choices = ", ".join(f"{label}:{each}" for each in agents)
             raise Failure(f"{label} holds several agents; pick one of {choices}")
-        return namespace[last]
+        return namespace[next(iter(agents))]
 
     def check_class(self, agent: Any, method: str) -> None:
         if not (inspect.isclass(agent) and hasattr(agent, method)):

@@ -82,7 +82,8 @@ def _heuristics(text: Text) -> list[ast.FunctionDef]:
 
 @functools.cache  # an agent is loaded for every game
 def refuse_a_heuristic(file: Path, name: str | None) -> None:
-    for function in _heuristics(Text(file, name))[-1:]:
+    if heuristics := _heuristics(Text(file, name)):
+        function = heuristics[-1]
         raise Failure(
             f"{function.name} scores a board, where an agent chooses a move. To have arena search "
             f"with it, write minimax,heuristic={file.name}:{function.name}"

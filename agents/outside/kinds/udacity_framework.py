@@ -171,22 +171,21 @@ class FirstBoard(Board):
         return {self.BLANK: self.BLANK, self._player_1: 1, self._player_2: 2}
 
     __board_state__ = property(get_state)
-    __player_1__, __player_2__ = (
-        property(attrgetter("_player_1")),
-        property(attrgetter("_player_2")),
-    )
+    __player_1__ = property(attrgetter("_player_1"))
+    __player_2__ = property(attrgetter("_player_2"))
     __active_player__, __inactive_player__ = Board.active_player, Board.inactive_player
 
 
 def ask(player: Any, board: Any, seconds: float) -> tuple[Any, float]:
-    """A player's answer, and by how many milliseconds it is late."""
+    """Give a player's answer, and by how many milliseconds it is late."""
     is_older = _takes_legal_moves(type(player).get_move)
     legal_moves, deadline = board.get_legal_moves(), perf_counter() + seconds
 
     def time_left() -> float:
         return 1000 * (deadline - perf_counter())
 
-    return player.get_move(board, *[legal_moves] * is_older, time_left), -time_left()
+    arguments = (board, legal_moves, time_left) if is_older else (board, time_left)
+    return player.get_move(*arguments), -time_left()
 
 
 @functools.lru_cache(maxsize=8)
