@@ -120,7 +120,7 @@ def stamp(file: Path) -> str:
 def changed_variable(spec: AgentSpec) -> str | None:
     """Name a variable that a version reads, and that is not as it was. No value is ever kept."""
     now = variables.digests(spec.seen.variables_read)
-    return min((name for name, _ in now.items() ^ spec.seen.variables.items()), default=None)
+    return min(variables.differing(now, spec.seen.variables), default=None)
 
 
 def _refuse_if_changed(spec: AgentSpec, version: Version) -> None:

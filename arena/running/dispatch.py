@@ -59,9 +59,9 @@ def _keys(handouts: list[Handout]) -> set[str]:
 def _check_variables(pairing: Pairing, played: Played) -> None:
     """Refuse games played where a variable differs from this process's, which made the keys."""
     here = variables.digests(variables_read(pairing, played.observed))
-    if different := {name for name, _ in here.items() ^ played.variables.items()}:
+    if different := variables.differing(here, played.variables):
         raise ArenaError(
-            f"an agent reads the variable {min(different)}, which has another value on a worker: "
+            f"an agent reads the variable {different[0]}, which has another value on a worker: "
             "give it the same value there as here"
         )
 

@@ -10,6 +10,7 @@ from arena.common.text import listing
 from arena.model import upgrade
 from arena.model.experiment import AgentSpec, Experiment, Seen
 from arena.model.store import NoExperiment, Store
+from arena.usercode import variables
 
 from .identity import Identities
 
@@ -111,8 +112,8 @@ def _difference(old: Seen, new: Seen) -> str:
         "{} no longer counts as part of it": [
             Path(file).name for file in old.data if file not in new.data
         ],
-        "it reads the variable {}, and its stored games do not account for that value": sorted(
-            {name for name, _ in new.variables.items() ^ old.variables.items()}
+        "it reads the variable {}, and its stored games do not account for that value": (
+            variables.differing(old.variables, new.variables)
         ),
         "{}": sorted(c.partition("\n")[0] for c in new.observed.changes - old.observed.changes),
         "each game now seeds {} after the agent has loaded": sorted(

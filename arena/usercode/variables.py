@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,11 @@ def digests(names: Iterable[str]) -> dict[str, str]:
         for name in names
         if name in values and not _OF_THE_SESSION.fullmatch(name)
     }
+
+
+def differing(one: Mapping[str, str], other: Mapping[str, str]) -> list[str]:
+    """Name, in order, the variables that two sets of `digests` disagree about."""
+    return sorted({name for name, _ in one.items() ^ other.items()})
 
 
 def named_in(code: bytes) -> set[str]:
