@@ -33,7 +33,7 @@ _is_careful = contextvars.ContextVar("is_careful", default=False)
 
 
 class WaitsForPlayer(BaseException):
-    """Not an `Exception`, which a loop that asks again would catch."""
+    """Code waits for a person; this is no `Exception`, which a loop that asks would catch."""
 
 
 class _Nowhere(io.StringIO):
@@ -104,7 +104,7 @@ def _install_audit_hook() -> None:
 
 
 def _may_be_written(file: Any) -> bool:
-    """Libraries and arena itself still keep their compiled code."""
+    """Say whether a file is harmless to write, as the compiled code of libraries and arena is."""
     if isinstance(file, int) or file in (os.devnull, ":memory:"):
         return True
     path = Path(os.fsdecode(file)).absolute()

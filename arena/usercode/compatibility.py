@@ -50,10 +50,12 @@ _REMOVED_FROM_NUMPY = {
 
 def parse_for_running(file: Path) -> ast.Module:
     """Parse a file, and make its paths into a submission's folder on Kaggle lead to its own."""
-    tree = parse(text := code_in(file), file)
-    for node in ast.walk(tree) if _FOLDER_ON_KAGGLE.encode() in text else ():
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            node.value = node.value.replace(_FOLDER_ON_KAGGLE, file.parent.as_posix())
+    text = code_in(file)
+    tree = parse(text, file)
+    if _FOLDER_ON_KAGGLE.encode() in text:
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                node.value = node.value.replace(_FOLDER_ON_KAGGLE, file.parent.as_posix())
     return tree
 
 
@@ -74,7 +76,7 @@ def restore_forking() -> None:
 
 
 def restore_numpy_names_in(tree: ast.Module) -> None:
-    """Put them back only if this code uses one, since the process may be the user's own."""
+    """Put back NumPy's old names only if this code uses one, as the process may be the user's."""
     for node in ast.walk(tree):
         match node:
             case ast.Attribute(ast.Name("np" | "numpy"), name) if name in _REMOVED_FROM_NUMPY:
@@ -86,7 +88,7 @@ def restore_numpy_names_in(tree: ast.Module) -> None:
 
 
 def turn_off_numbas_cache(tree: ast.Module) -> None:
-    """It would name arena's copy of the module, and so break the user's own import of the file."""
+    """Drop `cache=`, as a cache that names arena's module would break the user's own import."""
     for node in ast.walk(tree):
         match node:
             case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if _COMPILING.search(name):

@@ -61,7 +61,7 @@ def callback(function: Callable[..., float], *, is_kept_on_disk: bool = True) ->
 
 
 class Copies:
-    """Of the functions in users' files. Each is compiled when it is first called.
+    """Copies of the functions in users' files, each compiled when it is first called.
 
     Given their `definitions`, they are rewritten by `checked` to raise where Python would differ.
     """

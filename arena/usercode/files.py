@@ -42,9 +42,11 @@ def possible_data(folder: Path) -> frozenset[str] | None:
     """Name the files in a folder that code may read unseen, unless they are too many."""
     names, size = list[str](), 0
     for root, folders, files in os.walk(folder):
-        is_of_a_tool = root != str(folder) and not _MARKS_OF_TOOLS.isdisjoint(files)
-        folders[:] = [f for f in folders if not (is_of_a_tool or f.startswith((".", "__pyc")))]
-        for file in (Path(root, name) for name in files if not is_of_a_tool):
+        if root != str(folder) and not _MARKS_OF_TOOLS.isdisjoint(files):
+            folders.clear()
+            continue
+        folders[:] = [f for f in folders if not f.startswith((".", "__pyc"))]
+        for file in (Path(root, name) for name in files):
             with contextlib.suppress(OSError):
                 if _may_be_data(file):
                     names.append(name_of(file, folder))

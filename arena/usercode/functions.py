@@ -21,7 +21,7 @@ def takes(function: Callable[..., Any], count: int) -> bool:
     except TypeError:
         return False
     except ValueError:  # compiled code may have no signature to check
-        return True
+        pass
     return True
 
 

@@ -22,8 +22,8 @@ def defines(outer: ast.Module | ast.FunctionDef | ast.ClassDef, name: str) -> bo
     return any(isinstance(each, ast.FunctionDef) and each.name == name for each in outer.body)
 
 
-def imported_by(statements: Sequence[ast.stmt]) -> set[str]:
-    """Give the names that their imports bind, `*` among them."""
+def bound_by_imports(statements: Sequence[ast.stmt]) -> set[str]:
+    """Give the names that the imports in these statements bind, `*` among them."""
     aliases = (n for each in statements for n in ast.walk(each) if isinstance(n, ast.alias))
     return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
 
@@ -35,14 +35,13 @@ class Outline:
         self._functions = {name.rpartition(".")[2] for name in names}
         nodes = [node for tree in trees for node in ast.walk(tree)]
         self._definitions: dict[str, list[ast.stmt]] = collections.defaultdict(list)
-        for node in (node for node in nodes if isinstance(node, DEFINITIONS)):
-            self._definitions[node.name].append(node)
+        for node in nodes:
+            if isinstance(node, DEFINITIONS):
+                self._definitions[node.name].append(node)
         self._modules = {n for node in nodes if isinstance(node, ast.Import) for n in _bound(node)}
         self._stands_for = self._aliases(nodes)
         # A method needs its class, but a nested function does not need all of its agent.
-        agents = {
-            node.name for node in nodes if isinstance(node, DEFINITIONS) and self._is_agent(node)
-        }
+        agents = {n for n, defs in self._definitions.items() if any(map(self._is_agent, defs))}
         parts = {part for name in names if name[0] != "." for part in name.split(".")}
         parts -= agents - self._functions
         self.own_code = self._reached(parts | self._functions, ())
@@ -85,7 +84,7 @@ class Outline:
         """Give the globals that it binds: by assigning, defining or importing them."""
         if isinstance(statement, DEFINITIONS):
             return _bound(statement)
-        return self.set_by(statement) | imported_by([statement])
+        return self.set_by(statement) | bound_by_imports([statement])
 
     def handed_over_by(self, statement: ast.stmt) -> set[str]:
         """Give the needed names whose values its own text passes to a function."""
@@ -112,7 +111,7 @@ class Outline:
                 yield statement
 
     def _add_sources(self, waiting: list[ast.stmt]) -> None:
-        """What a needed table is made from is needed too."""
+        """Add to the needed names all that their values are made from."""
         while sources := [each for each in waiting if self.writes(each)]:
             waiting = [each for each in waiting if each not in sources]
             for source in (each for each in sources if not self.plays_games(each)):
@@ -177,7 +176,7 @@ def _referred_to(value: ast.expr) -> Iterator[str]:
 
 
 def _nodes(code: ast.stmt) -> Iterator[ast.AST]:
-    """Naming a class runs only its constructor. Other methods are reached by their own names."""
+    """Walk the code, but not a class's ordinary methods, which are reached by their own names."""
     if not isinstance(code, ast.ClassDef):
         return ast.walk(code)
     body = [s for s in code.body if not isinstance(s, DEFINITIONS) or s.name.startswith("__")]
@@ -187,7 +186,7 @@ def _nodes(code: ast.stmt) -> Iterator[ast.AST]:
 def _bound(statement: ast.stmt) -> set[str]:
     """Give the names that a definition or an import binds."""
     if isinstance(statement, IMPORTS):
-        return imported_by([statement])
+        return bound_by_imports([statement])
     return {statement.name} if isinstance(statement, DEFINITIONS) else set()
 
 

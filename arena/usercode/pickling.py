@@ -35,7 +35,9 @@ _CLASS_BOOKKEEPING |= {"__weakref__", "__dataclass_fields__", "__dataclass_param
 def pack(agent: object) -> tuple[str, list[str]]:
     """Give an object as a `Source` takes it: its `pickled` text, and its `imports`."""
     try:
-        (pickler := _Pickler(buffer := io.BytesIO())).dump(agent)
+        buffer = io.BytesIO()
+        pickler = _Pickler(buffer)
+        pickler.dump(agent)
         cloudpickle.dump({file: linecache.getlines(file) for file in pickler.files}, buffer)
         pickle = base64.b64encode(buffer.getvalue()).decode()
         fingerprint = _Fingerprint()
@@ -67,12 +69,13 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _cached, (value.__wrapped__, value.cache_parameters())
         # Unpickling would ask its `__getattr__` for `__setstate__`, before it has any content.
         kind = type(value)
-        if inspect.isfunction(getattr(kind, "__getattr__", None)) and not hasattr(
-            kind, "__setstate__"
-        ):
+        has_getattr = inspect.isfunction(getattr(kind, "__getattr__", None))
+        if has_getattr and not hasattr(kind, "__setstate__"):
             recipe = value.__reduce_ex__(_PROTOCOL)
-            if not isinstance(recipe, str) and isinstance((*recipe, None)[2], dict):
-                return (*(*recipe, None, None)[:5], _set_attributes)
+            if not isinstance(recipe, str):
+                make, arguments, state, items, entries = (*recipe, None, None, None)[:5]
+                if isinstance(state, dict):
+                    return make, arguments, state, items, entries, _set_attributes
         return super().reducer_override(value)
 
 
@@ -147,7 +150,7 @@ class _Fingerprint:
 
 
 def _attribute(value: object, name: str) -> Any:
-    """A user's `__getattr__` may raise anything for a name that it lacks."""
+    """Give an attribute or None, whatever a user's `__getattr__` raises for a missing one."""
     try:
         return getattr(value, name)
     except Exception:

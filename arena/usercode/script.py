@@ -29,7 +29,7 @@ from .care import WaitsForPlayer, carefully, without_a_keyboard
 from .compatibility import parse_for_running, restore_numpy_names_in, turn_off_numbas_cache
 from .files import is_library
 from .importing import Namespace
-from .outline import DEFINITIONS, IMPORTS, Outline, imported_by, is_main_block
+from .outline import DEFINITIONS, IMPORTS, Outline, bound_by_imports, is_main_block
 from .stand_ins import Missing, NotInstalled, StandIns, is_due_to_a_stand_in
 
 
@@ -76,7 +76,7 @@ class Script:
             with contextlib.redirect_stdout(printed), without_a_keyboard(), self.as_a_program():
                 yield
         finally:
-            if not (self.stand_ins.were_used or self._has_left_code_out):
+            if not self._has_a_game:
                 sys.stderr.write(printed.getvalue())
 
     @contextlib.contextmanager
@@ -106,12 +106,16 @@ class Script:
         writers = [s for s in statements if outline.writes(s) and not outline.uses(s, "arena")]
         written = set().union(*map(outline.writes, writers))
         written &= outline.read_by_own_code | outline.set_by(block)
-        names = sorted(written - outline.written_by_itself - imported_by(writers))
+        names = sorted(written - outline.written_by_itself - bound_by_imports(writers))
         text = (
             f"the main block in line {block.lineno} sets {listing(names)}, and is not run. "
             "If that is needed, move it above the block"
         )
         self.doubts += [Doubt(name, text, is_certain=False) for name in names]
+
+    @property
+    def _has_a_game(self) -> bool:
+        return self.stand_ins.were_used or self._has_left_code_out
 
     def _beside_its_data(self) -> contextlib.AbstractContextManager[None]:
         """Work in the folder that has most of the files which it names."""
@@ -130,15 +134,13 @@ class Script:
         self, statements: Sequence[ast.stmt], file: Path, namespace: Namespace, stage: Stage
     ) -> None:
         namespace["__builtins__"] = self.stand_ins.builtins
-        outline = self.outline
+        outline, also = self.outline, self._also_needed
         for statement in statements:
             if is_main_block(statement):
                 if file == self._file:
                     self.note_main_block(statement)
                 self._run_statements(statement.orelse, file, namespace, stage)  # type: ignore[attr-defined]
-            elif outline.plays_games(statement) and not outline.writes(
-                statement, self._also_needed
-            ):
+            elif outline.plays_games(statement) and not outline.writes(statement, also):
                 has_players = outline.uses(statement, "input") or self.stand_ins.were_used
                 stage = max(stage, Stage.AFTER_THE_GAME if has_players else Stage.AFTER_A_QUESTION)
                 self._has_left_code_out = True
@@ -164,7 +166,7 @@ class Script:
         return is_plain and not unset.isdisjoint(self.outline.needed | self.outline.read_anywhere)
 
     def _fills_a_table(self, statement: ast.stmt) -> bool:
-        """In a file that is loaded for its definitions, those may read what a loop works out."""
+        """Say whether a statement may work out something that the file's definitions read."""
         outline = self.outline
         is_simple = isinstance(statement, ast.For | ast.Assign | ast.AugAssign | ast.Expr)
         calls = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
@@ -173,7 +175,7 @@ class Script:
         return is_simple and bool(is_wanted) and not outline.uses(statement, "input")
 
     def _run_late(self, statement: ast.stmt, file: Path, namespace: Namespace) -> None:
-        """The program itself has not got so far, so an error matters only in what is needed."""
+        """Run a statement after the first wait, and ignore its errors unless it is needed."""
         if self.outline.writes(statement):
             self._waits(statement, file, namespace)
             return
@@ -183,7 +185,7 @@ class Script:
     def _waits(self, statement: ast.stmt, file: Path, namespace: Namespace) -> bool:
         """Run a statement, and say whether it has asked a player or a window for anything."""
         _narrow_bare_excepts(statement)
-        flags = __future__.annotations.compiler_flag * ("annotations" in namespace)
+        flags = __future__.annotations.compiler_flag if "annotations" in namespace else 0
         code = compile(ast.Module([statement], []), file, "exec", flags, dont_inherit=True)
         may_wait = self.outline.uses(statement, "input") or self.stand_ins.were_used
         names = sorted(self.outline.writes(statement)) if may_wait else ()
@@ -195,8 +197,8 @@ class Script:
             if _is_for_a_missing_library(error):
                 self._do_without(error, statement, namespace)
                 return False
-            has_a_game = self.stand_ins.were_used or self._has_left_code_out
-            if not (is_due_to_a_stand_in(error) or (isinstance(error, SystemExit) and has_a_game)):
+            quits_its_game = isinstance(error, SystemExit) and self._has_a_game
+            if not (is_due_to_a_stand_in(error) or quits_its_game):
                 raise
             unset = [name for name in before if before[name] == _snapshot(namespace.get(name))]
             text = (
@@ -226,7 +228,7 @@ class Script:
 
 
 def _is_for_a_missing_library(error: BaseException) -> bool:
-    """A library may also have dropped a name since the file was written."""
+    """Say whether a library is missing, or lacks a name that the file imports from it."""
     lacks_a_name = isinstance(error, ImportError) and error.path and is_library(Path(error.path))
     return bool(lacks_a_name) or isinstance(error, ModuleNotFoundError | NotInstalled)
 
@@ -236,7 +238,7 @@ def _extends_the_path(statement: ast.stmt) -> bool:
 
 
 def _narrow_bare_excepts(statement: ast.stmt) -> None:
-    """Or a loop that asks until it likes the answer would swallow `WaitsForPlayer` for ever."""
+    """Make `except:` catch only `Exception`, or a loop could swallow `WaitsForPlayer` for ever."""
     for node in ast.walk(statement):
         if isinstance(node, ast.ExceptHandler) and node.type is None:
             node.type = ast.copy_location(ast.Name("Exception", ast.Load()), node)

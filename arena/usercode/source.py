@@ -76,9 +76,11 @@ class Source(NamedTuple):
 
     def unpickled(self) -> Any:
         """Give the object. The text of a notebook's cells follows it, for `linecache`."""
-        value = pickle.load(stream := io.BytesIO(self._pickle()))
-        for file, lines in pickle.loads(rest).items() if (rest := stream.read()) else ():
-            linecache.cache[file] = (0, None, lines, file)
+        stream = io.BytesIO(self._pickle())
+        value = pickle.load(stream)
+        if rest := stream.read():
+            for file, lines in pickle.loads(rest).items():
+                linecache.cache[file] = (0, None, lines, file)
         return value
 
     def files(self) -> list[Path]:
@@ -154,13 +156,13 @@ def with_siblings(file: Path) -> list[Path]:
 
 
 def with_its_project(file: Path) -> list[Path]:
-    """List those, and then the modules that it imports from the folders above it."""
+    """List a file with its siblings, and then the modules that it imports from folders above."""
     in_project = _with_imports(file, file.parents[: 1 + FOLDERS_TO_A_PROJECT])
     return list(dict.fromkeys([*with_siblings(file), *in_project]))
 
 
 def has_module(folder: Path, name: str) -> bool:
-    """A folder is listed only if it must be, since what is listed counts as an agent's data."""
+    # A folder is listed only if it must be, since what is listed counts as an agent's data.
     packages = (any((folder / name).glob(each)) for each in ("*.py", "*/*.py"))
     return (folder / f"{name}.py").is_file() or any(packages)
 
@@ -214,7 +216,7 @@ def _imported_files(file: Path, roots: Sequence[Path]) -> Iterator[Path]:
 
 
 def _root_of(module: str, roots: Sequence[Path]) -> Path:
-    """A library goes before the folders above the first."""
+    """Give the root that has a module, or the first root if a library has that name."""
     top = module.partition(".")[0]
     if len(roots) == 1 or top in sys.stdlib_module_names or top == "arena" or _is_installed(top):
         return roots[0]
@@ -222,7 +224,7 @@ def _root_of(module: str, roots: Sequence[Path]) -> Path:
 
 
 def folder_with(module: str, folders: Sequence[Path]) -> Path | None:
-    """Find the nearest that has a module. Inside the package `bot`, bot/bot.py is not meant."""
+    """Find the nearest folder that has a module, where `bot` means bot/ before bot/bot.py."""
     outside = (f for f in folders if not (f.name == module and f.parent in folders))
     return next((folder for folder in outside if has_module(folder, module)), None)
 

@@ -166,7 +166,7 @@ def _is_near(file: Path, home: Path) -> bool:
 
 
 def _is_in_the_cache(file: Path, home: Path) -> bool:
-    """Arena's compile cache is hidden, or in a system's folder, unless the user has moved it."""
+    """Say whether a file is in arena's compile cache, which the user may have moved near home."""
     cache = Path(os.environ.get("ARENA_CACHE_DIR") or home).absolute()
     is_an_entry = _CACHE_ENTRY.search(file.as_posix())  # a ladder's version lives beside those
     return bool(is_an_entry) or (file.is_relative_to(cache) and not home.is_relative_to(cache))
