@@ -4,7 +4,7 @@ import io
 import itertools
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -167,11 +167,17 @@ def from_python(value: Any, where: Where, nesting: int = 0) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def plain(value: Any) -> Any:
-    """Copy a value into ordinary dicts and lists."""
+def plain(value: Any, leaf: Callable[[Any], Any] = lambda value: value) -> Any:
+    """Copy a value into ordinary dicts and lists, with `leaf` applied to everything else in it."""
     if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+        return {key: plain(item, leaf) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item, leaf) for item in value]
+    return leaf(value)
+
+
+def int_if_whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def value_at(value: Any, path: Sequence[str]) -> Any:
@@ -206,15 +212,11 @@ def _index(value: Any, step: str) -> int:
 def to_yaml(value: Any) -> str:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.dump(_printable(value), text)
+    yaml.dump(plain(value, _printable), text)
     return text.getvalue()
 
 
 def _printable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _printable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_printable(item) for item in value]
     if value is None or type(value) in (str, int, float, bool):
         return value
     return f"<{getattr(value, '__qualname__', type(value).__qualname__)}>"

@@ -16,7 +16,7 @@ from arena.common.text import find, listing, unknown
 from arena.model.experiment import OWN_LIMITS, AgentSpec, Checked, Seen, digest
 from arena.usercode.files import file_digest
 
-from .document import Map, plain, replaced
+from .document import Map, int_if_whole, plain, replaced
 from .mistakes import explain
 from .normalise import is_python_object
 from .shipped import agents_by_game, shipped_agents
@@ -57,7 +57,8 @@ def resolve(name: str, definition: Map, context: OptionContext) -> tuple[AgentSp
     except (InputError, OSError) as error:
         raise BadOptions(("", str(error))) from None
 
-    key = digest(type_name, kind.version, _with_whole_numbers(agent.identity()), contents)
+    identity = plain(agent.identity(), int_if_whole)  # so that 5.0 and 5 give the same key
+    key = digest(type_name, kind.version, identity, contents)
     if limits.time_limit:
         key = digest(key, limits.time_limit)
     if limits.clock or limits.time_margin is not None:
@@ -211,12 +212,3 @@ def _dependencies(patterns: Any, folder: Path) -> list[Path]:
             raise BadOptions(("depends", f"no file in {folder} matches {pattern!r}"))
         files += found
     return files
-
-
-def _with_whole_numbers(value: Any) -> Any:
-    """Copy a value with 5.0 turned into 5, so that the two give the same key."""
-    if isinstance(value, dict):
-        return {key: _with_whole_numbers(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_with_whole_numbers(item) for item in value]
-    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -13,7 +13,7 @@ from arena.common.text import in_natural_order, split_reference
 from arena.common.values import read_span
 from arena.model.experiment import OWN_LIMITS, AgentSpec, full_name
 
-from .document import Map, plain, value_at
+from .document import Map, int_if_whole, plain, value_at
 from .globs import GlobMatch, matches, split_pattern
 from .mistakes import Mistakes
 from .normalise import FIXED_KEYS, Entry, file_of, is_same_option, is_within
@@ -110,9 +110,7 @@ def _as_understood(values: dict[str, Any], spec: AgentSpec, agent: Agent[Any]) -
     understood = {}
     for written, given in values.items():
         key = agent.options.spelled(written)
-        value = value_at(effective, key.split("."))
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)
+        value = int_if_whole(value_at(effective, key.split(".")))
         is_path = isinstance(value, str) and os.path.isabs(value)  # noqa: PTH117
         understood[key] = given if is_path or value is None else value
     return understood
