@@ -67,7 +67,7 @@ def expand_glob(
 def _versions(
     entry: Entry, ladder: Path, pattern: str, path: str, mistakes: Mistakes
 ) -> Iterator[tuple[Entry, GlobMatch]]:
-    """Each version keeps its name, unless the entry was given one."""
+    """Yield an entry for each version that matches, under its name unless the entry has one."""
     where, fits = entry.definition.where("type"), ".*".join(map(re.escape, pattern.split("*")))
     with mistakes.noting(where, path):
         if not (names := [name for name in version_names(ladder) if re.fullmatch(fits, name)]):
@@ -91,6 +91,10 @@ def _named_after(match: GlobMatch, entry: Entry) -> Entry:
         options = {key: value.replace("*", stars) for key, value in parts.options.items()}
         parts = NameParts(base=parts.base.replace("*", stars), options=options)
     return entry._replace(name=entry.name.replace("*", match.stars), parts=parts)
+
+
+def is_glob(value: Any) -> bool:
+    return isinstance(value, str) and "*" in value
 
 
 def split_pattern(written: str) -> tuple[str, str | None]:

@@ -15,7 +15,7 @@ from arena.usercode.files import changed_file
 from arena.usercode.importing import LOADING
 
 from .document import Map, from_python, to_yaml
-from .globs import matches, split_pattern
+from .globs import is_glob, matches, split_pattern
 from .load import Config, ConfigSource, read_config, read_game
 from .mistakes import Mistakes, Where
 from .normalise import FIXED_KEYS, Entry, Roster, file_of, normalised, read_roster
@@ -180,9 +180,8 @@ def _with_globs_swept(entry: Entry, folder: Path) -> Entry:
     """Read an option such as `options.model=checkpoints/*.pt` as a sweep over those files."""
     definition = entry.definition.merged()
     for key, value in entry.definition.items():
-        is_a_glob = isinstance(value, str) and "*" in value
-        is_its_own = key in ("type", "file", "folder", *FIXED_KEYS)
-        if is_a_glob and not is_its_own and matches(split_pattern(value)[0], folder, Path.exists):
+        is_option = key not in ("type", "file", "folder", *FIXED_KEYS)
+        if is_option and is_glob(value) and matches(split_pattern(value)[0], folder, Path.exists):
             sweep = definition.setdefault("sweep", Map(definition.where(key)))
             if isinstance(sweep, Map):
                 sweep.put(key, definition.pop(key), entry.definition.where(key))

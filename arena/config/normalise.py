@@ -196,10 +196,6 @@ def is_within(key: str, option: str) -> bool:
     return f"{fold(key)}.".startswith(f"{fold(option)}.")
 
 
-def is_same_option(key: str, other: str) -> bool:
-    return fold(key) == fold(other)
-
-
 # Names for agents that were given none. They are in CSV files and in the names of run folders,
 # so they must not change.
 

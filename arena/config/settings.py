@@ -18,7 +18,7 @@ from arena.agent.options import (
 )
 from arena.common.text import shorten, value_text
 from arena.common.values import choice, items, number, read_span, whole_number
-from arena.model.experiment import DEFAULT_CAP, DEFAULT_WITHIN, Limits, Sprt, SprtModel
+from arena.model.experiment import DEFAULT_CAP, DEFAULT_WITHIN, Limits, OnFault, Sprt, SprtModel
 
 from .document import Map, plain
 from .mistakes import Mistakes, explain
@@ -153,7 +153,7 @@ class Settings(Options):
     time_margin: Margin | None = None
     adjudicate: AdjudicateSection | None = None
     memory_limit: Annotated[int, BeforeValidator(_bytes)] | None = None
-    on_fault: Literal["forfeit", "random_move"] = "forfeit"
+    on_fault: OnFault = "forfeit"
     sprt: SprtSection | None = None
     until: Annotated[Literal["clear", "best"] | None, BeforeValidator(_until)] = None
     within: Annotated[float, BeforeValidator(read_points)] = DEFAULT_WITHIN

@@ -9,14 +9,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from arena.agent import Agent, OptionContext
-from arena.common.text import in_natural_order, split_reference
+from arena.common.text import find, in_natural_order, split_reference
 from arena.common.values import read_span
 from arena.model.experiment import OWN_LIMITS, AgentSpec, full_name
 
 from .document import Map, int_if_whole, plain, value_at
-from .globs import GlobMatch, matches, split_pattern
+from .globs import GlobMatch, is_glob, matches, split_pattern
 from .mistakes import Mistakes
-from .normalise import FIXED_KEYS, Entry, file_of, is_same_option, is_within
+from .normalise import FIXED_KEYS, Entry, file_of, is_within
 from .specs import BadOptions, missing_agent, resolve
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def variants(
         return
     fixed = entry.definition.merged()
     for key in entry.definition:
-        if key == "sweep" or any(is_same_option(key, option) for option in sweep):
+        if key == "sweep" or find(key, sweep) is not None:
             del fixed[key]
     for values in itertools.product(*sweep.values()):
         chosen = dict(zip(sweep, values, strict=True))
@@ -160,10 +160,10 @@ def _swept_values(key: str, values: Any, folder: Path) -> list[SweptValue]:
     if isinstance(values, list) and values:
         listed = []
         for value in values:
-            is_glob = key in _PATH_OPTIONS and _is_glob(value)
-            listed += _files(value, folder) if is_glob else [SweptValue(value)]
+            names_files = key in _PATH_OPTIONS and is_glob(value)
+            listed += _files(value, folder) if names_files else [SweptValue(value)]
         return listed
-    if _is_glob(values):
+    if is_glob(values):
         return _files(values, folder)
     if (span := read_span(values)) is None:
         raise ValueError(_FORMS)
@@ -184,20 +184,15 @@ def _named(key: str, values: dict[str, Any]) -> list[SweptValue]:
     return [SweptValue(value, name) for name, value in values.items()]
 
 
-def _is_glob(value: Any) -> bool:
-    return isinstance(value, str) and "*" in value
-
-
 def _files(written: str, folder: Path) -> list[SweptValue]:
     pattern, member = split_pattern(written)
     found = {match.path: match for match in matches(pattern, folder, Path.exists)}
     if not found:
         raise ValueError(f"nothing matches {folder / pattern}")
-    names = {path: _name(match, pattern) for path, match in found.items()}
     return [
         SweptValue(
             f"{path}:{member}" if member else path,
-            names[path],
+            _name(found[path], pattern),
             is_match=True,
             why_missing=found[path].why_missing,
         )
