@@ -71,7 +71,7 @@ def read_request(
 
 
 def refuse_another_ladder(stored: Experiment, folder: Path, wanted: Experiment) -> None:
-    """Another command may have made the ladder meanwhile."""
+    """Refuse a ladder that another command has made meanwhile under other conditions."""
     if (stored.conditions, stored.openings) != (wanted.conditions, wanted.openings):
         raise _disagreement(folder, "another game, clock or openings")
 
@@ -85,8 +85,9 @@ def _game(stored: Experiment | None, folder: Path, values: Map, start: Path) -> 
     if "game" in values:
         given = read_game(values, start, Mistakes())
         if given.version != game.version or (given.name != game.name and not given.files):
-            other = "as it was then, and that has changed" if given.name == game.name else ""
-            raise _disagreement(folder, f"the game {game.name}, {other or f'not {given.name}'}")
+            is_edited = given.name == game.name
+            how = "as it was then, and that has changed" if is_edited else f"not {given.name}"
+            raise _disagreement(folder, f"the game {game.name}, {how}")
     elif stored.ladder and (file := changed_file(stored.ladder.game_files)) and Path(file).exists():
         log.warning("%s has changed; the ladder goes on with the rules that it has kept", file)
     return game
@@ -157,7 +158,7 @@ def _agent(written: str | Path) -> Any:
 
 
 def _refuse_a_shells_order(roster: Roster) -> None:
-    """A shell puts step_10 before step_2, and a ladder's order is for good."""
+    """Refuse files that a shell has sorted, step_10 before step_2: a ladder's order is final."""
     files = [file_of(entry.definition) for entry in roster.values() if entry.parts]
     if all(files) and files == sorted(files) != in_natural_order(files):
         raise InputError(
@@ -191,7 +192,9 @@ def _with_globs_swept(entry: Entry, folder: Path) -> Entry:
 def _name(spec: AgentSpec) -> str | None:
     """Give the name that the user chose, and the parts of it that a glob or a sweep gives."""
     parts = spec.family_parts
-    family = spec.family if not parts else parts.base if spec.is_submission else ""
+    family = spec.family
+    if parts:  # arena made the name up
+        family = parts.base if spec.is_submission else ""
     swept = [
         setting_label(option, text) if option not in spec.named_values else text
         for option, text in zip(spec.swept, map(value_text, spec.swept.values()), strict=True)

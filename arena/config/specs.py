@@ -165,9 +165,9 @@ def _take_limits(
     values: dict[str, Any], model: type[Options], context: OptionContext
 ) -> _OwnLimits:
     given = {key: values.pop(key) for key in OWN_LIMITS if key in values}
-    for key in given.keys() & model.model_fields.keys():
+    if clashes := given.keys() & model.model_fields.keys():
         message = "is a key of every agent, so this type must give its own option another name"
-        raise BadOptions((key, message))
+        raise BadOptions((min(clashes), message))
     return _validated(_OwnLimits, given, context)
 
 

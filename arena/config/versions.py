@@ -53,9 +53,8 @@ def version_definition(folder: Path, name: str) -> dict[str, Any]:
     assert ladder
     version = ladder.kept[spec.name]
     root = cache_folder().resolve() / "versions" / version.digest
-    copy = (kept := KeptFiles(folder)).copy_of(spec, version, root)
-    lacking = [
-        name for name in kept.noted(version.beside) if not Path(str(copy.home), name).exists()
-    ]
+    kept = KeptFiles(folder)
+    copy = kept.copy_of(spec, version, root)
+    lacking = [f for f in kept.noted(version.beside) if not Path(str(copy.home), f).exists()]
     files = {"depends": list(map(glob.escape, copy.files)), "not_kept": lacking}
     return {"type": copy.type, **copy.options, **copy.own_limits, **files}

@@ -172,7 +172,9 @@ def _as_openings(book: Mapping[Where, Position], wanted: Iterable[Where]) -> dic
             raise InputError(f"{where}: has no moves; remove the line, or start it with #")
         if position.is_over:
             can_be_cut = position.game.is_chess and position.history
-            cure = ". Remove it" + ", or cut every line shorter with `plies`" * bool(can_be_cut)
-            raise InputError(f"{where}: the game is already over here, so this is no opening{cure}")
+            or_cut = ", or cut every line shorter with `plies`" if can_be_cut else ""
+            raise InputError(
+                f"{where}: the game is already over here, so this is no opening. Remove it{or_cut}"
+            )
     mistakes.raise_any()
     return openings

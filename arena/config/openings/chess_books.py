@@ -41,7 +41,7 @@ _COUNTER = re.compile(r"\b(hmvc|fmvn)\s+(\d{1,4})\s*;")
 
 
 class ChessBook(Mapping[Where, Position]):
-    """With `plies`, each line is cut after so many."""
+    """A file's positions by their places in it, with each line cut after `plies` if given."""
 
     def __init__(self, game: Game, file: Path, plies: int | None = None) -> None:
         self._game, self._plies, text = game, plies, read_text(file, _MOST_BYTES)
@@ -76,7 +76,7 @@ class ChessBook(Mapping[Where, Position]):
 
 
 def _games_in(text: str, file: Path) -> Entries:
-    """A game ends at its result, or else where the next one's tags or first move begin."""
+    """Yield each game of a PGN, which ends at its result or where the next one begins."""
     tags: dict[str, str] = {}
     moves: list[str] = []
     start = line = 1
@@ -142,7 +142,7 @@ def _with_its_moves(fen: str, rest: str) -> str:
 
 
 def _after_its_name(line: str) -> str:
-    """A name in a column of its own may end in a move, as in "Polish Opening, with d5"."""
+    """Drop a column with a name, which may end in a move, as in "Polish Opening, with d5"."""
     if _COLUMN.fullmatch(line):  # most lines, whose moves need not be read twice
         return line
     columns = _COLUMN.finditer(line)
@@ -162,11 +162,8 @@ def _moves_in(line: str) -> str:
             break
     moves = " ".join(run)
     is_labelled = bool(run) and run[0] is not cells[0]
-    return (
-        ""
-        if is_labelled and len(moves.split()) < 2 and not _FIRST_MOVE.match(moves.strip())
-        else moves
-    )
+    is_lone_word = len(moves.split()) < 2 and not _FIRST_MOVE.match(moves.strip())
+    return "" if is_labelled and is_lone_word else moves
 
 
 def _without_numbers(words: list[str]) -> list[str]:
@@ -175,7 +172,6 @@ def _without_numbers(words: list[str]) -> list[str]:
 
 def _are_moves(words: list[str]) -> bool:
     """Say whether most look like moves. One that does not is then a slip, to be reported."""
-    moves = _without_numbers(words)
-    return bool(moves) and 2 * sum(map(san.is_a_move, moves)) >= len(moves) + (
-        not san.is_a_move(moves[0])
-    )
+    fits = [san.is_a_move(word) for word in _without_numbers(words)]
+    lead = fits.count(True) - fits.count(False)
+    return bool(fits) and (lead > 0 or (lead == 0 and fits[0]))  # the first word breaks a tie

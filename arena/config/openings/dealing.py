@@ -54,7 +54,7 @@ def random_openings(game: Game, plies: int, seeds: Sequence[int]) -> list[str]:
 
 
 def _dealt_or_kept(game: Game, plies: int, first_seed: int, count: int) -> "Lines":
-    """A usual run's openings are kept on disk, so that it need not wait for Numba to deal them."""
+    """Deal openings, or read those of a usual run from disk, which saves waiting for Numba."""
     is_plug_in = not (game.family or game.is_external)  # whose rules may change unannounced
     if is_plug_in or first_seed or count > DEFAULT_CAP:
         return deal(game, plies, first_seed, count)
@@ -79,14 +79,14 @@ def _enough_plies(game: Game) -> int:
 
     A long opening would use up a small game, so that gets the short length with the most openings.
     """
-    openings, best, most = DEFAULT_CAP, 0, 0.0
+    best, most = 0, 0.0
     longest = min(math.ceil(_typical_length(game) / _PARTS_OF_A_GAME), game.max_plies - 1)
     for plies in range(1, longest + 1):
-        if (supply := _supply(game, plies, openings)) >= openings:
+        if (supply := _supply(game, plies, DEFAULT_CAP)) >= DEFAULT_CAP:
             return plies
         if supply > most:
             best, most = plies, supply
-        if supply == 0 < most:  # the game is over by then
+        if most and not supply:  # the game is over by then
             break
     return best
 
@@ -101,11 +101,10 @@ def _typical_length(game: Game) -> float:
 
 
 def _supply(game: Game, plies: int, wanted: int) -> float:
-    """How many openings there are, up to those wanted. Dealing may be slow, so for an external
-    game it is a cautious guess: among n boards, two draws are the same once in n times.
-    """
+    """Count the openings that there are, up to those wanted."""
     if not game.is_external:
         return len(deal(game, plies, 0, wanted))
+    # Dealing may be slow, so guess cautiously: among n boards, two draws agree once in n times.
     start, boards = Position.parse(game), Counter[object]()
     for seed in range(_SAMPLE):
         if not len(lines := deal(game, plies, seed, 1)):
@@ -143,12 +142,11 @@ def deal(game: Game, plies: int, first_seed: int, count: int) -> Lines:
             raise
         # A plug-in's rules need not be fit for Numba, until an agent compiles them.
         deal_on, patience = cast(Kernel, _deal_on).py_func, _EXTERNAL_PATIENCE
-    fixed = (game.shape, patience, *table)
     dealt = attempt = 0
     bar, started = None, monotonic()
     with contextlib.ExitStack() as stack:
         while dealt < count and attempt < _most_failures(patience, dealt):
-            dealt, attempt = deal_on(game.start, *fixed, dealt, attempt)
+            dealt, attempt = deal_on(game.start, game.shape, patience, *table, dealt, attempt)
             if not bar and monotonic() - started > _SILENT_SECONDS:
                 log.info("Dealing openings, up to that of seed %d", first_seed + count - 1)
                 shown = log.isEnabledFor(logging.INFO)

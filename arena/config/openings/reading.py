@@ -85,7 +85,8 @@ def _rows(file: Path, game: Game) -> tuple[Rows, bool]:
     """Split a file into rows of cells, and say whether more than spaces part the cells."""
     text = read_text(file)
     with contextlib.suppress(ValueError, TypeError, RecursionError):
-        if {*map(type, lists := json.loads(text))} == {list}:
+        lists = json.loads(text)
+        if set(map(type, lists)) == {list}:
             numbered = enumerate(lists, start=1)
             return {Where(f"{file}, list {n}"): list(map(str, row)) for n, row in numbered}, True
     text = text if text.startswith(_BLUNDERS) else _COMMENT.sub(r"\1", text)
@@ -119,16 +120,11 @@ def _readings(rows: Rows, is_table: bool, written: Notation) -> Iterator[Lines]:
     named = _named_cells(header, rows, is_table, written)
     top, *rest = rows.values() or [list[str]()]
     # pandas may have numbered the columns, or the file may start with a count of its lines.
-    is_lone = (
-        len(top) == 1 and all(len(row) > 1 for row in rest) and top[0] in ("0", str(len(rest)))
-    )
+    is_lone = top in (["0"], [str(len(rest))]) and all(len(row) > 1 for row in rest)
     is_numbered = bool(rest) and (is_lone or (is_table and _counts_up(top, 0)))
+    has_unknown_header = not named and any(name[1:].isalpha() for name in header)
     for cells in named or _likely_cells(rows, is_table, written):
-        if (
-            not named
-            and cells.stop != cells.start + 1
-            and any(name[1:].isalpha() for name in header)
-        ):
+        if has_unknown_header and cells.stop != cells.start + 1:
             raise InputError(
                 f"{next(iter(rows))}: cannot tell which cells are moves. {_WHAT_TO_STATE}"
             )
@@ -141,9 +137,9 @@ def _readings(rows: Rows, is_table: bool, written: Notation) -> Iterator[Lines]:
 
 
 def _has_moves(where: Where, row: list[str], cells: slice, written: Notation) -> bool:
-    """A row of words alone is a heading or a total, unless it is a blunder at the first move."""
+    """Say whether a row is a position, rather than a heading or a total."""
     if "".join(row[cells]).strip() or _KIND_OF_BLUNDER.fullmatch(row[-1]):
-        return True
+        return True  # a blunder at the first move has no moves before it
     words = [cell for cell in row if cell.strip() and not _NUMBER.fullmatch(cell)]
     if not words or any(map(written.is_line, words)):
         raise InputError(f"{where}: has no moves where the other rows do; mend or remove the line")
