@@ -3,7 +3,7 @@
 import functools
 import itertools
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,7 @@ Games = list[list[BoardState]]  # the states of each
 
 
 def first_state(members: Mapping[str, Any], files: list[Path], names: OptionalNames) -> BoardState:
-    """Make it from the members of a module, or from the methods of an object."""
+    """Make the first state from the members of a module, or from the methods of an object."""
     functions = {name: _function(members.get(name), name, files[0].name) for name in FUNCTIONS}
     board, moves = _first_board(functions["start"], files[0].name), names.moves()
     rows, columns = board.shape
@@ -193,12 +193,19 @@ def _changed_its_answer(rules: FileRules, state: BoardState, child: BoardState) 
     return "winner" if twin.result != child.result else None
 
 
+def _changes(games: Games, drawn: tuple[int, int]) -> Iterator[tuple[int, Board, Board]]:
+    """Yield each move's seat, the numbers that it wrote, and the drawn board after it."""
+    for game in games:
+        for state, child in itertools.pairwise(game):
+            before, after = (each.board[: drawn[0], : drawn[1]] for each in (state, child))
+            yield state.seat, after[after != before], after
+
+
 def _guess_board(games: Games, drawn: tuple[int, int]) -> Guess:
-    """1 and 2 are the players' pieces if neither side ever writes the other's number."""
+    """Take 1 and 2 for the players' pieces if neither side ever writes the other's number."""
     seen: set[int] = set()
-    for state, child in (pair for game in games for pair in itertools.pairwise(game)):
-        before, after = (each.board[: drawn[0], : drawn[1]] for each in (state, child))
-        if 3 - state.seat in after[after != before]:
+    for seat, numbers, after in _changes(games, drawn):
+        if 3 - seat in numbers:
             return Guess("numbers", is_doubtful=True)
         seen.update(np.unique(after).tolist())
     if seen >= {1, 2}:
@@ -209,12 +216,9 @@ def _guess_board(games: Games, drawn: tuple[int, int]) -> Guess:
 def _numbers_of_the_sides(games: Games, drawn: tuple[int, int]) -> tuple[int, int] | None:
     """Find the pieces on a board where each side only ever writes a number of its own."""
     written: tuple[set[int], set[int]] = set(), set()
-    for state, child in (pair for game in games for pair in itertools.pairwise(game)):
-        before, after = (each.board[: drawn[0], : drawn[1]] for each in (state, child))
-        written[state.seat - 1].update(after[(after != before) & (after != 0)].tolist())
+    for seat, numbers, _ in _changes(games, drawn):
+        written[seat - 1].update(numbers[numbers != 0].tolist())
     first, second = written
-    return (
-        (first.pop(), second.pop())
-        if len(first) == len(second) == len(first - second) == 1
-        else None
-    )
+    if len(first) == len(second) == 1 and first != second:
+        return first.pop(), second.pop()
+    return None
