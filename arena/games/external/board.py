@@ -73,7 +73,7 @@ class FileRules(Rules):
         return self._addresses
 
     def explain_failure(self, state: "BoardState", line: list[int]) -> NoReturn:
-        """Compiled code has found a game too long, and Python can say so."""
+        """Replay in Python a game that compiled code found too long, to raise the error for it."""
         if self._is_compiled:
             functools.reduce(BoardState.play, line, state)
         super().explain_failure(state, line)
@@ -173,7 +173,7 @@ class BoardState(ExternalState):
 
 
 def _is_one_of(value: Any, choices: tuple[int, ...]) -> bool:
-    """False would pass for a draw."""
+    """Say whether it is one of these ints, and no bool, since False would pass for a draw."""
     return isinstance(value, int | np.integer) and type(value) is not bool and value in choices
 
 

@@ -153,7 +153,7 @@ def _mark_of_a_win(framework: Scored, games: Games) -> float:
 
 
 def _score(framework: Scored, value: Any) -> float:
-    """It is 0 where the rules have none, since no real game asks them about every position."""
+    """Give the rules' score, or 0 where they fail: no real game asks about every position."""
     with contextlib.suppress(*FAILURES):
         return float(call_rule(framework.score, [value]))
     return 0

@@ -202,7 +202,7 @@ def name_of(move: Any) -> Move:
 
 
 def _are_equal(one: Any, other: Any) -> bool:
-    """Moves that hold functions have no content by which to tell."""
+    """Say whether two moves have the same content, which is unknown if they hold functions."""
     content = plain(one)
     return content == plain(other) and NO_CONTENT not in repr(content)
 

@@ -78,7 +78,7 @@ def _take_marked(marks: Any, first: int, last: int, listed: Any) -> int:
 
 
 def _line_returning_a_bool(function: Any) -> int | None:
-    """Compiled, False beside any int would pass for 0: a draw."""
+    """Find a line that returns True or False, which compiled code would take for 1 or 0."""
     steps = list(dis.get_instructions(function)) if hasattr(function, "__code__") else []
     for step, after in zip(steps, steps[1:] + steps[:1], strict=True):
         is_returned = step.opname == "RETURN_CONST" or after.opname == "RETURN_VALUE"

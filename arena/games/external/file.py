@@ -68,8 +68,9 @@ _loaded: dict[_Reference, tuple[Game, Loaded]] = {}
 def game_in_file(file: Path, name: str, options: Mapping[str, Any]) -> Game:
     """Load it once in a process, and again when something that it read has changed."""
     written = tuple(sorted((key, value_text(value)) for key, value in options.items()))
-    for key in (key for key, text in written if "," in text):
-        raise InputError(f"the game's option {key} cannot hold a comma; write a list as 2/3/4")
+    for key, text in written:
+        if "," in text:
+            raise InputError(f"the game's option {key} cannot hold a comma; write a list as 2/3/4")
     with LOADING:  # meanwhile, another thread's heuristic may be loading in its own folder
         reference = _Reference(file.resolve(), name, written)
         if not reference.file.is_file():
@@ -215,8 +216,10 @@ def _form_of(owner: Any) -> tuple[str, ...] | None:
 def _does_nothing(method: Any) -> bool:
     """Say whether its body is only `pass`, or raises `NotImplementedError`."""
     code = getattr(method, "__code__", None)
-    if code is None or code.co_names:
-        return code is not None and code.co_names == ("NotImplementedError",)
+    if code is None:
+        return False
+    if code.co_names:
+        return bool(code.co_names == ("NotImplementedError",))
     return set(code.co_consts) <= {None, method.__doc__}
 
 
@@ -239,7 +242,7 @@ def _start_of_a_class(
 
 
 def _refuse_a_global_game(kind: type, code: Loaded, script: Script) -> None:
-    """easyAI's own first example asks `game.win()`, which holds only for the one game it plays."""
+    """Refuse methods that read a global game, as `game.win()` in easyAI's first example does."""
     for name in sorted(script.outline.read_by_own_code):
         if isinstance(code.namespace.get(name), kind):
             raise RulesError(
@@ -256,8 +259,8 @@ def _built(owner: Any, arguments: Sequence[Any], reference: _Reference) -> Any:
     try:
         signature.bind(*arguments, **options)
     except TypeError:
-        for key in (key for key in options if key not in known):
-            raise InputError(f"{reference.name}: {unknown('option', key, known)}") from None
+        if stray := [key for key in options if key not in known]:
+            raise InputError(f"{reference.name}: {unknown('option', stray[0], known)}") from None
         parameters = (signature.parameters[key] for key in known if key not in options)
         missing = {p.name: "..." for p in parameters if p.default is p.empty and "*" not in str(p)}
         example = reference._replace(options=(*reference.options, *missing.items()))
@@ -267,7 +270,7 @@ def _built(owner: Any, arguments: Sequence[Any], reference: _Reference) -> Any:
         ) from None
     if not inspect.isclass(owner):
         return owner
-    try:
+    try:  # in a list, since `call_rule` would read out an object that is an iterator
         return call_rule(lambda: [owner(*arguments, **options)], ())[0]
     except FAILURES as error:
         rule = f"{reference.file.name}: {reference.name}"

@@ -71,7 +71,7 @@ class Framework(ABC):
         """Give the state that a heuristic gets."""
 
     def seat_of(self, player: Any) -> int:
-        """Seat 1 is whoever moves first."""
+        """Give a player's seat, where seat 1 is whoever moves first."""
         if player not in self.players:
             if len(self.players) == 2:
                 sides = ", ".join(map(repr, [*self.players, player]))
@@ -217,7 +217,8 @@ class EasyAi(Scored):
         return _number("scoring", value.scoring())
 
     def turned(self, value: Any) -> Any:
-        (value := copied(value)).switch_player()
+        value = copied(value)
+        value.switch_player()
         return value
 
     def check_last_turn(self, value: Any) -> None:

@@ -97,7 +97,7 @@ def playable_games() -> list[str]:
 
 
 def openspiel_game(name: str, given: Mapping[str, Any]) -> Game:
-    """`name` may also be in OpenSpiel's own form: breakthrough(rows=6,columns=6)."""
+    """Find a game by its name, which may be in OpenSpiel's form: breakthrough(rows=6)."""
     kinds = {kind.short_name: kind for kind in _pyspiel().registered_games()}
     written, bracket, rest = name.partition("(")
     if (short_name := find(written, kinds)) is None:
@@ -168,7 +168,7 @@ def _loaded(name: str, short_name: str, parameters: str) -> Game:
 
 
 def _why_not(kind: Any, game: Any = None) -> list[str]:
-    """What a game has that arena cannot play."""
+    """List what a game has that arena cannot play."""
     known = _pyspiel().GameType
     players = game.num_players() if game else 2
     has = {
@@ -190,7 +190,7 @@ def _first_line(error: BaseException) -> str:
 
 @contextlib.contextmanager
 def _quiet() -> Iterator[None]:
-    """OpenSpiel prints each error before it raises it, and would warn again in every worker."""
+    """Drop stderr meanwhile, where OpenSpiel prints each error and warns in every worker."""
     kept, nowhere = os.dup(_STDERR), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, _STDERR)
     try:

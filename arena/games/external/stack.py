@@ -45,7 +45,7 @@ _stacks: dict[int, "Stack"] = {}  # by address
 
 
 class Stack:
-    """It is kept for as long as the process lives, and serves one call at a time."""
+    """The memory for one call of a kernel at a time, kept for as long as the process lives."""
 
     def __init__(self, layout: Layout, rules: Addresses, most_plies: int) -> None:
         self._boards = np.zeros((SLOTS, layout.cells), np.int64)
@@ -59,11 +59,12 @@ class Stack:
 
         memory = np.zeros(1, STACK)
         self.address, self.record = address_of(memory), memory[0]
-        arrays = {"boards": self._boards, "lists": self._lists, "line": self._line}
-        addresses = {name: address_of(values) for name, values in arrays.items()}
-        addresses["marks"] = address_of(self._marks)
-        for name, value in (layout._asdict() | rules._asdict() | addresses).items():
+        for name, value in (layout._asdict() | rules._asdict()).items():
             self.record[name] = value
+        self.record["boards"] = address_of(self._boards)
+        self.record["lists"] = address_of(self._lists)
+        self.record["line"] = address_of(self._line)
+        self.record["marks"] = address_of(self._marks)
         self._answer = memory["answer"].data
         _stacks[self.address] = self
         _silence_interrupts()
@@ -146,7 +147,7 @@ def _calling_back(method: Callable[..., int]) -> Any:
 
 @functools.cache
 def _silence_interrupts() -> None:
-    """Ctrl-C may come before a callback's `try`. The lack of an answer tells the caller."""
+    """Hide a Ctrl-C that comes before a callback's `try`: the caller sees the missing answer."""
     usual = sys.unraisablehook
 
     def hook(unraisable: Any) -> None:

@@ -53,7 +53,7 @@ class Rules:
 
 
 class ExternalState(ABC):
-    """It has the methods of a `State` that Python calls."""
+    """A state of an external game, with those methods of a `State` that Python calls."""
 
     __slots__ = ("line", "memory", "result", "rules", "seat")
     EXAMPLE = Handle(0, 0, 1, GOING_ON)
@@ -89,9 +89,11 @@ class ExternalState(ABC):
 
     def random_game(self, key: int) -> Iterator[Self]:
         """Give this state, and then each of a random game from here."""
-        yield (state := self)
+        state = self
+        yield state
         while moves := state.legal():
-            yield (state := state.play(rng.choice(moves, key, len(state.line))))
+            state = state.play(rng.choice(moves, key, len(state.line)))
+            yield state
 
     def describe(self, move: int) -> str:
         """Say what a legal move does, if its number does not say."""
