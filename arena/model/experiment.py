@@ -108,7 +108,7 @@ class Seen(_Frozen):
 
     @property
     def variables_read(self) -> frozenset[str]:
-        """Those too that were not set."""
+        """The names of the variables that it reads, whether they were set or not."""
         return self.observed.variables.union(self.variables)
 
 
@@ -296,8 +296,12 @@ def have_run_out(seeds: Sequence[int], openings: Sequence[str]) -> bool:
 def transpositions(positions: Iterable[Position]) -> dict[str, str]:
     """Map each position that repeats an earlier one's board to that earlier position."""
     first: dict[object, Position] = {}
-    pairs = ((p, first.setdefault(p.board_key, p)) for p in positions)
-    return {str(later): str(earlier) for later, earlier in pairs if later != earlier}
+    repeats = {}
+    for position in positions:
+        earlier = first.setdefault(position.board_key, position)
+        if earlier != position:
+            repeats[str(position)] = str(earlier)
+    return repeats
 
 
 class Pairing(NamedTuple):

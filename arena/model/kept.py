@@ -38,7 +38,7 @@ class CannotPlay(InputError):
 
 
 class KeptFiles:
-    """Those of some folders. New ones go to the first."""
+    """The files that some folders keep, of which the first gets any new ones."""
 
     def __init__(self, *folders: Path) -> None:
         self._folders = [folder / KEPT for folder in folders]
@@ -124,7 +124,7 @@ def changed_variable(spec: AgentSpec) -> str | None:
 
 
 def _refuse_if_changed(spec: AgentSpec, version: Version) -> None:
-    """Look at what a version depends on, and cannot be kept."""
+    """Refuse a version if a variable or an installed file that it uses has changed."""
     if variable := changed_variable(spec):
         why = f"it reads the variable {variable}; set that as it was when the version was added"
         raise CannotPlay(spec.name, why)
@@ -169,7 +169,10 @@ def _write(file: Path, chunks: Iterable[bytes], digest: str, mode: int = _DATA) 
                 copy.write(chunk)
             copy.flush()
             os.fsync(copy.fileno())
-        return hashed.hexdigest() == digest and bool(draft.replace(file))
+        if hashed.hexdigest() != digest:
+            return False
+        draft.replace(file)
+        return True
     except OSError as error:
         raise ArenaError(
             f"cannot copy {error.filename or file}: {error.strerror}. The ladder's versions and "

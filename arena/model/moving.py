@@ -11,7 +11,7 @@ _FLAG = re.compile(r"-[\w-]+=")
 
 
 def under(root: Path, path: str) -> Path:
-    """The path may be from another kind of system, so it is taken apart by hand."""
+    """Give the place under a root for a path, which may be from another kind of system."""
     return root.joinpath(*(part.replace(":", "") for part in re.split(_SEPARATORS, path)))
 
 
@@ -24,7 +24,7 @@ def make_folders(root: Path, folders: Iterable[str]) -> tuple[str, ...]:
 
 def moved_game(game: str, files: Mapping[str, str], root: Path) -> tuple[str, dict[str, str]]:
     """Give a game's reference and the digests of its files, for their copies."""
-    for file in list(files)[:1]:  # the game's own, which a class's name may follow
+    if file := next(iter(files), None):  # the game's own, which a class's name may follow
         game = f"{under(root, file)}{game.removeprefix(file)}"
     return game, {str(under(root, file)): digest for file, digest in files.items()}
 

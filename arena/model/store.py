@@ -106,7 +106,7 @@ def _acquired(lock: filelock.BaseFileLock, wait: bool) -> contextlib.AbstractCon
 
 
 class FolderInUse(ArenaError):
-    """Another command is writing there."""
+    """Another command is writing in the run folder."""
 
 
 @contextlib.contextmanager
@@ -153,7 +153,7 @@ class NoExperiment(InputError):
 
 
 class NoRunYet(NoExperiment):
-    """Nothing is damaged."""
+    """The store is sound, but no run has been recorded in it."""
 
 
 def _explained(error: sqlite3.Error, path: Path) -> ArenaError:
