@@ -43,9 +43,9 @@ class Adjudicator:
     def _resigns(self, seat: int, score: float | None) -> bool:
         if not (rule := self._resign):
             return False
-        is_large = score is not None and abs(score) >= rule.score
-        self._losing[seat] = self._losing[seat] + 1 if is_large and (score or 0) < 0 else 0
-        self._winning[seat] = self._winning[seat] + 1 if is_large and (score or 0) > 0 else 0
+        score = score or 0  # a rule's score is at least 1, so no score ends both runs
+        self._losing[seat] = self._losing[seat] + 1 if score <= -rule.score else 0
+        self._winning[seat] = self._winning[seat] + 1 if score >= rule.score else 0
         is_agreed = not rule.twosided or self._winning[3 - seat] >= rule.movecount
         return self._losing[seat] >= rule.movecount and is_agreed
 

@@ -82,11 +82,16 @@ def tried_agents(
     if pool:
         to_load = list(filter(needs_loading, distinct.values()))
         findings |= _load_in_workers(to_load, experiment, pool, tried)
-    for place, (checked, observed) in findings.items():
+
+    def updated(spec: AgentSpec) -> AgentSpec:
+        place = spec.key, spec.origin
+        checked, observed = findings[place]
         if checked.status == "ok":
             checked = checked.model_copy(update={"notes": (*checked.notes, *warnings[place])})
-            findings[place] = _Finding(checked, observed)
-    return _with_findings(experiment, findings)
+        seen = spec.seen.model_copy(update={"observed": spec.seen.observed.plus(observed)})
+        return spec.model_copy(update={"checked": checked, "seen": seen})
+
+    return experiment.with_entrants(updated)
 
 
 def _warnings(spec: AgentSpec, game: Game, limits: Limits, openings: list[Position]) -> list[str]:
@@ -101,16 +106,6 @@ def _warnings(spec: AgentSpec, game: Game, limits: Limits, openings: list[Positi
             f"{limit:g} s; set its `time` a little below that"
         )
     return warnings
-
-
-def _with_findings(experiment: Experiment, findings: dict[_Place, _Finding]) -> Experiment:
-    def updated(spec: AgentSpec) -> AgentSpec:
-        if not (found := findings.get((spec.key, spec.origin))):
-            return spec
-        seen = spec.seen.model_copy(update={"observed": spec.seen.observed.plus(found.observed)})
-        return spec.model_copy(update={"checked": found.checked, "seen": seen})
-
-    return experiment.with_entrants(updated)
 
 
 def _load_in_workers(

@@ -27,8 +27,8 @@ def play_schedule(
     pool: Pool,
     store: Store,
     identities: Identities,
-    show: Callable[[Schedule], None] = lambda schedule: None,
-    logs: Mapping[str, Path] = {},
+    show: Callable[[Schedule], None],
+    logs: Mapping[str, Path],
 ) -> bool:
     """Play until nothing is missing. However this ends, the games that came back are stored.
 
@@ -88,8 +88,9 @@ class _Dispatch:
         self._schedule, self._pool, self._store = schedule, pool, store
         self._identities = identities
         self._logs: dict[str, list[Path]] = {}
-        for spec in (spec for spec in schedule.experiment.entrants if spec.name in logs):
-            self._logs.setdefault(spec.key, []).append(logs[spec.name])
+        for spec in schedule.experiment.entrants:
+            if spec.name in logs:
+                self._logs.setdefault(spec.key, []).append(logs[spec.name])
         self._agents = schedule.agents_with_games
         self._edits = EditCheck(self._agents)
         self._out: dict[Future[list[Played]], list[Handout]] = {}
@@ -103,19 +104,18 @@ class _Dispatch:
         workers = max(1, self._pool.workers)
         while len(self._out) < _BATCHES_PER_WORKER * workers:
             taken, self._held = self._held or self._schedule.take(workers), []
-            if not taken or any(
-                _keys(taken) & self._may_learn & _keys(t) for t in self._out.values()
-            ):
+            learners = _keys(taken) & self._may_learn
+            if not taken or any(learners & _keys(out) for out in self._out.values()):
                 self._held = taken
                 return
             self._out[self._pool.submit(play_batches, *(each.batch for each in taken))] = taken
 
     def collect(self) -> None:
         back, _ = wait(self._out, _SECONDS_BETWEEN_COMMITS, FIRST_COMPLETED)
+        # Failures go last, so that the games which came back with them are stored.
         for future in sorted(back, key=lambda future: future.exception() is not None):
-            for (queue, games, _), played in zip(
-                self._out.pop(future), future.result(), strict=True
-            ):
+            handouts = self._out.pop(future)
+            for (queue, games, _), played in zip(handouts, future.result(), strict=True):
                 if played.rows:
                     self._take_note(queue.pairing, games, played)
                 self._unsaved += self._schedule.settle(queue, games, played)

@@ -30,9 +30,8 @@ class EarlierRun:
         self._store = store
         self.agents = experiment.entrants if experiment else ()
         self._keeps_every_game = bool(experiment and experiment.keeps_every_game)
-        self._watched = (
-            self.agents if experiment and not upgrade.is_from_before_0_3(experiment) else ()
-        )
+        saw_all_reads = experiment and not upgrade.is_from_before_0_3(experiment)
+        self._watched = self.agents if saw_all_reads else ()
 
     def identities(self) -> Identities:
         return Identities(self.agents)
@@ -50,7 +49,7 @@ class EarlierRun:
         return self._has_games(spec)
 
     def in_doubt(self, agents: Iterable[AgentSpec]) -> set[str]:
-        """Give the base keys of those that could get games that are not theirs, and not play."""
+        """Give the base keys of the agents that could be credited with another's games unplayed."""
         remembered = {spec.base_key for spec in self._watched if spec.home}
         since = self._store.modified() if self._store else 0
         origins: dict[str, Path] = {}

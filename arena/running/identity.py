@@ -23,6 +23,7 @@ from arena.usercode.files import file_digest, name_of, possible_data
 # An agent that reads more files with one suffix in one folder is taken to read them all. Otherwise
 # one with a file for each position would get a new key in every game.
 _MOST_OF_A_KIND = 8
+# Code that takes its own path apart, and so may play by the name of its file or folder.
 _OWN_PLACE = rb"(__file__|argv\[0\]|cwd\(\)|\$0|\$PWD)"
 _OWN_NAME = re.compile(
     rb"(basename|split).*%s|%s.*(\.(stem|name|parts|split)\b|\[)" % (_OWN_PLACE, _OWN_PLACE)

@@ -18,7 +18,7 @@ from arena.games import Game, Position
 from arena.games.clock import limit_in_words
 from arena.games.position import too_long
 from arena.games.state import ENDLESS_PLIES
-from arena.model.experiment import NO_LIMITS, Limits
+from arena.model.experiment import Limits
 from arena.model.records import NO_CLOCK, Effort, Ending, GameRecord, Result
 from arena.native import rng
 
@@ -108,9 +108,7 @@ def agent_last_asked() -> Agent[Any]:
     return last_asked.agent
 
 
-def play_game(
-    opening: Position, seats: Sequence[Seat], seed: int, limits: Limits = NO_LIMITS
-) -> GameRecord:
+def play_game(opening: Position, seats: Sequence[Seat], seed: int, limits: Limits) -> GameRecord:
     """Play from `opening` to the end. `seats` are new, and the first player's comes first."""
     _start(seats, seed)
     position, longest = opening, opening.game.max_plies + ENDLESS_PLIES
@@ -170,7 +168,7 @@ def _start(seats: Sequence[Seat], seed: int) -> None:
 
 
 def _has_much_to_log(seat: Seat) -> bool:
-    """The other games may be the compiled referee's, which logs no moves."""
+    """Say whether an agent is a program or timed, and so never has the compiled referee."""
     return seat.is_a_program or seat.agent.traits.timed or bool(seat.agent.game_clock)
 
 
@@ -179,7 +177,7 @@ def random_move(position: Position, seed: int) -> int:
 
 
 def random_game(game: Game) -> Position:
-    """Give the end of one. A game that has none is an error."""
+    """Play a random game and give its end, or raise an error if it has none."""
     for position in Position.parse(game).random_game(rng.stream(0, rng.REFEREE)):
         if len(position.history) > game.max_plies + ENDLESS_PLIES:
             raise too_long(game)

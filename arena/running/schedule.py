@@ -108,11 +108,9 @@ class PairingQueue:
     def leave_out_stored(self, store: Store, redo: Redo, seed_indices: dict[int, int]) -> None:
         if any(spec.key in redo.keys for spec in self.pairing):
             return
+        columns = ("seed", "opening", "fault_log", "moves", "result", "reason")
         for seating, matchup in enumerate(self.matchups):
-            rows = store.select(
-                matchup, "seed", "opening", "fault_log", "moves", "result", "reason"
-            )
-            for seed, opening, faults, moves, result, reason in rows:
+            for seed, opening, faults, moves, result, reason in store.select(matchup, *columns):
                 index = seed_indices.get(seed)
                 if index is None or self._openings[index] != opening:
                     continue  # a game of another experiment
@@ -335,9 +333,8 @@ def _places(experiment: Experiment) -> dict[str, int]:
     keys = list(dict.fromkeys(spec.key for spec in experiment.entrants))
     has_programs = any(spec.traits.runs_as == "program" for spec in experiment.entrants)
     # A heuristic loads quickly enough, unless it has to for each of its many opponents.
-    has_many = (
-        sum(not a.is_built_in for a in experiment.opponents or experiment.agents) > _TILE_ROWS
-    )
+    opponents = experiment.opponents or experiment.agents
+    has_many = sum(not spec.is_built_in for spec in opponents) > _TILE_ROWS
     if len(keys) <= AGENTS_KEPT or not (has_programs or has_many):
         return {}
     return {key: place for place, key in enumerate(keys)}

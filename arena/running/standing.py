@@ -34,4 +34,5 @@ def standing(schedule: Schedule, labels: Mapping[str, str]) -> str:
     name = shorten(labels[agents[key]], _LONGEST_NAME)
     lead = name if len(scores) == 1 or is_a_match else f"{name} leads"
     test = f", {rule.tests[0]}" if is_a_match and isinstance(rule, SprtRule) else ""
-    return "{}: {:,}W {:,}D {:,}L".format(lead, *records[key]) + f", {scores[key]:.1%}{test}"
+    wins, draws, losses = records[key]
+    return f"{lead}: {wins:,}W {draws:,}D {losses:,}L, {scores[key]:.1%}{test}"

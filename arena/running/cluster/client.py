@@ -93,7 +93,7 @@ class ClusterPool:
 
     @property
     def workers(self) -> int:
-        """Asked all through a run, so this is also where a lost scheduler shows."""
+        """The cluster's threads, which a run keeps counting, and so notices a lost scheduler."""
         if monotonic() - self._counted >= _SECONDS_BETWEEN_COUNTS:
             threads = sum(self._ask(self._client.nthreads).values())
             if threads == 0 and self._threads != 0:
@@ -122,7 +122,7 @@ class ClusterPool:
             self._everywhere("leave", self._run)
 
     def _request(self, call: bytes | None) -> bytes:
-        """Plain values around the call, so that a worker can refuse before it reads that."""
+        """Wrap a call in plain values, so that a worker can refuse it without unpickling it."""
         return pickle.dumps((self._run, self._needs, self._versions, call))
 
     def _packed(self, file: str) -> Any:
@@ -166,12 +166,9 @@ class ClusterPool:
 
     def _everywhere(self, action: str, *arguments: Any) -> dict[str, Any]:
         """The workers' answers, or none if one of them is too busy to give its own."""
+        call = (self._remote_call, action, *arguments)
         try:
-            return dict(
-                self._ask(
-                    self._client.run, self._remote_call, action, *arguments, on_error="ignore"
-                )
-            )
+            return dict(self._ask(self._client.run, *call, on_error="ignore"))
         except ArenaError:
             self._ask(self._client.nthreads)  # which asks the scheduler alone
             log.warning("a worker at %s is slow to answer; going on without waiting", self._address)

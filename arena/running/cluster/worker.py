@@ -62,7 +62,7 @@ def handle(action: str, worker: Any, *arguments: Any) -> tuple[str, Any]:
 
 
 def _is_wanted(worker: Any) -> bool:
-    """Dask cancels the tasks of a client that has gone, but cannot stop those under way."""
+    """Say whether this task is not cancelled, since Dask cannot stop one that is under way."""
     task = worker.state.tasks.get(worker.get_current_task())
     return task is not None and task.state != "cancelled"
 

@@ -125,7 +125,9 @@ def play_batch(batch: Batch, seconds: float = _LONGEST_SECONDS) -> Played:
                 rows += more
                 continue
             seed, opening, swapped = batch.games[len(rows)]
-            seats = list(map(Seat.under, agents, limits))[:: -1 if swapped else 1]
+            seats = list(map(Seat.under, agents, limits))
+            if swapped:
+                seats.reverse()
             start = _opening(game, opening)
             if has_quick_engines:
                 start = CompiledPosition.of(start)
