@@ -32,7 +32,8 @@ class Progress:
         self._shown, self._live, self._unit = shown, live, unit
         self._done, self._total = 0, total
         self._started = self._reported = monotonic()
-        self._pause: float = _SECONDS_BETWEEN_REDRAWS if live else _SECONDS_BETWEEN_LINES
+        self._least_pause = _SECONDS_BETWEEN_REDRAWS if live else _SECONDS_BETWEEN_LINES
+        self._pause: float = self._least_pause
 
     def __enter__(self) -> Self:
         return self
@@ -47,7 +48,7 @@ class Progress:
         self._done, self._total = done, total
         if self._shown and (began := monotonic()) - self._reported >= self._pause:
             self._report(seconds_left())
-            self._pause = max(self._pause, (monotonic() - began) / _MOST_TIME_SHARE)
+            self._pause = max(self._least_pause, (monotonic() - began) / _MOST_TIME_SHARE)
 
     def _report(self, seconds_left: float | None) -> None:
         if not self._shown:
