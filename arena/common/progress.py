@@ -20,17 +20,15 @@ class _Bar(tqdm):  # type: ignore[type-arg]
 
 
 class Progress:
-    """The time left comes from the caller, who knows that games differ in cost."""
-
-    def standing(self) -> str:
-        """Give any words on the results so far."""
-        return ""
+    """A count of work done, whose caller estimates the time left, as games differ in cost."""
 
     def __init__(self, total: int, *, shown: bool, unit: str = "games") -> None:
         live = sys.stderr.isatty() or "ipykernel" in sys.modules
         self._bar = _Bar(total=total, unit=unit, bar_format=_BAR, disable=not (shown and live))
         self._shown, self._live, self._unit = shown, live, unit
         self._done, self._total = 0, total
+        self._stage: object = None
+        self._done_before_stage = 0
         self._started = self._reported = monotonic()
         self._least_pause = _SECONDS_BETWEEN_REDRAWS if live else _SECONDS_BETWEEN_LINES
         self._pause: float = self._least_pause
@@ -41,6 +39,16 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         self._report(None)
         self._bar.close()
+
+    def standing(self) -> str:
+        """Give any words on the results so far."""
+        return ""
+
+    def done_before(self, stage: object) -> int:
+        """Give the count at which the current stage began, so that one bar can span several."""
+        if stage is not self._stage:
+            self._stage, self._done_before_stage = stage, self._done
+        return self._done_before_stage
 
     def update(
         self, done: int, total: int, seconds_left: Callable[[], float | None] = lambda: None

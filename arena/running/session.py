@@ -305,7 +305,7 @@ class _GameProgress(Progress):
 
     def __init__(self, schedule: Schedule, *, shown: bool) -> None:
         super().__init__(schedule.most_left, shown=shown)
-        self._schedule, self._done_before = schedule, 0
+        self._schedule = schedule
 
     @functools.cached_property
     def _labels(self) -> dict[str, str]:
@@ -316,7 +316,6 @@ class _GameProgress(Progress):
         return standing(self._schedule, self._labels) if is_playing else ""
 
     def show(self, schedule: Schedule) -> None:
-        if schedule is not self._schedule:
-            self._schedule, self._done_before = schedule, self._done
-        done = self._done_before + schedule.pace.games
+        self._schedule = schedule
+        done = self.done_before(schedule) + schedule.pace.games
         self.update(done, done + schedule.most_left, schedule.seconds_left)

@@ -167,8 +167,7 @@ class _Bar(Progress):
 
     def __init__(self, name: str, *, shown: bool) -> None:
         super().__init__(0, shown=shown)
-        self._name, self._before = name, 0
-        self._schedule: Schedule | None = None
+        self._name = name
         self.later = 0  # the games that it seems to need, from the start of this round
 
     def __exit__(self, *_: object) -> None:
@@ -180,9 +179,5 @@ class _Bar(Progress):
         return self._name
 
     def show(self, schedule: Schedule) -> None:
-        if schedule is not self._schedule:
-            self._schedule, self._before = schedule, self._done
-        played = schedule.pace.games
-        self.update(
-            self._before + played, self._before + max(played + schedule.unfinished, self.later)
-        )
+        before, played = self.done_before(schedule), schedule.pace.games
+        self.update(before + played, before + max(played + schedule.unfinished, self.later))
