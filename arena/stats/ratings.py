@@ -150,7 +150,7 @@ class _Field:
 
     def __init__(self, size: int, agents: Indices, opponents: Indices, round_robin: bool) -> None:
         self._size, self._agents, self._opponents = size, agents, opponents
-        self._mirrored = round_robin
+        self._round_robin = round_robin
         if round_robin:
             agents, opponents = np.r_[agents, opponents], np.r_[opponents, agents]
         self._rows, self._row = np.unique(agents, return_inverse=True)
@@ -163,27 +163,22 @@ class _Field:
 
     def fit(self, wins: Floats, losses: Floats, start: Floats | None = None) -> Floats:
         """Fit ratings, in natural units, to each row of wins and losses by pairing."""
-        if self._mirrored:
+        if self._round_robin:
             wins, losses = np.c_[wins, losses], np.c_[losses, wins]
         won, lost = np.zeros((2, len(wins), len(self._rows), len(self._columns)))
         won[:, self._row, self._column], lost[:, self._row, self._column] = wins, losses
         ratings = np.zeros((len(wins), self._size)) + (0 if start is None else start)
         rows, columns = ratings[:, self._rows], ratings[:, self._columns]
-        if self._mirrored:
-            _newton(won, lost, rows, columns := rows)
-        elif len(self._rows) >= len(self._columns):
-            _newton(won, lost, rows, columns)
-        else:
-            _newton(lost.mT, won.mT, columns, rows)
+        if len(self._rows) >= len(self._columns):
+            _newton(won, lost, rows, columns, self._round_robin)
+        else:  # solve for the shorter side
+            _newton(lost.mT, won.mT, columns, rows, self._round_robin)
         ratings[:, self._rows], ratings[:, self._columns] = rows, columns
         return ratings
 
 
-def _newton(won: Floats, lost: Floats, rows: Floats, columns: Floats) -> None:
-    """Move `rows` and `columns` to the most likely ratings, solving for the columns alone.
-
-    In a round robin, the two are one array.
-    """
+def _newton(won: Floats, lost: Floats, rows: Floats, columns: Floats, round_robin: bool) -> None:
+    """Move `rows` and `columns` to the most likely ratings, solving for the columns alone."""
     games, diagonal = won + lost, np.arange(columns.shape[1])
     for _ in range(_MOST_STEPS):
         strength = np.exp(rows)[:, :, None]
@@ -191,16 +186,16 @@ def _newton(won: Floats, lost: Floats, rows: Floats, columns: Floats) -> None:
         points = games * expected
         surplus, weight = won - points, points - points * expected
         pull = -(surplus.sum(axis=1) + _RIDGE * columns)[..., None]
-        if rows is columns:
-            system, row_step, row_weight = -weight, np.zeros_like(pull), np.inf
-        else:
+        if round_robin:  # the rows are the same agents, and take the same step
+            system = -weight
+        else:  # eliminate the rows from the equations
             row_weight = weight.sum(axis=2, keepdims=True) + _RIDGE
             row_step = (surplus.sum(axis=2) - _RIDGE * rows)[..., None] / row_weight
             system = -weight.mT @ (weight / row_weight)
             pull += weight.mT @ row_step
         system[:, diagonal, diagonal] += weight.sum(axis=1) + _RIDGE
         column_step = np.linalg.solve(system, pull)
-        row_step += weight @ column_step / row_weight
+        row_step = column_step if round_robin else row_step + weight @ column_step / row_weight
         longest = np.abs(np.concatenate([row_step, column_step], axis=1)).max(axis=1)
         damping = 1 / np.maximum(longest, 1)  # a full step overshoots in lopsided pairings
         rows += damping * row_step[..., 0]
