@@ -47,15 +47,13 @@ class Questions:
         if self.of_baseline:
             self.count = len(self.agents) - 1
 
-    def beside_baseline(
-        self, scores: Scores, within: float, clear: Container[str] = ()
-    ) -> dict[str, Gap]:
+    def beside_baseline(self, scores: Scores, clear: Container[str] = ()) -> dict[str, Gap]:
         """Give each other agent's gap to the baseline. Some may be known to be `clear`."""
         if not self.baseline:
             return {}
         others = {name: group[""] for name, group in self.agents.items()}
         baseline = others.pop(self.baseline)
-        standard = Standard(ALPHA / len(others), within)
+        standard = Standard(ALPHA / len(others), scores.pairs.within)
         return {
             name: Gap(scores, [agent], [baseline], standard, is_known_clear=name in clear)
             for name, agent in others.items()
@@ -212,7 +210,6 @@ class Comparisons:
         scores: Scores,
         fields: Mapping[tuple[str, ...], Field],
         ranked: Callable[[Field], list[str]],
-        within: float,
         *,
         tables: int,
         questions: int,
@@ -226,7 +223,7 @@ class Comparisons:
         """
         bases = {labels: _holder(field, baseline) for labels, field in fields.items()}
         possible = sum(len(f) - 1 if bases[key] else _couples_in([f]) for key, f in fields.items())
-        standard = Standard(ALPHA / max(possible, 1), within)
+        standard = Standard(ALPHA / max(possible, 1), scores.pairs.within)
         self.items: list[Gap] = []
         self.labels: list[tuple[str, ...]] = []  # the field's, the subject and the baseline
         for labels, field in fields.items():

@@ -38,7 +38,6 @@ class Findings:
         kept = table["seed"].to_numpy() <= last_seed[table["pairing"].to_numpy()]
         table = table if kept.all() else table[kept].reset_index(drop=True)
         self.table = with_own_paths(experiment, table)
-        self._within = experiment.within / 100
         self._option_contests: dict[tuple[str, str], Contest] = {}
 
     def _replay(self, table: pd.DataFrame) -> Indices:
@@ -147,7 +146,7 @@ class Findings:
             return {}
         table = self.comparisons
         clear = {name for n, (name, _) in enumerate(table.labels) if table.significant(n)[-1]}
-        gaps = self.questions.beside_baseline(self.scores, self._within, clear)
+        gaps = self.questions.beside_baseline(self.scores, clear)
         return dict(sorted(gaps.items(), key=lambda item: -np.nan_to_num(item[1].overall.value)))
 
     @cached_property
@@ -179,8 +178,8 @@ class Findings:
 
     def _standard(self, field: Field, contests: int) -> Standard:
         if self.rule.settles_questions and field in self.questions.fields:
-            return Standard(ALPHA / self.questions.count, self._within)
-        return Standard(best_set_alpha(field) / contests, self._within)
+            return Standard(ALPHA / self.questions.count, self.pairs.within)
+        return Standard(best_set_alpha(field) / contests, self.pairs.within)
 
     @cached_property
     def could_be_best(self) -> set[str]:
@@ -212,7 +211,6 @@ class Findings:
             self.scores,
             fields,
             self.ranked,
-            self._within,
             tables=2 if self.separate_sweeps else 1,  # otherwise the two say the same
             questions=questions.count if are_asked and is_judged else 0,
             baseline=questions.agents[questions.baseline][""] if questions.baseline else None,

@@ -293,17 +293,11 @@ class PairingGap(Gap):
     levels = np.array([0.5])  # no third agent can hide the gap
 
     def __init__(
-        self,
-        scores: Scores,
-        index: int,
-        within: float,
-        *,
-        is_known_clear: bool = False,
-        tests: int | None = None,
+        self, scores: Scores, index: int, *, is_known_clear: bool = False, tests: int | None = None
     ) -> None:
         """So many `tests` share one allowance for false alarms; by default, all the pairings."""
         agent, opponent = scores.sides_of(index)
-        standard = Standard(ALPHA / (tests or len(scores.pairs.score)), within)
+        standard = Standard(ALPHA / (tests or len(scores.pairs.score)), scores.pairs.within)
         super().__init__(scores, [agent], [opponent], standard, is_known_clear=is_known_clear)
         pairs, row = scores.pairs, np.array([index])
         self.pairings = row

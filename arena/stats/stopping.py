@@ -62,7 +62,6 @@ class StoppingRule:
             self.seeds[:] = experiment.listed_seeds
         self.dropped: set[str] = set()  # agents that are known not to be the best
         self.ended: StopReason | None = None  # given by a rule that ends the run as a whole
-        self._within = experiment.within / 100
 
     @property
     def reads_games(self) -> bool:
@@ -79,7 +78,7 @@ class StoppingRule:
     def pairing_gap(self, scores: Scores, index: int) -> Gap:
         """Give the gap of one pairing, judged in a way that allows for this rule."""
         is_clear = bool(scores.pairs.clear[index])
-        return PairingGap(scores, index, self._within, is_known_clear=is_clear)
+        return PairingGap(scores, index, is_known_clear=is_clear)
 
     def columns(self) -> dict[str, list[Any]]:
         """Give what it adds to the table of pairings."""
@@ -109,7 +108,7 @@ class SprtRule(StoppingRule):
         return decided
 
     def pairing_gap(self, scores: Scores, index: int) -> Gap:
-        return SequentialGap(scores, index, self._within, self.tests[index])
+        return SequentialGap(scores, index, self.tests[index])
 
     def columns(self) -> dict[str, list[Any]]:
         return {
@@ -125,8 +124,8 @@ class SequentialGap(PairingGap):
     only by a sample that holds wherever they stopped.
     """
 
-    def __init__(self, scores: Scores, index: int, within: float, test: SequentialTest) -> None:
-        super().__init__(scores, index, within)
+    def __init__(self, scores: Scores, index: int, test: SequentialTest) -> None:
+        super().__init__(scores, index)
         self._test = test
 
     def _sample(self, by_seed: Means) -> AnytimeSample:
@@ -237,12 +236,12 @@ class UntilRule(StoppingRule):
         questions, scores = self._questions, Scores(self._experiment, self._pairs)
         gaps: list[Gap] = []
         if questions.of_pairings or self._experiment.require:
-            each = (PairingGap(scores, index, self._within) for index in range(len(self.pairings)))
+            each = (PairingGap(scores, index) for index in range(len(self.pairings)))
             gaps += [gap for gap in each if not (self._is_answered(gap) and self._is_judged(gap))]
         if questions.of_pairings:
             return gaps
         if questions.of_baseline:
-            asked = list(questions.beside_baseline(scores, self._within).values())
+            asked = list(questions.beside_baseline(scores).values())
         elif self.settles_questions:
             asked = self._contests(scores)
         else:
@@ -252,7 +251,7 @@ class UntilRule(StoppingRule):
     def _contests(self, scores: Scores) -> list[Gap]:
         """Give each leader's gaps, or none once the agents beat each other in a circle."""
         questions = self._questions
-        standard = Standard(ALPHA / questions.count, self._within)
+        standard = Standard(ALPHA / questions.count, scores.pairs.within)
         contests = [Contest(scores, field, standard) for field in questions.fields]
         if questions.of_agents and contests[0].circle:
             return []
@@ -276,7 +275,7 @@ class UntilRule(StoppingRule):
         """Drop the agents that the leader beats, and give its gaps to those that must play on."""
         everyone = self._questions.agents
         racing = {name: group for name, group in everyone.items() if name not in self.dropped}
-        standard = Standard(best_set_alpha(everyone), self._within)
+        standard = Standard(best_set_alpha(everyone), scores.pairs.within)
         gaps = Contest(scores, racing, standard).gaps
         self.dropped.update(name for name, gap in gaps.items() if gap.is_ahead)
         survivors = [gap for gap in gaps.values() if not gap.is_ahead]
@@ -288,7 +287,7 @@ class UntilRule(StoppingRule):
         ):
             return []
         # One that is nearly level would take long to drop, so it rests once the leader will do.
-        near = _NEARLY_LEVEL * self._within
+        near = _NEARLY_LEVEL * standard.within
         return [gap for gap in survivors if not (gap.leader_will_do and gap.close.value < near)]
 
     def _useful_seeds(self, gap: Gap, played: int) -> int:

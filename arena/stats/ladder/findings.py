@@ -141,7 +141,7 @@ class LadderFindings(Findings):
             pairing = self._pairings[name, version.best_before]
             gain = Estimate(*gains[:, pairing].tolist())
             # So many games as `--require` plays can show a gap that is too small to matter.
-            gap = PairingGap(anytime, pairing, self.pairs.within, tests=1)
+            gap = PairingGap(anytime, pairing, tests=1)
             verdict = "level" if gap.relation is Relation.LEVEL else _verdict(gain, version.elo)
             steps[name] = Step(name, version.best_before, pairing, gain, verdict)
         return steps
