@@ -105,7 +105,7 @@ def _off_the_ends(number: float, decimals: int) -> str:
 
 def size_of(lead: Estimate) -> Estimate:
     """Give a lead from the side that has it."""
-    return lead if lead.value >= 0 else Estimate(-lead.value, -lead.high, -lead.low)
+    return lead if lead.value >= 0 else lead.negated()
 
 
 def lead_text(lead: Estimate) -> str:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from . import Estimate, paired_difference
-from .interval import UNKNOWN, Sample
+from .interval import UNKNOWN, Estimate, estimate_of, paired_difference
 
 # Results for the side that moves, in order of merit.
 LOSS, DRAW, WIN = -1, 0, 1
@@ -68,8 +67,7 @@ def accuracy(grades: pd.DataFrame) -> Estimate:
         return UNKNOWN
     share = kept.sum() / decisions.sum()
     variance = np.mean((kept - share * decisions) ** 2) / decisions.mean() ** 2
-    low, high = Sample(*np.array([[len(decisions)], [share], [variance]])).interval()
-    return Estimate(float(share), float(low[0]), float(high[0]))
+    return estimate_of(len(decisions), share, variance)
 
 
 def by_agent(grades: pd.DataFrame, agents: Sequence[str]) -> pd.DataFrame:

@@ -99,16 +99,17 @@ def difference_table(comparisons: Comparisons, labels: Sequence[str], cost: Cost
 
 def turned(comparisons: pd.DataFrame, rows: "pd.Series[bool]") -> pd.DataFrame:
     """Give some rows of the comparisons from the baseline's side."""
-    swap = {
-        "agent": "baseline",
-        "difference_low": "difference_high",
-        "nodes_ratio_low": "nodes_ratio_high",
-    }
-    other = comparisons[rows].rename(columns=swap | {new: old for old, new in swap.items()})
-    for column in other:
-        if str(column).startswith("difference") or "_ratio" in str(column):
-            other[column] = 1 / other[column] if "_ratio" in str(column) else -other[column]
+    ends = {"difference_low": "difference_high", "nodes_ratio_low": "nodes_ratio_high"}
+    other = _swapped(comparisons[rows], {"agent": "baseline", **ends})
+    differences = ["difference", "difference_low", "difference_high"]
+    ratios = ["seconds_ratio", "nodes_ratio", "nodes_ratio_low", "nodes_ratio_high"]
+    other[differences], other[ratios] = -other[differences], 1 / other[ratios]
     return pd.concat([comparisons[~rows], other]).sort_index()
+
+
+def _swapped(frame: pd.DataFrame, couples: dict[str, str]) -> pd.DataFrame:
+    """Exchange the names of these couples of columns."""
+    return frame.rename(columns=couples | {b: a for a, b in couples.items()})
 
 
 def effort_totals(experiment: Experiment, table: pd.DataFrame) -> pd.DataFrame:
@@ -287,8 +288,7 @@ def from_both_sides(pairings: pd.DataFrame) -> pd.DataFrame:
     scores = ["score", "score_low", "score_high"]
     ours = pairings[["agent", "opponent", *COUNTS, *scores, "distinct_games"]]
     ours = ours.assign(pairing=ours.index)
-    swap = {"agent": "opponent", "wins": "losses", "score_low": "score_high"}
-    theirs = ours.rename(columns=swap | {new: old for old, new in swap.items()})
+    theirs = _swapped(ours, {"agent": "opponent", "wins": "losses", "score_low": "score_high"})
     theirs[scores] = 1 - theirs[scores]
     return pd.concat([ours, theirs], ignore_index=True)
 

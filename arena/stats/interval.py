@@ -21,6 +21,10 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def negated(self) -> "Estimate":
+        """Give a lead as it looks from the other side."""
+        return Estimate(-self.value, -self.high, -self.low)
+
 
 UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 
@@ -67,9 +71,13 @@ def score_interval(scores: npt.ArrayLike) -> Estimate:
     values = np.asarray(scores, dtype=float)
     if not values.size:
         return Estimate(math.nan, 0.0, 1.0)
-    sample = Sample(*np.array([[values.size], [values.mean()], [values.var()]]))
-    low, high = sample.interval()
-    return Estimate(float(values.mean()), float(low[0]), float(high[0]))
+    return estimate_of(values.size, values.mean(), values.var())
+
+
+def estimate_of(size: int, mean: float, variance: float) -> Estimate:
+    """Give the mean of a single sample, with its interval."""
+    low, high = Sample(*np.array([[size], [mean], [variance]])).interval()
+    return Estimate(float(mean), float(low[0]), float(high[0]))
 
 
 def paired_difference(scores: npt.ArrayLike, baseline: npt.ArrayLike) -> Estimate:

@@ -20,7 +20,7 @@ from arena.report.escape import one_line
 from arena.report.file_names import TUNED_CONFIG
 from arena.report.results import Results
 from arena.report.tables.table import Table
-from arena.report.wording import percent, points, span
+from arena.report.wording import percent, points, size_of, span
 from arena.stats.interval import Estimate, Floats
 
 from .plan import Plan, Trial, games_for_grid
@@ -131,10 +131,10 @@ def verdict(results: Results, plan: Plan) -> str:
 
 def _difference(results: Results) -> str:
     start, tuned = results.experiment.agents
-    value, low, high = gain(results)
-    more = "more" if value >= 0 else "less"
-    interval = span(low, high) if value >= 0 else span(-high, -low)
-    return f"{tuned.name} scores {points(abs(value))} {more} than {start.name} (95%: {interval})."
+    lead = gain(results)
+    size, low, high = size_of(lead)
+    more = "more" if lead.value >= 0 else "less"
+    return f"{tuned.name} scores {points(size)} {more} than {start.name} (95%: {span(low, high)})."
 
 
 def untried(problem: Problem, tried: int) -> str:

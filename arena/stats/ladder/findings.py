@@ -13,7 +13,7 @@ from arena.model.experiment import Experiment
 
 from ..contests import Comparisons
 from ..findings import Findings
-from ..frames import from_both_sides
+from ..frames import COUNTS, from_both_sides
 from ..gaps import PairingGap, Relation
 from ..interval import ALPHA, Estimate, elo
 from ..pairs import Flags, Indices, Pairs, sides
@@ -183,8 +183,7 @@ class LadderFindings(Findings):
         for n, version in enumerate(standing[:-_FEWEST_LEVEL]):
             later = standing[n + 1 :]
             leads = fit.ratings[later] - fit.ratings[version]
-            behind = fit.lead(version, later)
-            gain = Estimate(-behind.value, -behind.high, -behind.low)
+            gain = fit.lead(version, later).negated()
             has_risen = (leads > _SURELY_ABOVE * fit.errors(version)[later]).any()
             ends_well = self.steps[self.names[later[-1]]].verdict == "better"
             is_small = gain.low <= 0 and gain.value < kept[self.names[version]].elo / 2
@@ -216,7 +215,7 @@ class LadderFindings(Findings):
     def ladder_table(self) -> pd.DataFrame:
         fit, kept = self.fit, self.experiment.kept
         has_floor, has_ceiling = (np.resize(each, len(kept)) for each in fit.bounded(0))
-        value, low, high = self.ratings[1:4]
+        value, low, high = self.ratings.value, self.ratings.low, self.ratings.high
         return pd.DataFrame(
             {
                 "agent": self.names,
@@ -235,8 +234,8 @@ class LadderFindings(Findings):
             (step.version, step.best, *records[step.pairing], *step.gain, step.verdict)
             for step in self.steps.values()
         ]
-        counts, gains = ("wins", "draws", "losses"), ("gain", "gain_low", "gain_high")
-        return pd.DataFrame(rows, columns=["agent", "best_before", *counts, *gains, "verdict"])
+        columns = ["agent", "best_before", *COUNTS, "gain", "gain_low", "gain_high", "verdict"]
+        return pd.DataFrame(rows, columns=columns)
 
 
 def _verdict(gain: Estimate, wanted: float) -> Verdict:
