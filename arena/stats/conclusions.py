@@ -25,7 +25,7 @@ _MISFIT = 0.1  # between a score and what the ratings predict
 _MISFIT_OF_REPEATS = 0.25  # for a pairing whose few different games are all that it has
 _SPOILING_FAULTS = (0.1, 0.5)  # a smaller share of games never spoils a test, and a larger always
 _NEARLY_ALL = 0.9
-_RECORD = ("agent", "opponent", "wins", "losses", "score")
+_RECORD = ["agent", "opponent", "wins", "losses", "score"]
 _MOST_RIVALS = 5  # values of an option that its best one is compared with
 
 
@@ -45,7 +45,7 @@ def upsets(findings: Findings) -> list[Victory]:
     table, score = findings.pairings, findings.scoreboard.means
     rows = table.loc[table["opponent"].isin(list(score)) & findings.pairs.clear]
     found = []
-    for agent, opponent, wins, losses, share in rows[list(_RECORD)].itertuples(index=False):
+    for agent, opponent, wins, losses, share in rows[_RECORD].itertuples(index=False):
         won = Victory(agent, opponent, wins, losses, share)
         found.append(won if share > 0.5 else Victory(opponent, agent, losses, wins, 1 - share))
     best = findings.could_be_best
@@ -60,20 +60,20 @@ def exceptions(findings: Findings) -> list[tuple[str, str, str, float]]:
     """
     if len(findings.experiment.opponents) == 1:
         return []
-    contest = findings.contest
+    contest, leader = findings.contest, findings.contest.leader
     for rival in contest.rivals or [contest.runner_up]:
-        leads = _opponents_that_differ(findings, contest.leader, rival)
-        if news := sorted(
-            (lead, name) for name, lead in leads.items() if lead < 0 or contest.rivals
-        ):
-            both = {True: (contest.leader, rival), False: (rival, contest.leader)}
-            ends = dict.fromkeys([news[0], news[-1]])
-            return [(name, *both[lead > 0], abs(lead)) for lead, name in ends]
+        leads = _opponents_that_differ(findings, leader, rival)
+        news = [(lead, name) for name, lead in leads.items() if lead < 0 or contest.rivals]
+        if news:
+            return [
+                (name, leader, rival, lead) if lead > 0 else (name, rival, leader, abs(lead))
+                for lead, name in sorted({min(news), max(news)})
+            ]
     return []
 
 
 def _opponents_that_differ(findings: Findings, ours: str, theirs: str) -> dict[str, float]:
-    """The lead of `ours` against each opponent where it is clear, and large enough to matter."""
+    """Give the lead of `ours` against each opponent where it is clear and matters."""
     comparisons = findings.comparisons
     for index, (subject, baseline) in enumerate(comparisons.labels):
         if {subject, baseline} != {ours, theirs}:

@@ -42,10 +42,12 @@ class Questions:
         one_sweep = all(len(sweep.agents) == len(self.agents) for sweep in self.options)
         only_options = bool(self.options and one_sweep and experiment.opponents)
         self.of_agents = not (self.of_pairings or self.of_baseline or only_options)
-        # A leader is picked by its results, so any couple might have become a question.
-        self.count = pairings if self.of_pairings else _couples_in(self.fields)
-        if self.of_baseline:
+        if self.of_pairings:
+            self.count = pairings
+        elif self.of_baseline:
             self.count = len(self.agents) - 1
+        else:  # a leader is picked by its results, so any couple might have become a question
+            self.count = _couples_in(self.fields)
 
     def beside_baseline(self, scores: Scores, clear: Container[str] = ()) -> dict[str, Gap]:
         """Give each other agent's gap to the baseline. Some may be known to be `clear`."""
@@ -62,8 +64,8 @@ class Questions:
     @property
     def fields(self) -> list[Field]:
         """The fields whose best member the run asks for."""
-        options = [sweep.groups for sweep in self.options]
-        return [self.agents, *options] if self.of_agents else list(options)
+        options: list[Field] = [sweep.groups for sweep in self.options]
+        return [self.agents, *options] if self.of_agents else options
 
     def is_of_agents(self, sweep: Sweep) -> bool:
         """Whether this sweep is of the config's agents, and not of an opponent."""
@@ -252,6 +254,7 @@ class Comparisons:
 
 
 def _holder(field: Field, agent: AgentSpec | None) -> str | None:
+    """Name the member of a field that includes this agent."""
     holders = (name for name, group in field.items() if agent in group.values())
     return next(holders, None) if agent else None
 

@@ -39,7 +39,7 @@ class Costs:
 
     def have_like_nodes(self, ours: Side, theirs: Side) -> bool:
         """Whether both sides count nodes, and mean the same by one."""
-        return ours[0].type == theirs[0].type and bool(self(ours)[0] > 0 < self(theirs)[0])
+        return ours[0].type == theirs[0].type and all(self(side)[0] > 0 for side in (ours, theirs))
 
     def telling_time_ratio(self, ours: Side, theirs: Side) -> float | None:
         """Give one side's time a move over the other's, where it says more than their nodes."""

@@ -27,7 +27,7 @@ class Findings:
     def __init__(
         self, experiment: Experiment, table: pd.DataFrame, rule: StoppingRule | None = None
     ) -> None:
-        """Games past the point where the run's rule stops are left out.
+        """Take a run's games, leaving out those past the point where its rule stops.
 
         A run that has just ended passes its `rule`, which then need not go through the games again.
         """
@@ -47,7 +47,7 @@ class Findings:
             return rule.seeds
         stored = Pairs.of(experiment, by_board(experiment, table))
         rule.advance(stored.read, range(len(rule.pairings)))
-        # Those releases weighted openings that vary otherwise, and so stopped elsewhere.
+        # A run from before 0.3 weighted varied openings differently, and so stopped elsewhere.
         if is_from_before_0_3(experiment) and stored.varied.any() and stored.board.any():
             return np.maximum(rule.seeds, stored.played)
         return rule.seeds

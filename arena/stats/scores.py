@@ -103,7 +103,7 @@ class Breakdown(NamedTuple):
 
     @classmethod
     def of(cls, pairs: Pairs, rows: Rows, among: Indices | None = None, scale: int = 1) -> Self:
-        """The last entry pools the opponents `among`: by default, those that gave varied games."""
+        """Break rows down by opponent, and pool those `among` or else those with varied games."""
         opponents, each = np.unique(rows.opponent), rows.by_opponent()
         if len(opponents) <= 1:
             return cls(opponents, each.sample(pairs, scale), each.seeds, each.seeds > 0)
@@ -161,8 +161,9 @@ class Matched(NamedTuple):
         if resting.any():
             resting[resting] = self._are_clearly_lopsided(pairs, places[resting])
         pooled &= ~resting
-        kinds = (places[kind] for kind in (pooled, close, repeating, resting))
-        return Opponents._make((*kinds, levels[pooled]))
+        return Opponents(
+            places[pooled], places[close], places[repeating], places[resting], levels[pooled]
+        )
 
     def _are_clearly_lopsided(self, pairs: Pairs, opponents: Indices) -> Flags:
         """Say of each opponent whether both sides' scores against it are surely lopsided."""
@@ -263,7 +264,8 @@ class Scores:
         return self._rows[agent.name]
 
     def _rows_of(self, agent: AgentSpec) -> Rows:
-        own = self._own(agent)
+        place = self._place[agent.name]
+        own = slice(self._starts[place], self._starts[place + 1])
         pairs, pairing = self.pairs, self._pairing[own]
         score = pairs.score[pairing]
         score = np.where(self._mirrored[own, None], 1 - score, score)
@@ -276,10 +278,8 @@ class Scores:
 
     def matched(self, ours: Side, theirs: Side) -> Matched:
         """Line up two sides' scores, couple by couple and opponent by opponent."""
-        (our_rows, our_keys), (their_rows, their_keys) = (
-            self._keyed(ours, theirs),
-            self._keyed(theirs, ours),
-        )
+        our_rows, our_keys = self._keyed(ours, theirs)
+        their_rows, their_keys = self._keyed(theirs, ours)
         keys, a, b = np.intersect1d(our_keys, their_keys, assume_unique=True, return_indices=True)
         one, other = Rows._make(p[a] for p in our_rows), Rows._make(p[b] for p in their_rows)
         level = Rows(
@@ -311,7 +311,3 @@ class Scores:
             )
         shared = ~np.isnan(pairs.score[ours] + pairs.score[theirs])
         return bool(shared.any() and (pairs.moves[ours] == pairs.moves[theirs])[shared].all())
-
-    def _own(self, agent: AgentSpec) -> slice:
-        place = self._place[agent.name]
-        return slice(self._starts[place], self._starts[place + 1])

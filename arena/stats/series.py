@@ -70,7 +70,7 @@ def over_option(experiment: Experiment, own: Sequence[Sweep], by: Sequence[str])
 
 
 def numbered_agents(experiment: Experiment) -> Series | None:
-    """Checkpoints or versions, one at each place of a line.
+    """Put numbered agents, such as checkpoints or versions, in order along an axis.
 
     A numeric option counts too in a round robin, where ratings are the measure.
     """
@@ -96,7 +96,7 @@ def numbered_agents(experiment: Experiment) -> Series | None:
 
 
 def in_order(experiment: Experiment) -> Iterator[dict[str, Group]]:
-    """Give each field of agents, or of an option's values, that has an order: by label, in it."""
+    """Give each field of agents or of an option's values that has an order, in that order."""
     agents = {agent.name for agent in experiment.agents if agent.plays}
     for sweep in sweeps(experiment):
         places, labels = _numbers(sweep) or _numbered_values(sweep), sweep.settings()
@@ -123,7 +123,8 @@ def _numbers(sweep: Sweep) -> dict[str, float]:
         value = agent.named_values.get(sweep.option, agent.swept[sweep.option])
         if type(value) in (int, float):
             numbers[text] = value
-    return numbers if len(set(numbers.values())) == len(numbers) > 1 else {}
+    are_distinct = len(set(numbers.values())) == len(numbers)
+    return numbers if are_distinct and len(numbers) > 1 else {}
 
 
 def _numbered_values(sweep: Sweep) -> dict[str, float]:
@@ -138,7 +139,7 @@ def _has_letters(label: str) -> bool:
 
 
 def _numbered(labels: Iterable[str]) -> dict[str, dict[str, float]]:
-    """Labels that differ in their numbers alone, with their places, under a pattern like step_*."""
+    """Place the labels that differ only in their numbers, grouped under a pattern like step_*."""
     parts = split_at_numbers(in_natural_order(labels))
     by_words = defaultdict(list)
     for label, own in parts.items():

@@ -47,11 +47,11 @@ def _expected_score(elo: float) -> float:
 
 
 def _normalized_misfit(counts: Counts, elo: float) -> float:
-    """Do likewise for a ratio of lead to deviation, a condition that is made linear in steps."""
+    """Give the log-likelihood that is lost by insisting on this ratio of lead to deviation."""
     counts = dict.fromkeys(PAIR_SCORES, _NEXT_TO_NEVER) | {s: n for s, n in counts.items() if n}
     scores, total, ratio = list(counts), sum(counts.values()), elo / _NORMALIZED_ELO
     fit = [1 / len(scores)] * len(scores)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MOST_STEPS):  # that condition is not linear, so each step approximates it
         mean, deviation = _mean_and_deviation(scores, fit)
         gaps = [s - 0.5 - ratio * (deviation + (s - mean) ** 2 / deviation) / 2 for s in scores]
         cells = list(zip(counts.values(), gaps, strict=True))
@@ -125,7 +125,7 @@ class SequentialTest:
         return self.pairs + max(1, math.ceil(more))
 
     def _step(self) -> float:
-        """Give the LLR's standard deviation a pair: the gap of the bounds, in those of a score."""
+        """Give the standard deviation of one pair's effect on the LLR."""
         sprt, counts = self.sprt, self._tally.scores
         if sprt.model == "normalized":
             return (sprt.elo1 - sprt.elo0) / _NORMALIZED_ELO

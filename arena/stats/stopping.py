@@ -36,7 +36,7 @@ ReadPairs = Callable[[int, range], Iterable[Pair]]
 
 
 def stopping_rule(experiment: Experiment) -> "StoppingRule":
-    """The experiment's rule, before it has seen any game."""
+    """Make the experiment's rule, which has not yet seen any game."""
     if experiment.sprt:
         return SprtRule(experiment, experiment.sprt)
     if experiment.until and experiment.pairings:
@@ -291,7 +291,7 @@ class UntilRule(StoppingRule):
         return [gap for gap in survivors if not (gap.leader_will_do and gap.close.value < near)]
 
     def _useful_seeds(self, gap: Gap, played: int) -> int:
-        """The cap, or fewer seeds where further ones would bring no independent pair."""
+        """Give the cap, or fewer seeds where further ones would bring no independent pair."""
         if not self._may_vary[gap.pairings].any():
             return self._supply
         # The rounds also show whether an opponent without randomness is left out of the gap, or

@@ -47,15 +47,17 @@ def sweeps(experiment: Experiment) -> list[Sweep]:
     """Give every option that takes several values among agents able to play."""
     found: dict[tuple[str, str], Sweep] = {}
     for agent in experiment.entrants:
+        if not agent.plays:
+            continue
         texts = {option: option_text(value) for option, value in agent.swept.items()}
-        for option, value in texts.items() if agent.plays else ():
+        for option, value in texts.items():
             sweep = found.setdefault((agent.family, option), Sweep(agent.family, option, {}))
             sweep.groups.setdefault(value, {})[str(texts | {option: ""})] = agent
     return [sweep for sweep in found.values() if len(sweep.groups) > 1]
 
 
 def separate_sweeps(experiment: Experiment) -> list[Sweep]:
-    """The sweeps whose values are not simply the agents, and so raise questions of their own."""
+    """Give the sweeps whose values are not simply the agents, as they raise further questions."""
     agents = [agent for agent in experiment.agents if agent.plays]
     return [s for s in sweeps(experiment) if len(s.groups) < len(s.agents) or s.agents != agents]
 

@@ -83,7 +83,7 @@ def _clear(pairs: Pairs, pairings: Indices) -> Flags:
 
 
 class LadderFindings(Findings):
-    """Its agents have not all met, so they are compared by their ratings, and go by their age."""
+    """The statistics of a ladder, whose versions have not all met and are compared by rating."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -129,7 +129,7 @@ class LadderFindings(Findings):
 
     @cached_property
     def steps(self) -> dict[str, Step]:
-        """By the name of each version that has been placed, but for the first."""
+        """The step of each placed version after the first, by the version's name."""
         anytime = Scores(self.experiment, replace(self.pairs, anytime=True))
         sample, steps = self.pairs.by_pairing, {}
         scores = np.array([sample.mean, *sample.interval()])
@@ -193,7 +193,7 @@ class LadderFindings(Findings):
 
     @cached_property
     def upsets(self) -> list[Upset]:
-        """The newest first."""
+        """The versions that beat the one before and lose to an older one, the newest first."""
         scores = self.pairs.by_pairing
         behind = np.flatnonzero(scores.mean < 0.5)
         lost = set(behind[_clear(self.pairs, behind)].tolist())

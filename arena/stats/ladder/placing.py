@@ -70,8 +70,10 @@ class Place(NamedTuple):
         score, low, high = score_interval(with_best.scores)
         if score + (high - score) * _FAR_BEHIND / Z < 0.5:
             return cls(Z * float(fit.errors(with_best.agent)[: with_best.agent].min()), False)
-        is_a_sweep = math.isnan(doubt := float(elo(high) - elo(low)) / 2)
-        return cls(Z * ELO_PER_UNIT * math.sqrt(2) if is_a_sweep else doubt, True)
+        doubt = float(elo(high) - elo(low)) / 2
+        if math.isnan(doubt):  # a clean sweep has no Elo
+            doubt = Z * ELO_PER_UNIT * math.sqrt(2)
+        return cls(doubt, True)
 
 
 class Placing:
@@ -80,7 +82,7 @@ class Placing:
     def __init__(
         self, earlier: Sequence[Link], met: Mapping[int, Meeting], best: int, wanted: float
     ) -> None:
-        """Its place is `wanted` to so many Elo."""
+        """`wanted` is the precision, in Elo, to which the newcomer is to be placed."""
         self._met, self._best, self._wanted = met, best, wanted
         self._fit = fit = Fit([*earlier, *(meeting.link for meeting in met.values())])
         self._place = Place.of(fit, met[best].link)
@@ -93,7 +95,7 @@ class Placing:
 
     @property
     def seeds_left(self) -> int:
-        """About how many it still needs, or none if its place is out of reach."""
+        """About how many more seeds the newcomer needs, or 0 if its place is out of reach."""
         pairs = sum(self._pairs.values())
         needed = pairs * (self._place.doubt / self._wanted) ** 2
         # Between unequal versions the rare upsets are all that tells. There may soon be more.
@@ -148,9 +150,8 @@ class Placing:
     def _weights(self) -> Floats:
         """Say how much its gap to each version matters: to the first, the last and the nearest."""
         weights = np.zeros(len(self._information))
-        weights[np.argsort(-self._information, kind="stable")[:_NEIGHBOURS]] = (
-            _NEIGHBOURS_WEIGHT / _NEIGHBOURS
-        )
+        nearest = np.argsort(-self._information, kind="stable")[:_NEIGHBOURS]
+        weights[nearest] = _NEIGHBOURS_WEIGHT / _NEIGHBOURS
         weights[0] += 1
         weights[-1] += 1
         return weights * self._information**2
