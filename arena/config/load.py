@@ -181,16 +181,16 @@ def experiment_of(config: Config, *, to_play: bool = True) -> Experiment:
 def agent_called(name: str, experiment: Experiment, *, must_be_agent: bool = False) -> str:
     """Find the one agent with this name, label, or value of a swept option."""
     labels = agent_labels(experiment)
-    called: dict[str, dict[str, None]] = defaultdict(dict)
+    called: dict[str, list[str]] = defaultdict(list)
     for spec in experiment.entrants:
         for each in (labels[spec.name], spec.family, *map(value_text, spec.swept.values())):
-            called[each][spec.name] = None
-    called |= {spec.name: {spec.name: None} for spec in experiment.entrants}
+            called[each].append(spec.name)
+    called |= {spec.name: [spec.name] for spec in experiment.entrants}  # a full name means only one
     if not (spelt := find(name, called)):
         among = experiment.agents if must_be_agent else experiment.entrants
         raise InputError(unknown("agent", name, [labels[spec.name] for spec in among]))
     agents = {spec.name for spec in experiment.agents}
-    found = [each for each in called[spelt] if each in agents or not must_be_agent]
+    found = [each for each in dict.fromkeys(called[spelt]) if each in agents or not must_be_agent]
     if not found:
         raise InputError(f"{name} is only an opponent; list it under `agents` too")
     if len(found) > 1:
@@ -232,7 +232,8 @@ def _check_size(values: Map, agents: int, opponents: int, seeds: int, mistakes: 
 
 
 def _seeds_dealt_at_first(game: Game, settings: Settings) -> Sequence[int]:
-    """A user's rules can take a minute to deal every opening, and `until` may need few."""
+    """Give the seeds whose openings are dealt before the first game."""
+    # A user's rules can take a minute to deal every opening, and `until` may need few.
     may_wait = settings.until and game.is_external and not settings.openings.file
     return settings.seeds[:_FIRST_DEAL] if may_wait else settings.seeds
 

@@ -39,7 +39,7 @@ def agent_labels(experiment: Experiment, longest: int | None = None) -> dict[str
 def is_lone_sweep(experiment: Experiment) -> bool:
     """Say whether the agents are all variants of one."""
     agents = experiment.listed_agents
-    return len({agent.family for agent in agents}) == 1 < len(agents)
+    return len(agents) > 1 and len({agent.family for agent in agents}) == 1
 
 
 def family_labels(experiment: Experiment) -> dict[str, str]:
@@ -76,7 +76,8 @@ def value_labels(values: Iterable[str]) -> dict[str, str]:
     labels = {value: value for value in values}
     words = {value: _words(value) for value in labels if _PATH.search(value) and _words(value)}
     for shortened in (_last_words, _telling_words, _all_words):
-        if len(set((tried := labels | shortened(words)).values())) == len(labels):
+        tried = labels | shortened(words)
+        if len(set(tried.values())) == len(labels):
             return tried
     return labels
 

@@ -84,6 +84,7 @@ class Session:
         identities: Identities | None = None,
     ) -> None:
         self._options, self._store, self._logs = options, store, logs
+        self._is_remote = options.scheduler is not None
         self._earlier = EarlierRun(None if identities else store)
         self.identities = identities or self._earlier.identities()
         self._schedule: Schedule | None = None
@@ -106,7 +107,7 @@ class Session:
 
     @property
     def schedule(self) -> Schedule:
-        """That of the latest experiment."""
+        """The schedule of the experiment that was last planned or played."""
         assert self._schedule
         return self._schedule
 
@@ -127,8 +128,8 @@ class Session:
         experiment = self.plan(experiment).experiment
         to_load = sum(map(needs_loading, experiment.entrants))
         self._open(experiment, tasks or self.schedule.most_left, to_load)
-        is_remote = self._options.scheduler is not None  # an agent finds only the files sent along
-        tried = {spec.base_key for spec in (experiment.entrants if is_remote else to_try)}
+        # On a cluster an agent finds only the files sent along, so all must show what they read.
+        tried = {spec.base_key for spec in (experiment.entrants if self._is_remote else to_try)}
         tried |= self._earlier.in_doubt(experiment.entrants)
         try:
             checked = check_agents(
@@ -148,7 +149,7 @@ class Session:
         else:
             self._reschedule(checked)
         self._earlier.explain_replays(checked)
-        if not is_remote:
+        if not self._is_remote:
             playing = checked.entrants if tasks else self.schedule.agents_with_games
             self._warm_up = WarmUp(self._workers_here(), checked, playing)
         return checked
@@ -211,7 +212,7 @@ class Session:
     def _play_until_keys_hold(
         self, show: Callable[[Schedule], None], begin: Callable[[], object]
     ) -> Experiment:
-        """Plan anew if the games show that an agent needs another key, or the run more seeds."""
+        """Play, and plan anew whenever an agent needs another key or the run more seeds."""
         assert self._store
         while True:
             schedule = self.schedule
@@ -246,21 +247,20 @@ class Session:
 
     def _open(self, experiment: Experiment, tasks: int, checks: int = 0) -> Pool:
         """Give enough workers for about so many tasks, on the cluster if there is one."""
-        is_remote = self._options.scheduler is not None
         jobs = self._options.jobs or max(1, worker_count(None) // experiment.threads)
-        if (learner := self._learner(experiment)) and is_remote:
+        if (learner := self._learner(experiment)) and self._is_remote:
             raise InputError(f"{learner}, so it cannot play on a cluster. {_IF_IT_DOES_NOT_LEARN}")
         if learner and jobs > 1:
             warn_once(f"{learner}, so the run plays one game at a time. {_IF_IT_DOES_NOT_LEARN}")
             jobs = 1
             if self._local and self._local.workers > 1:
                 self.close()
-        if is_remote and tasks and not self._cluster:
+        if self._is_remote and tasks and not self._cluster:
             from .cluster.client import cluster_pool
 
             cluster = cluster_pool(self._options.scheduler, experiment)
             self._cluster = self._open_pools.enter_context(cluster)
-        wanted = min(jobs, max(1, checks, 0 if is_remote else tasks))
+        wanted = min(jobs, max(1, checks, 0 if self._is_remote else tasks))
         pool = self._workers_here(wanted)
         pool.workers = max(pool.workers, wanted)
         if not self._cluster:
