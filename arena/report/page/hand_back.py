@@ -45,9 +45,8 @@ class AgentPages:
             **{text: faults[text].map(_for_a_student) for text in ("detail", "message")}
         )
         games = self._lost_or_faulty(agent, met)
-        blunders = (
-            [each for each in accuracy.telling if each.agent == agent.name] if accuracy else []
-        )
+        telling = accuracy.telling if accuracy else []
+        blunders = [each for each in telling if each.agent == agent.name]
         return TEMPLATES.get_template("agent.html").render(
             agent=agent,
             label=findings.labels[agent.name],
@@ -95,17 +94,10 @@ class AgentPages:
     ) -> dict[str, Any] | None:
         if not self._replays:
             return None
-        label, graded = (
-            self._findings.labels[agent.name],
-            self._accuracy.games if self._accuracy else {},
-        )
-        games = sample_games(
-            games,
-            self._replays.game,
-            required=examples | {each.game for each in blunders},
-            preferred={name for name, blunder in graded.items() if blunder},
-            share=_SHARE_OF_REPLAYS,
-        )
+        label = self._findings.labels[agent.name]
+        graded = self._accuracy.games if self._accuracy else {}
+        named = examples | {each.game for each in blunders}
+        games = sample_games(games, self._replays.game, named, graded, _SHARE_OF_REPLAYS)
         logs = map(_own_details, games["fault_log"], games["agent_first"])
         data = self._replays.data(
             games.assign(fault_log=list(logs)), met.assign(agent=label), graded, blunders
@@ -120,7 +112,7 @@ class AgentPages:
 
 def _is_public(opponent: AgentSpec, experiment: Experiment) -> bool:
     """Say whether an opponent may be named. A student's agent may not."""
-    is_agent = any(opponent.files == agent.files != () for agent in experiment.agents)
+    is_agent = opponent.files and any(opponent.files == agent.files for agent in experiment.agents)
     return not (opponent.is_submission or is_agent)
 
 

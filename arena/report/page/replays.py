@@ -196,20 +196,20 @@ def _cells(position: Position, moves: Iterable[str]) -> list[int]:
 def sample_games(
     games: pd.DataFrame,
     game: Game,
-    *,
-    required: Collection[str] = (),
-    preferred: Collection[str] = (),
+    required: Collection[str],
+    graded: Mapping[str, Any],
     share: float = 1,
 ) -> pd.DataFrame:
     """Choose games to fill a `share` of a page's room, each with the `times` it was played.
 
     Each pairing's wins, draws and losses get equal room, and one game at least. In it, the games
-    with a fault or a `preferred` id take turns with the others, each from the lowest seed.
+    with a fault or a `graded` blunder take turns with the others, each from the lowest seed.
     """
     if games.empty:
         return games.assign(times=0)
     games = _without_repeats(games, required)
-    is_plain = (games["fault_log"] == "") & ~games["id"].isin(preferred)
+    thrown_away = {name for name, blunder in graded.items() if blunder}
+    is_plain = (games["fault_log"] == "") & ~games["id"].isin(thrown_away)
     result = games.groupby([games["pairing"], agent_points(games)]).ngroup()
     turn = 2 * games.groupby([result, is_plain]).cumcount() + is_plain
     rank = turn.groupby(result).rank(method="first").to_numpy(int)

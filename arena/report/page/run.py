@@ -199,24 +199,15 @@ def _run_data(
     """Gather replays of the matrix's cells, and of the games that faults and blunders name."""
     experiment, table, labels = findings.experiment, findings.table, findings.labels
     game, graded = experiment.find_game(), accuracy.games if accuracy else {}
-    named = {
-        *findings.faults_by_message["game"].head(_MOST_ROWS),
-        *(each.game for each in blunders),
-    }
-    games = sample_games(
-        table[table["pairing"].isin(grid.pairing.ravel()) | table["id"].isin(named)],
-        game,
-        required=named,
-        preferred={name for name, blunder in graded.items() if blunder},
-    )
+    examples = set(findings.faults_by_message["game"].head(_MOST_ROWS))
+    named = examples | {each.game for each in blunders}
+    is_linked = table["pairing"].isin(grid.pairing.ravel()) | table["id"].isin(named)
+    games = sample_games(table[is_linked], game, named, graded)
     sides = {side: findings.pairings[side].map(labels) for side in ("agent", "opponent")}
-    return Replays(game).data(games, findings.pairings.assign(**sides), graded, blunders) | {
-        **(
-            {"opensWith": _most_telling_side(findings, set(games["pairing"]))} if len(games) else {}
-        ),
-        "bothSides": not experiment.opponents,
-        "ungraded": _why_ungraded(accuracy, game),
-    }
+    data = Replays(game).data(games, findings.pairings.assign(**sides), graded, blunders)
+    if len(games):
+        data["opensWith"] = _most_telling_side(findings, set(games["pairing"]))
+    return data | {"bothSides": not experiment.opponents, "ungraded": _why_ungraded(accuracy, game)}
 
 
 def _most_telling_side(findings: Findings, held: set[int]) -> str:
