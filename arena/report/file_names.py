@@ -4,10 +4,11 @@ import collections
 import itertools
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from arena.model.experiment import Experiment, digest
 from arena.stats.series import numbered_agents, options_with_curves
-from arena.stats.sweeps import sweeps
+from arena.stats.sweeps import Sweep, sweeps
 
 BLUNDER_TABLE = "blunders.csv"
 ACCURACY_TABLE, ACCURACY_PLOT = "accuracy.csv", "plots/accuracy_by_move.png"
@@ -50,20 +51,25 @@ def run_plots(experiment: Experiment) -> dict[str, Recipe]:
     for n, sweep in enumerate(swept[:_MOST_SWEEPS], start=1):
         name = f"sweep_{n}_" + safe_name(sweep.option)
         plots[name] = ("option_effect", sweep.option, sweep.family)
-    grids = [(a, b) for a, b in itertools.combinations(swept, 2) if a.family == b.family]
-    for n, (rows, columns) in enumerate(grids[:_MOST_GRIDS], start=1):
-        name = f"grid_{n}_" + safe_name(f"{rows.option} {columns.option}")
+    for name, (rows, columns) in named_grids(swept).items():
         plots[name] = ("option_grid", rows.option, columns.option, rows.family)
     return plots
+
+
+def named_grids(swept: Iterable[Sweep]) -> dict[str, tuple[Sweep, Sweep]]:
+    """Give the first few couples of options that one agent sweeps, by the name of their file."""
+    couples = [(a, b) for a, b in itertools.combinations(swept, 2) if a.family == b.family]
+    return {
+        f"grid_{n}_" + safe_name(f"{a.option} {b.option}"): (a, b)
+        for n, (a, b) in enumerate(couples[:_MOST_GRIDS], start=1)
+    }
 
 
 def is_run_plot(file: str) -> bool:
     """Say whether a file could be a plot of some run, whatever its sweeps."""
     stem = file.removeprefix("plots/").partition(".")[0]
-    is_known = stem in (*_PLOTS, *LADDER_PLOTS) or stem.startswith(
-        ("sweep_", "grid_", "curve_", "rating_curve")
-    )
-    return file.startswith("plots/") and is_known
+    is_of_a_sweep = stem.startswith(("sweep_", "grid_", "curve_", "rating_curve"))
+    return file.startswith("plots/") and (is_of_a_sweep or stem in (*_PLOTS, *LADDER_PLOTS))
 
 
 def log_files(experiment: Experiment) -> dict[str, str]:

@@ -43,21 +43,20 @@ def ladder(results: Results) -> Figure:
     shown = places[:: -(len(places) // _MOST_TICKS + 1)][::-1]  # the newest always has its name
     names = parts.labels(results, [findings.names[place] for place in shown], 24)
     days = [str(findings.ladder_table["added"][place])[:10] for place in shown]
-    is_crowded = (
-        max(parts.inches(names), parts.inches(days) * (len(set(days)) > 1)) * len(shown) > 6
-    )
-    if len(set(days)) > 1:
+    shows_days = len(set(days)) > 1
+    is_crowded = parts.inches(names + days if shows_days else names) * len(shown) > 6
+    if shows_days:
         joint = ", " if is_crowded else "\n"
         names = [name + joint + day for name, day in zip(names, days, strict=True)]
     gains.set_xticks(shown, names)
-    for label in gains.get_xticklabels() if is_crowded else ():
-        label.set(rotation=40, ha="right", rotation_mode="anchor")
+    if is_crowded:
+        parts.slant_names(gains)
     parts.footnote(figure, "The band and the bars are 95% intervals.", arrows)
     return figure
 
 
 def _draw_gains(axes: Axes, results: LadderResults) -> None:
-    """After a clean sweep there is only a bound, and the mark stands on that."""
+    """Mark each version's gain, or after a clean sweep its bound."""
     steps, names = results.findings.step_table, results.findings.names
     axes.axhline(0, color=MUTED, linewidth=0.8)
     for verdict, (colour, marker) in _MARKS.items():

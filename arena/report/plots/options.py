@@ -33,6 +33,7 @@ _MOST_LEVELS = 3  # other agents that a rating curve shows
 _SPREAD = 0.008  # of the axis, between lines' points, so that their intervals do not overlap
 _LOGARITHMIC = 20  # from this ratio between costs
 _FEW_DECADES = 2000
+_PANEL_INCHES, _KEY_INCHES, _LEGEND_ROW_INCHES = 3.1, 0.6, 0.22
 
 
 def _values(results: Results, sweep: Sweep) -> list[str]:
@@ -145,9 +146,6 @@ def option_grid(results: Results, rows: str, columns: str, agent: str | None = N
     return figure
 
 
-_PANEL_INCHES, _KEY_INCHES, _LEGEND_ROW_INCHES = 3.1, 0.6, 0.22
-
-
 @styled
 def option_curve(
     results: Results,
@@ -174,7 +172,7 @@ def option_curve(
 
     title = f"Score and cost by {series.axis}"
     if len(own) == 1:
-        title = f"{results.findings.family_labels[own[0].family]}: {title[0].lower()}{title[1:]}"
+        title = f"{results.findings.family_labels[own[0].family]}: score and cost by {series.axis}"
     columns = max(int(_PANEL_INCHES / (parts.inches(list(lines)) + _KEY_INCHES)), 1)
     legend_rows = math.ceil(len(lines) / columns) if any(lines) else 0
     figure = new_figure(8, 3.9 + _LEGEND_ROW_INCHES * legend_rows, for_plot(title, 80))
@@ -276,8 +274,8 @@ def _lay_out(axes: Axes, series: Series, inches: float) -> None:
     names = [for_plot(series.ticks[places[number]], 24) for number in shown]
     is_crowded = parts.inches(names) * np.ptp(scaled) > inches * np.diff(scaled[shown]).min()
     axes.set_xticks(places[shown], names)
-    for label in axes.get_xticklabels() if is_crowded else ():
-        label.set(rotation=40, ha="right", rotation_mode="anchor")
+    if is_crowded:
+        parts.slant_names(axes)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.grid(axis="y")
 

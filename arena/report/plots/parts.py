@@ -267,6 +267,12 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
     axes.tick_params(axis="y", length=0)
 
 
+def slant_names(axes: Axes) -> None:
+    """Slant the labels under an axis, where they would overlap."""
+    for label in axes.get_xticklabels():
+        label.set(rotation=40, ha="right", rotation_mode="anchor")
+
+
 def shade_rows(axes: Axes, rows: int) -> None:
     """Draw stripes that lead the eye from a name across several panels."""
     for row in range(1, rows, 2):

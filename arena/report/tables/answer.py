@@ -8,7 +8,7 @@ import numpy as np
 
 from arena.common.text import listing
 from arena.model.names import Labels
-from arena.report.file_names import safe_name
+from arena.report.file_names import named_grids
 from arena.report.wording import amount, decimals_for, share_text
 from arena.stats.findings import Findings
 from arena.stats.frames import COUNTS, from_both_sides
@@ -19,7 +19,6 @@ from arena.stats.sweeps import Sweep
 from .table import Table
 
 _MOST_ROWS = 10
-_MOST_GRIDS = 6
 _UNSEEN = 0.0005  # a difference that rounding hides
 
 
@@ -100,9 +99,7 @@ def option_grids(findings: Findings) -> Iterator[tuple[str, Table]]:
     if findings.questions.of_pairings or not findings.pairs.played.any():
         return
     sweeps = filter(findings.questions.is_of_agents, findings.sweeps)
-    couples = [(a, b) for a, b in itertools.combinations(sweeps, 2) if a.family == b.family]
-    for number, couple in enumerate(couples[:_MOST_GRIDS], start=1):
-        name = f"grid_{number}_" + safe_name(" ".join(sweep.option for sweep in couple))
+    for name, couple in named_grids(sweeps).items():
         down, across = sorted(couple, key=lambda sweep: -len(sweep.groups))
         for suffix, table in _grids(findings, down, across).items():
             yield name + suffix, table
