@@ -48,7 +48,7 @@ def one_line(text: str) -> str:
 
 
 def for_spreadsheet(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running the text as a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 

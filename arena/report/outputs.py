@@ -159,14 +159,15 @@ class Report:
         old_pages = [name for name in own.names if name.startswith("agents/")]
         table_formats = _formats("table format", tables, _TABLE_FORMATS, old_tables)
         plot_formats = _formats("plot format", ["png", *plots], _PLOT_FORMATS, old_plots)
+        each_agent = each_agent or bool(old_pages)
         outputs = _outputs(
             self._results.experiment,
             (f"{name}.{kind}" for name in self._plots for kind in plot_formats),
             paper_tables(self._findings, table_formats),
-            each_agent or bool(old_pages),
+            each_agent,
         )
         self._remove_stale_grades()
-        if any(name.startswith("agents/") for name in outputs):
+        if each_agent:
             self._hand_backs = agent_pages(self._results.experiment)
         pages = dict.fromkeys([_PAGE, *self._hand_backs.values()], self._page_source())
         sources = dict.fromkeys(outputs, self._source) | pages
@@ -195,7 +196,7 @@ class Report:
             write_csv(frame, path)
 
     def _write_pgn(self, path: Path) -> None:
-        findings = self._results.findings
+        findings = self._findings
         write_text(games_as_pgn(findings.experiment, findings.table, self._results.title), path)
 
     def _write_paper_table(self, path: Path, table: "Table", suffix: str) -> None:

@@ -27,7 +27,7 @@ def points(share: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Only a perfect score reads 100%, and only a blank one 0%."""
+    """Write a share with decimals enough that only exact scores read 0% or 100%."""
     if math.isnan(share):
         return ""
     share = round(share, _EXACT_DECIMALS)
@@ -58,7 +58,7 @@ def span(low: float, high: float) -> str:
 
 
 def elo_text(elo: float, low: float, high: float) -> str:
-    """A perfect or a blank score has no Elo, only a bound on one side."""
+    """Write an Elo difference, or its one bound after only wins or only losses."""
     if not math.isnan(elo):
         return f"{elo:+z.0f}"
     if not math.isnan(low):
@@ -70,8 +70,10 @@ def gain_text(gain: float, low: float, high: float, unit: str = "") -> str:
     """Write a difference in Elo as "+45 (15 to 75)", or as the one bound that the games set."""
     if math.isinf(low) != math.isinf(high):
         return f"{'below' if math.isinf(low) else 'above'} {min(low, high, key=abs):+z.0f}{unit}"
-    if not math.isfinite(gain):
-        return "" if math.isnan(gain) else f"{'no loss' if gain > 0 else 'no win'}"
+    if math.isnan(gain):
+        return ""
+    if math.isinf(gain):
+        return "no loss" if gain > 0 else "no win"
     spread = f" ({low:z.0f} to {high:z.0f})" if math.isfinite(low) and low < high else ""
     return f"{gain:+z.0f}{unit}{spread}"
 
@@ -86,7 +88,7 @@ def share_text(estimate: Estimate, decimals: int, unit: str = "", sign: str = ""
         return ""
     shares = round(estimate.value, _EXACT_DECIMALS), *map(_end, estimate[1:])
     value, low, high = (_off_the_ends(100 * share, decimals) for share in shares)
-    sign *= not value.startswith("-")
+    sign = "" if value.startswith("-") else sign
     return f"{sign}{value}{unit}" + (f" ({low} to {high})" if estimate.low < estimate.high else "")
 
 

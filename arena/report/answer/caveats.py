@@ -14,17 +14,16 @@ _MOST_EXPLAINED = 10
 def caveats(findings: Findings) -> list[str]:
     if findings.experiment.ladder:  # whose games are fixed, and never played again
         return list(_idle_budgets(findings))
-    of_agents = (_broken, _missing, _identical)
-    checks = (_unfinished, *of_agents, _repeats, _idle_budgets, _unrepeatable)
+    checks = (_unfinished, _broken, _missing, _identical, _repeats, _idle_budgets, _unrepeatable)
     return [caveat for check in checks for caveat in check(findings)]
 
 
 def _unfinished(findings: Findings) -> Iterator[str]:
     if not findings.is_finished:
-        rule = findings.rule
-        planned = f" of {'up to ' if rule.may_ask_for_fewer else ''}{2 * findings.seeds.sum():,}"
-        games = f"{len(findings.table):,}{'' if rule.may_ask_for_more else planned} games"
-        yield f"This run is unfinished: it has {games}. The same command plays the rest."
+        rule, games = findings.rule, f"{len(findings.table):,}"
+        if not rule.may_ask_for_more:
+            games += f" of {'up to ' if rule.may_ask_for_fewer else ''}{2 * findings.seeds.sum():,}"
+        yield f"This run is unfinished: it has {games} games. The same command plays the rest."
 
 
 def _broken(findings: Findings) -> Iterator[str]:
@@ -83,10 +82,8 @@ def _idle_budgets(findings: Findings) -> Iterator[str]:
     idle = set(effort.index[(effort["turns"] > 0) & (effort["budgets_spent"] == 0)])
     by_budget: dict[str, list[str]] = {}
     for agent in findings.experiment.entrants:
-        if agent.traits.optional_budget and agent.name in idle:
-            by_budget.setdefault(agent.traits.optional_budget, []).append(
-                findings.labels[agent.name]
-            )
+        if (budget := agent.traits.optional_budget) and agent.name in idle:
+            by_budget.setdefault(budget, []).append(findings.labels[agent.name])
     for budget, names in by_budget.items():
         yield (
             f"The {budget} budget of {listing(names)} never took effect: `depth` ended every "
@@ -95,7 +92,7 @@ def _idle_budgets(findings: Findings) -> Iterator[str]:
 
 
 def _may_be_unseeded(agent: AgentSpec) -> bool:
-    """A heuristic runs as tables only if its scores depend on the position alone."""
+    # A heuristic runs as tables only if its scores depend on the position alone.
     return agent.randomness == "unknown" and not agent.runs_as_tables
 
 
@@ -107,9 +104,7 @@ def _unrepeatable(findings: Findings) -> Iterator[str]:
         if agent.plays and (agent.traits.timed or _may_be_unseeded(agent))
     ]
     causes = [f"a clock or outside code decides the moves of {listing(names)}"] if names else []
-    if experiment.limits.time_limit is not None:
-        causes.append(
-            f"the time limit of {experiment.limits.time_limit:g} s depends on the machine"
-        )
+    if (limit := experiment.limits.time_limit) is not None:
+        causes.append(f"the time limit of {limit:g} s depends on the machine")
     if causes:
         yield f"These games may not repeat exactly in another run: {', and '.join(causes)}."

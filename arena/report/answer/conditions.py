@@ -41,9 +41,8 @@ def openings(say: Phrases) -> str:
     if len(boards) == 1:
         return "the start position alone" if is_the_start else "a single opening"
     if source.book:
-        is_top = (
-            not source.shuffled and len(experiment.seeds) < source.size and not experiment.seeds[0]
-        )
+        seeds = experiment.seeds
+        is_top = not source.shuffled and len(seeds) < source.size and seeds[0] == 0
         book = f"{source.size:,} openings in {shorten(source.book)}"
         return f"{'the first ' if is_top else ''}{len(boards):,} of the {book}"
     unit = "ply" if experiment.game == CHESS.name else "move"  # a chess move is one of each side's
@@ -56,25 +55,18 @@ def next_step(say: Phrases, verdict: Verdict) -> Step:
     findings, experiment, pairs = say.findings, say.experiment, say.findings.pairs
     if not findings.is_finished:
         return "The run is unfinished. The same command plays the rest.", {}
-    if (
-        experiment.until == "best"
-        and findings.rule.ended == "settled"
-        and verdict.outcome == "open"
-    ):
+    has_chosen = experiment.until == "best" and findings.rule.ended == "settled"
+    if has_chosen and verdict.outcome == "open":
         return "No more games are needed to choose one.", {}
     if unsure := [gap for gap in verdict.gaps if not gap.is_decided]:
         changes, total = plan_to_settle(findings, unsure)
         goal = "To settle it" if verdict.outcome == "open" else "To settle the rest"
         words, _ = say.step(f"{goal} under a higher cap" if changes.get("seeds") else goal, changes)
-        return (
-            f"{words} Arena will stop by itself, after about {amount(total, 2)} games in all.",
-            changes,
-        )
+        words += f" Arena will stop by itself, after about {amount(total, 2)} games in all."
+        return words, changes
     if len(pairs.boards) == 1 or (pairs.exact.all() and not experiment.source.chosen):
-        return say.step(
-            "Other openings can give another answer. To try more",
-            more_openings(findings),
-        )
+        goal = "Other openings can give another answer. To try more"
+        return say.step(goal, more_openings(findings))
     if verdict.outcome == "tie" and verdict.lead and not verdict.lead.mutual:
         goal = "To see who wins when the agents play each other"
         return say.step(goal, {"opponents": None})

@@ -120,7 +120,9 @@ def _against_each(say: Phrases, gaps: Mapping[str, Gap]) -> Verdict:
     if unsure := _who(say, results, "not sure", "or"):
         sentences.append(f"Too few games to be sure how {agent} does against {unsure}.")
     words = set(results.values()) - {"not tested"}
-    outcome: Outcome = "open" if words - verbs.keys() else "tie" if words == {_SAME} else "winner"
+    outcome: Outcome = "open"
+    if words <= verbs.keys():
+        outcome = "tie" if words == {_SAME} else "winner"
     headline = " ".join(sentences) or f"Whether {agent} beats these opponents is not settled."
     told = {name: f"{verbs[word]} it" if word in verbs else word for name, word in results.items()}
     return Verdict(outcome, headline, list(gaps.values()), results=told)

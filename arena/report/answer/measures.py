@@ -54,7 +54,7 @@ def _lead(say: Phrases, gap: Gap) -> str:
     lead = findings.lead_in_match if is_match else findings.scoreboard.margin(gap).estimate()
     if not lead.high - lead.low <= _WIDEST_LEAD or abs(lead.value) < ROUNDING:
         return ""
-    ahead, behind = say.sides(gap)[:: 1 if lead.value >= 0 else -1]
+    ahead, behind = say.sides(gap) if lead.value >= 0 else reversed(say.sides(gap))
     luck = ", which could be luck" if lead.low < 0 < lead.high else ""
     if is_match:
         elos = elo(np.add(size_of(lead), 0.5))
@@ -147,7 +147,8 @@ def _cost(say: Phrases, gap: Gap, ours: str, theirs: str) -> str:
         return f"{slow} takes {amount(max(times, 1 / times), 2)} times as long a move as {quick}."
     if gap.twins or not cost.have_like_nodes(a, b):
         return ""
-    if 1 < (nodes := cost(a)[0] / cost(b)[0]) < _MANY_TIMES or nodes <= 1 / _MANY_TIMES:
+    nodes = cost(a)[0] / cost(b)[0]
+    if 1 < nodes < _MANY_TIMES or nodes <= 1 / _MANY_TIMES:
         a, b, ours, theirs = b, a, theirs, ours
     saving = f"{ours} searches {ratio_text(cost.nodes_ratio(a, b), theirs)}."
     if ends := cost.extreme_ratios(a, b):

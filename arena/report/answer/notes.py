@@ -1,6 +1,7 @@
 """Whatever qualifies an answer, so that it claims no more than the games show."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 
 from arena.common.text import listing, plural, shorten
@@ -18,21 +19,18 @@ _LONGEST_NOTE = 200
 
 
 def notes(say: Phrases, verdict: Verdict) -> list[Line]:
-    """Give the gravest few that the headline does not hold."""
-    kinds = (
+    """Give the gravest few notes that the headline does not already hold."""
+    every = itertools.chain(
         _no_baseline(say),
         _faults(say, verdict),
         _close_to_the_flag(say),
         _same_games(say),
         _other_views(say, verdict),
         _luck(say, verdict),
+        _on_agents(say),
     )
-    every = (
-        note
-        for note in itertools.chain(*kinds, _on_agents(say))
-        if note[:-1] not in verdict.headline
-    )
-    return [("Note", note) for note in itertools.islice(every, _MOST_NOTES)]
+    news = (note for note in every if note[:-1] not in verdict.headline)
+    return [("Note", note) for note in itertools.islice(news, _MOST_NOTES)]
 
 
 def _no_baseline(say: Phrases) -> Iterator[str]:
@@ -89,9 +87,8 @@ def _other_views(say: Phrases, verdict: Verdict) -> Iterator[str]:
     if repeating:
         yield f"The games against {say.names(repeating)} repeat, so the lead leaves them out."
     told = {*findings.scores.names(findings.scoreboard.yardstick), *repeating}
-    own = findings.pairings[findings.pairings["agent"] == findings.contest.leader].dropna(
-        subset="score"
-    )
+    played = findings.pairings.dropna(subset="score")
+    own = played[played["agent"] == findings.contest.leader]
     if far := {o: s for o, s in zip(own["opponent"], own["score"], strict=True) if o not in told}:
         whom = "some of them" if findings.questions.baseline else "the best"
         yield f"{say.unfit(far, whom)}, so the table leaves out those games."
@@ -100,24 +97,25 @@ def _other_views(say: Phrases, verdict: Verdict) -> Iterator[str]:
         yield "Some stopped earlier than others. Any two are compared on the openings both played."
 
 
+def _on_the_test(rule: SprtRule) -> str:
+    sprt, decided = rule.tests[0].sprt, Counter(t.decision for t in rule.tests if t.decision)
+    gains = f"{sprt.elo0:g} {sprt.unit} (H0) or {sprt.elo1:g} {sprt.unit} (H1)"
+    chose = listing([f"{h} in {n:,}" if len(rule.tests) > 1 else h for h, n in decided.items()])
+    stop = f"stopped once it was sure: {chose}. The ranges do not allow for that stop"
+    end = stop if decided else "is undecided"
+    return f"The test asked if the gain is nearer {gains}, and {end}."
+
+
 def _luck(say: Phrases, verdict: Verdict) -> Iterator[str]:
     if isinstance(rule := say.findings.rule, SprtRule):
-        sprt, decided = rule.tests[0].sprt, [test.decision for test in rule.tests if test.decision]
-        gains = {"H0": f"{sprt.elo0:g} {sprt.unit} (H0)", "H1": f"{sprt.elo1:g} {sprt.unit} (H1)"}
-        times = " in {:,}" if rule.tests[1:] else ""
-        chose = listing([h + times.format(decided.count(h)) for h in dict.fromkeys(decided)])
-        test = f"The test asked if the gain is nearer {gains['H0']} or {gains['H1']}"
-        stop = f"stopped once it was sure: {chose}. The ranges do not allow for that stop"
-        yield f"{test}, and {stop if decided else 'is undecided'}."
+        yield _on_the_test(rule)
         return
     unsure = [gap for gap in verdict.gaps if not gap.is_settled and verdict.outcome != "no_test"]
-    if swept := [
-        say.sides(gap)[1] for gap in unsure if gap.mutual and gap.overall.sample.mean == 1
-    ]:
+    told = [gap for gap in unsure if verdict.results or gap is verdict.lead]
+    swept = [say.sides(gap)[1] for gap in unsure if gap.mutual and gap.overall.sample.mean == 1]
+    if swept:
         yield f"It won every game against {listing(swept)}, but so few games could still be luck."
-    elif any(
-        gap.shown.rules_out(0, ALPHA) for gap in unsure if verdict.results or gap is verdict.lead
-    ):
+    elif any(gap.shown.rules_out(0, ALPHA) for gap in told):
         yield "Among several comparisons, a lead that looks clear by itself could still be luck."
 
 

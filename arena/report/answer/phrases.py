@@ -11,8 +11,11 @@ from arena.stats.gaps import Gap
 from arena.stats.outlook import Changes
 from arena.stats.pairs import Indices
 
-MATCH_FLAGS = {key: f"--{key}" for key in ("seeds", "until", "sprt")} | {
-    "openings": "--opening-plies"
+MATCH_FLAGS = {
+    "seeds": "--seeds",
+    "until": "--until",
+    "sprt": "--sprt",
+    "openings": "--opening-plies",
 }
 _LONGEST_NAME = 60
 
@@ -62,7 +65,7 @@ class Phrases:
                 removed.append(f"`{flag or key}`")
             else:
                 given.append(f"`{flag} {value}`" if flag else f"`{key}: {value}`")
-        ways = [
-            f"{w} {listing(keys)}" for w, keys in (("with", given), ("without", removed)) if keys
-        ]
+        ways = [f"with {listing(given)}"] if given else []
+        if removed:
+            ways.append(f"without {listing(removed)}")
         return f"{goal}, run it again {listing(ways)}.", changes

@@ -42,8 +42,5 @@ def judge(findings: Findings, require: Requirement) -> Judgement:
 
 
 def _claim(say: Phrases, relation: str, gaps: Iterable[Gap]) -> str:
-    claims = []
-    for gap in gaps:
-        (agent,), (opponent,) = gap.sides
-        claims.append(f"{say.labels[agent.name]} is {relation} {say.labels[opponent.name]}")
+    claims = [f"{agent} is {relation} {opponent}" for agent, opponent in map(say.sides, gaps)]
     return listing(claims, 2)

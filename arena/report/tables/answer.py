@@ -55,9 +55,8 @@ def answer_table(
     shown = {heading: cells for heading, cells in columns.items() if any(cells)}
     rows = list(zip(*shown.values(), strict=True))
     if rest := set(ranked) - set(names):
-        running = (
-            f", {len(rest.intersection(marked)):,} with *" if rest.intersection(marked) else ""
-        )
+        starred = len(rest.intersection(marked))
+        running = f", {starred:,} with *" if starred else ""
         rows.append((f"{indent}and {len(rest):,} more{running}", *[""] * (len(shown) - 1)))
     return Table("", list(shown), rows, names=1)
 
@@ -81,7 +80,8 @@ def _ranked(findings: Findings) -> list[str]:
     table = findings.pairings
     if len(table) > 1:
         return list(table["opponent"])
-    return [*table["agent"], *table["opponent"]][:: -1 if findings.lead_in_match.value < 0 else 1]
+    sides = [*table["agent"], *table["opponent"]]
+    return sides[::-1] if findings.lead_in_match.value < 0 else sides
 
 
 def _result(findings: Findings, name: str, is_opponent: bool) -> tuple[list[int], Estimate]:
@@ -117,19 +117,18 @@ def _grids(findings: Findings, down: Sweep, across: Sweep) -> dict[str, Table]:
     against = listing([findings.labels[name] for name in opponents])
     where = f"against {against}" if findings.experiment.opponents else "in the round robin"
     by = f"of {findings.family_labels[down.family]}, by {down.option} and {across.option}"
-    averaged = (
-        ", averaged over its other options" if any(len(c) > 1 for row in cells for c in row) else ""
-    )
+    if any(len(agents) > 1 for row in cells for agents in row):
+        by += ", averaged over its other options"
 
     def table(caption: str, texts: list[list[str]]) -> Table:
         rows = [[label, *row] for label, row in zip(down.labels().values(), texts, strict=True)]
         return Table(caption, [down.option, *across.settings().values()], rows, names=1)
 
     texts = [[share_text(score, decimals, "%") for score in row] for row in scores]
-    tables = {"": table(f"The score {by}{averaged}, {where}, with 95% ranges.", texts)}
+    tables = {"": table(f"The score {by}, {where}, with 95% ranges.", texts)}
     if findings.cost(down.agents)[0] > 0:
         texts = [
             [amount(findings.cost(agents)[0]) if agents else "" for agents in row] for row in cells
         ]
-        tables["_nodes"] = table(f"The nodes a move {by}{averaged}.", texts)
+        tables["_nodes"] = table(f"The nodes a move {by}.", texts)
     return tables
