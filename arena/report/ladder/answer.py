@@ -45,7 +45,7 @@ def answer(findings: LadderFindings) -> Answer:
 
 
 def of_an_older_version(findings: LadderFindings, name: str) -> Answer:
-    """After a change is undone, the verdict on the newest must not pass for one on this."""
+    """Answer for an older version that is given again, as when a change has been undone."""
     label, best, newest = findings.labels, findings.best(), answer(findings)
     place = "It has the highest rating"
     if name != best:
@@ -55,7 +55,7 @@ def of_an_older_version(findings: LadderFindings, name: str) -> Answer:
 
 
 def judge_version(findings: LadderFindings, match: Findings, require: Requirement) -> Judgement:
-    """Judge as in a match. That may have stopped before games that the ladder has as well."""
+    """Judge a version by its match, and check that against the ladder's further games."""
     judgement, (name, other) = judge(match, require), (a.name for a in match.experiment.entrants)
     low, high = findings.score_range(name, other)
     is_borne_out = low > 0.5 if require == "better" else high > 0.5 - match.pairs.within
@@ -70,8 +70,8 @@ def judge_version(findings: LadderFindings, match: Findings, require: Requiremen
 
 def _headline(findings: LadderFindings, say: Phrases, step: Step) -> str:
     claim = _HEADLINES[step.verdict].format(say.labels[step.version], say.labels[step.best])
-    for upset in (each for each in findings.upsets if each.version == step.version):
-        if upset.older != step.best:
+    for upset in findings.upsets:
+        if upset.version == step.version and upset.older != step.best:
             return f"{claim}, but it loses to the older {say.labels[upset.older]}."
     return f"{claim}."
 
@@ -90,11 +90,12 @@ def _of_the_newest(findings: LadderFindings, say: Phrases, step: Step) -> Iterat
 
 def _trend(findings: LadderFindings, say: Phrases, step: Step) -> Iterator[Line]:
     sentences = []
-    expected = {"better": [step.version], "worse": [step.best]}.get(step.verdict, step[:2])
+    either = [step.version, step.best]
+    expected = {"better": [step.version], "worse": [step.best]}.get(step.verdict, either)
     if findings.best() not in expected:
         sentences.append(f"{say.labels[findings.best()]} now has the highest rating.")
     if plateau := findings.plateau:
-        but = ", but for steps back," * _has_fallen_since(findings, plateau.version)
+        but = ", but for steps back," if _has_fallen_since(findings, plateau.version) else ""
         sentences.append(
             f"Progress levelled off at {say.labels[plateau.version]}: the {plateau.later:,} "
             f"versions since{but} average {gain_text(*plateau.gain, ' Elo')} on it."
@@ -124,8 +125,9 @@ def _notes(findings: LadderFindings, say: Phrases, step: Step) -> Iterator[str]:
             f"against {opponent}, and it scored {misfit.score:.0%}."
         )
     faulty = conclusions.notable_faults(findings)
-    for each in filter(faulty.__contains__, (step.version, step.best)):
-        yield f"{say.faults(each, faulty[each])}, and its rating pays for that."
+    for each in (step.version, step.best):
+        if each in faulty:
+            yield f"{say.faults(each, faulty[each])}, and its rating pays for that."
     if findings.pairs.same_in_both_seats[step.pairing]:
         yield f"{name[step.version]} and {name[step.best]} played the very same moves."
     if findings.place(step).doubt > (wanted := findings.experiment.kept[step.version].elo):
@@ -142,7 +144,7 @@ def _record(findings: LadderFindings, pairing: int) -> str:
 def _games(findings: LadderFindings, say: Phrases) -> str:
     pairs = findings.pairs
     newest, games = findings.names[-1], findings.ladder_table["games"].iloc[-1]
-    repeats = " Repeated games count once." * bool((pairs.by_pairing.size < pairs.played).any())
+    repeats = " Repeated games count once." if (pairs.by_pairing.size < pairs.played).any() else ""
     return (
         f"{len(findings.table):,} in all, {games:,} of them by {say.labels[newest]}, from "
         f"{openings(say)}, played from both sides.{repeats} Ranges are 95% sure."

@@ -36,7 +36,7 @@ class Change(NamedTuple):
 
 
 def file_names(spec: AgentSpec, version: Version) -> dict[str, KeptFile]:
-    """Give a version's files by their names from its folder. One that is far off has its own."""
+    """Give a version's files by their paths from its folder, or if far off by their names."""
     names: dict[str, KeptFile] = {}
     for path, file in version.files.items():
         name = name_of(Path(path), Path(spec.home)) if spec.home else Path(path).name
@@ -52,7 +52,7 @@ def source_of(spec: AgentSpec) -> str:
 
 
 def changes(folder: Path, ladder: Experiment) -> list[Change]:
-    """List them from the newest. The source of the oldest is left out if there is no room."""
+    """List what changed in each version, the newest first, with source while there is room."""
     kept, room, found = KeptFiles(folder), _LINES_ON_A_PAGE, []
     versions = ladder.rungs
     for (spec, version), before in itertools.zip_longest(versions[::-1], versions[-2::-1]):
@@ -66,7 +66,7 @@ def changes(folder: Path, ladder: Experiment) -> list[Change]:
 
 
 def _options(spec: AgentSpec) -> dict[str, str]:
-    """Give its options as text, with each path cut to its last part."""
+    """Give an agent's options as text, with each path cut to its last part."""
 
     def text(value: Any) -> str:
         is_a_path = isinstance(value, str) and os.path.isabs(value)  # noqa: PTH117
@@ -97,29 +97,31 @@ def _option_changes(before: AgentSpec | None, spec: AgentSpec) -> Iterator[str]:
 def _file_changes(
     old: dict[str, KeptFile], new: dict[str, KeptFile], kept: KeptFiles | None
 ) -> Iterator[FileChange]:
-    """A file that has taken the place of the only other with its suffix counts as renamed."""
+    """Describe each file that differs, line by line if it is code and `kept` is given."""
     gone = [name for name in old if name not in new]
     for name, file in new.items():
         alike = [each for each in gone if Path(each).suffix == Path(name).suffix]
-        was = name if name in old else alike[0] if len(alike) == 1 else None
-        if was in gone:
+        if name in old:
+            was, what = name, name
+        elif len(alike) == 1:  # it replaces the only other with its suffix, so counts as renamed
+            was, what = alike[0], f"{alike[0]} → {name}"
             gone.remove(was)
+        else:
+            was, what = "", f"{name}, new"
         if was and old[was].digest == file.digest:
             continue
-        what = f"{name}, new" if not was else name if was == name else f"{was} → {name}"
-        texts = [_source(name, each, kept) for each in (old[was] if was else None, file)]
-        if texts[0] is None or texts[1] is None:
-            yield FileChange(f"{what}{', changed' * bool(was)} ({size_text(file.size)})", [])
+        before = _source(name, old[was], kept) if was else ""
+        after = _source(name, file, kept)
+        if before is None or after is None:
+            yield FileChange(f"{what}{', changed' if was else ''} ({size_text(file.size)})", [])
         else:
-            yield _compared(what, texts[0], texts[1])
+            yield _compared(what, before, after)
     yield from (FileChange(f"{name}, no longer used", []) for name in gone)
 
 
-def _source(name: str, file: KeptFile | None, kept: KeptFiles | None) -> str | None:
+def _source(name: str, file: KeptFile, kept: KeptFiles | None) -> str | None:
     """Give a file's text if it is code. Data may hold what is not meant for a page's readers."""
-    if not (kept and file):
-        return "" if kept else None
-    if Path(name).name.startswith(".") or not (found := kept.find(file.digest)):
+    if not kept or Path(name).name.startswith(".") or not (found := kept.find(file.digest)):
         return None
     try:
         text = read_text(found, _LARGEST_SOURCE)
