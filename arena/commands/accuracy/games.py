@@ -41,10 +41,12 @@ class GradedGame(NamedTuple):
     def turning_point(self) -> dict[str, Any] | None:
         """Find the move that threw the game away: the last blunder, if it decided the result."""
         blunders = [move for move in self.moves() if move.blunder]
-        if not blunders or blunders[-1].after != self._ending_for(blunders[-1].ply):
+        if not (blunders and self.position.is_over):  # no move decides a forfeit
             return None
         last = blunders[-1]
         before = self.position.line()[last.ply - 1]
+        if last.after != result_for(self.position, before.to_move):
+            return None
         return {
             "ply": last.ply,
             "played": before.text_of(self.position.history[last.ply - 1]),
@@ -58,12 +60,6 @@ class GradedGame(NamedTuple):
         faults = {fault["ply"] - 1 for fault in faults_in(self.row.fault_log)}
         played = range(Opening(self.row.opening).plies, len(self.position.history))
         return [index for index in played if index not in faults]
-
-    def _ending_for(self, ply: int) -> int | None:
-        """Give the game's result for whoever made this move, or None after a forfeit."""
-        if not self.position.is_over:
-            return None
-        return result_for(self.position, self.position.line()[ply - 1].to_move)
 
 
 def sample(games: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:

@@ -199,8 +199,8 @@ def _grade_config(
 
 
 def _judge_options(experiment: Experiment, nodes: int | None) -> JudgeOptions:
-    """Compile the solver here, once, and not in every worker."""
     game = experiment.find_game().reference
+    # This also compiles the solver here, once, and not in every worker.
     for warning in solver_of(JudgeOptions(game, None)).check_openings([]):
         log.warning("%s", warning)
     return JudgeOptions(game, nodes)

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 from arena.common.progress import Progress
 from arena.config.roster import one_agent
 from arena.games import Position, State, find_game
-from arena.stats.accuracy import DRAW, LOSS, WIN, GradedMove, MoveResults, best_moves
+from arena.stats.accuracy import DRAW, LOSS, RESULT_NAMES, WIN, GradedMove, MoveResults, best_moves
 
-_RESULTS = {"win": WIN, "draw": DRAW, "loss": LOSS}
-_OPPOSITE = {WIN: LOSS, DRAW: DRAW, LOSS: WIN}
+_RESULTS = {name: result for result, name in RESULT_NAMES.items()}
 
 
 class JudgeOptions(NamedTuple):
@@ -28,11 +27,13 @@ def solver_of(options: JudgeOptions) -> Any:
 
 
 def result_for(finished: Position, seat: int) -> int:
-    return DRAW if finished.winner is None else WIN if finished.winner == seat else LOSS
+    if finished.winner is None:
+        return DRAW
+    return WIN if finished.winner == seat else LOSS
 
 
 class Judge:
-    """A new judge remembers nothing, so what it can prove does not depend on the worker."""
+    """Proves the results of moves, starting afresh so that no proof depends on the worker."""
 
     def __init__(self, options: JudgeOptions) -> None:
         self._solver = solver_of(options)
@@ -49,7 +50,7 @@ class Judge:
             after = position.after(move)
             if (result := self._result(after)) is None:
                 return None
-            results[move] = result if after.to_move == position.to_move else _OPPOSITE[result]
+            results[move] = result if after.to_move == position.to_move else -result
         return results
 
     def _result(self, position: Position) -> int | None:

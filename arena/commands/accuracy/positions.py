@@ -22,14 +22,13 @@ from arena.stats.accuracy import LOSS, GradedMove, MoveResults, allows_mistake
 
 from .judge import Blunder, Judge, JudgeOptions, blunder_of, chunks, gather
 
+log = logging.getLogger(__name__)
+
 _GAMES_A_TASK = 10
+_POSITIONS_A_TASK = 50
 _PATIENCE = 1000  # games in a row that give nothing new, after which the supply counts as used up
 
 Answer = int | str  # a move, or what went wrong
-
-log = logging.getLogger(__name__)
-
-_POSITIONS_A_TASK = 50
 
 
 class SolvedPosition(NamedTuple):
@@ -139,7 +138,7 @@ def grade_answers(
     progress: bool,
 ) -> tuple[list[GradedMove], list[Blunder]]:
     numbered = list(enumerate(each.position for each in solved))
-    parts = list(chunks(numbered, _POSITIONS_A_TASK))
+    parts = chunks(numbered, _POSITIONS_A_TASK)
     tasks = ((spec, limits, part) for spec in agents for part in parts)
     asked = itertools.chain.from_iterable(session.map(answer, tasks))
     answers = gather(asked, len(agents) * len(solved), unit="moves graded", progress=progress)

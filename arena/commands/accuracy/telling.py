@@ -34,8 +34,9 @@ def most_telling(
     seeds: Mapping[str, int],
     decisive: Mapping[tuple[str, int], int] = {},
 ) -> list[Telling]:
-    """Choose and explain them. `seeds` go by a game's id, or without games by the position.
+    """Choose each agent's most telling blunders, and explain them.
 
+    `seeds` go by a game's id, or without games by the position.
     `decisive` has the moves that threw a game away, by game and ply, with the plies that followed.
     """
     by_agent = defaultdict(list)
@@ -72,7 +73,8 @@ def _choose(blunders: list[Blunder], decisive: Mapping[tuple[str, int], int]) ->
 
     chosen: dict[str, Blunder] = {}
     for blunder in sorted(blunders, key=order):
-        if not any(blunder.id == other.id != "" for other in chosen.values()):
+        shares_a_game = blunder.id and any(blunder.id == other.id for other in chosen.values())
+        if not shares_a_game:
             chosen.setdefault(blunder.position, blunder)
         if len(chosen) == _MOST_SHOWN:
             break
@@ -115,8 +117,10 @@ def _told(blunder: Blunder, view: Analysis | str, game: str) -> Telling:
     known = {
         move: score for move in (blunder.played, *better) if (score := scores.get(move)) is not None
     }
-    if isinstance(view, str) or blunder.played not in known or len(known) == 1:
-        lines.append(view if isinstance(view, str) else "It gives no scores for these moves.")
+    if isinstance(view, str):
+        lines.append(view)
+    elif blunder.played not in known or len(known) == 1:
+        lines.append("It gives no scores for these moves.")
     else:
         best = max(known.keys() & better, key=lambda move: (known[move], -better.index(move)))
         looking = f", searching to depth {view.depth}" if view.depth else ""

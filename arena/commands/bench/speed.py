@@ -96,10 +96,8 @@ def middle_games(game: Game) -> list[Position]:
     return [Position.parse(game, opening) for opening in dict.fromkeys(openings)]
 
 
-@contextlib.contextmanager
-def _agent(options: dict[str, Any], game: Game) -> Iterator[Agent[Any]]:
-    with contextlib.closing(one_agent(options, game).prepared(game)) as agent:
-        yield agent
+def _agent(options: dict[str, Any], game: Game) -> contextlib.closing[Agent[Any]]:
+    return contextlib.closing(one_agent(options, game).prepared(game))
 
 
 def _timed(agent: Agent[Any], position: Position, limit: float | None) -> Timed:

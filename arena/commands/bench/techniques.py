@@ -5,6 +5,7 @@ import operator
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -30,6 +31,7 @@ STEPS: dict[str, dict[str, Any]] = {
 FILES = ("search.csv", "search.md", "search.png")
 _TRIES, _QUICK_SECONDS = 5, 0.005
 _COLUMNS = ("positions", "technique", "depth", "nodes", "seconds")
+_UNITS = (("nodes", "Nodes", 1, ",.0f"), ("seconds", "Milliseconds", 1000, ",.2f"))
 
 
 def measure(game: Game, deepest: int, seconds: float) -> pd.DataFrame:
@@ -57,27 +59,20 @@ def _by_depth(
             moves.append(timed_move(options | {"depth": depth}, position, tries=tries, limit=limit))
             if moves[-1].decision.budget_spent:
                 return
-        count, quick = len(moves), max(move.seconds for move in moves) < _QUICK_SECONDS
-        yield (
-            depth,
-            sum(m.decision.nodes for m in moves) / count,
-            sum(m.seconds for m in moves) / count,
-        )
+        nodes, times = [move.decision.nodes for move in moves], [move.seconds for move in moves]
+        quick = max(times) < _QUICK_SECONDS
+        yield depth, fmean(nodes), fmean(times)
 
 
 def tables(frame: pd.DataFrame) -> Iterator[Table]:
     for name, rows in frame.groupby("positions", sort=False):
-        for measured, unit, form in (("nodes", 1, ",.0f"), ("seconds", 1000, ",.2f")):
-            grid = rows.pivot(index="depth", columns="technique", values=measured)
+        for measured, unit, scale, form in _UNITS:
+            grid = scale * rows.pivot(index="depth", columns="technique", values=measured)
             cells = [
-                [
-                    str(depth),
-                    *("" if pd.isna(value) else format(unit * value, form) for value in row),
-                ]
+                [str(depth), *("" if pd.isna(value) else format(value, form) for value in row)]
                 for depth, row in grid.reindex(columns=list(STEPS)).iterrows()
             ]
-            caption = f"{'Nodes' if unit == 1 else 'Milliseconds'} a search, {name}"
-            yield Table(caption, ["depth", *STEPS], cells, names=0)
+            yield Table(f"{unit} a search, {name}", ["depth", *STEPS], cells, names=0)
 
 
 @styled

@@ -55,7 +55,11 @@ TimeMargin = Annotated[str | None, Option(metavar="S", help="Seconds by which a 
 
 
 def run_options(
-    jobs: int | None, scheduler: str | None, redo: list[str] | None, faults: bool, skip: bool
+    jobs: int | None,
+    scheduler: str | None,
+    redo: list[str] | None = None,
+    faults: bool = False,
+    skip: bool = False,
 ) -> "RunOptions":
     from arena.running.session import RunOptions
 
@@ -65,9 +69,5 @@ def run_options(
         redo=redo or (),
         redo_faults=faults,
         skip_broken=skip,
-        command=command_line(),
+        command=shlex.join(["arena", *sys.argv[1:]]),
     )
-
-
-def command_line() -> str:
-    return shlex.join(["arena", *sys.argv[1:]])

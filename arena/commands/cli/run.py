@@ -28,7 +28,6 @@ from .flags import (
     TimeLimit,
     TimeMargin,
     Within,
-    command_line,
     run_options,
 )
 from .printing import finish, show_results, starting
@@ -112,7 +111,7 @@ def match(
     """Play two agents against each other, without a config."""
     settings = {
         "seeds": seeds,
-        "openings": opening_plies is not None and {"plies": opening_plies},
+        "openings": None if opening_plies is None else {"plies": opening_plies},
         "until": until,
         "within": within,
         "time_limit": time_limit,
@@ -213,10 +212,8 @@ def tune(
     The agent's `tune:` key gives the ranges. The same command resumes an interrupted search.
     """
     from arena.commands.tune.run import tune_config
-    from arena.running.session import RunOptions
 
-    options = RunOptions(jobs=jobs, scheduler=scheduler, command=command_line())
-    print(tune_config(config, out, options, games, seed, sets or ()))
+    print(tune_config(config, out, run_options(jobs, scheduler), games, seed, sets or ()))
 
 
 @commands.command()
