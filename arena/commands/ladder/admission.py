@@ -45,7 +45,7 @@ def admit(
                 entrant = known_untried(candidate, known) or keeper.entrant(candidate, known)
             except (InputError, CodeFailure) as error:
                 if not options.skip_broken:
-                    others = " --skip-broken adds the others." * (len(candidates) > 1)
+                    others = " --skip-broken adds the others." if len(candidates) > 1 else ""
                     raise InputError(f"{error}\nNothing was added.{others}") from None
                 log.warning("left out: %s", error)
                 continue
@@ -181,10 +181,11 @@ def _refuse_if_too_large(spec: AgentSpec, paths: Iterable[str]) -> None:
 
 
 def _refuse_other_rules(spec: AgentSpec, ladder: Experiment) -> None:
-    """An agent that imports an edited game would not know the classes of the ladder's own."""
+    """Refuse an agent that imports an edited game, whose classes are not the ladder's."""
     rules = ladder.ladder.game_files if ladder.ladder else {}
-    for path in (path for path in rules if spec.versions.get(path, rules[path]) != rules[path]):
-        raise InputError(
-            f"{spec.name} uses {Path(path).name}, which no longer has the ladder's rules. Put "
-            "that file back as it was, and keep what you change in a file of its own"
-        )
+    for path, content in rules.items():
+        if spec.versions.get(path, content) != content:
+            raise InputError(
+                f"{spec.name} uses {Path(path).name}, which no longer has the ladder's rules. Put "
+                "that file back as it was, and keep what you change in a file of its own"
+            )

@@ -31,7 +31,7 @@ _START_AGAIN = "If it cannot be mended, give the other versions to a new ladder,
 
 
 class Climb:
-    """Versions go by their places on the ladder, the oldest being 0."""
+    """Plays a ladder's games, numbering the versions from 0 for the oldest."""
 
     def __init__(self, store: Store, session: Session, copies: Copies, options: RunOptions) -> None:
         self.ladder = store.experiment()

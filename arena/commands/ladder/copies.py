@@ -24,7 +24,7 @@ MAX_VERSION_BYTES = 2**30
 
 
 class FailedInPlay(CannotPlay):
-    """It is the version's own doing, and would happen again."""
+    """A version has failed by its own doing, and would do so again."""
 
 
 class _FilesAdded(Exception):

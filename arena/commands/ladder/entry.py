@@ -35,10 +35,10 @@ def refuse_too_many(versions: int) -> None:
 
 
 class Entry:
-    """Nothing changes until `commit`. It writes the files first, and then all else at once."""
+    """New versions, which `commit` saves: their files first, and then all else at once."""
 
     def __init__(self, folder: Path, scratch: Path, wanted: Experiment) -> None:
-        """The ladder is read again, as another command may have changed it meanwhile."""
+        """Read the ladder again, as another command may have changed it meanwhile."""
         self._folder, self._scratch = folder, scratch
         if stored := ladder_in(folder):
             refuse_another_ladder(stored, folder, wanted)
@@ -48,7 +48,7 @@ class Entry:
         self._seen: list[str] = []
 
     def add(self, entrant: Entrant, elo: float | None) -> str:
-        """Give the name under which the ladder has it."""
+        """Add a version unless the ladder has it already, and give its name there."""
         same = next((old for old in self._known if old == entrant), None)
         if old := same or same_as(entrant.spec, entrant.digests, self._known):
             self._seen.append(old.spec.name)
@@ -104,10 +104,8 @@ class Entry:
             if place < self._old_count:
                 continue
             files = listing(list(file_names(spec, version)), _MOST_NAMED)
-            share = f", of which {size_text(new)} new" * (new < version.size)
-            kept = (
-                f"kept {files} ({size_text(version.size)}{share})" if files else "it needs no file"
-            )
-            log.info("Added %s: %s", name, kept)
+            share = f", of which {size_text(new)} new" if new < version.size else ""
+            kept = f"kept {files} ({size_text(version.size)}{share})"
+            log.info("Added %s: %s", name, kept if files else "it needs no file")
             if installed := list(version.installed):
                 log.info("It uses the installed %s, and plays while that stays", listing(installed))

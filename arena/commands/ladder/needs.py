@@ -63,17 +63,15 @@ def _words_in(file: Path) -> set[str]:
             part for text in values if isinstance(text, str) for part in re.split(r"[/\\]", text)
         }
     is_a_program = has_a_name_of_code(file.name) or os.access(file, os.X_OK)
-    if (
-        not is_a_program
-        or is_an_interpreter(file.name)
-        or file.stat().st_size > _BYTES_KEPT_IN_CASE
-    ):
+    if not is_a_program or is_an_interpreter(file.name):
+        return set()
+    if file.stat().st_size > _BYTES_KEPT_IN_CASE:
         return set()
     return set(map(os.fsdecode, _WORD.findall(file.read_bytes())))
 
 
 def movable(spec: AgentSpec) -> AgentSpec:
-    """Have its options name what it would otherwise look up, and find in its old place."""
+    """Put in an agent's options what its copy would otherwise look up in the old place."""
     if spec.home and isinstance(spec.options.get("command"), list):
         return _with_programs_named(spec)
     if "file" in spec.options and "imports" in agent_type(spec.type).options_model.model_fields:
@@ -82,7 +80,7 @@ def movable(spec: AgentSpec) -> AgentSpec:
 
 
 def _with_programs_named(spec: AgentSpec) -> AgentSpec:
-    """Its interpreter stays where it is, since that does not work anywhere else."""
+    """Name a command's programs in full, except an interpreter, which works only where it is."""
 
     def in_full(word: str) -> str:
         beside, installed = spec.path_of(word), shutil.which(word)
@@ -98,7 +96,7 @@ def _with_programs_named(spec: AgentSpec) -> AgentSpec:
 
 
 def _with_packages_named(spec: AgentSpec) -> AgentSpec:
-    """These are the user's own, on PYTHONPATH or installed as editable."""
+    """Add to `imports` the user's own packages, on PYTHONPATH or installed as editable."""
     modules = [Path(path) for path in spec.seen.data if path.endswith(".py")]
     places = set(spec.options.get("imports", ()))
     for name in imported_by([*(Path(p) for p in spec.files if p.endswith(".py")), *modules]):

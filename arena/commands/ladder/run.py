@@ -89,7 +89,7 @@ def run_ladder(
     report: bool = True,
     show: Callable[[LadderResults], None] = lambda results: None,
 ) -> LadderResults:
-    """`show` gets the results before any file is written."""
+    """Carry out one command on a ladder, and `show` its results before any file is written."""
     folder = folder.expanduser()
     if folder.is_file():
         raise InputError(

@@ -316,7 +316,7 @@ class _Drawing:
             self._chessman(box.centre, box.width, cell.letter)
 
     def _chessman(self, centre: Point, size: float, letter: str) -> None:
-        """A white piece is the solid figurine in white, with the hollow one over it."""
+        """Draw a piece: a white one is the solid figurine in white, under the hollow one."""
         box, solid = Box.around(centre, size), FIGURINES[letter.lower()]
         self._canvas.text(box, solid, size * 0.9, _PAPER if letter.isupper() else _INK)
         if letter.isupper():

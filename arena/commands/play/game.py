@@ -76,8 +76,8 @@ class LiveGame(contextlib.ExitStack):
 
     @property
     def outcome(self) -> str:
-        is_forfeit = self.fault and not isinstance(self.fault, Resignation)
-        ending = self.fault.kind if self.fault and is_forfeit else "normal"
+        fault = self.fault
+        ending = "normal" if fault is None or isinstance(fault, Resignation) else fault.kind
         return outcome_in_words(self.position, self.names, ending, self._verdict)
 
     def play(self, move: int) -> None:
@@ -88,8 +88,9 @@ class LiveGame(contextlib.ExitStack):
             self._finish(at_the_end(self.position, self._started))
 
     def forfeit(self, fault: Fault) -> None:
-        self.fault, has_resigned = fault, isinstance(fault, Resignation)
-        self._finish(Verdict(3 - self.position.to_move, "resignation" if has_resigned else ""))
+        self.fault = fault
+        reason = "resignation" if isinstance(fault, Resignation) else ""
+        self._finish(Verdict(3 - self.position.to_move, reason))
 
     def _finish(self, verdict: Verdict) -> None:
         self._verdict = verdict

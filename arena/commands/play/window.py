@@ -95,8 +95,9 @@ class Background:
     def close(self) -> None:
         self.abandon()
         while self._running:
+            _, future = self._running
             self.poll()
-            wait([self._running[1]] if self._running else [], _POLL_SECONDS)
+            wait([future], _POLL_SECONDS)
         self._thread.shutdown()
 
 
@@ -125,6 +126,7 @@ class PlayControls(Controls):
         live, game = self._live, self._live.position.game
         hint = game.index_of(self._hint.move) if self._hint else None
         has_buttons = len(game.squares_of_moves) < len(game.moves) and not live.watched
+        person_is_second = bool(live.seats[0].agent) and not live.seats[1].agent
         return Scene(
             live.position,
             live.names,
@@ -135,8 +137,7 @@ class PlayControls(Controls):
             buttons=tuple(self.actions()),
             chosen=self._chosen,
             move_buttons=tuple(self.move_actions()) if has_buttons else None,
-            turned=game.pieces == "chessmen"
-            and [bool(p.agent) for p in live.seats] == [True, False],
+            turned=game.pieces == "chessmen" and person_is_second,
         )
 
     def _status(self) -> str:
