@@ -1,4 +1,4 @@
-"""Pure functions of game records: no files and no printing. docs/statistics.md has the method."""
+"""Pure functions of game records: no files and no printing. docs/methods.md has the method."""
 
 from .interval import Estimate, elo, paired_difference, score_interval
 

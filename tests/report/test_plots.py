@@ -59,7 +59,7 @@ def test_a_name_is_escaped_once_in_a_panels_title(stored_run):
 def test_a_png_is_the_picture_that_savefig_gives(stored_run):
     results, saved = stored_run(["a", "b", "c"]), io.BytesIO()
     with matplotlib.rc_context({"text.hinting": "no_hinting"}):
-        plots.head_to_head(results).savefig(saved, dpi=130)
+        plots.head_to_head(results).savefig(saved, dpi=130, pil_kwargs={"compress_level": 3})
     figure = plots.head_to_head(results)
     assert render(figure, "png") == saved.getvalue()
     assert figure.dpi == 100

@@ -13,7 +13,6 @@ from arena.common.text import listing
 from arena.games import Position, find_game
 from arena.model.experiment import AgentSpec, Experiment, Limits
 from arena.model.names import agent_labels
-from arena.model.records import SEATS
 from arena.report.escape import one_line
 from arena.report.grades import Telling
 from arena.running.session import Session
@@ -154,11 +153,9 @@ def with_boards(experiment: Experiment, telling: Sequence[Telling], agent: str |
     game, look = experiment.find_game(), Look.of(sys.stdout)
     key = " A board marks the move before." if game.has_cells else ""
     blocks = [f"The most telling blunders of {label}{others}.{key}"]
-    has_pieces = game.has_cells and game.pieces != "numbers"
     for each in own:
         position = Position.parse(game, each.position)
         where = f" of game {each.game}" if each.game else ""
-        side = look.piece(game, position.to_move) if has_pieces else SEATS[position.to_move - 1]
-        heading = f"Before move {each.ply}{where}. It is {side}:"
+        heading = f"Before move {each.ply}{where}. It is {look.side(game, position.to_move)}:"
         blocks.append("\n".join([heading, text_board(position, look), *map(one_line, each.lines)]))
     return "\n\n".join(blocks)

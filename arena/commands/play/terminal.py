@@ -71,6 +71,11 @@ class Look:
     def piece(self, game: Game, player: int) -> str:
         return self.paint(self.mark(game, player), _PLAYER_COLOURS[player])
 
+    def side(self, game: Game, player: int) -> str:
+        """Name a side by its piece, or by its seat if the board shows none."""
+        has_no_mark = not game.has_cells or (game.pieces == "numbers" and not game.owner_at)
+        return SEATS[player - 1] if has_no_mark else self.piece(game, player)
+
 
 def text_board(position: Position, look: Look) -> str:
     if not position.game.has_cells:
@@ -223,9 +228,7 @@ class Console:
         self.say(f"\n{text_board(position, self.look)}\n")
 
     def named(self, position: Position, name: str, seat: int) -> str:
-        game = position.game
-        has_no_mark = not game.has_cells or (game.pieces == "numbers" and not game.owner_at)
-        return f"{name} ({SEATS[seat - 1] if has_no_mark else self.look.piece(game, seat)})"
+        return f"{name} ({self.look.side(position.game, seat)})"
 
     def introduce(self, start: Position, names: tuple[str, ...], seed: int) -> None:
         players = (self.named(start, name, seat) for seat, name in enumerate(names, start=1))
