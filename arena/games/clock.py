@@ -41,7 +41,8 @@ class TimeControl(NamedTuple):
     def text(self) -> str:
         """A game clock in the form that `read` takes, which is PGN's too."""
         bank, increment = (f"{s:f}".rstrip("0").rstrip(".") for s in (self.bank, self.per_move))
-        return f"{self.moves}/" * bool(self.moves) + bank + f"+{increment}" * bool(self.per_move)
+        period = f"{self.moves}/{bank}" if self.moves else bank
+        return f"{period}+{increment}" if self.per_move else period
 
 
 USUAL_CLOCK = TimeControl(10)

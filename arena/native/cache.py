@@ -45,20 +45,22 @@ def sources_digest(package: str) -> str:
         return uuid.uuid4().hex  # typed at a prompt: nothing to recognise it by next time
     if package in ("arena", "arena_agents"):
         files = [file for file in files if _is_compiled(file)]
-    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+    return _digest(files)
 
 
 @functools.cache
 def folder_digest(*folders: Path) -> str:
     """Hash the Python files that make something which is kept here."""
-    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
+    return _digest(sorted(file for folder in folders for file in folder.rglob("*.py")))
+
+
+def _digest(files: list[Path]) -> str:
     return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _is_compiled(file: Path) -> bool:
-    return file.parent.name in ("native", "games", "shipped") or bool(
-        re.search(rb"from \S*native", file.read_bytes())
-    )
+    is_in_the_core = file.parent.name in ("native", "games", "shipped")
+    return is_in_the_core or bool(re.search(rb"from \S*native", file.read_bytes()))
 
 
 def digest_of(code: Callable[..., Any]) -> str:
