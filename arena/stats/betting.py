@@ -110,12 +110,13 @@ class _Gambler:
         inside, outside = self._mean, np.full_like(self._mean, side > 0)
         # The shares turn at these means, so the evidence is sure to grow only between them.
         turns = [0.5 + side * step * self._within for step in (-1, 0, 1)]
+        # A bet that rules one of them out is as fair against all that lie beyond it.
         for turn in turns:
-            is_beyond = side * (turn - inside) > 0
-            if is_beyond.any():
-                inside = np.where(is_beyond & (self.money(turn) <= 1 / ALPHA), turn, inside)
-        for turn in reversed(turns):
-            outside = np.where(side * (turn - inside) > 0, turn, outside)
+            is_between = (side * (turn - inside) > 0) & (side * (outside - turn) > 0)
+            if is_between.any():
+                is_ruled_out = self.money(turn) > 1 / ALPHA
+                inside = np.where(is_between & ~is_ruled_out, turn, inside)
+                outside = np.where(is_between & is_ruled_out, turn, outside)
         # Early luck could rule out a mean right beside today's. That is valid, but misleads.
         lately = math.floor((1 - _RECENT) * self._scores.shape[1])
         for _ in range(_HALVINGS):

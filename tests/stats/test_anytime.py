@@ -14,7 +14,7 @@ def sample(scores, within=WITHIN, has_floor=False):
 
 
 def most_money(scores, m, within, has_floor):
-    """The formulas of docs/statistics.md, one score at a time."""
+    """The formulas of docs/sequential.md, one score at a time."""
     wider = [2.5 * within]
     while 2.5 * wider[-1] < 0.2:
         wider.append(2.5 * wider[-1])
@@ -65,6 +65,14 @@ def test_the_interval_agrees_with_each_decision(seeds):
     )
     assert (is_tie == ((low >= edges[0]) & (high <= edges[1]))).all()
     assert is_tie.any() or seeds < 200
+
+
+def test_a_clear_winner_never_has_an_interval_that_holds_one_half():
+    """Few bold bets are made against 47%, so 50% can be ruled out before that is."""
+    found = sample(np.random.default_rng(4).binomial(2, 0.7, (300, 32)) / 2, within=0.03)
+    is_clear = found.p_value() < 0.05
+    assert (is_clear & (found.p_value(0.47) > 0.05)).any()
+    assert (is_clear == (found.interval()[0] >= 0.5)).all()
 
 
 def test_a_question_without_scores_has_no_figures():
