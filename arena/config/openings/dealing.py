@@ -80,6 +80,8 @@ def _enough_plies(game: Game) -> int:
     A long opening would use up a small game, so that gets the short length with the most openings.
     """
     best, most = 0, 0.0
+    if game.is_external:
+        log.info("Trying some random games, to choose the length of the openings")
     longest = min(math.ceil(_typical_length(game) / _PARTS_OF_A_GAME), game.max_plies - 1)
     for plies in range(1, longest + 1):
         if (supply := _supply(game, plies, DEFAULT_CAP)) >= DEFAULT_CAP:

@@ -48,6 +48,8 @@ def openings(say: Phrases) -> str:
     unit = "ply" if experiment.game == CHESS.name else "move"  # a chess move is one of each side's
     kind = f"{count(min(lengths))}-{unit} openings" if len(lengths) == 1 else "openings"
     is_all = source.is_census and len(boards) == len(set(experiment.boards()))
+    if is_all and (experiment.game_files or experiment.game.startswith("openspiel:")):
+        return f"all the {len(boards):,} {kind} that random play found"  # slow rules get few tries
     return f"all {len(boards):,} {kind}" if is_all else f"{len(boards):,} random {kind}"
 
 
