@@ -17,7 +17,7 @@ from arena.usercode.files import named_in
 from arena.usercode.source import Source
 
 from .base import Outside, OutsideOptions
-from .host.pipes import BROKEN_RULES, read_message
+from .host.pipes import AT_EXIT, BROKEN_RULES, read_message
 from .kinds.kind import Kind
 from .program import Interrupted
 from .watching import WatchedProgram
@@ -28,7 +28,7 @@ _START = (
     "from arena_agents.outside.host import files; files.wrap_file_functions(); "
     "from arena_agents.outside.host.main import serve; serve()"
 )
-_SECONDS_TO_TIDY_UP = 2.0
+_SECONDS_TO_TIDY_UP, _SECONDS_AT_EXIT = 2.0, 60.0
 _WARM_UP_SECONDS = 1.0  # what the agent is told that it has
 _IF_IT_LOADS = (
     ". This was its first move: if it loads a model then, give the agent `load_once: true`, "
@@ -86,6 +86,7 @@ class Hosted(Outside[OptionsT]):
         super().__init__(game, options)
         self._has_moved = False  # in this game
         self._published: str | None = None  # in this turn
+        self._has_exit_handlers = self._has_played = False  # in this process
 
     @classmethod
     def _plays_only(cls, game: Game) -> str:
@@ -110,6 +111,8 @@ class Hosted(Outside[OptionsT]):
     def _hear(self, topic: str, text: str) -> None:
         if topic == "published":
             self._published = text
+        elif topic == AT_EXIT:
+            self._has_exit_handlers = True
         else:
             self.user_code.hear(topic, text)
 
@@ -118,6 +121,16 @@ class Hosted(Outside[OptionsT]):
             with contextlib.suppress(Fault, Interrupted):
                 self._tidy_up("forget")
         super().rest()
+
+    def close(self) -> None:
+        is_due = self.options.load_once and self._has_exit_handlers and self._has_played
+        self._has_played = False
+        if is_due and self._program and self._program.running:
+            with contextlib.suppress(Fault, Interrupted):
+                self.program.wake()
+                self._send("exit")
+                self.program.receive(_SECONDS_AT_EXIT)
+        super().close()
 
     @property
     def _folder(self) -> Path:
@@ -168,12 +181,14 @@ class Hosted(Outside[OptionsT]):
         return self._published
 
     def _leave_game(self, position: Position | None, winner: int | None) -> None:
+        self._has_played = True
         self._tidy_up("finish")
 
     def _tidy_up(self, request: str) -> None:
         """Close unless the host answers that it is fit for another game."""
         self._send(request)
-        reply = self.program.receive(_SECONDS_TO_TIDY_UP)
+        seconds = _SECONDS_AT_EXIT if self._has_exit_handlers else _SECONDS_TO_TIDY_UP
+        reply = self.program.receive(seconds)
         if reply is None or self._read(reply) is False:
             self.close()
 

@@ -13,6 +13,7 @@ from arena.usercode import variables
 from arena.usercode.files import file_digest
 
 from .identity import Identities
+from .learners import Learners
 from .schedule import SEATINGS, GameSlot, Handout, Schedule
 from .workers.batch import Played, play_batches, variables_read
 from .workers.pool import Pool
@@ -27,6 +28,7 @@ def play_schedule(
     pool: Pool,
     store: Store,
     identities: Identities,
+    learners: Learners,
     show: Callable[[Schedule], None],
     logs: Mapping[str, Path],
 ) -> bool:
@@ -34,7 +36,7 @@ def play_schedule(
 
     False means that some agent has turned out to need another key, or to learn as it plays.
     """
-    dispatch = _Dispatch(schedule, pool, store, identities, logs)
+    dispatch = _Dispatch(schedule, pool, store, identities, learners, logs)
     try:
         while schedule.unfinished and not dispatch.outdated:
             dispatch.hand_out()
@@ -44,16 +46,6 @@ def play_schedule(
     finally:
         dispatch.close()
     return not dispatch.outdated
-
-
-def _may_learn(spec: AgentSpec) -> bool:
-    """Say whether it loads data, which two copies could spoil by saving it at once."""
-    read = spec.seen.observed.read
-    return spec.traits.runs_as == "program" and any(not name.endswith(".py") for name in read)
-
-
-def _keys(handouts: list[Handout]) -> set[str]:
-    return {spec.key for handout in handouts for spec in handout.queue.pairing}
 
 
 def _check_variables(pairing: Pairing, played: Played) -> None:
@@ -83,10 +75,11 @@ class _Dispatch:
         pool: Pool,
         store: Store,
         identities: Identities,
+        learners: Learners,
         logs: Mapping[str, Path],
     ) -> None:
         self._schedule, self._pool, self._store = schedule, pool, store
-        self._identities = identities
+        self._identities, self._learners = identities, learners
         self._logs: dict[str, list[Path]] = {}
         for spec in schedule.experiment.entrants:
             if spec.name in logs:
@@ -95,20 +88,26 @@ class _Dispatch:
         self._edits = EditCheck(self._agents)
         self._out: dict[Future[list[Played]], list[Handout]] = {}
         self._held: list[Handout] = []  # until an agent's first game is back
-        self._may_learn = {spec.key for spec in self._agents if _may_learn(spec)}
         self._unsaved: list[tuple[Matchup, list[Row]]] = []
         self._committed = monotonic()
         self.outdated: set[str] = set()  # keys under which no more games may be stored
 
     def hand_out(self) -> None:
+        """Keep the workers busy. An agent that may be a learner plays its first game alone."""
         workers = max(1, self._pool.workers)
         while len(self._out) < _BATCHES_PER_WORKER * workers:
             taken, self._held = self._held or self._schedule.take(workers), []
-            learners = _keys(taken) & self._may_learn
-            if not taken or any(learners & _keys(out) for out in self._out.values()):
+            in_doubt = self._in_doubt(taken)
+            must_wait = in_doubt and any(in_doubt & self._in_doubt(t) for t in self._out.values())
+            if must_wait or not taken:
                 self._held = taken
                 return
-            self._out[self._pool.submit(play_batches, *(each.batch for each in taken))] = taken
+            batches = (each.batch._replace(ends_agents=bool(in_doubt)) for each in taken)
+            self._out[self._pool.submit(play_batches, *batches)] = taken
+
+    def _in_doubt(self, handouts: list[Handout]) -> set[Path]:
+        agents = (spec for handout in handouts for spec in handout.queue.pairing)
+        return {spec.origin for spec in agents if self._learners.is_in_doubt(spec)}
 
     def collect(self) -> None:
         back, _ = wait(self._out, _SECONDS_BETWEEN_COMMITS, FIRST_COMPLETED)
@@ -128,12 +127,11 @@ class _Dispatch:
         _check_kept_files(pairing, played)
         _add_to_logs(self._logs, pairing, games, played)
         for spec, observed in zip(pairing, played.observed, strict=True):
-            self._may_learn.discard(spec.key)
+            if self._learners.note_games(spec, observed) and self._pool.workers > 1:
+                self.outdated.add(spec.key)
             if self._identities.learn(spec, observed):
                 # At once, while a file that was just read is still as it was.
                 self.outdated |= self._identities.outdated([spec])
-                if self._identities.observed(spec).learnt and self._pool.workers > 1:
-                    self.outdated.add(spec.key)
 
     def drain(self) -> None:
         """Wait for the games under way, which may show that an agent itself changed a file."""

@@ -109,7 +109,10 @@ def _difference(old: Seen, new: Seen) -> str:
             Path(file).name for file in new.data if file not in before
         ],
         "{} no longer counts as part of it": [
-            Path(file).name for file in old.data if file not in new.data
+            Path(file).name for file in old.data if file not in new.data | new.own_data
+        ],
+        "it has turned out to write {} too": [
+            Path(file).name for file in old.data if file in new.own_data
         ],
         "it reads the variable {}, and its stored games do not account for that value": (
             variables.differing(old.variables, new.variables)

@@ -25,6 +25,7 @@ from .checks import CouldBeSkipped, WarmUp, check_agents, needs_loading, tried_a
 from .dispatch import play_schedule
 from .earlier_run import EarlierRun
 from .identity import Identities
+from .learners import Learners
 from .schedule import Redo, Schedule
 from .standing import standing
 from .workers.pool import Answer, LocalPool, Pool, result_of, worker_count
@@ -87,6 +88,7 @@ class Session:
         self._is_remote = options.scheduler is not None
         self._earlier = EarlierRun(None if identities else store)
         self.identities = identities or self._earlier.identities()
+        self._learners = Learners()
         self._schedule: Schedule | None = None
         self._local: LocalPool | None = None
         self._cluster: Pool | None = None
@@ -219,7 +221,7 @@ class Session:
             pool = self._open(schedule.experiment, schedule.most_left)
             begin()
             keys_hold = play_schedule(
-                schedule, pool, self._store, self.identities, show, self._logs
+                schedule, pool, self._store, self.identities, self._learners, show, self._logs
             )
             if keys_hold and not schedule.needs_later_seeds:
                 return schedule.experiment
@@ -248,7 +250,8 @@ class Session:
     def _open(self, experiment: Experiment, tasks: int, checks: int = 0) -> Pool:
         """Give enough workers for about so many tasks, on the cluster if there is one."""
         jobs = self._options.jobs or max(1, worker_count(None) // experiment.threads)
-        if (learner := self._learner(experiment)) and self._is_remote:
+        learner = self._learners.first_among(experiment.entrants)
+        if learner and self._is_remote:
             raise InputError(f"{learner}, so it cannot play on a cluster. {_IF_IT_DOES_NOT_LEARN}")
         if learner and jobs > 1:
             warn_once(f"{learner}, so the run plays one game at a time. {_IF_IT_DOES_NOT_LEARN}")
@@ -268,13 +271,6 @@ class Session:
             if tasks:
                 pool.start()
         return self._cluster or pool
-
-    def _learner(self, experiment: Experiment) -> str:
-        """Name an agent of which two copies would overwrite each other's file, if there is one."""
-        for spec in experiment.entrants:
-            if spec.home and (files := self.identities.observed(spec).learnt):
-                return f"{spec.family} both reads and writes {min(files)}"
-        return ""
 
     def _workers_here(self, count: int | None = None) -> LocalPool:
         if not self._local:

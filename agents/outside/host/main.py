@@ -27,9 +27,10 @@ from arena.usercode.source import Source
 from arena.usercode.watching import FileWatch
 
 from ..kinds.kind import Failure, Kind, Player, Turn
+from .at_exit import ExitHandlers
 from .files import note_use, watches
 from .luck import Luck
-from .pipes import BROKEN_RULES, Pipes, read_message
+from .pipes import AT_EXIT, BROKEN_RULES, Pipes, read_message
 
 _DETAIL_KEPT = 4000
 _LONGEST_ANSWER = 100
@@ -52,6 +53,7 @@ class _Host:
         self._load_once = agent["load_once"]
         self._position = Position.parse(find_game(game))
         self._luck = Luck(functools.partial(self._pipes.notify, "seeded"))
+        self._at_exit = ExitHandlers(functools.partial(self._pipes.notify, AT_EXIT, ""))
         self._importer = Importer(source)
         self._importer.note_extension = note_use
         self._importer.after_import = {"torch": self._luck.seed_new_torch}
@@ -98,13 +100,20 @@ class _Host:
     def finish(self) -> bool:
         """Say whether nothing of this game is left running, so that another can be played."""
         self._player = None
+        if not self._load_once:
+            self.exit()
         with contextlib.suppress(Exception):  # the agent may have closed or replaced it
             sys.stdout.flush()
         return threading.active_count() == 1 and not _has_children()
 
+    def exit(self) -> None:
+        """End one run of the agent's file."""
+        self._at_exit.run()
+
     def forget(self) -> None:
         self._player = None
         if not self._load_once:
+            self._at_exit.clear()  # any that are left are from a trial, which played no game
             self._importer.forget()
             sys.path[:], folder = self._surroundings
             os.chdir(folder)

@@ -7,6 +7,7 @@ from typing import Any
 from arena.common.processes import take_standard_streams
 
 BROKEN_RULES = "rules"  # in place of a kind of fault: the game's own code has failed
+AT_EXIT = "at_exit"  # a topic: the agent has something to do as it exits
 
 _decode = json.JSONDecoder().raw_decode
 

@@ -43,6 +43,7 @@ class Batch(NamedTuple):
     game_files: Mapping[str, str] = {}  # as in `Experiment`
     game_sample: int = 0  # likewise
     is_one_of_many: bool = False  # so that loading the compiler pays, even for the cheapest agents
+    ends_agents: bool = False  # their processes, which shows the files that they save as they exit
 
     @classmethod
     def of(
@@ -138,6 +139,9 @@ def play_batch(batch: Batch, seconds: float = _LONGEST_SECONDS) -> Played:
                 raise
             if has_log:
                 printed.append([code.take_output() if code else "" for code in codes])
+    for agent in agents:
+        if batch.ends_agents and agent.traits.runs_as == "program":
+            agent.close()
     _check_the_rules(batch)  # an agent's process reads them for itself, at any time
     observed = tuple(code.observed() if code else Observed() for code in codes)
     values = variables.digests(variables_read(batch.agents, observed))

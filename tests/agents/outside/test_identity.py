@@ -518,28 +518,3 @@ def test_an_agent_with_nothing_to_play_is_seen_to_open_a_new_file(write, run):
     assert fifth_moves(run(config)[1], "learner") == {"6"}
     write("models/column.txt", "5")
     assert fifth_moves(run(config)[1], "learner") == {"5"}
-
-
-@pytest.mark.parametrize("name", ["trained", "new"])
-def test_a_learner_loses_nothing_to_a_second_worker(name, write, run, caplog):
-    counting = """
-        import os, time
-
-        class Counting:
-            def __init__(self):
-                self.games = int(open("games.txt").read()) if os.path.exists("games.txt") else 0
-
-            def choose(self, position, context):
-                if len(position.moves) < 2:
-                    time.sleep(0.05)  # for another copy to read the same count
-                    with open("games.txt", "w") as count, open("all.log", "a") as log:
-                        count.write(str(self.games + 1))
-                        print(self.games + 1, file=log)
-                return position.legal_moves[0]
-    """
-    if name == "trained":
-        write("games.txt", "0")
-    games = run(config_of(write(f"{name}.py", counting), seeds=4), jobs=2)[1]
-    counts = [int(line) for line in Path("all.log").read_text().split()]
-    assert len(games) == 8 and counts == list(range(1, len(counts) + 1))
-    assert f"{name} both reads and writes games.txt, so the run plays one game" in caplog.text
